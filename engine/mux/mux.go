@@ -1,0 +1,57 @@
+// Package mux is the contract between jig and a terminal multiplexer. Each
+// back end is a package below this one, and one suite tests them all.
+package mux
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"jig/models"
+)
+
+// ErrGone reports a terminal that no longer exists, or whose program has ended.
+var ErrGone = errors.New("the terminal is gone")
+
+// Spec describes a new terminal.
+type Spec struct {
+	// ID is unique to the worker, and made of ASCII letters, digits, - and _.
+	ID string
+	// Title is for people. It may hold any text.
+	Title string
+	Dir   string
+	// Argv is short, and its first word is an absolute path. The program can
+	// count on TERM and the multiplexer's own variables, and on no others.
+	Argv       []string
+	Cols, Rows int
+}
+
+// Mux runs programs in terminals that outlive the process that started them.
+// A handle is valid in any process, and never reaches another terminal, even
+// after the multiplexer has restarted.
+type Mux interface {
+	// Name is the value of spawn.mux that chooses this back end.
+	Name() string
+	// Check returns nil if the back end can run here, or says what to install.
+	Check() error
+	// Start runs a program in a new terminal and returns the terminal's handle.
+	Start(ctx context.Context, spec Spec) (handle string, err error)
+	// Screens returns what each terminal shows, by handle, at a cost in
+	// processes that does not grow with their number. A terminal whose program
+	// has ended keeps its last screen until Close. One that is gone is left out.
+	Screens(ctx context.Context, handles ...string) (map[string]models.Screen, error)
+	// Paste delivers text as one paste, without submitting it. No character in
+	// it acts as a key or an escape sequence.
+	Paste(ctx context.Context, handle, text string) error
+	// Enter presses the Enter key.
+	Enter(ctx context.Context, handle string) error
+	// Resize sets the size that the terminal has while nobody is attached.
+	Resize(ctx context.Context, handle string, cols, rows int) error
+	// Attach puts the terminal in front of the person at in and out, shows the
+	// way back, and follows their window's size. It returns when they leave,
+	// or at once if it only had to switch their view.
+	Attach(ctx context.Context, handle string, in, out *os.File) error
+	// Close hangs up on the program and discards the terminal. Closing one that
+	// is gone succeeds.
+	Close(ctx context.Context, handle string) error
+}

@@ -1,0 +1,49 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// WriteFile replaces a file so that a crash leaves the old content or the new.
+// The file is private unless it exists with other permissions.
+func WriteFile(path string, data []byte) error {
+	dir := filepath.Dir(path)
+	if err := MakeDir(dir); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(dir))
+}
+
+// WriteJSON replaces a file with value as indented JSON.
+func WriteJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, append(data, '\n'))
+}
+
+// ReadJSON reads a document whose "v" field is at most newest. A later version
+// is refused, so that an older jig neither misreads nor overwrites it.
+func ReadJSON(path string, newest int, value any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var header struct{ V int }
+	if err := json.Unmarshal(data, &header); err != nil {
+		return fmt.Errorf("%s is damaged (%w); mend it or move it away", path, err)
+	}
+	if header.V > newest {
+		return fmt.Errorf("%s has format version %d, and this jig reads up to %d; upgrade jig", path, header.V, newest)
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fmt.Errorf("%s is damaged (%w); mend it or move it away", path, err)
+	}
+	return nil
+}

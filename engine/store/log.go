@@ -1,0 +1,72 @@
+package store
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"syscall"
+)
+
+// Append adds value to a log as one JSON line. It creates the file but never
+// its folder, so a late writer cannot bring back something that was removed.
+// Once it returns, the line survives the death of any process.
+func Append(path string, value any) error {
+	line, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	// Without the lock, another writer's line in progress would look torn.
+	// Where the file system has no locks, the worst result is an empty line.
+	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_EX)
+	if torn(f) {
+		line = append([]byte{'\n'}, line...)
+	}
+	_, err = f.Write(append(line, '\n'))
+	return errors.Join(err, f.Close())
+}
+
+// torn reports whether the last writer stopped in the middle of a line.
+func torn(f *os.File) bool {
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil || size == 0 {
+		return false
+	}
+	var last [1]byte
+	_, err = f.ReadAt(last[:], size-1)
+	return err != nil || last[0] != '\n'
+}
+
+// Scan calls each for every whole line from offset on that decodes as a T, and
+// returns the offset to go on from. Damaged lines are passed over. A last line
+// with no newline is left for the next scan, since it may be in progress.
+func Scan[T any](path string, offset int64, each func(T)) (int64, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return offset, err
+	}
+	defer f.Close()
+	if _, err := f.Seek(offset, io.SeekStart); err != nil {
+		return offset, err
+	}
+	lines := bufio.NewReader(f)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return offset, nil
+		}
+		if err != nil {
+			return offset, err
+		}
+		offset += int64(len(line))
+		var value T
+		if json.Unmarshal(line, &value) == nil {
+			each(value)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+// Package models holds the plain data that crosses a boundary: between
+// packages, over the socket, or onto disk. It imports the standard library only.
+package models
+
+import "encoding/json"
+
+// The names that every agent's own tools map to, so one rule serves all agents.
+// An MCP tool keeps its mcp__server__tool name.
+const (
+	ToolBash     = "bash"
+	ToolRead     = "read"
+	ToolWrite    = "write"
+	ToolEdit     = "edit"
+	ToolGrep     = "grep"
+	ToolFind     = "find"
+	ToolList     = "ls"
+	ToolFetch    = "fetch"
+	ToolSearch   = "search"
+	ToolPlan     = "plan"
+	ToolTodo     = "todo"
+	ToolQuestion = "question"
+	ToolSubagent = "subagent"
+)
+
+// Call is one tool call, in terms that no agent owns.
+type Call struct {
+	// ID is the agent's id for the call. Some agents give none.
+	ID   string `json:"id,omitempty"`
+	Tool string `json:"tool"`
+	// Input is the tool's arguments, a JSON object as the agent sent it.
+	Input json.RawMessage `json:"input,omitempty"`
+	// Cwd is the absolute directory that relative paths start from.
+	Cwd string `json:"cwd"`
+	// Command is the command line of a bash call.
+	Command string `json:"command,omitempty"`
+	// Path is what a file tool acts on, as the agent wrote it.
+	Path string `json:"path,omitempty"`
+	// URL is what a fetch call reads.
+	URL string `json:"url,omitempty"`
+	// Content is the whole new text of a write call.
+	Content   string     `json:"content,omitempty"`
+	Edits     []Edit     `json:"edits,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+}
+
+// Edit replaces Old with New in a file: once, or everywhere with All.
+type Edit struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+	All bool   `json:"all,omitempty"`
+}
+
+// Question is an agent's multiple-choice question to its person.
+type Question struct {
+	Text    string   `json:"text"`
+	Header  string   `json:"header,omitempty"`
+	Options []Option `json:"options"`
+	Multi   bool     `json:"multi,omitempty"`
+}
+
+// Option is one choice of a Question.
+type Option struct {
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}

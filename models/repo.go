@@ -1,0 +1,58 @@
+package models
+
+// Repo identifies a repository, whichever of its worktrees one stands in.
+type Repo struct {
+	// GitDir is the git common directory, with symlinks resolved: the identity.
+	GitDir string `json:"gitDir"`
+	// Checkout is the main checkout, where jig.toml is read. For a bare
+	// repository it equals GitDir.
+	Checkout string `json:"checkout"`
+	// Name is what people call the repository. It need not be unique.
+	Name string `json:"name"`
+}
+
+// Program is a command that a repository names. It runs only after the user
+// has trusted this exact text.
+type Program struct {
+	// File and Key say where it is named: jig.toml and worktree.on_create.
+	File string `json:"file"`
+	Key  string `json:"key"`
+	Text string `json:"text"`
+}
+
+// Progress is how far a worktree has moved from its base.
+type Progress struct {
+	Commits int    `json:"commits"`
+	Dirty   bool   `json:"dirty,omitempty"`
+	Head    string `json:"head,omitempty"`
+	Subject string `json:"subject,omitempty"`
+}
+
+// Commit is one line of history, with the size of its change.
+type Commit struct {
+	Hash    string `json:"hash"`
+	Subject string `json:"subject"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+// Preview shows what a call would do, or what a worker has done.
+type Preview struct {
+	// Summary completes "wants to": "push 2 commits to origin".
+	Summary string `json:"summary"`
+	// Facts are short labelled values, such as the remote's address.
+	Facts []Fact `json:"facts,omitempty"`
+	// Warnings say what is dangerous, and what the preview cannot show.
+	Warnings []string `json:"warnings,omitempty"`
+	Commits  []Commit `json:"commits,omitempty"`
+	// Diff is a unified diff. If it was cut, a warning says so.
+	Diff string `json:"diff,omitempty"`
+	// Fingerprint changes when what the call would do changes.
+	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+// Fact is a labelled value.
+type Fact struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
