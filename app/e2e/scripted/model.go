@@ -1,0 +1,110 @@
+// Package scripted is a model that follows a script. It speaks the Anthropic
+// Messages API on loopback, so that tests can drive real agent programs.
+package scripted
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Step is one reply: text that ends the turn, or a tool call.
+type Step struct {
+	Text  string
+	Tool  string
+	Input any
+	// Hang keeps the agent waiting until it gives up on the request.
+	Hang bool
+}
+
+// Say ends the turn with text.
+func Say(text string) Step { return Step{Text: text} }
+
+// Use calls one of the agent's tools.
+func Use(tool string, input any) Step { return Step{Tool: tool, Input: input} }
+
+// Bash runs a shell command.
+func Bash(command string) Step { return Use("Bash", map[string]string{"command": command}) }
+
+// Model serves its steps in order, and says "done" when they have run out.
+type Model struct {
+	*httptest.Server
+
+	mu     sync.Mutex
+	script []Step
+	heard  []string
+}
+
+// Start serves a script on a loopback port until Close.
+func Start(script ...Step) *Model {
+	m := &Model{script: script}
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/messages", m.reply)
+	m.Server = httptest.NewServer(routes)
+	return m
+}
+
+// Close stops the server, even while a step hangs.
+func (m *Model) Close() {
+	m.CloseClientConnections()
+	m.Server.Close()
+}
+
+// Then adds steps to the script.
+func (m *Model) Then(steps ...Step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.script = append(m.script, steps...)
+}
+
+// Heard returns the conversation that came with each main request, as JSON.
+func (m *Model) Heard() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.heard)
+}
+
+// Knows reports whether the latest conversation holds text.
+func (m *Model) Knows(text string) bool {
+	heard := m.Heard()
+	return len(heard) > 0 && strings.Contains(heard[len(heard)-1], text)
+}
+
+func (m *Model) reply(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Model    string            `json:"model"`
+		Messages json.RawMessage   `json:"messages"`
+		Tools    []json.RawMessage `json:"tools"`
+	}
+	body, _ := io.ReadAll(r.Body)
+	if err := json.Unmarshal(body, &request); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	// Titles and summaries arrive on the same route, but offer no tools.
+	step, id := Say("aside"), "aside"
+	if len(request.Tools) > 0 {
+		step, id = m.next(string(request.Messages))
+	}
+	if step.Hang {
+		<-r.Context().Done()
+		return
+	}
+	stream(w, request.Model, id, step)
+}
+
+func (m *Model) next(conversation string) (step Step, id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.heard = append(m.heard, conversation)
+	step = Say("done")
+	if len(m.script) > 0 {
+		step, m.script = m.script[0], m.script[1:]
+	}
+	return step, strconv.Itoa(len(m.heard))
+}

@@ -1,0 +1,151 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"jig/engine/agent"
+	"jig/models"
+)
+
+type payload struct {
+	Event           string          `json:"hook_event_name"`
+	Session         string          `json:"session_id"`
+	Cwd             string          `json:"cwd"`
+	Transcript      string          `json:"transcript_path"`
+	AgentTranscript string          `json:"agent_transcript_path"`
+	Subagent        string          `json:"agent_id"`
+	Source          string          `json:"source"`
+	Notification    string          `json:"notification_type"`
+	Tool            string          `json:"tool_name"`
+	Input           json.RawMessage `json:"tool_input"`
+	CallID          string          `json:"tool_use_id"`
+	DurationMs      float64         `json:"duration_ms"`
+	Interrupted     bool            `json:"is_interrupt"`
+	Error           string          `json:"error"`
+}
+
+// Parse implements agent.Agent.
+func (Agent) Parse(data []byte) (agent.Report, error) {
+	var p payload
+	if err := json.Unmarshal(data, &p); err != nil {
+		return agent.Report{}, fmt.Errorf("the payload is not one of Claude Code's hook events: %w", err)
+	}
+	kind, err := p.kind()
+	report := agent.Report{
+		Kind: kind, Session: p.Session, Tool: p.Tool, Subagent: p.Subagent,
+		Call:       models.Call{ID: p.CallID, Cwd: p.Cwd},
+		Duration:   time.Duration(p.DurationMs * float64(time.Millisecond)),
+		Transcript: cmp.Or(p.AgentTranscript, p.Transcript),
+	}
+	switch {
+	case p.Event == "StopFailure":
+		report.Error = "the model's API failed: " + p.Error
+	case p.Event == "PostToolUseFailure" && p.Interrupted:
+		report.Error = "interrupted"
+	case p.Event == "PostToolUseFailure":
+		report.Error = "the tool failed" // p.Error is its output
+	case kind == agent.BeforeCall && !filepath.IsAbs(p.Cwd):
+		err = errors.New("the payload has no absolute cwd")
+	case kind == agent.BeforeCall:
+		err = describe(&report.Call, p.Tool, p.Input)
+	}
+	return report, err
+}
+
+func (p payload) kind() (agent.Kind, error) {
+	switch p.Event {
+	case "SessionStart":
+		if p.Source == "compact" { // in the middle of a turn
+			return agent.Other, nil
+		}
+		return agent.SessionBegan, nil
+	case "UserPromptSubmit":
+		return agent.Prompted, nil
+	case preToolUse:
+		return agent.BeforeCall, nil
+	case "PostToolUse", "PostToolUseFailure":
+		return agent.AfterCall, nil
+	case "PermissionRequest":
+		return agent.DialogShown, nil
+	case "Notification":
+		return p.notified(), nil
+	case "Stop", "StopFailure":
+		return agent.TurnEnded, nil
+	case "SubagentStop":
+		return agent.SubagentDone, nil
+	case "SessionEnd":
+		return agent.SessionEnded, nil
+	case "PreCompact", "PostCompact", "PostToolBatch", "SubagentStart":
+		return agent.Other, nil
+	default:
+		return "", fmt.Errorf("hook_event_name %.40q is not one that jig knows", p.Event)
+	}
+}
+
+func (p payload) notified() agent.Kind {
+	switch p.Notification {
+	case "idle_prompt":
+		return agent.TurnEnded
+	case "permission_prompt", "elicitation_dialog":
+		return agent.DialogShown
+	default:
+		return agent.Other
+	}
+}
+
+// Encode implements agent.Agent.
+func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
+	// These two exist to put something to a person: an allow must not skip that.
+	interactive := report.Tool == "ExitPlanMode" || report.Tool == "AskUserQuestion" && reply.Replies == nil
+	if reply.Decision == "" || reply.Decision == models.Allow && interactive {
+		return nil
+	}
+	type output struct {
+		Event    string                     `json:"hookEventName"`
+		Decision models.Decision            `json:"permissionDecision"`
+		Reason   string                     `json:"permissionDecisionReason,omitempty"`
+		Input    map[string]json.RawMessage `json:"updatedInput,omitempty"`
+	}
+	out := output{Event: preToolUse, Decision: reply.Decision, Reason: reply.Reason}
+	if reply.Replies != nil && json.Unmarshal(report.Call.Input, &out.Input) == nil {
+		answers := map[string]string{}
+		for i, text := range reply.Replies[:min(len(reply.Replies), len(report.Call.Questions))] {
+			answers[report.Call.Questions[i].Text] = text
+		}
+		out.Input["answers"], _ = json.Marshal(answers)
+	}
+	data, _ := json.Marshal(struct {
+		Output output `json:"hookSpecificOutput"`
+	}{out})
+	return append(data, '\n')
+}
+
+// Turn implements agent.Metered.
+func (Agent) Turn(line []byte) (agent.Turn, bool) {
+	var entry struct {
+		Type    string    `json:"type"`
+		Time    time.Time `json:"timestamp"`
+		Message struct {
+			ID    string `json:"id"`
+			Model string `json:"model"`
+			Usage struct {
+				Input      int64 `json:"input_tokens"`
+				Output     int64 `json:"output_tokens"`
+				CacheRead  int64 `json:"cache_read_input_tokens"`
+				CacheWrite int64 `json:"cache_creation_input_tokens"`
+			} `json:"usage"`
+		} `json:"message"`
+	}
+	// Claude Code logs its own notices as replies of a model named <synthetic>.
+	if json.Unmarshal(line, &entry) != nil || entry.Type != "assistant" || entry.Message.Model == "<synthetic>" {
+		return agent.Turn{}, false
+	}
+	u := entry.Message.Usage
+	usage := models.Usage{Model: entry.Message.Model, Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
+	return agent.Turn{ID: entry.Message.ID, Time: entry.Time, Usage: usage}, true
+}

@@ -1,0 +1,69 @@
+package models
+
+import "time"
+
+// EventVersion is the format of the event lines that this jig writes.
+const EventVersion = 1
+
+// EventType says what happened to a worker.
+type EventType string
+
+// Events that jig supplies.
+const (
+	EventSpawned  EventType = "spawned"  // Origin
+	EventFailed   EventType = "failed"   // Text: why set-up did not finish
+	EventTerminal EventType = "terminal" // Terminal
+	EventLaunched EventType = "launched" // the keeper is about to start the agent
+	EventExited   EventType = "exited"   // Code
+	EventRestored EventType = "restored"
+	EventCommit   EventType = "commit" // Hash, Text: its subject
+	EventSent     EventType = "sent"   // a message was delivered
+	EventScreen   EventType = "screen" // Activity, Seen
+)
+
+// Events that an agent's hooks supply.
+const (
+	EventSession  EventType = "session"  // Session
+	EventPrompt   EventType = "prompt"   // Session
+	EventCall     EventType = "call"     // Call, Text: a call was allowed
+	EventBlocked  EventType = "blocked"  // Text
+	EventDone     EventType = "done"     // Call
+	EventAsked    EventType = "asked"    // Request, Pid: the waiting hook, Text
+	EventAnswered EventType = "answered" // Request, Text: how the wait ended
+	EventDialog   EventType = "dialog"   // the agent shows a dialog of its own
+	EventIdle     EventType = "idle"     // Text: an error that ended the turn
+)
+
+// Event is one line of a worker's log. Each type uses the fields named beside it.
+type Event struct {
+	V    int       `json:"v"`
+	Time time.Time `json:"ts"`
+	Type EventType `json:"type"`
+
+	Origin   *Origin   `json:"origin,omitempty"`
+	Terminal *Terminal `json:"terminal,omitempty"`
+	Session  string    `json:"session,omitempty"`
+	Call     string    `json:"call,omitempty"`
+	Request  string    `json:"request,omitempty"`
+	Pid      int       `json:"pid,omitempty"`
+	Code     int       `json:"code,omitempty"`
+	Hash     string    `json:"hash,omitempty"`
+	// Text names a call by its tool and action or file, never by its arguments,
+	// which can hold a secret.
+	Text     string   `json:"text,omitempty"`
+	Activity Activity `json:"activity,omitempty"`
+	// Seen is how many reports the agent had made when its screen was read. The
+	// reading is void if it has made another since.
+	Seen int `json:"seen,omitempty"`
+}
+
+// Activity is what an agent's screen says that it is doing.
+type Activity string
+
+// The activities. Unclear is a screen that jig does not recognise.
+const (
+	Unclear  Activity = ""
+	Busy     Activity = "busy"
+	Waiting  Activity = "waiting"
+	InDialog Activity = "dialog"
+)

@@ -1,0 +1,119 @@
+package models
+
+import "time"
+
+// RecordVersion is the format of the records that this jig writes.
+const RecordVersion = 1
+
+// RecordKind tells the two kinds of record apart.
+type RecordKind string
+
+// The kinds of record.
+const (
+	KindCall RecordKind = "call"
+	KindTurn RecordKind = "turn"
+)
+
+// Outcome is how a call ended. It is empty while the call runs.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeOK      Outcome = "ok"
+	OutcomeError   Outcome = "error"
+	OutcomeBlocked Outcome = "blocked"
+)
+
+// ErrorKind says why a call did not end well.
+type ErrorKind string
+
+// The kinds of error.
+const (
+	ErrorDenied    ErrorKind = "denied"    // by policy
+	ErrorNoScreen  ErrorKind = "no-screen" // nobody could be asked
+	ErrorDeclined  ErrorKind = "declined"
+	ErrorDismissed ErrorKind = "dismissed" // asked, and never answered
+	ErrorInvalid   ErrorKind = "invalid"
+	ErrorInternal  ErrorKind = "internal"
+	ErrorTool      ErrorKind = "tool"
+	ErrorNotRun    ErrorKind = "not-run" // allowed, and never reported as ended
+)
+
+// Record is the account of one call or one model turn. It never holds a call's
+// arguments or output.
+type Record struct {
+	V             int        `json:"v"`
+	ID            string     `json:"id"`
+	Kind          RecordKind `json:"kind"`
+	Time          time.Time  `json:"time"`
+	Session       string     `json:"session"`
+	ParentSession string     `json:"parentSession,omitempty"`
+	AgentRole     string     `json:"agentRole"`
+	Condition     string     `json:"condition,omitempty"`
+	AgentName     string     `json:"agentName"`
+	Worker        string     `json:"worker,omitempty"`
+	// Repo is the main checkout, which tells workers of one name apart.
+	Repo string `json:"repo,omitempty"`
+
+	*CallRecord
+	*Usage
+}
+
+// CallRecord is the part of a Record that only a call has.
+type CallRecord struct {
+	Tool            string   `json:"tool"`
+	Action          string   `json:"action,omitempty"`
+	Environment     string   `json:"environment"`
+	EnvironmentKind Kind     `json:"environmentKind"`
+	Effect          Effect   `json:"effect"`
+	Decision        Decision `json:"decision"`
+	DecisionSource  Source   `json:"decisionSource"`
+	Approval        Approval `json:"approval,omitempty"`
+	Answer          Choice   `json:"answer,omitempty"`
+	// WaitedMs includes the time spent behind other requests.
+	WaitedMs   int64     `json:"waitedMs,omitempty"`
+	Outcome    Outcome   `json:"outcome,omitempty"`
+	ErrorKind  ErrorKind `json:"errorKind,omitempty"`
+	Error      string    `json:"error,omitempty"`
+	DurationMs int64     `json:"durationMs,omitempty"`
+	ToolCallID string    `json:"toolCallId,omitempty"`
+	// Subagent is the agent's id for the subagent that made the call.
+	Subagent string `json:"subagent,omitempty"`
+}
+
+// Usage is the tokens of one model turn.
+type Usage struct {
+	Model      string `json:"model"`
+	Input      int64  `json:"input"`
+	Output     int64  `json:"output"`
+	CacheRead  int64  `json:"cacheRead"`
+	CacheWrite int64  `json:"cacheWrite"`
+}
+
+// Tally sums records.
+type Tally struct {
+	Calls    int   `json:"calls"`
+	Errors   int   `json:"errors"`
+	Blocks   int   `json:"blocks"`
+	Asks     int   `json:"asks"`
+	WaitedMs int64 `json:"waitedMs"`
+	Turns    int   `json:"turns"`
+	// Tokens counts input, output and cache tokens together.
+	Tokens int64 `json:"tokens"`
+}
+
+// WorkerTally is one worker's share of a day. Agents that jig did not start
+// are summed by repository, with no worker name.
+type WorkerTally struct {
+	Worker string `json:"worker"`
+	Repo   string `json:"repo"`
+	Tally
+}
+
+// Day sums the records of one day on the local clock.
+type Day struct {
+	Date    string        `json:"date"`
+	Total   Tally         `json:"total"`
+	Workers []WorkerTally `json:"workers"`
+	Hours   [24]Tally     `json:"hours"`
+}
