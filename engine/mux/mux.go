@@ -13,6 +13,9 @@ import (
 // ErrGone reports a terminal that no longer exists, or whose program has ended.
 var ErrGone = errors.New("the terminal is gone")
 
+// ErrNoTerminal reports an attempt to attach from a pipe or a file.
+var ErrNoTerminal = errors.New("attaching needs a terminal; run this in one, with nothing redirected")
+
 // Spec describes a new terminal.
 type Spec struct {
 	// ID is unique to the worker, and made of ASCII letters, digits, - and _.

@@ -1,0 +1,92 @@
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+
+	"jig/engine/mux"
+	"jig/models"
+)
+
+// Screens implements mux.Mux, with one tmux process for each server. Beside an
+// error, it returns the screens of the servers that did answer.
+func (*Mux) Screens(ctx context.Context, handles ...string) (map[string]models.Screen, error) {
+	// A program cannot print the line that starts a screen: the mark is new each
+	// time, and appears in no argument list.
+	mark := mux.NewToken()
+	scripts := map[server][]command{}
+	for i, handle := range handles {
+		p, err := parseHandle(handle)
+		if err != nil {
+			continue
+		}
+		header := fmt.Sprintf("%s %d #{pane_dead} #{pane_width} #{pane_height}\t#{pane_title}", mark, i)
+		// tmux has no hook for a client leaving one session, so this is where a
+		// window gets its own size back.
+		scripts[p.server] = append(scripts[p.server], p.settle(),
+			p.when(p.exists(), p.cmd("display-message", "-p", header), p.cmd("capture-pane", "-p", "-e")))
+	}
+	screens := map[string]models.Screen{}
+	var failures error
+	for s, script := range scripts {
+		out, err := s.script(ctx, script...)
+		if err != nil && !errors.Is(err, mux.ErrGone) {
+			failures = errors.Join(failures, err)
+		}
+		for _, text := range strings.Split(out, mark+" ")[1:] {
+			if i, screen, ok := parseScreen(text); ok && i < len(handles) {
+				screens[handles[i]] = screen
+			}
+		}
+	}
+	return screens, failures
+}
+
+func parseScreen(text string) (index int, screen models.Screen, ok bool) {
+	lines := strings.Split(text, "\n")
+	header, title, _ := strings.Cut(lines[0], "\t")
+	var rows int
+	if _, err := fmt.Sscan(header, &index, &screen.Dead, &screen.Cols, &rows); err != nil || len(lines) <= rows {
+		return 0, screen, false
+	}
+	screen.Title, screen.Lines = title, selfContained(lines[1:1+rows])
+	return index, screen, true
+}
+
+// selfContained makes each row set and reset its own colours, which tmux lets
+// run on from one row to the next. It drops every other sequence.
+func selfContained(lines []string) []string {
+	parser := ansi.GetParser()
+	defer ansi.PutParser(parser)
+	var pen uv.Style
+	for i, line := range lines {
+		var row strings.Builder
+		if !pen.IsZero() {
+			row.WriteString(pen.String())
+		}
+		for line != "" {
+			plain := strings.IndexFunc(line, func(r rune) bool { return r < ' ' && r != '\t' })
+			if plain < 0 {
+				row.WriteString(line)
+				break
+			}
+			row.WriteString(line[:plain])
+			seq, _, n, _ := ansi.DecodeSequence(line[plain:], ansi.NormalState, parser)
+			if ansi.HasCsiPrefix(seq) && parser.Command() == 'm' {
+				uv.ReadStyle(parser.Params(), &pen)
+				row.WriteString(seq)
+			}
+			line = line[plain+max(n, 1):]
+		}
+		if !pen.IsZero() {
+			row.WriteString(ansi.ResetStyle)
+		}
+		lines[i] = row.String()
+	}
+	return lines
+}
