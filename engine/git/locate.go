@@ -1,0 +1,169 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"jig/engine/store"
+	"jig/models"
+)
+
+// ErrNoRepo is wrapped by the error for a folder that no repository holds.
+var ErrNoRepo = errors.New("not in a git repository")
+
+// checkoutFile, in a linked worktree's git directory, names the main checkout.
+const checkoutFile = "jig-checkout"
+
+// Location says where a folder stands in a repository. Its paths are absolute,
+// with symlinks resolved.
+type Location struct {
+	Repo models.Repo
+	// Root is the top of the worktree that holds the folder. It is empty in a
+	// bare repository and inside a git directory.
+	Root string
+	// GitDir is that worktree's own git directory.
+	GitDir string
+}
+
+// Locate finds the repository that holds dir. It only reads a few small files,
+// so every hook can afford it.
+func Locate(dir string) (Location, error) {
+	at, err := filepath.Abs(dir)
+	if err == nil {
+		at, err = filepath.EvalSymlinks(at)
+	}
+	if err != nil {
+		return Location{}, fmt.Errorf("%s is %w: %w", dir, ErrNoRepo, err)
+	}
+	for {
+		dotGit := filepath.Join(at, ".git")
+		if info, err := os.Stat(dotGit); err == nil && !info.IsDir() {
+			// A broken link must not fall through to an outer repository.
+			gitDir := Pointer(dotGit, "gitdir: ")
+			if !IsGitDir(gitDir) {
+				return Location{}, fmt.Errorf("%s is %w: %s leads nowhere; try `git worktree repair`", dir, ErrNoRepo, dotGit)
+			}
+			return locationOf(gitDir, at), nil
+		} else if err == nil && IsGitDir(dotGit) {
+			return locationOf(RealPath(dotGit), at), nil
+		}
+		if IsGitDir(at) {
+			return locationOf(at, ""), nil
+		}
+		parent := filepath.Dir(at)
+		if parent == at {
+			return Location{}, fmt.Errorf("%s is %w; go to one, or run `git init`", dir, ErrNoRepo)
+		}
+		at = parent
+	}
+}
+
+// IsGitDir reports whether dir is a git directory, main or linked.
+func IsGitDir(dir string) bool {
+	if dir == "" || !exists(filepath.Join(dir, "HEAD")) {
+		return false
+	}
+	common := commonDir(dir)
+	return exists(filepath.Join(common, "objects")) && exists(filepath.Join(common, "refs"))
+}
+
+// Pointer returns the real path that a one-line file names after prefix, or ""
+// if there is no such file. The path need not exist.
+func Pointer(file, prefix string) string {
+	path, ok := strings.CutPrefix(strings.TrimRight(readSmall(file), "\r\n"), prefix)
+	if !ok || path == "" {
+		return ""
+	}
+	return resolve(filepath.Dir(file), path)
+}
+
+// RealPath resolves the symlinks in as much of an absolute path as exists.
+func RealPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	path = filepath.Clean(path)
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Inside reports whether path is dir or lies below it.
+func Inside(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(rel)
+}
+
+// RememberCheckout lets Locate find the main checkout from the linked worktree
+// that gitDir belongs to. After --separate-git-dir, git keeps no such record.
+func RememberCheckout(gitDir string, repo models.Repo) error {
+	return store.WriteFile(filepath.Join(gitDir, checkoutFile), []byte(repo.Checkout+"\n"))
+}
+
+func locationOf(gitDir, root string) Location {
+	common := commonDir(gitDir)
+	core := readSettings(filepath.Join(common, "config"), filepath.Join(common, "config.worktree"))
+	checkout := common
+	switch {
+	case core.Bool("core.bare"):
+		if gitDir == common {
+			root = ""
+		}
+	case gitDir == common && root != "":
+		checkout = root
+	case core.Get("core.worktree") != "":
+		checkout = resolve(common, core.Get("core.worktree"))
+	case filepath.Base(common) == ".git":
+		checkout = filepath.Dir(common)
+	default:
+		if noted := Pointer(filepath.Join(gitDir, checkoutFile), ""); noted != "" && leadsTo(noted, common) {
+			checkout = noted
+		}
+	}
+	return Location{Repo: models.Repo{GitDir: common, Checkout: checkout, Name: nameOf(checkout)}, Root: root, GitDir: gitDir}
+}
+
+func leadsTo(checkout, gitDir string) bool {
+	dotGit := filepath.Join(checkout, ".git")
+	return Pointer(dotGit, "gitdir: ") == gitDir || RealPath(dotGit) == gitDir
+}
+
+func nameOf(checkout string) string {
+	name := filepath.Base(checkout)
+	if name == ".git" || name == ".bare" {
+		name = filepath.Base(filepath.Dir(checkout))
+	}
+	return strings.TrimSuffix(name, ".git")
+}
+
+func commonDir(gitDir string) string {
+	if common := Pointer(filepath.Join(gitDir, "commondir"), ""); common != "" {
+		return common
+	}
+	return gitDir
+}
+
+func resolve(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return RealPath(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// readSmall returns a regular file's content, or "". Reading a pipe would hang.
+func readSmall(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 16<<20 {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	return string(data)
+}

@@ -1,0 +1,97 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"jig/models"
+)
+
+// Progress says how far the worktree that holds dir has moved from base.
+// Repeated, it costs two processes, and one more for each submodule.
+func (c *Client) Progress(ctx context.Context, dir, base string) (models.Progress, error) {
+	h, err := c.Open(ctx, dir)
+	if err != nil {
+		return models.Progress{}, err
+	}
+	var p models.Progress
+	if p.Head, p.Dirty, err = h.dirty(ctx); err != nil || p.Head == "" {
+		return p, err
+	}
+	// Counting from the hash keeps the answers in step while the agent commits.
+	ahead, err := h.Text(ctx, "rev-list", "--topo-order", "--no-commit-header", "--format=>%s", "--end-of-options", p.Head, "^"+base, "--")
+	if err != nil {
+		return p, fmt.Errorf("count the commits since %s: %w", base, err)
+	}
+	if ahead == "" {
+		p.Subject, err = h.subject(ctx, p.Head)
+		return p, err
+	}
+	p.Commits = strings.Count(ahead, "\n") + 1
+	p.Subject, _, _ = strings.Cut(ahead[1:], "\n")
+	return p, nil
+}
+
+// dirty returns HEAD, which is empty on a branch with no commit, and whether
+// anything is uncommitted. Each submodule is looked at under its own audit.
+func (h *Handle) dirty(ctx context.Context) (head string, dirty bool, err error) {
+	res, err := h.Run(ctx, Cmd{Limit: 64 << 10, Args: []string{
+		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=normal", "--ignore-submodules=dirty",
+	}})
+	if err != nil {
+		return "", false, err
+	}
+	for _, record := range Records(string(res.Stdout)) {
+		if record[0] != '#' {
+			return head, true, nil
+		}
+		if hash, ok := strings.CutPrefix(record, "# branch.oid "); ok && hash != "(initial)" {
+			head = hash
+		}
+	}
+	for _, loc := range h.submodules() {
+		sub, err := h.client.At(ctx, loc)
+		if err != nil {
+			return head, false, err
+		}
+		if _, dirty, err = sub.dirty(ctx); dirty || err != nil {
+			return head, dirty, err
+		}
+	}
+	return head, false, nil
+}
+
+// submodules returns those that .gitmodules names and that are checked out.
+func (h *Handle) submodules() []Location {
+	var found []Location
+	for _, s := range readSettings(filepath.Join(h.Root, ".gitmodules")) {
+		if section, _, name := splitKey(s.Key); section != "submodule" || name != "path" {
+			continue
+		}
+		dir := filepath.Join(h.Root, s.Value)
+		if loc, err := Locate(dir); err == nil && loc.Root == dir && dir != h.Root && Inside(h.Root, dir) {
+			found = append(found, loc)
+		}
+	}
+	return found
+}
+
+func (h *Handle) subject(ctx context.Context, hash string) (string, error) {
+	c := h.client
+	c.mu.Lock()
+	known := c.heads[h.GitDir]
+	c.mu.Unlock()
+	if known.Hash == hash {
+		return known.Subject, nil
+	}
+	subject, err := h.Text(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--format=%s", hash, "--")
+	if err == nil {
+		c.mu.Lock()
+		c.heads[h.GitDir] = models.Commit{Hash: hash, Subject: subject}
+		c.mu.Unlock()
+	}
+	return subject, err
+}

@@ -1,0 +1,70 @@
+package git
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// The prefixes of full ref names.
+const (
+	Heads   = "refs/heads/"
+	Tags    = "refs/tags/"
+	Remotes = "refs/remotes/"
+)
+
+// Ref is what a ref points to. Target is set for a symbolic one.
+type Ref struct{ Hash, Target string }
+
+// Refs holds refs by full name.
+type Refs map[string]Ref
+
+// Refs lists every ref that this worktree sees.
+func (h *Handle) Refs(ctx context.Context) (Refs, error) {
+	out, err := h.Text(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(symref)")
+	refs := Refs{}
+	for line := range strings.SplitSeq(out, "\n") {
+		if fields := strings.Split(line, " "); len(fields) == 3 {
+			refs[fields[0]] = Ref{fields[1], fields[2]}
+		}
+	}
+	return refs, err
+}
+
+// Names returns the full names in order.
+func (r Refs) Names() []string { return slices.Sorted(maps.Keys(r)) }
+
+// Expand returns the refs that a short name can mean, git's choice first.
+func (r Refs) Expand(name string) []string {
+	return slices.DeleteFunc([]string{name, "refs/" + name, Tags + name, Heads + name, Remotes + name, Remotes + name + "/HEAD"},
+		func(full string) bool { return r[full].Hash == "" })
+}
+
+// Short returns a ref's name as people write it.
+func Short(ref string) string {
+	for _, prefix := range []string{Heads, Tags, Remotes} {
+		if name, ok := strings.CutPrefix(ref, prefix); ok {
+			return name
+		}
+	}
+	return ref
+}
+
+// Resolve returns the hash that a revision names, or "" if it names nothing.
+func (h *Handle) Resolve(ctx context.Context, rev string) (string, error) {
+	hash, err := h.Text(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev)
+	if SaidNo(err) || strings.HasPrefix(hash, "^") {
+		return "", nil
+	}
+	return hash, err
+}
+
+// Branch returns the full name of the branch that HEAD is on, or "" if detached.
+func (h *Handle) Branch(ctx context.Context) (string, error) {
+	ref, err := h.Text(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if SaidNo(err) {
+		return "", nil
+	}
+	return ref, err
+}
