@@ -1,0 +1,96 @@
+// Package config turns the user's and the repository's files into checked,
+// plain structs. Loading never fails: what is wrong becomes a Problem, and
+// falls back to something safe.
+package config
+
+import (
+	"path/filepath"
+
+	"jig/models"
+)
+
+// The files that are read, in the user's folder and in the main checkout.
+const (
+	UserTOML   = "config.toml"
+	UserJSON   = "jig.json"
+	AlwaysFile = "always.toml"
+	RepoFile   = "jig.toml"
+	LocalFile  = "jig.local.toml"
+)
+
+// Sources says where the files are. Checkout is empty outside a repository.
+type Sources struct{ UserDir, Checkout string }
+
+// Config is everything that the files say, over the defaults.
+type Config struct {
+	Worktree  Worktree
+	Spawn     Spawn
+	Health    Health
+	Approvals Approvals
+	UI        UI
+	Records   Records
+	Policy    Policy
+	// Files are those that were read.
+	Files []string
+	// Programs are the commands in force that the repository's files name.
+	// None may run before the user has trusted it.
+	Programs []models.Program
+	Problems []Problem
+}
+
+// Worktree says how a worker's worktree is made.
+type Worktree struct {
+	// Dir is absolute, or empty for the default.
+	Dir, Base string
+	// Copy holds relative paths or globs that do not climb out of the checkout.
+	Copy []string
+	// OnCreate is a shell line.
+	OnCreate string
+}
+
+// Spawn holds the defaults for a new worker. The names are not checked here.
+type Spawn struct{ Agent, Mux string }
+
+// Health says when a worker counts as stalled.
+type Health struct{ SilenceThresholdSeconds int }
+
+// Approvals says how requests are put to a person.
+type Approvals struct {
+	WaitSeconds int
+	// OpenInBrowser is "on-key" or "always".
+	OpenInBrowser string
+}
+
+// UI holds the look of the app. Theme is "system", "light" or "dark".
+type UI struct{ Theme string }
+
+// Records says how long records of calls are kept.
+type Records struct{ RetentionDays int }
+
+// Load reads the files. Each is decoded alone, since merging would let a
+// repository's lists replace the user's.
+func Load(src Sources) Config {
+	cfg := Config{
+		Health:    Health{SilenceThresholdSeconds: 300},
+		Approvals: Approvals{WaitSeconds: 1800, OpenInBrowser: "on-key"},
+		UI:        UI{Theme: "system"},
+		Records:   Records{RetentionDays: 90},
+	}
+	if src.UserDir != "" {
+		seen := map[string]Origin{}
+		for _, name := range []string{UserTOML, UserJSON} {
+			d := decoder{cfg: &cfg, file: filepath.Join(src.UserDir, name), layer: &cfg.Policy.User}
+			d.sections(seen)
+		}
+		d := decoder{cfg: &cfg, file: filepath.Join(src.UserDir, AlwaysFile)}
+		cfg.Policy.Always = d.always(d.open())
+		loadTables(&cfg, filepath.Join(src.UserDir, "commands"))
+	}
+	if src.Checkout != "" {
+		for _, name := range []string{RepoFile, LocalFile} {
+			d := decoder{cfg: &cfg, file: filepath.Join(src.Checkout, name), layer: &cfg.Policy.Repo, repo: true}
+			d.sections(map[string]Origin{})
+		}
+	}
+	return cfg
+}

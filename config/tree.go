@@ -1,0 +1,145 @@
+package config
+
+import (
+	"bytes"
+	"iter"
+	"path/filepath"
+
+	"github.com/spf13/viper"
+)
+
+// maxDepth is far more nesting than the schema has.
+const maxDepth = 32
+
+// shape is a value's type, in the words that messages use for it.
+type shape uint8
+
+const (
+	aTable shape = iota
+	aList
+	aText
+	anInteger
+	aBool
+	aFraction
+	aDate
+	aNull
+)
+
+func (s shape) String() string {
+	return [...]string{"a table", "a list", "text in quotes", "a whole number", "true or false", "a fraction", "a date", "null"}[s]
+}
+
+// node is a value of either format. Unlike a map it keeps order, spelling,
+// repeated keys and lines, all of which policy and its messages depend on.
+type node struct {
+	key, text         string
+	first, last, next *node
+	line              int32
+	shape             shape
+	// closed marks a TOML table or list that a later header may not define.
+	closed bool
+	// torn marks a table that a syntax error cut short.
+	torn bool
+}
+
+func (n *node) children() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		for child := n.first; child != nil && yield(child); child = child.next {
+		}
+	}
+}
+
+func (n *node) count() (count int) {
+	for range n.children() {
+		count++
+	}
+	return count
+}
+
+// syntaxError is the first place at which a file is not TOML or JSON.
+type syntaxError struct {
+	line    int
+	message string
+}
+
+// builder makes the nodes of one file. It allocates them in blocks and counts
+// lines as it goes, since every hook process pays for this.
+type builder struct {
+	data         []byte
+	free         []node
+	offset, line int
+	err          *syntaxError
+}
+
+// lineAt is cheap for an offset near the last one.
+func (b *builder) lineAt(offset int) int {
+	offset = max(0, min(offset, len(b.data)))
+	if offset < b.offset {
+		b.line -= bytes.Count(b.data[offset:b.offset], []byte{'\n'})
+	} else {
+		b.line += bytes.Count(b.data[b.offset:offset], []byte{'\n'})
+	}
+	b.offset = offset
+	return b.line + 1
+}
+
+func (b *builder) add(parent *node, key string, offset int) *node {
+	if len(b.free) == 0 {
+		b.free = make([]node, 128)
+	}
+	n := &b.free[0]
+	b.free = b.free[1:]
+	n.key, n.line = key, int32(b.lineAt(offset))
+	if parent.last == nil {
+		parent.first = n
+	} else {
+		parent.last.next = n
+	}
+	parent.last = n
+	return n
+}
+
+func (b *builder) fail(offset int, message string) {
+	if b.err == nil {
+		b.err = &syntaxError{b.lineAt(offset), message}
+	}
+}
+
+// document is a parsed file. After a syntax error, root holds what could still
+// be read, so that a slip in one rule does not switch off the other denies.
+type document struct {
+	root *node
+	err  *syntaxError
+}
+
+// codec is how viper decodes jig's files. Its stock codecs yield maps, in which
+// two keys that differ in case merge at random and every line number is lost.
+type codec func(data []byte) document
+
+const documentKey = "document"
+
+// Decoder implements viper.DecoderRegistry.
+func (c codec) Decoder(string) (viper.Decoder, error) { return c, nil }
+
+// Decode implements viper.Decoder.
+func (c codec) Decode(data []byte, into map[string]any) error {
+	doc := c(data)
+	if err := checkEncoding(data); err != nil {
+		doc.err = err
+	}
+	into[documentKey] = doc
+	return nil
+}
+
+func parse(path string, data []byte) document {
+	format, decode := "toml", codec(parseTOML)
+	if filepath.Ext(path) == ".json" {
+		format, decode = "json", parseJSON
+	}
+	v := viper.NewWithOptions(viper.WithDecoderRegistry(decode))
+	v.SetConfigType(format)
+	if err := v.ReadConfig(bytes.NewReader(data)); err != nil {
+		return document{&node{}, &syntaxError{0, err.Error()}}
+	}
+	return v.Get(documentKey).(document)
+}
