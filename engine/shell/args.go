@@ -1,0 +1,215 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// arguments are a call's words, sorted into options and operands by the
+// settings of its program.
+type arguments struct {
+	settings settings
+	options  []option
+	operands []word
+	env      world
+	stdin    string
+}
+
+type option struct {
+	name  string
+	value word
+	// valued is set if it has a value, and global if no operand precedes it.
+	valued, global bool
+}
+
+func splitArguments(c call, s settings, stdin string) arguments {
+	a := arguments{settings: s, env: c.env, stdin: stdin}
+	stop, _ := strconv.Atoi(cmp.Or(s.get(keyRuns), s.get(keyStops), "0"))
+	for rest := c.args[1:]; len(rest) > 0; {
+		arg := rest[0]
+		rest = rest[1:]
+		switch text := arg.text; {
+		case text == "--":
+			a.options = append(a.options, option{name: text})
+			a.operands = append(a.operands, rest...)
+			return a
+		case len(text) > 1 && (text[0] == '-' || text[0] == '+' && list(s.get(keyValues)).has("+o")):
+			rest = a.addOption(arg, rest)
+		default:
+			if a.operands = append(a.operands, arg); len(a.operands) == stop {
+				a.operands = append(a.operands, rest...)
+				return a
+			}
+		}
+	}
+	return a
+}
+
+// takesValue reports whether the word after an option belongs to it: it does if
+// the option is listed as such, or is used as a selector.
+func (a *arguments) takesValue(name string) bool {
+	for _, s := range a.settings {
+		switch {
+		case s.key == keyValues, s.key == keyGlobal && len(a.operands) == 0:
+		case s.key.picks() && !(s.key == keyDir && list(a.settings.get(keyGlobal)).has(name)):
+		default:
+			continue
+		}
+		if strings.Contains(s.value, name) && (list(s.value).has(name) || list(s.value).has(name+"@")) {
+			return true
+		}
+	}
+	return false
+}
+
+// addOption adds the options in arg, and returns the words that are left.
+func (a *arguments) addOption(arg word, rest []word) []word {
+	add := func(name string, value word, valued bool) {
+		a.options = append(a.options, option{name, value, valued, len(a.operands) == 0})
+	}
+	next := func(name string) []word {
+		if len(rest) == 0 {
+			add(name, word{}, false)
+			return nil
+		}
+		add(name, rest[0], true)
+		return rest[1:]
+	}
+	text := plain(arg.text)
+	name, value, joined := strings.Cut(text, "=")
+	if takes := a.takesValue(name); takes && !joined {
+		return next(name)
+	} else if takes || len(name) <= 2 || name[1] == '-' {
+		add(name, arg.with(value), joined)
+		return rest
+	}
+	// A single dash starts a long option in some programs, and a run of short
+	// ones in others, so it is listed as both.
+	add(name, arg.with(value), joined)
+	const longestRun = 32
+	for i := 1; i < min(len(text), longestRun) && text[i] != '='; i++ {
+		short := text[:1] + text[i:i+1]
+		switch {
+		case !a.takesValue(short):
+			add(short, word{}, false)
+		case i+1 == len(text):
+			return next(short)
+		default:
+			add(short, arg.with(text[i+1:]), true)
+			return rest
+		}
+	}
+	return rest
+}
+
+// has reports whether an option that matches the glob is given and is not
+// switched off again.
+func (a *arguments) has(glob string) bool {
+	on := false
+	for _, o := range a.options {
+		if matches(glob, o.name) {
+			on = !o.valued || a.takesValue(o.name) || !list("false none 0").has(o.value.text)
+		} else if negated, ok := strings.CutPrefix(o.name, "--no-"); ok && "--"+negated == glob {
+			on = false
+		}
+	}
+	return on
+}
+
+// pick returns the words that a key's selectors name.
+func (a *arguments) pick(k key) (words []word) {
+	for selector := range list(a.settings.get(k)).all() {
+		switch {
+		case selector == ".":
+			words = append(words, literal("."))
+		case selector == "stdin":
+			if a.stdin != "" {
+				words = append(words, word{a.stdin, "standard input"})
+			}
+		case selector[0] == '$':
+			if value, ok := a.env.get(selector[1:]); ok {
+				words = append(words, word{value, selector})
+			}
+		case selector[0] == '-':
+			words = append(words, a.valuesOf(selector, k == keyDir)...)
+		case selector == "@" || strings.HasSuffix(selector, "="):
+			words = append(words, a.prefixed(selector)...)
+		default:
+			from, to, _ := span(selector, len(a.operands))
+			words = append(words, a.operands[from:to]...)
+		}
+	}
+	return words
+}
+
+// valuesOf returns an option's values. With a trailing "@" it returns the files
+// that they name instead, as in "@body.json" and "photo=@a.png;type=image/png".
+func (a *arguments) valuesOf(selector string, isDir bool) (words []word) {
+	name, files := strings.CutSuffix(selector, "@")
+	onlyGlobal := isDir && list(a.settings.get(keyGlobal)).has(name)
+	for _, o := range a.options {
+		if o.name != name || !o.valued || onlyGlobal && !o.global {
+			continue
+		}
+		if !files {
+			words = append(words, o.value)
+		} else if file, ok := attached(o.value.text); ok {
+			words = append(words, o.value.with(file))
+		}
+	}
+	return words
+}
+
+func attached(text string) (file string, ok bool) {
+	i := strings.IndexAny(text, "@<")
+	if i < 0 || strings.ContainsAny(text[:i], " {\"/") || strings.Contains(strings.TrimSuffix(text[:i], "="), "=") {
+		return "", false
+	}
+	file, _, _ = strings.Cut(text[i+1:], ";")
+	return file, text[i] == '@' || strings.HasSuffix(text[:i], "=")
+}
+
+func (a *arguments) prefixed(prefix string) (words []word) {
+	for _, operand := range a.operands {
+		value, ok := strings.CutPrefix(operand.text, prefix)
+		if prefix == "@" {
+			value, ok = attached(operand.text)
+		}
+		if ok {
+			words = append(words, operand.with(value))
+		}
+	}
+	return words
+}
+
+// span returns the bounds of "2", "2..", "last" or "1..last-1" among n operands.
+func span(selector string, n int) (from, to int, ok bool) {
+	position := func(text string) (int, bool) {
+		switch text {
+		case "last":
+			return n, true
+		case "last-1":
+			return n - 1, true
+		}
+		i, err := strconv.Atoi(text)
+		return i, err == nil && i > 0
+	}
+	first, last, isRange := strings.Cut(selector, "..")
+	if !isRange {
+		last = first
+	}
+	from, okFrom := position(first)
+	to, okTo := position(cmp.Or(last, "last"))
+	if to = min(to, n); !okFrom || !okTo || from < 1 || from > to {
+		return 0, 0, okFrom && okTo
+	}
+	return from - 1, to, true
+}
+
+func isSelector(text string) bool {
+	_, _, isSpan := span(text, 0)
+	return isSpan || slices.Contains([]string{".", "@", "stdin"}, text) ||
+		len(text) > 1 && (text[0] == '-' || text[0] == '$' || strings.HasSuffix(text, "="))
+}

@@ -1,0 +1,172 @@
+package shell
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// builtin follows a call that may change the shell itself, and returns the
+// worlds after it.
+func (w *walker) builtin(c call) []world {
+	defer w.leave()
+	if !w.enter() {
+		return unsettled(c.env)
+	}
+	name, args, at := c.args[0].text, c.args[1:], c.env
+	switch name {
+	case "command", "builtin":
+		if rest := withoutOptions(args); len(rest) > 0 && !list("-v -V -pv").has(args[0].text) {
+			return w.builtin(c.running(rest))
+		}
+	case "eval":
+		return w.script(c.text, strings.Join(texts(withoutOptions(args)), " "), at)
+	case "source", ".":
+		return w.sourceFile(c)
+	}
+	w.program(c)
+	switch name {
+	case "cd", "pushd", "popd":
+		return w.changeDir(name, args, at)
+	case "exit":
+		return nil
+	case "break", "continue", "return":
+		w.jumped = w.join(w.jumped, unsettled(at))
+	case "trap":
+		if rest := withoutOptions(args); len(rest) > 1 {
+			return w.join(unsettled(at), w.script(c.text, rest[0].text, at))
+		}
+	case "alias":
+		return unsettled(w.alias(c))
+	}
+	return unsettled(w.assignedBy(name, args, at))
+}
+
+func withoutOptions(args []word) []word {
+	for len(args) > 0 && len(args[0].text) > 1 && args[0].text[0] == '-' {
+		args = args[1:]
+	}
+	return args
+}
+
+// assignedBy returns the world after a builtin that sets variables.
+func (w *walker) assignedBy(name string, args []word, at world) world {
+	switch name {
+	case "read":
+		return w.read(args, at)
+	case "unset", "mapfile", "readarray", "getopts":
+		for _, a := range args {
+			if syntax.ValidName(a.text) {
+				at = w.set(at, a.text, anything)
+			}
+		}
+	case "printf":
+		if len(args) > 1 && args[0].text == "-v" {
+			return w.set(at, args[1].text, anything)
+		}
+	case "export", "declare", "typeset", "local", "readonly":
+		for _, a := range args {
+			at = w.declareWord(a.text, name == "export", at)
+		}
+	case "shift":
+		params := w.variable(paramsVar, at)
+		if first, rest, _ := strings.Cut(params, separator); len(args) == 0 && !computed(first) {
+			return w.set(at, paramsVar, rest)
+		}
+		return w.set(at, paramsVar, anything)
+	case "set":
+		if len(args) > 0 && args[0].text == "--" {
+			return w.set(at, paramsVar, strings.Join(texts(args[1:]), separator))
+		}
+		if _, ok := at.get(paramsVar); ok && len(withoutOptions(args)) > 0 && args[len(args)-1].text != "pipefail" {
+			return w.set(at, paramsVar, anything)
+		}
+	}
+	return at
+}
+
+// read gives its last variable a path from a listing, if that is its input.
+func (w *walker) read(args []word, at world) world {
+	value := strings.TrimSuffix(w.stdin, "\n")
+	if !w.spend(len(value)) || exact(value) || strings.Contains(value, "\n") {
+		value = anything
+	}
+	at = w.set(at, "REPLY", anything)
+	for i := len(args) - 1; i >= 0; i-- {
+		if syntax.ValidName(args[i].text) {
+			at, value = w.set(at, args[i].text, value), anything
+		}
+	}
+	return at
+}
+
+// alias describes each definition at once, since a later line may use it.
+func (w *walker) alias(c call) world {
+	at := c.env
+	for _, a := range c.args[1:] {
+		if name, text, ok := strings.Cut(a.text, "="); ok {
+			w.childShell(c, text, nil)
+			at = w.set(at, aliasPrefix+name, text)
+		}
+	}
+	return at
+}
+
+// sourceFile follows "source". A file that cannot be seen is taken to leave the
+// directory and the line's own variables as they are.
+func (w *walker) sourceFile(c call) []world {
+	w.program(c)
+	if args := withoutOptions(c.args[1:]); len(args) > 0 {
+		if text, known := w.contents(args[0], c.env.dir); known {
+			return w.join(w.script(c.text, text, c.env), unsettled(c.env))
+		}
+	}
+	return unsettled(c.env)
+}
+
+// changeDir returns the world in which the move worked, and the one in which
+// it did not.
+func (w *walker) changeDir(name string, args []word, at world) []world {
+	here := w.variable("PWD", at)
+	stack, _ := at.get(dirStackVar)
+	operands := withoutOptions(args)
+	moved, target := at, anything
+	switch {
+	case name == "popd":
+		top, rest, _ := strings.Cut(stack, separator)
+		if moved = w.set(at, dirStackVar, rest); top != "" && len(args) == 0 {
+			target = top
+		}
+	case name == "pushd":
+		if moved = w.set(at, dirStackVar, here+separator+stack); len(args) == 1 && len(operands) == 1 {
+			if _, err := strconv.Atoi(args[0].text); err != nil {
+				target = args[0].text
+			}
+		}
+	case len(operands) == 0:
+		target = w.variable("HOME", at)
+	case len(operands) == 1:
+		target = operands[0].text
+	}
+	if target == "-" {
+		target = w.variable("OLDPWD", at)
+	}
+	if _, searches := at.get("CDPATH"); searches && !strings.HasPrefix(target, "/") && !strings.HasPrefix(target, ".") {
+		target = anything
+	}
+	moved = w.restore(w.set(moved, "OLDPWD", here), world{}, "PWD")
+	if moved.dir = absolute(target, at.dir); moved.dir != "" {
+		moved.dir = path.Clean(moved.dir)
+	}
+	if w.spend(len(moved.dir)); w.exists(moved.dir, at) {
+		return []world{moved.ending(succeeded)}
+	}
+	return []world{moved.ending(succeeded), at.ending(failed)}
+}
+
+// exists reports whether dir is sure to be there, as the shell is or was in it.
+func (w *walker) exists(dir string, at world) bool {
+	return dir != "" && (within(at.dir, dir) || within(w.scope.Cwd, dir) || dir == w.scope.Home || dir == w.scope.Temp || dir == "/tmp")
+}

@@ -1,0 +1,149 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"jig/models"
+)
+
+// The risks that come from the shell's own grammar, not from the table.
+const (
+	computedProgram = "runs a program that is only known at run time"
+	computedText    = "runs shell text that is only known at run time"
+	unparsedText    = "runs shell text that cannot be parsed"
+	recursion       = "calls itself"
+	namedToShip     = "is named for deploying, publishing or releasing"
+)
+
+// call is a simple command with its words expanded.
+type call struct {
+	text string
+	args []word
+	// env is the world that the program sees, with the assignments before it.
+	env world
+}
+
+// running returns the call that c makes of another program.
+func (c call) running(args []word) call {
+	c.args = args
+	return c
+}
+
+// part returns a part with all that does not depend on the program filled in.
+func (c call) part() Part {
+	p := Part{Text: c.text, Argv: make([]string, len(c.args)), Literal: true, Dir: c.env.dir, Effect: models.Write}
+	for i, a := range c.args {
+		p.Argv[i] = a.String()
+		p.Literal = p.Literal && exact(a.text)
+	}
+	p.Action = baseName(p.Argv[0])
+	return p
+}
+
+// risky adds a part that stands for something that cannot be followed.
+func (w *walker) risky(text, dir, risk string) {
+	w.emit(Part{Text: text, Dir: dir, Effect: models.Write, Risk: risk})
+}
+
+func (w *walker) callExpr(expr *syntax.CallExpr, at world) []world {
+	args := w.fields(expr.Args, &at)
+	env := at
+	for _, a := range expr.Assigns {
+		env = w.assign(a, env)
+	}
+	if len(args) == 0 || w.err != nil {
+		return unsettled(env)
+	}
+	out := w.dispatch(call{w.source(expr), args, env})
+	for i := range out {
+		for _, a := range expr.Assigns {
+			out[i] = w.restore(out[i], at, a.Name.Value)
+		}
+	}
+	return out
+}
+
+// dispatch runs a call as the shell would: as an alias, a function, a builtin or
+// a program. A definition never hides a program that the table knows, as it may
+// have been undone in a way that is not followed.
+func (w *walker) dispatch(c call) []world {
+	name := c.args[0].text
+	var out []world
+	if text, ok := c.env.get(aliasPrefix + name); ok {
+		env := w.restore(c.env, world{}, aliasPrefix+name)
+		for _, at := range w.script(c.text, text+quote(c.args[1:]), env) {
+			out = append(out, w.restore(at, c.env, aliasPrefix+name))
+		}
+	}
+	for _, f := range w.functions[name] {
+		out = w.join(out, w.invoke(f, c))
+	}
+	if defined, _ := c.env.get(functionPrefix + name); defined == name && w.table.lookup(name) == nil && !isNamedToShip(name) {
+		return out
+	}
+	if len(out) == 0 {
+		return w.builtin(c)
+	}
+	return w.join(out, w.builtin(c))
+}
+
+// function is a shell function that the line defines.
+type function struct {
+	decl            *syntax.FuncDecl
+	src             string
+	called, running bool
+}
+
+func (w *walker) define(decl *syntax.FuncDecl, at world) world {
+	if decl.Name == nil {
+		return w.subshell([]*syntax.Stmt{decl.Body}, at)[0]
+	}
+	name := decl.Name.Value
+	w.spend(len(w.functions[name]))
+	if !slices.ContainsFunc(w.functions[name], func(f *function) bool { return f.decl == decl }) {
+		if w.functions == nil {
+			w.functions = map[string][]*function{}
+		}
+		f := &function{decl: decl, src: w.src}
+		w.functions[name] = append(w.functions[name], f)
+		w.declared = append(w.declared, f)
+	}
+	return w.set(at, functionPrefix+name, name)
+}
+
+func (w *walker) invoke(f *function, c call) []world {
+	if f.running {
+		w.risky(c.text, c.env.dir, recursion)
+		return unsettled(c.env)
+	}
+	src, locals, jumped := w.src, w.locals, w.jumped
+	f.called, f.running = true, true
+	w.src, w.locals = f.src, []string{paramsVar}
+	entry := w.set(c.env, paramsVar, strings.Join(texts(c.args[1:]), separator))
+	out := w.catching(unsettled(entry), func(in []world) []world { return w.stmt(f.decl.Body, in) })
+	for i := range out {
+		for _, name := range w.locals {
+			out[i] = w.restore(out[i], c.env, name)
+		}
+	}
+	f.running = false
+	w.src, w.locals, w.jumped = src, locals, jumped
+	return out
+}
+
+// uncalledFunctions describes the functions that the line only defines. A shell
+// that outlives the line may run them later, under a name that says nothing.
+func (w *walker) uncalledFunctions(end []world) {
+	if len(end) == 0 {
+		end = []world{{}}
+	}
+	for i := 0; i < len(w.declared); i++ {
+		if f := w.declared[i]; !f.called {
+			args := []word{literal(f.decl.Name.Value), {anything, "$@"}}
+			w.each(end, func(at world) []world { return w.invoke(f, call{args[0].text, args, at}) })
+		}
+	}
+}

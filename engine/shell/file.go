@@ -1,0 +1,89 @@
+package shell
+
+import (
+	"path"
+	"strings"
+)
+
+// pipePrefix starts the path that a process substitution expands to.
+const pipePrefix = "/dev/fd/"
+
+// addFile adds the path that a word names, as seen from dir.
+func (w *walker) addFile(files []File, a word, dir string, access Access, recursive bool) []File {
+	if a.text == "" || a.text == "-" || isStream(a.text) || !w.spend(wordCost+len(dir)+len(a.text)) {
+		return files
+	}
+	file := File{Path: absolute(a.text, dir), Access: access, Recursive: recursive}
+	if file.Path == "" {
+		file.Path, file.Computed = a.raw, true
+	}
+	return appendNew(files, file)
+}
+
+// absolute returns the path that text names from dir, or "" if that is not known.
+func absolute(text, dir string) string {
+	switch shown := display(text); {
+	case computed(text):
+		return ""
+	case strings.HasPrefix(shown, "/"):
+		return shown
+	case dir == "":
+		return ""
+	case shown == "." || shown == "./":
+		return dir
+	default:
+		return strings.TrimSuffix(dir, "/") + "/" + strings.TrimPrefix(shown, "./")
+	}
+}
+
+// isStream reports whether a path is a device that stores nothing.
+func isStream(text string) bool {
+	name, ok := strings.CutPrefix(plain(text), "/dev/")
+	return ok && (list("null zero stdin stdout stderr tty random urandom").has(name) ||
+		strings.HasPrefix(name, "fd/") && isNumber(name[len("fd/"):]))
+}
+
+// addMention adds an argument that may be a path, or may hold one after "=" or "@".
+func (w *walker) addMention(files []File, a word, dir string) []File {
+	text := a.text
+	if strings.Contains(text, "://") || strings.ContainsAny(text, "\n{}()|;") || len(text) > 1024 {
+		return files
+	}
+	if _, value, ok := strings.Cut(text, "="); ok {
+		text = value
+	}
+	text = strings.TrimPrefix(text, "@")
+	if rest, ok := strings.CutPrefix(text, "~/"); ok {
+		text = w.scope.Home + "/" + rest
+	}
+	// A bare word is seldom a path, but away from home ground it may name a secret.
+	away := dir != "" && !within(dir, w.scope.Cwd)
+	if strings.HasPrefix(text, "-") || !away && !strings.ContainsAny(text, "/.") {
+		return files
+	}
+	return w.addFile(files, a.with(text), dir, Names, false)
+}
+
+func within(dir, root string) bool {
+	return dir == root || strings.HasPrefix(dir, strings.TrimSuffix(root, "/")+"/") && !strings.Contains(dir, "/..")
+}
+
+// remember notes text that the line puts in a file, in case it goes on to run
+// it. Earlier text is kept, since the write may append or may not happen.
+func (w *walker) remember(file, text string) {
+	if w.written == nil {
+		w.written = map[string]string{}
+	}
+	file = path.Clean(file)
+	if old := w.written[file]; old != text && w.spend(len(old)+len(text)) {
+		w.written[file] = old + text
+	}
+}
+
+// recall returns the text that the line put in a file, or a gap.
+func (w *walker) recall(file string) string {
+	if text, ok := w.written[path.Clean(display(file))]; ok {
+		return text
+	}
+	return anything
+}

@@ -1,0 +1,188 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// search is a call of find, whose arguments are a language of their own.
+type search struct {
+	roots []word
+	// names are the globs that what is found must match, one or another.
+	names   []string
+	deletes bool
+	// reshapes is set when it prints something other than paths.
+	reshapes bool
+	outputs  []word
+	commands [][]word
+}
+
+func parseSearch(args []word) search {
+	var s search
+	for len(args) > 0 && list("-H -L -P -E -x -s").has(args[0].text) {
+		args = args[1:]
+	}
+	for len(args) > 0 && !strings.HasPrefix(args[0].text, "-") && args[0].text != "(" && args[0].text != "!" {
+		s.roots, args = append(s.roots, args[0]), args[1:]
+	}
+	if len(s.roots) == 0 {
+		s.roots = []word{literal(".")}
+	}
+	s.parseExpression(args)
+	return s
+}
+
+func (s *search) parseExpression(args []word) {
+	// Names narrow the search only if each side of every -o has one.
+	named, narrowed := false, true
+	for i := 0; i < len(args); i++ {
+		negated := i > 0 && list("! -not").has(args[i-1].text)
+		switch text, rest := args[i].text, args[i+1:]; {
+		case text == "-delete":
+			s.deletes = true
+		case text == "-o" || text == "-or":
+			named, narrowed = false, narrowed && named
+		case list("-exec -execdir -ok -okdir").has(text):
+			end := slices.IndexFunc(rest, func(a word) bool { return a.text == ";" || a.text == "+" })
+			if end < 0 {
+				end = len(rest)
+			}
+			s.commands, s.reshapes = append(s.commands, rest[:end]), true
+			i += end
+		case len(rest) == 0:
+		case list("-fprint -fprint0 -fprintf -fls").has(text):
+			s.outputs = append(s.outputs, rest[0])
+		case text == "-printf":
+			s.reshapes = true
+		case (text == "-name" || text == "-iname") && !negated && (len(rest) < 2 || rest[1].text != "-prune"):
+			s.names, named = append(s.names, strings.ReplaceAll(rest[0].text, anything, someName)), true
+			i++
+		}
+	}
+	if !named || !narrowed {
+		s.names = []string{someName}
+	}
+}
+
+// found returns stand-ins for the paths that a search finds.
+func (w *walker) found(s search) (paths []word) {
+	for _, root := range s.roots {
+		for _, name := range s.names {
+			if !w.spend(wordCost + len(root.text) + len(name)) {
+				return nil
+			}
+			paths = append(paths, word{strings.TrimSuffix(root.text, "/") + "/" + name + standIn, root.raw + "/" + display(name)})
+		}
+	}
+	return paths
+}
+
+func (w *walker) foundText(c call) string {
+	s := parseSearch(c.args[1:])
+	if s.reshapes {
+		return anything
+	}
+	return strings.Join(texts(w.found(s)), "\n") + "\n"
+}
+
+// searchFiles returns the files that find itself touches.
+func (w *walker) searchFiles(c call) (files []File) {
+	s := parseSearch(c.args[1:])
+	for _, root := range s.roots {
+		files = w.addFile(files, root, c.env.dir, Lists, true)
+	}
+	for _, file := range s.outputs {
+		files = w.addFile(files, file, c.env.dir, Writes, false)
+	}
+	if s.deletes {
+		for _, file := range w.found(s) {
+			files = w.addFile(files, file, c.env.dir, Deletes, s.names[0] == someName)
+		}
+	}
+	return files
+}
+
+func (w *walker) findActions(c call) {
+	s := parseSearch(c.args[1:])
+	for _, command := range s.commands {
+		for _, file := range w.found(s) {
+			w.program(c.running(w.substitute(command, "{}", file)))
+		}
+	}
+}
+
+// fdActions follows fd's -x, which takes the rest of the words.
+func (w *walker) fdActions(c call, a *arguments) {
+	i := slices.IndexFunc(c.args, func(a word) bool { return list("-x -X --exec --exec-batch").has(a.text) })
+	if i < 0 {
+		return
+	}
+	s := search{roots: []word{literal(".")}, names: []string{someName}}
+	if before := splitArguments(c.running(c.args[:i]), a.settings, ""); len(before.operands) > 1 {
+		s.roots = before.operands[1:]
+	}
+	for _, file := range w.found(s) {
+		w.runOn(c.running(c.args[i+1:]), "{}", file)
+	}
+}
+
+// xargs runs its command on each word of its input. parallel is read alike.
+func (w *walker) xargs(c call, a *arguments) {
+	command, input := a.operands, cmp.Or(w.stdin, anything)
+	if i := slices.IndexFunc(command, func(a word) bool { return a.text == ":::" }); i >= 0 {
+		command, input = command[:i], strings.Join(texts(command[i+1:]), "\n")
+	}
+	if a.has("-a") || a.has("--arg-file") || a.has("-d") || !w.spend(len(input)) {
+		input = anything
+	}
+	var items []word
+	for item := range strings.FieldsSeq(input) {
+		items = append(items, word{strings.Trim(item, `"'`), "{}"})
+	}
+	mark := ""
+	if a.has("-i") || a.has("--replace") || baseName(c.args[0].text) == "parallel" {
+		mark = "{}"
+	}
+	for _, value := range slices.Concat(a.valuesOf("-I", false), a.valuesOf("-J", false), a.valuesOf("--replace", false)) {
+		mark = value.text
+	}
+	w.feed("", func() {
+		switch {
+		case len(command) == 0:
+			w.print(input)
+		case mark == "" || len(items) == 0:
+			w.program(c.running(slices.Concat(command, items)))
+		default:
+			for _, item := range items {
+				w.runOn(c.running(command), mark, item)
+			}
+		}
+	})
+}
+
+// runOn runs a command with item in place of mark, or at its end if it has none.
+func (w *walker) runOn(c call, mark string, item word) {
+	if len(c.args) == 0 {
+		return
+	}
+	if !slices.ContainsFunc(c.args, func(a word) bool { return strings.Contains(a.text, mark) }) {
+		c.args = slices.Concat(c.args, []word{literal(mark)})
+	}
+	if c.args = w.substitute(c.args, mark, item); len(c.args) > 0 && strings.Contains(c.args[0].text, " ") {
+		w.childShell(c, strings.Join(texts(c.args), " "), nil)
+		return
+	}
+	w.program(c)
+}
+
+func (w *walker) substitute(command []word, mark string, item word) []word {
+	args := slices.Clone(command)
+	for i, arg := range args {
+		if !w.spend(wordCost + len(arg.text) + strings.Count(arg.text, mark)*len(item.text)) {
+			return nil
+		}
+		args[i].text = strings.ReplaceAll(arg.text, mark, item.text)
+	}
+	return args
+}

@@ -1,0 +1,278 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxUnrolled is how many items of a for loop are followed one after another.
+const maxUnrolled = 32
+
+// list follows statements in turn, and returns the worlds that reach their end.
+// What stands after an exit is described all the same.
+func (w *walker) list(stmts []*syntax.Stmt, in []world) []world {
+	exited := false
+	for _, stmt := range stmts {
+		if out := w.stmt(stmt, in); len(out) > 0 {
+			in = out
+		} else {
+			exited = true
+		}
+	}
+	if exited {
+		return nil
+	}
+	return in
+}
+
+// branch follows statements in the worlds that take it. If none does, they are
+// described in the others, so that no command is ever left out.
+func (w *walker) branch(stmts []*syntax.Stmt, taking, others []world) []world {
+	if len(taking) == 0 {
+		w.list(stmts, others)
+		return nil
+	}
+	return w.list(stmts, taking)
+}
+
+// subshell follows statements whose changes end with them.
+func (w *walker) subshell(stmts []*syntax.Stmt, in ...world) []world {
+	jumped := w.jumped
+	w.list(stmts, in)
+	w.jumped = jumped
+	return unsettled(in...)
+}
+
+func (w *walker) stmt(s *syntax.Stmt, in []world) []world {
+	defer w.leave()
+	if !w.enter() || s == nil {
+		return in
+	}
+	if w.inner == 0 {
+		defer func(outer *syntax.Stmt) { w.site = outer }(w.site)
+		w.site = s
+	}
+	var out []world
+	w.redirected(s, in, func() { out = w.compound(s.Cmd, in) })
+	switch {
+	case s.Background || s.Coprocess:
+		return unsettled(in...)
+	case len(s.Redirs) > 0 && len(out) > 0:
+		// A command does not run if its redirection fails.
+		out = w.join(out, w.unredirected(s, in))
+	}
+	if s.Negated {
+		return w.join(unsettled(out...))
+	}
+	return out
+}
+
+func (w *walker) compound(cmd syntax.Command, in []world) []world {
+	switch cmd := cmd.(type) {
+	case nil:
+		return unsettled(in...)
+	case *syntax.Block:
+		return w.list(cmd.Stmts, in)
+	case *syntax.Subshell:
+		return w.subshell(cmd.Stmts, in...)
+	case *syntax.BinaryCmd:
+		if isPipe(cmd) {
+			return w.pipeline(cmd, in)
+		}
+		return w.andOr(cmd, in)
+	case *syntax.IfClause:
+		return w.ifClause(cmd, in)
+	case *syntax.CaseClause:
+		return w.caseClause(cmd, in)
+	case *syntax.WhileClause:
+		return w.whileLoop(cmd, in)
+	case *syntax.TimeClause:
+		return w.stmt(cmd.Stmt, in)
+	case *syntax.CoprocClause:
+		w.feed(anything, func() { w.stmt(cmd.Stmt, in) })
+		return unsettled(in...)
+	}
+	return w.each(in, func(at world) []world { return w.simple(cmd, at) })
+}
+
+// simple follows a command whose words depend on the world.
+func (w *walker) simple(cmd syntax.Command, at world) []world {
+	switch cmd := cmd.(type) {
+	case *syntax.CallExpr:
+		return w.callExpr(cmd, at)
+	case *syntax.DeclClause:
+		return unsettled(w.declare(cmd, at))
+	case *syntax.FuncDecl:
+		return unsettled(w.define(cmd, at))
+	case *syntax.ForClause:
+		return w.forLoop(cmd, at)
+	}
+	w.scan(cmd, &at)
+	return unsettled(at)
+}
+
+func (w *walker) each(in []world, step func(world) []world) []world {
+	if len(in) == 1 {
+		return step(in[0])
+	}
+	groups := make([][]world, len(in))
+	for i, at := range in {
+		groups[i] = step(at)
+	}
+	return w.join(groups...)
+}
+
+func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
+
+// chain lays out a run of like operators from left to right. The tree is as
+// deep as the run is long, and length must not count as nesting.
+func chain(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
+	links := []*syntax.BinaryCmd{last}
+	for {
+		left := links[len(links)-1].X
+		next, ok := left.Cmd.(*syntax.BinaryCmd)
+		if !ok || isPipe(next) != isPipe(last) || left.Negated || len(left.Redirs) > 0 {
+			slices.Reverse(links)
+			return links
+		}
+		links = append(links, next)
+	}
+}
+
+func (w *walker) andOr(cmd *syntax.BinaryCmd, in []world) []world {
+	links := chain(cmd)
+	now := w.stmt(links[0].X, in)
+	for _, link := range links {
+		goesOn := succeeded
+		if link.Op == syntax.OrStmt {
+			goesOn = failed
+		}
+		if len(now) > 0 {
+			in = now
+		}
+		ran := w.branch([]*syntax.Stmt{link.Y}, endingIn(now, goesOn), in)
+		now = w.join(ran, endingIn(now, either&^goesOn))
+	}
+	return now
+}
+
+func (w *walker) pipeline(cmd *syntax.BinaryCmd, in []world) []world {
+	outer := w.stdin
+	for i, link := range chain(cmd) {
+		if i == 0 {
+			w.stdin = w.capture(func() { w.stmt(link.X, in) })
+		}
+		if link != cmd {
+			w.stdin = w.capture(func() { w.stmt(link.Y, in) })
+		}
+	}
+	last := w.stmt(cmd.Y, in)
+	w.stdin = outer
+	// zsh runs the last stage in the shell itself, and bash does not.
+	return w.join(unsettled(in...), unsettled(last...))
+}
+
+func (w *walker) ifClause(clause *syntax.IfClause, in []world) []world {
+	var out []world
+	rest := in
+	for ; clause != nil; clause = clause.Else {
+		if len(clause.Cond) == 0 {
+			return w.join(out, w.branch(clause.Then, rest, in))
+		}
+		tested := w.branch(clause.Cond, rest, in)
+		out = w.join(out, w.branch(clause.Then, endingIn(tested, succeeded), in))
+		rest = endingIn(tested, failed)
+	}
+	return w.join(out, unsettled(rest...))
+}
+
+func (w *walker) caseClause(clause *syntax.CaseClause, in []world) []world {
+	in = w.each(in, func(at world) []world {
+		w.text(clause.Word, &at)
+		for _, item := range clause.Items {
+			for _, pattern := range item.Patterns {
+				w.text(pattern, &at)
+			}
+		}
+		return unsettled(at)
+	})
+	out := in
+	for _, item := range clause.Items {
+		ran := w.list(item.Stmts, in)
+		out = w.join(out, ran)
+		if item.Op != syntax.Break {
+			in = w.join(in, ran)
+		}
+	}
+	return out
+}
+
+func (w *walker) whileLoop(loop *syntax.WhileClause, in []world) []world {
+	goesOn := succeeded
+	if loop.Until {
+		goesOn = failed
+	}
+	return w.repeat(in, func(in []world) []world {
+		tested := w.list(loop.Cond, in)
+		return w.join(w.branch(loop.Do, endingIn(tested, goesOn), in), tested)
+	})
+}
+
+func (w *walker) forLoop(loop *syntax.ForClause, at world) []world {
+	iter, ok := loop.Loop.(*syntax.WordIter)
+	if !ok {
+		w.scan(loop.Loop, &at)
+		return w.repeat(unsettled(at), func(in []world) []world { return w.list(loop.Do, in) })
+	}
+	items := w.fields(iter.Items, &at)
+	if len(items) == 0 {
+		items = []word{{text: anything}}
+	}
+	now := unsettled(at)
+	for _, item := range items {
+		value := item.text
+		if hasGlob(value) {
+			value += standIn
+		}
+		body := func(in []world) []world {
+			return w.list(loop.Do, w.each(in, func(at world) []world { return unsettled(w.set(at, iter.Name.Value, value)) }))
+		}
+		if !exact(value) || loop.Select || len(items) > maxUnrolled {
+			now = w.repeat(now, body)
+		} else if after := w.catching(now, body); len(after) > 0 {
+			now = after
+		}
+	}
+	return now
+}
+
+// catching runs body, and adds the worlds that jumped out of it. They are kept
+// for the enclosing bodies too, since a jump may leave several at once.
+func (w *walker) catching(in []world, body func([]world) []world) []world {
+	outer := w.jumped
+	w.jumped = nil
+	out := w.join(body(in), w.jumped)
+	w.jumped = w.join(outer, w.jumped)
+	return out
+}
+
+// repeat follows a body that runs any number of times. If one pass changes the
+// world, it goes on with all that changed unknown, until nothing more does.
+func (w *walker) repeat(in []world, body func([]world) []world) []world {
+	in = unsettled(in...)
+	all := w.join(in, w.catching(in, body))
+	if slices.EqualFunc(all, in, world.same) {
+		return in
+	}
+	for wide := w.blur(all[0], all[1:]...); w.err == nil; {
+		after := w.catching([]world{wide}, body)
+		all = w.join(all, after)
+		wider := w.blur(wide, after...)
+		if wider.same(wide) {
+			break
+		}
+		wide = wider
+	}
+	return unsettled(all...)
+}
