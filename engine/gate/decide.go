@@ -1,0 +1,95 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"jig/models"
+)
+
+// Decide judges every part of a call, and the strictest part decides. granted
+// is what the person has allowed for this agent session. Whatever goes wrong
+// in here denies the call.
+func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) (verdict models.Verdict) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			verdict = refusal(fmt.Errorf("jig could not decide: %v", cause))
+		}
+	}()
+	if call.Tool == "" {
+		return refusal(errors.New("the call names no tool"))
+	}
+	at.Root = cmp.Or(at.Root, call.Cwd)
+	c := &inquiry{Policy: p, call: call, granted: granted}
+	c.site = &site{Policy: p, disk: disk{readlink: p.machine.Readlink}, at: at, cwd: filepath.Clean(call.Cwd)}
+	subjects, err := c.subjects()
+	if err != nil {
+		return refusal(err)
+	}
+	preceded := false
+	for i := range subjects {
+		s := &subjects[i]
+		f := c.judge(s)
+		f.Preceded = preceded
+		preceded = preceded || s.Effect == models.Write
+		if i == 0 || outranks(f, verdict.Finding) {
+			verdict.Finding = f
+		}
+		if f.Decision == models.Ask {
+			verdict.Asks = append(verdict.Asks, f)
+		}
+	}
+	if verdict.Decision != models.Deny && len(p.gates) > 0 {
+		verdict = c.consultGates(verdict, subjects)
+	}
+	if verdict.Decision != models.Ask {
+		verdict.Asks = nil
+	}
+	return verdict
+}
+
+// inquiry is the work on one call.
+type inquiry struct {
+	*Policy
+	call    models.Call
+	granted []models.Grant
+	site    *site
+	params  params
+}
+
+// refusal denies a call that could not be judged, as the worst that it may be.
+func refusal(err error) models.Verdict {
+	return models.Verdict{Finding: models.Finding{
+		Decision: models.Deny, Environment: string(models.External), Kind: models.External, Effect: models.Write,
+		Source: models.FromFloor, Origin: originFloor, Reason: err.Error(),
+	}}
+}
+
+// outranks orders findings by decision, then by reach, so that the verdict on
+// an allowed line still says that one part of it read production.
+func outranks(a, b models.Finding) bool {
+	if a.Decision != b.Decision {
+		return a.Decision.Stricter(b.Decision)
+	}
+	return reach(a) > reach(b)
+}
+
+func reach(f models.Finding) (rank int) {
+	switch f.Kind {
+	case models.Production:
+		rank = 12
+	case models.Test:
+		rank = 8
+	case models.External:
+		rank = 4
+	}
+	if f.Effect == models.Write {
+		rank += 2
+	}
+	if f.Source != models.FromTable {
+		rank++
+	}
+	return rank
+}

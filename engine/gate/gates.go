@@ -1,0 +1,110 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"jig/models"
+)
+
+// gateTimeout is how long all gates together may take over a call.
+const gateTimeout = 10 * time.Second
+
+// Gate is a further check on every call that is not already denied. It can only
+// tighten, and no rule or earlier answer lifts its ask. An error, a panic or no
+// answer within ten seconds denies the call.
+type Gate interface {
+	Name() string
+	Check(ctx context.Context, c Case) (Opinion, error)
+}
+
+// Case is a gate's own copy of a call and of how it has been judged so far.
+type Case struct {
+	Call    models.Call
+	Finding models.Finding
+	// Paths are the real paths of the files that the call is known to touch.
+	Paths []string
+}
+
+// Opinion is a gate's answer. The zero value, like Allow, changes nothing.
+type Opinion struct {
+	Decision models.Decision
+	Reason   string
+}
+
+func (c *inquiry) consultGates(verdict models.Verdict, subjects []subject) models.Verdict {
+	ctx, cancel := context.WithTimeout(context.Background(), gateTimeout)
+	defer cancel()
+	shared := Case{Call: c.call, Finding: verdict.Finding}
+	for i := range subjects {
+		for _, file := range subjects[i].Files {
+			shared.Paths = append(shared.Paths, c.site.touch(&subjects[i], file).reals...)
+		}
+	}
+	answers := make([]chan Opinion, len(c.gates))
+	for i, g := range c.gates {
+		answers[i] = make(chan Opinion, 1)
+		own := shared.clone()
+		go func() { answers[i] <- consult(ctx, g, own) }()
+	}
+	for i, g := range c.gates {
+		var opinion Opinion
+		select {
+		case opinion = <-answers[i]:
+		case <-ctx.Done():
+			opinion = failed(g, errors.New("no answer in "+gateTimeout.String()))
+		}
+		if opinion.Decision == "" || opinion.Decision == models.Allow {
+			continue
+		}
+		f := shared.Finding
+		f.Source, f.Origin, f.Reason, f.Grant, f.Always = models.FromGate, g.Name(), opinion.Reason, nil, nil
+		if f.Reason == "" {
+			f.Reason = "the gate " + g.Name() + " objects to this call"
+		}
+		if opinion.Decision != models.Ask {
+			f.Decision, f.Approval = models.Deny, ""
+			return models.Verdict{Finding: f}
+		}
+		f.Decision = models.Ask
+		f.Approval = c.approval(f.Action, f.Approval)
+		verdict.Finding, verdict.Asks = f, append(verdict.Asks, f)
+	}
+	return verdict
+}
+
+func consult(ctx context.Context, g Gate, c Case) (opinion Opinion) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			opinion = failed(g, fmt.Errorf("%v", cause))
+		}
+	}()
+	opinion, err := g.Check(ctx, c)
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return failed(g, err)
+	}
+	return opinion
+}
+
+func failed(g Gate, err error) Opinion {
+	return Opinion{models.Deny, fmt.Sprintf("jig could not decide: the gate %s failed: %v", g.Name(), err)}
+}
+
+// clone shares nothing that a gate could change.
+func (c Case) clone() Case {
+	c.Call.Input = slices.Clone(c.Call.Input)
+	c.Call.Edits = slices.Clone(c.Call.Edits)
+	c.Call.Questions = slices.Clone(c.Call.Questions)
+	for i, q := range c.Call.Questions {
+		c.Call.Questions[i].Options = slices.Clone(q.Options)
+	}
+	c.Finding.Argv, c.Finding.Grant, c.Finding.Always = slices.Clone(c.Finding.Argv), nil, nil
+	c.Paths = slices.Clone(c.Paths)
+	return c
+}

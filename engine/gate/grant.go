@@ -1,0 +1,92 @@
+package gate
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"jig/engine/shell"
+	"jig/models"
+)
+
+// grant is what "allow for the session" would remember of a subject. Two
+// subjects with equal grants are ones that a person would answer alike.
+func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
+	var environments, scope []string
+	for _, cl := range users {
+		environments = append(environments, cl.environment)
+	}
+	for _, t := range files.files {
+		if t.Computed {
+			scope = append(scope, c.exactLine())
+		} else {
+			scope = append(scope, t.verb()+" "+strings.Join(t.reals, " and ")+everything(t.File))
+		}
+	}
+	if s.tool == models.ToolBash {
+		scope = append(scope, c.commandScope(s, len(files.files) > 0)...)
+	}
+	if len(s.Targets) > 0 {
+		scope = append(scope, "on "+targetNames(s.Targets))
+	}
+	// A person who let a tool read has not let it write.
+	if users[0].effect == models.Read && len(files.files) == 0 {
+		scope = append(scope, "reads")
+	}
+	return models.Grant{
+		Tool: s.tool, Action: s.Action, Environment: strings.Join(environments, "+"),
+		Scope: strings.Join(slices.Compact(scope), "; "),
+	}
+}
+
+func everything(file shell.File) string {
+	if file.Recursive {
+		return " and all below"
+	}
+	return ""
+}
+
+// commandScope narrows a grant where program and subcommand say too little.
+func (c *inquiry) commandScope(s *subject, byFiles bool) (scope []string) {
+	words := strings.Fields(s.Action)
+	hasSubcommand := len(words) > 1 && !strings.HasPrefix(words[1], "-")
+	switch {
+	case s.unparsed || s.Dir == "":
+		return []string{c.exactLine()}
+	case s.Risk != "" || s.External && !hasSubcommand && len(s.Targets) == 0:
+		if s.Literal && len(s.Argv) > 1 {
+			scope = append(scope, exactly(s.Dir+gap+s.joined))
+		} else {
+			scope = append(scope, c.exactLine())
+		}
+	case s.External && !hasSubcommand && !s.Literal:
+		// Another host may hide in the word that is not known.
+		scope = append(scope, c.exactLine())
+	case byFiles && !s.External:
+		return nil
+	}
+	if dir := c.site.otherRepository(s.Dir); dir != "" {
+		scope = append(scope, "in "+dir)
+	}
+	return scope
+}
+
+func (c *inquiry) exactLine() string { return exactly(c.call.Cwd + gap + c.call.Command) }
+
+// exactly stands for a text by its hash, since grants are stored and a command
+// can hold a token.
+func exactly(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "exactly " + hex.EncodeToString(sum[:16])
+}
+
+func targetNames(targets []string) string {
+	names := slices.Compact(slices.Sorted(slices.Values(targets)))
+	for i, name := range names {
+		if !plain(name) {
+			names[i] = exactly(name)
+		}
+	}
+	return strings.Join(names, ", ")
+}

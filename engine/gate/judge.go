@@ -1,0 +1,163 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"jig/config"
+	"jig/models"
+)
+
+// The origins that are not a line of config.
+const (
+	originTable     = "default table"
+	originProtected = "protected paths"
+	originFloor     = "floor"
+	originSession   = "this session"
+)
+
+// ruling is a decision on its way through the gate's steps.
+type ruling struct {
+	class
+	decision models.Decision
+	source   models.Source
+	origin   string
+	// why completes a sentence that starts with the subject.
+	why      string
+	approval models.Approval
+}
+
+func (r ruling) under(rule *config.Rule) ruling {
+	r.decision, r.source, r.origin, r.approval = rule.Decision, models.FromRule, rule.Origin.String(), rule.Approval
+	return r
+}
+
+func (r ruling) outranks(other ruling) bool {
+	return outranks(
+		models.Finding{Decision: r.decision, Kind: r.kind, Effect: r.effect},
+		models.Finding{Decision: other.decision, Kind: other.kind, Effect: other.effect},
+	)
+}
+
+// judge takes one subject through the table, the rules, what the person has
+// allowed before, and the floor.
+func (c *inquiry) judge(s *subject) models.Finding {
+	files := c.site.inspect(s)
+	users := c.userClasses(s)
+	r, lasting := c.weigh(s, users, files)
+	f := models.Finding{Action: s.Action, Part: s.Text, Dir: s.Dir}
+	if s.Literal {
+		f.Argv = s.Argv
+	}
+	floored, final := c.floor(r, s, files)
+	if final {
+		r = floored
+	} else if r.decision == models.Ask {
+		// The user's class keys the grant, so that a repository cannot make an
+		// old grant fit a new call.
+		grant := c.grant(s, users, files)
+		if slices.Contains(c.granted, grant) {
+			r.decision, r.source, r.origin = models.Allow, models.FromSession, originSession
+		} else if f.Grant = &grant; lasting {
+			f.Always = c.always(s, users[0], files)
+		}
+	}
+	f.Decision, f.Source, f.Origin = r.decision, r.source, r.origin
+	f.Environment, f.Kind, f.Effect = r.environment, r.kind, r.effect
+	f.Reason = c.reason(s, r)
+	if f.Decision == models.Ask {
+		f.Approval = c.approval(s.Action, r.approval)
+	}
+	return f
+}
+
+// weigh returns the strictest ruling over every class that the subject has.
+// lasting says whether one new rule in always.toml would lift it.
+func (c *inquiry) weigh(s *subject, users []class, files concern) (worst ruling, lasting bool) {
+	lasting = len(users) == 1
+	for i, cl := range slices.Concat(users, c.repoClasses(s, users)) {
+		r := c.rule(s, cl, files)
+		switch {
+		case r.decision != models.Ask:
+		case i >= len(users) && !sameCell(cl, users[0]):
+			lasting = false
+		default:
+			if rule := c.alwaysRule(s, cl, files); rule != nil {
+				r = r.under(rule)
+			}
+		}
+		if rule := c.repoRule(s, cl); rule != nil && !r.decision.Stricter(rule.Decision) {
+			r, lasting = r.under(rule), false
+		}
+		if i == 0 || r.outranks(worst) {
+			worst = r
+		}
+	}
+	return worst, lasting
+}
+
+func sameCell(a, b class) bool {
+	return a.environment == b.environment && a.kind == b.kind && a.effect == b.effect
+}
+
+// rule applies the default table and then the user's rules.
+func (p *Policy) rule(s *subject, cl class, files concern) ruling {
+	r := ruling{class: cl, decision: models.Allow, source: models.FromTable, origin: originTable}
+	rule := p.userRule(s, cl)
+	if cl.effect != models.Read && cl.kind == models.Production {
+		r.decision = models.Deny
+		if rule != nil && rule.Decision != models.Deny {
+			r.source, r.origin = models.FromFloor, originFloor
+		}
+		return r
+	}
+	if cl.effect != models.Read && cl.kind != models.Local {
+		r.decision = models.Ask
+	}
+	askUnknown := cmp.Or(p.cfg.User.AskUnknown, p.cfg.Repo.AskUnknown)
+	switch {
+	case files.decision == models.Ask:
+		r.decision, r.why = models.Ask, files.why
+	case s.Risk != "":
+		r.decision, r.why = models.Ask, s.Risk
+	case cl.unknown:
+		r.source, r.why = models.FromUnknown, "is a tool that jig does not know, so it counts as an external write"
+	case s.Unknown && askUnknown != nil && r.decision == models.Allow:
+		r.decision, r.source, r.origin = models.Ask, models.FromUnknown, askUnknown.String()
+		r.why = "runs a program that jig does not know"
+	}
+	// No rule vouches for a line of which nothing is known.
+	if rule != nil && (!s.unparsed || rule.Decision != models.Allow) {
+		r = r.under(rule)
+	}
+	return r
+}
+
+// floor applies what no rule and no earlier answer can lift. If final is false,
+// the ruling is not its business.
+func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final bool) {
+	switch {
+	case r.decision == models.Deny && files.decision != models.Deny:
+	case files.firm:
+		r.decision, r.source, r.origin, r.why = files.decision, models.FromFloor, files.origin, files.why
+	case p.cfg.Broken != nil && (r.decision == models.Ask || !r.localRead() || !plainClass(s).localRead()):
+		// The entry that was lost may have been the one that classed or denied this.
+		r.decision, r.source = models.Ask, models.FromFloor
+		r.origin = config.Origin{File: p.cfg.Broken.File, Line: p.cfg.Broken.Line}.String()
+		r.why = cmp.Or(r.why, r.describe()) + ", and jig's policy is broken: " + p.cfg.Broken.String()
+	default:
+		return r, false
+	}
+	return r, true
+}
+
+func (c *inquiry) approval(action string, chosen models.Approval) models.Approval {
+	switch tool := c.call.Tool; {
+	case chosen != "" && (chosen != models.Form || len(c.call.Questions) > 0):
+		return chosen
+	case tool == models.ToolWrite, tool == models.ToolEdit, tool == models.ToolBash && strings.HasPrefix(action+" ", "git push "):
+		return models.Review
+	}
+	return models.Dialog
+}

@@ -1,0 +1,122 @@
+package gate
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"jig/config"
+	"jig/models"
+)
+
+// namesTool matches a rule's tool. Agents spell the built-in tools with
+// capitals, and a rule that copies them must not silently match nothing.
+func namesTool(pattern, tool string) bool {
+	if strings.Contains(pattern, "*") {
+		return glob(pattern, tool)
+	}
+	if pattern == tool {
+		return true
+	}
+	_, known := builtIn(tool)
+	return known && strings.EqualFold(pattern, tool)
+}
+
+func covers(r *models.Rule, s *subject, c class) bool {
+	return (r.Environment == "" || r.Environment == c.environment) &&
+		(r.Effect == "" || r.Effect == c.effect) && namesTool(r.Tool, s.tool)
+}
+
+// matches reports whether a rule names the subject as it stands.
+func matches(r *models.Rule, s *subject, c class) bool {
+	return (r.Action == "" || r.Action == s.Action) && covers(r, s, c) &&
+		(r.Command == "" || len(s.Argv) > 0 && globCommand(r.Command, s.joined))
+}
+
+// catches is the wider match of a rule that asks or denies. A rule against
+// "git push" must also stop "git -C .. push" and "git push --force".
+func catches(r *models.Rule, s *subject, c class) bool {
+	if r.Decision == models.Allow || s.tool != models.ToolBash || !covers(r, s, c) {
+		return false
+	}
+	if form, ok := strings.CutPrefix(s.Action, r.Action); r.Action != "" && (!ok || form != "" && !strings.HasPrefix(form, " -")) {
+		return false
+	}
+	return r.Command == "" || slices.ContainsFunc(s.otherSpellings(), func(command string) bool {
+		return globCommand(r.Command, command)
+	})
+}
+
+// otherSpellings puts a part as written, as its action, and without its
+// program's folder and global options.
+func (s *subject) otherSpellings() []string {
+	if s.spellings != nil {
+		return s.spellings
+	}
+	action := strings.Fields(s.Action)
+	s.spellings = []string{s.joined, asWritten(s.Text), strings.Join(action, gap)}
+	if len(s.Argv) == 0 {
+		return s.spellings
+	}
+	words, rest := []string{path.Base(s.Argv[0])}, s.Argv[1:]
+	s.spellings = append(s.spellings, strings.Join(append(words, rest...), gap))
+	for _, word := range action[min(1, len(action)):] {
+		i := slices.Index(rest, word)
+		if i < 0 || word[0] == '-' {
+			break
+		}
+		words, rest = append(words, word), rest[i+1:]
+	}
+	s.spellings = append(s.spellings, strings.Join(append(words, rest...), gap))
+	return s.spellings
+}
+
+// asWritten puts a gap for each run of blanks that is not in quotes.
+func asWritten(text string) string {
+	var quote rune
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote = r
+		}
+		return quote == 0 && (r == ' ' || r == '\t')
+	}), gap)
+}
+
+// userRule returns the first rule that matches, unless a stricter one before it
+// catches the subject. So the wider match never shadows a later deny.
+func (p *Policy) userRule(s *subject, c class) (found *config.Rule) {
+	exactOnly := false
+	for i := range p.cfg.User.Rules {
+		r := &p.cfg.User.Rules[i]
+		matched := matches(&r.Rule, s, c)
+		if !matched && !catches(&r.Rule, s, c) {
+			continue
+		}
+		if c.unknown && r.Tool != s.tool && (exactOnly || r.Decision == models.Allow) {
+			exactOnly = true
+			continue
+		}
+		if found == nil || r.Decision.Stricter(found.Decision) {
+			found = r
+		}
+		if matched {
+			break
+		}
+	}
+	return found
+}
+
+// repoRule returns the strictest of the repository's rules, in any order.
+func (p *Policy) repoRule(s *subject, c class) (found *config.Rule) {
+	for i := range p.cfg.Repo.Rules {
+		r := &p.cfg.Repo.Rules[i]
+		if r.Decision != models.Allow && (found == nil || r.Decision.Stricter(found.Decision)) &&
+			(matches(&r.Rule, s, c) || catches(&r.Rule, s, c)) {
+			found = r
+		}
+	}
+	return found
+}
