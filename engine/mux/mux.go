@@ -42,9 +42,11 @@ type Mux interface {
 	// Screens returns what each terminal shows, by handle, at a cost in
 	// processes that does not grow with their number. A terminal whose program
 	// has ended keeps its last screen until Close. One that is gone is left out.
+	// With an error the map may be partial, and says nothing of those it lacks.
 	Screens(ctx context.Context, handles ...string) (map[string]models.Screen, error)
 	// Paste delivers text as one paste, without submitting it. No character in
-	// it acts as a key or an escape sequence.
+	// it acts as a key or an escape sequence, though a program that reads line
+	// by line takes each line as it comes.
 	Paste(ctx context.Context, handle, text string) error
 	// Enter presses the Enter key.
 	Enter(ctx context.Context, handle string) error

@@ -78,6 +78,8 @@ func (d *display) write(output []byte) []byte {
 func (d *display) apply(piece []byte) []byte {
 	switch last := piece[len(piece)-1]; {
 	case piece[0] != esc:
+		// A stray byte such as 0x9b would start a sequence that cut did not see.
+		piece = bytes.ToValidUTF8(piece, []byte("\ufffd"))
 		d.feed(piece)
 	case len(piece) == 1:
 		return nil
@@ -149,6 +151,9 @@ func (d *display) control(piece []byte) []byte {
 			d.forget()
 			return piece
 		}
+	case ansi.Command('?', 0, 'h'):
+		d.feed(piece)
+		return withoutSizeReports(params)
 	case ansi.Command(0, '!', 'p'):
 		d.hintLost = true // a soft reset takes the margins with it
 	}
@@ -164,4 +169,16 @@ func (d *display) setRegion(top, bottom int) {
 	if top = max(top, 1); top < bottom {
 		d.top, d.bottom = top, bottom
 	}
+}
+
+// withoutSizeReports sets the given modes but one. vt reports sizes to the
+// program, since a viewer's terminal would count the row of the hint.
+func withoutSizeReports(modes ansi.Params) []byte {
+	var shown []byte
+	for _, p := range modes {
+		if mode := p.Param(0); mode != modeSizeReports {
+			shown = fmt.Appendf(shown, "\x1b[?%dh", mode)
+		}
+	}
+	return shown
 }

@@ -165,10 +165,8 @@ func (h *holder) admit(v *viewer, window size) bool {
 
 // follow gives the program all of a viewer's window but the row of the hint.
 func (h *holder) follow(window size) {
-	if window.cols <= 0 || window.rows <= 0 {
-		window = size{80, 24}
-	}
-	h.resize(size{min(max(window.cols, 2), 1000), min(max(window.rows-1, 2), 500)})
+	cols, rows := mux.Fit(window.cols, window.rows)
+	h.resize(size{cols, rows - 1})
 }
 
 func (h *holder) obey(v *viewer, req request) {

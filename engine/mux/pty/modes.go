@@ -12,13 +12,14 @@ const (
 	modeWrap           = 7
 	modeCursor         = 25
 	modeBracketedPaste = 2004
+	modeSizeReports    = 2048
 	// kittyDepth bounds a stack of kitty keyboard flags, as terminals do.
 	kittyDepth = 16
 )
 
 // switches lists the private modes that are off until a program asks: cursor
-// keys, mouse and its encodings, focus, paste, graphemes, theme and size reports.
-var switches = [...]int{1, 9, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, modeBracketedPaste, 2027, 2031, 2048}
+// keys, mouse and its encodings, focus, paste, graphemes and theme reports.
+var switches = [...]int{1, 9, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, modeBracketedPaste, 2027, 2031}
 
 // modes is what a program has asked of its terminal, apart from drawing. The
 // zero value is a terminal that has been asked nothing.

@@ -15,7 +15,7 @@ import (
 
 // statusLine is drawn for each client: one that came from another session goes
 // back to it, and any other detaches. The keys come first, to fit a narrow one.
-const statusLine = " #[bold]#{?client_last_session,#{@jig_back},#{@jig_leave}}#[nobold] goes back" +
+const statusLine = " #[bold]#{?client_last_session,#{@jig_back},#{@jig_leave}} #[nobold]goes back" +
 	"  #{session_name}#{?pane_dead, (ended),}"
 
 // Attach implements mux.Mux.
@@ -40,6 +40,7 @@ func (*Mux) Attach(ctx context.Context, handle string, in, out *os.File) error {
 		p.cmd("set-option", "@jig_leave", keys.leave),
 		p.cmd("set-option", "status", "on"),
 		p.cmd("set-option", "status-format[0]", statusLine),
+		p.cmd("set-option", "status-interval", "1"), // a program's end does not redraw it
 		p.cmd("set-option", "detach-on-destroy", detach),
 		p.followClient())
 	if inside {

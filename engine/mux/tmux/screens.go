@@ -66,24 +66,25 @@ func selfContained(lines []string) []string {
 	var pen uv.Style
 	for i, line := range lines {
 		var row strings.Builder
-		if !pen.IsZero() {
-			row.WriteString(pen.String())
-		}
+		var written uv.Style
 		for line != "" {
-			plain := strings.IndexFunc(line, func(r rune) bool { return r < ' ' && r != '\t' })
-			if plain < 0 {
-				row.WriteString(line)
-				break
+			n := strings.IndexFunc(line, func(r rune) bool { return r < ' ' && r != '\t' })
+			if n == 0 {
+				var seq string
+				seq, _, n, _ = ansi.DecodeSequence(line, ansi.NormalState, parser)
+				if ansi.HasCsiPrefix(seq) && parser.Command() == 'm' {
+					uv.ReadStyle(parser.Params(), &pen)
+				}
+				line = line[max(n, 1):]
+				continue
 			}
-			row.WriteString(line[:plain])
-			seq, _, n, _ := ansi.DecodeSequence(line[plain:], ansi.NormalState, parser)
-			if ansi.HasCsiPrefix(seq) && parser.Command() == 'm' {
-				uv.ReadStyle(parser.Params(), &pen)
-				row.WriteString(seq)
+			if n < 0 {
+				n = len(line)
 			}
-			line = line[plain+max(n, 1):]
+			row.WriteString(pen.Diff(&written) + line[:n])
+			written, line = pen, line[n:]
 		}
-		if !pen.IsZero() {
+		if !written.IsZero() {
 			row.WriteString(ansi.ResetStyle)
 		}
 		lines[i] = row.String()
