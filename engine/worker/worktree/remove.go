@@ -1,0 +1,118 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// RemoveOptions says how to remove a worktree.
+type RemoveOptions struct {
+	// Name is what the rescue entry is listed as.
+	Name string
+	// Force rescues unsaved work instead of refusing.
+	Force bool
+	// Keep holds small files of the caller's, which Restore hands back.
+	Keep map[string][]byte
+}
+
+// Removal says what became of a worktree.
+type Removal struct {
+	// Rescue is the entry's folder.
+	Rescue string
+	// Saved has a line for each kind of thing in the entry, naming the files.
+	// Dropped holds the ignored folders that were deleted with no copy.
+	Saved, Dropped []string
+}
+
+// UnsavedError refuses a removal that would lose work.
+type UnsavedError struct{ Work []string }
+
+func (e *UnsavedError) Error() string {
+	return "removal would lose work:\n  " + strings.Join(e.Work, "\n  ") +
+		"\ncommit and push it, or use --force to keep it for 30 days in a rescue entry"
+}
+
+// Remove deletes a worktree that jig made, and its branch, after writing a
+// rescue entry. If it is killed at any point, nothing is lost, and calling it
+// again finishes the job.
+func (m *Manager) Remove(ctx context.Context, t Tree, opts RemoveOptions) (Removal, error) {
+	unlock, err := lock(ctx, t.Repo)
+	if err != nil {
+		return Removal{}, err
+	}
+	defer unlock()
+	s, err := m.find(ctx, t)
+	if err != nil {
+		return Removal{}, err
+	}
+	if s.admin != "" && exists(filepath.Join(s.admin, "locked")) {
+		return Removal{}, fmt.Errorf("%s is locked; run `git worktree unlock` on it first", t.Path)
+	}
+	sv, err := m.survey(ctx, s)
+	if err != nil {
+		return Removal{}, fmt.Errorf("cannot tell what removing %s would lose, so it stays: %w", t.Path, err)
+	}
+	last, err := m.lastEntry(t)
+	if err != nil {
+		return Removal{}, err
+	}
+	if last.covers(sv) {
+		return s.finish(ctx, last)
+	}
+	if len(sv.unsaved) > 0 && !opts.Force {
+		return Removal{}, &UnsavedError{sv.unsaved}
+	}
+	e, err := m.save(ctx, sv, opts)
+	if err != nil {
+		return Removal{}, fmt.Errorf("cannot save %s, so it stays: %w", t.Path, err)
+	}
+	if s.folder && s.admin != "" && last.Mark.ID == s.mark.ID {
+		// That attempt ended before it deleted anything, and e replaces it.
+		_ = m.Forget(ctx, last.Rescue) // or Prune will
+	}
+	return s.finish(ctx, e)
+}
+
+// lastEntry returns the newest entry for t's path, or the zero entry.
+func (m *Manager) lastEntry(t Tree) (entry, error) {
+	entries, err := m.entries(entryFile)
+	for _, e := range entries {
+		if e.Tree.Path == t.Path && e.Tree.Branch == t.Branch && e.Tree.Repo.GitDir == t.Repo.GitDir {
+			return e, nil
+		}
+	}
+	return entry{}, err
+}
+
+// covers reports whether e is from a removal that took the folder, and holds
+// all that is left. A new entry would hide it behind an empty one.
+func (e entry) covers(sv *survey) bool {
+	return e.Dir != "" && !sv.folder &&
+		(sv.admin == "" || sv.mark.ID == e.Mark.ID && sv.head == e.Head) &&
+		(sv.tip == "" || sv.tip == e.Tip || sv.shared || e.Folder && e.Admin == "")
+}
+
+// finish deletes what e has saved. The folder and the git directory each leave
+// in one rename, so neither is ever seen half deleted.
+func (s site) finish(ctx context.Context, e entry) (Removal, error) {
+	ctx = context.WithoutCancel(ctx)
+	removal := Removal{Rescue: e.Dir, Saved: e.Saved, Dropped: e.Dropped}
+	folder, admin := e.trash()
+	if s.folder {
+		if err := os.Rename(s.root, folder); err != nil {
+			return removal, err
+		}
+	}
+	if s.admin != "" {
+		if err := os.Rename(s.admin, admin); err != nil {
+			return removal, err
+		}
+	}
+	err := errors.Join(s.deleteBranch(ctx, e.Tip), removeAll(folder), removeAll(admin), unexclude(s.Repo, s.root))
+	removeEmpty(s.root, e.Mark.Parents)
+	return removal, err
+}
