@@ -12,7 +12,7 @@ import (
 )
 
 func TestAttachShowsTheScreenAndHandsTheTerminalBack(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEnd(t, func(_ *testing.T, r *rig) {
 		p := r.probe("api")
 		p.print(askForBrackets+"\x1b[?1000h\x1b[?1006h\x1b[?25l", "from before")
 		w := p.attach(80, 24)
@@ -53,7 +53,7 @@ func TestSizeFollowsTheViewerAndThenReturns(t *testing.T) {
 }
 
 func TestWayBackStaysWhateverTheProgramDraws(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEnd(t, func(_ *testing.T, r *rig) {
 		p := r.probe("api")
 		w := p.attach(36, 10)
 		p.await("size", "36x9")
@@ -102,7 +102,7 @@ func TestAttachNeedsATerminal(t *testing.T) {
 }
 
 func TestStuckViewerDoesNotHoldUpTheProgram(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEnd(t, func(_ *testing.T, r *rig) {
 		p := r.probe("api")
 		w := p.attach(80, 24)
 		func() {

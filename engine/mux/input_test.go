@@ -49,7 +49,7 @@ func TestLargePasteArrivesWhole(t *testing.T) {
 }
 
 func TestQueryIsAnsweredOnceAttachedOrNot(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEnd(t, func(_ *testing.T, r *rig) {
 		p := r.probe("api")
 		p.print("\x1b[3;5H\x1b[6n", "alone")
 		p.await("input", "\x1b[3;5R")

@@ -141,7 +141,7 @@ func (d *display) control(piece []byte) []byte {
 		}
 	case 'd':
 		piece = fmt.Appendf(nil, "\x1b[%dd", min(max(first, 1), d.size.rows))
-	case 'b', 'I', 'Z':
+	case 'b', 'I', 'Z', '@', 'L', 'M', 'P', 'S', 'T', 'X':
 		piece = fmt.Appendf(nil, "\x1b[%d%c", min(max(first, 1), repeatLimit), cmd.Final())
 	case 'u':
 		d.feed([]byte("\x1b8")) // vt saves the cursor in this spelling, but does not restore it
