@@ -10,6 +10,7 @@ const (
 	skipTerm  = "..."
 	endTerm   = "$"
 	pipedTerm = "<piped"
+	inputTerm = "<input"
 	emptyTerm = "''"
 )
 
@@ -84,7 +85,10 @@ func fitOperands(terms []string, operands []word) bool {
 // holds tests "-a|--all", "-X=GET|HEAD", "-X!=GET|HEAD", and the same forms for
 // a variable. With "!=", some value must match none of the globs.
 func (a *arguments) holds(condition string) bool {
-	if condition == pipedTerm {
+	switch condition {
+	case inputTerm:
+		return a.stdin != ""
+	case pipedTerm:
 		return strings.HasPrefix(a.stdin, anything)
 	}
 	names, globs, valued := strings.Cut(condition, "=")
