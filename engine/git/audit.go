@@ -12,8 +12,8 @@ import (
 // alwaysOff goes to every run. Pagers, editors and protocols are settled by the
 // environment, and diff helpers by diffOptions. jig runs no alias or tool.
 var alwaysOff = []string{
-	"core.hooksPath=/dev/null", "core.fsmonitor=false", "core.askPass=", "core.alternateRefsCommand=true",
-	"log.showSignature=false", "gc.auto=0", "maintenance.auto=false",
+	"core.hooksPath=/dev/null", "core.fsmonitor=", "core.askPass=", "core.alternateRefsCommand=true",
+	"log.showSignature=false", "merge.renormalize=false", "gc.auto=0", "maintenance.auto=false",
 	"submodule.recurse=false", "fetch.recurseSubmodules=false", "status.submoduleSummary=false",
 	"diff.autoRefreshIndex=false", "color.ui=false", "core.quotePath=false", "i18n.logOutputEncoding=UTF-8",
 }

@@ -31,12 +31,13 @@ func findRemote(s Settings, local Refs, typed, branch string) remote {
 	r := remote{name: cmp.Or(typed, s.Get("branch."+branch+".pushremote"), s.Get("remote.pushdefault"), s.FetchRemote(branch))}
 	r.urls = pushURLs(s, r.name)
 	// Tracking refs describe the address fetched from, which may be another.
+	s = s.stored()
 	for _, name := range slices.Concat([]string{r.name}, s.Remotes()) {
 		urls, specs := s.All("remote."+name+".url"), s.All("remote."+name+".fetch")
 		if len(urls) == 0 || len(specs) == 0 {
 			continue
 		}
-		fetched := place(rewrite(s.stored(), urls[0], "insteadof"))
+		fetched := place(rewrite(s, urls[0], "insteadof"))
 		if !slices.ContainsFunc(r.urls, func(url string) bool { return place(url) != fetched }) {
 			r.track(local, name, specs)
 			break
@@ -117,7 +118,7 @@ func place(url string) string {
 		return strings.TrimSuffix(url, "/")
 	}
 	host, path, _ := strings.Cut(url, "/")
-	if host == "" {
+	if host == "" || strings.ContainsAny(host, "?#") {
 		return strings.TrimSuffix(url, "/")
 	}
 	return host[strings.LastIndexByte(host, '@')+1:] + "/" + strings.TrimSuffix(strings.Trim(path, "/"), ".git")
@@ -132,6 +133,6 @@ func hideCredentials(text string) string {
 	if regexp.MustCompile(`^ssh://[^/:@]*@[^@]*$`).MatchString(text) {
 		return text
 	}
-	text, _, _ = strings.Cut(regexp.MustCompile(`://[^/]*@`).ReplaceAllString(text, "://"), "?")
+	text, _, _ = strings.Cut(regexp.MustCompile(`://[^/?#]*@`).ReplaceAllString(text, "://"), "?")
 	return text
 }

@@ -39,7 +39,7 @@ func editExcludes(repo models.Repo, root string, edit func(text, lines string) s
 	if err != nil || outer.Repo.GitDir != repo.GitDir || outer.Root == "" {
 		return nil
 	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?", "\r", "?")
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 	lines := "# A worktree of jig's\n" + literal.Replace(strings.TrimPrefix(root, outer.Root)) + "/\n"
 	file := git.RealPath(filepath.Join(repo.GitDir, "info", "exclude"))
 	old, err := os.ReadFile(file)

@@ -76,6 +76,10 @@ func checkBranch(ctx context.Context, h *git.Handle, refs git.Refs, branch strin
 }
 
 func checkPath(t Tree) error {
+	// git lists worktrees a line each, and removal has to find its own there.
+	if strings.ContainsAny(rootOf(t.Path), "\r\n") {
+		return fmt.Errorf("the path %q holds a line break; set worktree.dir to a plainer folder", t.Path)
+	}
 	if exists(t.Path) {
 		return fmt.Errorf("%s already exists; move it away, or choose another name", t.Path)
 	}

@@ -147,9 +147,9 @@ func lock(ctx context.Context, repo models.Repo) (unlock func(), err error) {
 
 // others returns the commits and branches that other worktrees have checked out.
 func (s site) others(ctx context.Context) (heads, branches []string, err error) {
-	out, err := s.repo.Text(ctx, "worktree", "list", "--porcelain", "-z")
+	out, err := s.repo.Text(ctx, "worktree", "list", "--porcelain")
 	own := false
-	for _, record := range git.Records(out) {
+	for _, record := range lines(out) {
 		switch key, value, _ := strings.Cut(record, " "); {
 		case key == "worktree":
 			own = git.RealPath(value) == s.root
