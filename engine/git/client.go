@@ -128,7 +128,7 @@ func (h *Handle) Run(ctx context.Context, c Cmd) (proc.Result, error) {
 	res, err := h.client.run(ctx, cmd)
 	switch {
 	case errors.Is(err, proc.ErrNotFound):
-		err = fmt.Errorf("%w; install it, and put it on PATH", err)
+		err = fmt.Errorf("%w; install git and put it on PATH", err)
 	case err == nil && res.Truncated && c.Limit == 0:
 		err = fmt.Errorf("git %s printed more than jig can hold", c.Args[0])
 	}
