@@ -55,6 +55,7 @@ func (s site) targets(refs git.Refs) []string {
 // enough: that fails once the base edits the same lines, and it passes a later
 // commit that takes back part of what was merged.
 func squashed(ctx context.Context, h *git.Handle, tip string, holders, targets []string) bool {
+	tip = beforePull(ctx, h, tip, holders)
 	out, err := h.Feed(ctx, excluding(tip, holders), "log", "--stdin", "--format=", "--name-only", "-z", "--no-renames", "--root", "--cc", "--ignore-submodules=none")
 	if err != nil || len(targets) == 0 {
 		return false
@@ -83,6 +84,20 @@ func squashed(ctx context.Context, h *git.Handle, tip string, holders, targets [
 		}
 	}
 	return false
+}
+
+// beforePull steps back over a merge that only caught up with a commit kept
+// elsewhere, as pulling the base after the squash does.
+func beforePull(ctx context.Context, h *git.Handle, tip string, holders []string) string {
+	out, err := h.Text(ctx, "rev-parse", tip+"^{tree}", tip+"^2^{tree}", tip+"^@")
+	hashes := lines(out)
+	if err != nil || len(hashes) != 4 || hashes[0] != hashes[1] {
+		return tip
+	}
+	if only, err := commitsOf(ctx, h, excluding(hashes[3], holders)); err != nil || len(only) > 0 {
+		return tip
+	}
+	return hashes[2]
 }
 
 // agree reports whether none of the files that differ is one that the branch

@@ -86,6 +86,7 @@ func TestWhatIsKeptElsewhereDoesNotHoldUpRemoval(t *testing.T) {
 		"squashed, and the base moved before and after": `c a one; c README.md two; (cd "$MAIN"; c early x); ` + squash +
 			`cd "$MAIN"; c a rewritten; git rm -q README.md; git commit -qm drop`,
 		"squashed with a fix-up": `c a one; cd "$MAIN"; git merge -q --squash work; c CHANGES Squash`,
+		"squashed, then pulled":  "c a one; " + squash + "git merge -q main",
 		"squashed twice":         "c a one; " + squash + "c b two; " + squash,
 		"rebase-merged":          `c a one; c b two; c a three; cd "$MAIN"; c early x; git cherry-pick main..work; c a later`,
 		"squashed on the remote": origin + `c a one; c a two; git push -qu origin work
@@ -112,6 +113,7 @@ func TestWorkThatNoSquashHoldsIsRefused(t *testing.T) {
 		"all taken back":     merged + squash + "git rm -q b; seq 20 > a; git commit -qam Later",
 		"only a mode":        merged + squash + "chmod +x b; git commit -qam Later",
 		"only stashed on":    "c a Later; echo x > a; git stash -q",
+		"reset to the base":  `c a Later; (cd "$MAIN"; c b x); git merge -q --no-commit main; git rm -qf a; git commit -qm merge`,
 		"half landed":        `c a one; c b Later; cd "$MAIN"; c a one`,
 		"a driver drops it":  `git config merge.ours.driver true; echo '* merge=ours' > "$MAIN/.git/info/attributes"; c b one; c README.md Later; cd "$MAIN"; c README.md theirs; c b one`,
 		"added then removed": "c a Later; git rm -q a; git commit -qm undo",
