@@ -81,12 +81,12 @@ func (a *arguments) addOption(arg word, rest []word) []word {
 	name, value, joined := strings.Cut(text, "=")
 	if takes := a.takesValue(name); takes && !joined {
 		return next(name)
-	} else if takes || len(name) <= 2 || name[1] == '-' {
+	} else if takes || len(name) <= 2 || name[1] == '-' || a.settings.get(keyDashes) == "1" {
 		add(name, arg.with(value), joined)
 		return rest
 	}
-	// A single dash starts a long option in some programs, and a run of short
-	// ones in others, so it is listed as both.
+	// Programs mix runs of short options with long ones after a single dash, so
+	// it is listed as both.
 	add(name, arg.with(value), joined)
 	const longestRun = 32
 	for i := 1; i < min(len(text), longestRun) && text[i] != '='; i++ {

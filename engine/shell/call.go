@@ -52,7 +52,9 @@ func (w *walker) callExpr(expr *syntax.CallExpr, at world) []world {
 	args := w.fields(expr.Args, &at)
 	env := at
 	for _, a := range expr.Assigns {
-		env = w.assign(a, env)
+		if env = w.assign(a, env); len(args) > 0 {
+			env = w.export(env, a.Name.Value)
+		}
 	}
 	if len(args) == 0 || w.err != nil {
 		return unsettled(env)
@@ -60,7 +62,7 @@ func (w *walker) callExpr(expr *syntax.CallExpr, at world) []world {
 	out := w.dispatch(call{w.source(expr), args, env})
 	for i := range out {
 		for _, a := range expr.Assigns {
-			out[i] = w.restore(out[i], at, a.Name.Value)
+			out[i] = w.restore(w.restore(out[i], at, a.Name.Value), at, exportPrefix+a.Name.Value)
 		}
 	}
 	return out

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-const allKeys = "name, when, does, risk, action, subcommands, values, global, stops, runs, recursive, remote, prints, " +
+const allKeys = "name, when, does, risk, action, subcommands, values, global, dashes, stops, runs, recursive, remote, prints, " +
 	"lists, mentions, reads, writes, deletes, into, dir, targets, chooses, hosts, urls, tasks, script, executes or sql"
 
 // checkSetting says what is wrong with one key of a table file.
@@ -26,6 +26,8 @@ func checkSetting(k key, values []string, inRule bool) error {
 		return checkPatterns(values)
 	case keyDoes:
 		return checkOneOf(k, value, doesRead, doesWrite, doesRemoteRead, doesRemoteWrite)
+	case keyDashes:
+		return checkOneOf(k, value, "1", "2")
 	case keyPrints:
 		return checkOneOf(k, value, printsName, printsPaths, printsInput, printsLines, printsRoot, printsSettings, printsUnknown)
 	case keySubcommands, keyStops, keyRuns:

@@ -11,7 +11,7 @@ func TestOrdinaryDevelopmentDoesNotAsk(t *testing.T) {
 		gh pr checks 3 --watch; gh run view 9 --log; gh api repos/o/r/pulls --paginate; gh api -X GET search/issues -f q=a
 		gh api graphql -f query='query { viewer { login } }'
 		npm ci; pnpm --filter web add zod; yarn build:release; npm run test:deploy; npm publish --dry-run; npm ls -g
-		go test ./... -run Deploy; cargo build --release; ./target/release/app; make -n deploy; ./gradlew assembleRelease
+		go test ./... -run Deploy; (cd /usr/lib/go && go test -count=1 -cover); cargo build --release; ./target/release/app; make -n deploy; ./gradlew assembleRelease
 		pip install -r requirements.txt; python manage.py migrate; pytest tests/test_deploy.py; cat deploy.sh
 		curl -fsSL -H 'A: b' https://x.test -o /tmp/x; curl -G -d q=1 https://x.test; wget -qO- https://x.test
 		curl -X POST -H 'A: b' -d '{}' http://127.0.0.1:8080/x; http :3000/x a=b; http x.test q==1 A:b

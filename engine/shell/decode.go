@@ -11,29 +11,25 @@ import (
 
 // CheckTable reports the first fault in a table file, with its line and its fix.
 func CheckTable(name string, data []byte) error {
-	if _, err := decodeChecked(data); err != nil {
+	if _, err := decode(data); err != nil {
 		return fmt.Errorf("%s:%w", name, err)
 	}
 	return nil
 }
 
-// decode reads entries that a test has checked already.
-func decode(data []byte) ([]program, error) { return (&decoder{}).run(data) }
-
-func decodeChecked(data []byte) ([]program, error) {
+func decode(data []byte) ([]program, error) {
 	// The TOML parser recurses into arrays and inline tables.
 	const maxBrackets = 20_000
 	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxBrackets {
 		return nil, errors.New("1: the file is too large; split it into several")
 	}
-	return (&decoder{checks: true}).run(bytes.TrimPrefix(data, []byte("\ufeff")))
+	return (&decoder{}).run(bytes.TrimPrefix(data, []byte("\ufeff")))
 }
 
-// decoder reads a table file from go-toml's syntax tree, which is several times
+// decoder reads a user's file from go-toml's syntax tree, which is several times
 // cheaper in a new process than decoding by reflection, and has every line.
 type decoder struct {
 	parser   unstable.Parser
-	checks   bool
 	programs []program
 	// header is where the current [[program]] or [[program.rule]] starts.
 	header unstable.Range
@@ -109,7 +105,7 @@ func (d *decoder) current() (*settings, *rule) {
 
 // finish checks that the section just read has what it needs.
 func (d *decoder) finish() error {
-	if !d.checks || len(d.programs) == 0 {
+	if len(d.programs) == 0 {
 		return nil
 	}
 	switch s, r := d.current(); {
@@ -130,16 +126,16 @@ func (d *decoder) keyValue(k key, node *unstable.Node) error {
 		return fmt.Errorf("%q has a value of the wrong type; write text in quotes, or a list of such texts", k)
 	}
 	s, r := d.current()
-	if d.checks {
-		if _, twice := s.find(k); twice || k == keyWhen && r != nil && r.when != nil {
-			return fmt.Errorf("%q is set twice; remove one", k)
-		}
-		if err := checkSetting(k, values, r != nil); err != nil {
-			return err
-		}
+	if _, twice := s.find(k); twice || k == keyWhen && r != nil && r.when != nil {
+		return fmt.Errorf("%q is set twice; remove one", k)
 	}
-	if k == keyWhen && r != nil {
-		r.when = values
+	if err := checkSetting(k, values, r != nil); err != nil {
+		return err
+	}
+	if k == keyWhen {
+		for _, pattern := range values {
+			r.when = append(r.when, strings.Join(strings.Fields(pattern), " "))
+		}
 	} else {
 		*s = append(*s, setting{k, strings.Join(values, " ")})
 	}

@@ -19,6 +19,7 @@ const (
 	keySubcommands key = "subcommands"
 	keyValues      key = "values"
 	keyGlobal      key = "global"
+	keyDashes      key = "dashes"
 	keyStops       key = "stops"
 	keyRuns        key = "runs"
 	keyRecursive   key = "recursive"
@@ -62,7 +63,9 @@ const (
 // program is one entry of the table.
 type program struct {
 	settings settings
-	rules    []rule
+	// rules are the user's. builtInRules come after them, and are kept as text.
+	rules        []rule
+	builtInRules string
 	// broken names a file that mentions the program but cannot be used.
 	broken string
 }
@@ -107,7 +110,7 @@ func (p program) over(base *program) *program {
 			own[i].value += " " + base.settings.get(one.key)
 		}
 	}
-	return &program{slices.Concat(own, base.settings), slices.Concat(p.rules, base.rules), cmp.Or(p.broken, base.broken)}
+	return &program{slices.Concat(own, base.settings), slices.Concat(p.rules, base.rules), base.builtInRules, cmp.Or(p.broken, base.broken)}
 }
 
 // over returns the settings for a call that matches r. A rule that says what

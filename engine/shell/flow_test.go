@@ -92,6 +92,7 @@ func TestAChangeThatMayNotHappenIsNotReliedOn(t *testing.T) {
 		d=/etc; d=/tmp/a true; rm -rf $d
 		d=/etc; d=/tmp/a rm -rf $d
 		d=/etc; f() { local d=/tmp/a; }; f; rm -rf $d
+		d=/tmp/a; sh -c 'rm -rf $d/*'
 		d=/tmp/a; read d; rm -rf $d
 		d=/tmp/a; unset d; rm -rf $d/x
 		d=/tmp/a; printf -v d /etc; rm -rf $d
@@ -136,6 +137,7 @@ func TestOrdinaryScriptingDoesNotAsk(t *testing.T) {
 		clean() { rm -rf "$1"; }; clean build
 		eval "$(pyenv init -)"; source .venv/bin/activate && pytest
 		npm start & pid=$!; sleep 1; kill $pid; kill %1
+		export a=/tmp/a; b=/tmp/b bash -c 'rm -rf $a $b'
 		bash -euo pipefail -c 'go test ./...'
 		curl -s https://x.test | python3 -c 'import json'
 		curl -s https://x.test | python3 -m json.tool

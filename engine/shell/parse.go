@@ -20,6 +20,8 @@ const (
 	maxWork = 32 << 20
 	// stepCost is the work charged for a statement, and wordCost for a word.
 	stepCost, wordCost = 128, 32
+	// searchCost is the work charged for searching the whole table in vain.
+	searchCost = 512
 	// maxFrames is more stack than a line within MaxDepth needs.
 	maxFrames = 48 * MaxDepth
 )

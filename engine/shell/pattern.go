@@ -18,15 +18,18 @@ const (
 func (w *walker) resolve(p *program, c call) arguments {
 	size := 0
 	for _, arg := range c.args {
-		size += 8 + len(arg.text)/16
+		size += 2 + len(arg.text)/16
 	}
 	general := splitArguments(c, p.settings, w.stdin)
-	for _, r := range p.rules {
-		if !w.spend(size / 4) {
+	for r := range p.allRules {
+		if !w.spend(wordCost + size*len(r.when)) {
 			break
 		}
+		if !slices.ContainsFunc(r.when, c.mayFit) {
+			continue
+		}
 		a := general
-		if slices.ContainsFunc(r.settings, changesSplit) {
+		if len(general.options) > 0 && slices.ContainsFunc(r.settings, changesSplit) {
 			a = splitArguments(c, r.over(p.settings), w.stdin)
 		}
 		if slices.ContainsFunc(r.when, a.fits) {
@@ -37,8 +40,18 @@ func (w *walker) resolve(p *program, c call) arguments {
 	return general
 }
 
+// mayFit cheaply rules out most patterns: those that start with a subcommand
+// that is none of the call's words.
+func (c call) mayFit(pattern string) bool {
+	first, _, _ := strings.Cut(pattern, " ")
+	if first[0] < 'a' || first[0] > 'z' || strings.IndexByte(first, '*') >= 0 {
+		return true
+	}
+	return slices.ContainsFunc(c.args[1:], func(a word) bool { return strings.Contains(first, plain(a.text)) })
+}
+
 func changesSplit(s setting) bool {
-	return s.key == keyValues || s.key == keyGlobal || s.key == keyRuns || s.key == keyStops ||
+	return s.key == keyValues || s.key == keyGlobal || s.key == keyDashes || s.key == keyRuns || s.key == keyStops ||
 		s.key.picks() && strings.Contains(s.value, "-")
 }
 
@@ -47,7 +60,7 @@ func changesSplit(s setting) bool {
 func (a *arguments) fits(pattern string) bool {
 	var buffer [8]string
 	terms := buffer[:0]
-	for term := range strings.FieldsSeq(pattern) {
+	for term := range strings.SplitSeq(pattern, " ") {
 		condition, negated := strings.CutPrefix(term, "!")
 		if len(condition) < 2 || !strings.ContainsAny(condition[:1], "-$<") {
 			terms = append(terms, term)

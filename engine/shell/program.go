@@ -58,6 +58,7 @@ func (w *walker) find(file string) (string, *program) {
 }
 
 func (w *walker) unknown(c call) {
+	w.spend(searchCost)
 	part := c.part()
 	part.Unknown = true
 	part.Files = w.mentions(c, c.args[1:])
@@ -131,7 +132,7 @@ func (w *walker) wrapped(c call) {
 	for len(c.args) > 0 {
 		name, value, ok := strings.Cut(c.args[0].text, "=")
 		if ok && syntax.ValidName(name) {
-			c.env = w.set(c.env, name, value)
+			c.env = w.export(w.set(c.env, name, value), name)
 		} else if c.args[0].text != "-" && c.args[0].text != "--" {
 			break
 		}

@@ -38,7 +38,7 @@ func (w *walker) script(by, text string, at world) []world {
 // childShell follows text that a new shell runs with the given parameters.
 func (w *walker) childShell(c call, text string, params []word) {
 	jumped, locals := w.jumped, w.locals
-	env := w.set(c.env, paramsVar, strings.Join(texts(params), separator))
+	env := w.set(w.inherited(c.env), paramsVar, strings.Join(texts(params), separator))
 	w.script(c.text, text, env)
 	w.jumped, w.locals = jumped, locals
 }

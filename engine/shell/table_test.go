@@ -1,38 +1,52 @@
 package shell
 
 import (
-	"slices"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"jig/assets"
 )
 
-func TestBuiltInFilesAreValidAndEveryProgramIsFoundOnce(t *testing.T) {
-	files, err := assets.Commands.ReadDir("commands")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no table files: %v", err)
+func TestBuiltInFilesAreValidAndTheQuickReaderAgreesWithTOML(t *testing.T) {
+	files, err := filepath.Glob("../../assets/commands/*.toml")
+	if err != nil || len(files) != len(assets.Commands()) {
+		t.Fatalf("assets/commands.go must embed each of %v (%v)", files, err)
 	}
-	table, owner := NewTable(nil), map[string]string{}
+	owner := map[string]string{}
 	for _, file := range files {
-		data, _ := assets.Commands.ReadFile("commands/" + file.Name())
-		if err := CheckTable(file.Name(), data); err != nil {
+		data, _ := os.ReadFile(file)
+		if err := CheckTable(file, data); err != nil {
 			t.Fatal(err)
 		}
 		programs, _ := decode(data)
 		for _, want := range programs {
 			for name := range list(want.settings.get(keyName)).all() {
 				if other, twice := owner[name]; twice {
-					t.Errorf("%s is in both %s and %s", name, other, file.Name())
+					t.Errorf("%s is in both %s and %s", name, other, file)
 				}
-				owner[name] = file.Name()
-				got := table.lookup(name)
-				if got == nil || name != strings.ToLower(name) || !slices.Equal(got.settings, want.settings) || len(got.rules) != len(want.rules) {
-					t.Errorf("%s: %s is not found; start its entry with a lower-case name in double quotes", file.Name(), name)
+				owner[name] = file
+				if got := builtInProgram(strings.ToLower(name)); got == nil || spelled(got) != spelled(&want) {
+					t.Errorf("%s: %s is misread; start with a lower-case name, and use no escapes or double spaces", file, name)
 				}
 			}
 		}
 	}
+	for _, word := range []string{"", "name", "remote-write", "push", "gi", "sh bash", `"`} {
+		if builtInProgram(word) != nil {
+			t.Errorf("%q is taken for a program", word)
+		}
+	}
+}
+
+func spelled(p *program) string {
+	text := fmt.Sprintf("%q", p.settings)
+	for r := range p.allRules {
+		text += fmt.Sprintf("%q", r)
+	}
+	return text
 }
 
 const acme = `

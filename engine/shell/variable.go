@@ -184,6 +184,9 @@ func (w *walker) declare(clause *syntax.DeclClause, at world) world {
 		if !exports && clause.Variant.Value != "readonly" {
 			w.locals = appendNew(w.locals, a.Name.Value)
 		}
+		if exports {
+			at = w.export(at, a.Name.Value)
+		}
 		if !a.Naked {
 			at = w.assign(a, at)
 		} else if !exports {
@@ -203,6 +206,19 @@ func (w *walker) declareWord(text string, exports bool, at world) world {
 	}
 	if computed(text) {
 		return w.forget(at)
+	}
+	return at
+}
+
+func (w *walker) export(at world, name string) world { return w.set(at, exportPrefix+name, "") }
+
+// inherited returns the world of a new shell. A variable that was not exported
+// is empty there, unless the line's own environment had it, so it is not known.
+func (w *walker) inherited(at world) world {
+	for _, v := range at.vars {
+		if _, exported := at.get(exportPrefix + v.name); !exported && syntax.ValidName(v.name) {
+			at = w.set(at, v.name, anything)
+		}
 	}
 	return at
 }

@@ -29,6 +29,7 @@ const (
 	namerefVar     = "(nameref)"
 	aliasPrefix    = "(alias)"
 	functionPrefix = "(function)"
+	exportPrefix   = "(export)"
 
 	// separator stands between the elements of an array.
 	separator = "\x00"
