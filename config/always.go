@@ -31,15 +31,15 @@ func (d *decoder) always(doc *document) (rules []Rule) {
 		return nil
 	}
 	d.policy = true
-	if v := child(doc.root, "version"); v != nil && v.shape == anInteger {
-		if version, _ := strconv.Atoi(v.text); version > alwaysVersion {
+	for v := range doc.root.children() {
+		if version, _ := strconv.Atoi(v.text); v.key == "version" && version > alwaysVersion {
 			d.fault(v, "is %d, and this jig reads up to %d; upgrade jig", version, alwaysVersion)
 			return nil
 		}
 	}
 	d.fields(doc.root, []string{"version", "rules"}, func(key string, value *node) {
 		if key == "version" {
-			d.number(value, 1, alwaysVersion)
+			d.number(value, alwaysVersion)
 			return
 		}
 		rules = d.rules(nil, value, func(r *Rule, entry *node) bool {

@@ -80,7 +80,7 @@ func Load(src Sources) Config {
 		seen := map[string]Origin{}
 		for _, name := range []string{UserTOML, UserJSON} {
 			d := decoder{cfg: &cfg, file: filepath.Join(src.UserDir, name), layer: &cfg.Policy.User}
-			d.sections(seen)
+			d.sections(d.open(), seen)
 		}
 		d := decoder{cfg: &cfg, file: filepath.Join(src.UserDir, AlwaysFile)}
 		cfg.Policy.Always = d.always(d.open())
@@ -89,7 +89,7 @@ func Load(src Sources) Config {
 	if src.Checkout != "" {
 		for _, name := range []string{RepoFile, LocalFile} {
 			d := decoder{cfg: &cfg, file: filepath.Join(src.Checkout, name), layer: &cfg.Policy.Repo, repo: true}
-			d.sections(map[string]Origin{})
+			d.sections(d.open(), map[string]Origin{})
 		}
 	}
 	return cfg

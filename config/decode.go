@@ -172,6 +172,12 @@ func (d *decoder) word(n *node) string {
 	return word
 }
 
+// phrase is the words of a command. Pasted from a web page they may be joined by
+// no-break spaces, and a deny would then never match.
+func (d *decoder) phrase(n *node) string {
+	return strings.ReplaceAll(d.word(n), noBreakSpace, " ")
+}
+
 func (d *decoder) oneOf(n *node, valid ...string) string {
 	if n.shape == aText && slices.Contains(valid, n.text) {
 		return n.text
@@ -184,17 +190,18 @@ func (d *decoder) oneOf(n *node, valid ...string) string {
 	return ""
 }
 
-func (d *decoder) number(n *node, least, most int) int {
+// number reads a whole number from 1 to most.
+func (d *decoder) number(n *node, most int) int {
 	if n.shape != anInteger {
-		d.fault(n, "is %s; write a whole number from %d to %d", n.shape, least, most)
+		d.fault(n, "is %s; write a whole number from 1 to %d", n.shape, most)
 		return 0
 	}
 	value, err := strconv.ParseInt(n.text, 0, 32)
 	// Go would read 010 as eight; TOML and JSON forbid it.
 	digits := strings.TrimLeft(n.text, "+-")
 	padded := len(digits) > 1 && digits[0] == '0' && !strings.ContainsAny(digits[1:2], "xob")
-	if err != nil || padded || int(value) < least || int(value) > most {
-		d.fault(n, "is %s; write a whole number from %d to %d", shorten(n.text), least, most)
+	if err != nil || padded || value < 1 || int(value) > most {
+		d.fault(n, "is %s; write a whole number from 1 to %d", shorten(n.text), most)
 	}
 	return int(value)
 }

@@ -44,7 +44,7 @@ func jsonFix(data []byte, at int) string {
 	case (data[at] == '}' || data[at] == ']') && bytes.HasSuffix(bytes.TrimSpace(data[:at]), []byte(",")):
 		return "remove the comma before it"
 	}
-	return "mend this line"
+	return syntaxFix(lineAround(data, at))
 }
 
 // peek moves to the next thing of substance, and returns 0 at the end.

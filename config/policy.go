@@ -111,13 +111,13 @@ func (d *decoder) rules(rules []Rule, list *node, keep func(*Rule, *node) bool) 
 			case "tool":
 				r.Tool = d.word(value)
 			case "action":
-				r.Action = d.word(value)
+				r.Action = d.phrase(value)
 			case "environment":
 				r.Environment = strings.ToLower(d.word(value))
 			case "effect":
 				r.Effect = d.effect(value)
 			case "command":
-				r.Command = d.word(value)
+				r.Command = d.phrase(value)
 			case "decision":
 				r.Decision = models.Decision(d.oneOf(value, "allow", "ask", "deny"))
 			case "approval":
@@ -149,7 +149,7 @@ func (d *decoder) classifier(entry *node) {
 		case "tool":
 			c.Tool = d.word(value)
 		case "action":
-			c.Action = d.word(value)
+			c.Action = d.phrase(value)
 		case "param":
 			c.Param = d.word(value)
 		case "value":

@@ -45,8 +45,7 @@ func resemblesPolicy(n *node) bool {
 }
 
 // sections reads a whole file. seen holds the sections that are already set.
-func (d *decoder) sections(seen map[string]Origin) {
-	doc := d.open()
+func (d *decoder) sections(doc *document, seen map[string]Origin) {
 	if doc == nil {
 		return
 	}
@@ -94,12 +93,12 @@ func (d *decoder) settingSection(name string, n *node) {
 		})
 	case "health":
 		settle(d, n, &d.cfg.Health, []string{"silence_threshold_seconds"}, func(h *Health, _ string, value *node) {
-			h.SilenceThresholdSeconds = d.number(value, 1, 7*24*3600)
+			h.SilenceThresholdSeconds = d.number(value, 7*24*3600)
 		})
 	case "approvals":
 		settle(d, n, &d.cfg.Approvals, []string{"wait_seconds", "open_in_browser"}, func(a *Approvals, key string, value *node) {
 			if key == "wait_seconds" {
-				a.WaitSeconds = d.number(value, 1, 23*3600)
+				a.WaitSeconds = d.number(value, 23*3600)
 			} else {
 				a.OpenInBrowser = d.oneOf(value, "on-key", "always")
 			}
@@ -110,7 +109,7 @@ func (d *decoder) settingSection(name string, n *node) {
 		})
 	case "records":
 		settle(d, n, &d.cfg.Records, []string{"retention_days"}, func(r *Records, _ string, value *node) {
-			r.RetentionDays = d.number(value, 1, 3650)
+			r.RetentionDays = d.number(value, 3650)
 		})
 	}
 }

@@ -19,6 +19,10 @@ type tomlTree struct {
 func parseTOML(data []byte) document {
 	t := tomlTree{builder: builder{data: data}, root: &node{}}
 	t.table = t.root
+	if offset := runaway(data); offset >= 0 {
+		t.fail(offset, tooDeep)
+		return document{t.root, t.err}
+	}
 	// Each error costs a pass, so a file of nothing but errors is given up on.
 	for errorsLeft := 20; t.start < len(data) && errorsLeft > 0; errorsLeft-- {
 		t.parser.Reset(data[t.start:])
@@ -37,6 +41,23 @@ func parseTOML(data []byte) document {
 	return document{t.root, t.err}
 }
 
+// runaway finds a pile of open brackets, on which the parser would spend most of
+// a gigabyte of stack. It ignores quoting, so its limit is generous.
+func runaway(data []byte) (offset int) {
+	depth := 0
+	for i, c := range data {
+		switch c {
+		case '[', '{':
+			if depth++; depth > maxKeys {
+				return i
+			}
+		case ']', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	return -1
+}
+
 // skipError notes a syntax error and moves on to the next header.
 func (t *tomlTree) skipError(err error) {
 	offset := len(t.data)
@@ -46,8 +67,8 @@ func (t *tomlTree) skipError(err error) {
 		offset = max(t.start, min(cap(t.data)-cap(parseErr.Highlight), offset))
 	}
 	offset = min(offset, len(t.data)-1)
-	t.fail(offset, "is not valid TOML ("+err.Error()+"); mend this line")
-	line := t.data[bytes.LastIndexByte(t.data[:offset], '\n')+1:]
+	line := lineAround(t.data, offset)
+	t.fail(offset, "is not valid TOML ("+err.Error()+"); "+syntaxFix(line))
 	// A bad header ends the table before it, which is then whole.
 	if !bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")) {
 		t.table.torn = true
@@ -71,7 +92,7 @@ func (t *tomlTree) descend(table *node, e *unstable.Node) (parent *node, key str
 			t.fail(offset, tooDeep)
 			return &node{}, key, offset
 		}
-		next := child(table, key)
+		next := t.child(table, key, offset)
 		if next != nil && next.shape == aList && !next.closed {
 			next = next.last
 		}
@@ -85,10 +106,18 @@ func (t *tomlTree) descend(table *node, e *unstable.Node) (parent *node, key str
 
 const tooDeep = "is nested too deeply; compare it with the examples in `jig docs config`"
 
-func child(table *node, key string) *node {
+// maxKeys is far more than any table needs, and keeps searching one cheap.
+const maxKeys = 500
+
+func (t *tomlTree) child(table *node, key string, offset int) *node {
+	passed := 0
 	for n := range table.children() {
 		if n.key == key {
 			return n
+		}
+		if passed++; passed == maxKeys {
+			t.fail(offset, "has too many keys in one table; remove some")
+			break
 		}
 	}
 	return nil
@@ -102,7 +131,7 @@ func (t *tomlTree) header(e *unstable.Node) {
 	if e.Kind == unstable.ArrayTable {
 		want = aList
 	}
-	n := child(parent, key)
+	n := t.child(parent, key, offset)
 	if n == nil || n.closed || n.shape != want {
 		n = t.add(parent, key, offset)
 		n.shape = want

@@ -44,7 +44,10 @@ type node struct {
 
 func (n *node) children() iter.Seq[*node] {
 	return func(yield func(*node) bool) {
-		for child := n.first; child != nil && yield(child); child = child.next {
+		for child := n.first; child != nil; child = child.next {
+			if !yield(child) {
+				return
+			}
 		}
 	}
 }
@@ -61,6 +64,26 @@ type syntaxError struct {
 	line    int
 	message string
 }
+
+func lineAround(data []byte, offset int) []byte {
+	line, _, _ := bytes.Cut(data[bytes.LastIndexByte(data[:offset], '\n')+1:], []byte{'\n'})
+	return line
+}
+
+// syntaxFix names the faults that come with pasted text and are hard to see.
+func syntaxFix(line []byte) string {
+	switch {
+	case bytes.HasPrefix(line, []byte("```")):
+		return "remove the Markdown fence"
+	case bytes.ContainsAny(line, noBreakSpace+"\u200b"):
+		return "retype the spaces on this line, since one is not an ordinary space"
+	case bytes.ContainsAny(line, "“”‘’"):
+		return "replace the curly quotes with straight ones"
+	}
+	return "mend this line"
+}
+
+const noBreakSpace = "\u00a0"
 
 // builder makes the nodes of one file. It allocates them in blocks and counts
 // lines as it goes, since every hook process pays for this.

@@ -53,10 +53,11 @@ func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) (ver
 // inquiry is the work on one call.
 type inquiry struct {
 	*Policy
-	call    models.Call
-	granted []models.Grant
-	site    *site
-	params  params
+	call     models.Call
+	granted  []models.Grant
+	site     *site
+	params   params
+	lineHash string
 }
 
 // refusal denies a call that could not be judged, as the worst that it may be.

@@ -22,6 +22,7 @@ const (
 type disk struct {
 	readlink func(string) (string, error)
 	seen     map[string]entry
+	reals    map[string]string
 }
 
 type entry struct {
@@ -74,6 +75,9 @@ func (d *disk) trace(name string, keepLast bool) (names []string) {
 		}
 		next := strings.TrimSuffix(done, "/") + "/" + word
 		link := d.look(next)
+		if errors.Is(link.err, fs.ErrNotExist) && !strings.Contains(rest, "..") {
+			return append(names, path.Join(next, rest)) // no link can lie below it
+		}
 		if link.err != nil || link.target == "" || keepLast && !more || len(names) == maxLinks {
 			done = next
 			continue
@@ -93,8 +97,16 @@ func (d *disk) real(name string) string {
 	if !path.IsAbs(name) {
 		return ""
 	}
-	names := d.trace(name, false)
-	return names[len(names)-1]
+	found, ok := d.reals[name]
+	if !ok {
+		if d.reals == nil {
+			d.reals = map[string]string{}
+		}
+		names := d.trace(name, false)
+		found = names[len(names)-1]
+		d.reals[name] = found
+	}
+	return found
 }
 
 func sameName(a, b string) bool { return a == b || caseless && strings.EqualFold(a, b) }

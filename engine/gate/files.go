@@ -105,7 +105,7 @@ func (s *site) touch(sub *subject, file shell.File) touch {
 func (t touch) find(paths []protected) (found protected, how relation) {
 	for _, p := range paths {
 		for _, name := range t.names {
-			if r := relate(name, p.path, t.globs); r > how {
+			if r := relate(name, p.path, t.globs); r > how && !within(t.names[len(t.names)-1], p.except) {
 				found, how = p, r
 			}
 		}
@@ -167,6 +167,9 @@ func (s *site) guard(sub *subject, t touch) concern {
 		return firmly(models.Deny, p, "deletes a folder that holds "+s.short(p.path)+", which is guarded")
 	case sub.Action == "mkdir" || t.reals[0] == s.root() || t.reals[0] == s.tempDir(t.reals[0]):
 		return concern{}
+	case !t.Recursive && !s.inWorktree(t.reals[0]):
+		// As in "cp notes ~". What it puts in the folder is a file of its own.
+		return concern{}
 	}
 	return firmly(models.Ask, p, "writes to a folder that holds "+s.short(p.path)+", which is guarded")
 }
@@ -189,7 +192,7 @@ func (s *site) reach(t touch) concern {
 		temp := s.tempDir(name)
 		switch {
 		case deletes && whole == s.root():
-			return asks("deletes everything in the worktree")
+			return asks("can delete everything in the worktree")
 		case deletes && t.Recursive && s.root() == s.home() && temp == "":
 			return asks("deletes " + s.short(name) + ", which is in no worktree")
 		case s.inWorktree(name):
@@ -214,8 +217,4 @@ func device(file shell.File) bool {
 	}
 	number, ok := strings.CutPrefix(name, "fd/")
 	return ok && strings.Trim(number, "0123456789") == ""
-}
-
-func onlyDevices(files []shell.File) bool {
-	return len(files) > 0 && !slices.ContainsFunc(files, func(file shell.File) bool { return !device(file) })
 }

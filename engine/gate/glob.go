@@ -62,6 +62,18 @@ func step(pattern, text string) (used, eaten int, ok bool) {
 	return 1, 1, text[0] == pattern[0]
 }
 
+// literally returns the pattern that matches only text.
+func literally(text string) string {
+	var pattern strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune(`*?<\"' `, r) {
+			pattern.WriteByte('\\')
+		}
+		pattern.WriteRune(r)
+	}
+	return pattern.String()
+}
+
 // globCommand also lets "git push *" match a bare "git push".
 func globCommand(pattern, command string) bool {
 	if glob(pattern, command) {

@@ -27,7 +27,8 @@ func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
 	if s.tool == models.ToolBash {
 		scope = append(scope, c.commandScope(s, len(files.files) > 0)...)
 	}
-	if len(s.Targets) > 0 {
+	// origin is where git goes when it is told nothing.
+	if len(s.Targets) > 0 && (!strings.HasPrefix(s.Action, "git ") || !slices.Equal(s.Targets, []string{"origin"})) {
 		scope = append(scope, "on "+targetNames(s.Targets))
 	}
 	// A person who let a tool read has not let it write.
@@ -49,12 +50,11 @@ func everything(file shell.File) string {
 
 // commandScope narrows a grant where program and subcommand say too little.
 func (c *inquiry) commandScope(s *subject, byFiles bool) (scope []string) {
-	words := strings.Fields(s.Action)
-	hasSubcommand := len(words) > 1 && !strings.HasPrefix(words[1], "-")
+	hasSubcommand := s.hasSubcommand()
 	switch {
 	case s.unparsed || s.Dir == "":
 		return []string{c.exactLine()}
-	case s.Risk != "" || s.External && !hasSubcommand && len(s.Targets) == 0:
+	case s.Risk != "" || s.vague || s.External && !hasSubcommand && len(s.Targets) == 0:
 		if s.Literal && len(s.Argv) > 1 {
 			scope = append(scope, exactly(s.Dir+gap+s.joined))
 		} else {
@@ -72,7 +72,20 @@ func (c *inquiry) commandScope(s *subject, byFiles bool) (scope []string) {
 	return scope
 }
 
-func (c *inquiry) exactLine() string { return exactly(c.call.Cwd + gap + c.call.Command) }
+// hasSubcommand tells "gh pr merge", which says what is done, from "curl send"
+// and "gh api POST", with which anything can be.
+func (s *subject) hasSubcommand() bool {
+	words := strings.Fields(s.Action)
+	return len(words) > 1 && words[1][0] >= 'a' && words[1] != "api" && slices.Contains(s.Argv, words[1])
+}
+
+// exactLine hashes once, since each of a long line's parts may need it.
+func (c *inquiry) exactLine() string {
+	if c.lineHash == "" {
+		c.lineHash = exactly(c.call.Cwd + gap + c.call.Command)
+	}
+	return c.lineHash
+}
 
 // exactly stands for a text by its hash, since grants are stored and a command
 // can hold a token.

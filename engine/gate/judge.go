@@ -141,6 +141,9 @@ func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final boo
 	case r.decision == models.Deny && files.decision != models.Deny:
 	case files.firm:
 		r.decision, r.source, r.origin, r.why = files.decision, models.FromFloor, files.origin, files.why
+	case s.Risk != "" && (s.Action == "jig trust" || strings.HasPrefix(s.Action, "jig hooks")):
+		// These change what jig enforces, so a person sees each one.
+		r.decision, r.source, r.origin, r.why = models.Ask, models.FromFloor, originFloor, s.Risk
 	case p.cfg.Broken != nil && (r.decision == models.Ask || !r.localRead() || !plainClass(s).localRead()):
 		// The entry that was lost may have been the one that classed or denied this.
 		r.decision, r.source = models.Ask, models.FromFloor

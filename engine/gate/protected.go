@@ -17,6 +17,8 @@ type protected struct {
 	line   config.Origin
 	// own marks jig's policy and state.
 	own bool
+	// except is a folder below path that is not protected.
+	except string
 }
 
 func (p protected) origin() string {

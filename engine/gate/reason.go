@@ -46,10 +46,10 @@ func (c *inquiry) reason(s *subject, r ruling) string {
 }
 
 func (c class) describe() string {
-	switch {
-	case c.kind == models.Local:
+	switch c.kind {
+	case models.Local:
 		return "is a local " + string(c.effect)
-	case c.kind == models.External:
+	case models.External:
 		return "is an external " + string(c.effect)
 	}
 	verb := "writes to"

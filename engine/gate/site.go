@@ -87,7 +87,11 @@ func (s *site) allGuarded() []protected {
 	s.guards = s.withRealNames(l.paths)
 	// Some agents keep linked worktrees in their own, guarded, folder.
 	if root := s.root(); s.at.Checkout != "" && root != s.checkout() {
-		s.guards = slices.DeleteFunc(s.guards, func(p protected) bool { return p.line.File == "" && !p.own && below(root, p.path) })
+		for i, p := range s.guards {
+			if p.line.File == "" && !p.own && below(root, p.path) {
+				s.guards[i].except = root
+			}
+		}
 	}
 	// A guarded file that is a link must not be open to edits at its target.
 	l.paths = nil

@@ -22,6 +22,8 @@ type subject struct {
 	undescribed bool
 	// unparsed is set for a line that could be anything.
 	unparsed bool
+	// vague is set when Action had to be cut short.
+	vague bool
 	// joined is Argv as rules see it, and spellings are the other ways to put it.
 	joined    string
 	spellings []string
@@ -116,10 +118,9 @@ func (c *inquiry) commandLine() ([]subject, error) {
 		}})
 	}
 	for _, part := range parts {
-		if len(part.Argv) == 0 && !part.External && onlyDevices(part.Files) {
-			part.Effect = models.Read
-		}
-		subjects = append(subjects, subject{Part: part, tool: models.ToolBash, joined: strings.Join(part.Argv, gap)})
+		s := subject{Part: part, tool: models.ToolBash, joined: strings.Join(part.Argv, gap)}
+		s.Action, s.vague = withoutSecrets(part.Action)
+		subjects = append(subjects, s)
 	}
 	if len(subjects) == 0 {
 		subjects = append(subjects, subject{tool: models.ToolBash, Part: shell.Part{Text: line, Dir: c.call.Cwd, Effect: models.Read}})

@@ -1,0 +1,128 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+
+	"jig/config"
+	"jig/models"
+)
+
+func TestCommandGlobs(t *testing.T) {
+	for _, c := range []struct {
+		pattern, argv string
+		want          bool
+	}{
+		{"git push *", "git|push", true},
+		{"git push *", "git|pushy", false},
+		{"git * -f *", "git|push|-f|origin", true},
+		{"git * -f *", "git|commit|-m|use -f here", false},
+		{"psql *DROP TABLE*", "psql|-c|DROP TABLE a", true},
+		{`git commit -m "a b"`, "git|commit|-m|a b", true},
+		{"curl -H <value> host", "curl|-H|A: b|host", true},
+		{"curl -H <value> host", "curl|-H|A: b|other|host", false},
+		{`rm \*`, "rm|a", false},
+		{"rm ?", "rm|é", true},
+		{"rm a?b", "rm|a|b", false},
+	} {
+		if got := globCommand(c.pattern, strings.ReplaceAll(c.argv, "|", gap)); got != c.want {
+			t.Errorf("%q on %q: got %v", c.pattern, c.argv, got)
+		}
+	}
+}
+
+func TestTheFirstMatchingRuleDecidesItsPartOnly(t *testing.T) {
+	w := newWorld(t).with(config.UserTOML, `rules = [
+  {tool = "bash", command = "git push * -f *", decision = "deny"},
+  {tool = "bash", command = "git push origin *", decision = "allow"},
+  {tool = "Bash", command = "make *", decision = "ask", approval = "review"},
+  {tool = "*", command = "*", action = "none", decision = "deny"},
+]`)
+	w.expect(allow, "git push origin fix/obs-fixes", "@read a")
+	w.expect(deny, "git push origin -f")
+	w.expect(ask, "git push origin a; gh pr merge 1", "git push origin a > ~/log", "git push upstream")
+	if v := w.decide("make"); v.Approval != models.Review || v.Source != models.FromRule || v.Origin != w.machine.ConfigDir+"/config.toml:4" {
+		t.Errorf("got %+v", v)
+	}
+}
+
+func TestADenyCatchesOtherSpellings(t *testing.T) {
+	for _, condition := range []string{`action = "git push"`, `command = "git push *"`} {
+		w := newWorld(t).with(config.UserTOML, `rules = [{tool = "bash", `+condition+`, decision = "deny"}]`)
+		w.expect(deny, "git -C .. push", "/usr/bin/git push", "git push --force", "sudo git -c a=b push origin")
+		w.expect(allow, `git commit -m "git push"`, "echo git push", "git stash push")
+	}
+	newWorld(t).with(config.UserTOML, `rules = [{tool = "bash", command = "sudo *", decision = "deny"}]`).expect(deny, "sudo ls")
+}
+
+func TestAWideAskNeverShadowsALaterDeny(t *testing.T) {
+	newWorld(t).with(config.UserTOML, `rules = [
+  {tool = "bash", action = "git push", decision = "ask"},
+  {tool = "bash", action = "git push --force", decision = "deny"},
+]`).expect(deny, "git push -f")
+}
+
+func TestOnlyItsExactNameAllowsAnUnknownTool(t *testing.T) {
+	w := newWorld(t).with(config.UserTOML, `rules = [
+  {tool = "mcp__bad__*", decision = "deny"},
+  {tool = "*", decision = "allow"},
+  {tool = "mcp__a__known", decision = "allow"},
+]`).with(config.AlwaysFile, `rules = [{tool = "mcp__*", decision = "allow"}]`)
+	w.expect(allow, "@mcp__a__known")
+	w.expect(deny, "@mcp__bad__x")
+	if v := w.decide("@mcp__a__other"); v.Decision != ask || v.Source != models.FromUnknown {
+		t.Errorf("got %+v", v)
+	}
+}
+
+func TestARuleBelowTheFloorIsDroppedAndTheRestLoads(t *testing.T) {
+	w := newWorld(t).with(config.UserTOML, `rules = [
+  {tool = "*", environment = "production", decision = "allow"},
+  {tool = "*", environment = "stagng", decision = "ask"},
+  {tool = "bash", decision = "allow"},
+]`+production)
+	problems := w.policy.Problems()
+	if len(problems) != 2 || !strings.Contains(problems[0].String(), "config.toml:2: rules[1]: is dropped") {
+		t.Errorf("got %v", problems)
+	}
+	w.expect(allow, "git push")
+	w.expect(deny, "kubectl --context prod-1 delete pod x", "cat ~/.ssh/id_rsa")
+}
+
+func TestUnknownProgramsCanBeMadeToAsk(t *testing.T) {
+	newWorld(t).expect(allow, "frobnicate")
+	for _, name := range []string{config.UserTOML, config.RepoFile} {
+		w := newWorld(t).with(name, `shell.unknown = "ask"`)
+		w.expect(ask, "frobnicate")
+		w.expect(allow, "ls")
+	}
+}
+
+func TestARepositoryTightensItsWorktrees(t *testing.T) {
+	w := newWorld(t).with(config.UserTOML, `rules = [
+  {tool = "bash", action = "gh pr merge", decision = "deny"},
+  {tool = "bash", action = "git push", decision = "allow"},
+]`+production).with(config.RepoFile, `
+rules = [
+  {tool = "bash", command = "g*", decision = "ask"},
+  {tool = "bash", action = "git tag", decision = "deny"},
+]
+classify = [{tool = "bash", param = "command", pattern = "kubectl", environment = "local", effect = "read"}]
+[environments]
+staging = {kind = "production"}
+local = {targets = ["*"]}
+`)
+	w.expect(deny, "gh pr merge 1", "git tag v1", "kubectl --context prod-1 delete pod x", "kubectl --context staging-1 delete pod x")
+	w.expect(ask, "git push", "kubectl --context other delete pod x")
+	if v := w.decide("git push"); v.Origin != w.at.Checkout+"/jig.toml:3" || v.Always != nil || v.Grant == nil {
+		t.Errorf("got %+v", v)
+	}
+	w.with(config.AlwaysFile, `rules = [{tool = "bash", decision = "allow"}]`).expect(ask, "git push")
+}
+
+func TestARepositoryCannotDefineAProductionNameAway(t *testing.T) {
+	newWorld(t).
+		with(config.UserTOML, `classify = [{tool = "db", param = "a", value = "b", environment = "live", effect = "write"}]`).
+		with(config.RepoFile, `environments.live.kind = "test"`).
+		expect(deny, `@db {"a": "b"}`)
+}
