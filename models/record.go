@@ -1,6 +1,9 @@
 package models
 
-import "time"
+import (
+	"path/filepath"
+	"time"
+)
 
 // RecordVersion is the format of the records that this jig writes.
 const RecordVersion = 1
@@ -108,6 +111,18 @@ type WorkerTally struct {
 	Worker string `json:"worker"`
 	Repo   string `json:"repo"`
 	Tally
+}
+
+// Label names the row as REPO/NAME.
+func (w WorkerTally) Label() string {
+	name := w.Worker
+	if name == "" {
+		name = "(not a worker)"
+	}
+	if w.Repo == "" {
+		return name
+	}
+	return filepath.Base(w.Repo) + "/" + name
 }
 
 // Day sums the records of one day on the local clock.

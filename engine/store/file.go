@@ -11,12 +11,17 @@ import (
 
 // WriteFile replaces a file so that a crash leaves the old content or the new.
 // The file is private unless it exists with other permissions.
-func WriteFile(path string, data []byte) error {
+func WriteFile(path string, data []byte) error { return write(path, data, 0o600) }
+
+// WriteProgram is WriteFile for a file that is to be run.
+func WriteProgram(path string, data []byte) error { return write(path, data, 0o700) }
+
+func write(path string, data []byte, mode os.FileMode) error {
 	dir := filepath.Dir(path)
 	if err := MakeDir(dir); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(dir))
+	return renameio.WriteFile(path, data, mode, renameio.WithTempDir(dir))
 }
 
 // WriteJSON replaces a file with value as indented JSON.

@@ -28,3 +28,10 @@ func Held(path string) bool {
 	free, err := lock.TryRLock()
 	return !free && !errors.Is(err, fs.ErrNotExist)
 }
+
+// AwaitFree blocks, at no cost, until nobody holds the lock on path.
+func AwaitFree(path string) {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	_ = lock.RLock() // a lock that cannot be opened is not held
+}

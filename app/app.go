@@ -1,0 +1,151 @@
+// Package app is the root of the screen. It routes messages to the panes and
+// lays them out, and knows nothing of what they do.
+package app
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jig/models"
+	"jig/views/activity"
+	"jig/views/approvals"
+	"jig/views/ui"
+	"jig/views/workers"
+)
+
+// Engine is all that the panes need.
+type Engine interface {
+	workers.Engine
+	approvals.Engine
+	activity.Engine
+}
+
+// Options say how the app starts.
+type Options struct {
+	Scope workers.Scope
+	// Theme is "light", "dark", or anything else to follow the terminal.
+	Theme        string
+	AlwaysBrowse bool
+	// Demo labels the screen as a demo.
+	Demo bool
+	// Pid is this process, so that the header can say who hosts the engine.
+	Pid int
+	Now func() time.Time
+}
+
+// The panes' places in Model.tabs.
+const (
+	workersTab = iota
+	approvalsTab
+)
+
+// tab is a pane and its key. The keys are fixed, so they need not be consecutive.
+type tab struct {
+	key, name string
+	pane      ui.Pane
+}
+
+// Model is the root model.
+type Model struct {
+	options  Options
+	theme    *ui.Theme
+	tabs     []tab
+	front    int
+	window   ui.Size
+	snapshot models.Snapshot
+	// help, if set, covers the pane in front.
+	help     *ui.Scroll
+	notice   ui.Notice
+	noticeAt time.Time
+}
+
+// New returns the root model. Its owner sends it each models.Snapshot, and a
+// ui.Tick every second.
+func New(ctx context.Context, engine Engine, options Options) *Model {
+	theme := ui.NewTheme(options.Theme)
+	env := ui.Env{Ctx: ctx, Theme: &theme, Now: options.Now}
+	return &Model{options: options, theme: &theme, tabs: []tab{
+		workersTab:   {"1", "Workers", workers.New(env, engine, options.Scope)},
+		approvalsTab: {"2", "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
+		{"6", "Activity", activity.New(env, engine)},
+	}}
+}
+
+// Init implements tea.Model.
+func (m *Model) Init() tea.Cmd {
+	shown := m.pane().Update(ui.Shown(true))
+	if m.options.Theme == "light" || m.options.Theme == "dark" {
+		return shown
+	}
+	return tea.Batch(shown, tea.RequestBackgroundColor)
+}
+
+func (m *Model) pane() ui.Pane { return m.tabs[m.front].pane }
+
+// Update implements tea.Model.
+func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return m, m.route(msg) }
+
+func (m *Model) route(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return m.press(msg)
+	case tea.MouseWheelMsg:
+		if m.help != nil {
+			m.help.By(ui.Wheel(msg))
+			return nil
+		}
+		return m.pane().Update(msg)
+	case tea.PasteMsg:
+		return m.pane().Update(msg)
+	case tea.WindowSizeMsg:
+		m.window = ui.Size{Width: msg.Width, Height: msg.Height}
+		return m.broadcast(m.paneSize())
+	case tea.BackgroundColorMsg:
+		*m.theme = ui.NewTheme(map[bool]string{true: "dark", false: "light"}[msg.IsDark()])
+		return m.broadcast(m.paneSize())
+	case ui.Notice:
+		m.notice, m.noticeAt = msg, m.options.Now()
+		return nil
+	case ui.Back:
+		return m.bring(workersTab)
+	case ui.Review:
+		return tea.Batch(m.bring(approvalsTab), m.pane().Update(msg))
+	case models.Snapshot:
+		bell := ring(m.snapshot.Requests, msg.Requests)
+		m.snapshot = msg
+		return tea.Batch(bell, m.broadcast(msg))
+	default:
+		return m.broadcast(msg)
+	}
+}
+
+func (m *Model) broadcast(msg tea.Msg) tea.Cmd {
+	cmds := make([]tea.Cmd, len(m.tabs))
+	for i, t := range m.tabs {
+		cmds[i] = t.pane.Update(msg)
+	}
+	return tea.Batch(cmds...)
+}
+
+// bring puts a pane in front.
+func (m *Model) bring(i int) tea.Cmd {
+	hidden := m.pane().Update(ui.Shown(false))
+	m.front, m.help = i, nil
+	return tea.Batch(hidden, m.pane().Update(ui.Shown(true)))
+}
+
+// ring sounds the bell for a new request. A request never takes the screen.
+func ring(before, after []models.Request) tea.Cmd {
+	known := map[string]bool{}
+	for _, r := range before {
+		known[r.ID] = true
+	}
+	for _, r := range after {
+		if !known[r.ID] {
+			return tea.Raw("\a")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+// Package cli is jig's command line: flags in, one engine call, text or JSON
+// out. Results go to stdout and messages to stderr.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/views/ui"
+)
+
+// Exit codes. Agents take a hook's 2 as "block the call".
+const (
+	exitFailure = 1
+	exitUsage   = 2
+	exitBlock   = 2
+)
+
+// exitError ends the program with a code, and with a message if it has one.
+// Any other error comes from cobra, and is a mistake in usage.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
+
+func usage(format string, args ...any) error {
+	return exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// Main runs one command and returns its exit code.
+func Main(args []string) int {
+	cmd, err := execute(args)
+	if err == nil {
+		return 0
+	}
+	var exit exitError
+	if !errors.As(err, &exit) {
+		exit = exitError{exitUsage, fmt.Errorf("%s\nRun `%s --help` for usage", strings.TrimSpace(err.Error()), cmd.CommandPath())}
+	}
+	if exit.err != nil {
+		say("jig: %s", strings.TrimPrefix(exit.err.Error(), "jig: "))
+	}
+	return exit.code
+}
+
+func execute(args []string) (*cobra.Command, error) {
+	// A hook runs twice for each tool call, so it does not pay for the other commands.
+	if len(args) == 2 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
+		return nil, runHook(args[1])
+	}
+	root := rootCommand()
+	root.SetArgs(args)
+	return root.ExecuteC()
+}
+
+func rootCommand() *cobra.Command {
+	var all bool
+	root := &cobra.Command{
+		Use:   "jig",
+		Short: "Run many coding agents from one screen",
+		Long: "jig runs coding agents, each in its own git worktree, and puts their risky calls in front of you.\n\n" +
+			"With no command it opens the app. `jig demo` shows it with scripted workers, and `jig docs` is the manual.",
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error { return runApp(ctx, e, all) }),
+	}
+	root.Flags().BoolVarP(&all, "global", "g", false, "show the workers of all repositories")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
+		{"The gate:", []*cobra.Command{rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), hooksCommand(), hookCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(demoCommand(), docsCommand(), versionCommand())
+	root.AddCommand(internalCommands()...)
+	return root
+}
+
+type runE = func(*cobra.Command, []string) error
+
+// interruptible runs a command until it ends or a signal asks it to. A second
+// signal ends the program at once.
+func interruptible(run func(context.Context, []string) error) runE {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		// A closing terminal can hang up more than once, which is no such second thought.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+		context.AfterFunc(ctx, stop)
+		return failure(run(ctx, args))
+	}
+}
+
+func withEngine(run func(context.Context, *engine.Engine, []string) error) runE {
+	return interruptible(func(ctx context.Context, args []string) error {
+		e, err := engine.Open()
+		if err != nil {
+			return err
+		}
+		defer e.Close()
+		return run(ctx, e, args)
+	})
+}
+
+// failure gives exit code 1 to an error that has none.
+func failure(err error) error {
+	switch {
+	case err == nil || errors.As(err, new(exitError)):
+		return err
+	case errors.Is(err, context.Canceled):
+		return exitError{exitFailure, errors.New("interrupted")}
+	default:
+		return exitError{exitFailure, err}
+	}
+}
+
+// takes checks the number of arguments, and shows the usage if it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return usage("usage: %s", strings.Replace(cmd.UseLine(), " [flags]", "", 1))
+		}
+		return nil
+	}
+}
+
+// say writes a message to stderr. Like all output, it is cleaned first.
+func say(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, ui.CleanLines(fmt.Sprintf(format, args...)))
+}
+
+func warnOfConfig(e *engine.Engine) {
+	for _, problem := range e.Problems() {
+		say("jig: warning: %s", problem)
+	}
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/models"
+)
+
+// psRow is a released format: fields may be added, and none changed.
+type psRow struct {
+	Name     string       `json:"name"`
+	Repo     string       `json:"repo"`
+	State    models.State `json:"state"`
+	Branch   string       `json:"branch"`
+	Worktree string       `json:"worktree"`
+	// Commits is null when git cannot say.
+	Commits *int    `json:"commits"`
+	PR      *int    `json:"pr"`
+	Health  string  `json:"health"`
+	Issue   *string `json:"issue"`
+
+	RepoPath   string `json:"repoPath"`
+	Base       string `json:"base"`
+	Agent      string `json:"agent"`
+	Dirty      bool   `json:"dirty"`
+	Ungoverned bool   `json:"ungoverned"`
+	Note       string `json:"note"`
+}
+
+func psCommand() *cobra.Command {
+	var all, watch, asJSON bool
+	cmd := &cobra.Command{
+		Use: "ps [-g] [-w | --json]", Short: "List the workers", Args: takes(0, 0),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			if watch {
+				return runApp(ctx, e, all)
+			}
+			warnOfConfig(e)
+			workers, err := e.Workers(ctx, all)
+			if err != nil {
+				say("jig: warning: %s", err)
+			}
+			if asJSON {
+				return printJSON(psRows(workers))
+			}
+			printWorkers(workers, all || e.Here().GitDir == "")
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&all, "global", "g", false, "list all repositories' workers, as outside a repository")
+	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "open the app")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
+	cmd.MarkFlagsMutuallyExclusive("watch", "json")
+	return cmd
+}
+
+func psRows(workers []models.Worker) []psRow {
+	rows := make([]psRow, len(workers))
+	for i, w := range workers {
+		rows[i] = psRow{
+			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: "-",
+			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Note: w.Note,
+		}
+		if w.Progress != nil {
+			rows[i].Commits, rows[i].Dirty = &w.Progress.Commits, w.Progress.Dirty
+		}
+	}
+	return rows
+}
+
+func printWorkers(workers []models.Worker, qualified bool) {
+	if len(workers) == 0 {
+		say("No workers. Start one with `jig spawn NAME --prompt TASK`, inside a repository.")
+		return
+	}
+	header := []any{"WORKER", "STATE", "COMMITS", "PR", "HEALTH", "ISSUE"}
+	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note != "" || w.Ungoverned }) {
+		header = append(header, "NOTE")
+	}
+	var t table
+	t.add(header...)
+	for _, row := range psRows(workers) {
+		commits := "-"
+		if row.Commits != nil {
+			commits = fmt.Sprint(*row.Commits)
+		}
+		if row.Dirty {
+			commits += "*"
+		}
+		if qualified {
+			row.Name = row.Repo + "/" + row.Name
+		}
+		if row.Ungoverned {
+			row.Note = "ungoverned: no hook has reported"
+		}
+		t.add(row.Name, row.State, commits, "-", row.Health, "-", row.Note)
+	}
+	t.print("")
+}

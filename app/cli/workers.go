@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/engine/proc"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+func spawnCommand() *cobra.Command {
+	var s models.Spawn
+	cmd := &cobra.Command{
+		Use:     "spawn NAME [--agent A] [--prompt T] [--base REF] [-- COMMAND...]",
+		Short:   "Start a worker in a new worktree, on a branch of its name",
+		Example: "  jig spawn fix-login --prompt 'The login form loses its input on error'\n  jig spawn server --base release -- npm run dev",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				args, s.Command = args[:dash], args[dash:]
+			}
+			if len(s.Command) > 0 && (s.Agent != "" || s.Task != "") {
+				return usage("--agent and --prompt do not apply to a COMMAND; give it its own arguments")
+			}
+			return takes(1, 1)(cmd, args)
+		},
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			warnOfConfig(e)
+			if s.Name = args[0]; e.Config().Worktree.OnCreate != "" {
+				say("Setting up %s…", s.Name)
+			}
+			w, err := e.Spawn(ctx, s)
+			if err != nil {
+				return err
+			}
+			printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
+			if w.Agent != "" && e.Unattended() > 0 {
+				say("Open `jig` to answer its requests: until you do, calls that need you are denied.")
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().StringVar(&s.Agent, "agent", "", "the agent to run (default: spawn.agent, or the first that `jig status` lists)")
+	cmd.Flags().StringVar(&s.Task, "prompt", "", "the agent's task")
+	cmd.Flags().StringVar(&s.Base, "base", "", "where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
+	return cmd
+}
+
+// onWorker is a command whose first argument is NAME or REPO/NAME.
+func onWorker(use, short string, reach engine.Reach, run func(context.Context, *engine.Engine, models.Worker, []string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: takes(1, 1),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			w, err := e.Find(args[0], reach)
+			if err != nil {
+				return err
+			}
+			return run(ctx, e, w, args)
+		}),
+	}
+}
+
+// report prints how a command ended, if it ended well.
+func report(err error, format string, args ...any) error {
+	if err == nil {
+		printf(format, args...)
+	}
+	return err
+}
+
+func attachCommand() *cobra.Command {
+	return onWorker("attach NAME", "Use a worker's terminal", engine.AnyRepository,
+		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+			return e.Attach(ctx, w.ID, os.Stdin, os.Stdout)
+		})
+}
+
+func sendCommand() *cobra.Command {
+	cmd := onWorker("send NAME [TEXT...]", "Give a worker a message, from the arguments or stdin", engine.AnyRepository,
+		func(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
+			words := args[1:]
+			if len(words) > 0 && words[0] == "--" {
+				words = words[1:]
+			}
+			text := strings.Join(words, " ")
+			if text == "" && interactive() {
+				return usage("there is no message; put it after the name, or pipe it in")
+			}
+			if len(words) == 0 || text == "-" {
+				data, err := io.ReadAll(io.LimitReader(os.Stdin, worker.MaxText+2))
+				if err != nil {
+					return err
+				}
+				text = strings.TrimSuffix(string(data), "\n")
+			}
+			return report(e.Send(ctx, w.ID, text), "Sent to %s", w.Name)
+		})
+	cmd.Args = takes(1, -1)
+	cmd.Flags().SetInterspersed(false) // a message may hold anything that looks like a flag
+	return cmd
+}
+
+func killCommand() *cobra.Command {
+	return onWorker("kill NAME", "Stop a worker's agent, and keep its work", engine.ThisRepository,
+		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+			return report(e.Kill(ctx, w.ID), "Stopped %s", w.Name)
+		})
+}
+
+func resumeCommand() *cobra.Command {
+	return onWorker("resume NAME", "Start a worker again, in its last agent session", engine.AnyRepository,
+		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+			return report(e.Resume(ctx, w.ID), "Resumed %s", w.Name)
+		})
+}
+
+func rmCommand() *cobra.Command {
+	var force bool
+	cmd := onWorker("rm [--force] NAME", "Remove a worker, unless that would lose work", engine.ThisRepository,
+		func(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
+			removal, err := e.Remove(ctx, w.ID, force)
+			if err != nil {
+				return err
+			}
+			printf("Removed %s", w.Name)
+			if len(removal.Saved) > 0 {
+				say("Kept for 30 days, for `jig restore %s`:\n  %s", proc.Quote(args[0]), strings.Join(removal.Saved, "\n  "))
+			}
+			if len(removal.Dropped) > 0 {
+				say("Ignored folders, deleted with no copy: %s", strings.Join(removal.Dropped, ", "))
+			}
+			return nil
+		})
+	cmd.Flags().BoolVarP(&force, "force", "f", false, "remove it all the same; its unsaved work is kept for 30 days")
+	return cmd
+}
+
+func restoreCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "restore NAME", Short: "Bring back a removed worker with its files", Args: takes(1, 1),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			w, err := e.Restore(ctx, args[0])
+			if err == nil {
+				defer say("`jig resume %s` starts it.", proc.Quote(args[0]))
+			}
+			return report(err, "Restored %s in %s", w.Name, w.Worktree)
+		}),
+	}
+}

@@ -1,0 +1,49 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// framesPerSecond is also how often the renderer wakes when nothing changes.
+const framesPerSecond = 30
+
+// Source feeds the app with snapshots until ctx ends.
+type Source func(ctx context.Context, show func(models.Snapshot)) error
+
+// Run shows the app until the person quits or ctx ends. A notice, if given, is
+// shown at the start.
+func Run(ctx context.Context, engine Engine, source Source, options Options, notice ui.Notice) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	program := tea.NewProgram(New(ctx, engine, options), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	var feeds sync.WaitGroup
+	feeds.Go(func() { cancel(source(ctx, func(s models.Snapshot) { program.Send(s) })) })
+	feeds.Go(func() {
+		program.Send(notice)
+		clock := time.NewTicker(time.Second)
+		defer clock.Stop()
+		for {
+			select {
+			case <-clock.C:
+				program.Send(ui.Tick{})
+			case <-ctx.Done():
+				program.Quit()
+				return
+			}
+		}
+	})
+	_, err := program.Run()
+	cancel(err)
+	feeds.Wait()
+	if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
+		return cause
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// noticeTime is how long good news stays. Bad news stays until a key is pressed.
+const noticeTime = 6 * time.Second
+
+func (m *Model) tooSmall() bool { return m.window.Width < 20 || m.window.Height < 6 }
+
+func (m *Model) footerRows() int {
+	if m.window.Narrow() && m.window.Height >= 12 {
+		return 2
+	}
+	return 1
+}
+
+func (m *Model) paneSize() ui.Size {
+	return ui.Size{Width: max(m.window.Width, 20), Height: max(m.window.Height-1-m.footerRows(), 4)}
+}
+
+// View implements tea.Model.
+func (m *Model) View() tea.View {
+	lines := []string{"jig needs more room"}
+	if !m.tooSmall() {
+		lines = slices.Concat([]string{m.header()}, m.withNotice(m.body()), m.footer())
+	}
+	lines = ui.Exactly(lines, m.window.Height)
+	for i, line := range lines {
+		lines[i] = ui.Cut(line, m.window.Width)
+	}
+	view := tea.NewView(strings.Join(lines, "\n"))
+	view.AltScreen, view.MouseMode, view.WindowTitle = true, tea.MouseModeCellMotion, "jig"
+	if n := len(m.snapshot.Requests); n > 0 {
+		view.WindowTitle = fmt.Sprintf("jig: %d waiting", n)
+	}
+	return view
+}
+
+func (m *Model) header() string {
+	t := m.theme
+	left := t.Badge.Paint(" jig ")
+	if m.options.Demo {
+		left += t.Alert.Paint(" DEMO ")
+	}
+	waiting := ""
+	if n := len(m.snapshot.Requests); n > 0 {
+		waiting = t.Alert.Paint(fmt.Sprintf(" %d ", n))
+	}
+	if m.window.Narrow() {
+		if waiting != "" && m.front != approvalsTab {
+			waiting = t.Warn.Paint(fmt.Sprintf("%d waiting ", len(m.snapshot.Requests)))
+		} else {
+			waiting = ""
+		}
+		return ui.Spread(left+m.census(), waiting, m.window.Width)
+	}
+	for i, tab := range m.tabs {
+		label := t.Dim.Paint(" " + tab.key + " " + tab.name + " ")
+		if i == m.front {
+			label = t.Title.Paint("[" + tab.key + " " + tab.name + "]")
+		}
+		if left += " " + label; i == approvalsTab {
+			left += waiting
+		}
+	}
+	right := t.Dim.Paint(m.host() + " ")
+	if ui.Width(left+right) >= m.window.Width {
+		return left
+	}
+	return ui.Spread(left, right, m.window.Width)
+}
+
+// census counts the workers by state, for a header with no room for tabs.
+func (m *Model) census() string {
+	var states []models.State
+	counts := map[models.State]int{}
+	for _, w := range m.snapshot.Workers {
+		if counts[w.State]++; counts[w.State] == 1 {
+			states = append(states, w.State)
+		}
+	}
+	var text strings.Builder
+	for _, state := range states {
+		sign, colour := m.theme.State(state)
+		text.WriteString(" " + colour.Paint(fmt.Sprint(sign, counts[state])))
+	}
+	return text.String()
+}
+
+func (m *Model) host() string {
+	switch {
+	case m.options.Demo:
+		return "scripted workers, throw-away repository"
+	case m.snapshot.Host == 0:
+		return "connecting…"
+	case m.snapshot.Host == m.options.Pid:
+		return "hosting the daemon"
+	default:
+		return fmt.Sprintf("daemon pid %d", m.snapshot.Host)
+	}
+}
+
+func (m *Model) body() []string {
+	size := m.paneSize()
+	if m.help == nil {
+		return ui.Exactly(m.pane().View(), size.Height)
+	}
+	t := m.theme
+	box := ui.Box{Size: size, Bare: size.Narrow(), Title: t.Title.Paint("Keys")}
+	inner := box.Inner()
+	m.help.Set(ui.Paragraphs(
+		t.Help(m.tabs[m.front].name, m.pane().Keys(), inner.Width),
+		t.Help("Everywhere", append(m.tabKeys(), m.appKeys()...), inner.Width),
+		ui.Prose(t.Dim, "Workers go on after you quit. `jig docs` is the manual.", inner.Width),
+	), inner.Height)
+	return t.Draw(box, m.help.View(t))
+}
+
+// withNotice draws the notice, or else the engine's trouble, over the body's end.
+func (m *Model) withNotice(body []string) []string {
+	t, width := m.theme, m.window.Width
+	var lines []string
+	switch {
+	case m.notice.Text != "" && !m.notice.Bad && m.options.Now().Sub(m.noticeAt) < noticeTime:
+		lines = ui.Hang(t.Info.Paint(" • "), ui.Prose(t.Plain, m.notice.Text, width-4))
+	case m.notice.Bad || m.snapshot.Trouble != "":
+		text := cmp.Or(map[bool]string{true: m.notice.Text}[m.notice.Bad], m.snapshot.Trouble)
+		lines = ui.Hang(t.Bad.Paint(" ✗ "), ui.Prose(t.Bad, text, width-4))
+	}
+	if room := max(len(body)/2, 1); len(lines) > room {
+		lines = lines[:room]
+		lines[room-1] += " …"
+	}
+	copy(body[len(body)-len(lines):], lines)
+	return body
+}
+
+func (m *Model) footer() []string {
+	keys, always := m.pane().Keys(), m.appKeys()
+	switch {
+	case m.help != nil:
+		keys, always = m.helpKeys(), nil
+	case m.pane().Typing():
+		always = nil
+	}
+	return m.theme.Footer(keys, always, m.window.Width, m.footerRows())
+}

@@ -1,0 +1,193 @@
+package demo
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/pelletier/go-toml/v2"
+
+	"jig/assets"
+	"jig/engine/agent"
+	"jig/engine/proc"
+	"jig/models"
+)
+
+// Script is what one scripted worker is told, and what it then does.
+type Script struct {
+	Name, Task string
+	Steps      []step
+}
+
+// step pauses, says something, and makes at most one call.
+type step struct {
+	Pause          float64
+	Say            string
+	Run            string
+	Read           string
+	Write, Content string
+	Ask            []models.Question
+}
+
+// Scenario is the demo: a repository's files, its workers, and the script of
+// any worker that the person adds.
+type Scenario struct {
+	Files   map[string]string
+	Workers []Script
+	Added   Script
+}
+
+// Load reads the built-in scenario.
+func Load() (s Scenario, err error) {
+	err = toml.Unmarshal(assets.Demo, &s)
+	return s, err
+}
+
+type player struct {
+	// ctx ends the player's hooks and commands with it, so that none writes to
+	// a folder that the demo has deleted.
+	ctx               context.Context
+	jig, session, cwd string
+}
+
+// Play is the agent's program. It plays the worker's script if asked to, and
+// then takes messages until ctx ends.
+func Play(ctx context.Context, worker string, withScript bool) error {
+	scenario, err := Load()
+	if err != nil {
+		return err
+	}
+	script := scenario.Added
+	for _, s := range scenario.Workers {
+		if s.Name == worker {
+			script = s
+		}
+	}
+	p := player{ctx: ctx, session: worker}
+	if p.jig, err = os.Executable(); err != nil {
+		return err
+	}
+	if p.cwd, err = os.Getwd(); err != nil {
+		return err
+	}
+	fmt.Print(faint("A scripted agent. No model is behind it.") + "\n\n")
+	p.hook(agent.Report{Kind: agent.SessionBegan})
+	if withScript {
+		fmt.Println(promptSign, cmp.Or(script.Task, "(your task)"))
+		p.turn(script.Steps)
+	}
+	p.converse()
+	return nil
+}
+
+func (p player) converse() {
+	messages, read := bufio.NewScanner(os.Stdin), make(chan bool, 1)
+	for {
+		fmt.Print(ansi.SetWindowTitle(waitingTitle), "\n", promptSign, " ")
+		go func() { read <- messages.Scan() }()
+		select {
+		case <-p.ctx.Done():
+			return
+		case more := <-read:
+			if !more {
+				return
+			}
+		}
+		fmt.Print(ansi.SetWindowTitle("working"))
+		p.turn([]step{{Pause: 1, Say: "A real agent would act on that. I only follow my script."}})
+	}
+}
+
+func faint(text string) string { return ansi.Style{}.Faint().Styled(text) }
+
+func (p player) turn(steps []step) {
+	p.hook(agent.Report{Kind: agent.Prompted})
+	defer p.hook(agent.Report{Kind: agent.TurnEnded})
+	for _, s := range steps {
+		select {
+		case <-p.ctx.Done():
+			return
+		case <-time.After(time.Duration(s.Pause * float64(time.Second))):
+		}
+		if s.Say != "" {
+			fmt.Println("\n●", s.Say)
+		}
+		call := s.call(p.cwd)
+		if call.Tool == "" {
+			continue
+		}
+		fmt.Println("\n"+ansi.Style{}.Bold().Styled("● "+call.Tool), cmp.Or(call.Command, call.Path))
+		reply := p.hook(agent.Report{Kind: agent.BeforeCall, Call: call})
+		if reply.Decision != models.Allow {
+			fmt.Print(faint("  ⎿ "+reply.Reason), "\n\n● Understood. I'll stop here.\n")
+			return
+		}
+		began, after := time.Now(), agent.Report{Kind: agent.AfterCall, Call: call}
+		output, err := p.do(call)
+		if after.Duration = time.Since(began); err != nil {
+			output, after.Error = err.Error(), "the tool failed"
+		}
+		for line := range strings.Lines(output + strings.Join(reply.Replies, "\n")) {
+			fmt.Println(faint("  ⎿ " + strings.TrimSpace(line)))
+		}
+		p.hook(after)
+	}
+}
+
+func (s step) call(cwd string) models.Call {
+	call := models.Call{ID: rand.Text(), Cwd: cwd, Input: json.RawMessage("{}")}
+	switch {
+	case s.Run != "":
+		call.Tool, call.Command = models.ToolBash, s.Run
+	case s.Read != "":
+		call.Tool, call.Path = models.ToolRead, s.Read
+	case s.Write != "":
+		call.Tool, call.Path, call.Content = models.ToolWrite, s.Write, s.Content
+	case s.Ask != nil:
+		call.Tool, call.Questions = models.ToolQuestion, s.Ask
+	}
+	return call
+}
+
+func (p player) do(call models.Call) (string, error) {
+	switch call.Tool {
+	case models.ToolBash:
+		res, err := proc.Run(p.ctx, proc.Cmd{Argv: []string{"/bin/sh", "-c", call.Command}, Env: GitEnv()})
+		return string(res.Stdout) + string(res.Stderr), err
+	case models.ToolRead:
+		data, err := os.ReadFile(call.Path)
+		return fmt.Sprintf("%d lines", bytes.Count(data, []byte("\n"))), err
+	case models.ToolWrite:
+		err := cmp.Or(os.MkdirAll(filepath.Dir(call.Path), 0o755), os.WriteFile(call.Path, []byte(call.Content), 0o644))
+		return fmt.Sprintf("%d lines", strings.Count(call.Content, "\n")), err
+	default:
+		return "", nil
+	}
+}
+
+// GitEnv keeps the user's git config, with its hooks and signing keys, out of the demo.
+func GitEnv() []string {
+	return append(proc.BaseEnv(), "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=jig demo", "GIT_AUTHOR_EMAIL=demo@example.com",
+		"GIT_COMMITTER_NAME=jig demo", "GIT_COMMITTER_EMAIL=demo@example.com")
+}
+
+// hook runs jig's real hook. A reply that cannot be read allows nothing.
+func (p player) hook(report agent.Report) (reply agent.Reply) {
+	report.Session = p.session
+	payload, _ := json.Marshal(report)
+	res, _ := proc.Run(p.ctx, proc.Cmd{
+		Argv: []string{p.jig, "hook", name}, Env: os.Environ(), Stdin: bytes.NewReader(payload), Timeout: agent.HookTimeout,
+	})
+	_ = json.Unmarshal(res.Stdout, &reply)
+	return reply
+}

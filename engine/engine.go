@@ -1,0 +1,115 @@
+// Package engine is what panes and commands call. Whatever can be done on
+// files, git and terminals is done in the calling process. Only the queue of
+// requests and the live view belong to the one process that hosts the socket.
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"jig/config"
+	"jig/engine/agent"
+	"jig/engine/agent/claude"
+	"jig/engine/git"
+	"jig/engine/ipc"
+	"jig/engine/mux"
+	"jig/engine/mux/pty"
+	"jig/engine/mux/tmux"
+	"jig/engine/proc"
+	"jig/engine/store"
+	"jig/engine/worker"
+	"jig/engine/worker/worktree"
+	"jig/models"
+)
+
+// TerminalCommand is the hidden jig command that calls HoldTerminal.
+const TerminalCommand = "_terminal"
+
+// KeeperCommand is the hidden jig command that calls Keep.
+const KeeperCommand = worker.KeeperCommand
+
+// supported lists the agents that workers can run, the default first.
+func supported() []agent.Agent { return []agent.Agent{claude.Agent{}} }
+
+// Engine is safe for concurrent use.
+type Engine struct {
+	dirs    store.Dirs
+	cwd     string
+	workers *worker.Manager
+	// changes counts the spawns and removals under way, which Close waits for.
+	changes sync.RWMutex
+
+	mu   sync.Mutex
+	desk ipc.Desk // nil unless Watch runs
+}
+
+// Open returns the engine for this process's environment and folder.
+func Open() (*Engine, error) {
+	dirs, err := store.Locate(os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	cwd, _ := os.Getwd() // a folder that was deleted is in no repository
+	return New(dirs, cwd, supported()...), nil
+}
+
+// New returns an engine on the given folders. It touches nothing yet.
+func New(dirs store.Dirs, cwd string, agents ...agent.Agent) *Engine {
+	self, _ := os.Executable() // if it is unknown, starting a worker says so
+	g := git.New(proc.Run, dirs.Trusted)
+	return &Engine{dirs: dirs, cwd: cwd, workers: &worker.Manager{
+		Dirs: dirs, Run: proc.Run, Git: g, Trees: worktree.New(g, dirs.Rescue()), Agents: agents,
+		Muxes: []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand})},
+		Jig:   func() (string, error) { return lastingPath(dirs) },
+	}}
+}
+
+// Close waits until no worker is half made or half removed.
+func (e *Engine) Close() {
+	e.changes.Lock()
+	defer e.changes.Unlock()
+}
+
+// Here returns the repository that jig was started in, or the zero Repo.
+func (e *Engine) Here() models.Repo {
+	at, _ := e.locate("")
+	return at.Repo
+}
+
+// locate finds the repository that holds dir, or else the starting folder.
+func (e *Engine) locate(dir string) (git.Location, error) {
+	if dir = cmp.Or(dir, e.cwd); dir == "" {
+		return git.Location{}, errors.New("the current folder no longer exists; cd into a git repository")
+	}
+	at, err := git.Locate(dir)
+	if errors.Is(err, git.ErrNoRepo) {
+		return at, fmt.Errorf("%s is not in a git repository; cd into one, or make one with `git init`", dir)
+	}
+	return at, err
+}
+
+// Config reads the config that holds where jig was started.
+func (e *Engine) Config() config.Config { return e.configOf(e.Here().Checkout) }
+
+func (e *Engine) configOf(checkout string) config.Config {
+	return config.Load(config.Sources{UserDir: e.dirs.Config, Checkout: checkout})
+}
+
+// PersonOnly returns an error in a process that a worker has started.
+func (e *Engine) PersonOnly() error { return e.notWorkers(os.Getpid()) }
+
+func (e *Engine) notWorkers(pid int) error {
+	if worker.Owns(e.dirs, pid) {
+		return errors.New("a worker's process cannot stand in for a person; run jig in a terminal of your own")
+	}
+	return nil
+}
+
+// Keep runs a worker's keeper, and returns its agent's exit code.
+func Keep(folder, socket string) (int, error) { return worker.Keep(worker.Folder(folder), socket) }
+
+// HoldTerminal runs one terminal of the built-in multiplexer.
+func HoldTerminal(args []string) error { return pty.Serve(args) }

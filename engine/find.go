@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"jig/engine/proc"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// Reach says how far a bare name is looked for.
+type Reach bool
+
+// Commands that end or delete stay in this repository. Otherwise one that was
+// repeated would go on to a namesake elsewhere.
+const (
+	ThisRepository Reach = false
+	AnyRepository  Reach = true
+)
+
+// Find returns the worker that NAME or REPO/NAME means.
+func (e *Engine) Find(text string, reach Reach) (models.Worker, error) {
+	entries, _ := os.ReadDir(e.dirs.Events())
+	var all []models.Worker
+	for _, entry := range entries {
+		if origin := worker.FolderOf(e.dirs, entry.Name()).Origin(); origin != nil {
+			all = append(all, models.Worker{ID: entry.Name(), Origin: *origin})
+		}
+	}
+	w, found, err := pick(all, text, e.Here(), reach)
+	if err == nil && !found {
+		err = fmt.Errorf("there is no worker %s; `jig ps -g` lists them", text)
+	}
+	return w, err
+}
+
+// Restore brings back the worker of that name that was removed last.
+func (e *Engine) Restore(ctx context.Context, text string) (models.Worker, error) {
+	rescues, err := e.workers.Trees.Rescues()
+	var removed []models.Worker
+	newest := map[string]int{}
+	for i, r := range rescues {
+		id := worker.ID(r.Tree.Repo, r.Name)
+		if _, seen := newest[id]; !seen {
+			newest[id] = i
+			removed = append(removed, models.Worker{ID: id, Origin: models.Origin{Name: r.Name, Repo: r.Tree.Repo}})
+		}
+	}
+	w, found, ambiguous := pick(removed, text, e.Here(), AnyRepository)
+	switch {
+	case ambiguous != nil:
+		return w, ambiguous
+	case !found && err != nil:
+		return w, err
+	case !found:
+		return w, fmt.Errorf("no worker %s was removed in the last 30 days; check the name", text)
+	}
+	log, err := e.workers.Restore(ctx, rescues[newest[w.ID]])
+	if err != nil {
+		return w, err
+	}
+	return log.Worker(time.Now(), e.silence(w.Repo)), nil
+}
+
+// pick prefers a whole name here, since a name may hold a slash, then REPO/NAME.
+func pick(all []models.Worker, text string, here models.Repo, reach Reach) (w models.Worker, found bool, err error) {
+	worker.Arrange(all)
+	matching := func(match func(models.Worker) bool) []models.Worker {
+		return slices.DeleteFunc(slices.Clone(all), func(w models.Worker) bool { return !match(w) })
+	}
+	matches := matching(func(w models.Worker) bool { return w.Name == text && w.Repo.GitDir == here.GitDir })
+	if len(matches) == 0 {
+		matches = matching(func(w models.Worker) bool { return worker.Named(text, w.Repo, w.Name) })
+	}
+	inReach := true
+	if len(matches) == 0 {
+		matches, inReach = matching(func(w models.Worker) bool { return w.Name == text }), reach == AnyRepository || here.GitDir == ""
+	}
+	var names []string
+	for _, w := range matches {
+		names = append(names, proc.Quote(w.RepoLabel+"/"+w.Name))
+	}
+	switch {
+	case len(matches) == 0:
+		return w, false, nil
+	case !inReach:
+		return w, false, fmt.Errorf("%s has no worker %s; for the one elsewhere, say %s", here.Name, text, strings.Join(names, " or "))
+	case len(matches) > 1:
+		return w, false, fmt.Errorf("%s could mean several workers; say %s", text, strings.Join(names, " or "))
+	}
+	return matches[0], true, nil
+}

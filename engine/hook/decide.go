@@ -1,0 +1,125 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"jig/engine/agent"
+	"jig/engine/ipc"
+	"jig/engine/record"
+	"jig/models"
+)
+
+// decide judges the call, asks if it must, and records what came of it.
+func (e *event) decide(ctx context.Context, watchdog *time.Timer) agent.Reply {
+	cfg, policy := e.Policy(e.repo.Checkout)
+	verdict := policy.Decide(e.Call, e.place(), e.session.Grants())
+	call := &models.CallRecord{
+		Tool: clip(e.Call.Tool, 200), Action: clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
+		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source, ToolCallID: e.Call.ID, Subagent: e.Subagent,
+	}
+	// Someone who started the agent themselves is at its terminal already.
+	form := len(e.Call.Questions) > 0 && e.folder != "" && verdict.Decision != models.Deny
+
+	var reply agent.Reply
+	switch {
+	case verdict.Decision == models.Ask || form:
+		watchdog.Stop()
+		reply = e.ask(ctx, e.request(verdict, form), call, time.Duration(cfg.Approvals.WaitSeconds)*time.Second)
+	case verdict.Decision != models.Allow:
+		reply = block(call, models.ErrorDenied, fmt.Sprintf("jig blocked this call: %s (%s). Do not try to work around it.", verdict.Reason, verdict.Origin))
+	case e.folder != "":
+		reply.Decision = models.Allow
+	}
+
+	if reply.Decision == models.Deny {
+		e.log(models.Event{Type: models.EventBlocked, Text: e.title(call.Action)})
+		_ = record.Append(e.Dirs, e.record(call))
+	} else {
+		e.log(models.Event{Type: models.EventCall, Call: e.Call.ID, Text: e.title(call.Action)})
+		_ = e.session.Open(e.record(call))
+	}
+	return reply
+}
+
+func block(call *models.CallRecord, kind models.ErrorKind, reason string) agent.Reply {
+	call.Outcome, call.ErrorKind = models.OutcomeBlocked, kind
+	return agent.Reply{Decision: models.Deny, Reason: reason}
+}
+
+// invalid records a call whose arguments could not be read.
+func (e *event) invalid(problem error) {
+	call := &models.CallRecord{
+		Tool: clip(cmp.Or(e.Call.Tool, e.Tool), 200), Environment: string(models.External), EnvironmentKind: models.External,
+		Effect: models.Write, Decision: models.Deny, DecisionSource: models.FromFloor, ToolCallID: e.Call.ID,
+		Outcome: models.OutcomeBlocked, ErrorKind: models.ErrorInvalid, Error: clip(problem.Error(), 200),
+	}
+	e.log(models.Event{Type: models.EventBlocked, Text: call.Tool})
+	_ = record.Append(e.Dirs, e.record(call))
+}
+
+func (e *event) request(verdict models.Verdict, form bool) models.Request {
+	r := models.Request{
+		ID: rand.Text(), Since: e.began, Who: cmp.Or(e.name, filepath.Base(e.root)), Agent: e.Agent.Name(),
+		Repo: e.repo, Root: e.root, Tool: e.Call.Tool, Subject: cmp.Or(e.Call.Command, e.Call.Path, e.Call.URL),
+		Approval: verdict.Approval, Asks: verdict.Asks,
+	}
+	if e.folder != "" {
+		r.WorkerID = e.folder.ID()
+	}
+	if form {
+		r.Approval, r.Questions = models.Form, e.Call.Questions
+	} else if r.Approval != models.Review {
+		r.Approval = models.Dialog // a rule cannot make a form of a call with no questions
+	}
+	return r
+}
+
+// ask puts the request to a person. Only their answer allows it.
+func (e *event) ask(ctx context.Context, request models.Request, call *models.CallRecord, wait time.Duration) agent.Reply {
+	ctx, stop := untilAgentLeaves(ctx)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, min(wait, agent.HookTimeout-time.Minute))
+	defer cancel()
+
+	e.log(models.Event{Type: models.EventAsked, Request: request.ID, Pid: os.Getpid(), Text: e.title(call.Action)})
+	answer, err := e.Ask(ctx, request, e.Call)
+	call.Approval, call.Answer, call.WaitedMs = request.Approval, answer.Choice, time.Since(e.began).Milliseconds()
+	reply := e.settle(request, call, answer, err, wait)
+	e.log(models.Event{Type: models.EventAnswered, Request: request.ID, Text: cmp.Or(string(answer.Choice), string(call.ErrorKind))})
+	return reply
+}
+
+func (e *event) settle(request models.Request, call *models.CallRecord, answer models.Answer, err error, wait time.Duration) agent.Reply {
+	needs := "This call needs a person's approval"
+	if len(request.Asks) > 0 {
+		needs += " (" + request.Asks[0].Reason + ")"
+	}
+	switch {
+	case errors.Is(err, ipc.ErrNoHost) && len(request.Asks) == 0:
+		return agent.Reply{} // only a question, which the agent can show itself
+	case errors.Is(err, ipc.ErrNoHost):
+		return block(call, models.ErrorNoScreen, needs+", and jig is not open, so it was not run. Ask the user to open jig, then try again.")
+	case errors.Is(err, context.DeadlineExceeded):
+		return block(call, models.ErrorDismissed, fmt.Sprintf("%s, and nobody answered in jig within %s, so it was not run.", needs, wait))
+	case errors.Is(err, context.Canceled):
+		return block(call, models.ErrorDismissed, "The request was withdrawn before anyone answered, so the call was not run.")
+	case err != nil:
+		return block(call, models.ErrorInternal, "jig could not decide: "+err.Error())
+	case !answer.Choice.Allows() && answer.Reason != "":
+		return block(call, models.ErrorDeclined, "The user declined this call in jig, saying: "+clip(answer.Reason, models.MaxReason))
+	case !answer.Choice.Allows():
+		return block(call, models.ErrorDeclined, "The user declined this call in jig. Do not try it another way.")
+	}
+	// With no id, one grant would cover every session that lacks one.
+	if answer.Choice == models.AllowSession && e.Session != "" {
+		_ = e.session.Grant(request.Grants()) // if this fails, jig only asks again
+	}
+	return agent.Reply{Decision: models.Allow, Reason: "The user allowed this call in jig.", Replies: answer.Replies}
+}

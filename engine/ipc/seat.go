@@ -1,0 +1,104 @@
+package ipc
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/gofrs/flock"
+
+	"jig/engine/store"
+)
+
+// ErrTaken reports that another process hosts the engine.
+var ErrTaken = errors.New("another jig hosts the engine")
+
+// notice is the content of the lock file. It tells processes whose
+// environments differ where the one socket is.
+type notice struct {
+	V      int    `json:"v"`
+	Pid    int    `json:"pid"`
+	Socket string `json:"socket"`
+}
+
+func lockPath(dirs store.Dirs) string { return filepath.Join(dirs.State, "daemon.lock") }
+
+// Seat is the right to host the engine for one state folder.
+type Seat struct {
+	listener net.Listener
+	lock     *flock.Flock
+	pidFile  string
+}
+
+// Take makes this process the host, or returns ErrTaken. It replaces whatever
+// a host that died left behind.
+func Take(dirs store.Dirs) (*Seat, error) {
+	if err := store.MakeDir(dirs.State); err != nil {
+		return nil, err
+	}
+	seat := &Seat{lock: flock.New(lockPath(dirs))}
+	if locked, err := seat.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, ErrTaken
+	}
+	// The runtime folder may be unusable, or serve another state folder's engine.
+	if seat.listen(dirs.Runtime) != nil {
+		if err := seat.listen(dirs.State); err != nil {
+			seat.Leave()
+			return nil, fmt.Errorf("open the engine's socket: %w", err)
+		}
+	}
+	// Written in place, because the lock belongs to this very file.
+	text, _ := json.Marshal(notice{V: 1, Pid: os.Getpid(), Socket: seat.listener.Addr().String()})
+	if err := errors.Join(
+		os.WriteFile(lockPath(dirs), append(text, '\n'), 0o600),
+		store.WriteFile(seat.pidFile, []byte(strconv.Itoa(os.Getpid())+"\n")),
+	); err != nil {
+		seat.Leave()
+		return nil, err
+	}
+	return seat, nil
+}
+
+func (s *Seat) listen(dir string) error {
+	socket, err := store.SocketPath(filepath.Join(dir, "daemon.sock"))
+	if err != nil {
+		return err
+	}
+	if conn, err := net.Dial("unix", socket); err == nil {
+		_ = conn.Close()
+		return fmt.Errorf("%s is in use", socket)
+	}
+	_ = os.Remove(socket)
+	if s.listener, err = net.Listen("unix", socket); err != nil {
+		return err
+	}
+	s.pidFile = filepath.Join(dir, "daemon.pid")
+	return os.Chmod(socket, 0o600)
+}
+
+// Leave gives up the seat, and removes the socket and the pid file.
+func (s *Seat) Leave() {
+	if s.listener != nil {
+		_ = s.listener.Close()
+		_ = os.Remove(s.pidFile)
+	}
+	_ = s.lock.Unlock()
+}
+
+// Host returns the id of the process that hosts the engine, or 0.
+func Host(dirs store.Dirs) int { return readNotice(dirs).Pid }
+
+// readNotice trusts the file only while its lock is held: a dead host's socket
+// may by now be another engine's.
+func readNotice(dirs store.Dirs) (n notice) {
+	if store.Held(lockPath(dirs)) {
+		_ = store.ReadJSON(lockPath(dirs), 1, &n)
+	}
+	return n
+}

@@ -1,0 +1,52 @@
+// Package ipc is the engine's socket. A connection carries one JSON message to
+// the host and its replies back, and closing it withdraws the message.
+package ipc
+
+import (
+	"errors"
+	"fmt"
+
+	"jig/models"
+)
+
+// version changes when either side could misread the other.
+const version = 1
+
+// maxMessage leaves room for the largest hook payload, whose arguments travel
+// both as they came and as jig read them, and may grow when escaped.
+const maxMessage = 256 << 20
+
+// ErrNoHost reports that no engine is listening, or that it went away.
+var ErrNoHost = errors.New("jig is not open")
+
+type op string
+
+const (
+	opAsk     op = "ask"
+	opWatch   op = "watch"
+	opPreview op = "preview"
+	opAnswer  op = "answer"
+)
+
+type message struct {
+	V  int `json:"v"`
+	Op op  `json:"op"`
+
+	Request *models.Request `json:"request,omitempty"`
+	Call    *models.Call    `json:"call,omitempty"`
+	ID      string          `json:"id,omitempty"`
+	Answer  *models.Answer  `json:"answer,omitempty"`
+}
+
+type reply struct {
+	V     int    `json:"v"`
+	Error string `json:"error,omitempty"`
+
+	Answer   *models.Answer   `json:"answer,omitempty"`
+	Snapshot *models.Snapshot `json:"snapshot,omitempty"`
+	Preview  *models.Preview  `json:"preview,omitempty"`
+}
+
+func mismatch(other int) error {
+	return fmt.Errorf("two versions of jig are running (protocols %d and %d); quit the older one", version, other)
+}

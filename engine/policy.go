@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"jig/config"
+	"jig/engine/agent"
+	"jig/engine/agent/demo"
+	"jig/engine/gate"
+	"jig/engine/hook"
+	"jig/models"
+)
+
+// policy loads what the gate decides by in a main checkout, or outside any.
+func (e *Engine) policy(checkout string) (config.Config, *gate.Policy) {
+	machine := gate.Machine{
+		Home: e.dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink,
+		ConfigDir: e.dirs.Config, StateDir: e.dirs.State, RuntimeDir: e.dirs.Runtime,
+	}
+	// An agent that could replace jig's program could replace its decisions.
+	if self, err := os.Executable(); err == nil {
+		machine.Guarded = []string{self}
+	}
+	for _, a := range e.workers.Agents {
+		paths := a.Paths(e.dirs.Home, os.Getenv)
+		machine.Secret = append(machine.Secret, paths.Secret...)
+		machine.Guarded = append(machine.Guarded, paths.Guarded...)
+		machine.GuardedInProject = append(machine.GuardedInProject, paths.InProject...)
+	}
+	cfg := e.configOf(checkout)
+	return cfg, gate.New(cfg, machine)
+}
+
+// Hook handles one hook event. After an error the call must be blocked.
+func (e *Engine) Hook(ctx context.Context, name string, in io.Reader, out io.Writer) error {
+	agents := append(slices.Clone(e.workers.Agents), demo.Agent{})
+	i := slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name() == name })
+	if i < 0 {
+		return fmt.Errorf("jig could not decide: it knows no agent %q; use %s", name, agents[0].Name())
+	}
+	return hook.Hook{Agent: agents[i], Dirs: e.dirs, Getenv: os.Getenv, Policy: e.policy, Ask: e.client().Ask}.Run(ctx, in, out)
+}
+
+// Check judges a shell command as if an agent ran it here. It runs nothing.
+func (e *Engine) Check(command string) models.Verdict {
+	at, _ := e.locate("")
+	_, policy := e.policy(at.Repo.Checkout)
+	input, _ := json.Marshal(map[string]string{"command": command})
+	call := models.Call{Tool: models.ToolBash, Command: command, Input: input, Cwd: e.cwd}
+	return policy.Decide(call, gate.Place{Root: cmp.Or(at.Root, e.cwd), Checkout: at.Repo.Checkout}, nil)
+}
+
+// Explain describes the policy in force here, for one tool or for all.
+func (e *Engine) Explain(tool string) gate.Explanation {
+	_, policy := e.policy(e.Here().Checkout)
+	return policy.Explain(tool)
+}
+
+// Problems returns what is wrong in the config that holds here.
+func (e *Engine) Problems() []config.Problem {
+	_, policy := e.policy(e.Here().Checkout)
+	return policy.Problems()
+}
+
+// Untrusted lists the commands that this repository names, in jig's config or
+// in git's, and that the user has yet to trust.
+func (e *Engine) Untrusted(ctx context.Context) ([]models.Program, error) {
+	at, err := e.locate("")
+	if err != nil {
+		return nil, err
+	}
+	programs, err := e.workers.Git.Untrusted(ctx, e.cwd)
+	if own := new(models.UntrustedError); errors.As(e.workers.Untrusted(at.Repo, e.configOf(at.Repo.Checkout)), &own) {
+		programs = append(own.Programs, programs...)
+	}
+	return programs, err
+}
+
+// Trust records that the user has read these commands, and lets them run.
+func (e *Engine) Trust(repo models.Repo, programs []models.Program) error {
+	if err := e.PersonOnly(); err != nil {
+		return err
+	}
+	for _, p := range programs {
+		if err := e.dirs.Trust(repo, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"jig/config"
+	"jig/engine/agent"
+	"jig/engine/gate"
+	"jig/engine/ipc"
+	"jig/engine/record"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// Status is how jig stands where it was started. Its lists are never nil.
+type Status struct {
+	// Host is the process that answers asks, or 0 if none does.
+	Host       int    `json:"host"`
+	Repository string `json:"repository"`
+	StateDir   string `json:"stateDir"`
+	// Mux is the multiplexer that a new worker would get.
+	Mux    string        `json:"mux"`
+	Agents []AgentStatus `json:"agents"`
+	// Sandbox names what confines shell commands.
+	Sandbox      string             `json:"sandbox"`
+	ConfigFiles  []string           `json:"configFiles"`
+	Rules        int                `json:"rules"`
+	Environments []gate.Environment `json:"environments"`
+	Untrusted    []models.Program   `json:"untrusted"`
+	// Broken is set while a config problem makes all but local reads ask.
+	Broken   bool             `json:"broken"`
+	Problems []config.Problem `json:"problems"`
+}
+
+// AgentStatus says whether an agent is installed, and whether jig's hooks also
+// govern the sessions that jig did not start.
+type AgentStatus struct {
+	Name      string `json:"name"`
+	Installed bool   `json:"installed"`
+	Hooks     bool   `json:"hooks"`
+}
+
+// Status only reads.
+func (e *Engine) Status(ctx context.Context) Status {
+	here := e.Here().Checkout
+	cfg, policy := e.policy(here)
+	explained := policy.Explain("")
+	untrusted, _ := e.Untrusted(ctx) // outside a repository there are none
+	s := Status{
+		Host: ipc.Host(e.dirs), Repository: here, StateDir: e.dirs.State, Sandbox: "none",
+		ConfigFiles: append([]string{}, cfg.Files...), Rules: len(explained.Rules), Environments: explained.Environments,
+		Untrusted: append([]models.Program{}, untrusted...),
+		Broken:    explained.Broken != "", Problems: append([]config.Problem{}, policy.Problems()...),
+	}
+	if x, err := e.workers.ChooseMux(cfg.Spawn.Mux); err == nil {
+		s.Mux = x.Name()
+	} else {
+		s.Problems = append(s.Problems, config.Problem{File: e.dirs.Config, Message: err.Error()})
+	}
+	for _, a := range e.workers.Agents {
+		installer, ok := a.(agent.Installer)
+		s.Agents = append(s.Agents, AgentStatus{a.Name(), a.Check() == nil, ok && installer.Installed(e.dirs.Home, os.Getenv)})
+	}
+	return s
+}
+
+// Day sums the records of the day that holds t.
+func (e *Engine) Day(t time.Time) (models.Day, error) { return record.Sum(e.dirs, t) }
+
+// Unattended counts the live workers if no engine is there to answer them.
+func (e *Engine) Unattended() (n int) {
+	if ipc.Host(e.dirs) != 0 {
+		return 0
+	}
+	logs, _ := worker.NewRoster(e.dirs).Refresh()
+	for _, l := range logs {
+		if !l.Worker(time.Now(), time.Hour).State.Ended() {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,49 @@
+package supervisor
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// Survey looks once at the workers of the chosen repositories, with no engine
+// running. An error comes beside the workers that could be read.
+func Survey(ctx context.Context, m *worker.Manager, silence func(models.Repo) time.Duration, chosen func(models.Repo) bool) ([]models.Worker, error) {
+	logs, err := worker.NewRoster(m.Dirs).Refresh()
+	logs = slices.DeleteFunc(logs, func(l *worker.Log) bool { return !chosen(l.Origin.Repo) })
+
+	var jobs sync.WaitGroup
+	slots := make(chan struct{}, 2*runtime.NumCPU())
+	progress := make([]*models.Progress, len(logs))
+	var doubtful []*worker.Log
+	for i, l := range logs {
+		l.WithdrawDead()
+		if l.Doubtful(time.Now()) {
+			doubtful = append(doubtful, l)
+		}
+		origin := *l.Origin
+		jobs.Go(func() {
+			slots <- struct{}{}
+			progress[i] = progressOf(ctx, m.Git, origin)
+			<-slots
+		})
+	}
+	m.Observe(ctx, doubtful)
+	jobs.Wait()
+
+	workers := make([]models.Worker, 0, len(logs))
+	for i, l := range logs {
+		if l.Refresh() == nil && l.Origin != nil {
+			w := l.Worker(time.Now(), silence(l.Origin.Repo))
+			w.Progress = progress[i]
+			workers = append(workers, w)
+		}
+	}
+	worker.Arrange(workers)
+	return workers, err
+}

@@ -1,0 +1,214 @@
+// Package worker runs agents in worktrees and terminals. All that is known
+// about a worker is in its event log, so any process can act on one, and none
+// has to be running.
+package worker
+
+import (
+	"fmt"
+	"maps"
+	"time"
+
+	"jig/models"
+)
+
+// hookPatience is how long an agent may take to report before it is flagged.
+const hookPatience = 20 * time.Second
+
+// stage is how far the worker's current run has come.
+type stage int
+
+const (
+	settingUp stage = iota
+	launched
+	exited
+	failed
+)
+
+// Fold is what a worker's events add up to. The zero value is an empty log.
+type Fold struct {
+	Origin   *models.Origin
+	Created  time.Time
+	Terminal *models.Terminal
+	// Session is the last agent session that had a prompt, and so can be resumed.
+	Session string
+	// Keeper is the process that watches the agent; Head, the last commit noticed.
+	Keeper int
+	Head   string
+	// Events counts all lines; Reports, the agent's; Prompts, its prompts.
+	Events, Reports, Prompts int
+
+	stage    stage
+	note     string
+	reported bool // by this run's hooks
+	activity models.Activity
+	since    time.Time       // of the last change of stage or activity
+	heard    time.Time       // the agent's last report
+	calls    map[string]bool // allowed, and not yet done
+	asks     map[string]ask  // by request
+}
+
+type ask struct {
+	since time.Time
+	pid   int
+}
+
+// Apply adds one event. Unknown types and later versions change nothing.
+func (f *Fold) Apply(e models.Event) {
+	f.Events++
+	if e.V != models.EventVersion {
+		return
+	}
+	switch e.Type {
+	case models.EventSpawned:
+		f.Origin, f.Created = e.Origin, e.Time
+		f.enter(settingUp, e, "")
+	case models.EventFailed:
+		f.enter(failed, e, e.Text)
+	case models.EventTerminal:
+		f.Terminal = e.Terminal
+	case models.EventLaunched:
+		f.enter(launched, e, "")
+		f.Keeper = e.Pid
+	case models.EventExited:
+		f.enter(exited, e, exitNote(e))
+	case models.EventRestored:
+		f.enter(exited, e, "restored")
+		f.Terminal = nil
+	case models.EventCommit:
+		f.Head = e.Hash
+	case models.EventScreen:
+		if e.Seen == f.Reports {
+			f.become(e.Activity, e.Time)
+		}
+	default:
+		f.report(e)
+	}
+}
+
+func (f *Fold) report(e models.Event) {
+	switch e.Type {
+	case models.EventSession:
+		// A first session with a task goes straight on to its prompt.
+		if f.Prompts == 0 && f.Origin != nil && f.Origin.Task != "" && f.Origin.Agent != "" {
+			f.become(models.Busy, e.Time)
+		} else {
+			f.become(models.Waiting, e.Time)
+		}
+	case models.EventPrompt:
+		f.Session, f.Prompts = e.Session, f.Prompts+1
+		f.become(models.Busy, e.Time)
+	case models.EventCall:
+		f.become(models.Busy, e.Time)
+		f.calls = with(f.calls, e.Call, true)
+	case models.EventDone, models.EventBlocked:
+		f.become(models.Busy, e.Time)
+		delete(f.calls, e.Call)
+	case models.EventAsked:
+		f.become(models.Busy, e.Time)
+		f.asks = with(f.asks, e.Request, ask{e.Time, e.Pid})
+	case models.EventAnswered:
+		delete(f.asks, e.Request)
+	case models.EventDialog:
+		f.become(models.InDialog, e.Time)
+	case models.EventIdle:
+		f.become(models.Waiting, e.Time)
+		if e.Text != "" && f.stage == launched {
+			f.note = e.Text
+		}
+	default:
+		return
+	}
+	f.reported, f.heard = true, e.Time
+	f.Reports++
+}
+
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = value
+	return m
+}
+
+func (f *Fold) enter(s stage, e models.Event, note string) {
+	f.stage, f.note, f.since, f.heard = s, note, e.Time, e.Time
+	f.reported, f.activity, f.calls, f.asks = false, models.Unclear, nil, nil
+}
+
+// become changes the activity. A hook that ends after its agent changes nothing.
+func (f *Fold) become(activity models.Activity, at time.Time) {
+	if f.stage != launched || activity == f.activity {
+		return
+	}
+	f.activity, f.since, f.note = activity, at, ""
+	if activity == models.Waiting {
+		f.calls = nil
+	}
+}
+
+func exitNote(e models.Event) string {
+	if e.Text == "" && e.Code != 0 {
+		return fmt.Sprintf("exit code %d", e.Code)
+	}
+	return e.Text
+}
+
+// clone returns a Fold that later events do not change.
+func (f Fold) clone() Fold {
+	f.calls, f.asks = maps.Clone(f.calls), maps.Clone(f.asks)
+	return f
+}
+
+// Status is a worker's state, and what goes with it.
+type Status struct {
+	State      models.State
+	Since      time.Time
+	Note       string
+	Ungoverned bool
+}
+
+// Status reads the state at a given time. Alive says whether the process that
+// should be at work on the worker, its spawn or its keeper, still is.
+func (f Fold) Status(now time.Time, silence time.Duration, alive bool) Status {
+	s := Status{Since: f.since, Note: f.note}
+	switch {
+	case f.stage == exited:
+		s.State = models.Exited
+	case f.stage == failed:
+		s.State = models.Failed
+	case f.stage == settingUp && alive:
+		s.State, s.Note = models.Starting, "setting up"
+	case f.stage == settingUp:
+		s.State, s.Note = models.Failed, "set-up was interrupted"
+	case !alive:
+		s.State, s.Since, s.Note = models.Exited, f.heard, "its terminal is gone"
+	default:
+		return f.liveStatus(s, now, silence)
+	}
+	return s
+}
+
+func (f Fold) liveStatus(s Status, now time.Time, silence time.Duration) Status {
+	switch {
+	case len(f.asks) > 0:
+		s.State, s.Since = models.Asking, now
+		for _, a := range f.asks {
+			if a.since.Before(s.Since) {
+				s.Since = a.since
+			}
+		}
+	case f.activity == models.InDialog:
+		s.State, s.Note = models.Asking, "in its own dialog: attach to answer"
+	case !f.reported && f.Origin.Agent == "":
+		s.State, s.Ungoverned = models.Running, true // no hooks are expected of it
+	case !f.reported:
+		s.State, s.Ungoverned = models.Starting, now.Sub(f.since) > hookPatience
+	case f.activity == models.Waiting:
+		s.State = models.Idle
+	case len(f.calls) == 0 && now.Sub(f.heard) >= silence:
+		s.State, s.Since = models.Stalled, f.heard
+	default:
+		s.State = models.Running
+	}
+	return s
+}

@@ -1,0 +1,145 @@
+package worker
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"jig/engine/store"
+	"jig/models"
+)
+
+// The variables that tell a process which worker it belongs to.
+const (
+	EnvName = "JIG_WORKER"
+	EnvID   = "JIG_WORKER_ID"
+)
+
+const logName = "events.jsonl"
+
+// ID names a worker's folder. The hash carries the identity; the rest is for people.
+func ID(repo models.Repo, name string) string {
+	return slug(repo.Name) + "-" + slug(name) + "-" + store.ShortHash(repo.GitDir+"\x00"+name, 8)
+}
+
+func slug(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, text)
+	return text[:min(len(text), 32)]
+}
+
+// Folder is a worker's folder in the state.
+type Folder string
+
+// FolderOf returns the folder of the worker with this id.
+func FolderOf(dirs store.Dirs, id string) Folder {
+	return Folder(filepath.Join(dirs.Events(), filepath.Base("/"+id)))
+}
+
+// ID returns the worker's id.
+func (f Folder) ID() string { return filepath.Base(string(f)) }
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
+
+// busyLock is held during a spawn, resume, kill or removal; aliveLock, by the
+// keeper for as long as the agent runs; typingLock, during a delivery.
+func (f Folder) busyLock() string   { return f.path("busy.lock") }
+func (f Folder) aliveLock() string  { return f.path("alive.lock") }
+func (f Folder) typingLock() string { return f.path("typing.lock") }
+
+// Append stamps an event and adds it to the log.
+func (f Folder) Append(e models.Event) error {
+	e.V, e.Time = models.EventVersion, time.Now().UTC()
+	return store.Append(f.path(logName), e)
+}
+
+// Origin reads only the log's first line, so its cost does not grow with the
+// worker's history. It returns nil if there is no such worker.
+func (f Folder) Origin() *models.Origin {
+	file, err := os.Open(f.path(logName))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	var first models.Event
+	if json.NewDecoder(file).Decode(&first) == nil && first.Origin != nil {
+		return first.Origin
+	}
+	log := Log{Folder: f} // a damaged first line does not hide the rest
+	_ = log.Refresh()
+	return log.Origin
+}
+
+// Timeline returns the newest events, up to limit, oldest first.
+func (f Folder) Timeline(limit int) ([]models.Event, error) {
+	const generousLine = 512
+	info, err := os.Stat(f.path(logName))
+	if err != nil {
+		return nil, err
+	}
+	// Starting in the middle of a line is harmless: Scan passes over the stump.
+	var events []models.Event
+	_, err = store.Scan(f.path(logName), max(0, info.Size()-int64(limit)*generousLine), func(e models.Event) {
+		events = append(events, e)
+	})
+	return events[max(0, len(events)-limit):], err
+}
+
+// Log follows one worker's events, and reads each only once.
+type Log struct {
+	Folder Folder
+	Fold
+
+	offset int64
+	file   os.FileInfo
+}
+
+// Refresh folds in the events that are new.
+func (l *Log) Refresh() error {
+	info, err := os.Stat(l.Folder.path(logName))
+	if err != nil {
+		return err
+	}
+	if l.file != nil && (!os.SameFile(l.file, info) || info.Size() < l.offset) {
+		*l = Log{Folder: l.Folder} // another worker has taken the name
+	}
+	if l.file = info; info.Size() == l.offset {
+		return nil
+	}
+	l.offset, err = store.Scan(l.Folder.path(logName), l.offset, l.Apply)
+	return err
+}
+
+// Copy returns a Log that can be used apart from this one.
+func (l *Log) Copy() *Log {
+	c := *l
+	c.Fold = l.clone()
+	return &c
+}
+
+// alive reports whether the spawn or keeper that the log expects still runs.
+func (l *Log) alive() bool {
+	return l.stage <= launched && store.Held(l.Folder.aliveLock()) ||
+		l.stage == settingUp && store.Held(l.Folder.busyLock())
+}
+
+// Worker describes the worker as it stands now.
+func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
+	status := l.Status(now, silence, l.alive())
+	origin := *l.Origin
+	// A task can be long, and every snapshot repeats it.
+	origin.Task, _, _ = strings.Cut(strings.TrimSpace(origin.Task), "\n")
+	if task := []rune(origin.Task); len(task) > 300 {
+		origin.Task = string(task[:300]) + "…"
+	}
+	return models.Worker{
+		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
+		State: status.State, Since: status.Since, Note: status.Note, Ungoverned: status.Ungoverned,
+	}
+}

@@ -1,0 +1,111 @@
+package worker
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"jig/engine/proc"
+	"jig/models"
+)
+
+const (
+	// quietBeforeLook is how long an agent must be silent before its screen is read.
+	quietBeforeLook = 2 * time.Second
+	// secondLook is longer than a frame of any agent's spinner.
+	secondLook = 400 * time.Millisecond
+)
+
+// Doubtful reports whether the log may be behind the screen. Some things fire
+// no hook: Esc, a dialog before the session starts, and the answer to a dialog.
+func (l *Log) Doubtful(now time.Time) bool {
+	return l.stage == launched && l.Origin.Agent != "" && l.Terminal != nil && len(l.asks) == 0 &&
+		!(l.reported && l.activity == models.Waiting) && now.Sub(l.heard) >= quietBeforeLook && l.alive()
+}
+
+// WithdrawDead closes the requests whose hooks were killed before they could
+// do so, and reports whether there were any.
+func (l *Log) WithdrawDead() (withdrew bool) {
+	var dead []string
+	for request, a := range l.asks {
+		if !proc.Alive(a.pid) {
+			dead = append(dead, request)
+		}
+	}
+	// A hook may have written its own last word just before it ended.
+	if len(dead) == 0 || l.Refresh() != nil {
+		return false
+	}
+	for _, request := range dead {
+		if _, open := l.asks[request]; open {
+			_ = l.Folder.Append(models.Event{Type: models.EventAnswered, Request: request, Text: string(models.ErrorDismissed)})
+		}
+	}
+	return l.Refresh() == nil
+}
+
+// Observe reads the screens of doubtful workers, and logs what it learns. Two
+// looks must agree, and a screen that says the agent waits must be still.
+func (m *Manager) Observe(ctx context.Context, logs []*Log) {
+	first := m.screens(ctx, logs)
+	activity := func(l *Log, screen models.Screen) models.Activity {
+		if a, err := m.agent(l.Origin.Agent); err == nil {
+			return a.Read(screen).Activity
+		}
+		return models.Unclear
+	}
+	behind := slices.DeleteFunc(slices.Clone(logs), func(l *Log) bool {
+		shown := activity(l, first[l])
+		return shown == models.Unclear || shown == l.activity
+	})
+	if len(behind) == 0 || pause(ctx, secondLook) != nil {
+		return
+	}
+	for l, screen := range m.screens(ctx, behind) {
+		shown := activity(l, screen)
+		if shown == activity(l, first[l]) && (shown != models.Waiting || slices.Equal(screen.Lines, first[l].Lines)) {
+			_ = l.Folder.Append(models.Event{Type: models.EventScreen, Activity: shown, Seen: l.Reports})
+		}
+	}
+}
+
+// screens asks each multiplexer once for all of its workers.
+func (m *Manager) screens(ctx context.Context, logs []*Log) map[*Log]models.Screen {
+	found := map[*Log]models.Screen{}
+	for _, x := range m.Muxes {
+		owners := map[string]*Log{}
+		var handles []string
+		for _, l := range logs {
+			if l.Terminal.Mux == x.Name() {
+				owners[l.Terminal.Handle], handles = l, append(handles, l.Terminal.Handle)
+			}
+		}
+		if len(handles) == 0 {
+			continue
+		}
+		screens, _ := x.Screens(ctx, handles...) // what cannot be seen changes nothing
+		for handle, screen := range screens {
+			found[owners[handle]] = screen
+		}
+	}
+	return found
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// await polls until done, and reports whether that came in time.
+func await(ctx context.Context, limit time.Duration, every time.Duration, done func() bool) bool {
+	for deadline := time.Now().Add(limit); !done(); {
+		if time.Now().After(deadline) || pause(ctx, every) != nil {
+			return false
+		}
+	}
+	return true
+}

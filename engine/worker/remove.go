@@ -1,0 +1,77 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"jig/engine/proc"
+	"jig/engine/store"
+	"jig/engine/worker/worktree"
+	"jig/models"
+)
+
+// Remove ends a worker and deletes its worktree, branch and log. Unless forced,
+// it refuses with a *models.UnsavedError while that would lose work, and then
+// the agent goes on undisturbed.
+func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Removal, error) {
+	l, release, err := m.claim(ctx, id)
+	if err != nil {
+		return models.Removal{}, err
+	}
+	defer release()
+	if !force {
+		work, err := m.Trees.Unsaved(ctx, treeOf(l))
+		if err != nil {
+			return models.Removal{}, err
+		}
+		if len(work) > 0 {
+			return models.Removal{}, &models.UnsavedError{Name: l.Origin.Name, Work: work}
+		}
+	}
+	if err := m.stop(ctx, l); err != nil {
+		return models.Removal{}, err
+	}
+	events, err := os.ReadFile(l.Folder.path(logName))
+	if err != nil {
+		return models.Removal{}, err
+	}
+	// This looks again, now that the agent can add nothing.
+	removal, err := m.Trees.Remove(ctx, treeOf(l), worktree.RemoveOptions{
+		Name: l.Origin.Name, Force: force, Keep: map[string][]byte{logName: events},
+	})
+	if unsaved := new(worktree.UnsavedError); errors.As(err, &unsaved) {
+		return models.Removal{}, &models.UnsavedError{Name: l.Origin.Name, Work: unsaved.Work}
+	}
+	if err != nil {
+		return models.Removal{}, err
+	}
+	_ = m.Trees.Prune(ctx, time.Now()) // what stays is tried again at the next removal
+	return models.Removal{Saved: removal.Saved, Dropped: removal.Dropped}, os.RemoveAll(string(l.Folder))
+}
+
+// Restore brings back a removed worker with its history. It does not start it.
+func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, error) {
+	if m.vacant(rescue.Tree.Repo, rescue.Name) != nil {
+		return nil, fmt.Errorf("%s has a worker %s now; remove that with `jig rm %s` first", rescue.Tree.Repo.Name, rescue.Name, proc.Quote(rescue.Name))
+	}
+	l, release, err := m.reserve(ctx, rescue.Tree.Repo, rescue.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	_, kept, err := m.Trees.Restore(ctx, rescue)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
+	}
+	if err := store.WriteFile(l.Folder.path(logName), kept[logName]); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(l.Folder.Append(models.Event{Type: models.EventRestored}), l.Refresh()); err != nil {
+		return nil, err
+	}
+	return l, m.Trees.Forget(ctx, rescue)
+}

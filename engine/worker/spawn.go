@@ -1,0 +1,213 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"jig/config"
+	"jig/engine/mux"
+	"jig/engine/proc"
+	"jig/engine/store"
+	"jig/models"
+)
+
+const (
+	maxName      = 64
+	setUpTimeout = 30 * time.Minute
+)
+
+// Spawn makes a worker and starts its agent. All that can be checked is checked
+// first, and a worker that then fails to start is undone.
+func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (*Log, error) {
+	origin, x, err := m.plan(ctx, repo, cfg, s)
+	if err != nil {
+		return nil, err
+	}
+	l, release, err := m.reserve(ctx, repo, s.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if err := cmp.Or(l.Folder.Append(models.Event{Type: models.EventSpawned, Origin: &origin}), l.Refresh()); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
+	}
+	if err := m.Trees.Create(ctx, treeOf(l), cfg.Worktree.Copy); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
+	}
+	if err = m.setUp(ctx, l, cfg.Worktree.OnCreate); err == nil {
+		err = m.launch(ctx, l, x)
+	}
+	if err != nil {
+		return nil, m.undo(context.WithoutCancel(ctx), l, err)
+	}
+	return l, l.Refresh()
+}
+
+// plan checks a spawn, and changes nothing.
+func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (models.Origin, mux.Mux, error) {
+	origin := models.Origin{Name: s.Name, Repo: repo, Task: strings.TrimSpace(s.Task), Command: s.Command}
+	if err := cmp.Or(checkName(s.Name), checkTask(s.Task), m.vacant(repo, s.Name)); err != nil {
+		return origin, nil, err
+	}
+	path := filepath.Join(worktreeDir(m.Dirs, repo, cfg), ID(repo, s.Name))
+	tree, err := m.Trees.Plan(ctx, repo, s.Dir, s.Name, path, cmp.Or(s.Base, cfg.Worktree.Base))
+	if err != nil {
+		return origin, nil, err
+	}
+	origin.Branch, origin.Worktree, origin.Base = tree.Branch, tree.Path, tree.Base
+	if len(s.Command) == 0 {
+		a, err := m.agent(cmp.Or(s.Agent, cfg.Spawn.Agent))
+		if err != nil {
+			return origin, nil, err
+		}
+		origin.Agent = a.Name()
+	}
+	if err := cmp.Or(m.checkProgram(origin), m.Untrusted(repo, cfg)); err != nil {
+		return origin, nil, err
+	}
+	if _, err := prompt(origin); err != nil {
+		return origin, nil, err
+	}
+	x, err := m.ChooseMux(cfg.Spawn.Mux)
+	return origin, x, err
+}
+
+// Untrusted returns a *models.UntrustedError if the repository's config names
+// a command that the user has not trusted.
+func (m *Manager) Untrusted(repo models.Repo, cfg config.Config) error {
+	var programs []models.Program
+	for _, p := range cfg.Programs {
+		if !m.Dirs.Trusted(repo, p) {
+			programs = append(programs, p)
+		}
+	}
+	if programs == nil {
+		return nil
+	}
+	return &models.UntrustedError{Repo: repo, Programs: programs}
+}
+
+func checkName(name string) error {
+	usable := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || strings.ContainsRune("-_./", r)
+	}
+	switch {
+	case name == "":
+		return errors.New("a worker needs a name, such as fix-login")
+	case utf8.RuneCountInString(name) > maxName:
+		return fmt.Errorf("a worker's name can have %d characters; choose a shorter one", maxName)
+	case strings.TrimFunc(name, usable) != "" || strings.ContainsAny(name[:1], "-./"):
+		return fmt.Errorf("%q cannot name a worker; use letters, digits and - _ . /, and start with a letter or digit", name)
+	}
+	return nil
+}
+
+func checkTask(task string) error {
+	if len(task) > MaxText {
+		return fmt.Errorf("the task is over %d bytes; put it in a file and give its path", MaxText)
+	}
+	return nil
+}
+
+func (m *Manager) checkProgram(origin models.Origin) error {
+	if origin.Agent != "" {
+		a, err := m.agent(origin.Agent)
+		if err != nil {
+			return err
+		}
+		return a.Check()
+	}
+	// A relative path is found in the worktree, which may not exist yet.
+	program := origin.Command[0]
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		return nil
+	}
+	if _, err := proc.Look(program); err != nil {
+		return fmt.Errorf("%w; install it, or give its full path", err)
+	}
+	return nil
+}
+
+func (m *Manager) vacant(repo models.Repo, name string) error {
+	if FolderOf(m.Dirs, ID(repo, name)).Origin() != nil {
+		return fmt.Errorf("%s already has a worker %s; choose another name, or remove it with `jig rm %s`", repo.Name, name, proc.Quote(name))
+	}
+	return nil
+}
+
+// reserve takes a name, so that of two spawns or restores only one goes on.
+func (m *Manager) reserve(ctx context.Context, repo models.Repo, name string) (l *Log, release func(), err error) {
+	l = &Log{Folder: FolderOf(m.Dirs, ID(repo, name))}
+	if err := store.MakeDir(string(l.Folder)); err != nil {
+		return nil, nil, err
+	}
+	if release, err = lockBusy(ctx, l.Folder, name); err != nil {
+		return nil, nil, err
+	}
+	if err = m.vacant(repo, name); err == nil && l.Refresh() == nil && l.Events > 0 {
+		err = fmt.Errorf("%s holds events that this jig cannot read; upgrade jig, or choose another name", l.Folder)
+	}
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	return l, release, nil
+}
+
+func worktreeDir(dirs store.Dirs, repo models.Repo, cfg config.Config) string {
+	dir := cmp.Or(cfg.Worktree.Dir, dirs.Worktrees())
+	if rest, ok := strings.CutPrefix(dir+"/", "~/"); ok {
+		return filepath.Join(dirs.Home, rest)
+	}
+	if !filepath.IsAbs(dir) {
+		return filepath.Join(repo.Checkout, dir)
+	}
+	return dir
+}
+
+// setUp runs worktree.on_create, a shell line that the user wrote or trusted.
+func (m *Manager) setUp(ctx context.Context, l *Log, line string) error {
+	if line == "" {
+		return nil
+	}
+	res, err := m.Run(ctx, proc.Cmd{
+		// The two streams are joined, since builds report failure on either.
+		Argv: []string{"/bin/sh", "-c", "exec 1>&2\n" + line}, Dir: l.Origin.Worktree,
+		Env: m.environment(l), Timeout: setUpTimeout, Limit: 2000,
+	})
+	var exit *proc.ExitError
+	if errors.As(err, &exit) {
+		return errors.New(strings.TrimSpace(fmt.Sprintf(
+			"worktree.on_create failed with exit code %d; mend it and spawn again.\n%s", res.Code, exit.Stderr)))
+	}
+	return err
+}
+
+// undo takes back a spawn that failed. What cannot be taken back stays listed
+// as a failed worker, so that nothing is left unseen.
+func (m *Manager) undo(ctx context.Context, l *Log, cause error) error {
+	err := l.Refresh()
+	if err == nil {
+		err = m.stop(ctx, l)
+	}
+	if err == nil {
+		err = m.Trees.Discard(ctx, treeOf(l))
+	}
+	if err == nil {
+		err = os.RemoveAll(string(l.Folder))
+	}
+	if err == nil {
+		return cause
+	}
+	reason, _, _ := strings.Cut(cause.Error(), "\n")
+	_ = l.Folder.Append(models.Event{Type: models.EventFailed, Text: reason})
+	return fmt.Errorf("%w\nThe worker could not be undone (%w); remove it with `jig rm %s`", cause, err, proc.Quote(l.Origin.Name))
+}

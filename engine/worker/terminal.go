@@ -1,0 +1,191 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"jig/engine/agent"
+	"jig/engine/mux"
+	"jig/engine/proc"
+	"jig/engine/store"
+	"jig/models"
+)
+
+// A new terminal's size, and the least that a preview may shrink one to.
+const (
+	startCols, startRows = 100, 32
+	leastCols, leastRows = 60, 24
+)
+
+// pinned is the part of the environment on which a hook's decisions rest.
+func (m *Manager) pinned(l *Log) map[string]string {
+	return map[string]string{
+		EnvName: l.Origin.Name, EnvID: l.Folder.ID(), "JIG_STATE_DIR": m.Dirs.State,
+		"HOME": m.Dirs.Home, "XDG_CONFIG_HOME": filepath.Dir(m.Dirs.Config),
+	}
+}
+
+// environment is the user's own, so that logins and toolchains work, less what
+// would point git at another checkout.
+func (m *Manager) environment(l *Log) []string {
+	set := m.pinned(l)
+	set["PWD"] = l.Origin.Worktree
+	names := slices.Sorted(maps.Keys(set))
+	env := proc.Without(os.Environ(), append(names, "OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")...)
+	for _, name := range names {
+		env = append(env, name+"="+set[name])
+	}
+	return env
+}
+
+func (m *Manager) command(l *Log, jig string) ([]string, error) {
+	o := *l.Origin
+	if o.Agent == "" {
+		argv := slices.Clone(o.Command)
+		if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
+			argv[0] = filepath.Join(o.Worktree, argv[0])
+		}
+		return argv, nil
+	}
+	a, err := m.agent(o.Agent)
+	if err != nil {
+		return nil, err
+	}
+	text, err := prompt(o)
+	if err != nil {
+		return nil, err
+	}
+	return a.Launch(agent.Launch{Jig: jig, Dir: string(l.Folder), Env: m.pinned(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text))})
+}
+
+// launch opens a terminal with a keeper in it, and returns once the agent runs.
+func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
+	jig, err := m.Jig()
+	if err != nil {
+		return err
+	}
+	argv, err := m.command(l, jig)
+	if err != nil {
+		return err
+	}
+	// The keeper's PATH is the multiplexer's, so the program is found here.
+	if argv[0], err = proc.Look(argv[0]); err != nil {
+		return fmt.Errorf("%w; install it, or give its full path", err)
+	}
+	socket, err := store.SocketPath(filepath.Join(m.Dirs.Terminals(), store.ShortHash(l.Folder.ID(), 12)+".start"))
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(socket)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: socket})
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	handle, err := x.Start(ctx, mux.Spec{
+		ID: l.Folder.ID(), Title: l.Origin.Repo.Name + "/" + l.Origin.Name, Dir: l.Origin.Worktree,
+		Argv: []string{jig, KeeperCommand, string(l.Folder), socket}, Cols: startCols, Rows: startRows,
+	})
+	if err != nil {
+		return err
+	}
+	if err = l.Folder.Append(models.Event{Type: models.EventTerminal, Terminal: &models.Terminal{Mux: x.Name(), Handle: handle}}); err == nil {
+		err = handOver(ctx, listener, order{Argv: argv, Dir: l.Origin.Worktree, Env: m.environment(l)})
+	}
+	if err != nil {
+		_ = x.Close(context.WithoutCancel(ctx), handle)
+	}
+	return err
+}
+
+// Resume starts a worker that has ended, in the agent session that it last had.
+func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
+	l, release, err := m.claim(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	name := proc.Quote(l.Origin.Name)
+	if l.stage == launched && l.alive() {
+		return fmt.Errorf("%s is running already; `jig attach %s` shows it", l.Origin.Name, name)
+	}
+	if l.stage == settingUp || l.stage == failed {
+		return fmt.Errorf("the set-up of %s did not finish; run `jig rm %s` and spawn it again", l.Origin.Name, name)
+	}
+	if _, err := os.Stat(l.Origin.Worktree); err != nil {
+		return fmt.Errorf("the worktree %s is gone; `jig rm %s` clears the worker away", l.Origin.Worktree, name)
+	}
+	x, err := m.ChooseMux(muxName)
+	if err = cmp.Or(err, m.checkProgram(*l.Origin)); err != nil {
+		return err
+	}
+	if err := m.stop(ctx, l); err != nil { // its last screen
+		return err
+	}
+	return m.launch(ctx, l, x)
+}
+
+// Kill ends a worker's agent and closes its terminal. Its worktree stays.
+func (m *Manager) Kill(ctx context.Context, id string) error {
+	l, release, err := m.claim(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return m.stop(ctx, l)
+}
+
+// stop returns nil only once the agent is known to have ended.
+func (m *Manager) stop(ctx context.Context, l *Log) error {
+	ended := func() bool { return !store.Held(l.Folder.aliveLock()) }
+	// While the lock is held, the id is still the keeper's and no one else's.
+	if l.stage == launched && l.Keeper > 1 && !ended() {
+		_ = syscall.Kill(l.Keeper, syscall.SIGTERM)
+	}
+	if l.Terminal != nil {
+		if x, err := named(m.Muxes, l.Terminal.Mux, "multiplexer"); err == nil {
+			_ = x.Close(ctx, l.Terminal.Handle) // the multiplexer may be gone for good
+		}
+	}
+	if !await(ctx, 2*stopGrace, 10*time.Millisecond, ended) {
+		return fmt.Errorf("%s did not stop; end process %d yourself and try again", l.Origin.Name, l.Keeper)
+	}
+	return nil
+}
+
+// Attach puts a worker's terminal in front of the person at in and out.
+func (m *Manager) Attach(ctx context.Context, id string, in, out *os.File) error {
+	l, x, err := m.running(id)
+	if err != nil {
+		return err
+	}
+	return x.Attach(ctx, l.Terminal.Handle, in, out)
+}
+
+// Screen returns what a worker's terminal shows, or mux.ErrGone.
+func (m *Manager) Screen(ctx context.Context, l *Log) (models.Screen, error) {
+	if l.Terminal != nil {
+		if screen, ok := m.screens(ctx, []*Log{l})[l]; ok {
+			return screen, nil
+		}
+	}
+	return models.Screen{}, mux.ErrGone
+}
+
+// Fit sizes a worker's terminal to a preview, unless that is too narrow to work in.
+func (m *Manager) Fit(ctx context.Context, id string, cols, rows int) error {
+	l, x, err := m.running(id)
+	if err != nil || cols < leastCols {
+		return err
+	}
+	return x.Resize(ctx, l.Terminal.Handle, cols, max(rows, leastRows))
+}

@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"jig/engine/git"
+	"jig/engine/supervisor"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// timelineLength is how many events a timeline goes back.
+const timelineLength = 500
+
+// Spawn makes a worker and starts it, or leaves nothing behind.
+func (e *Engine) Spawn(ctx context.Context, s models.Spawn) (models.Worker, error) {
+	e.changes.RLock()
+	defer e.changes.RUnlock()
+	if rest, ok := strings.CutPrefix(s.Dir, "~/"); ok {
+		s.Dir = filepath.Join(e.dirs.Home, rest)
+	}
+	at, err := e.locate(s.Dir)
+	if err != nil {
+		return models.Worker{}, err
+	}
+	s.Dir = cmp.Or(s.Dir, e.cwd)
+	log, err := e.workers.Spawn(ctx, at.Repo, e.configOf(at.Repo.Checkout), s)
+	if untrusted := new(git.UntrustedError); errors.As(err, &untrusted) {
+		err = &models.UntrustedError{Repo: at.Repo, Programs: untrusted.Programs}
+	}
+	if err != nil {
+		return models.Worker{}, err
+	}
+	return log.Worker(time.Now(), e.silence(at.Repo)), nil
+}
+
+func (e *Engine) silence(repo models.Repo) time.Duration {
+	return time.Duration(e.configOf(repo.Checkout).Health.SilenceThresholdSeconds) * time.Second
+}
+
+// silences is silence with a short memory, for one goroutine that asks often.
+func (e *Engine) silences() func(models.Repo) time.Duration {
+	var known map[models.Repo]time.Duration
+	var expires time.Time
+	return func(repo models.Repo) time.Duration {
+		if now := time.Now(); now.After(expires) {
+			known, expires = map[models.Repo]time.Duration{}, now.Add(30*time.Second)
+		}
+		if known[repo] == 0 {
+			known[repo] = e.silence(repo)
+		}
+		return known[repo]
+	}
+}
+
+// Workers looks once at the workers here, or at all. Outside a repository those
+// are the same. An error comes beside the workers that could be read.
+func (e *Engine) Workers(ctx context.Context, all bool) ([]models.Worker, error) {
+	here := e.Here().GitDir
+	return supervisor.Survey(ctx, e.workers, e.silences(), func(repo models.Repo) bool {
+		return all || here == "" || repo.GitDir == here
+	})
+}
+
+// Attach puts a worker's terminal in front of the person at in and out.
+func (e *Engine) Attach(ctx context.Context, id string, in, out *os.File) error {
+	return e.workers.Attach(ctx, id, in, out)
+}
+
+// Send types a message into a worker, where that is safe, and submits it.
+func (e *Engine) Send(ctx context.Context, id, text string) error {
+	return e.workers.Send(ctx, id, text)
+}
+
+// Kill ends a worker's agent, and keeps its worktree.
+func (e *Engine) Kill(ctx context.Context, id string) error { return e.workers.Kill(ctx, id) }
+
+// Resume starts a worker again, in the agent session that it last had.
+func (e *Engine) Resume(ctx context.Context, id string) error {
+	log, err := e.workers.Load(id)
+	if err != nil {
+		return err
+	}
+	return e.workers.Resume(ctx, id, e.configOf(log.Origin.Repo.Checkout).Spawn.Mux)
+}
+
+// Remove deletes a worker, or refuses with a *models.UnsavedError.
+func (e *Engine) Remove(ctx context.Context, id string, force bool) (models.Removal, error) {
+	e.changes.RLock()
+	defer e.changes.RUnlock()
+	return e.workers.Remove(ctx, id, force)
+}
+
+// Screen returns what a worker's terminal shows.
+func (e *Engine) Screen(ctx context.Context, id string) (models.Screen, error) {
+	log, err := e.workers.Load(id)
+	if err != nil {
+		return models.Screen{}, err
+	}
+	return e.workers.Screen(ctx, log)
+}
+
+// Fit sizes a worker's terminal to a preview of it.
+func (e *Engine) Fit(ctx context.Context, id string, cols, rows int) error {
+	return e.workers.Fit(ctx, id, cols, rows)
+}
+
+// Changes returns a worker's commits, and its diff from the base.
+func (e *Engine) Changes(ctx context.Context, id string) (models.Preview, error) {
+	origin := worker.FolderOf(e.dirs, id).Origin()
+	if origin == nil {
+		return models.Preview{}, worker.ErrUnknown
+	}
+	return e.workers.Git.Changes(ctx, origin.Worktree, origin.Base)
+}
+
+// Timeline returns a worker's latest events, oldest first.
+func (e *Engine) Timeline(id string) ([]models.Event, error) {
+	return worker.FolderOf(e.dirs, id).Timeline(timelineLength)
+}

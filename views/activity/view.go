@@ -1,0 +1,108 @@
+package activity
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// measure is a column of the table, and a thing to chart.
+type measure struct {
+	name  string
+	value func(models.Tally) int64
+	text  func(int64) string
+}
+
+func measures() []measure {
+	waited := func(ms int64) string { return ui.Age(time.Duration(ms) * time.Millisecond) }
+	return []measure{
+		{"calls", func(t models.Tally) int64 { return int64(t.Calls) }, ui.Compact},
+		{"asks", func(t models.Tally) int64 { return int64(t.Asks) }, ui.Compact},
+		{"blocks", func(t models.Tally) int64 { return int64(t.Blocks) }, ui.Compact},
+		{"waited", func(t models.Tally) int64 { return t.WaitedMs }, waited},
+		{"tokens", func(t models.Tally) int64 { return t.Tokens }, ui.Compact},
+	}
+}
+
+// View implements ui.Pane.
+func (p *Pane) View() []string {
+	t := p.Theme
+	box := ui.Box{Size: p.size, Bare: p.size.Narrow(), Title: t.Title.Paint("Today")}
+	inner := box.Inner()
+	switch {
+	case p.day == nil:
+		return t.Draw(box, t.Empty(inner, "Reading the records…", ""))
+	case p.day.err != nil:
+		return t.Draw(box, ui.Prose(t.Bad, p.day.err.Error(), inner.Width))
+	case len(p.day.Workers) == 0:
+		return t.Draw(box, t.Empty(inner, "No calls yet today.", "Press 1, then n, to give an agent a task."))
+	}
+	box.Corner = t.Dim.Paint(p.day.Date)
+	width := min(inner.Width, 100)
+	p.scroll.Set(ui.Paragraphs(p.chart(width, min(max(inner.Height/4, 2), 10)), p.table(width)), inner.Height)
+	return t.Draw(box, p.scroll.View(t))
+}
+
+// chart draws a bar per hour, in eighths of a row.
+func (p *Pane) chart(width, height int) []string {
+	t, m := p.Theme, measures()[p.measure]
+	var peak int64
+	for _, hour := range p.day.Hours {
+		peak = max(peak, m.value(hour))
+	}
+	step := max(width/24, 1)
+	lines := []string{t.Bold.Paint(m.name+" by hour") + t.Dim.Paint(" · peak "+m.text(peak))}
+	for row := height - 1; row >= 0; row-- {
+		var bars strings.Builder
+		for _, hour := range p.day.Hours {
+			// Rounded up, so that an hour with anything in it shows.
+			eighths := int((m.value(hour)*int64(8*height)+peak-1)/max(peak, 1)) - 8*row
+			bars.WriteString(ui.Fit(strings.Repeat(string([]rune(" ▁▂▃▄▅▆▇█")[max(0, min(eighths, 8))]), max(step-1, 1)), step))
+		}
+		lines = append(lines, t.Accent.Paint(bars.String()))
+	}
+	var axis strings.Builder
+	for hour := 0; hour < 24; hour += 3 {
+		axis.WriteString(ui.Fit(fmt.Sprintf("%02d", hour), 3*step))
+	}
+	return append(lines, t.Frame.Paint(strings.Repeat("▔", 24*step)), t.Dim.Paint(axis.String()))
+}
+
+// table has a row per worker, or two where the figures leave no room for a name.
+func (p *Pane) table(width int) []string {
+	t, all := p.Theme, measures()
+	column := min(9, width/len(all))
+	nameWidth := width - column*len(all)
+	row := func(name string, cell func(measure) string) []string {
+		var cells strings.Builder
+		for _, m := range all {
+			cells.WriteString(ui.Right(cell(m), column))
+		}
+		switch {
+		case nameWidth >= 12:
+			return []string{ui.Fit(name, nameWidth) + cells.String()}
+		case name == "":
+			return []string{cells.String()}
+		default:
+			return []string{name, cells.String()}
+		}
+	}
+	figures := func(name string, tally models.Tally) []string {
+		return row(name, func(m measure) string { return m.text(m.value(tally)) })
+	}
+	lines := row("", func(m measure) string { return t.Dim.Paint(strings.ToUpper(m.name[:min(len(m.name), column-1)])) })
+	lines = append(lines, figures(t.Bold.Paint("all"), p.day.Total)...)
+	several := slices.ContainsFunc(p.day.Workers, func(w models.WorkerTally) bool { return w.Repo != p.day.Workers[0].Repo })
+	for _, w := range p.day.Workers {
+		name := w.Worker
+		if several || name == "" {
+			name = w.Label()
+		}
+		lines = append(lines, figures(ui.Clean(name), w.Tally)...)
+	}
+	return lines
+}

@@ -1,0 +1,117 @@
+package approvals
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// Keys implements ui.Pane.
+func (p *Pane) Keys() []ui.Key {
+	back := ui.Bind("esc", "back", func() tea.Cmd { return ui.Send(ui.Back{}) })
+	r := p.open
+	switch {
+	case r == nil:
+		return []ui.Key{back}
+	case r.sending:
+		return nil
+	case r.reason != nil:
+		return []ui.Key{
+			ui.Bind("enter", "decline", func() tea.Cmd {
+				return p.answer(models.Answer{Choice: models.Decline, Reason: r.reason.Value()})
+			}),
+			ui.Bind("esc", "cancel", p.stopTyping),
+		}
+	case r.always:
+		return append([]ui.Key{
+			ui.Bind("y", "write it and allow", p.choose(models.AllowAlways)),
+			ui.Do("esc n", "cancel", func() { r.always, r.stale = false, true }),
+		}, r.scroll.Keys()...)
+	}
+	later := ui.Bind("tab", "later", func() tea.Cmd { return p.show((p.index(r.ID) + 1) % len(p.queue)) }).
+		Unless(len(p.queue) < 2, "No other request is waiting.")
+	if r.form != nil {
+		return p.formKeys(later, back)
+	}
+	onlyOnce := "This call can only be allowed once."
+	return slices.Concat([]ui.Key{
+		ui.Bind("y", "allow", p.choose(models.AllowOnce)),
+		ui.Bind("n", "decline", p.choose(models.Decline)),
+		ui.Bind("s", "session", p.choose(models.AllowSession)).Unless(r.Grants() == nil, onlyOnce),
+		ui.Do("A", "always", func() {
+			r.always, r.stale = true, true
+			r.scroll.Reset()
+		}).Unless(r.Rules() == nil, "No narrow rule would allow this call."),
+		ui.Do("N", "say why", func() { r.reason = ui.NewField("The agent reads this", false) }),
+		later, back,
+		ui.Do("v", "view all", func() { r.expanded, r.stale = true, true }).Unless(!r.abridged(), "Everything is shown."),
+		ui.Bind("o", "browser", p.browse).Unless(!r.look.Loaded, "The preview is not ready."),
+	}, r.scroll.Keys())
+}
+
+// stopTyping also lets go of a request that left while its field was open.
+func (p *Pane) stopTyping() tea.Cmd {
+	r := p.open
+	if r.reason = nil; r.form != nil {
+		r.form.own = nil
+	}
+	if r.gone {
+		return p.show(0)
+	}
+	return nil
+}
+
+func (p *Pane) choose(choice models.Choice) func() tea.Cmd {
+	return func() tea.Cmd { return p.answer(models.Answer{Choice: choice}) }
+}
+
+// answer sends an answer to the request on screen, with what was seen of it.
+func (p *Pane) answer(answer models.Answer) tea.Cmd {
+	r := p.open
+	answer.Request, answer.Seen, r.sending = r.ID, r.look.Fingerprint, true
+	return func() tea.Msg {
+		err := p.engine.Answer(p.Ctx, answer)
+		return done(func(p *Pane) tea.Cmd { return p.sent(r, answer, err) })
+	}
+}
+
+func (p *Pane) sent(r *review, answer models.Answer, err error) tea.Cmd {
+	r.sending = false
+	verdict := map[models.Choice]string{
+		models.AllowOnce: "Allowed once", models.AllowSession: "Allowed for this session",
+		models.AllowAlways: "Allowed always", models.Decline: "Declined",
+	}[answer.Choice]
+	if answer.Replies != nil {
+		verdict = "Answered"
+	}
+	notice := ui.Send(ui.Outcome(verdict+": "+r.Who+" "+ui.Wants(r.Request, r.look), err))
+	place := max(0, p.index(r.ID))
+	if err == nil {
+		p.answered[r.ID] = true
+		p.queue = slices.DeleteFunc(p.queue, func(q models.Request) bool { return q.ID == r.ID })
+	}
+	switch {
+	case p.open != r:
+		return notice
+	case err != nil && !r.gone:
+		r.always, r.stale = false, true
+		return tea.Batch(notice, p.preview(r, false))
+	case len(p.queue) == 0:
+		p.show(-1)
+		return tea.Sequence(ui.Send(ui.Back{}), notice)
+	default:
+		return tea.Batch(notice, p.show(place%len(p.queue)))
+	}
+}
+
+func (p *Pane) browse() tea.Cmd {
+	r := p.open
+	ctx, page := r.ctx, Page(r.Request, r.look, p.options.Theme)
+	return func() tea.Msg {
+		url, err := p.engine.Browse(ctx, page)
+		return ui.Outcome("Opened "+url, err)
+	}
+}

@@ -1,0 +1,138 @@
+package approvals
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+const (
+	// queueFrom is the width from which the queue stands beside the request.
+	queueFrom = 110
+	// dialogArgument is how many characters of an argument a dialog shows.
+	dialogArgument = 200
+)
+
+// View implements ui.Pane.
+func (p *Pane) View() []string {
+	t := p.Theme
+	box := ui.Box{Size: p.size, Bare: p.size.Narrow()}
+	if p.open == nil {
+		if !box.Bare {
+			box.Title = t.Title.Paint("Approvals")
+		}
+		return t.Draw(box, t.Empty(box.Inner(), "Nothing is waiting for you.", "Risky calls, such as a push, stop here until you answer. Press esc to see the workers."))
+	}
+	if p.size.Width < queueFrom {
+		return p.requestView(box)
+	}
+	list := ui.Box{Size: ui.Size{Width: min(max(p.size.Width/4, 32), 50), Height: p.size.Height}, Title: t.Title.Paint("Waiting")}
+	box.Width -= list.Width
+	return ui.Beside(t.Draw(list, p.queueView(list.Inner())), p.requestView(box))
+}
+
+func (p *Pane) queueView(size ui.Size) []string {
+	t, place := p.Theme, p.index(p.open.ID)
+	from, to := ui.Window(p.top, max(place, 0), len(p.queue), size.Height/2)
+	p.top = from
+	var lines []string
+	for i, r := range p.queue[from:to] {
+		mark, row := "  ", t.Plain
+		if from+i == place {
+			mark, row = t.Accent.Paint("▶ "), t.Selected
+		}
+		what := r.Subject
+		if len(r.Asks) > 0 && r.Asks[0].Part != "" {
+			what = r.Asks[0].Part
+		} else if r.Tool != models.ToolBash {
+			what = r.Tool + " " + what
+		}
+		lines = append(lines,
+			row.Paint(ui.Spread(mark+ui.Clean(r.Who), t.Warn.Paint(ui.Age(p.Now().Sub(r.Since))), size.Width)),
+			row.Paint(ui.Fit("  "+t.Dim.Paint(ui.Clean(what[:min(len(what), 4*size.Width)])), size.Width)))
+	}
+	return lines
+}
+
+func (p *Pane) requestView(box ui.Box) []string {
+	t, r := p.Theme, p.open
+	box.Title, box.Corner = t.Warn.Paint("◆ ")+t.Bold.Paint(ui.Clean(r.Who)), t.Warn.Paint(ui.Age(p.Now().Sub(r.Since)))
+	// Even a side pane names the repository when a name alone could mislead.
+	namesake := func(other models.Request) bool { return other.Who == r.Who && other.Repo != r.Repo }
+	if r.Repo.Name != "" && (!box.Bare || slices.ContainsFunc(p.queue, namesake)) {
+		box.Title += t.Dim.Paint(" · " + ui.Clean(r.Repo.Name))
+	}
+	if !box.Bare {
+		box.Title += t.Dim.Paint(" · " + ui.Clean(r.Agent))
+		box.Corner = t.Dim.Paint("waiting ") + box.Corner
+	}
+	if len(p.queue) > 1 && !r.gone {
+		box.Corner += t.Dim.Paint(fmt.Sprintf(" · %d/%d", p.index(r.ID)+1, len(p.queue)))
+	}
+	inner := box.Inner()
+	foot := p.footView(inner.Width)
+	height := max(inner.Height-len(foot), 1)
+	switch {
+	case r.form != nil:
+		lines, from, to := r.form.view(t, inner.Width)
+		r.scroll.Set(lines, height)
+		r.scroll.Reveal(from, to)
+	case r.stale:
+		r.stale = false
+		r.scroll.Set(p.body(inner.Width), height)
+	default:
+		r.scroll.Resize(height)
+	}
+	return t.Draw(box, append(ui.Exactly(r.scroll.View(t), height), foot...))
+}
+
+func (p *Pane) body(width int) []string {
+	t, r := p.Theme, p.open
+	if r.always {
+		text, file := p.engine.RuleText(r.Rules())
+		return ui.Paragraphs(
+			ui.Prose(t.Bold, "Allow this always, for every worker and repository?", width),
+			t.Code(t.Info, text, width),
+			slices.Concat(ui.Prose(t.Dim, "To take it back, delete it from", width), t.Code(t.Dim, file, width)))
+	}
+	if !r.abridged() {
+		return t.Request(r.Request, r.look, width)
+	}
+	look := r.look
+	look.Diff, look.Commits, look.Facts = "", nil, slices.Clone(look.Facts)
+	for i, fact := range look.Facts {
+		if value := []rune(fact.Value); len(value) > dialogArgument {
+			look.Facts[i].Value = fmt.Sprintf("%s… (%d more)", string(value[:dialogArgument]), len(value)-dialogArgument)
+		}
+	}
+	return ui.Paragraphs(t.Request(r.Request, look, width), ui.Prose(t.Warn, "Some of this is left out. Press v to view it all.", width))
+}
+
+// abridged reports whether a dialog leaves out something that a review would show.
+func (r *review) abridged() bool {
+	long := func(f models.Fact) bool { return utf8.RuneCountInString(f.Value) > dialogArgument }
+	return r.Approval == models.Dialog && !r.expanded &&
+		(r.look.Diff != "" || len(r.look.Commits) > 0 || slices.ContainsFunc(r.look.Facts, long))
+}
+
+// footView is what stands under the request: a field, or news of the answer.
+func (p *Pane) footView(width int) []string {
+	t, r := p.Theme, p.open
+	var lines []string
+	switch {
+	case r.sending:
+		return []string{t.Info.Paint("Answering…")}
+	case r.gone:
+		lines = ui.Prose(t.Bad, "This request is no longer waiting. Press esc.", width)
+	case r.reason != nil:
+		lines = []string{ui.Spread(t.Bold.Paint("Why not?"), t.Dim.Paint(fmt.Sprintf("%d/%d", utf8.RuneCountInString(r.reason.Value()), models.MaxReason)), min(width, 100))}
+	}
+	if field := p.field(); field != nil {
+		field.Resize(min(width, 100), 3)
+		lines = append(lines, field.View(t)...)
+	}
+	return lines
+}

@@ -1,0 +1,93 @@
+// Package ui is what the panes share: the theme, key bindings, widgets, and the
+// cleaning of text that jig did not write.
+package ui
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// NarrowBelow is the width under which jig draws for a side pane: no frames,
+// and one thing at a time.
+const NarrowBelow = 60
+
+// Pane is one of jig's screens. Update and View do no I/O. Every pane gets
+// every message but input, which goes to the one in front.
+type Pane interface {
+	Update(tea.Msg) tea.Cmd
+	// View returns the pane's lines; the root cuts them to the last Size.
+	View() []string
+	// Keys returns the bindings in force now, most useful first.
+	Keys() []Key
+	// Typing reports whether the pane takes all keys that Keys does not bind.
+	Typing() bool
+}
+
+// Guarded is a pane on which a stray key could do harm.
+type Guarded interface {
+	// Deaf is asked at each key press, and says whether to drop it.
+	Deaf() bool
+	// Uncovered tells the pane that it has just come back into sight.
+	Uncovered()
+}
+
+// Env is what the root gives each pane.
+type Env struct {
+	// Ctx ends when the app quits.
+	Ctx   context.Context
+	Theme *Theme
+	Now   func() time.Time
+}
+
+// Messages from the root to the panes. A models.Snapshot is one too.
+type (
+	// Size is the room that a pane has. It is sent again when the theme changes.
+	Size struct{ Width, Height int }
+	// Shown says whether the pane has come to the front, or has left it.
+	Shown bool
+	// Pressed follows each of the pane's own bindings, which may have changed it.
+	Pressed struct{}
+	// Tick comes once a second.
+	Tick struct{}
+)
+
+// Messages from a pane to the root.
+type (
+	// Review brings a request to the front; with no id, the oldest.
+	Review struct{ Request string }
+	// Back returns to the workers.
+	Back struct{}
+	// Notice is shown above the footer.
+	Notice struct {
+		Text string
+		Bad  bool
+	}
+)
+
+// Narrow reports whether the size is a side pane's.
+func (s Size) Narrow() bool { return s.Width < NarrowBelow }
+
+// Send returns a command that delivers msg.
+func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
+
+// Outcome is the notice for an action that has ended.
+func Outcome(success string, err error) Notice {
+	if err != nil {
+		return Notice{Text: err.Error(), Bad: true}
+	}
+	return Notice{Text: success}
+}
+
+// Wheel returns how many lines a mouse wheel event scrolls down, or up if negative.
+func Wheel(msg tea.MouseWheelMsg) int {
+	switch msg.Button {
+	case tea.MouseWheelDown:
+		return 3
+	case tea.MouseWheelUp:
+		return -3
+	default:
+		return 0
+	}
+}

@@ -1,0 +1,128 @@
+package workers
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// act says that slow work has begun, does it, and says how it ended.
+func act(doing, success string, work func() error) tea.Cmd {
+	return tea.Sequence(ui.Send(ui.Notice{Text: doing + "…"}), func() tea.Msg { return ui.Outcome(success, work()) })
+}
+
+func (p *Pane) resume(w models.Worker) tea.Cmd {
+	return act("Resuming "+w.Name, "Resumed "+w.Name+".", func() error { return p.engine.Resume(p.Ctx, w.ID) })
+}
+
+// handover is a tea.ExecCommand that needs the real terminal.
+type handover func() error
+
+func (h handover) Run() error        { return h() }
+func (handover) SetStdin(io.Reader)  {}
+func (handover) SetStdout(io.Writer) {}
+func (handover) SetStderr(io.Writer) {}
+
+func (p *Pane) attach(w models.Worker) tea.Cmd {
+	p.detail.fitted = "" // the terminal takes the window's size meanwhile
+	return tea.Exec(
+		handover(func() error { return p.engine.Attach(p.Ctx, w.ID, os.Stdin, os.Stdout) }),
+		func(err error) tea.Msg { return ui.Outcome("", err) },
+	)
+}
+
+func (p *Pane) confirmKill(w models.Worker) {
+	p.dialog = &confirm{
+		pane: p, title: "Stop " + w.Name + "?", key: "y", verb: "stop",
+		text: "The agent ends and its terminal closes. Its worktree stays, and r resumes its session.",
+		then: act("Stopping "+w.Name, "Stopped "+w.Name+".", func() error { return p.engine.Kill(p.Ctx, w.ID) }),
+	}
+}
+
+func (p *Pane) confirmRemove(w models.Worker) {
+	p.dialog = &confirm{
+		pane: p, title: "Remove " + w.Name + "?", key: "y", verb: "remove",
+		text: "The agent ends, and its worktree and branch are deleted. If they hold work that exists nowhere else, jig stops and tells you.",
+		then: p.remove(w, false),
+	}
+}
+
+func (p *Pane) remove(w models.Worker, force bool) tea.Cmd {
+	return tea.Sequence(ui.Send(ui.Notice{Text: "Removing " + w.Name + "…"}), func() tea.Msg {
+		_, err := p.engine.Remove(p.Ctx, w.ID, force)
+		return done(func(p *Pane) tea.Cmd {
+			var unsaved *models.UnsavedError
+			if !errors.As(err, &unsaved) || p.Typing() {
+				return ui.Send(ui.Outcome("Removed "+w.Name+". `jig restore "+w.Name+"` brings it back.", err))
+			}
+			// Another key than the first question's, so that a double press deletes nothing.
+			p.dialog = &confirm{
+				pane: p, title: w.Name + " has unsaved work", key: "F", verb: "remove anyway",
+				text:  "This exists nowhere else. If you remove the worker anyway, jig keeps it for 30 days, and `jig restore " + w.Name + "` brings it back.",
+				items: unsaved.Work, then: p.remove(w, true),
+			}
+			return ui.Send(ui.Notice{})
+		})
+	})
+}
+
+// confirmTrust shows the exact commands that a repository wants to run.
+func (p *Pane) confirmTrust(untrusted *models.UntrustedError, form *spawnForm) {
+	var items []string
+	for _, program := range untrusted.Programs {
+		items = append(items, program.Key+" in "+program.File+":\n"+strings.TrimSpace(program.Text))
+	}
+	p.dialog = &confirm{
+		pane: p, title: "Trust " + untrusted.Repo.Name + "?", key: "T", verb: "trust and start", items: items,
+		text: "This repository names commands that would run as you. jig asks again if their text changes.",
+		then: func() tea.Msg {
+			if err := p.engine.Trust(untrusted.Repo, untrusted.Programs); err != nil {
+				return ui.Outcome("", err)
+			}
+			return done(func(p *Pane) tea.Cmd {
+				if p.dialog == nil {
+					p.dialog = form
+				}
+				return form.submit()
+			})
+		},
+	}
+}
+
+// confirm is a question that one key answers with yes.
+type confirm struct {
+	pane                   *Pane
+	title, text, key, verb string
+	items                  []string
+	then                   tea.Cmd
+	scroll                 ui.Scroll
+}
+
+func (c *confirm) keys() []ui.Key {
+	return append([]ui.Key{
+		ui.Bind(c.key, c.verb, func() tea.Cmd {
+			c.pane.dialog = nil
+			return c.then
+		}),
+		ui.Do("esc n", "cancel", func() { c.pane.dialog = nil }),
+	}, c.scroll.Keys()...)
+}
+
+func (c *confirm) field() *ui.Field { return nil }
+
+func (c *confirm) resize(size ui.Size) {
+	t := c.pane.Theme
+	var items []string
+	for _, item := range c.items {
+		items = append(items, ui.Hang(t.Warn.Paint("▸ "), t.Code(t.Warn, item, size.Width-2))...)
+	}
+	c.scroll.Set(ui.Paragraphs(ui.Prose(t.Plain, c.text, min(size.Width, 80)), items), size.Height)
+}
+
+func (c *confirm) view(ui.Size) (string, []string) { return c.title, c.scroll.View(c.pane.Theme) }

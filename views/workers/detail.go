@@ -1,0 +1,200 @@
+package workers
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+type tab int
+
+const (
+	screenTab tab = iota
+	diffTab
+	timelineTab
+	tabCount
+)
+
+// subject is what the detail shows. On the screen tab, a waiting request takes
+// the screen's place.
+type subject struct {
+	worker, request string
+	tab             tab
+}
+
+// content draws what was loaded, for a given room.
+type content func(*ui.Theme, ui.Size) []string
+
+// detail is the selected worker's screen, diff or timeline.
+type detail struct {
+	tab     tab
+	subject subject
+	content content // nil until loaded
+	scroll  ui.Scroll
+	drawnAt ui.Size
+
+	// loading allows one load at a time, so holding an arrow key starts few programs.
+	loading  bool
+	loadedAt time.Time
+	loadedAs string // the worker's stamp at that time
+	fitted   string // the worker and size that a terminal was last fitted to
+}
+
+// stamp changes when there may be something new to show.
+func stamp(w models.Worker) string { return fmt.Sprint(w.State, w.Events, w.Progress) }
+
+// follow points the detail at the selected worker, and loads it when due.
+func (p *Pane) follow() tea.Cmd {
+	d := &p.detail
+	w, ok := p.table.current()
+	_, box := p.boxes()
+	if !ok || box.Width == 0 || !p.shown {
+		return nil
+	}
+	box.Title = " "
+	want := subject{worker: w.ID, tab: d.tab}
+	request, asking := p.request(w)
+	if asking && d.tab == screenTab {
+		want.request = request.ID
+	}
+	if want != d.subject {
+		d.subject, d.content, d.drawnAt, d.loadedAt = want, nil, ui.Size{}, time.Time{}
+		d.scroll.Reset()
+	}
+	room := box.Inner()
+	room.Height -= len(p.heading(w, room.Width))
+	if room != d.drawnAt {
+		d.drawnAt = room
+		lines := []string{p.Theme.Dim.Paint("Loading…")}
+		if d.content != nil {
+			lines = d.content(p.Theme, room)
+		}
+		d.scroll.Set(lines, room.Height)
+	}
+	if d.loading || !d.due(w, p.Now()) {
+		return nil
+	}
+	d.loading, d.loadedAt, d.loadedAs = true, p.Now(), stamp(w)
+	load := p.loader(w, request, box.Inner())
+	return func() tea.Msg {
+		loaded := load()
+		return done(func(p *Pane) tea.Cmd {
+			if p.detail.loading = false; p.detail.subject == want {
+				p.detail.content, p.detail.drawnAt = loaded, ui.Size{}
+			}
+			return nil
+		})
+	}
+}
+
+// due keeps a working agent's screen live, and costs next to nothing otherwise.
+func (d *detail) due(w models.Worker, now time.Time) bool {
+	age, changed := now.Sub(d.loadedAt), stamp(w) != d.loadedAs
+	switch {
+	case d.loadedAt.IsZero():
+		return true
+	case d.subject.request != "":
+		return false
+	case d.tab == timelineTab:
+		return changed
+	case d.tab == diffTab:
+		return changed && age > 2*time.Second || age > 15*time.Second
+	case changed:
+		return age > 200*time.Millisecond
+	case w.State == models.Running || w.State == models.Starting:
+		return age > 700*time.Millisecond
+	default:
+		return !w.State.Ended() && age > 5*time.Second
+	}
+}
+
+// loader returns the slow part of showing the detail. That part leaves the pane alone.
+func (p *Pane) loader(w models.Worker, request models.Request, room ui.Size) func() content {
+	ctx, engine, zone := p.Ctx, p.engine, p.Now().Location()
+	switch {
+	case p.detail.subject.request != "":
+		return func() content {
+			preview, err := engine.Preview(ctx, request.ID)
+			return func(t *ui.Theme, size ui.Size) []string {
+				return t.Request(request, ui.Look{Preview: preview, Loaded: true, Err: err}, size.Width)
+			}
+		}
+	case p.detail.tab == diffTab:
+		return func() content {
+			changes, err := engine.Changes(ctx, w.ID)
+			return orFailure(err, changesContent(w, changes))
+		}
+	case p.detail.tab == timelineTab:
+		return func() content {
+			events, err := engine.Timeline(w.ID)
+			return orFailure(err, timelineContent(events, zone))
+		}
+	}
+	// Only the width counts: the height changes with every row of the table.
+	fitting := fmt.Sprint(w.ID, w.State.Ended(), w.State == models.Starting, room.Width)
+	refit := fitting != p.detail.fitted
+	p.detail.fitted = fitting
+	return func() content {
+		if refit {
+			_ = engine.Fit(ctx, w.ID, room.Width, room.Height) // a screen that does not fit is wrapped
+		}
+		screen, err := engine.Screen(ctx, w.ID)
+		return screenContent(w, screen, err)
+	}
+}
+
+func orFailure(err error, c content) content {
+	if err == nil {
+		return c
+	}
+	return func(t *ui.Theme, size ui.Size) []string { return ui.Prose(t.Bad, err.Error(), size.Width) }
+}
+
+func changesContent(w models.Worker, changes models.Preview) content {
+	return func(t *ui.Theme, size ui.Size) []string {
+		if len(changes.Commits) == 0 && changes.Diff == "" && len(changes.Warnings) == 0 {
+			return t.Empty(size, "No changes yet.", "Commits and edits since "+w.Base+" will show here.")
+		}
+		return t.Preview(changes, size.Width)
+	}
+}
+
+// heading says what is unusual about a worker, if anything.
+func (p *Pane) heading(w models.Worker, width int) []string {
+	var notes []string
+	if w.Ungoverned {
+		notes = append(notes, "Ungoverned: no hook has reported, so jig does not see its calls.")
+	}
+	if w.Note != "" {
+		notes = append(notes, string(w.State)+": "+w.Note)
+	}
+	return p.Theme.Warnings(notes, width)
+}
+
+func (p *Pane) detailView(box ui.Box) []string {
+	t, d := p.Theme, &p.detail
+	w, _ := p.table.current()
+	names := [tabCount]string{"Screen", "Diff", "Timeline"}
+	if _, asking := p.request(w); asking {
+		names[screenTab] = "Request"
+	}
+	var tabs []string
+	for i, name := range names {
+		if tab(i) == d.tab {
+			tabs = append(tabs, t.Title.Paint("["+name+"]"))
+		} else if !box.Bare {
+			tabs = append(tabs, t.Dim.Paint(name))
+		}
+	}
+	box.Title, box.Corner = t.Bold.Paint(p.table.name(w)), strings.Join(tabs, " ")
+	if !box.Bare {
+		box.Title += t.Dim.Paint(" · " + ui.Clean(cmp.Or(w.Agent, "command")) + " · " + ui.Age(p.Now().Sub(w.Created)))
+	}
+	return t.Draw(box, append(p.heading(w, box.Inner().Width), d.scroll.View(t)...))
+}

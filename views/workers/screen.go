@@ -1,0 +1,58 @@
+package workers
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// screenContent shows the end of a worker's screen, which is where agents work.
+func screenContent(w models.Worker, screen models.Screen, err error) content {
+	return func(t *ui.Theme, size ui.Size) []string {
+		switch {
+		case err == nil:
+			rows := screenRows(screen.Lines, size.Width)
+			return rows[max(0, len(rows)-size.Height):]
+		case w.State == models.Starting:
+			return t.Empty(size, "Setting up…", "The agent starts when its worktree is ready.")
+		case w.State == models.Failed:
+			return t.Empty(size, "It never started.", "Press x to remove it, then n to try again.")
+		case w.State == models.Exited:
+			return t.Empty(size, "Its terminal is closed, and its work is kept.", "Press r to resume it, or x to remove it.")
+		default:
+			return ui.Prose(t.Bad, "Its screen cannot be read: "+err.Error(), size.Width)
+		}
+	}
+}
+
+// screenRows fits a screen of any width: empty runs shrink to one row, rules are
+// cut, and text is wrapped.
+func screenRows(lines []string, width int) []string {
+	var kept []string
+	gap := false
+	for _, line := range lines {
+		line = ui.CleanScreen(line)
+		text := strings.TrimRight(ansi.Strip(line), " ")
+		if text == "" && (gap || len(kept) == 0) {
+			continue
+		}
+		cells := ui.Width(text)
+		if gap = text == ""; strings.Trim(text, " ─━═╌-") == "" {
+			cells = min(cells, width)
+		}
+		kept = append(kept, ansi.Truncate(line, cells, ""))
+	}
+	if gap {
+		kept = kept[:len(kept)-1]
+	}
+	// The writer closes and reopens a colour that runs on from row to row.
+	var out strings.Builder
+	rows := lipgloss.NewWrapWriter(&out)
+	_, _ = rows.Write([]byte(ansi.Hardwrap(strings.Join(kept, "\n"), width, true)))
+	_ = rows.Close()
+	return strings.Split(out.String(), "\n")
+}

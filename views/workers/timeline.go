@@ -1,0 +1,63 @@
+package workers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// timelineContent lists what a worker has done, the newest first.
+func timelineContent(events []models.Event, zone *time.Location) content {
+	return func(t *ui.Theme, size ui.Size) []string {
+		var lines []string
+		for _, e := range slices.Backward(events) {
+			if text, colour := tell(t, e); text != "" {
+				clock := t.Dim.Paint(e.Time.In(zone).Format("15:04:05 "))
+				lines = append(lines, ui.Hang(clock, ui.Prose(colour, ui.Clean(text), size.Width-ui.Width(clock)))...)
+			}
+		}
+		return lines
+	}
+}
+
+// tell puts an event in words, or returns none for one that is only bookkeeping.
+func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
+	switch e.Type {
+	case models.EventSpawned:
+		return "spawned from " + cmp.Or(e.Origin, &models.Origin{}).Base, t.Accent
+	case models.EventLaunched:
+		return "started", t.Accent
+	case models.EventRestored:
+		return "restored", t.Accent
+	case models.EventExited:
+		return cmp.Or(e.Text, fmt.Sprintf("exited with code %d", e.Code)), t.Dim
+	case models.EventFailed:
+		return "failed: " + e.Text, t.Bad
+	case models.EventPrompt:
+		return "got a prompt", t.Info
+	case models.EventSent:
+		return "was sent a message", t.Info
+	case models.EventCall:
+		return e.Text, t.Plain
+	case models.EventBlocked:
+		return "blocked: " + e.Text, t.Bad
+	case models.EventAsked:
+		return "asked: " + e.Text, t.Warn
+	case models.EventAnswered:
+		return "answer: " + e.Text, t.Warn
+	case models.EventDialog:
+		return "showed its own dialog", t.Warn
+	case models.EventCommit:
+		return fmt.Sprintf("commit %.7s %s", e.Hash, e.Text), t.Good
+	case models.EventIdle:
+		return cmp.Or(e.Text, "finished its turn"), t.Info
+	case models.EventScreen:
+		return map[models.Activity]string{models.Waiting: "was interrupted", models.InDialog: "showed its own dialog"}[e.Activity], t.Warn
+	default:
+		return "", t.Plain
+	}
+}
