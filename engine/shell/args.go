@@ -15,6 +15,8 @@ type arguments struct {
 	operands []word
 	env      world
 	stdin    string
+	// ruled is set if a rule chose the settings.
+	ruled bool
 }
 
 type option struct {
@@ -53,7 +55,9 @@ func (a *arguments) takesValue(name string) bool {
 	for _, s := range a.settings {
 		switch {
 		case s.key == keyValues, s.key == keyGlobal && len(a.operands) == 0:
-		case s.key.picks() && !(s.key == keyDir && list(a.settings.get(keyGlobal)).has(name)):
+		case s.key == keyDir && list(a.settings.get(keyGlobal)).has(name):
+			continue
+		case s.key.picks():
 		default:
 			continue
 		}
@@ -62,6 +66,13 @@ func (a *arguments) takesValue(name string) bool {
 		}
 	}
 	return false
+}
+
+// takesAnyValue serves programs with too many options to list, whose "values"
+// hold "--*": after the subcommand, a long option takes the plain word after it.
+func (a *arguments) takesAnyValue(name string, rest []word) bool {
+	return len(a.operands) > 0 && len(rest) > 0 && strings.HasPrefix(name, "--") &&
+		!strings.HasPrefix(rest[0].text, "-") && list(a.settings.get(keyValues)).has("--*")
 }
 
 // addOption adds the options in arg, and returns the words that are left.
@@ -79,7 +90,7 @@ func (a *arguments) addOption(arg word, rest []word) []word {
 	}
 	text := plain(arg.text)
 	name, value, joined := strings.Cut(text, "=")
-	if takes := a.takesValue(name); takes && !joined {
+	if takes := a.takesValue(name) || a.takesAnyValue(name, rest); takes && !joined {
 		return next(name)
 	} else if takes || len(name) <= 2 || name[1] == '-' || a.settings.get(keyDashes) == "1" {
 		add(name, arg.with(value), joined)

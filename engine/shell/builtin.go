@@ -1,8 +1,6 @@
 package shell
 
 import (
-	"path"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -40,6 +38,10 @@ func (w *walker) builtin(c call) []world {
 		}
 	case "alias":
 		return unsettled(w.alias(c))
+	case "mkdir":
+		return unsettled(w.made(args, at))
+	case "rm", "rmdir", "mv":
+		return unsettled(w.restore(at, world{}, madeVar))
 	}
 	return unsettled(w.assignedBy(name, args, at))
 }
@@ -124,49 +126,4 @@ func (w *walker) sourceFile(c call) []world {
 		}
 	}
 	return unsettled(c.env)
-}
-
-// changeDir returns the world in which the move worked, and the one in which
-// it did not.
-func (w *walker) changeDir(name string, args []word, at world) []world {
-	here := w.variable("PWD", at)
-	stack, _ := at.get(dirStackVar)
-	operands := withoutOptions(args)
-	moved, target := at, anything
-	switch {
-	case name == "popd":
-		top, rest, _ := strings.Cut(stack, separator)
-		if moved = w.set(at, dirStackVar, rest); top != "" && len(args) == 0 {
-			target = top
-		}
-	case name == "pushd":
-		if moved = w.set(at, dirStackVar, here+separator+stack); len(args) == 1 && len(operands) == 1 {
-			if _, err := strconv.Atoi(args[0].text); err != nil {
-				target = args[0].text
-			}
-		}
-	case len(operands) == 0:
-		target = w.variable("HOME", at)
-	case len(operands) == 1:
-		target = operands[0].text
-	}
-	if target == "-" {
-		target = w.variable("OLDPWD", at)
-	}
-	if _, searches := at.get("CDPATH"); searches && !strings.HasPrefix(target, "/") && !strings.HasPrefix(target, ".") {
-		target = anything
-	}
-	moved = w.restore(w.set(moved, "OLDPWD", here), world{}, "PWD")
-	if moved.dir = absolute(target, at.dir); moved.dir != "" {
-		moved.dir = path.Clean(moved.dir)
-	}
-	if w.spend(len(moved.dir)); w.exists(moved.dir, at) {
-		return []world{moved.ending(succeeded)}
-	}
-	return []world{moved.ending(succeeded), at.ending(failed)}
-}
-
-// exists reports whether dir is sure to be there, as the shell is or was in it.
-func (w *walker) exists(dir string, at world) bool {
-	return dir != "" && (within(at.dir, dir) || within(w.scope.Cwd, dir) || dir == w.scope.Home || dir == w.scope.Temp || dir == "/tmp")
 }

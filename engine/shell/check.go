@@ -8,7 +8,7 @@ import (
 )
 
 const allKeys = "name, when, does, risk, action, subcommands, values, global, dashes, stops, runs, recursive, remote, prints, " +
-	"lists, mentions, reads, writes, deletes, into, dir, targets, chooses, hosts, urls, tasks, script, executes or sql"
+	"lists, mentions, reads, writes, deletes, into, dir, targets, chooses, hosts, urls, tasks, script, executes, code or sql"
 
 // checkSetting says what is wrong with one key of a table file.
 func checkSetting(k key, values []string, inRule bool) error {
@@ -72,7 +72,7 @@ func checkPatterns(patterns []string) error {
 				skips++
 			}
 			if term == "!" || term[0] == '|' || term[len(term)-1] == '|' {
-				return fmt.Errorf("the pattern %q has a stray %q; leave no space around | or after !", pattern, term)
+				return fmt.Errorf("the pattern %q has a stray %q; leave no space after ! or beside a bar", pattern, term)
 			}
 		}
 		if skips > 1 {

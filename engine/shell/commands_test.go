@@ -75,6 +75,11 @@ func TestWhatReachesOutOrDestroysAsks(t *testing.T) {
 		psql -c "select '\'; drop table t; --'"
 		psql < a.sql
 		redis-cli flushall
+		redis-cli del a --help
+		docker compose exec db psql -c "DROP TABLE t"
+		az storage container lease break --container-name logs
+		sudo make install
+		lerna version
 		pnpm prisma migrate deploy
 		RAILS_ENV=production bin/rails db:migrate
 		pnpm -r publish

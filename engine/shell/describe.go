@@ -56,21 +56,26 @@ func (a *arguments) action(name string) string {
 	return name
 }
 
-// asksForHelp reports whether the call only prints help or a version. Only a
-// program with subcommands is trusted to honour --help among other words, and
-// only where it cannot be the value of the option before it.
+// asksForHelp reports whether the call only prints help or a version. Among
+// other words, --help may be a value or data, so it counts only straight after
+// a subcommand.
 func (a *arguments) asksForHelp(c call) bool {
 	last := c.args[len(c.args)-1].text
 	if len(c.args) == 2 && (last == "--help" || last == "--version") {
 		return true
 	}
-	if n := a.settings.get(keySubcommands); n == "" || n == "0" || len(c.args) < 2 {
+	depth, _ := strconv.Atoi(a.settings.get(keySubcommands))
+	if depth == 0 || len(c.args) < 2 {
 		return false
 	}
 	if len(c.args) == 2 && list("version -v -V -version").has(last) || c.args[1].text == "help" {
-		return a.settings.get(keyTasks) == ""
+		return !a.ruled && a.settings.get(keyTasks) == ""
 	}
-	return list("--help -help -h").has(last) && a.has(last) && !a.takesValue(last) && !strings.HasPrefix(c.args[len(c.args)-2].text, "-")
+	if depth > 1 {
+		depth++ // Such programs have groups within groups.
+	}
+	words := len(c.args) - 2
+	return list("--help -help -h").has(last) && !a.takesValue(last) && len(a.operands) == words && words <= depth && a.has(last)
 }
 
 // onlyQueries reports whether a database client is given statements, and all of
@@ -144,6 +149,13 @@ func (w *walker) addFiles(part *Part, a *arguments) {
 	for _, file := range a.pick(keyMentions) {
 		part.Files = w.addMention(part.Files, file, part.Dir)
 	}
+	for _, code := range a.pick(keyCode) {
+		part.Files = w.addOpened(part.Files, code.text, part.Dir)
+	}
+	w.addDestinations(part, a)
+}
+
+func (w *walker) addDestinations(part *Part, a *arguments) {
 	for _, dest := range a.pick(keyInto) {
 		if a.isRemote(dest) {
 			continue

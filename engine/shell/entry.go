@@ -39,6 +39,7 @@ const (
 	keyTasks       key = "tasks"
 	keyScript      key = "script"
 	keyExecutes    key = "executes"
+	keyCode        key = "code"
 	keySQL         key = "sql"
 )
 
@@ -46,7 +47,7 @@ const (
 func (k key) picks() bool {
 	switch k {
 	case keyLists, keyMentions, keyReads, keyWrites, keyDeletes, keyInto, keyDir,
-		keyTargets, keyChooses, keyHosts, keyURLs, keyTasks, keyScript, keyExecutes, keySQL:
+		keyTargets, keyChooses, keyHosts, keyURLs, keyTasks, keyScript, keyExecutes, keyCode, keySQL:
 		return true
 	}
 	return false

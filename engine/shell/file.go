@@ -64,6 +64,24 @@ func (w *walker) addMention(files []File, a word, dir string) []File {
 	return w.addFile(files, a.with(text), dir, Names, false)
 }
 
+// addOpened adds the hidden files that a program's source passes straight to a
+// function, as in open('.env'). That is all that is seen of such source.
+func (w *walker) addOpened(files []File, code, dir string) []File {
+	if !w.spend(len(code)) {
+		return files
+	}
+	for after := range strings.SplitSeq(code, "(") {
+		if after == "" || after[0] != '"' && after[0] != '\'' {
+			continue
+		}
+		name, _, _ := strings.Cut(after[1:], after[:1])
+		if strings.HasPrefix(name, ".env") || strings.HasPrefix(name, "~/.") || strings.HasPrefix(name, w.scope.Home+"/.") {
+			files = w.addMention(files, literal(name), dir)
+		}
+	}
+	return files
+}
+
 func within(dir, root string) bool {
 	return dir == root || strings.HasPrefix(dir, strings.TrimSuffix(root, "/")+"/") && !strings.Contains(dir, "/..")
 }

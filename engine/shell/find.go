@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// someNames stands for the files that a test picks, as opposed to all of them.
+const someNames = "?" + someName
+
 // search is a call of find, whose arguments are a language of their own.
 type search struct {
 	roots []word
@@ -50,19 +53,26 @@ func (s *search) parseExpression(args []word) {
 			}
 			s.commands, s.reshapes = append(s.commands, rest[:end]), true
 			i += end
+		case list("-empty -regex -iregex -inum -samefile -xtype -lname -size").has(text) && !negated && !named:
+			s.names, named = append(s.names, someNames), true
 		case len(rest) == 0:
 		case list("-fprint -fprint0 -fprintf -fls").has(text):
 			s.outputs = append(s.outputs, rest[0])
 		case text == "-printf":
 			s.reshapes = true
-		case (text == "-name" || text == "-iname") && !negated && (len(rest) < 2 || rest[1].text != "-prune"):
-			s.names, named = append(s.names, strings.ReplaceAll(rest[0].text, anything, someName)), true
+		case list("-name -iname -path -ipath -wholename").has(text) && !negated && !skips(rest[1:]):
+			s.names, named = append(s.names, strings.ReplaceAll(baseName(rest[0].text), anything, someName)), true
 			i++
 		}
 	}
 	if !named || !narrowed {
 		s.names = []string{someName}
 	}
+}
+
+// skips reports whether the words after a test leave out what it matches.
+func skips(rest []word) bool {
+	return len(rest) > 1 && rest[0].text == "-prune" && list("-o -or").has(rest[1].text)
 }
 
 // found returns stand-ins for the paths that a search finds.

@@ -73,6 +73,8 @@ func TestCommandsAreFoundWhereverTheyHide(t *testing.T) {
 func TestAChangeThatMayNotHappenIsNotReliedOn(t *testing.T) {
 	expect(t, true, `
 		cd ~; cd app/build; rm -rf x
+		cd ~; test -d a && mkdir /tmp/a; cd /tmp/a; rm -rf x
+		cd ~; mkdir /tmp/a; rm -r /tmp/a; cd /tmp/a; rm -rf x
 		cd ~; (cd /tmp); rm -rf x
 		cd ~; cd /tmp | cat; rm -rf x
 		cd ~; cd /tmp & rm -rf x
@@ -119,6 +121,8 @@ func TestOrdinaryScriptingDoesNotAsk(t *testing.T) {
 		d=$(mktemp -d) && cd "$d" && git init && echo a > f && cd - && rm -rf "$d"
 		d=$(mktemp -d /tmp/x.XXXX); trap 'rm -rf "$d"' EXIT; touch $d/a
 		cd sub && make && cd .. && rm -rf dist
+		mkdir -p build/x; cd build; make; cd ..; git add -A
+		find . -type d -empty -delete; find . -name vendor -prune -exec rm -rf {} +
 		(cd /usr && ls); rm -rf dist
 		for f in src/*.txt; do mv "$f" "${f%.txt}.md"; done
 		for i in $(seq 3) {1..100}; do echo $i > /tmp/out-$i; done

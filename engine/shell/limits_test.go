@@ -91,17 +91,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		parts, err := Parse(line, scope, builtIn)
 		for _, p := range parts {
-			if p.Effect != models.Read && p.Effect != models.Write || p.Dir != "" && p.Dir[0] != '/' {
-				t.Errorf("malformed part %+v", p)
-			}
-			for _, file := range p.Files {
-				if !file.Computed && !strings.HasPrefix(file.Path, "/") {
-					t.Errorf("relative path in %+v", p)
-				}
-			}
-			if all := fmt.Sprint(p); utf8.ValidString(line) && !utf8.ValidString(all) {
-				t.Errorf("a marker leaked into %q", all)
-			}
+			checkWellFormed(t, p, utf8.ValidString(line))
 		}
 		if err != nil {
 			return
@@ -111,4 +101,42 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the push before it is lost: %s", summary(joined))
 		}
 	})
+}
+
+func checkWellFormed(t *testing.T, p Part, validText bool) {
+	t.Helper()
+	if p.Effect != models.Read && p.Effect != models.Write || p.Dir != "" && p.Dir[0] != '/' {
+		t.Errorf("malformed part %+v", p)
+	}
+	for _, file := range p.Files {
+		if !file.Computed && !strings.HasPrefix(file.Path, "/") {
+			t.Errorf("relative path in %+v", p)
+		}
+	}
+	if all := fmt.Sprint(p); validText && !utf8.ValidString(all) {
+		t.Errorf("a marker leaked into %q", all)
+	}
+}
+
+// BenchmarkHostile shows that the worst lines of full size cost linear time.
+func BenchmarkHostile(b *testing.B) {
+	fill := func(start, unit, end string) string {
+		return start + strings.Repeat(unit, (MaxSize-len(start)-len(end))/len(unit)) + end
+	}
+	for name, line := range map[string]string{
+		"statements": fill("", "a;", ""), "git": fill("", "git gc;", ""), "pipes": fill("", "cat|", "a"),
+		"moves": fill("", "cd a;", ""), "operands": fill("az ", "a ", ""), "options": fill("git push ", "-abc ", ""),
+		"copies": fill("cp ", "-t a b ", ""), "heredocs": fill("cat ", "<<a ", "\n"), "redirections": fill("a ", ">b ", ""),
+		"assignments": fill("", "a=b ", "c"), "quotes": fill("a ", `""`, ""), "brackets": fill("a ", "[", ""),
+		"commas": fill("a {", "a,", "}"), "unclosed": fill("a {", "a,", ""), "find": fill("find ", "-name a -exec b \\; ", ""),
+		"functions": fill("", "f() { a; }; ", "f"), "sql": fill("psql -c '", "/* */", "'"), "flags": fill("curl ", "--help=0 ", ""),
+		"stdin": fill("{ "+strings.Repeat("psql; sh -n; ", 1e4)+"} <<'a'\n", " ", "\na"), "backquotes": fill("a ", "`b`", ""),
+		"cases": fill("case a in ", "a) b;; ", "esac"), "arrays": fill("a=(", "b ", ")"), "loop": fill("for a in ", "b ", "; do c; done"),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_, _ = Parse(line, scope, NewTable(nil))
+			}
+		})
+	}
 }

@@ -22,6 +22,9 @@ const (
 	printsUnknown  = "unknown"
 )
 
+// temporaryName stands for the name that mktemp chooses.
+const temporaryName = "tmp.XXXXXXXXXX"
+
 // printed returns what a call writes to its standard output, with gaps.
 func (w *walker) printed(name string, c call, a *arguments, part Part) string {
 	if name == "tee" {
@@ -132,7 +135,7 @@ func (w *walker) formatted(args []word) string {
 
 // temporary returns a stand-in for the path that mktemp makes.
 func (w *walker) temporary(c call, a *arguments) string {
-	dir, name := w.variable("TMPDIR", c.env), "tmp.XXXXXXXXXX"
+	dir, name := w.variable("TMPDIR", c.env), temporaryName
 	if _, set := c.env.get("TMPDIR"); !set && w.scope.Temp == "" {
 		dir = "/tmp"
 	}

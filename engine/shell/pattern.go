@@ -33,7 +33,7 @@ func (w *walker) resolve(p *program, c call) arguments {
 			a = splitArguments(c, r.over(p.settings), w.stdin)
 		}
 		if slices.ContainsFunc(r.when, a.fits) {
-			a.settings = r.over(p.settings)
+			a.settings, a.ruled = r.over(p.settings), true
 			return a
 		}
 	}

@@ -100,6 +100,9 @@ func (w *walker) known(name string, entry *program, c call) {
 	if !wraps || part.Risk != "" || len(part.Files) > 0 {
 		w.emit(part)
 	}
+	if name == "sudo" || name == "doas" {
+		c.env = w.export(w.set(c.env, "SUDO_USER", someName), "SUDO_USER")
+	}
 	if len(inner) > 0 {
 		w.wrapped(c.running(inner))
 	}

@@ -14,7 +14,7 @@ func (w *walker) script(by, text string, at world) []world {
 	}
 	if computed(text) {
 		w.risky(by, at.dir, computedText)
-		if strings.Trim(text, anything+" \n") == "" {
+		if strings.TrimSpace(strings.ReplaceAll(text, anything, "")) == "" {
 			w.print(anything)
 			return unsettled(at)
 		}

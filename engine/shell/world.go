@@ -25,6 +25,8 @@ type variable struct{ name, value string }
 const (
 	paramsVar   = "@"
 	dirStackVar = "(dirs)"
+	// madeVar holds the directories that the line has made.
+	madeVar = "(made)"
 	// namerefVar is set once one variable can stand for another.
 	namerefVar     = "(nameref)"
 	aliasPrefix    = "(alias)"
