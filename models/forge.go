@@ -1,0 +1,107 @@
+package models
+
+// PullState is where a pull request stands.
+type PullState string
+
+// The states of a pull request.
+const (
+	PullDraft  PullState = "draft"
+	PullReady  PullState = "ready"
+	PullMerged PullState = "merged"
+	PullClosed PullState = "closed"
+)
+
+// Ended reports whether the pull request was merged or closed.
+func (s PullState) Ended() bool { return s == PullMerged || s == PullClosed }
+
+// Health is the result of a look at one side of a pull request.
+type Health string
+
+// Unsettled is neither good nor bad yet: checks still run, or the forge has
+// not worked out whether the branch merges.
+const (
+	Healthy   Health = "ok"
+	Unhealthy Health = "bad"
+	Unsettled Health = "pending"
+)
+
+// PullRequest is what a forge says of a worker's branch. All its text is untrusted.
+type PullRequest struct {
+	Number int       `json:"number"`
+	URL    string    `json:"url"`
+	Title  string    `json:"title"`
+	State  PullState `json:"state"`
+	// Head is the hash of its last commit; Base, the branch that it merges into.
+	Head string `json:"head"`
+	Base string `json:"base"`
+	// Checks is Healthy where there are none.
+	Checks Health `json:"checks"`
+	Merges Health `json:"merges"`
+	// Failures names the failed checks, as far as the login may see them.
+	Failures []Check `json:"failures,omitempty"`
+	// Comments is the feedback from someone else that is still open.
+	Comments []Comment `json:"comments,omitempty"`
+	// Commits holds the hash and whole subject of each commit but merges.
+	Commits []Commit `json:"commits,omitempty"`
+}
+
+// Check is a failed check.
+type Check struct {
+	Name string `json:"name"`
+	URL  string `json:"url,omitempty"`
+}
+
+// Comment is the latest word in an open review thread, or a review that asks
+// for changes. Its ID changes when someone else adds to the thread.
+type Comment struct {
+	ID     string `json:"id"`
+	Author string `json:"author"`
+	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Body   string `json:"body"`
+	URL    string `json:"url,omitempty"`
+}
+
+// Issue is a piece of work in a tracker. All its text is untrusted.
+type Issue struct {
+	// Key names it within its provider: "ENG-123", "#42", or a file's name.
+	Key    string   `json:"key"`
+	Title  string   `json:"title"`
+	Body   string   `json:"body,omitempty"`
+	URL    string   `json:"url,omitempty"`
+	Labels []string `json:"labels,omitempty"`
+	// Priority runs from 1, urgent, to 4, low. It is 0 where none is set.
+	Priority int `json:"priority,omitempty"`
+	// Planned is set for an issue that is ready to be started.
+	Planned bool `json:"planned"`
+	// Blocked is set while it has a dependency that is open, or cannot be told.
+	Blocked bool `json:"blocked,omitempty"`
+}
+
+// Notification is something that a person should hear of. It is a released format.
+type Notification struct {
+	V    int    `json:"v"`
+	Time string `json:"ts"`
+	// Event is one of NotifyEvents.
+	Event  string `json:"event"`
+	Repo   string `json:"repo"`
+	Worker string `json:"worker"`
+	Text   string `json:"text"`
+	URL    string `json:"url,omitempty"`
+}
+
+// The events that notify.
+const (
+	NotifyRequest    = "request"
+	NotifyNudgeLimit = "nudge_limit"
+	NotifyFailed     = "worker_failed"
+	NotifyOpened     = "pr_opened"
+	NotifyReady      = "pr_ready"
+	NotifyMerged     = "pr_merged"
+	NotifyClosed     = "pr_closed"
+)
+
+// NotifyEvents lists the values of notify.events.
+func NotifyEvents() []string {
+	return []string{NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed}
+}
