@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/charmbracelet/x/ansi"
-
 	"jig/engine/mux"
 	"jig/models"
 )
@@ -54,40 +51,6 @@ func parseScreen(text string) (index int, screen models.Screen, ok bool) {
 	if _, err := fmt.Sscan(header, &index, &screen.Dead, &screen.Cols, &rows); err != nil || len(lines) <= rows {
 		return 0, screen, false
 	}
-	screen.Title, screen.Lines = title, selfContained(lines[1:1+rows])
+	screen.Title, screen.Lines = title, mux.SelfContained(lines[1:1+rows])
 	return index, screen, true
-}
-
-// selfContained makes each row set and reset its own colours, which tmux lets
-// run on from one row to the next. It drops every other sequence.
-func selfContained(lines []string) []string {
-	parser := ansi.GetParser()
-	defer ansi.PutParser(parser)
-	var pen uv.Style
-	for i, line := range lines {
-		var row strings.Builder
-		var written uv.Style
-		for line != "" {
-			n := strings.IndexFunc(line, func(r rune) bool { return r < ' ' && r != '\t' })
-			if n == 0 {
-				var seq string
-				seq, _, n, _ = ansi.DecodeSequence(line, ansi.NormalState, parser)
-				if ansi.HasCsiPrefix(seq) && parser.Command() == 'm' {
-					uv.ReadStyle(parser.Params(), &pen)
-				}
-				line = line[max(n, 1):]
-				continue
-			}
-			if n < 0 {
-				n = len(line)
-			}
-			row.WriteString(pen.Diff(&written) + line[:n])
-			written, line = pen, line[n:]
-		}
-		if !written.IsZero() {
-			row.WriteString(ansi.ResetStyle)
-		}
-		lines[i] = row.String()
-	}
-	return lines
 }
