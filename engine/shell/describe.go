@@ -156,13 +156,18 @@ func (w *walker) addFiles(part *Part, a *arguments) {
 }
 
 func (w *walker) addDestinations(part *Part, a *arguments) {
-	for _, dest := range a.pick(keyInto) {
-		if a.isRemote(dest) {
+	dests := a.pick(keyInto)
+	if len(dests) == 0 {
+		return
+	}
+	sources := slices.Concat(a.pick(keyReads), a.pick(keyLists))
+	for _, dest := range dests {
+		if a.isRemote(dest) || !w.spend(len(sources)*len(dest.text)+len(sources)) {
 			continue
 		}
 		// The destination is the new name, or a directory that the sources go in.
 		part.Files = w.addFile(part.Files, dest, part.Dir, Writes, false)
-		for _, source := range slices.Concat(a.pick(keyReads), a.pick(keyLists)) {
+		for _, source := range sources {
 			if name := baseName(source.text); exact(name) && !hasGlob(name) && name != "." && name != ".." && name != "" && !isStream(dest.text) {
 				part.Files = w.addFile(part.Files, dest.with(strings.TrimSuffix(dest.text, "/")+"/"+name), part.Dir, Writes, false)
 			}

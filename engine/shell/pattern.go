@@ -21,6 +21,7 @@ func (w *walker) resolve(p *program, c call) arguments {
 		size += 2 + len(arg.text)/16
 	}
 	general := splitArguments(c, p.settings, w.stdin)
+	size += wordCost * len(general.options) / 4
 	for r := range p.allRules {
 		if !w.spend(wordCost + size*len(r.when)) {
 			break

@@ -187,7 +187,7 @@ func (w *walker) declare(clause *syntax.DeclClause, at world) world {
 		if exports {
 			at = w.export(at, a.Name.Value)
 		}
-		if !a.Naked {
+		if !a.Naked || a.Index != nil {
 			at = w.assign(a, at)
 		} else if !exports {
 			at = w.set(at, a.Name.Value, anything)
