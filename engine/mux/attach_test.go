@@ -34,8 +34,9 @@ func TestAttachShowsTheScreenAndHandsTheTerminalBack(t *testing.T) {
 	})
 }
 
+// herdr chooses sizes itself.
 func TestSizeFollowsTheViewerAndThenReturns(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEndBut(t, "herdr", func(t *testing.T, r *rig) {
 		p := r.probe("api")
 		testkit.Must(t, r.Resize(t.Context(), p.handle, 50, 12))
 		p.await("size", "50x12")
@@ -52,8 +53,9 @@ func TestSizeFollowsTheViewerAndThenReturns(t *testing.T) {
 	})
 }
 
+// herdr leaves no row for the way back.
 func TestWayBackStaysWhateverTheProgramDraws(t *testing.T) {
-	eachBackEnd(t, func(_ *testing.T, r *rig) {
+	eachBackEndBut(t, "herdr", func(_ *testing.T, r *rig) {
 		p := r.probe("api")
 		w := p.attach(36, 10)
 		p.await("size", "36x9")
@@ -101,8 +103,9 @@ func TestAttachNeedsATerminal(t *testing.T) {
 	})
 }
 
+// With herdr this would test only the stand-in.
 func TestStuckViewerDoesNotHoldUpTheProgram(t *testing.T) {
-	eachBackEnd(t, func(_ *testing.T, r *rig) {
+	eachBackEndBut(t, "herdr", func(_ *testing.T, r *rig) {
 		p := r.probe("api")
 		w := p.attach(80, 24)
 		func() {

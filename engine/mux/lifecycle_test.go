@@ -21,6 +21,12 @@ func TestScreenHasRowsColoursAndTitle(t *testing.T) {
 		p := r.probe("api")
 		testkit.Must(t, same(p.print("", "first").Title, ""))
 		s := p.print("\x1b]0;✳ fix; #{pid} 日本\a\r\n\x1b[31mred\r\nstill red\x1b[m\r\n\x1b]8;;http://a.test\x1b\\", "日本語")
+		if r.herdr != nil {
+			// It tells no width, and gives the title a moment before the rows.
+			s = r.screens(p.handle)[p.handle]
+			testkit.Must(t, same(s.Cols, len("still red")))
+			s.Cols = 100
+		}
 		testkit.Must(t, same(fmt.Sprint(s.Cols, len(s.Lines), s.Dead, " ", s.Title), "100 30 false ✳ fix; #{pid} 日本"))
 		testkit.Must(t, same(s.Lines[3], "日本語"))
 		// A row keeps its colour when drawn alone, and leaves none behind.
@@ -32,8 +38,9 @@ func TestScreenHasRowsColoursAndTitle(t *testing.T) {
 	})
 }
 
+// herdr keeps no last screen.
 func TestProgramThatExitsAtOnceKeepsItsLastScreen(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEndBut(t, "herdr", func(t *testing.T, r *rig) {
 		for range 10 {
 			handle := r.shell("echo last words; exit 3")
 			testkit.Must(t, same(r.awaitEnd(handle).Lines[0], "last words"))
@@ -43,8 +50,9 @@ func TestProgramThatExitsAtOnceKeepsItsLastScreen(t *testing.T) {
 	})
 }
 
+// herdr keeps no last screen.
 func TestProgramEndsThoughItsChildHoldsTheTerminal(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEndBut(t, "herdr", func(t *testing.T, r *rig) {
 		handle := r.shell("trap '' HUP; cat <&2 & echo done")
 		testkit.Must(t, holds(plain(r.awaitEnd(handle)), "done"))
 	})
@@ -91,7 +99,9 @@ func TestTerminalOutlivesItsKilledStarter(t *testing.T) {
 		p.handle = res.Text()
 		r.closeLater(p.handle)
 		testkit.Must(t, same(res.Code, 137))
-		p.await("size", "80x24")
+		if r.herdr == nil {
+			p.await("size", "80x24")
+		}
 		p.print("", "still here")
 	})
 }
@@ -142,8 +152,9 @@ func TestProgramGetsATermAndNoStaleVariables(t *testing.T) {
 	})
 }
 
+// herdr chooses sizes itself.
 func TestResizeReachesTheProgram(t *testing.T) {
-	eachBackEnd(t, func(t *testing.T, r *rig) {
+	eachBackEndBut(t, "herdr", func(t *testing.T, r *rig) {
 		p := r.probe("api")
 		p.print("\x1b[30H", "prompt")
 		testkit.Must(t, r.Resize(t.Context(), p.handle, 60, 10))

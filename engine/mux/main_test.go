@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"jig/engine/mux"
+	"jig/engine/mux/herdr"
 	"jig/engine/mux/pty"
 	"jig/engine/mux/tmux"
 	"jig/engine/store"
@@ -40,8 +41,11 @@ func self(args ...string) []string {
 }
 
 func backEnd(name, dir string) mux.Mux {
-	if name == "tmux" {
+	switch name {
+	case "tmux":
 		return tmux.New()
+	case "herdr":
+		return herdr.New()
 	}
 	return pty.New(dir, self("holder"))
 }

@@ -31,7 +31,8 @@ type Spec struct {
 
 // Mux runs programs in terminals that outlive the process that started them.
 // A handle is valid in any process, and never reaches another terminal, even
-// after the multiplexer has restarted.
+// after the multiplexer has restarted. Sizes and last screens are as far as the
+// multiplexer allows: a back end that lacks them says so, and does no harm.
 type Mux interface {
 	// Name is the value of spawn.mux that chooses this back end.
 	Name() string

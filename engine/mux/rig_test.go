@@ -2,6 +2,7 @@ package mux_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/creack/pty"
 
 	"jig/engine/mux"
+	"jig/engine/mux/herdr/herdrtest"
 	"jig/engine/proc"
 	"jig/engine/testkit"
 	"jig/models"
@@ -26,6 +28,7 @@ type rig struct {
 	mux.Mux
 	t           *testing.T
 	root, state string
+	herdr       *herdrtest.Server
 }
 
 func newRig(t *testing.T, name string) *rig {
@@ -35,12 +38,27 @@ func newRig(t *testing.T, name string) *rig {
 	}
 	root := testkit.Isolate(t)
 	state := filepath.Join(root, "terminals")
-	return &rig{backEnd(name, state), t, root, state}
+	r := &rig{Mux: backEnd(name, state), t: t, root: root, state: state}
+	if name == "herdr" {
+		r.startHerdr()
+	}
+	return r
 }
 
-func eachBackEnd(t *testing.T, test func(*testing.T, *rig)) {
-	for _, name := range []string{"tmux", "pty"} {
-		t.Run(name, func(t *testing.T) { test(t, newRig(t, name)) })
+// startHerdr points the machine at a new stand-in, whose panes have a probe's size.
+func (r *rig) startHerdr() {
+	r.herdr = herdrtest.Start(r.t, os.Environ())
+	r.herdr.SetSize(100, 30)
+	r.herdr.Setenv()
+}
+
+func eachBackEnd(t *testing.T, test func(*testing.T, *rig)) { eachBackEndBut(t, "", test) }
+
+func eachBackEndBut(t *testing.T, except string, test func(*testing.T, *rig)) {
+	for _, name := range []string{"tmux", "pty", "herdr"} {
+		if name != except {
+			t.Run(name, func(t *testing.T) { test(t, newRig(t, name)) })
+		}
 	}
 }
 
@@ -85,6 +103,9 @@ func (r *rig) awaitText(handle, want string) models.Screen {
 
 func (r *rig) awaitEnd(handle string) models.Screen {
 	r.t.Helper()
+	if r.herdr != nil { // it keeps no last screen
+		return r.await(handle, func(s models.Screen) error { return same(len(s.Lines), 0) })
+	}
 	return r.await(handle, func(s models.Screen) error { return same(s.Dead, true) })
 }
 
@@ -198,7 +219,13 @@ func (r *rig) attacher(handle string) []string { return self("attacher", r.Name(
 func (p probe) attach(cols, rows int) *window {
 	p.r.t.Helper()
 	w := p.r.window(cols, rows, p.r.attacher(p.handle)...)
-	w.awaitText("goes back")
+	if p.r.herdr == nil {
+		w.awaitText("goes back")
+		return w
+	}
+	w.await(func() error {
+		return errors.Join(holds(w.raw.String(), "\x1b]2;ctrl+b q goes back\a"), same(w.screen.IsAltScreen(), true))
+	})
 	return w
 }
 
@@ -236,10 +263,7 @@ func (w *window) resize(cols, rows int) {
 }
 
 func (r *rig) leaveKeys() string {
-	if r.Name() == "tmux" {
-		return "\x02d"
-	}
-	return "\x11"
+	return map[string]string{"tmux": "\x02d", "pty": "\x11", "herdr": "\x02q"}[r.Name()]
 }
 
 const cleanReturn = "returned restored=true failed=false"
