@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -68,7 +67,7 @@ func (s *Server) open(at place, label, dir string, command []string) (*pane, err
 	if argv == nil {
 		argv = []string{cmp.Or(s.getenv("SHELL"), "/bin/sh")}
 	}
-	env := append(s.Env(), "TERM=xterm-256color", "COLORTERM=truecolor", "HERDR_ENV=1", "HERDR_BIN_PATH="+filepath.Join(s.dir, "bin", "herdr"),
+	env := append(s.Env(), "TERM=xterm-256color", "COLORTERM=truecolor", "HERDR_ENV=1", "HERDR_BIN_PATH="+s.program(),
 		"HERDR_WORKSPACE_ID="+at.workspace, "HERDR_TAB_ID="+at.tabID(), "HERDR_PANE_ID="+at.pane())
 	program, master, err := proc.OnPTY(proc.Cmd{Argv: argv, Dir: dir, Env: env}, s.cols, s.rows)
 	if err != nil {

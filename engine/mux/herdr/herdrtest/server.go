@@ -81,7 +81,7 @@ func Start(t testing.TB, env []string) *Server {
 // and the herdr command. It is that of a terminal outside herdr.
 func (s *Server) Env() []string {
 	return append(proc.Without(s.env, "PATH", "HERDR_SOCKET_PATH"),
-		"PATH="+filepath.Join(s.dir, "bin")+":"+s.getenv("PATH"), "HERDR_SOCKET_PATH="+s.Socket)
+		"PATH="+filepath.Dir(s.program())+":"+s.getenv("PATH"), "HERDR_SOCKET_PATH="+s.Socket)
 }
 
 // Setenv gives this process the variables of Env until the test ends.

@@ -37,8 +37,10 @@ exit "$code"
 
 const detachKeys = "\x02q"
 
+func (s *Server) program() string { return filepath.Join(s.dir, "bin/herdr") }
+
 func (s *Server) serveViewers() (stop func()) {
-	program, path := filepath.Join(s.dir, "bin", "herdr"), filepath.Join(s.dir, "viewers")
+	program, path := s.program(), filepath.Join(s.dir, "viewers")
 	// Another process writes the program: one that we had open for writing could
 	// be inherited by a parallel fork, and would then be too busy to run.
 	testkit.Write(s.t, program+".txt", command)
