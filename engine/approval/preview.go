@@ -84,7 +84,7 @@ func (p Previewer) command(ctx context.Context, request models.Request) (models.
 		all.Diff += part.Diff
 		all.Fingerprint += part.Fingerprint
 	}
-	all.Summary = strings.Join(summaries, ", and ")
+	all.Summary = strings.ReplaceAll(strings.Join(summaries, " and "), " and run ", " and ")
 	return all, nil
 }
 

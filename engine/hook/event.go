@@ -105,7 +105,7 @@ func condition(text string) string {
 // title names the call for the timeline, without its arguments.
 func (e *event) title(action string) string {
 	if e.Call.Path == "" {
-		return cmp.Or(action, e.Call.Tool)
+		return cmp.Or(strings.Trim(action, "<>&|"), e.Call.Tool) // a redirection alone says too little
 	}
 	path := e.Call.Path
 	if rel, err := filepath.Rel(e.root, path); err == nil && filepath.IsLocal(rel) {

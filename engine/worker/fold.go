@@ -60,8 +60,10 @@ func (f *Fold) Apply(e models.Event) {
 	}
 	switch e.Type {
 	case models.EventSpawned:
-		f.Origin, f.Created = e.Origin, e.Time
-		f.enter(settingUp, e, "")
+		if f.Origin == nil {
+			f.Origin, f.Created = e.Origin, e.Time
+			f.enter(settingUp, e, "")
+		}
 	case models.EventFailed:
 		f.enter(failed, e, e.Text)
 	case models.EventTerminal:

@@ -20,7 +20,7 @@ const (
 // no hook: Esc, a dialog before the session starts, and the answer to a dialog.
 func (l *Log) Doubtful(now time.Time) bool {
 	return l.stage == launched && l.Origin.Agent != "" && l.Terminal != nil && len(l.asks) == 0 &&
-		!(l.reported && l.activity == models.Waiting) && now.Sub(l.heard) >= quietBeforeLook && l.alive()
+		(!l.reported || l.activity != models.Waiting) && now.Sub(l.heard) >= quietBeforeLook && l.alive()
 }
 
 // WithdrawDead closes the requests whose hooks were killed before they could
@@ -100,9 +100,9 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// await polls until done, and reports whether that came in time.
-func await(ctx context.Context, limit time.Duration, every time.Duration, done func() bool) bool {
-	for deadline := time.Now().Add(limit); !done(); {
+// await polls until done, and reports whether that came within ten seconds.
+func await(ctx context.Context, every time.Duration, done func() bool) bool {
+	for deadline := time.Now().Add(10 * time.Second); !done(); {
 		if time.Now().After(deadline) || pause(ctx, every) != nil {
 			return false
 		}

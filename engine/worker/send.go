@@ -21,7 +21,6 @@ const (
 	messageStart = "Message: "
 	// pasteSettles is how long agents take to tell a paste's end from an Enter.
 	pasteSettles   = 300 * time.Millisecond
-	deliveryWait   = 10 * time.Second
 	deliveryPolled = 100 * time.Millisecond
 )
 
@@ -83,7 +82,7 @@ var errDialog = errors.New("it shows a dialog, which a message could answer by a
 
 func (d delivery) toAgent(ctx context.Context, text string) error {
 	var now agent.Reading
-	await(ctx, deliveryWait, deliveryPolled, func() bool {
+	await(ctx, deliveryPolled, func() bool {
 		now = d.look(ctx)
 		return now.Activity == models.InDialog || now.Activity != models.Unclear && d.log.reported
 	})
@@ -98,7 +97,7 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 	if err := d.paste(ctx, messageStart+d.agent.Plain(mux.CleanPaste(text))); err != nil {
 		return err
 	}
-	await(ctx, deliveryWait, deliveryPolled, func() bool {
+	await(ctx, deliveryPolled, func() bool {
 		now = d.look(ctx)
 		return now.Typed || now.Activity == models.InDialog
 	})
@@ -110,7 +109,7 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 		return err
 	}
 	// A busy agent queues the message, and reports it only when its turn comes.
-	if !await(ctx, deliveryWait, deliveryPolled, func() bool {
+	if !await(ctx, deliveryPolled, func() bool {
 		now = d.look(ctx)
 		return d.log.Prompts > prompts || now.Activity == models.Busy && !now.Typed
 	}) {

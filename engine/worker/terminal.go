@@ -156,7 +156,7 @@ func (m *Manager) stop(ctx context.Context, l *Log) error {
 			_ = x.Close(ctx, l.Terminal.Handle) // the multiplexer may be gone for good
 		}
 	}
-	if !await(ctx, 2*stopGrace, 10*time.Millisecond, ended) {
+	if !await(ctx, 10*time.Millisecond, ended) {
 		return fmt.Errorf("%s did not stop; end process %d yourself and try again", l.Origin.Name, l.Keeper)
 	}
 	return nil

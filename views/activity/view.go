@@ -12,19 +12,20 @@ import (
 
 // measure is a column of the table, and a thing to chart.
 type measure struct {
-	name  string
-	value func(models.Tally) int64
-	text  func(int64) string
+	// short is the name in a side pane.
+	name, short string
+	value       func(models.Tally) int64
+	text        func(int64) string
 }
 
 func measures() []measure {
 	waited := func(ms int64) string { return ui.Age(time.Duration(ms) * time.Millisecond) }
 	return []measure{
-		{"calls", func(t models.Tally) int64 { return int64(t.Calls) }, ui.Compact},
-		{"asks", func(t models.Tally) int64 { return int64(t.Asks) }, ui.Compact},
-		{"blocks", func(t models.Tally) int64 { return int64(t.Blocks) }, ui.Compact},
-		{"waited", func(t models.Tally) int64 { return t.WaitedMs }, waited},
-		{"tokens", func(t models.Tally) int64 { return t.Tokens }, ui.Compact},
+		{"calls", "calls", func(t models.Tally) int64 { return int64(t.Calls) }, ui.Compact},
+		{"asks", "asks", func(t models.Tally) int64 { return int64(t.Asks) }, ui.Compact},
+		{"blocks", "block", func(t models.Tally) int64 { return int64(t.Blocks) }, ui.Compact},
+		{"waited", "wait", func(t models.Tally) int64 { return t.WaitedMs }, waited},
+		{"tokens", "token", func(t models.Tally) int64 { return t.Tokens }, ui.Compact},
 	}
 }
 
@@ -75,15 +76,20 @@ func (p *Pane) chart(width, height int) []string {
 // table has a row per worker, or two where the figures leave no room for a name.
 func (p *Pane) table(width int) []string {
 	t, all := p.Theme, measures()
-	column := min(9, width/len(all))
+	const column = 8
 	nameWidth := width - column*len(all)
+	beside := nameWidth >= 12
 	row := func(name string, cell func(measure) string) []string {
 		var cells strings.Builder
 		for _, m := range all {
-			cells.WriteString(ui.Right(cell(m), column))
+			if beside {
+				cells.WriteString(ui.Right(cell(m), column))
+			} else {
+				cells.WriteString(ui.Right(cell(m), len(m.short)+1))
+			}
 		}
 		switch {
-		case nameWidth >= 12:
+		case beside:
 			return []string{ui.Fit(name, nameWidth) + cells.String()}
 		case name == "":
 			return []string{cells.String()}
@@ -94,7 +100,12 @@ func (p *Pane) table(width int) []string {
 	figures := func(name string, tally models.Tally) []string {
 		return row(name, func(m measure) string { return m.text(m.value(tally)) })
 	}
-	lines := row("", func(m measure) string { return t.Dim.Paint(strings.ToUpper(m.name[:min(len(m.name), column-1)])) })
+	lines := row("", func(m measure) string {
+		if beside {
+			return t.Dim.Paint(strings.ToUpper(m.name))
+		}
+		return t.Dim.Paint(strings.ToUpper(m.short))
+	})
 	lines = append(lines, figures(t.Bold.Paint("all"), p.day.Total)...)
 	several := slices.ContainsFunc(p.day.Workers, func(w models.WorkerTally) bool { return w.Repo != p.day.Workers[0].Repo })
 	for _, w := range p.day.Workers {

@@ -12,7 +12,8 @@ import (
 const pageStyle = `
 body { margin: 2rem auto; max-width: 68rem; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif;
   background: light-dark(#fff, #16161e); color: light-dark(#1f2330, #dde1ee); overflow-wrap: anywhere }
-h1 { font-size: 1.5rem; margin: 0 } h2 { font: 600 14px ui-monospace, monospace; margin: 1.5rem 0 .3rem }
+h1 { font-size: 1.5rem; margin: 0 } h2 { font-size: 1.1rem; margin: 2rem 0 0 }
+h3 { font: 600 14px ui-monospace, monospace; margin: 1rem 0 .3rem }
 pre, td, .line { font: 13px/1.55 ui-monospace, monospace; white-space: pre-wrap; unicode-bidi: plaintext }
 pre { margin: 1rem 0 .3rem; padding: .7rem .9rem; border-radius: 6px; background: light-dark(#f3f2fa, #232638) }
 p { margin: .3rem 0 } table { margin: 1rem 0; border-collapse: collapse } td { padding: 0 1.2rem 0 0; vertical-align: top }
@@ -66,9 +67,12 @@ func Page(r models.Request, look ui.Look, theme string) string {
 	p.add(`</table>`)
 	classes := [...]string{ui.DiffMeta: "dim", ui.DiffHunk: "hunk", ui.DiffAdded: "added", ui.DiffRemoved: "removed"}
 	ui.EachDiffLine(look.Diff, func(role ui.DiffLine, text string) {
-		if role == ui.DiffFile {
+		switch role {
+		case ui.DiffCommit:
 			p.add(`<h2>%s</h2>`, text)
-		} else {
+		case ui.DiffFile:
+			p.add(`<h3>%s</h3>`, text)
+		default:
 			p.add(`<div class="line %s">%s</div>`, classes[role], text)
 		}
 	})

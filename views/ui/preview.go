@@ -13,6 +13,7 @@ type DiffLine int
 // The roles.
 const (
 	DiffContext DiffLine = iota
+	DiffCommit
 	DiffFile
 	DiffMeta
 	DiffHunk
@@ -38,6 +39,9 @@ func EachDiffLine(diff string, each func(DiffLine, string)) {
 		case inHunk && strings.HasPrefix(line, " "):
 			oldLeft, newLeft = oldLeft-1, newLeft-1
 			each(DiffContext, line)
+		case line == "":
+		case strings.HasPrefix(line, "commit "):
+			each(DiffCommit, line)
 		case strings.HasPrefix(line, "@@ "):
 			oldLeft, newLeft = hunkSizes(line)
 			gitHeader = false
@@ -74,12 +78,14 @@ func fileOf(pair string) string {
 
 // Diff draws a unified diff.
 func (t *Theme) Diff(diff string, width int) []string {
-	inks := [...]Ink{DiffFile: t.Bold, DiffMeta: t.Dim, DiffHunk: t.Info, DiffAdded: t.Good, DiffRemoved: t.Bad}
+	inks := [...]Ink{DiffCommit: t.Title, DiffFile: t.Bold, DiffMeta: t.Dim, DiffHunk: t.Info, DiffAdded: t.Good, DiffRemoved: t.Bad}
 	var lines []string
+	previous := DiffCommit
 	EachDiffLine(diff, func(role DiffLine, text string) {
-		if role == DiffFile {
+		if (role == DiffFile || role == DiffCommit) && previous != DiffCommit {
 			lines = append(lines, "")
 		}
+		previous = role
 		lines = append(lines, t.Code(inks[role], text, width)...)
 	})
 	return lines

@@ -43,10 +43,7 @@ func (t *Theme) Request(r models.Request, look Look, width int) []string {
 			causes = append(causes, Hang(t.Warn.Paint("▸ "), t.Code(t.Warn, ask.Part, width-2))...)
 			whole = whole && ask.Part != strings.TrimSpace(r.Subject)
 		}
-		causes = append(causes, Hang("  ", slices.Concat(
-			Prose(t.Plain, because(ask), width-2),
-			Prose(t.Dim, Class(ask), width-2),
-		))...)
+		causes = append(causes, Hang("  ", append(t.because(ask, width-2), Prose(t.Dim, Class(ask), width-2)...))...)
 	}
 	var subject []string
 	switch {
@@ -61,12 +58,13 @@ func (t *Theme) Request(r models.Request, look Look, width int) []string {
 	return Paragraphs(append(head, causes...), subject, t.look(look, width))
 }
 
-// because is the reason, less the part where that stands right above it.
-func because(f models.Finding) string {
-	if rest, ok := strings.CutPrefix(f.Reason, "`"+f.Part+"` "); ok {
-		return rest
+// because is the reason, less what the lines above and below it say.
+func (t *Theme) because(f models.Finding, width int) []string {
+	reason := strings.TrimLeft(strings.TrimPrefix(f.Reason, "`"+f.Part+"`"), ", ")
+	if reason == "is an external write" && f.Environment == string(models.External) {
+		return nil
 	}
-	return f.Reason
+	return Prose(t.Plain, reason, width)
 }
 
 func (t *Theme) look(look Look, width int) []string {

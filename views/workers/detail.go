@@ -68,7 +68,7 @@ func (p *Pane) follow() tea.Cmd {
 		d.scroll.Reset()
 	}
 	room := box.Inner()
-	room.Height -= len(p.heading(w, room.Width))
+	room.Height = max(room.Height-len(p.heading(w, room.Width)), 1)
 	if room != d.drawnAt {
 		d.drawnAt = room
 		lines := []string{p.Theme.Dim.Paint("Loading…")}

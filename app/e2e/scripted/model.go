@@ -18,8 +18,8 @@ type Step struct {
 	Text  string
 	Tool  string
 	Input any
-	// Hang keeps the agent waiting until it gives up on the request.
-	Hang bool
+	// After, if set, keeps the agent waiting until it is closed.
+	After <-chan struct{} `json:"-"`
 }
 
 // Say ends the turn with text.
@@ -30,6 +30,9 @@ func Use(tool string, input any) Step { return Step{Tool: tool, Input: input} }
 
 // Bash runs a shell command.
 func Bash(command string) Step { return Use("Bash", map[string]string{"command": command}) }
+
+// Hang never replies.
+func Hang() Step { return Step{After: make(chan struct{})} }
 
 // Model serves its steps in order, and says "done" when they have run out.
 type Model struct {
@@ -91,9 +94,12 @@ func (m *Model) reply(w http.ResponseWriter, r *http.Request) {
 	if len(request.Tools) > 0 {
 		step, id = m.next(string(request.Messages))
 	}
-	if step.Hang {
-		<-r.Context().Done()
-		return
+	if step.After != nil {
+		select {
+		case <-step.After:
+		case <-r.Context().Done():
+			return
+		}
 	}
 	stream(w, request.Model, id, step)
 }

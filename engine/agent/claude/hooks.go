@@ -23,6 +23,7 @@ type hookCommand struct {
 	Command   string `json:"command"`
 	Timeout   int    `json:"timeout"`
 	OnFailure string `json:"onFailure,omitempty"`
+	Status    string `json:"statusMessage,omitempty"`
 }
 
 // hookMark is in every command of jig's, and is how they are told from the user's.
@@ -37,6 +38,7 @@ func groupFor(jig, event string) hookGroup {
 	if event == preToolUse {
 		hook.Command = proc.Quote(jig) + hookMark + "2; }"
 		hook.Timeout, hook.OnFailure = int(agent.HookTimeout.Seconds()), "block"
+		hook.Status = "waiting for jig" // for whoever is attached while a request waits
 	}
 	return hookGroup{Hooks: []hookCommand{hook}}
 }

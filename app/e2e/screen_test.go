@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/engine/testkit"
+)
+
+func hostPid(t *testing.T, m *rig.Machine) int {
+	var status struct{ Host int }
+	testkit.Must(t, json.Unmarshal([]byte(m.Jig("status", "--json")), &status))
+	return status.Host
+}
+
+func killHost(t *testing.T, m *rig.Machine) {
+	t.Helper()
+	pid := hostPid(t, m)
+	if pid == 0 {
+		t.Fatal("nothing hosts the engine")
+	}
+	testkit.Must(t, syscall.Kill(pid, syscall.SIGKILL))
+	awaitEnd(t, pid)
+}
+
+func TestWorkersGoOnWhenTheAppQuitsOrIsKilled(t *testing.T) {
+	eachMux(t, func(t *testing.T, m *rig.Machine) {
+		// A stand-in for an agent: what matters here is only that the app starts it.
+		testkit.Must(t, os.WriteFile(m.Bin("claude"), []byte("#!/bin/sh\necho ready; exec cat\n"), 0o755))
+		for name, leave := range map[string]func(*rig.Terminal){
+			"quit":   func(app *rig.Terminal) { app.Press("q"); app.Await("still running", "[exit 0]") },
+			"killed": func(*rig.Terminal) { killHost(t, m) },
+		} {
+			app := m.App(120, 30)
+			app.Press("n", name, "Enter")
+			app.Await("Started " + name)
+			leave(app)
+			app.Close()
+			agent := m.Open(80, 24, "jig", "attach", name)
+			agent.Await("ready")
+			agent.Press("are you there", "Enter")
+			agent.Await("are you there are you there")
+		}
+	})
+}
+
+func TestAttachingFromTheAppHasAWayBack(t *testing.T) {
+	t.Parallel()
+	spawn := func(m *rig.Machine) {
+		m.Jig("spawn", "api", "--", "sh", "-c", `read line; while :; do printf '\rgot %s in %s ' "$line" "$(stty size)"; sleep 0.1; done`)
+	}
+	t.Run("inside tmux it switches", func(t *testing.T) {
+		m := rig.New(t)
+		screen := sidePane(m, 60)
+		spawn(m)
+		screen.Await("enter attach")
+		screen.Press("Enter")
+		screen.Await("C-b L")
+		screen.Press("hi", "Enter")
+		screen.Await("got hi in 23 63")
+		screen.Press("C-b", "L")
+		screen.Await("n new")
+	})
+	t.Run("with no tmux", func(t *testing.T) {
+		m := rig.Bare(t)
+		spawn(m)
+		screen := m.App(90, 30)
+		screen.Press("Enter")
+		screen.Await("ctrl+q")
+		screen.Press("hi", "Enter")
+		screen.Await("got hi in 29 90")
+		screen.Press("C-q")
+		screen.Await("n new", "got hi")
+		screen.Press("?")
+		screen.Await("Everywhere")
+	})
+}
+
+func TestTinyWindowsBreakNothing(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Open(2, 1, "tmux", "new-session", "cat")
+	m.Jig("spawn", "api", "--", "sh", "-c", "stty size > size; cat")
+	m.AwaitFile(filepath.Join(m.Await("api", "running").Worktree, "size"), "32 100")
+	app := m.App(56, 20)
+	app.Resize(2, 1)
+	app.AwaitGone("api")
+	app.Resize(56, 20)
+	app.Await("api", "n new")
+}
+
+func TestACommitIsNoticedWithNoHookAndTakesNoLock(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	tree := m.Sleeper("api").Worktree
+	app := m.App(140, 30)
+	app.Press("d")
+	for i := range 25 { // each of these fails if it meets index.lock
+		testkit.Commit(t, tree, "a.txt", fmt.Sprintln(i), fmt.Sprint("Step ", i))
+	}
+	app.Await("ungoverned 25", "Step 24")
+	app.Press("t")
+	app.Await("spawned from origin/main", "Step 24")
+}
+
+func TestTheDemoAsksAndLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	for name, leave := range map[string]func(*rig.Terminal){
+		"quit":          func(app *rig.Terminal) { app.Press("q"); app.Await("[exit 0]") },
+		"window closed": (*rig.Terminal).Close,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := rig.Bare(t)
+			for _, tool := range strings.Fields("bash sleep touch mkdir ls rm grep sed") {
+				testkit.Must(t, os.Remove(m.Bin(tool)))
+			}
+			app := m.In(m.Home).App(100, 30, "demo")
+			app.Await("DEMO", "wants to push 2 commits")
+			app.Press("a")
+			app.Await("y allow", "Verify token expiry")
+			app.Answer("y")
+			app.Await("The branch is pushed")
+			roots, _ := filepath.Glob(filepath.Join(m.Root, "tmp", "jig-demo*"))
+			equal(t, "demo folders", len(roots), 1)
+
+			leave(app)
+			testkit.Eventually(t, func() error {
+				lines, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+				for _, file := range lines {
+					if line, _ := os.ReadFile(file); strings.Contains(string(line), roots[0]) {
+						return fmt.Errorf("still running: %q", line)
+					}
+				}
+				if _, err := os.Stat(roots[0]); err == nil {
+					return fmt.Errorf("%s is still there", roots[0])
+				}
+				return nil
+			})
+			home, _ := os.ReadDir(m.Home)
+			equal(t, "entries in home, .gitconfig being one", len(home), 1)
+		})
+	}
+}

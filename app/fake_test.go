@@ -1,0 +1,179 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"jig/models"
+	"jig/views/ui"
+	"jig/views/workers"
+)
+
+var (
+	noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+	shop = models.Repo{GitDir: "/src/shop/.git", Checkout: "/src/shop", Name: "shop"}
+)
+
+// fakeEngine answers at once, and remembers what it was asked to change.
+type fakeEngine struct {
+	preview models.Preview
+	screen  []string
+	fail    error
+
+	answers []models.Answer
+	spawns  []models.Spawn
+	actions []string
+	looks   int
+}
+
+func (f *fakeEngine) did(action string) error {
+	f.actions = append(f.actions, action)
+	return f.fail
+}
+
+func (f *fakeEngine) Spawn(_ context.Context, s models.Spawn) (models.Worker, error) {
+	f.spawns = append(f.spawns, s)
+	return models.Worker{ID: s.Name, Origin: models.Origin{Name: s.Name, Base: "origin/main"}}, f.fail
+}
+
+func (f *fakeEngine) Answer(_ context.Context, a models.Answer) error {
+	f.answers = append(f.answers, a)
+	return f.fail
+}
+
+func (f *fakeEngine) Remove(_ context.Context, id string, _ bool) (models.Removal, error) {
+	return models.Removal{}, f.did("remove " + id)
+}
+
+func (f *fakeEngine) Screen(context.Context, string) (models.Screen, error) {
+	f.looks++
+	return models.Screen{Lines: f.screen}, nil
+}
+
+func (f *fakeEngine) Attach(_ context.Context, id string, _, _ *os.File) error {
+	return f.did("attach " + id)
+}
+func (f *fakeEngine) Send(_ context.Context, id, text string) error { return f.did(id + ": " + text) }
+func (f *fakeEngine) Kill(_ context.Context, id string) error       { return f.did("kill " + id) }
+func (f *fakeEngine) Resume(_ context.Context, id string) error     { return f.did("resume " + id) }
+func (f *fakeEngine) Trust(models.Repo, []models.Program) error     { return f.did("trust") }
+func (f *fakeEngine) Fit(context.Context, string, int, int) error   { return nil }
+
+func (f *fakeEngine) Preview(context.Context, string) (models.Preview, error) { return f.preview, nil }
+func (f *fakeEngine) Changes(context.Context, string) (models.Preview, error) { return f.preview, nil }
+func (f *fakeEngine) Browse(context.Context, string) (string, error) {
+	return "", errors.New("no browser")
+}
+
+func (f *fakeEngine) RuleText(rules []models.Rule) (string, string) {
+	return "[[rules]]\ncommand = \"" + rules[0].Command + "\"", "/home/dev/.config/jig/always.toml"
+}
+
+func (f *fakeEngine) Timeline(string) ([]models.Event, error) {
+	return []models.Event{
+		{Time: noon.Add(-12 * time.Minute), Type: models.EventSpawned, Origin: &models.Origin{Base: "origin/main"}},
+		{Time: noon.Add(-11 * time.Minute), Type: models.EventCall, Text: "edit auth.go"},
+		{Time: noon.Add(-9 * time.Minute), Type: models.EventCommit, Hash: "9be77d1aa", Text: "Add the JWT middleware"},
+		{Time: noon.Add(-40 * time.Second), Type: models.EventAsked, Text: "git push"},
+	}, nil
+}
+
+func (f *fakeEngine) Day(time.Time) (models.Day, error) {
+	first := models.Tally{Calls: 412, Asks: 6, Blocks: 1, WaitedMs: 95_000, Tokens: 2_400_000}
+	second := models.Tally{Calls: 38, Asks: 1, WaitedMs: 4000, Tokens: 91_000}
+	day := models.Day{Date: "2026-03-02", Total: models.Tally{Calls: 450, Asks: 7, Blocks: 1, WaitedMs: 99_000, Tokens: 2_491_000}}
+	day.Workers = []models.WorkerTally{{Worker: "jwt-auth", Tally: first}, {Worker: "pagination", Tally: second}}
+	day.Hours[9].Calls, day.Hours[10].Calls, day.Hours[11].Calls = 120, 329, 1
+	return day, nil
+}
+
+// session drives the root model as bubbletea would, on a clock of its own.
+type session struct {
+	t      *testing.T
+	model  *Model
+	engine *fakeEngine
+	now    time.Time
+	quit   bool
+}
+
+func open(t *testing.T, width, height int) *session {
+	s := &session{t: t, now: noon, engine: &fakeEngine{preview: pushPreview(), screen: agentScreen()}}
+	s.model = New(t.Context(), s.engine, Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Now: func() time.Time { return s.now }})
+	s.run(s.model.Init())
+	s.send(tea.WindowSizeMsg{Width: width, Height: height})
+	return s
+}
+
+func (s *session) send(msg tea.Msg) {
+	_, cmd := s.model.Update(msg)
+	s.model.View()
+	s.run(cmd)
+}
+
+func (s *session) run(cmd tea.Cmd) {
+	if cmd == nil {
+		return
+	}
+	msg := cmd()
+	// A batch and a sequence are both lists of commands; only one is exported.
+	if list := reflect.ValueOf(msg); list.Kind() == reflect.Slice {
+		for i := range list.Len() {
+			s.run(list.Index(i).Interface().(tea.Cmd))
+		}
+		return
+	}
+	if _, s.quit = msg.(tea.QuitMsg); !s.quit {
+		s.send(msg)
+	}
+}
+
+func (s *session) wait(d time.Duration) {
+	s.now = s.now.Add(d)
+	s.send(ui.Tick{})
+}
+
+// press presses keys with no time between them.
+func (s *session) press(keys ...string) {
+	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "down": tea.KeyDown, "up": tea.KeyUp, "left": tea.KeyLeft}
+	for _, key := range keys {
+		if code, ok := named[key]; ok {
+			s.send(tea.KeyPressMsg{Code: code})
+		} else {
+			s.send(tea.KeyPressMsg{Code: []rune(key)[0], Text: key})
+		}
+	}
+}
+
+func (s *session) typeText(text string) { s.press(strings.Split(text, "")...) }
+
+// deliberately presses keys after a good look at the screen.
+func (s *session) deliberately(keys ...string) {
+	s.wait(400 * time.Millisecond)
+	s.press(keys...)
+}
+
+func (s *session) text() string { return ansi.Strip(s.model.View().Content) }
+
+func (s *session) shows(texts ...string) {
+	s.t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(strings.Join(strings.Fields(s.text()), " "), text) {
+			s.t.Fatalf("want %q on\n%s", text, s.text())
+		}
+	}
+}
+
+func (s *session) answered(want ...models.Answer) {
+	s.t.Helper()
+	if !reflect.DeepEqual(s.engine.answers, want) {
+		s.t.Fatalf("got answers %+v, want %+v, on\n%s", s.engine.answers, want, s.text())
+	}
+}

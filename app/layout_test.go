@@ -1,0 +1,139 @@
+package app
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// source is a Go file that ships, by its folder in the module.
+type source struct {
+	dir, file, text string
+	imports         []string
+}
+
+// forTests reports whether a folder's code is only there to be used by tests.
+func forTests(dir string) bool {
+	return under(dir, "app/e2e") || under(dir, "app/bench") || dir == "engine/testkit" || strings.HasSuffix(dir, "test")
+}
+
+func under(dir, parent string) bool { return dir == parent || strings.HasPrefix(dir, parent+"/") }
+
+func sources(t *testing.T) (all []source) {
+	err := fs.WalkDir(os.DirFS(".."), ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && file != "." && (entry.Name()[0] == '.' || forTests(file)) {
+			return fs.SkipDir
+		}
+		if path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+			return nil
+		}
+		text, err := os.ReadFile(filepath.Join("..", file))
+		if err != nil {
+			return err
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, text, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		s := source{dir: path.Dir(file), file: file, text: string(text)}
+		for _, spec := range parsed.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			s.imports = append(s.imports, imported)
+		}
+		all = append(all, s)
+		return nil
+	})
+	if err != nil || len(all) < 50 {
+		t.Fatalf("found %d files: %v", len(all), err)
+	}
+	return all
+}
+
+// forbidden returns the rule that an import breaks, if any.
+func forbidden(dir, imported string) string {
+	first, _, _ := strings.Cut(imported, "/")
+	if own, ok := strings.CutPrefix(imported, "jig/"); ok {
+		return forbiddenOwn(dir, own)
+	}
+	switch {
+	case (dir == "models" || dir == "assets") && strings.Contains(first, "."):
+		return "models and assets use the standard library only"
+	case first == "charm.land" && !under(dir, "views") && dir != "app":
+		return "only the screen uses the UI libraries"
+	case strings.HasSuffix(imported, "lipgloss/v2/compat"):
+		return "it queries the terminal when the program starts"
+	case strings.HasSuffix(imported, "spf13/viper") && dir != "config":
+		return "only config imports viper"
+	case strings.HasSuffix(imported, "spf13/cobra") && dir != "app/cli":
+		return "only app/cli imports cobra"
+	case imported == "os/exec" && dir != "engine/proc":
+		return "only proc starts programs"
+	}
+	return ""
+}
+
+func forbiddenOwn(dir, imported string) string {
+	layer := func(dir string) string { first, _, _ := strings.Cut(dir, "/"); return first }
+	may := map[string][]string{
+		".":      {"app"},
+		"app":    {"app", "views", "engine", "config", "models", "assets"},
+		"views":  {"views", "models"},
+		"engine": {"engine", "config", "models", "assets"},
+		"config": {"models"},
+	}
+	adapter := (strings.HasPrefix(imported, "engine/agent/") || strings.HasPrefix(imported, "engine/mux/")) && imported != "engine/agent/settings"
+	switch {
+	case forTests(imported):
+		return "test helpers are not shipped"
+	case !slices.Contains(may[layer(dir)], layer(imported)):
+		return "imports point down"
+	case layer(dir) == "views" && layer(imported) == "views" && imported != "views/ui":
+		return "no pane imports another"
+	case dir == "app" && layer(imported) == "engine":
+		return "the root model knows the engine only through the panes' interfaces"
+	case (dir == "engine/gate" || dir == "engine/shell") && layer(imported) == "engine" && imported != "engine/shell":
+		return "the gate is a pure function of call and policy"
+	case adapter && dir != "engine":
+		return "only the engine's own package chooses adapters"
+	}
+	return ""
+}
+
+func TestImportsFollowTheLayout(t *testing.T) {
+	for _, s := range sources(t) {
+		for _, imported := range s.imports {
+			if rule := forbidden(s.dir, imported); rule != "" {
+				t.Errorf("%s imports %s, but %s", s.file, imported, rule)
+			}
+		}
+	}
+}
+
+func TestTheRulesCatchWhatTheyAreFor(t *testing.T) {
+	for _, bad := range [][2]string{
+		{"engine/worker", "jig/views/ui"}, {"engine", "charm.land/lipgloss/v2"}, {"views/workers", "jig/views/approvals"},
+		{"views/workers", "jig/engine"}, {"models", "jig/config"}, {"engine/hook", "jig/engine/agent/claude"},
+		{"engine/git", "os/exec"}, {"engine/gate", "jig/engine/store"}, {"engine", "github.com/spf13/viper"},
+	} {
+		if forbidden(bad[0], bad[1]) == "" {
+			t.Errorf("%s may import %s", bad[0], bad[1])
+		}
+	}
+}
+
+func TestOnlyItsAdapterNamesAnAgentOrAMultiplexer(t *testing.T) {
+	for _, s := range sources(t) {
+		for name, home := range map[string]string{"claude": "engine/agent/claude", "tmux": "engine/mux/tmux", "herdr": "engine/mux/herdr"} {
+			if s.dir != home && strings.Contains(s.text, `"`+name+`"`) {
+				t.Errorf("%s has the string %q, which belongs in %s", s.file, name, home)
+			}
+		}
+	}
+}

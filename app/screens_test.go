@@ -1,0 +1,131 @@
+package app
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"jig/engine/testkit"
+	"jig/models"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden screens")
+
+// tour visits every screen, from a given snapshot.
+func tour(t *testing.T, width, height int, prepare func(*session), each func(name string, s *session)) {
+	for _, stop := range []struct{ name, keys string }{
+		{"workers", ""}, {"screen", "down down down down s"}, {"diff", "d"}, {"timeline", "t"}, {"filter", "/ a u t h"},
+		{"new", "n F i x"}, {"message", "m h i"}, {"remove", "x"}, {"help", "?"},
+		{"review", "2"}, {"always", "2 A"}, {"reason", "2 N n o"}, {"form", "2 tab"}, {"activity", "6"},
+	} {
+		s := open(t, width, height)
+		prepare(s)
+		for key := range strings.FieldsSeq(stop.keys) {
+			s.now = s.now.Add(400 * time.Millisecond)
+			s.press(key)
+		}
+		s.now = noon
+		each(stop.name, s)
+	}
+}
+
+func TestGoldenScreens(t *testing.T) {
+	for _, size := range [][2]int{{36, 18}, {80, 24}, {160, 50}} {
+		var all strings.Builder
+		add := func(name string, s *session) {
+			fmt.Fprintf(&all, "== %s\n", name)
+			for line := range strings.SplitSeq(s.text(), "\n") {
+				fmt.Fprintln(&all, strings.TrimRight(line, " "))
+			}
+		}
+		empty := open(t, size[0], size[1])
+		empty.send(models.Snapshot{Host: 8})
+		add("empty", empty)
+		tour(t, size[0], size[1], func(s *session) { s.send(busyDay()) }, add)
+
+		file := filepath.Join("testdata", fmt.Sprintf("%dx%d.golden", size[0], size[1]))
+		if *update {
+			testkit.Write(t, file, all.String())
+		}
+		want, _ := os.ReadFile(file)
+		screens := strings.Split(string(want), "== ")
+		for i, got := range strings.Split(all.String(), "== ") {
+			if i >= len(screens) || got != screens[i] {
+				t.Errorf("%s has changed; if that is meant, run `go test ./app -update`. It now shows:\n%s", file, got)
+			}
+		}
+	}
+}
+
+// hostile fills every text that comes from outside with what a terminal would obey.
+func hostile(s *session) {
+	const evil = "\x1b]52;c;ZXZpbA==\a\x1b[2J\r\u202e\u009b31m\xff長い"
+	day := busyDay()
+	for i := range day.Workers {
+		w := &day.Workers[i]
+		w.Name, w.Task, w.Note, w.Agent, w.Base = w.Name+evil, evil, evil, evil, evil
+	}
+	day.Requests[0] = shellRequest("jwt-auth", evil, "git push"+strings.Repeat(evil+"\n", 3), 0)
+	day.Requests[0].Who, day.Requests[0].Repo.Name, day.Requests[0].Asks[0].Origin = evil, evil, evil
+	day.Requests[1].Questions = []models.Question{{Text: evil, Header: evil, Options: []models.Option{{Label: evil, Description: evil}}}}
+	day.Trouble = evil
+	s.engine.screen = []string{evil, "\x1b[31m" + strings.Repeat("wide ", 80), "\x1b[?1049l\x1bPq\x1b\\"}
+	s.engine.preview = models.Preview{
+		Summary: evil, Warnings: []string{evil}, Facts: []models.Fact{{Label: evil, Value: evil}},
+		Commits: []models.Commit{{Hash: evil, Subject: evil}}, Diff: "diff --git " + evil + "\n@@ " + evil + "\n+" + evil,
+	}
+	s.send(day)
+}
+
+func TestEveryScreenFitsItsWindowAndObeysNoOutsideText(t *testing.T) {
+	for _, size := range [][2]int{{2, 1}, {20, 6}, {30, 10}, {45, 40}, {56, 20}, {60, 12}, {109, 17}, {110, 8}, {250, 70}} {
+		tour(t, size[0], size[1], hostile, func(name string, s *session) {
+			lines := strings.Split(s.model.View().Content, "\n")
+			if len(lines) != size[1] {
+				t.Errorf("%s at %v has %d lines", name, size, len(lines))
+			}
+			for _, line := range lines {
+				if ansi.StringWidth(line) > size[0] {
+					t.Errorf("%s at %v is too wide: %q", name, size, line)
+				}
+				if rest := withoutColours(line); strings.ContainsFunc(rest, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }) {
+					t.Errorf("%s at %v lets a control through: %q", name, size, rest)
+				}
+			}
+		})
+	}
+}
+
+func withoutColours(line string) string {
+	pieces := strings.Split(line, "\x1b[")
+	for i, piece := range pieces[1:] {
+		if rest, ok := strings.CutPrefix(strings.TrimLeft(piece, "0123456789;:"), "m"); ok {
+			pieces[i+1] = rest
+		} else {
+			pieces[i+1] = "\x1b[" + piece
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
+func TestALongCommandIsNeverCutWithoutSayingSo(t *testing.T) {
+	s := open(t, 36, 18)
+	command := "git push origin " + strings.Repeat("x ", 400) + "THE-END"
+	s.send(models.Snapshot{Requests: []models.Request{shellRequest("api", "git push", command, 0)}})
+	s.press("2")
+	s.shows("more lines")
+	for range 10 {
+		if s.send(tea.MouseWheelMsg{Button: tea.MouseWheelDown}); strings.Contains(s.text(), "THE-END") {
+			return
+		}
+	}
+	t.Fatalf("scrolling never reached the command's end:\n%s", s.text())
+}
