@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"jig/engine/issues"
 	"jig/models"
@@ -119,7 +118,7 @@ func (f *folder) reaches(from, to *entry, seen map[*entry]bool) bool {
 
 func hasAll(have, want []string) bool {
 	for _, label := range want {
-		if !slices.ContainsFunc(have, func(own string) bool { return strings.EqualFold(own, label) }) {
+		if !slices.ContainsFunc(have, func(own string) bool { return fold(own) == fold(label) }) {
 			return false
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxSize bounds a file, since its text becomes a prompt.
@@ -141,4 +143,5 @@ func stem(name string) string {
 	return name
 }
 
-func fold(name string) string { return strings.ToLower(name) }
+// fold ignores case, and whether an accent is stored apart, as macOS may do in a name.
+func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }

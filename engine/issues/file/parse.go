@@ -78,37 +78,48 @@ func firstHeading(lines []line) (at, height int) {
 }
 
 // fields collects the values of each field, with those that go on below it:
-// as a list, or after a comma at the end of the line.
+// as a list, after a comma at the end of the line, or under "Depends on" as a heading.
 func fields(lines []line) map[field][]string {
 	values := map[field][]string{}
 	var open field
-	var wrapped bool
+	var wrapped, section bool
 	for _, l := range lines {
 		if l.text == "" {
 			wrapped = false
 			continue
 		}
-		if l.level > 0 && nameOf(l.text) == dependsField {
-			open, wrapped = dependsField, true
-			continue
+		if l.level > 0 {
+			section = nameOf(l.text) == dependsField
 		}
 		parts := split(l.text)
-		if name, _ := fieldOf(parts[0]); name == noField && open != noField && continues(l, wrapped) {
+		first, _ := fieldOf(parts[0])
+		if first == noField && section && l.level == 0 {
+			values[dependsField] = append(values[dependsField], l.text)
+			continue
+		}
+		if first == noField && open != noField && continues(l, wrapped) {
 			values[open] = append(values[open], l.text)
 			wrapped = strings.HasSuffix(l.text, ",")
 			continue
 		}
 		for _, part := range parts {
-			name, value := fieldOf(part)
-			if name != noField && value != "" {
-				values[name] = append(values[name], value)
-			}
-			if open, wrapped = name, value == "" || strings.HasSuffix(value, ","); !wrapped {
-				open = noField
-			}
+			open = add(values, part)
 		}
+		wrapped = open != noField
 	}
 	return values
+}
+
+// add records the field in text, and returns it if its value may go on below.
+func add(values map[field][]string, text string) field {
+	name, value := fieldOf(text)
+	if name == noField || value == "" {
+		return name
+	}
+	if values[name] = append(values[name], value); strings.HasSuffix(value, ",") {
+		return name
+	}
+	return noField
 }
 
 func continues(l line, wrapped bool) bool {
@@ -139,7 +150,8 @@ func split(text string) []string {
 func fieldOf(text string) (field, string) {
 	const longestName = 32
 	colon := strings.IndexAny(text[:min(len(text), longestName)], ":：")
-	if colon < 0 {
+	// A colon inside backticks belongs to an example.
+	if colon < 0 || strings.Count(text[:colon], "`")%2 == 1 {
 		return noField, ""
 	}
 	value := strings.TrimLeft(text[colon:], ":：*_ ")
@@ -185,7 +197,7 @@ func statusOf(values []string) status {
 		case word == "planned":
 			this = planned
 		case oneOf(word, "done", "complete", "completed", "closed", "fixed", "resolved", "merged",
-			"canceled", "cancelled", "duplicate", "wontfix"): //nolint:misspell // people write both
+			"canceled", "cancelled", "duplicate", "wontfix"):
 			this = finished
 		}
 		if i > 0 && this != result {
