@@ -1,9 +1,17 @@
 package assets
 
-import _ "embed" // for the directives below
+import (
+	"embed"
+	"slices"
+)
 
-// The files of the shell command table are strings, not an embed.FS, so that a
-// hook can search them where they lie without copying them.
+// commandFiles is the shell command table. A new file needs no change here.
+//
+//go:embed commands/*.toml
+var commandFiles embed.FS
+
+// An embed.FS only hands out copies. These files are strings as well, so that a
+// hook can search them where they lie. The linker keeps one copy of each.
 var (
 	//go:embed commands/shell.toml
 	shellCommands string
@@ -25,10 +33,26 @@ var (
 	systemCommands string
 )
 
-// Commands returns the text of each file in commands/, the most used first.
-func Commands() []string {
-	return []string{
-		shellCommands, gitCommands, languagesCommands, forgesCommands, networkCommands,
-		containersCommands, cloudCommands, databasesCommands, systemCommands,
+// Commands yields the text of each file in commands/, the most used first.
+func Commands(yield func(string) bool) {
+	type table struct{ name, text string }
+	inPlace := []table{
+		{"shell.toml", shellCommands}, {"git.toml", gitCommands}, {"languages.toml", languagesCommands},
+		{"forges.toml", forgesCommands}, {"network.toml", networkCommands}, {"containers.toml", containersCommands},
+		{"cloud.toml", cloudCommands}, {"databases.toml", databasesCommands}, {"system.toml", systemCommands},
+	}
+	for _, file := range inPlace {
+		if !yield(file.text) {
+			return
+		}
+	}
+	// Reading what is built in cannot fail.
+	files, _ := commandFiles.ReadDir("commands")
+	for _, file := range files {
+		if !slices.ContainsFunc(inPlace, func(t table) bool { return t.name == file.Name() }) {
+			if text, _ := commandFiles.ReadFile("commands/" + file.Name()); !yield(string(text)) {
+				return
+			}
+		}
 	}
 }

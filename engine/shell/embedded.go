@@ -17,9 +17,9 @@ const (
 
 // builtInProgram returns the built-in entry for a name, or nil.
 func builtInProgram(name string) *program {
-	for _, file := range assets.Commands() {
+	for file := range assets.Commands {
 		for from := 0; ; {
-			i := indexOfName(file[from:], name)
+			i := indexOfWord(file[from:], name)
 			if i < 0 {
 				break
 			}
@@ -34,25 +34,6 @@ func builtInProgram(name string) *program {
 		}
 	}
 	return nil
-}
-
-// indexOfName finds name between spaces or quotes.
-func indexOfName(text, name string) int {
-	if name == "" || strings.ContainsAny(name, " \n\"") {
-		return -1
-	}
-	bounds := func(b byte) bool { return b <= ' ' || b == '"' }
-	for from := 0; ; {
-		i := strings.Index(text[from:], name)
-		if i < 0 {
-			return -1
-		}
-		start, end := from+i, from+i+len(name)
-		if start > 0 && end < len(text) && bounds(text[start-1]) && bounds(text[end]) {
-			return start
-		}
-		from = start + 1
-	}
 }
 
 // allRules yields a program's rules in order. Each is valid until the next.

@@ -30,6 +30,8 @@ const (
 	keyReads       key = "reads"
 	keyWrites      key = "writes"
 	keyDeletes     key = "deletes"
+	keyReverts     key = "reverts"
+	keyMounts      key = "mounts"
 	keyInto        key = "into"
 	keyDir         key = "dir"
 	keyTargets     key = "targets"
@@ -46,7 +48,7 @@ const (
 // picks reports whether the key's value is a list of selectors.
 func (k key) picks() bool {
 	switch k {
-	case keyLists, keyMentions, keyReads, keyWrites, keyDeletes, keyInto, keyDir,
+	case keyLists, keyMentions, keyReads, keyWrites, keyDeletes, keyReverts, keyMounts, keyInto, keyDir,
 		keyTargets, keyChooses, keyHosts, keyURLs, keyTasks, keyScript, keyExecutes, keyCode, keySQL:
 		return true
 	}
@@ -129,19 +131,22 @@ type list string
 
 func (l list) all() iter.Seq[string] { return strings.FieldsSeq(string(l)) }
 
-func (l list) has(item string) bool {
-	if item == "" || strings.ContainsAny(item, " \n") {
-		return false
+func (l list) has(item string) bool { return indexOfWord(string(l), item) >= 0 }
+
+// indexOfWord finds item where white space, a quote or an end of text bounds it.
+func indexOfWord(text, item string) int {
+	if item == "" || strings.ContainsAny(item, " \n\"") {
+		return -1
 	}
+	bounds := func(i int) bool { return i < 0 || i == len(text) || text[i] <= ' ' || text[i] == '"' }
 	for from := 0; ; {
-		i := strings.Index(string(l[from:]), item)
+		i := strings.Index(text[from:], item)
 		if i < 0 {
-			return false
+			return -1
 		}
-		start, end := from+i, from+i+len(item)
-		if (start == 0 || l[start-1] <= ' ') && (end == len(l) || l[end] <= ' ') {
-			return true
+		if from += i; bounds(from-1) && bounds(from+len(item)) {
+			return from
 		}
-		from = start + 1
+		from++
 	}
 }

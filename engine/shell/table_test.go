@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,8 +13,8 @@ import (
 
 func TestBuiltInFilesAreValidAndTheQuickReaderAgreesWithTOML(t *testing.T) {
 	files, err := filepath.Glob("../../assets/commands/*.toml")
-	if err != nil || len(files) != len(assets.Commands()) {
-		t.Fatalf("assets/commands.go must embed each of %v (%v)", files, err)
+	if n := len(slices.Collect(assets.Commands)); err != nil || len(files) != n {
+		t.Fatalf("%d files are built in, want each of %v once (%v)", n, files, err)
 	}
 	owner := map[string]string{}
 	for _, file := range files {
