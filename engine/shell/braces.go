@@ -14,16 +14,17 @@ const maxBraces, maxSequence = 64, 16
 
 // braces returns the words that brace expansion makes of one.
 func (w *walker) braces(written *syntax.Word) [][]syntax.WordPart {
-	count := 0
+	count, commas := 0, 0
 	for _, part := range written.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
 			count += strings.Count(lit.Value, "{")
+			commas += strings.Count(lit.Value, ",")
 		}
 	}
 	if count > maxBraces && w.err == nil {
 		w.err = ErrTooDeep
 	}
-	if count == 0 || w.err != nil {
+	if count == 0 || !w.spend(commas*fieldCost) {
 		return [][]syntax.WordPart{written.Parts}
 	}
 	// The tree is walked again in other worlds, so it must stay as it is.

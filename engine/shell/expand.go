@@ -58,6 +58,9 @@ func (b *builder) split(value string) {
 
 // fields expands words into arguments, and describes the commands inside them.
 func (w *walker) fields(words []*syntax.Word, at *world) []word {
+	if !w.spend(fieldCost * len(words)) {
+		return nil
+	}
 	args := make([]word, 0, len(words))
 	for _, written := range words {
 		raw := w.source(written)
@@ -66,7 +69,7 @@ func (w *walker) fields(words []*syntax.Word, at *world) []word {
 			w.unquoted(&b, parts, at)
 			b.cut()
 			for _, text := range b.done {
-				if !w.spend(wordCost) {
+				if len(args) >= len(words) && !w.spend(fieldCost) {
 					return nil
 				}
 				args = append(args, word{text, raw})
@@ -157,6 +160,7 @@ func (w *walker) tilde(text string, at world) (expanded, rest string) {
 		return "", text
 	}
 	user, _, _ := strings.Cut(text[start+1:], "/")
+	user, _, _ = strings.Cut(user, ":")
 	home := anything
 	switch user {
 	case "", baseName(w.scope.Home):

@@ -20,6 +20,11 @@ const (
 	maxWork = 32 << 20
 	// stepCost is the work charged for a statement, and wordCost for a word.
 	stepCost, wordCost = 128, 32
+	// fieldCost is charged for an argument, and fileCost for a path, which the
+	// gate goes on to resolve. Both cost far more than their bytes.
+	fieldCost, fileCost = 384, 1024
+	// maxStatements stops the parser early on a line that would run out of work.
+	maxStatements = maxWork / (stepCost + fieldCost)
 	// searchCost is the work charged for searching the whole table in vain.
 	searchCost = 512
 	// maxFrames is more stack than a line within MaxDepth needs.
@@ -32,6 +37,9 @@ var (
 	ErrTooDeep  = errors.New("the command is nested more than 64 levels deep")
 )
 
+// Refused reports whether err is one of those.
+func Refused(err error) bool { return errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooDeep) }
+
 // Parse returns the parts that line can run, in the order in which they run.
 //
 // An error other than ErrTooLarge and ErrTooDeep means that the line cannot be
@@ -41,7 +49,7 @@ func Parse(line string, scope Scope, table *Table) ([]Part, error) {
 		return nil, ErrTooLarge
 	}
 	stmts, err := parse(line)
-	if errors.Is(err, ErrTooDeep) {
+	if Refused(err) {
 		return nil, err
 	}
 	w := &walker{scope: scope, table: table, src: line}
@@ -61,7 +69,9 @@ func parse(src string) (stmts []*syntax.Stmt, err error) {
 		if fault != nil {
 			err = fault
 		} else if err == nil {
-			stmts = append(stmts, stmt)
+			if stmts = append(stmts, stmt); len(stmts) > maxStatements {
+				return nil, ErrTooLarge
+			}
 		}
 	}
 	if in.tooDeep {

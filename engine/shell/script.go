@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"errors"
-	"strings"
-)
+import "strings"
 
 // script follows text that a shell reads. by is the part that hands it over.
 // Text with a gap is a risk, and what is known of it is described as well.
@@ -21,7 +18,7 @@ func (w *walker) script(by, text string, at world) []world {
 	}
 	text = display(strings.ReplaceAll(text, anything, "${_}"))
 	stmts, err := parse(text)
-	if errors.Is(err, ErrTooDeep) {
+	if Refused(err) {
 		w.err = err
 	} else if err != nil {
 		w.risky(by, at.dir, unparsedText)
