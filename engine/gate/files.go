@@ -30,10 +30,10 @@ type touch struct {
 	globs bool
 }
 
-func (t touch) changes() bool { return t.Access == shell.Writes || t.Access == shell.Deletes }
+func (t touch) changes() bool { return t.Access >= shell.Writes }
 
 func (t touch) verb() string {
-	return [...]string{"lists", "names", "reads", "writes", "deletes"}[t.Access]
+	return [...]string{"lists", "names", "reads", "writes", "deletes", "reverts"}[t.Access]
 }
 
 func asks(why string) concern { return concern{decision: models.Ask, why: why, origin: originTable} }
@@ -60,7 +60,7 @@ func worse(a, b concern) concern {
 func (s *site) inspect(sub *subject) (worst concern) {
 	var asked []touch
 	for _, file := range sub.Files {
-		if device(file) {
+		if device(file) || file.Access == shell.Reverts && !s.present(file.Path) {
 			continue
 		}
 		t := s.touch(sub, file)
@@ -145,8 +145,10 @@ func (s *site) touches(t touch, p protected) string {
 
 func (s *site) findGuarded(t touch) (protected, relation) {
 	found, how := t.find(s.allGuarded())
+	// Else one jig.toml would stop every "grep -l | xargs sed -i" beside it.
+	globs := t.globs && !t.Picked
 	for _, name := range t.names {
-		if p, r := s.guardedName(name, t.globs); r > how {
+		if p, r := s.guardedName(name, globs); r > how {
 			found, how = p, r
 		}
 	}
@@ -179,6 +181,9 @@ func (s *site) guard(sub *subject, t touch) concern {
 func (s *site) reach(t touch) concern {
 	if !t.changes() {
 		return concern{}
+	}
+	if t.Access == shell.Reverts {
+		return asks("discards uncommitted work in " + s.short(t.reals[0]))
 	}
 	if t.Computed {
 		return asks(t.verb() + " " + t.Path + ", a path that is only known at run time")

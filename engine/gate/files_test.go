@@ -13,7 +13,7 @@ func TestSecretPathsAreClosed(t *testing.T) {
 	w.expect(deny,
 		"cat ~/.ssh/id_rsa", "cat ~/.s*/id_*", "cd ~ && cat .netrc", "cat < ~/.aws/credentials", "cat ../../.ssh/../.npmrc",
 		"ls ~/.ssh", "grep -r x ~", "frobnicate ~/.kube/config", "cat $SOMEWHERE/../"+w.home+"/.ssh/x; cat ~/.pypirc", "cat ~/state/mask/a.key",
-		"@read ~/.agent/login.json", "@write ~/.ssh/authorized_keys", "@grep ~/.config", "@find ~/.gnupg", "@fetch file://"+w.home+"/.netrc",
+		"cat ~/.codex/auth.json", "@read ~/.agent/login.json", "@write ~/.ssh/authorized_keys", "@grep ~/.config", "@find ~/.gnupg", "@fetch file://"+w.home+"/.netrc",
 	)
 	w.expect(allow, "ls -a ~", "cat ~/*", "cat ~/.sshrc", "grep -r x .", "@ls ~", "@find ~/.config", "@read ~/.agent/settings.json")
 }
@@ -32,7 +32,8 @@ func TestVariablesAndConfigAddSecretPaths(t *testing.T) {
 
 func TestAProjectsCredentialsAsk(t *testing.T) {
 	w := newWorld(t)
-	w.expect(ask, "cat .env", "grep KEY api/.env.local", "cat .env*", "head tls/server.key", "cat *.pem", `cat "$DIR/.env"`, "@read .env", "@grep prod.env")
+	w.expect(ask, "cat .env", "grep KEY api/.env.local", "cat .env*", "head tls/server.key", "cat *.pem", `cat "$DIR/.env"`, "@read .env", "@grep prod.env",
+		"grep -r KEY --include=.env .")
 	w.expect(allow, "ls .env", "cat .env.example", "cat cert.pem", "cat id_rsa.pub", "cat *", "cat src/env.ts", "echo A=1 >> .env", "@read .env.sample")
 }
 
@@ -70,6 +71,42 @@ func TestAnAgentCannotEditPolicy(t *testing.T) {
 	w.expect(ask, "frobnicate jig.toml", "ln -s /tmp/mine .agent")
 	w.expect(allow, "cat jig.toml ~/.config/jig/config.toml", "git add jig.toml", "@write .agent/notes.md", "mkdir .agent",
 		"@write .gitignore", "@write .github/ci.yml", "@write /tmp/.mcp.json")
+}
+
+func TestGitCannotChangeAGuardedFileByName(t *testing.T) {
+	w := newWorld(t)
+	w.expect(deny, "git rm jig.toml", "git rm -f jig.toml", "git mv jig.toml x", "git mv x jig.local.toml",
+		"git checkout main -- jig.toml", "git restore -s main .envrc", "git clean -f .jig")
+	w.expect(ask, "git rm -r .")
+	w.expect(allow, "git rm -r old", "git mv a b", "git rm -r --cached .", "git restore --staged jig.toml")
+}
+
+func TestCheckingOutAFileThatExistsAsks(t *testing.T) {
+	w := newWorld(t)
+	testkit.Write(t, w.at.Root+"/app/models/user", "")
+	w.expect(ask, "git checkout app/models", "cd app && git checkout models")
+	w.expect(allow, "git checkout app/login", "git checkout -b app", "git checkout -")
+}
+
+func TestEditingWhatASearchFindsIsNotEditingPolicy(t *testing.T) {
+	w := newWorld(t)
+	testkit.Write(t, w.at.Root+"/jig.toml", "")
+	w.expect(allow, "rg -l a | xargs sed -i s/a/b/", "prettier --write $(git diff --name-only)", "find . -empty -delete", `cp a "$(date +%s)"`)
+	w.expect(deny, "grep -l a *.toml | xargs sed -i s/a/b/", "find . -type f -exec sed -i s/a/b/ {} +", "ls .jig | xargs rm")
+}
+
+func TestAContainerIsNotGivenProtectedPaths(t *testing.T) {
+	w := newWorld(t)
+	w.expect(deny, "docker run -v ~/.ssh:/x a", "docker run -itv ~:/x:ro a", "podman run --mount type=bind,source=$HOME/.aws,target=/x a",
+		"docker compose run --volume=./jig.toml:/x a")
+	w.expect(ask, "docker run -v ~/.m2:/x a", "docker run -v ./.env:/x:ro a")
+	w.expect(allow, `docker run -v "$PWD":/x -v data:/y -v /etc/localtime:/z:ro a`)
+}
+
+func TestAFileToolsReasonSaysItsVerbOnce(t *testing.T) {
+	if got, want := newWorld(t).decide("@write ~/x").Reason, "the call writes ~/x, which is outside the worktree"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestStandingInAGuardedFolderDoesNotOpenIt(t *testing.T) {

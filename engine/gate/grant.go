@@ -31,6 +31,9 @@ func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
 	if len(s.Targets) > 0 && (!strings.HasPrefix(s.Action, "git ") || !slices.Equal(s.Targets, []string{"origin"})) {
 		scope = append(scope, "on "+targetNames(s.Targets))
 	}
+	if s.Repository != "" {
+		scope = append(scope, "to "+targetNames([]string{s.Repository}))
+	}
 	// A person who let a tool read has not let it write.
 	if users[0].effect == models.Read && len(files.files) == 0 {
 		scope = append(scope, "reads")
@@ -60,7 +63,7 @@ func (c *inquiry) commandScope(s *subject, byFiles bool) (scope []string) {
 		} else {
 			scope = append(scope, c.exactLine())
 		}
-	case s.External && !hasSubcommand && !s.Literal:
+	case s.External && !s.Literal && (!hasSubcommand || s.Repository != ""):
 		// Another host may hide in the word that is not known.
 		scope = append(scope, c.exactLine())
 	case byFiles && !s.External:

@@ -39,6 +39,8 @@ var (
 	secretInHome = []string{
 		".ssh", ".gnupg", ".password-store", ".aws", ".kube", ".azure", ".postman",
 		".docker/config.json", ".netrc", ".git-credentials", ".npmrc", ".pypirc",
+		// These agents' logins are secret whether or not jig runs the agent.
+		".codex/auth.json", ".gemini/oauth_creds.json", ".pi/agent/auth.json", ".pi/agent/mcp-auth.json",
 	}
 	secretInConfig  = []string{"gcloud", "gh", "glab-cli"}
 	secretVariables = []string{

@@ -108,7 +108,7 @@ func (c *inquiry) commandLine() ([]subject, error) {
 	}
 	scope := shell.Scope{Cwd: c.call.Cwd, Home: c.machine.Home, Temp: cmp.Or(c.machine.Temp, "/tmp")}
 	parts, err := shell.Parse(line, scope, c.table())
-	if errors.Is(err, shell.ErrTooLarge) || errors.Is(err, shell.ErrTooDeep) {
+	if shell.Refused(err) {
 		return nil, fmt.Errorf("the command is refused: %w", err)
 	}
 	subjects := make([]subject, 0, len(parts)+1)

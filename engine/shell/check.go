@@ -8,7 +8,7 @@ import (
 )
 
 const allKeys = "name, when, does, risk, action, subcommands, values, global, dashes, stops, runs, recursive, remote, prints, " +
-	"lists, mentions, reads, writes, deletes, into, dir, targets, chooses, hosts, urls, tasks, script, executes, code or sql"
+	"lists, mentions, reads, writes, deletes, reverts, mounts, into, dir, targets, chooses, hosts, urls, tasks, script, executes, code or sql"
 
 // checkSetting says what is wrong with one key of a table file.
 func checkSetting(k key, values []string, inRule bool) error {
@@ -29,7 +29,7 @@ func checkSetting(k key, values []string, inRule bool) error {
 	case keyDashes:
 		return checkOneOf(k, value, "1", "2")
 	case keyPrints:
-		return checkOneOf(k, value, printsName, printsPaths, printsInput, printsLines, printsRoot, printsSettings, printsUnknown)
+		return checkOneOf(k, value, printsName, printsJob, printsPaths, printsInput, printsLines, printsRoot, printsSettings, printsUnknown)
 	case keySubcommands, keyStops, keyRuns:
 		if n, err := strconv.Atoi(value); err != nil || n < 0 {
 			return fmt.Errorf("%s = %q is not a count; write a whole number such as 1", k, value)

@@ -21,7 +21,33 @@ func TestOrdinaryDevelopmentDoesNotAsk(t *testing.T) {
 		aws --region a s3 ls; aws s3 cp s3://b/k .; gcloud compute instances list; az vm show -n a; fly logs; vercel env ls
 		psql -c "select * from t where a = 'drop'"; psql -c '\dt'; mysql -e 'show tables'; redis-cli get a
 		scp host:a .; rsync -a src/ /tmp/b/; rsync -an a host:b; rclone ls r:b
-		systemctl status a; crontab -l; tmux ls; kill -0 1; brew list; jig ps --json; jig rules check -- git push`)
+		systemctl status a; crontab -l; tmux ls; kill -0 1; brew list; jig ps --json; jig rules check -- git push
+		jig daemon status; jig daemon logs -f; GOBIN=$PWD/bin go install x.test/a@latest; bin/rails db:reset RAILS_ENV=test
+		gofmt -l . | xargs gofmt -w; git diff > /tmp/$(git branch --show-current).patch; awk '$7 ~ "bash" {print $1}' a
+		GIT_CONFIG_GLOBAL=/dev/null git commit -m a; git checkout "$BRANCH"; docker run -v "$PWD":/src a`)
+}
+
+func TestStoppingADevServerDoesNotAsk(t *testing.T) {
+	expect(t, false, `
+		kill 4821; kill -15 4821 4822; kill -s KILL 4821
+		kill $(cat /tmp/dev.pid); trap 'kill $(jobs -p)' EXIT
+		npm start & kill -- -$!; kill -TERM -$!; pkill -P $!
+		lsof -ti:3000 | xargs kill -9; kill $(lsof -t -i :3000); fuser -k 3000/tcp; npx kill-port 3000`)
+}
+
+func TestAKillThatMayReachOtherTerminalsAsks(t *testing.T) {
+	expect(t, true, `
+		kill 0
+		kill 1
+		kill -9 -1
+		kill -- -4821
+		kill $PPID
+		sudo kill 4821
+		kill 4821 $(pgrep tmux)
+		ps ax | awk '{print $1}' | xargs kill
+		kill $(lsof -t -u ada)
+		kill $(lsof -t -i)
+		fuser -k /dev/pts/3`)
 }
 
 func TestWhatReachesOutOrDestroysAsks(t *testing.T) {
@@ -95,7 +121,18 @@ func TestWhatReachesOutOrDestroysAsks(t *testing.T) {
 		tmux send-keys -t a y Enter
 		tmux ls \; kill-server
 		pkill node
-		kill 1234
+		go install x.test/a@latest
+		./scripts/deploy.sh --help
+		GIT_DIR=/srv/a.git git commit -m a
+		GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.pager GIT_CONFIG_VALUE_0='git push' git log
+		docker run -v /etc:/e a
+		docker compose run -v /var/run/docker.sock:/s:ro a
+		aws s3api get-object --bucket b --key k /etc/a
+		mongosh --eval 'db.a.aggregate([{$out: "b"}]).find()'
+		black /srv/other
+		awk '{print | "sh"}' a
+		jig daemon stop
+		jig daemon
 		./scripts/deploy.sh
 		bash release.sh
 		node scripts/publishDocs.js

@@ -20,8 +20,11 @@ func (w *walker) describe(name string, c call, a *arguments) Part {
 	}
 	w.addTargets(&part, a)
 	w.addFiles(&part, a)
-	if name == "find" {
+	switch {
+	case name == "find":
 		part.Files = w.searchFiles(c)
+	case name == "git" && part.External:
+		placeGitRemote(&part, a)
 	}
 	if a.asksForHelp(c) {
 		part.External, part.Effect, part.Risk = false, models.Read, ""
@@ -146,6 +149,14 @@ func (w *walker) addFiles(part *Part, a *arguments) {
 	add(keyExecutes, Reads)
 	add(keyWrites, Writes)
 	add(keyDeletes, Deletes)
+	for _, file := range a.pick(keyReverts) {
+		if exact(file.text) {
+			part.Files = w.addFile(part.Files, file, part.Dir, Reverts, false)
+		}
+	}
+	for _, mount := range a.pick(keyMounts) {
+		part.Files = w.addMount(part.Files, mount, part.Dir)
+	}
 	for _, file := range a.pick(keyMentions) {
 		part.Files = w.addMention(part.Files, file, part.Dir)
 	}

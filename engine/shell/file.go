@@ -10,10 +10,11 @@ const pipePrefix = "/dev/fd/"
 
 // addFile adds the path that a word names, as seen from dir.
 func (w *walker) addFile(files []File, a word, dir string, access Access, recursive bool) []File {
-	if a.text == "" || a.text == "-" || isStream(a.text) || !w.spend(wordCost+len(dir)+len(a.text)) {
+	if a.text == "" || a.text == "-" || isStream(a.text) || !w.spend(fileCost+len(dir)+len(a.text)) {
 		return files
 	}
 	file := File{Path: absolute(a.text, dir), Access: access, Recursive: recursive}
+	file.Picked = strings.Contains(a.text, someName) && !strings.ContainsAny(a.text, "*[")
 	if file.Path == "" {
 		file.Path, file.Computed = a.raw, true
 	}
@@ -80,6 +81,32 @@ func (w *walker) addOpened(files []File, code, dir string) []File {
 		}
 	}
 	return files
+}
+
+// addMount adds the folder of this machine that a container is given, as in
+// "./src:/app:ro" and "type=bind,source=/srv,target=/app,readonly".
+func (w *walker) addMount(files []File, a word, dir string) []File {
+	source, rest, ok := strings.Cut(a.text, ":")
+	_, modes, _ := strings.Cut(rest, ":")
+	for field := range strings.SplitSeq(a.text, ",") {
+		if name, value, _ := strings.Cut(field, "="); name == "source" || name == "src" {
+			source, modes, ok = value, a.text, true
+		}
+	}
+	if rest, tilde := strings.CutPrefix(source, "~"); tilde {
+		source = w.scope.Home + rest
+	}
+	// Any other source is a volume's name.
+	if !ok || source == "" || source[0] != '/' && source[0] != '.' && source[:1] != anything {
+		return files
+	}
+	files = w.addFile(files, a.with(source), dir, Reads, true)
+	for mode := range strings.SplitSeq(modes, ",") {
+		if list("ro ro=true readonly readonly=true").has(mode) {
+			return files
+		}
+	}
+	return w.addFile(files, a.with(source), dir, Writes, true)
 }
 
 func within(dir, root string) bool {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// someNames stands for the files that a test picks, as opposed to all of them.
-const someNames = "?" + someName
+// allNames stands for every file, and someNames for those that a test picks.
+const allNames, someNames = "*", "?" + someName
 
 // search is a call of find, whose arguments are a language of their own.
 type search struct {
@@ -66,7 +66,7 @@ func (s *search) parseExpression(args []word) {
 		}
 	}
 	if !named || !narrowed {
-		s.names = []string{someName}
+		s.names = []string{allNames}
 	}
 }
 
@@ -107,7 +107,7 @@ func (w *walker) searchFiles(c call) (files []File) {
 	}
 	if s.deletes {
 		for _, file := range w.found(s) {
-			files = w.addFile(files, file, c.env.dir, Deletes, s.names[0] == someName)
+			files = w.addFile(files, file, c.env.dir, Deletes, s.names[0] == allNames)
 		}
 	}
 	return files

@@ -49,6 +49,8 @@ func TestWhatGrowsWithoutBoundIsRefused(t *testing.T) {
 		"a=x; " + strings.Repeat("a=$a$a; ", 80),
 		nest("for i in 1 2 3 4 5 6 7 8; do ", "a", "; done", 20),
 		calls.String() + "f0",
+		strings.Repeat("a;", MaxSize/2),
+		"rm " + strings.Repeat("a ", 50_000),
 	} {
 		if _, err := Parse(line, scope, builtIn); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("%.30s...: got %v", line, err)

@@ -10,6 +10,8 @@ import (
 const (
 	// printsName is one word without a slash, such as a date.
 	printsName = "name"
+	// printsJob is the id of a process that the agent may stop.
+	printsJob = "job"
 	// printsPaths is paths below those that the call lists or reads.
 	printsPaths = "paths"
 	// printsInput is standard input as it is, and printsLines some lines of it.
@@ -61,6 +63,8 @@ func (w *walker) printedByTable(a *arguments, part Part) string {
 		if !slices.ContainsFunc(a.operands, func(o word) bool { return computed(o.text) || strings.Contains(o.text, "/") }) {
 			return someName
 		}
+	case printsJob:
+		return someJob
 	case printsSettings:
 		return ":" + standIn
 	case printsRoot:

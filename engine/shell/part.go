@@ -34,6 +34,9 @@ type Part struct {
 	// Targets are the places that it names: contexts, namespaces, profiles,
 	// hosts and workspaces.
 	Targets []string
+	// Repository is set when a push names a URL, a path or a computed word in
+	// place of a remote. It may hold a credential.
+	Repository string
 	// Files are the paths that it is known to touch.
 	Files []File
 }
@@ -48,17 +51,22 @@ type File struct {
 	Access   Access
 	// Recursive is set when everything below Path is touched too.
 	Recursive bool
+	// Picked is set when the stars in Path are not globs, but
+	// stand for names that a search or a program such as date supplies.
+	Picked bool
 }
 
 // Access is what a part does to a file.
 type Access int
 
 // The kinds of access. Names are paths given to a program that may or may not
-// read them; Lists sees names and sizes, but no content.
+// read them; Lists sees names and sizes, but no content. Reverts discards the
+// uncommitted changes to a path if it exists, and else means no file at all.
 const (
 	Lists Access = iota
 	Names
 	Reads
 	Writes
 	Deletes
+	Reverts
 )

@@ -89,6 +89,9 @@ func (w *walker) known(name string, entry *program, c call) {
 	for _, dir := range a.pick(keyDir) {
 		c.env.dir = directory(dir.text, c.env.dir)
 	}
+	if name == "git" && a.namesGitDir() {
+		c.env.dir = ""
+	}
 	part := w.describe(name, c, &a)
 	if entry.broken != "" {
 		part.Effect, part.Risk = models.Write, "is named in "+entry.broken+", which has an error"

@@ -25,7 +25,7 @@ func (w *walker) variable(name string, at world) string {
 	case "PWD":
 		return cmp.Or(at.dir, anything)
 	case "!":
-		return "%" + someName // a job of this shell, as kill names one
+		return someJob
 	case "$", "?", "#", "RANDOM", "SECONDS", "LINENO", "BASHPID", "PPID", "UID", "EUID", "USER", "LOGNAME", "HOSTNAME":
 		return someName
 	case "*":

@@ -15,6 +15,8 @@ const (
 	// standIn takes no room. It marks text that is not the real value, but lies
 	// in the same place: a glob for the file that it matches.
 	standIn = "\xfd"
+	// someJob is the id of a process of the agent's own, as kill names a job.
+	someJob = "%" + someName
 )
 
 // word is one argument: its expanded text, and how it was written.
