@@ -58,16 +58,57 @@ func TestKeysAreIgnoredJustAfterTheRequestOnScreenChanges(t *testing.T) {
 	s.answered(answer("a", models.AllowOnce))
 }
 
-func TestAHeldKeyAnswersOneRequest(t *testing.T) {
-	s := open(t, 80, 24)
-	s.send(waiting("a", "b", "c"))
-	s.press("2")
-	s.wait(time.Second)
-	for range 100 {
-		s.press("y")
-		s.wait(30 * time.Millisecond)
+func TestAHeldKeyAnswersOneRequestAndAQuickHandAnswersEach(t *testing.T) {
+	for _, delay := range []time.Duration{200 * time.Millisecond, 500 * time.Millisecond, 660 * time.Millisecond} {
+		s := open(t, 80, 24)
+		s.send(waiting("a", "b", "c"))
+		s.press("2")
+		s.deliberately("y")
+		s.wait(delay)
+		for range 100 {
+			s.press("y")
+			s.wait(40 * time.Millisecond)
+		}
+		s.answered(answer("a", models.AllowOnce))
+
+		s.deliberately("y")
+		s.deliberately("y")
+		s.wait(150 * time.Millisecond)
+		s.answered(answer("a", models.AllowOnce), answer("b", models.AllowOnce), answer("c", models.AllowOnce))
 	}
-	s.answered(answer("a", models.AllowOnce))
+}
+
+func TestWordsMeantAsAReasonAnswerNothing(t *testing.T) {
+	s := open(t, 80, 24)
+	s.send(waiting("a"))
+	s.press("2", "N")
+	s.wait(time.Second)
+	s.typeText("use a")
+	s.press("esc", "N")
+	s.shows("┃ use a")
+	s.press("esc")
+	s.wait(time.Second)
+	for _, letter := range strings.Split("use any", "") { // with no field open
+		s.press(letter)
+		s.wait(250 * time.Millisecond)
+	}
+	s.answered()
+}
+
+func TestAKeyForTheLastRequestDoesNotSpillIntoTheWorkers(t *testing.T) {
+	s := open(t, 80, 24)
+	s.send(waiting("a"))
+	s.press("2")
+	s.deliberately("n", "n")
+	s.shows("[1 Workers]", "Declined", "n new")
+}
+
+func TestANoticeCoversNothingOfTheNextRequest(t *testing.T) {
+	s := open(t, 30, 12)
+	s.send(waiting("a", "b"))
+	s.press("2")
+	s.deliberately("y")
+	s.shows("Allowed once", "more lines")
 }
 
 func TestNoKeyAnswersWhatIsNotInSight(t *testing.T) {
@@ -136,7 +177,7 @@ func TestAFormCollectsOneReplyPerQuestion(t *testing.T) {
 	s := open(t, 80, 24)
 	s.send(models.Snapshot{Requests: []models.Request{questionRequest()}})
 	s.press("2")
-	s.deliberately("y", "enter", "left", " ", "down", " ", "enter", "down", "down", "enter")
+	s.deliberately(" ", "enter", "left", "down", " ", "enter", "down", "down", "enter")
 	s.typeText("only at night")
 	s.press("enter")
 	want := answer("migrate", models.AllowOnce)

@@ -3,7 +3,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -32,7 +34,7 @@ type Options struct {
 	Demo bool
 	// Pid is this process, so that the header can say who hosts the engine.
 	Pid int
-	Now func() time.Time
+	ui.Clock
 }
 
 // The panes' places in Model.tabs.
@@ -59,13 +61,18 @@ type Model struct {
 	help     *ui.Scroll
 	notice   ui.Notice
 	noticeAt time.Time
+	// room is the size that the panes were last given.
+	room ui.Size
+	// lastKey is ignored until repeatsUntil: it was meant for a pane that has left.
+	lastKey      string
+	repeatsUntil time.Time
 }
 
 // New returns the root model. Its owner sends it each models.Snapshot, and a
 // ui.Tick every second.
 func New(ctx context.Context, engine Engine, options Options) *Model {
 	theme := ui.NewTheme(options.Theme)
-	env := ui.Env{Ctx: ctx, Theme: &theme, Now: options.Now}
+	env := ui.Env{Ctx: ctx, Theme: &theme, Clock: options.Clock}
 	return &Model{options: options, theme: &theme, tabs: []tab{
 		workersTab:   {"1", "Workers", workers.New(env, engine, options.Scope)},
 		approvalsTab: {"2", "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
@@ -85,7 +92,14 @@ func (m *Model) Init() tea.Cmd {
 func (m *Model) pane() ui.Pane { return m.tabs[m.front].pane }
 
 // Update implements tea.Model.
-func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return m, m.route(msg) }
+func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := m.route(msg)
+	if room := m.paneSize(); room != m.room {
+		m.room = room
+		return m, tea.Batch(cmd, m.broadcast(room))
+	}
+	return m, cmd
+}
 
 func (m *Model) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
@@ -101,19 +115,22 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		return m.pane().Update(msg)
 	case tea.WindowSizeMsg:
 		m.window = ui.Size{Width: msg.Width, Height: msg.Height}
-		return m.broadcast(m.paneSize())
+		return nil
 	case tea.BackgroundColorMsg:
 		*m.theme = ui.NewTheme(map[bool]string{true: "dark", false: "light"}[msg.IsDark()])
-		return m.broadcast(m.paneSize())
+		return m.broadcast(m.room)
 	case ui.Notice:
 		m.notice, m.noticeAt = msg, m.options.Now()
 		return nil
 	case ui.Back:
+		if msg.Unasked {
+			m.repeatsUntil = m.options.Now().Add(repeatDelay)
+		}
 		return m.bring(workersTab)
 	case ui.Review:
 		return tea.Batch(m.bring(approvalsTab), m.pane().Update(msg))
 	case models.Snapshot:
-		bell := ring(m.snapshot.Requests, msg.Requests)
+		bell := tea.Batch(ring(m.snapshot.Requests, msg.Requests), news(m.snapshot, msg))
 		m.snapshot = msg
 		return tea.Batch(bell, m.broadcast(msg))
 	default:
@@ -148,4 +165,23 @@ func ring(before, after []models.Request) tea.Cmd {
 		}
 	}
 	return nil
+}
+
+// news shows what the daemon has to tell, apart from requests.
+func news(before, after models.Snapshot) tea.Cmd {
+	if after.Host != before.Host { // what it told earlier is no news
+		return nil
+	}
+	var lines []string
+	bad := false
+	for _, n := range after.News[max(0, len(after.News)-max(after.Told-before.Told, 0)):] {
+		if n.Event != models.NotifyRequest {
+			lines = append(lines, cmp.Or(n.Worker, n.Repo)+" "+n.Text)
+			bad = bad || n.Event == models.NotifyFailed || n.Event == models.NotifyNudgeLimit
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return tea.Batch(tea.Raw("\a"), ui.Send(ui.Notice{Text: strings.Join(lines, "\n"), Bad: bad}))
 }

@@ -73,6 +73,22 @@ func (f *fakeEngine) Browse(context.Context, string) (string, error) {
 	return "", errors.New("no browser")
 }
 
+func (f *fakeEngine) Visit(url string) error { return f.did("visit " + url) }
+
+func (f *fakeEngine) Issues(context.Context, string) ([]models.Issue, error) {
+	return []models.Issue{
+		{Key: "ENG-130", Title: "Export orders as CSV", Planned: true, Blocked: true},
+		{Key: "ENG-131", Title: "Fix the VAT rounding", Planned: true, Priority: 1},
+	}, nil
+}
+
+func (f *fakeEngine) Log(int) ([]string, error) {
+	return []string{
+		"2026-03-02 11:59:30 INFO  tick workers=7 actions=0 nudges=1 errors=0\n",
+		"2026-03-02 11:59:30 INFO  nudged worker=shop/error-pages type=ci count=1 max=3\n",
+	}, nil
+}
+
 func (f *fakeEngine) RuleText(rules []models.Rule) (string, string) {
 	return "[[rules]]\ncommand = \"" + rules[0].Command + "\"", "/home/dev/.config/jig/always.toml"
 }
@@ -102,11 +118,20 @@ type session struct {
 	engine *fakeEngine
 	now    time.Time
 	quit   bool
+	// alarms holds the messages that are to come, by their time.
+	alarms map[time.Time]tea.Msg
+}
+
+func (s *session) Now() time.Time { return s.now }
+
+func (s *session) After(d time.Duration, msg tea.Msg) tea.Cmd {
+	s.alarms[s.now.Add(d)] = msg
+	return nil
 }
 
 func open(t *testing.T, width, height int) *session {
-	s := &session{t: t, now: noon, engine: &fakeEngine{preview: pushPreview(), screen: agentScreen()}}
-	s.model = New(t.Context(), s.engine, Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Now: func() time.Time { return s.now }})
+	s := &session{t: t, now: noon, alarms: map[time.Time]tea.Msg{}, engine: &fakeEngine{preview: pushPreview(), screen: agentScreen()}}
+	s.model = New(t.Context(), s.engine, Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Clock: s})
 	s.run(s.model.Init())
 	s.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return s
@@ -137,6 +162,12 @@ func (s *session) run(cmd tea.Cmd) {
 
 func (s *session) wait(d time.Duration) {
 	s.now = s.now.Add(d)
+	for at, msg := range s.alarms {
+		if !at.After(s.now) {
+			delete(s.alarms, at)
+			s.send(msg)
+		}
+	}
 	s.send(ui.Tick{})
 }
 
@@ -146,6 +177,8 @@ func (s *session) press(keys ...string) {
 	for _, key := range keys {
 		if code, ok := named[key]; ok {
 			s.send(tea.KeyPressMsg{Code: code})
+		} else if letter, ok := strings.CutPrefix(key, "ctrl+"); ok {
+			s.send(tea.KeyPressMsg{Code: rune(letter[0]), Mod: tea.ModCtrl})
 		} else {
 			s.send(tea.KeyPressMsg{Code: []rune(key)[0], Text: key})
 		}

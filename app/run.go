@@ -15,7 +15,7 @@ import (
 // framesPerSecond is also how often the renderer wakes when nothing changes.
 const framesPerSecond = 30
 
-// Source feeds the app with snapshots until ctx ends.
+// Source feeds the app with snapshots, one at a time, until ctx ends.
 type Source func(ctx context.Context, show func(models.Snapshot)) error
 
 // Run shows the app until the person quits or ctx ends. A notice, if given, is
@@ -24,13 +24,26 @@ func Run(ctx context.Context, engine Engine, source Source, options Options, not
 	ctx, cancel := context.WithCancelCause(ctx)
 	program := tea.NewProgram(New(ctx, engine, options), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	var feeds sync.WaitGroup
-	feeds.Go(func() { cancel(source(ctx, func(s models.Snapshot) { program.Send(s) })) })
+	// The program takes no message while someone is attached to a worker, and
+	// the source must go on meanwhile: it may have to take the engine over.
+	newest := make(chan models.Snapshot, 1)
+	feeds.Go(func() {
+		cancel(source(ctx, func(s models.Snapshot) {
+			select {
+			case <-newest:
+			default:
+			}
+			newest <- s
+		}))
+	})
 	feeds.Go(func() {
 		program.Send(notice)
 		clock := time.NewTicker(time.Second)
 		defer clock.Stop()
 		for {
 			select {
+			case s := <-newest:
+				program.Send(s)
 			case <-clock.C:
 				program.Send(ui.Tick{})
 			case <-ctx.Done():

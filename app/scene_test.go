@@ -8,7 +8,7 @@ import (
 
 func worker(name string, state models.State, since time.Duration, commits int, task string) models.Worker {
 	return models.Worker{
-		ID: name, RepoLabel: "shop", State: state, Since: noon.Add(-since), Created: noon.Add(-12 * time.Minute),
+		ID: name, RepoLabel: "shop", State: state, AgentState: state, Since: noon.Add(-since), Created: noon.Add(-12 * time.Minute),
 		Origin:   models.Origin{Name: name, Repo: shop, Base: "origin/main", Agent: "claude", Task: task},
 		Progress: &models.Progress{Commits: commits, Dirty: state == models.Running},
 	}
@@ -42,6 +42,12 @@ func questionRequest() models.Request {
 func busyDay() models.Snapshot {
 	ended := worker("old-spike", models.Exited, time.Hour, 1, "Try the new driver")
 	ended.Note = "exit code 1"
+	draft := worker("error-pages", models.Draft, time.Minute, 5, "Friendlier error pages (issue ENG-126)")
+	draft.AgentState, draft.Issue, draft.Pull = models.Idle, "ENG-126", &models.PullRequest{
+		Number: 43, Title: "Friendlier error pages", URL: "https://example.com/acme/shop/pull/43", State: models.PullDraft, Base: "main",
+		Checks: models.Unhealthy, Merges: models.Healthy, Failures: []models.Check{{Name: "unit tests", URL: "https://example.com/runs/7"}},
+		Comments: []models.Comment{{Author: "reviewer", Path: "errors.go", Line: 12, Body: "This hides the request id."}},
+	}
 	return models.Snapshot{
 		Host: 7,
 		Workers: []models.Worker{
@@ -50,7 +56,7 @@ func busyDay() models.Snapshot {
 			worker("pagination", models.Stalled, 6*time.Minute, 0, "Paginate GET /orders"),
 			worker("日本語-docs", models.Idle, 3*time.Minute, 5, "マニュアルを翻訳する"),
 			worker("test-coverage", models.Running, time.Minute, 3, "Raise the coverage of the handlers"),
-			ended,
+			draft, ended,
 		},
 		Requests: []models.Request{shellRequest("jwt-auth", "git push", "git push -u origin jwt-auth", 40*time.Second), questionRequest()},
 	}

@@ -24,6 +24,7 @@ func tour(t *testing.T, width, height int, prepare func(*session), each func(nam
 	for _, stop := range []struct{ name, keys string }{
 		{"workers", ""}, {"screen", "down down down down s"}, {"diff", "d"}, {"timeline", "t"}, {"filter", "/ a u t h"},
 		{"new", "n F i x"}, {"message", "m h i"}, {"remove", "x"}, {"help", "?"},
+		{"pull request", "down down down down down p"}, {"log", "l"}, {"issues", "n ctrl+o"},
 		{"review", "2"}, {"always", "2 A"}, {"reason", "2 N n o"}, {"form", "2 tab"}, {"activity", "6"},
 	} {
 		s := open(t, width, height)
@@ -72,6 +73,10 @@ func hostile(s *session) {
 	for i := range day.Workers {
 		w := &day.Workers[i]
 		w.Name, w.Task, w.Note, w.Agent, w.Base = w.Name+evil, evil, evil, evil, evil
+		w.Issue, w.Doubt, w.Pull = evil, evil, &models.PullRequest{
+			Title: evil, URL: evil, Base: evil, Failures: []models.Check{{Name: evil, URL: evil}},
+			Comments: []models.Comment{{Author: evil, Path: evil, Body: evil}}, BadCommits: []models.Commit{{Hash: evil, Subject: evil}},
+		}
 	}
 	day.Requests[0] = shellRequest("jwt-auth", evil, "git push"+strings.Repeat(evil+"\n", 3), 0)
 	day.Requests[0].Who, day.Requests[0].Repo.Name, day.Requests[0].Asks[0].Origin = evil, evil, evil

@@ -26,14 +26,14 @@ func (m *Model) footerRows() int {
 }
 
 func (m *Model) paneSize() ui.Size {
-	return ui.Size{Width: max(m.window.Width, 20), Height: max(m.window.Height-1-m.footerRows(), 4)}
+	return ui.Size{Width: max(m.window.Width, 20), Height: max(m.window.Height-1-len(m.noticeLines())-m.footerRows(), 3)}
 }
 
 // View implements tea.Model.
 func (m *Model) View() tea.View {
 	lines := []string{"jig needs more room"}
 	if !m.tooSmall() {
-		lines = slices.Concat([]string{m.header()}, m.withNotice(m.body()), m.footer())
+		lines = slices.Concat([]string{m.header()}, m.body(), m.noticeLines(), m.footer())
 	}
 	lines = ui.Exactly(lines, m.window.Height)
 	for i, line := range lines {
@@ -112,7 +112,7 @@ func (m *Model) host() string {
 }
 
 func (m *Model) body() []string {
-	size := m.paneSize()
+	size := m.room
 	if m.help == nil {
 		return ui.Exactly(m.pane().View(), size.Height)
 	}
@@ -127,8 +127,9 @@ func (m *Model) body() []string {
 	return t.Draw(box, m.help.View(t))
 }
 
-// withNotice draws the notice, or else the engine's trouble, over the body's end.
-func (m *Model) withNotice(body []string) []string {
+// noticeLines draws the notice, or else the engine's trouble. It has rows of
+// its own, so that it never covers part of a request.
+func (m *Model) noticeLines() []string {
 	t, width := m.theme, m.window.Width
 	var lines []string
 	switch {
@@ -138,12 +139,11 @@ func (m *Model) withNotice(body []string) []string {
 		text := cmp.Or(map[bool]string{true: m.notice.Text}[m.notice.Bad], m.snapshot.Trouble)
 		lines = ui.Hang(t.Bad.Paint(" ✗ "), ui.Prose(t.Bad, text, width-4))
 	}
-	if room := max(len(body)/2, 1); len(lines) > room {
+	if room := max(m.window.Height/4, 1); len(lines) > room {
 		lines = lines[:room]
 		lines[room-1] += " …"
 	}
-	copy(body[len(body)-len(lines):], lines)
-	return body
+	return lines
 }
 
 func (m *Model) footer() []string {

@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -52,7 +53,7 @@ func TestTheFilterMatchesNameStateAndTask(t *testing.T) {
 	s.press("enter")
 	s.shows("▶ ◆ migrate", "1 of 1")
 	s.press("esc")
-	s.shows("2 of 6")
+	s.shows("2 of 7")
 }
 
 func TestOtherRepositoriesAreOneKeyAwayButTheirRequestsAlwaysShow(t *testing.T) {
@@ -60,14 +61,14 @@ func TestOtherRepositoriesAreOneKeyAwayButTheirRequestsAlwaysShow(t *testing.T) 
 	day := busyDay()
 	day.Workers[0].Repo, day.Workers[0].RepoLabel = models.Repo{GitDir: "/src/blog/.git", Name: "blog"}, "blog"
 	s.send(day)
-	s.shows("1 of 5", "Approvals 2")
+	s.shows("1 of 6", "Approvals 2")
 	s.press("g")
 	s.shows("blog/jwt-auth", "shop/migrate")
 }
 
 func TestAKeyThatIsOffSaysWhy(t *testing.T) {
 	s := open(t, 80, 24)
-	s.send(models.Snapshot{Workers: busyDay().Workers[5:]})
+	s.send(models.Snapshot{Workers: busyDay().Workers[6:]})
 	s.press("m")
 	s.shows("It is not running; r resumes it.")
 	s.press("r")
@@ -94,5 +95,33 @@ func TestAScreenIsReadRarelyWhileIdleAndNeverWhileHidden(t *testing.T) {
 		if n := s.engine.looks; n < c.least || n > c.most {
 			t.Errorf("%s: %d looks in a minute, want %d to %d", c.name, n, c.least, c.most)
 		}
+	}
+}
+
+func TestAWorkerCanStartFromAnIssueAndItsPullRequestOpensWithOneKey(t *testing.T) {
+	s := open(t, 80, 24)
+	s.send(busyDay())
+	s.press("n", "ctrl+o")
+	s.shows("▶ ENG-131", "blocked")
+	s.typeText("csv")
+	s.press("enter", "enter")
+	if got := s.engine.spawns; len(got) != 1 || got[0].Issue.Key != "ENG-130" || got[0].Name != "eng-130-export-orders-as" {
+		t.Errorf("got %+v", got)
+	}
+	s.typeText("/#43")
+	s.press("enter", "o")
+	if want := []string{"visit https://example.com/acme/shop/pull/43"}; !slices.Equal(s.engine.actions, want) {
+		t.Errorf("got %q, want %q", s.engine.actions, want)
+	}
+}
+
+func TestOnlyNewsFromNowOnIsShown(t *testing.T) {
+	s := open(t, 80, 24)
+	old := models.Notification{Event: models.NotifyMerged, Worker: "old", Text: "was merged"}
+	s.send(models.Snapshot{Host: 8, News: []models.Notification{old}, Told: 1})
+	s.send(models.Snapshot{Host: 8, News: []models.Notification{old, {Event: models.NotifyNudgeLimit, Worker: "api", Text: "needs you"}}, Told: 2})
+	s.wait(time.Hour)
+	if s.shows("api needs you"); strings.Contains(s.text(), "merged") {
+		t.Errorf("old news on\n%s", s.text())
 	}
 }

@@ -3,10 +3,10 @@ package assets
 
 import "embed"
 
-// SpawnPreamble is the Handlebars template that a worker's task is wrapped in.
+// Templates holds the Handlebars texts for agents, under templates/.
 //
-//go:embed templates/spawn-preamble.hbs
-var SpawnPreamble string
+//go:embed templates/*.hbs
+var Templates embed.FS
 
 // Docs is the manual: one Markdown page per topic, under docs/.
 //

@@ -29,6 +29,11 @@ type Config struct {
 	Approvals Approvals
 	UI        UI
 	Records   Records
+	Daemon    Daemon
+	Commits   Commits
+	GitHub    GitHub
+	Issues    Issues
+	Notify    Notify
 	Policy    Policy
 	// Files are those that were read.
 	Files []string
@@ -49,10 +54,11 @@ type Worktree struct {
 }
 
 // Spawn holds the defaults for a new worker. The names are not checked here.
-type Spawn struct{ Agent, Mux string }
-
-// Health says when a worker counts as stalled.
-type Health struct{ SilenceThresholdSeconds int }
+type Spawn struct {
+	Agent, Mux string
+	// MaxConcurrentWorkers limits auto-spawn in one repository.
+	MaxConcurrentWorkers int
+}
 
 // Approvals says how requests are put to a person.
 type Approvals struct {
@@ -75,6 +81,11 @@ func Load(src Sources) Config {
 		Approvals: Approvals{WaitSeconds: 1800, OpenInBrowser: "on-key"},
 		UI:        UI{Theme: "system"},
 		Records:   Records{RetentionDays: 90},
+		Spawn:     Spawn{MaxConcurrentWorkers: 3},
+		Daemon:    Daemon{IntervalSeconds: 30},
+		GitHub:    GitHub{AutoCleanupMerged: true},
+		Issues:    Issues{Provider: "file", Folder: "issues"},
+		Notify:    Notify{Desktop: true},
 	}
 	if src.UserDir != "" {
 		seen := map[string]Origin{}

@@ -54,7 +54,11 @@ func wantProblem(t *testing.T, cfg Config, want string) {
 }
 
 func TestNoFilesGiveTheDefaults(t *testing.T) {
-	want := Config{Health: Health{300}, Approvals: Approvals{1800, "on-key"}, UI: UI{"system"}, Records: Records{90}}
+	want := Config{
+		Health: Health{SilenceThresholdSeconds: 300}, Approvals: Approvals{1800, "on-key"}, UI: UI{"system"}, Records: Records{90},
+		Spawn: Spawn{MaxConcurrentWorkers: 3}, Daemon: Daemon{30}, GitHub: GitHub{AutoCleanupMerged: true},
+		Issues: Issues{Provider: "file", Folder: "issues"}, Notify: Notify{Desktop: true},
+	}
 	if got := loadGood(t, nil); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}

@@ -191,17 +191,19 @@ func (d *decoder) oneOf(n *node, valid ...string) string {
 }
 
 // number reads a whole number from 1 to most.
-func (d *decoder) number(n *node, most int) int {
+func (d *decoder) number(n *node, most int) int { return d.within(n, 1, most) }
+
+func (d *decoder) within(n *node, least, most int) int {
 	if n.shape != anInteger {
-		d.fault(n, "is %s; write a whole number from 1 to %d", n.shape, most)
+		d.fault(n, "is %s; write a whole number from %d to %d", n.shape, least, most)
 		return 0
 	}
 	value, err := strconv.ParseInt(n.text, 0, 32)
 	// Go would read 010 as eight; TOML and JSON forbid it.
 	digits := strings.TrimLeft(n.text, "+-")
 	padded := len(digits) > 1 && digits[0] == '0' && !strings.ContainsAny(digits[1:2], "xob")
-	if err != nil || padded || value < 1 || int(value) > most {
-		d.fault(n, "is %s; write a whole number from 1 to %d", shorten(n.text), most)
+	if err != nil || padded || int(value) < least || int(value) > most {
+		d.fault(n, "is %s; write a whole number from %d to %d", shorten(n.text), least, most)
 	}
 	return int(value)
 }

@@ -56,7 +56,7 @@ func TestAFaultThatMayHaveCostPolicyBreaksIt(t *testing.T) {
 }
 
 func TestAStraySettingLeavesThePolicyWhole(t *testing.T) {
-	for _, content := range []string{"[worktre]\nbase = \"x\"", "[daemon]\ninterval_seconds = 5", "colour = true"} {
+	for _, content := range []string{"[worktre]\nbase = \"x\"", "[weather]\ninterval_seconds = 5", "colour = true"} {
 		if cfg := Load(lay(t, files{UserTOML: content})); len(cfg.Problems) != 1 || cfg.Policy.Broken != nil {
 			t.Errorf("%q: got %v, broken by %v", content, cfg.Problems, cfg.Policy.Broken)
 		}

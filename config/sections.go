@@ -12,7 +12,7 @@ import (
 // The sections of the schema.
 var (
 	policySections  = []string{"rules", "classify", "environments", "protected_paths", "shell"}
-	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records"}
+	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify"}
 )
 
 // sectionOf returns the schema's spelling of a section's name, if it has one.
@@ -76,7 +76,7 @@ func (d *decoder) sections(doc *document, seen map[string]Origin) {
 
 // settingSection applies a section only if all of it is good.
 func (d *decoder) settingSection(name string, n *node) {
-	if d.repo && (name == "approvals" || name == "ui" || name == "records") {
+	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify"}, name) {
 		d.usersOnly(n)
 		return
 	}
@@ -84,16 +84,29 @@ func (d *decoder) settingSection(name string, n *node) {
 	case "worktree":
 		d.worktree(n)
 	case "spawn":
-		settle(d, n, &d.cfg.Spawn, []string{"agent", "mux"}, func(s *Spawn, key string, value *node) {
-			if key == "agent" {
+		settle(d, n, &d.cfg.Spawn, []string{"agent", "mux", "max_concurrent_workers"}, func(s *Spawn, key string, value *node) {
+			switch key {
+			case "agent":
 				s.Agent = d.text(value)
-			} else {
+			case "mux":
 				s.Mux = d.text(value)
+			default:
+				s.MaxConcurrentWorkers = d.number(value, 500)
 			}
 		})
 	case "health":
-		settle(d, n, &d.cfg.Health, []string{"silence_threshold_seconds"}, func(h *Health, _ string, value *node) {
-			h.SilenceThresholdSeconds = d.number(value, 7*24*3600)
+		d.health(n)
+	case "commits":
+		d.commits(n)
+	case "github":
+		d.github(n)
+	case "issues":
+		d.issues(n)
+	case "notify":
+		d.notify(n)
+	case "daemon":
+		settle(d, n, &d.cfg.Daemon, []string{"interval_seconds"}, func(daemon *Daemon, _ string, value *node) {
+			daemon.IntervalSeconds = d.number(value, 3600)
 		})
 	case "approvals":
 		settle(d, n, &d.cfg.Approvals, []string{"wait_seconds", "open_in_browser"}, func(a *Approvals, key string, value *node) {
@@ -140,6 +153,16 @@ func (c *Config) reset(section string) {
 		c.UI = defaults.UI
 	case "records":
 		c.Records = defaults.Records
+	case "daemon":
+		c.Daemon = defaults.Daemon
+	case "commits":
+		c.Commits = defaults.Commits
+	case "github":
+		c.GitHub = GitHub{} // with no cleanup, which either copy may have switched off
+	case "issues":
+		c.Issues = defaults.Issues
+	case "notify":
+		c.Notify = defaults.Notify
 	}
 }
 

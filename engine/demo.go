@@ -56,7 +56,7 @@ func demoLock(dirs store.Dirs) string { return filepath.Join(dirs.Home, "demo.lo
 
 func (d *Demo) build(ctx context.Context) error {
 	// The built-in terminals keep the demo out of the user's tmux.
-	err := store.WriteFile(filepath.Join(d.dirs.Config, config.UserTOML), []byte("[spawn]\nmux = \"pty\"\n"))
+	err := store.WriteFile(filepath.Join(d.dirs.Config, config.UserTOML), []byte("[spawn]\nmux = 'pty'\n[notify]\ndesktop = false\n"))
 	for name, content := range d.scenario.Files {
 		err = errors.Join(err, store.WriteFile(filepath.Join(d.cwd, name), []byte(content)))
 	}

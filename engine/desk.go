@@ -28,7 +28,7 @@ func (e *Engine) Watch(ctx context.Context, show func(models.Snapshot)) error {
 			h := e.newHost()
 			e.sitAt(h)
 			go func() { _ = h.Watch(ctx, show) }()
-			h.run(ctx, seat)
+			h.run(ctx, seat, h.supervisor.Run)
 			break
 		}
 		if !errors.Is(err, ipc.ErrTaken) {
@@ -64,7 +64,13 @@ func (e *Engine) Preview(ctx context.Context, request string) (models.Preview, e
 
 // Answer settles a request. No command calls it: only a key in the app does.
 func (e *Engine) Answer(ctx context.Context, answer models.Answer) error {
-	return e.currentDesk().Answer(ctx, answer)
+	desk := e.currentDesk()
+	if h, hosting := desk.(*host); hosting { // no socket stands between to ask this
+		if err := h.Admit(os.Getpid()); err != nil {
+			return err
+		}
+	}
+	return desk.Answer(ctx, answer)
 }
 
 // RuleText returns what an "allow always" would write, and where.
@@ -82,6 +88,15 @@ func (e *Engine) Browse(ctx context.Context, page string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return url, e.Visit(url)
+}
+
+// Visit opens a web address in the user's browser.
+func (e *Engine) Visit(url string) error {
+	// It may come from a service, and an opener would also run a file or take a flag.
+	if !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
+		return fmt.Errorf("%q is not a web address", url)
+	}
 	opener := map[bool]string{true: "open", false: "xdg-open"}[runtime.GOOS == "darwin"]
 	browser, err := proc.Detach(proc.Cmd{Argv: []string{cmp.Or(os.Getenv("BROWSER"), opener), url}, Env: os.Environ()})
 	if err == nil {
@@ -97,7 +112,7 @@ func (e *Engine) Browse(ctx context.Context, page string) (string, error) {
 		}
 	}
 	if err != nil {
-		return url, fmt.Errorf("no browser opened (%w); set BROWSER, or go to %s", err, url)
+		return fmt.Errorf("no browser opened (%w); set BROWSER, or go to %s", err, url)
 	}
-	return url, nil
+	return nil
 }

@@ -7,7 +7,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"jig/config"
@@ -16,6 +19,7 @@ import (
 	"jig/engine/git"
 	"jig/engine/ipc"
 	"jig/engine/mux"
+	"jig/engine/mux/herdr"
 	"jig/engine/mux/pty"
 	"jig/engine/mux/tmux"
 	"jig/engine/proc"
@@ -42,6 +46,8 @@ type Engine struct {
 	// changes counts the spawns and removals under way, which Close waits for.
 	changes sync.RWMutex
 
+	kept kept
+
 	mu   sync.Mutex
 	desk ipc.Desk // nil unless Watch runs
 }
@@ -62,7 +68,7 @@ func New(dirs store.Dirs, cwd string, agents ...agent.Agent) *Engine {
 	g := git.New(proc.Run, dirs.Trusted)
 	return &Engine{dirs: dirs, cwd: cwd, workers: &worker.Manager{
 		Dirs: dirs, Run: proc.Run, Git: g, Trees: worktree.New(g, dirs.Rescue()), Agents: agents,
-		Muxes: []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand})},
+		Muxes: []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand}), herdr.New()},
 		Jig:   func() (string, error) { return lastingPath(dirs) },
 	}}
 }
@@ -73,6 +79,15 @@ func (e *Engine) Close() {
 	defer e.changes.Unlock()
 }
 
+// Changing reports whether Close would have to wait.
+func (e *Engine) Changing() bool {
+	if !e.changes.TryLock() {
+		return true
+	}
+	e.changes.Unlock()
+	return false
+}
+
 // Here returns the repository that jig was started in, or the zero Repo.
 func (e *Engine) Here() models.Repo {
 	at, _ := e.locate("")
@@ -81,6 +96,9 @@ func (e *Engine) Here() models.Repo {
 
 // locate finds the repository that holds dir, or else the starting folder.
 func (e *Engine) locate(dir string) (git.Location, error) {
+	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
+		dir = filepath.Join(e.dirs.Home, rest)
+	}
 	if dir = cmp.Or(dir, e.cwd); dir == "" {
 		return git.Location{}, errors.New("the current folder no longer exists; cd into a git repository")
 	}
@@ -106,6 +124,13 @@ func (e *Engine) notWorkers(pid int) error {
 		return errors.New("a worker's process cannot stand in for a person; run jig in a terminal of your own")
 	}
 	return nil
+}
+
+// LogLevel is how much JIG_LOG asks to be told: by default, only warnings.
+func LogLevel() slog.Level {
+	level := slog.LevelWarn
+	_ = level.UnmarshalText([]byte(os.Getenv("JIG_LOG")))
+	return level
 }
 
 // Keep runs a worker's keeper, and returns its agent's exit code.

@@ -3,6 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,28 +16,44 @@ import (
 	"jig/engine/approval"
 	"jig/engine/ipc"
 	"jig/engine/proc"
-	"jig/engine/record"
 	"jig/engine/supervisor"
+	"jig/engine/supervisor/journal"
 	"jig/models"
 )
 
 // host is the part of the engine that only one process runs at a time.
 type host struct {
 	*approval.Queue
-	engine *Engine
-	poke   chan struct{}
+	engine  *Engine
+	poke    chan struct{}
+	started time.Time
+	// stop ends a daemon. It is nil in the app, which ends when its person quits.
+	stop func()
+
+	supervisor *supervisor.Supervisor
+	journal    *journal.File
+	log        *slog.Logger
+	deliveries sync.WaitGroup
 
 	mu      sync.Mutex
 	workers []models.Worker // nil until the first look
 	trouble string
+	news    []models.Notification
+	told    int
 	// changed is closed, and replaced, whenever the snapshot changes.
 	changed chan struct{}
 	// askers holds, by request, the process of an agent that jig did not start.
 	askers map[string]int
 }
 
-func (e *Engine) newHost() *host {
-	h := &host{engine: e, poke: make(chan struct{}, 1), changed: make(chan struct{}), askers: map[string]int{}}
+// newHost returns a host whose log also goes to echo.
+func (e *Engine) newHost(echo ...io.Writer) *host {
+	h := &host{
+		engine: e, poke: make(chan struct{}, 1), changed: make(chan struct{}), askers: map[string]int{},
+		started: time.Now(), journal: &journal.File{Dir: e.dirs.Logs()},
+	}
+	h.log = journal.Logger(min(LogLevel(), slog.LevelInfo), append(echo, h.journal)...)
+	h.supervisor = &supervisor.Supervisor{Dirs: e.dirs, World: world{e, h.notify}, Log: h.log}
 	h.Queue = &approval.Queue{
 		Describe: approval.Previewer{Push: e.workers.Git.PushPreview}.Describe,
 		Remember: func(rules ...models.Rule) error { return config.AddAlways(e.dirs.Config, rules...) },
@@ -49,33 +68,46 @@ func (e *Engine) newHost() *host {
 	return h
 }
 
-// run serves the seat and follows the workers until ctx ends.
-func (h *host) run(ctx context.Context, seat *ipc.Seat) {
+// run serves the seat and follows the workers for as long as ticking goes on.
+// The seat is left last, so that two hosts never act at once.
+func (h *host) run(ctx context.Context, seat *ipc.Seat, ticking func(context.Context)) {
 	e := h.engine
+	defer h.journal.Close()
+	defer h.deliveries.Wait()
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(h.log)
+	h.log.Info("started", "pid", os.Getpid(), "version", Version(), "app", h.stop == nil)
+	defer h.log.Info("stopped")
+	for _, problem := range e.Problems() {
+		h.log.Warn("config", "problem", problem)
+	}
 	monitor := supervisor.Monitor{Workers: e.workers, Silence: e.silences(), Publish: func(workers []models.Worker, trouble string) {
 		h.update(func() { h.workers, h.trouble = workers, trouble })
 	}}
+	serving, leave := context.WithCancel(context.WithoutCancel(ctx))
 	var parts sync.WaitGroup
-	parts.Go(func() { seat.Serve(ctx, h) })
-	parts.Go(func() { monitor.Run(ctx, h.poke) })
-	parts.Go(func() { e.tidy(ctx) })
+	parts.Go(func() { seat.Serve(serving, h) })
+	parts.Go(func() { monitor.Run(serving, h.poke) })
+	ticking(ctx)
+	leave()
 	parts.Wait()
 }
 
-// tidy applies the retentions, now and then daily. What fails is tried again.
-func (e *Engine) tidy(ctx context.Context) {
-	for {
-		// The default stands in for a broken value, and may be the shorter.
-		if cfg := e.configOf(""); len(cfg.Problems) == 0 {
-			_ = record.Prune(e.dirs, time.Now(), cfg.Records.RetentionDays)
-		}
-		_ = e.workers.Trees.Prune(ctx, time.Now())
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(24 * time.Hour):
-		}
+// Status implements ipc.Handler.
+func (h *host) Status() models.DaemonStatus {
+	status := h.supervisor.Status(h.started)
+	status.Pid, status.App, status.Version = os.Getpid(), h.stop == nil, Version()
+	status.Log, _ = journal.Latest(h.journal.Dir)
+	return status
+}
+
+// Stop implements ipc.Handler.
+func (h *host) Stop() error {
+	if h.stop == nil {
+		return fmt.Errorf("the app (pid %d) hosts the daemon; quit the app to stop it", os.Getpid())
 	}
+	h.stop()
+	return nil
 }
 
 func (h *host) update(change func()) {
@@ -90,7 +122,7 @@ func (h *host) update(change func()) {
 func (h *host) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	for {
 		h.mu.Lock()
-		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: h.trouble, Host: os.Getpid()}, h.changed
+		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: h.trouble, Host: os.Getpid(), News: h.news, Told: h.told}, h.changed
 		h.mu.Unlock()
 		if snapshot.Requests = h.Requests(); snapshot.Workers != nil {
 			show(snapshot)
@@ -114,6 +146,7 @@ func (h *host) Ask(ctx context.Context, pid int, request models.Request, call mo
 		defer h.mu.Unlock()
 		delete(h.askers, request.ID)
 	}()
+	h.announce(request)
 	return h.Queue.Ask(ctx, request, call)
 }
 

@@ -76,7 +76,7 @@ func (e *Engine) Unattended() (n int) {
 	}
 	logs, _ := worker.NewRoster(e.dirs).Refresh()
 	for _, l := range logs {
-		if !l.Worker(time.Now(), time.Hour).State.Ended() {
+		if !l.Worker(time.Now(), time.Hour).AgentState.Ended() {
 			n++
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"jig/engine/git"
@@ -22,14 +20,11 @@ const timelineLength = 500
 func (e *Engine) Spawn(ctx context.Context, s models.Spawn) (models.Worker, error) {
 	e.changes.RLock()
 	defer e.changes.RUnlock()
-	if rest, ok := strings.CutPrefix(s.Dir, "~/"); ok {
-		s.Dir = filepath.Join(e.dirs.Home, rest)
-	}
 	at, err := e.locate(s.Dir)
 	if err != nil {
 		return models.Worker{}, err
 	}
-	s.Dir = cmp.Or(s.Dir, e.cwd)
+	s.Dir = cmp.Or(at.Root, at.GitDir)
 	log, err := e.workers.Spawn(ctx, at.Repo, e.configOf(at.Repo.Checkout), s)
 	if untrusted := new(git.UntrustedError); errors.As(err, &untrusted) {
 		err = &models.UntrustedError{Repo: at.Repo, Programs: untrusted.Programs}
@@ -41,7 +36,7 @@ func (e *Engine) Spawn(ctx context.Context, s models.Spawn) (models.Worker, erro
 }
 
 func (e *Engine) silence(repo models.Repo) time.Duration {
-	return time.Duration(e.configOf(repo.Checkout).Health.SilenceThresholdSeconds) * time.Second
+	return e.configOf(repo.Checkout).Health.Silence()
 }
 
 // silences is silence with a short memory, for one goroutine that asks often.

@@ -35,6 +35,8 @@ type Call struct {
 	Command string `json:"command,omitempty"`
 	// Path is what a file tool acts on, as the agent wrote it.
 	Path string `json:"path,omitempty"`
+	// Glob picks the files that a grep or find call looks at.
+	Glob string `json:"glob,omitempty"`
 	// URL is what a fetch call reads.
 	URL string `json:"url,omitempty"`
 	// Content is the whole new text of a write call.

@@ -21,6 +21,17 @@ const (
 	EventScreen   EventType = "screen" // Activity, Seen
 )
 
+// Events that the daemon supplies.
+const (
+	EventPull      EventType = "pull"      // Pull, nil if there is none
+	EventDoubt     EventType = "doubt"     // Text: why the lookup failed
+	EventNudging   EventType = "nudging"   // Nudge, Comments: it is about to be typed
+	EventNudged    EventType = "nudged"    // Nudge: the agent took it
+	EventUnheard   EventType = "unheard"   // Nudge, Text: it did not
+	EventEscalated EventType = "escalated" // Nudge, none for a failure: a person was told
+	EventKept      EventType = "kept"      // Text: why cleanup left it
+)
+
 // Events that an agent's hooks supply.
 const (
 	EventSession  EventType = "session"  // Session
@@ -50,8 +61,12 @@ type Event struct {
 	Hash     string    `json:"hash,omitempty"`
 	// Text names a call by its tool and action or file, never by its arguments,
 	// which can hold a secret.
-	Text     string   `json:"text,omitempty"`
-	Activity Activity `json:"activity,omitempty"`
+	Text     string       `json:"text,omitempty"`
+	Activity Activity     `json:"activity,omitempty"`
+	Pull     *PullRequest `json:"pull,omitempty"`
+	Nudge    NudgeType    `json:"nudge,omitempty"`
+	// Comments holds the ids of the feedback that a nudge passes on.
+	Comments []string `json:"comments,omitempty"`
 	// Seen is how many reports the agent had made when its screen was read. The
 	// reading is void if it has made another since.
 	Seen int `json:"seen,omitempty"`

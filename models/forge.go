@@ -42,7 +42,19 @@ type PullRequest struct {
 	// Comments is the feedback from someone else that is still open.
 	Comments []Comment `json:"comments,omitempty"`
 	// Commits holds the hash and whole subject of each commit but merges.
-	Commits []Commit `json:"commits,omitempty"`
+	// jig uses them to fill BadCommits, and does not store them.
+	Commits    []Commit `json:"-"`
+	BadCommits []Commit `json:"badCommits,omitempty"`
+}
+
+// Problems names what is wrong with it, in the words of the HEALTH column.
+func (pr PullRequest) Problems() (names []string) {
+	for i, bad := range []bool{pr.Checks == Unhealthy, pr.Merges == Unhealthy, len(pr.Comments) > 0, len(pr.BadCommits) > 0} {
+		if bad {
+			names = append(names, []string{"ci", "conflicts", "reviews", "commits"}[i])
+		}
+	}
+	return names
 }
 
 // Check is a failed check.

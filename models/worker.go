@@ -1,6 +1,10 @@
 package models
 
-import "time"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
 // State is where a worker stands.
 type State string
@@ -14,9 +18,15 @@ const (
 	Stalled  State = "stalled"
 	Exited   State = "exited"
 	Failed   State = "failed"
+
+	// These come from its pull request.
+	Draft    State = "draft"
+	InReview State = "review"
+	Merged   State = "merged"
+	Closed   State = "closed"
 )
 
-// Ended reports whether the worker has no program running.
+// Ended reports whether a worker whose AgentState this is has no program running.
 func (s State) Ended() bool { return s == Exited || s == Failed }
 
 // Origin is what is fixed about a worker when it is spawned.
@@ -30,6 +40,8 @@ type Origin struct {
 	Agent   string   `json:"agent,omitempty"`
 	Command []string `json:"command,omitempty"`
 	Task    string   `json:"task,omitempty"`
+	// Issue is the key of the issue that the task came from.
+	Issue string `json:"issue,omitempty"`
 }
 
 // Worker is one agent in its own worktree and terminal, as it stands now.
@@ -42,7 +54,13 @@ type Worker struct {
 	RepoLabel string    `json:"repoLabel"`
 	Created   time.Time `json:"created"`
 	State     State     `json:"state"`
-	Since     time.Time `json:"since"`
+	// AgentState is what State would be if there were no pull request.
+	AgentState State     `json:"agentState"`
+	Since      time.Time `json:"since"`
+	// Pull is its pull request as last seen. Doubt, if set, says why that, or
+	// there being none, may no longer be so.
+	Pull  *PullRequest `json:"pull,omitempty"`
+	Doubt string       `json:"doubt,omitempty"`
 	// Note explains the state where that helps: an exit code, an error.
 	Note string `json:"note,omitempty"`
 	// Ungoverned is set for a live program whose hooks have not reported.
@@ -53,10 +71,24 @@ type Worker struct {
 	Events int `json:"events"`
 }
 
+// Health is the HEALTH column.
+func (w Worker) Health() string {
+	switch {
+	case w.Doubt != "":
+		return "?"
+	case w.Pull == nil || w.Pull.State.Ended():
+		return "-"
+	default:
+		return cmp.Or(strings.Join(w.Pull.Problems(), " "), "ok")
+	}
+}
+
 // Spawn asks for a new worker. Empty fields take their defaults.
 type Spawn struct {
 	Name, Agent, Task, Base string
 	Command                 []string
+	// Issue, if set, gives the task, which Task then adds to, and a default name.
+	Issue *Issue
 	// Dir is a folder inside the repository; the default is where jig started.
 	Dir string
 }
@@ -75,6 +107,9 @@ type Snapshot struct {
 	Requests []Request `json:"requests"`
 	// Host is the process that holds the engine's socket.
 	Host int `json:"host"`
+	// News holds the host's latest notifications, and Told counts all of them.
+	News []Notification `json:"news,omitempty"`
+	Told int            `json:"told,omitempty"`
 	// Trouble, if set, says why the snapshot may be incomplete.
 	Trouble string `json:"trouble,omitempty"`
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +18,11 @@ import (
 var errNoTerminal = errors.New("the app needs a terminal; run it in one with nothing redirected, or use `jig ps` for a list")
 
 func options(e *engine.Engine, all bool) app.Options {
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // stderr is the screen; a host logs to its file
 	cfg, here := e.Config(), e.Here()
 	return app.Options{
 		Scope: workers.Scope{Here: here, All: all || here.GitDir == ""},
-		Theme: cfg.UI.Theme, AlwaysBrowse: cfg.Approvals.OpenInBrowser == "always", Pid: os.Getpid(), Now: time.Now,
+		Theme: cfg.UI.Theme, AlwaysBrowse: cfg.Approvals.OpenInBrowser == "always", Pid: os.Getpid(), Clock: ui.WallClock{},
 	}
 }
 
@@ -42,8 +43,12 @@ func runApp(ctx context.Context, e *engine.Engine, all bool) error {
 	if err := app.Run(ctx, e, e.Watch, options(e, all), notice); err != nil {
 		return err
 	}
+	if e.Changing() {
+		say("Waiting for a worker that is being started or removed…")
+		e.Close()
+	}
 	if n := e.Unattended(); n > 0 {
-		say("%s still running. Until you open jig again, calls that need you are denied.", ui.Count(n, "worker"))
+		say("%s still running. Calls that need you are denied until you open jig again, or run `jig daemon start`.", ui.Count(n, "worker"))
 	}
 	return nil
 }

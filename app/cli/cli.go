@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/supervisor/journal"
 	"jig/views/ui"
 )
 
@@ -58,6 +60,7 @@ func execute(args []string) (*cobra.Command, error) {
 	if len(args) == 2 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
 		return nil, runHook(args[1])
 	}
+	slog.SetDefault(journal.Logger(engine.LogLevel(), os.Stderr))
 	root := rootCommand()
 	root.SetArgs(args)
 	return root.ExecuteC()
@@ -70,25 +73,39 @@ func rootCommand() *cobra.Command {
 		Short: "Run many coding agents from one screen",
 		Long: "jig runs coding agents, each in its own git worktree, and puts their risky calls in front of you.\n\n" +
 			"With no command it opens the app. `jig demo` shows it with scripted workers, and `jig docs` is the manual.",
-		Version: version(), SilenceErrors: true, SilenceUsage: true,
+		Version: engine.Version(), SilenceErrors: true, SilenceUsage: true,
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error { return runApp(ctx, e, all) }),
 	}
 	root.Flags().BoolVarP(&all, "global", "g", false, "show the workers of all repositories")
-	for _, group := range []struct {
+	for _, part := range []struct {
 		title    string
 		commands []*cobra.Command
 	}{
 		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
 		{"The gate:", []*cobra.Command{rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), hooksCommand(), hookCommand()}},
 	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, command := range group.commands {
-			command.GroupID = group.title
+		root.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
+		for _, command := range part.commands {
+			command.GroupID = part.title
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(demoCommand(), docsCommand(), versionCommand())
+	root.AddCommand(daemonCommand(), demoCommand(), docsCommand(), versionCommand())
 	root.AddCommand(internalCommands()...)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	// Left alone, these two take any word and succeed.
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "completion":
+			command.RunE = takes(1, 0)
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
+	}
 	return root
 }
 
@@ -130,6 +147,11 @@ func failure(err error) error {
 	}
 }
 
+// group is a command that does nothing without one of its subcommands.
+func group(use, short string) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, RunE: takes(1, 0)}
+}
+
 // takes checks the number of arguments, and shows the usage if it is wrong.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
@@ -146,6 +168,7 @@ func say(format string, args ...any) {
 }
 
 func warnOfConfig(e *engine.Engine) {
+	slog.Info("config", "repository", e.Here().Checkout, "files", e.Config().Files)
 	for _, problem := range e.Problems() {
 		say("jig: warning: %s", problem)
 	}

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"jig/assets"
+	"jig/engine"
 )
 
 func docsCommand() *cobra.Command {
@@ -42,14 +42,6 @@ func listPages() {
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print jig's version", Args: takes(0, 0),
-		Run: func(*cobra.Command, []string) { printf("jig %s", version()) },
+		Run: func(*cobra.Command, []string) { printf("jig %s", engine.Version()) },
 	}
-}
-
-// version is what the Go tool stamped into the program: a tag or a commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -28,10 +28,7 @@ func runHook(agent string) error {
 }
 
 func hooksCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "hooks install|uninstall", Short: "Govern the agents that jig did not start", Args: takes(1, 0),
-		Run: func(*cobra.Command, []string) {}, // so that Args is checked
-	}
+	cmd := group("hooks install|uninstall", "Govern the agents that jig did not start")
 	set := func(use, short string, install bool, changed, unchanged string) {
 		cmd.AddCommand(&cobra.Command{
 			Use: use, Short: short, Args: takes(0, 0),

@@ -1,14 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"jig/engine"
 	"jig/models"
+	"jig/views/ui"
 )
 
 // psRow is a released format: fields may be added, and none changed.
@@ -30,6 +32,7 @@ type psRow struct {
 	Dirty      bool   `json:"dirty"`
 	Ungoverned bool   `json:"ungoverned"`
 	Note       string `json:"note"`
+	PRURL      string `json:"prUrl"`
 }
 
 func psCommand() *cobra.Command {
@@ -63,8 +66,14 @@ func psRows(workers []models.Worker) []psRow {
 	rows := make([]psRow, len(workers))
 	for i, w := range workers {
 		rows[i] = psRow{
-			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: "-",
-			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Note: w.Note,
+			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: w.Health(),
+			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Note: cmp.Or(w.Note, w.Doubt),
+		}
+		if w.Pull != nil {
+			rows[i].PR, rows[i].PRURL = &w.Pull.Number, w.Pull.URL
+		}
+		if w.Issue != "" {
+			rows[i].Issue = &w.Issue
 		}
 		if w.Progress != nil {
 			rows[i].Commits, rows[i].Dirty = &w.Progress.Commits, w.Progress.Dirty
@@ -79,26 +88,19 @@ func printWorkers(workers []models.Worker, qualified bool) {
 		return
 	}
 	header := []any{"WORKER", "STATE", "COMMITS", "PR", "HEALTH", "ISSUE"}
-	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note != "" || w.Ungoverned }) {
+	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note+w.Doubt != "" || w.Ungoverned }) {
 		header = append(header, "NOTE")
 	}
 	var t table
 	t.add(header...)
-	for _, row := range psRows(workers) {
-		commits := "-"
-		if row.Commits != nil {
-			commits = fmt.Sprint(*row.Commits)
-		}
-		if row.Dirty {
-			commits += "*"
-		}
+	for _, w := range workers {
 		if qualified {
-			row.Name = row.Repo + "/" + row.Name
+			w.Name = w.RepoLabel + "/" + w.Name
 		}
-		if row.Ungoverned {
-			row.Note = "ungoverned: no hook has reported"
+		if w.Ungoverned {
+			w.Note = cmp.Or(w.Note, "ungoverned: no hook has reported")
 		}
-		t.add(row.Name, row.State, commits, "-", row.Health, "-", row.Note)
+		t.add(w.Name, w.State, strings.TrimSpace(ui.CommitsOf(w)), ui.PullOf(w), w.Health(), cmp.Or(w.Issue, "-"), cmp.Or(w.Note, w.Doubt))
 	}
 	t.print("")
 }

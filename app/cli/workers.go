@@ -16,10 +16,11 @@ import (
 
 func spawnCommand() *cobra.Command {
 	var s models.Spawn
+	var issue string
 	cmd := &cobra.Command{
-		Use:     "spawn NAME [--agent A] [--prompt T] [--base REF] [-- COMMAND...]",
+		Use:     "spawn NAME [--agent A] [--prompt T] [--issue KEY] [--base REF] [-- COMMAND...]",
 		Short:   "Start a worker in a new worktree, on a branch of its name",
-		Example: "  jig spawn fix-login --prompt 'The login form loses its input on error'\n  jig spawn server --base release -- npm run dev",
+		Example: "  jig spawn fix-login --prompt 'The login form loses its input on error'\n  jig spawn --issue ENG-123\n  jig spawn server --base release -- npm run dev",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				args, s.Command = args[:dash], args[dash:]
@@ -27,12 +28,22 @@ func spawnCommand() *cobra.Command {
 			if len(s.Command) > 0 && (s.Agent != "" || s.Task != "") {
 				return usage("--agent and --prompt do not apply to a COMMAND; give it its own arguments")
 			}
+			if len(args) == 0 && issue != "" { // it is named after the issue
+				return nil
+			}
+			s.Name = strings.Join(args, "")
 			return takes(1, 1)(cmd, args)
 		},
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			warnOfConfig(e)
-			if s.Name = args[0]; e.Config().Worktree.OnCreate != "" {
-				say("Setting up %s…", s.Name)
+			if issue != "" {
+				found, err := e.Issue(ctx, issue)
+				if s.Issue = &found; err != nil {
+					return err
+				}
+			}
+			if e.Config().Worktree.OnCreate != "" {
+				say("Setting up…")
 			}
 			w, err := e.Spawn(ctx, s)
 			if err != nil {
@@ -47,6 +58,7 @@ func spawnCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&s.Agent, "agent", "", "the agent to run (default: spawn.agent, or the first that `jig status` lists)")
 	cmd.Flags().StringVar(&s.Task, "prompt", "", "the agent's task")
+	cmd.Flags().StringVar(&issue, "issue", "", "take the task, and the name if none is given, from an issue")
 	cmd.Flags().StringVar(&s.Base, "base", "", "where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
 	return cmd
 }

@@ -201,12 +201,12 @@ func TestQuestionsAndReasonsReachTheModel(t *testing.T) {
 	var day models.Day
 	testkit.Must(t, json.Unmarshal([]byte(m.Jig("records", "--json")), &day))
 	day.Total.WaitedMs = 0
-	equal(t, "today", day.Total, models.Tally{Calls: 2, Asks: 1, Blocks: 1, Turns: 3, Tokens: 3 * (scripted.InputTokens + scripted.OutputTokens)})
+	equal(t, "today", day.Total, models.Tally{Calls: 2, Asks: 2, Blocks: 1, Turns: 3, Tokens: 3 * (scripted.InputTokens + scripted.OutputTokens)})
 	if text := records(t, m); strings.Contains(text, "keep notes") || strings.Contains(text, "a new line") {
 		t.Errorf("the records hold a reason or an argument:\n%s", text)
 	}
 	app.Press("6")
-	app.Await("calls by hour", "api 2 1 1")
+	app.Await("calls by hour", "api 2 2 1")
 }
 
 func TestInstalledHooksGovernASessionThatJigDidNotStart(t *testing.T) {

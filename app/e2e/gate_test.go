@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -43,6 +44,12 @@ func TestTheHookFailsClosed(t *testing.T) {
 		if r := m.Hook(m.Bash(command)); r.Code != 0 || r.Decision != "deny" || !strings.Contains(r.Reason, reason) || len(r.Reason) > 1000 {
 			t.Errorf("%.40s: want a denial that says %q, got %.300v", command, reason, r)
 		}
+	}
+	for tool, input := range map[string]map[string]string{"Grep": {"pattern": "KEY", "glob": "**/.env*"}, "Glob": {"pattern": m.Home + "/.ssh/*"}} {
+		equal(t, tool, m.Hook(m.Payload("PreToolUse", tool, input)).Decision, "deny")
+	}
+	for tool, input := range map[string]map[string]string{"Grep": {"pattern": "KEY", "glob": "*.go"}, "Glob": {"pattern": "src/**/*.{ts,tsx}"}} {
+		equal(t, tool, m.Hook(m.Payload("PreToolUse", tool, input)), rig.Reply{})
 	}
 	equal(t, "an agent that jig does not know", m.Run(m.Bash("ls"), "hook", "other").Code, 2)
 }
@@ -115,7 +122,18 @@ func TestASecondAppAnswersAndTakesOver(t *testing.T) {
 
 	reply = m.Ask(t.Context(), m.Bash("gh pr merge 2"))
 	second.Await("Approvals 1")
+	m.Sleeper("api")
+	second.Await("api", "enter attach")
+	second.Press("Enter") // it takes over even while its person is attached to a worker
+	second.Await("ctrl+q")
 	killHost(t, m)
+	testkit.Eventually(t, func() error {
+		if hostPid(t, m) == 0 {
+			return errors.New("nothing has taken over")
+		}
+		return nil
+	})
+	second.Press("C-q")
 	second.Await("hosting the daemon", "Approvals 1")
 	second.Press("2")
 	second.Await("gh pr merge 2")

@@ -78,7 +78,7 @@ func TestAttachingFromTheAppHasAWayBack(t *testing.T) {
 		screen.Press("C-q")
 		screen.Await("n new", "got hi")
 		screen.Press("?")
-		screen.Await("Everywhere")
+		screen.Await("previous worker")
 	})
 }
 

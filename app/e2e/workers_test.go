@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 
 	"jig/app/e2e/rig"
+	"jig/engine/proc"
 	"jig/engine/testkit"
 )
 
@@ -58,6 +61,8 @@ func TestBadInputGetsItsFixAndLeavesNothing(t *testing.T) {
 	m.Refuses(2, "unknown flag", "ps", "--jsno")
 	m.Refuses(2, "spawn", "spwan")
 	m.Refuses(2, "install|uninstall", "hooks")
+	m.Refuses(2, "unknown command", "help", "spwan")
+	m.Refuses(2, "completion", "completion", "cobol")
 
 	m.Configure("[worktree]\non_create = 'touch made; echo no disk; exit 3'\n")
 	m.Refuses(1, "exit code 3; mend it and spawn again.\nno disk", "spawn", "api", "--", "cat")
@@ -325,4 +330,20 @@ func TestPsJSONKeepsItsFields(t *testing.T) {
 	} {
 		equal(t, field, string(rows[0][field]), want)
 	}
+}
+
+func TestNothingThatAWorkerStartedOutlivesItButAnotherWorker(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		testkit.Skip(t, "only Linux lets a keeper adopt orphans")
+	}
+	m := rig.Bare(t)
+	file := filepath.Join(m.Root, "pid")
+	m.Jig("spawn", "api", "--", "sh", "-c", `jig spawn helper -- cat; set -m; (trap '' HUP TERM; sleep 600 & echo $! > `+file+`); cat`)
+	m.AwaitFile(file, "\n")
+	pid, err := strconv.Atoi(strings.TrimSpace(testkit.Read(t, file)))
+	testkit.Must(t, err)
+	m.Jig("rm", "api")
+	equal(t, "the arguments of its background process", len(proc.Arguments(pid)), 0)
+	m.Jig("send", "helper", "still here")
 }

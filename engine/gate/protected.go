@@ -49,12 +49,12 @@ var (
 	}
 	guardedInHome = []string{
 		".local/bin", ".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
-		".kshrc", ".cshrc", ".tcshrc",
+		".kshrc", ".cshrc", ".tcshrc", ".codex", ".gemini", ".pi",
 	}
 	zshFiles = []string{".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zlogout"}
 	// These names are guarded in any folder.
 	ownNames     = []string{config.RepoFile, config.LocalFile, ".jig"}
-	guardedNames = []string{".git", ".envrc"}
+	guardedNames = []string{".git", ".envrc", ".codex", ".gemini", ".pi"}
 )
 
 // pathList collects protected paths.

@@ -61,9 +61,9 @@ func (c *inquiry) subjects() ([]subject, error) {
 	case models.ToolWrite, models.ToolEdit:
 		s.Files, err = c.toolFile(c.call.Path, shell.File{Access: shell.Writes})
 	case models.ToolGrep:
-		s.Files, err = c.toolFile(cmp.Or(c.call.Path, "."), shell.File{Access: shell.Reads, Recursive: true})
+		s.Files, err = c.searched(shell.File{Access: shell.Reads, Recursive: true})
 	case models.ToolFind, models.ToolList:
-		s.Files, err = c.toolFile(cmp.Or(c.call.Path, "."), shell.File{Access: shell.Lists})
+		s.Files, err = c.searched(shell.File{Access: shell.Lists})
 	case models.ToolFetch:
 		if u, bad := url.Parse(c.call.URL); bad == nil && u.Scheme == "file" {
 			s.Files, err = c.toolFile(u.Path, shell.File{Access: shell.Reads})
@@ -76,6 +76,25 @@ func (c *inquiry) subjects() ([]subject, error) {
 		s.Action = action
 	}
 	return []subject{s}, err
+}
+
+// searched is the folder of a search, and the place that its glob names before
+// any wildcard: a glob can lead out of the folder, or pick out a .env file.
+func (c *inquiry) searched(file shell.File) ([]shell.File, error) {
+	dir := cmp.Or(c.call.Path, ".")
+	files, err := c.toolFile(dir, file)
+	named := strings.TrimLeft(strings.TrimPrefix(c.call.Glob, "**/"), "*")
+	if i := strings.IndexAny(named, "*?[{"); i >= 0 {
+		named = named[:i]
+	}
+	if err != nil || strings.TrimSpace(named) == "" {
+		return files, err
+	}
+	if !strings.HasPrefix(named, "/") && !strings.HasPrefix(named, "~/") {
+		named = dir + "/" + named
+	}
+	more, err := c.toolFile(named, shell.File{Access: file.Access})
+	return append(files, more...), err
 }
 
 func (c *inquiry) toolFile(path string, file shell.File) ([]shell.File, error) {

@@ -14,6 +14,8 @@ import (
 
 const (
 	retryEvery = 25 * time.Millisecond
+	// promptly is how soon a host answers what takes it no work.
+	promptly = 3 * time.Second
 	// takeoverGrace is how long a waiting hook looks for the next host.
 	takeoverGrace = 3 * time.Second
 )
@@ -46,7 +48,7 @@ func (c Client) Ask(ctx context.Context, request models.Request, call models.Cal
 		case ctx.Err() != nil:
 			return models.Answer{}, ctx.Err()
 		case errors.Is(err, ErrNoHost) && time.Now().Before(giveUp):
-			pause(ctx, retryEvery)
+			time.Sleep(retryEvery)
 		case err != nil:
 			return models.Answer{}, err
 		case answer == nil || answer.Request != request.ID:
@@ -68,21 +70,37 @@ func (c Client) Watch(ctx context.Context, show func(models.Snapshot)) error {
 }
 
 // Preview implements Desk.
-func (c Client) Preview(ctx context.Context, request string) (preview models.Preview, err error) {
-	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
-	defer cancel()
-	err = c.call(ctx, message{Op: opPreview, ID: request}, func(r reply) bool {
-		preview = *cmp.Or(r.Preview, &preview)
-		return false
-	})
-	return preview, err
+func (c Client) Preview(ctx context.Context, request string) (models.Preview, error) {
+	r, err := c.once(ctx, ioTimeout, message{Op: opPreview, ID: request})
+	return *cmp.Or(r.Preview, &models.Preview{}), err
 }
 
 // Answer implements Desk.
 func (c Client) Answer(ctx context.Context, answer models.Answer) error {
-	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
+	_, err := c.once(ctx, ioTimeout, message{Op: opAnswer, Answer: &answer})
+	return err
+}
+
+// Status asks the host how it is.
+func (c Client) Status(ctx context.Context) (models.DaemonStatus, error) {
+	r, err := c.once(ctx, promptly, message{Op: opStatus})
+	return *cmp.Or(r.Status, &models.DaemonStatus{}), err
+}
+
+// Stop asks the host to stop. It may hang up instead of replying.
+func (c Client) Stop(ctx context.Context) error {
+	_, err := c.once(ctx, promptly, message{Op: opStop})
+	return err
+}
+
+func (c Client) once(ctx context.Context, timeout time.Duration, m message) (only reply, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return c.call(ctx, message{Op: opAnswer, Answer: &answer}, func(reply) bool { return false })
+	err = c.call(ctx, m, func(r reply) bool {
+		only = r
+		return false
+	})
+	return only, err
 }
 
 func (c Client) call(ctx context.Context, m message, each func(reply) (more bool)) error {

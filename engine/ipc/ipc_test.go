@@ -19,7 +19,7 @@ import (
 
 // echo allows every request, with its own name as the reason.
 type echo struct {
-	ipc.Desk
+	ipc.Handler
 	name string
 }
 

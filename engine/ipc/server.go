@@ -32,6 +32,8 @@ type Handler interface {
 	Ask(ctx context.Context, pid int, request models.Request, call models.Call) (models.Answer, error)
 	// Admit returns an error if the process may not act as a person's screen.
 	Admit(pid int) error
+	Status() models.DaemonStatus
+	Stop() error
 }
 
 // Serve answers connections until ctx ends, and then leaves the seat.
@@ -43,7 +45,7 @@ func (s *Seat) Serve(ctx context.Context, h Handler) {
 	for ctx.Err() == nil {
 		conn, err := s.listener.Accept()
 		if err != nil {
-			pause(ctx, retryEvery) // out of descriptors, or closing
+			time.Sleep(retryEvery) // out of descriptors, or closing
 			continue
 		}
 		conns.Go(func() { serve(ctx, conn.(*net.UnixConn), h) })
@@ -87,7 +89,7 @@ func dispatch(ctx context.Context, conn *net.UnixConn, m message, h Handler, sen
 	if err != nil {
 		return err
 	}
-	if m.Op != opAsk {
+	if m.Op != opAsk && m.Op != opStatus {
 		if err := h.Admit(pid); err != nil {
 			return err
 		}
@@ -104,6 +106,10 @@ func dispatch(ctx context.Context, conn *net.UnixConn, m message, h Handler, sen
 		*r.Preview, err = h.Preview(ctx, m.ID)
 	case m.Op == opAnswer && m.Answer != nil:
 		err = h.Answer(ctx, *m.Answer)
+	case m.Op == opStatus:
+		r.Status = new(h.Status())
+	case m.Op == opStop:
+		err = h.Stop()
 	default:
 		err = fmt.Errorf("%.40q is not a whole message that this jig knows", m.Op)
 	}
@@ -125,11 +131,4 @@ func peer(conn *net.UnixConn) (pid int, err error) {
 		return 0, fmt.Errorf("cannot tell who is at the other end of the socket: %w", err)
 	}
 	return pid, nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -26,6 +26,8 @@ const (
 	opWatch   op = "watch"
 	opPreview op = "preview"
 	opAnswer  op = "answer"
+	opStatus  op = "status"
+	opStop    op = "stop"
 )
 
 type message struct {
@@ -42,9 +44,10 @@ type reply struct {
 	V     int    `json:"v"`
 	Error string `json:"error,omitempty"`
 
-	Answer   *models.Answer   `json:"answer,omitempty"`
-	Snapshot *models.Snapshot `json:"snapshot,omitempty"`
-	Preview  *models.Preview  `json:"preview,omitempty"`
+	Answer   *models.Answer       `json:"answer,omitempty"`
+	Snapshot *models.Snapshot     `json:"snapshot,omitempty"`
+	Preview  *models.Preview      `json:"preview,omitempty"`
+	Status   *models.DaemonStatus `json:"status,omitempty"`
 }
 
 func mismatch(other int) error {

@@ -1,8 +1,10 @@
 package proc
 
 import (
+	"context"
 	"errors"
 	"iter"
+	"os"
 	"syscall"
 )
 
@@ -11,7 +13,7 @@ import (
 func Lineage(pid int) iter.Seq2[[]string, int] {
 	return func(yield func([]string, int) bool) {
 		for ; pid > 0; pid = parent(pid) {
-			if !yield(arguments(pid), pid) || pid == 1 {
+			if !yield(Arguments(pid), pid) || pid == 1 {
 				return
 			}
 		}
@@ -21,8 +23,18 @@ func Lineage(pid int) iter.Seq2[[]string, int] {
 // Alive reports whether a process with this id exists.
 func Alive(pid int) bool { return pid > 0 && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
 
-// WaitReaping is Wait for a process that has called AdoptOrphans: it also
-// collects every other child that ends meanwhile.
+// Ward starts c on this process's terminal. On Linux, all that c starts stays
+// below this process even when orphaned, and c dies if this process is killed.
+func Ward(c Cmd) (*Process, error) {
+	cmd, err := c.command(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Stdin, os.Stdout, os.Stderr, guardian()
+	return &Process{cmd}, cmd.Start()
+}
+
+// WaitReaping is Wait for a Ward: it also collects the orphans that end meanwhile.
 func (p *Process) WaitReaping() int {
 	for {
 		var status syscall.WaitStatus

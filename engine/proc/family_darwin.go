@@ -3,12 +3,16 @@ package proc
 import (
 	"encoding/binary"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// AdoptOrphans does nothing: on macOS every orphan goes to launchd.
-func AdoptOrphans() {}
+// guardian can promise nothing: on macOS every orphan goes to launchd.
+func guardian() *syscall.SysProcAttr { return nil }
+
+// Children is empty, since no orphan is adopted.
+func Children() map[int][]int { return nil }
 
 func parent(pid int) int {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
@@ -18,7 +22,8 @@ func parent(pid int) int {
 	return int(info.Eproc.Ppid)
 }
 
-func arguments(pid int) []string {
+// Arguments returns a process's arguments, or nil where they cannot be read.
+func Arguments(pid int) []string {
 	// The layout is a count, the program's path, padding, then the arguments.
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)
 	if err != nil || len(raw) < 4 {

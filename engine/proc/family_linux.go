@@ -5,26 +5,50 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// AdoptOrphans keeps every descendant below this process, even one whose
-// parent ends.
-func AdoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+// guardian has this process adopt its descendants' orphans, and returns the
+// attributes with which a child dies when this process does.
+func guardian() *syscall.SysProcAttr {
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+}
+
+// Children maps each process to those of its children that have not ended.
+func Children() map[int][]int {
+	children := map[int][]int{}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if ppid, ended := stat(pid); !ended {
+				children[ppid] = append(children[ppid], pid)
+			}
+		}
+	}
+	return children
+}
 
 func parent(pid int) int {
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	// The process's name comes first, in brackets, and may hold any text.
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) < 2 {
-		return 0
-	}
-	ppid, _ := strconv.Atoi(string(fields[1]))
+	ppid, _ := stat(pid)
 	return ppid
 }
 
-func arguments(pid int) []string {
+func stat(pid int) (ppid int, ended bool) {
+	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	// The process's name comes first, in brackets, and may hold any text.
+	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
+	if len(fields) < 2 {
+		return 0, true
+	}
+	ppid, _ = strconv.Atoi(string(fields[1]))
+	return ppid, fields[0][0] == 'Z'
+}
+
+// Arguments returns a process's arguments, or nil where they cannot be read.
+func Arguments(pid int) []string {
 	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
 	if len(line) == 0 {
 		return nil

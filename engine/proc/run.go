@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -89,7 +90,10 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	// A child left in the background may hold the pipes open for ever.
 	cmd.WaitDelay = time.Second
 
+	began := time.Now()
 	err = cmd.Run()
+	// Arguments can hold a secret.
+	slog.Debug("ran", "program", cmd.Path, "dir", c.Dir, "took", time.Since(began), "ok", err == nil)
 	res := Result{Stdout: stdout.data, Stderr: stderr.bytes(), Truncated: stdout.cut}
 	name := filepath.Base(c.Argv[0])
 	var exit *exec.ExitError

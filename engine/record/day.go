@@ -70,7 +70,7 @@ func count(t *models.Tally, r models.Record) {
 	}
 	t.Calls++
 	t.WaitedMs += r.WaitedMs
-	if r.Decision == models.Ask {
+	if r.Approval != "" {
 		t.Asks++
 	}
 	switch r.Outcome {

@@ -65,6 +65,9 @@ func (d Dirs) Sessions() string { return filepath.Join(d.State, "sessions") }
 // Rescue holds the work that removals saved.
 func (d Dirs) Rescue() string { return filepath.Join(d.State, "rescue") }
 
+// Logs holds the daemon's activity logs.
+func (d Dirs) Logs() string { return filepath.Join(d.State, "logs") }
+
 // Terminals holds the sockets and last screens of jig's own terminals.
 func (d Dirs) Terminals() string { return filepath.Join(d.State, "terminals") }
 

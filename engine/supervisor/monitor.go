@@ -1,11 +1,10 @@
-// Package supervisor keeps an up-to-date view of all workers. It is driven by
-// file notifications, and while workers are idle it starts no process.
 package supervisor
 
 import (
 	"context"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,9 +25,12 @@ const (
 	// gitEvery paces git for one busy worker; gitAtOnce, for all together.
 	gitEvery  = 2 * time.Second
 	gitAtOnce = 2
+	// recountEvery paces git for the workers whose edits no hook announces, one at a time.
+	recountEvery = 10 * time.Second
 )
 
-// Monitor follows the workers for as long as it runs.
+// Monitor follows the workers for as long as it runs. While they are idle it
+// starts no process.
 type Monitor struct {
 	Workers *worker.Manager
 	// Silence returns how long a worker in a repository may be silent.
@@ -38,15 +40,16 @@ type Monitor struct {
 
 	// The rest belongs to Run's goroutine. Slow work runs beside it and sends
 	// back a function for it to call.
-	roster   *worker.Roster
-	files    *fsnotify.Watcher
-	tracked  map[string]*tracked
-	results  chan func()
-	jobs     sync.WaitGroup
-	gitJobs  int
-	nextLook time.Time
-	looking  bool
-	shown    *view
+	roster      *worker.Roster
+	files       *fsnotify.Watcher
+	tracked     map[string]*tracked
+	results     chan func()
+	jobs        sync.WaitGroup
+	gitJobs     int
+	nextLook    time.Time
+	nextRecount time.Time
+	looking     bool
+	shown       *view
 }
 
 type view struct {
@@ -124,6 +127,7 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 	known := m.tracked
 	m.tracked = make(map[string]*tracked, len(logs))
 	var doubtful []*worker.Log
+	var unheard []*tracked
 	for _, l := range logs {
 		t := known[l.Folder.ID()]
 		if t == nil || !t.created.Equal(l.Created) {
@@ -137,8 +141,14 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 			doubtful = append(doubtful, l.Copy())
 		}
 		w := l.Worker(now, m.Silence(l.Origin.Repo))
-		w.Progress = t.progress
+		if w.Progress = t.progress; w.Ungoverned {
+			unheard = append(unheard, t)
+		}
 		next.workers = append(next.workers, w)
+	}
+	if unheard != nil && now.After(m.nextRecount) {
+		slices.MinFunc(unheard, func(a, b *tracked) int { return a.nextGit.Compare(b.nextGit) }).counted = -1
+		m.nextRecount = now.Add(recountEvery)
 	}
 	if doubtful != nil {
 		m.looking = true

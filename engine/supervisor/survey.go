@@ -1,15 +1,21 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"jig/engine/ipc"
 	"jig/engine/worker"
 	"jig/models"
 )
+
+// staleAfter is how long what GitHub said holds once nothing ticks.
+const staleAfter = 10 * time.Minute
 
 // Survey looks once at the workers of the chosen repositories, with no engine
 // running. An error comes beside the workers that could be read.
@@ -36,11 +42,15 @@ func Survey(ctx context.Context, m *worker.Manager, silence func(models.Repo) ti
 	m.Observe(ctx, doubtful)
 	jobs.Wait()
 
+	stamp, missing := os.Stat(tickStamp(m.Dirs))
+	stale := (missing != nil || time.Since(stamp.ModTime()) > staleAfter) && ipc.Host(m.Dirs) == 0
 	workers := make([]models.Worker, 0, len(logs))
 	for i, l := range logs {
 		if l.Refresh() == nil && l.Origin != nil {
 			w := l.Worker(time.Now(), silence(l.Origin.Repo))
-			w.Progress = progress[i]
+			if w.Progress = progress[i]; stale && w.Pull != nil && !w.Pull.State.Ended() {
+				w.Doubt = cmp.Or(w.Doubt, "GitHub has not been asked lately; open `jig` or run `jig daemon start`")
+			}
 			workers = append(workers, w)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"time"
 
+	"jig/engine/nudge"
 	"jig/models"
 )
 
@@ -37,7 +38,17 @@ type Fold struct {
 	// Events counts all lines; Reports, the agent's; Prompts, its prompts.
 	Events, Reports, Prompts int
 
+	// Pull is its pull request as last seen; Doubt, why the last lookup failed.
+	Pull   *models.PullRequest
+	Doubt  string
+	Nudges nudge.Ledger
+	// Kept says why cleanup left it. Restored is set once a person has brought
+	// it back, and FailureTold once they have been told that it failed.
+	Kept                  string
+	Restored, FailureTold bool
+
 	stage    stage
+	crashed  bool
 	note     string
 	reported bool // by this run's hooks
 	activity models.Activity
@@ -58,7 +69,18 @@ func (f *Fold) Apply(e models.Event) {
 	if e.V != models.EventVersion {
 		return
 	}
+	defer f.Nudges.Apply(e)
 	switch e.Type {
+	case models.EventPull:
+		if f.Pull, f.Doubt = e.Pull, ""; e.Pull == nil || !e.Pull.State.Ended() {
+			f.Kept = ""
+		}
+	case models.EventDoubt:
+		f.Doubt = e.Text
+	case models.EventKept:
+		f.Kept = e.Text
+	case models.EventEscalated:
+		f.FailureTold = f.FailureTold || e.Nudge == ""
 	case models.EventSpawned:
 		if f.Origin == nil {
 			f.Origin, f.Created = e.Origin, e.Time
@@ -73,9 +95,10 @@ func (f *Fold) Apply(e models.Event) {
 		f.Keeper = e.Pid
 	case models.EventExited:
 		f.enter(exited, e, exitNote(e))
+		f.crashed = e.Code != 0 && e.Text == ""
 	case models.EventRestored:
 		f.enter(exited, e, "restored")
-		f.Terminal = nil
+		f.Terminal, f.Restored, f.Kept = nil, true, ""
 	case models.EventCommit:
 		f.Head = e.Hash
 	case models.EventScreen:
@@ -98,6 +121,10 @@ func (f *Fold) report(e models.Event) {
 		}
 	case models.EventPrompt:
 		f.Session, f.Prompts = e.Session, f.Prompts+1
+		// The echo of jig's own nudge is no sign of life in the middle of a turn.
+		if f.Nudges.Echoing() && f.activity == models.Busy {
+			e.Time = f.heard
+		}
 		f.become(models.Busy, e.Time)
 	case models.EventCall:
 		f.become(models.Busy, e.Time)
@@ -135,6 +162,7 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 func (f *Fold) enter(s stage, e models.Event, note string) {
 	f.stage, f.note, f.since, f.heard = s, note, e.Time, e.Time
 	f.reported, f.activity, f.calls, f.asks = false, models.Unclear, nil, nil
+	f.crashed, f.FailureTold = false, false
 }
 
 // become changes the activity. A hook that ends after its agent changes nothing.
@@ -159,6 +187,27 @@ func exitNote(e models.Event) string {
 func (f Fold) clone() Fold {
 	f.calls, f.asks = maps.Clone(f.calls), maps.Clone(f.asks)
 	return f
+}
+
+// Crashed reports whether the agent's last run ended by itself, with a failure.
+func (f Fold) Crashed() bool { return f.crashed }
+
+// withPull lets a pull request speak for a worker, unless it needs a person.
+func withPull(agent models.State, pull *models.PullRequest) models.State {
+	switch {
+	case pull == nil || agent == models.Asking:
+		return agent
+	case pull.State == models.PullMerged:
+		return models.Merged
+	case pull.State == models.PullClosed:
+		return models.Closed
+	case agent == models.Stalled || agent.Ended():
+		return agent
+	case pull.State == models.PullDraft:
+		return models.Draft
+	default:
+		return models.InReview
+	}
 }
 
 // Status is a worker's state, and what goes with it.

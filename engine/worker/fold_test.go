@@ -106,6 +106,7 @@ func TestAVersion1LogOpensWholeAroundAnyDamage(t *testing.T) {
 		testkit.Must(t, log.Refresh())
 		w := log.Worker(noon.Add(time.Hour), silence)
 		if w.Name != "api" || w.Task != "Fix the login" || w.State != models.Exited || w.Note != "exit code 3" ||
+			w.Health() != "?" || strings.Join(w.Pull.Problems(), " ") != "ci reviews commits" ||
 			log.Session != "s1" || log.Head != "9be77d1" || log.Terminal.Handle != "h1" || log.Folder.Origin().Base != "origin/main" {
 			t.Errorf("%s: got %+v from %+v", name, w, log.Fold)
 		}

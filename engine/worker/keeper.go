@@ -37,7 +37,10 @@ type order struct {
 }
 
 // terminalVariables describe the terminal, so the keeper's own values count.
-var terminalVariables = []string{"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE", "LINES", "COLUMNS"}
+var terminalVariables = []string{
+	"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "LINES", "COLUMNS", "TMUX", "TMUX_PANE",
+	"HERDR_ENV", "HERDR_SOCKET_PATH", "HERDR_BIN_PATH", "HERDR_WORKSPACE_ID", "HERDR_TAB_ID", "HERDR_PANE_ID",
+}
 
 // Keep is the first process in a worker's terminal, and the parent of all
 // else there. It holds a lock while the agent lives, so that jig can tell a
@@ -78,6 +81,7 @@ func Keep(folder Folder, socket string) (int, error) {
 		exit.Code = <-ended
 		force.Stop()
 	}
+	endLeftovers()
 	return exit.Code, folder.Append(exit)
 }
 
@@ -108,8 +112,7 @@ func start(folder Folder, socket string) (agent *proc.Process, err error) {
 	if err := folder.Append(models.Event{Type: models.EventLaunched, Pid: os.Getpid()}); err != nil {
 		return nil, err
 	}
-	proc.AdoptOrphans()
-	return proc.Foreground(context.Background(), proc.Cmd{Argv: o.Argv, Dir: o.Dir, Env: env}, os.Stdin, os.Stdout)
+	return proc.Ward(proc.Cmd{Argv: o.Argv, Dir: o.Dir, Env: env})
 }
 
 // handOver gives the order to the keeper that connects, and waits until it has
@@ -143,7 +146,7 @@ func Owns(dirs store.Dirs, pid int) bool {
 		return false
 	}
 	for argv := range proc.Lineage(pid) {
-		if len(argv) > 2 && argv[1] == KeeperCommand {
+		if isKeeper(argv) {
 			if dir, err := os.Stat(filepath.Dir(argv[2])); err == nil && os.SameFile(dir, events) {
 				return true
 			}

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -140,6 +141,7 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 	}
 	return models.Worker{
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
-		State: status.State, Since: status.Since, Note: status.Note, Ungoverned: status.Ungoverned,
+		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
+		Note: cmp.Or(l.Kept, status.Note), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 	}
 }

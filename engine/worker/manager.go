@@ -14,6 +14,7 @@ import (
 	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/engine/worker/worktree"
+	"jig/models"
 )
 
 // ErrUnknown reports a worker that does not exist, or no longer does.
@@ -123,5 +124,9 @@ func named[T interface{ Name() string }](all []T, name, what string) (none T, er
 
 func treeOf(l *Log) worktree.Tree {
 	o := l.Origin
-	return worktree.Tree{Repo: o.Repo, Path: o.Worktree, Branch: o.Branch, Base: o.Base}
+	tree := worktree.Tree{Repo: o.Repo, Path: o.Worktree, Branch: o.Branch, Base: o.Base}
+	if l.Pull != nil && l.Pull.State == models.PullMerged {
+		tree.MergedHead = l.Pull.Head
+	}
+	return tree
 }

@@ -3,14 +3,9 @@ package worker
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/aymerick/raymond"
-
-	"jig/assets"
+	"jig/engine/template"
 	"jig/models"
 )
 
@@ -21,41 +16,33 @@ func prompt(o models.Origin) (string, error) {
 	if o.Task == "" || o.Agent == "" {
 		return "", nil
 	}
-	file := filepath.Join(o.Repo.Checkout, ".jig", "templates", preambleName)
-	template, err := readTemplate(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		template, err = assets.SpawnPreamble, nil
+	values := map[string]string{"task": o.Task, "name": o.Name, "repo": o.Repo.Name, "branch": o.Branch, "base_branch": o.Base, "issue": o.Issue}
+	for name, value := range values {
+		values[name] = template.Text(value)
 	}
-	if err != nil {
-		return "", err
-	}
-	// SafeString switches off HTML escaping: a prompt is no page.
-	text, err := raymond.Render(template, map[string]raymond.SafeString{
-		"task": raymond.SafeString(o.Task), "name": raymond.SafeString(o.Name), "repo": raymond.SafeString(o.Repo.Name),
-		"branch": raymond.SafeString(o.Branch), "base_branch": raymond.SafeString(o.Base),
+	text, broken := template.Render(o.Repo.Checkout, preambleName, values, func(text string) error {
+		if !strings.Contains(text, o.Task) {
+			return errors.New("leaves the task out; put {{task}} in it")
+		}
+		return nil
 	})
-	if err != nil {
-		return "", fmt.Errorf("%s is not valid Handlebars; mend or delete it: %w", file, err)
-	}
-	if !strings.Contains(text, o.Task) {
-		return "", fmt.Errorf("%s leaves the task out; put {{task}} in it", file)
-	}
-	if text = strings.TrimSpace(text); strings.ContainsAny(text[:1], "!/") {
+	if strings.HasPrefix(text, "!") || strings.HasPrefix(text, "/") {
 		text = messageStart + text
 	}
-	return text, nil
+	return text, broken
 }
 
-func readTemplate(file string) (string, error) {
-	const limit = 16 << 10
-	info, err := os.Lstat(file)
-	if err != nil {
-		return "", err
+// issueTask makes a task of an issue, and of what a person adds to it.
+func issueTask(issue models.Issue, addition string) string {
+	body := strings.TrimSpace(issue.Body)
+	if room := max(MaxText-len(addition)-len(issue.Title)-2000, 0); len(body) > room {
+		body = strings.ToValidUTF8(body[:room], "") + "\n[The issue goes on; read the rest at its source.]"
 	}
-	// Through a symlink, a repository could put any file of the user's in a prompt.
-	if !info.Mode().IsRegular() || info.Size() > limit {
-		return "", fmt.Errorf("%s must be an ordinary file of at most %d KiB", file, limit>>10)
+	task := fmt.Sprintf("%s (issue %s)", issue.Title, issue.Key)
+	for _, part := range []string{issue.URL, body, addition} {
+		if part != "" {
+			task += "\n\n" + part
+		}
 	}
-	data, err := os.ReadFile(file)
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
+	return task
 }

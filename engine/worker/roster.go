@@ -65,7 +65,10 @@ func Arrange(workers []models.Worker) {
 	for i := range workers {
 		workers[i].RepoLabel = repos[workers[i].Repo]
 	}
-	order := []models.State{models.Asking, models.Failed, models.Stalled, models.Idle, models.Running, models.Starting, models.Exited}
+	order := []models.State{
+		models.Asking, models.Failed, models.Stalled, models.Idle, models.Running, models.Starting,
+		models.Draft, models.InReview, models.Exited, models.Merged, models.Closed,
+	}
 	slices.SortFunc(workers, func(a, b models.Worker) int {
 		longestWaiting := 0
 		if a.State == models.Asking {

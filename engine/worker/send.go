@@ -9,6 +9,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/mux"
+	"jig/engine/nudge"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -33,34 +34,76 @@ func (m *Manager) Send(ctx context.Context, id, text string) error {
 	if len(text) > MaxText {
 		return fmt.Errorf("the message is over %d bytes; put it in a file and send its path", MaxText)
 	}
-	l, x, err := m.running(id)
-	if err != nil {
-		return err
-	}
-	unlock, err := store.Lock(ctx, l.Folder.typingLock())
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	d := delivery{log: l, mux: x}
-	if l.Origin.Agent == "" {
-		err = d.toProgram(ctx, text)
-	} else if d.agent, err = m.agent(l.Origin.Agent); err == nil {
-		err = d.toAgent(ctx, text)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", l.Origin.Name, err)
-	}
-	return l.Folder.Append(models.Event{Type: models.EventSent})
+	return m.deliver(ctx, id, delivery{patient: true, done: models.Event{Type: models.EventSent}}, text)
 }
 
+// Nudge is Send for the daemon. It returns ErrNotNow, having typed nothing, when
+// typing is not safe. It logs the attempt first, so a crash cannot repeat it.
+func (m *Manager) Nudge(ctx context.Context, id string, due nudge.Due) error {
+	return m.deliver(ctx, id, delivery{
+		attempt: &models.Event{Type: models.EventNudging, Nudge: due.Type, Comments: due.Comments},
+		done:    models.Event{Type: models.EventNudged, Nudge: due.Type},
+	}, due.Text)
+}
+
+// ErrNotNow is wrapped by the error for a message that was not typed.
+var ErrNotNow = errors.New("nothing was typed")
+
 type delivery struct {
+	// patient waits for an agent that is still starting.
+	patient bool
+	attempt *models.Event
+	done    models.Event
+
 	log   *Log
 	mux   mux.Mux
 	agent agent.Agent
 }
 
+func (m *Manager) deliver(ctx context.Context, id string, d delivery, text string) (err error) {
+	if d.log, d.mux, err = m.running(id); err != nil {
+		return err
+	}
+	unlock, err := store.Lock(ctx, d.log.Folder.typingLock())
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if d.log.Origin.Agent == "" {
+		err = d.toProgram(ctx, text)
+	} else if d.agent, err = m.agent(d.log.Origin.Agent); err == nil {
+		err = d.toAgent(ctx, text)
+	}
+	if err == nil {
+		return d.log.Folder.Append(d.done)
+	}
+	if d.attempt != nil && !errors.Is(err, ErrNotNow) {
+		_ = d.log.Folder.Append(models.Event{Type: models.EventUnheard, Nudge: d.attempt.Nudge, Text: err.Error()})
+	}
+	return fmt.Errorf("%s: %w", d.log.Origin.Name, err)
+}
+
+// InUse reports whether an agent's screen shows a dialog, or text that someone
+// has yet to submit.
+func (m *Manager) InUse(ctx context.Context, id string) bool {
+	var d delivery
+	var err error
+	if d.log, d.mux, err = m.running(id); err != nil || d.log.Origin.Agent == "" {
+		return false
+	}
+	if d.agent, err = m.agent(d.log.Origin.Agent); err != nil {
+		return true
+	}
+	now := d.look(ctx)
+	return now.Typed || now.Activity == models.InDialog
+}
+
 func (d delivery) paste(ctx context.Context, text string) error {
+	if d.attempt != nil {
+		if err := d.log.Folder.Append(*d.attempt); err != nil {
+			return fmt.Errorf("%w: %w", ErrNotNow, err)
+		}
+	}
 	if err := d.mux.Paste(ctx, d.log.Terminal.Handle, text); err != nil {
 		return err
 	}
@@ -78,21 +121,21 @@ func (d delivery) toProgram(ctx context.Context, text string) error {
 	return d.mux.Enter(ctx, d.log.Terminal.Handle)
 }
 
-var errDialog = errors.New("it shows a dialog, which a message could answer by accident; attach and answer that first")
+var errDialog = fmt.Errorf("%w: it shows a dialog, which a message could answer by accident; attach and answer that first", ErrNotNow)
 
 func (d delivery) toAgent(ctx context.Context, text string) error {
 	var now agent.Reading
 	await(ctx, deliveryPolled, func() bool {
 		now = d.look(ctx)
-		return now.Activity == models.InDialog || now.Activity != models.Unclear && d.log.reported
+		return !d.patient || now.Activity == models.InDialog || now.Activity != models.Unclear && d.log.reported
 	})
 	switch {
 	case now.Activity == models.InDialog:
 		return errDialog
 	case now.Activity == models.Unclear || !d.log.reported:
-		return errors.New("it is not showing its input line; attach and look")
+		return fmt.Errorf("%w: it is not showing its input line; attach and look", ErrNotNow)
 	case now.Typed:
-		return errors.New("its input line holds text that was not submitted; attach, and send or clear that first")
+		return fmt.Errorf("%w: its input line holds text that was not submitted; attach, and send or clear that first", ErrNotNow)
 	}
 	if err := d.paste(ctx, messageStart+d.agent.Plain(mux.CleanPaste(text))); err != nil {
 		return err

@@ -27,6 +27,9 @@ const (
 // Spawn makes a worker and starts its agent. All that can be checked is checked
 // first, and a worker that then fails to start is undone.
 func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (*Log, error) {
+	if s.Issue != nil {
+		s.Name, s.Task = cmp.Or(s.Name, models.SuggestName(s.Issue.Key, s.Issue.Title)), issueTask(*s.Issue, s.Task)
+	}
 	origin, x, err := m.plan(ctx, repo, cfg, s)
 	if err != nil {
 		return nil, err
@@ -48,16 +51,19 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 	if err != nil {
 		return nil, m.undo(context.WithoutCancel(ctx), l, err)
 	}
-	return l, l.Refresh()
+	return l, cmp.Or(m.Dirs.Track(repo), l.Refresh())
 }
 
 // plan checks a spawn, and changes nothing.
 func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (models.Origin, mux.Mux, error) {
 	origin := models.Origin{Name: s.Name, Repo: repo, Task: strings.TrimSpace(s.Task), Command: s.Command}
+	if s.Issue != nil {
+		origin.Issue = s.Issue.Key
+	}
 	if err := cmp.Or(checkName(s.Name), checkTask(s.Task), m.vacant(repo, s.Name)); err != nil {
 		return origin, nil, err
 	}
-	path := filepath.Join(worktreeDir(m.Dirs, repo, cfg), ID(repo, s.Name))
+	path := filepath.Join(cmp.Or(cfg.Worktree.Dir, m.Dirs.Worktrees()), ID(repo, s.Name))
 	tree, err := m.Trees.Plan(ctx, repo, s.Dir, s.Name, path, cmp.Or(s.Base, cfg.Worktree.Base))
 	if err != nil {
 		return origin, nil, err
@@ -160,17 +166,6 @@ func (m *Manager) reserve(ctx context.Context, repo models.Repo, name string) (l
 		return nil, nil, err
 	}
 	return l, release, nil
-}
-
-func worktreeDir(dirs store.Dirs, repo models.Repo, cfg config.Config) string {
-	dir := cmp.Or(cfg.Worktree.Dir, dirs.Worktrees())
-	if rest, ok := strings.CutPrefix(dir+"/", "~/"); ok {
-		return filepath.Join(dirs.Home, rest)
-	}
-	if !filepath.IsAbs(dir) {
-		return filepath.Join(repo.Checkout, dir)
-	}
-	return dir
 }
 
 // setUp runs worktree.on_create, a shell line that the user wrote or trusted.

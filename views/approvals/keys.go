@@ -18,7 +18,7 @@ func (p *Pane) Keys() []ui.Key {
 		return []ui.Key{back}
 	case r.sending:
 		return nil
-	case r.reason != nil:
+	case r.explaining:
 		return []ui.Key{
 			ui.Bind("enter", "decline", func() tea.Cmd {
 				return p.answer(models.Answer{Choice: models.Decline, Reason: r.reason.Value()})
@@ -45,7 +45,7 @@ func (p *Pane) Keys() []ui.Key {
 			r.always, r.stale = true, true
 			r.scroll.Reset()
 		}).Unless(r.Rules() == nil, "No narrow rule would allow this call."),
-		ui.Do("N", "say why", func() { r.reason = ui.NewField("The agent reads this", false) }),
+		ui.Do("N", "say why", func() { r.explaining = true }),
 		later, back,
 		ui.Do("v", "view all", func() { r.expanded, r.stale = true, true }).Unless(!r.abridged(), "Everything is shown."),
 		ui.Bind("o", "browser", p.browse).Unless(!r.look.Loaded, "The preview is not ready."),
@@ -55,17 +55,13 @@ func (p *Pane) Keys() []ui.Key {
 // stopTyping also lets go of a request that left while its field was open.
 func (p *Pane) stopTyping() tea.Cmd {
 	r := p.open
-	if r.reason = nil; r.form != nil {
-		r.form.own = nil
+	if r.explaining = false; r.form != nil {
+		r.form.typing = false
 	}
 	if r.gone {
 		return p.show(0)
 	}
 	return nil
-}
-
-func (p *Pane) choose(choice models.Choice) func() tea.Cmd {
-	return func() tea.Cmd { return p.answer(models.Answer{Choice: choice}) }
 }
 
 // answer sends an answer to the request on screen, with what was seen of it.
@@ -101,7 +97,7 @@ func (p *Pane) sent(r *review, answer models.Answer, err error) tea.Cmd {
 		return tea.Batch(notice, p.preview(r, false))
 	case len(p.queue) == 0:
 		p.show(-1)
-		return tea.Sequence(ui.Send(ui.Back{}), notice)
+		return tea.Sequence(ui.Send(ui.Back{Unasked: true}), notice)
 	default:
 		return tea.Batch(notice, p.show(place%len(p.queue)))
 	}

@@ -5,19 +5,11 @@ package approvals
 import (
 	"context"
 	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
 	"jig/views/ui"
-)
-
-const (
-	// settleTime is how long keys are ignored after the request on screen changes.
-	settleTime = 350 * time.Millisecond
-	// typingGap prolongs that while keys keep coming, as they do from a held one.
-	typingGap = 200 * time.Millisecond
 )
 
 // Engine is what this pane needs.
@@ -51,8 +43,8 @@ type Pane struct {
 	answered map[string]bool
 	top      int
 	// open is the request on screen, if any.
-	open      *review
-	deafUntil time.Time
+	open  *review
+	guard guard
 }
 
 // review is one request on screen, and all that was typed or chosen for it.
@@ -64,10 +56,10 @@ type review struct {
 	stale bool
 	// expanded shows a dialog's preview in full.
 	expanded bool
-	// At most one of these is set: a reason being typed, a rule being confirmed.
-	reason *ui.Field
-	always bool
-	form   *form
+	// At most one of these is set: a reason is being typed, a rule confirmed.
+	explaining, always bool
+	reason             *ui.Field
+	form               *form
 	// sending is set while an answer is on its way; gone, once none can arrive.
 	sending, gone bool
 	// ctx ends when the request leaves the screen.
@@ -151,12 +143,13 @@ func (p *Pane) show(i int) tea.Cmd {
 	if p.open = nil; i < 0 || i >= len(p.queue) {
 		return nil
 	}
-	r := &review{Request: p.queue[i], stale: true}
+	r := &review{Request: p.queue[i], stale: true, reason: ui.NewField("The agent reads this", false)}
 	r.ctx, r.close = context.WithCancel(p.Ctx)
 	if r.Approval == models.Form && len(r.Questions) > 0 {
 		r.form = newForm(r.Questions)
 	}
-	p.open, p.deafUntil = r, p.Now().Add(settleTime)
+	p.open = r
+	p.Unsettle()
 	return p.preview(r, p.options.AlwaysBrowse && r.form == nil)
 }
 
@@ -166,7 +159,7 @@ func (p *Pane) preview(r *review, thenBrowse bool) tea.Cmd {
 		preview, err := p.engine.Preview(ctx, id)
 		return done(func(p *Pane) tea.Cmd {
 			if r.look.Loaded && p.open == r && preview.Fingerprint != r.look.Fingerprint {
-				p.deafUntil = p.Now().Add(settleTime)
+				p.Unsettle()
 			}
 			if r.look, r.stale = (ui.Look{Preview: preview, Loaded: true, Err: err}), true; thenBrowse && p.open == r {
 				return p.browse()
@@ -186,27 +179,14 @@ func (p *Pane) field() *ui.Field {
 	switch r := p.open; {
 	case r == nil:
 		return nil
-	case r.form != nil:
-		return r.form.own
-	default:
+	case r.form != nil && r.form.typing:
+		return r.form.page().own
+	case r.explaining:
 		return r.reason
+	default:
+		return nil
 	}
 }
 
 // Typing implements ui.Pane.
 func (p *Pane) Typing() bool { return p.field() != nil }
-
-// Deaf implements ui.Guarded.
-func (p *Pane) Deaf() bool {
-	now := p.Now()
-	if p.open == nil || !now.Before(p.deafUntil) {
-		return false
-	}
-	if later := now.Add(typingGap); later.After(p.deafUntil) {
-		p.deafUntil = later
-	}
-	return true
-}
-
-// Uncovered implements ui.Guarded.
-func (p *Pane) Uncovered() { p.deafUntil = p.Now().Add(settleTime) }

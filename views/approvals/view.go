@@ -127,7 +127,7 @@ func (p *Pane) footView(width int) []string {
 		return []string{t.Info.Paint("Answering…")}
 	case r.gone:
 		lines = ui.Prose(t.Bad, "This request is no longer waiting. Press esc.", width)
-	case r.reason != nil:
+	case r.explaining:
 		lines = []string{ui.Spread(t.Bold.Paint("Why not?"), t.Dim.Paint(fmt.Sprintf("%d/%d", utf8.RuneCountInString(r.reason.Value()), models.MaxReason)), min(width, 100))}
 	}
 	if field := p.field(); field != nil {

@@ -28,9 +28,10 @@ type Pane interface {
 // Guarded is a pane on which a stray key could do harm.
 type Guarded interface {
 	// Deaf is asked at each key press, and says whether to drop it.
-	Deaf() bool
-	// Uncovered tells the pane that it has just come back into sight.
-	Uncovered()
+	Deaf(key string) bool
+	// Unsettle says that the next keys may not be meant for it: it has just
+	// come back into sight, or someone seems to be typing.
+	Unsettle()
 }
 
 // Env is what the root gives each pane.
@@ -38,7 +39,25 @@ type Env struct {
 	// Ctx ends when the app quits.
 	Ctx   context.Context
 	Theme *Theme
-	Now   func() time.Time
+	Clock
+}
+
+// Clock is the time, which tests replace.
+type Clock interface {
+	Now() time.Time
+	// After returns a command that delivers msg once d has passed.
+	After(d time.Duration, msg tea.Msg) tea.Cmd
+}
+
+// WallClock is the real time.
+type WallClock struct{}
+
+// Now implements Clock.
+func (WallClock) Now() time.Time { return time.Now() }
+
+// After implements Clock.
+func (WallClock) After(d time.Duration, msg tea.Msg) tea.Cmd {
+	return tea.Tick(d, func(time.Time) tea.Msg { return msg })
 }
 
 // Messages from the root to the panes. A models.Snapshot is one too.
@@ -57,8 +76,8 @@ type (
 type (
 	// Review brings a request to the front; with no id, the oldest.
 	Review struct{ Request string }
-	// Back returns to the workers.
-	Back struct{}
+	// Back returns to the workers. Unasked is set when no key asked for that.
+	Back struct{ Unasked bool }
 	// Notice is shown above the footer.
 	Notice struct {
 		Text string

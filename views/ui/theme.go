@@ -75,6 +75,14 @@ func (t *Theme) State(state models.State) (sign string, colour Ink) {
 		return "✗", t.Bad
 	case models.Running:
 		return "●", t.Good
+	case models.Draft:
+		return "◐", t.Good
+	case models.InReview:
+		return "◉", t.Accent
+	case models.Merged:
+		return "✓", t.Accent
+	case models.Closed:
+		return "×", t.Dim
 	case models.Idle:
 		return "○", t.Info
 	case models.Starting:

@@ -1,6 +1,7 @@
 package workers
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -19,6 +20,10 @@ func act(doing, success string, work func() error) tea.Cmd {
 
 func (p *Pane) resume(w models.Worker) tea.Cmd {
 	return act("Resuming "+w.Name, "Resumed "+w.Name+".", func() error { return p.engine.Resume(p.Ctx, w.ID) })
+}
+
+func (p *Pane) openPull(pr models.PullRequest) tea.Cmd {
+	return func() tea.Msg { return ui.Outcome("Opened "+pr.URL, p.engine.Visit(pr.URL)) }
 }
 
 // handover is a tea.ExecCommand that needs the real terminal.
@@ -55,7 +60,7 @@ func (p *Pane) confirmRemove(w models.Worker) {
 
 func (p *Pane) remove(w models.Worker, force bool) tea.Cmd {
 	return tea.Sequence(ui.Send(ui.Notice{Text: "Removing " + w.Name + "…"}), func() tea.Msg {
-		_, err := p.engine.Remove(p.Ctx, w.ID, force)
+		_, err := p.engine.Remove(context.WithoutCancel(p.Ctx), w.ID, force)
 		return done(func(p *Pane) tea.Cmd {
 			var unsaved *models.UnsavedError
 			if !errors.As(err, &unsaved) || p.Typing() {
@@ -101,7 +106,7 @@ type confirm struct {
 	title, text, key, verb string
 	items                  []string
 	then                   tea.Cmd
-	scroll                 ui.Scroll
+	ui.Scroll
 }
 
 func (c *confirm) keys() []ui.Key {
@@ -111,7 +116,7 @@ func (c *confirm) keys() []ui.Key {
 			return c.then
 		}),
 		ui.Do("esc n", "cancel", func() { c.pane.dialog = nil }),
-	}, c.scroll.Keys()...)
+	}, c.Keys()...)
 }
 
 func (c *confirm) field() *ui.Field { return nil }
@@ -122,7 +127,7 @@ func (c *confirm) resize(size ui.Size) {
 	for _, item := range c.items {
 		items = append(items, ui.Hang(t.Warn.Paint("▸ "), t.Code(t.Warn, item, size.Width-2))...)
 	}
-	c.scroll.Set(ui.Paragraphs(ui.Prose(t.Plain, c.text, min(size.Width, 80)), items), size.Height)
+	c.Set(ui.Paragraphs(ui.Prose(t.Plain, c.text, min(size.Width, 80)), items), size.Height)
 }
 
-func (c *confirm) view(ui.Size) (string, []string) { return c.title, c.scroll.View(c.pane.Theme) }
+func (c *confirm) view(ui.Size) (string, []string) { return c.title, c.View(c.pane.Theme) }

@@ -18,6 +18,7 @@ const (
 	screenTab tab = iota
 	diffTab
 	timelineTab
+	pullTab
 	tabCount
 )
 
@@ -47,7 +48,7 @@ type detail struct {
 }
 
 // stamp changes when there may be something new to show.
-func stamp(w models.Worker) string { return fmt.Sprint(w.State, w.Events, w.Progress) }
+func stamp(w models.Worker) string { return fmt.Sprint(w.AgentState, w.Events, w.Progress) }
 
 // follow points the detail at the selected worker, and loads it when due.
 func (p *Pane) follow() tea.Cmd {
@@ -101,16 +102,16 @@ func (d *detail) due(w models.Worker, now time.Time) bool {
 		return true
 	case d.subject.request != "":
 		return false
-	case d.tab == timelineTab:
+	case d.tab == timelineTab || d.tab == pullTab:
 		return changed
 	case d.tab == diffTab:
 		return changed && age > 2*time.Second || age > 15*time.Second
 	case changed:
 		return age > 200*time.Millisecond
-	case w.State == models.Running || w.State == models.Starting:
+	case w.AgentState == models.Running || w.AgentState == models.Starting:
 		return age > 700*time.Millisecond
 	default:
-		return !w.State.Ended() && age > 5*time.Second
+		return !w.AgentState.Ended() && age > 5*time.Second
 	}
 }
 
@@ -130,6 +131,8 @@ func (p *Pane) loader(w models.Worker, request models.Request, room ui.Size) fun
 			changes, err := engine.Changes(ctx, w.ID)
 			return orFailure(err, changesContent(w, changes))
 		}
+	case p.detail.tab == pullTab:
+		return func() content { return pullContent(w) }
 	case p.detail.tab == timelineTab:
 		return func() content {
 			events, err := engine.Timeline(w.ID)
@@ -137,7 +140,7 @@ func (p *Pane) loader(w models.Worker, request models.Request, room ui.Size) fun
 		}
 	}
 	// Only the width counts: the height changes with every row of the table.
-	fitting := fmt.Sprint(w.ID, w.State.Ended(), w.State == models.Starting, room.Width)
+	fitting := fmt.Sprint(w.ID, w.AgentState.Ended(), w.AgentState == models.Starting, room.Width)
 	refit := fitting != p.detail.fitted
 	p.detail.fitted = fitting
 	return func() content {
@@ -180,7 +183,7 @@ func (p *Pane) heading(w models.Worker, width int) []string {
 func (p *Pane) detailView(box ui.Box) []string {
 	t, d := p.Theme, &p.detail
 	w, _ := p.table.current()
-	names := [tabCount]string{"Screen", "Diff", "Timeline"}
+	names := [tabCount]string{"Screen", "Diff", "Timeline", "PR"}
 	if _, asking := p.request(w); asking {
 		names[screenTab] = "Request"
 	}

@@ -35,16 +35,18 @@ func (p *Pane) workerKeys() []ui.Key {
 	if ok {
 		request, _ = p.request(w)
 	}
-	ended, notRunning := w.State.Ended(), "It is not running; r resumes it."
+	ended, notRunning := w.AgentState.Ended(), "It is not running; r resumes it."
 	keys := []ui.Key{
 		ui.Bind("a", "review request", func() tea.Cmd { return ui.Send(ui.Review{Request: request.ID}) }).
 			Unless(ok && len(p.snapshot.Requests) == 0, "No request is waiting."),
 		ui.Bind("enter", "attach", func() tea.Cmd { return p.attach(w) }).Unless(ended, notRunning),
-		ui.Bind("r", "resume", func() tea.Cmd { return p.resume(w) }).Unless(ok && w.State != models.Exited, "Only a worker that has exited can be resumed."),
+		ui.Bind("r", "resume", func() tea.Cmd { return p.resume(w) }).Unless(ok && w.AgentState != models.Exited, "Only a worker that has exited can be resumed."),
 		ui.Do("tab", "next view", func() { p.showTab((p.detail.tab + 1) % tabCount) }),
 		ui.Do("d", "diff", func() { p.showTab(diffTab) }),
 		ui.Do("m", "message", func() { p.openMessage(w) }).Unless(ended, notRunning),
 		ui.Do("x", "remove", func() { p.confirmRemove(w) }),
+		ui.Bind("o", "open PR", func() tea.Cmd { return p.openPull(*w.Pull) }).Unless(ok && w.Pull == nil, "It has no pull request."),
+		ui.Do("p", "pull request: checks and comments", func() { p.showTab(pullTab) }).HelpOnly(),
 		ui.Do("s", "screen", func() { p.showTab(screenTab) }).HelpOnly(),
 		ui.Do("t", "timeline", func() { p.showTab(timelineTab) }).HelpOnly(),
 		ui.Do("K", "stop the agent, keep its work", func() { p.confirmKill(w) }).Unless(ended, notRunning).HelpOnly(),
@@ -61,6 +63,7 @@ func (p *Pane) workerKeys() []ui.Key {
 func (p *Pane) listKeys() []ui.Key {
 	none := len(p.table.rows) == 0
 	return []ui.Key{
+		ui.Bind("l", "logs", p.openLog),
 		ui.Do("/", "filter", func() { p.setFiltering(true) }).Unless(none && p.table.filterRows() == 0, "There is no worker to filter."),
 		ui.Do("esc", "clear filter", p.clearFilter).Unless(p.table.filterRows() == 0, "There is no filter."),
 		ui.Do("space", "give the detail the whole pane", func() { p.zoomed = true }).HelpOnly(),

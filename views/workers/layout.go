@@ -24,7 +24,7 @@ func (p *Pane) boxes() (list, detail ui.Box) {
 	}
 	list, detail = whole, whole
 	if p.size.Width >= besideFrom {
-		list.Width = min(max(p.size.Width*2/5, 48), 100)
+		list.Width = min(max(p.size.Width*9/20, 48), 110)
 		detail.Width -= list.Width
 	} else {
 		list.Height = min(len(p.table.rows)+3+p.table.filterRows(), p.size.Height*9/20)
@@ -37,7 +37,8 @@ func (p *Pane) boxes() (list, detail ui.Box) {
 // otherwise the whole pane.
 func (p *Pane) dialogBox() ui.Box {
 	box := ui.Box{Size: p.size, Bare: p.size.Narrow(), Title: " "}
-	if _, detail := p.boxes(); detail.Height == p.size.Height {
+	_, log := p.dialog.(*logView) // its lines are long
+	if _, detail := p.boxes(); detail.Height == p.size.Height && !log {
 		box.Size = detail.Size
 	}
 	return box

@@ -27,6 +27,11 @@ type Engine interface {
 	Changes(ctx context.Context, id string) (models.Preview, error)
 	Timeline(id string) ([]models.Event, error)
 	Preview(ctx context.Context, request string) (models.Preview, error)
+	// Issues lists those of the repository that holds dir, or of this one.
+	Issues(ctx context.Context, dir string) ([]models.Issue, error)
+	// Log returns the daemon's last n lines, the newest first.
+	Log(n int) ([]string, error)
+	Visit(url string) error
 }
 
 // Scope says whose workers are shown.
@@ -64,7 +69,7 @@ type dialog interface {
 }
 
 type drafts struct {
-	spawn    *spawnForm
+	spawns   []*spawnForm
 	messages map[string]*messageForm
 }
 
@@ -90,6 +95,10 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		p.shown = bool(msg)
 	case models.Snapshot:
 		p.snapshot = &msg
+	case ui.Tick:
+		if log, open := p.dialog.(*logView); open && p.shown {
+			cmd = log.load()
+		}
 	case done:
 		cmd = msg(p)
 	case tea.KeyPressMsg, tea.PasteMsg:
@@ -119,7 +128,11 @@ func (p *Pane) settle() tea.Cmd {
 func (p *Pane) wheel(msg tea.MouseWheelMsg) {
 	list, _ := p.boxes()
 	switch n := ui.Wheel(msg); {
-	case p.dialog != nil || n == 0:
+	case n == 0:
+	case p.dialog != nil:
+		if scrolled, ok := p.dialog.(interface{ By(lines int) }); ok {
+			scrolled.By(n)
+		}
 	case msg.X < list.Width && msg.Y <= list.Height:
 		p.table.move(n / max(n, -n))
 	default:

@@ -17,11 +17,11 @@ func screenContent(w models.Worker, screen models.Screen, err error) content {
 		case err == nil:
 			rows := screenRows(screen.Lines, size.Width)
 			return rows[max(0, len(rows)-size.Height):]
-		case w.State == models.Starting:
+		case w.AgentState == models.Starting:
 			return t.Empty(size, "Setting up…", "The agent starts when its worktree is ready.")
-		case w.State == models.Failed:
+		case w.AgentState == models.Failed:
 			return t.Empty(size, "It never started.", "Press x to remove it, then n to try again.")
-		case w.State == models.Exited:
+		case w.AgentState == models.Exited:
 			return t.Empty(size, "Its terminal is closed, and its work is kept.", "Press r to resume it, or x to remove it.")
 		default:
 			return ui.Prose(t.Bad, "Its screen cannot be read: "+err.Error(), size.Width)

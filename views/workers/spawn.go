@@ -2,12 +2,11 @@ package workers
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -21,16 +20,16 @@ type spawnForm struct {
 	task, name, base, dir *ui.Field
 	fields                []*ui.Field
 	focus                 int
+	issue                 *models.Issue
 	// began is set while the worker is being started.
 	began   time.Time
 	problem string
 }
 
 func (p *Pane) openSpawn() {
-	form := p.drafts.spawn
-	if form == nil {
-		form = &spawnForm{
-			pane: p, task: ui.NewField("What should the agent do?", true), name: ui.NewField("", false),
+	if len(p.drafts.spawns) == 0 {
+		form := &spawnForm{
+			pane: p, task: ui.NewField("", true), name: ui.NewField("", false),
 			base: ui.NewField("the default branch", false), dir: ui.NewField("the path of a git repository", false),
 		}
 		form.fields = []*ui.Field{form.task, form.name, form.base}
@@ -39,8 +38,13 @@ func (p *Pane) openSpawn() {
 			form.fields = append(form.fields, form.dir)
 		}
 		form.moveFocus(0)
+		p.drafts.spawns = append(p.drafts.spawns, form)
 	}
-	p.dialog, p.drafts.spawn = form, form
+	p.dialog = p.drafts.spawns[0]
+}
+
+func (f *spawnForm) discard() {
+	f.pane.drafts.spawns = slices.DeleteFunc(f.pane.drafts.spawns, func(other *spawnForm) bool { return other == f })
 }
 
 func (f *spawnForm) moveFocus(by int) {
@@ -51,14 +55,23 @@ func (f *spawnForm) moveFocus(by int) {
 }
 
 func (f *spawnForm) keys() []ui.Key {
-	leave := func() { f.pane.dialog = nil }
+	leave := func() {
+		if f.pane.dialog = nil; f.task.Value()+f.name.Value() == "" && f.issue == nil {
+			f.discard()
+		}
+	}
 	if !f.began.IsZero() {
 		return []ui.Key{ui.Do("esc", "go on in the background", leave)}
 	}
 	return []ui.Key{
-		ui.Bind("enter", "start", f.submit).Unless(f.task.Value()+f.name.Value() == "", "Type a task, or at least a name."),
+		ui.Bind("enter", "start", f.submit).Unless(f.task.Value()+f.name.Value() == "" && f.issue == nil, "Type a task, or at least a name."),
 		ui.Do("esc", "close", leave),
+		ui.Bind("ctrl+o", "issue", f.pickIssue),
 		ui.Do("tab", "next field", func() { f.moveFocus(1) }),
+		ui.Do("ctrl+x", "discard", func() {
+			f.discard()
+			leave()
+		}).Unless(f.task.Value() == "" && f.problem == "" && f.issue == nil, "There is nothing to discard."),
 		ui.Do("shift+tab", "previous field", func() { f.moveFocus(-1) }).HelpOnly(),
 		ui.Do("ctrl+j", "new line", func() { f.task.Update(tea.PasteMsg{Content: "\n"}) }).Unless(f.focus != 0, "Only the task can have several lines."),
 	}
@@ -73,10 +86,11 @@ func (f *spawnForm) field() *ui.Field {
 
 func (f *spawnForm) submit() tea.Cmd {
 	p := f.pane
-	spawn := models.Spawn{Task: f.task.Value(), Name: cmp.Or(f.name.Value(), f.name.Hint), Base: f.base.Value(), Dir: f.dir.Value()}
-	f.began, f.problem, p.drafts.spawn = p.Now(), "", nil
+	spawn := models.Spawn{Task: f.task.Value(), Name: cmp.Or(f.name.Value(), f.name.Hint), Base: f.base.Value(), Dir: f.dir.Value(), Issue: f.issue}
+	f.began, f.problem = p.Now(), ""
+	f.discard()
 	return func() tea.Msg {
-		w, err := p.engine.Spawn(p.Ctx, spawn)
+		w, err := p.engine.Spawn(context.WithoutCancel(p.Ctx), spawn) // quitting must not lose the task
 		return done(func(*Pane) tea.Cmd { return f.finish(w, err) })
 	}
 }
@@ -91,7 +105,7 @@ func (f *spawnForm) finish(w models.Worker, err error) tea.Cmd {
 		}
 		return ui.Send(ui.Notice{Text: "Started " + w.Name + " from " + w.Base + "."})
 	}
-	p.drafts.spawn = cmp.Or(p.drafts.spawn, f)
+	p.drafts.spawns = append(p.drafts.spawns, f)
 	var untrusted *models.UntrustedError
 	switch f.problem = err.Error(); {
 	case open && errors.As(err, &untrusted):
@@ -106,22 +120,22 @@ func (f *spawnForm) resize(size ui.Size) {
 	if f.began.IsZero() {
 		f.name.Hint = f.suggestName()
 	}
+	if f.task.Hint = "What should the agent do?"; f.issue != nil {
+		f.task.Hint = "Anything to add to the issue?"
+	}
 	width := min(size.Width, 100)
 	for _, field := range f.fields {
 		field.Resize(width, 1)
 	}
-	f.task.Resize(width, min(8, size.Height-2*len(f.fields)-len(f.status(width))))
+	f.task.Resize(width, min(8, size.Height-2*len(f.fields)-len(f.status(width))-1))
 }
 
 // suggestName takes the task's first telling words, and avoids names in use.
 func (f *spawnForm) suggestName() string {
-	task := f.task.Value()
-	words := strings.FieldsFunc(strings.ToLower(task[:min(len(task), 200)]), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	words = slices.DeleteFunc(words, func(word string) bool {
-		return slices.Contains(strings.Fields("a an the to of in on for and please"), word)
-	})
-	stem := []rune(cmp.Or(strings.Join(words[:min(len(words), 3)], "-"), "worker"))
-	first := strings.TrimRight(string(stem[:min(len(stem), 30)]), "-")
+	first := models.SuggestName("", f.task.Value())
+	if f.issue != nil {
+		first = models.SuggestName(f.issue.Key, f.issue.Title)
+	}
 	name := first
 	for n := 2; f.pane.snapshot != nil && slices.ContainsFunc(f.pane.snapshot.Workers, func(w models.Worker) bool { return w.Name == name }); n++ {
 		name = fmt.Sprintf("%s-%d", first, n)
@@ -136,6 +150,8 @@ func (f *spawnForm) status(width int) []string {
 		return ui.Prose(t.Info, "◌ Making the worktree and starting the agent… "+ui.Age(f.pane.Now().Sub(f.began)), width)
 	case f.problem != "":
 		return ui.Hang(t.Bad.Paint("✗ "), ui.Prose(t.Bad, f.problem, width-2))
+	case f.issue != nil:
+		return []string{ui.Cut(t.Accent.Paint(ui.Clean(f.issue.Key))+" "+ui.Clean(f.issue.Title), width)}
 	default:
 		return nil
 	}

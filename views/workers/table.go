@@ -2,7 +2,6 @@ package workers
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,12 +24,10 @@ type table struct {
 }
 
 func (t *table) show(all []models.Worker, scope Scope) {
-	words := strings.Fields(strings.ToLower(t.filter.Value()))
 	t.rows, t.qualified = t.rows[:0], false
 	for _, w := range all {
-		text := strings.ToLower(fmt.Sprint(w.RepoLabel, "/", w.Name, " ", w.State, " ", w.Agent, " ", w.Task))
-		missing := func(word string) bool { return !strings.Contains(text, word) }
-		if (scope.All || w.Repo.GitDir == scope.Here.GitDir) && !slices.ContainsFunc(words, missing) {
+		text := strings.Join([]string{w.RepoLabel + "/" + w.Name, string(w.State), w.Agent, w.Issue, ui.PullOf(w), w.Health(), w.Task}, " ")
+		if (scope.All || w.Repo.GitDir == scope.Here.GitDir) && matches(t.filter, text) {
 			t.rows = append(t.rows, w)
 			t.qualified = t.qualified || w.Repo.GitDir != scope.Here.GitDir
 		}
@@ -42,6 +39,16 @@ func (t *table) show(all []models.Worker, scope Scope) {
 		t.cursor = i
 	}
 	t.move(0)
+}
+
+// matches reports whether text has every word of a filter, in any case.
+func matches(filter *ui.Field, text string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(filter.Value())) {
+		if !strings.Contains(strings.ToLower(text), word) {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *table) index(id string) int {
@@ -76,39 +83,86 @@ func (t *table) name(w models.Worker) string {
 	return ui.Clean(w.Name)
 }
 
-const (
-	stateWidth   = 12
-	commitsWidth = 7
-)
+// column is a column of the table, as wide as its widest cell.
+type column struct {
+	title string
+	cell  func(models.Worker) string
+	width int
+	right bool
+}
+
+// columns returns those that fit, in their order on screen. One in which no row
+// has anything to say is left out, and the task takes what room is left.
+func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
+	all := []column{
+		{title: "WORKER", cell: t.name},
+		{title: "STATE", cell: func(w models.Worker) string { return stateText(theme, w, now) }, width: len("running 59m")},
+		{title: "COMMITS", cell: ui.CommitsOf, right: true},
+		{title: "PR", cell: ui.PullOf},
+		{title: "HEALTH", cell: func(w models.Worker) string { return healthText(theme, w) }},
+		{title: "ISSUE", cell: func(w models.Worker) string { return ui.Cut(ui.Clean(cmp.Or(w.Issue, "-")), 14) }},
+	}
+	used := 0
+	for i := range all {
+		c, said := &all[i], i < 3
+		c.width = max(c.width, len(c.title))
+		for _, w := range t.rows {
+			cell := c.cell(w)
+			c.width, said = min(max(c.width, ui.Width(cell)), 40), said || cell != "-"
+		}
+		if !said {
+			c.width = -len(gap)
+		}
+		used += c.width + len(gap)
+	}
+	// ISSUE gives way first, then COMMITS and PR, and only then the names.
+	for _, i := range []int{5, 2, 3} {
+		if spare := max(all[0].width-20, 0); used-len(gap)-spare > room {
+			used, all[i].width = used-all[i].width-len(gap), -len(gap)
+		}
+	}
+	all[0].width = max(all[0].width-max(used-len(gap)-room, 0), 8)
+	if task := func(w models.Worker) string {
+		return theme.Dim.Paint(ui.Clean(cmp.Or(w.Task, strings.Join(w.Command, " "))))
+	}; room-used >= 10 {
+		all = append(all, column{title: "TASK", cell: task, width: room - used})
+	}
+	return slices.DeleteFunc(all, func(c column) bool { return c.width < 0 })
+}
+
+const gap = "  "
+
+func line(columns []column, cell func(column) string) string {
+	cells := make([]string, len(columns))
+	for i, c := range columns {
+		if cells[i] = ui.Fit(cell(c), c.width); c.right {
+			cells[i] = ui.Right(cell(c), c.width)
+		}
+	}
+	return strings.TrimRight(strings.Join(cells, gap), " ")
+}
 
 func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) []string {
-	nameWidth := len("WORKER")
-	for _, w := range t.rows {
-		nameWidth = max(nameWidth, ui.Width(t.name(w)))
-	}
-	nameWidth = min(nameWidth, 40, size.Width-4-(2+stateWidth)-(1+commitsWidth))
-	taskWidth := size.Width - 4 - nameWidth - (2 + stateWidth) - (1 + commitsWidth) - 2
-	columns := func(name, state, commits, task string) string {
-		line := ui.Fit(name, nameWidth) + "  " + ui.Fit(state, stateWidth) + " " + ui.Right(commits, commitsWidth)
-		if taskWidth >= 8 {
-			line += "  " + task
-		}
-		return line
-	}
-
+	const margin = 4 // the cursor and the state's sign
 	var lines []string
+	var columns []column
 	if !narrow {
-		lines = append(lines, theme.Dim.Paint("    "+columns("WORKER", "STATE", "COMMITS", "TASK")))
+		columns = t.columns(theme, now, size.Width-margin)
+		lines = append(lines, theme.Dim.Paint("    "+line(columns, func(c column) string { return c.title })))
 	}
 	from, to := ui.Window(t.top, t.cursor, len(t.rows), size.Height-len(lines))
 	t.top = from
 	for i, w := range t.rows[from:to] {
-		sign, colour := theme.State(w.State)
-		state := colour.Paint(stateText(w, now))
-		text := ui.Spread(t.name(w), state, size.Width-4)
-		if !narrow {
-			text = columns(t.name(w), state, commitsText(w.Progress), theme.Dim.Paint(ui.Clean(cmp.Or(w.Task, strings.Join(w.Command, " ")))))
+		text := line(columns, func(c column) string { return c.cell(w) })
+		if narrow {
+			state := stateText(theme, w, now)
+			if health := w.Health(); w.Pull != nil && health != "ok" && health != "-" {
+				first, _, _ := strings.Cut(health, " ")
+				state += " " + theme.Bad.Paint(first)
+			}
+			text = ui.Spread(t.name(w), state, size.Width-margin)
 		}
+		sign, colour := theme.State(w.State)
 		if text = colour.Paint(sign) + " " + text; from+i == t.cursor {
 			lines = append(lines, theme.Selected.Paint(ui.Fit(theme.Accent.Paint("▶ ")+text, size.Width)))
 		} else {
@@ -119,24 +173,27 @@ func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) 
 }
 
 // stateText adds how long, for the states in which a worker waits.
-func stateText(w models.Worker, now time.Time) string {
+func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
+	text := string(w.State)
 	switch {
 	case w.State == models.Asking, w.State == models.Stalled, w.State == models.Idle:
-		return string(w.State) + " " + ui.Age(now.Sub(w.Since))
-	case w.Ungoverned:
-		return "ungoverned"
-	default:
-		return string(w.State)
+		text += " " + ui.Age(now.Sub(w.Since))
+	case w.Ungoverned && w.Pull == nil:
+		text = "ungoverned"
 	}
+	_, colour := theme.State(w.State)
+	return colour.Paint(text)
 }
 
-func commitsText(p *models.Progress) string {
-	switch {
-	case p == nil:
-		return "- "
-	case p.Dirty:
-		return fmt.Sprintf("%d*", p.Commits)
+func healthText(theme *ui.Theme, w models.Worker) string {
+	switch health := w.Health(); health {
+	case "-":
+		return health
+	case "ok":
+		return theme.Good.Paint(health)
+	case "?":
+		return theme.Warn.Paint(health)
 	default:
-		return fmt.Sprintf("%d ", p.Commits)
+		return theme.Bad.Paint(health)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"jig/models"
@@ -57,6 +58,23 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return cmp.Or(e.Text, "finished its turn"), t.Info
 	case models.EventScreen:
 		return map[models.Activity]string{models.Waiting: "was interrupted", models.InDialog: "showed its own dialog"}[e.Activity], t.Warn
+	default:
+		return tellOfDaemon(t, e)
+	}
+}
+
+func tellOfDaemon(t *ui.Theme, e models.Event) (string, ui.Ink) {
+	switch {
+	case e.Type == models.EventPull && e.Pull != nil:
+		return strings.TrimSpace(fmt.Sprintf("#%d %s %s", e.Pull.Number, e.Pull.State, strings.Join(e.Pull.Problems(), " "))), t.Accent
+	case e.Type == models.EventNudged:
+		return "nudged: " + string(e.Nudge), t.Warn
+	case e.Type == models.EventUnheard:
+		return fmt.Sprintf("the %s nudge did not arrive: %s", e.Nudge, e.Text), t.Bad
+	case e.Type == models.EventEscalated && e.Nudge != "":
+		return "no more nudges: " + string(e.Nudge), t.Bad
+	case e.Type == models.EventKept, e.Type == models.EventDoubt:
+		return e.Text, t.Warn
 	default:
 		return "", t.Plain
 	}

@@ -26,10 +26,13 @@ func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, e
 
 // Installed implements agent.Installer.
 func (Agent) Installed(home string, getenv func(string) string) bool {
-	var parsed struct{ Hooks map[string][]hookGroup }
+	var parsed struct {
+		DisableAllHooks bool
+		Hooks           map[string][]hookGroup
+	}
 	data, _ := os.ReadFile(settingsFile(home, getenv))
 	_ = json.Unmarshal(settings.WithoutBOM(data), &parsed)
-	return slices.ContainsFunc(parsed.Hooks[preToolUse], func(g hookGroup) bool {
+	return !parsed.DisableAllHooks && slices.ContainsFunc(parsed.Hooks[preToolUse], func(g hookGroup) bool {
 		return slices.ContainsFunc(g.Hooks, hookCommand.isJigs)
 	})
 }
@@ -53,6 +56,10 @@ func rewrite(file, jig string) (string, bool, error) {
 	root, err := settings.Parse(data)
 	if err != nil {
 		return file, false, fmt.Errorf("%s was left as it is: %w; mend it and try again", file, err)
+	}
+	var disabled bool
+	if _ = root.Get("disableAllHooks", &disabled); disabled && jig != "" {
+		return file, false, fmt.Errorf("%s sets disableAllHooks, so no hook would run; remove that and try again", file)
 	}
 	before := root.Bytes()
 	if err := setHooks(&root, jig); err != nil {

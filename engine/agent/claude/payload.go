@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -100,8 +101,10 @@ func (p payload) notified() agent.Kind {
 
 // Encode implements agent.Agent.
 func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
-	// These two exist to put something to a person: an allow must not skip that.
-	interactive := report.Tool == "ExitPlanMode" || report.Tool == "AskUserQuestion" && reply.Replies == nil
+	// Claude Code puts these to a person for reasons of its own, such as leaving
+	// its sandbox. An allow that no person gave must not skip that.
+	interactive := report.Tool == "ExitPlanMode" || report.Tool == "AskUserQuestion" && reply.Replies == nil ||
+		reply.Reason == "" && bytes.Contains(report.Call.Input, []byte(`"dangerouslyDisableSandbox":true`))
 	if reply.Decision == "" || reply.Decision == models.Allow && interactive {
 		return nil
 	}

@@ -85,12 +85,15 @@ func describe(call *models.Call, tool string, input json.RawMessage) error {
 	case models.ToolWrite:
 		call.Path, call.Content = args.text("file_path"), args.text("content")
 	case models.ToolEdit:
-		call.Path, call.Edits = args.text("file_path"), edits(&args, input)
+		call.Path, call.Edits = args.text("file_path"), edits(&args)
 		if tool == "NotebookEdit" {
 			call.Path = args.text("notebook_path")
 		}
 	case models.ToolGrep, models.ToolFind, models.ToolList:
-		call.Path = cmp.Or(args.text("path"), call.Cwd)
+		call.Path, call.Glob = cmp.Or(args.text("path"), call.Cwd), args.text("glob")
+		if shared == models.ToolFind {
+			call.Glob = args.text("pattern")
+		}
 	case models.ToolFetch:
 		call.URL = args.text("url")
 	case models.ToolQuestion:
@@ -99,21 +102,18 @@ func describe(call *models.Call, tool string, input json.RawMessage) error {
 	return args.err
 }
 
-func edits(args *arguments, input json.RawMessage) []models.Edit {
-	type edit struct {
-		Old string `json:"old_string"`
-		New string `json:"new_string"`
-		All bool   `json:"replace_all"`
+// edits reads a list of edits, or the one that the arguments themselves describe.
+func edits(args *arguments) (all []models.Edit) {
+	list := []map[string]json.RawMessage{args.fields}
+	if args.fields["new_string"] == nil {
+		list = nil
+		args.read("edits", &list)
 	}
-	var list []edit
-	args.read("edits", &list)
-	if args.fields["new_string"] != nil {
-		list = make([]edit, 1)
-		args.err = cmp.Or(args.err, json.Unmarshal(input, &list[0]))
-	}
-	var all []models.Edit
-	for _, e := range list {
-		all = append(all, models.Edit(e))
+	for _, fields := range list {
+		one := arguments{fields: fields}
+		edit := models.Edit{Old: one.text("old_string"), New: one.text("new_string")}
+		one.read("replace_all", &edit.All)
+		all, args.err = append(all, edit), cmp.Or(args.err, one.err)
 	}
 	return all
 }

@@ -116,9 +116,7 @@ func TestAnUnreadableFileBlocksAndHidesNothing(t *testing.T) {
 }
 
 func TestMissingPermissionHidesNothingElse(t *testing.T) {
-	if os.Getuid() == 0 {
-		t.Skip("root may read everything")
-	}
+	testkit.ObeyFileModes(t)
 	dir := folderOf(t, map[string]string{"a.md": plannedText, "b.md": plannedText, "sub/c.md": plannedText})
 	testkit.Must(t, errors.Join(os.Chmod(dir+"/a.md", 0), os.Chmod(dir+"/sub", 0)))
 	t.Cleanup(func() { _ = os.Chmod(dir+"/sub", 0o700) })

@@ -92,9 +92,7 @@ func TestTheSudoCommandCarriesWhatSudoWouldDrop(t *testing.T) {
 }
 
 func TestMissingPermissionGivesTheFix(t *testing.T) {
-	if os.Getuid() == 0 {
-		t.Skip("root may write everywhere")
-	}
+	testkit.ObeyFileModes(t)
 	m, o := newMachine(t, "linux"), Options{Jig: jig}
 	unit, err := m.Install(t.Context(), o)
 	testkit.Must(t, err)

@@ -149,7 +149,7 @@ func (in Installer) Uninstall(ctx context.Context, o Options) (path string, remo
 	if exists, err := installed(path); err != nil || !exists {
 		return path, false, err
 	}
-	if err := unix.Access(filepath.Dir(path), unix.W_OK); err != nil {
+	if err := unix.Faccessat(unix.AT_FDCWD, filepath.Dir(path), unix.W_OK, unix.AT_EACCESS); err != nil {
 		return path, false, advise(fmt.Errorf("remove %s: %w", path, err), m, sudo(o, "uninstall"))
 	}
 	// Without its unit, a manager would stop the service by killing the agents too.

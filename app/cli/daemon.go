@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/engine/supervisor/journal"
+	"jig/models"
+	"jig/views/ui"
+)
+
+func daemonCommand() *cobra.Command {
+	cmd := group("daemon start|stop|status|logs|install|uninstall", "Keep workers moving while no app is open")
+	cmd.AddCommand(daemonStartCommand(), daemonStatusCommand(), daemonLogsCommand(), installCommand(), uninstallCommand(), &cobra.Command{
+		Use: "stop", Short: "Stop the daemon; workers go on", Args: takes(0, 0),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			pid, err := e.StopDaemon(ctx)
+			if pid == 0 {
+				say("The daemon is not running.")
+				return nil
+			}
+			return report(err, "Stopped the daemon (pid %d)", pid)
+		}),
+	})
+	return cmd
+}
+
+func daemonStartCommand() *cobra.Command {
+	var once bool
+	var timeout int
+	cmd := &cobra.Command{
+		Use: "start [--once [--timeout S]]", Short: "Run the daemon in the foreground",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("timeout") && (!once || timeout < 1 || timeout > 86400) {
+				return usage("--timeout goes with --once, and takes 1 to 86400 seconds")
+			}
+			return takes(0, 0)(cmd, args)
+		},
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			if once {
+				return e.TickOnce(ctx, os.Stderr, time.Duration(timeout)*time.Second)
+			}
+			return e.RunDaemon(ctx, os.Stderr)
+		}),
+	}
+	cmd.Flags().BoolVar(&once, "once", false, "do one whole tick, and exit")
+	cmd.Flags().IntVar(&timeout, "timeout", 30, "seconds to wait for that tick")
+	return cmd
+}
+
+func daemonStatusCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "status", Short: "Say how the daemon is; exits 0 only when it is healthy", Args: takes(0, 0),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			status, err := e.DaemonStatus(ctx)
+			switch {
+			case err != nil:
+			case asJSON:
+				err = printJSON(status)
+			default:
+				printDaemon(status)
+			}
+			if err == nil && !status.Healthy() {
+				return exitError{code: exitFailure}
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
+	return cmd
+}
+
+func printDaemon(s models.DaemonStatus) {
+	printf("%s", s.State)
+	if s.Started.IsZero() {
+		if s.Pid != 0 {
+			printf("pid %d does not answer; end it with `kill -9 %[1]d`, which loses nothing", s.Pid)
+		}
+		return
+	}
+	ago := func(t time.Time) string {
+		if t.IsZero() {
+			return "never"
+		}
+		return ui.Age(time.Since(t)) + " ago"
+	}
+	var facts, actors table
+	facts.add("pid", fmt.Sprint(s.Pid, map[bool]string{true: " (the app)"}[s.App]))
+	facts.add("uptime", time.Since(s.Started).Round(time.Second))
+	facts.add("version", s.Version)
+	facts.add("last tick", ago(s.LastTick))
+	facts.add("log", s.Log)
+	facts.print("")
+	actors.add("ACTOR", "FINISHED")
+	for _, a := range s.Actors {
+		notes := a.Errors
+		if !a.BusySince.IsZero() {
+			busy := map[bool]string{true: "HUNG", false: "busy"}[a.Hung]
+			notes = append([]string{fmt.Sprintf("%s for %s %s", busy, ui.Age(time.Since(a.BusySince)), a.BusyWith)}, notes...)
+		}
+		actors.add(a.Name, ago(a.Finished), strings.Join(notes, "; "))
+	}
+	fmt.Println()
+	actors.print("")
+}
+
+func daemonLogsCommand() *cobra.Command {
+	var follow, path bool
+	var lines uint16
+	cmd := &cobra.Command{
+		Use: "logs [-f] [-n N] [--path]", Short: "Print the activity log", Args: takes(0, 0),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			reader := e.Journal()
+			if path {
+				file, err := journal.Latest(reader.Dir)
+				return report(err, "%s", file)
+			}
+			last, err := reader.Tail(int(lines))
+			if err != nil && (!follow || !errors.Is(err, journal.ErrNone)) {
+				return err
+			}
+			show := func(line string) { printf("%s", strings.TrimSuffix(line, "\n")) }
+			for _, line := range last {
+				show(line)
+			}
+			if follow {
+				reader.Follow(ctx, show)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing, into the next log after a restart")
+	cmd.Flags().Uint16VarP(&lines, "lines", "n", 50, "how many lines to start with")
+	cmd.Flags().BoolVar(&path, "path", false, "print only the log's path")
+	return cmd
+}

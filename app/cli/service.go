@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/engine/supervisor/service"
+)
+
+// serviceCommand is a command about the daemon's service, for one user.
+func serviceCommand(use, short string, o *service.Options, run func(context.Context, service.Installer, service.Options) error) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: takes(0, 0),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			installer, options, err := e.Service(*o)
+			if err != nil {
+				return err
+			}
+			return run(ctx, installer, options)
+		}),
+	}
+	cmd.Flags().BoolVar(&o.User, "user", false, "a systemd user unit instead of a system unit")
+	cmd.Flags().StringVar(&o.As, "as", "", "the user that a system unit runs as (default: you, also under sudo)")
+	return cmd
+}
+
+func installCommand() *cobra.Command {
+	var o service.Options
+	var show bool
+	cmd := serviceCommand("install [--user] [--as USER] [--env K=V] [--print]", "Run the daemon under systemd or launchd", &o,
+		func(ctx context.Context, installer service.Installer, o service.Options) (err error) {
+			var unit service.Unit
+			if show {
+				unit, err = installer.Plan(o)
+				fmt.Print(unit.Text)
+			} else {
+				unit, err = installer.Install(ctx, o)
+				err = report(err, "Installed %s", unit.Path)
+			}
+			for _, note := range unit.Notes {
+				say("%s", note)
+			}
+			return err
+		})
+	cmd.Flags().StringArrayVar(&o.Env, "env", nil, "a variable for the daemon, as K=V; never a secret")
+	cmd.Flags().BoolVar(&show, "print", false, "print the unit, and change nothing")
+	return cmd
+}
+
+func uninstallCommand() *cobra.Command {
+	return serviceCommand("uninstall [--user] [--as USER]", "Stop the service and remove it", &service.Options{},
+		func(ctx context.Context, installer service.Installer, o service.Options) error {
+			path, removed, err := installer.Uninstall(ctx, o)
+			if err == nil && !removed {
+				say("There is no %s to remove.", path)
+				return nil
+			}
+			return report(err, "Removed %s", path)
+		})
+}

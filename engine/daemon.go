@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"jig/engine/ipc"
+	"jig/engine/proc"
+	"jig/engine/supervisor/journal"
+	"jig/engine/supervisor/service"
+	"jig/models"
+)
+
+// Version is what the Go tool stamped into the program: a tag or a commit.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// takeSeat makes this process the host, and has it look after the repository
+// that it was started in.
+func (e *Engine) takeSeat(ctx context.Context) (*ipc.Seat, error) {
+	if err := e.PersonOnly(); err != nil {
+		return nil, err
+	}
+	if here := e.Here(); here.GitDir != "" {
+		if err := e.dirs.Track(here); err != nil {
+			return nil, err
+		}
+	}
+	// The lock is also taken, for an instant, by anyone who looks at it.
+	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		seat, err := ipc.Take(e.dirs)
+		if !errors.Is(err, ipc.ErrTaken) || time.Now().After(deadline) {
+			return seat, err
+		}
+		if status, err := e.client().Status(ctx); err == nil && status.App {
+			return nil, fmt.Errorf("daemon already running (pid %d), inside the app; quit that first", status.Pid)
+		}
+		if pid := ipc.Host(e.dirs); proc.Alive(pid) {
+			return nil, fmt.Errorf("daemon already running (pid %d)", pid)
+		}
+	}
+}
+
+// RunDaemon hosts the engine with no screen, until ctx ends or it is told to
+// stop. Its log also goes to echo.
+func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) error {
+	seat, err := e.takeSeat(ctx)
+	if err != nil {
+		return err
+	}
+	h := e.newHost(echo)
+	ctx, h.stop = context.WithCancel(ctx)
+	h.run(ctx, seat, h.supervisor.Run)
+	return nil
+}
+
+// TickOnce hosts the engine for one whole tick.
+func (e *Engine) TickOnce(ctx context.Context, echo io.Writer, timeout time.Duration) (err error) {
+	seat, err := e.takeSeat(ctx)
+	if err != nil {
+		return err
+	}
+	h := e.newHost(echo)
+	ctx, h.stop = context.WithCancel(ctx)
+	late := make(chan error, 1)
+	timer := time.AfterFunc(timeout, func() {
+		var busy []string
+		for _, actor := range h.Status().Actors {
+			if !actor.BusySince.IsZero() {
+				busy = append(busy, strings.TrimSpace(actor.Name+" "+actor.BusyWith))
+			}
+		}
+		late <- fmt.Errorf("the tick did not end within %s (still busy: %s); try a longer --timeout", timeout, strings.Join(busy, ", "))
+		h.stop()
+	})
+	h.run(ctx, seat, func(ctx context.Context) {
+		_, _ = e.Workers(ctx, true) // so that the tick knows what only the screens say
+		h.supervisor.Once(ctx)
+		err = ctx.Err()
+	})
+	if !timer.Stop() {
+		return <-late
+	}
+	return err
+}
+
+// DaemonStatus asks the host how it is.
+func (e *Engine) DaemonStatus(ctx context.Context) (models.DaemonStatus, error) {
+	status, err := e.client().Status(ctx)
+	switch pid := ipc.Host(e.dirs); {
+	case err == nil:
+		return status, nil
+	case pid == 0:
+		return models.DaemonStatus{State: models.DaemonNotRunning, Actors: []models.Actor{}}, nil
+	case errors.Is(err, ipc.ErrNoHost) || errors.Is(err, context.DeadlineExceeded):
+		return models.DaemonStatus{State: models.DaemonStalled, Pid: pid, Actors: []models.Actor{}}, nil
+	default:
+		return status, err
+	}
+}
+
+// StopDaemon asks the daemon to stop, and waits until it has left the socket.
+// It returns the daemon's process id, or 0 if none was running.
+func (e *Engine) StopDaemon(ctx context.Context) (int, error) {
+	pid := ipc.Host(e.dirs)
+	if pid == 0 {
+		return 0, nil
+	}
+	err := e.client().Stop(ctx)
+	if err != nil && !errors.Is(err, ipc.ErrNoHost) && !errors.Is(err, context.DeadlineExceeded) {
+		return pid, err
+	}
+	for deadline := time.Now().Add(10 * time.Second); ipc.Host(e.dirs) == pid; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) || ctx.Err() != nil {
+			return pid, fmt.Errorf("the daemon has not stopped; end it with `kill %d`", pid)
+		}
+	}
+	return pid, nil
+}
+
+// Journal returns a reader of the activity log.
+func (e *Engine) Journal() *journal.Reader { return &journal.Reader{Dir: e.dirs.Logs()} }
+
+// Log returns the last n lines of the activity log, the newest first.
+func (e *Engine) Log(n int) ([]string, error) {
+	lines, err := e.Journal().Tail(n)
+	slices.Reverse(lines)
+	return lines, err
+}
+
+// Service returns the installer of the daemon as a service, with the options completed.
+func (e *Engine) Service(o service.Options) (service.Installer, service.Options, error) {
+	err := e.PersonOnly()
+	if err == nil {
+		o.Jig, err = e.workers.Jig()
+	}
+	return service.Installer{Run: e.workers.Run, Getenv: os.Getenv}, o, err
+}

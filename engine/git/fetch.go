@@ -1,0 +1,35 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Fetch updates a remote's tracking branches, or fetches the given refs into
+// the object store alone. It moves no local branch or tag and deletes nothing,
+// whatever the config says.
+func (h *Handle) Fetch(ctx context.Context, remote string, refs ...string) error {
+	if refs == nil {
+		refs = []string{fmt.Sprintf("+refs/heads/*:refs/remotes/%s/*", remote)}
+		// A clone of one branch stays one.
+		if specs := h.trackingSpecs(remote); specs != nil {
+			refs = specs
+		}
+	}
+	_, err := h.Run(ctx, Cmd{Checkout: true, Args: append([]string{
+		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
+		"--no-recurse-submodules", "--refmap=", "--", remote,
+	}, refs...)})
+	return err
+}
+
+// trackingSpecs returns the remote's refspecs that write below refs/remotes.
+func (h *Handle) trackingSpecs(remote string) (specs []string) {
+	for _, spec := range h.Settings.All("remote." + remote + ".fetch") {
+		if _, to, _ := strings.Cut(spec, ":"); strings.HasPrefix(to, "refs/remotes/") || strings.HasPrefix(spec, "^") {
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+}

@@ -1,0 +1,79 @@
+// Package nudge decides when a worker is told of a problem, and words the
+// message. It keeps no state of its own: its counters are a fold over the
+// worker's events, so they survive a restart.
+package nudge
+
+import (
+	"slices"
+	"time"
+
+	"jig/models"
+)
+
+// Counter is how far one type of nudge has come since its problem last cleared.
+type Counter struct {
+	// Sent counts confirmed deliveries. Tried is the last attempt, confirmed or not.
+	Sent      int
+	Tried     time.Time
+	Escalated bool
+}
+
+// Ledger is what a worker's events say of its nudges. A copy is independent.
+type Ledger struct {
+	counters [models.NudgeTypeCount]Counter
+	// told holds the ids of the open comments that the agent has been given;
+	// telling, those of a nudge that is not yet confirmed.
+	told, telling []string
+	echoing       bool
+}
+
+func (l *Ledger) counter(kind models.NudgeType) *Counter {
+	if i := slices.Index(models.NudgeTypes(), kind); i >= 0 {
+		return &l.counters[i]
+	}
+	return &Counter{}
+}
+
+// Echoing reports whether the agent's next prompt will be jig's own nudge.
+func (l *Ledger) Echoing() bool { return l.echoing }
+
+// Apply adds one event.
+func (l *Ledger) Apply(e models.Event) {
+	switch e.Type {
+	case models.EventNudging:
+		l.counter(e.Nudge).Tried, l.telling, l.echoing = e.Time, e.Comments, true
+	case models.EventNudged:
+		l.counter(e.Nudge).Sent++
+		l.told, l.telling = slices.Concat(l.told, l.telling), nil
+	case models.EventEscalated:
+		l.counter(e.Nudge).Escalated = true
+	case models.EventPrompt:
+		// Work that a nudge sets off does not clear idleness, or it would never end.
+		if !l.echoing {
+			l.clear(models.NudgeIdle, true)
+		}
+		l.echoing = false
+	case models.EventCall, models.EventDone, models.EventAsked, models.EventIdle, models.EventLaunched:
+		l.clear(models.NudgeStuck, true)
+	case models.EventPull:
+		if pr := e.Pull; pr != nil && !pr.State.Ended() {
+			// Checks that run again have not passed yet, so they clear nothing.
+			l.clear(models.NudgeCI, pr.Checks == models.Healthy)
+			l.clear(models.NudgeConflict, pr.Merges == models.Healthy)
+			l.clear(models.NudgeReview, len(pr.Comments) == 0)
+			l.clear(models.NudgeBadCommits, len(pr.BadCommits) == 0)
+			l.clear(models.NudgeIdle, true)
+			l.told = slices.DeleteFunc(slices.Clone(l.told), func(id string) bool {
+				return !slices.ContainsFunc(pr.Comments, func(c models.Comment) bool { return c.ID == id })
+			})
+		}
+	}
+}
+
+// clear keeps the time of the last attempt, so a problem that comes and goes
+// still waits for its cooldown.
+func (l *Ledger) clear(kind models.NudgeType, cleared bool) {
+	if c := l.counter(kind); cleared {
+		c.Sent, c.Escalated = 0, false
+	}
+}

@@ -1,0 +1,62 @@
+package nudge
+
+import (
+	"slices"
+	"time"
+
+	"jig/config"
+	"jig/models"
+)
+
+// Situation is what is known of a worker at a tick.
+type Situation struct {
+	Worker models.Worker
+	Ledger Ledger
+	// Fresh is set if Worker.Pull, or its absence, was confirmed in this tick.
+	Fresh bool
+	// Prompted is set once the agent has had anything to do.
+	Prompted bool
+	// Awake is when the machine last woke. Silence before then is not the agent's.
+	Awake time.Time
+}
+
+// Step is what to do about one problem.
+type Step struct {
+	Type models.NudgeType
+	// Number is this nudge's place among the Max that may be sent.
+	Number, Max int
+	// Escalate is set when they are spent, and a person is to be told instead.
+	Escalate bool
+	// Comments is the feedback that the agent has not been given.
+	Comments []models.Comment
+}
+
+// Next returns the one thing that is due for a worker, if any. A worker at work
+// is left alone: it may be mending the problem already.
+func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
+	w := s.Worker
+	if w.Agent == "" || w.AgentState != models.Idle && w.AgentState != models.Stalled || w.Pull != nil && w.Pull.State != models.PullDraft {
+		return Step{}, false
+	}
+	quiet := now.Sub(w.Since) >= health.Silence() && now.Sub(s.Awake) >= health.Silence()
+	var draft models.PullRequest
+	if w.Pull != nil && s.Fresh && w.AgentState == models.Idle {
+		draft = *w.Pull
+	}
+	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.Ledger.told, c.ID) })
+	problems := map[models.NudgeType]bool{
+		models.NudgeStuck:      w.AgentState == models.Stalled && quiet,
+		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil,
+		models.NudgeCI:         draft.Checks == models.Unhealthy,
+		models.NudgeConflict:   draft.Merges == models.Unhealthy,
+		models.NudgeReview:     len(news) > 0,
+		models.NudgeBadCommits: len(draft.BadCommits) > 0,
+	}
+	for _, kind := range models.NudgeTypes() {
+		c, limit := s.Ledger.counter(kind), health.Limit(kind)
+		if problems[kind] && limit.Max > 0 && !c.Escalated && now.Sub(c.Tried) >= limit.Cooldown {
+			return Step{Type: kind, Number: c.Sent + 1, Max: limit.Max, Escalate: c.Sent >= limit.Max, Comments: news}, true
+		}
+	}
+	return Step{}, false
+}

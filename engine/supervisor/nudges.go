@@ -1,0 +1,60 @@
+package supervisor
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"jig/engine/nudge"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// nudgesPerTick spreads out the nudges that fall due together, as they do when
+// the daemon has been off.
+const nudgesPerTick = 3
+
+func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
+	now := time.Now()
+	w := l.Worker(now, at.cfg.Health.Silence())
+	step, due := nudge.Next(now, nudge.Situation{Worker: w, Ledger: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake}, at.cfg.Health)
+	who, key := w.Repo.Name+"/"+w.Name, fmt.Sprint("nudge ", w.ID, l.Reports)
+	switch {
+	case !due || !t.due(key):
+		return nil
+	case step.Escalate:
+		if err := l.Folder.Append(models.Event{Type: models.EventEscalated, Nudge: step.Type}); err != nil {
+			return err
+		}
+		t.actions.Add(1)
+		t.Log.Warn("nudge limit reached", "worker", who, "type", step.Type)
+		t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("needs you: nudging has not mended %q (%d of %[2]d sent)", step.Type, step.Max))
+		return nil
+	case t.typed.Add(1) > nudgesPerTick:
+		return nil
+	}
+	if step.Type == models.NudgeIdle {
+		w.Progress = t.World.Progress(t.ctx, w)
+	}
+	message, broken := nudge.Word(step, w, at.cfg.Commits)
+	if broken != nil {
+		t.Log.Warn("using the built-in template", "error", broken)
+	}
+	switch err := t.World.Nudge(t.ctx, w.ID, message); {
+	case errors.Is(err, worker.ErrNotNow):
+		t.typed.Add(-1)
+		// Each look at a screen starts a process, and a line can stay half typed for hours.
+		if t.postpone(key, time.Second, 2*time.Minute) {
+			t.Log.Info("nudge waits", "worker", who, "type", step.Type, "reason", err)
+		}
+		return nil
+	case err != nil:
+		if t.ctx.Err() == nil && t.postpone("unheard "+w.ID, time.Hour, time.Hour) {
+			t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("needs you: the %q nudge did not arrive", step.Type))
+		}
+		return err
+	}
+	t.nudges.Add(1)
+	t.Log.Info("nudged", "worker", who, "type", step.Type, "count", step.Number, "max", step.Max)
+	return nil
+}

@@ -1,0 +1,82 @@
+package models
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// NudgeType is a problem that jig tells a worker about.
+type NudgeType string
+
+// The types of nudge.
+const (
+	NudgeStuck      NudgeType = "stuck"
+	NudgeConflict   NudgeType = "conflict"
+	NudgeCI         NudgeType = "ci"
+	NudgeReview     NudgeType = "review"
+	NudgeBadCommits NudgeType = "bad_commits"
+	NudgeIdle       NudgeType = "idle"
+
+	// NudgeTypeCount is how many there are.
+	NudgeTypeCount = 6
+)
+
+// NudgeTypes lists the types, in the order in which they are best mended.
+func NudgeTypes() []NudgeType {
+	return []NudgeType{NudgeStuck, NudgeConflict, NudgeCI, NudgeReview, NudgeBadCommits, NudgeIdle}
+}
+
+// DaemonStatus is what the host says of itself. It is a released format.
+type DaemonStatus struct {
+	// State is "running", "stalled" or "not running".
+	State string `json:"state"`
+	Pid   int    `json:"pid,omitempty"`
+	// App is set when an app hosts the engine, and not `jig daemon`.
+	App      bool      `json:"app,omitempty"`
+	Version  string    `json:"version,omitempty"`
+	Started  time.Time `json:"started,omitzero"`
+	LastTick time.Time `json:"lastTick,omitzero"`
+	Log      string    `json:"log,omitempty"`
+	Actors   []Actor   `json:"actors"`
+}
+
+// The states of the daemon.
+const (
+	DaemonRunning    = "running"
+	DaemonStalled    = "stalled"
+	DaemonNotRunning = "not running"
+)
+
+// Healthy reports whether it ticks, and no actor hangs.
+func (s DaemonStatus) Healthy() bool {
+	return s.State == DaemonRunning && !slices.ContainsFunc(s.Actors, func(a Actor) bool { return a.Hung })
+}
+
+// Actor is one kind of the daemon's blocking work.
+type Actor struct {
+	Name     string    `json:"name"`
+	Finished time.Time `json:"finished,omitzero"`
+	// BusySince and BusyWith describe its oldest job that has not ended.
+	BusySince time.Time `json:"busySince,omitzero"`
+	BusyWith  string    `json:"busyWith,omitempty"`
+	Hung      bool      `json:"hung,omitempty"`
+	// Errors holds the last failure in each repository where it now fails.
+	Errors []string `json:"errors,omitempty"`
+}
+
+// SuggestName makes a worker's name of an issue's key, if there is one, and the
+// first telling words of a text.
+func SuggestName(key, text string) string {
+	split := func(s string) []string {
+		return strings.FieldsFunc(strings.ToLower(s[:min(len(s), 200)]), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	own := split(key)
+	words := slices.DeleteFunc(split(text), func(word string) bool {
+		return slices.Contains(strings.Fields("a an the to of in on for and please"), word) || slices.Contains(own, word)
+	})
+	name := []rune(cmp.Or(strings.Join(append(own, words[:min(len(words), 3)]...), "-"), "worker"))
+	return strings.TrimRight(string(name[:min(len(name), 48)]), "-")
+}
