@@ -75,7 +75,7 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	var changes chan fsnotify.Event
 	var overflows chan error
 	if files, err := fsnotify.NewBufferedWatcher(256); err == nil {
-		defer files.Close()
+		defer func() { _ = files.Close() }()
 		m.files, changes, overflows = files, files.Events, files.Errors
 		_ = store.MakeDir(m.Workers.Dirs.Events())
 		m.watch(m.Workers.Dirs.Events())

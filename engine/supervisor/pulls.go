@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"jig/engine/forge"
 	"jig/engine/nudge"
+	"jig/engine/store"
 	"jig/engine/worker"
 	"jig/models"
 )
@@ -37,8 +40,14 @@ func (t *tick) lookUp(at *site, fresh map[string]bool) (failure error) {
 		}
 		fresh[l.Folder.ID()], failure = found.Err == nil, cmp.Or(failure, found.Err)
 	}
+	if t.ctx.Err() == nil {
+		_ = os.WriteFile(askedStamp(t.Dirs), []byte{'\n'}, 0o600)
+	}
 	return failure
 }
+
+// askedStamp is a file whose time tells other processes when GitHub was last asked.
+func askedStamp(dirs store.Dirs) string { return filepath.Join(dirs.State, "asked") }
 
 func (t *tick) notePull(at *site, l *worker.Log, found *models.PullRequest) error {
 	before := l.Pull

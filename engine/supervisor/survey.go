@@ -42,7 +42,7 @@ func Survey(ctx context.Context, m *worker.Manager, silence func(models.Repo) ti
 	m.Observe(ctx, doubtful)
 	jobs.Wait()
 
-	stamp, missing := os.Stat(tickStamp(m.Dirs))
+	stamp, missing := os.Stat(askedStamp(m.Dirs))
 	stale := (missing != nil || time.Since(stamp.ModTime()) > staleAfter) && ipc.Host(m.Dirs) == 0
 	workers := make([]models.Worker, 0, len(logs))
 	for i, l := range logs {

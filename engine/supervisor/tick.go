@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"jig/config"
-	"jig/engine/store"
 	"jig/engine/worker"
 	"jig/models"
 )
@@ -60,12 +58,8 @@ func (s *Supervisor) tick(ctx context.Context) {
 	t.jobs.Wait()
 	if ctx.Err() == nil {
 		s.Log.Info("tick", "workers", workers, "actions", t.actions.Load(), "nudges", t.nudges.Load(), "errors", t.failures.Load())
-		_ = os.WriteFile(tickStamp(s.Dirs), []byte{'\n'}, 0o600)
 	}
 }
-
-// tickStamp is a file whose time tells other processes when a tick last ended.
-func tickStamp(dirs store.Dirs) string { return filepath.Join(dirs.State, "ticked") }
 
 // do runs a job, and reports whether it could. A failure is logged when it is new.
 func (t *tick) do(actor string, repo models.Repo, work func() error) bool {
