@@ -35,15 +35,16 @@ type Theme struct {
 
 type palette struct{ dim, frame, accent, good, warn, bad, info, selected string }
 
-// NewTheme returns the theme for a "dark" or "light" terminal. For any other it
+// NewTheme returns the theme for a "dark" or "light" terminal, with a grey for the
+// selection since a tint turns garish in 256 colours. For any other terminal it
 // uses the terminal's own sixteen colours, which suit its background.
 func NewTheme(background string) Theme {
 	p := palette{accent: "5", good: "2", warn: "3", bad: "1", info: "6"}
 	switch background {
 	case "dark":
-		p = palette{"#8b93a7", "#4a5065", "#b69cff", "#7fd88f", "#f5c363", "#ff7b86", "#6cc7e8", "#2c3044"}
+		p = palette{"#8b93a7", "#4a5065", "#b69cff", "#7fd88f", "#f5c363", "#ff7b86", "#6cc7e8", "#303030"}
 	case "light":
-		p = palette{"#626a7c", "#b4bac8", "#6b3fd4", "#1a7f37", "#9a5b00", "#c4262e", "#0969a8", "#e8e6f6"}
+		p = palette{"#626a7c", "#b4bac8", "#6b3fd4", "#1a7f37", "#9a5b00", "#c4262e", "#0969a8", "#e4e4e4"}
 	}
 	plain := lipgloss.NewStyle()
 	fg := func(colour string) lipgloss.Style {
