@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"log/slog"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -93,7 +94,8 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 			}
 		case apply := <-m.results:
 			apply()
-		case <-overflows:
+		case err := <-overflows:
+			slog.Debug("file notifications were lost", "error", err) // the refresh reads everything anyway
 		case <-poke:
 		case <-sweep.C:
 		}
