@@ -18,6 +18,12 @@ const (
 	LocalFile  = "jig.local.toml"
 )
 
+// The keys with which a repository can make jig run something.
+const (
+	OnCreateKey  = "worktree.on_create"
+	AutoSpawnKey = "issues.auto_spawn_labels"
+)
+
 // Sources says where the files are. Checkout is empty outside a repository.
 type Sources struct{ UserDir, Checkout string }
 

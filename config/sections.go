@@ -195,11 +195,22 @@ func (d *decoder) worktree(n *node) {
 		}
 	})
 	if ok && d.repo && has(n, "on_create") {
-		d.cfg.Programs = nil
-		if text := d.cfg.Worktree.OnCreate; text != "" {
-			d.cfg.Programs = []models.Program{{File: d.file, Key: "worktree.on_create", Text: text}}
+		d.needsTrust(OnCreateKey, d.cfg.Worktree.OnCreate)
+	}
+}
+
+// needsTrust replaces what the repository's files have asked to run under a key.
+func (d *decoder) needsTrust(key, text string) {
+	var programs []models.Program
+	for _, p := range d.cfg.Programs {
+		if p.Key != key {
+			programs = append(programs, p)
 		}
 	}
+	if text != "" {
+		programs = append(programs, models.Program{File: d.file, Key: key, Text: text})
+	}
+	d.cfg.Programs = programs
 }
 
 func (d *decoder) folder(n *node) string {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -156,7 +157,7 @@ func (d *decoder) github(n *node) {
 
 func (d *decoder) issues(n *node) {
 	keys := []string{"provider", "folder", "team", "auto_spawn_labels", "linear_url"}
-	settle(d, n, &d.cfg.Issues, keys, func(i *Issues, key string, value *node) {
+	ok := settle(d, n, &d.cfg.Issues, keys, func(i *Issues, key string, value *node) {
 		switch {
 		case key == "provider":
 			i.Provider = d.oneOf(value, "file", "github", "linear")
@@ -174,6 +175,10 @@ func (d *decoder) issues(n *node) {
 			i.LinearURL = d.address(value)
 		}
 	})
+	// An issue's text becomes an agent's orders, so this is as good as a command.
+	if ok && d.repo && has(n, "auto_spawn_labels") {
+		d.needsTrust(AutoSpawnKey, fmt.Sprintf("start an agent on each planned issue with the labels %q", d.cfg.Issues.AutoSpawnLabels))
+	}
 }
 
 func (d *decoder) notify(n *node) {

@@ -32,14 +32,15 @@ func (e *Engine) takeSeat(ctx context.Context) (*ipc.Seat, error) {
 	if err := e.PersonOnly(); err != nil {
 		return nil, err
 	}
-	if here := e.Here(); here.GitDir != "" {
-		if err := e.dirs.Track(here); err != nil {
-			return nil, err
-		}
-	}
 	// The lock is also taken, for an instant, by anyone who looks at it.
 	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(10 * time.Millisecond) {
 		seat, err := ipc.Take(e.dirs)
+		if here := e.Here(); err == nil && here.GitDir != "" {
+			if err := e.dirs.Track(here); err != nil {
+				seat.Leave()
+				return nil, err
+			}
+		}
 		if !errors.Is(err, ipc.ErrTaken) || time.Now().After(deadline) {
 			return seat, err
 		}

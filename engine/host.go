@@ -78,9 +78,6 @@ func (h *host) run(ctx context.Context, seat *ipc.Seat, ticking func(context.Con
 	slog.SetDefault(h.log)
 	h.log.Info("started", "pid", os.Getpid(), "version", Version(), "app", h.stop == nil)
 	defer h.log.Info("stopped")
-	for _, problem := range e.Problems() {
-		h.log.Warn("config", "problem", problem)
-	}
 	monitor := supervisor.Monitor{Workers: e.workers, Silence: e.silences(), Publish: func(workers []models.Worker, trouble string) {
 		h.update(func() { h.workers, h.trouble = workers, trouble })
 	}}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -77,10 +76,8 @@ func (e *Engine) Untrusted(ctx context.Context) ([]models.Program, error) {
 		return nil, err
 	}
 	programs, err := e.workers.Git.Untrusted(ctx, e.cwd)
-	if own := new(models.UntrustedError); errors.As(e.workers.Untrusted(at.Repo, e.configOf(at.Repo.Checkout)), &own) {
-		programs = append(own.Programs, programs...)
-	}
-	return programs, err
+	own := slices.DeleteFunc(e.configOf(at.Repo.Checkout).Programs, func(p models.Program) bool { return e.dirs.Trusted(at.Repo, p) })
+	return append(own, programs...), err
 }
 
 // Trust records that the user has read these commands, and lets them run.
@@ -93,5 +90,5 @@ func (e *Engine) Trust(repo models.Repo, programs []models.Program) error {
 			return err
 		}
 	}
-	return nil
+	return e.dirs.Track(repo)
 }

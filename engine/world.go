@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -108,18 +109,19 @@ func (e *Engine) onGitHub(ctx context.Context, repo models.Repo) (*forge.Client,
 }
 
 func (w world) PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup {
-	client, at, _, err := w.onGitHub(ctx, repo)
+	client, at, h, err := w.onGitHub(ctx, repo)
 	if err == nil {
 		return client.PullRequests(ctx, at, branches)
 	}
-	lookups := make([]forge.Lookup, len(branches))
-	for i, branch := range branches {
-		// A host stops counting as GitHub when its login goes, but a known pull request stays.
-		if !errors.Is(err, forge.ErrNotGitHub) || branch.Number != 0 {
-			lookups[i].Err = err
-		}
+	// Another host may be a forge that jig cannot read, or GitHub with no login.
+	// Only a repository that never leaves this machine certainly has none.
+	if errors.Is(err, forge.ErrNotGitHub) && !slices.ContainsFunc(h.Settings.Remotes(), func(name string) bool {
+		url := h.Settings.Get("remote." + name + ".url")
+		return strings.Contains(url, ":") && !filepath.IsAbs(url) && !strings.HasPrefix(url, "file:")
+	}) {
+		err = nil
 	}
-	return lookups
+	return slices.Repeat([]forge.Lookup{{Err: err}}, len(branches))
 }
 
 func (w world) FetchPull(ctx context.Context, repo models.Repo, pr models.PullRequest) error {

@@ -28,7 +28,7 @@ const (
 	EventNudging   EventType = "nudging"   // Nudge, Comments: it is about to be typed
 	EventNudged    EventType = "nudged"    // Nudge: the agent took it
 	EventUnheard   EventType = "unheard"   // Nudge, Text: it did not
-	EventEscalated EventType = "escalated" // Nudge, none for a failure: a person was told
+	EventEscalated EventType = "escalated" // Nudge, none for a failure or a dialog: a person was told
 	EventKept      EventType = "kept"      // Text: why cleanup left it
 )
 

@@ -23,6 +23,8 @@ const (
 	Healthy   Health = "ok"
 	Unhealthy Health = "bad"
 	Unsettled Health = "pending"
+	// Unchecked is a commit with no checks, which may only be yet to start.
+	Unchecked Health = "none"
 )
 
 // PullRequest is what a forge says of a worker's branch. All its text is untrusted.
@@ -32,15 +34,16 @@ type PullRequest struct {
 	Title  string    `json:"title"`
 	State  PullState `json:"state"`
 	// Head is the hash of its last commit; Base, the branch that it merges into.
-	Head string `json:"head"`
-	Base string `json:"base"`
-	// Checks is Healthy where there are none.
+	Head   string `json:"head"`
+	Base   string `json:"base"`
 	Checks Health `json:"checks"`
 	Merges Health `json:"merges"`
 	// Failures names the failed checks, as far as the login may see them.
 	Failures []Check `json:"failures,omitempty"`
 	// Comments is the feedback from someone else that is still open.
 	Comments []Comment `json:"comments,omitempty"`
+	// Threads counts the review threads that are open, answered or not.
+	Threads int `json:"threads,omitempty"`
 	// Commits holds the hash and whole subject of each commit but merges.
 	// jig uses them to fill BadCommits, and does not store them.
 	Commits    []Commit `json:"-"`

@@ -40,8 +40,9 @@ type Origin struct {
 	Agent   string   `json:"agent,omitempty"`
 	Command []string `json:"command,omitempty"`
 	Task    string   `json:"task,omitempty"`
-	// Issue is the key of the issue that the task came from.
-	Issue string `json:"issue,omitempty"`
+	// Issue is the key of the issue that the task came from, and IssueURL its address.
+	Issue    string `json:"issue,omitempty"`
+	IssueURL string `json:"issueUrl,omitempty"`
 }
 
 // Worker is one agent in its own worktree and terminal, as it stands now.

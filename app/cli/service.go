@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +26,7 @@ func serviceCommand(use, short string, o *service.Options, run func(context.Cont
 	}
 	cmd.Flags().BoolVar(&o.User, "user", false, "a systemd user unit instead of a system unit")
 	cmd.Flags().StringVar(&o.As, "as", "", "the user that a system unit runs as (default: you, also under sudo)")
+	cmd.MarkFlagsMutuallyExclusive("user", "as")
 	return cmd
 }
 
@@ -32,6 +35,9 @@ func installCommand() *cobra.Command {
 	var show bool
 	cmd := serviceCommand("install [--user] [--as USER] [--env K=V] [--print]", "Run the daemon under systemd or launchd", &o,
 		func(ctx context.Context, installer service.Installer, o service.Options) (err error) {
+			if i := slices.IndexFunc(o.Env, func(entry string) bool { return !strings.Contains(entry, "=") }); i >= 0 {
+				return usage("--env takes K=V, and number %d has no =", i+1)
+			}
 			var unit service.Unit
 			if show {
 				unit, err = installer.Plan(o)

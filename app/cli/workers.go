@@ -41,6 +41,9 @@ func spawnCommand() *cobra.Command {
 				if s.Issue = &found; err != nil {
 					return err
 				}
+				if found.Blocked || !found.Planned {
+					say("jig: warning: %s is blocked, or not planned", found.Key)
+				}
 			}
 			if e.Config().Worktree.OnCreate != "" {
 				say("Setting up…")

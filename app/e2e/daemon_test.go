@@ -148,6 +148,15 @@ func TestNoLoginOrAFaultShowsAsUnknownAndCleansNothingUp(t *testing.T) {
 		server.Heal()
 	}
 	m.Jig("daemon", "start", "--once") // it ended while no daemon could see it
+	contains(t, m.Await("api", "merged").Note, "busy")
+
+	// Another pull request from the same branch is followed in its turn.
+	second := m.Publish(server, m.Repo, m.Remote).OpenDraft("api", m.Pushed("main"))
+	m.Jig("kill", "api")
+	m.Jig("daemon", "start", "--once")
+	equal(t, "the pull request", m.Await("api", "exited").PR, second.Number)
+	second.Merge()
+	m.Jig("daemon", "start", "--once")
 	nothingWasMade(t, m)
 }
 

@@ -103,6 +103,7 @@ func TestAHeadThatOnlyGitHubHasIsFetchedBeforeCleanup(t *testing.T) {
 	head := testkit.Commit(t, clone, "a.txt", "b\n", "A reviewer's suggestion")
 	pull := m.Publish(server, m.Repo, m.Remote).OpenDraft("api", head).Merge()
 	testkit.Git(t, clone, "push", "-q", m.Remote, fmt.Sprintf("HEAD:refs/pull/%d/head", pull.Number))
+	m.Jig("kill", "api")
 	m.Jig("daemon", "start", "--once")
 	nothingWasMade(t, m)
 

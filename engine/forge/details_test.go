@@ -25,7 +25,7 @@ func TestChecksGoByTheLatestRun(t *testing.T) {
 		{"passed", func() { p.PassCheck("test").RunCheck("CI", "docs", "SKIPPED") }, models.Healthy, ""},
 		{"a status", func() { p.SetStatus("a", "ERROR").SetStatus("b", "SUCCESS") }, models.Unhealthy, "a"},
 		{"swapped", func() { p.SetStatus("a", "SUCCESS").SetStatus("b", "ERROR") }, models.Unhealthy, "b"},
-		{"pushed", func() { p.Push("b", "fix: it") }, models.Healthy, ""},
+		{"pushed", func() { p.Push("b", "fix: it") }, models.Unchecked, ""},
 		{"one name in two workflows", func() { p.RunCheck("Nightly", "build", "TIMED_OUT").PassCheck("build") }, models.Unhealthy, "build"},
 	} {
 		step.do()

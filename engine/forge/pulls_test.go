@@ -16,7 +16,7 @@ func TestAPullRequestIsFollowedFromDraftToMerge(t *testing.T) {
 	p := w.remote.OpenDraft("work", "a1").Into("trunk")
 	equal(t, "draft", *w.pull(), models.PullRequest{
 		Number: 1, URL: p.URL(), Title: "Work on work", State: models.PullDraft, Head: "a1", Base: "trunk",
-		Checks: models.Healthy, Merges: models.Healthy, Commits: []models.Commit{{Hash: "a1", Subject: "feat: start"}},
+		Checks: models.Unchecked, Merges: models.Healthy, Commits: []models.Commit{{Hash: "a1", Subject: "feat: start"}},
 	})
 	p.SetMergeable("UNKNOWN")
 	equal(t, "still computed", w.pull().Merges, models.Unsettled)

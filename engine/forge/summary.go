@@ -112,7 +112,7 @@ func (s *summary) tip() tip {
 func (s *summary) outline() *models.PullRequest {
 	pr := &models.PullRequest{
 		Number: s.Number, URL: s.URL, Title: s.Title, State: models.PullReady,
-		Head: s.HeadRefOid, Base: s.BaseRefName, Checks: models.Healthy, Merges: models.Unsettled,
+		Head: s.HeadRefOid, Base: s.BaseRefName, Checks: models.Unchecked, Merges: models.Unsettled,
 	}
 	switch {
 	case s.State == "MERGED":
@@ -127,6 +127,11 @@ func (s *summary) outline() *models.PullRequest {
 		pr.Merges = models.Healthy
 	case s.Mergeable == "CONFLICTING":
 		pr.Merges = models.Unhealthy
+	}
+	for _, t := range s.ReviewThreads.Nodes {
+		if !t.IsResolved && !t.IsOutdated {
+			pr.Threads++
+		}
 	}
 	if state := s.tip().StatusCheckRollup.State; state != "" {
 		pr.Checks = verdict(state)

@@ -12,10 +12,10 @@ import (
 
 // Counter is how far one type of nudge has come since its problem last cleared.
 type Counter struct {
-	// Sent counts confirmed deliveries. Tried is the last attempt, confirmed or not.
-	Sent      int
-	Tried     time.Time
-	Escalated bool
+	// Sent counts confirmed deliveries, and Unheard the others. Tried is the last attempt.
+	Sent, Unheard int
+	Tried         time.Time
+	Escalated     bool
 }
 
 // Ledger is what a worker's events say of its nudges. A copy is independent.
@@ -25,6 +25,8 @@ type Ledger struct {
 	// telling, those of a nudge that is not yet confirmed.
 	told, telling []string
 	echoing       bool
+	// typing is the nudge that was begun, and whose end is not logged.
+	typing models.NudgeType
 }
 
 func (l *Ledger) counter(kind models.NudgeType) *Counter {
@@ -37,14 +39,21 @@ func (l *Ledger) counter(kind models.NudgeType) *Counter {
 // Echoing reports whether the agent's next prompt will be jig's own nudge.
 func (l *Ledger) Echoing() bool { return l.echoing }
 
+// Unfinished returns the nudge, if any, that was being typed when the log
+// ends, and whether the agent has reported a prompt since.
+func (l *Ledger) Unfinished() (kind models.NudgeType, taken bool) { return l.typing, !l.echoing }
+
 // Apply adds one event.
 func (l *Ledger) Apply(e models.Event) {
 	switch e.Type {
 	case models.EventNudging:
-		l.counter(e.Nudge).Tried, l.telling, l.echoing = e.Time, e.Comments, true
+		l.counter(e.Nudge).Tried, l.telling, l.echoing, l.typing = e.Time, e.Comments, true, e.Nudge
 	case models.EventNudged:
 		l.counter(e.Nudge).Sent++
-		l.told, l.telling = slices.Concat(l.told, l.telling), nil
+		l.told, l.telling, l.typing = slices.Concat(l.told, l.telling), nil, ""
+	case models.EventUnheard:
+		l.counter(e.Nudge).Unheard++
+		l.typing = ""
 	case models.EventEscalated:
 		l.counter(e.Nudge).Escalated = true
 	case models.EventPrompt:
@@ -57,10 +66,11 @@ func (l *Ledger) Apply(e models.Event) {
 		l.clear(models.NudgeStuck, true)
 	case models.EventPull:
 		if pr := e.Pull; pr != nil && !pr.State.Ended() {
-			// Checks that run again have not passed yet, so they clear nothing.
+			// Checks that have yet to pass clear nothing, nor does a reply that leaves
+			// its thread open: either could go round for ever.
 			l.clear(models.NudgeCI, pr.Checks == models.Healthy)
 			l.clear(models.NudgeConflict, pr.Merges == models.Healthy)
-			l.clear(models.NudgeReview, len(pr.Comments) == 0)
+			l.clear(models.NudgeReview, len(pr.Comments)+pr.Threads == 0)
 			l.clear(models.NudgeBadCommits, len(pr.BadCommits) == 0)
 			l.clear(models.NudgeIdle, true)
 			l.told = slices.DeleteFunc(slices.Clone(l.told), func(id string) bool {
@@ -74,6 +84,6 @@ func (l *Ledger) Apply(e models.Event) {
 // still waits for its cooldown.
 func (l *Ledger) clear(kind models.NudgeType, cleared bool) {
 	if c := l.counter(kind); cleared {
-		c.Sent, c.Escalated = 0, false
+		*c = Counter{Tried: c.Tried}
 	}
 }

@@ -44,18 +44,21 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 		draft = *w.Pull
 	}
 	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.Ledger.told, c.ID) })
+	// Feedback is given once. If the agent then leaves it, only a person can help.
+	ignored := len(news) == 0 && len(draft.Comments) > 0 && quiet
 	problems := map[models.NudgeType]bool{
 		models.NudgeStuck:      w.AgentState == models.Stalled && quiet,
 		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil,
 		models.NudgeCI:         draft.Checks == models.Unhealthy,
 		models.NudgeConflict:   draft.Merges == models.Unhealthy,
-		models.NudgeReview:     len(news) > 0,
+		models.NudgeReview:     len(news) > 0 || ignored,
 		models.NudgeBadCommits: len(draft.BadCommits) > 0,
 	}
 	for _, kind := range models.NudgeTypes() {
 		c, limit := s.Ledger.counter(kind), health.Limit(kind)
 		if problems[kind] && limit.Max > 0 && !c.Escalated && now.Sub(c.Tried) >= limit.Cooldown {
-			return Step{Type: kind, Number: c.Sent + 1, Max: limit.Max, Escalate: c.Sent >= limit.Max, Comments: news}, true
+			spent := max(c.Sent, c.Unheard-1) >= limit.Max || kind == models.NudgeReview && ignored
+			return Step{Type: kind, Number: c.Sent + 1, Max: limit.Max, Escalate: spent, Comments: news}, true
 		}
 	}
 	return Step{}, false

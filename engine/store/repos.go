@@ -15,6 +15,7 @@ type repoLine struct {
 	V     int         `json:"v"`
 	Repo  models.Repo `json:"repo"`
 	Issue string      `json:"issue,omitempty"`
+	URL   string      `json:"url,omitempty"`
 }
 
 func (d Dirs) repoLog() string { return filepath.Join(d.State, "repos.jsonl") }
@@ -56,20 +57,23 @@ func (d Dirs) Tracked() (repos []models.Repo, err error) {
 	return repos, err
 }
 
-// MarkSpawned remembers for good that an issue has had a worker.
-func (d Dirs) MarkSpawned(repo models.Repo, issue string) error {
-	if issue == "" {
+// MarkSpawned remembers for good that a worker's issue, if it has one, has had it.
+func (d Dirs) MarkSpawned(o models.Origin) error {
+	if o.Issue == "" {
 		return nil
 	}
-	return d.addRepoLine(repoLine{V: 1, Repo: repo, Issue: issue})
+	return d.addRepoLine(repoLine{V: 1, Repo: o.Repo, Issue: o.Issue, URL: o.IssueURL})
 }
 
-// Spawned returns the keys that MarkSpawned was given for a repository.
+// Spawned returns the keys of a repository's marked issues, and the addresses of all.
 func (d Dirs) Spawned(repo models.Repo) (issues []string, err error) {
 	lines, err := d.repoLines()
 	for _, line := range lines {
 		if line.Issue != "" && line.Repo.GitDir == repo.GitDir {
 			issues = append(issues, line.Issue)
+		}
+		if line.URL != "" {
+			issues = append(issues, line.URL)
 		}
 	}
 	return issues, err

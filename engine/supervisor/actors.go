@@ -3,6 +3,7 @@ package supervisor
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -92,7 +93,7 @@ func (a *actors) status() []models.Actor {
 		}
 		for j, problem := range a.failing {
 			if j.actor == name {
-				actor.Errors = append(actor.Errors, j.repo.Name+": "+problem)
+				actor.Errors = append(actor.Errors, strings.TrimPrefix(j.repo.Name+": ", ": ")+problem)
 			}
 		}
 		slices.Sort(actor.Errors)

@@ -17,6 +17,12 @@ const nudgesPerTick = 3
 func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 	now := time.Now()
 	w := l.Worker(now, at.cfg.Health.Silence())
+	if kind, taken := l.Nudges.Unfinished(); taken && kind != "" { // a daemon was killed
+		return l.Folder.Append(models.Event{Type: models.EventNudged, Nudge: kind})
+	} else if kind != "" {
+		t.unheard(w, kind)
+		return l.Folder.Append(models.Event{Type: models.EventUnheard, Nudge: kind, Text: "jig was stopped while typing it"})
+	}
 	step, due := nudge.Next(now, nudge.Situation{Worker: w, Ledger: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake}, at.cfg.Health)
 	who, key := w.Repo.Name+"/"+w.Name, fmt.Sprint("nudge ", w.ID, l.Reports)
 	switch {
@@ -28,7 +34,7 @@ func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 		}
 		t.actions.Add(1)
 		t.Log.Warn("nudge limit reached", "worker", who, "type", step.Type)
-		t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("needs you: nudging has not mended %q (%d of %[2]d sent)", step.Type, step.Max))
+		t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("needs you: nudging has not mended %q (%d sent)", step.Type, step.Number-1))
 		return nil
 	case t.typed.Add(1) > nudgesPerTick:
 		return nil
@@ -49,12 +55,16 @@ func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 		}
 		return nil
 	case err != nil:
-		if t.ctx.Err() == nil && t.postpone("unheard "+w.ID, time.Hour, time.Hour) {
-			t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("needs you: the %q nudge did not arrive", step.Type))
-		}
+		t.unheard(w, step.Type)
 		return err
 	}
 	t.nudges.Add(1)
 	t.Log.Info("nudged", "worker", who, "type", step.Type, "count", step.Number, "max", step.Max)
 	return nil
+}
+
+func (t *tick) unheard(w models.Worker, kind models.NudgeType) {
+	if t.postpone("unheard "+w.ID, time.Hour, time.Hour) {
+		t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("needs you: the %q nudge did not arrive, and may be in its input line", kind))
+	}
 }

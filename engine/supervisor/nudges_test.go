@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/engine/testkit"
 	"jig/engine/worker"
 	"jig/models"
 )
@@ -47,7 +48,9 @@ func TestACounterResetsOnlyWhenItsProblemClears(t *testing.T) {
 		w.pull("api", failCI)
 		w.pass(time.Minute)
 		w.pull("api", func(pr *models.PullRequest) { pr.Checks = models.Unsettled })
-		w.pass(9 * time.Minute)
+		w.pass(4 * time.Minute)
+		w.pull("api", func(pr *models.PullRequest) { pr.Checks = models.Unchecked }) // just after a push
+		w.pass(5 * time.Minute)
 		w.pull("api", failCI)
 		w.pass(10 * time.Minute)
 		w.expect("0 nudge api ci", "10.5 nudge_limit api")
@@ -79,14 +82,37 @@ func TestEachProblemOfADraftHasItsOwnNudgeAndAReadyOneHasNone(t *testing.T) {
 	})
 }
 
-func TestOnlyNewFeedbackIsPassedOn(t *testing.T) {
-	simulate(t, "", func(w *world) {
+func TestFeedbackIsGivenOnceAndAPersonIsCalledIfItIsIgnored(t *testing.T) {
+	simulate(t, "[health]\ncooldown_seconds = 60\n", func(w *world) {
 		w.idle("api")
 		w.pull("api", func(pr *models.PullRequest) { pr.Comments = []models.Comment{{ID: "c1"}} })
-		w.pass(30 * time.Minute)
+		w.pass(2 * time.Minute)
 		w.pull("api", func(pr *models.PullRequest) { pr.Comments = []models.Comment{{ID: "c1"}, {ID: "c2"}} })
-		w.pass(30 * time.Minute)
-		w.expect("0 nudge api review c1", "30.5 nudge api review c2")
+		w.pass(time.Hour)
+		w.expect("0 nudge api review c1", "2.5 nudge api review c2", "7.5 nudge_limit api")
+	})
+}
+
+func TestAReviewerWhoAnswersEveryReplyCannotKeepAnAgentGoing(t *testing.T) {
+	simulate(t, "[health]\nmax = 2\ncooldown_seconds = 0\n", func(w *world) {
+		w.idle("api")
+		for round := range 5 {
+			w.pull("api", func(pr *models.PullRequest) { pr.Threads, pr.Comments = 1, []models.Comment{{ID: fmt.Sprint(round)}} })
+			w.pass(30 * time.Second)
+			w.pull("api", func(pr *models.PullRequest) { pr.Comments = nil })
+			w.pass(30 * time.Second)
+		}
+		w.expect("0 nudge api review 0", "1.5 nudge api review 1", "2.5 nudge_limit api")
+	})
+}
+
+func TestNudgesThatNeverArriveAreGivenUp(t *testing.T) {
+	simulate(t, "[health]\nmax = 1\n", func(w *world) {
+		w.idle("api")
+		w.pull("api", failCI)
+		w.faults["enter"] = errors.New("lost")
+		w.pass(5 * time.Hour)
+		w.expect("0 nudge api ci", "0 nudge_limit api", "5 nudge api ci", "10 nudge_limit api")
 	})
 }
 
@@ -100,7 +126,7 @@ func TestANudgeWaitsForItsMomentAndALostOneIsNotCounted(t *testing.T) {
 		w.log(api, models.EventIdle)
 		w.set(func() { w.faults["typing"] = worker.ErrNotNow })
 		w.pass(time.Minute)
-		w.expect()
+		w.expect("10.5 request api")
 
 		w.set(func() { w.faults = map[string]error{"enter": errors.New("lost")} })
 		w.pass(time.Minute)
@@ -110,16 +136,16 @@ func TestANudgeWaitsForItsMomentAndALostOneIsNotCounted(t *testing.T) {
 	})
 }
 
-func TestADaemonKilledInTheMiddleOfANudgeDoesNotRepeatItAtOnce(t *testing.T) {
+func TestADaemonKilledInTheMiddleOfANudgeSaysSoAndDoesNotRepeatIt(t *testing.T) {
 	simulate(t, "", func(w *world) {
-		w.idle("api")
+		api := w.idle("api")
 		w.pull("api", failCI)
-		w.faults["enter"] = errHang
+		testkit.Must(t, api.Append(models.Event{Type: models.EventNudging, Nudge: models.NudgeCI}))
 		for range 5 {
 			w.pass(time.Second)
 			w.halt()
 		}
-		w.expect("0 nudge api ci")
+		w.expect("0 nudge_limit api")
 	})
 }
 

@@ -23,8 +23,8 @@ import (
 func (t *tick) lookUp(at *site, fresh map[string]bool) (failure error) {
 	branches := make([]forge.Branch, len(at.logs))
 	for i, l := range at.logs {
-		// A closed one is not pinned, since another may be opened in its place.
-		if branches[i] = (forge.Branch{Name: l.Origin.Branch, Since: l.Created}); l.Pull != nil && l.Pull.State != models.PullClosed {
+		// One that has ended is not pinned, since the branch may get another.
+		if branches[i] = (forge.Branch{Name: l.Origin.Branch, Since: l.Created}); l.Pull != nil && !l.Pull.State.Ended() {
 			branches[i].Number = l.Pull.Number
 		}
 	}
@@ -32,6 +32,12 @@ func (t *tick) lookUp(at *site, fresh map[string]bool) (failure error) {
 		l := at.logs[i]
 		if t.ctx.Err() != nil || l.Refresh() != nil || !l.Created.Equal(branches[i].Since) {
 			continue // it was removed while GitHub was asked
+		}
+		switch {
+		case l.Pull == nil && errors.Is(found.Err, forge.ErrNotGitHub):
+			continue // on another forge, there is nothing to know or to doubt
+		case l.Pull != nil && found.Err == nil && found.PR == nil:
+			found.Err = fmt.Errorf("pull request #%d can no longer be found; check the repository's remotes", l.Pull.Number)
 		}
 		if found.Err == nil {
 			found.Err = t.notePull(at, l, found.PR)
@@ -99,8 +105,7 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 		return nil
 	}
 	w := l.Worker(time.Now(), at.cfg.Health.Silence())
-	// A plain command gives no sign of being busy, and nothing of its is lost.
-	if atRest := w.AgentState == models.Idle || w.AgentState.Ended() || w.Agent == "" && w.Ungoverned; !atRest {
+	if w.AgentState != models.Idle && !w.AgentState.Ended() {
 		return t.keep(l, "its agent is busy")
 	}
 	key := fmt.Sprint("clean ", w.ID, w.Created, w.AgentState, l.Reports, l.Head)

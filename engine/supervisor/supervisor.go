@@ -27,7 +27,7 @@ type World interface {
 
 	// Fetch brings a repository up to date with its remotes.
 	Fetch(ctx context.Context, repo models.Repo) error
-	// PullRequests answers for each branch. Off GitHub, none has one.
+	// PullRequests answers for each branch, with forge.ErrNotGitHub on another host.
 	PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup
 	// FetchPull makes sure that the repository has a pull request's last commit.
 	FetchPull(ctx context.Context, repo models.Repo, pr models.PullRequest) error
@@ -139,6 +139,21 @@ func (s *Supervisor) due(key string) bool {
 func (s *Supervisor) postpone(key string, first, most time.Duration) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.putOff(key, first, most)
+}
+
+// claim is due and postpone in one step, so that of two jobs only one goes on.
+func (s *Supervisor) claim(key string, d time.Duration) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	due := !time.Now().Before(s.later[key].until)
+	if due {
+		s.putOff(key, d, 4*d)
+	}
+	return due
+}
+
+func (s *Supervisor) putOff(key string, first, most time.Duration) bool {
 	if s.later == nil {
 		s.later = map[string]postponed{}
 	}

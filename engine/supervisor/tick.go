@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,6 +31,8 @@ type site struct {
 	cfg  config.Config
 	// logs are the tick's own copies.
 	logs []*worker.Log
+	// rivalled is set when another repository would spawn the same issues.
+	rivalled bool
 }
 
 func (s *Supervisor) tick(ctx context.Context) {
@@ -88,7 +91,7 @@ func (t *tick) survey() (map[string]*site, error) {
 		}
 		at := sites[repo.GitDir]
 		at.logs = append(at.logs, l)
-		t.reportFailure(l, at.cfg)
+		t.callPerson(l, at.cfg)
 	}
 	for _, repo := range tracked {
 		if _, gone := os.Stat(repo.GitDir); sites[repo.GitDir] == nil && gone == nil {
@@ -97,17 +100,38 @@ func (t *tick) survey() (map[string]*site, error) {
 			}
 		}
 	}
-	return sites, errors.Join(unreadable, err)
+	markRivals(sites)
+	return sites, errors.Join(unreadable, err, mistakes(t.World.Config(models.Repo{}), t.Dirs.Config))
 }
 
-// reportFailure tells a person, once, of a worker that failed or whose agent crashed.
-func (t *tick) reportFailure(l *worker.Log, cfg config.Config) {
-	w := l.Worker(time.Now(), cfg.Health.Silence())
-	if l.FailureTold || w.AgentState != models.Failed && (!l.Crashed() || w.Agent == "") {
+// mistakes returns the config's problems in the files of one folder.
+func mistakes(cfg config.Config, dir string) error {
+	var problems []error
+	for _, p := range cfg.Problems {
+		if filepath.Dir(p.File) == dir {
+			problems = append(problems, errors.New(p.String()))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// dialogPatience is how long someone who is attached has to answer by themselves.
+const dialogPatience = 20 * time.Second
+
+// callPerson tells a person, once, of what no nudge can mend: a failed set-up,
+// a crashed agent, or a dialog of the agent's own.
+func (t *tick) callPerson(l *worker.Log, cfg config.Config) {
+	w, event := l.Worker(time.Now(), cfg.Health.Silence()), models.NotifyFailed
+	switch {
+	case !l.Called.Before(w.Since):
+		return
+	case w.AgentState == models.Asking && l.InDialog() && time.Since(w.Since) >= dialogPatience:
+		event = models.NotifyRequest
+	case w.AgentState != models.Failed && (!l.Crashed() || w.Agent == ""):
 		return
 	}
 	if l.Folder.Append(models.Event{Type: models.EventEscalated}) == nil {
-		t.notify(models.NotifyFailed, w, fmt.Sprintf("%s: %s", w.AgentState, w.Note))
+		t.notify(event, w, fmt.Sprintf("%s: %s", w.AgentState, w.Note))
 	}
 }
 
@@ -121,9 +145,14 @@ func (t *tick) notify(event string, w models.Worker, text string) {
 
 // visit does a repository's work. Only what needs GitHub's answer waits for it.
 func (t *tick) visit(at *site) {
-	t.jobs.Go(func() { t.sync(at) })
+	t.do(monitorActor, at.repo, func() error { return mistakes(at.cfg, at.repo.Checkout) })
+	fetched := make(chan struct{})
+	t.jobs.Go(func() {
+		defer close(fetched)
+		t.sync(at)
+	})
 	if at.cfg.Issues.AutoSpawnLabels != nil {
-		t.jobs.Go(func() { t.autoSpawn(at.repo, at.cfg) })
+		t.jobs.Go(func() { t.autoSpawn(at, fetched) })
 	}
 	if len(at.logs) == 0 {
 		return

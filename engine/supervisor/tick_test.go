@@ -2,11 +2,14 @@ package supervisor_test
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"jig/config"
+	"jig/engine/forge"
 	"jig/engine/store"
 	"jig/engine/testkit"
 	"jig/engine/worker"
@@ -137,11 +140,12 @@ func TestReadyIssuesSpawnByPriorityUpToTheLimitAndEachOnce(t *testing.T) {
 
 func TestASpawnThatFailsIsToldOnceAndTriedAgainLater(t *testing.T) {
 	simulate(t, autoSpawn, func(w *world) {
-		w.issues, w.faults["spawn"] = []models.Issue{{Key: "a", Planned: true}}, errors.New("no agent")
+		w.issues = []models.Issue{{Key: "a", Planned: true}, {Key: "b", Planned: true}, {Key: "c", Planned: true}}
+		w.faults["spawn"] = errors.New("no agent")
 		w.pass(6 * time.Minute)
 		w.set(func() { w.faults = nil })
 		w.pass(time.Hour)
-		w.expect("0 spawn a", "0 worker_failed ", "5 spawn a", "15 spawn a")
+		w.expect("0 spawn a", "0 worker_failed ", "5 spawn b", "15 spawn a", "15 spawn c")
 	})
 }
 
@@ -150,6 +154,50 @@ func TestNothingSpawnsFromAListThatMayNotBeWhole(t *testing.T) {
 		w.issues, w.faults["list"] = []models.Issue{{Key: "a", Planned: true}}, errors.New("partial")
 		w.pass(time.Hour)
 		w.expect()
+	})
+}
+
+func TestARepositoryStartsAgentsByItselfOnlyOnceTrustedAndWhileItsConfigIsSound(t *testing.T) {
+	simulate(t, "", func(w *world) {
+		file := filepath.Join(w.shop.Checkout, config.RepoFile)
+		testkit.Write(t, file, autoSpawn)
+		w.issues = []models.Issue{{Key: "a", Planned: true}}
+		w.pass(time.Minute)
+		w.expect()
+		if errs := w.Status(w.began).Actors[3].Errors; len(errs) != 1 || !strings.Contains(errs[0], "jig trust") {
+			t.Errorf("got %q", errs)
+		}
+		testkit.Must(t, w.dirs.Trust(w.shop, w.Config(w.shop).Programs[0]))
+		testkit.Write(t, file, autoSpawn+"[helth]\n")
+		w.pass(time.Minute)
+		testkit.Write(t, file, autoSpawn)
+		w.pass(time.Minute)
+		w.expect("2.5 spawn a")
+	})
+}
+
+func TestAnIssueThatTwoRepositoriesListIsNotSpawnedTwice(t *testing.T) {
+	for provider, want := range map[string][]string{"github": {"0 spawn a"}, "linear": nil} {
+		simulate(t, "[issues]\nauto_spawn_labels = []\nprovider = '"+provider+"'\n", func(w *world) {
+			testkit.Must(t, w.dirs.Track(w.repo("clone")))
+			w.issues = []models.Issue{{Key: "a", URL: "https://example.com/a", Planned: true}}
+			w.pass(time.Hour)
+			w.expect(want...)
+		})
+	}
+}
+
+func TestAnotherForgeIsNeitherADoubtNorProofOfNoPullRequest(t *testing.T) {
+	simulate(t, "", func(w *world) {
+		none, known := w.idle("none"), w.idle("known")
+		w.pull("known", func(pr *models.PullRequest) { pr.State = models.PullClosed })
+		w.pass(time.Minute)
+		w.set(func() { w.faults["github shop"] = forge.ErrNotGitHub })
+		w.pass(time.Hour)
+		w.expect("0 pr_closed known")
+		if a, b := w.worker(none), w.worker(known); a.Health() != "-" || b.Health() != "?" || b.State != models.Closed {
+			t.Errorf("got %+v and %+v", a, b)
+		}
 	})
 }
 

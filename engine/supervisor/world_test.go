@@ -156,8 +156,8 @@ func (w *world) pull(name string, change func(*models.PullRequest)) {
 	})
 }
 
-func (w *world) Config(models.Repo) config.Config {
-	return config.Load(config.Sources{UserDir: w.dirs.Config})
+func (w *world) Config(repo models.Repo) config.Config {
+	return config.Load(config.Sources{UserDir: w.dirs.Config, Checkout: repo.Checkout})
 }
 func (w *world) Tidy(context.Context) error { return nil }
 
@@ -207,6 +207,7 @@ func (w *world) Nudge(ctx context.Context, id string, due nudge.Due) error {
 	testkit.Must(w.t, folder.Append(models.Event{Type: models.EventNudging, Nudge: due.Type, Comments: due.Comments}))
 	w.did("nudge %s %s", folder.Origin().Name, strings.Join(append([]string{string(due.Type)}, due.Comments...), " "))
 	if err := w.fault(ctx, "enter"); err != nil {
+		testkit.Must(w.t, folder.Append(models.Event{Type: models.EventUnheard, Nudge: due.Type}))
 		return err
 	}
 	if w.log(folder, models.EventPrompt); due.Type != models.NudgeStuck {
@@ -221,7 +222,7 @@ func (w *world) Remove(ctx context.Context, id string, force bool) (models.Remov
 	if w.did("remove %s, force %t", origin.Name, force); w.fault(ctx, "remove") != nil {
 		return models.Removal{}, w.fault(ctx, "remove")
 	}
-	testkit.Must(w.t, w.dirs.MarkSpawned(origin.Repo, origin.Issue))
+	testkit.Must(w.t, w.dirs.MarkSpawned(*origin))
 	return models.Removal{}, os.RemoveAll(string(folder))
 }
 
@@ -229,5 +230,5 @@ func (w *world) Spawn(ctx context.Context, s models.Spawn) (models.Worker, error
 	if w.did("spawn %s", s.Name); w.fault(ctx, "spawn") != nil {
 		return models.Worker{}, w.fault(ctx, "spawn")
 	}
-	return w.worker(w.add(models.Origin{Name: s.Name, Issue: s.Issue.Key}, models.EventCall)), nil
+	return w.worker(w.add(models.Origin{Name: s.Name, Issue: s.Issue.Key, IssueURL: s.Issue.URL}, models.EventCall)), nil
 }

@@ -42,10 +42,11 @@ type Fold struct {
 	Pull   *models.PullRequest
 	Doubt  string
 	Nudges nudge.Ledger
-	// Kept says why cleanup left it. Restored is set once a person has brought
-	// it back, and FailureTold once they have been told that it failed.
-	Kept                  string
-	Restored, FailureTold bool
+	// Kept says why cleanup left it. Restored is set once a person has brought it back.
+	Kept     string
+	Restored bool
+	// Called is when a person was last told that it had failed, or was in a dialog.
+	Called time.Time
 
 	stage    stage
 	crashed  bool
@@ -80,7 +81,9 @@ func (f *Fold) Apply(e models.Event) {
 	case models.EventKept:
 		f.Kept = e.Text
 	case models.EventEscalated:
-		f.FailureTold = f.FailureTold || e.Nudge == ""
+		if e.Nudge == "" {
+			f.Called = e.Time
+		}
 	case models.EventSpawned:
 		if f.Origin == nil {
 			f.Origin, f.Created = e.Origin, e.Time
@@ -162,7 +165,7 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 func (f *Fold) enter(s stage, e models.Event, note string) {
 	f.stage, f.note, f.since, f.heard = s, note, e.Time, e.Time
 	f.reported, f.activity, f.calls, f.asks = false, models.Unclear, nil, nil
-	f.crashed, f.FailureTold = false, false
+	f.crashed, f.Called = false, time.Time{}
 }
 
 // become changes the activity. A hook that ends after its agent changes nothing.
@@ -191,6 +194,9 @@ func (f Fold) clone() Fold {
 
 // Crashed reports whether the agent's last run ended by itself, with a failure.
 func (f Fold) Crashed() bool { return f.crashed }
+
+// InDialog reports whether the agent shows a dialog of its own.
+func (f Fold) InDialog() bool { return f.activity == models.InDialog && len(f.asks) == 0 }
 
 // withPull lets a pull request speak for a worker, unless it needs a person.
 func withPull(agent models.State, pull *models.PullRequest) models.State {

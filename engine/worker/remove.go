@@ -36,7 +36,7 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 		return models.Removal{}, err
 	}
 	// With the log goes the only other sign that its issue has had a worker.
-	if err := m.Dirs.MarkSpawned(l.Origin.Repo, l.Origin.Issue); err != nil {
+	if err := m.Dirs.MarkSpawned(*l.Origin); err != nil {
 		return models.Removal{}, err
 	}
 	events, err := os.ReadFile(l.Folder.path(logName))

@@ -137,6 +137,8 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 	case now.Typed:
 		return fmt.Errorf("%w: its input line holds text that was not submitted; attach, and send or clear that first", ErrNotNow)
 	}
+	// Stopping from here on would leave the text in the agent's input line.
+	ctx = context.WithoutCancel(ctx)
 	if err := d.paste(ctx, messageStart+d.agent.Plain(mux.CleanPaste(text))); err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (models.Origin, mux.Mux, error) {
 	origin := models.Origin{Name: s.Name, Repo: repo, Task: strings.TrimSpace(s.Task), Command: s.Command}
 	if s.Issue != nil {
-		origin.Issue = s.Issue.Key
+		origin.Issue, origin.IssueURL = s.Issue.Key, s.Issue.URL
 	}
 	if err := cmp.Or(checkName(s.Name), checkTask(s.Task), m.vacant(repo, s.Name)); err != nil {
 		return origin, nil, err
@@ -76,7 +76,7 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 		}
 		origin.Agent = a.Name()
 	}
-	if err := cmp.Or(m.checkProgram(origin), m.Untrusted(repo, cfg)); err != nil {
+	if err := cmp.Or(m.checkProgram(origin), m.checkTrust(repo, cfg)); err != nil {
 		return origin, nil, err
 	}
 	if _, err := prompt(origin); err != nil {
@@ -86,19 +86,15 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 	return origin, x, err
 }
 
-// Untrusted returns a *models.UntrustedError if the repository's config names
-// a command that the user has not trusted.
-func (m *Manager) Untrusted(repo models.Repo, cfg config.Config) error {
-	var programs []models.Program
+// checkTrust returns a *models.UntrustedError for a set-up command that the
+// repository names and the user has not trusted.
+func (m *Manager) checkTrust(repo models.Repo, cfg config.Config) error {
 	for _, p := range cfg.Programs {
-		if !m.Dirs.Trusted(repo, p) {
-			programs = append(programs, p)
+		if p.Key == config.OnCreateKey && !m.Dirs.Trusted(repo, p) {
+			return &models.UntrustedError{Repo: repo, Programs: []models.Program{p}}
 		}
 	}
-	if programs == nil {
-		return nil
-	}
-	return &models.UntrustedError{Repo: repo, Programs: programs}
+	return nil
 }
 
 func checkName(name string) error {

@@ -43,7 +43,8 @@ func pullHealth(t *ui.Theme, pr models.PullRequest, width int) (lines []string) 
 	item := func(name, more string) {
 		lines = append(lines, ui.Hang("  ", append(ui.Prose(t.Plain, name, width-2), ui.Prose(t.Dim, more, width-2)...))...)
 	}
-	verdict(pr.Checks, "No check fails", "Checks are running", "Checks fail")
+	pending := map[bool]string{true: "No checks", false: "Checks are running"}[pr.Checks == models.Unchecked]
+	verdict(pr.Checks, "Checks pass", pending, "Checks fail")
 	for _, check := range pr.Failures {
 		item(check.Name, check.URL)
 	}
