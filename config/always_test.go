@@ -76,3 +76,10 @@ func TestAnswersAtOnceAreAllKept(t *testing.T) {
 		t.Errorf("%d rules are left", len(got))
 	}
 }
+
+func TestVersion1RulesOpenWhole(t *testing.T) {
+	want := models.Rule{Tool: "bash", Action: "git push", Environment: "external", Effect: models.Write, Command: "git push -u origin <value>", Decision: models.Allow}
+	if cfg := Load(Sources{UserDir: "testdata/v1"}); len(cfg.Policy.Always) != 1 || cfg.Policy.Always[0].Rule != want || cfg.Problems != nil {
+		t.Errorf("got %+v", cfg)
+	}
+}
