@@ -22,7 +22,8 @@ type Terminal struct {
 func (m *Machine) Open(cols, rows int, argv ...string) *Terminal {
 	m.T.Helper()
 	t := &Terminal{m: m}
-	args := []string{"new-session", "-d", "-P", "-F", "#{pane_id}", "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), "-c", m.Dir, "env", "-i"}
+	// A server that ended with its last window would race the next Open.
+	args := []string{"start-server", ";", "set", "-s", "exit-empty", "off", ";", "new-session", "-d", "-P", "-F", "#{pane_id}", "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), "-c", m.Dir, "env", "-i"}
 	args = append(append(args, m.Env...), "sh", "-c", `"$@"; echo "[exit $?]"; exec cat`, "sh")
 	t.pane = t.tmux(append(args, argv...)...)
 	return t
