@@ -17,6 +17,8 @@ type inner struct {
 	git.Location
 	// dir is relative to the worktree's top.
 	dir string
+	// objects holds its HEAD and its staged content.
+	objects []string
 }
 
 // surveyNested looks into submodules and every other repository that would go
@@ -31,8 +33,8 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return git.Inside(dir, path) })
 	}
 	gitDirs, busy := moduleDirs(sv.admin), []string(nil)
-	for _, repo := range repos {
-		work, err := m.innerWork(ctx, sv, repo, !covers(ignored, repo.dir))
+	for i, repo := range repos {
+		work, err := m.innerWork(ctx, sv, &repos[i], !covers(ignored, repo.dir))
 		if err != nil {
 			return fmt.Errorf("look into %s: %w", repo.dir, err)
 		}
@@ -64,6 +66,9 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 		if holdsWork || sv.modules && !covers(ignored, repo.dir) {
 			sv.files = append(sv.files, repo.dir)
 			sv.dropped = slices.DeleteFunc(sv.dropped, func(dir string) bool { return dir == repo.dir })
+			if filepath.Dir(repo.GitDir) == filepath.Dir(sv.admin) {
+				sv.linked = append(sv.linked, repo)
+			}
 		}
 	}
 	return nil
@@ -104,7 +109,7 @@ func (sv *survey) findInner(ctx context.Context) (repos []inner, err error) {
 	return repos, err
 }
 
-func (m *Manager) innerWork(ctx context.Context, sv *survey, repo inner, keepLoose bool) ([]string, error) {
+func (m *Manager) innerWork(ctx context.Context, sv *survey, repo *inner, keepLoose bool) ([]string, error) {
 	h, err := m.git.At(ctx, repo.Location)
 	if err != nil {
 		return nil, err
@@ -114,6 +119,7 @@ func (m *Manager) innerWork(ctx context.Context, sv *survey, repo inner, keepLoo
 		return nil, err
 	}
 	st.findStrays(repo.Root)
+	repo.objects = append([]string{st.head}, st.blobs...)
 	sv.addIgnored(repo.dir, st, keepLoose)
 	var commits []string
 	if sv.doomed(repo.Repo.GitDir) {

@@ -186,6 +186,31 @@ func TestARestoredSubmoduleFindsItsRepository(t *testing.T) {
 	contains(t, f.sh("git -C lib log -1 --format=%s"), "Inner")
 }
 
+func TestAWorktreeThatGitWillPruneHoldsNoCommit(t *testing.T) {
+	each(t, map[string]string{
+		"inside":  "git worktree add -q --detach node_modules/x",
+		"deleted": `git worktree add -q --detach "$ROOT/x"; rm -r "$ROOT/x"`,
+	}, func(f *fixture, script string) {
+		f.spawn("work").sh("c a Precious; " + script)
+		_, err := f.Remove(f.t.Context(), f.tree, worktree.RemoveOptions{})
+		contains(f.t, err, "Precious")
+	})
+}
+
+func TestAWorktreeInsideTheWorktreeComesBack(t *testing.T) {
+	each(t, map[string]string{
+		"still listed": "true",
+		"pruned":       "git worktree prune",
+		"name taken":   `git worktree prune; git worktree add -q --detach "$ROOT/x"`,
+	}, func(f *fixture, meanwhile string) {
+		f.spawn("work").sh("git worktree add -q --detach node_modules/x; cd node_modules/x; c a one; echo two > a; git add a; echo three > a")
+		f.remove(true)
+		f.sh(meanwhile)
+		f.restore()
+		contains(f.t, f.sh("git gc -q --prune=now; cd node_modules/x; git show HEAD:a :a; cat a"), "one\ntwo\nthree")
+	})
+}
+
 func TestRescuesAreListedNewestFirstAndKeptThirtyDays(t *testing.T) {
 	f := spawned(t)
 	f.remove(false)

@@ -66,6 +66,8 @@ type state struct {
 	Replaced []byte            `json:"replaced,omitempty"`
 	Skipped  []byte            `json:"skipWorktree,omitempty"`
 	Assumed  []byte            `json:"assumeUnchanged,omitempty"`
+	Absent   []byte            `json:"absent,omitempty"`
+	Linked   []byte            `json:"linked,omitempty"`
 }
 
 func (r Rescue) pins() string { return pinPrefix + filepath.Base(r.Dir) + "/" }

@@ -93,7 +93,7 @@ func (m *Manager) restoreTree(ctx context.Context, e entry, st state) error {
 				return err
 			}
 		}
-		return nil
+		return s.restoreLinked(e, git.Records(string(st.Linked)))
 	})
 }
 
@@ -119,13 +119,19 @@ func restoreFiles(ctx context.Context, h *git.Handle, e entry, st state) error {
 		_, err := h.Feed(ctx, string(input), append([]string{"update-index", "-z"}, args...)...)
 		return err
 	}
+	absent := git.Records(string(st.Absent))
+	if e.Folder {
+		if err := widen(ctx, h, absent); err != nil {
+			return err
+		}
+	}
 	if !e.Folder && len(st.Staged) > 0 {
 		// Only the index was left, so the files follow it.
 		if err := removeFiles(h.Root, stagedPaths(st.Staged)); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(updateIndex(st.Staged, "--index-info"), removeFiles(h.Root, git.Records(string(st.Replaced)))); err != nil {
+	if err := errors.Join(updateIndex(st.Staged, "--index-info"), removeFiles(h.Root, append(git.Records(string(st.Replaced)), absent...))); err != nil {
 		return err
 	}
 	if !e.Folder {
@@ -137,11 +143,34 @@ func restoreFiles(ctx context.Context, h *git.Handle, e entry, st state) error {
 	relink := strings.NewReplacer("/worktrees/"+e.Admin+"/modules/", "/worktrees/"+filepath.Base(h.GitDir)+"/modules/")
 	return errors.Join(
 		unpack(filepath.Join(e.Dir, filesTar), h.Root, relink),
-		updateIndex(st.Skipped, "--skip-worktree", "--stdin"),
+		updateIndex(slices.Concat(st.Skipped, st.Absent), "--skip-worktree", "--stdin"),
 		updateIndex(st.Assumed, "--assume-unchanged", "--stdin"),
+		// git copied this from the main checkout. The worktree's own, if any, follows.
+		os.RemoveAll(filepath.Join(h.GitDir, "config.worktree")),
 		// Last, since it can bring config that h has not audited.
 		unpack(filepath.Join(e.Dir, adminTar), h.GitDir, relink),
 	)
+}
+
+// widen checks out what the worktree had and a fresh one lacks: git gives that
+// the main checkout's sparse patterns, whose flags would hide restored edits.
+func widen(ctx context.Context, h *git.Handle, absent []string) error {
+	var fresh status
+	if _, err := fresh.readIndex(ctx, h); err != nil {
+		return err
+	}
+	missing := string(joinRecords(slices.DeleteFunc(fresh.absent, func(path string) bool {
+		_, found := slices.BinarySearch(absent, path)
+		return found
+	})))
+	if missing == "" {
+		return nil
+	}
+	if _, err := h.Feed(ctx, missing, "update-index", "-z", "--no-skip-worktree", "--stdin"); err != nil {
+		return err
+	}
+	_, err := h.Run(ctx, git.Cmd{Args: []string{"checkout-index", "--all", "--force", "--index"}, Checkout: true})
+	return err
 }
 
 func stagedPaths(staged []byte) []string {

@@ -67,12 +67,17 @@ func (m *Manager) fill(ctx context.Context, e entry, sv *survey, keep map[string
 			return err
 		}
 	}
+	linkedDirs, err := sv.packLinked(ctx, e)
+	if err != nil {
+		return err
+	}
 	if err := errors.Join(
 		pack(ctx, filepath.Join(e.Dir, filesTar), sv.root, slices.Concat(sv.files, sv.loose), sv.dropped),
 		pack(ctx, filepath.Join(e.Dir, adminTar), sv.admin, adminFiles, nil),
 		store.WriteJSON(filepath.Join(e.Dir, stateFile), state{
 			V: entryVersion, Keep: keep, Staged: joinRecords(sv.staged), Replaced: joinRecords(sv.replaced),
 			Skipped: joinRecords(sv.skipped), Assumed: joinRecords(sv.assumed),
+			Absent: joinRecords(sv.absent), Linked: joinRecords(linkedDirs),
 		}),
 	); err != nil {
 		return err
@@ -127,6 +132,9 @@ func (sv *survey) adminFiles() ([]string, error) {
 // staged content, and whatever the saved git files mention.
 func (sv *survey) pin(ctx context.Context, prefix string, adminFiles []string) error {
 	wanted := slices.Concat([]string{sv.tip, sv.head}, sv.blobs, mentioned(sv.admin, adminFiles))
+	for _, l := range sv.linked {
+		wanted = slices.Concat(wanted, l.objects, mentioned(l.GitDir, []string{"."}))
+	}
 	slices.Sort(wanted)
 	out, err := sv.repo.Feed(ctx, strings.Join(slices.Compact(wanted), "\n")+"\n", "cat-file", "--batch-check=%(objectname) %(objecttype)")
 	if err != nil {

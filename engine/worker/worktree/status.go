@@ -28,6 +28,8 @@ type status struct {
 	staged, blobs []string
 	// skipped and assumed hold the files with those flags in the index.
 	skipped, assumed []string
+	// absent holds the files that a sparse checkout leaves out.
+	absent []string
 }
 
 // readStatus asks git with every setting overridden that could hide a change.
@@ -99,10 +101,12 @@ func (st *status) readIndex(ctx context.Context, h *git.Handle) (string, error) 
 		switch {
 		case tag == "h":
 			st.assumed = append(st.assumed, path)
-		// A sparse checkout leaves files out on purpose.
-		case (tag == "S" || tag == "s") && exists(filepath.Join(h.Root, path)):
+		case tag != "S" && tag != "s":
+			continue
+		case exists(filepath.Join(h.Root, path)):
 			st.skipped = append(st.skipped, path)
 		default:
+			st.absent = append(st.absent, path)
 			continue
 		}
 		flagged.WriteString(entry + "\x00")
@@ -157,7 +161,7 @@ func (st *status) stage(mode, hash string, stage int, path string) {
 }
 
 func (st *status) change(path string, file, present bool) {
-	// Both lists are in the order of the index.
+	// These lists are in the order of the index.
 	_, skipped := slices.BinarySearch(st.skipped, path)
 	if _, assumed := slices.BinarySearch(st.assumed, path); skipped || assumed {
 		st.hidden = append(st.hidden, path)
@@ -167,7 +171,7 @@ func (st *status) change(path string, file, present bool) {
 	if file {
 		st.replaced = append(st.replaced, path)
 	}
-	if file && present {
+	if _, absent := slices.BinarySearch(st.absent, path); file && present && !absent {
 		st.present = append(st.present, path)
 	}
 }

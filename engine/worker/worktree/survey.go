@@ -28,6 +28,8 @@ type survey struct {
 	files, loose, dropped []string
 	// modules is set if the submodules' repositories need rescue.
 	modules bool
+	// linked holds the repository's other worktrees that a rescue takes along.
+	linked []inner
 }
 
 // Unsaved returns a line for each thing that removing t would lose. An error

@@ -146,15 +146,18 @@ func lock(ctx context.Context, repo models.Repo) (unlock func(), err error) {
 }
 
 // others returns the commits and branches that other worktrees have checked out.
+// The commits leave out a worktree whose folder is gone or goes with this one,
+// since git will prune it.
 func (s site) others(ctx context.Context) (heads, branches []string, err error) {
 	out, err := s.repo.Text(ctx, "worktree", "list", "--porcelain")
-	own := false
+	own, lasts := false, false
 	for _, record := range lines(out) {
 		switch key, value, _ := strings.Cut(record, " "); {
 		case key == "worktree":
-			own = git.RealPath(value) == s.root
+			root := git.RealPath(value)
+			own, lasts = root == s.root, exists(root) && !git.Inside(s.root, root)
 		case own:
-		case key == "HEAD" && strings.Trim(value, "0") != "":
+		case key == "HEAD" && lasts && strings.Trim(value, "0") != "":
 			heads = append(heads, value)
 		case key == "branch":
 			branches = append(branches, value)

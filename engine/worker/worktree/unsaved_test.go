@@ -44,6 +44,10 @@ func TestUnsavedWorkIsRefusedThenRescuedExactly(t *testing.T) {
 		"nested repository":     {"git init -q inner; cd inner; c a one", "nested repositories: inner/"},
 		"among tracked files":   {`mkdir src; c src/a one; git branch keep; cd src; git init -q; c a one`, "in src, commits that no remote has"},
 		"in an ignored folder":  {`git clone -q "$MAIN" node_modules/x; cd node_modules/x; c a Patch`, `in node_modules/x, commits`},
+		"sparse":                {"mkdir d; c d/a one; git sparse-checkout set other; echo x > README.md", "README.md"},
+		"staged, then left out": {"mkdir d; c d/a one; echo two > d/a; git add d; git sparse-checkout set other", "d/a"},
+		"less sparse than main": {
+			`mkdir d; c d/a one; c d/b two; git -C "$MAIN" sparse-checkout set --sparse-index other; echo x > d/a`, "d/a"},
 		"submodule edit":        {submodule + "git config submodule.lib.ignore all; echo x > lib/README.md", "in lib, uncommitted changes: README.md"},
 		"submodule stash":       {submodule + "cd lib; echo x > README.md; git stash -q", "in lib, commits that no remote has"},
 		"submodule moved":       {submodule + "git -C lib checkout -q HEAD~", "uncommitted changes: lib"},

@@ -1,0 +1,49 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func (e entry) linkedTar(i int) string {
+	return filepath.Join(e.Dir, fmt.Sprintf("linked-%d.tar", i))
+}
+
+// packLinked saves the git directories of the worktrees inside this one, which
+// git prunes once their folders are gone, and returns those folders.
+func (sv *survey) packLinked(ctx context.Context, e entry) ([]string, error) {
+	var dirs []string
+	for i, l := range sv.linked {
+		if err := pack(ctx, e.linkedTar(i), l.GitDir, []string{"."}, nil); err != nil {
+			return nil, err
+		}
+		dirs = append(dirs, l.dir)
+	}
+	return dirs, nil
+}
+
+// restoreLinked registers again those of dirs that git has pruned.
+func (s site) restoreLinked(e entry, dirs []string) error {
+	for i, dir := range dirs {
+		root := filepath.Join(s.root, dir)
+		if adminOf(s.Repo, root) != "" {
+			continue
+		}
+		// Another worktree may have the old name by now.
+		admin, err := os.MkdirTemp(filepath.Join(s.Repo.GitDir, "worktrees"), "nested")
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(
+			unpack(e.linkedTar(i), admin, strings.NewReplacer()),
+			os.WriteFile(filepath.Join(root, ".git"), []byte("gitdir: "+admin+"\n"), 0o644),
+		); err != nil {
+			return errors.Join(err, removeAll(admin))
+		}
+	}
+	return nil
+}
