@@ -10,6 +10,7 @@ import (
 
 	"jig/engine/proc"
 	"jig/engine/worker"
+	"jig/engine/worker/worktree"
 	"jig/models"
 )
 
@@ -39,15 +40,15 @@ func (e *Engine) Find(text string, reach Reach) (models.Worker, error) {
 	return w, err
 }
 
-// Restore brings back the worker of that name that was removed last.
-func (e *Engine) Restore(ctx context.Context, text string) (models.Worker, error) {
+// Restore brings back the worker of that name that was removed last, or with
+// older, the one that many removals before it.
+func (e *Engine) Restore(ctx context.Context, text string, older int) (models.Worker, error) {
 	rescues, err := e.workers.Trees.Rescues()
 	var removed []models.Worker
-	newest := map[string]int{}
-	for i, r := range rescues {
+	byWorker := map[string][]worktree.Rescue{}
+	for _, r := range rescues {
 		id := worker.ID(r.Tree.Repo, r.Name)
-		if _, seen := newest[id]; !seen {
-			newest[id] = i
+		if byWorker[id] = append(byWorker[id], r); len(byWorker[id]) == 1 {
 			removed = append(removed, models.Worker{ID: id, Origin: models.Origin{Name: r.Name, Repo: r.Tree.Repo}})
 		}
 	}
@@ -59,8 +60,10 @@ func (e *Engine) Restore(ctx context.Context, text string) (models.Worker, error
 		return w, err
 	case !found:
 		return w, fmt.Errorf("no worker %s was removed in the last 30 days; check the name", text)
+	case older >= len(byWorker[w.ID]):
+		return w, fmt.Errorf("no removal of %s is that old; --older can be at most %d", text, len(byWorker[w.ID])-1)
 	}
-	log, err := e.workers.Restore(ctx, rescues[newest[w.ID]])
+	log, err := e.workers.Restore(ctx, byWorker[w.ID][older])
 	if err != nil {
 		return w, err
 	}

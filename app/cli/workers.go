@@ -156,14 +156,17 @@ func rmCommand() *cobra.Command {
 }
 
 func restoreCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "restore NAME", Short: "Bring back a removed worker with its files", Args: takes(1, 1),
+	var older uint16
+	cmd := &cobra.Command{
+		Use: "restore [--older N] NAME", Short: "Bring back a removed worker with its files", Args: takes(1, 1),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Restore(ctx, args[0])
+			w, err := e.Restore(ctx, args[0], int(older))
 			if err == nil {
 				defer say("`jig resume %s` starts it.", proc.Quote(args[0]))
 			}
 			return report(err, "Restored %s in %s", w.Name, w.Worktree)
 		}),
 	}
+	cmd.Flags().Uint16Var(&older, "older", 0, "of several removals under this name, go this many back from the last")
+	return cmd
 }

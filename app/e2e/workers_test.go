@@ -347,3 +347,17 @@ func TestNothingThatAWorkerStartedOutlivesItButAnotherWorker(t *testing.T) {
 	equal(t, "the arguments of its background process", len(proc.Arguments(pid)), 0)
 	m.Jig("send", "helper", "still here")
 }
+
+func TestAnEarlierRemovalUnderTheSameNameCanBeRestored(t *testing.T) {
+	t.Parallel()
+	m := rig.Bare(t)
+	var draft string
+	for _, text := range []string{"first", "second"} {
+		draft = filepath.Join(m.Sleeper("api").Worktree, "draft.txt")
+		testkit.Write(t, draft, text)
+		m.Jig("rm", "--force", "api")
+	}
+	m.Refuses(1, "at most 1", "restore", "--older", "2", "api")
+	m.Jig("restore", "--older", "1", "api")
+	equal(t, "the draft", testkit.Read(t, draft), "first")
+}
