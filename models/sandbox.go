@@ -1,0 +1,34 @@
+package models
+
+// Loan is a part of an allowed command line that reaches outside, and so may
+// use the credentials that the sandbox hides from the rest of the line.
+type Loan struct {
+	// Text is the part as it was written, and Argv its words without wrappers.
+	// Unless Literal is set, some words are as written, to be computed at run time.
+	Text    string   `json:"text"`
+	Argv    []string `json:"argv"`
+	Literal bool     `json:"literal,omitempty"`
+	// Action is its program and subcommand, such as "git push --force".
+	Action string `json:"action"`
+	// Dir is where it acts, or empty if that is not known.
+	Dir    string `json:"dir,omitempty"`
+	Effect Effect `json:"effect"`
+	// Seen is set when a person allowed this very call, and not a table or rule.
+	Seen bool `json:"seen,omitempty"`
+}
+
+// NeedKind is something that a running command can want of its sandbox.
+type NeedKind string
+
+// The needs. They are the actions of ToolSandbox.
+const (
+	NeedConnect NeedKind = "connect" // to a host
+	NeedWrite   NeedKind = "write"   // in a toolchain's folder
+)
+
+// Need is what the sandbox asks a person for.
+type Need struct {
+	Kind NeedKind `json:"kind"`
+	// Target is a host name or address, or an absolute folder.
+	Target string `json:"target"`
+}
