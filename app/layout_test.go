@@ -130,7 +130,10 @@ func TestTheRulesCatchWhatTheyAreFor(t *testing.T) {
 
 func TestOnlyItsAdapterNamesAnAgentOrAMultiplexer(t *testing.T) {
 	for _, s := range sources(t) {
-		for name, home := range map[string]string{"claude": "engine/agent/claude", "tmux": "engine/mux/tmux", "herdr": "engine/mux/herdr"} {
+		for name, home := range map[string]string{
+			"claude": "engine/agent/claude", "codex": "engine/agent/codex", "gemini": "engine/agent/gemini", "pi": "engine/agent/pi",
+			"tmux": "engine/mux/tmux", "herdr": "engine/mux/herdr",
+		} {
 			if s.dir != home && strings.Contains(s.text, `"`+name+`"`) {
 				t.Errorf("%s has the string %q, which belongs in %s", s.file, name, home)
 			}

@@ -16,6 +16,9 @@ import (
 	"jig/config"
 	"jig/engine/agent"
 	"jig/engine/agent/claude"
+	"jig/engine/agent/codex"
+	"jig/engine/agent/gemini"
+	"jig/engine/agent/pi"
 	"jig/engine/git"
 	"jig/engine/ipc"
 	"jig/engine/mux"
@@ -36,7 +39,9 @@ const TerminalCommand = "_terminal"
 const KeeperCommand = worker.KeeperCommand
 
 // supported lists the agents that workers can run, the default first.
-func supported() []agent.Agent { return []agent.Agent{claude.Agent{}} }
+func supported() []agent.Agent {
+	return []agent.Agent{claude.Agent{}, codex.Agent{}, gemini.Agent{}, pi.Agent{}}
+}
 
 // Engine is safe for concurrent use.
 type Engine struct {

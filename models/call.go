@@ -22,6 +22,9 @@ const (
 	ToolSubagent = "subagent"
 )
 
+// ToolSandbox names the requests that the sandbox makes for a running command.
+const ToolSandbox = "sandbox"
+
 // Call is one tool call, in terms that no agent owns.
 type Call struct {
 	// ID is the agent's id for the call. Some agents give none.
@@ -33,6 +36,8 @@ type Call struct {
 	Cwd string `json:"cwd"`
 	// Command is the command line of a bash call.
 	Command string `json:"command,omitempty"`
+	// Background is set for a command that the agent leaves running.
+	Background bool `json:"background,omitempty"`
 	// Path is what a file tool acts on, as the agent wrote it.
 	Path string `json:"path,omitempty"`
 	// Glob picks the files that a grep or find call looks at.
@@ -43,6 +48,27 @@ type Call struct {
 	Content   string     `json:"content,omitempty"`
 	Edits     []Edit     `json:"edits,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	// Changes, if set, stands for Path in an edit of several files, and Patch
+	// shows that edit as a unified diff.
+	Changes []Change `json:"changes,omitempty"`
+	Patch   string   `json:"patch,omitempty"`
+	// Paths are further files or globs that a read call takes, beside Path.
+	Paths []string `json:"paths,omitempty"`
+	// Hints is what an MCP server says of the tool, if jig has heard it.
+	Hints *Hints `json:"hints,omitempty"`
+}
+
+// Change is one file that a patch writes or deletes.
+type Change struct {
+	Path    string `json:"path"`
+	Deletes bool   `json:"deletes,omitempty"`
+}
+
+// Hints are a tool's MCP annotations, each set only if the server stated it as true.
+type Hints struct {
+	ReadOnly    bool `json:"readOnly,omitempty"`
+	Destructive bool `json:"destructive,omitempty"`
+	OpenWorld   bool `json:"openWorld,omitempty"`
 }
 
 // Edit replaces Old with New in a file: once, or everywhere with All.

@@ -39,7 +39,8 @@ const (
 	ErrorInvalid   ErrorKind = "invalid"
 	ErrorInternal  ErrorKind = "internal"
 	ErrorTool      ErrorKind = "tool"
-	ErrorNotRun    ErrorKind = "not-run" // allowed, and never reported as ended
+	ErrorWithheld  ErrorKind = "withheld" // it ran, and its result could not be cleaned
+	ErrorNotRun    ErrorKind = "not-run"  // allowed, and never reported as ended
 )
 
 // Record is the account of one call or one model turn. It never holds a call's
@@ -80,6 +81,8 @@ type CallRecord struct {
 	Error      string    `json:"error,omitempty"`
 	DurationMs int64     `json:"durationMs,omitempty"`
 	ToolCallID string    `json:"toolCallId,omitempty"`
+	// Spill is the file that holds the whole of a result that was cut.
+	Spill string `json:"spill,omitempty"`
 	// Subagent is the agent's id for the subagent that made the call.
 	Subagent string `json:"subagent,omitempty"`
 }
@@ -91,6 +94,8 @@ type Usage struct {
 	Output     int64  `json:"output"`
 	CacheRead  int64  `json:"cacheRead"`
 	CacheWrite int64  `json:"cacheWrite"`
+	// Cost is in US dollars, where the agent reports it.
+	Cost float64 `json:"cost,omitempty"`
 }
 
 // Tally sums records.

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,29 +15,34 @@ var offline bool
 
 const madeUpKey = "made-up-key-00000000"
 
-// withClaude installs the real Claude Code, past its first-run dialogs, with a
-// model that follows the script.
-func withClaude(t *testing.T, m *rig.Machine, script ...scripted.Step) *scripted.Model {
+// driver knows how to set one real agent up, and how its tools are called.
+type driver struct {
+	name string
+	// install puts the agent in the machine's PATH, past its first-run dialogs,
+	// talking to the model at url.
+	install func(t *testing.T, m *rig.Machine, url string)
+	// addServer names an MCP server in the user's own settings, after install.
+	addServer func(t *testing.T, m *rig.Machine, server string, argv ...string)
+	// headless is the command of a session that jig does not start.
+	headless func(prompt string) []string
+
+	bash  func(command string) scripted.Step
+	read  func(path string) scripted.Step
+	write func(path, content string) scripted.Step
+	mcp   func(server, tool string, input any) scripted.Step
+}
+
+// start installs the agent, with a model that follows the script.
+func (d driver) start(t *testing.T, m *rig.Machine, script ...scripted.Step) *scripted.Model {
 	t.Helper()
 	if !offline {
 		testkit.Skip(t, "real agents run only in a network namespace: this needs Linux with unprivileged user namespaces")
 	}
-	m.Link(testkit.Need(t, "claude", "npm install -g @anthropic-ai/claude-code"))
 	model := scripted.Start(script...)
 	t.Cleanup(model.Close)
-	m.Setenv("ANTHROPIC_BASE_URL", model.URL)
-	m.Setenv("ANTHROPIC_API_KEY", madeUpKey)
 	m.Setenv("SHELL", m.Bin("bash"))
-	for _, name := range strings.Fields("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC DISABLE_AUTOUPDATER DISABLE_TELEMETRY") {
-		m.Setenv(name, "1")
-	}
-	trustInClaude(t, m, m.Repo)
+	d.install(t, m, model.URL)
 	return model
-}
-
-func trustInClaude(t *testing.T, m *rig.Machine, repo string) {
-	testkit.Write(t, filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(
-		`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`, madeUpKey, repo))
 }
 
 // awaitTold waits until the model's conversation holds text.

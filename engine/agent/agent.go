@@ -3,6 +3,9 @@
 package agent
 
 import (
+	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"jig/models"
@@ -12,18 +15,25 @@ import (
 // that the config accepts is shorter, so jig always answers first.
 const HookTimeout = 24 * time.Hour
 
+// ServerName is the name that agents know jig's own MCP server by.
+const ServerName = "jig"
+
 // Agent adapts one agent program.
 type Agent interface {
+	// Name is also the name of its program.
 	Name() string
+	Traits() Traits
 	// Check returns nil if the agent can start, or says how to install it.
 	Check() error
 	// Launch returns the command that starts the agent with jig's hooks. It
 	// writes only inside Launch.Dir.
-	Launch(Launch) (argv []string, err error)
+	Launch(context.Context, Launch) (Start, error)
 
-	// Parse reads a hook's payload. What it does not understand is an error.
+	// Parse reads a hook's payload. What it does not understand is an error,
+	// beside as much of the report as it could read.
 	Parse(payload []byte) (Report, error)
-	// Encode gives the hook's reply to a call, or nil to say nothing.
+	// Encode gives the hook's reply, or nil to say nothing. A denial with the
+	// zero Report must block whatever the event was.
 	Encode(Report, Reply) []byte
 	// Paths names the agent's own files, which no agent may touch.
 	Paths(home string, getenv func(string) string) Paths
@@ -34,63 +44,64 @@ type Agent interface {
 	Plain(text string) string
 }
 
+// Traits are the ways in which agents differ that shared code has to know.
+type Traits struct {
+	// Title is its name for people, and Tested the version that jig is tested with.
+	Title, Tested string
+	// MaxContext is how many bytes of Reply.Context reach the model whole.
+	MaxContext int
+	// Forgets is set for an agent that compacts its conversation without saying so.
+	Forgets bool
+	// UserShell is set if it runs commands with $SHELL, and not always with bash.
+	UserShell bool
+}
+
+// Start is an agent's command. Env adds to the user's environment.
+type Start struct {
+	Argv []string
+	Env  map[string]string
+}
+
 // Launch is what an agent starts with.
 type Launch struct {
 	// Jig is the path of the program that hooks run.
 	Jig string
 	// Dir is a private folder for the adapter's files.
 	Dir string
-	// Env is what hooks must see, whatever a repository's settings say.
+	// Worktree is where the agent starts, and Checkout the repository's main one.
+	Home, Worktree, Checkout string
+	// Environ is the user's environment, as the agent will get it.
+	Environ []string
+	// Env is what hooks and Server must see, whatever a repository's settings say.
 	Env map[string]string
+	// Server is the command of jig's own MCP server, to be known as ServerName.
+	Server []string
+	// Writable holds folders outside the worktree that the agent's file tools
+	// must be able to reach. The gate still judges each call.
+	Writable []string
 	// Session, if set, is the agent session to continue. Otherwise Prompt, if
 	// set, is the first message.
 	Session, Prompt string
 }
 
-// Kind is what a hook reports.
-type Kind string
-
-// The kinds of report.
-const (
-	Other        Kind = "other" // understood, and of no interest
-	SessionBegan Kind = "session"
-	Prompted     Kind = "prompt"
-	BeforeCall   Kind = "before"
-	AfterCall    Kind = "after"
-	DialogShown  Kind = "dialog"
-	TurnEnded    Kind = "turn"
-	SubagentDone Kind = "subagent"
-	SessionEnded Kind = "end"
-)
-
-// Report is one hook event, in terms that no agent owns.
-type Report struct {
-	Kind    Kind        `json:"kind"`
-	Session string      `json:"session"`
-	Call    models.Call `json:"call"`
-	// Tool is the agent's own name for Call.Tool.
-	Tool string `json:"tool,omitempty"`
-	// Subagent is set when a subagent makes the call.
-	Subagent string `json:"subagent,omitempty"`
-	// Error is set for a call or a turn that failed. It never holds a tool's output.
-	Error    string        `json:"error,omitempty"`
-	Duration time.Duration `json:"duration,omitempty"`
-	// Transcript is the file that a Metered agent logs its turns to.
-	Transcript string `json:"transcript,omitempty"`
-}
-
-// Reply is jig's answer to a call. With no Decision, the agent does what it
-// would have done without jig.
-type Reply struct {
-	Decision models.Decision `json:"decision,omitempty"`
-	Reason   string          `json:"reason,omitempty"`
-	// Replies answers the call's Questions, in order.
-	Replies []string `json:"replies,omitempty"`
+// Getenv reads the environment that the agent will get.
+func (l Launch) Getenv(name string) string {
+	for _, entry := range slices.Backward(l.Environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // Paths lists an agent's own files. Secret and Guarded are absolute;
 // InProject is relative to any folder of a project.
-type Paths struct{ Secret, Guarded, InProject []string }
+type Paths struct {
+	Secret, Guarded, InProject []string
+	// Servers are the JSON or TOML files in which the user names MCP servers:
+	// absolute, or relative to a project.
+	Servers []string
+}
 
 // Reading is what a screen shows.
 type Reading struct {
@@ -107,9 +118,9 @@ type Metered interface {
 
 // Turn is one reply of the model.
 type Turn struct {
-	ID    string
-	Time  time.Time
-	Usage models.Usage
+	ID    string       `json:"id"`
+	Time  time.Time    `json:"time"`
+	Usage models.Usage `json:"usage"`
 }
 
 // Installer is an agent whose user settings can hold jig's hooks. Both methods

@@ -172,7 +172,7 @@ func (m *Manager) setUp(ctx context.Context, l *Log, line string) error {
 	res, err := m.Run(ctx, proc.Cmd{
 		// The two streams are joined, since builds report failure on either.
 		Argv: []string{"/bin/sh", "-c", "exec 1>&2\n" + line}, Dir: l.Origin.Worktree,
-		Env: m.environment(l), Timeout: setUpTimeout, Limit: 2000,
+		Env: m.environment(l, nil), Timeout: setUpTimeout, Limit: 2000,
 	})
 	var exit *proc.ExitError
 	if errors.As(err, &exit) {

@@ -36,8 +36,9 @@ func (m *Manager) pinned(l *Log) map[string]string {
 
 // environment is the user's own, so that logins and toolchains work, less what
 // would point git at another checkout.
-func (m *Manager) environment(l *Log) []string {
+func (m *Manager) environment(l *Log, more map[string]string) []string {
 	set := m.pinned(l)
+	maps.Copy(set, more)
 	set["PWD"] = l.Origin.Worktree
 	names := slices.Sorted(maps.Keys(set))
 	env := proc.Without(os.Environ(), append(names, "OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")...)
@@ -47,24 +48,27 @@ func (m *Manager) environment(l *Log) []string {
 	return env
 }
 
-func (m *Manager) command(l *Log, jig string) ([]string, error) {
+func (m *Manager) command(ctx context.Context, l *Log, jig string) (agent.Start, error) {
 	o := *l.Origin
 	if o.Agent == "" {
 		argv := slices.Clone(o.Command)
 		if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
 			argv[0] = filepath.Join(o.Worktree, argv[0])
 		}
-		return argv, nil
+		return agent.Start{Argv: argv}, nil
 	}
 	a, err := m.agent(o.Agent)
 	if err != nil {
-		return nil, err
+		return agent.Start{}, err
 	}
 	text, err := prompt(o)
 	if err != nil {
-		return nil, err
+		return agent.Start{}, err
 	}
-	return a.Launch(agent.Launch{Jig: jig, Dir: string(l.Folder), Env: m.pinned(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text))})
+	return a.Launch(ctx, agent.Launch{
+		Jig: jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
+		Environ: m.environment(l, nil), Env: m.pinned(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
+	})
 }
 
 // launch opens a terminal with a keeper in it, and returns once the agent runs.
@@ -73,12 +77,12 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	if err != nil {
 		return err
 	}
-	argv, err := m.command(l, jig)
+	start, err := m.command(ctx, l, jig)
 	if err != nil {
 		return err
 	}
 	// The keeper's PATH is the multiplexer's, so the program is found here.
-	if argv[0], err = proc.Look(argv[0]); err != nil {
+	if start.Argv[0], err = proc.Look(start.Argv[0]); err != nil {
 		return fmt.Errorf("%w; install it, or give its full path", err)
 	}
 	socket, err := store.SocketPath(filepath.Join(m.Dirs.Terminals(), store.ShortHash(l.Folder.ID(), 12)+".start"))
@@ -99,7 +103,7 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 		return err
 	}
 	if err = l.Folder.Append(models.Event{Type: models.EventTerminal, Terminal: &models.Terminal{Mux: x.Name(), Handle: handle}}); err == nil {
-		err = handOver(ctx, listener, order{Argv: argv, Dir: l.Origin.Worktree, Env: m.environment(l)})
+		err = handOver(ctx, listener, order{Argv: start.Argv, Dir: l.Origin.Worktree, Env: m.environment(l, start.Env)})
 	}
 	if err != nil {
 		_ = x.Close(context.WithoutCancel(ctx), handle)

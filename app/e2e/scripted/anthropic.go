@@ -14,6 +14,23 @@ const (
 
 type object = map[string]any
 
+// serveAnthropic speaks the Messages API, for Claude Code and Pi.
+func (m *Model) serveAnthropic(routes *http.ServeMux) {
+	routes.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) {
+		var request struct {
+			Model    string            `json:"model"`
+			Messages json.RawMessage   `json:"messages"`
+			Tools    []json.RawMessage `json:"tools"`
+		}
+		if !m.decode(w, r, &request) {
+			return
+		}
+		if step, id, ok := m.step(r, len(request.Tools) > 0, request.Messages); ok {
+			stream(w, request.Model, id, step)
+		}
+	})
+}
+
 // stream writes one step as the server-sent events of one message.
 func stream(w http.ResponseWriter, model, id string, step Step) {
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -32,7 +49,7 @@ func stream(w http.ResponseWriter, model, id string, step Step) {
 	}
 	send("message_start", object{"message": object{
 		"id": "msg_" + id, "type": "message", "role": "assistant", "model": model, "content": []object{},
-		"usage": object{"input_tokens": InputTokens, "output_tokens": 1},
+		"usage": object{"input_tokens": step.Tokens, "output_tokens": 1},
 	}})
 	send("content_block_start", object{"index": 0, "content_block": block})
 	send("content_block_delta", object{"index": 0, "delta": delta})

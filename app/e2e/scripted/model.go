@@ -1,8 +1,9 @@
-// Package scripted is a model that follows a script. It speaks the Anthropic
-// Messages API on loopback, so that tests can drive real agent programs.
+// Package scripted is a model that follows a script. It speaks each agent's
+// API on loopback, so that tests can drive the real programs.
 package scripted
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -18,6 +19,9 @@ type Step struct {
 	Text  string
 	Tool  string
 	Input any
+	// Tokens, if set, is reported in place of InputTokens. Enough of them make
+	// an agent compact its conversation.
+	Tokens int
 	// After, if set, keeps the agent waiting until it is closed.
 	After <-chan struct{} `json:"-"`
 }
@@ -38,16 +42,18 @@ func Hang() Step { return Step{After: make(chan struct{})} }
 type Model struct {
 	*httptest.Server
 
-	mu     sync.Mutex
-	script []Step
-	heard  []string
+	mu              sync.Mutex
+	script          []Step
+	heard, requests []string
 }
 
 // Start serves a script on a loopback port until Close.
 func Start(script ...Step) *Model {
 	m := &Model{script: script}
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/messages", m.reply)
+	m.serveAnthropic(routes)
+	m.serveResponses(routes)
+	m.serveGemini(routes)
 	m.Server = httptest.NewServer(routes)
 	return m
 }
@@ -78,30 +84,42 @@ func (m *Model) Knows(text string) bool {
 	return len(heard) > 0 && strings.Contains(heard[len(heard)-1], text)
 }
 
-func (m *Model) reply(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		Model    string            `json:"model"`
-		Messages json.RawMessage   `json:"messages"`
-		Tools    []json.RawMessage `json:"tools"`
-	}
+// Requests returns the body of every request, titles and summaries included.
+func (m *Model) Requests() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+// decode keeps a request's body, and reads it into a wire's own type.
+func (m *Model) decode(w http.ResponseWriter, r *http.Request, into any) bool {
 	body, _ := io.ReadAll(r.Body)
-	if err := json.Unmarshal(body, &request); err != nil {
+	m.mu.Lock()
+	m.requests = append(m.requests, string(body))
+	m.mu.Unlock()
+	err := json.Unmarshal(body, into)
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
 	}
-	// Titles and summaries arrive on the same route, but offer no tools.
-	step, id := Say("aside"), "aside"
-	if len(request.Tools) > 0 {
-		step, id = m.next(string(request.Messages))
+	return err == nil
+}
+
+// step returns the reply to a request, unless the agent hangs up first. Titles
+// and summaries arrive on the same route as main requests, and take no step.
+func (m *Model) step(r *http.Request, main bool, conversation json.RawMessage) (step Step, id string, ok bool) {
+	step, id = Say("aside"), "aside"
+	if main {
+		step, id = m.next(string(conversation))
 	}
+	step.Tokens = cmp.Or(step.Tokens, InputTokens)
 	if step.After != nil {
 		select {
 		case <-step.After:
 		case <-r.Context().Done():
-			return
+			return step, id, false
 		}
 	}
-	stream(w, request.Model, id, step)
+	return step, id, true
 }
 
 func (m *Model) next(conversation string) (step Step, id string) {

@@ -2,13 +2,13 @@
 package claude
 
 import (
-	"errors"
+	"context"
 	"path/filepath"
 	"strings"
 	"unicode"
 
 	"jig/engine/agent"
-	"jig/engine/proc"
+	"jig/engine/agent/settings"
 	"jig/engine/store"
 )
 
@@ -22,28 +22,26 @@ func (Agent) Name() string { return name }
 
 // Check implements agent.Agent.
 func (Agent) Check() error {
-	_, err := proc.Look(name)
-	if errors.Is(err, proc.ErrNotFound) {
-		return errors.New("claude is not in PATH; install Claude Code with `npm install -g @anthropic-ai/claude-code`, or try `jig demo`")
-	}
-	return err
+	return agent.Installed(name, "install Claude Code with `npm install -g @anthropic-ai/claude-code`")
+}
+
+// Traits implements agent.Agent.
+func (Agent) Traits() agent.Traits {
+	return agent.Traits{Title: "Claude Code", Tested: "2.1.358", MaxContext: 9500, UserShell: true}
 }
 
 // Launch implements agent.Agent. Settings given by flag add to the user's and
 // beat the repository's, so no file of theirs is edited.
-func (Agent) Launch(l agent.Launch) ([]string, error) {
-	settings := struct {
+func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
+	given := struct {
 		// Stated, or a repository could switch jig's hooks off.
-		DisableAllHooks bool                   `json:"disableAllHooks"`
-		Env             map[string]string      `json:"env"`
-		Hooks           map[string][]hookGroup `json:"hooks"`
-	}{Env: l.Env, Hooks: map[string][]hookGroup{}}
-	for _, event := range hookedEvents {
-		settings.Hooks[event] = []hookGroup{groupFor(l.Jig, event)}
-	}
+		DisableAllHooks bool              `json:"disableAllHooks"`
+		Env             map[string]string `json:"env"`
+		Hooks           settings.Object   `json:"hooks"`
+	}{Env: l.Env, Hooks: hooks(l.Jig).Object()}
 	file := filepath.Join(l.Dir, "claude-settings.json")
-	if err := store.WriteJSON(file, settings); err != nil {
-		return nil, err
+	if err := store.WriteJSON(file, given); err != nil {
+		return agent.Start{}, err
 	}
 	// In the default mode, a call that jig's hook did not answer still prompts.
 	argv := []string{name, "--settings", file, "--permission-mode", "default"}
@@ -53,7 +51,7 @@ func (Agent) Launch(l agent.Launch) ([]string, error) {
 	case l.Prompt != "":
 		argv = append(argv, "--", l.Prompt)
 	}
-	return argv, nil
+	return agent.Start{Argv: argv}, nil
 }
 
 // Paths implements agent.Agent.

@@ -3,9 +3,8 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 
+	"jig/engine/agent"
 	"jig/models"
 )
 
@@ -45,32 +44,14 @@ func sharedName(tool string) (string, bool) {
 	}
 }
 
-// arguments reads a tool's input by exact key. Decoding into a struct would
-// match keys in any case, and so could judge another value than the tool gets.
-type arguments struct {
-	fields map[string]json.RawMessage
-	err    error
-}
-
-func (a *arguments) read(key string, into any) {
-	if raw, ok := a.fields[key]; ok && json.Unmarshal(raw, into) != nil {
-		a.err = fmt.Errorf("the argument %s has the wrong type", key)
-	}
-}
-
-func (a *arguments) text(key string) (value string) {
-	a.read(key, &value)
-	return value
-}
-
 // describe fills in call from the tool's name and input.
 func describe(call *models.Call, tool string, input json.RawMessage) error {
-	var args arguments
-	if tool == "" || json.Unmarshal(input, &args.fields) != nil || args.fields == nil {
-		return errors.New("the payload needs a tool_name, and an object as its tool_input")
+	args, err := agent.ReadArguments(tool, input)
+	if err != nil {
+		return err
 	}
 	shared, known := sharedName(tool)
-	if tool == "Monitor" && args.fields["command"] == nil { // it listens to a WebSocket
+	if tool == "Monitor" && !args.Has("command") { // it listens to a WebSocket
 		shared, known = tool, false
 	}
 	call.Tool, call.Input = shared, input
@@ -79,53 +60,53 @@ func describe(call *models.Call, tool string, input json.RawMessage) error {
 	}
 	switch shared {
 	case models.ToolBash:
-		call.Command = args.text("command")
+		call.Command, call.Background = args.Text("command"), tool == "Monitor"
+		args.Read("run_in_background", &call.Background)
 	case models.ToolRead:
-		call.Path = args.text("file_path")
+		call.Path = args.Text("file_path")
 	case models.ToolWrite:
-		call.Path, call.Content = args.text("file_path"), args.text("content")
+		call.Path, call.Content = args.Text("file_path"), args.Text("content")
 	case models.ToolEdit:
-		call.Path, call.Edits = args.text("file_path"), edits(&args)
+		call.Path, call.Edits = args.Text("file_path"), edits(args)
 		if tool == "NotebookEdit" {
-			call.Path = args.text("notebook_path")
+			call.Path = args.Text("notebook_path")
 		}
 	case models.ToolGrep, models.ToolFind, models.ToolList:
-		call.Path, call.Glob = cmp.Or(args.text("path"), call.Cwd), args.text("glob")
+		call.Path, call.Glob = cmp.Or(args.Text("path"), call.Cwd), args.Text("glob")
 		if shared == models.ToolFind {
-			call.Glob = args.text("pattern")
+			call.Glob = args.Text("pattern")
 		}
 	case models.ToolFetch:
-		call.URL = args.text("url")
+		call.URL = args.Text("url")
 	case models.ToolQuestion:
-		call.Questions = questions(&args)
+		call.Questions = questions(args)
 	}
-	return args.err
+	return args.Err
 }
 
 // edits reads a list of edits, or the one that the arguments themselves describe.
-func edits(args *arguments) (all []models.Edit) {
-	list := []map[string]json.RawMessage{args.fields}
-	if args.fields["new_string"] == nil {
-		list = nil
-		args.read("edits", &list)
+func edits(args *agent.Arguments) (all []models.Edit) {
+	read := func(one *agent.Arguments) {
+		edit := models.Edit{Old: one.Text("old_string"), New: one.Text("new_string")}
+		one.Read("replace_all", &edit.All)
+		all = append(all, edit)
 	}
-	for _, fields := range list {
-		one := arguments{fields: fields}
-		edit := models.Edit{Old: one.text("old_string"), New: one.text("new_string")}
-		one.read("replace_all", &edit.All)
-		all, args.err = append(all, edit), cmp.Or(args.err, one.err)
+	if args.Has("new_string") {
+		read(args)
+	} else {
+		args.Each("edits", read)
 	}
 	return all
 }
 
-func questions(args *arguments) []models.Question {
+func questions(args *agent.Arguments) []models.Question {
 	var list []struct {
 		Text    string          `json:"question"`
 		Header  string          `json:"header"`
 		Options []models.Option `json:"options"`
 		Multi   bool            `json:"multiSelect"`
 	}
-	args.read("questions", &list)
+	args.Read("questions", &list)
 	var all []models.Question
 	for _, q := range list {
 		all = append(all, models.Question(q))

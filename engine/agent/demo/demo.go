@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -30,15 +31,20 @@ type Agent struct{}
 // Name implements agent.Agent.
 func (Agent) Name() string { return name }
 
+// Traits implements agent.Agent.
+func (Agent) Traits() agent.Traits {
+	return agent.Traits{Title: "The demo's agent", MaxContext: 16 << 10}
+}
+
 // Check implements agent.Agent.
 func (Agent) Check() error { return nil }
 
 // Launch implements agent.Agent.
-func (Agent) Launch(l agent.Launch) ([]string, error) {
+func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	if l.Session == "" && l.Prompt != "" {
-		return []string{l.Jig, Command, "play"}, nil
+		return agent.Start{Argv: []string{l.Jig, Command, "play"}}, nil
 	}
-	return []string{l.Jig, Command, "wait"}, nil
+	return agent.Start{Argv: []string{l.Jig, Command, "wait"}}, nil
 }
 
 // Parse implements agent.Agent.

@@ -1,0 +1,58 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
+	"jig/engine/agent/settings"
+	"jig/engine/testkit"
+)
+
+func claudeDriver() driver {
+	return driver{
+		name: "claude", install: installClaude, bash: scripted.Bash,
+		addServer: func(t *testing.T, m *rig.Machine, server string, argv ...string) {
+			entry, _ := json.Marshal(map[string]any{server: map[string]any{"command": argv[0], "args": argv[1:]}})
+			_, _, err := settings.Edit(filepath.Join(m.Home, ".claude.json"), func(root *settings.Object) error {
+				root.Set("mcpServers", json.RawMessage(entry))
+				return nil
+			})
+			testkit.Must(t, err)
+		},
+		headless: func(prompt string) []string {
+			return []string{"claude", "--permission-mode", "bypassPermissions", "-p", prompt}
+		},
+		read: func(path string) scripted.Step { return scripted.Use("Read", map[string]string{"file_path": path}) },
+		write: func(path, content string) scripted.Step {
+			return scripted.Use("Write", map[string]string{"file_path": path, "content": content})
+		},
+		mcp: func(server, tool string, input any) scripted.Step {
+			return scripted.Use("mcp__"+server+"__"+tool, input)
+		},
+	}
+}
+
+func withClaude(t *testing.T, m *rig.Machine, script ...scripted.Step) *scripted.Model {
+	t.Helper()
+	return claudeDriver().start(t, m, script...)
+}
+
+func installClaude(t *testing.T, m *rig.Machine, url string) {
+	m.Link(testkit.Need(t, "claude", "npm install -g @anthropic-ai/claude-code"))
+	m.Setenv("ANTHROPIC_BASE_URL", url)
+	m.Setenv("ANTHROPIC_API_KEY", madeUpKey)
+	for _, name := range strings.Fields("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC DISABLE_AUTOUPDATER DISABLE_TELEMETRY") {
+		m.Setenv(name, "1")
+	}
+	trustInClaude(t, m, m.Repo)
+}
+
+func trustInClaude(t *testing.T, m *rig.Machine, repo string) {
+	testkit.Write(t, filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(
+		`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`, madeUpKey, repo))
+}

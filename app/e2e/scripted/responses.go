@@ -1,0 +1,5 @@
+package scripted
+
+import "net/http"
+
+func (m *Model) serveResponses(*http.ServeMux) {}

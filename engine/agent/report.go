@@ -1,0 +1,86 @@
+package agent
+
+import (
+	"time"
+
+	"jig/models"
+)
+
+// Kind is what a hook reports.
+type Kind string
+
+// The kinds of report.
+const (
+	Other        Kind = "other" // understood, and of no interest
+	SessionBegan Kind = "session"
+	Compacted    Kind = "compacted" // the conversation has been replaced by a summary
+	Prompted     Kind = "prompt"
+	BeforeCall   Kind = "before"
+	// Confirming comes before the agent's own dialog about a call. An Allow in
+	// reply says that jig has allowed that call already.
+	Confirming   Kind = "confirm"
+	AfterCall    Kind = "after"
+	DialogShown  Kind = "dialog"
+	TurnEnded    Kind = "turn"
+	SubagentDone Kind = "subagent"
+	SessionEnded Kind = "end"
+)
+
+// Report is one hook event, in terms that no agent owns.
+type Report struct {
+	Kind    Kind   `json:"kind"`
+	Session string `json:"session"`
+	// Call is whole for BeforeCall, Confirming and AfterCall, and has the same
+	// ID before and after. Other reports give only its Cwd.
+	Call models.Call `json:"call"`
+	// Tool is the agent's own name for Call.Tool.
+	Tool string `json:"tool,omitempty"`
+	// Subagent is set when a subagent makes the call.
+	Subagent string `json:"subagent,omitempty"`
+	// Prompt is the text of a Prompted report, without context that hooks added.
+	Prompt string `json:"prompt,omitempty"`
+	// Resumed is set when a session begins with its conversation so far.
+	Resumed bool `json:"resumed,omitempty"`
+
+	// Result is all of a call's output that the model will read. It is nil
+	// where the agent lets no hook replace it.
+	Result *models.Result `json:"result,omitempty"`
+	// Bounded is set for a built-in tool that cuts its own output short.
+	Bounded bool `json:"bounded,omitempty"`
+	// Raw is for the adapter alone: what Encode needs of the payload.
+	Raw any `json:"-"`
+
+	// Error is set for a call or a turn that failed or was interrupted. It never
+	// holds a tool's output.
+	Error    string        `json:"error,omitempty"`
+	Duration time.Duration `json:"duration,omitempty"`
+	// Final is set when a turn has ended in such a way that no reply can prolong it.
+	Final bool `json:"final,omitempty"`
+
+	// Transcript is the file that a Metered agent logs its turns to, and Model
+	// stands in for a turn there that names none. Other agents report Turns.
+	Transcript string `json:"transcript,omitempty"`
+	Model      string `json:"model,omitempty"`
+	Turns      []Turn `json:"turns,omitempty"`
+}
+
+// Reply is jig's answer to a report. With the zero Reply, the agent does what
+// it would have done without jig.
+type Reply struct {
+	Decision models.Decision `json:"decision,omitempty"`
+	Reason   string          `json:"reason,omitempty"`
+	// Replies answers the call's Questions, in order.
+	Replies []string `json:"replies,omitempty"`
+	// Command, if set, is to run in place of an allowed shell command: see Wrap.
+	Command string `json:"command,omitempty"`
+
+	// Result, if set, replaces the report's, text for text.
+	Result *models.Result `json:"result,omitempty"`
+	// Instead, if set, is all that the model may see of a call's output.
+	Instead string `json:"instead,omitempty"`
+
+	// Context is a message for the model, never for its system prompt. It goes
+	// with SessionBegan, Compacted, Prompted and AfterCall, and starts no turn.
+	// With TurnEnded, it makes the agent go on.
+	Context string `json:"context,omitempty"`
+}
