@@ -40,6 +40,9 @@ type Config struct {
 	GitHub    GitHub
 	Issues    Issues
 	Notify    Notify
+	Spill     Spill
+	Memory    Memory
+	Sandbox   Sandbox
 	Policy    Policy
 	// Files are those that were read.
 	Files []string
@@ -47,6 +50,8 @@ type Config struct {
 	// None may run before the user has trusted it.
 	Programs []models.Program
 	Problems []Problem
+	// Where the sandbox's host lists were set, until every file has had its say on the mode.
+	allowAt, denyAt *Problem
 }
 
 // Worktree says how a worker's worktree is made.
@@ -79,6 +84,9 @@ type UI struct{ Theme string }
 // Records says how long records of calls are kept.
 type Records struct{ RetentionDays int }
 
+// Spill says how long the whole text of a capped result is kept.
+type Spill struct{ RetentionDays int }
+
 // Load reads the files. Each is decoded alone, since merging would let a
 // repository's lists replace the user's.
 func Load(src Sources) Config {
@@ -92,6 +100,9 @@ func Load(src Sources) Config {
 		GitHub:    GitHub{AutoCleanupMerged: true},
 		Issues:    Issues{Provider: "file", Folder: "issues"},
 		Notify:    Notify{Desktop: true},
+		Spill:     Spill{RetentionDays: 7},
+		Memory:    Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
+		Sandbox:   Sandbox{Network: Network{Mode: NetworkOpen}, Background: Background{MaxTasks: 4, MaxRuntimeMinutes: 240, KeepFinished: 12}},
 	}
 	if src.UserDir != "" {
 		seen := map[string]Origin{}
@@ -109,5 +120,6 @@ func Load(src Sources) Config {
 			d.sections(d.open(), map[string]Origin{})
 		}
 	}
+	cfg.warnIdleHosts()
 	return cfg
 }

@@ -58,6 +58,8 @@ func TestNoFilesGiveTheDefaults(t *testing.T) {
 		Health: Health{SilenceThresholdSeconds: 300}, Approvals: Approvals{1800, "on-key"}, UI: UI{"system"}, Records: Records{90},
 		Spawn: Spawn{MaxConcurrentWorkers: 3}, Daemon: Daemon{30}, GitHub: GitHub{AutoCleanupMerged: true},
 		Issues: Issues{Provider: "file", Folder: "issues"}, Notify: Notify{Desktop: true},
+		Spill: Spill{7}, Memory: Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
+		Sandbox: Sandbox{Network: Network{Mode: NetworkOpen}, Background: Background{4, 240, 12}},
 	}
 	if got := loadGood(t, nil); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

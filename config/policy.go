@@ -87,6 +87,8 @@ func (d *decoder) policySection(name string, n *node) {
 		d.environments(n)
 	case "protected_paths":
 		d.table(n, []string{"secret", "guarded"}, d.protected)
+	case "sandbox":
+		d.sandbox(n)
 	case "shell":
 		d.table(n, []string{"unknown"}, func(_ string, value *node) {
 			if d.oneOf(value, "allow", "ask") == "ask" {

@@ -11,8 +11,8 @@ import (
 
 // The sections of the schema.
 var (
-	policySections  = []string{"rules", "classify", "environments", "protected_paths", "shell"}
-	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify"}
+	policySections  = []string{"rules", "classify", "environments", "protected_paths", "shell", "sandbox"}
+	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory"}
 )
 
 // sectionOf returns the schema's spelling of a section's name, if it has one.
@@ -76,7 +76,7 @@ func (d *decoder) sections(doc *document, seen map[string]Origin) {
 
 // settingSection applies a section only if all of it is good.
 func (d *decoder) settingSection(name string, n *node) {
-	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify"}, name) {
+	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify", "spill"}, name) {
 		d.usersOnly(n)
 		return
 	}
@@ -120,6 +120,12 @@ func (d *decoder) settingSection(name string, n *node) {
 		settle(d, n, &d.cfg.UI, []string{"theme"}, func(ui *UI, _ string, value *node) {
 			ui.Theme = d.oneOf(value, "system", "light", "dark")
 		})
+	case "memory":
+		d.memory(n)
+	case "spill":
+		settle(d, n, &d.cfg.Spill, []string{"retention_days"}, func(s *Spill, _ string, value *node) {
+			s.RetentionDays = d.number(value, 3650)
+		})
 	case "records":
 		settle(d, n, &d.cfg.Records, []string{"retention_days"}, func(r *Records, _ string, value *node) {
 			r.RetentionDays = d.number(value, 3650)
@@ -153,6 +159,10 @@ func (c *Config) reset(section string) {
 		c.UI = defaults.UI
 	case "records":
 		c.Records = defaults.Records
+	case "spill":
+		c.Spill = defaults.Spill
+	case "memory":
+		c.Memory = defaults.Memory
 	case "daemon":
 		c.Daemon = defaults.Daemon
 	case "commits":

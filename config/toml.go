@@ -174,7 +174,7 @@ func (t *tomlTree) fill(n *node, value *unstable.Node, offset, depth int) {
 	case unstable.Bool:
 		n.shape, n.text = aBool, string(value.Data)
 	case unstable.Float:
-		n.shape = aFraction
+		n.shape, n.text = aFraction, string(value.Data)
 	default:
 		n.shape = aDate
 	}

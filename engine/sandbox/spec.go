@@ -1,0 +1,54 @@
+// Package sandbox confines a command: with bubblewrap on Linux, and Seatbelt
+// on macOS. Credentials are hidden, guarded paths are read-only, and the rest
+// of home and the temporary folders stay writable, so ordinary work goes on.
+package sandbox
+
+import (
+	"context"
+	"os"
+
+	"jig/config"
+	"jig/models"
+)
+
+// Spec describes a sandbox. Its paths are absolute unless they say otherwise,
+// need not exist, and may be symbolic links.
+type Spec struct {
+	Home, Temp string
+	// Root is the worktree, Checkout the main checkout, and GitDir git's common directory.
+	Root, Checkout, GitDir string
+	// Secret paths are hidden, and Guarded ones read-only.
+	Secret, Guarded []string
+	// GuardedNames are relative, and guarded in Root, Checkout and the folders above them.
+	GuardedNames []string
+	// Sockets are sockets, or folders of them, to keep out of reach.
+	Sockets []string
+	// Writable folders are open even inside a guarded one, but never inside a secret one.
+	Writable []string
+	// Reveal holds the secret paths and sockets that this one run may read, and
+	// Keep the variables that it may have.
+	Reveal, Keep []string
+	Config       config.Sandbox
+	// Self is jig's program, which calls Inside for `jig _inside`.
+	Self string
+	// Scratch is a folder in jig's state, for the quarantine.
+	Scratch string
+	// Ask puts a need to a person, and may block for minutes. Nil refuses.
+	Ask func(context.Context, models.Need) (allowed bool)
+}
+
+// Command is a program to confine. A nil stream is the null device.
+type Command struct {
+	Argv []string
+	Dir  string
+	// Env is the caller's whole environment, from which Run drops the secrets.
+	Env                   []string
+	Stdin, Stdout, Stderr *os.File
+}
+
+// Outcome is what a confined program left.
+type Outcome struct {
+	Code int
+	// Notes say what was quarantined, stripped, or refused by the proxy.
+	Notes []string
+}
