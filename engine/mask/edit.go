@@ -1,0 +1,84 @@
+package mask
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// edit replaces the bytes from start up to end.
+type edit struct {
+	start, end int
+	text       string
+}
+
+// apply makes edits that are in order and do not overlap.
+func apply(s string, edits []edit) string {
+	if len(edits) == 0 {
+		return s
+	}
+	var out strings.Builder
+	out.Grow(len(s))
+	done := 0
+	for _, e := range edits {
+		out.WriteString(s[done:e.start])
+		out.WriteString(e.text)
+		done = e.end
+	}
+	out.WriteString(s[done:])
+	return out.String()
+}
+
+// merged orders edits, and joins those that overlap under the first one's text.
+func merged(edits []edit) []edit {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	out := edits[:0]
+	for _, e := range edits {
+		if last := len(out) - 1; last >= 0 && e.start < out[last].end {
+			out[last].end = max(out[last].end, e.end)
+		} else {
+			out = append(out, e)
+		}
+	}
+	return out
+}
+
+const esc = 0x1b
+
+// colours finds the terminal's colour and erase codes, as edits that drop them.
+func colours(s string) (codes []edit) {
+	for i := 0; ; {
+		next := strings.IndexByte(s[i:], esc)
+		if next < 0 {
+			return codes
+		}
+		start := i + next
+		i = start + 1
+		if strings.HasPrefix(s[i:], "(B") {
+			codes = append(codes, edit{start: start, end: i + 2})
+		} else if at(s, i) == '[' {
+			if end := skip(s, i+1, isParameter); oneOf(at(s, end), "mK") {
+				codes = append(codes, edit{start: start, end: end + 1})
+			}
+		}
+	}
+}
+
+func isParameter(b byte) bool { return b >= '0' && b <= ';' }
+
+// recolour moves ordered edits of a text without its codes onto the text with them.
+func recolour(edits, codes []edit) []edit {
+	shift := 0
+	move := func(i int) int {
+		for len(codes) > 0 && codes[0].start <= i+shift {
+			shift += codes[0].end - codes[0].start
+			codes = codes[1:]
+		}
+		return i + shift
+	}
+	for i, e := range edits {
+		edits[i].start = move(e.start)
+		edits[i].end = move(e.end-1) + 1
+	}
+	return edits
+}

@@ -1,0 +1,69 @@
+package mask
+
+import "strings"
+
+// pending returns where an unfinished line ends in what may yet turn out to be
+// a secret, or its length.
+func (c *Cleaner) pending(line string, key keyState) int {
+	line = withoutOpenCode(line)
+	codes := colours(line)
+	plain := apply(line, codes)
+	first := min(c.known().pending(plain), pendingToken(plain), pendingValue(plain, key))
+	if first == len(plain) {
+		first = len(line)
+	} else {
+		first = recolour([]edit{{start: first, end: first + 1}}, codes)[0].start
+	}
+	return min(first, pendingToken(line))
+}
+
+// withoutOpenCode cuts off half a colour code.
+func withoutOpenCode(line string) string {
+	i := strings.LastIndexByte(line, esc)
+	if i >= 0 && (i == len(line)-1 || oneOf(line[i+1], "[(") && all(line[i+2:], isParameter)) {
+		return line[:i]
+	}
+	return line
+}
+
+// pendingToken finds the first word at the end of s that starts as a token does.
+func pendingToken(s string) int {
+	tail := skipBack(s, len(s), func(b byte) bool { return isEncoded(b) || b == '.' })
+	// An escape that ends inside the tail starts just before it.
+	for i := skipBack(s, tail, func(b byte) bool { return isDigit(b) || oneOf(b, `;[\%`) }); i < len(s); {
+		if !isAlnum(s[i]) {
+			i += max(1, escapeLen(s, i))
+			continue
+		}
+		starts := func(prefix string) bool { return strings.HasPrefix(s[i:], upTo(prefix, len(s)-i)) }
+		if starts("eyJ") || starts(encodedPEM) {
+			return i
+		}
+		for _, t := range tokensByStart()[s[i]] {
+			if starts(t.prefix) {
+				return i
+			}
+		}
+		i = skip(s, i, isAlnum)
+	}
+	return len(s)
+}
+
+// pendingValue holds back the last word if something before it announces a secret.
+func pendingValue(s string, key keyState) int {
+	word := skipBack(s, len(s), func(b byte) bool { return !isSpace(b) })
+	key.find(s, nil)
+	if key.patience > 0 || mentions(s[max(0, word-maxAuthority):], "authorization", "bearer ", "secretaccesskey", "secret_access_key") ||
+		mentions(s[word:], "password=", "passwd=", "pwd=") {
+		return word
+	}
+	for _, mark := range []string{"://", `:\/\/`} {
+		if i := strings.LastIndex(s[word:], mark); i >= 0 {
+			authority := skip(s, word+i+1, func(b byte) bool { return b == '/' || b == '\\' })
+			if colon := strings.IndexByte(s[authority:], ':'); colon >= 0 && all(s[authority:], inAuthority) {
+				return authority + colon + 1
+			}
+		}
+	}
+	return len(s)
+}

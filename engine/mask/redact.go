@@ -1,0 +1,152 @@
+package mask
+
+import "strings"
+
+// redact takes the secrets out of a whole text.
+func (c *Cleaner) redact(s string) string {
+	return c.settle(s, c.secrets(s, &keyState{}))
+}
+
+// settle makes the edits. A placeholder parts what was joined, which can bring
+// another token to light.
+func (c *Cleaner) settle(s string, edits []edit) string {
+	for round := 0; len(edits) > 0 && round < 4; round++ {
+		s = apply(s, edits)
+		edits = c.secrets(s, nil)
+	}
+	return apply(s, edits)
+}
+
+// secrets finds what to redact, in order. With no key state it leaves private keys alone.
+func (c *Cleaner) secrets(s string, key *keyState) []edit {
+	codes := colours(s)
+	plain := apply(s, codes)
+	edits := c.known().find(plain, nil)
+	if key != nil {
+		edits = key.find(plain, edits)
+	}
+	edits = merged(shaped(plain, edits))
+	if len(codes) == 0 {
+		return edits
+	}
+	// A colour can split a token, or be all that parts it from the word before.
+	return merged(shaped(s, c.known().find(s, recolour(edits, codes))))
+}
+
+// shaped finds the secrets that are known by their look, in one pass over the words.
+func shaped(s string, edits []edit) []edit {
+	w := wordScanner{s: s, formats: tokensByStart()}
+	for i := 0; i < len(s); {
+		b := s[i]
+		switch {
+		case isAlnum(b):
+			end := skip(s, i+1, isAlnum)
+			if e, ok := w.secretAt(i, end); ok {
+				edits, end = append(edits, e), max(end, e.end)
+			}
+			i = end
+		case b == ':' && (strings.HasPrefix(s[i:], "://") || strings.HasPrefix(s[i:], `:\/\/`)):
+			i = skip(s, i+1, func(b byte) bool { return b == '/' || b == '\\' })
+			if e, ok := urlPassword(s, i); ok {
+				edits = append(edits, e)
+			}
+		case b == '\\' || b == '%' || b == '[':
+			i += max(1, escapeLen(s, i))
+		default:
+			i++
+		}
+	}
+	return edits
+}
+
+type wordScanner struct {
+	s       string
+	formats *[256][]*token
+	// noJWT is how far a failed look for a web token has read.
+	noJWT int
+}
+
+// secretAt finds the secret that the word from i to end starts or announces.
+func (w *wordScanner) secretAt(i, end int) (edit, bool) {
+	s, word := w.s, w.s[i:end]
+	for _, t := range w.formats[s[i]] {
+		if at(s, i+1) == t.prefix[1] && strings.HasPrefix(s[i:], t.prefix) {
+			if end := t.end(s, i); end > 0 {
+				return edit{i, end, "[redacted:" + t.kind + "]"}, true
+			}
+		}
+	}
+	switch {
+	case len(word) < 3:
+	case word[:3] == "eyJ" && i >= w.noJWT:
+		end, ok := jwtEnd(s, i)
+		w.noJWT = end
+		return edit{i, end, redactedJWT}, ok
+	case strings.HasPrefix(word, encodedPEM) && isEncodedKey(s[i:]):
+		return edit{i, skip(s, i, isBase64), redactedKey}, true
+	case oneOf(s[i]|0x20, "abps"):
+		return announced(s, i, end)
+	}
+	return edit{}, false
+}
+
+func announced(s string, i, end int) (edit, bool) {
+	is := func(name string) bool { return end-i == len(name) && strings.EqualFold(s[i:end], name) }
+	switch {
+	case is("authorization"):
+		return authorization(s, end)
+	case is("bearer"):
+		return bearer(s, end)
+	case (is("password") || is("passwd") || is("pwd")) && oneOf(at(s, i-1), "?&"):
+		return queryPassword(s, end)
+	case is("secretaccesskey"):
+		return awsSecret(s, end)
+	case is("secret") && hasPrefixFold(s[end:], "_access_key"):
+		return awsSecret(s, end+len("_access_key"))
+	}
+	return edit{}, false
+}
+
+// redactJSON redacts each key and value of a valid document by itself, so that
+// an escape hides nothing and the document stays whole.
+func (c *Cleaner) redactJSON(s string) string {
+	var edits []edit
+	var key keyState // a key can be an array of its lines
+	name := ""
+	for i := 0; i < len(s); {
+		end := i + 1
+		switch b := s[i]; {
+		case b == '"':
+			end = stringEnd(s, i)
+			text := unquote(s[i:end])
+			if clean := c.redactValue(name, text, &key); clean != text {
+				edits = append(edits, edit{i, end, quote(clean)})
+			}
+			// In a list of headers, the name is itself a value.
+			if text != "value" {
+				name = text
+			}
+		case b == '-' || isDigit(b):
+			end = skip(s, i, inNumber)
+			if len(c.known().find(s[i:end], nil)) > 0 {
+				edits = append(edits, edit{i, end, quote(redactedSecret)})
+			}
+		}
+		i = end
+	}
+	return apply(s, edits)
+}
+
+func (c *Cleaner) redactValue(name, text string, key *keyState) string {
+	lead := ""
+	if n := len(name); n >= 13 && n < 40 && mentions(name, "authorization", "secretaccesskey", "secret_access_key") && all(name, isWord) {
+		lead = name + `: "`
+	}
+	s := lead + text
+	edits := c.secrets(s, key)
+	key.find("\n", nil)
+	if clean, ok := strings.CutPrefix(c.settle(s, edits), lead); ok {
+		return clean
+	}
+	return c.redact(text)
+}
