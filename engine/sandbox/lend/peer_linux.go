@@ -1,0 +1,11 @@
+package lend
+
+import "golang.org/x/sys/unix"
+
+func peerPid(fd int) (int, error) {
+	cred, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
+	if err != nil {
+		return 0, err
+	}
+	return int(cred.Pid), nil
+}
