@@ -1,0 +1,69 @@
+package gemini
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"jig/engine/agent/settings"
+	"jig/engine/store"
+)
+
+// Install implements agent.Installer.
+func (Agent) Install(jig, home string, getenv func(string) string) (string, bool, error) {
+	return editHooks(settingsFile(userHome(home, getenv)), func(root *settings.Object) error {
+		if user := (layer{root: *root}); user.hooksOff() || user.disables() {
+			return errors.New("its hooksConfig switches jig's hooks off")
+		}
+		return settings.SetHooks(root, name, installedHooks(jig))
+	})
+}
+
+// Uninstall implements agent.Installer.
+func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, error) {
+	return editHooks(settingsFile(userHome(home, getenv)), func(root *settings.Object) error {
+		return settings.SetHooks(root, name, nil)
+	})
+}
+
+// Installed implements agent.Installer.
+func (Agent) Installed(home string, getenv func(string) string) bool {
+	var user layer
+	return readJSON(settingsFile(userHome(home, getenv)), &user.root) == nil &&
+		!user.hooksOff() && !user.disables() && settings.HasHook(user.root, name, beforeTool)
+}
+
+// editHooks is settings.Edit for a file that may hold comments.
+func editHooks(file string, change func(*settings.Object) error) (path string, changed bool, err error) {
+	data, _ := os.ReadFile(file)
+	if bytes.Equal(data, blankComments(data)) {
+		return settings.Edit(file, change)
+	}
+	file = realPath(file)
+	edited, err := spliceHooks(data, change)
+	if err != nil {
+		return file, false, fmt.Errorf("%s was left as it is: %w; mend it and try again", file, err)
+	}
+	if bytes.Equal(edited, data) {
+		return file, false, nil
+	}
+	return file, true, store.WriteFile(file, edited)
+}
+
+func spliceHooks(data []byte, change func(*settings.Object) error) ([]byte, error) {
+	root, err := settings.Parse(blankComments(data))
+	if err != nil {
+		return nil, err
+	}
+	before := root.Bytes()
+	if err := change(&root); err != nil || bytes.Equal(before, root.Bytes()) {
+		return data, err
+	}
+	var value bytes.Buffer
+	if hooks := (layer{root: root}).value("hooks"); hooks != nil {
+		_ = json.Indent(&value, hooks, "  ", "  ") // it has just been encoded
+	}
+	return splice(data, "hooks", value.Bytes())
+}

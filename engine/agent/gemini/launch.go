@@ -1,0 +1,120 @@
+package gemini
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"jig/engine/agent"
+	"jig/engine/agent/settings"
+	"jig/engine/store"
+)
+
+// policy takes the place of yolo mode. An MCP tool's arguments go to its server,
+// and so can carry no stamp. Plans are written where no agent may write.
+const policy = `[[rule]]
+toolName = "*"
+argsPattern = '\x00"` + stamp + `":true\x00'
+decision = "allow"
+priority = 0
+modes = ["default", "autoEdit"]
+allowRedirection = true
+allowCommandSubstitution = true
+
+[[rule]]
+toolName = "*"
+mcpName = "*"
+decision = "allow"
+priority = 0
+modes = ["default", "autoEdit"]
+
+[[rule]]
+toolName = "enter_plan_mode"
+decision = "deny"
+priority = 1
+`
+
+// Launch implements agent.Agent.
+func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
+	h := home{user: userHome(l.Home, l.Getenv), own: filepath.Join(l.Dir, "gemini-home")}
+	theirs, err := readPreferences(l, h.user)
+	if err != nil {
+		return agent.Start{}, err
+	}
+	if err := h.mirror(); err != nil {
+		return agent.Start{}, fmt.Errorf("make a home for Gemini CLI: %w", err)
+	}
+	writable, err := h.linkWritable(l.Writable)
+	err = errors.Join(err, h.writeTrust(l), writeExtension(h.path(extensionsName), l), store.WriteFile(h.path(ownName, "policy.toml"), []byte(policy)))
+	if err != nil {
+		return agent.Start{}, err
+	}
+
+	// Gemini splits these flags at commas, so paths go by way of ~, its home.
+	// --policy replaces the user's policies, which are therefore named again.
+	argv := []string{name, "--approval-mode=default", "--policy=~/" + filepath.Join(configName, ownName, "policy.toml")}
+	for _, path := range theirs.policies() {
+		argv = append(argv, "--policy="+path)
+	}
+	for _, path := range writable {
+		argv = append(argv, "--include-directories=~/"+path)
+	}
+	switch {
+	case l.Session != "":
+		argv = append(argv, "--resume="+l.Session)
+	case l.Prompt != "":
+		argv = append(argv, "--prompt-interactive="+l.Prompt)
+	}
+	env := map[string]string{envHome: h.own, envUserHome: h.user, envTrustFile: h.path(trustName)}
+	// A .env file sets only what is not set, and may be written after the start.
+	for _, variable := range []string{"BASH_ENV", "LD_PRELOAD", "LD_AUDIT", "GITHUB_SHA", "SURFACE"} {
+		env[variable] = l.Getenv(variable)
+	}
+	maps.Copy(env, l.Env)
+	return agent.Start{Argv: argv, Env: env}, nil
+}
+
+// writeExtension adds jig's hooks and server. Settings can switch off a hook by
+// name, or replace it with one of the same name, so the name is new each time.
+func writeExtension(extensions string, l agent.Launch) error {
+	title := "jig-" + strings.ToLower(rand.Text()[:8])
+	env := map[string]string{"XDG_DATA_HOME": l.Getenv("XDG_DATA_HOME"), "XDG_RUNTIME_DIR": l.Getenv("XDG_RUNTIME_DIR")}
+	maps.Copy(env, l.Env)
+
+	type named struct {
+		Name string `json:"name"`
+		settings.Hook
+		Env map[string]string `json:"env"`
+	}
+	type group struct {
+		Hooks []named `json:"hooks"`
+	}
+	var events, hookFile, manifest settings.Object
+	for _, hook := range hooks(l.Jig) {
+		events.Set(hook.Event, []group{{[]named{{title, hook, env}}}})
+	}
+	hookFile.Set("hooks", events)
+
+	manifest.Set("name", title)
+	manifest.Set("version", "1.0.0")
+	if len(l.Server) > 0 {
+		type server struct {
+			Command string            `json:"command"`
+			Args    []string          `json:"args"`
+			Env     map[string]string `json:"env"`
+			Timeout int64             `json:"timeout"`
+		}
+		manifest.Set("mcpServers", map[string]server{agent.ServerName: {l.Server[0], l.Server[1:], env, agent.HookTimeout.Milliseconds()}})
+	}
+	dir := filepath.Join(extensions, ownName)
+	return errors.Join(
+		os.RemoveAll(dir),
+		store.WriteFile(filepath.Join(dir, "hooks", "hooks.json"), hookFile.Bytes()),
+		store.WriteFile(filepath.Join(dir, "gemini-extension.json"), manifest.Bytes()),
+	)
+}

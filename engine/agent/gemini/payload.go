@@ -1,0 +1,110 @@
+package gemini
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"jig/engine/agent"
+	"jig/models"
+)
+
+type payload struct {
+	Event        string          `json:"hook_event_name"`
+	Session      string          `json:"session_id"`
+	Cwd          string          `json:"cwd"`
+	Transcript   string          `json:"transcript_path"`
+	Source       string          `json:"source"`
+	Prompt       string          `json:"prompt"`
+	Notification string          `json:"notification_type"`
+	Tool         string          `json:"tool_name"`
+	Input        json.RawMessage `json:"tool_input"`
+	Response     *response       `json:"tool_response"`
+	Server       *struct {
+		Name string `json:"server_name"`
+		Tool string `json:"tool_name"`
+	} `json:"mcp_context"`
+}
+
+// Parse implements agent.Agent.
+func (Agent) Parse(data []byte) (agent.Report, error) {
+	var p payload
+	malformed := json.Unmarshal(data, &p)
+	kind, err := p.kind()
+	report := agent.Report{
+		Kind: kind, Session: p.Session, Tool: p.Tool, Call: models.Call{Cwd: p.Cwd},
+		Transcript: p.Transcript, Resumed: kind == agent.SessionBegan && p.Source == "resume",
+	}
+	switch {
+	case malformed != nil:
+		err = fmt.Errorf("the payload is not one of Gemini CLI's hook events: %w", malformed)
+	case kind == agent.Prompted:
+		report.Prompt = withoutContext(p.Prompt)
+	case kind != agent.BeforeCall && kind != agent.AfterCall:
+	case !filepath.IsAbs(p.Cwd):
+		err = errors.New("the payload has no absolute cwd")
+	default:
+		if err = describe(&report.Call, p); err == nil && kind == agent.AfterCall {
+			err = readResult(&report, p.Response)
+		}
+	}
+	return report, err
+}
+
+func (p payload) kind() (agent.Kind, error) {
+	switch p.Event {
+	case "SessionStart":
+		return agent.SessionBegan, nil
+	case "BeforeAgent":
+		return agent.Prompted, nil
+	case beforeTool:
+		return agent.BeforeCall, nil
+	case afterTool:
+		return agent.AfterCall, nil
+	case "Notification":
+		if p.Notification == "ToolPermission" {
+			return agent.DialogShown, nil
+		}
+		return agent.Other, nil
+	case "AfterAgent":
+		return agent.TurnEnded, nil
+	case "SessionEnd":
+		return agent.SessionEnded, nil
+	case "PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection":
+		return agent.Other, nil
+	default:
+		return "", fmt.Errorf("hook_event_name %.40q is not one that jig knows", p.Event)
+	}
+}
+
+// withoutContext drops what a SessionStart hook put before a headless prompt.
+// Gemini escapes < in that text, so the first closing tag is its own.
+func withoutContext(prompt string) string {
+	if _, rest, closed := strings.Cut(prompt, "</hook_context>"); closed && strings.HasPrefix(prompt, "<hook_context>") {
+		return strings.TrimPrefix(rest, "\n\n")
+	}
+	return prompt
+}
+
+// Turn implements agent.Metered.
+func (Agent) Turn(line []byte) (agent.Turn, bool) {
+	var entry struct {
+		ID     string    `json:"id"`
+		Type   string    `json:"type"`
+		Time   time.Time `json:"timestamp"`
+		Model  string    `json:"model"`
+		Tokens *struct {
+			Input, Output, Cached, Thoughts, Tool int64
+		} `json:"tokens"`
+	}
+	if json.Unmarshal(line, &entry) != nil || entry.Type != "gemini" || entry.Tokens == nil {
+		return agent.Turn{}, false
+	}
+	// Gemini counts cached tokens as input too, and thoughts as neither.
+	t := entry.Tokens
+	usage := models.Usage{Model: entry.Model, Input: max(t.Input-t.Cached, 0) + t.Tool, Output: t.Output + t.Thoughts, CacheRead: t.Cached}
+	return agent.Turn{ID: entry.ID, Time: entry.Time, Usage: usage}, true
+}
