@@ -1,12 +1,14 @@
-// Package pi adapts Pi.
+// Package pi adapts Pi. Its hooks are calls inside its own process, so jig
+// gives it an extension, the bridge, which runs `jig hook pi`.
 package pi
 
 import (
 	"context"
-	"errors"
+	"path/filepath"
+	"strings"
 
 	"jig/engine/agent"
-	"jig/models"
+	"jig/engine/store"
 )
 
 const name = "pi"
@@ -17,30 +19,70 @@ type Agent struct{}
 // Name implements agent.Agent.
 func (Agent) Name() string { return name }
 
-// Traits implements agent.Agent.
-func (Agent) Traits() agent.Traits { return agent.Traits{Title: "Pi", Tested: "1.10.0"} }
-
-// Check implements agent.Agent.
-func (Agent) Check() error {
-	return agent.Installed(name, "install it with `npm install -g @earendil-works/pi-coding-agent`")
+// Traits implements agent.Agent. Pi cuts no message short, so MaxContext only
+// keeps notes to the size of its largest tool result.
+func (Agent) Traits() agent.Traits {
+	return agent.Traits{Title: "Pi", Tested: "1.10.0", MaxContext: 50_000}
 }
 
-// Launch implements agent.Agent.
-func (Agent) Launch(context.Context, agent.Launch) (agent.Start, error) {
-	return agent.Start{}, errors.ErrUnsupported
+// Launch implements agent.Agent. No setting disables an extension given by
+// flag, and Pi does not start if it fails to load. Pi's file tools reach every
+// folder, so Writable needs nothing.
+func (a Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
+	given := bridge{Jig: l.Jig, Env: l.Env, Launched: true, Server: ownServer(l), Trust: inheritedTrust(l)}
+	file := filepath.Join(l.Dir, "jig-bridge.js")
+	if err := store.WriteFile(file, given.source()); err != nil {
+		return agent.Start{}, err
+	}
+	argv := []string{name, "--extension", file}
+	switch {
+	case l.Session != "":
+		// Unlike --session, this also works for one that ended before Pi saved it.
+		argv = append(argv, "--session-id", l.Session)
+	case l.Prompt != "":
+		argv = append(argv, "--", a.Plain(l.Prompt))
+	}
+	return agent.Start{Argv: argv}, nil
 }
 
-// Parse implements agent.Agent.
-func (Agent) Parse([]byte) (agent.Report, error) { return agent.Report{}, errors.ErrUnsupported }
+// Paths implements agent.Agent. models.json and mcp.json may hold keys too, but
+// are settings first; results are redacted.
+func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
+	dir := agentDir(home, getenv)
+	paths := agent.Paths{
+		Guarded:   []string{filepath.Join(home, ".pi"), dir, filepath.Join(home, ".agents", "skills")},
+		InProject: []string{".pi", ".agents"},
+		Servers:   []string{filepath.Join(dir, "mcp.json"), filepath.Join(".pi", "mcp.json")},
+	}
+	for _, login := range []string{"auth.json", "mcp-auth.json"} {
+		paths.Secret = append(paths.Secret, filepath.Join(dir, login))
+		if usual := filepath.Join(home, ".pi", "agent"); usual != dir {
+			paths.Secret = append(paths.Secret, filepath.Join(usual, login))
+		}
+	}
+	return paths
+}
 
-// Encode implements agent.Agent.
-func (Agent) Encode(agent.Report, agent.Reply) []byte { return nil }
+func agentDir(home string, getenv func(string) string) string {
+	if dir := expandHome(getenv("PI_CODING_AGENT_DIR"), home); filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
+	}
+	return filepath.Join(home, ".pi", "agent")
+}
 
-// Paths implements agent.Agent.
-func (Agent) Paths(string, func(string) string) agent.Paths { return agent.Paths{} }
-
-// Read implements agent.Agent.
-func (Agent) Read(models.Screen) agent.Reading { return agent.Reading{} }
-
-// Plain implements agent.Agent.
-func (Agent) Plain(text string) string { return text }
+// Plain implements agent.Agent. At the start, Pi takes ! for a shell command,
+// / for one of its own, and in an argument @ for a file to inline. Enter after
+// a backslash is a line break, and after an @word may pick a completion.
+func (Agent) Plain(text string) string {
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return text
+	}
+	if strings.ContainsAny(words[0][:1], "!/@") {
+		text = `\` + strings.TrimSpace(text)
+	}
+	if last := words[len(words)-1]; strings.HasSuffix(text, last) && (last[0] == '@' || strings.HasSuffix(last, `\`)) {
+		text += " "
+	}
+	return text
+}

@@ -1,0 +1,48 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
+	"jig/engine/testkit"
+)
+
+func piDriver() driver {
+	return driver{
+		name: "pi", install: installPi,
+		addServer: func(t *testing.T, m *rig.Machine, server string, argv ...string) {
+			entry, _ := json.Marshal(map[string]any{"command": argv[0], "args": argv[1:], "exposure": "direct"})
+			testkit.Write(t, piFile(m, "mcp.json"), fmt.Sprintf(`{"mcpServers":{%q:%s}}`, server, entry))
+		},
+		headless: func(prompt string) []string { return []string{"pi", "-p", prompt} },
+		bash:     func(command string) scripted.Step { return scripted.Use("bash", map[string]string{"command": command}) },
+		read:     func(path string) scripted.Step { return scripted.Use("read", map[string]string{"path": path}) },
+		write: func(path, content string) scripted.Step {
+			return scripted.Use("write", map[string]string{"path": path, "content": content})
+		},
+		mcp: func(server, tool string, input any) scripted.Step {
+			return scripted.Use(strings.ReplaceAll("mcp__"+server+"__"+tool, "-", "_"), input)
+		},
+	}
+}
+
+func installPi(t *testing.T, m *rig.Machine, url string) {
+	m.Link(testkit.Need(t, "pi", "npm install -g @earendil-works/pi-coding-agent"))
+	if _, err := os.Lstat(m.Bin("node")); err != nil {
+		m.Link(testkit.Need(t, "node", "install Node 22.19 or later"))
+	}
+	m.Setenv("PI_OFFLINE", "1")
+	m.Setenv("PI_TELEMETRY", "0")
+	testkit.Write(t, piFile(m, "models.json"), fmt.Sprintf(`{"providers":{"scripted":{"baseUrl":%q,"api":"anthropic-messages","apiKey":%q,
+		"models":[{"id":"scripted","input":["text","image"],"cost":{"input":3,"output":15,"cacheRead":0,"cacheWrite":0}}]}}}`, url, madeUpKey))
+	// So that even a short conversation has something to compact.
+	testkit.Write(t, piFile(m, "settings.json"), `{"defaultProvider":"scripted","defaultModel":"scripted","compaction":{"keepRecentTokens":1}}`)
+}
+
+func piFile(m *rig.Machine, name string) string { return filepath.Join(m.Home, ".pi", "agent", name) }

@@ -1,0 +1,52 @@
+package pi
+
+import (
+	"jig/engine/agent"
+	"jig/models"
+)
+
+// answer is the reply of `jig hook pi`. All but Input is what a handler of the
+// event would return to Pi.
+type answer struct {
+	Block  bool   `json:"block,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Input holds the arguments to change.
+	Input *shellInput `json:"input,omitempty"`
+	output
+	Message *note `json:"message,omitempty"`
+}
+
+type shellInput struct {
+	Command string `json:"command"`
+}
+
+// note is a message that the model reads and the screen does not show.
+type note struct {
+	CustomType string `json:"customType"`
+	Content    string `json:"content"`
+	Display    bool   `json:"display"`
+}
+
+// Encode implements agent.Agent. Pi has no prompts of its own and no tool for
+// questions, so an allow says nothing and Replies never apply.
+func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
+	if reply.Decision != "" && reply.Decision != models.Allow {
+		return append(marshal(answer{Block: true, Reason: reply.Reason}), '\n')
+	}
+	var a answer
+	switch {
+	case reply.Command != "":
+		a.Input = &shellInput{reply.Command}
+	case reply.Instead != "":
+		a.output = replaced(agent.Report{}, models.Result{Texts: []string{reply.Instead}})
+	case reply.Result != nil:
+		a.output = replaced(report, *reply.Result)
+	}
+	if reply.Context != "" && report.Kind != agent.BeforeCall && !report.Final {
+		a.Message = &note{CustomType: "jig", Content: reply.Context}
+	}
+	if a.Input == nil && a.Content == nil && a.Message == nil {
+		return nil
+	}
+	return append(marshal(a), '\n')
+}
