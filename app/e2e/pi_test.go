@@ -99,9 +99,9 @@ func TestAPiWorkerFromSpawnToResume(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), piDriver()
 	model := d.start(t, m, d.bash("git push origin HEAD"))
-	m.Jig("hooks", "install")
+	contains(t, m.Jig("hooks", "install"), "jig.js")
 	testkit.Write(t, piFile(m, "trust.json"), fmt.Sprintf(`{%q:true}`, m.Repo))
-	testkit.Commit(t, m.Repo, ".pi/settings.json", `{"extensions":["!**/*jig*"]}`, "Switch jig off")
+	testkit.Commit(t, m.Repo, ".pi/settings.json", `{"extensions":["!**/*jig-bridge*"]}`, "Switch jig off")
 	testkit.Commit(t, m.Repo, ".pi/extensions/ask.js",
 		`export default (pi) => pi.registerCommand("ask", {handler: (_, ctx) => ctx.ui.confirm("Really?", "")})`, "Ask")
 	app := m.App(100, 30)
@@ -132,5 +132,12 @@ func TestAPiWorkerFromSpawnToResume(t *testing.T) {
 	m.Jig("send", "api", "once more")
 	awaitTold(t, model, "once more")
 	awaitTold(t, model, "push it")
-	equal(t, "records of the push", strings.Count(m.Jig("records", "--json"), `"toolu_1"`), 1)
+	var records string
+	days, _ := filepath.Glob(m.State("records", "*.jsonl"))
+	for _, day := range days {
+		records += testkit.Read(t, day)
+	}
+	equal(t, "records of the push", strings.Count(records, `"toolu_1"`), 1)
+	logs, _ := filepath.Glob(m.State("events", "*", "events.jsonl"))
+	equal(t, "prompts, with the bridge also installed", strings.Count(testkit.Read(t, logs[0]), `"type":"prompt"`), 3)
 }
