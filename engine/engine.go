@@ -26,6 +26,7 @@ import (
 	"jig/engine/mux/pty"
 	"jig/engine/mux/tmux"
 	"jig/engine/proc"
+	"jig/engine/sandbox"
 	"jig/engine/store"
 	"jig/engine/worker"
 	"jig/engine/worker/worktree"
@@ -73,8 +74,9 @@ func New(dirs store.Dirs, cwd string, agents ...agent.Agent) *Engine {
 	g := git.New(proc.Run, dirs.Trusted)
 	return &Engine{dirs: dirs, cwd: cwd, workers: &worker.Manager{
 		Dirs: dirs, Run: proc.Run, Git: g, Trees: worktree.New(g, dirs.Rescue()), Agents: agents,
-		Muxes: []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand}), herdr.New()},
-		Jig:   func() (string, error) { return lastingPath(dirs) },
+		Muxes:   []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand}), herdr.New()},
+		Jig:     func() (string, error) { return lastingPath(dirs) },
+		Sandbox: sandbox.Probe,
 	}}
 }
 

@@ -25,7 +25,8 @@ func (e *Engine) SetHooks(install bool) ([]HookChange, error) {
 	var changes []HookChange
 	for _, a := range e.workers.Agents {
 		installer, ok := a.(agent.Installer)
-		if !ok {
+		// The first agent's hooks may be installed ahead of the agent itself.
+		if !ok || install && a != e.workers.Agents[0] && a.Check() != nil {
 			continue
 		}
 		change := HookChange{Agent: a.Name()}

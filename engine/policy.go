@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"io"
 	"os"
 	"slices"
 
 	"jig/config"
-	"jig/engine/agent"
-	"jig/engine/agent/demo"
 	"jig/engine/gate"
-	"jig/engine/hook"
+	"jig/engine/mask"
 	"jig/models"
 )
 
@@ -21,7 +17,7 @@ import (
 func (e *Engine) policy(checkout string) (config.Config, *gate.Policy) {
 	machine := gate.Machine{
 		Home: e.dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink,
-		ConfigDir: e.dirs.Config, StateDir: e.dirs.State, RuntimeDir: e.dirs.Runtime,
+		ConfigDir: e.dirs.Config, StateDir: e.dirs.State, RuntimeDir: e.dirs.Runtime, Placeholders: mask.Placeholders,
 	}
 	// An agent that could replace jig's program could replace its decisions.
 	if self, err := os.Executable(); err == nil {
@@ -37,23 +33,13 @@ func (e *Engine) policy(checkout string) (config.Config, *gate.Policy) {
 	return cfg, gate.New(cfg, machine)
 }
 
-// Hook handles one hook event. After an error the call must be blocked.
-func (e *Engine) Hook(ctx context.Context, name string, in io.Reader, out io.Writer) error {
-	agents := append(slices.Clone(e.workers.Agents), demo.Agent{})
-	i := slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name() == name })
-	if i < 0 {
-		return fmt.Errorf("jig could not decide: it knows no agent %q; use %s", name, agents[0].Name())
-	}
-	return hook.Hook{Agent: agents[i], Dirs: e.dirs, Getenv: os.Getenv, Policy: e.policy, Ask: e.client().Ask}.Run(ctx, in, out)
-}
-
 // Check judges a shell command as if an agent ran it here. It runs nothing.
 func (e *Engine) Check(command string) models.Verdict {
 	at, _ := e.locate("")
 	_, policy := e.policy(at.Repo.Checkout)
 	input, _ := json.Marshal(map[string]string{"command": command})
 	call := models.Call{Tool: models.ToolBash, Command: command, Input: input, Cwd: e.cwd}
-	return policy.Decide(call, gate.Place{Root: cmp.Or(at.Root, e.cwd), Checkout: at.Repo.Checkout}, nil)
+	return policy.Decide(call, gate.Place{Root: cmp.Or(at.Root, e.cwd), Checkout: at.Repo.Checkout, Confined: func() bool { return true }}, nil)
 }
 
 // Explain describes the policy in force here, for one tool or for all.

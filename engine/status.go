@@ -23,12 +23,15 @@ type Status struct {
 	// Mux is the multiplexer that a new worker would get.
 	Mux    string        `json:"mux"`
 	Agents []AgentStatus `json:"agents"`
-	// Sandbox names what confines shell commands.
-	Sandbox      string             `json:"sandbox"`
-	ConfigFiles  []string           `json:"configFiles"`
-	Rules        int                `json:"rules"`
-	Environments []gate.Environment `json:"environments"`
-	Untrusted    []models.Program   `json:"untrusted"`
+	// Sandbox names what confines shell commands. If it is "none",
+	// SandboxProblem says how to get one.
+	Sandbox        string             `json:"sandbox"`
+	SandboxProblem string             `json:"sandboxProblem"`
+	Network        string             `json:"network"`
+	ConfigFiles    []string           `json:"configFiles"`
+	Rules          int                `json:"rules"`
+	Environments   []gate.Environment `json:"environments"`
+	Untrusted      []models.Program   `json:"untrusted"`
 	// Broken is set while a config problem makes all but local reads ask.
 	Broken   bool             `json:"broken"`
 	Problems []config.Problem `json:"problems"`
@@ -49,10 +52,14 @@ func (e *Engine) Status(ctx context.Context) Status {
 	explained := policy.Explain("")
 	untrusted, _ := e.Untrusted(ctx) // outside a repository there are none
 	s := Status{
-		Host: ipc.Host(e.dirs), Repository: here, StateDir: e.dirs.State, Sandbox: "none",
+		Host: ipc.Host(e.dirs), Repository: here, StateDir: e.dirs.State, Network: string(cfg.Sandbox.Network.Mode),
 		ConfigFiles: append([]string{}, cfg.Files...), Rules: len(explained.Rules), Environments: explained.Environments,
 		Untrusted: append([]models.Program{}, untrusted...),
 		Broken:    explained.Broken != "", Problems: append([]config.Problem{}, policy.Problems()...),
+	}
+	var err error
+	if s.Sandbox, err = e.workers.Sandbox(ctx); err != nil {
+		s.Sandbox, s.SandboxProblem = "none", err.Error()
 	}
 	if x, err := e.workers.ChooseMux(cfg.Spawn.Mux); err == nil {
 		s.Mux = x.Name()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"jig/engine/command"
 	"jig/engine/git"
 	"jig/engine/supervisor"
 	"jig/engine/worker"
@@ -61,6 +62,15 @@ func (e *Engine) Workers(ctx context.Context, all bool) ([]models.Worker, error)
 	return supervisor.Survey(ctx, e.workers, e.silences(), func(repo models.Repo) bool {
 		return all || here == "" || repo.GitDir == here
 	})
+}
+
+// Worker describes one worker as its log has it now, without asking git.
+func (e *Engine) Worker(id string) (models.Worker, error) {
+	log, err := e.workers.Load(id)
+	if err != nil {
+		return models.Worker{}, err
+	}
+	return log.Worker(time.Now(), e.silence(log.Origin.Repo)), nil
 }
 
 // Attach puts a worker's terminal in front of the person at in and out.
@@ -119,3 +129,14 @@ func (e *Engine) Changes(ctx context.Context, id string) (models.Preview, error)
 func (e *Engine) Timeline(id string) ([]models.Event, error) {
 	return worker.FolderOf(e.dirs, id).Timeline(timelineLength)
 }
+
+// SetSandbox switches a worker's sandbox off until its agent next starts, or on again.
+func (e *Engine) SetSandbox(ctx context.Context, id string, on bool) error {
+	if err := e.PersonOnly(); err != nil {
+		return err
+	}
+	return e.workers.SetSandbox(ctx, id, on)
+}
+
+// Tasks returns a worker's background commands, oldest first.
+func (e *Engine) Tasks(id string) []models.Task { return command.Tasks(worker.FolderOf(e.dirs, id)) }

@@ -18,8 +18,11 @@ import (
 	"jig/engine/issues/file"
 	"jig/engine/issues/github"
 	"jig/engine/issues/linear"
+	"jig/engine/mask"
 	"jig/engine/nudge"
+	"jig/engine/permit"
 	"jig/engine/record"
+	"jig/engine/spill"
 	"jig/models"
 )
 
@@ -59,10 +62,10 @@ func (w world) Progress(ctx context.Context, of models.Worker) *models.Progress 
 }
 
 func (w world) Tidy(ctx context.Context) error {
-	err := w.workers.Trees.Prune(ctx, time.Now())
+	err := errors.Join(w.workers.Trees.Prune(ctx, time.Now()), permit.Prune(w.dirs, time.Now()), mask.Prune(w.dirs, time.Now()))
 	// The default stands in for a broken value, and may be the shorter.
 	if cfg := w.configOf(""); len(cfg.Problems) == 0 {
-		err = errors.Join(err, record.Prune(w.dirs, time.Now(), cfg.Records.RetentionDays))
+		err = errors.Join(err, record.Prune(w.dirs, time.Now(), cfg.Records.RetentionDays), spill.Prune(w.dirs, time.Now(), cfg.Spill.RetentionDays))
 	}
 	return err
 }

@@ -54,6 +54,8 @@ type Call struct {
 	Patch   string   `json:"patch,omitempty"`
 	// Paths are further files or globs that a read call takes, beside Path.
 	Paths []string `json:"paths,omitempty"`
+	// Need is set for a request of ToolSandbox.
+	Need *Need `json:"need,omitempty"`
 	// Hints is what an MCP server says of the tool, if jig has heard it.
 	Hints *Hints `json:"hints,omitempty"`
 }

@@ -15,6 +15,7 @@ const (
 	EventTerminal EventType = "terminal" // Terminal
 	EventLaunched EventType = "launched" // the keeper is about to start the agent
 	EventExited   EventType = "exited"   // Code
+	EventSandbox  EventType = "sandbox"  // Text: why its commands are not confined, or nothing if they are
 	EventRestored EventType = "restored"
 	EventCommit   EventType = "commit" // Hash, Text: its subject
 	EventSent     EventType = "sent"   // a message was delivered

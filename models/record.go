@@ -81,6 +81,8 @@ type CallRecord struct {
 	Error      string    `json:"error,omitempty"`
 	DurationMs int64     `json:"durationMs,omitempty"`
 	ToolCallID string    `json:"toolCallId,omitempty"`
+	// ParentToolCallID is the command on whose behalf the sandbox asked.
+	ParentToolCallID string `json:"parentToolCallId,omitempty"`
 	// Spill is the file that holds the whole of a result that was cut.
 	Spill string `json:"spill,omitempty"`
 	// Subagent is the agent's id for the subagent that made the call.

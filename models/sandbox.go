@@ -1,7 +1,9 @@
 package models
 
-// Loan is a part of an allowed command line that reaches outside, and so may
-// use the credentials that the sandbox hides from the rest of the line.
+import "time"
+
+// Loan is a part of an allowed command line that may be lent the credentials
+// that the sandbox hides from the rest of the line.
 type Loan struct {
 	// Text is the part as it was written, and Argv its words without wrappers.
 	// Unless Literal is set, some words are as written, to be computed at run time.
@@ -13,6 +15,8 @@ type Loan struct {
 	// Dir is where it acts, or empty if that is not known.
 	Dir    string `json:"dir,omitempty"`
 	Effect Effect `json:"effect"`
+	// External is set when it reaches beyond this machine.
+	External bool `json:"external,omitempty"`
 	// Seen is set when a person allowed this very call, and not a table or rule.
 	Seen bool `json:"seen,omitempty"`
 }
@@ -31,4 +35,15 @@ type Need struct {
 	Kind NeedKind `json:"kind"`
 	// Target is a host name or address, or an absolute folder.
 	Target string `json:"target"`
+}
+
+// Task is a command that an agent runs in the background.
+type Task struct {
+	V int `json:"v"`
+	// Action names it without its arguments.
+	Action  string    `json:"action"`
+	Started time.Time `json:"started"`
+	// Ended is zero while it runs. Code is -1 if jig did not see it end.
+	Ended time.Time `json:"ended,omitzero"`
+	Code  int       `json:"code"`
 }

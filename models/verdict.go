@@ -107,6 +107,12 @@ type Verdict struct {
 	Finding
 	// Asks holds every part that needs a person, when the decision is Ask.
 	Asks []Finding `json:"asks,omitempty"`
+	// Mask is set when personal data must be taken out of the result.
+	Mask bool `json:"mask,omitempty"`
+	// Outside is set for a command that is to run outside the sandbox.
+	Outside bool `json:"outside,omitempty"`
+	// Loans holds the parts of a command line that run a program that jig knows.
+	Loans []Loan `json:"-"`
 }
 
 // Grant turns an ask into an allow for the rest of one agent session.

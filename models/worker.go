@@ -66,6 +66,8 @@ type Worker struct {
 	Note string `json:"note,omitempty"`
 	// Ungoverned is set for a live program whose hooks have not reported.
 	Ungoverned bool `json:"ungoverned,omitempty"`
+	// Unconfined, if set, says why a live agent's commands run in no sandbox.
+	Unconfined string `json:"unconfined,omitempty"`
 	// Progress is nil until git has been asked, and when it could not say.
 	Progress *Progress `json:"progress,omitempty"`
 	// Events counts the lines of its log, so that a view knows when to reread.

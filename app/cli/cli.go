@@ -39,9 +39,12 @@ func usage(format string, args ...any) error {
 	return exitError{exitUsage, fmt.Errorf(format, args...)}
 }
 
-// Main runs one command and returns its exit code.
-func Main(args []string) int {
-	cmd, err := execute(args)
+// Main runs one command line, the program's name included, and returns its exit code.
+func Main(argv []string) int {
+	if code, is := engine.StandIn(argv); is {
+		return code
+	}
+	cmd, err := execute(argv[1:])
 	if err == nil {
 		return 0
 	}
@@ -59,6 +62,13 @@ func execute(args []string) (*cobra.Command, error) {
 	// A hook runs twice for each tool call, so it does not pay for the other commands.
 	if len(args) == 2 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
 		return nil, runHook(args[1])
+	}
+	// Nor do the stages of a shell command.
+	if len(args) == 3 && args[0] == engine.RunCommand {
+		return nil, runForAgent(args[1], args[2])
+	}
+	if len(args) > 0 && args[0] == engine.InsideCommand {
+		return nil, exited(engine.Inside(args[1:]))
 	}
 	slog.SetDefault(journal.Logger(engine.LogLevel(), os.Stderr))
 	root := rootCommand()
@@ -82,7 +92,9 @@ func rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
-		{"The gate:", []*cobra.Command{rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), hooksCommand(), hookCommand()}},
+		{"The gate:", []*cobra.Command{
+			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), hooksCommand(), hookCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
 		for _, command := range part.commands {

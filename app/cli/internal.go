@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -14,10 +15,14 @@ func internalCommands() []*cobra.Command {
 	commands := []*cobra.Command{
 		{Use: engine.KeeperCommand, Args: takes(2, 2), RunE: func(_ *cobra.Command, args []string) error {
 			code, err := engine.Keep(args[0], args[1])
-			if err != nil || code == 0 {
-				return failure(err)
+			return cmp.Or(failure(err), exited(code))
+		}},
+		{Use: engine.FilterCommand, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
+			e, err := engine.Open()
+			if err == nil {
+				e.Filter(args[0] != "redact")
 			}
-			return exitError{code: code}
+			return failure(err)
 		}},
 		{Use: engine.TerminalCommand, RunE: func(_ *cobra.Command, args []string) error { return failure(engine.HoldTerminal(args)) }},
 		{Use: engine.DemoAgentCommand, Args: takes(1, 1), RunE: interruptible(func(ctx context.Context, args []string) error {
@@ -28,4 +33,27 @@ func internalCommands() []*cobra.Command {
 		command.Hidden, command.DisableFlagParsing = true, true
 	}
 	return commands
+}
+
+// exitNotRun is what a shell gives for a command that it could not run.
+const exitNotRun = 126
+
+func runForAgent(agent, line string) error {
+	e, err := engine.Open()
+	if err != nil {
+		return exitError{exitNotRun, err}
+	}
+	code, err := e.RunForAgent(context.Background(), agent, line)
+	if err != nil {
+		return exitError{exitNotRun, err}
+	}
+	return exited(code)
+}
+
+// exited ends jig with another program's exit code.
+func exited(code int) error {
+	if code == 0 {
+		return nil
+	}
+	return exitError{code: code}
 }

@@ -31,6 +31,8 @@ type psRow struct {
 	Agent      string `json:"agent"`
 	Dirty      bool   `json:"dirty"`
 	Ungoverned bool   `json:"ungoverned"`
+	// Unconfined says why a live agent's commands run in no sandbox.
+	Unconfined string `json:"unconfined"`
 	Note       string `json:"note"`
 	PRURL      string `json:"prUrl"`
 }
@@ -67,7 +69,7 @@ func psRows(workers []models.Worker) []psRow {
 	for i, w := range workers {
 		rows[i] = psRow{
 			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: w.Health(),
-			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Note: cmp.Or(w.Note, w.Doubt),
+			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Unconfined: w.Unconfined, Note: cmp.Or(w.Note, w.Doubt),
 		}
 		if w.Pull != nil {
 			rows[i].PR, rows[i].PRURL = &w.Pull.Number, w.Pull.URL
@@ -88,7 +90,7 @@ func printWorkers(workers []models.Worker, qualified bool) {
 		return
 	}
 	header := []any{"WORKER", "STATE", "COMMITS", "PR", "HEALTH", "ISSUE"}
-	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note+w.Doubt != "" || w.Ungoverned }) {
+	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note+w.Doubt+w.Unconfined != "" || w.Ungoverned }) {
 		header = append(header, "NOTE")
 	}
 	var t table
@@ -99,6 +101,9 @@ func printWorkers(workers []models.Worker, qualified bool) {
 		}
 		if w.Ungoverned {
 			w.Note = cmp.Or(w.Note, "ungoverned: no hook has reported")
+		}
+		if w.Unconfined != "" {
+			w.Note = strings.TrimSuffix("no sandbox; "+cmp.Or(w.Note, w.Doubt), "; ")
 		}
 		t.add(w.Name, w.State, strings.TrimSpace(ui.CommitsOf(w)), ui.PullOf(w), w.Health(), cmp.Or(w.Issue, "-"), cmp.Or(w.Note, w.Doubt))
 	}

@@ -50,7 +50,12 @@ func printStatus(s engine.Status) {
 			t.add("Agent", a.Name+": workers are governed; `jig hooks install` adds your other sessions")
 		}
 	}
-	t.add("Sandbox", s.Sandbox+": commands are judged by their text, and a script can do what you can")
+	if s.SandboxProblem != "" {
+		t.add("Sandbox", s.Sandbox+": commands are judged by their text, and a script can do what you can")
+		t.add("", s.SandboxProblem)
+	} else {
+		t.add("Sandbox", s.Sandbox+" confines workers' commands; the network is "+s.Network)
+	}
 	t.add("State", s.StateDir)
 	t.add("Config", cmp.Or(strings.Join(s.ConfigFiles, ", "), "none: the defaults hold"))
 	if s.Broken {

@@ -52,6 +52,9 @@ type Traits struct {
 	MaxContext int
 	// Forgets is set for an agent that compacts its conversation without saying so.
 	Forgets bool
+	// Quiet is set for an agent that fires no hook before a prompt. Its Launch
+	// must check that the hooks will run.
+	Quiet bool
 	// UserShell is set if it runs commands with $SHELL, and not always with bash.
 	UserShell bool
 }
@@ -108,6 +111,20 @@ type Reading struct {
 	Activity models.Activity
 	// Typed is set when the input line holds text that was not submitted.
 	Typed bool
+}
+
+// Prefixed is an agent that itself starts each shell command through jig, inside
+// a longer line of its own, and so needs no Reply.Command.
+type Prefixed interface {
+	// Split finds the model's command in such a line.
+	Split(line string) (Line, error)
+}
+
+// Line is a shell line that holds Command, as one word, between Before and After.
+type Line struct {
+	Before, Command, After string
+	// Shell names the program that the line is written for, if that is known.
+	Shell string
 }
 
 // Metered is an agent whose transcript has a JSON line with each turn's tokens.

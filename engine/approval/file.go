@@ -59,6 +59,20 @@ func fileChange(call models.Call) (models.Preview, error) {
 	return preview, nil
 }
 
+// patch previews an edit of several files by the agent's own diff.
+func patch(call models.Call) models.Preview {
+	preview := models.Preview{Summary: fmt.Sprintf("change %d files", len(call.Changes))}
+	for _, change := range call.Changes {
+		verb := map[bool]string{false: "edit", true: "delete"}[change.Deletes]
+		preview.Facts = append(preview.Facts, models.Fact{Label: verb, Value: change.Path})
+		if len(call.Changes) == 1 {
+			preview.Summary = verb + " " + filepath.Base(change.Path)
+		}
+	}
+	preview.Diff = capped(&preview, "the diff", call.Patch)
+	return preview
+}
+
 func readText(path string) (text string, exists bool, err error) {
 	info, err := os.Stat(path)
 	switch {

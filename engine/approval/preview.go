@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/gate"
 	"jig/models"
 )
 
@@ -52,6 +53,12 @@ func (p Previewer) describe(ctx context.Context, request models.Request, call mo
 	switch {
 	case call.Tool == models.ToolBash:
 		return p.command(ctx, request)
+	case call.Need != nil && call.Need.Kind == models.NeedConnect:
+		return models.Preview{Summary: "connect to " + call.Need.Target}, nil
+	case call.Need != nil:
+		return models.Preview{Summary: "change " + call.Need.Target + " for the rest of the session"}, nil
+	case len(call.Changes) > 0:
+		return patch(call), nil
 	case call.Tool == models.ToolWrite, len(call.Edits) > 0:
 		return fileChange(call)
 	case len(call.Questions) > 0:
@@ -69,6 +76,9 @@ func (p Previewer) command(ctx context.Context, request models.Request) (models.
 		part := models.Preview{Summary: "run a command"}
 		if ask.Action != "" {
 			part.Summary = "run " + ask.Action
+		}
+		if ask.Action == gate.ActionOutside {
+			part.Summary = "leave the sandbox"
 		}
 		if ask.Action == "git push" || strings.HasPrefix(ask.Action, "git push ") {
 			var err error

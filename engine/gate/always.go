@@ -17,7 +17,7 @@ const maxAlwaysCommand = 300
 func (c *inquiry) alwaysRule(s *subject, cl class, files concern) *config.Rule {
 	for i := range c.cfg.Always {
 		r := &c.cfg.Always[i]
-		if r.Decision != models.Allow || !matches(&r.Rule, s, cl) || cl.unknown && r.Tool != s.tool {
+		if r.Decision != models.Allow || !matches(&r.Rule, s, cl) || cl.unknown && !sameTool(r.Tool, s.tool) {
 			continue
 		}
 		if c.saysItAll(s, files) {
@@ -55,6 +55,9 @@ func (c *inquiry) always(s *subject, cl class, files concern) *models.Rule {
 		return nil
 	}
 	rule := &models.Rule{Tool: s.tool, Action: s.Action, Environment: cl.environment, Effect: cl.effect, Decision: models.Allow}
+	if s.need {
+		rule.Command = literally(s.joined)
+	}
 	if s.tool == models.ToolBash {
 		// A bare program, or one given "-", takes its orders from input that no rule sees.
 		bare := len(s.Argv) == 1 && !s.Unknown && path.Base(s.Argv[0]) == s.Argv[0] ||

@@ -40,6 +40,11 @@ func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) (ver
 		if f.Decision == models.Ask {
 			verdict.Asks = append(verdict.Asks, f)
 		}
+		if verdict.Outside = verdict.Outside || s.outside; s.tool == models.ToolBash && len(s.Argv) > 0 && !s.Unknown && !s.outside {
+			verdict.Loans = append(verdict.Loans, models.Loan{
+				Text: s.Text, Argv: s.Argv, Literal: s.Literal, Action: s.Action, Dir: s.Dir, Effect: s.Effect, External: s.External,
+			})
+		}
 	}
 	if verdict.Decision != models.Deny && len(p.gates) > 0 {
 		verdict = c.consultGates(verdict, subjects)
@@ -47,6 +52,7 @@ func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) (ver
 	if verdict.Decision != models.Ask {
 		verdict.Asks = nil
 	}
+	verdict.Mask = c.mask
 	return verdict
 }
 
@@ -58,11 +64,15 @@ type inquiry struct {
 	site     *site
 	params   params
 	lineHash string
+	// mask is set once any part has had a class whose results are masked.
+	mask bool
+	// added is the placeholder that the call would write, once that is known.
+	added *string
 }
 
 // refusal denies a call that could not be judged, as the worst that it may be.
 func refusal(err error) models.Verdict {
-	return models.Verdict{Finding: models.Finding{
+	return models.Verdict{Mask: true, Finding: models.Finding{
 		Decision: models.Deny, Environment: string(models.External), Kind: models.External, Effect: models.Write,
 		Source: models.FromFloor, Origin: originFloor, Reason: err.Error(),
 	}}

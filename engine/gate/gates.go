@@ -100,6 +100,7 @@ func failed(g Gate, err error) Opinion {
 func (c Case) clone() Case {
 	c.Call.Input = slices.Clone(c.Call.Input)
 	c.Call.Edits = slices.Clone(c.Call.Edits)
+	c.Call.Changes, c.Call.Paths = slices.Clone(c.Call.Changes), slices.Clone(c.Call.Paths)
 	c.Call.Questions = slices.Clone(c.Call.Questions)
 	for i, q := range c.Call.Questions {
 		c.Call.Questions[i].Options = slices.Clone(q.Options)

@@ -24,7 +24,12 @@ func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
 			scope = append(scope, t.verb()+" "+strings.Join(t.reals, " and ")+everything(t.File))
 		}
 	}
-	if s.tool == models.ToolBash {
+	switch {
+	case s.need:
+		scope = []string{s.joined}
+	case s.outside:
+		scope = []string{exactly(s.Dir + gap + s.Text)}
+	case s.tool == models.ToolBash:
 		scope = append(scope, c.commandScope(s, len(files.files) > 0)...)
 	}
 	// origin is where git goes when it is told nothing.

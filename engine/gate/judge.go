@@ -44,6 +44,10 @@ func (r ruling) outranks(other ruling) bool {
 // allowed before, and the floor.
 func (c *inquiry) judge(s *subject) models.Finding {
 	files := c.site.inspect(s)
+	if mark := c.placeholder(s); mark != "" {
+		why := "would write " + mark + ", which jig put in place of a value that the agent never saw"
+		files = worse(files, concern{decision: models.Ask, why: why, origin: originFloor, firm: true})
+	}
 	users := c.userClasses(s)
 	r, lasting := c.weigh(s, users, files)
 	f := models.Finding{Action: s.Action, Part: s.Text, Dir: s.Dir}
@@ -78,6 +82,7 @@ func (c *inquiry) weigh(s *subject, users []class, files concern) (worst ruling,
 	lasting = len(users) == 1
 	for i, cl := range slices.Concat(users, c.repoClasses(s, users)) {
 		r := c.rule(s, cl, files)
+		c.mask = c.mask || c.masks(cl)
 		switch {
 		case r.decision != models.Ask:
 		case i >= len(users) && !sameCell(cl, users[0]):

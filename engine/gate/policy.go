@@ -28,6 +28,8 @@ type Machine struct {
 	// GuardedInProject holds relative names. They are guarded anywhere in the
 	// worktree and the main checkout, and from cwd up to below home.
 	GuardedInProject []string
+	// Placeholders, if set, finds what cleaning has put in place of a value.
+	Placeholders func(text string) []string
 }
 
 // Place is where a call comes from.
@@ -36,6 +38,8 @@ type Place struct {
 	Root string
 	// Checkout is the main checkout, or empty outside a repository.
 	Checkout string
+	// Confined, if set, reports whether commands run in a sandbox here.
+	Confined func() bool
 }
 
 // Policy decides calls. It is safe for concurrent use.

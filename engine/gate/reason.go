@@ -18,6 +18,8 @@ func (c *inquiry) reason(s *subject, r ruling) string {
 	switch {
 	case s.Text != "":
 		text = quoted(s.Text)
+	case s.need:
+		text = "this"
 	case len(s.Files) > 0 && r.why != "":
 		text = "the call" // Its tool is named for the verb that follows.
 	case s.Action != "":

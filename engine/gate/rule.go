@@ -13,14 +13,21 @@ import (
 // capitals, and a rule that copies them must not silently match nothing.
 func namesTool(pattern, tool string) bool {
 	if strings.Contains(pattern, "*") {
-		return glob(pattern, tool)
+		return glob(pattern, tool) || strings.HasPrefix(tool, "mcp__") && glob(undashed(pattern), undashed(tool))
 	}
-	if pattern == tool {
+	if sameTool(pattern, tool) {
 		return true
 	}
 	_, known := builtIn(tool)
 	return known && strings.EqualFold(pattern, tool)
 }
+
+// sameTool knows that some agents write a dash in an MCP name as an underscore.
+func sameTool(a, b string) bool {
+	return a == b || len(a) == len(b) && strings.HasPrefix(a, "mcp__") && undashed(a) == undashed(b)
+}
+
+func undashed(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 func covers(r *models.Rule, s *subject, c class) bool {
 	return (r.Environment == "" || r.Environment == c.environment) &&
@@ -30,7 +37,8 @@ func covers(r *models.Rule, s *subject, c class) bool {
 // matches reports whether a rule names the subject as it stands.
 func matches(r *models.Rule, s *subject, c class) bool {
 	return (r.Action == "" || r.Action == s.Action) && covers(r, s, c) &&
-		(r.Command == "" || len(s.Argv) > 0 && globCommand(r.Command, s.joined))
+		(r.Command == "" || len(s.Argv) > 0 && globCommand(r.Command, s.joined)) &&
+		(r.Decision != models.Allow || vouches(r, s))
 }
 
 // catches is the wider match of a rule that asks or denies. A rule against
@@ -95,7 +103,7 @@ func (p *Policy) userRule(s *subject, c class) (found *config.Rule) {
 		if !matched && !catches(&r.Rule, s, c) {
 			continue
 		}
-		if c.unknown && r.Tool != s.tool && (exactOnly || r.Decision == models.Allow) {
+		if c.unknown && !sameTool(r.Tool, s.tool) && (exactOnly || r.Decision == models.Allow) {
 			exactOnly = true
 			continue
 		}

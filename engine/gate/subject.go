@@ -24,6 +24,9 @@ type subject struct {
 	unparsed bool
 	// vague is set when Action had to be cut short.
 	vague bool
+	// outside is set for a line's request to leave the sandbox, and need for a
+	// request of the sandbox's own.
+	outside, need bool
 	// joined is Argv as rules see it, and spellings are the other ways to put it.
 	joined    string
 	spellings []string
@@ -45,8 +48,16 @@ func builtIn(tool string) (part shell.Part, ok bool) {
 
 // subjects splits the call up. It fails for input that makes no sense.
 func (c *inquiry) subjects() ([]subject, error) {
+	if c.call.Need != nil {
+		return []subject{need(*c.call.Need)}, nil
+	}
 	part, known := builtIn(c.call.Tool)
 	s := subject{Part: part, tool: c.call.Tool, undescribed: !known}
+	if hints := c.call.Hints; !known && hints != nil && *hints != (models.Hints{}) {
+		if s.undescribed = false; hints.ReadOnly && !hints.Destructive {
+			s.Effect = models.Read
+		}
+	}
 	var err error
 	if !known || c.classifies(s.tool) {
 		if c.params, err = readParams(c.call.Input); err != nil {
@@ -57,13 +68,13 @@ func (c *inquiry) subjects() ([]subject, error) {
 	case models.ToolBash:
 		return c.commandLine()
 	case models.ToolRead:
-		s.Files, err = c.toolFile(c.call.Path, shell.File{Access: shell.Reads})
+		s.Files, err = c.read()
 	case models.ToolWrite, models.ToolEdit:
-		s.Files, err = c.toolFile(c.call.Path, shell.File{Access: shell.Writes})
+		s.Files, err = c.changed()
 	case models.ToolGrep:
-		s.Files, err = c.searched(shell.File{Access: shell.Reads, Recursive: true})
+		s.Files, err = c.searched(c.call.Path, c.call.Glob, shell.File{Access: shell.Reads, Recursive: true})
 	case models.ToolFind, models.ToolList:
-		s.Files, err = c.searched(shell.File{Access: shell.Lists})
+		s.Files, err = c.searched(c.call.Path, c.call.Glob, shell.File{Access: shell.Lists})
 	case models.ToolFetch:
 		if u, bad := url.Parse(c.call.URL); bad == nil && u.Scheme == "file" {
 			s.Files, err = c.toolFile(u.Path, shell.File{Access: shell.Reads})
@@ -76,43 +87,6 @@ func (c *inquiry) subjects() ([]subject, error) {
 		s.Action = action
 	}
 	return []subject{s}, err
-}
-
-// searched is the folder of a search, and the place that its glob names before
-// any wildcard: a glob can lead out of the folder, or pick out a .env file.
-func (c *inquiry) searched(file shell.File) ([]shell.File, error) {
-	dir := cmp.Or(c.call.Path, ".")
-	files, err := c.toolFile(dir, file)
-	named := strings.TrimLeft(strings.TrimPrefix(c.call.Glob, "**/"), "*")
-	if i := strings.IndexAny(named, "*?[{"); i >= 0 {
-		named = named[:i]
-	}
-	if err != nil || strings.TrimSpace(named) == "" {
-		return files, err
-	}
-	if !strings.HasPrefix(named, "/") && !strings.HasPrefix(named, "~/") {
-		named = dir + "/" + named
-	}
-	more, err := c.toolFile(named, shell.File{Access: file.Access})
-	return append(files, more...), err
-}
-
-func (c *inquiry) toolFile(path string, file shell.File) ([]shell.File, error) {
-	switch {
-	case strings.TrimSpace(path) == "":
-		return nil, fmt.Errorf("the %s call names no file; give it a path", c.call.Tool)
-	case strings.ContainsRune(path, 0) || len(path) > maxPath:
-		return nil, fmt.Errorf("the %s call's path cannot name a file; check it", c.call.Tool)
-	case path == "~" || strings.HasPrefix(path, "~/"):
-		path = c.machine.Home + path[1:]
-	case !filepath.IsAbs(path):
-		path = c.call.Cwd + "/" + path
-	}
-	if !filepath.IsAbs(c.call.Cwd) {
-		return nil, errNoCwd
-	}
-	file.Path = path
-	return []shell.File{file}, nil
 }
 
 var errNoCwd = errors.New("the call does not say which folder it runs in")
@@ -144,7 +118,11 @@ func (c *inquiry) commandLine() ([]subject, error) {
 	if len(subjects) == 0 {
 		subjects = append(subjects, subject{tool: models.ToolBash, Part: shell.Part{Text: line, Dir: c.call.Cwd, Effect: models.Read}})
 	}
-	return subjects, nil
+	outside, err := c.outside(subjects)
+	if outside != nil {
+		subjects = append(subjects, *outside)
+	}
+	return subjects, err
 }
 
 // params are a call's top-level arguments.

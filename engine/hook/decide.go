@@ -12,17 +12,54 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/ipc"
+	"jig/engine/permit"
 	"jig/engine/record"
 	"jig/models"
 )
 
+// ruling is what came of a call. seen is set if a person allowed it.
+type ruling struct {
+	agent.Reply
+	verdict models.Verdict
+	seen    bool
+}
+
+// answer decides a call for the agent's hook. A worker's shell command is sent
+// through jig, which finds the permit when the agent runs it.
+func (e *event) answer(ctx context.Context) (agent.Reply, error) {
+	slot, wanted := e.slot()
+	// An agent may report one patch twice: as a command, and as the edit that it is.
+	if e.Call.Patch != "" && e.Call.ID != "" {
+		if p, ok := slot.Of(e.Call.ID); ok && p.Session == e.Session && sameFolder(p.Cwd, e.Call.Cwd) && p.Seen {
+			return agent.Reply{Decision: models.Allow}, nil
+		}
+	}
+	r := e.decide(ctx, 0)
+	if r.Decision == models.Deny || !wanted {
+		return r.Reply, nil
+	}
+	// If this fails, jig only asks again.
+	_ = slot.Leave(permit.Permit{
+		Agent: e.agentName, Session: e.Session, CallID: e.Call.ID, Tool: e.Call.Tool, Cwd: e.Call.Cwd,
+		Background: e.Call.Background, Seen: r.seen, Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
+	})
+	if _, prefixed := e.Agent.(agent.Prefixed); e.Call.Tool != models.ToolBash || prefixed {
+		return r.Reply, nil
+	}
+	jig, err := e.Jig()
+	r.Command = agent.Wrap(jig, e.agentName, e.Call.Command)
+	return r.Reply, err
+}
+
 // decide judges the call, asks if it must, and records what came of it.
-func (e *event) decide(ctx context.Context, watchdog *time.Timer) agent.Reply {
-	cfg, policy := e.Policy(e.repo.Checkout)
-	verdict := policy.Decide(e.Call, e.place(), e.session.Grants())
+// patience, if set, shortens the wait for a person.
+func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
+	cfg, _ := e.policy()
+	verdict := e.verdict(nil)
 	call := &models.CallRecord{
 		Tool: clip(e.Call.Tool, 200), Action: clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
-		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source, ToolCallID: e.Call.ID, Subagent: e.Subagent,
+		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source,
+		ToolCallID: e.Call.ID, ParentToolCallID: e.parent, Subagent: e.Subagent,
 	}
 	// Someone who started the agent themselves is at its terminal already.
 	form := len(e.Call.Questions) > 0 && e.folder != "" && verdict.Decision != models.Deny
@@ -30,8 +67,8 @@ func (e *event) decide(ctx context.Context, watchdog *time.Timer) agent.Reply {
 	var reply agent.Reply
 	switch {
 	case verdict.Decision == models.Ask || form:
-		watchdog.Stop()
-		reply = e.ask(ctx, e.request(verdict, form), call, time.Duration(cfg.Approvals.WaitSeconds)*time.Second)
+		wait := time.Duration(cfg.Approvals.WaitSeconds) * time.Second
+		reply = e.ask(ctx, e.request(verdict, form), call, min(wait, cmp.Or(patience, wait)))
 	case verdict.Decision != models.Allow:
 		reply = block(call, models.ErrorDenied, fmt.Sprintf("jig blocked this call: %s (%s). Do not try to work around it.", verdict.Reason, verdict.Origin))
 	case e.folder != "":
@@ -45,7 +82,7 @@ func (e *event) decide(ctx context.Context, watchdog *time.Timer) agent.Reply {
 		e.log(models.Event{Type: models.EventCall, Call: e.Call.ID, Text: e.title(call.Action)})
 		_ = e.session.Open(e.record(call))
 	}
-	return reply
+	return ruling{reply, verdict, call.Answer.Allows()}
 }
 
 func block(call *models.CallRecord, kind models.ErrorKind, reason string) agent.Reply {
@@ -58,7 +95,7 @@ func (e *event) invalid(problem error) {
 	call := &models.CallRecord{
 		Tool: clip(cmp.Or(e.Call.Tool, e.Tool), 200), Environment: string(models.External), EnvironmentKind: models.External,
 		Effect: models.Write, Decision: models.Deny, DecisionSource: models.FromFloor, ToolCallID: e.Call.ID,
-		Outcome: models.OutcomeBlocked, ErrorKind: models.ErrorInvalid, Error: clip(problem.Error(), 200),
+		Outcome: models.OutcomeBlocked, ErrorKind: models.ErrorInvalid, Error: e.safe(problem.Error()),
 	}
 	e.log(models.Event{Type: models.EventBlocked, Text: call.Tool})
 	_ = record.Append(e.Dirs, e.record(call))
@@ -66,7 +103,7 @@ func (e *event) invalid(problem error) {
 
 func (e *event) request(verdict models.Verdict, form bool) models.Request {
 	r := models.Request{
-		ID: rand.Text(), Since: e.began, Who: cmp.Or(e.name, filepath.Base(e.root)), Agent: e.Agent.Name(),
+		ID: rand.Text(), Since: e.began, Who: cmp.Or(e.name, filepath.Base(e.root)), Agent: e.agentName,
 		Repo: e.repo, Root: e.root, Tool: e.Call.Tool, Subject: cmp.Or(e.Call.Command, e.Call.Path, e.Call.URL),
 		Approval: verdict.Approval, Asks: verdict.Asks,
 	}
@@ -83,8 +120,6 @@ func (e *event) request(verdict models.Verdict, form bool) models.Request {
 
 // ask puts the request to a person. Only their answer allows it.
 func (e *event) ask(ctx context.Context, request models.Request, call *models.CallRecord, wait time.Duration) agent.Reply {
-	ctx, stop := untilAgentLeaves(ctx)
-	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, min(wait, agent.HookTimeout-time.Minute))
 	defer cancel()
 

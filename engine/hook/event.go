@@ -6,11 +6,15 @@ import (
 	"crypto/rand"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
+	"jig/config"
 	"jig/engine/agent"
 	"jig/engine/gate"
 	"jig/engine/git"
+	"jig/engine/mcp/hints"
+	"jig/engine/permit"
 	"jig/engine/record"
 	"jig/engine/worker"
 	"jig/models"
@@ -20,31 +24,65 @@ import (
 type event struct {
 	Hook
 	agent.Report
-	began   time.Time
-	session record.Session
-	// folder and name are empty for an agent that jig did not start.
-	folder worker.Folder
-	name   string
-	repo   models.Repo
-	root   string
+	began     time.Time
+	agentName string
+	session   record.Session
+	// folder and name are empty for an agent that jig did not start. launched
+	// is set for a worker whose agent got its settings from jig.
+	folder   worker.Folder
+	name     string
+	launched bool
+	repo     models.Repo
+	root     string
+	// parent is the call on whose behalf the sandbox asks.
+	parent string
+	policy func() (config.Config, *gate.Policy)
 }
 
 func (h Hook) event(report agent.Report) *event {
-	e := &event{Hook: h, Report: report, began: time.Now(), session: record.SessionOf(h.Dirs, h.Agent.Name(), report.Session)}
+	e := &event{Hook: h, Report: report, began: time.Now()}
+	e.policy = sync.OnceValues(func() (config.Config, *gate.Policy) { return h.Policy(e.repo.Checkout) })
+	agentName := "mcp"
 	// A worker is judged from its own worktree, wherever it has gone since.
-	if id := h.Getenv(worker.EnvID); id != "" {
-		folder := worker.FolderOf(h.Dirs, id)
-		if origin := folder.Origin(); origin != nil {
-			e.folder, e.name, e.repo, e.root = folder, origin.Name, origin.Repo, origin.Worktree
-			return e
-		}
+	folder := worker.FolderOf(h.Dirs, h.Getenv(worker.EnvID))
+	if origin := folder.Origin(); origin != nil {
+		e.folder, e.name, e.repo, e.root = folder, origin.Name, origin.Repo, origin.Worktree
+		agentName, e.launched = cmp.Or(origin.Agent, agentName), origin.Agent != ""
+	} else {
+		at, _ := git.Locate(report.Call.Cwd) // outside a repository, the folder is the project
+		e.repo, e.root = at.Repo, cmp.Or(at.Root, report.Call.Cwd)
 	}
-	at, _ := git.Locate(report.Call.Cwd) // outside a repository, the folder is the project
-	e.repo, e.root = at.Repo, cmp.Or(at.Root, report.Call.Cwd)
+	if h.Agent != nil {
+		agentName = h.Agent.Name()
+	}
+	e.join(agentName, report.Session)
 	return e
 }
 
-func (e *event) place() gate.Place { return gate.Place{Root: e.root, Checkout: e.repo.Checkout} }
+// join makes the event one of an agent session's.
+func (e *event) join(agentName, session string) {
+	e.agentName, e.Session, e.session = agentName, session, record.SessionOf(e.Dirs, agentName, session)
+}
+
+func (e *event) place() gate.Place {
+	return gate.Place{Root: e.root, Checkout: e.repo.Checkout, Confined: e.folder.Confined}
+}
+
+// verdict is the gate's word on the call, given what the session has been
+// granted, and more.
+func (e *event) verdict(more []models.Grant) models.Verdict {
+	if e.Call.Hints == nil && strings.HasPrefix(e.Call.Tool, "mcp__") {
+		e.Call.Hints = hints.Find(e.Dirs, e.root, e.Call.Tool)
+	}
+	_, policy := e.policy()
+	return policy.Decide(e.Call, e.place(), append(e.session.Grants(), more...))
+}
+
+// slot is where the call's permit goes, if anything of jig's could want one.
+func (e *event) slot() (permit.Slot, bool) {
+	slot, ok := permit.For(e.Dirs, e.root, e.Call)
+	return slot, ok && (e.folder != "" || e.Call.Tool != models.ToolBash)
+}
 
 // log adds to the worker's events. Like a record, one that cannot be written
 // blocks nothing.
@@ -55,7 +93,8 @@ func (e *event) log(entry models.Event) {
 }
 
 // note handles every report but a call to decide.
-func (e *event) note(ctx context.Context) {
+func (e *event) note(ctx context.Context) (reply agent.Reply) {
+	_ = e.session.Count(e.Turns, e.record(nil))
 	switch e.Kind {
 	case agent.SessionBegan:
 		e.log(models.Event{Type: models.EventSession, Session: e.Session})
@@ -63,9 +102,13 @@ func (e *event) note(ctx context.Context) {
 		e.log(models.Event{Type: models.EventPrompt, Session: e.Session})
 	case agent.DialogShown:
 		e.log(models.Event{Type: models.EventDialog})
+	case agent.Confirming:
+		if slot, ok := e.slot(); ok && e.folder != "" && slot.Holds() {
+			return agent.Reply{Decision: models.Allow}
+		}
+		e.log(models.Event{Type: models.EventDialog})
 	case agent.AfterCall:
-		e.log(models.Event{Type: models.EventDone, Call: e.Call.ID})
-		e.session.Close(e.Call.ID, e.Error, e.Duration)
+		return e.finish()
 	case agent.TurnEnded:
 		e.log(models.Event{Type: models.EventIdle, Text: e.Error})
 		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
@@ -76,11 +119,14 @@ func (e *event) note(ctx context.Context) {
 		e.session.Abandon(func(models.Record) bool { return true })
 		e.meter(ctx)
 	}
+	return reply
 }
 
 func (e *event) meter(ctx context.Context) {
 	if meter, ok := e.Agent.(agent.Metered); ok && e.Transcript != "" {
-		_ = e.session.Meter(ctx, meter, e.Transcript, e.record(nil))
+		base := e.record(nil)
+		base.Usage = &models.Usage{Model: e.Model}
+		_ = e.session.Meter(ctx, meter, e.Transcript, base)
 	}
 }
 
@@ -89,7 +135,7 @@ func (e *event) record(call *models.CallRecord) models.Record {
 	return models.Record{
 		ID: rand.Text(), Kind: models.KindCall, Time: e.began, Session: e.Session, CallRecord: call,
 		ParentSession: e.Getenv("JIG_PARENT_SESSION"), AgentRole: cmp.Or(e.Getenv("JIG_AGENT_ROLE"), "main"),
-		Condition: condition(e.Getenv("JIG_CONDITION")), AgentName: e.Agent.Name(), Worker: e.name, Repo: e.repo.Checkout,
+		Condition: condition(e.Getenv("JIG_CONDITION")), AgentName: e.agentName, Worker: e.name, Repo: e.repo.Checkout,
 	}
 }
 

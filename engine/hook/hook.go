@@ -4,10 +4,14 @@
 package hook
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"jig/config"
@@ -20,15 +24,22 @@ import (
 const (
 	// MaxPayload is the largest hook event that is read.
 	MaxPayload = 64 << 20
+	// maxOutlined is how much more is read to learn what kind of event that was.
+	maxOutlined = 1 << 30
 	// decideTimeout bounds everything but the wait for a person.
 	decideTimeout = 20 * time.Second
 )
 
 // Hook holds what one event is handled with.
 type Hook struct {
-	Agent  agent.Agent
-	Dirs   store.Dirs
-	Getenv func(string) string
+	Agent   agent.Agent
+	Dirs    store.Dirs
+	Getenv  func(string) string
+	Environ []string
+	// Jig returns the path of the program that wraps shell commands.
+	Jig func() (string, error)
+	// Version, if set, asks the agent's program which it is.
+	Version func(context.Context) string
 	// Policy loads the config and policy that hold in a main checkout.
 	Policy func(checkout string) (config.Config, *gate.Policy)
 	// Ask waits for a person's answer until ctx ends.
@@ -38,58 +49,103 @@ type Hook struct {
 // Run reads an event and writes the agent's reply. After an error it has
 // written a denial, and the caller must also exit with code 2.
 func (h Hook) Run(ctx context.Context, in io.Reader, out io.Writer) error {
-	type result struct {
-		reply []byte
-		err   error
+	watchdog, ask := time.NewTimer(decideTimeout), h.Ask
+	h.Ask = func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
+		watchdog.Stop()
+		ctx, stop := untilAgentLeaves(ctx)
+		defer stop()
+		return ask(ctx, request, call)
 	}
-	done := make(chan result, 1)
-	watchdog := time.NewTimer(decideTimeout)
+	var known atomic.Pointer[agent.Report]
+	known.Store(&agent.Report{})
+	var reply []byte
+	done := make(chan error, 1)
 	go func() {
-		var r result
 		defer func() {
 			if p := recover(); p != nil {
-				r.err = fmt.Errorf("internal failure: %v", p)
+				done <- fmt.Errorf("internal failure: %v", p)
 			}
-			done <- r
 		}()
-		r.reply, r.err = h.handle(ctx, in, watchdog)
+		var err error
+		reply, err = h.handle(ctx, in, &known)
+		done <- err
 	}()
-	var r result
 	select {
-	case r = <-done:
+	case err := <-done:
+		if err != nil {
+			return h.refuse(out, *known.Load(), err)
+		}
+		return write(out, reply)
 	case <-watchdog.C:
-		r.err = fmt.Errorf("no decision after %s", decideTimeout)
+		return h.refuse(out, *known.Load(), fmt.Errorf("no decision after %s", decideTimeout))
 	}
-	if r.err != nil {
-		r.err = fmt.Errorf("jig could not decide: %w", r.err)
-		r.reply = h.Agent.Encode(agent.Report{}, agent.Reply{Decision: models.Deny, Reason: r.err.Error()})
-	}
-	if len(r.reply) == 0 {
-		return r.err
-	}
-	_, err := out.Write(r.reply)
-	return errors.Join(r.err, err)
 }
 
-func (h Hook) handle(ctx context.Context, in io.Reader, watchdog *time.Timer) ([]byte, error) {
-	payload, err := io.ReadAll(io.LimitReader(in, MaxPayload+1))
-	if err != nil {
-		return nil, fmt.Errorf("read the hook event: %w", err)
+func write(out io.Writer, reply []byte) (err error) {
+	if len(reply) > 0 {
+		_, err = out.Write(reply)
 	}
-	if len(payload) > MaxPayload {
-		return nil, fmt.Errorf("the hook event is over %d MiB; split the work into smaller calls", MaxPayload>>20)
-	}
-	report, err := h.Agent.Parse(payload)
-	if err != nil {
-		if report.Kind == agent.BeforeCall {
-			h.event(report).invalid(err)
+	return err
+}
+
+// refuse withholds the result of a call that has run, and blocks anything else.
+func (h Hook) refuse(out io.Writer, report agent.Report, why error) error {
+	if report.Kind == agent.AfterCall {
+		if reply := h.Agent.Encode(report, withheld(why)); reply != nil {
+			return write(out, reply) // an agent heeds it only from a hook that succeeds
 		}
+	}
+	why = fmt.Errorf("jig could not decide: %w", why)
+	if report.Kind != "" && report.Kind != agent.BeforeCall && report.Kind != agent.AfterCall {
+		return why // a denial here would drop a prompt, or prolong a turn
+	}
+	return errors.Join(why, write(out, h.Agent.Encode(agent.Report{}, agent.Reply{Decision: models.Deny, Reason: why.Error()})))
+}
+
+// handle stores the report in known as soon as it has one.
+func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[agent.Report]) ([]byte, error) {
+	report, err := h.read(ctx, in)
+	known.Store(&report)
+	var reply agent.Reply
+	switch {
+	case err != nil && report.Kind == agent.BeforeCall:
+		h.event(report).invalid(err)
+	case err != nil && report.Kind == agent.AfterCall:
+		h.event(report).close(err)
+	case err != nil:
+	case report.Kind == agent.BeforeCall:
+		reply, err = h.event(report).answer(ctx)
+	default:
+		reply = h.event(report).note(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
-	e := h.event(report)
-	if report.Kind != agent.BeforeCall {
-		e.note(ctx)
-		return nil, nil
+	return h.Agent.Encode(report, reply), nil
+}
+
+// read returns a report, or with an error, as much as can be told of it.
+func (h Hook) read(ctx context.Context, in io.Reader) (agent.Report, error) {
+	payload, err := io.ReadAll(io.LimitReader(in, MaxPayload+1))
+	if err != nil {
+		return agent.Report{}, fmt.Errorf("read the hook event: %w", err)
 	}
-	return h.Agent.Encode(report, e.decide(ctx, watchdog)), nil
+	if len(payload) > MaxPayload {
+		report, _ := h.Agent.Parse(outline(io.MultiReader(bytes.NewReader(payload), io.LimitReader(in, maxOutlined))))
+		return report, fmt.Errorf("the hook event is over %d MiB; split the work into smaller calls", MaxPayload>>20)
+	}
+	report, err := h.Agent.Parse(payload)
+	if err == nil {
+		return report, nil
+	}
+	if !json.Valid(payload) { // which is also said of JSON that is nested too deeply
+		report, _ = h.Agent.Parse(outline(bytes.NewReader(payload)))
+		return report, err
+	}
+	version, traits := "of unknown version", h.Agent.Traits()
+	if h.Version != nil {
+		version = cmp.Or(h.Version(ctx), version)
+	}
+	return report, fmt.Errorf("%w (this is %s %s, and jig is tested with %s; if they differ, upgrade jig or use that version)",
+		err, traits.Title, version, traits.Tested)
 }

@@ -25,6 +25,8 @@ type notice struct {
 	Socket string `json:"socket"`
 }
 
+const socketName = "daemon.sock"
+
 func lockPath(dirs store.Dirs) string { return filepath.Join(dirs.State, "daemon.lock") }
 
 // Seat is the right to host the engine for one state folder.
@@ -66,7 +68,7 @@ func Take(dirs store.Dirs) (*Seat, error) {
 }
 
 func (s *Seat) listen(dir string) error {
-	socket, err := store.SocketPath(filepath.Join(dir, "daemon.sock"))
+	socket, err := store.SocketPath(filepath.Join(dir, socketName))
 	if err != nil {
 		return err
 	}
@@ -93,6 +95,15 @@ func (s *Seat) Leave() {
 
 // Host returns the id of the process that hosts the engine, or 0.
 func Host(dirs store.Dirs) int { return readNotice(dirs).Pid }
+
+// Sockets returns the places where the engine may listen, now or later.
+func Sockets(dirs store.Dirs) []string {
+	sockets := []string{filepath.Join(dirs.Runtime, socketName), filepath.Join(dirs.State, socketName), store.SpareSockets()}
+	if current := readNotice(dirs).Socket; current != "" {
+		sockets = append(sockets, current)
+	}
+	return sockets
+}
 
 // readNotice trusts the file only while its lock is held: a dead host's socket
 // may by now be another engine's.

@@ -38,6 +38,9 @@ type Mux interface {
 	Name() string
 	// Check returns nil if the back end can run here, or says what to install.
 	Check() error
+	// Sockets names the sockets, or folders of them, through which a process in
+	// this environment could reach the multiplexer's terminals.
+	Sockets() []string
 	// Start runs a program in a new terminal and returns the terminal's handle.
 	Start(ctx context.Context, spec Spec) (handle string, err error)
 	// Screens returns what each terminal shows, by handle, at a cost in

@@ -48,9 +48,10 @@ func TestACallIsRecordedOnceHoweverItEnds(t *testing.T) {
 	if got := sum(t, dirs, now).Total.Calls; got != 3 {
 		t.Errorf("%d calls while they run", got)
 	}
-	session.Close("ok", "", time.Second)
-	session.Close("ok", "", time.Second)
-	session.Close("failed", "the tool failed", 0)
+	well := func(call *models.CallRecord) { call.Outcome, call.DurationMs = models.OutcomeOK, 1000 }
+	session.Close("ok", well)
+	session.Close("ok", well)
+	session.Close("failed", func(call *models.CallRecord) { call.Outcome, call.ErrorKind = models.OutcomeError, models.ErrorTool })
 	session.Abandon(func(models.Record) bool { return true })
 	var got []string
 	testkit.Must(t, record.Each(dirs, now, func(r models.Record) { got = append(got, fmt.Sprint(r.Outcome, " ", r.ErrorKind, " ", r.DurationMs)) }))

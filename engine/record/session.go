@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"jig/engine/agent"
 	"jig/engine/store"
@@ -74,14 +73,9 @@ func (s Session) Open(r models.Record) error {
 	return s.appendTo(s.openFile(r.ToolCallID), r)
 }
 
-// Close records how an open call ended.
-func (s Session) Close(callID, failure string, took time.Duration) {
-	s.settle(s.openFile(callID), func(r *models.Record) {
-		r.Outcome, r.DurationMs = models.OutcomeOK, took.Milliseconds()
-		if failure != "" {
-			r.Outcome, r.ErrorKind, r.Error = models.OutcomeError, models.ErrorTool, failure
-		}
-	})
+// Close records an open call, once end has said how it ended.
+func (s Session) Close(callID string, end func(*models.CallRecord)) {
+	s.settle(s.openFile(callID), func(r *models.Record) { end(r.CallRecord) })
 }
 
 // Abandon records the chosen open calls as never having ended.
@@ -158,10 +152,19 @@ func (s Session) Meter(ctx context.Context, meter agent.Metered, transcript stri
 	if len(turns) == 0 {
 		return err
 	}
+	mark.Last = turns[len(turns)-1].ID
+	return errors.Join(err, s.Count(turns, base), store.WriteJSON(markFile, mark))
+}
+
+// Count records each turn as a copy of base.
+func (s Session) Count(turns []agent.Turn, base models.Record) (err error) {
 	for _, turn := range turns {
 		r := base
 		r.ID, r.Kind, r.Time, r.Usage = store.ShortHash(base.Session+turn.ID, 16), models.KindTurn, cmp.Or(turn.Time, base.Time), &turn.Usage
-		mark.Last, err = turn.ID, errors.Join(err, Append(s.dirs, r))
+		if base.Usage != nil {
+			r.Model = cmp.Or(r.Model, base.Model)
+		}
+		err = errors.Join(err, Append(s.dirs, r))
 	}
-	return errors.Join(err, store.WriteJSON(markFile, mark))
+	return err
 }

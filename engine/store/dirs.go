@@ -62,6 +62,15 @@ func (d Dirs) Records() string { return filepath.Join(d.State, "records") }
 // Sessions holds what a person has allowed for each agent session.
 func (d Dirs) Sessions() string { return filepath.Join(d.State, "sessions") }
 
+// Permits holds what hooks have allowed, until it runs.
+func (d Dirs) Permits() string { return filepath.Join(d.State, "permits") }
+
+// Spill holds the results that were too long for a model.
+func (d Dirs) Spill() string { return filepath.Join(d.State, "spill") }
+
+// Sandbox holds what the sandbox keeps between commands, and its quarantine.
+func (d Dirs) Sandbox() string { return filepath.Join(d.State, "sandbox") }
+
 // Rescue holds the work that removals saved.
 func (d Dirs) Rescue() string { return filepath.Join(d.State, "rescue") }
 

@@ -2,9 +2,11 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/google/renameio/v2"
 )
@@ -51,4 +53,16 @@ func ReadJSON(path string, newest int, value any) error {
 		return fmt.Errorf("%s is damaged (%w); mend it or move it away", path, err)
 	}
 	return nil
+}
+
+// RemoveOlder deletes the files in a folder that were last changed before cutoff.
+func RemoveOlder(dir string, cutoff time.Time) error {
+	var problems []error
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && !entry.IsDir() && info.ModTime().Before(cutoff) {
+			problems = append(problems, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return errors.Join(problems...)
 }

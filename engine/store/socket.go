@@ -19,7 +19,7 @@ func SocketPath(path string) (string, error) {
 	if len(path) <= maxSocketPath {
 		return path, MakeDir(filepath.Dir(path))
 	}
-	dir := fmt.Sprintf("/tmp/jig-%d", os.Getuid())
+	dir := SpareSockets()
 	if err := MakeDir(dir); err != nil {
 		return "", err
 	}
@@ -32,6 +32,9 @@ func SocketPath(path string) (string, error) {
 	}
 	return filepath.Join(dir, ShortHash(path, 24)+".sock"), nil
 }
+
+// SpareSockets is the folder of the sockets whose own paths are too long.
+func SpareSockets() string { return fmt.Sprintf("/tmp/jig-%d", os.Getuid()) }
 
 // ShortHash returns n hex digits that stand for text in a file name.
 func ShortHash(text string, n int) string {

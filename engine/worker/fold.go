@@ -48,15 +48,17 @@ type Fold struct {
 	// Called is when a person was last told that it had failed, or was in a dialog.
 	Called time.Time
 
-	stage    stage
-	crashed  bool
-	note     string
-	reported bool // by this run's hooks
-	activity models.Activity
-	since    time.Time       // of the last change of stage or activity
-	heard    time.Time       // the agent's last report
-	calls    map[string]bool // allowed, and not yet done
-	asks     map[string]ask  // by request
+	stage   stage
+	crashed bool
+	// unconfined says why its commands run in no sandbox.
+	unconfined string
+	note       string
+	reported   bool // by this run's hooks
+	activity   models.Activity
+	since      time.Time       // of the last change of stage or activity
+	heard      time.Time       // the agent's last report
+	calls      map[string]bool // allowed, and not yet done
+	asks       map[string]ask  // by request
 }
 
 type ask struct {
@@ -102,6 +104,8 @@ func (f *Fold) Apply(e models.Event) {
 	case models.EventRestored:
 		f.enter(exited, e, "restored")
 		f.Terminal, f.Restored, f.Kept = nil, true, ""
+	case models.EventSandbox:
+		f.unconfined = e.Text
 	case models.EventCommit:
 		f.Head = e.Hash
 	case models.EventScreen:

@@ -40,6 +40,9 @@ type Folder string
 
 // FolderOf returns the folder of the worker with this id.
 func FolderOf(dirs store.Dirs, id string) Folder {
+	if id == "" {
+		return ""
+	}
 	return Folder(filepath.Join(dirs.Events(), filepath.Base("/"+id)))
 }
 
@@ -63,6 +66,9 @@ func (f Folder) Append(e models.Event) error {
 // Origin reads only the log's first line, so its cost does not grow with the
 // worker's history. It returns nil if there is no such worker.
 func (f Folder) Origin() *models.Origin {
+	if f == "" {
+		return nil
+	}
 	file, err := os.Open(f.path(logName))
 	if err != nil {
 		return nil
@@ -139,8 +145,13 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 	if task := []rune(origin.Task); len(task) > 300 {
 		origin.Task = string(task[:300]) + "…"
 	}
+	var unconfined string
+	if origin.Agent != "" && !status.State.Ended() {
+		unconfined = l.unconfined
+	}
 	return models.Worker{
-		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
+		Unconfined: unconfined,
+		ID:         l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
 		Note: cmp.Or(l.Kept, status.Note), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 	}

@@ -31,6 +31,8 @@ type Manager struct {
 	Muxes  []mux.Mux
 	// Jig returns a lasting path of this program, for keepers and hooks.
 	Jig func() (string, error)
+	// Sandbox returns the name of the machine's sandbox, or why there is none.
+	Sandbox func(context.Context) (string, error)
 }
 
 // Load reads one worker's log.

@@ -64,7 +64,11 @@ func (m *Manager) Observe(ctx context.Context, logs []*Log) {
 	for l, screen := range m.screens(ctx, behind) {
 		shown := activity(l, screen)
 		if shown == activity(l, first[l]) && (shown != models.Waiting || slices.Equal(screen.Lines, first[l].Lines)) {
-			_ = l.Folder.Append(models.Event{Type: models.EventScreen, Activity: shown, Seen: l.Reports})
+			seen := l.Reports
+			if a, _ := m.agent(l.Origin.Agent); shown == models.Waiting && !l.reported && a.Traits().Quiet {
+				_, seen = l.Folder.Append(models.Event{Type: models.EventSession}), seen+1
+			}
+			_ = l.Folder.Append(models.Event{Type: models.EventScreen, Activity: shown, Seen: seen})
 		}
 	}
 }

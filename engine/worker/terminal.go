@@ -85,6 +85,9 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	if start.Argv[0], err = proc.Look(start.Argv[0]); err != nil {
 		return fmt.Errorf("%w; install it, or give its full path", err)
 	}
+	if err := m.confine(ctx, l.Folder); err != nil {
+		return err
+	}
 	socket, err := store.SocketPath(filepath.Join(m.Dirs.Terminals(), store.ShortHash(l.Folder.ID(), 12)+".start"))
 	if err != nil {
 		return err

@@ -174,6 +174,9 @@ func (p *Pane) heading(w models.Worker, width int) []string {
 	if w.Ungoverned {
 		notes = append(notes, "Ungoverned: no hook has reported, so jig does not see its calls.")
 	}
+	if w.Unconfined != "" {
+		notes = append(notes, "No sandbox: "+w.Unconfined)
+	}
 	if w.Note != "" {
 		notes = append(notes, string(w.State)+": "+w.Note)
 	}

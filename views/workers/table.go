@@ -182,6 +182,9 @@ func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
 		text = "ungoverned"
 	}
 	_, colour := theme.State(w.State)
+	if w.Unconfined != "" {
+		return colour.Paint(text) + " " + theme.Warn.Paint("no sandbox")
+	}
 	return colour.Paint(text)
 }
 

@@ -2,7 +2,10 @@
 package claude
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"maps"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -33,18 +36,23 @@ func (Agent) Traits() agent.Traits {
 // Launch implements agent.Agent. Settings given by flag add to the user's and
 // beat the repository's, so no file of theirs is edited.
 func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
+	prefix := filepath.Join(l.Dir, prefixFile)
 	given := struct {
 		// Stated, or a repository could switch jig's hooks off.
 		DisableAllHooks bool              `json:"disableAllHooks"`
 		Env             map[string]string `json:"env"`
 		Hooks           settings.Object   `json:"hooks"`
-	}{Env: l.Env, Hooks: hooks(l.Jig).Object()}
+	}{Env: map[string]string{prefixVariable: prefix}, Hooks: hooks(l.Jig).Object()}
+	maps.Copy(given.Env, l.Env)
 	file := filepath.Join(l.Dir, "claude-settings.json")
-	if err := store.WriteJSON(file, given); err != nil {
+	if err := cmp.Or(writePrefix(prefix, l.Jig), store.WriteJSON(file, given)); err != nil {
 		return agent.Start{}, err
 	}
 	// In the default mode, a call that jig's hook did not answer still prompts.
 	argv := []string{name, "--settings", file, "--permission-mode", "default"}
+	if len(l.Server) > 0 {
+		argv = append(argv, "--mcp-config="+serverConfig(l))
+	}
 	switch {
 	case l.Session != "":
 		argv = append(argv, "--resume="+l.Session)
@@ -54,11 +62,22 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	return agent.Start{Argv: argv}, nil
 }
 
+func serverConfig(l agent.Launch) string {
+	type server struct {
+		Command string            `json:"command"`
+		Args    []string          `json:"args"`
+		Env     map[string]string `json:"env"`
+	}
+	config, _ := json.Marshal(map[string]map[string]server{"mcpServers": {agent.ServerName: {l.Server[0], l.Server[1:], l.Env}}})
+	return string(config)
+}
+
 // Paths implements agent.Agent.
 func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 	paths := agent.Paths{
 		Guarded:   []string{filepath.Join(home, ".claude.json")},
 		InProject: []string{".claude", ".mcp.json"},
+		Servers:   []string{".mcp.json", filepath.Join(home, ".claude.json"), filepath.Join(configDir(home, getenv), ".claude.json")},
 	}
 	for _, dir := range []string{filepath.Join(home, ".claude"), configDir(home, getenv)} {
 		paths.Secret = append(paths.Secret, filepath.Join(dir, ".credentials.json"))

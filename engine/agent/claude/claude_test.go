@@ -33,7 +33,7 @@ func TestReportsSayWhatTheAgentIsDoing(t *testing.T) {
 	for fields, want := range map[string]agent.Kind{
 		`"Notification","notification_type":"idle_prompt"`:       agent.TurnEnded,
 		`"Notification","notification_type":"permission_prompt"`: agent.DialogShown,
-		`"SessionStart","source":"compact"`:                      agent.Other,
+		`"SessionStart","source":"compact"`:                      agent.Compacted,
 		`"StopFailure","error":"rate_limit"`:                     agent.TurnEnded,
 		`"PostToolUseFailure","error":"token=SECRET"`:            agent.AfterCall,
 	} {

@@ -1,7 +1,9 @@
 package claude
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -10,19 +12,38 @@ import (
 
 // Install implements agent.Installer.
 func (Agent) Install(jig, home string, getenv func(string) string) (string, bool, error) {
+	prefix := filepath.Join(configDir(home, getenv), prefixFile)
 	return settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
 		if hooksOff(*root) {
 			return errors.New("it sets disableAllHooks, so no hook would run")
 		}
-		return settings.SetHooks(root, name, hooks(jig))
+		if err := cmp.Or(settings.SetHooks(root, name, hooks(jig)), setPrefix(root, prefix, true)); err != nil {
+			return err
+		}
+		return writePrefix(prefix, jig)
 	})
 }
 
-// Uninstall implements agent.Installer.
+// Uninstall implements agent.Installer. It leaves the prefix script, through
+// which the sessions that are running still start their commands.
 func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, error) {
 	return settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
-		return settings.SetHooks(root, name, nil)
+		return cmp.Or(settings.SetHooks(root, name, nil), setPrefix(root, filepath.Join(configDir(home, getenv), prefixFile), false))
 	})
+}
+
+// setPrefix leaves a prefix of the user's own as it is.
+func setPrefix(root *settings.Object, prefix string, on bool) error {
+	var env settings.Object
+	var current string
+	if err := root.Get("env", &env); err != nil {
+		return fmt.Errorf("its env is not an object (%w)", err)
+	}
+	if _ = env.Get(prefixVariable, &current); current == "" && on || current == prefix && !on {
+		env.SetOrDelete(prefixVariable, prefix, on)
+		root.SetOrDelete("env", env, len(env) > 0)
+	}
+	return nil
 }
 
 // Installed implements agent.Installer.

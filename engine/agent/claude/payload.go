@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -24,6 +23,8 @@ type payload struct {
 	Notification    string          `json:"notification_type"`
 	Tool            string          `json:"tool_name"`
 	Input           json.RawMessage `json:"tool_input"`
+	Response        json.RawMessage `json:"tool_response"`
+	Prompt          string          `json:"prompt"`
 	CallID          string          `json:"tool_use_id"`
 	DurationMs      float64         `json:"duration_ms"`
 	Interrupted     bool            `json:"is_interrupt"`
@@ -38,7 +39,8 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	}
 	kind, err := p.kind()
 	report := agent.Report{
-		Kind: kind, Session: p.Session, Tool: p.Tool, Subagent: p.Subagent,
+		Kind: kind, Session: p.Session, Tool: p.Tool, Subagent: p.Subagent, Prompt: p.Prompt,
+		Resumed: p.Source == "resume", Final: p.Event != "Stop",
 		Call:       models.Call{ID: p.CallID, Cwd: p.Cwd},
 		Duration:   time.Duration(p.DurationMs * float64(time.Millisecond)),
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript),
@@ -46,14 +48,17 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	switch {
 	case p.Event == "StopFailure":
 		report.Error = "the model's API failed: " + p.Error
-	case p.Event == "PostToolUseFailure" && p.Interrupted:
-		report.Error = "interrupted"
 	case p.Event == "PostToolUseFailure":
-		report.Error = "the tool failed" // p.Error is its output
+		// p.Error is its output, which no hook can change.
+		report.Error = map[bool]string{true: "interrupted", false: "the tool failed"}[p.Interrupted]
+		_ = describe(&report.Call, p.Tool, p.Input)
 	case kind == agent.BeforeCall && !filepath.IsAbs(p.Cwd):
 		err = errors.New("the payload has no absolute cwd")
 	case kind == agent.BeforeCall:
 		err = describe(&report.Call, p.Tool, p.Input)
+	case kind == agent.AfterCall:
+		_ = describe(&report.Call, p.Tool, p.Input) // a call that cannot be read is masked
+		err = readResult(&report, p.Response)
 	}
 	return report, err
 }
@@ -61,8 +66,8 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 func (p payload) kind() (agent.Kind, error) {
 	switch p.Event {
 	case "SessionStart":
-		if p.Source == "compact" { // in the middle of a turn
-			return agent.Other, nil
+		if p.Source == "compact" {
+			return agent.Compacted, nil
 		}
 		return agent.SessionBegan, nil
 	case "UserPromptSubmit":
@@ -97,35 +102,6 @@ func (p payload) notified() agent.Kind {
 	default:
 		return agent.Other
 	}
-}
-
-// Encode implements agent.Agent.
-func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
-	// Claude Code puts these to a person for reasons of its own, such as leaving
-	// its sandbox. An allow that no person gave must not skip that.
-	interactive := report.Tool == "ExitPlanMode" || report.Tool == "AskUserQuestion" && reply.Replies == nil ||
-		reply.Reason == "" && bytes.Contains(report.Call.Input, []byte(`"dangerouslyDisableSandbox":true`))
-	if reply.Decision == "" || reply.Decision == models.Allow && interactive {
-		return nil
-	}
-	type output struct {
-		Event    string                     `json:"hookEventName"`
-		Decision models.Decision            `json:"permissionDecision"`
-		Reason   string                     `json:"permissionDecisionReason,omitempty"`
-		Input    map[string]json.RawMessage `json:"updatedInput,omitempty"`
-	}
-	out := output{Event: preToolUse, Decision: reply.Decision, Reason: reply.Reason}
-	if reply.Replies != nil && json.Unmarshal(report.Call.Input, &out.Input) == nil {
-		answers := map[string]string{}
-		for i, text := range reply.Replies[:min(len(reply.Replies), len(report.Call.Questions))] {
-			answers[report.Call.Questions[i].Text] = text
-		}
-		out.Input["answers"], _ = json.Marshal(answers)
-	}
-	data, _ := json.Marshal(struct {
-		Output output `json:"hookSpecificOutput"`
-	}{out})
-	return append(data, '\n')
 }
 
 // Turn implements agent.Metered.

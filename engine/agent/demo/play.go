@@ -132,7 +132,7 @@ func (p player) turn(steps []step) {
 			return
 		}
 		began, after := time.Now(), agent.Report{Kind: agent.AfterCall, Call: call}
-		output, err := p.do(call)
+		output, err := p.do(call, reply.Command)
 		if after.Duration = time.Since(began); err != nil {
 			output, after.Error = err.Error(), "the tool failed"
 		}
@@ -158,10 +158,11 @@ func (s step) call(cwd string) models.Call {
 	return call
 }
 
-func (p player) do(call models.Call) (string, error) {
+// do carries a call out. wrapped is what jig would have run for its command.
+func (p player) do(call models.Call, wrapped string) (string, error) {
 	switch call.Tool {
 	case models.ToolBash:
-		res, err := proc.Run(p.ctx, proc.Cmd{Argv: []string{"/bin/sh", "-c", call.Command}, Env: GitEnv()})
+		res, err := proc.Run(p.ctx, proc.Cmd{Argv: []string{"/bin/sh", "-c", cmp.Or(wrapped, call.Command)}, Env: append(os.Environ(), GitEnv()...)})
 		return string(res.Stdout) + string(res.Stderr), err
 	case models.ToolRead:
 		data, err := os.ReadFile(call.Path)

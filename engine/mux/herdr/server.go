@@ -38,12 +38,24 @@ func serverAt(socket string) (server, error) {
 	return server{socket, bound}, goneIfAbsent(err)
 }
 
+func configDir() string {
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config")), "herdr")
+}
+
+// Sockets implements mux.Mux.
+func (*Mux) Sockets() []string {
+	if socket, err := usersSocket(); err == nil {
+		return []string{configDir(), socket}
+	}
+	return []string{configDir()}
+}
+
 // usersSocket looks where the herdr command would.
 func usersSocket() (string, error) {
 	if socket := os.Getenv(socketVariable); socket != "" {
 		return filepath.Abs(socket)
 	}
-	dir := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config")), "herdr")
+	dir := configDir()
 	if session := os.Getenv("HERDR_SESSION"); session != "" && session != "default" {
 		dir = filepath.Join(dir, "sessions", session)
 	}

@@ -34,6 +34,9 @@ func New(dir string, self []string) *Mux { return &Mux{dir, self} }
 // Name implements mux.Mux.
 func (*Mux) Name() string { return "pty" }
 
+// Sockets implements mux.Mux.
+func (m *Mux) Sockets() []string { return []string{m.dir, store.SpareSockets()} }
+
 // Check implements mux.Mux. There is nothing to install.
 func (*Mux) Check() error { return nil }
 

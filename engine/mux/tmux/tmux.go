@@ -6,6 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"jig/engine/mux"
@@ -24,6 +27,19 @@ func New() *Mux { return &Mux{} }
 
 // Name implements mux.Mux.
 func (*Mux) Name() string { return "tmux" }
+
+// Sockets implements mux.Mux.
+func (*Mux) Sockets() []string {
+	folder := "/tmux-" + strconv.Itoa(os.Getuid())
+	sockets := []string{"/tmp" + folder}
+	if dir := os.Getenv("TMUX_TMPDIR"); filepath.IsAbs(dir) {
+		sockets = append(sockets, dir+folder)
+	}
+	if socket, _, _ := strings.Cut(os.Getenv("TMUX"), ","); filepath.IsAbs(socket) {
+		sockets = append(sockets, socket)
+	}
+	return sockets
+}
 
 // Check implements mux.Mux.
 func (*Mux) Check() error {

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/models"
+	"jig/views/ui"
+)
+
+func sandboxCommand() *cobra.Command {
+	cmd := group("sandbox show|off|on NAME", "Look at one worker's sandbox, or switch it off")
+	add := func(use, short string, run func(context.Context, *engine.Engine, models.Worker) error) {
+		cmd.AddCommand(onWorker(use, short, engine.ThisRepository, func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+			return run(ctx, e, w)
+		}))
+	}
+	add("show NAME", "Say whether its commands are confined, and list those in the background", showSandbox)
+	add("off NAME", "Run its commands unconfined until its agent next starts", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
+		err := e.SetSandbox(ctx, w.ID, false)
+		if err == nil {
+			say("%s's scripts can now do whatever you can. Its commands are still judged, and their output cleaned.", w.Name)
+		}
+		return err
+	})
+	add("on NAME", "Confine its commands again", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
+		return e.SetSandbox(ctx, w.ID, true)
+	})
+	return cmd
+}
+
+func showSandbox(_ context.Context, e *engine.Engine, w models.Worker) error {
+	w, err := e.Worker(w.ID)
+	if err != nil {
+		return err
+	}
+	var t table
+	switch {
+	case w.Agent == "":
+		t.add("Sandbox", "none: it runs a command of yours, and no agent that jig knows")
+	case w.Unconfined != "":
+		t.add("Sandbox", "none: "+w.Unconfined)
+	case w.AgentState.Ended():
+		t.add("Sandbox", "its agent is not running")
+	default:
+		t.add("Sandbox", "on")
+	}
+	for _, task := range e.Tasks(w.ID) {
+		state := "running for " + ui.Age(time.Since(task.Started))
+		if task.Code < 0 {
+			state = "killed"
+		} else if !task.Ended.IsZero() {
+			state = fmt.Sprintf("exit code %d after %s", task.Code, ui.Age(task.Ended.Sub(task.Started)))
+		}
+		t.add("Background", task.Action+": "+state)
+	}
+	t.print("")
+	return nil
+}

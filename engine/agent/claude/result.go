@@ -1,0 +1,115 @@
+package claude
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"jig/engine/agent"
+	"jig/models"
+)
+
+// Each tool's response has a shape of its own, and Claude Code ignores a
+// replacement in any other. So a response is kept as a tree, and only its
+// texts are changed.
+type response struct{ tree any }
+
+// structural reports whether a value is part of a response's shape.
+func structural(key string, value any) bool {
+	word, _ := value.(string)
+	return (key == "type" || key == "status" || key == "mode" || key == "cellType") &&
+		word != "" && len(word) <= 24 && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz_") == ""
+}
+
+// rewrite returns the tree with each text passed through change, in a fixed order.
+func rewrite(node any, change func(string) string, picture func()) any {
+	switch node := node.(type) {
+	case string:
+		return change(node)
+	case []any:
+		list := make([]any, len(node))
+		for i, item := range node {
+			list[i] = rewrite(item, change, picture)
+		}
+		return list
+	case map[string]any:
+		if kind := node["type"]; kind == "image" || kind == "audio" || kind == "pdf" {
+			picture()
+			return node
+		}
+		object := maps.Clone(node)
+		for _, key := range slices.Sorted(maps.Keys(node)) {
+			if !structural(key, node[key]) {
+				object[key] = rewrite(node[key], change, picture)
+			}
+		}
+		return object
+	default:
+		return node
+	}
+}
+
+func readResult(report *agent.Report, raw json.RawMessage) error {
+	if len(raw) == 0 {
+		return nil
+	}
+	if raw[0] == '{' && fromServer(*report) { // its field names say what to mask
+		report.Result = &models.Result{Data: raw}
+		return nil
+	}
+	var r response
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	if err := decoder.Decode(&r.tree); err != nil {
+		return err
+	}
+	report.Raw, report.Result, report.Bounded = r, &models.Result{}, !fromServer(*report)
+	rewrite(r.tree, func(text string) string {
+		report.Result.Texts = append(report.Result.Texts, text)
+		return text
+	}, func() { report.Result.Images++ })
+	return nil
+}
+
+func fromServer(report agent.Report) bool { return strings.HasPrefix(report.Tool, "mcp__") }
+
+// replaced returns the response that the model is to see, or nil for the same.
+func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
+	r, _ := report.Raw.(response)
+	var tree any
+	switch {
+	case reply.Result != nil && reply.Result.Data != nil:
+		return reply.Result.Data
+	case reply.Result != nil:
+		next := -1
+		tree = rewrite(r.tree, func(string) string { next++; return reply.Result.Texts[next] }, func() {})
+	case reply.Instead == "":
+		return nil
+	case fromServer(report):
+		tree = []map[string]string{{"type": "text", "text": reply.Instead}}
+	case report.Call.Tool == models.ToolRead:
+		lines := strings.Count(reply.Instead, "\n") + 1
+		tree = map[string]any{"type": "text", "file": map[string]any{
+			"filePath": report.Call.Path, "content": reply.Instead, "numLines": lines, "startLine": 1, "totalLines": lines,
+		}}
+	default:
+		tree = noteInPlace(r.tree, reply.Instead)
+	}
+	data, _ := json.Marshal(tree)
+	return data
+}
+
+// noteInPlace puts a note where the longest text was, and empties the others.
+func noteInPlace(tree any, note string) any {
+	longest := 0
+	rewrite(tree, func(text string) string { longest = max(longest, len(text)); return text }, func() {})
+	return rewrite(tree, func(text string) string {
+		if len(text) != longest {
+			return ""
+		}
+		longest = -1
+		return note
+	}, func() {})
+}

@@ -1,0 +1,156 @@
+// Package command runs an agent's shell command on its behalf: in the sandbox,
+// and with its output cleaned as it comes. A hook after the call could do
+// neither for a command that fails or keeps running.
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"jig/engine/agent"
+	"jig/engine/hook"
+	"jig/engine/proc"
+	"jig/engine/sandbox"
+	"jig/engine/sandbox/lend"
+	"jig/models"
+)
+
+// Runner runs one command for Guard's agent.
+type Runner struct {
+	hook.Guard
+	proc.Streams
+	// Self is jig's program.
+	Self string
+	// Sockets lists what must be out of a command's reach.
+	Sockets []string
+}
+
+// Run runs a line, and returns its exit code. An error means that it did not
+// run, and is a message for the model.
+func (r Runner) Run(ctx context.Context, text string) (int, error) {
+	line := agent.Line{Command: text}
+	if prefixed, ok := r.Agent.(agent.Prefixed); ok {
+		var err error
+		if line, err = prefixed.Split(text); err != nil {
+			return 0, err
+		}
+	}
+	admitted, err := r.admit(ctx, line.Command)
+	if err != nil {
+		return 0, err
+	}
+	code, err := r.run(ctx, admitted, line)
+	admitted.Done(code != 0 || err != nil)
+	return code, err
+}
+
+// admit leaves an agent that jig did not start to its hook: a command that
+// comes without one there is a person's own.
+func (r Runner) admit(ctx context.Context, command string) (*hook.Admission, error) {
+	call := models.Call{Tool: models.ToolBash, Command: command}
+	if !r.InWorker() {
+		return r.Observe(call), nil
+	}
+	return r.Admit(ctx, call)
+}
+
+func (r Runner) run(ctx context.Context, admitted *hook.Admission, line agent.Line) (code int, err error) {
+	site := admitted.Site()
+	if admitted.Call.Background && site.Worker != "" {
+		var end func(int)
+		if ctx, end, err = beginTask(ctx, site.Worker, site.Config.Sandbox, admitted.Verdict.Action); err != nil {
+			return 0, err
+		}
+		defer func() { end(code) }()
+	}
+	out, err := r.filtered(admitted)
+	if err != nil {
+		return 0, err
+	}
+	var notes []string
+	if site.Worker.Confined() && !admitted.Verdict.Outside {
+		code, notes, err = r.confined(ctx, admitted, site, line, out)
+	} else {
+		code, err = proc.Substitute(ctx, proc.Cmd{Argv: r.argv(line, ""), Env: r.Environ}, out.Streams)
+		out.finish()
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		code, err, notes = proc.CodeTimeout, nil, append(notes, context.Cause(ctx).Error())
+	}
+	for _, note := range notes {
+		if note, bad := admitted.Cleaner().Text(note); bad == nil && note != "" {
+			fmt.Fprintln(r.Err, "[jig]", note)
+		}
+	}
+	return code, err
+}
+
+// argv is the shell's command, with prefix run just before the model's text.
+func (r Runner) argv(line agent.Line, prefix string) []string {
+	text := prefix + line.Command
+	if line.Before != "" {
+		text = line.Before + proc.Quote(text) + line.After
+	}
+	return []string{r.shell(line), "-c", text}
+}
+
+// shell is the one that the agent has told its model about, if jig can read it.
+func (r Runner) shell(line agent.Line) string {
+	own := r.Getenv("SHELL")
+	name := filepath.Base(own)
+	if name == line.Shell || line.Shell == "" && r.Agent.Traits().UserShell && (name == "bash" || name == "zsh") {
+		return own
+	}
+	found, _ := proc.Look(cmp.Or(line.Shell, "bash"))
+	return cmp.Or(found, "/bin/sh")
+}
+
+func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
+	return sandbox.Spec{
+		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
+		Secret: site.Secret, Guarded: site.Guarded, GuardedNames: site.GuardedNames, Sockets: r.Sockets, Writable: site.Opened,
+		Config: site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: newNeeds(admitted.Permits).ask,
+	}
+}
+
+func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hook.Site, line agent.Line, out *output) (int, []string, error) {
+	spec := r.spec(admitted, site)
+	broker, err := lend.Open(ctx, lend.Desk{Loans: loans(admitted), Line: line.Command, Spec: spec, Env: r.Environ, Judge: admitted.Judge})
+	if err != nil {
+		out.finish()
+		return 0, nil, fmt.Errorf("its credentials could not be lent, so the command was not run: %w", err)
+	}
+	outcome, err := sandbox.Run(ctx, spec, sandbox.Command{
+		Argv: r.argv(line, broker.Prefix()), Dir: r.Cwd, Env: r.Environ, Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
+	})
+	outcome.Notes = append(outcome.Notes, broker.Close()...)
+	tail := out.finish()
+	if err != nil {
+		return 0, outcome.Notes, fmt.Errorf("the sandbox did not start, so the command was not run: %w", err)
+	}
+	note, needs := spec.Explain(tail)
+	var opened []string
+	for _, need := range needs {
+		if spec.Ask(ctx, need) {
+			opened = append(opened, need.Target)
+		}
+	}
+	if len(opened) > 0 {
+		note = "The user now lets commands change " + strings.Join(opened, " and ") + ". Run the command again."
+	}
+	return outcome.Code, append(outcome.Notes, note), nil
+}
+
+func loans(admitted *hook.Admission) (loans []models.Loan) {
+	for _, loan := range admitted.Verdict.Loans {
+		if loan.Seen = admitted.Seen; loan.External || lend.Signs(loan.Action) {
+			loans = append(loans, loan)
+		}
+	}
+	return loans
+}

@@ -1,0 +1,173 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"jig/config"
+	"jig/engine/agent"
+	"jig/engine/gate"
+	"jig/engine/mask"
+	"jig/engine/proc"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// needWait is how long a running command waits for a person.
+const needWait = 2 * time.Minute
+
+// Guard is the gate in a process of jig's that runs an agent's calls: the
+// wrapper of a shell command, or an MCP server. Hook.Agent may be nil.
+type Guard struct {
+	Hook
+	Cwd string
+}
+
+// Admission is leave to run one call.
+type Admission struct {
+	Call    models.Call
+	Verdict models.Verdict
+	// Seen is set when a person has allowed this very call.
+	Seen bool
+
+	e *event
+	// own is set when no hook knows of the call, so its record is ours to close.
+	own     bool
+	unclean error
+}
+
+func (g Guard) about(call models.Call) *event {
+	call.Cwd = g.Cwd
+	return g.event(agent.Report{Kind: agent.BeforeCall, Call: call})
+}
+
+// Root returns the project that the process runs in.
+func (g Guard) Root() string { return g.about(models.Call{}).root }
+
+// InWorker reports whether the process belongs to a worker.
+func (g Guard) InWorker() bool { return g.about(models.Call{}).folder != "" }
+
+// Hides reports whether every call of a tool would be denied.
+func (g Guard) Hides(call models.Call) bool {
+	e := g.about(call)
+	_, policy := e.policy()
+	return policy.Hides(e.Call, e.place())
+}
+
+// Cleaner redacts what belongs to no call.
+func (g Guard) Cleaner() *mask.Cleaner { return g.CleanerFor(false) }
+
+// CleanerFor redacts, and with personal set, masks.
+func (g Guard) CleanerFor(personal bool) *mask.Cleaner {
+	return g.about(models.Call{}).cleaner(personal)
+}
+
+// Observe decides nothing: it only learns how a call's output is to be cleaned.
+func (g Guard) Observe(call models.Call) *Admission {
+	e := g.about(call)
+	return &Admission{Call: e.Call, Verdict: e.verdict(nil), e: e}
+}
+
+// Admit passes a call that a hook has just allowed, and decides any other as a
+// hook would. An agent may run a command in another folder than it told its
+// hook, so even a permitted one is judged again. The error is for the model.
+func (g Guard) Admit(ctx context.Context, call models.Call) (*Admission, error) {
+	e := g.about(call)
+	slot, _ := e.slot()
+	if p, ok := slot.Take(); ok {
+		e.Call.ID, e.Call.Tool, e.Call.Background = p.CallID, p.Tool, p.Background
+		e.join(p.Agent, p.Session)
+		verdict := e.verdict(p.Grants)
+		sameCall := e.Call.Tool != models.ToolBash || sameFolder(p.Cwd, g.Cwd)
+		if verdict.Decision == models.Allow || verdict.Decision == models.Ask && sameCall {
+			return &Admission{Call: e.Call, Verdict: verdict, Seen: p.Seen, e: e}, nil
+		}
+	}
+	e.Call.ID = rand.Text()
+	ruling := e.decide(ctx, 0)
+	if ruling.Decision == models.Deny {
+		return nil, errors.New(ruling.Reason)
+	}
+	e.began = time.Now()
+	return &Admission{Call: e.Call, Verdict: ruling.verdict, Seen: ruling.seen, e: e, own: true}, nil
+}
+
+func sameFolder(a, b string) bool {
+	first, err := os.Stat(a)
+	second, other := os.Stat(b)
+	return cmp.Or(err, other) == nil && os.SameFile(first, second)
+}
+
+// Cleaner cleans the call's output as its environment demands.
+func (a *Admission) Cleaner() *mask.Cleaner { return a.e.cleaner(a.Verdict.Mask) }
+
+// Clean redacts, masks and caps the call's result.
+func (a *Admission) Clean(result models.Result) (reply agent.Reply) {
+	reply, a.unclean = a.e.clean(result, a.Verdict.Mask)
+	return reply
+}
+
+// Done records the outcome of a call that no hook will report.
+func (a *Admission) Done(failed bool) {
+	if !a.own {
+		return
+	}
+	if a.e.Duration = time.Since(a.e.began); failed {
+		a.e.Error = "the tool failed"
+	}
+	a.e.close(a.unclean)
+}
+
+// Site is where an admitted call runs, and what holds there.
+type Site struct {
+	gate.Confinement
+	Config config.Config
+	Repo   models.Repo
+	Root   string
+	// Worker is empty for an agent that jig did not start.
+	Worker worker.Folder
+}
+
+// Site describes where the call runs.
+func (a *Admission) Site() Site {
+	cfg, policy := a.e.policy()
+	return Site{policy.Confinement(a.e.place(), a.e.session.Grants()), cfg, a.e.repo, a.e.root, a.e.folder}
+}
+
+// Judge returns the gate's word on one program's call, and records nothing.
+func (a *Admission) Judge(argv []string, dir string) models.Finding {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = proc.Quote(word)
+	}
+	_, policy := a.e.policy()
+	return policy.Decide(models.Call{Tool: models.ToolBash, Command: strings.Join(words, " "), Cwd: dir}, a.e.place(), nil).Finding
+}
+
+// Permits decides what the sandbox asks on the running call's behalf. It is
+// safe for concurrent use.
+func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
+	e := a.e.Hook.event(agent.Report{Kind: agent.BeforeCall, Call: models.Call{
+		ID: rand.Text(), Tool: models.ToolSandbox, Cwd: a.Call.Cwd, Need: &need,
+	}})
+	e.join(a.e.agentName, a.e.Session)
+	e.parent = a.Call.ID
+	if e.verdict(nil).Decision == models.Allow {
+		return true // a record for each connection would drown the others
+	}
+	ruling := e.decide(ctx, needWait)
+	if ruling.Decision == models.Deny {
+		return false
+	}
+	// The command that needed the folder has failed by now, so once is of no use.
+	if need.Kind == models.NeedWrite {
+		_ = e.session.Grant(models.Request{Asks: ruling.verdict.Asks}.Grants())
+	}
+	e.close(nil)
+	return true
+}

@@ -1,0 +1,130 @@
+// Package permit carries a hook's decision to the process of jig's that then
+// runs the call, so that a person is not asked twice. A permit is good for one
+// call, and names it only by a hash, since arguments can hold a secret.
+package permit
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"jig/engine/store"
+	"jig/models"
+)
+
+const (
+	version = 1
+	// lifetime allows for an agent that has a batch of calls decided, and then
+	// runs them one by one. A call that comes later is decided again.
+	lifetime = time.Hour
+)
+
+// Permit says that a hook has allowed a call.
+type Permit struct {
+	V       int       `json:"v"`
+	Time    time.Time `json:"time"`
+	Agent   string    `json:"agent"`
+	Session string    `json:"session"`
+	CallID  string    `json:"callId"`
+	// Tool is the name that the agent knows the tool by.
+	Tool       string `json:"tool"`
+	Cwd        string `json:"cwd"`
+	Background bool   `json:"background,omitempty"`
+	// Seen is set if a person allowed it, and Grants says what they saw.
+	Seen   bool           `json:"seen,omitempty"`
+	Grants []models.Grant `json:"grants,omitempty"`
+}
+
+// Slot is where the permits of equal calls in one project are.
+type Slot struct{ dir, prefix string }
+
+// For returns the slot of a call that jig may meet again, and else false.
+func For(dirs store.Dirs, root string, call models.Call) (Slot, bool) {
+	what := cmp.Or(call.Command, call.Patch)
+	if rest, ok := strings.CutPrefix(call.Tool, "mcp__"); ok {
+		// A proxy may not know what the agent calls its server.
+		_, tool, _ := strings.Cut(rest, "__")
+		what = "\x00" + strings.Map(alphanumeric, tool) + canonical(call.Input)
+		root, _ = filepath.EvalSymlinks(root)
+	}
+	return Slot{dirs.Permits(), store.ShortHash(root+"\x00"+what, 32) + "."}, what != ""
+}
+
+func alphanumeric(r rune) rune {
+	if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		return r
+	}
+	return '_'
+}
+
+// canonical writes equal arguments alike, whatever their order and spacing.
+func canonical(input json.RawMessage) string {
+	var fields map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(input))
+	decoder.UseNumber()
+	if err := decoder.Decode(&fields); err != nil && len(input) > 0 {
+		return string(input)
+	} else if len(fields) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(fields)
+	return string(text)
+}
+
+func (s Slot) file(callID string) string {
+	return filepath.Join(s.dir, s.prefix+store.ShortHash(callID, 16))
+}
+
+// Leave stores a permit. It is not synced: one that is lost only means a second question.
+func (s Slot) Leave(p Permit) error {
+	p.V, p.Time = version, time.Now().UTC()
+	data, _ := json.Marshal(p)
+	err := os.WriteFile(s.file(p.CallID), data, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(store.MakeDir(s.dir), os.WriteFile(s.file(p.CallID), data, 0o600))
+	}
+	return err
+}
+
+// Holds reports whether a permit waits.
+func (s Slot) Holds() bool {
+	_, found := s.find(func(string) bool { return true })
+	return found
+}
+
+// Of returns the permit that waits for one call, and leaves it there.
+func (s Slot) Of(callID string) (Permit, bool) {
+	return s.find(func(file string) bool { return file == s.file(callID) })
+}
+
+// Take uses a permit up. Of two processes that want one, only one gets it.
+func (s Slot) Take() (Permit, bool) {
+	return s.find(func(file string) bool { return os.Remove(file) == nil })
+}
+
+func (s Slot) find(claim func(file string) bool) (Permit, bool) {
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		var p Permit
+		file := filepath.Join(s.dir, entry.Name())
+		if strings.HasPrefix(entry.Name(), s.prefix) && store.ReadJSON(file, version, &p) == nil && time.Since(p.Time) < lifetime && claim(file) {
+			return p, true
+		}
+	}
+	return Permit{}, false
+}
+
+// Withdraw removes the permit of a call that has ended, and reports whether it was unused.
+func (s Slot) Withdraw(callID string) (unused bool) { return os.Remove(s.file(callID)) == nil }
+
+// Prune deletes the permits of calls that never ran.
+func Prune(dirs store.Dirs, now time.Time) error {
+	return store.RemoveOlder(dirs.Permits(), now.Add(-lifetime))
+}
