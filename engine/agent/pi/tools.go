@@ -28,9 +28,10 @@ func sharedName(tool string) string {
 	}
 }
 
+// cutsItself reports whether a tool's text is short, however long its details are.
 func cutsItself(tool string) bool {
 	switch tool {
-	case "bash", "powershell", "read", "grep", "find", "ls":
+	case "bash", "powershell", "read", "write", "edit", "grep", "find", "ls":
 		return true
 	}
 	return false
