@@ -1,24 +1,121 @@
 package mask
 
 import (
-	"errors"
 	"io"
+	"strings"
 )
 
-// Until personal data can be masked, whatever asks for it is withheld.
-var errNoMasking = errors.New("this build cannot mask personal data")
-
-type masker struct{ err error }
-
-func newMasker(*Cleaner) *masker { return &masker{errNoMasking} }
-
-func (m *masker) document(string) string { return "" }
-
+// lineWriter masks redacted text a line at a time. A carriage return ends a line too.
 type lineWriter struct {
-	m   *masker
-	out io.Writer
+	m      *masker
+	out    io.Writer
+	layout layout
+	// line is the unfinished line, of which sent bytes have been released unchanged.
+	line    []byte
+	sent    int
+	afterCR bool
+	ready   []byte
 }
 
-func (w *lineWriter) write(string) error { return w.m.err }
-func (w *lineWriter) flush() error       { return w.m.err }
-func (w *lineWriter) close() error       { return w.m.err }
+func (w *lineWriter) write(text string) error {
+	for text != "" && w.m.err == nil {
+		end := skip(text, 0, func(b byte) bool { return b != '\n' && b != '\r' })
+		switch {
+		case len(w.line)+end > maxBytes:
+			w.m.fail(errTooLarge)
+		case end == len(text):
+			w.line, text = append(w.line, text...), ""
+		default:
+			w.finish(text[:end], text[end:end+1])
+			text = text[end+1:]
+		}
+	}
+	return w.send()
+}
+
+// finish masks the line that rest completes.
+func (w *lineWriter) finish(rest, ending string) {
+	if len(w.line) > 0 {
+		rest = string(w.line) + rest
+	}
+	masked := ""
+	if rest != "" || !w.afterCR {
+		masked = w.m.line(rest, &w.layout)
+	}
+	if w.m.err != nil {
+		return
+	}
+	same := 0
+	for same < w.sent && at(masked, same) == rest[same] {
+		same++
+	}
+	w.ready = append(append(w.ready, masked[same:]...), ending...)
+	w.line, w.sent, w.afterCR = w.line[:0], 0, ending == "\r"
+}
+
+// send writes the lines that were cleaned, also when a later one failed.
+func (w *lineWriter) send() error {
+	if len(w.ready) > 0 {
+		_, err := w.out.Write(w.ready)
+		w.ready = w.ready[:0]
+		w.m.fail(err)
+	}
+	return w.m.err
+}
+
+func (w *lineWriter) close() error {
+	w.finish("", "")
+	return w.send()
+}
+
+// flush releases the start of an unfinished line, if it has nothing to mask and
+// no ending could change that.
+func (w *lineWriter) flush() error {
+	l := w.layout
+	if len(w.line) == w.sent || len(w.line) > lookBack || l.json.depth > 0 || l.table.columns != nil || l.table.records || l.blocks.personal() {
+		return nil
+	}
+	line := withoutOpenCode(string(w.line))
+	codes := colours(line)
+	plain := apply(line, codes)
+	if end := w.m.settled(plain); end < len(plain) {
+		line = line[:recolour([]edit{{start: end, end: end + 1}}, codes)[0].start]
+	}
+	if len(line) > w.sent && w.m.line(line, &l) == line {
+		w.ready, w.sent = append(w.ready, line[w.sent:]...), len(line)
+	}
+	return w.send()
+}
+
+// settled returns how much of an unfinished line cannot become personal data.
+func (m *masker) settled(s string) int {
+	end := len(s)
+	// The last word can go on, unless it ends as a prompt or a progress bar does.
+	word := skipBack(s, end, func(b byte) bool { return !isBlank(b) })
+	last := s[word:]
+	done := oneOf(at(s, end-1), "]?>#") || strings.HasSuffix(last, "..") || strings.HasSuffix(last, "%") && len(last) <= 6 ||
+		strings.HasSuffix(last, ":") && count(last, isDigit) == 0
+	if !done || strings.ContainsAny(last[:max(0, len(last)-1)], "%@") {
+		end = word
+	}
+	// A number can get more groups, or a telling word after it.
+	recent := skipBack(s, max(0, len(s)-telling), func(b byte) bool { return inNumber(b) || oneOf(b, " ()") })
+	for i := recent; i < end; i++ {
+		rest := s[i:]
+		if isDigit(s[i]) && (count(rest, isDigit) >= 7 || all(rest, func(b byte) bool { return isDigit(b) || oneOf(b, " -.()") }) ||
+			isLetter(at(s, i-1)) && isLetter(at(s, i-2)) && !isAlnum(at(s, i-3))) {
+			end = skipBack(s, i, func(b byte) bool { return !isBlank(b) })
+		}
+	}
+	for i := 0; i < end; i++ {
+		if s[i] == '{' || s[i] == '"' {
+			end = i
+		} else if s[i] == ':' || s[i] == '=' {
+			sc := scanner{m: m, s: s}
+			if key, ok := sc.keyBefore(i); ok && key.field.personal() {
+				end = min(end, skip(s, i+1, isBlank))
+			}
+		}
+	}
+	return end
+}

@@ -70,7 +70,7 @@ func placeholderLen(s string) int {
 
 const (
 	hashedKinds  = " email name user ip phone personal "
-	removedKinds = " address geo birth-date government-id bank-id card card-code health credential unparseable "
+	removedKinds = " address geo birth-date government-id bank-id card-code health credential unparseable "
 )
 
 func isSecretKind(name string) bool {

@@ -1,0 +1,192 @@
+package mask
+
+import "strings"
+
+// numeral is a run of digits in groups, as people write phone and card numbers.
+type numeral struct {
+	start  int
+	plus   bool
+	groups [10]group
+	n      int
+}
+
+type group struct {
+	// digits counts those of this group, and total those up to its end.
+	digits, total, end int
+	// before is the separator before it; in brackets, it is '('.
+	before byte
+}
+
+// number masks the address or number that starts with the digit at i.
+func (sc *scanner) number(i int) int {
+	s := sc.s
+	word, before := skip(s, i, isAlnum), at(s, i-1)
+	if i < sc.quiet || before == '_' || (before == '.' && isDigit(at(s, i-2)) || before == '-' && isAlnum(at(s, i-2))) && i > sc.floor+1 {
+		return word
+	}
+	end := 0
+	switch after := at(s, word); {
+	case after == '.' && word-i <= 3:
+		end = sc.ipv4(i)
+	case after == ':' && word-i == 4 && oneOf(s[i], "23"):
+		end = sc.ipv6(i)
+	}
+	if end > 0 {
+		return end
+	}
+	var num numeral
+	num.read(s, i)
+	for n := num.n; n > 0 && num.groups[n-1].total >= 7; n-- {
+		if num.n = n; endsNumber(s, num.groups[n-1].end) {
+			if end := sc.identify(&num); end > 0 {
+				return end
+			}
+		}
+	}
+	return word
+}
+
+func (num *numeral) read(s string, i int) {
+	num.start = i
+	var before byte
+	if at(s, i-1) == '+' && !isAlnum(at(s, i-2)) {
+		num.plus = true
+		num.start--
+	}
+	if at(s, num.start-1) == '(' && at(s, skip(upTo(s, i+6), i, isDigit)) == ')' {
+		before = '('
+		num.start--
+	}
+	for total := 0; num.n < len(num.groups); {
+		end := skip(upTo(s, i+20), i, isDigit)
+		total += end - i
+		if end == i || total > 19 || before == '(' && at(s, end) != ')' {
+			return
+		}
+		num.groups[num.n] = group{end - i, total, end, before}
+		num.n++
+		if i = end; before == '(' {
+			i++
+		}
+		if before = at(s, i); oneOf(before, " -./") {
+			i++
+		}
+		if at(s, i) == '(' {
+			before = '('
+			i++
+		}
+	}
+}
+
+// endsNumber reports whether the digits before i are not the start of something longer.
+func endsNumber(s string, i int) bool {
+	switch next := at(s, i+1); at(s, i) {
+	case 'x':
+		return isDigit(next)
+	case '.', ':':
+		return !isDigit(next)
+	case '-':
+		return !isAlnum(next) || hasWord(s, i, i+2, phoneWords)
+	case '_':
+		return false
+	}
+	return !isAlnum(at(s, i))
+}
+
+func (sc *scanner) identify(num *numeral) int {
+	last := num.groups[num.n-1]
+	start, end := num.start, last.end
+	text := sc.s[start:end]
+	switch {
+	case !num.plus && (num.isDate() || num.n == 2 && last.before == '.'):
+		return 0
+	case last.total >= 12 && sc.isCard(num):
+		return sc.add(num.groups[0].end-num.groups[0].digits, end, card(text))
+	case last.total == 9 && !num.plus && sc.isSSN(num):
+		return sc.add(start, end, removed(governmentField))
+	case last.total <= 15 && sc.isPhone(num):
+		if at(sc.s, end) == 'x' {
+			end = skip(sc.s, end+1, isDigit)
+		}
+		return sc.add(start, end, sc.m.phone(text))
+	}
+	return 0
+}
+
+// has reports whether the groups from the given one on have these sizes.
+func (num *numeral) has(from int, sizes ...int) bool {
+	if num.n-from != len(sizes) {
+		return false
+	}
+	for i, size := range sizes {
+		if num.groups[from+i].digits != size {
+			return false
+		}
+	}
+	return true
+}
+
+// joinedBy reports whether one of the separators stands between all the groups.
+func (num *numeral) joinedBy(separators string) bool {
+	for _, g := range num.groups[1:num.n] {
+		if g.before != num.groups[1].before || !oneOf(g.before, separators) {
+			return false
+		}
+	}
+	return num.groups[0].before == 0
+}
+
+// isDate also takes a date that has more numbers after it.
+func (num *numeral) isDate() bool {
+	g := &num.groups
+	if num.n < 3 || g[1].before != g[2].before || !oneOf(g[1].before, "-./") || g[1].digits > 2 || num.n > 3 && g[3].before == g[1].before {
+		return false
+	}
+	return g[0].digits == 4 && g[2].digits <= 2 || g[0].digits <= 2 && g[2].digits == 4
+}
+
+func (sc *scanner) isSSN(num *numeral) bool {
+	end := num.groups[num.n-1].end
+	grouped := num.has(0, 3, 2, 4) && num.joinedBy("- .")
+	if grouped && num.groups[1].before == '-' {
+		return !strings.HasPrefix(sc.s[num.start:], "000-00")
+	}
+	return (grouped || num.n == 1) && sc.told(ssnWords, num.start, end)
+}
+
+func (sc *scanner) isPhone(num *numeral) bool {
+	first, last := num.groups[0], num.groups[num.n-1]
+	lead := sc.s[first.end-first.digits : first.end]
+	if num.plus && lead[0] != '0' {
+		decimal := num.n == 2 && last.before == '.' && (last.digits < 9 || first.digits > 3)
+		if last.total >= 8 && !decimal && !num.isDate() && (lead[0] != '1' || last.total == 11) {
+			return true
+		}
+	}
+	area := 0
+	if lead == "1" || lead == "001" {
+		area = 1
+	}
+	if num.has(area, 3, 3, 4) && (num.groups[area].before == '(' || oneOf(last.before, "-.")) {
+		return !listed(machineNumbers, sc.wordBefore(num.start))
+	}
+	return sc.isNationalPhone(num, lead)
+}
+
+func (sc *scanner) isNationalPhone(num *numeral, lead string) bool {
+	last := num.groups[num.n-1]
+	for _, g := range num.groups[min(2, num.n):num.n] {
+		if g.digits < 2 || g.before == '/' {
+			return false
+		}
+	}
+	// Seconds since 1970 have ten digits and start with a 1, and no national number does.
+	if last.total > 12 && !strings.HasPrefix(lead, "00") || num.n == 1 && last.total == 10 && lead[0] == '1' || oneOf(at(sc.s, num.start-1), "$/") {
+		return false
+	}
+	if listed(machineNumbers, sc.wordBefore(num.start)) {
+		return false
+	}
+	// A bare run could be anything, so the word "number" is not enough for it.
+	return sc.told(phoneWords, num.start, last.end) || num.n > 1 && sc.told(" number numbers ", num.start, last.end)
+}
