@@ -91,6 +91,9 @@ func (m *masker) readName(name string) meaning {
 		return meaning{f, f}
 	}
 	for n := len(words) - 1; n > 0; n-- {
+		if n == 1 && listed(wholePhoneNames, words[0]) {
+			break
+		}
 		if f := classify(words[:n]); f >= nameField || f == emailField && len(words) == 2 && listed(" to from cc bcc ", words[1]) {
 			return meaning{plain, f}
 		}

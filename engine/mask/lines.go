@@ -93,8 +93,8 @@ func (m *masker) settled(s string) int {
 	// The last word can go on, unless it ends as a prompt or a progress bar does.
 	word := skipBack(s, end, func(b byte) bool { return !isBlank(b) })
 	last := s[word:]
-	done := oneOf(at(s, end-1), "]?>#") || strings.HasSuffix(last, "..") || strings.HasSuffix(last, "%") && len(last) <= 6 ||
-		strings.HasSuffix(last, ":") && count(last, isDigit) == 0
+	done := oneOf(at(s, end-1), "]?>#") || strings.HasSuffix(last, "..") || strings.HasSuffix(last, "%") && isDigit(at(s, end-2)) && len(last) <= 6 ||
+		strings.HasSuffix(last, ":") && count(last, isDigit) == 0 && !mentions(last, "sip")
 	if !done || strings.ContainsAny(last[:max(0, len(last)-1)], "%@") {
 		end = word
 	}

@@ -44,6 +44,9 @@ func (sc *scanner) keyBefore(sep int) (k key, ok bool) {
 	}
 	if k.first {
 		k.field = k.field.within(sc.parent)
+		if sc.parent >= nameField {
+			k.where = inData
+		}
 	}
 	return k, true
 }

@@ -29,7 +29,7 @@ func Placeholders(text string) (found []string) {
 			start = max(0, i-len("card "))
 		}
 		// Such as docs/user#facade, which is a link.
-		if before := at(text, start-1); text[i] != '[' && (isAlnum(before) || oneOf(before, "./-_")) {
+		if before := at(text, start-1); text[i] != '[' && (isAlnum(before) && at(text, start-3) != '%' || oneOf(before, "./-_")) {
 			continue
 		}
 		if p := text[start : start+placeholderLen(text[start:])]; p != "" && !seen[p] {

@@ -107,7 +107,7 @@ func (k *keyState) isBody(run, after string) bool {
 	}
 	// The last line is short, and nothing follows it but the end of a string.
 	rest := strings.TrimLeft(upTo(after, 16), " \"'`,;+)$")
-	last := rest == "" || oneOf(rest[0], "\r\n\\") || strings.HasPrefix(rest, "--")
+	last := rest == "" || oneOf(rest[0], "\r\n\\-")
 	padded := len(run)%4 == 0 && (strings.HasSuffix(run, "=") || count(run, isUpper) > 0)
 	return k.body && k.patience >= patienceInBody-1 && last && len(run) >= 4 && (padded || looksRandom(run))
 }
