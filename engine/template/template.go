@@ -1,5 +1,9 @@
 // Package template fills in the Handlebars texts that jig gives to agents. A
 // repository can replace each of them.
+//
+// It reads Handlebars itself, and escapes nothing: a prompt is no page. The
+// library, raymond, does work at package init, which every hook would pay for.
+// The tests hold the two to the same output.
 package template
 
 import (
@@ -10,39 +14,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymerick/raymond"
-
 	"jig/assets"
 )
 
 // maxSize is the largest template that is read.
 const maxSize = 16 << 10
 
-// raymond always escapes these for HTML, and a prompt is no page. So they pass
-// through it disguised as characters that Unicode keeps for such inner use.
-const (
-	escaped   = `&'<>"`
-	firstMask = '\uFDD0'
-)
-
 // Text prepares a value for a template, so that it comes out as it went in.
-func Text(value string) string {
-	return strings.Map(func(r rune) rune {
-		if i := strings.IndexRune(escaped, r); i >= 0 {
-			return firstMask + rune(i)
-		}
-		return r
-	}, value)
-}
-
-func unmask(text string) string {
-	return strings.Map(func(r rune) rune {
-		if i := int(r - firstMask); i >= 0 && i < len(escaped) {
-			return rune(escaped[i])
-		}
-		return r
-	}, text)
-}
+func Text(value string) string { return value }
 
 // Render fills in the repository's template of that name. If there is none, or
 // it is broken, the text comes from the built-in one; broken then says why.
@@ -66,16 +45,16 @@ func Render(checkout, name string, values any, check func(text string) error) (t
 	return text, broken
 }
 
-func fill(source string, values any) (text string, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("could not be filled in; mend or delete it: %v", p)
-		}
-	}()
-	if text, err = raymond.Render(source, values); err != nil {
-		return "", fmt.Errorf("is not valid Handlebars; mend or delete it: %s", strings.Join(strings.Fields(err.Error()), " "))
+func fill(source string, values any) (string, error) {
+	var f filler
+	nodes, err := parse(source)
+	if err == nil {
+		err = f.nodes(nodes, &scope{value: values})
 	}
-	return strings.TrimSpace(unmask(text)), nil
+	if err != nil {
+		return "", fmt.Errorf("is not valid Handlebars; mend or delete it: %w", err)
+	}
+	return strings.TrimSpace(f.out.String()), nil
 }
 
 func read(file string) (string, error) {
