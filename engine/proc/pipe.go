@@ -1,0 +1,89 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+)
+
+// Piped is a running program that this process talks to. It has a process
+// group of its own, which ends when the program does.
+type Piped struct {
+	In io.WriteCloser
+	// Out and Err must both be read to their end, and closed.
+	Out, Err io.ReadCloser
+
+	pid   int
+	code  int
+	ended chan struct{}
+}
+
+// Pipe starts c with a pipe on each stream. It lasts until it ends or is
+// stopped, so Cmd's Timeout, Limit and streams do not apply. On Linux it also
+// dies if this process is killed.
+func Pipe(c Cmd) (*Piped, error) {
+	cmd, err := c.command(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	// Wait would close the pipes that exec makes before they are read to the end.
+	stdin, in, err0 := os.Pipe()
+	out, stdout, err1 := os.Pipe()
+	errs, stderr, err2 := os.Pipe()
+	defer closeAll(stdin, stdout, stderr)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = stdin, stdout, stderr, tethered()
+	if err = errors.Join(err0, err1, err2); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		closeAll(in, out, errs)
+		return nil, fmt.Errorf("start %s: %w", c.Argv[0], err)
+	}
+	p := &Piped{In: in, Out: out, Err: errs, pid: cmd.Process.Pid, ended: make(chan struct{})}
+	go func() {
+		p.code = (&Process{cmd}).Wait()
+		_ = syscall.Kill(-p.pid, syscall.SIGKILL)
+		_ = in.Close()
+		close(p.ended)
+	}()
+	return p, nil
+}
+
+// Ended is closed when the program has ended.
+func (p *Piped) Ended() <-chan struct{} { return p.ended }
+
+// Stop closes the program's input and gives it patience to end, or until ctx
+// does. Then it is told to end, and a second later killed. Stop returns the
+// exit code, and can be repeated.
+func (p *Piped) Stop(ctx context.Context, patience time.Duration) int {
+	_ = p.In.Close()
+	select {
+	case <-p.ended:
+	case <-ctx.Done():
+	case <-time.After(patience):
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		select {
+		case <-p.ended:
+			return p.code
+		default:
+			_ = syscall.Kill(-p.pid, signal)
+		}
+		select {
+		case <-p.ended:
+		case <-time.After(time.Second):
+		}
+	}
+	<-p.ended
+	return p.code
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
