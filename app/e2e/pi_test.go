@@ -138,6 +138,7 @@ func TestAPiWorkerFromSpawnToResume(t *testing.T) {
 		records += testkit.Read(t, day)
 	}
 	equal(t, "records of the push", strings.Count(records, `"toolu_1"`), 1)
+	contains(t, records, `"model":"scripted","input":100,"output":5`, `"cost":0.000375`)
 	logs, _ := filepath.Glob(m.State("events", "*", "events.jsonl"))
 	equal(t, "prompts, with the bridge also installed", strings.Count(testkit.Read(t, logs[0]), `"type":"prompt"`), 3)
 }
