@@ -3,24 +3,136 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
 
 	"jig/config"
-	"jig/models"
+	"jig/engine/proc"
+	"jig/engine/sandbox/proxy"
 )
 
-var errUnbuilt = errors.New("this build has no sandbox")
+// confined is a program that has been started in its sandbox.
+type confined struct {
+	// group is its process group, and its own id.
+	group int
+	// wait fails if the sandbox could not be set up, and so nothing ran.
+	wait func() (code int, err error)
+}
 
-// Probe starts an empty sandbox, and returns the name of what provides it.
-func Probe(context.Context) (name string, err error) { return "", errUnbuilt }
+func (c confined) signal(sig syscall.Signal) {
+	// For a moment after its start it leads no group.
+	if c.group > 1 && syscall.Kill(-c.group, sig) != nil {
+		_ = syscall.Kill(c.group, sig)
+	}
+}
 
-// Run runs c confined, and returns when it exits.
-func Run(context.Context, Spec, Command) (Outcome, error) { return Outcome{}, errUnbuilt }
+func (s Spec) confinesNetwork() bool {
+	return s.Config.Network.Mode != "" && s.Config.Network.Mode != config.NetworkOpen
+}
 
-// Explain says why the sandbox may have caused what a command printed.
-func (s Spec) Explain(string) (note string, needs []models.Need) { return "", nil }
+func (s Spec) needsProxy() bool {
+	return s.confinesNetwork() && (s.Config.Network.Mode != config.NetworkOff || len(s.Config.Network.Localhost) > 0)
+}
 
-// SecretValues returns the values that Run drops from env.
-func SecretValues([]string, config.Sandbox) []string { return nil }
+// Run runs c confined, and returns when it exits; what it left in the
+// background lives on, still confined. Signals that would end this process go
+// to c instead, and c is killed when ctx ends or this process dies. After an
+// error other than ctx's, c has not run.
+func Run(ctx context.Context, s Spec, c Command) (Outcome, error) {
+	if len(c.Argv) == 0 || !filepath.IsAbs(s.Home) || !filepath.IsAbs(s.Scratch) {
+		return Outcome{}, errors.New("the sandbox needs a program, and absolute paths for home and its own folder")
+	}
+	if c.Signals == nil {
+		own := make(chan os.Signal, 4)
+		signal.Notify(own, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGWINCH)
+		defer signal.Stop(own)
+		c.Signals = own
+	}
+	if err := os.MkdirAll(filepath.Join(s.Scratch, quarantineDir), 0o700); err != nil {
+		return Outcome{}, err
+	}
+	running, stop := context.WithCancel(ctx)
+	var searches sync.WaitGroup
+	defer searches.Wait()
+	defer stop()
 
-// Inside is the stage that runs within the sandbox.
-func Inside([]string) int { return 1 }
+	// First, so that this command does not take another's doings for the way things were.
+	notes := s.Settle(ctx)
+	l := s.plan(c.Env)
+	unhidden, err := l.hideProject(running, searches.Go)
+	if err != nil {
+		return Outcome{Notes: notes}, err
+	}
+	before, err := l.settle().record()
+	if err != nil {
+		return Outcome{Notes: notes}, err
+	}
+	gateway := proxy.New(running, s.Config.Network, s.Ask)
+	code, err := l.run(running, c, gateway)
+	stop()
+	return Outcome{code, slices.Concat(notes, unhidden, before.finish(context.WithoutCancel(ctx), l.Spec), gateway.Refusals())}, err
+}
+
+func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int, error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	tether, err := proc.NewTether()
+	if err != nil {
+		return 0, err
+	}
+	defer tether.Release()
+	c.Env = l.environ(c.Env)
+	program, err := l.start(c, gateway)
+	if err != nil {
+		return 0, err
+	}
+	tether.Hold(program.group)
+	var code int
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		code, err = program.wait()
+	}()
+	for {
+		select {
+		case <-done:
+			return code, err
+		case <-ctx.Done():
+			program.signal(syscall.SIGKILL)
+			<-done
+			return code, ctx.Err()
+		case sig, open := <-c.Signals:
+			if number, ok := sig.(syscall.Signal); ok {
+				program.signal(number)
+			} else if !open {
+				c.Signals = nil
+			}
+		}
+	}
+}
+
+// Probe starts an empty sandbox, and returns the name of what provides it. The
+// error says how to get one.
+func Probe(ctx context.Context) (name string, err error) {
+	home, _ := os.UserHomeDir()
+	argv, err := Spec{Home: home, Temp: os.TempDir()}.emptySandbox()
+	if err != nil {
+		return "", err
+	}
+	restricted(func() { _, err = proc.Run(ctx, proc.Cmd{Argv: append(argv, "/bin/sh", "-c", ":"), Dir: "/"}) })
+	if err != nil {
+		return "", fmt.Errorf("%s cannot start (%w); %s", provider, err, startFix)
+	}
+	return provider, nil
+}
+
+func sortedSet(items []string) []string {
+	slices.Sort(items)
+	return slices.Compact(items)
+}

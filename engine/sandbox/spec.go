@@ -25,7 +25,7 @@ type Spec struct {
 	Sockets []string
 	// Writable folders are open even inside a guarded one, but never inside a secret one.
 	Writable []string
-	// Reveal holds the secret paths and sockets that this one run may read, and
+	// Reveal holds the secret paths and sockets that this one run may use, and
 	// Keep the variables that it may have.
 	Reveal, Keep []string
 	Config       config.Sandbox
@@ -44,6 +44,8 @@ type Command struct {
 	// Env is the caller's whole environment, from which Run drops the secrets.
 	Env                   []string
 	Stdin, Stdout, Stderr *os.File
+	// Signals, if set, are passed to the program in place of this process's own.
+	Signals <-chan os.Signal
 }
 
 // Outcome is what a confined program left.

@@ -1,0 +1,104 @@
+package sandbox
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// isolation has no process namespace, so that a server outlives its command
+// and a later one can end it. The user namespace is what closes other
+// processes' memory, environment and root under /proc.
+var isolation = []string{
+	"--unshare-user", "--cap-drop", "ALL", "--new-session", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+}
+
+// devices are what builds and tests use, beyond the few in every sandbox.
+var devices = []string{"/dev/shm", "/dev/kvm", "/dev/dri", "/dev/kfd", "/dev/dxg", "/dev/nvidiactl", "/dev/nvidia-uvm"}
+
+// mounts returns bubblewrap's arguments for a layout. It mounts only on what
+// exists, since bubblewrap would make the rest and leave it behind.
+func (l *layout) mounts() ([]string, error) {
+	args := slices.Clone(isolation)
+	for _, device := range l.devices() {
+		args = append(args, "--dev-bind-try", device, device)
+	}
+	rules, covered := l.pinned()
+	for _, dir := range covered {
+		args = append(args, "--tmpfs", dir)
+	}
+	var sealed []string
+	for _, r := range rules {
+		switch {
+		case r.kind.writable():
+			args = append(args, "--bind-try", r.path, r.path)
+		case r.standIn != "":
+			args = append(args, "--ro-bind", r.standIn, r.path)
+		case !r.kind.hidden():
+			args = append(args, "--ro-bind-try", r.path, r.path)
+		case r.dir:
+			args = append(args, "--perms", "0700", "--tmpfs", r.path)
+			if r.kind != runtimeDir {
+				sealed = append(sealed, "--remount-ro", r.path)
+			}
+		default:
+			standIn, err := l.standIn(blank(r.path))
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, "--ro-bind", standIn, r.path)
+		}
+	}
+	return slices.Concat(args, l.revealedLinks(), sealed), nil
+}
+
+func (l *layout) devices() []string {
+	found := slices.DeleteFunc(slices.Clone(devices), func(path string) bool { return l.disk.find(path).absent })
+	if slices.Contains(found, "/dev/nvidiactl") {
+		cards, _ := filepath.Glob("/dev/nvidia[0-9]*")
+		found = append(found, cards...)
+	}
+	return found
+}
+
+// pinned adds a mount for each writable folder above a rule. A mount point
+// cannot be renamed, so no command can move a protected path out from under the
+// next one's rule.
+//
+// But neither can a file be renamed across mounts, which `git mv` needs. So the
+// folders in a project are returned apart, deepest first, to be mounted on
+// early and then covered: the kernel still counts them as mount points.
+func (l *layout) pinned() (rules []rule, covered []string) {
+	rules = slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.absent })
+	pins := map[string]bool{}
+	for _, r := range rules {
+		for dir := filepath.Dir(r.path); r.outer.writable() && l.at(dir).path != dir; dir = filepath.Dir(dir) {
+			pins[dir] = true
+		}
+	}
+	for _, dir := range slices.Backward(slices.Sorted(maps.Keys(pins))) {
+		inProject := slices.ContainsFunc(l.trees(), func(tree string) bool { return dir != tree && within(dir, tree) && !within(l.Home, tree) })
+		if inProject && !within(dir, l.GitDir) {
+			covered = append(covered, dir)
+		} else {
+			rules = append(rules, rule{place: place{path: dir, dir: true}, kind: work})
+		}
+	}
+	slices.SortFunc(rules, func(a, b rule) int { return strings.Compare(a.path, b.path) })
+	return rules, covered
+}
+
+// revealedLinks makes again the links in hidden folders that lead to what is lent.
+func (l *layout) revealedLinks() (args []string) {
+	made := map[string]bool{}
+	for _, path := range l.Reveal {
+		for _, met := range l.disk.find(path).links {
+			if l.at(met.Path).kind.hidden() && !made[met.Path] {
+				made[met.Path] = true
+				args = append(args, "--symlink", met.Target, met.Path)
+			}
+		}
+	}
+	return args
+}

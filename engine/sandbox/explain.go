@@ -1,0 +1,126 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"jig/config"
+	"jig/models"
+)
+
+const (
+	maxExplained = 5
+	maxTail      = 16 << 10
+	wayOut       = "If it must be done, run that command alone with the first line `# outside: REASON`, and the user is asked."
+)
+
+// Explain says, in at most five lines, how the sandbox may have caused what a
+// command printed, and what to do. needs holds the toolchain folders that a
+// person could open. It takes this process's environment for the command's.
+func (s Spec) Explain(outputTail string) (note string, needs []models.Need) {
+	tail := outputTail[max(0, len(outputTail)-maxTail):]
+	lower := strings.ToLower(tail)
+	env := os.Environ()
+	lines, needs := s.explainFiles(tail, env)
+	if strings.Contains(tail, hiddenMark) {
+		lines = append(lines, "The sandbox hides credentials and a project's .env and key files: what was read is a stand-in. The user can list a project's file in sandbox.share.")
+	}
+	if names := s.missedVariables(tail, env); len(names) > 0 {
+		lines = append(lines, "The sandbox drops "+strings.Join(names, ", ")+" from the environment. The user can list a variable in sandbox.env.keep.")
+	}
+	if anyOf(strings.Contains, lower, "permission denied (publickey", "could not read username", "gh auth login", "unable to locate credentials",
+		"connect to the docker daemon", "connection to your authentication agent", "failed to connect to bus", "failed to sign the data") {
+		lines = append(lines, "The sandbox hides credentials, and the SSH, GPG, Docker and D-Bus sockets. A program such as git or gh gets its login only when the command line names it, not from a script.")
+	}
+	if s.confinesNetwork() && anyOf(strings.Contains, lower, "could not resolve", "name resolution", "network is unreachable", "enetunreach",
+		"eai_again", "enotfound", "no such host", "name or service not known", "connection refused", "econnrefused", "couldn't connect to server") {
+		lines = append(lines, s.explainNetwork())
+	}
+	if len(lines) == 0 {
+		return "", nil
+	}
+	return strings.Join(append(lines[:min(len(lines), maxExplained-1)], wayOut), "\n"), needs
+}
+
+func (s Spec) explainNetwork() string {
+	const local = " A local server is in reach only from the command that started it, or on a port in sandbox.network.localhost."
+	if s.Config.Network.Mode == config.NetworkOff {
+		return "The sandbox has no network." + local
+	}
+	return "The sandbox's network is only the proxy in $HTTPS_PROXY and $ALL_PROXY, which this program may not use." + local
+}
+
+func (s Spec) missedVariables(tail string, env []string) (names []string) {
+	var words []string
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if !strings.Contains(tail, name) || slices.Contains(s.Keep, name) || !dropped(name, value, s.Config.Env) {
+			continue
+		}
+		if words == nil {
+			words = strings.FieldsFunc(tail, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		}
+		if slices.Contains(words, name) && len(names) < 3 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// explainFiles looks up the paths on the lines that report an error.
+func (s Spec) explainFiles(tail string, env []string) (lines []string, needs []models.Need) {
+	var l *layout
+	for line := range strings.Lines(tail) {
+		lower := strings.ToLower(line)
+		readOnly := anyOf(strings.Contains, lower, "read-only file system", "erofs")
+		busy := anyOf(strings.Contains, lower, "resource busy", "ebusy")
+		refused := readOnly || busy || strings.Contains(lower, "operation not permitted")
+		if !refused && !anyOf(strings.Contains, lower, "no such file", "enoent", "permission denied", "error connecting") {
+			continue
+		}
+		if l == nil {
+			l = s.plan(env).settle()
+		}
+		text, need := l.explainLine(line, refused)
+		switch {
+		case text != "":
+		case readOnly:
+			text = "The sandbox lets a command write only in the worktree, home and the temporary folders, and not in their protected paths."
+		case busy:
+			text = "The sandbox holds protected and hidden files in place, with the folders above them, so they cannot be moved or removed."
+		}
+		if text != "" && !slices.Contains(lines, text) && len(lines) < 2 {
+			lines = append(lines, text)
+		}
+		if need.Target != "" && !slices.Contains(needs, need) {
+			needs = append(needs, need)
+		}
+	}
+	return lines, needs
+}
+
+func (l *layout) explainLine(line string, refused bool) (string, models.Need) {
+	for _, word := range strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’:,()[]", r) }) {
+		if !strings.ContainsAny(word, "/.") {
+			continue
+		}
+		path := l.disk.find(l.expand([]string{word})[0]).path
+		switch r := l.at(path); {
+		case r.kind.hidden() && !r.absent:
+			return fmt.Sprintf("The sandbox hides %q, which holds credentials or reaches programs outside.", r.path), models.Need{}
+		case !refused:
+		case r.kind == toolchain:
+			return fmt.Sprintf("%q holds the user's tools, and is read-only in the sandbox until they allow writing there.", r.path),
+				models.Need{Kind: models.NeedWrite, Target: r.path}
+		case r.kind == guarded && within(r.path, l.Root) && anyOf(strings.Contains, line, "unable to unlink", "unable to create file", "cannot create directory at"):
+			return fmt.Sprintf("Git could not update %q: it differs between these commits, and the sandbox keeps it read-only, so it now shows as changed. "+
+				"Do not commit that change; `git restore` it outside the sandbox.", r.path), models.Need{}
+		case r.kind == guarded || r.kind == shown || r.kind == secret:
+			return fmt.Sprintf("%q is read-only in the sandbox, since it decides what runs outside.", r.path), models.Need{}
+		}
+	}
+	return "", models.Need{}
+}
