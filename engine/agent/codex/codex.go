@@ -2,14 +2,18 @@
 package codex
 
 import (
-	"context"
-	"errors"
+	"path/filepath"
+	"strings"
+	"unicode"
 
 	"jig/engine/agent"
-	"jig/models"
 )
 
 const name = "codex"
+
+// maxContext is where Codex starts to cut what a hook says: 2,500 tokens of
+// four bytes each.
+const maxContext = 10_000
 
 // Agent is Codex.
 type Agent struct{}
@@ -18,29 +22,51 @@ type Agent struct{}
 func (Agent) Name() string { return name }
 
 // Traits implements agent.Agent.
-func (Agent) Traits() agent.Traits { return agent.Traits{Title: "Codex", Tested: "0.177.3"} }
+func (Agent) Traits() agent.Traits {
+	return agent.Traits{Title: "Codex", Tested: "0.177.3", MaxContext: maxContext, UserShell: true, Quiet: true}
+}
 
 // Check implements agent.Agent.
 func (Agent) Check() error {
 	return agent.Installed(name, "install it with `npm install -g @openai/codex`")
 }
 
-// Launch implements agent.Agent.
-func (Agent) Launch(context.Context, agent.Launch) (agent.Start, error) {
-	return agent.Start{}, errors.ErrUnsupported
+// Paths implements agent.Agent.
+func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
+	paths := agent.Paths{
+		Guarded:   []string{filepath.Join(home, ".agents"), "/etc/codex"},
+		InProject: []string{".codex", ".agents", ".codex-plugin", ".claude-plugin"},
+		Servers:   []string{configFile(home, getenv), filepath.Join(".codex", "config.toml")},
+	}
+	for _, dir := range []string{filepath.Join(home, ".codex"), codexHome(home, getenv)} {
+		paths.Guarded = append(paths.Guarded, dir)
+		for _, login := range []string{"auth.json", ".credentials.json", ".env", "secrets"} {
+			paths.Secret = append(paths.Secret, filepath.Join(dir, login))
+		}
+	}
+	return paths
 }
 
-// Parse implements agent.Agent.
-func (Agent) Parse([]byte) (agent.Report, error) { return agent.Report{}, errors.ErrUnsupported }
+func codexHome(home string, getenv func(string) string) string {
+	if dir := getenv("CODEX_HOME"); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(home, ".codex")
+}
 
-// Encode implements agent.Agent.
-func (Agent) Encode(agent.Report, agent.Reply) []byte { return nil }
+func configFile(home string, getenv func(string) string) string {
+	return filepath.Join(codexHome(home, getenv), "config.toml")
+}
 
-// Paths implements agent.Agent.
-func (Agent) Paths(string, func(string) string) agent.Paths { return agent.Paths{} }
-
-// Read implements agent.Agent.
-func (Agent) Read(models.Screen) agent.Reading { return agent.Reading{} }
-
-// Plain implements agent.Agent.
-func (Agent) Plain(text string) string { return text }
+// Plain implements agent.Agent. A leading ! runs a command with no hook, even
+// in the first prompt. A last word with @ or $ opens a menu, which would take
+// the Enter.
+func (Agent) Plain(text string) string {
+	if start := strings.TrimSpace(text); strings.HasPrefix(start, "!") || strings.HasPrefix(start, "/") {
+		text = "Text: " + text
+	}
+	if last := text[strings.LastIndexFunc(text, unicode.IsSpace)+1:]; strings.ContainsAny(last, "@$") {
+		text += " "
+	}
+	return text
+}

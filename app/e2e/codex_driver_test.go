@@ -1,0 +1,73 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
+	"jig/engine/proc"
+	"jig/engine/testkit"
+)
+
+func codexDriver() driver {
+	bash := func(command string) scripted.Step {
+		return scripted.Use("exec_command", map[string]string{"cmd": command})
+	}
+	return driver{
+		name: "codex", install: installCodex, bash: bash,
+		addServer: func(t *testing.T, m *rig.Machine, server string, argv ...string) {
+			args, _ := json.Marshal(argv[1:])
+			addToCodexConfig(t, m, fmt.Sprintf("[mcp_servers.%q]\ncommand = %q\nargs = %s\nrequired = true\n", server, argv[0], args))
+		},
+		headless: func(prompt string) []string {
+			return []string{"codex", "exec", "--dangerously-bypass-approvals-and-sandbox", "--", prompt}
+		},
+		// Codex has no tool that reads text.
+		read: func(path string) scripted.Step { return bash("cat " + proc.Quote(path)) },
+		write: func(path, content string) scripted.Step {
+			return scripted.Use("apply_patch", scripted.Freeform(codexPatch(path, content)))
+		},
+		mcp: func(server, tool string, input any) scripted.Step {
+			return scripted.Use(strings.ReplaceAll("mcp__"+server+"."+tool, "-", "_"), input)
+		},
+	}
+}
+
+func codexPatch(path, content string) string {
+	lines := strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+")
+	return "*** Begin Patch\n*** Add File: " + path + "\n+" + lines + "\n*** End Patch"
+}
+
+// installCodex picks a model that calls tools directly. Later ones do so from a script.
+func installCodex(t *testing.T, m *rig.Machine, url string) {
+	m.Link(testkit.Need(t, "codex", "npm install -g @openai/codex"))
+	if _, err := os.Lstat(m.Bin("node")); err != nil {
+		m.Link(testkit.Need(t, "node", "install Node.js"))
+	}
+	m.Setenv("SCRIPTED_KEY", madeUpKey)
+	testkit.Write(t, codexConfig(m), fmt.Sprintf(`model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+features = { plugins = false, apps = false }
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
+model_providers.scripted = { name = "scripted", base_url = "%s/v1", wire_api = "responses", env_key = "SCRIPTED_KEY" }
+projects.%q.trust_level = "trusted"
+
+[tui]
+animations = false
+`, url, m.Repo))
+}
+
+func codexConfig(m *rig.Machine) string { return filepath.Join(m.Home, ".codex", "config.toml") }
+
+func addToCodexConfig(t *testing.T, m *rig.Machine, tables string) {
+	config, err := os.ReadFile(codexConfig(m))
+	testkit.Must(t, err)
+	testkit.Write(t, codexConfig(m), string(config)+"\n"+tables)
+}

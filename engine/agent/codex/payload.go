@@ -1,0 +1,144 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"jig/engine/agent"
+	"jig/models"
+)
+
+type payload struct {
+	Event           string          `json:"hook_event_name"`
+	Session         string          `json:"session_id"`
+	Cwd             string          `json:"cwd"`
+	Model           string          `json:"model"`
+	Transcript      string          `json:"transcript_path"`
+	AgentTranscript string          `json:"agent_transcript_path"`
+	Subagent        string          `json:"agent_id"`
+	Source          string          `json:"source"`
+	Prompt          string          `json:"prompt"`
+	Tool            string          `json:"tool_name"`
+	Input           json.RawMessage `json:"tool_input"`
+	Response        json.RawMessage `json:"tool_response"`
+	CallID          string          `json:"tool_use_id"`
+	ParentID        string          `json:"parent_tool_use_id"`
+	Workspace       string          `json:"workspace_cwd"`
+	Remote          bool            `json:"tool_target_is_remote"`
+}
+
+// Parse implements agent.Agent.
+func (Agent) Parse(data []byte) (agent.Report, error) {
+	var p payload
+	err := json.Unmarshal(data, &p) // which reads on past a field of the wrong type
+	kind, unknown := p.kind()
+	report := agent.Report{
+		Kind: kind, Session: p.Session, Tool: p.Tool, Subagent: p.Subagent,
+		Call:       models.Call{ID: p.CallID, Cwd: p.Cwd},
+		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Model: p.Model,
+	}
+	if err != nil {
+		return report, fmt.Errorf("the payload is not one of Codex's hook events: %w", err)
+	}
+	switch kind {
+	case agent.SessionBegan:
+		report.Resumed = p.Source == "resume" || p.Source == "fork"
+	case agent.Prompted:
+		report.Prompt = p.Prompt
+	case agent.TurnEnded:
+		if p.Event == "Interrupt" {
+			report.Error, report.Final = "interrupted", true
+		}
+	case agent.BeforeCall, agent.Confirming, agent.AfterCall:
+		err = p.readCall(&report)
+	}
+	return report, cmp.Or(unknown, err)
+}
+
+func (p payload) kind() (agent.Kind, error) {
+	switch p.Event {
+	case "SessionStart":
+		if p.Source == "compact" {
+			return agent.Compacted, nil
+		}
+		return agent.SessionBegan, nil
+	case "UserPromptSubmit":
+		if p.Subagent != "" { // its task, which no person typed
+			return agent.Other, nil
+		}
+		return agent.Prompted, nil
+	case preToolUse:
+		if p.liftedPatch() && !p.Remote {
+			return agent.Other, nil
+		}
+		return agent.BeforeCall, nil
+	case permissionRequest:
+		return agent.Confirming, nil
+	case postToolUse:
+		return agent.AfterCall, nil
+	case "Stop", "Interrupt":
+		return agent.TurnEnded, nil
+	case "SubagentStop":
+		return agent.SubagentDone, nil
+	case "SessionEnd":
+		return agent.SessionEnded, nil
+	case "PreCompact", "PostCompact", "SubagentStart":
+		return agent.Other, nil
+	default:
+		return "", fmt.Errorf("hook_event_name %.40q is not one that jig knows", p.Event)
+	}
+}
+
+// liftedPatch reports whether Codex took this patch out of a shell call. It
+// does so only once that call is allowed, and jig judged it as the same edit.
+func (p payload) liftedPatch() bool {
+	return p.Tool == applyPatch && p.ParentID != "" && p.Workspace != ""
+}
+
+func (p payload) readCall(report *agent.Report) (err error) {
+	switch {
+	case !filepath.IsAbs(p.Cwd):
+		return errors.New("the payload has no absolute cwd")
+	case p.Remote:
+		return errors.New("the call acts on another machine's files, which jig cannot judge")
+	case p.liftedPatch():
+		report.Call.ID = p.ParentID
+	}
+	if err := describe(&report.Call, p.Tool, p.Input, report.Kind != agent.BeforeCall); err != nil {
+		return err
+	}
+	if report.Kind == agent.AfterCall {
+		report.Bounded = p.Tool == shellTool
+		report.Result, err = readResult(p.Tool, p.Response)
+	}
+	return err
+}
+
+// Turn implements agent.Metered.
+func (Agent) Turn(line []byte) (agent.Turn, bool) {
+	var entry struct {
+		Type    string    `json:"type"`
+		Time    time.Time `json:"timestamp"`
+		Payload struct {
+			ID    string `json:"response_id"`
+			Model string `json:"model"`
+			Usage struct {
+				Input      int64 `json:"input_tokens"`
+				Output     int64 `json:"output_tokens"`
+				CacheRead  int64 `json:"cached_input_tokens"`
+				CacheWrite int64 `json:"cache_write_input_tokens"`
+			} `json:"usage"`
+		} `json:"payload"`
+	}
+	if json.Unmarshal(line, &entry) != nil || entry.Type != "token_usage_record" {
+		return agent.Turn{}, false
+	}
+	// Codex counts cached tokens as input too, and jig's records do not.
+	p, u := entry.Payload, entry.Payload.Usage
+	usage := models.Usage{Model: p.Model, Input: max(0, u.Input-u.CacheRead-u.CacheWrite), Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
+	return agent.Turn{ID: cmp.Or(p.ID, entry.Time.String()), Time: entry.Time, Usage: usage}, true
+}

@@ -1,0 +1,121 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"jig/engine/proc"
+)
+
+const serverTimeout = 30 * time.Second
+
+// server is a running `codex app-server`, which is the only source of a hook's
+// hash and of the configuration that all of Codex's layers add up to.
+type server struct {
+	dir      string
+	requests *json.Encoder
+	replies  *json.Decoder
+	lastID   int
+}
+
+// consult starts a server with the flags in c.Argv, and ends it after talk.
+func consult(ctx context.Context, c proc.Cmd, talk func(*server) error) error {
+	// The server drops what it has not answered when its input ends.
+	stdin, requests, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	replies, stdout := io.Pipe()
+	// Plugins and apps have no bearing on jig's hooks, and would use the network.
+	c.Argv = append([]string{name, "app-server", "--disable", "plugins", "--disable", "apps"}, c.Argv...)
+	c.Stdin, c.Stdout, c.Timeout, c.Limit = stdin, stdout, serverTimeout, 500
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, err := proc.Run(ctx, c)
+		_ = stdin.Close()
+		stdout.CloseWithError(cmp.Or(err, io.ErrUnexpectedEOF))
+	}()
+	s := &server{dir: c.Dir, requests: json.NewEncoder(requests), replies: json.NewDecoder(replies)}
+	err = s.call("initialize", json.RawMessage(`{"clientInfo":{"name":"jig","version":"1"}}`), new(json.RawMessage))
+	if err == nil {
+		err = talk(s)
+	}
+	_ = requests.Close()
+	_, _ = io.Copy(io.Discard, replies)
+	<-ended
+	return err
+}
+
+func (s *server) call(method string, params, result any) error {
+	s.lastID++
+	// If the server has gone, reading says why.
+	_ = s.requests.Encode(struct {
+		ID     int    `json:"id"`
+		Method string `json:"method"`
+		Params any    `json:"params"`
+	}{s.lastID, method, params})
+	for {
+		var reply struct {
+			ID     int
+			Method string
+			Result json.RawMessage
+			Error  *struct{ Message string }
+		}
+		switch err := s.replies.Decode(&reply); {
+		case err != nil:
+			return fmt.Errorf("`codex app-server` did not answer (%w); check that `codex` starts, and is version %s or later", err, Agent{}.Traits().Tested)
+		case reply.ID != s.lastID || reply.Method != "":
+		case reply.Error != nil:
+			return fmt.Errorf("codex refused %s: %s; mend that and try again", method, reply.Error.Message)
+		default:
+			return json.Unmarshal(reply.Result, result)
+		}
+	}
+}
+
+// hooks lists the hooks of a session in the server's folder. With hooks
+// switched off, there are none.
+func (s *server) hooks() ([]listedHook, error) {
+	var list struct {
+		Data []struct {
+			Hooks  []listedHook
+			Errors []struct{ Message string }
+		}
+	}
+	err := s.call("hooks/list", map[string][]string{"cwds": {s.dir}}, &list)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(list.Data) != 1:
+		return nil, errors.New("codex did not list its hooks in a form that jig knows")
+	case len(list.Data[0].Errors) > 0:
+		return nil, fmt.Errorf("codex cannot load its configuration: %s; mend that and try again", list.Data[0].Errors[0].Message)
+	}
+	return list.Data[0].Hooks, nil
+}
+
+// setStates has Codex edit the user's config.toml, so that its comments and
+// layout stay. A nil state removes its key.
+func (s *server) setStates(states map[string]*hookState) error {
+	type edit struct {
+		Key      string     `json:"keyPath"`
+		Value    *hookState `json:"value"`
+		Strategy string     `json:"mergeStrategy"`
+	}
+	var edits []edit
+	for _, key := range slices.Sorted(maps.Keys(states)) {
+		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(key)
+		edits = append(edits, edit{`hooks.state."` + quoted + `"`, states[key], "replace"})
+	}
+	return s.call("config/batchWrite", map[string][]edit{"edits": edits}, new(json.RawMessage))
+}

@@ -1,0 +1,103 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"jig/engine/agent"
+	"jig/models"
+)
+
+// The names by which hooks know exec_command and the patch tool.
+const (
+	shellTool  = "Bash"
+	applyPatch = "apply_patch"
+)
+
+// sharedName maps Codex's tools to the names that rules use. A tool that is not
+// listed keeps its own name, and the gate treats it as unknown.
+func sharedName(tool string) (string, bool) {
+	// Hooks get some tools' names with their namespace run into them.
+	for _, namespace := range []string{"multi_agent_v1", "collaboration"} {
+		if rest, ok := strings.CutPrefix(tool, namespace); ok && isSubagentTool(rest) {
+			return models.ToolSubagent, true
+		}
+	}
+	switch tool {
+	case shellTool:
+		return models.ToolBash, true
+	case applyPatch:
+		return models.ToolEdit, true
+	case "view_image":
+		return models.ToolRead, true
+	case "web_search", "webrun", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource":
+		return models.ToolSearch, true
+	case "update_plan":
+		return models.ToolTodo, true
+	case "create_goal", "get_goal", "update_goal", "clockcurr_time", "clocksleep", "tool_search", "environment_info",
+		"wait_for_environment", "get_context_remaining", "new_context", "skillslist", "skillsread",
+		"list_available_plugins_to_install", "send_message_to_user_async", "send_user_message_async":
+		return models.ToolPlan, true
+	case "request_user_input", "request_user_input_async":
+		return models.ToolQuestion, true
+	}
+	if isSubagentTool(tool) {
+		return models.ToolSubagent, true
+	}
+	return tool, false
+}
+
+func isSubagentTool(tool string) bool {
+	switch tool {
+	case "spawn_agent", "resume_agent", "close_agent", "interrupt_agent", "wait_agent", "list_agents",
+		"list_agent_models", "send_input", "send_message", "followup_task":
+		return true
+	}
+	return false
+}
+
+// describe fills in call from the tool's name and input. Once a call has been
+// judged, its command may be in jig's wrapper.
+func describe(call *models.Call, tool string, input json.RawMessage, judged bool) error {
+	args, err := agent.ReadArguments(tool, input)
+	if err != nil {
+		return err
+	}
+	shared, known := sharedName(tool)
+	call.Tool, call.Input = shared, input
+	switch {
+	case !known:
+	case tool == applyPatch:
+		err = readPatch(call, "", args.Text("command"))
+	case tool == shellTool && !args.Has("command"):
+		err = errors.New("the shell call has no command")
+	case tool == shellTool && judged:
+		call.Command = agent.Unwrap(name, args.Text("command"))
+	case tool == shellTool:
+		err = readCommand(call, args.Text("command"))
+	case shared == models.ToolRead:
+		call.Path = args.Text("path")
+	case shared == models.ToolQuestion:
+		call.Questions = questions(tool, args)
+	}
+	return cmp.Or(args.Err, err)
+}
+
+func questions(tool string, args *agent.Arguments) (all []models.Question) {
+	args.Each("questions", func(one *agent.Arguments) {
+		q := models.Question{Text: cmp.Or(one.Text("question"), one.Text("title")), Header: one.Text("header")}
+		if tool == "request_user_input" {
+			one.Read("options", &q.Options)
+		} else {
+			var labels []string
+			one.Read("options", &labels)
+			for _, label := range labels {
+				q.Options = append(q.Options, models.Option{Label: label})
+			}
+		}
+		all = append(all, q)
+	})
+	return all
+}
