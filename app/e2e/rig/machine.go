@@ -102,6 +102,14 @@ func (m *Machine) command(stdin string, args ...string) proc.Cmd {
 	return proc.Cmd{Argv: append([]string{m.Bin("jig")}, args...), Dir: m.Dir, Env: m.Env, Stdin: strings.NewReader(stdin)}
 }
 
+// Program runs another program, which must succeed, and returns its stdout.
+func (m *Machine) Program(argv ...string) string {
+	m.T.Helper()
+	res, err := proc.Run(context.Background(), proc.Cmd{Argv: argv, Dir: m.Dir, Env: m.Env, Timeout: 3 * time.Minute})
+	testkit.Must(m.T, err)
+	return res.Text()
+}
+
 // Jig runs a command that must succeed, and returns its stdout.
 func (m *Machine) Jig(args ...string) string {
 	m.T.Helper()
@@ -123,7 +131,7 @@ func (m *Machine) Refuses(code int, want string, args ...string) {
 
 // Row is one worker in `jig ps --json`.
 type Row struct {
-	Name, Repo, RepoPath, State, Branch, Worktree, Base, Health, Issue, Note string
+	Name, Repo, RepoPath, State, Branch, Worktree, Base, Health, Issue, Note, Unconfined string
 	Commits, PR                                                              int
 	Dirty, Ungoverned                                                        bool
 }
