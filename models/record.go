@@ -81,7 +81,7 @@ type CallRecord struct {
 	Error      string    `json:"error,omitempty"`
 	DurationMs int64     `json:"durationMs,omitempty"`
 	ToolCallID string    `json:"toolCallId,omitempty"`
-	// ParentToolCallID is the command on whose behalf the sandbox asked.
+	// ParentToolCallID is the script or command on whose behalf the call was made.
 	ParentToolCallID string `json:"parentToolCallId,omitempty"`
 	// Spill is the file that holds the whole of a result that was cut.
 	Spill string `json:"spill,omitempty"`

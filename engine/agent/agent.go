@@ -127,6 +127,17 @@ type Line struct {
 	Shell string
 }
 
+// Abandoning is an agent that leaves a hook waiting when its person interrupts
+// the call, and only notes that in its transcript.
+type Abandoning interface {
+	Cancels(line []byte) bool
+}
+
+// Untidy is an agent with files of its own to put in order after each turn.
+type Untidy interface {
+	Tidy(getenv func(string) string)
+}
+
 // Metered is an agent whose transcript has a JSON line with each turn's tokens.
 type Metered interface {
 	// Turn reads one line. Several lines may describe one turn; the last counts.

@@ -37,6 +37,8 @@ type Report struct {
 	Tool string `json:"tool,omitempty"`
 	// Subagent is set when a subagent makes the call.
 	Subagent string `json:"subagent,omitempty"`
+	// Parent is the call, such as a script, from within which this one is made.
+	Parent string `json:"parent,omitempty"`
 	// Prompt is the text of a Prompted report, without context that hooks added.
 	Prompt string `json:"prompt,omitempty"`
 	// Resumed is set when a session begins with its conversation so far.

@@ -59,7 +59,7 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 	call := &models.CallRecord{
 		Tool: clip(e.Call.Tool, 200), Action: clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
 		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source,
-		ToolCallID: e.Call.ID, ParentToolCallID: e.parent, Subagent: e.Subagent,
+		ToolCallID: e.Call.ID, ParentToolCallID: e.Parent, Subagent: e.Subagent,
 	}
 	// Someone who started the agent themselves is at its terminal already.
 	form := len(e.Call.Questions) > 0 && e.folder != "" && verdict.Decision != models.Deny
@@ -122,6 +122,9 @@ func (e *event) request(verdict models.Verdict, form bool) models.Request {
 func (e *event) ask(ctx context.Context, request models.Request, call *models.CallRecord, wait time.Duration) agent.Reply {
 	ctx, cancel := context.WithTimeout(ctx, min(wait, agent.HookTimeout-time.Minute))
 	defer cancel()
+	if abandoning, ok := e.Agent.(agent.Abandoning); ok && e.Transcript != "" {
+		go whenCancelled(ctx, abandoning, e.Transcript, cancel)
+	}
 
 	e.log(models.Event{Type: models.EventAsked, Request: request.ID, Pid: os.Getpid(), Text: e.title(call.Action)})
 	answer, err := e.Ask(ctx, request, e.Call)

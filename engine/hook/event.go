@@ -34,9 +34,7 @@ type event struct {
 	launched bool
 	repo     models.Repo
 	root     string
-	// parent is the call on whose behalf the sandbox asks.
-	parent string
-	policy func() (config.Config, *gate.Policy)
+	policy   func() (config.Config, *gate.Policy)
 }
 
 func (h Hook) event(report agent.Report) *event {
@@ -122,7 +120,11 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 	return reply
 }
 
+// meter counts the turns so far, and lets the agent tidy up after them.
 func (e *event) meter(ctx context.Context) {
+	if untidy, ok := e.Agent.(agent.Untidy); ok {
+		untidy.Tidy(e.Getenv)
+	}
 	if meter, ok := e.Agent.(agent.Metered); ok && e.Transcript != "" {
 		base := e.record(nil)
 		base.Usage = &models.Usage{Model: e.Model}

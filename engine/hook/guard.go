@@ -156,7 +156,7 @@ func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
 		ID: rand.Text(), Tool: models.ToolSandbox, Cwd: a.Call.Cwd, Need: &need,
 	}})
 	e.join(a.e.agentName, a.e.Session)
-	e.parent = a.Call.ID
+	e.Parent = a.Call.ID
 	if e.verdict(nil).Decision == models.Allow {
 		return true // a record for each connection would drown the others
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"jig/engine/proc"
 	"jig/engine/testkit"
@@ -132,8 +133,8 @@ func (m *Machine) Refuses(code int, want string, args ...string) {
 // Row is one worker in `jig ps --json`.
 type Row struct {
 	Name, Repo, RepoPath, State, Branch, Worktree, Base, Health, Issue, Note, Unconfined string
-	Commits, PR                                                              int
-	Dirty, Ungoverned                                                        bool
+	Commits, PR                                                                          int
+	Dirty, Ungoverned                                                                    bool
 }
 
 // Workers lists the workers of all repositories.
