@@ -42,7 +42,7 @@ func Cap(file string, r models.Result) (string, error) {
 	text := strings.Join(r.Texts, "\n")
 	// Structured content mostly repeats the text.
 	if utf8.RuneCountInString(text) <= limit {
-		if utf8.RuneCount(r.Data) <= limit {
+		if utf8.RuneCount(r.Data) <= limit+2*len(text) {
 			return "", nil
 		}
 		text = strings.TrimPrefix(text+"\n"+string(r.Data), "\n")

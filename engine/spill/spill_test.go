@@ -25,7 +25,7 @@ func TestAnIDCannotLeaveTheFolder(t *testing.T) {
 func TestStructuredContentIsCappedAndKeptForTheRetention(t *testing.T) {
 	dirs := store.Dirs{State: t.TempDir()}
 	file := spill.File(dirs, "s", "c")
-	shown, err := spill.Cap(file, models.Result{Texts: []string{"summary"}, Data: []byte(`"` + strings.Repeat("x", 50_000) + `"`)})
+	shown, err := spill.Cap(file, models.Result{Texts: []string{"summary"}, Data: []byte(`"` + strings.Repeat("x", 51_000) + `"`)})
 	if err != nil || !strings.HasPrefix(shown, "summary\n") || len(shown) > 8500 {
 		t.Fatalf("got %d bytes, %v", len(shown), err)
 	}
