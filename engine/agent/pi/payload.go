@@ -117,7 +117,7 @@ func (p payload) report() (agent.Report, error) {
 }
 
 func (e *event) describe(report *agent.Report) error {
-	report.Tool, report.Call.ID = e.Tool, e.CallID
+	report.Tool, report.Call.ID, report.Parent = e.Tool, e.CallID, e.Parent
 	if !filepath.IsAbs(report.Call.Cwd) {
 		return errors.New("the payload has no absolute cwd")
 	}
