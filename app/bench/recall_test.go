@@ -1,0 +1,187 @@
+package bench
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"jig/config"
+	"jig/engine/recall"
+	"jig/engine/testkit"
+	"jig/engine/ticket/page"
+	"jig/models"
+)
+
+var ticketSet = flag.String("tickets", "recall-hadoop", "the subfolder of -data with tickets.jsonl and queries.jsonl")
+
+// recallBudget is the most that a warm recall over 10,000 tickets may take.
+const recallBudget = 150 * time.Millisecond
+
+// labelledTicket is a line of tickets.jsonl, or with Related, of queries.jsonl.
+type labelledTicket struct {
+	Key, Title, Body string
+	Related          []string
+}
+
+func (t labelledTicket) text() string { return t.Title + "\n" + t.Body }
+
+func (t labelledTicket) write(b *testing.B, folder string) {
+	testkit.Write(b, filepath.Join(folder, t.Key, page.NotesFile), "## Now\n\n"+t.Title+"\n\n## Decisions\n\n"+t.Body+"\n")
+}
+
+func labelledTickets(b *testing.B, file string) (all []labelledTicket) {
+	if *data == "" {
+		b.Skip("give the data's folder with -args -data DIR")
+	}
+	for line := range strings.Lines(testkit.Read(b, filepath.Join(*data, *ticketSet, file))) {
+		var t labelledTicket
+		testkit.Must(b, json.Unmarshal([]byte(line), &t))
+		all = append(all, t)
+	}
+	return all
+}
+
+func recallQuery(text string, auto bool) recall.Query {
+	return recall.Query{Text: text, Auto: auto, Config: config.Memory{Recall: config.Recall{Enabled: true, Max: 3, MinScore: 2, Notes: true, MaxNotes: 3}}}
+}
+
+func recallHits(b *testing.B, folder, text string, auto bool) []models.Hit {
+	hits, err := recall.Find(folder, recallQuery(text, auto))
+	testkit.Must(b, err)
+	return hits
+}
+
+// BenchmarkLabelledRecall puts each query to the tickets before it. Recall
+// should find a related ticket, and unasked, be silent where there is none.
+func BenchmarkLabelledRecall(b *testing.B) {
+	tickets, related := labelledTickets(b, "tickets.jsonl"), map[string][]string{}
+	for _, q := range labelledTickets(b, "queries.jsonl") {
+		related[q.Key] = q.Related
+	}
+	var positives, negatives, asked, unasked, silent float64
+	for b.Loop() {
+		folder := testkit.Dir(b)
+		for _, t := range tickets {
+			wanted, isQuery := related[t.Key]
+			found := func(auto bool) float64 {
+				if slices.ContainsFunc(recallHits(b, folder, t.text(), auto), func(h models.Hit) bool { return slices.Contains(wanted, h.Key) }) {
+					return 1
+				}
+				return 0
+			}
+			if len(wanted) > 0 {
+				positives, asked, unasked = positives+1, asked+found(false), unasked+found(true)
+			} else if isQuery {
+				if negatives++; len(recallHits(b, folder, t.text(), true)) == 0 {
+					silent++
+				}
+			}
+			t.write(b, folder)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(asked/positives, "hit@3")
+	b.ReportMetric(unasked/positives, "auto-found")
+	b.ReportMetric(silent/negatives, "auto-silent")
+}
+
+// BenchmarkRecallSilence puts each unrelated query to only the last few tickets
+// before it, to show how often automatic recall is silent in smaller folders.
+func BenchmarkRecallSilence(b *testing.B) {
+	tickets, unrelated := labelledTickets(b, "tickets.jsonl"), map[string]bool{}
+	for _, q := range labelledTickets(b, "queries.jsonl") {
+		unrelated[q.Key] = len(q.Related) == 0
+	}
+	for _, size := range []int{1, 5, 20, 50, 100, 500} {
+		b.Run(fmt.Sprint(size, " tickets"), func(b *testing.B) {
+			var queries, silent float64
+			for b.Loop() {
+				folder := testkit.Dir(b)
+				for i, t := range tickets {
+					if i >= size && unrelated[t.Key] {
+						if queries++; len(recallHits(b, folder, t.text(), true)) == 0 {
+							silent++
+						}
+					}
+					if t.write(b, folder); i >= size {
+						testkit.Must(b, os.RemoveAll(filepath.Join(folder, tickets[i-size].Key)))
+					}
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(silent/queries, "auto-silent")
+		})
+	}
+}
+
+// inventedTickets have 150 words each, a few common and most rare as in real
+// text, with an identifier and an error line.
+func inventedTickets(count int) (all []labelledTicket) {
+	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.2, 10, 50_000)
+	words := func(n int, between string) string {
+		var text []string
+		for range n {
+			word := []byte("Wo")
+			for rank := zipf.Uint64() + 1; rank > 0; rank /= 26 {
+				word = append(word, 'a'+byte(rank%26))
+			}
+			text = append(text, string(word))
+		}
+		return strings.Join(text, between)
+	}
+	for i := range count {
+		all = append(all, labelledTicket{Key: fmt.Sprint("ENG-", i), Title: words(8, " "), Body: words(134, " ") + " " + words(2, "") + "\nERROR " + words(6, " ")})
+	}
+	return all
+}
+
+// BenchmarkWarmRecall times recall over 10,000 tickets without cards, the worst
+// case: each costs two stats, and notes are longer than cards.
+func BenchmarkWarmRecall(b *testing.B) {
+	folder, tickets := testkit.Dir(b), inventedTickets(10_000)
+	for _, t := range tickets {
+		t.write(b, folder)
+	}
+	start := time.Now()
+	index, err := recall.Open(folder)
+	testkit.Must(b, err)
+	b.Logf("with no cache: %s", time.Since(start))
+	sought := tickets[5000]
+	timed := func(name string, find func() []models.Hit) {
+		b.Run(name, func(b *testing.B) {
+			var times []time.Duration
+			for b.Loop() {
+				start := time.Now()
+				if hits := find(); len(hits) == 0 || hits[0].Key != sought.Key {
+					b.Fatalf("found %+v", hits)
+				}
+				times = append(times, time.Since(start))
+			}
+			b.ReportMetric(0, "ns/op")
+			if b.ReportMetric(ms(median(times)), "ms"); median(times) > recallBudget {
+				b.Errorf("took %s, and the budget is %s", median(times), recallBudget)
+			}
+		})
+	}
+	timed("asked", func() []models.Hit { return recallHits(b, folder, sought.text(), false) })
+	timed("automatic", func() []models.Hit { return recallHits(b, folder, sought.text(), true) })
+	timed("after an edit", func() []models.Hit {
+		tickets[0].Body += "."
+		tickets[0].write(b, folder)
+		return recallHits(b, folder, sought.text(), false)
+	})
+	timed("a keystroke", func() []models.Hit {
+		q := recallQuery(sought.Title, false)
+		q.Prefix = true
+		hits, err := index.Search(q)
+		testkit.Must(b, err)
+		return hits
+	})
+}

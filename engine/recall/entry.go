@@ -1,0 +1,120 @@
+package recall
+
+import (
+	"hash/fnv"
+	"strconv"
+	"strings"
+
+	"jig/engine/recall/terms"
+)
+
+// entry is one page in the index.
+type entry struct {
+	key   string
+	card  bool
+	stamp stamp
+	date  int64 // Unix seconds
+	fault string
+	uses  []use
+}
+
+// use is a term's id in the dictionary, above four bits that count how often a
+// page has it. The count is 0 for a term that is not a word.
+type use uint32
+
+const mostUses = 15
+
+func newUse(id uint32, count int) use { return use(id<<4) | use(count) }
+func (u use) id() uint32              { return uint32(u >> 4) }
+func (u use) count() int              { return int(u & mostUses) }
+
+// A term is a word's stem, or starts with a mark that no word has.
+const (
+	keyMark   = "#"
+	nameMark  = "@"
+	errorMark = "!"
+)
+
+func isWord(term string) bool { return !strings.ContainsAny(term[:1], keyMark+nameMark+errorMark) }
+
+func keyTerm(key string) string { return keyMark + strings.ToLower(strings.TrimPrefix(key, "#")) }
+
+func nameTerm(name string) string { return nameMark + strings.ToLower(strings.TrimRight(name, "()")) }
+
+func errorTerm(signature string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(signature))
+	return errorMark + strconv.FormatUint(hash.Sum64(), 36)
+}
+
+// dictionary numbers terms. It only grows, so an id stays good.
+type dictionary struct {
+	terms []string
+	ids   map[string]uint32
+}
+
+func (d *dictionary) id(term string) uint32 {
+	id, ok := d.ids[term]
+	if !ok {
+		id = uint32(len(d.terms))
+		d.terms, d.ids[term] = append(d.terms, term), id
+	}
+	return id
+}
+
+func (d *dictionary) uses(all []counted) []use {
+	uses := make([]use, len(all))
+	for i, c := range all {
+		if !isWord(c.term) {
+			c.count = 0
+		}
+		id, ok := d.ids[c.term]
+		if !ok {
+			id = d.id(strings.Clone(c.term)) // or it would keep its whole page in memory
+		}
+		uses[i] = newUse(id, c.count)
+	}
+	return uses
+}
+
+type counted struct {
+	term  string
+	count int
+}
+
+// tally counts terms, and keeps them in the order that they came in.
+type tally struct {
+	all []counted
+	at  map[string]int
+}
+
+func (t *tally) add(term string, count int) {
+	at, ok := t.at[term]
+	if !ok {
+		at = len(t.all)
+		t.all, t.at[term] = append(t.all, counted{term: term}), at
+	}
+	t.all[at].count = min(t.all[at].count+count, mostUses)
+}
+
+// countWords counts the opening of a text twice and its title three times:
+// people say first what a ticket is about, and paste the logs after.
+func countWords(text string) *tally {
+	const longestTitle, opening = 12, 40
+	t := &tally{at: map[string]int{}}
+	title, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	seen := 0
+	for i, part := range []string{title, rest} {
+		for stem := range terms.Words(part) {
+			switch seen++; {
+			case i == 0 && seen <= longestTitle:
+				t.add(stem, 3)
+			case seen <= opening:
+				t.add(stem, 2)
+			default:
+				t.add(stem, 1)
+			}
+		}
+	}
+	return t
+}

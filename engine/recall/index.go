@@ -1,0 +1,163 @@
+// Package recall finds the earlier tickets that bear on a new one.
+//
+// An Index holds the terms of each ticket's card or, where it has no valid one,
+// of its notes. Two files in the tickets folder cache them, so that opening an
+// index reads only the pages that changed. The caches hold no prose: a hit is
+// read from its page, and a damaged cache can only cost time.
+package recall
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"jig/engine/ticket/page"
+)
+
+// Index is a tickets folder, ready to search. It is safe for concurrent use.
+type Index struct {
+	folder string
+
+	mu           sync.RWMutex
+	words        dictionary
+	cards, notes shelf
+	// entries has one for each ticket that says anything, oldest first.
+	entries []*entry
+	faults  []Fault
+}
+
+// Fault is a page that recall cannot use, and why.
+type Fault struct{ Key, File, Reason string }
+
+// shelf is what was read from one kind of page, as its cache holds it.
+type shelf struct {
+	page, cache string
+	byKey       map[string]*entry
+	// saved is false while the cache differs from byKey.
+	saved bool
+}
+
+// Open reads a tickets folder, which need not exist or be writable, and brings
+// its caches up to date.
+func Open(folder string) (*Index, error) {
+	x := &Index{
+		folder: folder,
+		cards:  shelf{page: page.CardFile, cache: ".cards.json"},
+		notes:  shelf{page: page.NotesFile, cache: ".notes.json"},
+	}
+	if err := x.Refresh(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// Refresh takes in the pages whose size or time of change is new. It costs one
+// or two stats for each ticket.
+func (x *Index) Refresh() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.entries, x.faults = nil, nil
+	dir, err := openFolder(x.folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var keys []string
+	if err == nil {
+		defer dir.Close()
+		keys, err = dir.tickets()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
+	}
+	if x.cards.byKey == nil {
+		x.load(dir)
+	}
+	x.update(dir, &x.notes, x.update(dir, &x.cards, keys))
+	slices.SortFunc(x.entries, olderFirst)
+	slices.SortFunc(x.faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.File, b.File)) })
+	return nil
+}
+
+// Faults lists the invalid cards and unreadable pages that were passed over.
+func (x *Index) Faults() []Fault {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return slices.Clone(x.faults)
+}
+
+// update makes a shelf hold the pages of these tickets, and returns the tickets
+// for which it has nothing to search.
+func (x *Index) update(dir folder, s *shelf, keys []string) (rest []string) {
+	found, failures := make([]*entry, len(keys)), make([]error, len(keys))
+	var adding sync.Mutex
+	inParallel(len(keys), func(i int) {
+		at, err := dir.stamp(keys[i], s.page)
+		if old := s.byKey[keys[i]]; err == nil && old != nil && old.stamp == at {
+			found[i] = old
+			return
+		}
+		var src source
+		if err == nil {
+			src, err = dir.source(keys[i], s.page)
+		}
+		if failures[i] = err; err == nil {
+			counted := src.terms()
+			adding.Lock()
+			defer adding.Unlock()
+			found[i] = &entry{key: keys[i], card: src.isCard, stamp: src.stamp, date: src.date.Unix(), fault: src.fault, uses: x.words.uses(counted)}
+		}
+	})
+	byKey := make(map[string]*entry, len(s.byKey))
+	for i, e := range found {
+		switch {
+		case e != nil && e.fault != "":
+			x.faults = append(x.faults, Fault{keys[i], s.page, e.fault})
+		case e == nil && !errors.Is(failures[i], fs.ErrNotExist):
+			x.faults = append(x.faults, Fault{keys[i], s.page, failures[i].Error()})
+		}
+		if e != nil {
+			s.saved = s.saved && e == s.byKey[e.key]
+			byKey[e.key] = e
+		}
+		if e != nil && len(e.uses) > 0 {
+			x.entries = append(x.entries, e)
+		} else {
+			rest = append(rest, keys[i])
+		}
+	}
+	s.saved, s.byKey = s.saved && len(byKey) == len(s.byKey), byKey
+	if !s.saved {
+		// Processes need no lock: each writes a whole cache that is true for the
+		// stamps in it. One that cannot be written only makes the next Open slower.
+		s.saved = save(filepath.Join(x.folder, s.cache), byKey, &x.words) == nil
+	}
+	return rest
+}
+
+// olderFirst orders by day, then by key as a tracker counts: ENG-9 before ENG-10.
+func olderFirst(a, b *entry) int {
+	const day = 24 * 60 * 60
+	if order := cmp.Or(cmp.Compare(a.date/day, b.date/day), cmp.Compare(len(a.key), len(b.key))); order != 0 {
+		return order
+	}
+	return strings.Compare(a.key, b.key)
+}
+
+func inParallel(n int, do func(i int)) {
+	var wg sync.WaitGroup
+	workers := min(runtime.GOMAXPROCS(0), 8)
+	for w := range workers {
+		wg.Go(func() {
+			for i := w; i < n; i += workers {
+				do(i)
+			}
+		})
+	}
+	wg.Wait()
+}
