@@ -66,26 +66,32 @@ func (sc *scanner) ipv4(i int) int {
 	if err != nil {
 		return 0
 	}
-	// Versions have four parts too: Chrome/120.0.6.1, and the like.
+	// Versions have four parts too: Chrome/120.0.6.1, or a package's 1.2.5.1-2.
 	product := at(s, i-1) == '/' && isLetter(at(s, i-2)) && isUpper(at(s, skipBack(s, i-1, isLetter)))
-	if !isPublic(addr) || product || strings.HasSuffix(s[:end], ".0.0") || strings.HasSuffix(s[:i], "==") || listed(versionWords, sc.wordBefore(i)) {
+	revision := oneOf(at(s, end), "-~+") && isAlnum(at(s, end+1)) && at(s, skip(upTo(s, end+4), end+1, isDigit)) != '.'
+	if !isPublic(addr) || product || revision || strings.HasSuffix(s[:end], ".0.0") || strings.HasSuffix(s[:i], "==") || listed(versionWords, sc.wordBefore(i)) {
 		return end
 	}
 	return sc.add(i, end, sc.m.hashed("ip", s[i:end]))
 }
 
-// ipv6 masks a public address at i. Those all start with a 2 or a 3 and three more digits.
+// ipv6 masks a public address at i. Those in use start with a 2 or a 3 and
+// three more digits; any other must be written in full, to be told from code.
 func (sc *scanner) ipv6(i int) int {
 	s := sc.s
 	end := skip(upTo(s, i+48), i, func(b byte) bool { return isHex(b) || b == ':' })
 	// After another group, this is the middle of an internal address.
 	inside := at(s, i-1) == ':' && oneOf(at(s, i-2), ":0123456789abcdefABCDEF") && !isAlnum(at(s, skipBack(s, i-1, isHex)-1))
-	if inside || isAlnum(at(s, end)) {
+	inUse := oneOf(s[i], "23") && at(s, i+4) == ':'
+	if inside || isAlnum(at(s, end)) || !inUse && (strings.Count(s[i:end], ":") < 7 || strings.Contains(s[i:end], "::") || s[i] == '0') {
 		return 0
 	}
 	// The last colon may be the sentence's, or a port's.
-	for _, stop := range [...]int{end, i + strings.LastIndexByte(s[i:end], ':')} {
+	for _, stop := range [...]int{end, i + max(0, strings.LastIndexByte(s[i:end], ':'))} {
 		if addr, err := netip.ParseAddr(s[i:stop]); err == nil {
+			if !addr.IsGlobalUnicast() || addr.IsPrivate() {
+				return stop
+			}
 			return sc.add(i, stop, sc.m.hashed("ip", addr.String()))
 		}
 	}

@@ -15,7 +15,14 @@ func isWord(b byte) bool   { return isAlnum(b) || b == '_' || b == '-' }
 func isDotted(b byte) bool { return isWord(b) || b == '.' }
 func isBase64(b byte) bool { return isAlnum(b) || b == '+' || b == '/' || b == '=' }
 
-func oneOf(b byte, set string) bool { return strings.IndexByte(set, b) >= 0 }
+func oneOf(b byte, set string) bool {
+	for i := range len(set) {
+		if set[i] == b {
+			return true
+		}
+	}
+	return false
+}
 
 // at is s[i], or 0 outside s.
 func at(s string, i int) byte {

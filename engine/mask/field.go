@@ -21,6 +21,7 @@ const (
 	userField
 	contactField
 	cardField
+	placeField
 	tokenField
 
 	// From here on everything inside a value is personal too.

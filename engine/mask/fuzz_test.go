@@ -2,10 +2,14 @@ package mask
 
 import (
 	"encoding/json"
+	"flag"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
+
+var mixes = flag.Int("mixes", 500, "how many random mixes to clean")
 
 func FuzzClean(f *testing.F) {
 	for _, seed := range []string{
@@ -21,19 +25,23 @@ func FuzzClean(f *testing.F) {
 			if json.Valid([]byte(text)) {
 				checkJSON(t, c, text)
 			}
-			cut := int(place) % (len(text) + 1)
-			planted := text[:cut] + " " + secret + " " + github + " " + text[cut:]
-			for _, text := range []string{text, planted} {
-				if _, err := c.Text(text); err != nil {
-					return
-				}
-				out := clean(t, c, text) + inChunks(t, c, text, int(size)+1, true)
-				if strings.Contains(out, secret) || text == planted && strings.Count(out, github[4:]) > 2*strings.Count(planted, github[4:])-2 {
-					t.Errorf("%q became %q", text, out)
-				}
-			}
+			checkText(t, c, text, int(place)%(len(text)+1), int(size)+1)
 		}
 	})
+}
+
+// checkText cleans a text as it is, and with secrets planted at cut.
+func checkText(t *testing.T, c *Cleaner, text string, cut, chunk int) {
+	token := "gh" + "s_" + strings.Repeat("Pl4nted", 6)
+	for _, input := range []string{text, text[:cut] + " " + secret + " " + token + " " + text[cut:]} {
+		if _, err := c.Text(input); err != nil {
+			return
+		}
+		out := clean(t, c, input) + inChunks(t, c, input, chunk, true)
+		if strings.Contains(out, secret) || strings.Contains(out, "Pl4nted") && !strings.Contains(text, "Pl4nted") {
+			t.Errorf("%q became %q", input, out)
+		}
+	}
 }
 
 func checkJSON(t *testing.T, c *Cleaner, text string) {
@@ -56,7 +64,7 @@ func BenchmarkClean(b *testing.B) {
 		{"log", "2026-03-10T12:00:01.123Z INFO http: GET /v1/orders/8812?page=2 status=200 took=12.5ms peer=10.0.3.7 request_id=9f2c1e7a\n"},
 		{"json", `{"time":"2026-03-10T12:00:01Z","level":"info","msg":"order placed","order":{"id":8812,"total":12.5},"region":"eu-west-1"}` + "\n"},
 		{"personal", `{"time":"2026-03-10T12:00:01Z","msg":"order placed","email":"ann@example.com","ip":"203.0.113.9","total":12.5}` + "\n"},
-		{"digits", "1 "}, {"groups", "1234 "}, {"ats", "a@"}, {"colons", "a:"}, {"pairs", "zip=a;"}, {"names", "name: "}, {"quotes", `lat="\`},
+		{"digits", "1 "}, {"groups", "1234 "}, {"ats", "a@"}, {"colons", "a:"}, {"pairs", "zip="}, {"names", "name: "}, {"quotes", `lat="\`},
 		{"percents", "%25"}, {"brackets", `{"a" `}, {"prefixes", "sk-"}, {"jwts", "eyJ-"}, {"urls", "://a"}, {"colours", "\x1b[1m"},
 		{"headers", "authorization: digest "}, {"markers", keyBegins}, {"lines", "\n"}, {"hex", "2001:"},
 	} {
@@ -72,6 +80,26 @@ func BenchmarkClean(b *testing.B) {
 					}
 				}
 			})
+		}
+	}
+}
+
+// The fuzzer is slow to spell a word, so this joins whole ones at random.
+func TestAnyMixOfPiecesIsCleanedAlike(t *testing.T) {
+	pieces := append(strings.Fields(`{ } [ ] " " \" ' : : = , ; | - + ( ) @ % %40 %25 \n \ # * / :// & ? . "name": "address": "phone": "card": "id":
+		name user password token phone call card ssn iban dob lat contact address sip Authorization Bearer Basic Ann Lee a.co x 1 12 415 555 0123
+		4111111111111111 4111 8.8.8.8 2001:db8::1 219-09-9999 GB82WEST12345698765432 abc123def456 true null --- é email#0a1b2c [redacted:jwt]`),
+		" ", " ", " ", ": ", "\n", "\n", "\n  ", "\r", "\t", "\x1b[1m", "\x1b", secret, github, jwt, keyBegins, keyEnds, random[:64], "AK"+"IA0123456789ABCDEF")
+	r := rand.New(rand.NewPCG(1, 2))
+	cleaners := []*Cleaner{redactor(), fullCleaner()}
+	for range *mixes {
+		var text strings.Builder
+		for range r.IntN(14) {
+			text.WriteString(pieces[r.IntN(len(pieces))])
+		}
+		for _, c := range cleaners {
+			checkText(t, c, text.String(), r.IntN(text.Len()+1), 1)
+			checkJSON(t, c, `{"a":`+quote(text.String())+`}`)
 		}
 	}
 }

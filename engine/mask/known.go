@@ -19,10 +19,18 @@ const minPiece = 8
 // break, so that a line can be cleaned without waiting for the next.
 type known struct {
 	plain, encoded []string
+	// starts has a bit for the first four bytes of each form, so that a text is read once however many there are.
+	starts  [1 << 10]uint64
+	byStart map[string][]string
+}
+
+func startBit(s string) uint32 {
+	_ = s[3]
+	return (uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24) * 0x9e3779b1 >> 16
 }
 
 func newKnown(secrets []string) *known {
-	k := &known{}
+	k := &known{byStart: map[string][]string{}}
 	for _, secret := range secrets {
 		if secret = strings.TrimSpace(secret); len(secret) < MinSecret {
 			continue
@@ -47,6 +55,11 @@ func newKnown(secrets []string) *known {
 	slices.Sort(k.plain)
 	slices.Sort(k.encoded)
 	k.plain, k.encoded = slices.Compact(k.plain), slices.Compact(k.encoded)
+	for _, form := range slices.Concat(k.plain, k.encoded) {
+		bit := startBit(form)
+		k.starts[bit/64] |= 1 << (bit % 64)
+		k.byStart[form[:4]] = append(k.byStart[form[:4]], form)
+	}
 	return k
 }
 
@@ -70,20 +83,15 @@ func lowerEscapes(s string) string {
 }
 
 func (k *known) find(s string, edits []edit) []edit {
-	for _, form := range k.plain {
-		for i := indexFrom(s, form, 0); i >= 0; i = indexFrom(s, form, i+len(form)) {
-			if !insidePlaceholder(s, i, i+len(form)) {
-				edits = append(edits, edit{i, i + len(form), redactedSecret})
+	if len(k.byStart) == 0 {
+		return edits
+	}
+	for i := 0; i+MinSecret <= len(s); i++ {
+		if bit := startBit(s[i:]); k.starts[bit/64]&(1<<(bit%64)) != 0 {
+			if end := k.match(s, i); end > 0 {
+				edits = append(edits, edit{i, end, redactedSecret})
 			}
 		}
-	}
-	for _, form := range k.encoded {
-		for i := indexFrom(s, form, 0); i >= 0; i = indexFrom(s, form, i+len(form)) {
-			edits = append(edits, edit{i, withPadding(s, i+len(form)), redactedSecret})
-		}
-	}
-	if len(k.encoded) == 0 {
-		return edits
 	}
 	start := 0
 	for line := range strings.Lines(s) {
@@ -93,6 +101,20 @@ func (k *known) find(s string, edits []edit) []edit {
 		start += len(line)
 	}
 	return edits
+}
+
+// match returns the end of the longest form at i, or 0.
+func (k *known) match(s string, i int) (end int) {
+	for _, form := range k.byStart[s[i:i+4]] {
+		if !strings.HasPrefix(s[i:], form) || insidePlaceholder(s, i, i+len(form)) {
+			continue
+		}
+		end = max(end, i+len(form))
+		if _, encoded := slices.BinarySearch(k.encoded, form); encoded {
+			end = max(end, withPadding(s, i+len(form)))
+		}
+	}
+	return end
 }
 
 func isEncoded(b byte) bool { return isBase64(b) || isWord(b) }

@@ -87,6 +87,8 @@ func (w *lineWriter) flush() error {
 	return w.send()
 }
 
+func isHexGroup(word string) bool { return len(word)-1-skipBack(word, len(word)-1, isHex) >= 3 }
+
 // settled returns how much of an unfinished line cannot become personal data.
 func (m *masker) settled(s string) int {
 	end := len(s)
@@ -94,7 +96,7 @@ func (m *masker) settled(s string) int {
 	word := skipBack(s, end, func(b byte) bool { return !isBlank(b) })
 	last := s[word:]
 	done := oneOf(at(s, end-1), "]?>#") || strings.HasSuffix(last, "..") || strings.HasSuffix(last, "%") && isDigit(at(s, end-2)) && len(last) <= 6 ||
-		strings.HasSuffix(last, ":") && count(last, isDigit) == 0 && !mentions(last, "sip")
+		strings.HasSuffix(last, ":") && count(last, isDigit) == 0 && !mentions(last, "sip") && !isHexGroup(last)
 	if !done || strings.ContainsAny(last[:max(0, len(last)-1)], "%@") {
 		end = word
 	}
@@ -108,9 +110,10 @@ func (m *masker) settled(s string) int {
 		}
 	}
 	for i := 0; i < end; i++ {
-		if s[i] == '{' || s[i] == '"' {
+		switch s[i] {
+		case '{', '"':
 			end = i
-		} else if s[i] == ':' || s[i] == '=' {
+		case ':', '=':
 			sc := scanner{m: m, s: s}
 			if key, ok := sc.keyBefore(i); ok && key.field.personal() {
 				end = min(end, skip(s, i+1, isBlank))

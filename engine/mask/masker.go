@@ -101,6 +101,9 @@ func (m *masker) once(text string, l *layout) string {
 
 // inner masks the text of a string or a cell, which can have lines and JSON of its own.
 func (m *masker) inner(text string, f field) string {
+	if f == person && strings.Contains(text, " ") {
+		f = bareName
+	}
 	if f.personal() {
 		if masked, ok := m.value(f, text, inData); ok {
 			return masked

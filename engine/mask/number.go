@@ -28,7 +28,7 @@ func (sc *scanner) number(i int) int {
 	switch after := at(s, word); {
 	case after == '.' && word-i <= 3:
 		end = sc.ipv4(i)
-	case after == ':' && word-i == 4 && oneOf(s[i], "23"):
+	case after == ':' && (word-i == 3 || word-i == 4):
 		end = sc.ipv6(i)
 	}
 	if end > 0 {
@@ -187,6 +187,9 @@ func (sc *scanner) isNationalPhone(num *numeral, lead string) bool {
 	if listed(machineNumbers, sc.wordBefore(num.start)) {
 		return false
 	}
-	// A bare run could be anything, so the word "number" is not enough for it.
-	return sc.told(phoneWords, num.start, last.end) || num.n > 1 && sc.told(" number numbers ", num.start, last.end)
+	// Little else has an area code in brackets.
+	if area := num.groups[0]; area.before == '(' && area.digits >= 2 && num.n >= 3 && last.digits >= 3 && last.before != '.' {
+		return true
+	}
+	return sc.told(phoneWords, num.start, last.end) || num.n > 1 && sc.told(vaguePhoneWords, num.start, last.end)
 }

@@ -11,7 +11,8 @@ type key struct {
 	quote byte
 }
 
-const maxValue = 4096
+// sampled is how much of a value with no quotes is read to judge it.
+const sampled = 96
 
 // keyBefore reads the name before the separator at sep.
 func (sc *scanner) keyBefore(sep int) (k key, ok bool) {
@@ -83,33 +84,63 @@ func (sc *scanner) pair(sep int) int {
 
 func (sc *scanner) pairValue(k key, sep, start int) int {
 	s := sc.s
-	if n := placeholderLen(s[start:]); n > 0 || oneOf(at(s, start), "{[") {
+	if placeholderLen(s[start:]) > 0 || oneOf(at(s, start), "{[") {
 		return 0
 	}
-	open := skip(upTo(s, start+8), start, func(b byte) bool { return b == '\\' })
-	quoted := isQuote(at(s, open))
-	var end int
-	if quoted {
-		start, end = open+1, closingQuote(s, open+1, s[start:open+1])
-		if k.where = inPair; k.quote != 0 {
+	if open := skip(upTo(s, start+8), start, func(b byte) bool { return b == '\\' }); isQuote(at(s, open)) {
+		k.where = max(k.where, inPair)
+		if k.quote != 0 {
 			k.where = inData
 		}
-	} else {
-		end = bareEnd(s, start, k, s[sep])
-	}
-	value := s[start:end]
-	if s[sep] == '=' && !quoted && (k.field == nameField || k.field == bareName) {
-		value = strings.ReplaceAll(value, "+", " ")
-	}
-	masked, ok := sc.m.value(k.field, value, k.where)
-	if !ok || masked == value {
+		end := closingQuote(s, open+1, s[start:open+1])
+		if masked, ok := sc.m.value(k.field, s[open+1:end], k.where); ok {
+			return sc.add(open+1, end, masked)
+		}
 		return 0
 	}
-	// A bare bracket would open a list in YAML, and a number in JSON has become a text.
-	if !quoted && k.quote == '"' && at(s, sep-2) != '\\' {
+	if isCode(s, k, sep, start) {
+		return 0
+	}
+	end, masked := sc.bareValue(upTo(s, start+sampled), k, sep, start)
+	if end > start+sampled/2 {
+		end = bareEnd(s, start, k, s[sep])
+		if whole, ok := sc.m.value(k.field, s[start:end], k.where); ok {
+			masked = whole
+		}
+	}
+	if end == 0 {
+		return 0
+	}
+	// What was a number in JSON has become a text.
+	if k.quote == '"' && at(s, sep-2) != '\\' {
 		masked = quote(masked)
 	}
 	return sc.add(start, end, masked)
+}
+
+// bareValue returns the end of the value at start and what stands for it, or 0.
+func (sc *scanner) bareValue(s string, k key, sep, start int) (int, string) {
+	end := bareEnd(s, start, k, s[sep])
+	value := s[start:end]
+	if s[sep] == '=' && (k.field == nameField || k.field == bareName) {
+		value = strings.ReplaceAll(value, "+", " ")
+	}
+	if masked, ok := sc.m.value(k.field, value, k.where); ok && masked != value {
+		return end, masked
+	}
+	return 0, ""
+}
+
+// isCode recognises a program's text where a value with no quotes would be:
+// a call, a member after an assignment, or a word after a quoted name.
+func isCode(s string, k key, sep, start int) bool {
+	end := skip(upTo(s, start+maxName), start, func(b byte) bool { return isSnake(b) || b == '.' })
+	word := s[start:end]
+	if !isLetter(at(word, 0)) || count(word, isDigit) > 0 {
+		return false
+	}
+	spaced := s[sep] == '=' && start > sep+1
+	return at(s, end) == '(' || k.quote != 0 && k.quote != ']' && !k.first || spaced && (strings.Contains(word, ".") || oneOf(at(s, end), ";["))
 }
 
 // closingQuote finds the end of a quoted value. One that is never closed ends with the line.
@@ -130,18 +161,17 @@ func closingQuote(s string, i int, mark string) int {
 
 // bareEnd finds the end of a value with no quotes, from what its field can hold.
 func bareEnd(s string, start int, k key, sep byte) int {
-	limit := maxValue
-	if k.field < addressField && k.field != tokenField && k.field != companyField || k.field == geoField {
-		limit = 2 * maxName
-	}
-	s = upTo(s, start+limit)
-	word := func(b byte) bool { return b > ' ' && !oneOf(b, "&;,\"`\\)]}|") }
-	end := skip(s, start, word)
+	end := skip(s, start, inBareWord)
 	switch f := k.field; {
-	case f == phoneField || f == cardField || f == geoField && sep == ':':
-		end = skip(s, start, func(b byte) bool { return isDigit(b) || oneOf(b, "+-.() ") || b == ',' && f == geoField })
+	case f == phoneField || f == cardField || (f == geoField || f == placeField) && sep == ':':
+		end = skip(s, start, func(b byte) bool {
+			return isDigit(b) || oneOf(b, "+-.() ") || b == ',' && f != phoneField && f != cardField
+		})
 		if isLetter(at(s, end)) && isDigit(at(s, end-1)) && s[end] != 'x' || at(s, end) == '%' {
 			return start
+		}
+		if at(s, end) == 'x' {
+			end = skip(s, end+1, isDigit)
 		}
 		return max(start, skipBack(s, end, func(b byte) bool { return !isDigit(b) }))
 	case k.first && sep == ':' && k.quote == 0 && !strings.Contains(s[end:], "="):
@@ -152,14 +182,24 @@ func bareEnd(s string, start int, k key, sep byte) int {
 	case f == userField || f == emailField || f == geoField || f == codeField:
 		return end
 	}
-	// More words belong to it while they look like those of a name, a street or a date.
+	return moreWords(s, start, end, k.field)
+}
+
+func inBareWord(b byte) bool { return b > ' ' && !oneOf(b, "&;,\"`\\)]}|") }
+
+// moreWords extends a value while the words look like those of a name, a street or a date.
+func moreWords(s string, start, end int, f field) int {
 	for words := 0; words < 8 && end > start; words++ {
 		next := end
-		if at(s, next) == ',' && k.field >= addressField {
+		if at(s, next) == ',' && f >= addressField {
 			next++
 		}
-		stop, b := skip(s, next+1, word), at(s, next+1)
-		if at(s, next) != ' ' || !isUpper(b) && b < 0x80 && (!isDigit(b) || k.field < companyField) || strings.ContainsAny(s[next:stop], "=:") {
+		b := at(s, next+1)
+		if at(s, next) != ' ' || !isUpper(b) && b < 0x80 && (!isDigit(b) || f < companyField) {
+			break
+		}
+		stop := skip(s, next+1, inBareWord)
+		if strings.ContainsAny(s[next:stop], "=:") {
 			break
 		}
 		end = stop

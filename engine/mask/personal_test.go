@@ -21,6 +21,8 @@ func TestPersonalDataGoesFromText(t *testing.T) {
 		{"(415) 555-0123, 1-415-555-0123x12, 415.555.0123", "phone#h-0123, phone#h-0123, phone#h-0123"},
 		{"Call me on 020 7946 0958.", "Call me on phone#h-0958."},
 		{"06 12 34 56 78 (mobile)", "phone#h-5678 (mobile)"},
+		{"(02) 5550 1234, fax: 415-555-0123x9", "phone#h-1234, fax: phone#h-0123"},
+		{"ab12:1:2:3:4:5:6:7 fd00:1:2:3:4:5:6:7", "ip#h fd00:1:2:3:4:5:6:7"},
 		{"Fax:\n030 1234567", "Fax:\nphone#h-4567"},
 		{"4111 1111 1111 1111 12/30, 378282246310005", "card ****1111 12/30, card ****0005"},
 		{"debit 900000000001", "debit card ****0001"},
@@ -35,6 +37,8 @@ func TestPersonalDataGoesFromText(t *testing.T) {
 		{`body="{\"surname\":\"Lee\"}"`, `body="{\"surname\":\"name#h\"}"`},
 		{`12:00 INFO {"customer":{"name":"ann"}} done`, `12:00 INFO {"customer":{"name":"name#h"}} done`},
 		{`{"a":1,"street":"1 High St`, `{"a":1,"street":"[removed:address]`},
+		{"a password=" + strings.Repeat("x9", 200) + " b", "a password=[removed:credential] b"},
+		{`{"author":"Ann Lee","location":[51.5073,-0.1277],"position":1.5}`, `{"author":"name#h","location":["[removed:geo]","[removed:geo]"],"position":1.5}`},
 		{"Date of birth: 2 May 1990", "Date of birth: [removed:birth-date]"},
 		{"to ann@\x1b[31mexample\x1b[0m.com\n\x1b[32mok\x1b[0m", "to email#h\n\x1b[32mok\x1b[0m"},
 		{"a\n\xff\xfe\nb\x00\nc", "a\n[removed:unparseable]\n[removed:unparseable]\nc"},
@@ -49,6 +53,8 @@ func TestWhatIsNobodysStays(t *testing.T) {
 		"10.0.0.1 192.168.1.9:80 127.0.0.1 100.64.0.1 fe80::2001:db8 ::1 255.255.255.0", "Chrome/120.0.6.1 version 1.2.3.4 1.3.6.1.4.1",
 		"call at 2024-01-15 10:30:00 +0100", "git@github.com:a/b left-pad@1.0.0-rc.x icon@2x.png @scope/pkg", "@@ -1,7 +1,9 @@",
 		"name: build", "address: 127.0.0.1:8080", "password: string;", "Unexpected token: }", "fix(cli): a thing", "lat=12ms PWD=/srv", "100% done",
+		"secret = cfg.secret;", "token = next(lexer)", "not in type 'Login': expiry", "user=root",
+		"name: Release Binaries", "--user=$who", "libx (1.2.5.1-2)", "Welcome user, come in\none, two, three", "add::face",
 	} {
 		cases = append(cases, [2]string{text})
 	}

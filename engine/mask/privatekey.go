@@ -81,15 +81,8 @@ func (k *keyState) run(s string, start int, edits []edit) (int, []edit) {
 		start++
 	}
 	end := skip(s, start, isBase64)
-	for at(s, end) == '\\' {
-		// JSON writers variously escape /, + and =.
-		if at(s, end+1) == '/' {
-			end = skip(s, end+1, isBase64)
-		} else if hasPrefixFold(s[end:], `\u002b`) || hasPrefixFold(s[end:], `\u003d`) {
-			end = skip(s, end+6, isBase64)
-		} else {
-			break
-		}
+	for n := escapedBase64(s[end:]); n > 0; n = escapedBase64(s[end:]) {
+		end = skip(s, end+n, isBase64)
 	}
 	if k.isBody(s[start:end], s[end:]) {
 		k.body, k.patience = true, patienceInBody
@@ -98,12 +91,25 @@ func (k *keyState) run(s string, start int, edits []edit) (int, []edit) {
 	return end, edits
 }
 
+// escapedBase64 measures the escape that some JSON writers use for /, + or =.
+func escapedBase64(s string) int {
+	switch {
+	case strings.HasPrefix(s, `\/`):
+		return 2
+	case hasPrefixFold(s, `\u002b`), hasPrefixFold(s, `\u003d`):
+		return 6
+	}
+	return 0
+}
+
 func (k *keyState) isBody(run, after string) bool {
 	if len(run) >= longBody {
 		// A path before grep's colon, or a long name in code, is none.
-		upper := count(run, isUpper)
-		return !oneOf(at(after, 0), ":(_") && (8*upper >= len(run) && count(run, isLetter) < len(run) ||
-			4*upper >= len(run) || len(run) >= 60 && !strings.Contains(run, "/"))
+		upper, name, path := count(run, isUpper), all(run, isLetter), strings.Contains(run, "/")
+		if oneOf(at(after, 0), ":(_") && (name || path) {
+			return false
+		}
+		return 4*upper >= len(run) || 8*upper >= len(run) && !name || len(run) >= 60 && !path
 	}
 	// The last line is short, and nothing follows it but the end of a string.
 	rest := strings.TrimLeft(upTo(after, 16), " \"'`,;+)$")

@@ -75,6 +75,8 @@ func (sc *scanner) word(i int) int {
 			sc.floor = i + n
 			return i + n
 		}
+	case after == ':' && (end-i == 3 || end-i == 4) && all(s[i:end], isHex) && i >= sc.quiet:
+		return max(end, sc.ipv6(i))
 	case after == ':' && (end-i == 3 && hasPrefixFold(s[i:], "sip") || end-i == 4 && hasPrefixFold(s[i:], "sips")):
 		stop := skip(upTo(s, end+256), end+1, func(b byte) bool { return isDotted(b) || oneOf(b, "+@:%") })
 		if stop = skipBack(s, stop, func(b byte) bool { return !isAlnum(b) }); stop > end && strings.ContainsAny(s[end:stop], "@+0123456789") {

@@ -70,8 +70,9 @@ func (sc *scanner) header() table {
 	if !all(s, func(b byte) bool { return isDotted(b) || oneOf(b, " \t,;|\"") }) {
 		return table{}
 	}
+	// A sentence has a space after its commas.
 	first := strings.IndexAny(s, "|\t,;")
-	if first < 0 || strings.Count(s, s[first:first+1]) > maxColumns {
+	if first < 0 || oneOf(s[first], ",;") && at(s, first+1) == ' ' || strings.Count(s, s[first:first+1]) > maxColumns {
 		return table{}
 	}
 	t, personal := table{separator: s[first]}, false

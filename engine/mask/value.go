@@ -52,7 +52,8 @@ func (m *masker) value(f field, text string, where setting) (masked string, ok b
 
 func removed(f field) string {
 	return [...]string{
-		addressField: "[removed:address]", geoField: "[removed:geo]", birthField: "[removed:birth-date]",
+		addressField: "[removed:address]", geoField: "[removed:geo]", placeField: "[removed:geo]",
+		birthField:      "[removed:birth-date]",
 		governmentField: "[removed:government-id]", bankField: "[removed:bank-id]", codeField: "[removed:card-code]",
 		healthField: "[removed:health]", credentialField: "[removed:credential]", tokenField: "[removed:credential]",
 	}[f]
@@ -60,7 +61,7 @@ func removed(f field) string {
 
 // isNoValue recognises code and blanks where a value would be.
 func isNoValue(v string) bool {
-	return strings.HasPrefix(v, "${") || strings.HasPrefix(v, "$(") || oneOf(v[0], "<{") || v[0] == '$' && isConstant(v[1:]) ||
+	return strings.HasPrefix(v, "${") || strings.HasPrefix(v, "$(") || oneOf(v[0], "<{") || v[0] == '$' && count(v, isDigit) == 0 && all(v[1:], isSnake) ||
 		len(v) == 2 && v[0] == '%' || strings.IndexFunc(v, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) < 0
 }
 
@@ -74,7 +75,7 @@ func fits(f field, v string, where setting) bool {
 	case nameField:
 		return where == inData || !strings.ContainsAny(v, "(=/")
 	case userField:
-		return where == inData && digits < len(v) || oneWord && !isDigit(v[0]) && !strings.ContainsAny(v, "(/")
+		return where == inData && digits < len(v) || oneWord && !isDigit(v[0]) && !strings.ContainsAny(v, "(/") && !listed(systemUsers, v)
 	case contactField, healthField:
 		return where != inProse
 	case phoneField:
@@ -82,9 +83,12 @@ func fits(f field, v string, where setting) bool {
 	case cardField:
 		return digits >= 12 && digits <= 19 && count(v, isLetter) == 0
 	case addressField:
-		return !(oneWord && isMachineAddress(v)) && (where == inData || digits > 0)
+		return (!oneWord || !isMachineAddress(v)) && (where == inData || digits > 0)
 	case geoField:
 		return digits > 0 && (where == inData || strings.Contains(v, ".") && digits >= 4 && count(v, isLetter) <= 2)
+	case placeField:
+		point := strings.IndexByte(v, '.')
+		return point > 0 && point <= 4 && skip(v, point+1, isDigit) > point+4 && count(v, isLetter) == 0
 	case birthField, governmentField, bankField, codeField:
 		return where == inData || digits >= 3
 	case tokenField:
@@ -105,8 +109,9 @@ func isPersonsName(v string, where setting) bool {
 	}
 	for i, word := range words {
 		word = strings.Trim(word, ".,")
+		lower := strings.ToLower(word)
 		particle := i > 0 && i < len(words)-1 && listed(" van von der den de del da di du la le bin ibn al el ", word)
-		if word == "" || isLower(word[0]) && !particle || listed(businessWords, strings.ToLower(word)) ||
+		if word == "" || isLower(word[0]) && !particle || listed(businessWords, lower) || listed(choreWords, lower) ||
 			strings.IndexFunc(word, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M) && !strings.ContainsRune("-'’.", r) }) >= 0 {
 			return false
 		}

@@ -20,6 +20,8 @@ func byPhrase(phrase string) field {
 		return addressField
 	case "lat", "latitude", "lng", "lon", "longitude", "latlng", "latlon", "latlong", "coordinates", "coords", "geo", "geolocation", "gps":
 		return geoField
+	case "location", "position":
+		return placeField
 	case "dob", "birthdate", "birthday", "dateofbirth", "birthyear", "yearofbirth", "born", "bornon", "bornat":
 		return birthField
 	case "ssn", "socialsecurity", "nationalid", "governmentid", "govid", "taxid", "taxnumber", "taxpayerid", "tin", "itin", "nino",
@@ -70,13 +72,19 @@ const (
 		" country city region browser os device tool function model "
 	businessWords = " inc llc ltd limited corp corporation co company gmbh ag plc llp sa bv group holdings bank labs systems" +
 		" technologies solutions services software industries partners university hospital foundation store shop cafe "
+	// choreWords are in the names of jobs and steps, which have capitals as people's do.
+	choreWords = " build test tests check checks lint deploy release publish install run setup set update upload download scan" +
+		" validate create main ci docs documentation report request integration security "
 	// emptyValues stand where a value would, and say nothing of anybody.
-	emptyValues = " null nil none undefined true false yes no n/a na unknown string str number int boolean bool any required optional "
+	emptyValues = " null nil none undefined true false yes no n/a na unknown string str number int boolean bool any required optional read write "
 
 	phoneWords = " phone phones telephone tel ph mobile mob cell cellphone call calls called calling caller callback fax sms text texts" +
 		" dial dialed dialled ring reach contact whatsapp hotline landline voicemail office desk telefon telefono msisdn "
-	cardWords = " card cards cc ccn credit debit visa mastercard amex maestro discover diners jcb unionpay pan "
-	ssnWords  = " ssn ssns social itin taxpayer "
+	// vaguePhoneWords have other uses too, so they tell only of digits that are grouped.
+	vaguePhoneWords = " number numbers answer answers answered answering message messages messaging texted texting phoned rang "
+	cardWords       = " card cards cc ccn credit debit visa mastercard amex maestro discover diners jcb unionpay pan "
+	ssnWords        = " ssn ssns social itin taxpayer "
+	systemUsers     = " root git nobody daemon postgres runner www-data "
 	// machineNumbers announce digits that are nobody's.
 	machineNumbers = " imei id sku order invoice serial tracking trace pid "
 	versionWords   = " v ver version versions build release rev revision section "
