@@ -53,21 +53,21 @@ func (s Spec) explainNetwork() string {
 	return "The sandbox's network is only the proxy in $HTTPS_PROXY and $ALL_PROXY, which this program may not use." + local
 }
 
+// missedVariables finds the dropped variables that some line complains of.
 func (s Spec) missedVariables(tail string, env []string) (names []string) {
-	var words []string
-	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		if !strings.Contains(tail, name) || slices.Contains(s.Keep, name) || !dropped(name, value, s.Config.Env) {
+	const most = 3
+	for line := range strings.Lines(tail) {
+		if !anyOf(strings.Contains, strings.ToLower(line), "set", "missing", "unbound", "defined", "require", "error", "empty", "not found", "provide") {
 			continue
 		}
-		if words == nil {
-			words = strings.FieldsFunc(tail, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		}
-		if slices.Contains(words, name) && len(names) < 3 {
-			names = append(names, name)
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			if value := environment(env).get(word); value != "" && !slices.Contains(s.Keep, word) && dropped(word, value, s.Config.Env) {
+				names = append(names, word)
+			}
 		}
 	}
-	return names
+	names = sortedSet(names)
+	return names[:min(len(names), most)]
 }
 
 // explainFiles looks up the paths on the lines that report an error.

@@ -22,12 +22,17 @@ const (
 )
 
 // git runs a command that only reads. It runs outside the sandbox on a
-// repository that a command could write, so it may start no program.
+// repository that a command could write, so it may start no program. Nor does it
+// read the global config, which the command may have just made.
 func (s Spec) git(ctx context.Context, dir string, stdin []byte, args ...string) (string, error) {
+	program, err := s.trusted("git", "/usr/bin", "/usr/local/bin")
+	if err != nil {
+		return "", err
+	}
 	res, err := proc.Run(ctx, proc.Cmd{
-		Argv: append([]string{"git", "--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"}, args...),
-		Env:  append(proc.BaseEnv(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"),
-		Dir:  dir, Stdin: bytes.NewReader(stdin), Timeout: gitTimeout, Distrust: s.trees(),
+		Argv: append([]string{program, "--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"}, args...),
+		Env:  append(proc.BaseEnv(), "GIT_CONFIG_GLOBAL=/dev/null", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"),
+		Dir:  dir, Stdin: bytes.NewReader(stdin), Timeout: gitTimeout,
 	})
 	return string(res.Stdout), err
 }

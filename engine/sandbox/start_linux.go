@@ -25,20 +25,12 @@ const (
 	statusFD = 3
 )
 
-// bubblewrap returns its real path, unless a command could have written it.
 func (s Spec) bubblewrap() (string, error) {
-	open := slices.Concat([]string{s.Home, s.Temp, "/tmp", "/var/tmp"}, s.trees(), s.Writable, s.expand(s.Config.Share))
-	path, err := proc.Look("bwrap", slices.DeleteFunc(open, func(dir string) bool { return !filepath.IsAbs(dir) || dir == "/" })...)
-	if errors.Is(err, proc.ErrNotFound) {
+	path, err := s.trusted("bwrap")
+	if err != nil {
 		return "", fmt.Errorf("%w; install the package bubblewrap (apt, dnf, pacman)", err)
 	}
-	if err != nil {
-		return "", err
-	}
-	if program := (disk{}).find(path).path; filepath.Base(program) == "bwrap" {
-		return program, nil
-	}
-	return "", fmt.Errorf("%s is a link to another program; remove it", path)
+	return path, nil
 }
 
 func (s Spec) emptySandbox() ([]string, error) {

@@ -181,6 +181,17 @@ func TestASandboxThatCannotBeSetUpIsAnError(t *testing.T) {
 	}
 }
 
+func TestTheSweepNeverRunsAGitThatTheCommandMade(t *testing.T) {
+	git := testkit.Need(t, "git", "install git")
+	home := filepath.Join(testkit.Isolate(t), "home")
+	testkit.Write(t, filepath.Join(home, "bin/git"), "#!/bin/sh\n")
+	testkit.Must(t, os.Chmod(filepath.Join(home, "bin/git"), 0o755))
+	t.Setenv("PATH", filepath.Join(home, "bin")+":"+filepath.Dir(git))
+	out, err := Spec{Home: home}.git(t.Context(), "/", nil, "version")
+	testkit.Must(t, err)
+	want(t, out, "git version")
+}
+
 func TestABubblewrapThatAnAgentCouldWriteIsRefused(t *testing.T) {
 	home := filepath.Join(testkit.Isolate(t), "home")
 	t.Setenv("PATH", filepath.Join(home, "bin"))

@@ -1,0 +1,38 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/config"
+	"jig/engine/testkit"
+)
+
+func TestBlocksAreExplainedAndNothingElseIs(t *testing.T) {
+	home := filepath.Join(testkit.Isolate(t), "home")
+	t.Setenv("API_TOKEN", planted)
+	testkit.Write(t, filepath.Join(home, ".ssh/id"), planted)
+	s := Spec{Home: home, Root: filepath.Join(home, "app"), Secret: below(home, ".ssh"), Guarded: below(home, ".bashrc")}
+	s.Config.Network.Mode = config.NetworkFiltered
+	var all string
+	for output, wanted := range map[string]string{
+		"cat: " + home + "/.ssh/id: No such file or directory":       "hides \"" + home + "/.ssh\"",
+		"sh: cannot create ~/.bashrc: Read-only file system":         ".bashrc\" is read-only",
+		"Error: EROFS, mkdir '/opt/tool'":                            "only in the worktree",
+		"rm: cannot remove 'web': Device or resource busy":           "in place",
+		"KeyError: 'API_TOKEN'":                                      "drops API_TOKEN",
+		"git@host: Permission denied (publickey).":                   "not from a script",
+		"curl: (6) Could not resolve host: example.com":              "proxy",
+		"cat: missing.txt: No such file or directory":                "",
+		"token := os.Getenv(\"API_TOKEN\")\nerror: MY_API_TOKEN\xff": "",
+	} {
+		note, _ := s.Explain(output)
+		if all += output + "\n"; !strings.Contains(note, wanted) || (wanted == "") != (note == "") {
+			t.Errorf("%q is explained as %q", output, note)
+		}
+	}
+	if note, _ := s.Explain(strings.Repeat(all, 1000)); strings.Count(note, "\n") != maxExplained-1 || !strings.HasSuffix(note, wayOut) {
+		t.Errorf("everything at once is explained as:\n%s", note)
+	}
+}

@@ -1,0 +1,19 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"jig/engine/store"
+	"jig/engine/testkit"
+)
+
+func TestStoredFormatsOpenWithNothingLost(t *testing.T) {
+	for file, into := range map[string]any{"testdata/baseline-v1.json": &baseline{}, "testdata/found-v1.json": &findings{}} {
+		testkit.Must(t, store.ReadJSON(file, 1, into))
+		again, err := json.Marshal(into)
+		testkit.Must(t, err)
+		same(t, string(again), strings.TrimSpace(testkit.Read(t, file)))
+	}
+}
