@@ -33,14 +33,14 @@ type Proxy struct {
 
 	mu sync.Mutex
 	// asking holds the questions that are open or were declined, by host.
-	asking   map[string]func() bool
+	asking   map[string]*question
 	refusals []string
 }
 
 // New returns a proxy whose listeners and connections close when ctx ends.
 func New(ctx context.Context, rules config.Network, ask func(context.Context, models.Need) bool) *Proxy {
 	return &Proxy{
-		ctx: ctx, rules: rules, ask: ask, asking: map[string]func() bool{},
+		ctx: ctx, rules: rules, ask: ask, asking: map[string]*question{},
 		lookup: net.DefaultResolver.LookupNetIP, dial: (&net.Dialer{Timeout: dialTimeout}).DialContext,
 	}
 }
@@ -142,21 +142,27 @@ func objection(rules config.Network, host string, addr netip.Addr, reaches class
 // stands for the rest of the command; how long a yes lasts is for ask to say.
 func (p *Proxy) granted(host string) bool {
 	p.mu.Lock()
-	answer, open := p.asking[host]
+	q, open := p.asking[host]
 	if !open {
-		answer = sync.OnceValue(func() bool {
-			if p.ask == nil || !p.ask(p.ctx, models.Need{Kind: models.NeedConnect, Target: host}) {
-				return false
-			}
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			delete(p.asking, host)
-			return true
-		})
-		p.asking[host] = answer
+		q = &question{answered: make(chan struct{})}
+		p.asking[host] = q
 	}
 	p.mu.Unlock()
-	return answer()
+	if !open {
+		if q.yes = p.ask != nil && p.ask(p.ctx, models.Need{Kind: models.NeedConnect, Target: host}); q.yes {
+			p.mu.Lock()
+			delete(p.asking, host)
+			p.mu.Unlock()
+		}
+		close(q.answered)
+	}
+	<-q.answered
+	return q.yes
+}
+
+type question struct {
+	answered chan struct{}
+	yes      bool
 }
 
 func ownAddresses() (own []netip.Addr) {
