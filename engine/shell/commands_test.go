@@ -142,3 +142,28 @@ func TestWhatReachesOutOrDestroysAsks(t *testing.T) {
 		jig trust
 		jig _pty a`)
 }
+
+// The sandbox lends only to what reaches out, so these must both ask and reach out.
+func TestWhatPrintsACredentialAsksAndCanBorrowIt(t *testing.T) {
+	for _, line := range lines(`
+		gh auth token
+		gh auth status -t
+		gh auth git-credential get
+		gh config get -h github.com oauth_token
+		glab config get token
+		aws configure get aws_access_key_id
+		aws configure get profile.a.aws_secret_access_key
+		aws ecr get-login-password
+		aws eks get-token --cluster-name a
+		aws sso get-role-credentials
+		gcloud auth print-access-token
+		gcloud config config-helper
+		az account get-access-token
+		kubectl config view --raw
+		git credential fill`) {
+		if parts := mustParse(t, line); parts[0].Risk != "prints a credential" || !parts[0].External {
+			t.Errorf("%s: got %s", line, summary(parts))
+		}
+	}
+	expect(t, false, `aws configure get region; kubectl config current-context; git submodule update --init; gh auth status`)
+}
