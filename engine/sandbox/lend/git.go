@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -72,6 +70,9 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 	if err = cmp.Or(err, args.checkOptions(), l.checkSettings(all)); err != nil {
 		return 0, err
 	}
+	if stripped := l.desk.Spec.Settle(ctx); len(stripped) > 0 {
+		return 0, errors.New("a running command has just changed git's config; run it again by itself. " + strings.TrimSuffix(stripped[0], "."))
+	}
 	if args.verb == "credential" {
 		return g.credential(ctx, c, firstOperand(args.rest))
 	}
@@ -87,16 +88,14 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 	}
 	defer end()
 	c.argv = slices.Concat([]string{"git"}, args.global, g.overrides(all), []string{args.verb}, args.rest)
-	// The # drops the proxy that this sandbox may add: ssh runs in another.
-	return g.run(ctx, *kitOf("git"), c, "GIT_SSH_COMMAND="+g.standIn("ssh")+` "$@" #`, "GIT_SSH_VARIANT=ssh",
+	return g.run(ctx, *kitOf("git"), c, "GIT_SSH_COMMAND="+g.standIn("ssh"), "GIT_SSH_VARIANT=ssh",
 		"GIT_ASKPASS=", "GIT_PROXY_COMMAND=", "GIT_ALLOW_PROTOCOL=ssh:https:http:git")
 }
 
 // survey returns the hooks that need a stand-in, and the submodules' settings.
 func (g *lentGit) survey(ctx context.Context, dir string) (hooks []string, modules []setting, err error) {
 	hooks = rareHooks.all()
-	text, _ := g.readGit(ctx, dir, slices.Concat(g.global, []string{"rev-parse", "--path-format=absolute", "--git-path", "hooks", "--git-dir"})...)
-	hookDir, gitDir, inRepository := strings.Cut(strings.TrimSuffix(text, "\n"), "\n")
+	hookDir, gitDir, inRepository := g.locateGit(ctx, dir, g.global)
 	for _, name := range busyHooks.all() {
 		if g.verb == "clone" || g.verb == "submodule" || isProgram(filepath.Join(hookDir, name)) {
 			hooks = append(hooks, name)
@@ -116,6 +115,8 @@ func (g *lentGit) overrides(settings []setting) (options []string) {
 	values := []string{
 		"core.hooksPath=" + g.folder, "credential.helper=", "credential.helper=!" + g.standIn(credentialName),
 		"core.fsmonitor=", "core.alternateRefsCommand=true", "gc.auto=0", "maintenance.auto=false",
+		"lfs.ssh.autoMultiplex=false", "rebase.instructionFormat=", // a format can add an exec line
+
 	}
 	for _, s := range settings {
 		if !s.is(handedBack) || s.value == "" {
@@ -144,125 +145,6 @@ func placeholders(s setting) []string {
 	return nil
 }
 
-// answer serves git's stand-ins.
-func (g *lentGit) answer(ctx context.Context, c call) (int, error) {
-	switch name := c.argv[0]; {
-	case name == "ssh":
-		return g.transport(ctx, c)
-	case isSigner(name):
-		return g.signature(ctx, c)
-	case name == credentialName:
-		action := map[string]string{"get": "fill", "store": "approve", "erase": "reject"}[c.argv[len(c.argv)-1]]
-		if action == "fill" {
-			if err := g.check(ctx); err != nil {
-				return 0, err
-			}
-		}
-		return g.credential(ctx, c, action)
-	case name == commandName:
-		return g.command(ctx, c)
-	}
-	return g.handBack(ctx, c, runHook, c.argv...)
-}
-
-// checkAgain catches a hook or a neighbour that changed the config meanwhile.
-func (g *lentGit) checkAgain(ctx context.Context, dir string) error {
-	now, err := g.readConfig(ctx, dir, g.global)
-	for _, s := range now {
-		if s.is(weighty+" "+handedBack) && !slices.Contains(g.config, s) {
-			return fmt.Errorf("%s was set while it ran; run it again by itself", s.kind())
-		}
-	}
-	return err
-}
-
-func (g *lentGit) command(ctx context.Context, c call) (int, error) {
-	n, err := strconv.Atoi(c.argv[min(1, len(c.argv)-1)])
-	if err != nil || n < 0 || n >= len(g.commands) {
-		return 0, errGarbled
-	}
-	s, args := g.commands[n], c.argv[2:]
-	marks := placeholders(s)
-	if len(marks) != len(args) || len(marks) == 0 {
-		return g.handBack(ctx, c, s.value+` "$@"`, append([]string{"sh"}, args...)...)
-	}
-	pairs := []string{"%%", "%"}
-	for i, mark := range marks {
-		pairs = append(pairs, mark, proc.Quote(args[i]))
-	}
-	return g.handBack(ctx, c, strings.NewReplacer(pairs...).Replace(s.value))
-}
-
-// handBack runs a script in the line's sandbox. If that leaves git with a
-// program of the agent's to start, git is stopped before it can.
-func (g *lentGit) handBack(ctx context.Context, c call, script string, args ...string) (int, error) {
-	c.argv = append([]string{"/bin/sh", "-c", script}, args...)
-	c.env = variablesForHook(c.env)
-	if len(g.settings) > 0 {
-		quoted := make([]string, len(g.settings))
-		for i, s := range g.settings {
-			quoted[i] = "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-		}
-		c.env = append(c.env, "GIT_CONFIG_PARAMETERS="+strings.Join(quoted, " "))
-	}
-	code, err := g.line.handBack(ctx, c)
-	if err == nil && ctx.Err() == nil {
-		if err = g.check(ctx); err != nil {
-			g.revoke()
-			<-ctx.Done() // its stand-in must not return to git first
-		}
-	}
-	return code, err
-}
-
-func variablesForHook(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return !hookVariables.has(name)
-	})
-}
-
-// transport runs the user's ssh for one of git's own services.
-func (g *lentGit) transport(ctx context.Context, c call) (int, error) {
-	operands, err := g.sshOperands(c.argv[1:])
-	if err != nil {
-		return 0, err
-	}
-	remote := strings.Join(operands[min(1, len(operands)):], " ")
-	service, path, _ := strings.Cut(remote, " ")
-	writes := service == "git-receive-pack" || strings.HasSuffix(path, " upload")
-	if !words("git-upload-pack git-receive-pack git-lfs-authenticate git-lfs-transfer").has(service) ||
-		strings.ContainsAny(path, ";&|<>()$`\n") || writes && !g.pushes() {
-		return 0, fmt.Errorf("%.60q is not what this command needs of a server; check the remote's settings", remote)
-	}
-	command := cmp.Or(getenv(g.desk.Env, "GIT_SSH_COMMAND"), lastValue(g.config, "core.sshcommand"), proc.Quote(cmp.Or(getenv(g.desk.Env, "GIT_SSH"), "ssh")))
-	if err := g.checkHelper("core.sshCommand", command, g.dir); err != nil {
-		return 0, err
-	}
-	c.dir = "/"
-	return g.connect(ctx, command, c, "GIT_PROTOCOL="+getenv(c.env, "GIT_PROTOCOL"))
-}
-
-// credential runs the user's helpers, far from the agent's repository.
-func (g *lentGit) credential(ctx context.Context, c call, action string) (int, error) {
-	if !words("fill approve reject").has(action) {
-		return 0, nil // a helper ignores what it does not know
-	}
-	c.argv = []string{"git", "-c", "credential.helper="}
-	for _, s := range g.config {
-		if s.is("credential.helper credential.*.helper") {
-			if err := g.checkHelper(s.kind(), s.value, g.dir); err != nil {
-				return 0, err
-			}
-		}
-		if s.is("credential.*") {
-			c.argv = append(c.argv, "-c", s.key+"="+s.value)
-		}
-	}
-	c.argv, c.dir = append(c.argv, "credential", action), "/"
-	return g.sublet().run(ctx, *helperKit(credentialName), c)
-}
-
 // gitOfForge serves the git that gh or glab starts: on the same loan where it
 // needs a remote, and otherwise in the line's sandbox.
 func (l *lease) gitOfForge(ctx context.Context, c call) (int, error) {
@@ -277,9 +159,4 @@ func (l *lease) gitOfForge(ctx context.Context, c call) (int, error) {
 	}
 	c.env = variablesForHook(c.env)
 	return l.line.handBack(ctx, c)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

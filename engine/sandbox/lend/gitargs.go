@@ -73,7 +73,7 @@ func (g gitArgs) checkOptions() error {
 			words("--upload-pack --receive-pack --exec --template --config").all(),
 			func(option string) bool { return strings.HasPrefix(option, name) })
 		run := strings.TrimLeft(arg, "-vqnls46")
-		short := g.verb == "clone" && isOption(arg) && arg[1] != '-' && run != "" && strings.Contains("uc", run[:1])
+		short := g.verb == "clone" && isOption(arg) && arg[1] != '-' && words("u* c*").has(run)
 		if long || short {
 			return fmt.Errorf("%.40q can name a program to run; leave it out", name)
 		}

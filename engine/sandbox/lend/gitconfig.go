@@ -67,6 +67,11 @@ func (b *Broker) readConfig(ctx context.Context, dir string, global []string, op
 	return settings, err
 }
 
+func (b *Broker) locateGit(ctx context.Context, dir string, global []string) (hookDir, gitDir string, found bool) {
+	text, _ := b.readGit(ctx, dir, slices.Concat(global, []string{"rev-parse", "--path-format=absolute", "--git-path", "hooks", "--git-dir"})...)
+	return strings.Cut(strings.TrimSuffix(text, "\n"), "\n")
+}
+
 // moduleConfig lists the settings of the submodules kept in a git directory,
 // which git reads when it recurses.
 func (b *Broker) moduleConfig(ctx context.Context, gitDir string) (settings []setting, err error) {
@@ -100,6 +105,12 @@ func (b *Broker) snapshot(ctx context.Context) (settings []setting) {
 			// Where this fails, all that turns up later counts as the line's doing.
 			more, _ := b.readConfig(ctx, dir, nil)
 			settings = append(settings, more...)
+		}
+		if dir != "" && isFile(dir+"/.gitmodules") {
+			if _, gitDir, found := b.locateGit(ctx, dir, nil); found {
+				more, _ := b.moduleConfig(ctx, gitDir)
+				settings = append(settings, more...)
+			}
 		}
 	}
 	return settings

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,7 +26,8 @@ type lease struct {
 
 // lend runs a call that matches l's loan. An error means that it did not start.
 func (b *Broker) lend(ctx context.Context, l *lease, c call) (int, error) {
-	switch program := c.argv[0]; program {
+	var env []string
+	switch c.argv[0] {
 	case "git":
 		return l.git(ctx, c, false)
 	case "ssh":
@@ -39,13 +41,29 @@ func (b *Broker) lend(ctx context.Context, l *lease, c call) (int, error) {
 			return 0, err
 		}
 		defer end()
+		// An extension, which an agent can install, may take a newer command's name.
+		env = append(env, "XDG_DATA_HOME="+b.folder+"/none")
 	}
 	k := *kitOf(c.argv[0])
 	if err := l.terms(ctx, k, c); err != nil {
 		return 0, err
 	}
 	targets, _ := k.targetsOf(c.env, b.desk.Env)
-	return l.run(ctx, k, c, targets...)
+	return l.run(ctx, k, c, append(env, targets...)...)
+}
+
+// hasNothingFor reports whether the user has no credential for a call, which
+// then needs neither a second sandbox nor an explanation.
+func (b *Broker) hasNothingFor(c call) bool {
+	k := kitOf(c.argv[0])
+	if k == nil || c.argv[0] == "git" || slices.ContainsFunc(c.argv, words("login configure").has) {
+		return k == nil
+	}
+	exists := func(path string) bool { _, err := os.Lstat(path); return err == nil }
+	return !slices.ContainsFunc(k.revealed(b.desk.Spec.Home, b.desk.Env), exists) && !slices.ContainsFunc(b.desk.Env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return k.whole().variables.has(name)
+	})
 }
 
 // begin gives the lease its stand-ins, which work until end is called.
@@ -79,17 +97,12 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 	})
 	env = append(env, extra...)
 	if l.pass != "" {
-		env = append(env, passVariable+"="+l.pass, "PATH="+l.folder+":"+strings.Join(l.path(), ":"))
+		env = append(env, passVariable+"="+l.pass, "PATH="+l.folder+":"+strings.Join(l.path, ":"))
 	}
 	spec := l.desk.Spec
 	spec.Reveal, spec.Keep = k.revealed(spec.Home, l.desk.Env), nil
-	writes := k.whole().caches
-	if l.loan.Seen && slices.ContainsFunc(c.argv, words("login logout auth configure config use-context").has) {
-		writes += " " + k.paths
-	}
-	spec.Writable = slices.Concat(spec.Writable, locate(writes, spec.Home, l.desk.Env))
 	env = overlay(l.environment(), env)
-	keep := k.whole().variables + " " + k.targets + " DBUS_SESSION_BUS_ADDRESS"
+	keep := k.whole().variables + " " + k.targets + " DBUS_SESSION_BUS_ADDRESS AWS_PAGER GH_PAGER GH_BROWSER GH_EDITOR GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER"
 	for _, entry := range env {
 		if name, value, _ := strings.Cut(entry, "="); keep.has(name) || isHarmless(name, value) || name == passVariable {
 			spec.Keep = append(spec.Keep, name)
@@ -97,7 +110,7 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 	}
 	out, err := sandbox.Run(ctx, spec, sandbox.Command{
 		Argv: append([]string{program}, c.argv[1:]...), Dir: c.dir, Env: env,
-		Stdin: c.streams[0], Stdout: c.streams[1], Stderr: c.streams[2],
+		Stdin: c.streams[0], Stdout: c.streams[1], Stderr: c.streams[2], Signals: c.signals,
 	})
 	for _, note := range out.Notes {
 		l.note(note)
@@ -114,7 +127,7 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 func (b *Broker) environment() []string {
 	env := proc.Without(b.desk.Env, "PYTHONPATH", "PYTHONSTARTUP", "NODE_OPTIONS", "NODE_PATH", "BASH_ENV", "ENV", "PWD", "OLDPWD", passVariable)
 	return overlay(env, []string{
-		"PATH=" + strings.Join(b.path(), ":"), "PYTHONNOUSERSITE=1", "PYTHONSAFEPATH=1", "PSQLRC=/dev/null", "HELM_PLUGINS=" + b.folder + "/none",
+		"PATH=" + strings.Join(b.path, ":"), "PYTHONNOUSERSITE=1", "PYTHONSAFEPATH=1", "PSQLRC=/dev/null", "HELM_PLUGINS=" + b.folder + "/none",
 		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "GLAB_PAGER=cat", "AWS_PAGER=", "BROWSER=false", "GH_BROWSER=false",
 		"EDITOR=false", "VISUAL=false", "GH_EDITOR=false", "KUBE_EDITOR=false", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
 		"GIT_TERMINAL_PROMPT=0", "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1",
@@ -130,33 +143,14 @@ func overlay(env, top []string) []string {
 	return env
 }
 
-// path returns the folders of the wrapper's PATH that no agent can add to.
-func (b *Broker) path() []string {
-	b.pathOnce.Do(func() {
-		b.safePath = slices.DeleteFunc(filepath.SplitList(getenv(b.desk.Env, "PATH")), func(dir string) bool {
-			return !filepath.IsAbs(dir) || strings.HasSuffix(dir, folderSuffix) || b.isOpen(dir)
-		})
-	})
-	return b.safePath
-}
-
 func (b *Broker) find(program string) (string, error) {
 	if filepath.IsAbs(program) {
 		return program, nil
 	}
-	for _, dir := range b.path() {
+	for _, dir := range b.path {
 		if path := filepath.Join(dir, program); isProgram(path) && !b.isOpen(path) {
 			return path, nil
 		}
 	}
 	return "", fmt.Errorf("%s is not installed, or only where an agent can change it; install it elsewhere, or add its folder to sandbox.lock", program)
-}
-
-// isOpen reports whether a command in the line's sandbox can change a path.
-func (b *Broker) isOpen(path string) bool {
-	s := b.desk.Spec
-	under := func(dirs ...string) bool {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return within(resolve(path), resolve(dir)) })
-	}
-	return !under(slices.Concat(s.Secret, s.Guarded)...) && under(s.Root, s.Checkout, s.Temp, "/tmp", "/var/tmp")
 }

@@ -21,6 +21,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"jig/engine/proc"
@@ -62,8 +64,10 @@ type Broker struct {
 	before []setting
 	signs  bool
 
-	pathOnce sync.Once
-	safePath []string
+	// isOpen reports whether the line can change a path. path is the wrapper's
+	// PATH without such folders.
+	isOpen func(string) bool
+	path   []string
 
 	mu       sync.Mutex
 	accounts []*account
@@ -92,6 +96,10 @@ func Open(ctx context.Context, desk Desk) (*Broker, error) {
 	if err := b.listen(names); err != nil {
 		return nil, fmt.Errorf("prepare to lend credentials: %w", err)
 	}
+	b.isOpen = desk.Spec.Open(desk.Env)
+	b.path = slices.DeleteFunc(filepath.SplitList(getenv(desk.Env, "PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir) || b.isOpen(dir)
+	})
 	b.table, b.leases, b.before = shell.NewTable(nil), map[string]*lease{}, b.snapshot(ctx)
 	ctx, b.stop = context.WithCancel(ctx)
 	b.serving.Go(func() { b.accept(ctx) })
@@ -102,7 +110,9 @@ func (b *Broker) listen(names []string) (err error) {
 	if !filepath.IsAbs(b.desk.Spec.Scratch) || !filepath.IsAbs(b.desk.Spec.Self) {
 		return errors.New("the sandbox has no scratch folder, or does not know jig's path")
 	}
-	b.folder = filepath.Join(b.desk.Spec.Scratch, "lend", rand.Text()[:10])
+	parent := filepath.Join(b.desk.Spec.Scratch, "lend")
+	sweep(parent)
+	b.folder = filepath.Join(parent, fmt.Sprintf("%d-%.6s", os.Getpid(), rand.Text()))
 	if _, err = b.standIns("line", names); err == nil {
 		b.listener, err = atSocket(b.folder, net.ListenUnix)
 	}
@@ -111,6 +121,17 @@ func (b *Broker) listen(names []string) (err error) {
 	}
 	b.listener.SetUnlinkOnClose(false)
 	return nil
+}
+
+// sweep removes the folders of brokers that were killed.
+func sweep(parent string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		owner, _, _ := strings.Cut(entry.Name(), "-")
+		if pid, err := strconv.Atoi(owner); err == nil && !proc.Alive(pid) {
+			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
+		}
+	}
 }
 
 // standIns makes a folder of links to jig, and returns it.

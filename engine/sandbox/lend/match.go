@@ -68,7 +68,7 @@ func (b *Broker) borrow(c call, part shell.Part) (loan models.Loan, settle func(
 func (b *Broker) rides(a *account, c call) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return a.running > 0 && strings.HasPrefix(a.Action, "git push") &&
+	return a.running > 0 && strings.HasPrefix(a.Action, "git push") && (a.Dir == "" || within(resolve(a.Dir), c.dir)) &&
 		len(c.argv) == 5 && c.argv[1] == "lfs" && c.argv[2] == "pre-push"
 }
 
@@ -141,9 +141,10 @@ func fits(loan models.Loan, argv []string) bool {
 		computed = computed && !loan.Literal
 		// A glob comes here as a literal word.
 		glob := strings.ContainsAny(word, "*?[") && !computed
+		repeats := computed && many || glob
 		for n := range next {
 			next[n] = computed && many && head == "" && reach[n]
-			if n == 0 || !reach[n-1] && (!next[n-1] || !(computed && many || glob)) {
+			if n == 0 || !reach[n-1] && (!next[n-1] || !repeats) {
 				continue
 			}
 			arg := argv[n-1]
@@ -158,11 +159,11 @@ func fits(loan models.Loan, argv []string) bool {
 }
 
 // shape returns the fixed start of a word as written, whether the shell may
-// make several arguments of it, and whether it is computed at all. xargs adds
-// its arguments as a word with no text.
+// make several arguments of it, and whether it is computed at all. What xargs
+// adds is written {}.
 func shape(word string) (head string, many, computed bool) {
 	end := strings.IndexAny(word, "$`{<~\\")
-	if end < 0 && !strings.HasPrefix(word, "*") {
+	if end < 0 && word != "*" {
 		return word, false, false
 	}
 	head = word[:max(end, 0)]

@@ -131,3 +131,14 @@ func (f *fence) checkTree(ctx context.Context, root string) error {
 		return ctx.Err()
 	})
 }
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// isUsers reports whether a config file is beyond the line's reach. A path
+// through /proc, such as /dev/stdin, is the line's to fill.
+func (b *Broker) isUsers(file string) bool {
+	return filepath.IsAbs(file) && !b.isOpen(file) && !isProcess(resolve(file)) && !within(resolve(file), "/dev")
+}

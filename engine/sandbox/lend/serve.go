@@ -73,6 +73,9 @@ func (b *Broker) serveLine(ctx context.Context, c call, from *caller) (int, erro
 	if isSigner(c.argv[0]) {
 		return b.sign(ctx, c)
 	}
+	if b.hasNothingFor(c) {
+		return 0, errDeclined
+	}
 	part := b.describe(c)
 	loan, settle, err := b.borrow(c, part)
 	code := codeRefused

@@ -37,7 +37,8 @@ func (l *lease) sshOperands(args []string) (operands []string, err error) {
 		arg := args[0]
 		if !strings.HasPrefix(arg, "-") {
 			if len(operands) == 1 {
-				return append(operands, args...), nil
+				args = append([]string{"--"}, args...)
+				break
 			}
 			operands, args = append(operands, arg), args[1:]
 			continue
@@ -58,7 +59,17 @@ func (l *lease) sshOperands(args []string) (operands []string, err error) {
 			return nil, fmt.Errorf("ssh's option %.60q is not one that jig lends with; put it in ~/.ssh/config, or run the command outside the sandbox", "-"+arg[:1]+" "+value)
 		}
 	}
-	return append(operands, args[min(1, len(args)):]...), nil
+	if operands = append(operands, args[min(1, len(args)):]...); len(operands) > 0 && !isName(operands[0]) {
+		return nil, errBadHost
+	}
+	return operands, nil
+}
+
+var errBadHost = errors.New("the host's name has characters that a shell would read; check the address")
+
+// isName reports whether ssh can put text into a ProxyCommand, which it does not quote.
+func isName(text string) bool {
+	return !strings.HasPrefix(text, "-") && !strings.ContainsAny(text, " \t\n'\"`$\\;&|<>(){}*?")
 }
 
 func (l *lease) allowsSSH(letter, value string) bool {
@@ -66,17 +77,14 @@ func (l *lease) allowsSSH(letter, value string) bool {
 	case "i":
 		return true
 	case "F":
-		return filepath.IsAbs(value) && !l.isOpen(value) || value == "none"
-	case "J":
-		// ssh builds a shell command from it.
-		return !strings.ContainsAny(value, " \t\n'\"`$\\;&|<>()") && !strings.HasPrefix(value, "-")
+		return l.isUsers(value) || value == "none"
 	case "o":
 		setting := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == '=' || r == ' ' || r == '\t' })
-		return len(setting) == 2 && (plainSettings.has(setting[0]) && !strings.ContainsAny(value, "\n'\"`$\\;&|<>()") ||
+		return len(setting) == 2 && (plainSettings.has(setting[0]) && isName(setting[1]) ||
 			offSettings.has(setting[0]) && words("no none /dev/null").has(setting[1]) || value == "SendEnv=GIT_PROTOCOL")
 	}
 	// A path would forward one of the revealed sockets.
-	return strings.Contains(plainValues, letter) || l.loan.Seen && strings.Contains(seenValues, letter) && !strings.ContainsAny(value, "/$")
+	return strings.Contains(plainValues, letter) && isName(value) || l.loan.Seen && strings.Contains(seenValues, letter) && !strings.ContainsAny(value, "/$")
 }
 
 // ssh runs a call of ssh with the user's keys.
@@ -135,7 +143,7 @@ func checkCopy(program string, args []string) error {
 		short := len(arg) > 1 && arg[0] == '-' && arg[1] != '-'
 		if program != "rsync" {
 			// Letters after one that takes a value are that value.
-			if at := strings.IndexAny(arg, "SDBbcFiJloPRsX"); short && at > 0 && (arg[at] == 'S' || arg[at] == 'D' || strings.ContainsAny(arg, "SD") && !strings.Contains("Fio", arg[at:at+1])) {
+			if at := strings.IndexAny(arg, "SDFio"); short && at > 0 && (arg[at] == 'S' || arg[at] == 'D') {
 				return fmt.Errorf("%s's -S and -D start a program; leave them out, or run it outside the sandbox", program)
 			}
 			continue

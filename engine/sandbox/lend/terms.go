@@ -1,10 +1,10 @@
 package lend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,22 +31,13 @@ func (l *lease) terms(ctx context.Context, k kit, c call) error {
 	if err := f.checkWord(".", c.dir, nil); err != nil {
 		return err
 	}
-	for i, arg := range args {
-		if err := l.optionTerms(k, arg); err != nil {
-			return err
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--kubeconfig" && i+1 < len(args) {
+			i++
+			arg += "=" + args[i]
 		}
-		if name, value, joined := strings.Cut(arg, "="); name == "--kubeconfig" {
-			if !joined && i+1 < len(args) {
-				value = args[i+1]
-			}
-			if !filepath.IsAbs(value) || l.isOpen(value) {
-				return errors.New("a kubeconfig that an agent can write could run a program; use the user's, with --context")
-			}
-		}
-		if arg == "--kubeconfig" || strings.HasPrefix(arg, "--kubeconfig=") || i > 0 && args[i-1] == "--kubeconfig" {
-			continue
-		}
-		if err := l.fileTerms(ctx, k, f, arg, c.dir); err != nil {
+		if err := cmp.Or(l.optionTerms(k, arg), l.fileTerms(ctx, k, f, arg, c.dir)); err != nil {
 			return err
 		}
 	}
@@ -55,20 +46,32 @@ func (l *lease) terms(ctx context.Context, k kit, c call) error {
 
 func (l *lease) optionTerms(k kit, arg string) error {
 	name, _, _ := strings.Cut(arg, "=")
-	if len(name) > 2 && name[0] == '-' && name[1] != '-' && !k.seen.has(name) {
-		name = name[:2]
+	names := []string{strings.ReplaceAll(name, "_", "-")}
+	if isOption(name) && name[1] != '-' {
+		// These take no value in some program, so another option may follow.
+		const flags = "ABNRfimpqstvw"
+		for i := 1; i < len(name) && (i == 1 || strings.Contains(flags, name[i-1:i])); i++ {
+			names = append(names, "-"+name[i:i+1])
+		}
 	}
-	name = strings.ReplaceAll(name, "_", "-")
-	switch {
-	case k.never.has(name):
-		return fmt.Errorf("%s can start a program or replace the user's settings; leave it out, or run it outside the sandbox", name)
-	case k.seen.has(name) && !l.loan.Seen:
-		return fmt.Errorf("%s can show a credential or send it elsewhere, and %w", name, errUnseen)
+	for _, name := range names {
+		switch {
+		case k.never.has(name):
+			return fmt.Errorf("%s can start a program or replace the user's settings; leave it out, or run it outside the sandbox", name)
+		case k.seen.has(name) && !l.loan.Seen:
+			return fmt.Errorf("%s can show a credential or send it elsewhere, and %w", name, errUnseen)
+		}
 	}
 	return nil
 }
 
 func (l *lease) fileTerms(ctx context.Context, k kit, f *fence, arg, dir string) error {
+	if file, ok := strings.CutPrefix(arg, "--kubeconfig="); ok {
+		if !l.isUsers(file) {
+			return errors.New("a kubeconfig that an agent can write could run a program; use the user's, with --context")
+		}
+		return nil
+	}
 	if err := f.checkWord(arg, dir, l.desk.Env); err != nil || !k.walks {
 		return err
 	}
@@ -96,7 +99,17 @@ func (l *lease) languageTerms(program string, args []string) error {
 		if given("-q* --jq*") && some(readsEnvironment) {
 			return fmt.Errorf("its --jq can read the token from the environment, and %w", errUnseen)
 		}
-	case "psql":
+	case "psql", "pg_dump", "pg_dumpall":
+		// Unlike a line of ~/.pgpass, the variable is not tied to a host.
+		namesHost := func(arg string) bool {
+			return strings.Contains(arg, "://") || hasWord(arg, "host hostaddr") && strings.Contains(arg, "=")
+		}
+		if getenv(l.desk.Env, "PGPASSWORD") != "" && (given("-h* --ho*") || some(namesHost)) {
+			return fmt.Errorf("PGPASSWORD would go to the host that it names, and %w", errUnseen)
+		}
+		if program != "psql" {
+			return nil
+		}
 		if !given("-c* --command* -l --list") || given("-f* --fil* -o* --ou* -v* --set* --va*") || some(hasClientCommand) {
 			return fmt.Errorf("a script or a backslash command can start a program, and %w", errUnseen)
 		}
@@ -126,8 +139,8 @@ func hasClientCommand(arg string) bool {
 	return false
 }
 
-func hasWord(text string, any words) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' }), any.has)
+func hasWord(text string, list words) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' }), list.has)
 }
 
 func firstOperand(args []string) string {

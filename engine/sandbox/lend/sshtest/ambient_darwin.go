@@ -1,0 +1,3 @@
+package sshtest
+
+func dropAmbient() {}
