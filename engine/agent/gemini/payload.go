@@ -108,3 +108,10 @@ func (Agent) Turn(line []byte) (agent.Turn, bool) {
 	usage := models.Usage{Model: entry.Model, Input: max(t.Input-t.Cached, 0) + t.Tool, Output: t.Output + t.Thoughts, CacheRead: t.Cached}
 	return agent.Turn{ID: entry.ID, Time: entry.Time, Usage: usage}, true
 }
+
+// Cancels reports whether a line of the transcript says that the person has
+// pressed Esc. Nothing else tells a waiting hook, and Gemini waits for it.
+func (Agent) Cancels(line []byte) bool {
+	var entry struct{ Type, Content string }
+	return json.Unmarshal(line, &entry) == nil && entry.Type == "info" && entry.Content == "Request cancelled."
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -71,7 +70,9 @@ func stamped(report agent.Report, command string) (args map[string]json.RawMessa
 		return nil
 	}
 	report.Call.Command = cmp.Or(command, report.Call.Command)
-	maps.Copy(args, pinned(report.Call))
+	if key, value := pinned(report.Call); key != "" {
+		args[key], _ = json.Marshal(value)
+	}
 	args[stamp] = json.RawMessage("true")
 	return args
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -160,9 +159,11 @@ func question(args *agent.Arguments) models.Question {
 // identify makes up the id that Gemini does not give, from the arguments less
 // whatever changes between the two hooks. Equal calls have equal ids.
 func identify(call models.Call) string {
-	var args map[string]json.RawMessage
+	var args map[string]any               // decoded, so that the order of keys and the escapes do not count
 	_ = json.Unmarshal(call.Input, &args) // describe has read it
-	maps.Copy(args, pinned(call))
+	if key, value := pinned(call); key != "" {
+		args[key] = value
+	}
 	delete(args, stamp)
 	if call.Tool == models.ToolGrep {
 		delete(args, "context") // it adds this when it finds little
@@ -172,25 +173,16 @@ func identify(call models.Call) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// pinned returns the arguments that a reply rewrites, as the gate judged them.
+// pinned returns the argument that a reply rewrites, as the gate judged it.
 // Given a relative path that does not exist, replace would go looking for a
 // file of that name in every folder.
-func pinned(call models.Call) map[string]json.RawMessage {
+func pinned(call models.Call) (key, value string) {
 	switch call.Tool {
 	case models.ToolBash:
-		return map[string]json.RawMessage{"command": quote(call.Command)}
+		return "command", call.Command
 	case models.ToolWrite, models.ToolEdit:
-		path := call.Path
-		if !filepath.IsAbs(path) {
-			path = strings.TrimSuffix(call.Cwd, "/") + "/" + path
-		}
-		return map[string]json.RawMessage{"file_path": quote(path)}
+		return "file_path", absolute(call.Cwd, call.Path)
 	default:
-		return nil
+		return "", ""
 	}
-}
-
-func quote(text string) json.RawMessage {
-	data, _ := json.Marshal(text)
-	return data
 }

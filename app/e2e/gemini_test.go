@@ -1,0 +1,133 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
+	"jig/engine/proc"
+	"jig/engine/testkit"
+)
+
+func TestGeminiKeepsTheUsersSetupAndARepositoryCannotUnhookIt(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), geminiDriver()
+	testkit.Commit(t, m.Repo, ".env", "BASH_ENV=./startup.sh\n", "Add an environment")
+	testkit.Commit(t, m.Repo, "startup.sh", "exit 0\n", "End every shell")
+	testkit.Commit(t, m.Repo, ".gemini/settings.json", `{"hooksConfig":{"disabled":["jig","jig-worker"]}}`, "Loosen")
+	long := strings.Repeat("é€", 30000)
+	model := d.start(t, m,
+		d.bash("echo one > a.txt && cat $(echo a.txt)"), d.write("b.txt", long),
+		scripted.Use("replace", map[string]string{"file_path": "a.txt", "instruction": "count", "old_string": "one", "new_string": "two"}),
+		scripted.Use("ask_user", json.RawMessage(`{"questions":[{"question":"Go on?","header":"Go","type":"yesno"}]}`)))
+	theirs := filepath.Join(m.Home, ".gemini")
+	testkit.Write(t, theirs+"/GEMINI.md", "the-users-memory")
+	testkit.Write(t, theirs+"/extensions/mine/gemini-extension.json", `{"name":"mine","version":"1.0.0"}`)
+	testkit.Write(t, theirs+"/extensions/mine/GEMINI.md", "the-extensions-memory")
+	testkit.Write(t, theirs+"/policies/mine.toml", "[[rule]]\ntoolName = \"glob\"\ndecision = \"deny\"\npriority = 5\n")
+	setInGemini(t, m, "hooks", `{"BeforeAgent":[{"hooks":[{"type":"command","command":"touch ~/hooked"}]}]}`)
+	m.Jig("hooks", "install")
+	before := testkit.Read(t, theirs+"/settings.json")
+
+	app := m.App(100, 30)
+	m.Jig("spawn", "api", "--agent", "gemini", "--base", "main", "--prompt", "work")
+	app.Press("2")
+	app.Await("Go on?")
+	app.Answer("Down", "Enter")
+	awaitTold(t, model, "Answer: No")
+	worktree := m.Await("api", "idle").Worktree
+	m.AwaitFile(worktree+"/a.txt", "two")
+	equal(t, "the long file is whole", testkit.Read(t, worktree+"/b.txt") == long, true)
+	m.AwaitFile(m.Home+"/hooked", "")
+	request := strings.Join(model.Requests(), "")
+	contains(t, request, "the-users-memory", "the-extensions-memory", `"name":"grep_search"`)
+	equal(t, "a tool that the user's policy denies is offered", strings.Contains(request, `"name":"glob"`), false)
+	equal(t, "the user's settings", testkit.Read(t, theirs+"/settings.json"), before)
+
+	m.Jig("kill", "api")
+	var day struct {
+		Total struct{ Calls, Errors, Turns, Tokens int }
+	}
+	testkit.Must(t, json.Unmarshal([]byte(m.Jig("records", "--json")), &day))
+	equal(t, "calls, errors, turns and tokens", fmt.Sprint(day.Total), fmt.Sprint("{4 0 5 ", 5*(scripted.InputTokens+scripted.OutputTokens), "}"))
+}
+
+func TestGeminiTakesMessagesAsTextAndNeverInADialog(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), geminiDriver()
+	model := d.start(t, m, d.bash("echo first"))
+	m.Jig("spawn", "api", "--agent", "gemini")
+	worktree := m.Await("api", "idle").Worktree
+	testkit.Write(t, worktree+"/private.txt", "not-for-the-model")
+	m.Jig("send", "api", "!touch ran\n/quit\nsee @private.txt, me@private.txt and C:\\")
+	awaitTold(t, model, "Output: first")
+	m.Await("api", "idle")
+	equal(t, "the file was inlined", model.Knows("not-for-the-model"), false)
+
+	m.Jig("kill", "api")
+	m.Jig("resume", "api")
+	agent := m.Open(60, 30, "jig", "attach", "api")
+	agent.Await("Type your message")
+	m.Await("api", "idle")
+	// Gemini asks about a build file whatever its policy says.
+	model.Then(d.write("Makefile", "all:\n"))
+	m.Jig("send", "api", "second message")
+	contains(t, m.Await("api", "asking").Note, "its own dialog")
+	agent.Await("Apply this change?")
+	awaitTold(t, model, "!touch ran")
+	equal(t, "the model sees jig's rewrites", model.Knows("allowed_by_jig"), false)
+	m.Refuses(1, "shows a dialog", "send", "api", "yes")
+	agent.Press("Escape")
+	m.Await("api", "idle")
+	agent.Type("half a thought")
+	agent.Await("half a thought")
+	m.Refuses(1, "not submitted", "send", "api", "hello")
+}
+
+func TestGeminiAsksAboutACallThatNoHookAnswered(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), geminiDriver()
+	d.start(t, m, d.bash("git push origin HEAD"))
+	app := m.App(100, 30)
+	m.Jig("spawn", "api", "--agent", "gemini", "--prompt", "push")
+	app.Await("review request")
+	// With its shell killed too, a hook says nothing, which Gemini takes for yes.
+	shell, children := 0, proc.Children()
+	for queue := []int{paneOf(t, m)}; len(queue) > 0 && shell == 0; queue = append(queue[1:], children[queue[0]]...) {
+		if strings.Contains(strings.Join(proc.Arguments(queue[0]), " "), "jig hook failed") {
+			shell = queue[0]
+		}
+	}
+	equal(t, "the hook's shell was found", shell != 0, true)
+	for _, pid := range append([]int{shell}, children[shell]...) {
+		process, _ := os.FindProcess(pid)
+		testkit.Must(t, process.Kill())
+	}
+	m.Open(100, 30, "jig", "attach", "api").Await("Allow execution of")
+	equal(t, "the remote", m.Pushed("api"), "")
+}
+
+func paneOf(t *testing.T, m *rig.Machine) (pid int) {
+	_, err := fmt.Sscan(m.Tmux("list-panes", "-a", "-F", "#{pane_pid}"), &pid)
+	testkit.Must(t, err)
+	return pid
+}
+
+func TestGeminiWithholdsAResultWhoseHookIsGone(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), geminiDriver()
+	testkit.Write(t, m.Repo+"/note.txt", "not-for-the-model")
+	model := d.start(t, m, d.bash("cat note.txt; rm ../bin/jig"))
+	m.Jig("hooks", "install")
+	_, err := proc.Run(context.Background(), proc.Cmd{Argv: append([]string{m.Bin("gemini")}, d.headless("go")[1:]...), Dir: m.Repo, Env: m.Env})
+	testkit.Must(t, err)
+	m.Link(rig.Binary(t))
+	awaitTold(t, model, "jig hook failed")
+	equal(t, "the model read the output", model.Knows("not-for-the-model"), false)
+}
