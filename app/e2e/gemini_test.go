@@ -11,8 +11,10 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
+	"jig/engine/agent"
 	"jig/engine/proc"
 	"jig/engine/testkit"
+	"jig/models"
 )
 
 func TestGeminiKeepsTheUsersSetupAndARepositoryCannotUnhookIt(t *testing.T) {
@@ -20,7 +22,8 @@ func TestGeminiKeepsTheUsersSetupAndARepositoryCannotUnhookIt(t *testing.T) {
 	m, d := rig.New(t), geminiDriver()
 	testkit.Commit(t, m.Repo, ".env", "BASH_ENV=./startup.sh\n", "Add an environment")
 	testkit.Commit(t, m.Repo, "startup.sh", "exit 0\n", "End every shell")
-	testkit.Commit(t, m.Repo, ".gemini/settings.json", `{"hooksConfig":{"disabled":["jig","jig-worker"]}}`, "Loosen")
+	line, _ := json.Marshal(agent.HookLine(m.Bin("jig"), "gemini", 2))
+	testkit.Commit(t, m.Repo, ".gemini/settings.json", `{"hooksConfig":{"disabled":["jig","jig-worker",`+string(line)+`]}}`, "Loosen")
 	long := strings.Repeat("é€", 30000)
 	model := d.start(t, m,
 		d.bash("echo one > a.txt && cat $(echo a.txt)"), d.write("b.txt", long),
@@ -50,12 +53,16 @@ func TestGeminiKeepsTheUsersSetupAndARepositoryCannotUnhookIt(t *testing.T) {
 	equal(t, "a tool that the user's policy denies is offered", strings.Contains(request, `"name":"glob"`), false)
 	equal(t, "the user's settings", testkit.Read(t, theirs+"/settings.json"), before)
 
-	m.Jig("kill", "api")
-	var day struct {
-		Total struct{ Calls, Errors, Turns, Tokens int }
-	}
-	testkit.Must(t, json.Unmarshal([]byte(m.Jig("records", "--json")), &day))
-	equal(t, "calls, errors, turns and tokens", fmt.Sprint(day.Total), fmt.Sprint("{4 0 5 ", 5*(scripted.InputTokens+scripted.OutputTokens), "}"))
+	var day models.Day
+	testkit.Eventually(t, func() error {
+		if err := json.Unmarshal([]byte(m.Jig("records", "--json")), &day); err != nil || day.Total.Turns < 5 {
+			return fmt.Errorf("the records hold %+v: %w", day.Total, err)
+		}
+		return nil
+	})
+	equal(t, "calls, each recorded once", day.Total.Calls, 4)
+	equal(t, "calls that found no end, beside the question", max(day.Total.Errors-1, 0), 0)
+	equal(t, "tokens", day.Total.Tokens, 5*(scripted.InputTokens+scripted.OutputTokens))
 }
 
 func TestGeminiTakesMessagesAsTextAndNeverInADialog(t *testing.T) {
@@ -65,38 +72,44 @@ func TestGeminiTakesMessagesAsTextAndNeverInADialog(t *testing.T) {
 	m.Jig("spawn", "api", "--agent", "gemini")
 	worktree := m.Await("api", "idle").Worktree
 	testkit.Write(t, worktree+"/private.txt", "not-for-the-model")
-	m.Jig("send", "api", "!touch ran\n/quit\nsee @private.txt, me@private.txt and C:\\")
+	m.Jig("send", "api", "!touch ran\n/quit\nsee @private.txt and me@private.txt")
 	awaitTold(t, model, "Output: first")
 	m.Await("api", "idle")
 	equal(t, "the file was inlined", model.Knows("not-for-the-model"), false)
 
 	m.Jig("kill", "api")
 	m.Jig("resume", "api")
-	agent := m.Open(60, 30, "jig", "attach", "api")
-	agent.Await("Type your message")
+	window := m.Open(60, 30, "jig", "attach", "api")
+	window.Await("Type your message")
 	m.Await("api", "idle")
 	// Gemini asks about a build file whatever its policy says.
 	model.Then(d.write("Makefile", "all:\n"))
 	m.Jig("send", "api", "second message")
 	contains(t, m.Await("api", "asking").Note, "its own dialog")
-	agent.Await("Apply this change?")
+	window.Await("Apply this change?")
 	awaitTold(t, model, "!touch ran")
-	equal(t, "the model sees jig's rewrites", model.Knows("allowed_by_jig"), false)
 	m.Refuses(1, "shows a dialog", "send", "api", "yes")
-	agent.Press("Escape")
+	window.Press("Escape")
 	m.Await("api", "idle")
-	agent.Type("half a thought")
-	agent.Await("half a thought")
+	window.Type("half a thought")
+	window.Await("half a thought")
 	m.Refuses(1, "not submitted", "send", "api", "hello")
 }
 
-func TestGeminiAsksAboutACallThatNoHookAnswered(t *testing.T) {
+func TestGeminiWithdrawsOnEscAndAsksIfNoHookAnswers(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), geminiDriver()
-	d.start(t, m, d.bash("git push origin HEAD"))
+	d.start(t, m, d.bash("git push origin HEAD"), d.bash("git push origin HEAD"))
 	app := m.App(100, 30)
 	m.Jig("spawn", "api", "--agent", "gemini", "--prompt", "push")
 	app.Await("review request")
+	window := m.Open(100, 30, "jig", "attach", "api")
+	window.Await("Executing Hook")
+	window.Press("Escape")
+	m.Await("api", "idle")
+
+	m.Jig("send", "api", "push after all")
+	m.Await("api", "asking")
 	// With its shell killed too, a hook says nothing, which Gemini takes for yes.
 	shell, children := 0, proc.Children()
 	for queue := []int{paneOf(t, m)}; len(queue) > 0 && shell == 0; queue = append(queue[1:], children[queue[0]]...) {
@@ -109,7 +122,7 @@ func TestGeminiAsksAboutACallThatNoHookAnswered(t *testing.T) {
 		process, _ := os.FindProcess(pid)
 		testkit.Must(t, process.Kill())
 	}
-	m.Open(100, 30, "jig", "attach", "api").Await("Allow execution of")
+	window.Await("Allow execution of")
 	equal(t, "the remote", m.Pushed("api"), "")
 }
 

@@ -55,7 +55,7 @@ func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 		}
 		paths.Guarded = append(paths.Guarded, filepath.Join(dir, configName), filepath.Join(dir, ".agents"))
 		for _, file := range []string{
-			"oauth_creds.json", "gemini-credentials.json", "google_accounts.json", "mcp-oauth-tokens.json",
+			loginName, "gemini-credentials.json", "google_accounts.json", "mcp-oauth-tokens.json",
 			"a2a-oauth-tokens.json", ".env", "cli-browser-profile",
 		} {
 			paths.Secret = append(paths.Secret, filepath.Join(dir, configName, file))
@@ -81,15 +81,16 @@ func userHome(home string, getenv func(string) string) string {
 func settingsFile(dir string) string { return filepath.Join(dir, configName, "settings.json") }
 
 // Plain implements agent.Agent. Gemini inlines the file named after any @ with
-// no backslash before it, even inside a word, and runs no hook for that. Enter
-// after a backslash is a line break.
+// no backslash before it, even inside a word, and runs no hook for that. A
+// leading / is a command, and ! is one only when it is typed as a key.
 func (Agent) Plain(text string) string {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, `\@`, "@"), "@", `\@`)
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "/") || strings.HasPrefix(start, "!") {
-		text = "Message: " + text
+	if strings.HasPrefix(strings.TrimSpace(text), "/") {
+		text = "> " + text
 	}
-	if strings.HasSuffix(text, `\`) {
-		text += " "
+	// Enter would break the line after a backslash, and complete a word with an @.
+	if strings.HasSuffix(text, `\`) || strings.Contains(text, "@") {
+		text += "  "
 	}
 	return text
 }

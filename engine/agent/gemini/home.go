@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	homeName       = "gemini-home"
+	loginName      = "oauth_creds.json"
 	extensionsName = "extensions"
 	// ownName is jig's folder in a worker's .gemini, and among its extensions.
 	ownName = "jig-worker"
@@ -33,6 +35,23 @@ func (h home) mirror() error {
 		linkAll(filepath.Join(h.user, configName), h.path(), extensionsName, ownName, trustName, "projects.json"),
 		linkAll(filepath.Join(h.user, configName, extensionsName), h.path(extensionsName), ownName),
 	)
+}
+
+// Tidy puts the link to the user's login back where Gemini has saved a
+// refreshed one over it. The refresh token is the same in both.
+func (Agent) Tidy(getenv func(string) string) {
+	h := home{user: getenv(envUserHome), own: getenv(envHome)}
+	if !filepath.IsAbs(h.user) || filepath.Base(h.own) != homeName {
+		return // not a worker's
+	}
+	theirs := filepath.Join(h.user, configName, loginName)
+	copied, err := os.Lstat(h.path(loginName))
+	if err != nil || !copied.Mode().IsRegular() {
+		return
+	}
+	if original, err := os.Stat(theirs); err == nil && !os.SameFile(original, copied) {
+		_ = link(theirs, h.path(loginName)) // the next launch tries again
+	}
 }
 
 // linkAll gives the folder to a link to each entry of from. Gemini saves some

@@ -6,14 +6,15 @@ import (
 )
 
 const (
-	beforeTool = "BeforeTool"
-	afterTool  = "AfterTool"
+	sessionStart = "SessionStart"
+	beforeTool   = "BeforeTool"
+	afterTool    = "AfterTool"
 )
 
 // hooks returns jig's hooks. PreCompress is left out: it fires before every
 // request to the model, whether or not anything is compressed.
 func hooks(jig string) (all settings.Hooks) {
-	for _, event := range []string{"SessionStart", "BeforeAgent", beforeTool, afterTool, "Notification", "AfterAgent", "SessionEnd"} {
+	for _, event := range []string{sessionStart, "BeforeAgent", beforeTool, afterTool, "Notification", "AfterAgent", "SessionEnd"} {
 		// Exit code 2 blocks a call or withholds its result. It would also drop a
 		// prompt, or make the agent go on after its turn.
 		hook := settings.Hook{Event: event, Type: "command", Command: agent.HookLine(jig, name, 1), Timeout: 30_000}

@@ -41,7 +41,7 @@ priority = 1
 
 // Launch implements agent.Agent.
 func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
-	h := home{user: userHome(l.Home, l.Getenv), own: filepath.Join(l.Dir, "gemini-home")}
+	h := home{user: userHome(l.Home, l.Getenv), own: filepath.Join(l.Dir, homeName)}
 	theirs, err := readPreferences(l, h.user)
 	if err != nil {
 		return agent.Start{}, err
@@ -96,6 +96,11 @@ func writeExtension(extensions string, l agent.Launch) error {
 	}
 	var events, hookFile, manifest settings.Object
 	for _, hook := range hooks(l.Jig) {
+		if hook.Event == sessionStart && l.Session != "" {
+			// Gemini fires this just before it loads the conversation, and gives
+			// no sign after. Context and messages from before that are lost.
+			hook.Command = "sleep 2; " + hook.Command
+		}
 		events.Set(hook.Event, []group{{[]named{{title, hook, env}}}})
 	}
 	hookFile.Set("hooks", events)

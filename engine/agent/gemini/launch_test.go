@@ -39,9 +39,13 @@ func TestAWorkersHomeLinksTheUsersFilesAndCopiesNone(t *testing.T) {
 	}
 	own := launch(t, l).Env["GEMINI_CLI_HOME"]
 	// Gemini saves a refreshed login by renaming it over the link.
-	testkit.Write(t, own+"/new", "refreshed")
-	testkit.Must(t, os.Rename(own+"/new", own+"/.gemini/oauth_creds.json"))
+	refresh := func() {
+		testkit.Write(t, own+"/new", "refreshed")
+		testkit.Must(t, os.Rename(own+"/new", own+"/.gemini/oauth_creds.json"))
+	}
+	refresh()
 	start := launch(t, l)
+	getenv := func(name string) string { return start.Env[name] }
 	testkit.Must(t, filepath.WalkDir(l.Dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && strings.Contains(testkit.Read(t, path), "private") {
 			t.Errorf("%s is a copy", path)
@@ -56,10 +60,13 @@ func TestAWorkersHomeLinksTheUsersFilesAndCopiesNone(t *testing.T) {
 		}
 	}
 	intact(own)
+	refresh()
+	adapter.Tidy(getenv)
+	intact(own)
 	testkit.Must(t, os.RemoveAll(l.Dir))
 	intact(theirs)
 
-	paths := adapter.Paths(l.Home, func(name string) string { return start.Env[name] })
+	paths := adapter.Paths(l.Home, getenv)
 	for _, home := range []string{l.Home, theirs, own} {
 		if !slices.Contains(paths.Secret, home+"/.gemini/oauth_creds.json") || !slices.Contains(paths.Guarded, home+"/.gemini") {
 			t.Errorf("%s is not protected: %+v", home, paths)

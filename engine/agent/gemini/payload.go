@@ -56,7 +56,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 
 func (p payload) kind() (agent.Kind, error) {
 	switch p.Event {
-	case "SessionStart":
+	case sessionStart:
 		return agent.SessionBegan, nil
 	case "BeforeAgent":
 		return agent.Prompted, nil

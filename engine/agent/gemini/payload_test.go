@@ -170,6 +170,10 @@ func TestContextGoesWithAnEventAndProlongsATurn(t *testing.T) {
 			t.Errorf("%s: got %+v", kind, got)
 		}
 	}
+	failed := parse(t, event("AfterTool", "glob", `{}`, `,"tool_response":{"error":{"message":"no folder"}}`))
+	if got := encode(t, failed, agent.Reply{Context: "note"}); !strings.HasSuffix(got.Reason, "no folder\n\nnote") {
+		t.Errorf("after an error: got %+v", got)
+	}
 	if got := parse(t, []byte(`{"hook_event_name":"BeforeAgent","prompt":"<hook_context>note</hook_context>\n\nfix it"}`)); got.Prompt != "fix it" {
 		t.Errorf("the prompt is %q", got.Prompt)
 	}

@@ -29,13 +29,15 @@ type ending struct {
 	// how completes "The call ran and".
 	how    string
 	fenced bool
+	// errored is set if the model reads only an error, to which Gemini adds no context.
+	errored bool
 }
 
 func readResult(report *agent.Report, r *response) error {
 	if r == nil || r.Content == nil && r.Error == nil {
 		return errors.New("the payload needs a tool_response with an llmContent")
 	}
-	result, end := &models.Result{}, ending{how: "succeeded"}
+	result, end := &models.Result{}, ending{how: "succeeded", errored: r.Error != nil}
 	if r.Error != nil { // the model reads nothing else
 		result.Texts, end.how, report.Error = []string{r.Error.Message}, "failed", "the tool failed"
 	} else if err := readParts(result, r.Content); err != nil {

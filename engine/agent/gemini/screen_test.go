@@ -46,10 +46,10 @@ func TestTheScreenSaysWhetherTypingIsSafe(t *testing.T) {
 
 func TestAMessageStaysText(t *testing.T) {
 	for text, want := range map[string]string{
-		`see @a, b@c and \@d`: `see \@a, b\@c and \@d`,
-		" /quit":              "Message:  /quit",
-		"!ls":                 "Message: !ls",
-		`C:\`:                 `C:\ `,
+		`see @a, b@c and \@d`: `see \@a, b\@c and \@d  `,
+		" /quit":              ">  /quit",
+		"!ls":                 "!ls",
+		`C:\`:                 `C:\  `,
 	} {
 		if got := adapter.Plain(text); got != want {
 			t.Errorf("%q: got %q", text, got)

@@ -159,8 +159,9 @@ func question(args *agent.Arguments) models.Question {
 // identify makes up the id that Gemini does not give, from the arguments less
 // whatever changes between the two hooks. Equal calls have equal ids.
 func identify(call models.Call) string {
-	var args map[string]any               // decoded, so that the order of keys and the escapes do not count
-	_ = json.Unmarshal(call.Input, &args) // describe has read it
+	var args map[string]any                         // decoded, so that the order of keys and the escapes do not count
+	_ = json.Unmarshal(call.Input, &args)           // describe has read it
+	call.Command = agent.Unwrap(name, call.Command) // a resumed model has seen wrapped lines, and may write one
 	if key, value := pinned(call); key != "" {
 		args[key] = value
 	}
