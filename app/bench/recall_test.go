@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -142,6 +143,12 @@ func inventedTickets(count int) (all []labelledTicket) {
 	return all
 }
 
+func ownCPU(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	testkit.Must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkWarmRecall times recall over 10,000 tickets without cards, the worst
 // case: each costs two stats, and notes are longer than cards.
 func BenchmarkWarmRecall(b *testing.B) {
@@ -156,17 +163,18 @@ func BenchmarkWarmRecall(b *testing.B) {
 	sought := tickets[5000]
 	timed := func(name string, find func() []models.Hit) {
 		b.Run(name, func(b *testing.B) {
-			var times []time.Duration
+			var times, cpus []time.Duration
 			for b.Loop() {
-				start := time.Now()
+				start, used := time.Now(), ownCPU(b)
 				if hits := find(); len(hits) == 0 || hits[0].Key != sought.Key {
 					b.Fatalf("found %+v", hits)
 				}
-				times = append(times, time.Since(start))
+				times, cpus = append(times, time.Since(start)), append(cpus, ownCPU(b)-used)
 			}
 			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(ms(median(cpus)), "cpu-ms")
 			if b.ReportMetric(ms(median(times)), "ms"); median(times) > recallBudget {
-				b.Errorf("took %s, and the budget is %s", median(times), recallBudget)
+				b.Errorf("took %s (%s of CPU), and the budget is %s", median(times), median(cpus), recallBudget)
 			}
 		})
 	}

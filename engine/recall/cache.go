@@ -16,7 +16,7 @@ import (
 // parsed, since decoding megabytes of JSON would take most of a recall's time.
 // The string is base64 of varints and sized strings:
 //
-//	terms, then each term
+//	terms, then each term, in order
 //	entries, then for each: key, size, time of change, date, fault, uses, then each use
 //	a CRC-32 of all that
 const (
@@ -31,26 +31,30 @@ func cacheHead() []byte { return fmt.Appendf(nil, `{"v":%d,"packed":"`, cacheVer
 
 func save(path string, entries map[string]*entry, words *dictionary) error {
 	// The file numbers its own terms, which leaves out those no longer used.
-	ids := make([]uint32, len(words.terms))
-	var listed, body []byte
-	var count uint32
-	body = binary.AppendUvarint(body, uint64(len(entries)))
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		e := entries[key]
-		body = appendText(body, key)
-		for _, n := range []int64{e.stamp.size, e.stamp.changed, e.date} {
-			body = binary.AppendUvarint(body, uint64(n))
-		}
-		body = binary.AppendUvarint(appendText(body, e.fault), uint64(len(e.uses)))
+	used, ids, uses := make([]bool, len(words.terms)), make([]uint32, len(words.terms)), 0
+	for _, e := range entries {
+		uses += len(e.uses)
 		for _, u := range e.uses {
-			if ids[u.id()] == 0 {
-				count++
-				ids[u.id()], listed = count, appendText(listed, words.terms[u.id()])
-			}
-			body = binary.AppendUvarint(body, uint64(newUse(ids[u.id()]-1, u.count())))
+			used[u.id()] = true
 		}
 	}
-	packed := slices.Concat(binary.AppendUvarint(nil, uint64(count)), listed, body)
+	listed := words.inOrder(used)
+	packed := binary.AppendUvarint(make([]byte, 0, 16*len(listed)+48*len(entries)+3*uses), uint64(len(listed)))
+	for i, id := range listed {
+		ids[id], packed = uint32(i), appendText(packed, words.terms[id])
+	}
+	packed = binary.AppendUvarint(packed, uint64(len(entries)))
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		e := entries[key]
+		packed = appendText(packed, key)
+		for _, n := range []int64{e.stamp.size, e.stamp.changed, e.date} {
+			packed = binary.AppendUvarint(packed, uint64(n))
+		}
+		packed = binary.AppendUvarint(appendText(packed, e.fault), uint64(len(e.uses)))
+		for _, u := range e.uses {
+			packed = binary.AppendUvarint(packed, uint64(newUse(ids[u.id()], u.count())))
+		}
+	}
 	packed = binary.BigEndian.AppendUint32(packed, crc32.ChecksumIEEE(packed))
 	return store.WriteFile(path, append(base64.StdEncoding.AppendEncode(cacheHead(), packed), cacheTail...))
 }
@@ -61,9 +65,16 @@ func appendText(data []byte, text string) []byte {
 
 // load fills each shelf from its cache, or leaves it empty if that is no good.
 func (x *Index) load(dir folder) {
-	for _, s := range []*shelf{&x.cards, &x.notes} {
-		data, _, _ := dir.read(".", s.cache, largestCache)
-		s.byKey, s.saved = decode(unwrap(data), s == &x.cards, &x.words)
+	cards, _, _ := dir.read(".", x.cards.cache, largestCache)
+	notes, _, _ := dir.read(".", x.notes.cache, largestCache)
+	// The dictionary takes the first terms that it is given at no cost.
+	shelves, files := []*shelf{&x.cards, &x.notes}, [][]byte{cards, notes}
+	if len(notes) > len(cards) {
+		slices.Reverse(shelves)
+		slices.Reverse(files)
+	}
+	for i, s := range shelves {
+		s.byKey, s.saved = decode(unwrap(files[i]), s == &x.cards, &x.words)
 	}
 }
 
@@ -84,27 +95,18 @@ func unwrap(data []byte) []byte {
 
 func decode(packed []byte, cards bool, words *dictionary) (entries map[string]*entry, ok bool) {
 	r := reader{data: packed, text: string(packed)}
-	ids := make([]uint32, r.size())
-	if len(words.ids) == 0 {
-		words.ids = make(map[string]uint32, len(ids))
-	}
-	for i := 0; i < len(ids) && !r.failed; i++ {
-		term := r.string()
-		if r.failed = r.failed || term == ""; !r.failed {
-			ids[i] = words.id(term)
+	terms, last := make([]string, r.size()), ""
+	for i := range terms {
+		if terms[i] = r.string(); terms[i] <= last {
+			return map[string]*entry{}, false
 		}
+		last = terms[i]
 	}
-	count := r.size()
+	ids, count := words.addSorted(terms), r.size()
 	entries = make(map[string]*entry, count)
 	for ; count > 0 && !r.failed; count-- {
 		e := &entry{key: r.string(), card: cards, stamp: stamp{int64(r.number()), int64(r.number())}, date: int64(r.number()), fault: r.string()}
-		e.uses = make([]use, r.size())
-		for i := range e.uses {
-			u := use(r.number())
-			if r.failed = r.failed || int(u.id()) >= len(ids); !r.failed {
-				e.uses[i] = newUse(ids[u.id()], u.count())
-			}
-		}
+		e.uses = r.uses(ids)
 		entries[e.key] = e
 	}
 	if r.failed {
@@ -145,4 +147,20 @@ func (r *reader) string() string {
 	size := r.size()
 	r.at += size
 	return r.text[r.at-size : r.at]
+}
+
+// uses reads an entry's uses, and gives them the dictionary's ids.
+func (r *reader) uses(ids []uint32) []use {
+	uses := make([]use, r.size())
+	rest := r.data[r.at:]
+	for i := range uses {
+		n, size := binary.Uvarint(rest)
+		if size <= 0 || int(use(n).id()) >= len(ids) {
+			r.failed = true
+			return nil
+		}
+		uses[i], rest = newUse(ids[use(n).id()], use(n).count()), rest[size:]
+	}
+	r.at = len(r.data) - len(rest)
+	return uses
 }

@@ -47,36 +47,6 @@ func errorTerm(signature string) string {
 	return errorMark + strconv.FormatUint(hash.Sum64(), 36)
 }
 
-// dictionary numbers terms. It only grows, so an id stays good.
-type dictionary struct {
-	terms []string
-	ids   map[string]uint32
-}
-
-func (d *dictionary) id(term string) uint32 {
-	id, ok := d.ids[term]
-	if !ok {
-		id = uint32(len(d.terms))
-		d.terms, d.ids[term] = append(d.terms, term), id
-	}
-	return id
-}
-
-func (d *dictionary) uses(all []counted) []use {
-	uses := make([]use, len(all))
-	for i, c := range all {
-		if !isWord(c.term) {
-			c.count = 0
-		}
-		id, ok := d.ids[c.term]
-		if !ok {
-			id = d.id(strings.Clone(c.term)) // or it would keep its whole page in memory
-		}
-		uses[i] = newUse(id, c.count)
-	}
-	return uses
-}
-
 type counted struct {
 	term  string
 	count int

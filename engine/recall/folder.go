@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -31,25 +32,33 @@ func openFolder(path string) (folder, error) {
 	return folder{f, int(f.Fd())}, nil
 }
 
-func (d folder) tickets() (keys []string, err error) {
-	all, err := d.ReadDir(-1)
-	for _, item := range all {
-		if item.IsDir() && page.ValidKey(item.Name()) {
-			keys = append(keys, item.Name())
-		}
-	}
-	return keys, err
+// ticket is the state of one page of a ticket.
+type ticket struct {
+	key, page string
+	stamp     stamp
+	err       error
 }
 
-func (d folder) stamp(key, name string) (stamp, error) {
+// survey looks at each ticket's card or, if there is none, at its notes.
+func (d folder) survey() ([]ticket, error) {
+	all, err := d.ReadDir(-1)
+	all = slices.DeleteFunc(all, func(item os.DirEntry) bool { return !item.IsDir() || !page.ValidKey(item.Name()) })
+	tickets := make([]ticket, len(all))
+	inParallel(len(all), func(i int) {
+		if tickets[i] = d.look(all[i].Name(), page.CardFile); errors.Is(tickets[i].err, unix.ENOENT) {
+			tickets[i] = d.look(all[i].Name(), page.NotesFile)
+		}
+	})
+	return tickets, err
+}
+
+func (d folder) look(key, name string) ticket {
 	var info unix.Stat_t
-	if err := retry(func() error { return unix.Fstatat(d.fd, key+"/"+name, &info, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
-		return stamp{}, err
+	err := retry(func() error { return unix.Fstatat(d.fd, key+"/"+name, &info, unix.AT_SYMLINK_NOFOLLOW) })
+	if err == nil && info.Mode&unix.S_IFMT != unix.S_IFREG {
+		err = errOddFile
 	}
-	if info.Mode&unix.S_IFMT != unix.S_IFREG {
-		return stamp{}, errOddFile
-	}
-	return stamp{info.Size, info.Mtim.Nano()}, nil
+	return ticket{key, name, stamp{info.Size, info.Mtim.Nano()}, err}
 }
 
 // read returns up to limit bytes of a file in the subfolder sub, and the stamp

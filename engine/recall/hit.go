@@ -44,7 +44,7 @@ func (p *probe) hit(m match, src source) models.Hit {
 func (p *probe) sharedWords(text string) (words []string) {
 	weights := map[string]float64{}
 	for stem, written := range terms.Words(text) {
-		if id, ok := p.dictionary.ids[stem]; ok && p.vector[id] > 0 && weights[written] == 0 {
+		if id, ok := p.dictionary.find(stem); ok && p.vector[id] > 0 && weights[written] == 0 {
 			words, weights[written] = append(words, written), p.vector[id]
 		}
 	}

@@ -67,18 +67,20 @@ func (x *Index) Refresh() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	var keys []string
+	var tickets []ticket
 	if err == nil {
 		defer dir.Close()
-		keys, err = dir.tickets()
+		var loading sync.WaitGroup
+		if x.cards.byKey == nil {
+			loading.Go(func() { x.load(dir) })
+		}
+		tickets, err = dir.survey()
+		loading.Wait()
 	}
 	if err != nil {
 		return fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
 	}
-	if x.cards.byKey == nil {
-		x.load(dir)
-	}
-	x.update(dir, &x.notes, x.update(dir, &x.cards, keys))
+	x.update(dir, &x.notes, x.update(dir, &x.cards, tickets))
 	slices.SortFunc(x.entries, olderFirst)
 	slices.SortFunc(x.faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.File, b.File)) })
 	return nil
@@ -93,33 +95,17 @@ func (x *Index) Faults() []Fault {
 
 // update makes a shelf hold the pages of these tickets, and returns the tickets
 // for which it has nothing to search.
-func (x *Index) update(dir folder, s *shelf, keys []string) (rest []string) {
-	found, failures := make([]*entry, len(keys)), make([]error, len(keys))
+func (x *Index) update(dir folder, s *shelf, tickets []ticket) (rest []ticket) {
+	found, failures := make([]*entry, len(tickets)), make([]error, len(tickets))
 	var adding sync.Mutex
-	inParallel(len(keys), func(i int) {
-		at, err := dir.stamp(keys[i], s.page)
-		if old := s.byKey[keys[i]]; err == nil && old != nil && old.stamp == at {
-			found[i] = old
-			return
-		}
-		var src source
-		if err == nil {
-			src, err = dir.source(keys[i], s.page)
-		}
-		if failures[i] = err; err == nil {
-			counted := src.terms()
-			adding.Lock()
-			defer adding.Unlock()
-			found[i] = &entry{key: keys[i], card: src.isCard, stamp: src.stamp, date: src.date.Unix(), fault: src.fault, uses: x.words.uses(counted)}
-		}
-	})
+	inParallel(len(tickets), func(i int) { found[i], failures[i] = x.current(dir, s, tickets[i], &adding) })
 	byKey := make(map[string]*entry, len(s.byKey))
 	for i, e := range found {
 		switch {
 		case e != nil && e.fault != "":
-			x.faults = append(x.faults, Fault{keys[i], s.page, e.fault})
-		case e == nil && !errors.Is(failures[i], fs.ErrNotExist):
-			x.faults = append(x.faults, Fault{keys[i], s.page, failures[i].Error()})
+			x.faults = append(x.faults, Fault{e.key, s.page, e.fault})
+		case failures[i] != nil:
+			x.faults = append(x.faults, Fault{tickets[i].key, s.page, failures[i].Error()})
 		}
 		if e != nil {
 			s.saved = s.saved && e == s.byKey[e.key]
@@ -128,7 +114,7 @@ func (x *Index) update(dir folder, s *shelf, keys []string) (rest []string) {
 		if e != nil && len(e.uses) > 0 {
 			x.entries = append(x.entries, e)
 		} else {
-			rest = append(rest, keys[i])
+			rest = append(rest, tickets[i])
 		}
 	}
 	s.saved, s.byKey = s.saved && len(byKey) == len(s.byKey), byKey
@@ -138,6 +124,33 @@ func (x *Index) update(dir folder, s *shelf, keys []string) (rest []string) {
 		s.saved = save(filepath.Join(x.folder, s.cache), byKey, &x.words) == nil
 	}
 	return rest
+}
+
+// current returns the entry for a ticket's page, or nil if there is no such
+// page. It reads the page only if the shelf's entry is out of date.
+func (x *Index) current(dir folder, s *shelf, t ticket, adding *sync.Mutex) (*entry, error) {
+	if t.page != s.page {
+		if s == &x.cards {
+			return nil, nil
+		}
+		t = dir.look(t.key, s.page) // its card was no good
+	}
+	if old := s.byKey[t.key]; t.err == nil && old != nil && old.stamp == t.stamp {
+		return old, nil
+	}
+	var src source
+	if t.err == nil {
+		src, t.err = dir.source(t.key, s.page)
+	}
+	if errors.Is(t.err, fs.ErrNotExist) {
+		return nil, nil
+	} else if t.err != nil {
+		return nil, t.err
+	}
+	counted := src.terms()
+	adding.Lock()
+	defer adding.Unlock()
+	return &entry{key: t.key, card: src.isCard, stamp: src.stamp, date: src.date.Unix(), fault: src.fault, uses: x.words.uses(counted)}, nil
 }
 
 // olderFirst orders by day, then by key as a tracker counts: ENG-9 before ENG-10.

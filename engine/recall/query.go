@@ -57,7 +57,7 @@ type probe struct {
 	Query
 	*corpus
 	dictionary *dictionary
-	// vector has the weight of each word, and size is its length.
+	// vector has the weight of each word, divided by size so that its length is 1.
 	vector []float64
 	size   float64
 	// words counts the distinct words of the query.
@@ -75,6 +75,11 @@ func newProbe(q Query, pattern *regexp.Regexp, c *corpus, d *dictionary) *probe 
 	if q.Prefix {
 		p.complete()
 	}
+	for id, weight := range p.vector {
+		if weight > 0 {
+			p.vector[id] /= p.size
+		}
+	}
 	return p
 }
 
@@ -87,7 +92,7 @@ func (p *probe) findWords() {
 	sum := 0.0
 	for _, word := range countWords(text).all {
 		weight := p.often[word.count] * p.weight(1)
-		if id, ok := p.dictionary.ids[word.term]; ok {
+		if id, ok := p.dictionary.find(word.term); ok {
 			p.weights[id] = p.weight(p.holders[id] + 1)
 			weight = p.often[word.count] * p.weights[id]
 			p.vector[id] = weight
@@ -110,7 +115,7 @@ func (p *probe) findClues(pattern *regexp.Regexp) {
 		names = append(names, alone) // typed alone, any word may be a key or a name
 	}
 	for _, key := range slices.Concat(keys, names) {
-		p.named[keyTerm(key)] = true
+		p.named[keyTerm(key)[1:]] = true
 	}
 	for _, name := range slices.Concat(terms.Identifiers(p.Text), names) {
 		if !p.Auto || !terms.Everyday(name) {
@@ -123,7 +128,7 @@ func (p *probe) findClues(pattern *regexp.Regexp) {
 }
 
 func (p *probe) seek(term string, c clue) {
-	if id, ok := p.dictionary.ids[term]; ok && p.clues[id] == nil {
+	if id, ok := p.dictionary.find(term); ok && p.clues[id] == nil {
 		p.clues[id] = new(c)
 	}
 }
@@ -146,8 +151,8 @@ func (p *probe) complete() {
 	}
 	if strings.ContainsAny(field, "-_0123456789") {
 		for _, e := range p.entries {
-			if strings.HasPrefix(strings.ToLower(e.key), field) {
-				p.named[keyTerm(e.key)] = true
+			if key := strings.ToLower(e.key); strings.HasPrefix(key, field) {
+				p.named[key] = true
 			}
 		}
 	}

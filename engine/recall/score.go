@@ -38,48 +38,59 @@ type sharedClue struct {
 	rarity float64
 }
 
-// matches returns the entries that share anything with the query, scored.
-func (p *probe) matches() (found []match) {
+// matches returns the entries that pass, oldest first.
+func (p *probe) matches() []match {
+	found, lengths := make([]match, 0, len(p.entries)), make([]float64, len(p.entries))
 	for i, e := range p.entries {
-		if m := p.compare(e); (m.likeness > 0 || m.shared != nil) && (e.card || !p.Auto || p.Config.Recall.Notes) {
-			m.likeness *= recency(len(p.entries) - 1 - i)
+		m := match{entry: e}
+		m.likeness, lengths[i] = p.cosine(e, p.vector)
+		m.likeness *= recency(len(p.entries) - 1 - i)
+		if e.card || !p.Auto || p.Config.Recall.Notes {
+			m.shared = p.shared(e)
 			found = append(found, m)
 		}
 	}
-	if len(found) == 0 {
+	if !p.Auto {
+		// The fewer words someone gives, the less of a page they can cover.
+		return p.passing(found, askedBar*float64(min(max(p.words, 1), shortQuery))/shortQuery)
+	}
+	// Most prompts fail even the lowest bar, and need no measuring.
+	if found = p.passing(found, lowestBar); len(found) == 0 {
 		return nil
 	}
-	// Someone who asks is shown a looser match, and the fewer words they give,
-	// the less of a page those can be expected to cover.
-	bar := askedBar * float64(min(max(p.words, 1), shortQuery)) / shortQuery
-	if p.Auto {
-		bar = p.bar()
-	}
+	return p.passing(found, p.bar(lengths))
+}
+
+// passing scores matches against a bar, and keeps those that reach minScore.
+func (p *probe) passing(found []match, bar float64) []match {
 	for i := range found {
 		found[i].score = p.points(found[i], bar)
 	}
-	return found
+	return slices.DeleteFunc(found, func(m match) bool {
+		// In a small folder there is no telling which words are rare, so notes,
+		// which nobody has checked, need something exact to arrive unasked.
+		unproven := p.Auto && !m.card && m.shared == nil && len(p.entries) < fewestToMeasure
+		return unproven || m.score == 0 || m.score < p.Config.Recall.MinScore
+	})
 }
 
-func (p *probe) compare(e *entry) match {
-	m := match{entry: e}
-	if len(p.named) > 0 && p.named[keyTerm(e.key)] {
-		m.shared = append(m.shared, sharedClue{&clue{kind: ownKey, text: e.key}, 1})
+// shared returns the clues in an entry that count, the strongest first.
+func (p *probe) shared(e *entry) (all []sharedClue) {
+	if p.named[strings.ToLower(e.key)] {
+		all = append(all, sharedClue{&clue{kind: ownKey, text: e.key}, 1})
 	}
 	for _, u := range e.uses {
-		id := u.id()
 		if u.count() > 0 {
-			m.likeness += p.vector[id] * p.often[u.count()] * p.weights[id]
-		} else if c := p.clues[id]; c != nil && (c.kind != sharedKey || !strings.EqualFold(c.text, e.key)) {
-			m.shared = append(m.shared, sharedClue{c, p.rarity(id)})
+			continue
+		}
+		if c := p.clues[u.id()]; c != nil && (c.kind != sharedKey || !strings.EqualFold(c.text, e.key)) {
+			all = append(all, sharedClue{c, p.rarity(u.id())})
 		}
 	}
-	if m.likeness > 0 {
-		m.likeness = min(1, m.likeness/p.size/p.length(e))
-	}
-	slices.SortStableFunc(m.shared, func(a, b sharedClue) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(b.rarity, a.rarity), cmp.Compare(len(b.text), len(a.text))) })
-	m.shared = counting(m.shared)
-	return m
+	slices.SortStableFunc(all, func(a, b sharedClue) int {
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(b.rarity, a.rarity), cmp.Compare(len(b.text), len(a.text)))
+	})
+	return counting(all)
 }
 
 // counting drops the clues that repeat one or are past their kind's limit.

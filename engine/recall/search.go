@@ -48,7 +48,7 @@ func (x *Index) Search(q Query) ([]models.Hit, error) {
 		return []models.Hit{}, nil
 	}
 	p := newProbe(q, pattern, newCorpus(others, len(x.words.terms)), &x.words)
-	found := slices.DeleteFunc(p.matches(), func(m match) bool { return !p.passes(m) })
+	found := p.matches()
 	slices.Reverse(found) // of equals, the newer comes first
 	slices.SortStableFunc(found, func(a, b match) int {
 		switch {
@@ -60,13 +60,6 @@ func (x *Index) Search(q Query) ([]models.Hit, error) {
 		return 1
 	})
 	return x.hits(p, found)
-}
-
-func (p *probe) passes(m match) bool {
-	// In a small folder there is no telling which words are rare, so notes,
-	// which nobody has checked, need something exact to arrive unasked.
-	unproven := p.Auto && !m.card && len(m.shared) == 0 && len(p.entries) < fewestToMeasure
-	return m.score >= p.Config.Recall.MinScore && !unproven
 }
 
 // hits reads the pages of the first matches, up to the configured limits.

@@ -154,7 +154,11 @@ func TestTheBarRisesInAFolderOfLookalikes(t *testing.T) {
 		}
 		x, err := Open(f.dir)
 		testkit.Must(t, err)
-		return newCorpus(x.entries, len(x.words.terms)).bar()
+		c, lengths := newCorpus(x.entries, len(x.words.terms)), make([]float64, len(x.entries))
+		for i, e := range x.entries {
+			_, lengths[i] = c.cosine(e, c.weights)
+		}
+		return c.bar(lengths)
 	}
 	varied, alike := bar(filler), bar(func(i int) string { return fmt.Sprintf("Bump lib%d of team%d to v%d", i%20, i%20, i) })
 	if varied != lowestBar || alike < varied+0.1 {
