@@ -88,9 +88,13 @@ func splitPatch(text string) (sections []section, err error) {
 	if strings.TrimSpace(lines[0]) != beginPatch || strings.TrimSpace(lines[len(lines)-1]) != endPatch {
 		return nil, fmt.Errorf("it must start with %q and end with %q", beginPatch, endPatch)
 	}
+	lines = lines[1 : len(lines)-1]
+	if n := len(lines); n > 0 && strings.TrimSpace(lines[n-1]) == endPatch { // and one that ends twice
+		lines = lines[:n-1]
+	}
 	current := &section{}
-	for i, line := range lines[1 : len(lines)-1] {
-		line = strings.TrimSuffix(line, "\r")
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
 		if next, ok := current.nextSection(line); ok {
 			sections = append(sections, next)
 			current = &sections[len(sections)-1]
@@ -135,10 +139,10 @@ func (s *section) take(line string) bool {
 		s.movedTo = bare[len(moveTo):]
 	case (bare == "@@" || strings.HasPrefix(bare, "@@ ")) && !s.open:
 		s.lines, s.open, s.ended = append(s.lines, bare), true, false
-	case bare == endOfFile && !s.open:
-		s.ended = len(s.lines) > 0
 	case s.ended:
 		return bare == ""
+	case bare == endOfFile && !s.open:
+		s.ended = len(s.lines) > 0
 	case line == "" || strings.ContainsAny(line[:1], " +-"):
 		if len(s.lines) == 0 {
 			s.lines = []string{"@@"}
