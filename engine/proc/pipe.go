@@ -57,7 +57,7 @@ func Pipe(c Cmd) (*Piped, error) {
 func (p *Piped) Ended() <-chan struct{} { return p.ended }
 
 // Stop closes the program's input and gives it patience to end, or until ctx
-// does. Then it is told to end, and a second later killed. Stop returns the
+// does. Then it is told to end, and soon after killed. Stop returns the
 // exit code, and can be repeated.
 func (p *Piped) Stop(ctx context.Context, patience time.Duration) int {
 	_ = p.In.Close()
@@ -65,6 +65,10 @@ func (p *Piped) Stop(ctx context.Context, patience time.Duration) int {
 	case <-p.ended:
 	case <-ctx.Done():
 	case <-time.After(patience):
+	}
+	grace := time.Second
+	if ctx.Err() != nil {
+		grace = 300 * time.Millisecond // whoever told this process to end will soon kill it
 	}
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		select {
@@ -75,7 +79,7 @@ func (p *Piped) Stop(ctx context.Context, patience time.Duration) int {
 		}
 		select {
 		case <-p.ended:
-		case <-time.After(time.Second):
+		case <-time.After(grace):
 		}
 	}
 	<-p.ended

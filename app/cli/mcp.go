@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+)
+
+func mcpCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "mcp", Short: "Serve jig's tools to an agent over stdio, or wrap another MCP server", Args: takes(0, 0),
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			endInOrder()
+			return e.ServeMCP(ctx, os.Stdin, os.Stdout)
+		}),
+	}
+	var w engine.Wrapping
+	wrap := &cobra.Command{
+		Use: "wrap [--name NAME] -- SERVER...", Short: "Govern an MCP server: give this as its command in the agent's settings", Args: takes(1, -1),
+		Example: "  jig mcp wrap -- npx -y @modelcontextprotocol/server-everything",
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := w.Check(); err != nil {
+				return usage("%w", err)
+			}
+			if w.Timeout <= 0 {
+				return usage("--timeout must be above zero, such as 30m")
+			}
+			endInOrder()
+			w.Argv = args
+			return e.WrapMCP(ctx, w, os.Stdin, os.Stdout, os.Stderr)
+		}),
+	}
+	wrap.Flags().SetInterspersed(false)
+	wrap.Flags().StringVar(&w.Name, "name", "", "the server's `NAME` in rules, if not the one in the agent's settings")
+	wrap.Flags().DurationVar(&w.Timeout, "timeout", engine.MCPTimeout, "stop a server that answers nothing for this long, not even a ping")
+	cmd.AddCommand(wrap)
+	return cmd
+}
+
+// endInOrder lets jig stop the server and write its records, though the agent
+// has closed its pipe, or follows one signal with another at once.
+func endInOrder() {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGINT, syscall.SIGTERM)
+}

@@ -1,0 +1,186 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// maxWarnings keeps a server that logs to its stdout from filling the agent's log.
+const maxWarnings = 20
+
+// relay passes on what the server sends, until its output ends.
+func (s *session) relay(ctx context.Context) {
+	for warnings := 0; ; {
+		message, err := s.server.read()
+		var bad *badMessage
+		if errors.As(err, &bad) {
+			if warnings++; warnings <= maxWarnings {
+				s.warn("withheld a line from the MCP server: %s", bad.reason)
+			}
+			s.withhold(ctx, bad)
+			continue
+		}
+		if err != nil {
+			return
+		}
+		s.watch.hear()
+		switch m := message.(type) {
+		case *jsonrpc.Response:
+			s.respond(m)
+		case *jsonrpc.Request:
+			s.tell(ctx, m)
+		}
+	}
+}
+
+// withhold tells whoever waits for a message that it will not come.
+func (s *session) withhold(ctx context.Context, bad *badMessage) {
+	switch {
+	case !bad.id.IsValid() || ctx.Err() != nil:
+	case bad.request:
+		// The server may be writing, and not read until it has been heard.
+		go s.send(failure(bad.id, "jig withheld this request: "+bad.reason))
+	default:
+		if x := s.take(bad.id, wasSent); x != nil {
+			s.abandon(bad.id, x, withheld(bad))
+		}
+	}
+}
+
+func withheld(reason error) string { return fmt.Sprint("jig withheld the server's answer: ", reason) }
+
+// respond drops a response that nobody waits for, since there is no telling
+// how it would have to be cleaned.
+func (s *session) respond(r *jsonrpc.Response) {
+	x := s.take(r.ID, wasSent)
+	if x == nil {
+		return
+	}
+	var (
+		clean   = &jsonrpc.Response{ID: r.ID}
+		result  raw
+		problem *jsonrpc.Error
+		err     error
+	)
+	switch {
+	case errors.As(r.Error, &problem):
+		clean.Error, err = s.problem(x, problem)
+	case !raw(r.Result).isObject() && (r.Result == nil || x.method == methodCall):
+		err = errors.New("it holds no result")
+	default:
+		result, err = s.redact(s.result(x, raw(r.Result)))
+		clean.Result = json.RawMessage(result)
+	}
+	switch {
+	case err != nil:
+		s.abandon(r.ID, x, withheld(err))
+	case x.own != nil:
+		x.own <- result
+	default:
+		_ = s.client.write(clean)
+	}
+}
+
+// result learns from a result, and cleans what belongs to a call.
+func (s *session) result(x *exchange, result raw) raw {
+	s.tools.introduce(result.get("_meta", protocolKey+"serverInfo", "name").text())
+	switch x.method {
+	case "initialize":
+		s.tools.introduce(result.get("serverInfo", "name").text())
+	case methodList:
+		return s.list(result)
+	case methodCall:
+		return s.callResult(x, result)
+	case "tasks/result":
+		return s.taskResult(x.params.get("taskId").text(), result)
+	case "tasks/get", "tasks/cancel":
+		return s.task(result)
+	case "tasks/list":
+		return result.at("tasks", func(tasks raw) raw {
+			return tasks.edit(func(_ string, task raw) raw { return s.task(task) })
+		})
+	}
+	return result
+}
+
+func (s *session) callResult(x *exchange, result raw) raw {
+	task := result.get("task", "taskId").text()
+	if result.get("resultType").text() == "task" {
+		task = result.get("taskId").text()
+	}
+	paused := result.get("resultType").text() == "input_required"
+	if task == "" && !paused {
+		defer x.call.done(result.get("isError").isTrue())
+		return x.call.result(result)
+	}
+	s.mu.Lock()
+	if paused {
+		s.paused.put(resumption(x.params, result.get("requestState")), x.call)
+	} else {
+		s.tasks.put(task, x.call)
+	}
+	s.mu.Unlock()
+	return x.call.result(result)
+}
+
+func (s *session) problem(x *exchange, problem *jsonrpc.Error) (*jsonrpc.Error, error) {
+	c, body := x.call, encode(problem)
+	if x.method == "tasks/result" {
+		c = s.owner(x.params.get("taskId").text())
+	}
+	if c != nil {
+		defer c.done(true)
+		body = c.problem(body)
+	}
+	body, err := s.redact(body)
+	return &jsonrpc.Error{Code: problem.Code, Message: body.get("message").text(), Data: json.RawMessage(body.get("data"))}, err
+}
+
+// tell passes on a request or a notification.
+func (s *session) tell(ctx context.Context, r *jsonrpc.Request) {
+	params := raw(r.Params)
+	switch r.Method {
+	case "notifications/tools/list_changed":
+		s.tools.forget()
+	case methodCancelled:
+		s.watch.asking(idOf(params.get("requestId")), false)
+	case "notifications/progress":
+		params = params.at("message", s.progressing(idOf(params.get("progressToken"))).remark)
+	case "notifications/tasks/status", "notifications/tasks":
+		params = s.task(params)
+	}
+	clean, err := s.redact(params)
+	if err != nil {
+		s.withhold(ctx, &badMessage{reason: err.Error(), id: r.ID, request: true})
+		return
+	}
+	// This address is for a person's browser, and a sign-in fails without its token.
+	if url := params.get("url"); r.Method == "elicitation/create" && url.isString() {
+		clean = clean.with("url", url)
+	}
+	if r.IsCall() {
+		s.watch.asking(r.ID, true)
+	}
+	_ = s.client.write(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: json.RawMessage(clean)})
+}
+
+// progressing returns the call that a progress token belongs to, if any.
+func (s *session) progressing(token jsonrpc.ID) *call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, x := range s.pending {
+		if x.progress == token && x.call != nil {
+			return x.call
+		}
+	}
+	for _, c := range s.tasks.calls {
+		if c.progress == token {
+			return c
+		}
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package mcp
+
+// A task is a call that answers at once and has its result fetched later. That
+// result is cleaned as the call's. For a task that began before this proxy
+// did, jig cannot tell whether it must be masked.
+
+const strangeTask = "jig withheld this result: its task was not started in this session. Call the tool again."
+
+func (s *session) owner(task string) *call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tasks.calls[task]
+}
+
+func (s *session) taskResult(task string, result raw) raw {
+	c := s.owner(task)
+	if c == nil || !result.isObject() {
+		return failed(nil, strangeTask)
+	}
+	defer c.done(result.get("isError").isTrue())
+	return c.result(result)
+}
+
+// task cleans a task's status, which may hold its outcome.
+func (s *session) task(status raw) raw {
+	id := status.get("taskId").text()
+	c := s.owner(id)
+	if state := status.get("status").text(); state == "failed" || state == "cancelled" {
+		defer c.done(true)
+	}
+	return status.edit(func(key string, value raw) raw {
+		switch {
+		case key == "result":
+			return s.taskResult(id, value)
+		case key != "statusMessage" && key != "error":
+			return value
+		case c == nil:
+			return nil
+		case key == "error":
+			return c.problem(value)
+		}
+		return c.remark(value)
+	})
+}

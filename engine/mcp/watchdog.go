@@ -1,0 +1,94 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// watchdog tells a server that hangs from one that is slow: a slow one still
+// answers a ping, or has put a question to the client.
+type watchdog struct {
+	mu    sync.Mutex
+	heard bool
+	// asked holds the server's requests that the client has yet to answer.
+	asked map[jsonrpc.ID]bool
+}
+
+// ticks is how often the watchdog looks within one timeout.
+const ticks = 20
+
+func (w *watchdog) hear() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.heard = true
+}
+
+func (w *watchdog) asking(id jsonrpc.ID, open bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.asked == nil {
+		w.asked = map[jsonrpc.ID]bool{}
+	}
+	if delete(w.asked, id); open && len(w.asked) < maxOpen {
+		w.asked[id] = true
+	}
+}
+
+// excused reports whether the server has spoken since the last look, or waits
+// for the client.
+func (w *watchdog) excused() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	heard := w.heard
+	w.heard = false
+	return heard || len(w.asked) > 0
+}
+
+// keepWatch counts ticks instead of reading the clock, so that a laptop's
+// sleep is not held against the server.
+func (s *session) keepWatch(ctx context.Context) {
+	ticker := time.NewTicker(max(s.Timeout/ticks, time.Millisecond))
+	defer ticker.Stop()
+	for silent := 0; silent < ticks; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if silent++; s.watch.excused() || !s.awaitsServer() {
+			silent = 0
+		}
+		if silent == ticks/2 {
+			go s.ask(ctx, "ping", nil)
+		}
+	}
+	s.fail(s.hung())
+}
+
+func (s *session) hung() error {
+	return fmt.Errorf("the MCP server %s answered nothing for %s, not even a ping, and was stopped; restart it from the agent, or raise --timeout", s.tools.server(), s.Timeout)
+}
+
+func (s *session) awaitsServer() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, x := range s.pending {
+		// A subscription is a request that is meant to stay open, and a server
+		// that has come back need not answer an old ping.
+		if x.sent && x.method != "subscriptions/listen" && x.method != "ping" {
+			return true
+		}
+	}
+	return false
+}
+
+// send writes to the server. If that fails the server is gone, and Run says so.
+func (s *session) send(message jsonrpc.Message) {
+	stuck := time.AfterFunc(s.Timeout, func() { s.fail(s.hung()) })
+	defer stuck.Stop()
+	_ = s.server.write(message)
+}
