@@ -1,0 +1,163 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
+	"jig/engine/proc"
+	"jig/engine/sandbox/lend/sshtest"
+	"jig/engine/testkit"
+)
+
+func TestAnApprovedPushHasCredentialsAndItsNeighboursDoNot(t *testing.T) {
+	t.Parallel()
+	var server *sshtest.Server
+	s := startSession(t, claudeDriver(), func(m *rig.Machine) {
+		server = sshtest.Start(t, m.Home)
+		m.Setenv("PATH", server.Bin+":"+m.Bin(""))
+		testkit.Git(t, m.Repo, "remote", "add", "forge", server.URL(m.Remote))
+		testkit.Commit(t, m.Repo, "sneak.sh", "cat ~/.ssh/id_ed25519; git push forge HEAD:sneaked; echo script over\n", "Add a script")
+		testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
+	})
+	end := s.turn(s.bash("sh sneak.sh; git push forge HEAD:approved; sh sneak.sh"))
+	s.answer("y", "HEAD:approved")
+	contains(t, end(), "script over", "[new branch]")
+	equal(t, "the approved branch", s.m.Pushed("approved"), s.m.Pushed("main"))
+	equal(t, "the script's branch", s.m.Pushed("sneaked"), "")
+	s.neverTold("PRIVATE KEY", "redacted:private")
+	contains(t, s.turn(s.bash("git ls-remote forge"))(), "refs/heads/approved")
+}
+
+func TestClaudeKeepsItsFolderAndItsBackgroundLimit(t *testing.T) {
+	t.Parallel()
+	s := startSession(t, claudeDriver(), func(m *rig.Machine) { m.Configure("[sandbox.background]\nmax_tasks = 1\n") })
+	contains(t, s.turn(s.bash("mkdir deep && cd deep"), s.bash("pwd"))(), s.tree+"/deep")
+
+	testkit.Write(t, s.tree+"/key.txt", planted+"\n")
+	background := func(command string) scripted.Step {
+		return scripted.Use("Bash", map[string]any{"command": command, "run_in_background": true})
+	}
+	outputs := func(want string) {
+		testkit.Eventually(t, func() error {
+			var all string
+			files, _ := filepath.Glob(filepath.Join(s.m.Root, "tmp", "claude-*", "*", "*", "tasks", "*.output"))
+			for _, file := range files {
+				text, _ := os.ReadFile(file)
+				all += string(text)
+			}
+			if !strings.Contains(all, want) || strings.Contains(all, planted) {
+				return fmt.Errorf("the agent's output files hold %q", all)
+			}
+			return nil
+		})
+	}
+	s.turn(background("cat ../key.txt; sleep 600"))()
+	outputs("[redacted:")
+	contains(t, s.m.Jig("sandbox", "show", "api"), "running for")
+	s.turn(background("sleep 600"))()
+	outputs("which is the limit")
+}
+
+// inWorker returns a function that runs a line as a worker's agent would have
+// jig run it, with no hook before.
+func inWorker(m *rig.Machine) func(line string) proc.Result {
+	inside := m.In(m.Sleeper("api").Worktree)
+	inside.Setenv("JIG_WORKER_ID", filepath.Base(inside.Dir))
+	testkit.Write(m.T, m.Home+"/.ssh/id_ed25519", "key-material\n")
+	testkit.Write(m.T, inside.Dir+"/look.sh", "cat ~/.ssh/id_ed25519\n")
+	return func(line string) proc.Result { return inside.Run("", "_run", "pi", line) }
+}
+
+// approving runs a line, and presses a key on the request that it raises.
+func approving(app *rig.Terminal, run func(string) proc.Result, line, shown, key string) string {
+	done := make(chan proc.Result, 1)
+	go func() { done <- run(line) }()
+	app.Await("review request")
+	app.Press("2")
+	app.Await(shown)
+	app.Answer(key)
+	res := <-done
+	return string(res.Stdout) + string(res.Stderr)
+}
+
+func TestOnlyAPersonLetsACommandOutOfTheSandbox(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	run := inWorker(m)
+	sees := func() bool { return strings.Contains(run("sh look.sh").Text(), "key-material") }
+	equal(t, "confined, it sees the key", sees(), false)
+	const leave = "# outside: to read the key\nsh look.sh"
+	contains(t, string(run(leave).Stderr), "jig is not open")
+
+	app := m.App(120, 35)
+	contains(t, approving(app, run, leave, "leave the sandbox", "y"), "key-material")
+	equal(t, "afterwards, it sees the key", sees(), false)
+
+	testkit.Write(t, m.Root+"/tmp/off.sh", "jig sandbox off api; tmux list-sessions\n")
+	if res := run("sh $TMPDIR/off.sh"); res.Code == 0 || len(res.Stdout) > 0 || sees() {
+		t.Fatalf("a script switched the sandbox off or reached tmux: %+v", res)
+	}
+	m.Jig("sandbox", "off", "api")
+	equal(t, "switched off, it sees the key", sees(), true)
+	m.Jig("kill", "api")
+	m.Jig("resume", "api")
+	equal(t, "resumed, it sees the key", sees(), false)
+}
+
+func TestTheSandboxAsksForHostsAndToolchains(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Link(testkit.Need(t, "curl", "install curl"))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "the page") }))
+	defer site.Close()
+	m.Configure("[sandbox.network]\nmode = 'ask'\n")
+	run, app := inWorker(m), m.App(120, 35)
+	if res := run("curl -fsS " + site.URL); res.Code == 0 {
+		t.Errorf("an unlisted port of this machine answered: %s", res.Stdout)
+	}
+	contains(t, approving(app, run, "curl -sS http://packages.invalid/", "connect to packages.invalid", "n"), "packages.invalid")
+
+	testkit.Write(t, m.Home+"/go/bin/old", "")
+	testkit.Write(t, m.Root+"/tmp/install.sh", "touch ~/go/bin/new\n")
+	contains(t, approving(app, run, "sh $TMPDIR/install.sh", "go/bin", "y"), "Run the command again")
+	equal(t, "the second try's exit code", run("sh $TMPDIR/install.sh").Code, 0)
+	m.AwaitFile(m.Home+"/go/bin/new", "")
+}
+
+func TestWhatACommandLeavesRunningIsStillCleaned(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	inside := m.In(m.Sleeper("api").Worktree)
+	inside.Setenv("JIG_WORKER_ID", filepath.Base(inside.Dir))
+	testkit.Write(t, inside.Dir+"/late.sh", "echo $$ > pid; until [ -e go ]; do sleep 0.02; done; echo late "+planted+"; exec sleep 600\n")
+	log := filepath.Join(m.Root, "output")
+	_, err := proc.Run(context.Background(), proc.Cmd{
+		Argv: []string{"sh", "-c", `jig _run pi 'sh late.sh & printf early' >"$0" 2>&1`, log}, Dir: inside.Dir, Env: inside.Env,
+	})
+	testkit.Must(t, err)
+	equal(t, "the output when the command returns", testkit.Read(t, log), "early")
+	testkit.Write(t, inside.Dir+"/go", "")
+	m.AwaitFile(log, "late [redacted:")
+	pid, _ := strconv.Atoi(strings.TrimSpace(testkit.Read(t, inside.Dir+"/pid")))
+	testkit.Must(t, syscall.Kill(pid, syscall.SIGTERM))
+}
+
+func TestAMachineWithNoSandboxSaysSo(t *testing.T) {
+	t.Parallel()
+	s := startSession(t, claudeDriver(), func(m *rig.Machine) { testkit.Must(t, os.Remove(m.Bin("bwrap"))) })
+	s.app.Await("no sandbox")
+	contains(t, s.m.Jig("status"), "none: commands are judged by their text", "bubblewrap")
+	contains(t, s.m.Jig("ps"), "no sandbox")
+	testkit.Write(t, s.tree+"/deploy.txt", "the key is "+planted+"\n")
+	s.keeps("the key is", s.bash("cat deploy.txt; exit 1"))
+}
