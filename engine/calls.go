@@ -64,7 +64,7 @@ func versionOf(ctx context.Context, a agent.Agent) string {
 const (
 	RunCommand    = agent.RunCommand
 	FilterCommand = command.FilterCommand
-	InsideCommand = "_inside"
+	InsideCommand = sandbox.InsideCommand
 )
 
 // RunForAgent runs an agent's shell line on this process's streams, and returns

@@ -55,6 +55,9 @@ type Traits struct {
 	// Quiet is set for an agent that fires no hook before a prompt. Its Launch
 	// must check that the hooks will run.
 	Quiet bool
+	// MissesEnter is set for an agent that, on a busy machine, can take the Enter
+	// after a paste for a line break.
+	MissesEnter bool
 	// UserShell is set if it runs commands with $SHELL, and not always with bash.
 	UserShell bool
 }

@@ -110,10 +110,11 @@ func (r Runner) shell(line agent.Line) string {
 	return cmp.Or(found, "/bin/sh")
 }
 
+// spec also locks the worktrees of other workers.
 func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
 	return sandbox.Spec{
 		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
-		Secret: site.Secret, Guarded: site.Guarded, GuardedNames: site.GuardedNames, Sockets: r.Sockets, Writable: site.Opened,
+		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets, Writable: site.Opened,
 		Config: site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: newNeeds(admitted.Permits).ask,
 	}
 }

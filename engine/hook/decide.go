@@ -27,14 +27,17 @@ type ruling struct {
 // answer decides a call for the agent's hook. A worker's shell command is sent
 // through jig, which finds the permit when the agent runs it.
 func (e *event) answer(ctx context.Context) (agent.Reply, error) {
-	slot, wanted := e.slot()
-	// An agent may report one patch twice: as a command, and as the edit that it is.
-	if e.Call.Patch != "" && e.Call.ID != "" {
-		if p, ok := slot.Of(e.Call.ID); ok && p.Session == e.Session && sameFolder(p.Cwd, e.Call.Cwd) && p.Seen {
-			return agent.Reply{Decision: models.Allow}, nil
+	if command := agent.Unwrap(e.agentName, e.Call.Command); command != e.Call.Command && e.folder != "" {
+		// A model can see its rewritten calls in its history, and copy them.
+		if jig, _ := e.Jig(); e.Call.Command == agent.Wrap(jig, e.agentName, command) && e.rewrites() {
+			e.Call.Command = command
 		}
 	}
 	r := e.decide(ctx, 0)
+	if r.Replies != nil {
+		e.close(nil) // the answers are its result, and not every agent reports it
+	}
+	slot, wanted := e.slot()
 	if r.Decision == models.Deny || !wanted {
 		return r.Reply, nil
 	}
@@ -43,12 +46,17 @@ func (e *event) answer(ctx context.Context) (agent.Reply, error) {
 		Agent: e.agentName, Session: e.Session, CallID: e.Call.ID, Tool: e.Call.Tool, Cwd: e.Call.Cwd,
 		Background: e.Call.Background, Seen: r.seen, Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
 	})
-	if _, prefixed := e.Agent.(agent.Prefixed); e.Call.Tool != models.ToolBash || prefixed {
+	if !e.rewrites() {
 		return r.Reply, nil
 	}
 	jig, err := e.Jig()
 	r.Command = agent.Wrap(jig, e.agentName, e.Call.Command)
 	return r.Reply, err
+}
+
+func (e *event) rewrites() bool {
+	_, prefixed := e.Agent.(agent.Prefixed)
+	return e.Call.Tool == models.ToolBash && !prefixed
 }
 
 // decide judges the call, asks if it must, and records what came of it.

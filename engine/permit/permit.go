@@ -99,11 +99,6 @@ func (s Slot) Holds() bool {
 	return found
 }
 
-// Of returns the permit that waits for one call, and leaves it there.
-func (s Slot) Of(callID string) (Permit, bool) {
-	return s.find(func(file string) bool { return file == s.file(callID) })
-}
-
 // Take uses a permit up. Of two processes that want one, only one gets it.
 func (s Slot) Take() (Permit, bool) {
 	return s.find(func(file string) bool { return os.Remove(file) == nil })

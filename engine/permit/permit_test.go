@@ -44,9 +44,10 @@ func TestAVersion1PermitOpensUntilItExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // whose clock starts at the fixture's time
 		slot, _ := For(store.Dirs{State: t.TempDir()}, "/src", models.Call{Command: "git push"})
 		testkit.Write(t, slot.file("c"), testkit.Read(t, "testdata/permit-v1.json"))
-		if p, ok := slot.Of("c"); !ok || !p.Seen || !p.Background || p.Cwd != "/src" || len(p.Grants) != 1 {
+		if p, ok := slot.Take(); !ok || !p.Seen || !p.Background || p.Cwd != "/src" || len(p.Grants) != 1 {
 			t.Errorf("got %+v", p)
 		}
+		testkit.Write(t, slot.file("c"), testkit.Read(t, "testdata/permit-v1.json"))
 		if time.Sleep(lifetime); slot.Holds() {
 			t.Error("it has not expired")
 		}

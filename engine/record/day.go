@@ -19,10 +19,16 @@ import (
 func Each(dirs store.Dirs, t time.Time, each func(models.Record)) error {
 	start := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())
 	end := start.AddDate(0, 0, 1)
+	// A hook that is killed while it counts turns leaves them to be counted again.
+	turns := map[string]bool{}
 	within := func(r models.Record) {
-		if r.V == models.RecordVersion && !r.Time.Before(start) && r.Time.Before(end) {
-			each(r)
+		if r.V != models.RecordVersion || r.Time.Before(start) || !r.Time.Before(end) || turns[r.ID] {
+			return
 		}
+		if r.Kind == models.KindTurn && r.ID != "" {
+			turns[r.ID] = true
+		}
+		each(r)
 	}
 	// A local day lies in up to two UTC days.
 	for _, file := range slices.Compact([]string{dayFile(dirs, start), dayFile(dirs, end.Add(-1))}) {

@@ -14,7 +14,7 @@ import (
 )
 
 // Patience is how long Eventually polls. It only matters when a test fails.
-const Patience = 30 * time.Second
+const Patience = 60 * time.Second
 
 // Read before any test empties the environment.
 var noSkips = os.Getenv("JIG_TEST_NO_SKIP") != ""

@@ -127,12 +127,12 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 	var now agent.Reading
 	await(ctx, deliveryPolled, func() bool {
 		now = d.look(ctx)
-		return !d.patient || now.Activity == models.InDialog || now.Activity != models.Unclear && d.log.reported
+		return !d.patient || now.Activity == models.InDialog || now.Activity != models.Unclear && d.governed()
 	})
 	switch {
 	case now.Activity == models.InDialog:
 		return errDialog
-	case now.Activity == models.Unclear || !d.log.reported:
+	case now.Activity == models.Unclear || !d.governed():
 		return fmt.Errorf("%w: it is not showing its input line; attach and look", ErrNotNow)
 	case now.Typed:
 		return fmt.Errorf("%w: its input line holds text that was not submitted; attach, and send or clear that first", ErrNotNow)
@@ -149,14 +149,26 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 	if !now.Typed {
 		return errors.New("its screen changed while the message was typed, so Enter was not pressed; attach and look")
 	}
-	prompts := d.log.Prompts
+	return d.submit(ctx)
+}
+
+func (d delivery) governed() bool { return d.log.reported || d.agent.Traits().Quiet }
+
+// submit presses Enter, and waits until the agent has taken the message.
+func (d delivery) submit(ctx context.Context) error {
+	prompts, pressed := d.log.Prompts, time.Now()
 	if err := d.mux.Enter(ctx, d.log.Terminal.Handle); err != nil {
 		return err
 	}
-	// A busy agent queues the message, and reports it only when its turn comes.
 	if !await(ctx, deliveryPolled, func() bool {
-		now = d.look(ctx)
-		return d.log.Prompts > prompts || now.Activity == models.Busy && !now.Typed
+		now := d.look(ctx)
+		// A busy agent queues the message, and reports it only when its turn comes.
+		taken := d.log.Prompts > prompts || now.Activity == models.Busy && !now.Typed
+		// An agent that waits opens no dialog, so this Enter can answer nothing.
+		if !taken && now.Typed && now.Activity == models.Waiting && d.agent.Traits().MissesEnter && time.Since(pressed) > 2*time.Second {
+			_, pressed = d.mux.Enter(ctx, d.log.Terminal.Handle), time.Now()
+		}
+		return taken
 	}) {
 		return errors.New("it did not take the message, which may still be in its input line; attach and press Enter")
 	}
