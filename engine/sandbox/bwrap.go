@@ -19,6 +19,10 @@ var devices = []string{"/dev/shm", "/dev/kvm", "/dev/dri", "/dev/kfd", "/dev/dxg
 
 // mounts returns bubblewrap's arguments for a layout. It mounts only on what
 // exists, since bubblewrap would make the rest and leave it behind.
+//
+// Most of the sandbox's cost is bubblewrap reading the whole mount table for
+// every bind and remount. So a hidden folder is closed by its mode, not by a
+// remount, and comes last unless something is mounted inside it.
 func (l *layout) mounts() ([]string, error) {
 	args := slices.Clone(isolation)
 	for _, device := range l.devices() {
@@ -28,7 +32,7 @@ func (l *layout) mounts() ([]string, error) {
 	for _, dir := range covered {
 		args = append(args, "--tmpfs", dir)
 	}
-	var sealed []string
+	var last []string
 	for _, r := range rules {
 		switch {
 		case r.kind.writable():
@@ -38,9 +42,14 @@ func (l *layout) mounts() ([]string, error) {
 		case !r.kind.hidden():
 			args = append(args, "--ro-bind-try", r.path, r.path)
 		case r.dir:
-			args = append(args, "--perms", "0700", "--tmpfs", r.path)
-			if r.kind != runtimeDir {
-				sealed = append(sealed, "--remount-ro", r.path)
+			empty := []string{"--perms", "0500", "--tmpfs", r.path}
+			if r.kind == runtimeDir {
+				empty[1] = "0700"
+			}
+			if slices.ContainsFunc(rules, func(inner rule) bool { return inner.path != r.path && within(inner.path, r.path) }) {
+				args = append(args, empty...)
+			} else {
+				last = append(last, empty...)
 			}
 		default:
 			standIn, err := l.standIn(blank(r.path))
@@ -50,7 +59,7 @@ func (l *layout) mounts() ([]string, error) {
 			args = append(args, "--ro-bind", standIn, r.path)
 		}
 	}
-	return slices.Concat(args, l.revealedLinks(), sealed), nil
+	return slices.Concat(args, last, l.revealedLinks()), nil
 }
 
 func (l *layout) devices() []string {
@@ -73,7 +82,7 @@ func (l *layout) pinned() (rules []rule, covered []string) {
 	rules = slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.absent })
 	pins := map[string]bool{}
 	for _, r := range rules {
-		for dir := filepath.Dir(r.path); r.outer.writable() && l.at(dir).path != dir; dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(r.path); r.outer.writable() && r.kind != overlay && l.at(dir).path != dir; dir = filepath.Dir(dir) {
 			pins[dir] = true
 		}
 	}

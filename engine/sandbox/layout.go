@@ -2,10 +2,7 @@ package sandbox
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -21,7 +18,8 @@ const (
 
 	toolchain
 	guarded
-	shown // read-only, even among hidden sockets
+	overlay // a stand-in that protects nothing
+	shown   // read-only, even among hidden sockets
 
 	lent // opened by Spec.Reveal
 
@@ -44,10 +42,10 @@ func (k kind) mattersIn(outer kind) bool {
 		return !outer.writable() && outer < project
 	case work:
 		return outer < project
-	case toolchain, guarded:
+	case toolchain, guarded, overlay:
 		return outer.writable()
 	case shown:
-		return outer < project
+		return outer.writable() || outer == runtimeDir || outer == socket
 	case lent:
 		return outer != system
 	default:
@@ -72,162 +70,6 @@ type layout struct {
 	disk  disk
 	rules []rule
 	links []link
-}
-
-// resolved returns s with real paths for the folders that others are compared with.
-func (s Spec) resolved(d disk) Spec {
-	for _, path := range []*string{&s.Home, &s.Temp, &s.Root, &s.Checkout, &s.GitDir, &s.Scratch} {
-		if *path != "" {
-			*path = d.find(*path).path
-		}
-	}
-	return s
-}
-
-// plan collects every rule but those for the project's own secrets.
-func (s Spec) plan(env environment) *layout {
-	l := &layout{disk: make(disk, 512), rules: make([]rule, 0, 512)}
-	l.Spec = s.resolved(l.disk)
-	// A command can make a path in the worktree lead anywhere, so those open nothing.
-	l.add(shared, slices.DeleteFunc(l.expand(s.Config.Share), func(path string) bool { return within(path, l.Root) })...)
-	l.add(roomy, l.Home, l.Temp, "/tmp", "/var/tmp")
-	l.add(work, l.Root, l.GitDir)
-
-	guards := slices.Concat(s.Guarded, below(l.Home, lockedInHome...), l.inConfig(env, lockedInConfig...), l.expand(s.Config.Lock))
-	tools := l.toolchains(env)
-	l.addWritable(slices.Concat(guards, tools, []string{s.Scratch}))
-	l.add(work, filepath.Join(l.Home, ".docker/buildx"))
-	l.add(toolchain, slices.DeleteFunc(tools, func(dir string) bool { return l.among(dir, s.Writable) })...)
-	l.add(guarded, slices.DeleteFunc(slices.Concat(guards, l.names(), l.gitPrograms(env)), func(path string) bool {
-		return l.disk.find(path).path == l.GitDir
-	})...)
-	l.add(guarded, slices.DeleteFunc(linksIn(l.folders(s.Guarded)), func(path string) bool { return l.holdsWork(path) })...)
-	l.add(guarded, s.Self)
-	l.add(shown, l.Scratch)
-
-	l.addRuntime(env)
-	l.add(socket, l.sockets(env)...)
-	secrets := slices.Concat(s.Secret, below(l.Home, credentialsInHome...), l.inConfig(env, credentialsInConfig...), l.expand(s.Config.Hide))
-	l.add(secret, secrets...)
-	for _, path := range linksIn(l.folders(s.Secret)) {
-		if !l.among(filepath.Dir(path), s.Reveal) && !l.holdsWork(path) && within(l.disk.find(path).path, l.Home) {
-			l.add(secret, path)
-		}
-	}
-	if l.Scratch != "" {
-		l.add(secret, filepath.Join(l.Scratch, quarantineDir))
-	}
-	l.addRevealed()
-	return l
-}
-
-// addRevealed opens what is revealed inside a hidden folder.
-func (l *layout) addRevealed() {
-	for _, path := range l.Reveal {
-		p := l.disk.find(path)
-		if slices.ContainsFunc(l.rules, func(r rule) bool { return r.kind.hidden() && within(p.path, r.path) }) {
-			l.add(lent, path)
-		}
-	}
-}
-
-func (l *layout) add(k kind, paths ...string) {
-	for _, path := range paths {
-		if !filepath.IsAbs(path) {
-			continue
-		}
-		r := rule{place: l.disk.find(path), kind: k}
-		if k.hidden() && l.among(r.path, l.Reveal) {
-			// It stays a mount point: replacing it would uncover it in every other sandbox.
-			r.kind = lent
-		}
-		// Another user's folder keeps its own secrets.
-		foreign := r.shut && !owned(r.path)
-		// A variable may name the null device as its config file.
-		device := within(r.path, "/proc") || within(r.path, "/dev") && !within(r.path, "/dev/shm")
-		if r.path == "/" || foreign || device || (r.absent || r.shut) && r.kind.writable() {
-			continue
-		}
-		if k == guarded || k == toolchain || k == secret {
-			for _, met := range r.links {
-				met.Secret = k == secret
-				l.links = append(l.links, met)
-			}
-		}
-		l.rules = append(l.rules, r)
-	}
-}
-
-// among reports whether path leads into one of dirs.
-func (l *layout) among(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(l.disk.find(path).path, l.disk.find(dir).path) })
-}
-
-func (l *layout) folders(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !l.disk.find(path).dir })
-}
-
-// holdsWork reports whether protecting path would take home, the worktree or
-// the temporary folder with it.
-func (l *layout) holdsWork(path string) bool {
-	dir := l.disk.find(path).path
-	return within(l.Home, dir) || within(l.Root, dir) || within(l.Temp, dir) || within("/tmp", dir)
-}
-
-// addWritable passes over a folder that only a link leads into a guarded one,
-// since a command may have made the link while the folder was absent.
-func (l *layout) addWritable(guards []string) {
-	for _, dir := range l.Writable {
-		strays := slices.ContainsFunc(guards, func(guard string) bool {
-			return l.among(dir, []string{guard}) && !within(dir, guard)
-		})
-		if !strays || l.disk.find(dir).path == dir {
-			l.add(work, dir)
-		}
-	}
-}
-
-// toolchains lists the version managers that are installed, and home's folders on PATH.
-func (l *layout) toolchains(env environment) []string {
-	dirs := l.folders(below(l.Home, toolchains...))
-	for _, dir := range filepath.SplitList(env.get("PATH")) {
-		if path := l.disk.find(dir).path; within(path, l.Home) && !within(path, l.Root) && !l.holdsWork(dir) {
-			dirs = append(dirs, filepath.Clean(dir))
-		}
-	}
-	return dirs
-}
-
-// names lists the guarded names in the worktree, the checkout and the folders above them.
-func (l *layout) names() (paths []string) {
-	seen := map[string]bool{}
-	for _, tree := range l.trees() {
-		paths = append(paths, below(tree, lockedNames...)...)
-		paths = append(paths, filepath.Join(tree, ".git"))
-		for dir := tree; !seen[dir] && dir != "/" && (dir == l.Home || !within(l.Home, dir)); dir = filepath.Dir(dir) {
-			seen[dir] = true
-			paths = append(paths, below(dir, l.GuardedNames...)...)
-		}
-	}
-	if l.GitDir == "" { // so that `git init` works
-		paths = slices.DeleteFunc(paths, func(path string) bool { return path == filepath.Join(l.Root, ".git") })
-	}
-	return paths
-}
-
-func (s Spec) trees() []string {
-	return slices.DeleteFunc(slices.Compact([]string{s.Root, s.Checkout}), func(tree string) bool { return tree == "" })
-}
-
-// addRuntime hides the login's runtime folder, which holds the session bus,
-// systemd's socket, the display's and most agents'.
-func (l *layout) addRuntime(env environment) {
-	for _, dir := range []string{env.get("XDG_RUNTIME_DIR"), "/run/user/" + strconv.Itoa(os.Getuid())} {
-		if path := l.disk.find(dir).path; filepath.IsAbs(dir) && !within(l.Home, path) && path != l.Temp && path != "/tmp" {
-			l.add(runtimeDir, dir)
-			l.add(shown, filepath.Join(dir, "fnm_multishells")) // it is on PATH
-		}
-	}
 }
 
 // settle orders the rules, and drops those that change nothing.

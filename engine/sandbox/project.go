@@ -132,7 +132,7 @@ func (l *layout) exclude(paths []string) error {
 		text += "\n/" + escape.Replace(path)
 	}
 	standIn, err := l.standIn(text + "\n")
-	l.rules = append(l.rules, rule{place: disk{}.find(filepath.Join(l.GitDir, name)), kind: guarded, standIn: standIn})
+	l.rules = append(l.rules, rule{place: disk{}.find(filepath.Join(l.GitDir, name)), kind: overlay, standIn: standIn})
 	return err
 }
 

@@ -162,10 +162,7 @@ func (s Spec) judge(ctx context.Context, tree string, paths []string, known map[
 			blob, listed := blobs[name]
 			f := finding{Stamp: files[path].Stamp, Blob: blob, Loose: listed && blob == ""}
 			before, seen := known[path]
-			// Changes to a tracked file in the worktree are the agent's work, and
-			// must reach its commits. But adding a hidden file to git never uncovers it.
-			ours := tree == s.Root && (before.Visible && before.Blob != "" || !seen && s.Root != s.Checkout)
-			f.Visible = blob != "" && (ours || !isLink(dir, name) && holdsBlob(dir, name, blob)) || certificate(dir, name)
+			f.Visible = blob != "" && (s.agentsOwn(tree, before, seen) || !isLink(dir, name) && holdsBlob(dir, name, blob)) || certificate(dir, name)
 			if err != nil && s.GitDir != "" { // ask again next time
 				f, f.Stamp = before, ""
 			}
@@ -173,6 +170,12 @@ func (s Spec) judge(ctx context.Context, tree string, paths []string, known map[
 		}
 	}
 	return files
+}
+
+// agentsOwn reports whether changes to a tracked file are the agent's work, which
+// must reach its commits. Adding a hidden file to git never makes it so.
+func (s Spec) agentsOwn(tree string, before finding, seen bool) bool {
+	return tree == s.Root && (before.Visible && before.Blob != "" || !seen && s.Root != s.Checkout)
 }
 
 // nearestRepository finds the submodule that holds dir, or ".".

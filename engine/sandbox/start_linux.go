@@ -105,7 +105,7 @@ func (l *layout) adoptSSHConfig() {
 		p := l.disk.find(filepath.Join(dir, entry.Name()))
 		if text, err := readIn(filepath.Split(p.path)); err == nil && !owned(p.path) && l.at(p.path).kind == system {
 			if standIn, err := l.standIn(string(text)); err == nil {
-				l.rules = append(l.rules, rule{place: p, kind: shown, standIn: standIn})
+				l.rules = append(l.rules, rule{place: p, kind: overlay, standIn: standIn})
 			}
 		}
 	}
