@@ -100,7 +100,6 @@ func TestCodexTakesMessagesOnlyAtItsInputLine(t *testing.T) {
 
 			m.Jig("kill", "api")
 			m.Jig("resume", "api")
-			m.Await("api", "idle")
 			m.Jig("send", "api", "which fruit?")
 			awaitTold(t, model, "which fruit?")
 			awaitTold(t, model, "remember plums")

@@ -160,6 +160,8 @@ func TestTheScreenIsReadWithCare(t *testing.T) {
 		rule + "›\n  › 1. second line" + rule:                                {Activity: models.Waiting, Typed: true},
 		rule + "!" + rule: {Activity: models.Waiting, Typed: true},
 		"◦ Working (1m 2s • esc to interrupt)" + rule + empty + rule:       {Activity: models.Busy},
+		"• Queued follow-up inputs\n  ↳ hello" + rule + empty + rule:       {Activity: models.Busy},
+		rule + empty + rule + "  ← for agents · esc to interrupt":          {Activity: models.Busy},
 		"  $ make\n› 1. Yes, proceed (y)\n  2. No":                         {Activity: models.InDialog},
 		rule + "› in a reply" + rule + "  enter to submit | esc to cancel": {Activity: models.InDialog},
 		rule + "  Tasks\n  › ○ a thread":                                   {},

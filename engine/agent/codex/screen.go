@@ -28,8 +28,9 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 		Activity: models.Waiting,
 		Typed:    strings.HasPrefix(lines[top+1], "!") || solid(screen.Lines[top+1:bottom]) > 1, // the one is the prompt sign
 	}
-	// The status line is hidden while a reply streams in, and the title can be configured away.
-	if slices.ContainsFunc(lines[:top], isStatus) || strings.ContainsAny(screen.Title, "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏") {
+	// The status line is hidden while a reply streams in, and the spinner can be configured away.
+	hint := strings.Contains(strings.Join(lines[bottom:], " "), "· esc to interrupt")
+	if hint || slices.ContainsFunc(lines[:top], isStatus) || strings.ContainsAny(screen.Title, "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏") {
 		reading.Activity = models.Busy
 	}
 	return reading
@@ -63,8 +64,12 @@ func offersChoice(line string) bool {
 	return keys && strings.Contains(line, "esc")
 }
 
-// isStatus matches "• Working (3s • esc to interrupt)".
+// isStatus matches "• Working (3s • esc to interrupt)", and the heading of the
+// messages that wait while MCP servers start.
 func isStatus(line string) bool {
+	if strings.HasPrefix(line, "• Queued follow-up inputs") {
+		return true
+	}
 	return line != "" && line[0] != ' ' && !strings.HasPrefix(line, "›") && strings.Contains(line, "s • ") && strings.Contains(line, " to interrupt)")
 }
 
