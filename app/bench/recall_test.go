@@ -102,24 +102,28 @@ func BenchmarkRecallSilence(b *testing.B) {
 	}
 	for _, size := range []int{1, 5, 20, 50, 100, 500} {
 		b.Run(fmt.Sprint(size, " tickets"), func(b *testing.B) {
-			var queries, silent float64
 			for b.Loop() {
-				folder := testkit.Dir(b)
-				for i, t := range tickets {
-					if i >= size && unrelated[t.Key] {
-						if queries++; len(recallHits(b, folder, t.text(), true)) == 0 {
-							silent++
-						}
-					}
-					if t.write(b, folder); i >= size {
-						testkit.Must(b, os.RemoveAll(filepath.Join(folder, tickets[i-size].Key)))
-					}
-				}
+				b.ReportMetric(silentShare(b, tickets, unrelated, size), "auto-silent")
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(silent/queries, "auto-silent")
 		})
 	}
+}
+
+func silentShare(b *testing.B, tickets []labelledTicket, unrelated map[string]bool, size int) float64 {
+	var queries, silent float64
+	folder := testkit.Dir(b)
+	for i, t := range tickets {
+		if i >= size && unrelated[t.Key] {
+			if queries++; len(recallHits(b, folder, t.text(), true)) == 0 {
+				silent++
+			}
+		}
+		if t.write(b, folder); i >= size {
+			testkit.Must(b, os.RemoveAll(filepath.Join(folder, tickets[i-size].Key)))
+		}
+	}
+	return silent / queries
 }
 
 // inventedTickets have 150 words each, a few common and most rare as in real

@@ -2,6 +2,7 @@ package terms
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -133,8 +134,14 @@ func Begins(typed, stem string) bool {
 	if len(stem) < 3 {
 		return false
 	}
-	last := stem[len(stem)-1:]
-	ending, ok := strings.CutPrefix(typed, stem[:len(stem)-1])
-	return ok && (strings.HasPrefix(last+"ing", ending) || strings.HasPrefix(last+last+"ing", ending) ||
-		strings.HasPrefix(last+last+"ed", ending) || last == "y" && strings.HasPrefix("ies", ending))
+	root, last := stem[:len(stem)-1], stem[len(stem)-1:]
+	ending, ok := strings.CutPrefix(typed, root)
+	if !ok {
+		return false
+	}
+	forms := []string{last + "ing", last + last + "ing", last + last + "ed"}
+	if last == "y" {
+		forms = append(forms, "ies")
+	}
+	return slices.ContainsFunc(forms, func(form string) bool { return strings.HasPrefix(form, ending) })
 }

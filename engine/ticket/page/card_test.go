@@ -27,7 +27,7 @@ func TestCardsReadAsIntended(t *testing.T) {
 	if got := string(sample().Bytes()); got != stored {
 		t.Errorf("wrote\n%s", got)
 	}
-	body := stored[strings.Index(stored, "## Problem"):]
+	_, body, _ := strings.Cut(stored, "---\n\n")
 	for _, text := range []string{
 		stored, strings.ReplaceAll(stored, "## Cause", "### cause:"), strings.Replace(stored, "---\n\n", "", 1), strings.TrimPrefix(stored, "---\n"),
 		"---\n# mine\nerrors:\n- PoolTimeoutError: no connection after <n>ms\nidentifiers: [InvoiceWriter, '502 /invoices/{id}']\n" +
