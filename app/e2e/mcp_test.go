@@ -294,7 +294,7 @@ func TestStructuredContentFitsItsSchemaOrGoesAsAnError(t *testing.T) {
 		server.answer(server.next(), `{"content":[],"structuredContent":`+c.data+`}`)
 		line := client.next()
 		equal(t, "has structured content", strings.Contains(line, `"structuredContent"`), c.fits)
-		equal(t, "is an error that says the call succeeded", strings.Contains(line, `"isError":true`) && strings.Contains(line, "The call succeeded"), !c.fits)
+		equal(t, "is an error that says the call succeeded", strings.Contains(line, `"isError":true`) && strings.Contains(line, `[{"type":"text","text":"[The call succeeded`), !c.fits)
 	}
 }
 
@@ -304,6 +304,7 @@ func TestABadMessageFailsOnlyItsOwnRequest(t *testing.T) {
 	for reason, result := range map[string]string{
 		"over 16 MiB":    `{"id":7,"text":"` + strings.Repeat("x", 17<<20) + `"}`,
 		"nested":         strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000),
+		"ask for fewer":  "[" + strings.Repeat("0,", 2_000_000) + "0]",
 		"not UTF-8":      "{\"text\":\"\xff\xfe\"}",
 		"not valid JSON": `{"ratio":NaN}`,
 		"no result":      `"text"`,

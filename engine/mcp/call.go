@@ -15,7 +15,10 @@ import (
 
 // A client rejects a success that does not fit the tool's output schema, and
 // accepts any error.
-const misfitNote = "[The call succeeded, so do not repeat it. It is marked as an error only because, once jig had cleaned it, its result no longer fitted the tool's output schema.]"
+const (
+	misfitNote = "[The call succeeded, so do not repeat it. It is marked as an error only because, once jig had cleaned it, its result no longer fitted the tool's output schema.]"
+	failedNote = "[The call failed.]"
+)
 
 // call is an admitted call. All that the server says about it is cleaned as
 // its verdict demands.
@@ -110,12 +113,17 @@ func (c *call) replace(result raw, text string) raw {
 }
 
 // unstructured returns a result in a form that needs no structured content.
+// The note comes first, since one client takes a first text that is JSON for
+// the structured content.
 func (c *call) unstructured(result raw) raw {
-	result = result.with("structuredContent", nil)
-	if c.schema == nil || result.get("isError").isTrue() {
+	if result = result.with("structuredContent", nil); c.schema == nil {
 		return result
 	}
-	return addText(result, misfitNote).with("isError", raw("true"))
+	note := misfitNote
+	if result.get("isError").isTrue() {
+		note = failedNote
+	}
+	return result.with("content", join(textContent(note), result.get("content"))).with("isError", raw("true"))
 }
 
 // failed returns the result that tells a model why its call came to nothing.
@@ -128,10 +136,20 @@ func failed(params raw, message string) raw {
 }
 
 func addText(result raw, text string) raw {
-	content := raw("[")
-	for _, block := range result.get("content").members() {
-		content = content.add(nil, block)
+	return result.with("content", join(result.get("content"), textContent(text)))
+}
+
+// textContent returns content that is one text.
+func textContent(text string) raw {
+	return encode([]raw{raw(`{"type":"text"}`).with("text", encode(text))})
+}
+
+func join(lists ...raw) raw {
+	all := raw("[")
+	for _, list := range lists {
+		for _, item := range list.members() {
+			all = all.add(nil, item)
+		}
 	}
-	content = content.add(nil, raw(`{"type":"text"}`).with("text", encode(text)))
-	return result.with("content", append(content, ']'))
+	return append(all, ']')
 }

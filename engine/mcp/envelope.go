@@ -14,6 +14,7 @@ const maxMember = 512
 // The id may come last, after any amount of result.
 type envelope struct {
 	depth, deepest    int
+	commas            int
 	inString, escaped bool
 	// key and value are the start of the top-level member being read.
 	key, value []byte
@@ -41,8 +42,10 @@ func (e *envelope) scan(chunk []byte) {
 				e.endMember()
 			}
 			continue
-		case e.depth == 1 && c == ',':
-			e.endMember()
+		case c == ',':
+			if e.commas++; e.depth == 1 {
+				e.endMember()
+			}
 			continue
 		case e.depth == 1 && c == ':':
 			e.inValue = true

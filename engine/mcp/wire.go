@@ -18,6 +18,7 @@ import (
 const (
 	maxMessage = 16 << 20
 	maxDepth   = 100
+	maxValues  = 2_000_000
 )
 
 // wire carries JSON-RPC messages, one a line.
@@ -90,6 +91,8 @@ func (w *wire) line() (raw, error) {
 		return nil, e.bad("it is not UTF-8 text")
 	case e.deepest > maxDepth:
 		return nil, e.bad(fmt.Sprintf("it is nested more than %d deep", maxDepth))
+	case e.commas >= maxValues:
+		return nil, e.bad(fmt.Sprintf("it has over %d values; ask for fewer", maxValues))
 	case len(line) > 0 && !json.Valid(line):
 		return nil, e.bad("it is not valid JSON")
 	}
