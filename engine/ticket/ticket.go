@@ -1,0 +1,137 @@
+// Package ticket keeps a folder for each ticket: notes, plan, checks, evidence
+// and, once it is closed, a card.
+//
+// People, agents and several workers all write there. So no link below the
+// tickets folder is followed, only plain files are read, and only up to a
+// limit. A file that cannot be understood is reported and never overwritten.
+package ticket
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"jig/config"
+	"jig/engine/store"
+	"jig/engine/ticket/page"
+)
+
+// The names in a ticket's folder, besides those in package page.
+const (
+	PlanFile     = "plan.md"
+	ChecksFile   = "checks.json"
+	BindingsFile = "ticket.json"
+	WorkflowFile = "workflow.json"
+	EvidenceDir  = "evidence"
+	HistoryDir   = "history"
+	IndexFile    = "index.md"
+)
+
+const (
+	planTemplate = "## Plan\n\n<!-- The steps, in order. Tick each as it is done: - [x] -->\n"
+	indexHead    = "# Evidence\n\n"
+	// largestFile is the most that is read of any file.
+	largestFile = 4 << 20
+)
+
+// ErrUnknown is the error for a key that has no folder.
+var ErrUnknown = errors.New("there is no such ticket")
+
+// Folder is the folder that holds all tickets.
+type Folder string
+
+// FolderOf returns the configured folder, or the default. It need not exist.
+func FolderOf(dirs store.Dirs, memory config.Memory) Folder {
+	return Folder(cmp.Or(memory.Folder, filepath.Join(dirs.Data, "tickets")))
+}
+
+// Ticket is one ticket's folder. It holds nothing open, and is safe for
+// concurrent use by any number of processes.
+type Ticket struct {
+	Key string
+	// Path is the folder.
+	Path string
+}
+
+// At returns the ticket of a key without looking whether it exists.
+func (f Folder) At(key string) (Ticket, error) {
+	if err := page.CheckKey(key); err != nil {
+		return Ticket{}, err
+	}
+	return Ticket{key, filepath.Join(string(f), key)}, nil
+}
+
+// Open returns a ticket that exists, or an error that is ErrUnknown.
+func (f Folder) Open(key string) (Ticket, error) {
+	t, err := f.At(key)
+	if err != nil {
+		return t, err
+	}
+	return t, t.in(func(dir) error { return nil })
+}
+
+// Make returns a ticket, making whatever it lacks. It changes no file.
+func (f Folder) Make(key string) (Ticket, error) {
+	t, err := f.At(key)
+	if err == nil {
+		err = store.MakeDir(t.Path)
+	}
+	if err != nil {
+		return t, err
+	}
+	return t, t.in(func(d dir) error {
+		d.sweep()
+		return errors.Join(
+			d.create(page.NotesFile, []byte(page.NotesTemplate)),
+			d.create(PlanFile, []byte(planTemplate)),
+			d.create(BindingsFile, []byte(emptyBindings)),
+			d.inside(HistoryDir, func(dir) error { return nil }),
+			d.inside(EvidenceDir, func(evidence dir) error { return evidence.create(IndexFile, []byte(indexHead)) }),
+		)
+	})
+}
+
+// File returns the path of a file in the ticket's folder.
+func (t Ticket) File(name string) string { return filepath.Join(t.Path, name) }
+
+// in calls use with the ticket's folder open.
+func (t Ticket) in(use func(dir) error) error {
+	d, err := openDir(t.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w as %s; `jig ticket` lists them", ErrUnknown, t.Key)
+	}
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	return use(d)
+}
+
+// locked is in, with every other jig process kept from changing the ticket.
+func (t Ticket) locked(use func(dir) error) error {
+	return t.in(func(d dir) error {
+		if err := d.lock(); err != nil {
+			return err
+		}
+		return use(d)
+	})
+}
+
+// read returns a whole file. If it is missing, the error is fs.ErrNotExist.
+func (t Ticket) read(name string) (data []byte, err error) {
+	err = t.in(func(d dir) error {
+		data, err = d.read(name)
+		return err
+	})
+	return data, err
+}
+
+// optional takes a missing file for an empty one.
+func optional(data []byte, err error) ([]byte, error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
