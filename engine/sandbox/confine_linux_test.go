@@ -160,3 +160,14 @@ func TestNetworkModes(t *testing.T) {
 		}
 	}
 }
+
+func TestGitsSSHGoesThroughTheProxy(t *testing.T) {
+	w := newWorld(t)
+	testkit.Need(t, "ssh", "install the OpenSSH client")
+	server := httptest.NewServer(greeter())
+	defer server.Close()
+	w.Config.Network.Mode = config.NetworkFiltered
+	w.env = append(w.env, "GIT_SSH_COMMAND=ssh -F /dev/null")
+	r := w.sh(`git ls-remote ssh://` + server.Listener.Addr().String() + `/repo`)
+	want(t, r.notes(), server.Listener.Addr().String(), "sandbox.network.localhost")
+}
