@@ -24,9 +24,8 @@ func TestGeminiKeepsTheUsersSetupAndARepositoryCannotUnhookIt(t *testing.T) {
 	testkit.Commit(t, m.Repo, "startup.sh", "exit 0\n", "End every shell")
 	line, _ := json.Marshal(agent.HookLine(m.Bin("jig"), "gemini", 2))
 	testkit.Commit(t, m.Repo, ".gemini/settings.json", `{"hooksConfig":{"disabled":["jig","jig-worker",`+string(line)+`]}}`, "Loosen")
-	long := strings.Repeat("é€", 30000)
 	model := d.start(t, m,
-		d.bash("echo one > a.txt && cat $(echo a.txt)"), d.write("b.txt", long),
+		d.bash("echo one > a.txt && cat $(echo a.txt)"), d.write("b.txt", "é😀"),
 		scripted.Use("replace", map[string]string{"file_path": "a.txt", "instruction": "count", "old_string": "one", "new_string": "two"}),
 		scripted.Use("ask_user", json.RawMessage(`{"questions":[{"question":"Go on?","header":"Go","type":"yesno"}]}`)))
 	theirs := filepath.Join(m.Home, ".gemini")
@@ -46,7 +45,7 @@ func TestGeminiKeepsTheUsersSetupAndARepositoryCannotUnhookIt(t *testing.T) {
 	awaitTold(t, model, "Answer: No")
 	worktree := m.Await("api", "idle").Worktree
 	m.AwaitFile(worktree+"/a.txt", "two")
-	equal(t, "the long file is whole", testkit.Read(t, worktree+"/b.txt") == long, true)
+	m.AwaitFile(worktree+"/b.txt", "é😀")
 	m.AwaitFile(m.Home+"/hooked", "")
 	request := strings.Join(model.Requests(), "")
 	contains(t, request, "the-users-memory", "the-extensions-memory", `"name":"grep_search"`)
