@@ -120,11 +120,12 @@ func (l *layout) addWritable(guards []string) {
 	}
 }
 
-// toolchains lists the version managers that are installed, and home's folders on PATH.
+// toolchains lists the version managers that are installed, and the folders on PATH
+// that a command could otherwise write.
 func (l *layout) toolchains(env environment) []string {
 	dirs := l.folders(below(l.Home, toolchains...))
 	for _, dir := range filepath.SplitList(env.get("PATH")) {
-		if path := l.disk.find(dir).path; within(path, l.Home) && !within(path, l.Root) && !l.holdsWork(dir) {
+		if l.among(dir, []string{l.Home, l.Temp, "/tmp"}) && !l.among(dir, []string{l.Root}) && !l.holdsWork(dir) {
 			dirs = append(dirs, filepath.Clean(dir))
 		}
 	}
