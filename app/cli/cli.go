@@ -93,7 +93,7 @@ func rootCommand() *cobra.Command {
 	}{
 		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
 		{"The gate:", []*cobra.Command{
-			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), hooksCommand(), hookCommand(),
+			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
