@@ -25,7 +25,8 @@ func codexDriver() driver {
 			addToCodexConfig(t, m, fmt.Sprintf("[mcp_servers.%q]\ncommand = %q\nargs = %s\nrequired = true\n", server, argv[0], args))
 		},
 		headless: func(prompt string) []string {
-			return []string{"codex", "exec", "--dangerously-bypass-approvals-and-sandbox", "--", prompt}
+			// A login shell would put the real machine's programs in PATH.
+			return []string{"codex", "exec", "-c", "allow_login_shell=false", "--dangerously-bypass-approvals-and-sandbox", "--", prompt}
 		},
 		// Codex has no tool that reads text.
 		read: func(path string) scripted.Step { return bash("cat " + proc.Quote(path)) },

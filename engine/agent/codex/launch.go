@@ -24,7 +24,8 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	// Without a terminal a command's input is closed, so write_stdin, which no
 	// hook sees, can only poll.
 	flags := []string{"--enable", "hooks", "--disable", "unified_exec_tty"}
-	flags = slices.Concat(flags, hookFlags(l.Jig), serverFlags(l))
+	// A login shell would run its profile outside the sandbox, and may reset PATH.
+	flags = slices.Concat(flags, set("allow_login_shell", false), hookFlags(l.Jig), serverFlags(l))
 	codex := proc.Cmd{Argv: flags, Dir: l.Worktree, Env: l.Environ, Distrust: []string{l.Worktree}}
 	err := consult(ctx, codex, func(s *server) error {
 		listed, err := s.hooks()
