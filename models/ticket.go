@@ -1,6 +1,7 @@
 package models
 
 import (
+	"context"
 	"encoding/json"
 	"strconv"
 	"time"
@@ -106,3 +107,20 @@ type Closing struct {
 	// File is the path of the card, or of its draft.
 	File string
 }
+
+// TicketView is what the Tickets pane shows.
+type TicketView struct {
+	// Tickets has those with workers first, then the last changed.
+	Tickets []Ticket
+	// Detail is of the ticket asked for, or nil if there is no such ticket.
+	Detail *TicketDetail
+}
+
+// TicketFeed returns the next view: at once on the first call and when key is
+// another than last time, and otherwise when a file has changed. It takes one
+// call at a time.
+type TicketFeed func(ctx context.Context, key string) (TicketView, error)
+
+// Searcher recalls by text whose last word may be unfinished. It takes one call
+// at a time.
+type Searcher func(text string) ([]Hit, error)

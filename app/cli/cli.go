@@ -92,6 +92,7 @@ func rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
+		{"Memory:", []*cobra.Command{ticketCommand()}},
 		{"The gate:", []*cobra.Command{
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},

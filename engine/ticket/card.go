@@ -153,26 +153,3 @@ func (t Ticket) FileDraft(pattern string) (card page.Card, err error) {
 	})
 	return card, err
 }
-
-// Adopt checks a card that a person wrote, with errors as for Card. One that is
-// only the three sections is given its front matter.
-func (t Ticket) Adopt(pattern string) error {
-	return t.locked(func(d dir) error {
-		data, err := d.head(page.CardFile, page.MaxCard+1)
-		if err != nil {
-			return err
-		}
-		if !strings.HasPrefix(strings.TrimSpace(text(data)), "#") {
-			_, err = d.card(t.Key)
-			return err
-		}
-		card, err := page.ReadDraft(page.Facts{}, data)
-		if err != nil {
-			return d.fail(page.CardFile, err)
-		}
-		if card.Facts, err = t.facts(pattern); err != nil {
-			return err
-		}
-		return d.write(page.CardFile, card.Bytes())
-	})
-}

@@ -20,6 +20,7 @@ const (
 	// MaxCheckText the most characters in one's text or outcome.
 	MaxOpenChecks = 20
 	MaxCheckText  = 200
+	emptyChecks   = "{\n  \"version\": 1,\n  \"checks\": []\n}\n"
 )
 
 // checklist is checks.json. Closed checks stay in it, so no id is used twice.

@@ -1,6 +1,7 @@
 package ticket
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -139,12 +140,14 @@ func (d dir) read(name string) ([]byte, error) {
 
 // head returns up to limit bytes from the start of a file.
 func (d dir) head(name string, limit int64) ([]byte, error) {
-	f, _, err := d.open(name, unix.O_RDONLY)
+	f, size, err := d.open(name, unix.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
+	data := bytes.NewBuffer(make([]byte, 0, min(size, limit)+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(f, limit))
+	return data.Bytes(), err
 }
 
 // stage writes data under a temporary name, which the caller must use or remove.

@@ -28,9 +28,13 @@ const (
 func asideMark() time.Time { return time.Unix(1e9, 0) }
 
 // Notes reads the notes. A missing file reads as an empty one.
-func (t Ticket) Notes() (page.Notes, error) {
-	data, err := optional(t.read(page.NotesFile))
-	return page.ReadNotes(data), err
+func (t Ticket) Notes() (notes page.Notes, err error) {
+	err = t.in(func(d dir) error {
+		data, err := optional(d.read(page.NotesFile))
+		notes = page.ReadNotes(data)
+		return err
+	})
+	return notes, err
 }
 
 // TrimNow returns the notes, having moved what overflows Now to a file in

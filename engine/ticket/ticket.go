@@ -119,15 +119,6 @@ func (t Ticket) locked(use func(dir) error) error {
 	})
 }
 
-// read returns a whole file. If it is missing, the error is fs.ErrNotExist.
-func (t Ticket) read(name string) (data []byte, err error) {
-	err = t.in(func(d dir) error {
-		data, err = d.read(name)
-		return err
-	})
-	return data, err
-}
-
 // optional takes a missing file for an empty one.
 func optional(data []byte, err error) ([]byte, error) {
 	if errors.Is(err, fs.ErrNotExist) {

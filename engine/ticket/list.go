@@ -1,0 +1,89 @@
+package ticket
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"jig/engine/recall/terms"
+	"jig/engine/ticket/page"
+	"jig/models"
+)
+
+const (
+	// titleRead is how far into the notes a list looks for Now.
+	titleRead    = 16 << 10
+	longestTitle = 200
+)
+
+// Holders returns the names of the workers that have each key active.
+type Holders func() map[string][]string
+
+// List returns every ticket: those with workers first, then the last changed.
+func (f Folder) List(holders Holders) ([]models.Ticket, error) {
+	rows, err := f.rows()
+	return arrange(rows, holders()), err
+}
+
+func (f Folder) rows() (map[string]models.Ticket, error) {
+	entries, err := os.ReadDir(string(f))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
+	}
+	rows := make(map[string]models.Ticket, len(entries))
+	for _, entry := range entries {
+		if row, ok := f.row(entry.Name()); ok {
+			rows[row.Key] = row
+		}
+	}
+	return rows, nil
+}
+
+func (f Folder) row(key string) (row models.Ticket, ok bool) {
+	t, err := f.At(key)
+	if err == nil {
+		err = t.in(func(d dir) error {
+			row = d.row(key)
+			return nil
+		})
+	}
+	return row, err == nil
+}
+
+// row goes by the card unless the notes have changed since, as after reopening.
+// What cannot be read has no title; Detail says why.
+func (d dir) row(key string) models.Ticket {
+	notes, _ := d.stat(page.NotesFile)
+	card, closed := d.stat(page.CardFile)
+	row := models.Ticket{Key: key, Changed: notes.changed, Card: closed}
+	if closed && !card.changed.Before(notes.changed) {
+		// The sections alone, since YAML for each of thousands of cards is slow.
+		data, _ := d.head(page.CardFile, page.MaxCard+1)
+		read, _ := page.ReadDraft(page.Facts{}, data)
+		row.Changed = card.changed
+		row.Now, _, _ = strings.Cut(read.Problem, "\n")
+	}
+	if row.Now == "" {
+		data, _ := d.head(page.NotesFile, titleRead)
+		row.Now = page.ReadNotes(data).Title()
+	}
+	// The copy lets go of the rest of the file.
+	row.Now = strings.Clone(terms.Shorten(row.Now, longestTitle))
+	return row
+}
+
+func arrange(rows map[string]models.Ticket, holders map[string][]string) []models.Ticket {
+	all := slices.AppendSeq(make([]models.Ticket, 0, len(rows)), maps.Values(rows))
+	for i := range all {
+		all[i].Workers = append([]string{}, holders[all[i].Key]...)
+	}
+	slices.SortFunc(all, func(a, b models.Ticket) int {
+		return cmp.Or(min(len(b.Workers), 1)-min(len(a.Workers), 1), b.Changed.Compare(a.Changed), strings.Compare(a.Key, b.Key))
+	})
+	return all
+}

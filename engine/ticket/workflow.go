@@ -1,0 +1,104 @@
+package ticket
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+// deepest is the last level of a workflow that is shown.
+const deepest = 8
+
+// workflow returns workflow.json as a Markdown outline. The file is another
+// program's, so jig assumes nothing of its shape and never writes it.
+func (d dir) workflow() (string, error) {
+	data, err := d.head(WorkflowFile, longestShown+1)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case err != nil:
+		return "", err
+	case len(data) > longestShown:
+		return "", d.fail(WorkflowFile, fmt.Errorf("it is over %d KB, which is too long to show", longestShown>>10))
+	}
+	data = []byte(text(data))
+	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
+		return "~~~\n" + string(data), d.malformed(WorkflowFile, explain(data, err))
+	}
+	tokens := json.NewDecoder(bytes.NewReader(data))
+	tokens.UseNumber()
+	root := readNode(tokens)
+	if root.children == nil {
+		return root.value, nil
+	}
+	var out strings.Builder
+	outline(&out, root.children, 0)
+	return out.String(), nil
+}
+
+// node is a JSON value with its fields in the file's order.
+type node struct {
+	name, value string
+	children    []node
+}
+
+// readNode reads from JSON that is known to be valid.
+func readNode(tokens *json.Decoder) (n node) {
+	token, _ := tokens.Token()
+	open, nested := token.(json.Delim)
+	if !nested && token != nil {
+		return node{value: oneLine(fmt.Sprint(token))}
+	}
+	for nested && tokens.More() {
+		var name json.Token = ""
+		if open == '{' {
+			name, _ = tokens.Token()
+		}
+		child := readNode(tokens)
+		child.name = oneLine(fmt.Sprint(name))
+		n.children = append(n.children, child)
+	}
+	if nested {
+		_, _ = tokens.Token()
+	}
+	if n.children == nil {
+		n.value = "none"
+	}
+	return n
+}
+
+// outline gives each field a line, and an item of a list, such as a stage, one
+// line for all its plain fields.
+func outline(out *strings.Builder, nodes []node, depth int) {
+	for _, n := range nodes {
+		line, below := n.value, n.children
+		if n.name != "" {
+			line = "**" + n.name + "** " + line
+		} else if below != nil {
+			line, below = summary(below)
+		}
+		if depth == deepest && below != nil {
+			line, below = line+"…", nil
+		}
+		fmt.Fprintf(out, "%s- %s\n", strings.Repeat("  ", depth), line)
+		outline(out, below, depth+1)
+	}
+}
+
+func summary(fields []node) (line string, nested []node) {
+	var plain []string
+	for _, f := range fields {
+		switch {
+		case f.children != nil:
+			nested = append(nested, f)
+		case f.name == "":
+			plain = append(plain, f.value)
+		default:
+			plain = append(plain, f.name+": "+f.value)
+		}
+	}
+	return strings.Join(plain, " · "), nested
+}
