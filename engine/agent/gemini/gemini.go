@@ -34,7 +34,7 @@ func (Agent) Name() string { return name }
 // Traits implements agent.Agent. Gemini cuts no context short, but it may get
 // the same notes with every prompt.
 func (Agent) Traits() agent.Traits {
-	return agent.Traits{Title: "Gemini CLI", Tested: "0.72.0", MaxContext: 32000, Forgets: true}
+	return agent.Traits{Title: "Gemini CLI", Tested: "0.72.0", MaxContext: 32000, Forgets: true, MissesEnter: true}
 }
 
 // Check implements agent.Agent.
