@@ -9,6 +9,7 @@ import (
 
 	"jig/engine/command"
 	"jig/engine/git"
+	"jig/engine/proc"
 	"jig/engine/supervisor"
 	"jig/engine/worker"
 	"jig/models"
@@ -34,6 +35,16 @@ func (e *Engine) Spawn(ctx context.Context, s models.Spawn) (models.Worker, erro
 		return models.Worker{}, err
 	}
 	return log.Worker(time.Now(), e.silence(at.Repo)), nil
+}
+
+// Agents names the agents whose programs are in PATH.
+func (e *Engine) Agents() (names []string) {
+	for _, a := range e.workers.Agents {
+		if _, err := proc.Look(a.Name()); err == nil {
+			names = append(names, a.Name())
+		}
+	}
+	return names
 }
 
 func (e *Engine) silence(repo models.Repo) time.Duration {

@@ -21,7 +21,7 @@ func options(e *engine.Engine, all bool) app.Options {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // stderr is the screen; a host logs to its file
 	cfg, here := e.Config(), e.Here()
 	return app.Options{
-		Scope: workers.Scope{Here: here, All: all || here.GitDir == ""},
+		Scope: workers.Scope{Here: here, All: all || here.GitDir == "", Agents: e.Agents()},
 		Theme: cfg.UI.Theme, AlwaysBrowse: cfg.Approvals.OpenInBrowser == "always", Pid: os.Getpid(), Clock: ui.WallClock{},
 	}
 }

@@ -59,7 +59,7 @@ func spawnCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&s.Agent, "agent", "", "the agent to run (default: spawn.agent, or the first that `jig status` lists)")
+	cmd.Flags().StringVar(&s.Agent, "agent", "", "the agent to run, of those in `jig status` (default: spawn.agent, or the first that is installed)")
 	cmd.Flags().StringVar(&s.Task, "prompt", "", "the agent's task")
 	cmd.Flags().StringVar(&issue, "issue", "", "take the task, and the name if none is given, from an issue")
 	cmd.Flags().StringVar(&s.Base, "base", "", "where the branch starts (default: worktree.base, the remote's default branch, or the current one)")

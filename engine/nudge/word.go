@@ -59,21 +59,21 @@ func (c commit) String() string  { return c.Hash + " " + c.Subject }
 // Word writes the nudge for a step. If the repository's template is broken, the
 // built-in one is used, and broken says why.
 func Word(step Step, w models.Worker, rules config.Commits) (due Due, broken error) {
-	text, pr := template.Text, cmp.Or(w.Pull, &models.PullRequest{})
+	pr := cmp.Or(w.Pull, &models.PullRequest{})
 	v := values{
 		Count: step.Number, Max: step.Max, Final: step.Number == step.Max,
-		HasChanges: w.Progress != nil && w.Progress.Dirty, Base: text(cmp.Or(pr.Base, w.Base)),
+		HasChanges: w.Progress != nil && w.Progress.Dirty, Base: cmp.Or(pr.Base, w.Base),
 	}
 	for _, f := range first(pr.Failures) {
-		v.Failures = append(v.Failures, failure{text(oneLine(f.Name)), text(oneLine(f.URL))})
+		v.Failures = append(v.Failures, failure{oneLine(f.Name), oneLine(f.URL)})
 	}
 	for _, c := range first(pr.BadCommits) {
-		v.BadCommits = append(v.BadCommits, commit{fmt.Sprintf("%.7s", c.Hash), text(oneLine(c.Subject)), text(problemWith(c.Subject, rules))})
+		v.BadCommits = append(v.BadCommits, commit{fmt.Sprintf("%.7s", c.Hash), oneLine(c.Subject), problemWith(c.Subject, rules)})
 	}
 	for _, c := range first(step.Comments) {
 		body := strings.TrimSpace(strings.ReplaceAll(fmt.Sprintf("%.*s", maxQuote, c.Body), "\r", ""))
 		quote := "> " + strings.ReplaceAll(body, "\n", "\n> ")
-		v.Comments = append(v.Comments, comment{text(c.Author), text(oneLine(c.Path)), text(body), text(quote), c.Line, text(c.URL)})
+		v.Comments = append(v.Comments, comment{c.Author, oneLine(c.Path), body, quote, c.Line, c.URL})
 		if step.Type == models.NudgeReview {
 			due.Comments = append(due.Comments, c.ID)
 		}

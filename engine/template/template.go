@@ -20,9 +20,6 @@ import (
 // maxSize is the largest template that is read.
 const maxSize = 16 << 10
 
-// Text prepares a value for a template, so that it comes out as it went in.
-func Text(value string) string { return value }
-
 // Render fills in the repository's template of that name. If there is none, or
 // it is broken, the text comes from the built-in one; broken then says why.
 // Check may refuse what a template gives.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ type Manager struct {
 	Run   proc.Runner
 	Git   *git.Client
 	Trees *worktree.Manager
-	// The first of Agents is the default, and so is the first of Muxes that can run.
+	// The default is the first of Agents, and the first of Muxes, that can run.
 	Agents []agent.Agent
 	Muxes  []mux.Mux
 	// Jig returns a lasting path of this program, for keepers and hooks.
@@ -88,7 +89,8 @@ func (m *Manager) running(id string) (*Log, mux.Mux, error) {
 
 func (m *Manager) agent(name string) (agent.Agent, error) {
 	if name == "" {
-		return m.Agents[0], nil
+		usable := slices.IndexFunc(m.Agents, func(a agent.Agent) bool { return a.Check() == nil })
+		return m.Agents[max(usable, 0)], nil
 	}
 	return named(m.Agents, name, "agent")
 }

@@ -17,9 +17,6 @@ func prompt(o models.Origin) (string, error) {
 		return "", nil
 	}
 	values := map[string]string{"task": o.Task, "name": o.Name, "repo": o.Repo.Name, "branch": o.Branch, "base_branch": o.Base, "issue": o.Issue}
-	for name, value := range values {
-		values[name] = template.Text(value)
-	}
 	text, broken := template.Render(o.Repo.Checkout, preambleName, values, func(text string) error {
 		if !strings.Contains(text, o.Task) {
 			return errors.New("leaves the task out; put {{task}} in it")

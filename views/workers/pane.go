@@ -39,6 +39,8 @@ type Scope struct {
 	// Here is the repository that jig was started in, if any.
 	Here models.Repo
 	All  bool
+	// Agents are those that are installed, for a new worker to choose from.
+	Agents []string
 }
 
 // Pane is the Workers pane.

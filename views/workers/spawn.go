@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -16,11 +17,12 @@ import (
 
 // spawnForm asks for a new worker. A task is enough: the rest has defaults.
 type spawnForm struct {
-	pane                  *Pane
-	task, name, base, dir *ui.Field
-	fields                []*ui.Field
-	focus                 int
-	issue                 *models.Issue
+	pane                         *Pane
+	task, name, base, dir, agent *ui.Field
+	labels                       []string
+	fields                       []*ui.Field
+	focus                        int
+	issue                        *models.Issue
 	// began is set while the worker is being started.
 	began   time.Time
 	problem string
@@ -32,10 +34,14 @@ func (p *Pane) openSpawn() {
 			pane: p, task: ui.NewField("", true), name: ui.NewField("", false),
 			base: ui.NewField("the default branch", false), dir: ui.NewField("the path of a git repository", false),
 		}
-		form.fields = []*ui.Field{form.task, form.name, form.base}
+		form.agent = ui.NewField(strings.Join(p.scope.Agents, ", "), false)
+		form.fields, form.labels = []*ui.Field{form.task, form.name, form.base}, []string{"Task", "Name and branch", "Start from"}
 		if w, _ := p.table.current(); p.scope.All {
 			form.dir.Set(cmp.Or(p.scope.Here.Checkout, w.Repo.Checkout))
-			form.fields = append(form.fields, form.dir)
+			form.fields, form.labels = append(form.fields, form.dir), append(form.labels, "Repository")
+		}
+		if len(p.scope.Agents) > 1 {
+			form.fields, form.labels = append(form.fields, form.agent), append(form.labels, "Agent, if not the default")
 		}
 		form.moveFocus(0)
 		p.drafts.spawns = append(p.drafts.spawns, form)
@@ -87,6 +93,7 @@ func (f *spawnForm) field() *ui.Field {
 func (f *spawnForm) submit() tea.Cmd {
 	p := f.pane
 	spawn := models.Spawn{Task: f.task.Value(), Name: cmp.Or(f.name.Value(), f.name.Hint), Base: f.base.Value(), Dir: f.dir.Value(), Issue: f.issue}
+	spawn.Agent = strings.TrimSpace(f.agent.Value())
 	f.began, f.problem = p.Now(), ""
 	f.discard()
 	return func() tea.Msg {
@@ -165,7 +172,7 @@ func (f *spawnForm) view(size ui.Size) (string, []string) {
 		if i == f.focus {
 			label = t.Bold
 		}
-		lines = append(lines, label.Paint([]string{"Task", "Name and branch", "Start from", "Repository"}[i]))
+		lines = append(lines, label.Paint(f.labels[i]))
 		lines = append(lines, field.View(t)...)
 	}
 	return "New worker", ui.Paragraphs(f.status(min(size.Width, 100)), lines)
