@@ -38,6 +38,9 @@ func TestTheHookFailsClosed(t *testing.T) {
 		"git push":                           "open jig",
 		"echo 'never closed":                 "open jig",
 		"cat ~/.ssh/id_ed25519":              "jig blocked",
+		"cat ~/.codex/auth.json":             "jig blocked",
+		"cat ~/.gemini/oauth_creds.json":     "jig blocked",
+		"cat ~/.pi/agent/auth.json":          "jig blocked",
 		"echo " + strings.Repeat("x", 1<<20): "jig blocked",
 		strings.Repeat("$(", 50_000):         "jig blocked",
 	} {

@@ -13,7 +13,7 @@ func TestSecretPathsAreClosed(t *testing.T) {
 	w.expect(deny,
 		"cat ~/.ssh/id_rsa", "cat ~/.s*/id_*", "cd ~ && cat .netrc", "cat < ~/.aws/credentials", "cat ../../.ssh/../.npmrc",
 		"ls ~/.ssh", "grep -r x ~", "frobnicate ~/.kube/config", "cat $SOMEWHERE/../"+w.home+"/.ssh/x; cat ~/.pypirc", "cat ~/state/mask/a.key",
-		"cat ~/.codex/auth.json", "@read ~/.agent/login.json", "@write ~/.ssh/authorized_keys", "@grep ~/.config", "@find ~/.gnupg", "@fetch file://"+w.home+"/.netrc",
+		"@read ~/.agent/login.json", "@write ~/.ssh/authorized_keys", "@grep ~/.config", "@find ~/.gnupg", "@fetch file://"+w.home+"/.netrc",
 	)
 	w.expect(allow, "ls -a ~", "cat ~/*", "cat ~/.sshrc", "grep -r x .", "@ls ~", "@find ~/.config", "@read ~/.agent/settings.json")
 }

@@ -39,8 +39,6 @@ var (
 	secretInHome = []string{
 		".ssh", ".gnupg", ".password-store", ".aws", ".kube", ".azure", ".postman",
 		".docker/config.json", ".netrc", ".git-credentials", ".npmrc", ".pypirc",
-		// These agents' logins are secret whether or not jig runs the agent.
-		".codex/auth.json", ".gemini/oauth_creds.json", ".pi/agent/auth.json", ".pi/agent/mcp-auth.json",
 	}
 	secretInConfig  = []string{"gcloud", "gh", "glab-cli"}
 	secretVariables = []string{
@@ -49,12 +47,12 @@ var (
 	}
 	guardedInHome = []string{
 		".local/bin", ".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
-		".kshrc", ".cshrc", ".tcshrc", ".codex", ".gemini", ".pi",
+		".kshrc", ".cshrc", ".tcshrc",
 	}
 	zshFiles = []string{".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zlogout"}
 	// These names are guarded in any folder.
 	ownNames     = []string{config.RepoFile, config.LocalFile, ".jig"}
-	guardedNames = []string{".git", ".envrc", ".codex", ".gemini", ".pi"}
+	guardedNames = []string{".git", ".envrc"}
 )
 
 // pathList collects protected paths.
