@@ -10,11 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"jig/config"
 	"jig/engine/approval"
 	"jig/engine/ipc"
+	"jig/engine/panel"
 	"jig/engine/proc"
 	"jig/engine/supervisor"
 	"jig/engine/supervisor/journal"
@@ -35,6 +37,10 @@ type host struct {
 	log        *slog.Logger
 	deliveries sync.WaitGroup
 
+	panels *panel.Board
+	// screens counts the apps that are watching.
+	screens atomic.Int32
+
 	mu      sync.Mutex
 	workers []models.Worker // nil until the first look
 	trouble string
@@ -54,6 +60,7 @@ func (e *Engine) newHost(echo ...io.Writer) *host {
 	}
 	h.log = journal.Logger(min(LogLevel(), slog.LevelInfo), append(echo, h.journal)...)
 	h.supervisor = &supervisor.Supervisor{Dirs: e.dirs, World: world{e, h.notify}, Log: h.log}
+	h.panels = e.newBoard(func() { h.update(func() {}) })
 	h.Queue = &approval.Queue{
 		Describe: approval.Previewer{Push: e.workers.Git.PushPreview}.Describe,
 		Remember: func(rules ...models.Rule) error { return config.AddAlways(e.dirs.Config, rules...) },
@@ -78,6 +85,7 @@ func (h *host) run(ctx context.Context, seat *ipc.Seat, ticking func(context.Con
 	slog.SetDefault(h.log)
 	h.log.Info("started", "pid", os.Getpid(), "version", Version(), "app", h.stop == nil)
 	defer h.log.Info("stopped")
+	defer h.panels.Shut("jig has quit")
 	monitor := supervisor.Monitor{Workers: e.workers, Silence: e.silences(), Publish: func(workers []models.Worker, trouble string) {
 		h.update(func() { h.workers, h.trouble = workers, trouble })
 	}}
@@ -117,10 +125,13 @@ func (h *host) update(change func()) {
 
 // Watch implements ipc.Desk. A slow watcher skips snapshots, and holds up nobody.
 func (h *host) Watch(ctx context.Context, show func(models.Snapshot)) error {
+	h.screens.Add(1)
+	defer h.screens.Add(-1)
 	for {
 		h.mu.Lock()
 		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: h.trouble, Host: os.Getpid(), News: h.news, Told: h.told}, h.changed
 		h.mu.Unlock()
+		snapshot.Panels = h.panels.Listings()
 		if snapshot.Requests = h.Requests(); snapshot.Workers != nil {
 			show(snapshot)
 		}

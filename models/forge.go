@@ -114,9 +114,10 @@ const (
 	NotifyReady      = "pr_ready"
 	NotifyMerged     = "pr_merged"
 	NotifyClosed     = "pr_closed"
+	NotifyPanel      = "panel_offered"
 )
 
 // NotifyEvents lists the values of notify.events.
 func NotifyEvents() []string {
-	return []string{NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed}
+	return []string{NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed, NotifyPanel}
 }

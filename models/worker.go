@@ -113,6 +113,8 @@ type Snapshot struct {
 	// News holds the host's latest notifications, and Told counts all of them.
 	News []Notification `json:"news,omitempty"`
 	Told int            `json:"told,omitempty"`
+	// Panels has those that are open, waiting or offered, or have jobs.
+	Panels []PanelListing `json:"panels,omitempty"`
 	// Trouble, if set, says why the snapshot may be incomplete.
 	Trouble string `json:"trouble,omitempty"`
 }

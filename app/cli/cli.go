@@ -103,7 +103,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(daemonCommand(), demoCommand(), docsCommand(), versionCommand())
+	root.AddCommand(panelCommand(), daemonCommand(), demoCommand(), docsCommand(), versionCommand())
 	root.AddCommand(internalCommands()...)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

@@ -89,6 +89,9 @@ func dispatch(ctx context.Context, conn *net.UnixConn, m message, h Handler, sen
 	if err != nil {
 		return err
 	}
+	if panels, ok := h.(PanelHandler); ok && m.Op == opPanel && m.Panel != nil {
+		return servePanel(ctx, panels, pid, *m.Panel, send)
+	}
 	if m.Op != opAsk && m.Op != opStatus {
 		if err := h.Admit(pid); err != nil {
 			return err

@@ -28,6 +28,7 @@ const (
 	opAnswer  op = "answer"
 	opStatus  op = "status"
 	opStop    op = "stop"
+	opPanel   op = "panel"
 )
 
 type message struct {
@@ -38,6 +39,7 @@ type message struct {
 	Call    *models.Call    `json:"call,omitempty"`
 	ID      string          `json:"id,omitempty"`
 	Answer  *models.Answer  `json:"answer,omitempty"`
+	Panel   *PanelMessage   `json:"panel,omitempty"`
 }
 
 type reply struct {
@@ -48,6 +50,7 @@ type reply struct {
 	Snapshot *models.Snapshot     `json:"snapshot,omitempty"`
 	Preview  *models.Preview      `json:"preview,omitempty"`
 	Status   *models.DaemonStatus `json:"status,omitempty"`
+	Panel    *PanelReply          `json:"panel,omitempty"`
 }
 
 func mismatch(other int) error {

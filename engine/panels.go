@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"jig/engine/ipc"
+	"jig/engine/panel"
+	"jig/engine/panel/tool"
+	"jig/models"
+)
+
+// ErrNoScreen reports that no app is open to show a panel.
+var ErrNoScreen = errors.New("no app is open")
+
+// newBoard returns a board on the stored approvals.
+func (e *Engine) newBoard(changed func()) *panel.Board {
+	return &panel.Board{Approvals: tool.Approvals(filepath.Join(e.dirs.State, "panels")), Changed: changed}
+}
+
+// Panel implements ipc.PanelHandler.
+func (h *host) Panel(ctx context.Context, pid int, m ipc.PanelMessage, send func(ipc.PanelReply)) error {
+	if m.Verb == ipc.PanelOffer {
+		return h.offerPanel(m, send)
+	}
+	return h.panels.Serve(ctx, pid, m, func(r ipc.PanelReply) {
+		r.Screens = int(h.screens.Load())
+		send(r)
+	})
+}
+
+// callPanel calls an approved panel's tool for the host itself. With no Dir, it
+// runs where the panel is open, or else where it was last approved.
+func (h *host) callPanel(ctx context.Context, at models.Opener, folder, name string, args json.RawMessage) (models.ToolResult, error) {
+	place, err := panel.Locate(folder, filepath.Join("/", at.Dir))
+	if err != nil {
+		return models.ToolResult{}, err
+	}
+	if at.Dir == "" {
+		place.Dir = ""
+	}
+	return h.panels.Call(ctx, models.ToolCall{PanelPlace: place, Tool: name, Args: args}, at.Env, os.Environ())
+}
+
+// tellPanels sends a message to the host, in this process or another.
+func (e *Engine) tellPanels(ctx context.Context, m ipc.PanelMessage, each func(ipc.PanelReply)) error {
+	if err := e.PersonOnly(); err != nil {
+		return err
+	}
+	h, hosting := e.currentDesk().(*host)
+	if !hosting {
+		return e.client().Panel(ctx, m, each)
+	}
+	if err := h.Admit(os.Getpid()); err != nil { // no socket stands between to ask this
+		return err
+	}
+	return h.Panel(ctx, os.Getpid(), m, each)
+}
+
+func (e *Engine) askPanels(ctx context.Context, m ipc.PanelMessage) (only ipc.PanelReply, err error) {
+	err = e.tellPanels(ctx, m, func(r ipc.PanelReply) { only = r })
+	return only, err
+}
+
+// opening is a message that may open a panel, so it carries the environment.
+func opening(verb ipc.PanelVerb, call models.ToolCall) ipc.PanelMessage {
+	return ipc.PanelMessage{Verb: verb, ToolCall: call, Env: []byte(strings.Join(os.Environ(), "\x00"))}
+}
+
+// LocatePanel returns the place of a folder's panel, opened from here.
+func (e *Engine) LocatePanel(folder string) (models.PanelPlace, error) {
+	place, err := panel.Locate(folder, e.cwd)
+	if err == nil {
+		_, err = panel.Load(place.Folder)
+	}
+	return place, err
+}
+
+// NewPanel writes the example panel.
+func (e *Engine) NewPanel(folder string) error { return panel.WriteExample(folder) }
+
+// FindPanels lists the panels of the repository and of the user. It runs nothing.
+func (e *Engine) FindPanels() (found []models.PanelListing) {
+	if at, err := e.locate(""); err == nil {
+		found = panel.Find(filepath.Join(at.Root, ".jig", "panels"), e.cwd, "repository")
+	}
+	return append(found, panel.Find(filepath.Join(e.dirs.Config, "panels"), e.cwd, "user")...)
+}
+
+// Panels lists the host's panels with their jobs, and then those in FindPanels.
+func (e *Engine) Panels(ctx context.Context) ([]models.PanelListing, error) {
+	r, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelList})
+	if err != nil && !errors.Is(err, ipc.ErrNoHost) {
+		return nil, err
+	}
+	all := append([]models.PanelListing{}, r.Listings...)
+	for _, found := range e.FindPanels() {
+		if !slices.ContainsFunc(all, func(l models.PanelListing) bool { return l.PanelPlace == found.PanelPlace }) {
+			all = append(all, found)
+		}
+	}
+	return all, nil
+}
+
+// ShowPanel opens a panel with this process's environment, in every app that
+// is open. With none, it returns ErrNoScreen.
+func (e *Engine) ShowPanel(ctx context.Context, place models.PanelPlace) (models.Panel, error) {
+	r, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelList})
+	if errors.Is(err, ipc.ErrNoHost) || err == nil && r.Screens == 0 {
+		return models.Panel{}, ErrNoScreen
+	}
+	if err == nil {
+		r, err = e.askPanels(ctx, opening(ipc.PanelShow, models.ToolCall{PanelPlace: place}))
+	}
+	return r.Panel, err
+}
+
+// OpenPanel reads a panel anew. Unless it is approved, nothing in it can run yet.
+func (e *Engine) OpenPanel(ctx context.Context, place models.PanelPlace) (models.Panel, error) {
+	r, err := e.askPanels(ctx, opening(ipc.PanelOpen, models.ToolCall{PanelPlace: place}))
+	return r.Panel, err
+}
+
+// ApprovePanel allows a panel's tools. No command calls it: only a key in the app does.
+func (e *Engine) ApprovePanel(ctx context.Context, a models.PanelApproval) error {
+	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelApprove, Approval: a})
+	return err
+}
+
+// DeclinePanel drops an opening or an offer.
+func (e *Engine) DeclinePanel(ctx context.Context, place models.PanelPlace) error {
+	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelDecline, ToolCall: models.ToolCall{PanelPlace: place}})
+	return err
+}
+
+// ClosePanel closes a panel and stops its jobs.
+func (e *Engine) ClosePanel(ctx context.Context, place models.PanelPlace) error {
+	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelClose, ToolCall: models.ToolCall{PanelPlace: place}})
+	return err
+}
+
+// ForgetPanels revokes all approvals, closes the panels and stops their jobs.
+func (e *Engine) ForgetPanels(ctx context.Context) error {
+	if err := e.PersonOnly(); err != nil {
+		return err
+	}
+	// The stored ones go first, whatever state the host is in.
+	if err := e.newBoard(nil).Forget(); err != nil {
+		return err
+	}
+	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelForget})
+	if errors.Is(err, ipc.ErrNoHost) || errors.Is(err, ipc.ErrNoPanels) {
+		return nil
+	}
+	return err
+}
+
+// CallTool runs an approved panel's tool to its end: in the host, or else here.
+func (e *Engine) CallTool(ctx context.Context, call models.ToolCall) (models.ToolResult, error) {
+	if err := tool.CheckArgs(call.Args); err != nil {
+		return models.ToolResult{}, err
+	}
+	r, err := e.askPanels(ctx, opening(ipc.PanelCall, call))
+	if errors.Is(err, ipc.ErrNoHost) {
+		return e.newBoard(nil).Call(ctx, call, os.Environ(), nil)
+	}
+	return r.Result, err
+}
+
+// StartJob starts a tool as a job of the host's, and returns its id.
+func (e *Engine) StartJob(ctx context.Context, call models.ToolCall) (string, error) {
+	if err := tool.CheckArgs(call.Args); err != nil {
+		return "", err
+	}
+	r, err := e.askPanels(ctx, opening(ipc.PanelStart, call))
+	return r.Job, err
+}
+
+// RunJob starts a job and follows it from its first event. With no host the job
+// runs here, and ends with ctx; started is told which.
+func (e *Engine) RunJob(ctx context.Context, call models.ToolCall, started func(id string, hosted bool), each func([]models.JobEvent)) error {
+	if err := tool.CheckArgs(call.Args); err != nil {
+		return err
+	}
+	m, hosted := opening(ipc.PanelRun, call), true
+	pass := func(r ipc.PanelReply) {
+		if r.More && r.Events == nil {
+			started(r.Job, hosted)
+		}
+		each(r.Events)
+	}
+	if err := e.tellPanels(ctx, m, pass); !errors.Is(err, ipc.ErrNoHost) {
+		return err
+	}
+	board := e.newBoard(nil)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	defer board.Shut("its command has ended")
+	go shutOnForget(ctx, board, call.PanelPlace)
+	hosted = false
+	return board.Serve(ctx, os.Getpid(), m, pass)
+}
+
+// shutOnForget stands in for the socket, which a job with no host lacks.
+func shutOnForget(ctx context.Context, board *panel.Board, place models.PanelPlace) {
+	for tick := time.Tick(500 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+			if approved, _ := board.Approvals.Find(place.Folder, place.Dir); approved.V == 0 {
+				board.Shut("its approval was revoked")
+			}
+		}
+	}
+}
+
+// AttachJob replays a job's recent events and follows it to its exit.
+func (e *Engine) AttachJob(ctx context.Context, id string, each func([]models.JobEvent)) error {
+	return hostless(id, e.tellPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelAttach, Job: id}, func(r ipc.PanelReply) { each(r.Events) }))
+}
+
+// TailJob waits for a job's events past a number. It may skip all but the newest.
+func (e *Engine) TailJob(ctx context.Context, id string, after int) ([]models.JobEvent, error) {
+	r, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelTail, Job: id, After: after})
+	return r.Events, hostless(id, err)
+}
+
+// CancelJob ends a job and its process group.
+func (e *Engine) CancelJob(ctx context.Context, id string) error {
+	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelCancel, Job: id})
+	return hostless(id, err)
+}
+
+func hostless(job string, err error) error {
+	if errors.Is(err, ipc.ErrNoHost) {
+		return fmt.Errorf("there is no job %.40q: jobs live in the app or the daemon, and neither is running", job)
+	}
+	return err
+}
