@@ -44,6 +44,10 @@ type Config struct {
 	Memory    Memory
 	Sandbox   Sandbox
 	Policy    Policy
+	Secrets   Secrets
+	Tools     Tools
+	// StartChecks are the user's alone, since each opens a connection.
+	StartChecks []StartCheck
 	// Files are those that were read.
 	Files []string
 	// Programs are the commands in force that the repository's files name.

@@ -12,7 +12,7 @@ import (
 // The sections of the schema.
 var (
 	policySections  = []string{"rules", "classify", "environments", "protected_paths", "shell", "sandbox"}
-	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory"}
+	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory", "secrets", "start_checks", "tools"}
 )
 
 // sectionOf returns the schema's spelling of a section's name, if it has one.
@@ -76,7 +76,7 @@ func (d *decoder) sections(doc *document, seen map[string]Origin) {
 
 // settingSection applies a section only if all of it is good.
 func (d *decoder) settingSection(name string, n *node) {
-	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify", "spill"}, name) {
+	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify", "spill", "secrets", "start_checks"}, name) {
 		d.usersOnly(n)
 		return
 	}
@@ -122,6 +122,12 @@ func (d *decoder) settingSection(name string, n *node) {
 		})
 	case "memory":
 		d.memory(n)
+	case "secrets":
+		d.secrets(n)
+	case "start_checks":
+		d.startChecks(n)
+	case "tools":
+		d.tools(n)
 	case "spill":
 		settle(d, n, &d.cfg.Spill, []string{"retention_days"}, func(s *Spill, _ string, value *node) {
 			s.RetentionDays = d.number(value, 3650)
@@ -173,6 +179,12 @@ func (c *Config) reset(section string) {
 		c.Issues = defaults.Issues
 	case "notify":
 		c.Notify = defaults.Notify
+	case "secrets":
+		c.Secrets = Secrets{Disabled: Backends()} // either copy may have switched one off
+	case "start_checks":
+		c.StartChecks = nil
+	case "tools":
+		c.Tools = defaults.Tools
 	}
 }
 

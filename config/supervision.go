@@ -65,6 +65,8 @@ type GitHub struct {
 // Issues says where issues come from, and which start by themselves.
 type Issues struct {
 	Provider, Folder, Team, LinearURL string
+	// LinearKey is a reference, or empty for the variable LINEAR_API_KEY.
+	LinearKey string
 	// AutoSpawnLabels is nil when auto-spawn is off, and empty for any issue.
 	AutoSpawnLabels []string
 }
@@ -73,6 +75,7 @@ type Issues struct {
 type Notify struct {
 	Desktop bool
 	Exec    []string
+	// Webhook is an address, or a reference to one.
 	Webhook string
 	// Events is nil for all.
 	Events []string
@@ -156,7 +159,7 @@ func (d *decoder) github(n *node) {
 }
 
 func (d *decoder) issues(n *node) {
-	keys := []string{"provider", "folder", "team", "auto_spawn_labels", "linear_url"}
+	keys := []string{"provider", "folder", "team", "auto_spawn_labels", "linear_url", "linear_key"}
 	ok := settle(d, n, &d.cfg.Issues, keys, func(i *Issues, key string, value *node) {
 		switch {
 		case key == "provider":
@@ -171,6 +174,8 @@ func (d *decoder) issues(n *node) {
 			i.AutoSpawnLabels = d.list(value)
 		case d.repo: // it would receive the user's key
 			d.usersOnly(value)
+		case key == "linear_key":
+			i.LinearKey = d.reference(value)
 		default:
 			i.LinearURL = d.address(value)
 		}
@@ -190,6 +195,8 @@ func (d *decoder) notify(n *node) {
 			to.Exec = []string{"/bin/sh", "-c", d.word(value)}
 		case key == "exec":
 			to.Exec = d.list(value)
+		case key == "webhook" && IsReference(value.text):
+			to.Webhook = d.reference(value)
 		case key == "webhook":
 			to.Webhook = d.address(value)
 		default:
