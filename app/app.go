@@ -13,6 +13,7 @@ import (
 	"jig/models"
 	"jig/views/activity"
 	"jig/views/approvals"
+	"jig/views/tickets"
 	"jig/views/ui"
 	"jig/views/workers"
 )
@@ -21,6 +22,7 @@ import (
 type Engine interface {
 	workers.Engine
 	approvals.Engine
+	tickets.Engine
 	activity.Engine
 }
 
@@ -76,6 +78,7 @@ func New(ctx context.Context, engine Engine, options Options) *Model {
 	return &Model{options: options, theme: &theme, tabs: []tab{
 		workersTab:   {"1", "Workers", workers.New(env, engine, options.Scope)},
 		approvalsTab: {"2", "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
+		{"3", "Tickets", tickets.New(env, engine)},
 		{"6", "Activity", activity.New(env, engine)},
 	}}
 }

@@ -32,6 +32,12 @@ type fakeEngine struct {
 	spawns  []models.Spawn
 	actions []string
 	looks   int
+
+	tickets []models.TicketDetail
+	hits    []models.Hit
+	// feeds holds the life of each feed, and edits counts changes to the tickets.
+	feeds []context.Context
+	edits int
 }
 
 func (f *fakeEngine) did(action string) error {
@@ -131,6 +137,7 @@ func (s *session) After(d time.Duration, msg tea.Msg) tea.Cmd {
 
 func open(t *testing.T, width, height int) *session {
 	s := &session{t: t, now: noon, alarms: map[time.Time]tea.Msg{}, engine: &fakeEngine{preview: pushPreview(), screen: agentScreen()}}
+	s.engine.tickets, s.engine.hits = someTickets(), someHits()
 	s.model = New(t.Context(), s.engine, Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Clock: s})
 	s.run(s.model.Init())
 	s.send(tea.WindowSizeMsg{Width: width, Height: height})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,6 +27,9 @@ func tour(t *testing.T, width, height int, prepare func(*session), each func(nam
 		{"new", "n F i x"}, {"message", "m h i"}, {"remove", "x"}, {"help", "?"},
 		{"pull request", "down down down down down p"}, {"log", "l"}, {"issues", "n ctrl+o"},
 		{"review", "2"}, {"always", "2 A"}, {"reason", "2 N n o"}, {"form", "2 tab"}, {"activity", "6"},
+		{"tickets", "3"}, {"notes", "3 enter"}, {"plan", "3 enter tab"}, {"checks", "3 c"}, {"outcome", "3 c down c o k"},
+		{"evidence", "3 enter tab tab tab"}, {"a result", "3 enter tab tab tab enter"}, {"workflow", "3 enter left"},
+		{"card", "3 down down enter left"}, {"close", "3 x"}, {"recall", "3 / p o o l"}, {"match", "3 / p o o l enter enter"},
 	} {
 		s := open(t, width, height)
 		prepare(s)
@@ -50,6 +54,9 @@ func TestGoldenScreens(t *testing.T) {
 		empty := open(t, size[0], size[1])
 		empty.send(models.Snapshot{Host: 8})
 		add("empty", empty)
+		empty.engine.tickets = nil
+		empty.press("3")
+		add("no tickets", empty)
 		tour(t, size[0], size[1], func(s *session) { s.send(busyDay()) }, add)
 
 		file := filepath.Join("testdata", fmt.Sprintf("%dx%d.golden", size[0], size[1]))
@@ -87,6 +94,15 @@ func hostile(s *session) {
 		Summary: evil, Warnings: []string{evil}, Facts: []models.Fact{{Label: evil, Value: evil}},
 		Commits: []models.Commit{{Hash: evil, Subject: evil}}, Diff: "diff --git " + evil + "\n@@ " + evil + "\n+" + evil,
 	}
+	for i := range s.engine.tickets {
+		d := &s.engine.tickets[i]
+		text := strings.Join([]string{"# ", "- [ ] `", "> **", "| ", "<!-- ", "```\n", ""}, evil+"`**\n")
+		d.Now, d.Notes, d.Plan, d.CardText, d.Workflow = evil, text, text, text, text
+		d.Workers, d.Repositories, d.Problems = []string{evil}, []string{evil}, []string{evil}
+		d.Evidence = []models.Evidence{{Tool: evil, Action: evil, File: evil}}
+		d.Checks = slices.Repeat([]models.TicketCheck{{ID: evil, Text: evil, Outcome: evil, Status: models.CheckOpen}}, 2)
+	}
+	s.engine.hits = []models.Hit{{Key: "ENG-88", Card: true, Reason: evil, Title: evil, Cause: evil, Fix: evil, Terms: []string{evil, "長", "x1b", ""}}}
 	s.send(day)
 }
 

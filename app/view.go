@@ -65,20 +65,37 @@ func (m *Model) header() string {
 		}
 		return ui.Spread(left+m.census(), waiting, m.window.Width)
 	}
-	for i, tab := range m.tabs {
-		label := t.Dim.Paint(" " + tab.key + " " + tab.name + " ")
-		if i == m.front {
-			label = t.Title.Paint("[" + tab.key + " " + tab.name + "]")
-		}
-		if left += " " + label; i == approvalsTab {
-			left += waiting
-		}
-	}
+	left += m.tabBar(waiting, m.window.Width-ui.Width(left))
 	right := t.Dim.Paint(m.host() + " ")
 	if ui.Width(left+right) >= m.window.Width {
 		return left
 	}
 	return ui.Spread(left, right, m.window.Width)
+}
+
+// tabBar gives up spaces, and then the names of the panes that are not in front,
+// from the right. Every key and the count of requests always show.
+func (m *Model) tabBar(waiting string, width int) string {
+	draw := func(gap string, named int) (bar string) {
+		for i, tab := range m.tabs {
+			label := m.theme.Dim.Paint(" " + tab.key + " ")
+			switch {
+			case i == m.front:
+				label = m.theme.Title.Paint("[" + tab.key + " " + tab.name + "]")
+			case i < named:
+				label = m.theme.Dim.Paint(" " + tab.key + " " + tab.name + " ")
+			}
+			if bar += gap + label; i == approvalsTab {
+				bar += waiting
+			}
+		}
+		return bar
+	}
+	bar := draw(" ", len(m.tabs))
+	for named := len(m.tabs); named >= 0 && ui.Width(bar) > width; named-- {
+		bar = draw("", named)
+	}
+	return bar
 }
 
 // census counts the workers by state, for a header with no room for tabs.

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
+	"jig/assets"
 	"jig/config"
 	"jig/engine/agent/demo"
 	"jig/engine/proc"
@@ -60,6 +63,7 @@ func (d *Demo) build(ctx context.Context) error {
 	for name, content := range d.scenario.Files {
 		err = errors.Join(err, store.WriteFile(filepath.Join(d.cwd, name), []byte(content)))
 	}
+	err = errors.Join(err, d.copyTickets())
 	origin := filepath.Join(d.root, "origin.git")
 	for _, args := range [][]string{
 		{"init", "-q", "-b", "main"}, {"add", "."}, {"commit", "-qm", "Start the shop's API"},
@@ -73,6 +77,29 @@ func (d *Demo) build(ctx context.Context) error {
 	return err
 }
 
+func (d *Demo) copyTickets() error {
+	folder, _ := d.tickets("")
+	files, err := fs.Sub(assets.DemoTickets, "demo/tickets")
+	if err != nil {
+		return err
+	}
+	// Backwards, so that a card is written after its notes, as it would have been.
+	names, err := fs.Glob(files, "*/*")
+	for _, name := range slices.Backward(names) {
+		data, unread := fs.ReadFile(files, name)
+		err = errors.Join(err, unread, store.WriteFile(filepath.Join(string(folder), name), data))
+	}
+	return err
+}
+
+func (d *Demo) start(ctx context.Context, script demo.Script) error {
+	w, err := d.Spawn(ctx, models.Spawn{Name: script.Name, Task: script.Task})
+	if err == nil && script.Ticket != "" {
+		_, err = d.UseTicket(w, script.Ticket)
+	}
+	return err
+}
+
 // Watch is the engine's, and also spawns the scripted workers once their hooks
 // have somebody to ask.
 func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
@@ -81,7 +108,7 @@ func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	spawn := sync.OnceFunc(func() {
 		go func() {
 			for _, script := range d.scenario.Workers {
-				if _, err := d.Spawn(ctx, models.Spawn{Name: script.Name, Task: script.Task}); err != nil {
+				if err := d.start(ctx, script); err != nil {
 					fail(err)
 					return
 				}

@@ -24,8 +24,8 @@ import (
 
 // Script is what one scripted worker is told, and what it then does.
 type Script struct {
-	Name, Task string
-	Steps      []step
+	Name, Task, Ticket string
+	Steps              []step
 }
 
 // step pauses, says something, and makes at most one call.

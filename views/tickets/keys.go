@@ -1,0 +1,93 @@
+package tickets
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"jig/models"
+	"jig/views/ui"
+)
+
+// Keys implements ui.Pane.
+func (p *Pane) Keys() []ui.Key {
+	switch {
+	case p.dialog != nil:
+		return p.dialogKeys()
+	case p.Typing():
+		return []ui.Key{
+			ui.Do("enter", "keep matches", func() { p.search.focus(false) }),
+			ui.Do("esc", "clear", p.closeSearch),
+			ui.Do("down", "next match", func() { p.list.move(1) }),
+			ui.Do("up", "previous match", func() { p.list.move(-1) }).HelpOnly(),
+		}
+	case p.focused:
+		return slices.Concat([]ui.Key{ui.Do("esc space", "back", p.back)}, p.itemKeys(), p.ticketKeys(), []ui.Key{p.searchKey()}, p.scrollKeys())
+	}
+	leave := ui.Bind("esc", "back", func() tea.Cmd { return ui.Send(ui.Back{}) }).HelpOnly()
+	if p.search != nil {
+		leave = ui.Do("esc", "all tickets", p.closeSearch)
+	}
+	open := ui.Do("enter space", "open", func() { p.focused = true }).Unless(len(p.list.rows) == 0, noTicket)
+	return slices.Concat([]ui.Key{open, p.searchKey(), leave}, p.ticketKeys(), moveKeys("ticket", p.list.move, len(p.list.rows)), p.detail.scroll.PageKeys())
+}
+
+const noTicket = "There is no ticket."
+
+func (p *Pane) searchKey() ui.Key {
+	return ui.Do("/", "recall", p.openSearch).Unless(len(p.list.all) == 0, noTicket)
+}
+
+// ticketKeys act on the selected ticket.
+func (p *Pane) ticketKeys() []ui.Key {
+	r := p.list.current()
+	// Changing the view also opens it, where there is no room for it beside the list.
+	turn := func(by int) func() {
+		return func() {
+			if _, detail := p.boxes(); detail.Width == 0 {
+				p.focused = true
+			} else {
+				p.turn(by)
+			}
+		}
+	}
+	page, editable := map[tab]models.TicketPage{notesTab: models.NotesPage, planTab: models.PlanPage, checksTab: models.ChecksPage, cardTab: models.CardPage}[p.tab()]
+	keys := []ui.Key{
+		ui.Do("tab right l", "next view", turn(1)),
+		ui.Bind("e", "edit", func() tea.Cmd { return p.edit(r.Key, page) }).Unless(!editable, "Only the notes, plan, checks and card can be edited."),
+		ui.Do("a", "add check", func() { p.askCheck(r.Key) }),
+		ui.Do("c", "close check", p.askOutcome).Unless(r.Key != "" && openChecks(p.ticket()) == 0, "It has no open check."),
+		ui.Do("x", "close ticket", func() { p.confirmClose(r.Ticket) }),
+		ui.Do("shift+tab left h", "previous view", turn(-1)).HelpOnly(),
+	}
+	for i := range keys {
+		keys[i] = keys[i].Unless(r.Key == "", noTicket)
+	}
+	return keys
+}
+
+func (p *Pane) itemKeys() []ui.Key {
+	if p.tab() != evidenceTab || p.detail.item >= p.items() {
+		return nil
+	}
+	return []ui.Key{ui.Bind("enter", "read", p.readEvidence)}
+}
+
+func (p *Pane) scrollKeys() []ui.Key {
+	if p.items() == 0 {
+		return p.detail.scroll.Keys()
+	}
+	move := func(by int) { p.detail.item = max(0, min(p.detail.item+by, p.items()-1)) }
+	return append(moveKeys("item", move, p.items()), p.detail.scroll.PageKeys()...)
+}
+
+func moveKeys(noun string, move func(by int), length int) []ui.Key {
+	return []ui.Key{
+		ui.Do("down j", "next "+noun, func() { move(1) }).HelpOnly(),
+		ui.Do("up k", "previous "+noun, func() { move(-1) }).HelpOnly(),
+		ui.Do("home g", "first "+noun, func() { move(-length) }).HelpOnly(),
+		ui.Do("end G", "last "+noun, func() { move(length) }).HelpOnly(),
+	}
+}
+
+func (p *Pane) back() { p.focused, p.detail.opened = p.detail.opened != nil, nil }
