@@ -72,12 +72,14 @@ func Open() (*Engine, error) {
 func New(dirs store.Dirs, cwd string, agents ...agent.Agent) *Engine {
 	self, _ := os.Executable() // if it is unknown, starting a worker says so
 	g := git.New(proc.Run, dirs.Trusted)
-	return &Engine{dirs: dirs, cwd: cwd, workers: &worker.Manager{
+	e := &Engine{dirs: dirs, cwd: cwd, workers: &worker.Manager{
 		Dirs: dirs, Run: proc.Run, Git: g, Trees: worktree.New(g, dirs.Rescue()), Agents: agents,
 		Muxes:   []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand}), herdr.New()},
 		Jig:     func() (string, error) { return lastingPath(dirs) },
 		Sandbox: sandbox.Probe,
 	}}
+	e.workers.Equip = e.equip
+	return e
 }
 
 // Close waits until no worker is half made or half removed.

@@ -199,13 +199,9 @@ func (e *Engine) CloseTicket(ctx context.Context, key, workerID string) (models.
 	}
 	draft, err := t.Draft(memory.TicketPattern)
 	if err == nil && writer.ID != "" {
-		err = e.sendForCard(ctx, writer.ID, draft)
+		err = e.askForCard(ctx, writer.ID)
 	}
 	return models.Closing{Key: key, Asked: writer.Name, File: draft}, err
-}
-
-func (e *Engine) sendForCard(ctx context.Context, workerID, draft string) error {
-	return e.Send(ctx, workerID, "Fill in Problem, Cause and Fix in "+draft+", in at most 400 characters each, and add nothing else.")
 }
 
 // cardWriter returns a live agent that has the ticket active, if there is one.

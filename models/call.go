@@ -22,6 +22,9 @@ const (
 	ToolSubagent = "subagent"
 )
 
+// ToolTicket is jig's own tool for the active ticket.
+const ToolTicket = "mcp__jig__ticket"
+
 // ToolSandbox names the requests that the sandbox makes for a running command.
 const ToolSandbox = "sandbox"
 

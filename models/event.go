@@ -31,6 +31,7 @@ const (
 	EventUnheard   EventType = "unheard"   // Nudge, Text: it did not
 	EventEscalated EventType = "escalated" // Nudge, none for a failure or a dialog: a person was told
 	EventKept      EventType = "kept"      // Text: why cleanup left it
+	EventCard      EventType = "card"      // Text: the ticket whose card cleanup now waits for
 )
 
 // Events that an agent's hooks supply.
@@ -44,6 +45,7 @@ const (
 	EventAnswered EventType = "answered" // Request, Text: how the wait ended
 	EventDialog   EventType = "dialog"   // the agent shows a dialog of its own
 	EventIdle     EventType = "idle"     // Text: an error that ended the turn
+	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket
 )
 
 // Event is one line of a worker's log. Each type uses the fields named beside it.

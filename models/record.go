@@ -8,13 +8,15 @@ import (
 // RecordVersion is the format of the records that this jig writes.
 const RecordVersion = 1
 
-// RecordKind tells the two kinds of record apart.
+// RecordKind tells the kinds of record apart.
 type RecordKind string
 
 // The kinds of record.
 const (
 	KindCall RecordKind = "call"
 	KindTurn RecordKind = "turn"
+	// KindRecall is a search of earlier tickets that no call asked for.
+	KindRecall RecordKind = "recall"
 )
 
 // Outcome is how a call ended. It is empty while the call runs.
@@ -58,9 +60,19 @@ type Record struct {
 	Worker        string     `json:"worker,omitempty"`
 	// Repo is the main checkout, which tells workers of one name apart.
 	Repo string `json:"repo,omitempty"`
+	// Ticket is the key of the active ticket.
+	Ticket string `json:"ticket,omitempty"`
+	Facts  Facts  `json:"facts,omitzero"`
 
 	*CallRecord
 	*Usage
+}
+
+// Facts is all that is recorded of a recall: how many tickets it returned, for
+// how many searches.
+type Facts struct {
+	Entries int `json:"entries"`
+	Queries int `json:"queries"`
 }
 
 // CallRecord is the part of a Record that only a call has.

@@ -22,6 +22,9 @@ const (
 
 	// NudgeTypeCount is how many there are.
 	NudgeTypeCount = 6
+
+	// NudgeCard asks for a ticket's card. It is sent once, so it has no counter.
+	NudgeCard NudgeType = "card"
 )
 
 // NudgeTypes lists the types, in the order in which they are best mended.

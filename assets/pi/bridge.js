@@ -139,7 +139,8 @@ async function hook(event, ctx, keys, { pictures = [], ...options } = {}) {
   } catch {} // its message would quote the output
   if (reply?.block === true) throw new Error(String(reply.reason));
   if (failure) throw new Error(`jig hook failed (${failure.signal ?? failure.code}). Ask the user to run \`jig doctor\`.`);
-  if (!understood(reply, keys)) throw new Error("jig hook failed (its reply made no sense). Ask the user to run `jig doctor`.");
+  if (!understood(reply, [...keys, "notice"])) throw new Error("jig hook failed (its reply made no sense). Ask the user to run `jig doctor`.");
+  if (reply.notice) ctx.ui.notify(reply.notice, "info");
   return reply;
 }
 
@@ -148,6 +149,7 @@ function understood(reply, keys) {
   const valid = {
     input: () => typeof reply.input?.command === "string",
     message: () => typeof reply.message?.content === "string",
+    notice: () => typeof reply.notice === "string",
     content: () => Array.isArray(reply.content),
     details: () => "content" in reply,
     structuredContent: () => "content" in reply,

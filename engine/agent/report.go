@@ -43,10 +43,14 @@ type Report struct {
 	Prompt string `json:"prompt,omitempty"`
 	// Resumed is set when a session begins with its conversation so far.
 	Resumed bool `json:"resumed,omitempty"`
+	// Cleared is set when it begins in place of the one that a person has just cleared.
+	Cleared bool `json:"cleared,omitempty"`
 
 	// Result is all of a call's output that the model will read. It is nil
 	// where the agent lets no hook replace it.
 	Result *models.Result `json:"result,omitempty"`
+	// Shown is a call's output where Result is nil and the agent still reports it.
+	Shown string `json:"shown,omitempty"`
 	// Bounded is set for a built-in tool that cuts its own output short.
 	Bounded bool `json:"bounded,omitempty"`
 	// Raw is for the adapter alone: what Encode needs of the payload.
@@ -85,4 +89,6 @@ type Reply struct {
 	// with SessionBegan, Compacted, Prompted and AfterCall, and starts no turn.
 	// With TurnEnded, it makes the agent go on.
 	Context string `json:"context,omitempty"`
+	// Notice is shown to the person at the agent's terminal, and not to the model.
+	Notice string `json:"notice,omitempty"`
 }

@@ -112,9 +112,13 @@ func (r Runner) shell(line agent.Line) string {
 
 // spec also locks the worktrees of other workers.
 func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
+	writable := site.Opened
+	if info, err := os.Lstat(site.Ticket); err == nil && info.IsDir() { // a link could lead anywhere
+		writable = append(writable, site.Ticket)
+	}
 	return sandbox.Spec{
 		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
-		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets, Writable: site.Opened,
+		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets, Writable: writable,
 		Config: site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: newNeeds(admitted.Permits).ask,
 	}
 }

@@ -124,6 +124,8 @@ func (s *site) protection(sub *subject, t touch) concern {
 		return firmly(models.Deny, secret, s.touches(t, secret)+" is secret")
 	case how == above && !t.Computed && (t.Access == shell.Deletes || t.Access == shell.Reads && t.Recursive):
 		return firmly(models.Deny, secret, t.verb()+" a folder that holds "+s.short(secret.path)+", which is secret")
+	case t.changes() && s.inTicket(t):
+		return s.guardTicket(t)
 	case t.changes():
 		return s.guard(sub, t)
 	case t.Access == shell.Names && sub.Unknown:
@@ -179,7 +181,7 @@ func (s *site) guard(sub *subject, t touch) concern {
 // reach asks about a change outside the worktree and the temporary folders,
 // and about deleting the whole of either.
 func (s *site) reach(t touch) concern {
-	if !t.changes() {
+	if !t.changes() || t.Access == shell.Writes && s.inTicket(t) {
 		return concern{}
 	}
 	if t.Access == shell.Reverts {

@@ -40,6 +40,8 @@ type Place struct {
 	Checkout string
 	// Confined, if set, reports whether commands run in a sandbox here.
 	Confined func() bool
+	// Ticket, if set, returns the folder of the active ticket, or "" for none.
+	Ticket func() string
 }
 
 // Policy decides calls. It is safe for concurrent use.

@@ -20,7 +20,10 @@ func (p *Policy) masks(cl class) bool {
 // placeholder returns one of jig's placeholders that the call would add to a
 // file, where it would take the place of the value that the model never saw.
 func (c *inquiry) placeholder(s *subject) string {
-	writes := slices.ContainsFunc(s.Files, func(f shell.File) bool { return f.Access == shell.Writes && !device(f) })
+	writes := slices.ContainsFunc(s.Files, func(f shell.File) bool {
+		// Notes quote results, and so rightly hold placeholders.
+		return f.Access == shell.Writes && !device(f) && !c.site.inTicket(c.site.touch(s, f))
+	})
 	if !writes || c.machine.Placeholders == nil {
 		return ""
 	}

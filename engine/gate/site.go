@@ -15,6 +15,8 @@ type site struct {
 	cwd string
 	// secrets and guards hold each protected path under every name that it has.
 	secrets, guards []protected
+	// ticket is the real folder of the active ticket, once that is known.
+	ticket *string
 }
 
 func (s *site) root() string     { return s.real(s.at.Root) }

@@ -32,10 +32,10 @@ type subject struct {
 	spellings []string
 }
 
-// builtIn describes the tools that every agent has.
+// builtIn describes the tools that every agent has, and jig's own.
 func builtIn(tool string) (part shell.Part, ok bool) {
 	switch tool {
-	case models.ToolWrite, models.ToolEdit, models.ToolBash:
+	case models.ToolWrite, models.ToolEdit, models.ToolBash, models.ToolTicket:
 		return shell.Part{Effect: models.Write}, true
 	case models.ToolRead, models.ToolGrep, models.ToolFind, models.ToolList,
 		models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent:
@@ -59,7 +59,8 @@ func (c *inquiry) subjects() ([]subject, error) {
 		}
 	}
 	var err error
-	if !known || c.classifies(s.tool) {
+	hasActions := !known || s.tool == models.ToolTicket
+	if hasActions || c.classifies(s.tool) {
 		if c.params, err = readParams(c.call.Input); err != nil {
 			return nil, err
 		}
@@ -83,8 +84,11 @@ func (c *inquiry) subjects() ([]subject, error) {
 		}
 	}
 	// An action is recorded and may go into a rule, so free text is not one.
-	if action, _ := c.params.text("action"); !known && len(action) <= 64 && plain(action) {
+	if action, _ := c.params.text("action"); hasActions && len(action) <= 64 && plain(action) {
 		s.Action = action
+	}
+	if s.tool == models.ToolTicket && (s.Action == "list_checks" || s.Action == "recall") {
+		s.Effect = models.Read
 	}
 	return []subject{s}, err
 }

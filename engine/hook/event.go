@@ -16,6 +16,7 @@ import (
 	"jig/engine/mcp/hints"
 	"jig/engine/permit"
 	"jig/engine/record"
+	"jig/engine/ticket"
 	"jig/engine/worker"
 	"jig/models"
 )
@@ -34,6 +35,7 @@ type event struct {
 	launched bool
 	repo     models.Repo
 	root     string
+	choice   ticket.Choice
 	policy   func() (config.Config, *gate.Policy)
 }
 
@@ -60,10 +62,11 @@ func (h Hook) event(report agent.Report) *event {
 // join makes the event one of an agent session's.
 func (e *event) join(agentName, session string) {
 	e.agentName, e.Session, e.session = agentName, session, record.SessionOf(e.Dirs, agentName, session)
+	e.readChoice()
 }
 
 func (e *event) place() gate.Place {
-	return gate.Place{Root: e.root, Checkout: e.repo.Checkout, Confined: e.folder.Confined}
+	return gate.Place{Root: e.root, Checkout: e.repo.Checkout, Confined: e.folder.Confined, Ticket: e.ticketDir}
 }
 
 // verdict is the gate's word on the call, given what the session has been
@@ -106,18 +109,22 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		}
 		e.log(models.Event{Type: models.EventDialog})
 	case agent.AfterCall:
-		return e.finish()
+		reply = e.finish()
 	case agent.TurnEnded:
-		e.log(models.Event{Type: models.EventIdle, Text: e.Error})
+		// A turn that the reply prolongs has not left the worker idle.
+		if reply = e.remember(ctx, reply); reply.Context == "" {
+			e.log(models.Event{Type: models.EventIdle, Text: e.Error})
+		}
 		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
 		e.meter(ctx)
+		return reply
 	case agent.SubagentDone:
 		e.meter(ctx)
 	case agent.SessionEnded:
 		e.session.Abandon(func(models.Record) bool { return true })
 		e.meter(ctx)
 	}
-	return reply
+	return e.remember(ctx, reply)
 }
 
 // meter counts the turns so far, and lets the agent tidy up after them.
@@ -138,6 +145,7 @@ func (e *event) record(call *models.CallRecord) models.Record {
 		ID: rand.Text(), Kind: models.KindCall, Time: e.began, Session: e.Session, CallRecord: call,
 		ParentSession: e.Getenv("JIG_PARENT_SESSION"), AgentRole: cmp.Or(e.Getenv("JIG_AGENT_ROLE"), "main"),
 		Condition: condition(e.Getenv("JIG_CONDITION")), AgentName: e.agentName, Worker: e.name, Repo: e.repo.Checkout,
+		Ticket: e.choice.Key,
 	}
 }
 

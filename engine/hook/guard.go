@@ -131,12 +131,14 @@ type Site struct {
 	Root   string
 	// Worker is empty for an agent that jig did not start.
 	Worker worker.Folder
+	// Ticket is the folder of the active ticket, if there is one.
+	Ticket string
 }
 
 // Site describes where the call runs.
 func (a *Admission) Site() Site {
 	cfg, policy := a.e.policy()
-	return Site{policy.Confinement(a.e.place(), a.e.session.Grants()), cfg, a.e.repo, a.e.root, a.e.folder}
+	return Site{policy.Confinement(a.e.place(), a.e.session.Grants()), cfg, a.e.repo, a.e.root, a.e.folder, a.e.ticketDir()}
 }
 
 // Judge returns the gate's word on one program's call, and records nothing.

@@ -42,6 +42,8 @@ type Hook struct {
 	Version func(context.Context) string
 	// Policy loads the config and policy that hold in a main checkout.
 	Policy func(checkout string) (config.Config, *gate.Policy)
+	// Issue, if set, returns the text of the issue with a ticket's key, or "".
+	Issue func(ctx context.Context, repo models.Repo, key string) string
 	// Ask waits for a person's answer until ctx ends.
 	Ask func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error)
 }

@@ -26,6 +26,9 @@ func SessionOf(dirs store.Dirs, agentName, id string) Session {
 	return Session{dirs, filepath.Join(dirs.Sessions(), agentName+"-"+store.ShortHash(id, 24))}
 }
 
+// Dir returns the session's folder, which need not exist.
+func (s Session) Dir() string { return s.dir }
+
 // appendTo makes the folder only when it is missing, which is once a session.
 func (s Session) appendTo(path string, value any) error {
 	err := store.Append(path, value)
@@ -71,6 +74,17 @@ func (s Session) Open(r models.Record) error {
 	}
 	r.V = models.RecordVersion
 	return s.appendTo(s.openFile(r.ToolCallID), r)
+}
+
+// Note adds the facts of a recall to the record of an open call.
+func (s Session) Note(callID string, facts models.Facts) error {
+	var open *models.Record
+	if _, err := store.Scan(s.openFile(callID), 0, func(r models.Record) { open = &r }); open == nil {
+		return err
+	}
+	open.Facts = facts
+	line, _ := json.Marshal(open)
+	return store.WriteFile(s.openFile(callID), append(line, '\n'))
 }
 
 // Close records an open call, once end has said how it ended.

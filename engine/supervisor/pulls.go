@@ -100,6 +100,11 @@ func (t *tick) notePull(at *site, l *worker.Log, found *models.PullRequest) erro
 func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	merged := l.Pull.State == models.PullMerged
 	wanted := merged && at.cfg.GitHub.AutoCleanupMerged || l.Pull.State == models.PullClosed && at.cfg.GitHub.AutoCleanupClosed
+	if merged && !l.Restored {
+		if waits, err := t.awaitCard(at, l); waits {
+			return err
+		}
+	}
 	// A file that cannot be read may be the one that switches cleanup off.
 	if !wanted || l.Restored || at.cfg.Policy.Broken != nil {
 		return nil
@@ -124,6 +129,7 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	if reports := l.Reports; l.Refresh() != nil || l.Reports != reports {
 		return nil
 	}
+	owed, _ := t.World.CardOwed(w.ID)
 	_, err := t.World.Remove(t.ctx, w.ID, false)
 	if unsaved := new(models.UnsavedError); errors.As(err, &unsaved) {
 		return errors.Join(unfetched, t.keep(l, "it has unsaved work: "+strings.Join(unsaved.Work, "; ")))
@@ -131,6 +137,9 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	if err == nil {
 		t.actions.Add(1)
 		t.Log.Info("cleaned up", "worker", w.Repo.Name+"/"+w.Name, "number", l.Pull.Number, "state", l.Pull.State)
+		if merged && owed != "" {
+			t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("left no card for %s; `jig ticket close %[1]s` drafts one", owed))
+		}
 	}
 	return err
 }

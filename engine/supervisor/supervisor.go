@@ -36,6 +36,10 @@ type World interface {
 	Progress(ctx context.Context, w models.Worker) *models.Progress
 	InUse(ctx context.Context, id string) bool
 	Nudge(ctx context.Context, id string, due nudge.Due) error
+	// CardOwed returns the worker's ticket, if that has work to tell of and no
+	// card. Writing is set while its agent has a draft to fill in.
+	CardOwed(id string) (key string, writing bool)
+	AskForCard(ctx context.Context, id string) error
 	Remove(ctx context.Context, id string, force bool) (models.Removal, error)
 	Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
 	// Tidy applies the retentions.

@@ -42,6 +42,9 @@ type world struct {
 	issues []models.Issue
 	// faults holds the error that each kind of action gets; errHang makes it hang.
 	faults map[string]error
+	// owed is the ticket that every worker owes a card for.
+	owed    string
+	writing bool
 }
 
 var errHang = fmt.Errorf("hang")

@@ -47,13 +47,18 @@ type Fold struct {
 	Restored bool
 	// Called is when a person was last told that it had failed, or was in a dialog.
 	Called time.Time
+	// CardSince is when cleanup began to wait for its ticket's card, and CardAsked
+	// is set once the request has been typed.
+	CardSince time.Time
+	CardAsked bool
 
 	stage   stage
 	crashed bool
 	// unconfined says why its commands run in no sandbox.
 	unconfined string
 	note       string
-	reported   bool // by this run's hooks
+	notice     string // of its ticket, until the next prompt
+	reported   bool   // by this run's hooks
 	activity   models.Activity
 	since      time.Time       // of the last change of stage or activity
 	heard      time.Time       // the agent's last report
@@ -82,6 +87,12 @@ func (f *Fold) Apply(e models.Event) {
 		f.Doubt = e.Text
 	case models.EventKept:
 		f.Kept = e.Text
+	case models.EventCard:
+		f.CardSince, f.CardAsked = e.Time, false
+	case models.EventNudging:
+		f.CardAsked = f.CardAsked || e.Nudge == models.NudgeCard
+	case models.EventNotice:
+		f.notice = e.Text
 	case models.EventEscalated:
 		if e.Nudge == "" {
 			f.Called = e.Time
@@ -127,7 +138,7 @@ func (f *Fold) report(e models.Event) {
 			f.become(models.Waiting, e.Time)
 		}
 	case models.EventPrompt:
-		f.Session, f.Prompts = e.Session, f.Prompts+1
+		f.Session, f.Prompts, f.notice = e.Session, f.Prompts+1, ""
 		// The echo of jig's own nudge is no sign of life in the middle of a turn.
 		if f.Nudges.Echoing() && f.activity == models.Busy {
 			e.Time = f.heard

@@ -153,6 +153,6 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 		Unconfined: unconfined,
 		ID:         l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
-		Note: cmp.Or(l.Kept, status.Note), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
+		Note: cmp.Or(l.Kept, status.Note, l.notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 	}
 }

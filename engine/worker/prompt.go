@@ -43,3 +43,18 @@ func issueTask(issue models.Issue, addition string) string {
 	}
 	return task
 }
+
+// Said returns the part of a prompt that a person wrote: not jig's own messages,
+// nor the preamble and the issue in a worker's first prompt, which must be logged.
+func (f Folder) Said(prompt string) string {
+	if l := (Log{Folder: f}); f != "" && l.Refresh() == nil && l.Prompts == 1 && l.Origin != nil && l.Origin.Agent != "" {
+		switch {
+		case l.Origin.Issue != "":
+			return ""
+		case l.Origin.Task != "":
+			return l.Origin.Task
+		}
+	}
+	said, _, _ := strings.Cut(prompt, OwnStart) // an agent may join queued messages into one prompt
+	return strings.TrimPrefix(said, messageStart)
+}

@@ -20,6 +20,8 @@ const (
 	MaxText = 100_000
 	// messageStart comes first, because agents run a line that starts with ! or /.
 	messageStart = "Message: "
+	// OwnStart begins what jig itself says, which must never pass for a person's words.
+	OwnStart = "Message from jig: "
 	// pasteSettles is how long agents take to tell a paste's end from an Enter.
 	pasteSettles   = 300 * time.Millisecond
 	deliveryPolled = 100 * time.Millisecond
@@ -34,13 +36,14 @@ func (m *Manager) Send(ctx context.Context, id, text string) error {
 	if len(text) > MaxText {
 		return fmt.Errorf("the message is over %d bytes; put it in a file and send its path", MaxText)
 	}
-	return m.deliver(ctx, id, delivery{patient: true, done: models.Event{Type: models.EventSent}}, text)
+	return m.deliver(ctx, id, delivery{start: messageStart, patient: true, done: models.Event{Type: models.EventSent}}, text)
 }
 
 // Nudge is Send for the daemon. It returns ErrNotNow, having typed nothing, when
 // typing is not safe. It logs the attempt first, so a crash cannot repeat it.
 func (m *Manager) Nudge(ctx context.Context, id string, due nudge.Due) error {
 	return m.deliver(ctx, id, delivery{
+		start:   OwnStart,
 		attempt: &models.Event{Type: models.EventNudging, Nudge: due.Type, Comments: due.Comments},
 		done:    models.Event{Type: models.EventNudged, Nudge: due.Type},
 	}, due.Text)
@@ -50,6 +53,7 @@ func (m *Manager) Nudge(ctx context.Context, id string, due nudge.Due) error {
 var ErrNotNow = errors.New("nothing was typed")
 
 type delivery struct {
+	start string
 	// patient waits for an agent that is still starting.
 	patient bool
 	attempt *models.Event
@@ -139,7 +143,7 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 	}
 	// Stopping from here on would leave the text in the agent's input line.
 	ctx = context.WithoutCancel(ctx)
-	if err := d.paste(ctx, messageStart+d.agent.Plain(mux.CleanPaste(text))); err != nil {
+	if err := d.paste(ctx, d.start+d.agent.Plain(mux.CleanPaste(text))); err != nil {
 		return err
 	}
 	await(ctx, deliveryPolled, func() bool {

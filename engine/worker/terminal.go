@@ -30,7 +30,7 @@ const (
 func (m *Manager) pinned(l *Log) map[string]string {
 	return map[string]string{
 		EnvName: l.Origin.Name, EnvID: l.Folder.ID(), "JIG_STATE_DIR": m.Dirs.State,
-		"HOME": m.Dirs.Home, "XDG_CONFIG_HOME": filepath.Dir(m.Dirs.Config),
+		"HOME": m.Dirs.Home, "XDG_CONFIG_HOME": filepath.Dir(m.Dirs.Config), "XDG_DATA_HOME": filepath.Dir(m.Dirs.Data),
 	}
 }
 
@@ -50,6 +50,10 @@ func (m *Manager) environment(l *Log, more map[string]string) []string {
 
 func (m *Manager) command(ctx context.Context, l *Log, jig string) (agent.Start, error) {
 	o := *l.Origin
+	var writable []string
+	if m.Equip != nil {
+		writable = m.Equip(l.Folder, o)
+	}
 	if o.Agent == "" {
 		argv := slices.Clone(o.Command)
 		if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
@@ -68,6 +72,7 @@ func (m *Manager) command(ctx context.Context, l *Log, jig string) (agent.Start,
 	return a.Launch(ctx, agent.Launch{
 		Jig: jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
 		Environ: m.environment(l, nil), Env: m.pinned(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
+		Server: []string{jig, "mcp"}, Writable: writable,
 	})
 }
 

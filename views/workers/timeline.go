@@ -52,6 +52,8 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return "answer: " + e.Text, t.Warn
 	case models.EventDialog:
 		return "showed its own dialog", t.Warn
+	case models.EventNotice:
+		return e.Text, t.Warn
 	case models.EventCommit:
 		return fmt.Sprintf("commit %.7s %s", e.Hash, e.Text), t.Good
 	case models.EventIdle:
@@ -73,6 +75,8 @@ func tellOfDaemon(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return fmt.Sprintf("the %s nudge did not arrive: %s", e.Nudge, e.Text), t.Bad
 	case e.Type == models.EventEscalated && e.Nudge != "":
 		return "no more nudges: " + string(e.Nudge), t.Bad
+	case e.Type == models.EventCard:
+		return "owes the card of " + e.Text, t.Warn
 	case e.Type == models.EventKept, e.Type == models.EventDoubt:
 		return e.Text, t.Warn
 	default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"jig/engine/agent"
@@ -40,16 +41,18 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	kind, err := p.kind()
 	report := agent.Report{
 		Kind: kind, Session: p.Session, Tool: p.Tool, Subagent: p.Subagent, Prompt: p.Prompt,
-		Resumed: p.Source == "resume", Final: p.Event != "Stop",
+		Resumed: p.Source == "resume", Cleared: p.Source == "clear", Final: p.Event != "Stop",
 		Call:       models.Call{ID: p.CallID, Cwd: p.Cwd},
 		Duration:   time.Duration(p.DurationMs * float64(time.Millisecond)),
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript),
 	}
 	switch {
+	case strings.HasPrefix(p.Prompt, "<task-notification>"):
+		report.Prompt = "" // a background task has ended, and no person typed this
 	case p.Event == "StopFailure":
 		report.Error = "the model's API failed: " + p.Error
 	case p.Event == "PostToolUseFailure":
-		// p.Error is its output, which no hook can change.
+		report.Shown = p.Error // its output, which no hook can change
 		report.Error = map[bool]string{true: "interrupted", false: "the tool failed"}[p.Interrupted]
 		_ = describe(&report.Call, p.Tool, p.Input)
 	case kind == agent.BeforeCall && !filepath.IsAbs(p.Cwd):

@@ -19,24 +19,32 @@ type output struct {
 
 // Encode implements agent.Agent.
 func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
-	out := output{Context: reply.Context}
-	switch {
-	case reply.Decision != "":
+	if reply.Decision != "" {
 		return decision(report, reply)
-	case reply.Result == nil && reply.Instead == "" && reply.Context == "":
-		return nil
-	case report.Kind == agent.TurnEnded:
-		return line(map[string]string{"decision": "block", "reason": reply.Context})
-	case report.Kind == agent.Prompted:
-		out.Event = "UserPromptSubmit"
-	case report.Kind != agent.AfterCall:
-		out.Event = "SessionStart"
-	case report.Error != "":
-		out.Event = "PostToolUseFailure"
-	default:
-		out.Event, out.Result = "PostToolUse", replaced(report, reply)
 	}
-	return line(map[string]output{"hookSpecificOutput": out})
+	all := struct {
+		Decision string  `json:"decision,omitempty"`
+		Reason   string  `json:"reason,omitempty"`
+		Specific *output `json:"hookSpecificOutput,omitempty"`
+		Notice   string  `json:"systemMessage,omitempty"`
+	}{Notice: reply.Notice}
+	silent := reply.Result == nil && reply.Instead == "" && reply.Context == ""
+	switch {
+	case silent && reply.Notice == "":
+		return nil
+	case silent:
+	case report.Kind == agent.TurnEnded:
+		all.Decision, all.Reason = "block", reply.Context
+	case report.Kind == agent.Prompted:
+		all.Specific = &output{Event: "UserPromptSubmit", Context: reply.Context}
+	case report.Kind != agent.AfterCall:
+		all.Specific = &output{Event: "SessionStart", Context: reply.Context}
+	case report.Error != "":
+		all.Specific = &output{Event: "PostToolUseFailure", Context: reply.Context}
+	default:
+		all.Specific = &output{Event: "PostToolUse", Context: reply.Context, Result: replaced(report, reply)}
+	}
+	return line(all)
 }
 
 func decision(report agent.Report, reply agent.Reply) []byte {

@@ -46,7 +46,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	}
 	switch kind {
 	case agent.SessionBegan:
-		report.Resumed = p.Source == "resume" || p.Source == "fork"
+		report.Resumed, report.Cleared = p.Source == "resume" || p.Source == "fork", p.Source == "clear"
 	case agent.Prompted:
 		report.Prompt = p.Prompt
 	case agent.TurnEnded:

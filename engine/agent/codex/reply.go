@@ -18,6 +18,7 @@ type output struct {
 	Decision string   `json:"decision,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
 	Specific specific `json:"hookSpecificOutput,omitzero"`
+	Notice   string   `json:"systemMessage,omitempty"`
 }
 
 type specific struct {
@@ -66,7 +67,7 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	case report.Kind == agent.TurnEnded && !report.Final && reply.Context != "":
 		out = output{Decision: "block", Reason: reply.Context}
 	}
-	if out == (output{}) {
+	if out.Notice = reply.Notice; out == (output{}) {
 		return nil
 	}
 	data, _ := json.Marshal(out) // it holds only strings

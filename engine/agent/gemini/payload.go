@@ -37,6 +37,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	report := agent.Report{
 		Kind: kind, Session: p.Session, Tool: p.Tool, Call: models.Call{Cwd: p.Cwd},
 		Transcript: p.Transcript, Resumed: kind == agent.SessionBegan && p.Source == "resume",
+		Cleared: kind == agent.SessionBegan && p.Source == "clear",
 	}
 	switch {
 	case malformed != nil:

@@ -18,7 +18,7 @@ const stamp = "allowed_by_jig"
 type output struct {
 	Decision models.Decision `json:"decision,omitempty"`
 	Reason   string          `json:"reason,omitempty"`
-	// Message is shown in the dialog that an ask raises.
+	// Message is shown to the person, for an ask in its dialog.
 	Message  string `json:"systemMessage,omitempty"`
 	Specific struct {
 		Input   map[string]json.RawMessage `json:"tool_input,omitempty"`
@@ -49,14 +49,15 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 		if out.Reason = replacement(report, reply); reply.Context != "" {
 			out.Reason += "\n\n" + reply.Context
 		}
-	case reply.Context == "":
+	case reply.Context == "" && reply.Notice == "":
 		return nil
-	case report.Kind == agent.TurnEnded:
+	case report.Kind == agent.TurnEnded && reply.Context != "":
 		out.Reason = reply.Context
 	default:
 		out = output{}
 		out.Specific.Context = reply.Context
 	}
+	out.Message = cmp.Or(out.Message, reply.Notice)
 	data, _ := json.Marshal(out)
 	return append(ascii(data), '\n')
 }

@@ -91,6 +91,7 @@ func (p payload) report() (agent.Report, error) {
 		err = errors.Join(e.describe(&report), e.readResult(&report))
 	case "session_start":
 		report.Kind, report.Resumed = agent.SessionBegan, e.Resumed || e.Reason == "resume"
+		report.Cleared = e.Reason == "new"
 	case "before_agent_start":
 		report.Kind, report.Prompt = agent.Prompted, e.Prompt
 	case "input":

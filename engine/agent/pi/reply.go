@@ -13,7 +13,8 @@ type answer struct {
 	// Input holds the arguments to change.
 	Input *shellInput `json:"input,omitempty"`
 	output
-	Message *note `json:"message,omitempty"`
+	Message *note  `json:"message,omitempty"`
+	Notice  string `json:"notice,omitempty"`
 }
 
 type shellInput struct {
@@ -33,7 +34,7 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	if reply.Decision != "" && reply.Decision != models.Allow {
 		return append(marshal(answer{Block: true, Reason: reply.Reason}), '\n')
 	}
-	var a answer
+	a := answer{Notice: reply.Notice}
 	switch {
 	case reply.Command != "":
 		a.Input = &shellInput{reply.Command}
@@ -45,7 +46,7 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	if reply.Context != "" && report.Kind != agent.BeforeCall && !report.Final {
 		a.Message = &note{CustomType: "jig", Content: reply.Context}
 	}
-	if a.Input == nil && a.Content == nil && a.Message == nil {
+	if a.Input == nil && a.Content == nil && a.Message == nil && a.Notice == "" {
 		return nil
 	}
 	return append(marshal(a), '\n')

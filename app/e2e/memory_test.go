@@ -1,0 +1,146 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
+	"jig/engine/testkit"
+)
+
+const (
+	poolFailure = "ERROR PoolTimeoutError: OrderService could not get a connection"
+	leakCard    = "## Problem\nCheckout hangs with " + poolFailure + "\n## Cause\nThe exporter leaked a cursor.\n## Fix\nClose it in export.go.\n"
+	// The folder lies in a guarded one, where nothing but the ticket may be written.
+	ticketsConfig = "memory.ticket_pattern = 'ENG-[0-9]+'\nmemory.folder = '~/.config/jig/tickets'\n"
+)
+
+func ticketFile(m *rig.Machine, key, name string) string {
+	return filepath.Join(m.Home, ".config", "jig", "tickets", key, name)
+}
+
+func (d driver) ticket(input map[string]any) scripted.Step { return d.mcp("jig", "ticket", input) }
+
+// firstWith waits for the first request that holds text.
+func firstWith(t *testing.T, model *scripted.Model, text string) (request string) {
+	t.Helper()
+	testkit.Eventually(t, func() error {
+		heard := model.Heard()
+		at := slices.IndexFunc(heard, func(request string) bool { return strings.Contains(request, text) })
+		if at < 0 {
+			all := strings.Join(heard, "\n")
+			return fmt.Errorf("no request holds %q; the last ends …%s", text, all[max(0, len(all)-1500):])
+		}
+		request = heard[at]
+		return nil
+	})
+	return request
+}
+
+// takeUp has an agent take ENG-1 up, meet an error and note it. No screen is
+// open, so a call that needed a person would be blocked.
+func takeUp(t *testing.T, d driver, m *rig.Machine) *session {
+	testkit.Write(t, ticketFile(m, "ENG-1", "notes.md"), "## Now\n\nReproduce the hang.\n\n## Decisions\n")
+	s := &session{T: t, driver: d, m: m, model: d.start(t, m,
+		d.bash("echo '"+poolFailure+"'; exit 1"),
+		d.bash("echo 'Not the cache.' >> "+ticketFile(m, "ENG-1", "notes.md")),
+		d.write(ticketFile(m, "ENG-1", "queries.md"), "select 1\n"),
+		d.ticket(map[string]any{"action": "add_check", "text": "Is the replica behind?"}),
+	)}
+	m.Jig("spawn", "api", "--agent", d.name, "--prompt", "Look into ENG-1")
+	contains(t, firstWith(t, s.model, "Look into ENG-1"), "Ticket ENG-1 is active", "Reproduce the hang.")
+	firstWith(t, s.model, "Check 1 is open")
+	s.tree = m.Await("api", "idle").Worktree
+	contains(t, testkit.Read(t, ticketFile(m, "ENG-1", "notes.md")), "Not the cache.")
+	equal(t, "the file that it wrote", testkit.Read(t, ticketFile(m, "ENG-1", "queries.md")), "select 1\n")
+	evidence, _ := filepath.Glob(ticketFile(m, "ENG-1", "evidence/*-bash-*"))
+	if len(evidence) == 0 {
+		t.Fatal("the failed command left no evidence")
+	}
+	contains(t, testkit.Read(t, evidence[0]), poolFailure)
+	return s
+}
+
+func TestNotesOutliveACompactionAndACardReachesALaterTicket(t *testing.T) {
+	for _, d := range []driver{claudeDriver(), piDriver()} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			m := rig.New(t)
+			testkit.Commit(t, m.Repo, "issues/ENG-2.md", "# Refunds hang\n\n"+poolFailure+"\n\nPerhaps ENG-9.\n", "Add an issue")
+			testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
+			hosted := m.Publish(m.OnGitHub(ticketsConfig), m.Repo, m.Remote)
+			s := takeUp(t, d, m)
+
+			// The conversation has never held these words, so no summary can.
+			testkit.Write(t, ticketFile(m, "ENG-1", "notes.md"), "## Now\n\nBisect the exporter.\n\n## Decisions\n")
+			full := d.bash("echo filling up")
+			full.Tokens = 990_000
+			s.model.Then(full)
+			m.Jig("send", "api", "go on")
+			contains(t, firstWith(t, s.model, "go on"), "[1] Is the replica behind?")
+			after := firstWith(t, s.model, "Bisect the exporter.")
+			equal(t, "copies of the notes", strings.Count(after, "Ticket ENG-1 is active"), 1)
+			m.Await("api", "idle")
+			for _, request := range s.model.Heard() {
+				if !strings.Contains(request, "Look into ENG-1") {
+					contains(t, request, "Bisect the exporter.") // whatever came after the compaction
+				}
+			}
+
+			// Its pull request merges. The agent ends its turn with no card, and is corrected.
+			s.model.Then(scripted.Say("nothing to add"), d.bash("printf '%s' '"+leakCard+"' > "+ticketFile(m, "ENG-1", "card.draft.md")))
+			pull := hosted.OpenDraft("api", testkit.Git(t, s.tree, "rev-parse", "HEAD"))
+			m.Jig("daemon", "start", "--once")
+			pull.Merge()
+			m.Jig("daemon", "start", "--once")
+			contains(t, firstWith(t, s.model, "was not accepted"), "Ticket ENG-1 is closing")
+			m.AwaitFile(ticketFile(m, "ENG-1", "card.md"), "Close it in export.go.")
+			testkit.Eventually(t, func() error {
+				m.Jig("daemon", "start", "--once")
+				if _, err := os.Stat(s.tree); err == nil {
+					return fmt.Errorf("the worker is still there: %+v", m.Workers())
+				}
+				return nil
+			})
+
+			m.Jig("spawn", "later", "--agent", d.name, "--issue", "ENG-2")
+			first := firstWith(t, s.model, "Refunds hang")
+			contains(t, first, "Ticket ENG-2 is active", "The exporter leaked a cursor.", "Close it in export.go.")
+			equal(t, "a hint for a key in the issue", strings.Contains(first, "stays the active ticket"), false)
+		})
+	}
+}
+
+func TestCodexAndGeminiKeepNotesAndCloseATicket(t *testing.T) {
+	for _, d := range []driver{codexDriver(), geminiDriver()} {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			m := rig.New(t)
+			m.Configure(ticketsConfig)
+			s := takeUp(t, d, m)
+			s.model.Then(d.ticket(map[string]any{"action": "close"}), scripted.Say("closing"), d.write(ticketFile(m, "ENG-1", "card.draft.md"), leakCard))
+			m.Jig("send", "api", "that is all")
+			contains(t, firstWith(t, s.model, "that is all"), "[1] Is the replica behind?")
+			m.AwaitFile(ticketFile(m, "ENG-1", "card.md"), "Close it in export.go.")
+			contains(t, m.Await("api", "idle").Note, "ENG-1 is closed")
+		})
+	}
+}
+
+func TestASessionThatJigDidNotStartKeepsNotes(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), piDriver()
+	m.Configure(ticketsConfig)
+	testkit.Write(t, ticketFile(m, "ENG-1", "plan.md"), "")
+	model := d.start(t, m, d.ticket(map[string]any{"action": "add_check", "text": "Is the replica behind?"}))
+	d.addServer(t, m, "jig", m.Bin("jig"), "mcp")
+	m.Jig("hooks", "install")
+	m.Program(m.Bin("pi"), "-p", "Look into ENG-1")
+	contains(t, model.Heard()[0], "Ticket ENG-1 is active", "Empty files in ENG-1")
+	contains(t, testkit.Read(t, ticketFile(m, "ENG-1", "checks.json")), "Is the replica behind?")
+}
