@@ -102,5 +102,22 @@ func (w world) CardOwed(id string) (key string, writing bool) {
 	if origin == nil {
 		return "", false
 	}
-	return w.seatOf(folder, *origin).Owed()
+	if key, writing = w.seatOf(folder, *origin).Owed(); key != "" && !writing && w.othersWorkOn(key, id) {
+		return "", false
+	}
+	return key, writing
+}
+
+// othersWorkOn reports whether closing a ticket would take it from a worker
+// that has yet to finish.
+func (e *Engine) othersWorkOn(key, id string) bool {
+	for other, choice := range ticket.Choices(e.dirs.Events()) {
+		if other == id || choice.Key != key {
+			continue
+		}
+		if w, err := e.Worker(other); err == nil && !w.AgentState.Ended() && (w.Pull == nil || !w.Pull.State.Ended()) {
+			return true
+		}
+	}
+	return false
 }

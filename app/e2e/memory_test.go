@@ -144,3 +144,17 @@ func TestASessionThatJigDidNotStartKeepsNotes(t *testing.T) {
 	contains(t, model.Heard()[0], "Ticket ENG-1 is active", "Empty files in ENG-1")
 	contains(t, testkit.Read(t, ticketFile(m, "ENG-1", "checks.json")), "Is the replica behind?")
 }
+
+func TestClaudeKeepsNotesAmongItsOwnSettings(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), claudeDriver()
+	m.Configure("memory.folder = '~/.claude/tickets'\n")
+	file := filepath.Join(m.Home, ".claude", "tickets", "ENG-1", "queries.md")
+	model := d.start(t, m, d.write(file, "select 1\n"))
+	m.Jig("spawn", "api")
+	m.Await("api", "idle")
+	m.Jig("ticket", "ENG-1", "--worker", "api")
+	m.Jig("send", "api", "go on")
+	contains(t, firstWith(t, model, "go on"), "Ticket ENG-1 is active")
+	m.AwaitFile(file, "select 1")
+}

@@ -102,6 +102,9 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 	case agent.Prompted:
 		e.log(models.Event{Type: models.EventPrompt, Session: e.Session})
 	case agent.DialogShown:
+		if e.keepsNotes() {
+			return agent.Reply{Decision: models.Allow}
+		}
 		e.log(models.Event{Type: models.EventDialog})
 	case agent.Confirming:
 		if slot, ok := e.slot(); ok && e.folder != "" && slot.Holds() {

@@ -55,6 +55,8 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		report.Shown = p.Error // its output, which no hook can change
 		report.Error = map[bool]string{true: "interrupted", false: "the tool failed"}[p.Interrupted]
 		_ = describe(&report.Call, p.Tool, p.Input)
+	case p.Event == "PermissionRequest":
+		_ = describe(&report.Call, p.Tool, p.Input) // the dialog of a call that cannot be read stays up
 	case kind == agent.BeforeCall && !filepath.IsAbs(p.Cwd):
 		err = errors.New("the payload has no absolute cwd")
 	case kind == agent.BeforeCall:

@@ -19,6 +19,9 @@ type output struct {
 
 // Encode implements agent.Agent.
 func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
+	if report.Kind == agent.DialogShown && reply.Decision == models.Allow {
+		return []byte(`{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}` + "\n")
+	}
 	if reply.Decision != "" {
 		return decision(report, reply)
 	}
