@@ -21,7 +21,7 @@ const (
 	// messageStart comes first, because agents run a line that starts with ! or /.
 	messageStart = "Message: "
 	// OwnStart begins what jig itself says, which must never pass for a person's words.
-	OwnStart = "Message from jig: "
+	OwnStart = messageStart + "[from jig] "
 	// pasteSettles is how long agents take to tell a paste's end from an Enter.
 	pasteSettles   = 300 * time.Millisecond
 	deliveryPolled = 100 * time.Millisecond
