@@ -5,6 +5,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"jig/models"
 	"jig/views/activity"
 	"jig/views/approvals"
+	"jig/views/panels"
 	"jig/views/tickets"
 	"jig/views/ui"
 	"jig/views/workers"
@@ -23,6 +25,7 @@ type Engine interface {
 	workers.Engine
 	approvals.Engine
 	tickets.Engine
+	panels.Engine
 	activity.Engine
 }
 
@@ -79,6 +82,7 @@ func New(ctx context.Context, engine Engine, options Options) *Model {
 		workersTab:   {"1", "Workers", workers.New(env, engine, options.Scope)},
 		approvalsTab: {"2", "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
 		{"3", "Tickets", tickets.New(env, engine)},
+		{"5", "Panels", panels.New(env, engine)},
 		{"6", "Activity", activity.New(env, engine)},
 	}}
 }
@@ -132,6 +136,11 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		return m.bring(workersTab)
 	case ui.Review:
 		return tea.Batch(m.bring(approvalsTab), m.pane().Update(msg))
+	case panels.Asked:
+		if m.pane().Typing() {
+			return ui.Send(ui.Notice{Text: msg.Title + " is ready: press 5 when you have finished here."})
+		}
+		return m.bring(slices.IndexFunc(m.tabs, func(t tab) bool { return t.key == "5" }))
 	case models.Snapshot:
 		bell := tea.Batch(ring(m.snapshot.Requests, msg.Requests), news(m.snapshot, msg))
 		m.snapshot = msg

@@ -38,6 +38,8 @@ type fakeEngine struct {
 	// feeds holds the life of each feed, and edits counts changes to the tickets.
 	feeds []context.Context
 	edits int
+
+	panels fakePanels
 }
 
 func (f *fakeEngine) did(action string) error {
@@ -138,6 +140,7 @@ func (s *session) After(d time.Duration, msg tea.Msg) tea.Cmd {
 func open(t *testing.T, width, height int) *session {
 	s := &session{t: t, now: noon, alarms: map[time.Time]tea.Msg{}, engine: &fakeEngine{preview: pushPreview(), screen: agentScreen()}}
 	s.engine.tickets, s.engine.hits = someTickets(), someHits()
+	s.engine.panels = somePanels()
 	s.model = New(t.Context(), s.engine, Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Clock: s})
 	s.run(s.model.Init())
 	s.send(tea.WindowSizeMsg{Width: width, Height: height})

@@ -30,12 +30,17 @@ func tour(t *testing.T, width, height int, prepare func(*session), each func(nam
 		{"tickets", "3"}, {"notes", "3 enter"}, {"plan", "3 enter tab"}, {"checks", "3 c"}, {"outcome", "3 c down c o k"},
 		{"evidence", "3 enter tab tab tab"}, {"a result", "3 enter tab tab tab enter"}, {"workflow", "3 enter left"},
 		{"card", "3 down down enter left"}, {"close", "3 x"}, {"recall", "3 / p o o l"}, {"match", "3 / p o o l enter enter"},
+		{"panels", "5"}, {"allow a panel", "5 enter"}, {"panel", "5 enter y"}, {"row action", "5 enter y p"}, {"row", "5 enter y enter"},
+		{"job", "5 enter y w"}, {"tools", "5 enter y t enter"},
 	} {
 		s := open(t, width, height)
 		prepare(s)
 		for key := range strings.FieldsSeq(stop.keys) {
 			s.now = s.now.Add(400 * time.Millisecond)
 			s.press(key)
+		}
+		if stop.name == "job" {
+			s.wait(time.Second)
 		}
 		s.now = noon
 		each(stop.name, s)
@@ -103,6 +108,7 @@ func hostile(s *session) {
 		d.Checks = slices.Repeat([]models.TicketCheck{{ID: evil, Text: evil, Outcome: evil, Status: models.CheckOpen}}, 2)
 	}
 	s.engine.hits = []models.Hit{{Key: "ENG-88", Card: true, Reason: evil, Title: evil, Cause: evil, Fix: evil, Terms: []string{evil, "長", "x1b", ""}}}
+	s.engine.panels.corrupt(evil)
 	s.send(day)
 }
 

@@ -64,6 +64,7 @@ func (d *Demo) build(ctx context.Context) error {
 		err = errors.Join(err, store.WriteFile(filepath.Join(d.cwd, name), []byte(content)))
 	}
 	err = errors.Join(err, d.copyTickets())
+	err = errors.Join(err, d.NewPanel(filepath.Join(d.cwd, ".jig", "panels", "branches")))
 	origin := filepath.Join(d.root, "origin.git")
 	for _, args := range [][]string{
 		{"init", "-q", "-b", "main"}, {"add", "."}, {"commit", "-qm", "Start the shop's API"},

@@ -1,6 +1,8 @@
 package models
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"time"
 )
@@ -121,6 +123,13 @@ type ToolCall struct {
 	Args json.RawMessage `json:"args,omitempty"`
 }
 
+// Digest is the same for calls of one tool with the same arguments.
+func (c ToolCall) Digest() string {
+	text, _ := json.Marshal([]any{c.Tool, c.Args}) // arguments that are not JSON start nothing
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
+}
+
 // ToolResult is what a tool printed: a JSON object, or else text.
 type ToolResult struct {
 	JSON json.RawMessage `json:"json,omitempty"`
@@ -132,6 +141,8 @@ type Job struct {
 	ID      string    `json:"id"`
 	Tool    string    `json:"tool"`
 	Started time.Time `json:"started"`
+	// Call is the Digest of what started it.
+	Call string `json:"call"`
 	// Code is nil while it runs.
 	Code *int `json:"code,omitempty"`
 }

@@ -33,8 +33,8 @@ type job struct {
 	readers []*Reader
 }
 
-func newJob(running context.Context, id, tool string, cancel context.CancelCauseFunc) *job {
-	j := &job{Job: models.Job{ID: id, Tool: tool, Started: time.Now()}, running: running, cancel: cancel}
+func newJob(running context.Context, id string, call models.ToolCall, cancel context.CancelCauseFunc) *job {
+	j := &job{Job: models.Job{ID: id, Tool: call.Tool, Call: call.Digest(), Started: time.Now()}, running: running, cancel: cancel}
 	j.moved.L = &j.mu
 	return j
 }

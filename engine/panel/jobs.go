@@ -22,7 +22,7 @@ func (b *Board) Start(ctx context.Context, call models.ToolCall, env []string) (
 		return nil, err
 	}
 	running, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	j := newJob(running, strings.ToLower(rand.Text()[:8]), call.Tool, cancel)
+	j := newJob(running, strings.ToLower(rand.Text()[:8]), call, cancel)
 	reader := j.attach()
 	b.change(func() {
 		if swept != b.swept {
