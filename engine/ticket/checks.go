@@ -16,11 +16,11 @@ import (
 )
 
 const (
-	// MaxOpenChecks is the most checks that can be open at once, and
-	// MaxCheckText the most characters in one's text or outcome.
+	// MaxOpenChecks is the most checks that can be open at once.
 	MaxOpenChecks = 20
-	MaxCheckText  = 200
-	emptyChecks   = "{\n  \"version\": 1,\n  \"checks\": []\n}\n"
+	// MaxCheckText is the most characters in a check's text or outcome.
+	MaxCheckText = 200
+	emptyChecks  = "{\n  \"version\": 1,\n  \"checks\": []\n}\n"
 )
 
 // checklist is checks.json. Closed checks stay in it, so no id is used twice.

@@ -20,12 +20,12 @@ import (
 )
 
 const (
-	// MaxEvidence is how much of a tool's result is kept, and MaxPasted the
-	// most that can be pasted.
+	// MaxEvidence is how much of a tool's result is kept.
 	MaxEvidence = 8 << 10
-	MaxPasted   = 48 << 10
-	maxLabel    = 40
-	maxAction   = 32
+	// MaxPasted is the most that can be pasted.
+	MaxPasted = 48 << 10
+	maxLabel  = 40
+	maxAction = 32
 	// indexRead is how much of the end of the index is read: some 2,500 lines.
 	indexRead = 256 << 10
 	// evidenceRead is how much of the newest evidence a card or a query draws on.

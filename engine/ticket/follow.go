@@ -2,6 +2,7 @@ package ticket
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -155,7 +156,8 @@ func (w *follower) await(ctx context.Context) error {
 		case <-w.life.Done():
 		case change := <-changes:
 			w.noticed(change)
-		case <-losses:
+		case err := <-losses:
+			slog.Debug("file notifications were lost", "error", err)
 			w.rows = nil
 			return w.life.Err()
 		case <-poll:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"jig/engine/recall/terms"
 	"jig/engine/ticket/page"
@@ -19,6 +20,7 @@ const (
 	// titleRead is how far into the notes a list looks for Now.
 	titleRead    = 16 << 10
 	longestTitle = 200
+	listReaders  = 4
 )
 
 // Holders returns the names of the workers that have each key active.
@@ -35,9 +37,19 @@ func (f Folder) rows() (map[string]models.Ticket, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
 	}
-	rows := make(map[string]models.Ticket, len(entries))
-	for _, entry := range entries {
-		if row, ok := f.row(entry.Name()); ok {
+	read := make([]models.Ticket, len(entries))
+	var readers sync.WaitGroup
+	for first := range listReaders {
+		readers.Go(func() {
+			for i := first; i < len(entries); i += listReaders {
+				read[i], _ = f.row(entries[i].Name())
+			}
+		})
+	}
+	readers.Wait()
+	rows := make(map[string]models.Ticket, len(read))
+	for _, row := range read {
+		if row.Key != "" {
 			rows[row.Key] = row
 		}
 	}

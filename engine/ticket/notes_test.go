@@ -85,6 +85,22 @@ func TestAWriteToNotesThatWereOpenDuringATrimIsKept(t *testing.T) {
 	holds(t, everything(t, ticket), "a late line")
 }
 
+// editNow adds lines to Now as an agent would, with no lock, and returns them.
+func editNow(t *testing.T, ticket Ticket, save func(string, []byte) error) (written []string) {
+	path := ticket.File(page.NotesFile)
+	for i := range 300 {
+		written = append(written, fmt.Sprintf("line %03d %s\n", i, strings.Repeat("x", 90)))
+		data, _ := os.ReadFile(path)
+		if err := save(path, []byte(strings.Replace(string(data), "## Now\n", "## Now\n"+written[i], 1))); err != nil {
+			t.Error(err)
+		}
+		if i%3 == 0 { // a pause about as long as a trim, so that some trims win
+			_ = ticket.in(func(d dir) error { return d.write("pause", data) })
+		}
+	}
+	return written
+}
+
 func TestAnAgentEditingDuringTrimsLosesNoLine(t *testing.T) {
 	for name, save := range map[string]func(path string, data []byte) error{
 		"in place": func(path string, data []byte) error { return os.WriteFile(path, data, 0o600) },
@@ -97,20 +113,10 @@ func TestAnAgentEditingDuringTrimsLosesNoLine(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ticket, done := made(t), make(chan struct{})
-			path := ticket.File(page.NotesFile)
 			var written []string
 			go func() {
 				defer close(done)
-				for i := range 300 {
-					written = append(written, fmt.Sprintf("line %03d %s\n", i, strings.Repeat("x", 90)))
-					data, _ := os.ReadFile(path)
-					if err := save(path, []byte(strings.Replace(string(data), "## Now\n", "## Now\n"+written[i], 1))); err != nil {
-						t.Error(err)
-					}
-					if i%3 == 0 { // a pause about as long as a trim, so that some trims win
-						_ = ticket.in(func(d dir) error { return d.write("pause", data) })
-					}
-				}
+				written = editNow(t, ticket, save)
 			}()
 			for editing := true; editing; {
 				select {

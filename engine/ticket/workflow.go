@@ -53,7 +53,7 @@ func readNode(tokens *json.Decoder) (n node) {
 		return node{value: oneLine(fmt.Sprint(token))}
 	}
 	for nested && tokens.More() {
-		var name json.Token = ""
+		name := json.Token("")
 		if open == '{' {
 			name, _ = tokens.Token()
 		}
