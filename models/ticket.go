@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -85,7 +86,7 @@ func (id CheckID) MarshalJSON() ([]byte, error) {
 func (id *CheckID) UnmarshalJSON(data []byte) error {
 	var number json.Number
 	if json.Unmarshal(data, &number) == nil {
-		*id = CheckID(number)
+		*id = CheckID(strings.TrimSuffix(string(number), ".0"))
 		return nil
 	}
 	return json.Unmarshal(data, (*string)(id))

@@ -91,7 +91,7 @@ func showTickets(e *engine.Engine, w models.Worker, asJSON bool) error {
 	if key != "" {
 		detail, err := e.Ticket(key)
 		if err != nil {
-			return err
+			return fmt.Errorf("the active ticket cannot be read; `jig ticket %s` makes its folder again, and `jig ticket off` leaves it (%w)", key, err)
 		}
 		return showTicket(detail, asJSON)
 	}

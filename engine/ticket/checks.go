@@ -30,8 +30,23 @@ type checklist struct {
 	checks []models.TicketCheck
 }
 
+// looseTime is zero unless it is an ISO time. Nothing hangs on a check's times,
+// and they are written back as they were, so an odd one is no fault.
+type looseTime time.Time
+
+func (t *looseTime) UnmarshalJSON(data []byte) error {
+	_ = (*time.Time)(t).UnmarshalJSON(data)
+	return nil
+}
+
 func (d dir) checklist() (l checklist, err error) {
-	var known struct{ Checks []models.TicketCheck }
+	var known struct {
+		Checks []struct {
+			models.TicketCheck
+			OpenedAt looseTime `json:"openedAt"`
+			ClosedAt looseTime `json:"closedAt"`
+		}
+	}
 	if l.file, err = d.readObject(ChecksFile, &known); errors.Is(err, fs.ErrNotExist) {
 		return checklist{file: object{"version": encode(formatVersion)}}, nil
 	}
@@ -42,7 +57,9 @@ func (d dir) checklist() (l checklist, err error) {
 		return checklist{}, d.malformed(ChecksFile, `it has no list called "checks"`)
 	}
 	seen := map[models.CheckID]bool{}
-	for i, c := range known.Checks {
+	for i, read := range known.Checks {
+		c := read.TicketCheck
+		c.OpenedAt, c.ClosedAt = time.Time(read.OpenedAt), time.Time(read.ClosedAt)
 		c.Status = models.CheckStatus(strings.ToLower(strings.TrimSpace(string(c.Status))))
 		switch {
 		case c.ID == "" || seen[c.ID]:

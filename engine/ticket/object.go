@@ -40,12 +40,12 @@ func (d dir) readObject(name string, known any) (o object, err error) {
 		return nil, err
 	}
 	data = []byte(text(data))
-	var header struct{ Version float64 }
+	var header struct{ Version json.Number }
 	for _, into := range []any{&o, &header, known} {
 		if err := json.Unmarshal(data, into); err != nil {
 			return nil, d.malformed(name, explain(data, err))
 		}
-		if header.Version > formatVersion {
+		if version, _ := header.Version.Float64(); version > formatVersion {
 			return nil, fmt.Errorf("%s/%s has format version %v, and this jig reads up to %d; upgrade jig", d.path, name, header.Version, formatVersion)
 		}
 	}

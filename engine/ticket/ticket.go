@@ -100,7 +100,7 @@ func (t Ticket) File(name string) string { return filepath.Join(t.Path, name) }
 func (t Ticket) in(use func(dir) error) error {
 	d, err := openDir(t.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w as %s; `jig ticket` lists them", ErrUnknown, t.Key)
+		return fmt.Errorf("%w as %s; check the key", ErrUnknown, t.Key)
 	}
 	if err != nil {
 		return err

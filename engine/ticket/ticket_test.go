@@ -155,9 +155,10 @@ func TestMalformedChecksAreReportedAndKept(t *testing.T) {
 			t.Errorf("%q became %q", content, got)
 		}
 	}
-	testkit.Write(t, ticket.File(ChecksFile), bom+"{\r\n\"by\": \"me\", \"checks\": [{\"id\": \"c1\", \"text\": \"x\", \"status\": \"Open\", \"tag\": \"db\"}]}")
-	testkit.Must(t, second(ticket.CloseCheck("c1", "a < b")))
-	holds(t, testkit.Read(t, ticket.File(ChecksFile)), `"by": "me"`, `"tag": "db"`, `"outcome": "a < b"`)
+	testkit.Write(t, ticket.File(ChecksFile), bom+"{\r\n\"by\": \"me\", \"checks\": [{\"id\": \"c1\", \"text\": \"x\", \"status\": \"Open\", \"tag\": \"db\"},"+
+		`{"id": 2.0, "text": "y", "status": "open", "openedAt": "2026-03-02 09:10"}], "version": "1"}`)
+	testkit.Must(t, errors.Join(second(ticket.CloseCheck("c1", "a < b")), second(ticket.CloseCheck("2", ""))))
+	holds(t, testkit.Read(t, ticket.File(ChecksFile)), `"by": "me"`, `"tag": "db"`, `"outcome": "a < b"`, "2026-03-02 09:10")
 }
 
 func TestEvidenceIsCutAndItsIndexTakesOnlyPlainWords(t *testing.T) {

@@ -136,7 +136,10 @@ func (handover) SetStderr(io.Writer) {}
 func (p *Pane) edit(key string, page models.TicketPage) tea.Cmd {
 	success := ""
 	if page == models.CardPage {
-		success = "The card passes. Press x to close the ticket with it."
+		success = "The card passes."
+		if t := p.ticket(); t.Draft || !t.Card || len(t.Workers) > 0 {
+			success += " Press x to close the ticket with it."
+		}
 	}
 	return tea.Exec(
 		handover(func() error { return p.engine.EditTicket(p.Ctx, key, page, os.Stdin, os.Stdout) }),
