@@ -38,7 +38,7 @@ func builtIn(tool string) (part shell.Part, ok bool) {
 	case models.ToolWrite, models.ToolEdit, models.ToolBash, models.ToolTicket:
 		return shell.Part{Effect: models.Write}, true
 	case models.ToolRead, models.ToolGrep, models.ToolFind, models.ToolList,
-		models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent:
+		models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent, models.ToolPanel:
 		return shell.Part{Effect: models.Read}, true
 	case models.ToolFetch, models.ToolSearch:
 		return shell.Part{Effect: models.Read, External: true}, true
