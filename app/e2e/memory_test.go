@@ -20,8 +20,8 @@ const (
 	ticketsConfig = "memory.ticket_pattern = 'ENG-[0-9]+'\nmemory.folder = '~/.config/jig/tickets'\n"
 )
 
-func ticketFile(m *rig.Machine, key, name string) string {
-	return filepath.Join(m.Home, ".config", "jig", "tickets", key, name)
+func ticketFile(m *rig.Machine, name string) string {
+	return filepath.Join(m.Home, ".config", "jig", "tickets", "ENG-1", name)
 }
 
 func (d driver) ticket(input map[string]any) scripted.Step { return d.mcp("jig", "ticket", input) }
@@ -45,20 +45,20 @@ func firstWith(t *testing.T, model *scripted.Model, text string) (request string
 // takeUp has an agent take ENG-1 up, meet an error and note it. No screen is
 // open, so a call that needed a person would be blocked.
 func takeUp(t *testing.T, d driver, m *rig.Machine) *session {
-	testkit.Write(t, ticketFile(m, "ENG-1", "notes.md"), "## Now\n\nReproduce the hang.\n\n## Decisions\n")
+	testkit.Write(t, ticketFile(m, "notes.md"), "## Now\n\nReproduce the hang.\n\n## Decisions\n")
 	s := &session{T: t, driver: d, m: m, model: d.start(t, m,
 		d.bash("echo '"+poolFailure+"'; exit 1"),
-		d.bash("echo 'Not the cache.' >> "+ticketFile(m, "ENG-1", "notes.md")),
-		d.write(ticketFile(m, "ENG-1", "queries.md"), "select 1\n"),
+		d.bash("echo 'Not the cache.' >> "+ticketFile(m, "notes.md")),
+		d.write(ticketFile(m, "queries.md"), "select 1\n"),
 		d.ticket(map[string]any{"action": "add_check", "text": "Is the replica behind?"}),
 	)}
 	m.Jig("spawn", "api", "--agent", d.name, "--prompt", "Look into ENG-1")
 	contains(t, firstWith(t, s.model, "Look into ENG-1"), "Ticket ENG-1 is active", "Reproduce the hang.")
 	firstWith(t, s.model, "Check 1 is open")
 	s.tree = m.Await("api", "idle").Worktree
-	contains(t, testkit.Read(t, ticketFile(m, "ENG-1", "notes.md")), "Not the cache.")
-	equal(t, "the file that it wrote", testkit.Read(t, ticketFile(m, "ENG-1", "queries.md")), "select 1\n")
-	evidence, _ := filepath.Glob(ticketFile(m, "ENG-1", "evidence/*-bash-*"))
+	contains(t, testkit.Read(t, ticketFile(m, "notes.md")), "Not the cache.")
+	equal(t, "the file that it wrote", testkit.Read(t, ticketFile(m, "queries.md")), "select 1\n")
+	evidence, _ := filepath.Glob(ticketFile(m, "evidence/*-bash-*"))
 	if len(evidence) == 0 {
 		t.Fatal("the failed command left no evidence")
 	}
@@ -77,7 +77,7 @@ func TestNotesOutliveACompactionAndACardReachesALaterTicket(t *testing.T) {
 			s := takeUp(t, d, m)
 
 			// The conversation has never held these words, so no summary can.
-			testkit.Write(t, ticketFile(m, "ENG-1", "notes.md"), "## Now\n\nBisect the exporter.\n\n## Decisions\n")
+			testkit.Write(t, ticketFile(m, "notes.md"), "## Now\n\nBisect the exporter.\n\n## Decisions\n")
 			full := d.bash("echo filling up")
 			full.Tokens = 990_000
 			s.model.Then(full)
@@ -93,13 +93,13 @@ func TestNotesOutliveACompactionAndACardReachesALaterTicket(t *testing.T) {
 			}
 
 			// Its pull request merges. The agent ends its turn with no card, and is corrected.
-			s.model.Then(scripted.Say("nothing to add"), d.bash("printf '%s' '"+leakCard+"' > "+ticketFile(m, "ENG-1", "card.draft.md")))
+			s.model.Then(scripted.Say("nothing to add"), d.bash("printf '%s' '"+leakCard+"' > "+ticketFile(m, "card.draft.md")))
 			pull := hosted.OpenDraft("api", testkit.Git(t, s.tree, "rev-parse", "HEAD"))
 			m.Jig("daemon", "start", "--once")
 			pull.Merge()
 			m.Jig("daemon", "start", "--once")
 			contains(t, firstWith(t, s.model, "was not accepted"), "Ticket ENG-1 is closing")
-			m.AwaitFile(ticketFile(m, "ENG-1", "card.md"), "Close it in export.go.")
+			m.AwaitFile(ticketFile(m, "card.md"), "Close it in export.go.")
 			testkit.Eventually(t, func() error {
 				m.Jig("daemon", "start", "--once")
 				if _, err := os.Stat(s.tree); err == nil {
@@ -123,10 +123,10 @@ func TestCodexAndGeminiKeepNotesAndCloseATicket(t *testing.T) {
 			m := rig.New(t)
 			m.Configure(ticketsConfig)
 			s := takeUp(t, d, m)
-			s.model.Then(d.ticket(map[string]any{"action": "close"}), scripted.Say("closing"), d.write(ticketFile(m, "ENG-1", "card.draft.md"), leakCard))
+			s.model.Then(d.ticket(map[string]any{"action": "close"}), scripted.Say("closing"), d.write(ticketFile(m, "card.draft.md"), leakCard))
 			m.Jig("send", "api", "that is all")
 			contains(t, firstWith(t, s.model, "that is all"), "[1] Is the replica behind?")
-			m.AwaitFile(ticketFile(m, "ENG-1", "card.md"), "Close it in export.go.")
+			m.AwaitFile(ticketFile(m, "card.md"), "Close it in export.go.")
 			contains(t, m.Await("api", "idle").Note, "ENG-1 is closed")
 		})
 	}
@@ -136,13 +136,13 @@ func TestASessionThatJigDidNotStartKeepsNotes(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), piDriver()
 	m.Configure(ticketsConfig)
-	testkit.Write(t, ticketFile(m, "ENG-1", "plan.md"), "")
+	testkit.Write(t, ticketFile(m, "plan.md"), "")
 	model := d.start(t, m, d.ticket(map[string]any{"action": "add_check", "text": "Is the replica behind?"}))
 	d.addServer(t, m, "jig", m.Bin("jig"), "mcp")
 	m.Jig("hooks", "install")
 	m.Program(m.Bin("pi"), "-p", "Look into ENG-1")
 	contains(t, model.Heard()[0], "Ticket ENG-1 is active", "Empty files in ENG-1")
-	contains(t, testkit.Read(t, ticketFile(m, "ENG-1", "checks.json")), "Is the replica behind?")
+	contains(t, testkit.Read(t, ticketFile(m, "checks.json")), "Is the replica behind?")
 }
 
 func TestClaudeKeepsNotesAmongItsOwnSettings(t *testing.T) {

@@ -64,8 +64,8 @@ func (s *talk) choose(key string) {
 
 func (s *talk) file(name string) string { return filepath.Join(s.Dirs.Data, "tickets", name) }
 
-func (s *talk) notes(key, now, rest string) {
-	testkit.Write(s, s.file(key+"/notes.md"), "## Decisions\n\n"+rest+"\n\n## Now\n\n"+now+"\n")
+func (s *talk) notes(now, rest string) {
+	testkit.Write(s, s.file("ENG-1/notes.md"), "## Decisions\n\n"+rest+"\n\n## Now\n\n"+now+"\n")
 }
 
 func (s *talk) event(name string, more fields) heard {
@@ -142,7 +142,7 @@ func (s *talk) records(kind models.RecordKind) (all []models.Record) {
 
 func TestNotesArriveOnceForEachConversation(t *testing.T) {
 	s := newTalk(t)
-	s.notes("ENG-1", "Bisect next, with "+token, "Not the cache.")
+	s.notes("Bisect next, with "+token, "Not the cache.")
 	s.silent(s.start("startup"))
 	for _, prompt := range []string{"hello", "ENG-1 or ENG-2", "xENG-1", worker.OwnStart + "see ENG-1", "<task-notification>ENG-1"} {
 		s.silent(s.say(prompt))
@@ -183,7 +183,7 @@ func TestAWorkersTicketFollowsOnlyAPerson(t *testing.T) {
 
 func TestLongNotesAreCutWithNowFirst(t *testing.T) {
 	s := newTalk(t)
-	s.notes("ENG-1", "Bisect next.", strings.Repeat("決定 and a reason\n", 4000))
+	s.notes("Bisect next.", strings.Repeat("決定 and a reason\n", 4000))
 	s.say("ENG-1")
 	for range ticket.MaxOpenChecks {
 		s.tool(`{"action":"add_check","text":"` + strings.Repeat("界", 200) + `"}`)
@@ -193,7 +193,7 @@ func TestLongNotesAreCutWithNowFirst(t *testing.T) {
 	if now := strings.Index(text, "Bisect next."); len(text) > s.Agent.Traits().MaxContext || now < 0 || now > strings.Index(text, "決定") {
 		t.Errorf("%d bytes, with Now at %d", len(text), now)
 	}
-	s.notes("ENG-1", strings.Repeat("one more line\n", 100), "")
+	s.notes(strings.Repeat("one more line\n", 100), "")
 	s.has(s.run("ls", "a").model, "moved its later lines to history/")
 }
 
@@ -201,7 +201,7 @@ func TestTheFifteenthResultSinceNowChangedCarriesAReminder(t *testing.T) {
 	s := newTalk(t)
 	s.say("ENG-1")
 	s.tool(`{"action":"add_check","text":"Is the replica behind?"}`)
-	s.notes("ENG-1", "Bisect next.", "")
+	s.notes("Bisect next.", "")
 	s.run("vi notes.md", "")
 	var reminders sync.Map
 	var calls sync.WaitGroup
@@ -210,7 +210,7 @@ func TestTheFifteenthResultSinceNowChangedCarriesAReminder(t *testing.T) {
 	}
 	calls.Wait()
 	reminders.Range(func(raw, _ any) bool { s.silent(heard{raw: raw.(string)}); return true })
-	s.notes("ENG-1", "Bisect next.", "Another section has changed.")
+	s.notes("Bisect next.", "Another section has changed.")
 	s.has(s.run("ls", "a").model, "has not changed in 15", "Open checks: 1", time.Now().Format(time.DateOnly))
 	s.silent(s.run("ls", "a"))
 	if lines := strings.Count(testkit.Read(t, s.file("ENG-1/evidence/index.md")), "| bash |"); lines != 16 {
@@ -279,8 +279,8 @@ func TestTheToolKeepsChecksThatComeWithEveryPrompt(t *testing.T) {
 
 const poolError = "ERROR PoolTimeoutError: OrderService could not get a connection"
 
-func (s *talk) fill(key, fix string) {
-	testkit.Write(s, s.file(key+"/"+page.DraftFile), fmt.Sprintf("## Problem\n%s\n## Cause\nA leak in the exporter.\n## Fix\n%s\n", poolError, fix))
+func (s *talk) fill(fix string) {
+	testkit.Write(s, s.file("ENG-1/"+page.DraftFile), fmt.Sprintf("## Problem\n%s\n## Cause\nA leak in the exporter.\n## Fix\n%s\n", poolError, fix))
 }
 
 func TestClosingAsksOnceAndCorrectsOnce(t *testing.T) {
@@ -291,7 +291,7 @@ func TestClosingAsksOnceAndCorrectsOnce(t *testing.T) {
 	s.has(s.tool(`{"action":"close"}`), page.DraftFile)
 	s.has(s.tool(`{"action":"close"}`), "already being closed")
 	s.has(s.stop().model, "Fill in its card")
-	s.fill("ENG-1", "")
+	s.fill("")
 	s.has(s.stop().model, "not accepted", "## Fix is empty")
 	last := s.stop()
 	s.has(last.person, "ENG-1 is still open", "## Fix is empty")
@@ -299,7 +299,7 @@ func TestClosingAsksOnceAndCorrectsOnce(t *testing.T) {
 	s.silent(s.stop())
 
 	s.tool(`{"action":"close"}`)
-	s.fill("ENG-1", "Close the cursor.")
+	s.fill("Close the cursor.")
 	s.has(s.event("StopFailure", fields{"error": "overloaded"}).person, "the run ended")
 	s.silent(s.stop())
 
@@ -317,7 +317,7 @@ func TestACardIsRecalledOnceForALaterTicket(t *testing.T) {
 	s.say("ENG-1")
 	s.run("make", poolError)
 	s.tool(`{"action":"close"}`)
-	s.fill("ENG-1", "Close the cursor.")
+	s.fill("Close the cursor.")
 	s.stop()
 
 	s.id = "unrelated"
