@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"jig/engine/agent"
 	"jig/models"
 )
@@ -13,10 +11,7 @@ import (
 // Read implements agent.Agent. Codex draws its input line between two rules,
 // and replaces that box while it shows a dialog.
 func (Agent) Read(screen models.Screen) agent.Reading {
-	lines := make([]string, len(screen.Lines))
-	for i, line := range screen.Lines {
-		lines[i] = ansi.Strip(line)
-	}
+	lines := agent.Unstyled(screen)
 	top, bottom, found := inputBox(lines)
 	if !found {
 		if slices.ContainsFunc(lines, offersChoice) {
@@ -24,9 +19,10 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 		}
 		return agent.Reading{}
 	}
+	ink := agent.InkOf(screen.Lines[top+1 : bottom]) // a placeholder is faint
 	reading := agent.Reading{
 		Activity: models.Waiting,
-		Typed:    strings.HasPrefix(lines[top+1], "!") || solid(screen.Lines[top+1:bottom]) > 1, // the one is the prompt sign
+		Typed:    strings.HasPrefix(lines[top+1], "!") || ink.Plain+ink.Inverse > 1, // the one is the prompt sign
 	}
 	// The status line is hidden while a reply streams in, and the spinner can be configured away.
 	hint := strings.Contains(strings.Join(lines[bottom:], " "), "· esc to interrupt")
@@ -39,16 +35,9 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 // inputBox finds the last two rules, if a prompt sign opens the text between
 // them and no choice is offered.
 func inputBox(lines []string) (top, bottom int, found bool) {
-	var rules []int
-	for i, line := range lines {
-		if strings.HasPrefix(line, "───") {
-			rules = append(rules, i)
-		}
-	}
-	if len(rules) < 2 {
+	if top, bottom, found = agent.LastBox(lines, "───"); !found {
 		return 0, 0, false
 	}
-	top, bottom = rules[len(rules)-2], rules[len(rules)-1]
 	prompt := strings.HasPrefix(lines[top+1], "›") || strings.HasPrefix(lines[top+1], "»") || strings.HasPrefix(lines[top+1], "!")
 	return top, bottom, prompt && !slices.ContainsFunc(lines[bottom:], offersChoice)
 }
@@ -71,34 +60,4 @@ func isStatus(line string) bool {
 		return true
 	}
 	return line != "" && line[0] != ' ' && !strings.HasPrefix(line, "›") && strings.Contains(line, "s • ") && strings.Contains(line, " to interrupt)")
-}
-
-// solid counts the characters that are not drawn faint, as a placeholder is.
-func solid(box []string) (count int) {
-	faint := false
-	for rest := strings.Join(box, "\n"); rest != ""; {
-		piece, width, n, _ := ansi.DecodeSequence(rest, ansi.NormalState, nil)
-		rest = rest[max(n, 1):]
-		if strings.HasPrefix(piece, "\x1b[") && strings.HasSuffix(piece, "m") {
-			faint = faintAfter(piece[2:len(piece)-1], faint)
-		} else if width > 0 && !faint && strings.TrimSpace(piece) != "" {
-			count++
-		}
-	}
-	return count
-}
-
-func faintAfter(sgr string, faint bool) bool {
-	params := strings.Split(sgr, ";")
-	for i := 0; i < len(params); i++ {
-		switch params[i] {
-		case "", "0", "2", "22":
-			faint = params[i] == "2"
-		case "38", "48", "58": // a colour: 5 and an index, or 2 and three values
-			if i += 2; i < len(params) && params[i-1] == "2" {
-				i += 2
-			}
-		}
-	}
-	return faint
 }

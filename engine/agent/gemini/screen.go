@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"jig/engine/agent"
 	"jig/models"
 )
@@ -17,10 +15,7 @@ const statusRows = 9
 // line, in that order, and puts a dialog in a box. Earlier prompts look like
 // the input line, but have no rule. The window's title lags, and is not read.
 func (Agent) Read(screen models.Screen) agent.Reading {
-	lines := make([]string, len(screen.Lines))
-	for i, line := range screen.Lines {
-		lines[i] = strings.TrimRight(ansi.Strip(line), " ")
-	}
+	lines := agent.Unstyled(screen)
 	input := lastIndex(lines, isPrompt)
 	if lastIndex(lines, isBoxed) > input {
 		return agent.Reading{Activity: models.InDialog}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"jig/engine/agent"
 	"jig/models"
 )
@@ -16,21 +14,14 @@ const dialogMark = "jig: a dialog is open"
 // Read implements agent.Agent. Pi draws its input line between two rules, with
 // a spinner in the upper one, and puts a dialog in the same place.
 func (Agent) Read(screen models.Screen) agent.Reading {
-	var rules []int
-	lines := make([]string, len(screen.Lines))
-	for i, line := range screen.Lines {
-		lines[i] = strings.TrimRight(ansi.Strip(line), " ")
-		if strings.HasPrefix(lines[i], "──") {
-			rules = append(rules, i)
-		}
-	}
-	if len(rules) < 2 {
+	lines := agent.Unstyled(screen)
+	top, bottom, found := agent.LastBox(lines, "──")
+	if !found {
 		if slices.ContainsFunc(lines, offersWayOut) { // a dialog taller than the screen
 			return agent.Reading{Activity: models.InDialog}
 		}
 		return agent.Reading{}
 	}
-	top, bottom := rules[len(rules)-2], rules[len(rules)-1]
 	box, footer := lines[top+1:bottom], strings.Join(lines[bottom+1:], "\n")
 	scrolled := strings.Contains(lines[top], "↑") // only the input line does that
 	switch {
