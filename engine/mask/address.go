@@ -69,7 +69,9 @@ func (sc *scanner) ipv4(i int) int {
 	// Versions have four parts too: Chrome/120.0.6.1, or a package's 1.2.5.1-2.
 	product := at(s, i-1) == '/' && isLetter(at(s, i-2)) && isUpper(at(s, skipBack(s, i-1, isLetter)))
 	revision := oneOf(at(s, end), "-~+") && isAlnum(at(s, end+1)) && at(s, skip(upTo(s, end+4), end+1, isDigit)) != '.'
-	if !isPublic(addr) || product || revision || strings.HasSuffix(s[:end], ".0.0") || strings.HasSuffix(s[:i], "==") || listed(versionWords, sc.wordBefore(i)) {
+	b := addr.As4()
+	packaged := b[0] <= 30 && b[1] <= 30 && hasWord(s, 0, min(i, telling), packageWords) && !listed(addressWords, sc.wordBefore(i))
+	if !isPublic(addr) || packaged || product || revision || strings.HasSuffix(s[:end], ".0.0") || strings.HasSuffix(s[:i], "==") || listed(versionWords, sc.wordBefore(i)) {
 		return end
 	}
 	return sc.add(i, end, sc.m.hashed("ip", s[i:end]))

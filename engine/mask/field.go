@@ -151,6 +151,8 @@ func classify(words []string) field {
 		return identifier
 	case listed(describingWords, last):
 		return describing
+	case before != "" && listed(" details info data ", last) && listed(people, before):
+		return person
 	case before != "" && (listed(numberWords, last) || listed(neutralWords, last)):
 		if f := classify(words[:len(words)-1]); f.personal() && (f != userField && f != bareName || !listed(numberWords, last)) {
 			return f

@@ -11,11 +11,15 @@ type jsonState struct {
 	// field is that of the next value.
 	field  field
 	values int
+	// labels is set when the next value may name the one after it.
+	labels bool
 }
 
 type frame struct {
 	object bool
 	field  field
+	// named is what a member such as "name": "birthdate" says of the "value" beside it.
+	named field
 }
 
 type expect uint8
@@ -78,6 +82,10 @@ func (sc *scanner) step(st *jsonState, i int) int {
 	case st.expect == aKey && b == '"':
 		end, name := sc.jsonString(i, plain)
 		st.expect, st.field = aColon, sc.m.meaning(name).inData.within(top.field)
+		st.labels = listed(labelNames, name)
+		if inherited := max(top.named, top.field); inherited > bareName && listed(wrapperNames, name) {
+			st.field = inherited
+		}
 		return end
 	case st.expect == aValue:
 		return sc.jsonValue(st, i)
@@ -89,7 +97,7 @@ func (sc *scanner) step(st *jsonState, i int) int {
 
 // enter gets ready for a member of f.
 func (st *jsonState) enter(f frame) {
-	st.field, st.expect = f.field, aValue
+	st.field, st.expect, st.labels = f.field, aValue, false
 	if f.object {
 		st.expect = aKey
 	}
@@ -112,12 +120,15 @@ func (sc *scanner) jsonValue(st *jsonState, i int) int {
 			sc.m.fail(errTooDeep)
 			return -1
 		}
-		st.stack[st.depth] = frame{s[i] == '{', st.field}
+		st.stack[st.depth] = frame{object: s[i] == '{', field: st.field}
 		st.enter(st.stack[st.depth])
 		st.depth++
 		return i + 1
 	case '"':
-		end, _ := sc.jsonString(i, st.field)
+		end, text := sc.jsonString(i, st.field)
+		if st.labels && st.depth > 0 {
+			st.stack[st.depth-1].named = sc.m.meaning(text).inText
+		}
 		return end
 	}
 	end := skip(s, i, func(b byte) bool { return isAlnum(b) || inNumber(b) })

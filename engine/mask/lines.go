@@ -78,7 +78,7 @@ func (w *lineWriter) flush() error {
 	line := withoutOpenCode(string(w.line))
 	codes := colours(line)
 	plain := apply(line, codes)
-	if end := w.m.settled(plain); end < len(plain) {
+	if end := w.m.settled(plain, l.last); end < len(plain) {
 		line = line[:recolour([]edit{{start: end, end: end + 1}}, codes)[0].start]
 	}
 	if len(line) > w.sent && w.m.line(line, &l) == line {
@@ -90,7 +90,7 @@ func (w *lineWriter) flush() error {
 func isHexGroup(word string) bool { return len(word)-1-skipBack(word, len(word)-1, isHex) >= 3 }
 
 // settled returns how much of an unfinished line cannot become personal data.
-func (m *masker) settled(s string) int {
+func (m *masker) settled(s, label string) int {
 	end := len(s)
 	// The last word can go on, unless it ends as a prompt or a progress bar does.
 	word := skipBack(s, end, func(b byte) bool { return !isBlank(b) })
@@ -113,8 +113,12 @@ func (m *masker) settled(s string) int {
 		switch s[i] {
 		case '{', '"':
 			end = i
+		case '>':
+			if _, f := m.tagBefore(s, i); f.personal() {
+				end = i + 1
+			}
 		case ':', '=':
-			sc := scanner{m: m, s: s}
+			sc := scanner{m: m, s: s, label: label}
 			if key, ok := sc.keyBefore(i); ok && key.field.personal() {
 				end = min(end, skip(s, i+1, isBlank))
 			}

@@ -170,7 +170,27 @@ func (sc *scanner) isPhone(num *numeral) bool {
 	if num.has(area, 3, 3, 4) && (num.groups[area].before == '(' || oneOf(last.before, "-.")) {
 		return !listed(machineNumbers, sc.wordBefore(num.start))
 	}
+	if num.has(0, 3, 3, 4) && sc.isSpacedInProse(num) {
+		return true
+	}
 	return sc.isNationalPhone(num, lead)
+}
+
+// isSpacedInProse tells a North American number with spaces from a row of three figures.
+func (sc *scanner) isSpacedInProse(num *numeral) bool {
+	s, end := sc.s, num.groups[2].end
+	text := s[num.start:end]
+	dialable := num.joinedBy(" ") && !num.plus && text[0] >= '2' && text[1:3] != "00" && text[4] >= '2'
+	return dialable && at(s, num.start-1) == ' ' && isLower(at(s, num.start-2)) && !isDigit(at(s, skip(s, end, isBlank))) &&
+		!listed(machineNumbers, sc.wordBefore(num.start))
+}
+
+// isQuantity reports whether a number has a unit, or is an access log's status and size.
+func (sc *scanner) isQuantity(num *numeral) bool {
+	s, end := sc.s, num.groups[num.n-1].end
+	unit := skip(upTo(s, end+2), end, isBlank)
+	return listed(units, strings.ToLower(s[unit:skip(upTo(s, unit+8), unit, isLetter)])) ||
+		num.n == 2 && num.groups[0].digits == 3 && strings.HasSuffix(s[:num.start], `" `)
 }
 
 func (sc *scanner) isNationalPhone(num *numeral, lead string) bool {
@@ -184,12 +204,25 @@ func (sc *scanner) isNationalPhone(num *numeral, lead string) bool {
 	if last.total > 12 && !strings.HasPrefix(lead, "00") || num.n == 1 && last.total == 10 && lead[0] == '1' || oneOf(at(sc.s, num.start-1), "$/") {
 		return false
 	}
-	if listed(machineNumbers, sc.wordBefore(num.start)) {
+	if listed(machineNumbers, sc.wordBefore(num.start)) || sc.isQuantity(num) {
 		return false
 	}
 	// Little else has an area code in brackets.
 	if area := num.groups[0]; area.before == '(' && area.digits >= 2 && num.n >= 3 && last.digits >= 3 && last.before != '.' {
 		return true
 	}
-	return sc.told(phoneWords, num.start, last.end) || num.n > 1 && sc.told(vaguePhoneWords, num.start, last.end)
+	countable := num.n == 1 && last.total < 10 && lead[0] != '0'
+	if countable && isBlank(at(sc.s, num.start-1)) && isBlank(at(sc.s, num.start-2)) && !strings.Contains(sc.s[max(0, num.start-telling):num.start], ":") {
+		return false // in a column
+	}
+	return sc.told(phoneWords, num.start, last.end) || num.n > 1 && sc.told(vaguePhoneWords, num.start, last.end) ||
+		!countable && (sc.told(countedPhoneWords, num.start, last.end) || sc.toldAbroad(num.start))
+}
+
+func (sc *scanner) toldAbroad(start int) bool {
+	before := sc.s[max(0, start-telling):start]
+	if all(before, func(b byte) bool { return b < 0x80 }) {
+		return false
+	}
+	return mentions(before, strings.Fields(foreignPhoneWords)...)
 }

@@ -40,6 +40,12 @@ func (sc *scanner) keyBefore(sep int) (k key, ok bool) {
 		}
 	}
 	k.first = from == 0 && startsLine(s, start)
+	// As in a container's environment, the line before may name the value.
+	if name, ok := strings.CutPrefix(strings.TrimLeft(sc.label, " -"), "name: "); k.first && ok && s[start:end] == "value" {
+		if f := sc.m.meaning(strings.Trim(name, `"'`)).inText; f > bareName {
+			k.field = f
+		}
+	}
 	if k.first || k.quote != 0 || sc.s[sep] == '=' || oneOf(at(s, skipBack(s, start, isBlank)-1), "{,(") {
 		k.where = inPair
 	}

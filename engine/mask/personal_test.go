@@ -145,3 +145,33 @@ func TestMaskingRefusesWhatIsPastALimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueTakesTheNameThatStandsBesideOrRoundIt(t *testing.T) {
+	expectAll(t, fullCleaner(), [][2]string{
+		{`[{"Name":"given_name","Value":"Ida"},{"Name":"tier","Value":"Gold"}]`, `[{"Name":"given_name","Value":"name#h"},{"Name":"tier","Value":"Gold"}]`},
+		{`{"username":{"S":"ida4"},"tier":{"S":"gold"}}`, `{"username":{"S":"user#h"},"tier":{"S":"gold"}}`},
+		{`{"Key":"Name","Value":"Web"}`, ""},
+		{`{"shipping_details":{"name":"ida berg"}}`, `{"shipping_details":{"name":"name#h"}}`},
+		{"- name: SMTP_PASSWORD\n  value: open sesame\n- name: LEVEL\n  value: debug", "- name: SMTP_PASSWORD\n  value: [removed:credential]\n- name: LEVEL\n  value: debug"},
+		{`<p:FullName lang="sv">Ida af Berg</p:FullName> <dob>1980-02-03</dob>`, `<p:FullName lang="sv">name#h</p:FullName> <dob>[removed:birth-date]</dob>`},
+		{`<name>Apache Maven</name> List<Password> all = x`, ""},
+		{`{"long":18.06871,"licenseNumber":"B12-33","backup_codes":["12-34"]}`, `{"long":"[removed:geo]","licenseNumber":"[removed:government-id]","backup_codes":["[removed:credential]"]}`},
+		{`{"long":"a description"}`, ""},
+	})
+}
+
+func TestAPhoneNumberIsToldFromAFigure(t *testing.T) {
+	expectAll(t, fullCleaner(), [][2]string{
+		{"Bitte anrufen: 040 7654321", "Bitte anrufen: phone#h-4321"},
+		{"Merci de me joindre au 07 98 76 54 32.", "Merci de me joindre au phone#h-5432."},
+		{"携帯は090-8765-4321まで", "携帯はphone#h-4321まで"},
+		{"He is on 646 555 0142 today", "He is on phone#h-0142 today"},
+		{"text 07700900777", "text phone#h-0777"},
+		{"sizes 256 512 1024 2048", ""},
+		{"7654321 function calls", ""},
+		{"the call read 7654321 bytes", ""},
+		{"BenchmarkDial    2000000", ""},
+		{`"GET /phone HTTP/2" 404 1532`, ""},
+		{"Downloading rack 2.2.6.4 from 23.2.6.4", "Downloading rack 2.2.6.4 from ip#h"},
+	})
+}

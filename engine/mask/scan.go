@@ -55,6 +55,8 @@ func (sc *scanner) scan(st *jsonState, i int) {
 		case b == ' ':
 		case b == ':' || b == '=':
 			next = sc.pair(i)
+		case b == '>':
+			next = sc.element(i)
 		case b == '@':
 			next = sc.email(i)
 		case b == '{' || b == '[':
