@@ -44,7 +44,7 @@ func (e *event) answer(ctx context.Context) (agent.Reply, error) {
 	// If this fails, jig only asks again.
 	_ = slot.Leave(permit.Permit{
 		Agent: e.agentName, Session: e.Session, CallID: e.Call.ID, Tool: e.Call.Tool, Cwd: e.Call.Cwd,
-		Background: e.Call.Background, Seen: r.seen, Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
+		Background: e.Call.Background, Subagent: e.Subagent != "", Seen: r.seen, Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
 	})
 	if !e.rewrites() {
 		return r.Reply, nil

@@ -119,12 +119,14 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 			e.log(models.Event{Type: models.EventIdle, Text: e.Error})
 		}
 		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
+		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })
 		e.meter(ctx)
 		return reply
 	case agent.SubagentDone:
 		e.meter(ctx)
 	case agent.SessionEnded:
 		e.session.Abandon(func(models.Record) bool { return true })
+		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session })
 		e.meter(ctx)
 	}
 	return e.remember(ctx, reply)

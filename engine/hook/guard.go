@@ -75,16 +75,17 @@ func (g Guard) Observe(call models.Call) *Admission {
 
 // Admit passes a call that a hook has just allowed, and decides any other as a
 // hook would. An agent may run a command in another folder than it told its
-// hook, so even a permitted one is judged again. The error is for the model.
+// hook, and the policy may have changed, so even a permitted one is judged
+// again. The error is for the model.
 func (g Guard) Admit(ctx context.Context, call models.Call) (*Admission, error) {
 	e := g.about(call)
 	slot, _ := e.slot()
-	if p, ok := slot.Take(); ok {
+	if p, ok := slot.Take(call.Tool); ok {
 		e.Call.ID, e.Call.Tool, e.Call.Background = p.CallID, p.Tool, p.Background
 		e.join(p.Agent, p.Session)
 		verdict := e.verdict(p.Grants)
 		sameCall := e.Call.Tool != models.ToolBash || sameFolder(p.Cwd, g.Cwd)
-		if verdict.Decision == models.Allow || verdict.Decision == models.Ask && sameCall {
+		if verdict.Decision == models.Allow || verdict.Decision == models.Ask && p.Seen && sameCall {
 			return &Admission{Call: e.Call, Verdict: verdict, Seen: p.Seen, e: e}, nil
 		}
 	}

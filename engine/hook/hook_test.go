@@ -19,15 +19,18 @@ import (
 const push = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":"/src","tool_name":"Bash","tool_input":{"command":"git push"}}`
 
 func newHook(t *testing.T) hook.Hook {
-	none := func(string) string { return "" }
 	return hook.Hook{
 		Agent: claude.Agent{}, Dirs: store.Dirs{State: t.TempDir()}, Getenv: none,
-		Policy: func(string) (config.Config, *gate.Policy) {
-			cfg := config.Load(config.Sources{UserDir: t.TempDir()})
-			notLink := func(string) (string, error) { return "", errors.New("no link") }
-			return cfg, gate.New(cfg, gate.Machine{Home: "/home/dev", Temp: "/tmp", Getenv: none, Readlink: notLink})
-		},
+		Policy: func(string) (config.Config, *gate.Policy) { return policyIn(t.TempDir()) },
 	}
+}
+
+func none(string) string { return "" }
+
+func policyIn(dir string) (config.Config, *gate.Policy) {
+	cfg := config.Load(config.Sources{UserDir: dir})
+	notLink := func(string) (string, error) { return "", errors.New("no link") }
+	return cfg, gate.New(cfg, gate.Machine{Home: "/home/dev", Temp: "/tmp", Getenv: none, Readlink: notLink})
 }
 
 func denies(t *testing.T, h hook.Hook, in io.Reader, why string) {

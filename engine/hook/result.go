@@ -59,7 +59,8 @@ func (e *event) finish() (reply agent.Reply) {
 	if e.Result != nil {
 		reply, problem = e.clean(*e.Result, e.verdict(nil).Mask)
 	}
-	if slot, ok := e.slot(); ok && slot.Withdraw(e.Call.ID) && e.escaped() {
+	// A command in the background may start only after this.
+	if slot, ok := e.slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {
 		e.log(models.Event{Type: models.EventSandbox, Text: "the agent ran a command without jig; is its version supported?"})
 	}
 	e.close(problem)
@@ -68,7 +69,7 @@ func (e *event) finish() (reply agent.Reply) {
 
 // escaped reports whether a call with an unused permit should have used it.
 func (e *event) escaped() bool {
-	return e.Call.Tool == models.ToolBash && e.launched && !e.Call.Background && e.Error == ""
+	return e.Call.Tool == models.ToolBash && e.launched && e.Error == ""
 }
 
 func (e *event) close(unclean error) {

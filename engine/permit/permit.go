@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -24,6 +25,8 @@ const (
 	// lifetime allows for an agent that has a batch of calls decided, and then
 	// runs them one by one. A call that comes later is decided again.
 	lifetime = time.Hour
+	// used ends the name of a permit that was taken, until its call has ended.
+	used = ".used"
 )
 
 // Permit says that a hook has allowed a call.
@@ -37,6 +40,7 @@ type Permit struct {
 	Tool       string `json:"tool"`
 	Cwd        string `json:"cwd"`
 	Background bool   `json:"background,omitempty"`
+	Subagent   bool   `json:"subagent,omitempty"`
 	// Seen is set if a person allowed it, and Grants says what they saw.
 	Seen   bool           `json:"seen,omitempty"`
 	Grants []models.Grant `json:"grants,omitempty"`
@@ -94,30 +98,77 @@ func (s Slot) Leave(p Permit) error {
 }
 
 // Holds reports whether a permit waits.
-func (s Slot) Holds() bool {
-	_, found := s.find(func(string) bool { return true })
-	return found
-}
+func (s Slot) Holds() bool { return len(s.list("")) > 0 }
 
-// Take uses a permit up. Of two processes that want one, only one gets it.
-func (s Slot) Take() (Permit, bool) {
-	return s.find(func(file string) bool { return os.Remove(file) == nil })
-}
-
-func (s Slot) find(claim func(file string) bool) (Permit, bool) {
-	entries, _ := os.ReadDir(s.dir)
-	for _, entry := range entries {
-		var p Permit
-		file := filepath.Join(s.dir, entry.Name())
-		if strings.HasPrefix(entry.Name(), s.prefix) && store.ReadJSON(file, version, &p) == nil && time.Since(p.Time) < lifetime && claim(file) {
-			return p, true
+// Take uses up the oldest permit for the tool. Of two processes that want one,
+// only one gets it. A proxy that does not know its server's name gets one only
+// while no equal call to another server waits.
+func (s Slot) Take(tool string) (Permit, bool) {
+	waiting := s.list("")
+	if i := slices.IndexFunc(waiting, func(p stored) bool { return p.Tool != tool }); i >= 0 {
+		guess := waiting[i].Tool
+		if slices.ContainsFunc(waiting, func(p stored) bool { return p.Tool != guess }) {
+			guess = tool
+		}
+		waiting = slices.DeleteFunc(waiting, func(p stored) bool { return p.Tool != guess })
+	}
+	for _, p := range waiting {
+		if os.Rename(p.file, p.file+used) == nil {
+			if p.Background { // its call may have ended already
+				_ = os.Remove(p.file + used)
+			}
+			return p.Permit, true
 		}
 	}
 	return Permit{}, false
 }
 
-// Withdraw removes the permit of a call that has ended, and reports whether it was unused.
-func (s Slot) Withdraw(callID string) (unused bool) { return os.Remove(s.file(callID)) == nil }
+// Withdraw ends a call's permit, and reports whether the call went without one.
+func (s Slot) Withdraw(callID, tool string) (unused bool) {
+	own := s.file(callID)
+	if os.Remove(own+used) == nil {
+		return false
+	}
+	// Equal calls take each other's permits. The one whose it took gets this one's.
+	for _, other := range s.list(used) {
+		if other.Tool == tool && os.Rename(own, strings.TrimSuffix(other.file, used)) == nil {
+			_ = os.Remove(other.file)
+			return false
+		}
+	}
+	return os.Remove(own) == nil
+}
+
+// Lapse deletes the chosen permits of any call.
+func Lapse(dirs store.Dirs, chosen func(Permit) bool) {
+	all := Slot{dir: dirs.Permits()}
+	for _, p := range append(all.list(""), all.list(used)...) {
+		if chosen(p.Permit) {
+			_ = os.Remove(p.file)
+		}
+	}
+}
+
+type stored struct {
+	Permit
+	file string
+}
+
+// list returns the waiting permits, or with that ending the used ones, oldest first.
+func (s Slot) list(ending string) (all []stored) {
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), s.prefix) || strings.HasSuffix(entry.Name(), used) != (ending == used) {
+			continue
+		}
+		p := stored{file: filepath.Join(s.dir, entry.Name())}
+		if store.ReadJSON(p.file, version, &p.Permit) == nil && time.Since(p.Time) < lifetime {
+			all = append(all, p)
+		}
+	}
+	slices.SortFunc(all, func(a, b stored) int { return a.Time.Compare(b.Time) })
+	return all
+}
 
 // Prune deletes the permits of calls that never ran.
 func Prune(dirs store.Dirs, now time.Time) error {
