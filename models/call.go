@@ -81,6 +81,8 @@ type Edit struct {
 	Old string `json:"old"`
 	New string `json:"new"`
 	All bool   `json:"all,omitempty"`
+	// Fuzzy is set if the tool also replaces text that is only like Old.
+	Fuzzy bool `json:"fuzzy,omitempty"`
 }
 
 // Question is an agent's multiple-choice question to its person.

@@ -109,6 +109,7 @@ var policyCases = []struct {
 }{
 	{"an allowed call runs unasked", func(s *session) {
 		s.turn(s.write(s.tree+"/a.txt", "one\n"), s.bash("mkdir sub && cd sub && git add ../a.txt && git commit -qm First"))()
+		contains(s.T, s.turn(s.bash("uname"))(), "Linux") // which an agent need not quote
 		equal(s.T, "the commit", testkit.Git(s, s.tree, "log", "-1", "--format=%s"), "First")
 	}},
 	{"ask, then y", func(s *session) {

@@ -39,7 +39,7 @@ func (c *inquiry) addedPlaceholder() string {
 		had := c.machine.Placeholders(edit.Old)
 		for _, mark := range c.machine.Placeholders(edit.New) {
 			i := slices.Index(had, mark)
-			if i < 0 {
+			if i < 0 || edit.Fuzzy { // where the file may hold the real value
 				return mark
 			}
 			had = slices.Delete(had, i, i+1)

@@ -37,6 +37,7 @@ func TestWritingAPlaceholderAsksWhateverTheRules(t *testing.T) {
 		{ask, models.Call{Path: "conf", Content: "key = <gone>"}},
 		{ask, models.Call{Path: "conf", Edits: []models.Edit{{Old: "<gone>", New: "<gone> <gone>"}}}},
 		{allow, models.Call{Path: "conf", Edits: []models.Edit{{Old: "a <gone>", New: "b <gone>"}}}},
+		{ask, models.Call{Path: "conf", Edits: []models.Edit{{Old: "a <gone>", New: "b <gone>", Fuzzy: true}}}},
 		{ask, models.Call{Changes: change, Patch: "-a\n+<gone>\n"}},
 		{allow, models.Call{Changes: change, Patch: " <gone>\n+b\n"}},
 	} {

@@ -152,7 +152,6 @@ func (h Hook) read(ctx context.Context, in io.Reader) (agent.Report, error) {
 	}
 	if !json.Valid(payload) { // which is also said of JSON that is nested too deeply
 		report, _ = h.Agent.Parse(outline(bytes.NewReader(payload)))
-		return report, err
 	}
 	version, traits := "of unknown version", h.Agent.Traits()
 	if h.Version != nil {

@@ -50,7 +50,7 @@ func outline(in io.Reader) []byte {
 }
 
 // copyString reads to the closing quote, and copies about room bytes, never
-// stopping inside an escape.
+// stopping inside an escape. Control bytes, which JSON forbids, are left out.
 func copyString(out []byte, r *bufio.Reader, room int) []byte {
 	for escape := 0; ; room-- {
 		c, err := r.ReadByte()
@@ -67,7 +67,7 @@ func copyString(out []byte, r *bufio.Reader, room int) []byte {
 		case escape != 0:
 			escape = max(escape-1, 0)
 		}
-		if room > 0 {
+		if room > 0 && c >= ' ' {
 			out = append(out, c)
 		}
 		if escape == 0 && room <= len(`\u0000`) {

@@ -75,6 +75,9 @@ func TestWhatCannotBeCleanedIsWithheld(t *testing.T) {
 	}{
 		"over 64 MiB":        {newHook(t), after("mcp__db__query", block(strings.Repeat(" x", hook.MaxPayload/2)))},
 		"max depth":          {newHook(t), after("mcp__db__query", strings.Repeat("[", 20_000)+`"`+token+`"`+strings.Repeat("]", 20_000))},
+		"cannot unmarshal":   {newHook(t), strings.Replace(after("Bash", `{"stdout":"`+token+`"}`), `"s"`, "5", 1)},
+		"no tool_response":   {newHook(t), strings.Replace(after("Bash", `{"stdout":"`+token+`"}`), "tool_response", "output", 1)},
+		"tested with":        {newHook(t), after("Bash", `{"stdout":"`+"\x00 "+token+`"}`)},
 		"boom":               {panics, after("Bash", `{"stdout":"`+token+`","stderr":"and `+token+`"}`)},
 		"could not be saved": {full, after("mcp__db__query", block(strings.Repeat(" x", 30_000)))},
 	} {

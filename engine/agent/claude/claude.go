@@ -17,6 +17,10 @@ import (
 
 const name = "claude"
 
+// Claude Code saves an MCP result that is over this variable's limit to a file,
+// before any hook has cleaned it. With no limit, jig's own cap applies.
+const limitVariable, noLimit = "MAX_MCP_OUTPUT_TOKENS", "100000000"
+
 // Agent is Claude Code.
 type Agent struct{}
 
@@ -42,7 +46,7 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 		DisableAllHooks bool              `json:"disableAllHooks"`
 		Env             map[string]string `json:"env"`
 		Hooks           settings.Object   `json:"hooks"`
-	}{Env: map[string]string{prefixVariable: prefix}, Hooks: hooks(l.Jig).Object()}
+	}{Env: map[string]string{prefixVariable: prefix, limitVariable: noLimit}, Hooks: hooks(l.Jig).Object()}
 	maps.Copy(given.Env, l.Env)
 	file := filepath.Join(l.Dir, "claude-settings.json")
 	if err := cmp.Or(writePrefix(prefix, l.Jig), store.WriteJSON(file, given)); err != nil {

@@ -35,9 +35,7 @@ type payload struct {
 // Parse implements agent.Agent.
 func (Agent) Parse(data []byte) (agent.Report, error) {
 	var p payload
-	if err := json.Unmarshal(data, &p); err != nil {
-		return agent.Report{}, fmt.Errorf("the payload is not one of Claude Code's hook events: %w", err)
-	}
+	malformed := json.Unmarshal(data, &p) // which reads on past a field of the wrong type
 	kind, err := p.kind()
 	report := agent.Report{
 		Kind: kind, Session: p.Session, Tool: p.Tool, Subagent: p.Subagent, Prompt: p.Prompt,
@@ -64,6 +62,9 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	case kind == agent.AfterCall:
 		_ = describe(&report.Call, p.Tool, p.Input) // a call that cannot be read is masked
 		err = readResult(&report, p.Response)
+	}
+	if malformed != nil {
+		err = fmt.Errorf("the payload is not one of Claude Code's hook events: %w", malformed)
 	}
 	return report, err
 }

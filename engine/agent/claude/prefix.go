@@ -67,7 +67,8 @@ func lastEval(stmt *syntax.Stmt) *syntax.Word {
 	return nil
 }
 
-// unquote reads a word in single quotes, in which a quote is written "'".
+// unquote reads a word in single quotes, in which a quote is written "'". A
+// command that is one plain word, such as make, has no quotes.
 func unquote(line string, word *syntax.Word) (string, bool) {
 	if word == nil {
 		return "", false
@@ -80,6 +81,8 @@ func unquote(line string, word *syntax.Word) (string, bool) {
 			text.WriteString(piece[1 : len(piece)-1])
 		case piece == `"'"` || piece == `\'`:
 			text.WriteByte('\'')
+		case !strings.ContainsAny(piece, "\"$`\\(*?[{~"):
+			text.WriteString(piece)
 		default:
 			return "", false
 		}

@@ -17,7 +17,12 @@ func TestTheModelsCommandIsFoundWholeInALine(t *testing.T) {
 			}
 		}
 	}
-	for _, unknown := range []string{"", "ls && pwd -P >| /tmp/cwd", `eval "$x" && pwd -P >| /tmp/cwd`, "eval 'ls"} {
+	for _, word := range []string{"make", "./gradlew", "A=b", "./run_all-2.sh"} {
+		if line, err := (claude.Agent{}).Split(before + word + " < /dev/null && pwd -P >| /tmp/cwd"); err != nil || line.Command != word {
+			t.Errorf("%q: got %+v, %v", word, line, err)
+		}
+	}
+	for _, unknown := range []string{"", "ls && pwd -P >| /tmp/cwd", `eval "$x" && pwd -P >| /tmp/cwd`, "eval 'ls", "eval $x", "eval *"} {
 		if line, err := (claude.Agent{}).Split(unknown); err == nil {
 			t.Errorf("%q was read as %+v", unknown, line)
 		}

@@ -3,6 +3,7 @@ package claude
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -19,8 +20,17 @@ type response struct{ tree any }
 // structural reports whether a value is part of a response's shape.
 func structural(key string, value any) bool {
 	word, _ := value.(string)
-	return (key == "type" || key == "status" || key == "mode" || key == "cellType") &&
-		word != "" && len(word) <= 24 && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz_") == ""
+	return (key == "type" || key == "status" || key == "mode" || key == "cellType") && isKeyword(word)
+}
+
+func isKeyword(word string) bool {
+	return word != "" && len(word) <= 24 && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz_") == ""
+}
+
+// isPicture also knows a notebook's plot.
+func isPicture(node map[string]any) bool {
+	kind := node["type"]
+	return kind == "image" || kind == "audio" || kind == "pdf" || node["image_data"] != nil
 }
 
 // rewrite returns the tree with each text passed through change, in a fixed order.
@@ -35,9 +45,12 @@ func rewrite(node any, change func(string) string, picture func()) any {
 		}
 		return list
 	case map[string]any:
-		if kind := node["type"]; kind == "image" || kind == "audio" || kind == "pdf" {
+		if isPicture(node) {
 			picture()
 			return node
+		}
+		if node["isImage"] == true { // a command's output, which is still text to clean
+			picture()
 		}
 		object := maps.Clone(node)
 		for _, key := range slices.Sorted(maps.Keys(node)) {
@@ -53,7 +66,7 @@ func rewrite(node any, change func(string) string, picture func()) any {
 
 func readResult(report *agent.Report, raw json.RawMessage) error {
 	if len(raw) == 0 {
-		return nil
+		return errors.New("the payload has no tool_response")
 	}
 	if raw[0] == '{' && fromServer(*report) { // its field names say what to mask
 		report.Result = &models.Result{Data: raw}
@@ -88,7 +101,9 @@ func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
 	case reply.Instead == "":
 		return nil
 	case fromServer(report):
-		tree = []map[string]string{{"type": "text", "text": reply.Instead}}
+		tree = []map[string]string{{"type": "text", "text": withoutCopies(reply.Instead)}}
+	case report.Tool == "Bash":
+		tree = map[string]any{"stdout": reply.Instead, "stderr": "", "interrupted": false}
 	case report.Call.Tool == models.ToolRead:
 		lines := strings.Count(reply.Instead, "\n") + 1
 		tree = map[string]any{"type": "text", "file": map[string]any{
@@ -101,12 +116,23 @@ func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
 	return data
 }
 
+// withoutCopies drops the lines that say where Claude Code has saved a removed picture.
+func withoutCopies(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "[Image: source: ")
+	}), "\n")
+}
+
 // noteInPlace puts a note where the longest text was, and empties the others.
+// A keyword stays, since the shape may allow only a few.
 func noteInPlace(tree any, note string) any {
 	longest := 0
 	rewrite(tree, func(text string) string { longest = max(longest, len(text)); return text }, func() {})
 	return rewrite(tree, func(text string) string {
-		if len(text) != longest {
+		switch {
+		case isKeyword(text):
+			return text
+		case len(text) != longest:
 			return ""
 		}
 		longest = -1

@@ -37,7 +37,7 @@ func sharedName(tool string) (string, bool) {
 		return models.ToolTodo, true
 	case "AskUserQuestion":
 		return models.ToolQuestion, true
-	case "Agent", "Task", "TaskOutput", "TaskStop", "BashOutput", "KillShell":
+	case "Agent", "ListAgents", "Task", "TaskOutput", "TaskStop", "BashOutput", "KillShell":
 		return models.ToolSubagent, true
 	default:
 		return tool, false
@@ -69,7 +69,7 @@ func describe(call *models.Call, tool string, input json.RawMessage) error {
 	case models.ToolEdit:
 		call.Path, call.Edits = args.Text("file_path"), edits(args)
 		if tool == "NotebookEdit" {
-			call.Path = args.Text("notebook_path")
+			call.Path, call.Edits = args.Text("notebook_path"), []models.Edit{{New: args.Text("new_source")}}
 		}
 	case models.ToolGrep, models.ToolFind, models.ToolList:
 		call.Path, call.Glob = cmp.Or(args.Text("path"), call.Cwd), args.Text("glob")

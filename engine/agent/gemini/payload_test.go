@@ -55,7 +55,7 @@ func TestToolsMapToSharedCalls(t *testing.T) {
 		{"read_file", `{"file_path":"100%.txt","include":["x"]}`, "", models.Call{Tool: "read", Path: "100%.txt"}},
 		{"read_many_files", `{"file_path":"x","include":["a","**/*.pem"]}`, "", models.Call{Tool: "read", Path: "a", Paths: []string{"**/*.pem"}}},
 		{"write_file", `{"file_path":"a","content":"b"}`, "", models.Call{Tool: "write", Path: "a", Content: "b"}},
-		{"replace", `{"file_path":"a","old_string":"b","new_string":"c","allow_multiple":true}`, "", models.Call{Tool: "edit", Path: "a", Edits: []models.Edit{{Old: "b", New: "c", All: true}}}},
+		{"replace", `{"file_path":"a","old_string":"b","new_string":"c","allow_multiple":true}`, "", models.Call{Tool: "edit", Path: "a", Edits: []models.Edit{{Old: "b", New: "c", All: true, Fuzzy: true}}}},
 		{"grep_search", `{"pattern":"x","include_pattern":"*.go"}`, "", models.Call{Tool: "grep", Path: "/src", Glob: "*.go"}},
 		{"glob", `{"pattern":"*.go","dir_path":"a"}`, "", models.Call{Tool: "find", Path: "a", Glob: "*.go"}},
 		{"list_directory", `{"dir_path":"a"}`, "", models.Call{Tool: "ls", Path: "a"}},
@@ -150,7 +150,8 @@ func TestAReplacedResultSaysHowTheCallEnded(t *testing.T) {
 		if out.Decision != "deny" || !strings.Contains(out.Reason, c.says) || !strings.HasSuffix(out.Reason, "a note") {
 			t.Errorf("%s: replied %+v", c.text, out)
 		}
-		if out := encode(t, report, agent.Reply{Instead: "too long"}); out.Decision != "deny" || !strings.HasSuffix(out.Reason, "\ntoo long") {
+		if out := encode(t, report, agent.Reply{Instead: "too long"}); out.Decision != "deny" ||
+			!strings.Contains(out.Reason, "\ntoo long") || strings.Contains(out.Reason, "</untrusted_context>") != strings.Contains(c.response, fenced) {
 			t.Errorf("%s: replied %+v", c.text, out)
 		}
 	}

@@ -97,6 +97,14 @@ func unfence(text string) (inside string, ok bool) {
 	return inside, closed && (first == fenceOpen+">" || first == fenceOpen+` source="shell_remote">`)
 }
 
+// fence puts back the fence that a result had.
+func (e ending) fence(text string) string {
+	if !e.fenced {
+		return text
+	}
+	return fenceOpen + ">\n" + strings.ReplaceAll(text, fenceClose, "&lt;/untrusted_context&gt;") + "\n" + fenceClose
+}
+
 // commandEnding reads the lines that Gemini puts after a command's output.
 func commandEnding(text string) (how, failure string) {
 	switch {
@@ -129,12 +137,9 @@ func replacement(report agent.Report, reply agent.Reply) string {
 		opening += " and " + end.how
 	}
 	if reply.Instead != "" {
-		return opening + ". In place of its output, jig says:\n" + reply.Instead
+		return opening + ". In place of its output, jig says:\n" + end.fence(reply.Instead)
 	}
-	text := strings.Join(reply.Result.Texts, "\n")
-	if end.fenced {
-		text = fenceOpen + ">\n" + strings.ReplaceAll(text, fenceClose, "&lt;/untrusted_context&gt;") + "\n" + fenceClose
-	}
+	text := end.fence(strings.Join(reply.Result.Texts, "\n"))
 	if reply.Result.Images > 0 {
 		text += fmt.Sprintf("\n[%d image(s) cannot be passed on with a cleaned result]", reply.Result.Images)
 	}

@@ -98,7 +98,7 @@ func readArguments(call *models.Call, tool string, args *agent.Arguments) {
 		call.Path, call.Content = args.Text("file_path"), args.Text("content")
 	case models.ToolEdit:
 		call.Path = args.Text("file_path")
-		call.Edits = []models.Edit{{Old: args.Text("old_string"), New: args.Text("new_string")}}
+		call.Edits = []models.Edit{{Old: args.Text("old_string"), New: args.Text("new_string"), Fuzzy: true}}
 		args.Read("allow_multiple", &call.Edits[0].All)
 	case models.ToolGrep:
 		call.Path, call.Glob = cmp.Or(args.Text("dir_path"), call.Cwd), args.Text("include_pattern")
