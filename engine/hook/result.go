@@ -19,7 +19,7 @@ import (
 func (e *event) cleaner(personal bool) *mask.Cleaner {
 	cfg, _ := e.policy()
 	return mask.New(mask.Options{
-		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), Personal: personal,
+		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), Ledger: mask.Ledger(e.Dirs), Personal: personal,
 		Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
 	})
 }

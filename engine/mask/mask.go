@@ -9,6 +9,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"jig/models"
 )
@@ -32,6 +33,8 @@ type Options struct {
 	// Secrets are known values, redacted raw and encoded. One shorter than
 	// MinSecret is ignored.
 	Secrets []string
+	// Ledger, if set, is the file that Remember writes. It is followed as it changes.
+	Ledger string
 	// Personal masks as well as redacts.
 	Personal bool
 	// Key returns the key for hashes. It is called at most once, when the first is needed.
@@ -46,12 +49,15 @@ type Cleaner struct {
 	fields   []string
 	known    func() *known
 	key      func() ([]byte, error)
+	ledger   string
+	loading  sync.Mutex
+	prints   atomic.Pointer[prints]
 }
 
 // New returns a Cleaner. It does no work until it is used.
 func New(o Options) *Cleaner {
 	return &Cleaner{
-		personal: o.Personal, fields: o.Fields,
+		personal: o.Personal, fields: o.Fields, ledger: o.Ledger,
 		known: sync.OnceValue(func() *known { return newKnown(o.Secrets) }),
 		key: sync.OnceValues(func() ([]byte, error) {
 			if o.Key == nil {
@@ -65,6 +71,9 @@ func New(o Options) *Cleaner {
 // Text cleans any text, as a Stream would.
 func (c *Cleaner) Text(text string) (string, error) {
 	if !c.personal {
+		if err := c.refresh(); err != nil {
+			return "", err
+		}
 		return c.redact(text), nil
 	}
 	if len(text) > maxBytes {
@@ -87,6 +96,9 @@ func (c *Cleaner) JSON(data []byte) ([]byte, error) {
 	}
 	if !json.Valid(data) {
 		return nil, errNotJSON
+	}
+	if err := c.refresh(); err != nil {
+		return nil, err
 	}
 	text := c.redactJSON(string(data))
 	if !c.personal {

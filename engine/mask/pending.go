@@ -8,7 +8,7 @@ func (c *Cleaner) pending(line string, key keyState) int {
 	line = withoutOpenCode(line)
 	codes := colours(line)
 	plain := apply(line, codes)
-	first := min(c.known().pending(plain), pendingToken(plain), pendingValue(plain, key))
+	first := min(c.known().pending(plain), c.prints.Load().pending(plain), pendingToken(plain), pendingValue(plain, key))
 	if first == len(plain) {
 		first = len(line)
 	} else {

@@ -21,7 +21,7 @@ func (c *Cleaner) settle(s string, edits []edit) string {
 func (c *Cleaner) secrets(s string, key *keyState) []edit {
 	codes := colours(s)
 	plain := apply(s, codes)
-	edits := c.known().find(plain, nil)
+	edits := c.findKnown(plain, nil)
 	if key != nil {
 		edits = key.find(plain, edits)
 	}
@@ -30,7 +30,7 @@ func (c *Cleaner) secrets(s string, key *keyState) []edit {
 		return edits
 	}
 	// A colour can split a token, or be all that parts it from the word before.
-	return merged(shaped(s, c.known().find(s, recolour(edits, codes))))
+	return merged(shaped(s, c.findKnown(s, recolour(edits, codes))))
 }
 
 // shaped finds the secrets that are known by their look, in one pass over the words.
@@ -128,7 +128,7 @@ func (c *Cleaner) redactJSON(s string) string {
 			}
 		case b == '-' || isDigit(b):
 			end = skip(s, i, inNumber)
-			if len(c.known().find(s[i:end], nil)) > 0 {
+			if len(c.findKnown(s[i:end], nil)) > 0 {
 				edits = append(edits, edit{i, end, quote(redactedSecret)})
 			}
 		}

@@ -44,6 +44,9 @@ func (c *Cleaner) Stream(w io.Writer) *Stream {
 
 // Write passes on every line that p completes.
 func (s *Stream) Write(p []byte) (int, error) {
+	if s.err == nil && len(p) > 0 {
+		s.err = s.c.refresh()
+	}
 	done := 0
 	for done < len(p) && s.err == nil {
 		piece := p[done:min(done+maxHeld, len(p))]
