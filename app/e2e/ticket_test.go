@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
 	"jig/engine/testkit"
 	"jig/models"
 )
@@ -76,6 +77,27 @@ func TestAPersonClosesATicketAndRecallsItAfterItsWorktreeHasGone(t *testing.T) {
 	}
 	ticketSays(web, "no active ticket", "off")
 	web.Refuses(1, "no ticket is active", "ticket", "recall")
+}
+
+func TestAPersonChoosesAndClosesTheTicketOfARunningAgent(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), claudeDriver()
+	model := d.start(t, m, scripted.Say("ready"))
+	m.Jig("spawn", "api", "--prompt", "wait for a ticket")
+	awaitTold(t, model, "wait for a ticket")
+	api := m.In(m.Await("api", "idle").Worktree)
+	folder := startTicket(api, "ENG-1")
+	testkit.Write(t, filepath.Join(folder, "notes.md"), "## Now\nOrderService hangs\n")
+	model.Then(d.bash("echo the pool is empty"), scripted.Say("seen"))
+	m.Jig("send", "api", "go on")
+	awaitTold(t, model, "OrderService hangs")
+	m.AwaitFile(filepath.Join(folder, "evidence", "index.md"), "| bash |")
+	m.Await("api", "idle")
+
+	draft := filepath.Join(folder, "card.draft.md")
+	model.Then(d.read(draft), d.write(draft, poolCard))
+	ticketSays(api, "Asked api", "close")
+	m.AwaitFile(filepath.Join(folder, "card.md"), "Close the rows.")
 }
 
 func TestTicketCommandsRefuseBadInput(t *testing.T) {

@@ -139,6 +139,7 @@ func (p player) turn(steps []step) {
 		for line := range strings.Lines(output + strings.Join(reply.Replies, "\n")) {
 			fmt.Println(faint("  ⎿ " + strings.TrimSpace(line)))
 		}
+		after.Shown = output
 		p.hook(after)
 	}
 }
