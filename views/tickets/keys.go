@@ -24,10 +24,8 @@ func (p *Pane) Keys() []ui.Key {
 	case p.focused:
 		return slices.Concat([]ui.Key{ui.Do("esc space", "back", p.back)}, p.itemKeys(), p.ticketKeys(), []ui.Key{p.searchKey()}, p.scrollKeys())
 	}
-	leave := ui.Bind("esc", "back", func() tea.Cmd { return ui.Send(ui.Back{}) }).HelpOnly()
-	if p.search != nil {
-		leave = ui.Do("esc", "all tickets", p.closeSearch)
-	}
+	// One esc too many must not land on the workers, where x and y remove one.
+	leave := ui.Do("esc", "all tickets", p.closeSearch).Unless(p.search == nil, "All tickets are shown; 1 goes to the workers.")
 	open := ui.Do("enter space", "open", func() { p.focused = true }).Unless(len(p.list.rows) == 0, noTicket)
 	return slices.Concat([]ui.Key{open, p.searchKey(), leave}, p.ticketKeys(), moveKeys("ticket", p.list.move, len(p.list.rows)), p.detail.scroll.PageKeys())
 }
