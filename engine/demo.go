@@ -44,7 +44,7 @@ func NewDemo(ctx context.Context) (*Demo, error) {
 		return nil, err
 	}
 	state := filepath.Join(root, "s") // short, for the sockets in it
-	dirs := store.Dirs{Home: root, Config: filepath.Join(root, ".config", "jig"), Data: filepath.Join(root, "data"), State: state, Runtime: state}
+	dirs := store.Dirs{Home: root, Config: filepath.Join(root, ".config", "jig"), Data: filepath.Join(root, "data", "jig"), State: state, Runtime: state}
 	d := &Demo{Engine: New(dirs, filepath.Join(root, "shop"), demo.Agent{}), root: root, scenario: scenario}
 	if d.unlock, err = store.Lock(ctx, demoLock(dirs)); err == nil {
 		err = d.build(ctx)

@@ -150,3 +150,21 @@ func TestTheTicketsPaneFollowsFilesAndEditsClosesAndRecalls(t *testing.T) {
 	app.Press("Enter", "Enter")
 	app.Await("[match]", "The export leaked connections.")
 }
+
+func TestTheDemosTicketsGatherEvidence(t *testing.T) {
+	t.Parallel()
+	m := rig.Bare(t)
+	app := m.In(m.Home).App(120, 35, "demo")
+	app.Await("wants to push 2 commits")
+	app.Press("3")
+	app.Await("SHOP-41")
+	app.Press("/", "SHOP-41", "Enter")
+	app.Await("▶ ● SHOP-41")
+	app.AwaitGone("SHOP-42")
+	app.Press("Escape")
+	app.Await("SHOP-42", "[notes]", "HS256")
+	app.Press("Tab", "Tab", "Tab", "Enter", "Enter")
+	app.Await("] Verify token expiry")
+	app.Press("q")
+	app.Await("[exit 0]")
+}
