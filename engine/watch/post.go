@@ -1,0 +1,108 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"jig/models"
+)
+
+// longestWait is the longest pause between two tries at a worker that is in use.
+const longestWait = 30 * time.Second
+
+// post is the state of the deliveries to one worker.
+type post struct {
+	busy bool
+	// After each try the next waits longer, until the worker's log has grown.
+	tries, events int
+	notBefore     time.Time
+	// complained is set once the person has been told that a message did not arrive.
+	complained bool
+}
+
+// post starts the deliveries that are due, and returns when the next will be.
+func (r *Runner) post(ctx context.Context, now time.Time) time.Time {
+	next := now.Add(longestNap)
+	owed := map[string][]models.Watch{}
+	for _, e := range r.watches {
+		if e.Untold != nil || now.Sub(e.Told) < spacing {
+			owed[e.WorkerID] = append(owed[e.WorkerID], e.Watch)
+		}
+	}
+	for id, p := range r.posts {
+		if owed[id] == nil && !p.busy {
+			delete(r.posts, id)
+		}
+	}
+	for id, watches := range owed {
+		untold, at := pending(watches)
+		owner := r.workers[id]
+		if untold == nil || !listens(owner) {
+			continue
+		}
+		p := r.posts[id]
+		if p == nil {
+			p = &post{}
+			r.posts[id] = p
+		}
+		if p.events != owner.Events {
+			p.tries, p.events, p.notBefore = 0, owner.Events, time.Time{}
+		}
+		if at.Before(p.notBefore) {
+			at = p.notBefore
+		}
+		if at.After(now) {
+			next = earlier(next, at)
+		} else if !p.busy {
+			p.busy = true
+			r.jobs.Go(func() { r.tell(ctx, p, owner, untold) })
+		}
+	}
+	return next
+}
+
+// listens reports whether a worker may be ready for a message. Some agents
+// report nothing before their first prompt, and so seem to be starting.
+func listens(w models.Worker) bool {
+	return w.AgentState == models.Idle || w.AgentState == models.Starting && w.Agent != "" || plainProgram(w)
+}
+
+// plainProgram may be a shell, which would run whatever was typed into it.
+func plainProgram(w models.Worker) bool { return w.Agent == "" && w.Ungoverned }
+
+func (r *Runner) tell(ctx context.Context, p *post, owner models.Worker, untold []models.Watch) {
+	var err error
+	if plainProgram(owner) {
+		err = r.tellPerson(ctx, untold)
+	} else {
+		err = r.World.Tell(owner.ID)
+	}
+	complain := false
+	r.locked(func() {
+		p.busy, p.notBefore = false, r.now().Add(min(time.Second<<min(p.tries, 10), longestWait))
+		if p.tries++; err != nil && !errors.Is(err, ErrNotNow) && !p.complained {
+			complain, p.complained = true, true
+		}
+		for _, w := range untold {
+			r.read(w.ID)
+		}
+	})
+	if complain {
+		r.Log.Warn("a watch's result did not arrive", "worker", owner.Name, "error", err)
+		r.World.Notify(*notification(untold[0], models.NotifyWatchStalled, "has a result that did not reach the agent: "+err.Error()))
+	}
+	r.poke()
+}
+
+func (r *Runner) tellPerson(ctx context.Context, untold []models.Watch) error {
+	for _, w := range untold {
+		if err := r.Shelf.mark(ctx, w, nil); err != nil {
+			return err
+		}
+		if w.Status == models.WatchFinished { // they have heard of a pause already
+			r.World.Notify(*ended(w))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,287 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"jig/models"
+)
+
+const (
+	// pollsAtOnce is for each kind, so that slow commands hold up no file or port.
+	pollsAtOnce = 4
+	// longestNap bounds the timer, which stands still while the machine sleeps.
+	longestNap = 30 * time.Second
+	// saveRetry is the wait after a watch could not be saved.
+	saveRetry = 30 * time.Second
+)
+
+// World is what a Runner acts on.
+type World interface {
+	// Access judges a poll, and returns the means to make it.
+	Access(models.Watch, Reach) (Access, error)
+	Notify(models.Notification)
+	// Exists reports whether a worker that is not among those known is there all the same.
+	Exists(workerID string) bool
+	// Tell has Shelf.Deliver called for a worker.
+	Tell(workerID string) error
+}
+
+// Runner polls the watches, on one timer, and has their results delivered.
+type Runner struct {
+	Shelf *Shelf
+	Kinds Kinds
+	World World
+	Log   *slog.Logger
+	// Trouble is called with what cannot be read, when that changes.
+	Trouble func(string)
+
+	// slept is added to the clock by tests.
+	slept time.Duration
+	wake  chan struct{}
+	jobs  sync.WaitGroup
+
+	mu      sync.Mutex
+	watches map[string]*entry
+	// polling counts the jobs under way, by kind.
+	polling map[string]int
+	damaged bool
+	trouble string
+	// workers is nil until they are known.
+	workers map[string]models.Worker
+	posts   map[string]*post
+	// awake is the end of the last time in which nothing was polled.
+	awake, planned time.Time
+}
+
+// entry is a watch as last read. While cancel is set, a job is at work on it.
+type entry struct {
+	models.Watch
+	cancel    context.CancelFunc
+	notBefore time.Time
+}
+
+// Load reads the watches. It must come before any other call, and after Shelf.Follow.
+func (r *Runner) Load() {
+	r.wake, r.polling, r.posts = make(chan struct{}, 1), map[string]int{}, map[string]*post{}
+	r.watches, r.awake, r.planned = map[string]*entry{}, r.now(), r.now()
+	r.readAll()
+}
+
+// now is the wall clock, which runs on while the machine sleeps.
+func (r *Runner) now() time.Time { return time.Now().Add(r.slept).UTC() }
+
+// Run works until ctx ends. changes is what Shelf.Follow gives.
+func (r *Runner) Run(ctx context.Context, changes <-chan string) {
+	defer r.jobs.Wait()
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case id := <-changes:
+			for r.locked(func() { r.read(id) }); len(changes) > 0; {
+				r.locked(func() { r.read(<-changes) })
+			}
+		case <-r.wake:
+		case <-timer.C:
+		}
+		r.locked(func() { timer.Reset(r.plan(ctx)) })
+	}
+}
+
+func (r *Runner) locked(do func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	do()
+}
+
+func (r *Runner) poke() {
+	select {
+	case r.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Know gives the runner the workers as they stand now.
+func (r *Runner) Know(workers []models.Worker) {
+	byID := make(map[string]models.Worker, len(workers))
+	for _, w := range workers {
+		byID[w.ID] = w
+	}
+	r.locked(func() { r.workers = byID })
+	r.poke()
+}
+
+// Awaits reports whether a worker has a result still to come.
+func (r *Runner) Awaits(workerID string) (waits bool) {
+	r.locked(func() {
+		for _, e := range r.watches {
+			waits = waits || e.WorkerID == workerID && (e.Status == models.WatchOpen && r.Kinds.Find(e.Kind) != nil || e.Untold != nil)
+		}
+	})
+	return waits
+}
+
+func (r *Runner) read(id string) {
+	switch w, err := r.Shelf.Get(id); {
+	case id == "" || err != nil && !errors.Is(err, ErrUnknown) || r.damaged && (err != nil || r.watches[id] == nil):
+		r.readAll() // which keeps account of what is damaged
+	case err != nil:
+		r.drop(id)
+	default:
+		r.keep(w)
+	}
+}
+
+func (r *Runner) readAll() {
+	all, err := r.Shelf.All()
+	gone := maps.Clone(r.watches)
+	for _, w := range all {
+		r.keep(w)
+		delete(gone, w.ID)
+	}
+	for id := range gone {
+		r.drop(id)
+	}
+	trouble := ""
+	if r.damaged = err != nil; r.damaged {
+		trouble = err.Error()
+	}
+	if trouble != r.trouble {
+		if r.trouble = trouble; r.damaged {
+			r.Log.Error("a watch cannot be read", "error", err)
+		}
+		r.Trouble(trouble)
+	}
+}
+
+func (r *Runner) keep(w models.Watch) {
+	e := r.watches[w.ID]
+	if e == nil {
+		e = &entry{}
+		r.watches[w.ID] = e
+	}
+	if e.Watch = w; e.cancel != nil && w.Outcome == models.WatchStopped {
+		e.cancel()
+	}
+}
+
+func (r *Runner) drop(id string) {
+	if e := r.watches[id]; e != nil && e.cancel != nil {
+		e.cancel()
+	}
+	delete(r.watches, id)
+}
+
+// plan starts all that is due, and returns how long there is nothing to do.
+func (r *Runner) plan(ctx context.Context) time.Duration {
+	now := r.now()
+	if now.Sub(r.planned) > 2*longestNap {
+		r.awake = now
+	}
+	r.planned = now
+	var due []*entry
+	next := now.Add(longestNap)
+	for _, e := range r.watches {
+		if e.cancel != nil || now.Before(e.notBefore) || r.tend(ctx, e, now) {
+			continue
+		}
+		if at := e.due(); at.IsZero() {
+			continue
+		} else if at.After(now) {
+			next = earlier(next, at)
+		} else if r.polling[e.Kind] < pollsAtOnce {
+			due = append(due, e)
+		}
+	}
+	slices.SortFunc(due, func(a, b *entry) int { return a.due().Compare(b.due()) })
+	for _, e := range due {
+		if w, awake := e.Watch, r.awake; r.polling[e.Kind] < pollsAtOnce && r.Kinds.Find(e.Kind) != nil {
+			r.work(ctx, e, func(ctx context.Context) error { return r.poll(ctx, w, awake) })
+		}
+	}
+	return earlier(next, r.post(ctx, now)).Sub(now)
+}
+
+// due is the time of the next poll, if there is one. Even a paused watch has a last.
+func (e *entry) due() time.Time {
+	switch e.Status {
+	case models.WatchOpen:
+		return earlier(e.Next, e.Deadline)
+	case models.WatchPaused:
+		return e.Deadline
+	}
+	return time.Time{}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// tend does what a watch's age or its worker calls for, and reports whether that was anything.
+func (r *Runner) tend(ctx context.Context, e *entry, now time.Time) bool {
+	if e.Status == models.WatchFinished && now.Sub(e.Halted) > keptFor {
+		file := r.Shelf.file(e.ID)
+		r.work(ctx, e, func(context.Context) error { return os.Remove(file) })
+		return true
+	}
+	if e.WorkerID == "" || r.workers == nil || e.Status == models.WatchFinished && e.Untold == nil {
+		return false
+	}
+	var edit func(*models.Watch)
+	switch owner, known := r.workers[e.WorkerID]; {
+	case !known && !r.World.Exists(e.WorkerID), owner.Created.After(e.Created): // another has taken its name
+		edit = func(w *models.Watch) {
+			if w.Status != models.WatchFinished {
+				finish(w, now, models.WatchStopped)
+				w.Summary = "Its worker was removed."
+			}
+			w.Untold = nil
+		}
+	case e.Status == models.WatchPaused && owner.Began.After(e.Halted):
+		edit = func(w *models.Watch) {
+			if w.Status == models.WatchPaused {
+				resume(w, now)
+			}
+		}
+	default:
+		return false
+	}
+	id := e.ID
+	r.work(ctx, e, func(ctx context.Context) error {
+		return r.Shelf.change(ctx, id, func(w *models.Watch) error { edit(w); return nil })
+	})
+	return true
+}
+
+// work runs a job on a watch beside the loop, and then reads the watch again.
+func (r *Runner) work(ctx context.Context, e *entry, job func(context.Context) error) {
+	id, kind := e.ID, e.Kind
+	ctx, e.cancel = context.WithCancel(ctx)
+	r.polling[kind]++
+	r.jobs.Go(func() {
+		err := job(ctx)
+		r.locked(func() {
+			if err != nil && ctx.Err() == nil && !errors.Is(err, errOvertaken) && !errors.Is(err, ErrUnknown) {
+				r.Log.Error("a watch cannot be saved", "watch", id, "error", err)
+				e.notBefore = r.now().Add(saveRetry)
+			}
+			e.cancel()
+			e.cancel = nil
+			r.polling[kind]--
+			r.read(id)
+		})
+		r.poke()
+	})
+}

@@ -1,0 +1,22 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+
+	"jig/models"
+)
+
+// Tell is Send for news that can wait: it returns ErrNotNow unless the agent is
+// between turns. It calls begin just before the first key, and stops if that fails.
+func (m *Manager) Tell(ctx context.Context, id, text string, begin func() error) error {
+	if _, _, err := m.running(id); err != nil {
+		return fmt.Errorf("%w: %w", ErrNotNow, err)
+	}
+	return m.deliver(ctx, id, delivery{done: models.Event{Type: models.EventSent, Text: "news of a watch"}, ready: func(l *Log) error {
+		if l.activity == models.Busy || len(l.asks) > 0 || l.Origin.Agent == "" && l.activity != models.Waiting {
+			return fmt.Errorf("%w: it is at work", ErrNotNow)
+		}
+		return begin()
+	}}, text)
+}
