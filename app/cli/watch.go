@@ -1,0 +1,226 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/engine/proc"
+	"jig/models"
+	"jig/views/ui"
+)
+
+func watchCommand() *cobra.Command {
+	cmd := group("watch COMMAND", "Be told once when something is done")
+	act := func(use, short, done string, do func(*engine.Engine, context.Context, string) error) *cobra.Command {
+		return &cobra.Command{Use: use + " ID", Short: short, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := do(e, ctx, args[0]); err != nil {
+				return err
+			}
+			if say("Watch %s %s.", args[0], done); use != "stop" {
+				warnUnpolled(e)
+			}
+			return nil
+		})}
+	}
+	cmd.AddCommand(watchAddCommand(), watchListCommand(), watchShowCommand(),
+		act("stop", "Stop a watch; nobody is told", "is stopped", (*engine.Engine).StopWatch),
+		act("resume", "Resume a paused watch", "is open", (*engine.Engine).ResumeWatch),
+		act("poll", "Poll a watch now", "is due now", (*engine.Engine).PollWatch),
+	)
+	return cmd
+}
+
+func warnUnpolled(e *engine.Engine) {
+	if !e.Polling() {
+		say("jig is not running, so nothing is polled until you open it or run `jig daemon start`.")
+	}
+}
+
+func watchAddCommand() *cobra.Command {
+	var n models.NewWatch
+	var names []string
+	timeout, stall := minutesFlag(time.Hour), minutesFlag(30*time.Minute)
+	cmd := &cobra.Command{
+		Use: "add KIND ARGS...", Short: "Start a watch, and print its id", Args: takes(1, -1),
+		Example: "  jig watch add checks 42\n  jig watch add url http://localhost:3000/health --text ok\n" +
+			"  jig watch add command --timeout 2h --worker api -- kubectl rollout status deploy/api --timeout=5s",
+		RunE: func(_ *cobra.Command, args []string) error {
+			return usage("there is no kind of watch %.40q; use one of %s", args[0], strings.Join(names, ", "))
+		},
+	}
+	cmd.PersistentFlags().StringVar(&n.Title, "title", "", "what to call it")
+	cmd.PersistentFlags().StringVar(&n.Worker, "worker", "", "give the result to the worker `NAME`, and not to you")
+	cmd.PersistentFlags().Var(&timeout, "timeout", "give up after this long")
+	cmd.PersistentFlags().Var(&stall, "stall", "tell you if nothing changes for this long")
+	for _, kind := range engine.WatchKinds() {
+		names = append(names, kind.Name)
+		cmd.AddCommand(watchKindCommand(kind, func(ctx context.Context, e *engine.Engine, spec json.RawMessage) error {
+			n.Kind, n.Spec, n.TimeoutMinutes, n.StallMinutes = kind.Name, spec, time.Duration(timeout).Minutes(), time.Duration(stall).Minutes()
+			id, err := e.AddWatch(ctx, n)
+			if err == nil {
+				printf("%s", id)
+				warnUnpolled(e)
+			}
+			return err
+		}))
+	}
+	return cmd
+}
+
+// watchKindCommand makes a kind's parameters the arguments and flags of a command.
+func watchKindCommand(kind models.WatchKind, add func(context.Context, *engine.Engine, json.RawMessage) error) *cobra.Command {
+	cmd := &cobra.Command{Use: kind.Name, Short: "Until " + kind.Until}
+	least, most := 0, 0
+	for _, p := range kind.Params {
+		switch {
+		case p.Flag:
+			cmd.Flags().String(p.Name, "", p.Help)
+		case p.Rest:
+			cmd.Use, least, most = cmd.Use+" -- "+p.Word+"...", least+1, -1
+		case p.Optional:
+			cmd.Use, most = cmd.Use+" ["+p.Word+"]", most+1
+		default:
+			cmd.Use, least, most = cmd.Use+" "+p.Word, least+1, most+1
+		}
+	}
+	cmd.Args, cmd.RunE = takes(least, most), withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+		spec := map[string]string{}
+		for _, p := range kind.Params {
+			switch {
+			case p.Flag:
+				spec[p.Name], _ = cmd.Flags().GetString(p.Name)
+			case p.Rest:
+				spec[p.Name] = shellLine(args)
+			case len(args) > 0:
+				spec[p.Name], args = args[0], args[1:]
+			}
+		}
+		data, _ := json.Marshal(spec)
+		return add(ctx, e, data)
+	})
+	return cmd
+}
+
+// shellLine takes one word for a whole line, and keeps several as they are.
+func shellLine(words []string) string {
+	if len(words) == 1 {
+		return words[0]
+	}
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = proc.Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// minutesFlag is a duration, or a bare number of minutes.
+type minutesFlag time.Duration
+
+func (m *minutesFlag) Type() string   { return "duration" }
+func (m *minutesFlag) String() string { return ui.Age(time.Duration(*m)) }
+
+func (m *minutesFlag) Set(text string) error {
+	d, err := ui.ParseMinutes(text)
+	*m = minutesFlag(d)
+	return err
+}
+
+// watchRow is a watch in --json. It is a released format.
+type watchRow struct {
+	ID       string              `json:"id"`
+	Title    string              `json:"title"`
+	Status   models.WatchStatus  `json:"status"`
+	Outcome  models.WatchOutcome `json:"outcome"`
+	Kind     string              `json:"kind"`
+	Worker   string              `json:"worker"`
+	Summary  string              `json:"summary"`
+	Problem  string              `json:"problem,omitempty"`
+	Details  []string            `json:"details,omitempty"`
+	Links    []string            `json:"links,omitempty"`
+	Created  time.Time           `json:"created"`
+	Deadline time.Time           `json:"deadline"`
+}
+
+func rowOfWatch(w models.Watch) watchRow {
+	return watchRow{w.ID, w.Title, w.Status, w.Outcome, w.Kind, w.Worker, w.Summary, w.Problem, w.Details, w.Links, w.Created, w.Deadline}
+}
+
+func watchListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the watches that are open, or finished in the last day", Args: takes(0, 0),
+		RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
+			all, err := e.Watches()
+			if all == nil && err != nil {
+				return err
+			} else if err != nil {
+				say("jig: warning: %v", err)
+			}
+			rows, shown := []watchRow{}, table{{"ID", "STATUS", "FOR", "AGE", "TITLE"}}
+			for _, w := range all {
+				rows = append(rows, rowOfWatch(w))
+				shown.add(w.ID, w.Standing(), w.Owner(), ui.Age(time.Since(w.Created)), w.Title)
+			}
+			switch {
+			case asJSON:
+				return printJSON(rows)
+			case len(all) == 0:
+				say("No watches. `jig watch add --help` shows what can be watched.")
+				return nil
+			}
+			if shown.print(""); slices.ContainsFunc(all, func(w models.Watch) bool { return w.Status == models.WatchOpen }) {
+				warnUnpolled(e)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func watchShowCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "show ID", Short: "Show what a watch last found", Args: takes(1, 1),
+		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+			w, err := e.FindWatch(args[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(rowOfWatch(w))
+			}
+			lines := slices.Concat([]string{fmt.Sprintf("%s: %s", w.Title, w.Standing()), w.Problem, w.Summary}, w.Details, w.Links)
+			for _, fact := range w.Facts {
+				lines = append(lines, fact.Label+": "+fact.Value)
+			}
+			printf("%s", strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// watchHelpers are the hidden commands that poll and deliver.
+func watchHelpers() []*cobra.Command {
+	return []*cobra.Command{
+		{Use: engine.PollCommand, Hidden: true, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			return e.RunPoll(ctx, args[0])
+		})},
+		{Use: engine.TellCommand, Hidden: true, DisableFlagParsing: true, Args: takes(1, 1), RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+			later, err := e.TellWorker(args[0])
+			if later {
+				return exited(engine.ExitNotNow)
+			}
+			return err
+		})},
+	}
+}

@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"jig/engine/forge"
+	"jig/engine/hook"
+	"jig/engine/mask"
+	"jig/engine/sandbox/proxy"
+	"jig/engine/watch"
+	"jig/engine/watch/kinds"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// kinds returns the kinds of watch. Without a host they cannot all be polled.
+func (e *Engine) kinds(h *host) watch.Kinds {
+	return watch.Kinds{
+		kinds.File{Home: e.dirs.Home}, kinds.Port{}, kinds.URL{}, kinds.Command{},
+		kinds.Checks{GitHub: watchedGitHub{e}}, kinds.Pull{GitHub: watchedGitHub{e}},
+		kinds.Worker{Look: h.lookAtWorker, Find: func(name, _ string) (models.Worker, error) { return e.Find(name, AnyRepository) }},
+		kinds.Tool{Home: e.dirs.Home, Call: func(ctx context.Context, folder, tool string, args json.RawMessage) (json.RawMessage, string, error) {
+			result, err := h.callPanel(ctx, models.Opener{}, folder, tool, args)
+			return result.JSON, result.Text, err
+		}},
+	}
+}
+
+func (h *host) newRunner() *watch.Runner {
+	e := h.engine
+	return &watch.Runner{
+		Shelf: e.shelf(), Kinds: e.kinds(h), Log: h.log, World: watchWorld{h, sync.OnceValue(e.guard().Cleaner)},
+		Trouble: func(trouble string) { h.update(func() { h.watchTrouble = trouble }) },
+	}
+}
+
+func (h *host) lookAtWorker(id string) (_ *models.Worker, resting bool, err error) {
+	l, err := h.engine.workers.Load(id)
+	if errors.Is(err, worker.ErrUnknown) {
+		return nil, false, nil
+	} else if err != nil {
+		return nil, false, err
+	}
+	w := l.Worker(time.Now(), h.engine.silence(l.Origin.Repo))
+	return &w, l.Prompts > 0 && !h.watches.Awaits(id), nil
+}
+
+// watchWorld is the host as the watches see it.
+type watchWorld struct {
+	*host
+	cleaner func() *mask.Cleaner
+}
+
+func (w watchWorld) Notify(n models.Notification) { w.notify(n) }
+
+func (w watchWorld) Exists(id string) bool {
+	_, err := os.Stat(string(worker.FolderOf(w.engine.dirs, id)))
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+// Access judges an agent's poll anew. A person's is only cleaned: as an agent's
+// would be if a worker is to read it.
+func (w watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, error) {
+	access := watch.Access{
+		Redact: w.cleaner().Text, Mask: w.cleaner().Text,
+		Run: func(ctx context.Context) (int, string, error) { return w.engine.runPoll(ctx, of) },
+	}
+	if of.Leave == nil && of.WorkerID == "" {
+		return access, nil
+	}
+	admitted, err := w.engine.admitPoll(of, reach)
+	if err != nil {
+		return access, err
+	}
+	access.Mask = admitted.Cleaner().Text
+	gateway, err := confinement(context.Background(), admitted.Site(), reach, func(ctx context.Context, need models.Need) bool {
+		return admitted.StillPermits(ctx, need, slices.Contains(of.Leave.Hosts, need.Target))
+	})
+	if err != nil {
+		return access, fmt.Errorf("%w: %w", watch.ErrDenied, err)
+	}
+	if gateway != nil {
+		access.Dial = func(_ context.Context, address string) (net.Conn, error) {
+			conn, err := gateway.Dial(address)
+			if proxy.Refused(err) {
+				err = fmt.Errorf("%w: %w", watch.ErrDenied, err)
+			}
+			return conn, err
+		}
+	}
+	return access, nil
+}
+
+// admitPoll judges from the worker's place only what the worker asked for.
+func (e *Engine) admitPoll(w models.Watch, reach watch.Reach) (*hook.Admission, error) {
+	g := hook.Guard{Hook: e.hook(nil), Cwd: w.Dir}
+	g.Getenv = func(name string) string {
+		switch {
+		case name != worker.EnvID:
+			return os.Getenv(name)
+		case w.Leave != nil:
+			return w.WorkerID
+		}
+		return ""
+	}
+	if w.Leave == nil {
+		return g.Observe(reach.Call), nil
+	}
+	admitted, err := g.Again(reach.Call, *w.Leave)
+	if err != nil && !errors.Is(err, hook.ErrUnasked) {
+		err = fmt.Errorf("%w: %w", watch.ErrDenied, err)
+	}
+	return admitted, err
+}
+
+// watchedGitHub is GitHub as the watches see it.
+type watchedGitHub struct{ *Engine }
+
+func (g watchedGitHub) Commit(ctx context.Context, dir, revision string) (string, error) {
+	at, err := g.locate(dir)
+	if err != nil {
+		return "", err
+	}
+	if _, _, _, err := g.onGitHub(ctx, at.Repo); err != nil {
+		return "", err
+	}
+	h, err := g.workers.Git.Open(ctx, at.Root)
+	if err != nil {
+		return "", err
+	}
+	return h.Resolve(ctx, revision+"^{commit}")
+}
+
+func (g watchedGitHub) Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Standing, error) {
+	client, at, _, err := g.onGitHub(ctx, repo)
+	if err != nil {
+		return forge.Standing{}, err
+	}
+	board := keep(&g.kept, [3]any{"board", client, at}, func() *forge.Board { return &forge.Board{Client: client, Repo: at} })
+	return board.Follow(ctx, subject, since)
+}
