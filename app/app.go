@@ -17,6 +17,7 @@ import (
 	"jig/views/panels"
 	"jig/views/tickets"
 	"jig/views/ui"
+	"jig/views/watches"
 	"jig/views/workers"
 )
 
@@ -25,6 +26,7 @@ type Engine interface {
 	workers.Engine
 	approvals.Engine
 	tickets.Engine
+	watches.Engine
 	panels.Engine
 	activity.Engine
 }
@@ -82,6 +84,7 @@ func New(ctx context.Context, engine Engine, options Options) *Model {
 		workersTab:   {"1", "Workers", workers.New(env, engine, options.Scope)},
 		approvalsTab: {"2", "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
 		{"3", "Tickets", tickets.New(env, engine)},
+		{"4", "Watches", watches.New(env, engine)},
 		{"5", "Panels", panels.New(env, engine)},
 		{"6", "Activity", activity.New(env, engine)},
 	}}
@@ -188,8 +191,8 @@ func news(before, after models.Snapshot) tea.Cmd {
 	bad := false
 	for _, n := range after.News[max(0, len(after.News)-max(after.Told-before.Told, 0)):] {
 		if n.Event != models.NotifyRequest {
-			lines = append(lines, cmp.Or(n.Worker, n.Repo)+" "+n.Text)
-			bad = bad || n.Event == models.NotifyFailed || n.Event == models.NotifyNudgeLimit
+			lines = append(lines, strings.TrimSpace(cmp.Or(n.Worker, n.Repo)+" "+n.Text))
+			bad = bad || n.Event == models.NotifyFailed || n.Event == models.NotifyNudgeLimit || n.Event == models.NotifyWatchPaused
 		}
 	}
 	if lines == nil {

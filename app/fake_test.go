@@ -39,7 +39,8 @@ type fakeEngine struct {
 	feeds []context.Context
 	edits int
 
-	panels fakePanels
+	panels  fakePanels
+	watches []models.Watch
 }
 
 func (f *fakeEngine) did(action string) error {
@@ -141,6 +142,7 @@ func open(t *testing.T, width, height int) *session {
 	s := &session{t: t, now: noon, alarms: map[time.Time]tea.Msg{}, engine: &fakeEngine{preview: pushPreview(), screen: agentScreen()}}
 	s.engine.tickets, s.engine.hits = someTickets(), someHits()
 	s.engine.panels = somePanels()
+	s.engine.watches = someWatches()
 	s.model = New(t.Context(), s.engine, Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Clock: s})
 	s.run(s.model.Init())
 	s.send(tea.WindowSizeMsg{Width: width, Height: height})

@@ -30,6 +30,7 @@ func tour(t *testing.T, width, height int, prepare func(*session), each func(nam
 		{"tickets", "3"}, {"notes", "3 enter"}, {"plan", "3 enter tab"}, {"checks", "3 c"}, {"outcome", "3 c down c o k"},
 		{"evidence", "3 enter tab tab tab"}, {"a result", "3 enter tab tab tab enter"}, {"workflow", "3 enter left"},
 		{"card", "3 down down enter left"}, {"close", "3 x"}, {"recall", "3 / p o o l"}, {"match", "3 / p o o l enter enter"},
+		{"watches", "4"}, {"a watch", "4 down down enter"}, {"watch kinds", "4 n"}, {"new watch", "4 n down down enter h"}, {"stop a watch", "4 x"},
 		{"panels", "5"}, {"allow a panel", "5 enter"}, {"panel", "5 enter y"}, {"row action", "5 enter y p"}, {"row", "5 enter y enter"},
 		{"job", "5 enter y w"}, {"tools", "5 enter y t enter"},
 	} {
@@ -109,6 +110,7 @@ func hostile(s *session) {
 	}
 	s.engine.hits = []models.Hit{{Key: "ENG-88", Card: true, Reason: evil, Title: evil, Cause: evil, Fix: evil, Terms: []string{evil, "長", "x1b", ""}}}
 	s.engine.panels.corrupt(evil)
+	corruptWatches(s.engine.watches, evil)
 	s.send(day)
 }
 

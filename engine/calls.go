@@ -74,18 +74,20 @@ func (e *Engine) RunForAgent(ctx context.Context, name, line string) (int, error
 	if err != nil {
 		return 0, err
 	}
-	self, err := os.Executable()
+	runner, err := e.runner(a, proc.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	if err != nil {
 		return 0, err
 	}
+	return runner.Run(ctx, line)
+}
+
+func (e *Engine) runner(a agent.Agent, streams proc.Streams) (command.Runner, error) {
+	self, err := os.Executable()
 	sockets := ipc.Sockets(e.dirs)
 	for _, x := range e.workers.Muxes {
 		sockets = append(sockets, x.Sockets()...)
 	}
-	return command.Runner{
-		Guard: hook.Guard{Hook: e.hook(a), Cwd: e.cwd}, Self: self, Sockets: sockets,
-		Streams: proc.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr},
-	}.Run(ctx, line)
+	return command.Runner{Guard: hook.Guard{Hook: e.hook(a), Cwd: e.cwd}, Self: self, Sockets: sockets, Streams: streams, Errands: e.watchErrand}, err
 }
 
 // Filter cleans stdin to stdout for the processes that a command left running.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -97,6 +98,10 @@ func (d *Demo) start(ctx context.Context, script demo.Script) error {
 	w, err := d.Spawn(ctx, models.Spawn{Name: script.Name, Task: script.Task})
 	if err == nil && script.Ticket != "" {
 		_, err = d.UseTicket(w, script.Ticket)
+	}
+	if err == nil && script.Watch.Title != "" {
+		spec, _ := json.Marshal(map[string]string{"command": script.Watch.Command})
+		_, err = d.changeWatch(ctx, nil, watchRequest{Action: startWatch, Dir: d.cwd, NewWatch: models.NewWatch{Kind: "command", Spec: spec, Title: script.Watch.Title}})
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"jig/engine/proc"
 	"jig/engine/supervisor"
 	"jig/engine/supervisor/journal"
+	"jig/engine/watch"
 	"jig/models"
 )
 
@@ -37,15 +39,18 @@ type host struct {
 	log        *slog.Logger
 	deliveries sync.WaitGroup
 
-	panels *panel.Board
+	watches *watch.Runner
+	panels  *panel.Board
 	// screens counts the apps that are watching.
 	screens atomic.Int32
 
 	mu      sync.Mutex
 	workers []models.Worker // nil until the first look
 	trouble string
-	news    []models.Notification
-	told    int
+	// watchTrouble names the watches that cannot be read.
+	watchTrouble string
+	news         []models.Notification
+	told         int
 	// changed is closed, and replaced, whenever the snapshot changes.
 	changed chan struct{}
 	// askers holds, by request, the process of an agent that jig did not start.
@@ -59,7 +64,8 @@ func (e *Engine) newHost(echo ...io.Writer) *host {
 		started: time.Now(), journal: &journal.File{Dir: e.dirs.Logs()},
 	}
 	h.log = journal.Logger(min(LogLevel(), slog.LevelInfo), append(echo, h.journal)...)
-	h.supervisor = &supervisor.Supervisor{Dirs: e.dirs, World: world{e, h.notify}, Log: h.log}
+	h.watches = h.newRunner()
+	h.supervisor = &supervisor.Supervisor{Dirs: e.dirs, World: world{e, h.notify}, Log: h.log, Awaits: h.watches.Awaits}
 	h.panels = e.newBoard(func() { h.update(func() {}) })
 	h.Queue = &approval.Queue{
 		Describe: approval.Previewer{Push: e.workers.Git.PushPreview}.Describe,
@@ -88,9 +94,13 @@ func (h *host) run(ctx context.Context, seat *ipc.Seat, ticking func(context.Con
 	defer h.panels.Shut("jig has quit")
 	monitor := supervisor.Monitor{Workers: e.workers, Silence: e.silences(), Publish: func(workers []models.Worker, trouble string) {
 		h.update(func() { h.workers, h.trouble = workers, trouble })
+		h.watches.Know(workers)
 	}}
 	serving, leave := context.WithCancel(context.WithoutCancel(ctx))
+	changes := e.shelf().Follow(serving)
+	h.watches.Load()
 	var parts sync.WaitGroup
+	parts.Go(func() { h.watches.Run(serving, changes) })
 	parts.Go(func() { seat.Serve(serving, h) })
 	parts.Go(func() { monitor.Run(serving, h.poke) })
 	ticking(ctx)
@@ -129,7 +139,7 @@ func (h *host) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	defer h.screens.Add(-1)
 	for {
 		h.mu.Lock()
-		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: h.trouble, Host: os.Getpid(), News: h.news, Told: h.told}, h.changed
+		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: cmp.Or(h.trouble, h.watchTrouble), Host: os.Getpid(), News: h.news, Told: h.told}, h.changed
 		h.mu.Unlock()
 		snapshot.Panels = h.panels.Listings()
 		if snapshot.Requests = h.Requests(); snapshot.Workers != nil {

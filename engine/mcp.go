@@ -77,4 +77,4 @@ func (e *Engine) ServeMCP(ctx context.Context, in io.Reader, out io.Writer) erro
 }
 
 // tools lists jig's own tools for agents.
-func (e *Engine) tools() []mcp.Tool { return []mcp.Tool{ticketTool(), e.panelTool()} }
+func (e *Engine) tools() []mcp.Tool { return []mcp.Tool{ticketTool(), e.watchTool(), e.panelTool()} }

@@ -81,8 +81,8 @@ func (w watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, er
 		return access, err
 	}
 	access.Mask = admitted.Cleaner().Text
-	gateway, err := confinement(context.Background(), admitted.Site(), reach, func(ctx context.Context, need models.Need) bool {
-		return admitted.StillPermits(ctx, need, slices.Contains(of.Leave.Hosts, need.Target))
+	gateway, err := confinement(context.Background(), admitted.Site(), reach, func(_ context.Context, need models.Need) bool {
+		return admitted.StillPermits(need, slices.Contains(of.Leave.Hosts, need.Target))
 	})
 	if err != nil {
 		return access, fmt.Errorf("%w: %w", watch.ErrDenied, err)

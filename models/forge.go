@@ -114,10 +114,17 @@ const (
 	NotifyReady      = "pr_ready"
 	NotifyMerged     = "pr_merged"
 	NotifyClosed     = "pr_closed"
-	NotifyPanel      = "panel_offered"
+
+	NotifyWatchDone    = "watch_done"
+	NotifyWatchStalled = "watch_stalled"
+	NotifyWatchPaused  = "watch_paused"
+	NotifyPanel        = "panel_offered"
 )
 
 // NotifyEvents lists the values of notify.events.
 func NotifyEvents() []string {
-	return []string{NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed, NotifyPanel}
+	return []string{
+		NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed, NotifyPanel,
+		NotifyWatchDone, NotifyWatchStalled, NotifyWatchPaused,
+	}
 }

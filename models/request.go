@@ -24,6 +24,8 @@ type Request struct {
 	Approval  Approval   `json:"approval"`
 	Asks      []Finding  `json:"asks,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	// Warning says what allowing it means beyond this one call.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Grants returns what "allow for the session" would remember, or nil if some

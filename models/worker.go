@@ -58,6 +58,8 @@ type Worker struct {
 	// AgentState is what State would be if there were no pull request.
 	AgentState State     `json:"agentState"`
 	Since      time.Time `json:"since"`
+	// Began is when its agent, or a session of that, last started.
+	Began time.Time `json:"-"`
 	// Pull is its pull request as last seen. Doubt, if set, says why that, or
 	// there being none, may no longer be so.
 	Pull  *PullRequest `json:"pull,omitempty"`

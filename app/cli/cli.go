@@ -103,8 +103,9 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(panelCommand(), daemonCommand(), demoCommand(), docsCommand(), versionCommand())
+	root.AddCommand(watchCommand(), panelCommand(), daemonCommand(), demoCommand(), docsCommand(), versionCommand())
 	root.AddCommand(internalCommands()...)
+	root.AddCommand(watchHelpers()...)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	// Left alone, these two take any word and succeed.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"jig/engine/agent"
@@ -28,6 +29,8 @@ type Runner struct {
 	Self string
 	// Sockets lists what must be out of a command's reach.
 	Sockets []string
+	// Errands, if set, serves `jig watch` from within the sandbox.
+	Errands Errands
 }
 
 // Run runs a line, and returns its exit code. An error means that it did not
@@ -130,9 +133,11 @@ func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hoo
 		out.finish()
 		return 0, nil, fmt.Errorf("its credentials could not be lent, so the command was not run: %w", err)
 	}
+	errands, stopErrands := r.serveErrands(ctx, admitted)
 	outcome, err := sandbox.Run(ctx, spec, sandbox.Command{
-		Argv: r.argv(line, broker.Prefix()), Dir: r.Cwd, Env: r.Environ, Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
+		Argv: r.argv(line, broker.Prefix()), Dir: r.Cwd, Env: slices.Concat(r.Environ, errands), Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
 	})
+	stopErrands()
 	outcome.Notes = append(outcome.Notes, broker.Close()...)
 	tail := out.finish()
 	if err != nil {

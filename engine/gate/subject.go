@@ -35,7 +35,7 @@ type subject struct {
 // builtIn describes the tools that every agent has, and jig's own.
 func builtIn(tool string) (part shell.Part, ok bool) {
 	switch tool {
-	case models.ToolWrite, models.ToolEdit, models.ToolBash, models.ToolTicket:
+	case models.ToolWrite, models.ToolEdit, models.ToolBash, models.ToolTicket, models.ToolWatch:
 		return shell.Part{Effect: models.Write}, true
 	case models.ToolRead, models.ToolGrep, models.ToolFind, models.ToolList,
 		models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent, models.ToolPanel:
@@ -59,7 +59,7 @@ func (c *inquiry) subjects() ([]subject, error) {
 		}
 	}
 	var err error
-	hasActions := !known || s.tool == models.ToolTicket
+	hasActions := !known || s.tool == models.ToolTicket || s.tool == models.ToolWatch
 	if hasActions || c.classifies(s.tool) {
 		if c.params, err = readParams(c.call.Input); err != nil {
 			return nil, err
@@ -87,7 +87,7 @@ func (c *inquiry) subjects() ([]subject, error) {
 	if action, _ := c.params.text("action"); hasActions && len(action) <= 64 && plain(action) {
 		s.Action = action
 	}
-	if s.tool == models.ToolTicket && (s.Action == "list_checks" || s.Action == "recall") {
+	if s.tool == models.ToolTicket && (s.Action == "list_checks" || s.Action == "recall") || s.tool == models.ToolWatch && s.Action == "list" {
 		s.Effect = models.Read
 	}
 	return []subject{s}, err

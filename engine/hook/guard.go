@@ -39,6 +39,8 @@ type Admission struct {
 	// own is set when no hook knows of the call, so its record is ours to close.
 	own     bool
 	unclean error
+	// unattended is set for a repeat, for which nobody is asked.
+	unattended bool
 }
 
 func (g Guard) about(call models.Call) *event {
@@ -155,13 +157,9 @@ func (a *Admission) Judge(argv []string, dir string) models.Finding {
 // Permits decides what the sandbox asks on the running call's behalf. It is
 // safe for concurrent use.
 func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
-	e := a.e.Hook.event(agent.Report{Kind: agent.BeforeCall, Call: models.Call{
-		ID: rand.Text(), Tool: models.ToolSandbox, Cwd: a.Call.Cwd, Need: &need,
-	}})
-	e.join(a.e.agentName, a.e.Session)
-	e.Parent = a.Call.ID
-	if e.verdict(nil).Decision == models.Allow {
-		return true // a record for each connection would drown the others
+	e := a.needing(need)
+	if allowed := e.verdict(nil).Decision == models.Allow; allowed || a.unattended {
+		return allowed // a record for each connection would drown the others
 	}
 	ruling := e.decide(ctx, needWait)
 	if ruling.Decision == models.Deny {
@@ -173,4 +171,13 @@ func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
 	}
 	e.close(nil)
 	return true
+}
+
+func (a *Admission) needing(need models.Need) *event {
+	e := a.e.Hook.event(agent.Report{Kind: agent.BeforeCall, Call: models.Call{
+		ID: rand.Text(), Tool: models.ToolSandbox, Cwd: a.Call.Cwd, Need: &need,
+	}})
+	e.join(a.e.agentName, a.e.Session)
+	e.Parent = a.Call.ID
+	return e
 }

@@ -68,3 +68,10 @@ func (g Guard) Again(call models.Call, leave models.Leave) (*Admission, error) {
 	verdict.Loans = slices.DeleteFunc(verdict.Loans, func(loan models.Loan) bool { return loan.Effect != models.Read })
 	return &Admission{Call: e.Call, Verdict: verdict, e: e, unattended: true}, nil
 }
+
+// StillPermits decides a repeat's need without asking. consent says whether a
+// person gave theirs at the start.
+func (a *Admission) StillPermits(need models.Need, consent bool) bool {
+	decision := a.needing(need).verdict(nil).Decision
+	return decision == models.Allow || decision == models.Ask && consent
+}

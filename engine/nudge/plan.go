@@ -16,6 +16,8 @@ type Situation struct {
 	Fresh bool
 	// Prompted is set once the agent has had anything to do.
 	Prompted bool
+	// Watching is set while it waits for a watch, and so is idle with good reason.
+	Watching bool
 	// Awake is when the machine last woke. Silence before then is not the agent's.
 	Awake time.Time
 }
@@ -48,7 +50,7 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	ignored := len(news) == 0 && len(draft.Comments) > 0 && quiet
 	problems := map[models.NudgeType]bool{
 		models.NudgeStuck:      w.AgentState == models.Stalled && quiet,
-		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil,
+		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil && !s.Watching,
 		models.NudgeCI:         draft.Checks == models.Unhealthy,
 		models.NudgeConflict:   draft.Merges == models.Unhealthy,
 		models.NudgeReview:     len(news) > 0 || ignored,

@@ -23,7 +23,8 @@ func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 		t.unheard(w, kind)
 		return l.Folder.Append(models.Event{Type: models.EventUnheard, Nudge: kind, Text: "jig was stopped while typing it"})
 	}
-	step, due := nudge.Next(now, nudge.Situation{Worker: w, Ledger: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake}, at.cfg.Health)
+	watching := t.Awaits != nil && t.Awaits(w.ID)
+	step, due := nudge.Next(now, nudge.Situation{Worker: w, Ledger: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake, Watching: watching}, at.cfg.Health)
 	who, key := w.Repo.Name+"/"+w.Name, fmt.Sprint("nudge ", w.ID, l.Reports)
 	switch {
 	case !due || !t.due(key):

@@ -51,6 +51,8 @@ type Supervisor struct {
 	Dirs  store.Dirs
 	World World
 	Log   *slog.Logger
+	// Awaits, if set, reports whether a worker has a watch's result to come.
+	Awaits func(id string) bool
 
 	actors actors
 

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"jig/engine/store"
 	"jig/models"
 )
@@ -64,6 +66,9 @@ func (s *Shelf) lock(ctx context.Context, name string) (unlock func(), err error
 	defer cancel()
 	return store.Lock(ctx, filepath.Join(dir, "watch-"+name))
 }
+
+// Writable is false in a sandbox.
+func (s *Shelf) Writable() bool { return unix.Access(s.State, unix.W_OK) == nil }
 
 // Add stores a new watch, and returns it with its id.
 func (s *Shelf) Add(w models.Watch) (models.Watch, error) {

@@ -35,6 +35,8 @@ type Fold struct {
 	// Keeper is the process that watches the agent; Head, the last commit noticed.
 	Keeper int
 	Head   string
+	// Began is when its agent, or a session of that, last started.
+	Began time.Time
 	// Events counts all lines; Reports, the agent's; Prompts, its prompts.
 	Events, Reports, Prompts int
 
@@ -108,7 +110,7 @@ func (f *Fold) Apply(e models.Event) {
 		f.Terminal = e.Terminal
 	case models.EventLaunched:
 		f.enter(launched, e, "")
-		f.Keeper = e.Pid
+		f.Keeper, f.Began = e.Pid, e.Time
 	case models.EventExited:
 		f.enter(exited, e, exitNote(e))
 		f.crashed = e.Code != 0 && e.Text == ""
@@ -131,6 +133,7 @@ func (f *Fold) Apply(e models.Event) {
 func (f *Fold) report(e models.Event) {
 	switch e.Type {
 	case models.EventSession:
+		f.Began = e.Time
 		// A first session with a task goes straight on to its prompt.
 		if f.Prompts == 0 && f.Origin != nil && f.Origin.Task != "" && f.Origin.Agent != "" {
 			f.become(models.Busy, e.Time)

@@ -150,8 +150,8 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 		unconfined = l.unconfined
 	}
 	return models.Worker{
-		Unconfined: unconfined,
-		ID:         l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
+		Unconfined: unconfined, Began: l.Began,
+		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
 		Note: cmp.Or(l.Kept, status.Note, l.notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 	}

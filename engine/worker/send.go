@@ -56,6 +56,8 @@ type delivery struct {
 	start string
 	// patient waits for an agent that is still starting.
 	patient bool
+	// ready, if set, has the last word before the first key.
+	ready   func(*Log) error
 	attempt *models.Event
 	done    models.Event
 
@@ -103,6 +105,11 @@ func (m *Manager) InUse(ctx context.Context, id string) bool {
 }
 
 func (d delivery) paste(ctx context.Context, text string) error {
+	if d.ready != nil {
+		if err := d.ready(d.log); err != nil {
+			return err
+		}
+	}
 	if d.attempt != nil {
 		if err := d.log.Folder.Append(*d.attempt); err != nil {
 			return fmt.Errorf("%w: %w", ErrNotNow, err)

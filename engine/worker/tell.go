@@ -13,7 +13,7 @@ func (m *Manager) Tell(ctx context.Context, id, text string, begin func() error)
 	if _, _, err := m.running(id); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotNow, err)
 	}
-	return m.deliver(ctx, id, delivery{done: models.Event{Type: models.EventSent, Text: "news of a watch"}, ready: func(l *Log) error {
+	return m.deliver(ctx, id, delivery{start: OwnStart, done: models.Event{Type: models.EventSent}, ready: func(l *Log) error {
 		if l.activity == models.Busy || len(l.asks) > 0 || l.Origin.Agent == "" && l.activity != models.Waiting {
 			return fmt.Errorf("%w: it is at work", ErrNotNow)
 		}

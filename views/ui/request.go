@@ -36,6 +36,9 @@ func Class(f models.Finding) string {
 // and why, and the preview. Nothing is cut; the caller scrolls.
 func (t *Theme) Request(r models.Request, look Look, width int) []string {
 	head := Prose(t.Bold, Wants(r, look), width)
+	if r.Warning != "" {
+		head = append(head, t.Warnings([]string{r.Warning}, width)...)
+	}
 	var causes []string
 	whole := r.Subject != ""
 	for _, ask := range r.Asks {

@@ -115,7 +115,9 @@ func (p *Pane) current() (models.Watch, bool) {
 }
 
 func (p *Pane) follow() {
-	index := func(id string) int { return slices.IndexFunc(p.rows(), func(w models.Watch) bool { return w.ID == id }) }
+	index := func(id string) int {
+		return slices.IndexFunc(p.rows(), func(w models.Watch) bool { return w.ID == id })
+	}
 	if i := index(p.wanted); i >= 0 {
 		p.cursor, p.wanted = i, ""
 	} else if i := index(p.selected); i >= 0 {
@@ -185,7 +187,9 @@ const noWatch = "There is no watch; n starts one."
 // watchKeys act on the selected watch.
 func (p *Pane) watchKeys() []ui.Key {
 	w, ok := p.current()
-	key := func(names, help string, run func() tea.Cmd) ui.Key { return ui.Bind(names, help, run).Unless(!ok, noWatch) }
+	key := func(names, help string, run func() tea.Cmd) ui.Key {
+		return ui.Bind(names, help, run).Unless(!ok, noWatch)
+	}
 	return []ui.Key{
 		key("p", "poll now", func() tea.Cmd { return p.act(p.engine.PollWatch, w, "Polling") }).Unless(w.Status != models.WatchOpen, "Only an open watch can be polled."),
 		key("r", "resume", func() tea.Cmd { return p.act(p.engine.ResumeWatch, w, "Resumed") }).Unless(w.Status != models.WatchPaused, "Only a paused watch can be resumed."),

@@ -26,6 +26,8 @@ import (
 type Script struct {
 	Name, Task, Ticket string
 	Steps              []step
+	// Watch is one that the person keeps on its work.
+	Watch struct{ Title, Command string }
 }
 
 // step pauses, says something, and makes at most one call.

@@ -125,6 +125,7 @@ func (p *Pull) render() object {
 		"commits":                  listOf(s, p.commits, p.renderCommit),
 		"reviewThreads":            listOf(s, p.threads, (*Thread).render),
 		"latestOpinionatedReviews": listOf(s, p.reviews, p.renderRemark),
+		"reviews":                  listOf(s, p.reviews, p.renderRemark),
 	}
 }
 
@@ -144,6 +145,7 @@ func (p *Pull) renderCommit(c Commit) object {
 		rollup = p.renderRollup()
 	}
 	return object{"commit": object{
+		"__typename": "Commit", "url": p.repo.URL() + "/commit/" + c.Hash,
 		"oid": c.Hash, "message": c.Message, "messageHeadline": headline, "statusCheckRollup": rollup,
 		"parents": listOf(p.repo.server, parents, func(o object) object { return o }),
 	}}

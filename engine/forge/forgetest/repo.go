@@ -74,7 +74,7 @@ func (r *Repo) render() object {
 		return notFound("issue", args["number"])
 	}
 	return object{
-		"pullRequest": pull, "issue": issue, "pullRequests": r.listPulls, "issues": r.listIssues,
+		"pullRequest": pull, "issue": issue, "pullRequests": r.listPulls, "issues": r.listIssues, "object": r.findCommit,
 		"issueOrPullRequest": func(args arguments) any {
 			if found, ok := pull(args).(object); ok {
 				return found
@@ -82,6 +82,16 @@ func (r *Repo) render() object {
 			return issue(args)
 		},
 	}
+}
+
+// findCommit knows the commits of pull requests. Any other is null, with no error.
+func (r *Repo) findCommit(args arguments) any {
+	for _, p := range r.pulls {
+		if i := slices.IndexFunc(p.commits, func(c Commit) bool { return c.Hash == args.text("expression") }); i >= 0 {
+			return p.renderCommit(p.commits[i])["commit"]
+		}
+	}
+	return nil
 }
 
 func order(args arguments) (field string, descending bool) {

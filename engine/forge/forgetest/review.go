@@ -3,12 +3,16 @@ package forgetest
 import (
 	"fmt"
 	"slices"
+	"time"
 )
 
 // remark is a review, or a comment in a thread.
 type remark struct {
 	id                  int
 	author, body, state string
+	// A review is of a commit, and has a time.
+	commit string
+	at     time.Time
 }
 
 // Thread is a review thread.
@@ -31,7 +35,7 @@ func (p *Pull) Comment(author, path string, line int, body string) *Thread {
 }
 
 func (t *Thread) add(author, body, state string) {
-	t.remarks = append(t.remarks, remark{t.pull.repo.server.nextSerial(), author, body, state})
+	t.remarks = append(t.remarks, remark{id: t.pull.repo.server.nextSerial(), author: author, body: body, state: state})
 }
 
 // Reply adds to the thread. The agent's replies are by Viewer.
@@ -63,7 +67,7 @@ func (p *Pull) Approve(author string) *Pull { return p.review(author, "", "APPRO
 func (p *Pull) review(author, body, state string) *Pull {
 	return p.update(func() {
 		p.reviews = slices.DeleteFunc(p.reviews, func(r remark) bool { return r.author == author })
-		p.reviews = append(p.reviews, remark{p.repo.server.nextSerial(), author, body, state})
+		p.reviews = append(p.reviews, remark{p.repo.server.nextSerial(), author, body, state, p.head(), p.repo.server.now()})
 	})
 }
 
@@ -82,6 +86,7 @@ func (p *Pull) renderRemark(r remark) object {
 	return object{
 		"id": fmt.Sprint("remark-", r.id), "url": fmt.Sprintf("%s#discussion_r%d", p.URL(), r.id),
 		"body": r.body, "state": r.state, "isMinimized": false,
+		"commit": object{"oid": r.commit}, "submittedAt": r.at.UTC().Format(time.RFC3339),
 		"author": user(r.author), "viewerDidAuthor": r.author == Viewer,
 	}
 }
