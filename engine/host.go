@@ -38,6 +38,8 @@ type host struct {
 	journal    *journal.File
 	log        *slog.Logger
 	deliveries sync.WaitGroup
+	delivering context.Context
+	abandon    context.CancelFunc
 
 	watches *watch.Runner
 	panels  *panel.Board
@@ -63,6 +65,7 @@ func (e *Engine) newHost(echo ...io.Writer) *host {
 		engine: e, poke: make(chan struct{}, 1), changed: make(chan struct{}), askers: map[string]int{},
 		started: time.Now(), journal: &journal.File{Dir: e.dirs.Logs()},
 	}
+	h.delivering, h.abandon = context.WithCancel(context.Background())
 	h.log = journal.Logger(min(LogLevel(), slog.LevelInfo), append(echo, h.journal)...)
 	h.watches = h.newRunner()
 	h.supervisor = &supervisor.Supervisor{Dirs: e.dirs, World: world{e, h.notify}, Log: h.log, Awaits: h.watches.Awaits}
@@ -86,7 +89,7 @@ func (e *Engine) newHost(echo ...io.Writer) *host {
 func (h *host) run(ctx context.Context, seat *ipc.Seat, ticking func(context.Context)) {
 	e := h.engine
 	defer h.journal.Close()
-	defer h.deliveries.Wait()
+	defer h.finishDeliveries()
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(h.log)
 	h.log.Info("started", "pid", os.Getpid(), "version", Version(), "app", h.stop == nil)

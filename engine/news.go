@@ -1,17 +1,26 @@
 package engine
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"jig/config"
 	"jig/engine/supervisor/notify"
 	"jig/models"
 )
 
 // newsKept is how many notifications a snapshot carries, for a screen that skips some.
 const newsKept = 10
+
+// lastDeliveries is how long a host that is leaving waits: enough for any
+// target, but not for a person to type a passphrase.
+const lastDeliveries = 6 * time.Second
+
+func (h *host) finishDeliveries() {
+	defer time.AfterFunc(lastDeliveries, h.abandon).Stop()
+	h.deliveries.Wait()
+}
 
 // notify tells the screens at once, and the user's own targets in the background.
 func (h *host) notify(n models.Notification) {
@@ -26,7 +35,10 @@ func (h *host) notify(n models.Notification) {
 	// Each target has a short timeout, so leaving waits for them rather than lose one.
 	h.deliveries.Go(func() {
 		sender := notify.Sender{Run: e.workers.Run, File: filepath.Join(e.dirs.State, "notifications.jsonl")}
-		if err := sender.Send(context.Background(), n, notify.Targets(to)); err != nil {
+		if config.IsReference(to.Webhook) {
+			sender.Stored = e.hold("", to.Webhook)
+		}
+		if err := sender.Send(h.delivering, n, notify.Targets(to)); err != nil {
 			h.log.Warn("a notification was not delivered", "error", err)
 		}
 	})

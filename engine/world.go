@@ -149,8 +149,12 @@ func (w world) Issues(ctx context.Context, repo models.Repo) (issues.Provider, e
 		}
 		return keep(&w.kept, [2]any{client, at}, func() issues.Provider { return github.New(client, at) }), nil
 	case "linear":
-		return keep(&w.kept, [2]string{cfg.Team, cfg.LinearURL}, func() issues.Provider {
-			return linear.New(linear.Options{Key: os.Getenv("LINEAR_API_KEY"), Team: cfg.Team, Endpoint: cfg.LinearURL})
+		var stored linear.Secret
+		if cfg.LinearKey != "" {
+			stored = w.hold(repo.Checkout, cfg.LinearKey)
+		}
+		return keep(&w.kept, [3]any{cfg.Team, cfg.LinearURL, stored}, func() issues.Provider {
+			return linear.New(linear.Options{Key: os.Getenv("LINEAR_API_KEY"), Stored: stored, Team: cfg.Team, Endpoint: cfg.LinearURL})
 		}), nil
 	default:
 		dir := filepath.Join(repo.Checkout, cfg.Folder)

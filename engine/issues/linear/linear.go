@@ -18,10 +18,19 @@ import (
 type Options struct {
 	// Key is a personal API key; Team, a team's key, such as "ENG".
 	Key, Team string
+	// Stored, if set, gives the key in place of Key.
+	Stored Secret
 	// Endpoint is empty for Linear itself. It must be https, or http on loopback.
 	Endpoint string
 	// Now is the clock for rate limits. Nil means time.Now.
 	Now func() time.Time
+}
+
+// Secret is an API key in a secret store.
+type Secret interface {
+	Value(context.Context) (string, error)
+	// Drop has the next Value read the store again.
+	Drop()
 }
 
 // maxPages ends a listing that would use up the hour's requests.

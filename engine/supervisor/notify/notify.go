@@ -45,6 +45,8 @@ type Sender struct {
 	Run proc.Runner
 	// File is the log, which gets every notification whatever the targets are.
 	File string
+	// Stored, if set, holds the webhook's address, and Targets only a reference to it.
+	Stored Secret
 
 	// Tests set these.
 	goos    string
@@ -77,7 +79,7 @@ func (s Sender) Send(ctx context.Context, n models.Notification, to Targets) err
 		wg.Go(func() { program = to.failure("notify.exec", s.exec(ctx, to.Exec, payload)) })
 	}
 	if to.Webhook != "" {
-		wg.Go(func() { webhook = to.failure("notify.webhook", s.post(ctx, to.Webhook, payload)) })
+		wg.Go(func() { webhook = to.failure("notify.webhook", s.webhook(ctx, to.Webhook, payload)) })
 	}
 	wg.Wait()
 	return errors.Join(logged, desktop, program, webhook)

@@ -11,6 +11,27 @@ import (
 	"syscall"
 )
 
+// Secret is an address in a secret store.
+type Secret interface {
+	Value(context.Context) (string, error)
+	// Drop has the next Value read the store again.
+	Drop()
+}
+
+func (s Sender) webhook(ctx context.Context, address string, payload []byte) error {
+	if s.Stored == nil {
+		return s.post(ctx, address, payload)
+	}
+	address, err := s.Stored.Value(ctx)
+	if err != nil {
+		return err
+	}
+	if err = s.post(ctx, address, payload); err != nil {
+		s.Stored.Drop() // it may have been replaced
+	}
+	return err
+}
+
 func (s Sender) post(ctx context.Context, address string, payload []byte) error {
 	limited, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
