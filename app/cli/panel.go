@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/charmbracelet/x/term"
@@ -170,7 +172,7 @@ func runJob(ctx context.Context, e *engine.Engine, args []string) error {
 		return err
 	}
 	var outlives string
-	err = printEvents(func(each func([]models.JobEvent)) error {
+	err = printEvents(ctx, func(ctx context.Context, each func([]models.JobEvent)) error {
 		return e.RunJob(ctx, call, func(id string, hosted bool) {
 			if !hosted {
 				say("Job %s ends with this command, as no jig is open. With the app or `jig daemon start`, a job goes on and can be attached.", id)
@@ -187,23 +189,34 @@ func runJob(ctx context.Context, e *engine.Engine, args []string) error {
 }
 
 func attachJob(ctx context.Context, e *engine.Engine, args []string) error {
-	return printEvents(func(each func([]models.JobEvent)) error { return e.AttachJob(ctx, args[0], each) })
+	return printEvents(ctx, func(ctx context.Context, each func([]models.JobEvent)) error {
+		return e.AttachJob(ctx, args[0], each)
+	})
 }
 
 // printEvents prints a job's events as JSON lines, and fails if the job does.
-func printEvents(follow func(each func([]models.JobEvent)) error) error {
+func printEvents(ctx context.Context, follow func(context.Context, func([]models.JobEvent)) error) error {
+	// A reader that leaves must not kill jig before it has ended a job of its own.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
 	lines := json.NewEncoder(out)
 	lines.SetEscapeHTML(false)
 	var last models.JobEvent
 	var unwritten error
-	err := follow(func(events []models.JobEvent) {
+	err := follow(ctx, func(events []models.JobEvent) {
 		for _, last = range events {
 			_ = lines.Encode(last) // Flush reports it
 		}
-		unwritten = out.Flush()
+		if unwritten = out.Flush(); unwritten != nil {
+			stop()
+		}
 	})
-	if err = cmp.Or(err, unwritten); err == nil && last.Code != nil && (*last.Code != 0 || last.Error != "") {
+	if errors.Is(unwritten, syscall.EPIPE) {
+		return exitError{code: exitFailure}
+	}
+	if err = cmp.Or(unwritten, err); err == nil && last.Code != nil && (*last.Code != 0 || last.Error != "") {
 		return errors.New(cmp.Or(last.Error, fmt.Sprint("the job exited with code ", *last.Code)))
 	}
 	return err

@@ -134,7 +134,7 @@ func exchange(ctx context.Context, conn net.Conn, m message, each func(reply) (m
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	m.V = version
 	// If the write fails, the read below finds the host's reason or its absence.
-	_ = json.NewEncoder(conn).Encode(m)
+	_ = encode(conn, m)
 	for replies := json.NewDecoder(conn); ; {
 		var r reply
 		switch err := replies.Decode(&r); {

@@ -59,7 +59,7 @@ func serve(ctx context.Context, conn *net.UnixConn, h Handler) {
 	send := func(r reply) {
 		r.V = version
 		_ = conn.SetWriteDeadline(time.Now().Add(ioTimeout))
-		if json.NewEncoder(conn).Encode(r) != nil {
+		if encode(conn, r) != nil {
 			hangUp()
 		}
 	}

@@ -3,8 +3,10 @@
 package ipc
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"jig/models"
 )
@@ -51,6 +53,13 @@ type reply struct {
 	Preview  *models.Preview      `json:"preview,omitempty"`
 	Status   *models.DaemonStatus `json:"status,omitempty"`
 	Panel    *PanelReply          `json:"panel,omitempty"`
+}
+
+// encode leaves <, > and & alone, so that a tool's JSON arrives as it was written.
+func encode(to io.Writer, value any) error {
+	encoder := json.NewEncoder(to)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 func mismatch(other int) error {

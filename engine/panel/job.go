@@ -141,8 +141,8 @@ func (r *Reader) Next(ctx context.Context) ([]models.JobEvent, error) {
 	j := r.job
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if err := j.await(ctx, func() bool { return j.last > r.after || j.Code != nil }); err != nil {
-		return nil, err
+	if j.await(ctx, func() bool { return j.last > r.after || j.Code != nil }) != nil || ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	events, n := j.since(r.after), 0
 	for size := 0; n < len(events) && size < batchSize; n++ {

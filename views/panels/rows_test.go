@@ -46,6 +46,9 @@ func TestAFloodCostsTheScreenABoundedAmount(t *testing.T) {
 	if err != nil || len(r.all) != maxRows || r.left != maxRows+1 {
 		t.Errorf("kept %d rows and left %d: %v", len(r.all), r.left, err)
 	}
+	if nested := strings.Repeat("[1, ", 5000) + "1" + strings.Repeat("]", 5000); indented([]byte(nested)) != nested {
+		t.Error("indented 5,000 levels")
+	}
 	var b log
 	b.add([]models.JobEvent{{Seq: 1, Type: models.JobStdout, Data: strings.Repeat("y\n", 2*maxLines)}})
 	for seq := 5; seq < 50; seq++ {

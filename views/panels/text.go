@@ -43,12 +43,28 @@ func textOf(result models.ToolResult, verbatim bool) string {
 }
 
 func indented(data json.RawMessage) string {
-	// Indenting multiplies the size of what is deeply nested.
 	var out bytes.Buffer
-	if len(data) > maxText || bytes.Count(data, []byte("[["))+bytes.Count(data, []byte(`:{`)) > 500 || json.Indent(&out, data, "", "  ") != nil {
+	if len(data) > maxText || deep(data) || json.Indent(&out, data, "", "  ") != nil {
 		return shortened(string(data))
 	}
 	return shortened(out.String())
+}
+
+// deep reports JSON so nested that indenting would multiply its size.
+func deep(data json.RawMessage) bool {
+	in := json.NewDecoder(bytes.NewReader(data))
+	in.UseNumber()
+	for depth := 0; depth <= 20; {
+		switch token, err := in.Token(); {
+		case err != nil:
+			return false
+		case token == json.Delim('{'), token == json.Delim('['):
+			depth++
+		case token == json.Delim('}'), token == json.Delim(']'):
+			depth--
+		}
+	}
+	return true
 }
 
 func shortened(text string) string {
