@@ -101,9 +101,9 @@ func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
 	case reply.Instead == "":
 		return nil
 	case fromServer(report):
-		tree = []map[string]string{{"type": "text", "text": withoutCopies(reply.Instead)}}
+		tree = []map[string]string{{"type": "text", "text": withoutPictures(reply.Instead)}}
 	case report.Tool == "Bash":
-		tree = map[string]any{"stdout": reply.Instead, "stderr": "", "interrupted": false}
+		tree = map[string]any{"stdout": withoutPictures(reply.Instead), "stderr": "", "interrupted": false}
 	case report.Call.Tool == models.ToolRead:
 		lines := strings.Count(reply.Instead, "\n") + 1
 		tree = map[string]any{"type": "text", "file": map[string]any{
@@ -116,10 +116,11 @@ func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
 	return data
 }
 
-// withoutCopies drops the lines that say where Claude Code has saved a removed picture.
-func withoutCopies(text string) string {
+// withoutPictures drops the lines that hold a removed picture, or say where
+// Claude Code has saved it.
+func withoutPictures(text string) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
-		return strings.HasPrefix(line, "[Image: source: ")
+		return strings.HasPrefix(line, "data:image/") || strings.HasPrefix(line, "[Image: source: ")
 	}), "\n")
 }
 
