@@ -174,7 +174,7 @@ func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
 }
 
 func (a *Admission) needing(need models.Need) *event {
-	e := a.e.Hook.event(agent.Report{Kind: agent.BeforeCall, Call: models.Call{
+	e := a.e.event(agent.Report{Kind: agent.BeforeCall, Call: models.Call{
 		ID: rand.Text(), Tool: models.ToolSandbox, Cwd: a.Call.Cwd, Need: &need,
 	}})
 	e.join(a.e.agentName, a.e.Session)

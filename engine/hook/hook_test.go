@@ -19,9 +19,10 @@ import (
 const push = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":"/src","tool_name":"Bash","tool_input":{"command":"git push"}}`
 
 func newHook(t *testing.T) hook.Hook {
+	dir := t.TempDir()
 	return hook.Hook{
 		Agent: claude.Agent{}, Dirs: store.Dirs{State: t.TempDir()}, Getenv: none,
-		Policy: func(string) (config.Config, *gate.Policy) { return policyIn(t.TempDir()) },
+		Policy: func(string) (config.Config, *gate.Policy) { return policyIn(dir) },
 	}
 }
 

@@ -80,12 +80,12 @@ func copyString(out []byte, r *bufio.Reader, room int) []byte {
 func skipContainer(r *bufio.Reader) byte {
 	for depth := 1; ; {
 		c, err := r.ReadByte()
-		switch {
-		case c == '"':
+		switch c {
+		case '"':
 			copyString(nil, r, 0)
-		case c == '{' || c == '[':
+		case '{', '[':
 			depth++
-		case c == '}' || c == ']':
+		case '}', ']':
 			depth--
 		}
 		if depth == 0 || err != nil {

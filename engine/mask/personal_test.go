@@ -150,6 +150,7 @@ func TestAValueTakesTheNameThatStandsBesideOrRoundIt(t *testing.T) {
 	expectAll(t, fullCleaner(), [][2]string{
 		{`[{"Name":"given_name","Value":"Ida"},{"Name":"tier","Value":"Gold"}]`, `[{"Name":"given_name","Value":"name#h"},{"Name":"tier","Value":"Gold"}]`},
 		{`{"username":{"S":"ida4"},"tier":{"S":"gold"}}`, `{"username":{"S":"user#h"},"tier":{"S":"gold"}}`},
+		{`{"type":"phone","value":"08 123 4567"}`, `{"type":"phone","value":"phone#h-4567"}`},
 		{`{"Key":"Name","Value":"Web"}`, ""},
 		{`{"shipping_details":{"name":"ida berg"}}`, `{"shipping_details":{"name":"name#h"}}`},
 		{"- name: SMTP_PASSWORD\n  value: open sesame\n- name: LEVEL\n  value: debug", "- name: SMTP_PASSWORD\n  value: [removed:credential]\n- name: LEVEL\n  value: debug"},
@@ -167,6 +168,7 @@ func TestAPhoneNumberIsToldFromAFigure(t *testing.T) {
 		{"携帯は090-8765-4321まで", "携帯はphone#h-4321まで"},
 		{"He is on 646 555 0142 today", "He is on phone#h-0142 today"},
 		{"text 07700900777", "text phone#h-0777"},
+		{"WhatsApp 0712 345678", "WhatsApp phone#h-5678"},
 		{"sizes 256 512 1024 2048", ""},
 		{"7654321 function calls", ""},
 		{"the call read 7654321 bytes", ""},

@@ -60,7 +60,7 @@ const (
 	// wrapperNames hold a value for the field round them, or for the name beside them.
 	wrapperNames = " value Value values Values stringValue S N "
 	// labelNames have a field's name as their value.
-	labelNames = " name Name key Key field attribute "
+	labelNames = " name Name key Key field attribute type system "
 	// describingWords make a field one about the value, and not the value.
 	describingWords = " type types kind status state format count total length len size limit enabled disabled verified confirmed" +
 		" valid required allowed visible flag mode method provider carrier source label template subject policy pattern regex" +
@@ -87,11 +87,11 @@ const (
 	emptyValues = " null nil none undefined true false yes no n/a na unknown string str number int boolean bool any required optional read write "
 
 	phoneWords = " phone phones telephone tel ph mobile mob cell cellphone call called calling caller callback fax sms" +
-		" dial dialed dialled reach contact whatsapp hotline landline voicemail office desk msisdn" +
+		" dial dialed dialled reach contact whatsapp whats hotline landline voicemail office desk msisdn" +
 		" telefon telefono telefone telefoon telefonnummer rufnummer rufen ruf anruf anrufen erreichbar handy handynummer mobil" +
 		" appelez appeler appelle joindre portable llame llama llamar celular cellulare chiama chiamami chiamare ligue ligar bel bellen tlf "
 	// foreignPhoneWords are looked for as parts, since they are not all ASCII, or stand among no spaces.
-	foreignPhoneWords = "téléphone teléfono móvil lláma telemóvel елефон тел. звон 電話 电话 手机 手機 携帯 전화 휴대폰 هاتف फ़ोन फोन"
+	foreignPhoneWords = "téléphone numéro rückruf teléfono móvil lláma telemóvel елефон тел. звон 電話 电话 手机 手機 携帯 전화 휴대폰 هاتف फ़ोन फोन"
 	// countedPhoneWords also stand by counts and sizes, so they tell only of what cannot be one.
 	countedPhoneWords = " calls text texts ring "
 	units             = " b kb mb gb kib mib byte bytes bits ns us ms sec seconds times rows lines items ops "
