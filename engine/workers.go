@@ -149,5 +149,13 @@ func (e *Engine) SetSandbox(ctx context.Context, id string, on bool) error {
 	return e.workers.SetSandbox(ctx, id, on)
 }
 
+// KeepSwept puts back what a worker's sandbox last took, and names it.
+func (e *Engine) KeepSwept(ctx context.Context, w models.Worker) ([]string, error) {
+	if err := e.PersonOnly(); err != nil {
+		return nil, err
+	}
+	return command.Keep(ctx, e.dirs, w)
+}
+
 // Tasks returns a worker's background commands, oldest first.
 func (e *Engine) Tasks(id string) []models.Task { return command.Tasks(worker.FolderOf(e.dirs, id)) }

@@ -22,6 +22,7 @@ import (
 	"jig/engine/nudge"
 	"jig/engine/permit"
 	"jig/engine/record"
+	"jig/engine/sandbox"
 	"jig/engine/spill"
 	"jig/models"
 )
@@ -63,6 +64,7 @@ func (w world) Progress(ctx context.Context, of models.Worker) *models.Progress 
 
 func (w world) Tidy(ctx context.Context) error {
 	err := errors.Join(w.workers.Trees.Prune(ctx, time.Now()), permit.Prune(w.dirs, time.Now()), mask.Prune(w.dirs, time.Now()), mask.Forget(w.dirs, time.Now()))
+	err = errors.Join(err, sandbox.Prune(w.dirs.Sandbox(), time.Now()))
 	// The default stands in for a broken value, and may be the shorter.
 	if cfg := w.configOf(""); len(cfg.Problems) == 0 {
 		err = errors.Join(err, record.Prune(w.dirs, time.Now(), cfg.Records.RetentionDays), spill.Prune(w.dirs, time.Now(), cfg.Spill.RetentionDays))

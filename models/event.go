@@ -16,6 +16,7 @@ const (
 	EventLaunched EventType = "launched" // the keeper is about to start the agent
 	EventExited   EventType = "exited"   // Code
 	EventSandbox  EventType = "sandbox"  // Text: why its commands are not confined, or nothing if they are
+	EventSwept    EventType = "swept"    // Text: what the sandbox undid, or nothing once a person has reversed that
 	EventRestored EventType = "restored"
 	EventCommit   EventType = "commit" // Hash, Text: its subject
 	EventSent     EventType = "sent"   // a message was delivered

@@ -113,6 +113,9 @@ type Verdict struct {
 	Outside bool `json:"outside,omitempty"`
 	// Loans holds the parts of a command line that run a program that jig knows.
 	Loans []Loan `json:"-"`
+	// Writes holds the real paths that a command line is known to change, or for
+	// one that it deletes, the folder that holds it.
+	Writes []string `json:"-"`
 }
 
 // Grant turns an ask into an allow for the rest of one agent session.

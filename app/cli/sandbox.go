@@ -13,13 +13,20 @@ import (
 )
 
 func sandboxCommand() *cobra.Command {
-	cmd := group("sandbox show|off|on NAME", "Look at one worker's sandbox, or switch it off")
+	cmd := group("sandbox show|keep|off|on NAME", "Look at one worker's sandbox, or switch it off")
 	add := func(use, short string, run func(context.Context, *engine.Engine, models.Worker) error) {
 		cmd.AddCommand(onWorker(use, short, engine.ThisRepository, func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
 			return run(ctx, e, w)
 		}))
 	}
 	add("show NAME", "Say whether its commands are confined, and list those in the background", showSandbox)
+	add("keep NAME", "Put back what its sandbox last took away", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
+		kept, err := e.KeepSwept(ctx, w)
+		for _, what := range kept {
+			say("Put back %s", ui.Clean(what))
+		}
+		return err
+	})
 	add("off NAME", "Run its commands unconfined until its agent next starts", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
 		err := e.SetSandbox(ctx, w.ID, false)
 		if err == nil {

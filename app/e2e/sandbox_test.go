@@ -114,6 +114,45 @@ func TestOnlyAPersonLetsACommandOutOfTheSandbox(t *testing.T) {
 	equal(t, "resumed, it sees the key", sees(), false)
 }
 
+func TestARebaseFollowsATeammatesChangeToGuardedFiles(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	teammate := func(text string) {
+		for _, name := range []string{".claude/settings.json", ".envrc"} {
+			testkit.Commit(t, m.Repo, name, text+"\n", "Settings")
+		}
+		testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
+	}
+	teammate("one")
+	run := inWorker(m)
+	teammate("two")
+	res := run("git add -A && git commit -qm Look && git fetch -q && git rebase -q origin/main && git status --porcelain && cat .envrc .claude/*")
+	equal(t, "the output", string(res.Stdout)+string(res.Stderr), "two\ntwo\n")
+
+	testkit.Write(t, m.Root+"/tmp/edit.sh", "echo mine > .claude/settings.json; echo mine > .envrc\n")
+	teammate("three")
+	run("git pull -q --rebase origin main; sh $TMPDIR/edit.sh")
+	equal(t, "after a neighbour's edits", run("git status --porcelain; cat .envrc .claude/*").Text(), "three\nthree")
+	contains(t, m.Jig("ps"), "sandbox: took back .envrc")
+	m.Jig("sandbox", "keep", "api")
+	equal(t, "once kept", run("cat .envrc").Text(), "mine")
+}
+
+func TestWhatAPersonApprovesWorksInTheSandbox(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	// Like a folder outside home, the checkout is read-only.
+	remote := m.Repo + "/remote.git"
+	testkit.Git(t, m.Repo, "init", "-q", "--bare", remote)
+	testkit.Git(t, m.Repo, "remote", "add", "near", remote)
+	run, app := inWorker(m), m.App(120, 35)
+	testkit.Write(t, m.Root+"/tmp/beside.sh", "touch "+remote+"/planted\n")
+	contains(t, approving(app, run, "git push near HEAD:there; sh $TMPDIR/beside.sh", "HEAD:there", "y"), "[new branch]", "Read-only")
+	equal(t, "the write", approving(app, run, "echo written > "+m.Repo+"/out.txt; git config core.hooksPath .husky", "core.hooksPath", "y"), "")
+	m.AwaitFile(m.Repo+"/out.txt", "written")
+	equal(t, "the setting", testkit.Git(t, m.Repo, "config", "core.hooksPath"), ".husky")
+}
+
 func TestTheSandboxAsksForHostsAndToolchains(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)

@@ -8,16 +8,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"runtime/debug"
 
 	"jig/engine/agent"
 	"jig/engine/hook"
 	"jig/engine/proc"
-	"jig/engine/sandbox"
-	"jig/engine/sandbox/lend"
 	"jig/models"
 )
 
@@ -36,6 +32,8 @@ type Runner struct {
 // Run runs a line, and returns its exit code. An error means that it did not
 // run, and is a message for the model.
 func (r Runner) Run(ctx context.Context, text string) (int, error) {
+	// Most commands end before a collection would pay for itself.
+	debug.SetGCPercent(400)
 	line := agent.Line{Command: text}
 	if prefixed, ok := r.Agent.(agent.Prefixed); ok {
 		var err error
@@ -79,6 +77,9 @@ func (r Runner) run(ctx context.Context, admitted *hook.Admission, line agent.Li
 	if site.Worker.Confined() && !admitted.Verdict.Outside {
 		code, notes, err = r.confined(ctx, admitted, site, line, out)
 	} else {
+		if admitted.Verdict.Outside {
+			defer r.spec(admitted, site).Vouch(ctx, r.Environ)()
+		}
 		code, err = proc.Substitute(ctx, proc.Cmd{Argv: r.argv(line, ""), Env: r.Environ}, out.Streams)
 		out.finish()
 	}
@@ -111,56 +112,4 @@ func (r Runner) shell(line agent.Line) string {
 	}
 	found, _ := proc.Look(cmp.Or(line.Shell, "bash"))
 	return cmp.Or(found, "/bin/sh")
-}
-
-// spec also locks the worktrees of other workers.
-func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
-	writable := site.Opened
-	if info, err := os.Lstat(site.Ticket); err == nil && info.IsDir() { // a link could lead anywhere
-		writable = append(writable, site.Ticket)
-	}
-	return sandbox.Spec{
-		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
-		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets, Writable: writable,
-		Config: site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: newNeeds(admitted.Permits).ask,
-	}
-}
-
-func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hook.Site, line agent.Line, out *output) (int, []string, error) {
-	spec := r.spec(admitted, site)
-	broker, err := lend.Open(ctx, lend.Desk{Loans: loans(admitted), Line: line.Command, Spec: spec, Env: r.Environ, Judge: admitted.Judge})
-	if err != nil {
-		out.finish()
-		return 0, nil, fmt.Errorf("its credentials could not be lent, so the command was not run: %w", err)
-	}
-	errands, stopErrands := r.serveErrands(ctx, admitted)
-	outcome, err := sandbox.Run(ctx, spec, sandbox.Command{
-		Argv: r.argv(line, broker.Prefix()), Dir: r.Cwd, Env: slices.Concat(r.Environ, errands), Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
-	})
-	stopErrands()
-	outcome.Notes = append(outcome.Notes, broker.Close()...)
-	tail := out.finish()
-	if err != nil {
-		return 0, outcome.Notes, fmt.Errorf("the sandbox did not start, so the command was not run: %w", err)
-	}
-	note, needs := spec.Explain(tail)
-	var opened []string
-	for _, need := range needs {
-		if spec.Ask(ctx, need) {
-			opened = append(opened, need.Target)
-		}
-	}
-	if len(opened) > 0 {
-		note = "The user now lets commands change " + strings.Join(opened, " and ") + ". Run the command again."
-	}
-	return outcome.Code, append(outcome.Notes, note), nil
-}
-
-func loans(admitted *hook.Admission) (loans []models.Loan) {
-	for _, loan := range admitted.Verdict.Loans {
-		if loan.Seen = admitted.Seen; loan.External || lend.Signs(loan.Action) {
-			loans = append(loans, loan)
-		}
-	}
-	return loans
 }

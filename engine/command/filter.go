@@ -50,7 +50,7 @@ func (r Runner) filtered(admitted *hook.Admission) (*output, error) {
 		o.running.Go(func() {
 			// What the command left running must not die for want of a reader.
 			if ended := f.pump(admitted.Cleaner()); !ended {
-				_ = proc.Leave(proc.Cmd{Argv: []string{r.Self, FilterCommand, mode}, Env: r.Environ}, proc.Streams{In: from, Out: to})
+				_, _ = proc.Attach(proc.Cmd{Argv: []string{r.Self, FilterCommand, mode}, Env: r.Environ}, proc.Streams{In: from, Out: to})
 			}
 		})
 		return pipe, nil

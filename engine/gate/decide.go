@@ -40,6 +40,7 @@ func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) (ver
 		if f.Decision == models.Ask {
 			verdict.Asks = append(verdict.Asks, f)
 		}
+		verdict.Writes = append(verdict.Writes, c.writes(s)...)
 		if verdict.Outside = verdict.Outside || s.outside; s.tool == models.ToolBash && len(s.Argv) > 0 && !s.Unknown && !s.outside {
 			verdict.Loans = append(verdict.Loans, models.Loan{
 				Text: s.Text, Argv: s.Argv, Literal: s.Literal, Action: s.Action, Dir: s.Dir, Effect: s.Effect, External: s.External,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -49,6 +50,21 @@ func (c *inquiry) outside(parts []subject) (*subject, error) {
 		s.Argv, s.Literal, s.joined = only.Argv, true, only.joined
 	}
 	return s, nil
+}
+
+// writes lists what the sandbox must open for a part of a command line.
+func (c *inquiry) writes(s *subject) (paths []string) {
+	for _, file := range s.Files {
+		if s.tool != models.ToolBash || file.Computed || file.Access < shell.Writes || device(file) {
+			continue
+		}
+		name := c.site.touch(s, file).reals[0]
+		if file.Access == shell.Deletes && !c.site.inWorktree(name) {
+			name = path.Dir(name)
+		}
+		paths = append(paths, name)
+	}
+	return paths
 }
 
 // vouches reports whether a rule is narrow enough to allow the subject.

@@ -3,7 +3,6 @@ package proc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"syscall"
@@ -26,26 +25,23 @@ type Piped struct {
 // stopped, so Cmd's Timeout, Limit and streams do not apply. On Linux it also
 // dies if this process is killed.
 func Pipe(c Cmd) (*Piped, error) {
-	cmd, err := c.command(context.Background())
-	if err != nil {
-		return nil, err
-	}
 	// Wait would close the pipes that exec makes before they are read to the end.
 	stdin, in, err0 := os.Pipe()
 	out, stdout, err1 := os.Pipe()
 	errs, stderr, err2 := os.Pipe()
 	defer closeAll(stdin, stdout, stderr)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = stdin, stdout, stderr, tethered()
-	if err = errors.Join(err0, err1, err2); err == nil {
-		err = cmd.Start()
+	var process *Process
+	err := errors.Join(err0, err1, err2)
+	if err == nil {
+		process, err = c.start(Streams{stdin, stdout, stderr}, dependent())
 	}
 	if err != nil {
 		closeAll(in, out, errs)
-		return nil, fmt.Errorf("start %s: %w", c.Argv[0], err)
+		return nil, err
 	}
-	p := &Piped{In: in, Out: out, Err: errs, pid: cmd.Process.Pid, ended: make(chan struct{})}
+	p := &Piped{In: in, Out: out, Err: errs, pid: process.Pid(), ended: make(chan struct{})}
 	go func() {
-		p.code = (&Process{cmd}).Wait()
+		p.code = process.Wait()
 		_ = syscall.Kill(-p.pid, syscall.SIGKILL)
 		_ = in.Close()
 		close(p.ended)

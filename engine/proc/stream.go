@@ -33,7 +33,7 @@ func Stream(ctx context.Context, c Cmd, stderr io.Writer) (int, error) {
 	out, theirOut, err1 := os.Pipe()
 	errs, theirErr, err2 := os.Pipe()
 	defer closeAll(in, out, errs)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = theirIn, theirOut, theirErr, tethered()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = theirIn, theirOut, theirErr, dependent()
 	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Setsid = false, true
 	if err = errors.Join(err0, err1, err2, ctx.Err()); err == nil {
 		err = cmd.Start()

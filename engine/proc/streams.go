@@ -2,16 +2,78 @@ package proc
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
+	"time"
 )
 
-// OnStreams starts c with the given standard input, output and error. It stays
-// in this process's group, and has no time limit.
-func OnStreams(c Cmd, streams [3]*os.File) (*Process, error) {
+// The functions in this file start programs on files that the caller has, so
+// Cmd's Timeout, Limit and streams do not apply.
+
+// Streams are the files that a program reads and writes. Nil is the null device.
+type Streams struct{ In, Out, Err *os.File }
+
+// OnStreams starts c in this process's group.
+func OnStreams(c Cmd, s Streams) (*Process, error) { return c.start(s, nil) }
+
+// Attach starts c in a session of its own, so it has no controlling terminal
+// and can outlive this process. extra become its descriptors from 3 up.
+func Attach(c Cmd, s Streams, extra ...*os.File) (*Process, error) {
+	return c.start(s, &syscall.SysProcAttr{Setsid: true}, extra...)
+}
+
+// Substitute runs c as if it were this process: in the same process group,
+// with the signals that this one is sent. When ctx ends it is told to stop, and
+// killed if it does not. It returns the exit code.
+func Substitute(ctx context.Context, c Cmd, s Streams) (int, error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	p, err := OnStreams(c, s)
+	if err != nil {
+		return 0, err
+	}
+	ended := make(chan int)
+	go func() { ended <- p.Wait() }()
+	var patience <-chan time.Time
+	for stop := ctx.Done(); ; {
+		select {
+		case code := <-ended:
+			return code, nil
+		case sig := <-signals:
+			_ = p.cmd.Process.Signal(sig)
+		case <-stop:
+			_ = p.cmd.Process.Signal(syscall.SIGTERM)
+			stop, patience = nil, time.After(5*time.Second)
+		case <-patience:
+			_ = p.cmd.Process.Kill()
+		}
+	}
+}
+
+func (c Cmd) start(s Streams, attr *syscall.SysProcAttr, extra ...*os.File) (*Process, error) {
 	cmd, err := c.command(context.Background())
 	if err != nil {
 		return nil, err
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams[0], streams[1], streams[2]
-	return &Process{cmd}, cmd.Start()
+	// A nil file in an interface would close the stream.
+	if s.In != nil {
+		cmd.Stdin = s.In
+	}
+	if s.Out != nil {
+		cmd.Stdout = s.Out
+	}
+	if s.Err != nil {
+		cmd.Stderr = s.Err
+	}
+	cmd.SysProcAttr, cmd.ExtraFiles = attr, extra
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("start %s: %w", c.Argv[0], err)
+	}
+	return &Process{cmd}, nil
 }

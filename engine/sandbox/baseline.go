@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	runningDir      = "running"
 	baselineVersion = 1
 	// orphanLife is how long the baseline of a killed command is still acted on.
 	// After that, what has changed is more likely the user's doing.
@@ -36,17 +37,19 @@ type baseline struct {
 	Links  []link   `json:"links"`
 	// Git holds git's config files and pointers, by their path in its folder.
 	Git map[string][]byte `json:"git"`
+	// Watched holds the guarded paths that git may update, and Held their files.
+	Watched []string        `json:"watched,omitempty"`
+	Held    map[string]held `json:"held,omitempty"`
 
 	path  string
 	file  *os.File
 	began time.Time
 }
 
-func (s Spec) baselines() string { return filepath.Join(s.Scratch, "running", digest(s.GitDir)) }
+func (s Spec) baselines() string { return filepath.Join(s.Scratch, runningDir, digest(s.GitDir)) }
 
-// record saves the baseline for a command that is about to start.
-func (l *layout) record() (*baseline, error) {
-	b := &baseline{Version: baselineVersion, Trees: l.trees(), Git: l.gitFiles()}
+func (l *layout) observe() *baseline {
+	b := &baseline{Version: baselineVersion, Trees: l.trees(), Git: l.gitFiles(), Watched: l.watched}
 	for _, r := range l.rules {
 		switch {
 		case r.kind.writable():
@@ -59,6 +62,15 @@ func (l *layout) record() (*baseline, error) {
 		if l.at(met.Path).kind.writable() && !slices.Contains(b.Links, met) {
 			b.Links = append(b.Links, met)
 		}
+	}
+	return b
+}
+
+// record saves the baseline for a command that is about to start.
+func (l *layout) record() (b *baseline, err error) {
+	b = l.observe()
+	if b.Held, err = l.hold(); err != nil {
+		return nil, err
 	}
 	data, err := json.Marshal(b)
 	if err = errors.Join(err, os.MkdirAll(l.baselines(), 0o700)); err != nil {
@@ -82,7 +94,7 @@ func (l *layout) record() (*baseline, error) {
 func (b *baseline) finish(ctx context.Context, s Spec) []string {
 	defer b.file.Close()
 	defer s.alone(ctx)()
-	notes := b.sweep(ctx, s, true)
+	notes := b.sweep(ctx, s, s.gitFiles(), true)
 	_ = os.Remove(b.path)
 	return notes
 }
@@ -119,10 +131,13 @@ func (s Spec) Settle(ctx context.Context) (notes []string) {
 	}
 	// The oldest has seen the least tampering.
 	slices.SortFunc(all, func(a, b *baseline) int { return a.began.Compare(b.began) })
+	git := s.gitFiles()
 	for _, b := range all {
 		killed := !store.Held(b.path)
 		if !killed || time.Since(b.began) < orphanLife {
-			notes = append(notes, b.sweep(ctx, s, killed)...)
+			if found := b.sweep(ctx, s, git, killed); len(found) > 0 {
+				notes, git = append(notes, found...), s.gitFiles()
+			}
 		}
 		if killed {
 			_ = os.Remove(b.path)

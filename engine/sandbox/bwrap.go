@@ -1,10 +1,8 @@
 package sandbox
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // isolation has no process namespace, so that a server outlives its command
@@ -28,8 +26,8 @@ func (l *layout) mounts() ([]string, error) {
 	for _, device := range l.devices() {
 		args = append(args, "--dev-bind-try", device, device)
 	}
-	rules, covered := l.pinned()
-	for _, dir := range covered {
+	rules := slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.absent })
+	for _, dir := range l.pins(rules) {
 		args = append(args, "--tmpfs", dir)
 	}
 	var last []string
@@ -71,31 +69,21 @@ func (l *layout) devices() []string {
 	return found
 }
 
-// pinned adds a mount for each writable folder above a rule. A mount point
+// pins lists the writable folders above the rules, deepest first. A mount point
 // cannot be renamed, so no command can move a protected path out from under the
 // next one's rule.
 //
-// But neither can a file be renamed across mounts, which `git mv` needs. So the
-// folders in a project are returned apart, deepest first, to be mounted on
-// early and then covered: the kernel still counts them as mount points.
-func (l *layout) pinned() (rules []rule, covered []string) {
-	rules = slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.absent })
-	pins := map[string]bool{}
+// They are mounted on early and then covered. The kernel still counts them as
+// mount points, but a file can be renamed across them, which `git mv` needs.
+func (l *layout) pins(rules []rule) (dirs []string) {
 	for _, r := range rules {
 		for dir := filepath.Dir(r.path); r.outer.writable() && r.kind != overlay && l.at(dir).path != dir; dir = filepath.Dir(dir) {
-			pins[dir] = true
+			dirs = append(dirs, dir)
 		}
 	}
-	for _, dir := range slices.Backward(slices.Sorted(maps.Keys(pins))) {
-		inProject := slices.ContainsFunc(l.trees(), func(tree string) bool { return dir != tree && within(dir, tree) && !within(l.Home, tree) })
-		if inProject && !within(dir, l.GitDir) {
-			covered = append(covered, dir)
-		} else {
-			rules = append(rules, rule{place: place{path: dir, dir: true}, kind: work})
-		}
-	}
-	slices.SortFunc(rules, func(a, b rule) int { return strings.Compare(a.path, b.path) })
-	return rules, covered
+	dirs = sortedSet(dirs)
+	slices.Reverse(dirs)
+	return dirs
 }
 
 // revealedLinks makes again the links in hidden folders that lead to what is lent.

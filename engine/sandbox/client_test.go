@@ -26,7 +26,7 @@ func client(verb string, args []string) int {
 		var run struct {
 			Spec struct {
 				Spec
-				Ask struct{}
+				Ask, Tell struct{}
 			}
 			Script string
 		}

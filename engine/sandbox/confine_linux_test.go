@@ -44,7 +44,7 @@ func TestShuttingAFolderDoesNotUncoverWhatIsInIt(t *testing.T) {
 
 func TestOtherProcessesAreClosed(t *testing.T) {
 	w := newWorld(t)
-	outside, err := proc.Attach(proc.Cmd{Argv: []string{"sleep", "60"}, Env: []string{"API_TOKEN=" + planted}}, nil, nil, nil)
+	outside, err := proc.Attach(proc.Cmd{Argv: []string{"sleep", "60"}, Env: []string{"API_TOKEN=" + planted}}, proc.Streams{})
 	testkit.Must(t, err)
 	defer func() { _ = unix.Kill(outside.Pid(), unix.SIGKILL); outside.Wait() }()
 	lender := *w

@@ -18,6 +18,7 @@ import (
 
 const (
 	maxLinks    = 40
+	maxFiles    = 1000
 	maxFileSize = 1 << 20
 )
 
@@ -75,15 +76,20 @@ func (d disk) step(parent place, name string, links int) place {
 	if !parent.dir {
 		return p
 	}
-	info, err := os.Lstat(p.path)
+	// Most of these fail, and os.Lstat would allocate an error for each.
+	var info unix.Stat_t
+	err := unix.Lstat(p.path, &info)
+	for errors.Is(err, unix.EINTR) {
+		err = unix.Lstat(p.path, &info)
+	}
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		parent.shut = true
 		return parent
 	case err != nil:
 		return p
-	case info.Mode()&fs.ModeSymlink == 0:
-		p.absent, p.dir = false, info.IsDir()
+	case info.Mode&unix.S_IFMT != unix.S_IFLNK:
+		p.absent, p.dir = false, info.Mode&unix.S_IFMT == unix.S_IFDIR
 		return p
 	}
 	target, _ := os.Readlink(p.path)
@@ -105,13 +111,32 @@ func (d disk) step(parent place, name string, links int) place {
 
 // firstEntries returns at most limit of a folder's entries, in no order.
 func firstEntries(dir string, limit int) []fs.DirEntry {
-	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	// os.OpenFile would offer it to the poller, at five system calls.
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	for errors.Is(err, unix.EINTR) {
+		fd, err = unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	}
 	if err != nil {
 		return nil
 	}
+	f := os.NewFile(uintptr(fd), dir)
 	defer f.Close()
 	entries, _ := f.ReadDir(limit)
 	return entries
+}
+
+// filesIn lists all but the folders at and below path, and follows no link there.
+func filesIn(path string) (files []string, err error) {
+	err = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, file)
+		}
+		if len(files) > maxFiles {
+			return errors.New("too many to judge one by one")
+		}
+		return err
+	})
+	return files, err
 }
 
 // readIn reads a small regular file that a command may have tampered with. No

@@ -31,9 +31,8 @@ func (s Spec) Explain(outputTail string) (note string, needs []models.Need) {
 	if names := s.missedVariables(tail, env); len(names) > 0 {
 		lines = append(lines, "The sandbox drops "+strings.Join(names, ", ")+" from the environment. The user can list a variable in sandbox.env.keep.")
 	}
-	if anyOf(strings.Contains, lower, "permission denied (publickey", "could not read username", "gh auth login", "unable to locate credentials",
-		"connect to the docker daemon", "connection to your authentication agent", "failed to connect to bus", "failed to sign the data") {
-		lines = append(lines, "The sandbox hides credentials, and the SSH, GPG, Docker and D-Bus sockets. A program such as git or gh gets its login only when the command line names it, not from a script.")
+	if text := explainLogin(lower); text != "" {
+		lines = append(lines, text)
 	}
 	if s.confinesNetwork() && anyOf(strings.Contains, lower, "could not resolve", "name resolution", "network is unreachable", "enetunreach",
 		"eai_again", "enotfound", "no such host", "name or service not known", "connection refused", "econnrefused", "couldn't connect to server") {
@@ -43,6 +42,27 @@ func (s Spec) Explain(outputTail string) (note string, needs []models.Need) {
 		return "", nil
 	}
 	return strings.Join(append(lines[:min(len(lines), maxExplained-1)], wayOut), "\n"), needs
+}
+
+// explainLogin knows how programs complain of a hidden login or socket.
+func explainLogin(lower string) string {
+	has := func(parts ...string) bool { return anyOf(strings.Contains, lower, parts...) }
+	switch {
+	case has("connect to the docker daemon", "connect to the docker api", "could not find a valid docker environment"):
+		return "The sandbox hides Docker's socket, since a container could reach all of this machine; the daemon may well be running. " +
+			"Listing and pushing work on a line that names docker, but building and running need to be outside."
+	case has("code e401", "code eneedauth", "err_pnpm_fetch_401", "err_pnpm_fetch_403", "yn0041"),
+		has("code e404", "code e403", "err_pnpm_fetch_404") && has("/@"):
+		return "The sandbox hides ~/.npmrc and registry tokens, so private packages are refused or not found. " +
+			"Install them outside with --ignore-scripts, then run their scripts inside (npm rebuild)."
+	case has("no valid credential sources", "could not find default credentials", "required token could not be found"):
+		return "The sandbox hides cloud credentials from programs that run the project's code, such as Terraform and its providers."
+	case has("permission denied (publickey", "could not read username", "gh auth login", "unable to locate credentials",
+		"connection to your authentication agent", "failed to connect to bus", "failed to sign the data"):
+		return "The sandbox hides credentials, and the SSH, GPG and D-Bus sockets. " +
+			"A program such as git or gh gets its login only when the command line names it, not from a script."
+	}
+	return ""
 }
 
 func (s Spec) explainNetwork() string {
@@ -116,8 +136,10 @@ func (l *layout) explainLine(line string, refused bool) (string, models.Need) {
 			return fmt.Sprintf("%q holds the user's tools, and is read-only in the sandbox until they allow writing there.", r.path),
 				models.Need{Kind: models.NeedWrite, Target: r.path}
 		case r.kind == guarded && within(r.path, l.Root) && anyOf(strings.Contains, line, "unable to unlink", "unable to create file", "cannot create directory at"):
-			return fmt.Sprintf("Git could not update %q: it differs between these commits, and the sandbox keeps it read-only, so it now shows as changed. "+
-				"Do not commit that change; `git restore` it outside the sandbox.", r.path), models.Need{}
+			return fmt.Sprintf("Git could not update %q, which differs between these commits, and may have stopped half way: see `git status`. ", r.path) +
+				"It can do that only when the command line names it, as in `git rebase main`, not from a script.", models.Need{}
+		case r.kind == system && r.path != "":
+			return fmt.Sprintf("%q is the user's own checkout, and read-only in the sandbox. Work in %q.", r.path, l.Root), models.Need{}
 		case r.kind == guarded || r.kind == shown || r.kind == secret:
 			return fmt.Sprintf("%q is read-only in the sandbox, since it decides what runs outside.", r.path), models.Need{}
 		}

@@ -10,9 +10,9 @@ import (
 type kind uint8
 
 const (
-	system kind = iota // no rule: read-only, like the rest of the machine
+	system kind = iota // read-only, like the rest of the machine
 
-	shared // opened by the config
+	shared // opened by the config, or by Spec.Approved
 	roomy  // home and the temporary folders
 	work   // the worktree, git's folder and Spec.Writable
 
@@ -42,7 +42,7 @@ func (k kind) mattersIn(outer kind) bool {
 		return !outer.writable() && outer < project
 	case work:
 		return outer < project
-	case toolchain, guarded, overlay:
+	case system, toolchain, guarded, overlay:
 		return outer.writable()
 	case shown:
 		return outer.writable() || outer == runtimeDir || outer == socket
@@ -70,6 +70,8 @@ type layout struct {
 	disk  disk
 	rules []rule
 	links []link
+	// watched holds the guarded paths that git may update.
+	watched []string
 }
 
 // settle orders the rules, and drops those that change nothing.

@@ -25,16 +25,22 @@ func (s Spec) plan(env environment) *layout {
 	l.add(shared, slices.DeleteFunc(l.expand(s.Config.Share), func(path string) bool { return within(path, l.Root) })...)
 	l.add(roomy, l.Home, l.Temp, "/tmp", "/var/tmp")
 	l.add(work, l.Root, l.GitDir)
+	// The person works there. What no command can change, no sweep need touch.
+	if !l.holdsRoom(l.Checkout) {
+		l.add(system, l.Checkout)
+	}
+	l.addApproved()
 
 	guards := slices.Concat(s.Guarded, below(l.Home, lockedInHome...), l.inConfig(env, lockedInConfig...), l.expand(s.Config.Lock))
 	tools := l.toolchains(env)
 	l.addWritable(slices.Concat(guards, tools, []string{s.Scratch}))
 	l.add(work, filepath.Join(l.Home, ".docker/buildx"))
 	l.add(toolchain, slices.DeleteFunc(tools, func(dir string) bool { return l.among(dir, s.Writable) })...)
-	l.add(guarded, slices.DeleteFunc(slices.Concat(guards, l.names(), l.gitPrograms(env)), func(path string) bool {
+	l.add(guarded, slices.DeleteFunc(slices.Concat(guards, l.gitPrograms(env)), func(path string) bool {
 		return l.disk.find(path).path == l.GitDir
 	})...)
 	l.add(guarded, slices.DeleteFunc(linksIn(l.folders(s.Guarded)), func(path string) bool { return l.holdsWork(path) })...)
+	l.addNames()
 	l.add(guarded, s.Self)
 	l.add(shown, l.Scratch)
 
@@ -104,7 +110,26 @@ func (l *layout) folders(paths []string) []string {
 // the temporary folder with it.
 func (l *layout) holdsWork(path string) bool {
 	dir := l.disk.find(path).path
-	return within(l.Home, dir) || within(l.Root, dir) || within(l.Temp, dir) || within("/tmp", dir)
+	return within(l.Root, dir) || l.holdsRoom(dir)
+}
+
+func (l *layout) holdsRoom(dir string) bool {
+	return within(l.Home, dir) || within(l.Temp, dir) || within("/tmp", dir)
+}
+
+// addApproved opens a folder, since a file is made, replaced or removed through
+// the one that holds it. A path that has become a link is not what was judged.
+func (l *layout) addApproved() {
+	for _, path := range l.Approved {
+		p := l.disk.find(path)
+		if p.path != path || within(path, l.Root) {
+			continue
+		}
+		for !p.dir && filepath.IsAbs(p.path) {
+			p = l.disk.find(filepath.Dir(p.path))
+		}
+		l.add(shared, p.path)
+	}
 }
 
 // addWritable passes over a folder that only a link leads into a guarded one,

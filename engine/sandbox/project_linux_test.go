@@ -74,7 +74,7 @@ func TestSwitchingPastAGuardedFileIsExplained(t *testing.T) {
 	testkit.Commit(t, w.Root, ".mcp.json", "{ }\n", "Two")
 	same(t, w.ok(`git status --porcelain`), "")
 	note, _ := w.Explain(w.sh(`git checkout -q HEAD~`).out)
-	want(t, note, ".mcp.json", "differs between these commits", "# outside:")
+	want(t, note, ".mcp.json", "differs between these commits", "not from a script")
 }
 
 func (w *world) quarantined(path string) string {
@@ -90,11 +90,11 @@ func TestNewProtectedFilesAreQuarantined(t *testing.T) {
 	w := newWorld(t)
 	r := w.sh(`echo a > ~/.zshrc; mkdir -p .agent ~/.config/autostart elsewhere ~/.aws; echo b > .agent/settings.json
 		echo c > ~/.config/autostart/x.desktop; echo d > .envrc; git add .envrc; git commit -qm Own
-		echo e > elsewhere/tasks.json; ln -s elsewhere .vscode; echo f > ~/src/app/jig.toml`)
+		echo e > elsewhere/tasks.json; ln -s elsewhere .vscode; echo f > ~/src/jig.toml`)
 	want(t, r.notes(), ".zshrc", w.Scratch)
 	for path, text := range map[string]string{
 		w.home(".zshrc"): "a\n", w.file(".agent/settings.json"): "b\n", w.home(".config/autostart/x.desktop"): "c\n",
-		w.file(".envrc"): "d\n", w.home("src/app/jig.toml"): "f\n",
+		w.file(".envrc"): "d\n", w.home("src/jig.toml"): "f\n",
 	} {
 		if same(t, w.quarantined(path), text); exists(path) {
 			t.Errorf("%s is still there", path)

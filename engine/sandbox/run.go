@@ -10,10 +10,16 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"jig/config"
 	"jig/engine/proc"
 	"jig/engine/sandbox/proxy"
+)
+
+var (
+	errNotStarted = errors.New(provider + " could not start the command, and printed why; if it keeps failing, see `jig docs sandbox`")
+	errMoved      = errors.New("protected files keep being replaced as it starts; run the command again")
 )
 
 // confined is a program that has been started in its sandbox.
@@ -43,7 +49,7 @@ func (s Spec) needsProxy() bool {
 // background lives on, still confined. Signals that would end this process go
 // to c instead, and c is killed when ctx ends or this process dies. After an
 // error other than ctx's, c has not run.
-func Run(ctx context.Context, s Spec, c Command) (Outcome, error) {
+func Run(ctx context.Context, s Spec, c Command) (out Outcome, err error) {
 	if len(c.Argv) == 0 || !filepath.IsAbs(s.Home) || !filepath.IsAbs(s.Scratch) {
 		return Outcome{}, errors.New("the sandbox needs a program, and absolute paths for home and its own folder")
 	}
@@ -56,6 +62,18 @@ func Run(ctx context.Context, s Spec, c Command) (Outcome, error) {
 	if err := os.MkdirAll(filepath.Join(s.Scratch, quarantineDir), 0o700); err != nil {
 		return Outcome{}, err
 	}
+	const tries = 3
+	for try := 1; ; try++ {
+		last, err := s.attempt(ctx, c)
+		out = Outcome{last.Code, append(out.Notes, last.Notes...)}
+		if !errors.Is(err, errMoved) || try == tries {
+			return out, err
+		}
+		out.Notes = append(out.Notes, "The sandbox started again, since a file was replaced just then. Ignore the line from bwrap.")
+	}
+}
+
+func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 	running, stop := context.WithCancel(ctx)
 	var searches sync.WaitGroup
 	defer searches.Wait()
@@ -74,25 +92,52 @@ func Run(ctx context.Context, s Spec, c Command) (Outcome, error) {
 	}
 	gateway := proxy.New(running, s.Config.Network, s.Ask)
 	code, err := l.run(running, c, gateway)
-	stop()
+	if errors.Is(err, errNotStarted) && l.movedSince(before.began) {
+		err = errMoved
+	}
+	if stop(); c.Seen {
+		l.acceptNew(l.unmade())
+	}
 	return Outcome{code, slices.Concat(notes, unhidden, before.finish(context.WithoutCancel(ctx), l.Spec), gateway.Refusals())}, err
+}
+
+// movedSince reports whether something to mount on has gone or been replaced,
+// as when a person's editor saves it.
+func (l *layout) movedSince(began time.Time) bool {
+	return slices.ContainsFunc(l.rules, func(r rule) bool {
+		at := changedAt(r.path)
+		return !r.absent && (at.IsZero() || !r.dir && !at.Before(began))
+	})
+}
+
+// unmade lists what a login may make for the first time: the revealed paths that were absent.
+func (l *layout) unmade() (paths []string) {
+	for _, path := range l.Reveal {
+		if p := l.disk.find(path); p.absent {
+			paths = append(paths, p.path)
+		}
+	}
+	return paths
 }
 
 func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	tether, err := proc.NewTether()
-	if err != nil {
-		return 0, err
-	}
-	defer tether.Release()
 	c.Env = l.environ(c.Env)
 	program, err := l.start(c, gateway)
 	if err != nil {
 		return 0, err
 	}
-	tether.Hold(program.group)
+	if program.group > 1 {
+		release, err := proc.Tether(program.group)
+		if err != nil {
+			program.signal(syscall.SIGKILL)
+			_, _ = program.wait()
+			return 0, err
+		}
+		defer release()
+	}
 	var code int
 	done := make(chan struct{})
 	go func() {
@@ -135,7 +180,7 @@ func Probe(ctx context.Context) (name string, err error) {
 // trusted finds a program to run outside the sandbox, on PATH or in more
 // folders. It returns the real path of the first that no command could have written.
 func (s Spec) trusted(name string, more ...string) (string, error) {
-	open := slices.Concat([]string{s.Home, s.Temp, "/tmp", "/var/tmp", "/dev/shm", s.GitDir}, s.trees(), s.Writable, s.expand(s.Config.Share))
+	open := slices.Concat([]string{s.Home, s.Temp, "/tmp", "/var/tmp", "/dev/shm", s.GitDir}, s.trees(), s.Writable, s.Approved, s.expand(s.Config.Share))
 	open = slices.DeleteFunc(open, func(dir string) bool { return !filepath.IsAbs(dir) || dir == "/" })
 	failure, seen := fmt.Errorf("%s: %w", name, proc.ErrNotFound), disk{}
 	for _, dir := range slices.Concat(filepath.SplitList(os.Getenv("PATH")), more) {

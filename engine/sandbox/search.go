@@ -20,6 +20,7 @@ import (
 // at the folders nearest the top, and at the files known from before. A whole
 // search runs beside a command, or before it if the last is too old to trust.
 const (
+	foundDir        = "found"
 	findingsVersion = 1
 	glanceEntries   = 400
 	searchEntries   = 500_000
@@ -31,6 +32,7 @@ const (
 // findings is what is known of one tree.
 type findings struct {
 	Version  int       `json:"v"`
+	Tree     string    `json:"tree,omitempty"`
 	Searched time.Time `json:"searched"`
 	// Files is keyed by paths relative to the tree.
 	Files map[string]finding `json:"files"`
@@ -97,7 +99,7 @@ func (s Spec) walk(ctx context.Context, tree string, budget int) (files []string
 }
 
 func (s Spec) findingsFile(tree string) string {
-	return filepath.Join(s.Scratch, "found", digest(tree)+".json")
+	return filepath.Join(s.Scratch, foundDir, digest(tree)+".json")
 }
 
 // glance returns a tree's files, and whether a whole search is due.
@@ -112,7 +114,7 @@ func (s Spec) glance(ctx context.Context, tree string) (files map[string]finding
 	}
 	paths := s.walk(ctx, tree, glanceEntries)
 	if files = s.judge(ctx, tree, paths, known.Files, false); !maps.Equal(files, known.Files) {
-		s.remember(ctx, tree, findings{findingsVersion, known.Searched, files})
+		s.remember(ctx, tree, findings{findingsVersion, tree, known.Searched, files})
 	}
 	return files, age > searchEvery
 }
@@ -122,7 +124,7 @@ func (s Spec) search(ctx context.Context, tree string, known map[string]finding)
 	defer cancel()
 	paths := s.walk(limited, tree, searchEntries)
 	files := s.judge(ctx, tree, paths, known, true)
-	s.remember(ctx, tree, findings{findingsVersion, time.Now(), files})
+	s.remember(ctx, tree, findings{findingsVersion, tree, time.Now(), files})
 	return files
 }
 

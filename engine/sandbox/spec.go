@@ -25,6 +25,12 @@ type Spec struct {
 	Sockets []string
 	// Writable folders are open even inside a guarded one, but never inside a secret one.
 	Writable []string
+	// Approved holds the real paths that the gate lets this command change. They
+	// open what is read-only by default, and nothing that is protected.
+	Approved []string
+	// Switches is set if git may move the worktree to another commit, and Thaw
+	// for the run of git that does: it can write the guarded names there.
+	Switches, Thaw bool
 	// Reveal holds the secret paths and sockets that this one run may use, and
 	// Keep the variables that it may have.
 	Reveal, Keep []string
@@ -35,6 +41,8 @@ type Spec struct {
 	Scratch string
 	// Ask puts a need to a person, and may block for minutes. Nil refuses.
 	Ask func(context.Context, models.Need) (allowed bool)
+	// Tell, if set, lets a person know what a sweep has done.
+	Tell func(text string)
 }
 
 // Command is a program to confine. A nil stream is the null device.
@@ -44,6 +52,8 @@ type Command struct {
 	// Env is the caller's whole environment, from which Run drops the secrets.
 	Env                   []string
 	Stdin, Stdout, Stderr *os.File
+	// Seen is set if a person allowed this very program, so a login that it makes stays.
+	Seen bool
 	// Signals, if set, are passed to the program in place of this process's own.
 	Signals <-chan os.Signal
 }

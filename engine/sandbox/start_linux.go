@@ -98,7 +98,7 @@ func (l *layout) arguments(c Command) (argv, env []string, err error) {
 // ssh config. In a user namespace root's files are nobody's, and ssh refuses them.
 func (l *layout) adoptSSHConfig() {
 	const dir = "/etc/ssh/ssh_config.d"
-	if len(l.Reveal)+len(l.Keep) == 0 {
+	if len(l.Reveal)+len(l.Keep) == 0 || l.Thaw {
 		return
 	}
 	for _, entry := range firstEntries(dir, 16) {
@@ -120,7 +120,7 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 	if err != nil {
 		return confined{}, err
 	}
-	files := []*os.File{c.Stdin, c.Stdout, c.Stderr, report}
+	files := []*os.File{report}
 	if l.needsProxy() {
 		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 		if err != nil {
@@ -130,8 +130,9 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 		go receiveListeners(pair[0], gateway)
 	}
 	var process *proc.Process
-	restricted(func() { process, err = proc.Attach(proc.Cmd{Argv: argv, Dir: c.Dir, Env: env}, files...) })
-	for _, f := range files[statusFD:] {
+	streams := proc.Streams{In: c.Stdin, Out: c.Stdout, Err: c.Stderr}
+	restricted(func() { process, err = proc.Attach(proc.Cmd{Argv: argv, Dir: c.Dir, Env: env}, streams, files...) })
+	for _, f := range files {
 		_ = f.Close()
 	}
 	if err != nil {
@@ -148,7 +149,7 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 		defer status.Close()
 		code := process.Wait()
 		if code < 128 && (reports.Decode(&state) != nil || state.Code == nil) {
-			return code, errors.New("bubblewrap could not start the command, and printed why; if it keeps failing, see `jig docs sandbox`")
+			return code, errNotStarted
 		}
 		return code, nil
 	}}, nil

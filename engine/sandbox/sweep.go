@@ -11,11 +11,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"jig/engine/store"
 )
 
 const (
 	quarantineDir = "quarantine"
 	maxNotes      = 10
+	userCanKeep   = "The user has been told, and can put it back with `jig sandbox keep`."
 	// checkoutWait is how long a checkout by another command may take to write the index.
 	checkoutWait = 2 * time.Second
 )
@@ -27,31 +30,71 @@ type sweeper struct {
 	// bin is this sweep's folder in the quarantine.
 	bin   string
 	notes []string
+	taken []taken
 }
 
 // sweep looks at new files only once the command has ended, since git may be
-// in the middle of writing them.
-func (b *baseline) sweep(ctx context.Context, s Spec, ended bool) []string {
+// in the middle of writing them. git holds git's files as they are now.
+func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, ended bool) []string {
 	w := sweeper{Spec: s, baseline: b}
-	w.bin = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6]))
-	w.mendGit(ctx)
+	w.bin = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405.000000-")+strings.ToLower(rand.Text()[:6]))
+	w.mendGit(ctx, git)
 	for _, met := range b.Links {
 		if ended || w.treeOf(met.Path) == "" {
 			w.relink(ctx, met)
 		}
 	}
 	if ended {
-		seen := disk{}
-		for _, path := range b.Absent {
-			if p := seen.find(path); !p.absent || len(p.links) > 0 {
-				w.clear(ctx, path)
-			}
-		}
+		w.clearFiles(ctx)
 	}
+	w.report()
 	if extra := len(w.notes) - maxNotes; extra > 0 {
 		return append(w.notes[:maxNotes], fmt.Sprintf("And %d more, in %q.", extra, w.bin))
 	}
 	return w.notes
+}
+
+func (w *sweeper) clearFiles(ctx context.Context) {
+	seen := make(disk, 2*len(w.Absent))
+	for _, path := range w.Absent {
+		if p := seen.find(path); (!p.absent || len(p.links) > 0) && !w.accepted(path) {
+			w.clear(ctx, path)
+		}
+	}
+	for _, path := range w.Watched {
+		if !w.accepted(path) {
+			w.recheck(ctx, path)
+		}
+	}
+}
+
+// report saves the receipt, and tells a person.
+func (w *sweeper) report() {
+	if len(w.notes) == 0 {
+		return
+	}
+	text := w.notes[0]
+	if len(w.taken) > 0 {
+		var names []string
+		for i, t := range w.taken {
+			w.taken[i].Replaced = !changedAt(t.Path).IsZero()
+			name := relativeTo(w.Root, t.String())
+			if within(name, w.Home) {
+				name = "~/" + relativeTo(w.Home, name)
+			}
+			names = append(names, name)
+		}
+		const most = 3
+		if text = "took back " + strings.Join(names[:min(len(names), most)], ", "); len(names) > most {
+			text += fmt.Sprintf(" and %d more", len(names)-most)
+		}
+		if store.WriteJSON(w.bin+".json", receipt{receiptVersion, w.Root, w.taken}) == nil {
+			text += "; if you want that, run jig sandbox keep"
+		}
+	}
+	if w.Tell != nil {
+		w.Tell(text)
+	}
 }
 
 func (w *sweeper) notef(format string, args ...any) {
@@ -95,20 +138,12 @@ func reopen(dir string) bool {
 }
 
 // clear quarantines what has appeared at a protected path, unless git checked it out.
-func (w *sweeper) clear(ctx context.Context, path string) {
-	if path = culprit(path); path == "" {
+func (w *sweeper) clear(ctx context.Context, guard string) {
+	path := culprit(guard)
+	if path == "" {
 		return
 	}
-	var files []string
-	err := filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files = append(files, file)
-		}
-		if len(files) > maxGitDirs {
-			return errors.New("too many to judge one by one")
-		}
-		return err
-	})
+	files, err := filesIn(path)
 	made := files
 	if tree := w.treeOf(path); tree != "" && err == nil && len(files) > 0 {
 		made = w.notFromGit(ctx, tree, path, files)
@@ -117,36 +152,42 @@ func (w *sweeper) clear(ctx context.Context, path string) {
 		made = []string{path}
 	}
 	for _, file := range made {
-		if to, err := w.quarantine(file); err != nil {
-			w.notef("%q is protected, and appeared during a command. It could not be moved away (%v); tell the user.", file, err)
-		} else {
-			w.notef("%q is protected, and appeared during a command, so it was moved to %q. If it is wanted, the user can move it back.", file, to)
-		}
+		w.move(guard, file, "is protected, and appeared during a command")
 	}
 }
 
-// notFromGit returns the files that are not a checkout of something that the
-// repository had before the command, or that a remote has.
-func (w *sweeper) notFromGit(ctx context.Context, tree, path string, files []string) []string {
+// move quarantines a file that falls under guard, and says so.
+func (w *sweeper) move(guard, file, why string) {
+	to, err := w.quarantine(file)
+	if err != nil {
+		w.notef("%q %s. It could not be moved away (%v); tell the user.", file, why, err)
+		return
+	}
+	w.taken = append(w.taken, taken{Path: file, Guard: guard, To: to})
+	w.notef("%q %s, so it was moved to %q. %s", file, why, to, userCanKeep)
+}
+
+// settledIndex is index, once a checkout that is under way has written it.
+func (w *sweeper) settledIndex(ctx context.Context, tree, path string) map[string]string {
 	if lock, err := w.git(ctx, tree, nil, "rev-parse", "--absolute-git-dir"); err == nil {
 		lock = filepath.Join(strings.TrimSpace(lock), "index.lock")
 		for end := time.Now().Add(checkoutWait); !changedAt(lock).IsZero() && time.Now().Before(end); {
 			time.Sleep(10 * time.Millisecond)
 		}
 	}
-	relative := func(file string) string { return strings.TrimPrefix(file, tree+"/") }
-	blobs, _ := w.index(ctx, tree, relative(path))
+	blobs, _ := w.index(ctx, tree, relativeTo(tree, path))
+	return blobs
+}
+
+// notFromGit returns the files that are not a checkout of something that the
+// repository had before the command, or that the project's history has.
+func (w *sweeper) notFromGit(ctx context.Context, tree, path string, files []string) []string {
+	blobs := w.settledIndex(ctx, tree, path)
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		blob := blobs[relative(file)]
-		if blob == "" || !holdsBlob(tree, relative(file), blob) {
-			return false
-		}
-		if !changedAt(filepath.Join(w.GitDir, "objects", blob[:2], blob[2:])).After(w.began) {
-			return true
-		}
-		commit, _ := w.git(ctx, tree, nil, "log", "-1", "--format=%H", "--no-patch", "--no-ext-diff", "--no-textconv", "--no-show-signature",
-			"--remotes", "--find-object="+blob, "--", relative(file))
-		return commit != ""
+		name := relativeTo(tree, file)
+		blob := blobs[name]
+		return blob != "" && holdsBlob(tree, name, blob) &&
+			(!changedAt(filepath.Join(w.GitDir, "objects", blob[:2], blob[2:])).After(w.began) || w.inHistory(ctx, tree, name, "--find-object="+blob))
 	})
 }
 
@@ -155,7 +196,7 @@ func (w *sweeper) quarantine(path string) (string, error) {
 	reopen(filepath.Dir(path))
 	reopen(path) // moving a folder writes its ".." entry
 	to := filepath.Join(w.bin, path)
-	if _, err := os.Lstat(to); absent(err) && os.MkdirAll(filepath.Dir(to), 0o700) == nil && os.Rename(path, to) == nil {
+	if moveAside(path, to) == nil {
 		return to, nil
 	}
 	// The quarantine is on another file system.
@@ -166,7 +207,7 @@ func (w *sweeper) quarantine(path string) (string, error) {
 // relink puts back a link that was replaced or removed.
 func (w *sweeper) relink(ctx context.Context, was link) {
 	target, err := os.Readlink(was.Path)
-	if target == was.Target && culprit(was.Path) == was.Path {
+	if target == was.Target && culprit(was.Path) == was.Path || w.accepted(was.Path) {
 		return
 	}
 	// A manager such as Nix's points links at what no command could have written.

@@ -149,14 +149,14 @@ func TestACommandDiesWithJigAndTheNextSweepsUp(t *testing.T) {
 	var run struct {
 		Spec struct {
 			Spec
-			Ask struct{}
+			Ask, Tell struct{}
 		}
 		Script string
 	}
 	run.Spec.Spec, run.Script = w.Spec, `echo x > .envrc; git config core.pager less; sleep 60 & echo $! > pid; wait`
 	text, err := json.Marshal(run)
 	testkit.Must(t, err)
-	jig, err := proc.Attach(proc.Cmd{Argv: []string{w.Self, "client", "run", string(text)}, Dir: w.Root, Env: w.env}, nil, nil, nil)
+	jig, err := proc.Attach(proc.Cmd{Argv: []string{w.Self, "client", "run", string(text)}, Dir: w.Root, Env: w.env}, proc.Streams{})
 	testkit.Must(t, err)
 	pid := w.awaitPid()
 	testkit.Must(t, syscall.Kill(-jig.Pid(), syscall.SIGKILL))

@@ -58,6 +58,7 @@ type Fold struct {
 	crashed bool
 	// unconfined says why its commands run in no sandbox.
 	unconfined string
+	swept      models.Event // what its sandbox last undid
 	note       string
 	notice     string // of its ticket, until the next prompt
 	reported   bool   // by this run's hooks
@@ -119,6 +120,8 @@ func (f *Fold) Apply(e models.Event) {
 		f.Terminal, f.Restored, f.Kept = nil, true, ""
 	case models.EventSandbox:
 		f.unconfined = e.Text
+	case models.EventSwept:
+		f.swept = e
 	case models.EventCommit:
 		f.Head = e.Hash
 	case models.EventScreen:

@@ -145,7 +145,10 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 	if task := []rune(origin.Task); len(task) > 300 {
 		origin.Task = string(task[:300]) + "…"
 	}
-	var unconfined string
+	var unconfined, swept string
+	if now.Sub(l.swept.Time) < time.Hour {
+		swept = l.swept.Text
+	}
 	if origin.Agent != "" && !status.State.Ended() {
 		unconfined = l.unconfined
 	}
@@ -153,6 +156,6 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 		Unconfined: unconfined, Began: l.Began,
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
-		Note: cmp.Or(l.Kept, status.Note, l.notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
+		Note: cmp.Or(l.Kept, status.Note, swept, l.notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 	}
 }

@@ -46,6 +46,8 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return e.Text, t.Plain
 	case models.EventBlocked:
 		return "blocked: " + e.Text, t.Bad
+	case models.EventSwept:
+		return cmp.Or(e.Text, "you kept what the sandbox took back"), t.Bad
 	case models.EventAsked:
 		return "asked: " + e.Text, t.Warn
 	case models.EventAnswered:

@@ -60,8 +60,12 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 		return 0, err
 	}
 	if args.verb != "credential" && args.isLocal(g.config) {
+		if args.verb == "push" && !byForge {
+			return g.pushToFolder(ctx, c)
+		}
 		return 0, errDeclined
 	}
+	g.thaw = l.thaws(args)
 	hooks, modules, err := g.survey(ctx, c.dir)
 	theirs := func(s setting) bool {
 		return byForge && s.scope == "command" && s.is("credential.helper credential.*.helper")
@@ -88,8 +92,12 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 	}
 	defer end()
 	c.argv = slices.Concat([]string{"git"}, args.global, g.overrides(all), []string{args.verb}, args.rest)
+	protocols := "ssh:https:http:git"
+	if args.verb == "submodule" && lastValue(g.config, "protocol.file.allow") == "always" {
+		protocols += ":file"
+	}
 	return g.run(ctx, *kitOf("git"), c, "GIT_SSH_COMMAND="+g.standIn("ssh"), "GIT_SSH_VARIANT=ssh",
-		"GIT_ASKPASS=", "GIT_PROXY_COMMAND=", "GIT_ALLOW_PROTOCOL=ssh:https:http:git")
+		"GIT_ASKPASS=", "GIT_PROXY_COMMAND=", "GIT_ALLOW_PROTOCOL="+protocols)
 }
 
 // survey returns the hooks that need a stand-in, and the submodules' settings.
@@ -158,5 +166,9 @@ func (l *lease) gitOfForge(ctx context.Context, c call) (int, error) {
 		}
 	}
 	c.env = variablesForHook(c.env)
+	if err == nil && l.thaws(args) {
+		c.env = overlay(l.desk.Env, c.env)
+		return l.thawed(ctx, c)
+	}
 	return l.line.handBack(ctx, c)
 }

@@ -87,42 +87,51 @@ func (g gitArgs) checkOptions() error {
 // isLocal reports whether the remote is a folder. That needs no credentials,
 // and git would run that repository's hooks.
 func (g gitArgs) isLocal(settings []setting) bool {
+	if g.verb == "submodule" {
+		// Their addresses may be only in .gitmodules yet.
+		return slices.ContainsFunc(g.settings, words("protocol.file.allow=*").has)
+	}
+	return !slices.ContainsFunc(g.addresses(settings), func(address string) bool { return !isFolder(address, settings) })
+}
+
+// addresses returns that of the remote that the call names, or else those of all.
+func (g gitArgs) addresses(settings []setting) (all []string) {
 	address := func(remote string) string {
 		if push := lastValue(settings, "remote."+remote+".pushurl"); push != "" && g.pushes() {
 			return push
 		}
 		return lastValue(settings, "remote."+remote+".url")
 	}
-	var named []string
 	for _, arg := range g.rest {
 		if url := address(arg); url != "" {
-			named = append(named, url)
-		} else if !isOption(arg) && (!isFolder(arg, settings) || words(". .. ./* ../* /* file://*").has(arg) || isRepository(from(g.dir, arg))) {
-			named = append(named, arg)
+			return []string{url}
+		}
+		if !isOption(arg) && (!isFolder(arg, settings) || words(". .. ./* ../* /* file://*").has(arg) || isRepository(from(g.dir, arg))) {
+			return []string{arg}
 		}
 	}
-	if g.verb == "submodule" {
-		// Their addresses may be only in .gitmodules yet.
-		return slices.ContainsFunc(g.settings, words("protocol.file.allow=*").has)
+	for _, s := range settings {
+		if s.is("remote.*.url remote.*.pushurl") {
+			all = append(all, s.value)
+		}
 	}
-	if len(named) > 0 {
-		return isFolder(named[0], settings)
-	}
-	return !slices.ContainsFunc(settings, func(s setting) bool {
-		return s.is("remote.*.url remote.*.pushurl") && !isFolder(s.value, settings)
-	})
+	return all
 }
 
 // isFolder reports whether an address is a path once git has rewritten it.
 func isFolder(address string, settings []setting) bool {
-	rewritten, longest := address, 0
+	host, _, found := strings.Cut(rewritten(address, settings), ":")
+	return !found || host == "file" || strings.Contains(host, "/")
+}
+
+func rewritten(address string, settings []setting) string {
+	result, longest := address, 0
 	for _, s := range settings {
 		if rest, ok := strings.CutPrefix(address, s.value); ok && s.is("url.*.insteadof") && len(s.value) > longest {
-			rewritten, longest = strings.TrimSuffix(strings.TrimPrefix(s.key, "url."), ".insteadof")+rest, len(s.value)
+			result, longest = strings.TrimSuffix(strings.TrimPrefix(s.key, "url."), ".insteadof")+rest, len(s.value)
 		}
 	}
-	host, _, found := strings.Cut(rewritten, ":")
-	return !found || host == "file" || strings.Contains(host, "/")
+	return result
 }
 
 func isRepository(path string) bool { return isFile(path+"/HEAD") || isFile(path+"/.git/HEAD") }

@@ -19,6 +19,8 @@ type lease struct {
 	*Broker
 	loan models.Loan
 	line *caller
+	// thaw is set for a pull, which may update the worktree's guarded files.
+	thaw bool
 	// folder holds its stand-ins, which name the lease by pass and get serve's answer.
 	folder, pass string
 	serve        func(context.Context, call) (int, error)
@@ -108,19 +110,8 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 			spec.Keep = append(spec.Keep, name)
 		}
 	}
-	out, err := sandbox.Run(ctx, spec, sandbox.Command{
-		Argv: append([]string{program}, c.argv[1:]...), Dir: c.dir, Env: env,
-		Stdin: c.streams[0], Stdout: c.streams[1], Stderr: c.streams[2], Signals: c.signals,
-	})
-	for _, note := range out.Notes {
-		l.note(note)
-	}
-	if err != nil {
-		// It may have started, so the stand-in must not run it a second time.
-		fmt.Fprintf(c.streams[2], "jig: %s: %v\n", c.argv[0], err)
-		return codeRefused, nil
-	}
-	return out.Code, nil
+	spec.Switches, spec.Thaw = l.thaw, l.thaw
+	return l.confine(ctx, spec, c, sandbox.Command{Argv: append([]string{program}, c.argv[1:]...), Env: env, Seen: l.loan.Seen}), nil
 }
 
 // environment is the wrapper's, less all that would load the agent's code.

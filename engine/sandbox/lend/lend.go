@@ -84,9 +84,12 @@ func Open(ctx context.Context, desk Desk) (*Broker, error) {
 		if len(loan.Argv) == 0 {
 			continue
 		}
+		if desk.Spec.Switches && Switches(loan.Action) {
+			names = append(names, "git")
+		}
 		if Signs(loan.Action) {
 			b.signs, names = true, append(names, "gpg", "ssh-keygen")
-		} else if name := filepath.Base(loan.Argv[0]); kitOf(name) != nil {
+		} else if name := filepath.Base(loan.Argv[0]); loan.External && kitOf(name) != nil {
 			b.accounts, names = append(b.accounts, &account{Loan: loan}), append(names, name)
 		}
 	}

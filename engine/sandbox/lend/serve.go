@@ -86,6 +86,9 @@ func (b *Broker) serveLine(ctx context.Context, c call, from *caller) (int, erro
 	if err != nil && part.External && !errors.Is(err, errDeclined) {
 		b.refuse(part.Action, err)
 	}
+	if err != nil {
+		return b.thawed(ctx, c)
+	}
 	return code, err
 }
 

@@ -133,7 +133,8 @@ func await(w *wire) (int, error) {
 // runHere runs a hook or a filter as if this process were git.
 func runHere(c call) int {
 	defer c.close()
-	p, err := proc.OnStreams(proc.Cmd{Argv: c.argv, Dir: c.dir, Env: append(os.Environ(), c.env...)}, c.streams)
+	streams := proc.Streams{In: c.streams[0], Out: c.streams[1], Err: c.streams[2]}
+	p, err := proc.OnStreams(proc.Cmd{Argv: c.argv, Dir: c.dir, Env: append(os.Environ(), c.env...)}, streams)
 	if err != nil {
 		fmt.Fprintf(c.streams[2], "jig: %v\n", err)
 		return codeRefused

@@ -129,9 +129,9 @@ func (w *world) desk(line string) Desk {
 		return w.judge(line.String(), dir)
 	}}
 	for _, p := range parts {
-		if p.External || Signs(p.Action) {
+		if desk.Spec.Switches = desk.Spec.Switches || Switches(p.Action); p.External || Signs(p.Action) || Switches(p.Action) {
 			desk.Loans = append(desk.Loans, models.Loan{
-				Text: p.Text, Argv: p.Argv, Literal: p.Literal, Action: p.Action, Dir: p.Dir, Effect: p.Effect,
+				Text: p.Text, Argv: p.Argv, Literal: p.Literal, Action: p.Action, Dir: p.Dir, Effect: p.Effect, External: p.External,
 				Seen: w.seen && (p.Effect == models.Write || p.Risk != ""),
 			})
 		}

@@ -83,7 +83,7 @@ func serve(listener *net.TCPListener, argv []string) {
 			return
 		}
 		if socket, err := conn.File(); err == nil {
-			if p, err := proc.OnStreams(proc.Cmd{Argv: argv, Env: []string{}}, [3]*os.File{socket, socket, socket}); err == nil {
+			if p, err := proc.OnStreams(proc.Cmd{Argv: argv, Env: []string{}}, proc.Streams{In: socket, Out: socket, Err: socket}); err == nil {
 				go p.Wait()
 			}
 			_ = socket.Close()

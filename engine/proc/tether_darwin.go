@@ -1,0 +1,33 @@
+package proc
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+)
+
+// Tether kills a process group if this process dies before calling release.
+// Whoever ends a command by killing our group then ends it whole, although it
+// runs in another session.
+func Tether(group int) (release func(), err error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	argv := []string{"/bin/sh", "-c", `read -r _ || kill -s KILL -- "-$0"`, strconv.Itoa(group)}
+	watcher, err := Attach(Cmd{Argv: argv, Dir: "/", Env: []string{}}, Streams{In: r})
+	if err != nil {
+		_ = w.Close()
+		return nil, err
+	}
+	return func() {
+		_, _ = fmt.Fprintln(w)
+		_ = w.Close()
+		go watcher.Wait()
+	}, nil
+}
+
+// On macOS, a program learns of this process's death only by its input closing.
+func dependent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -1,0 +1,44 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// Tether kills a process group if this process dies before calling release.
+// Whoever ends a command by killing our group then ends it whole, although it
+// runs in another session.
+//
+// It takes no process to watch. When one end of a pipe closes, the kernel sends
+// the owner of the other a signal of our choice, and we hold both.
+func Tether(group int) (release func(), err error) {
+	var ends [2]int
+	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
+		return nil, err
+	}
+	set := func(command, value int) (err error) {
+		for _, fd := range ends {
+			_, failed := unix.FcntlInt(uintptr(fd), command, value)
+			err = errors.Join(err, failed)
+		}
+		return err
+	}
+	release = func() {
+		_ = set(unix.F_SETFL, 0)
+		_, _ = unix.Close(ends[0]), unix.Close(ends[1])
+	}
+	err = errors.Join(set(unix.F_SETSIG, int(unix.SIGKILL)), set(unix.F_SETOWN, -group), set(unix.F_SETFL, unix.O_ASYNC))
+	if err != nil && !errors.Is(err, unix.ESRCH) { // which means that it has already ended
+		release()
+		return nil, fmt.Errorf("tether a process group: %w", err)
+	}
+	return release, nil
+}
+
+// dependent gives a program a group of its own, and kills it if this process dies.
+func dependent() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
