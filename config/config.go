@@ -24,8 +24,16 @@ const (
 	AutoSpawnKey = "issues.auto_spawn_labels"
 )
 
-// Sources says where the files are. Checkout is empty outside a repository.
-type Sources struct{ UserDir, Checkout string }
+// Sources says where the files are, and which plugins there are.
+type Sources struct {
+	// Checkout is empty outside a repository, where Folder stands for it in profiles.
+	UserDir, Checkout, Folder string
+	Plugins                   []Installed
+	// Chosen is the profile that a person has set for the session, if any.
+	Chosen models.Profile
+	// Remote, if set, returns origin as host:owner/repo, or "".
+	Remote func() string
+}
 
 // Config is everything that the files say, over the defaults.
 type Config struct {
@@ -48,6 +56,12 @@ type Config struct {
 	Tools     Tools
 	// StartChecks are the user's alone, since each opens a connection.
 	StartChecks []StartCheck
+	Profile     models.Profile
+	// Instructions are the active company's, and MaskFields every company's.
+	Instructions Instructions
+	MaskFields   []string
+	// Answers holds the user's answers, by plugin and question.
+	Answers map[string]map[string]string
 	// Files are those that were read.
 	Files []string
 	// Programs are the commands in force that the repository's files name.
@@ -56,6 +70,7 @@ type Config struct {
 	Problems []Problem
 	// Where the sandbox's host lists were set, until every file has had its say on the mode.
 	allowAt, denyAt *Problem
+	companySecrets  *Secrets
 }
 
 // Worktree says how a worker's worktree is made.
@@ -91,10 +106,8 @@ type Records struct{ RetentionDays int }
 // Spill says how long the whole text of a capped result is kept.
 type Spill struct{ RetentionDays int }
 
-// Load reads the files. Each is decoded alone, since merging would let a
-// repository's lists replace the user's.
-func Load(src Sources) Config {
-	cfg := Config{
+func defaults() Config {
+	return Config{
 		Health:    Health{SilenceThresholdSeconds: 300},
 		Approvals: Approvals{WaitSeconds: 1800, OpenInBrowser: "on-key"},
 		UI:        UI{Theme: "system"},
@@ -108,15 +121,14 @@ func Load(src Sources) Config {
 		Memory:    Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
 		Sandbox:   Sandbox{Network: Network{Mode: NetworkOpen}, Background: Background{MaxTasks: 4, MaxRuntimeMinutes: 240, KeepFinished: 12}},
 	}
+}
+
+// Load reads the files. Each is decoded alone, since merging would let a
+// repository's lists replace the user's.
+func Load(src Sources) Config {
+	cfg := defaults()
 	if src.UserDir != "" {
-		seen := map[string]Origin{}
-		for _, name := range []string{UserTOML, UserJSON} {
-			d := decoder{cfg: &cfg, file: filepath.Join(src.UserDir, name), layer: &cfg.Policy.User}
-			d.sections(d.open(), seen)
-		}
-		d := decoder{cfg: &cfg, file: filepath.Join(src.UserDir, AlwaysFile)}
-		cfg.Policy.Always = d.always(d.open())
-		loadTables(&cfg, filepath.Join(src.UserDir, "commands"))
+		cfg.loadUser(src)
 	}
 	if src.Checkout != "" {
 		for _, name := range []string{RepoFile, LocalFile} {
@@ -126,4 +138,32 @@ func Load(src Sources) Config {
 	}
 	cfg.warnIdleHosts()
 	return cfg
+}
+
+// loadUser applies the user's files over the defaults of the company that they choose.
+func (c *Config) loadUser(src Sources) {
+	var (
+		decoders [2]decoder
+		docs     [2]*document
+		profiles profiles
+	)
+	for i, name := range []string{UserTOML, UserJSON} {
+		decoders[i] = decoder{cfg: c, file: filepath.Join(src.UserDir, name), layer: &c.Policy.User}
+		docs[i] = decoders[i].open()
+		decoders[i].profiles(docs[i], &profiles)
+	}
+	c.chooseProfile(src, profiles)
+	if len(src.Plugins) > 0 {
+		c.addPlugins(src.Plugins, docs[:])
+	}
+	seen := map[string]Origin{}
+	for i := range decoders {
+		decoders[i].sections(docs[i], seen)
+	}
+	if c.companySecrets != nil {
+		c.Secrets, c.companySecrets = c.Secrets.With(*c.companySecrets), nil
+	}
+	d := decoder{cfg: c, file: filepath.Join(src.UserDir, AlwaysFile)}
+	c.Policy.Always = d.always(d.open())
+	loadTables(c, filepath.Join(src.UserDir, "commands"))
 }

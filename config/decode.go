@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,9 @@ type decoder struct {
 	// policy is set while a fault would break the policy.
 	policy bool
 	faults int
+	// packed is set for a Pack, which has been checked and leaves keys out.
+	// sound is set if that check found nothing.
+	packed, sound bool
 }
 
 func (d *decoder) origin(n *node) Origin { return Origin{d.file, int(n.line)} }
@@ -127,7 +131,7 @@ func (d *decoder) unknown(n *node, keys []string) {
 	switch {
 	case slip:
 		d.fault(n, "is not a known key; did you mean %s?", word)
-	case d.prefix != "" && sectionOf(n.key) != "":
+	case d.prefix != "" && sectionOf(n.key) != "" && filepath.Base(d.file) != ManifestFile:
 		d.fault(n, "belongs at the top level; in TOML, move it above the first [header] or give it its own")
 	default:
 		d.fault(n, "is not a known key; remove it, or use one of %s (the nearest is %s)", strings.Join(keys, ", "), word)

@@ -14,6 +14,12 @@ import (
 // stay apart, so that the gate can hold the second to tightening the first.
 type Policy struct {
 	User, Repo Layer
+	// Company is the active plugin's layer, with every plugin's protected paths.
+	// A plugin that is not ready adds to Repo instead, and declares no Tools.
+	Company Layer
+	// Tools and Gates hold only what a decision needs: no command or schema.
+	Tools []Tool
+	Gates []Gate
 	// Always holds the allow rules that answers wrote.
 	Always []Rule
 	// Tables holds the user's command tables, unparsed, by path.
@@ -110,22 +116,14 @@ func (d *decoder) rules(rules []Rule, list *node, keep func(*Rule, *node) bool) 
 		harmless := d.faults
 		d.fields(entry, ruleKeys, func(key string, value *node) {
 			switch key {
-			case "tool":
-				r.Tool = d.word(value)
-			case "action":
-				r.Action = d.phrase(value)
-			case "environment":
-				r.Environment = strings.ToLower(d.word(value))
-			case "effect":
-				r.Effect = d.effect(value)
-			case "command":
-				r.Command = d.phrase(value)
 			case "decision":
 				r.Decision = models.Decision(d.oneOf(value, "allow", "ask", "deny"))
 			case "approval":
 				if r.Approval = models.Approval(d.oneOf(value, "dialog", "review", "form")); r.Approval == "" {
 					harmless++
 				}
+			default:
+				d.condition(&r.Rule, key, value)
 			}
 		})
 		if d.faults == harmless {
@@ -136,6 +134,22 @@ func (d *decoder) rules(rules []Rule, list *node, keep func(*Rule, *node) bool) 
 		}
 	})
 	return rules
+}
+
+// condition reads one of the keys that say which calls a rule is for.
+func (d *decoder) condition(r *models.Rule, key string, value *node) {
+	switch key {
+	case "tool":
+		r.Tool = d.word(value)
+	case "action":
+		r.Action = d.phrase(value)
+	case "environment":
+		r.Environment = strings.ToLower(d.word(value))
+	case "effect":
+		r.Effect = d.effect(value)
+	case "command":
+		r.Command = d.phrase(value)
+	}
 }
 
 func (d *decoder) effect(n *node) models.Effect {
@@ -183,6 +197,9 @@ func (d *decoder) classifier(entry *node) {
 func (d *decoder) pattern(n *node) string {
 	if d.word(n) == "" {
 		return ""
+	}
+	if d.packed && d.sound {
+		return n.text
 	}
 	if _, err := syntax.Parse(n.text, syntax.Perl); err != nil {
 		d.fault(n, "is not a regular expression (%v); write it in RE2 syntax", err)

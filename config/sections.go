@@ -12,12 +12,12 @@ import (
 // The sections of the schema.
 var (
 	policySections  = []string{"rules", "classify", "environments", "protected_paths", "shell", "sandbox"}
-	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory", "secrets", "start_checks", "tools"}
+	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory", "secrets", "start_checks", "tools", "answers"}
 )
 
 // sectionOf returns the schema's spelling of a section's name, if it has one.
 func sectionOf(key string) string {
-	for _, names := range [][]string{policySections, settingSections} {
+	for _, names := range [][]string{policySections, settingSections, profileSections} {
 		if i := slices.IndexFunc(names, func(name string) bool { return same(key, name) }); i >= 0 {
 			return names[i]
 		}
@@ -33,7 +33,7 @@ func resemblesPolicy(n *node) bool {
 	}
 	switch fold(n.key) {
 	case "decision", "tool", "effect", "targets", "secret", "guarded", "unknown",
-		"deny", "ask", "policy", "permissions", "gate", "production":
+		"deny", "ask", "policy", "permissions", "gate", "production", "profile", "profiles", "when":
 		return true
 	}
 	for child := range n.children() {
@@ -51,19 +51,23 @@ func (d *decoder) sections(doc *document, seen map[string]Origin) {
 	}
 	for n := range doc.root.children() {
 		name := sectionOf(n.key)
-		d.policy = slices.Contains(policySections, name)
+		profile := slices.Contains(profileSections, name)
+		d.policy = slices.Contains(policySections, name) || profile && !d.repo
 		first, repeated := seen[name]
 		switch {
 		case n.key == "$schema":
 			continue
 		case name == "":
-			d.unknown(n, slices.Concat(policySections, settingSections))
+			d.unknown(n, slices.Concat(policySections, settingSections, profileSections))
 			continue
 		case repeated:
 			d.fault(n, "is also set at %s; keep the section in one place", first)
 		}
 		seen[name] = d.origin(n)
 		switch {
+		case profile && d.repo:
+			d.ignore(n, "is not for a repository to set; move it to your own "+UserTOML)
+		case profile:
 		case d.policy:
 			d.policySection(name, n)
 		case repeated && !d.repo:
@@ -76,7 +80,7 @@ func (d *decoder) sections(doc *document, seen map[string]Origin) {
 
 // settingSection applies a section only if all of it is good.
 func (d *decoder) settingSection(name string, n *node) {
-	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify", "spill", "secrets", "start_checks"}, name) {
+	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify", "spill", "secrets", "start_checks", "answers"}, name) {
 		d.usersOnly(n)
 		return
 	}
@@ -128,6 +132,8 @@ func (d *decoder) settingSection(name string, n *node) {
 		d.startChecks(n)
 	case "tools":
 		d.tools(n)
+	case "answers":
+		d.answers(n)
 	case "spill":
 		settle(d, n, &d.cfg.Spill, []string{"retention_days"}, func(s *Spill, _ string, value *node) {
 			s.RetentionDays = d.number(value, 3650)
@@ -151,7 +157,7 @@ func settle[T any](d *decoder, n *node, section *T, keys []string, set func(*T, 
 
 // reset puts a section back to its defaults.
 func (c *Config) reset(section string) {
-	defaults := Load(Sources{})
+	defaults := defaults()
 	switch section {
 	case "worktree":
 		c.Worktree = defaults.Worktree
@@ -185,6 +191,8 @@ func (c *Config) reset(section string) {
 		c.StartChecks = nil
 	case "tools":
 		c.Tools = defaults.Tools
+	case "answers":
+		c.Answers = nil
 	}
 }
 

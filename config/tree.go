@@ -52,6 +52,15 @@ func (n *node) children() iter.Seq[*node] {
 	}
 }
 
+func (n *node) adopt(child *node) {
+	if n.last == nil {
+		n.first = child
+	} else {
+		n.last.next = child
+	}
+	n.last = child
+}
+
 func (n *node) count() (count int) {
 	for range n.children() {
 		count++
@@ -113,12 +122,7 @@ func (b *builder) add(parent *node, key string, offset int) *node {
 	n := &b.free[0]
 	b.free = b.free[1:]
 	n.key, n.line = key, int32(b.lineAt(offset))
-	if parent.last == nil {
-		parent.first = n
-	} else {
-		parent.last.next = n
-	}
-	parent.last = n
+	parent.adopt(n)
 	return n
 }
 

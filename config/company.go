@@ -1,0 +1,141 @@
+package config
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"jig/models"
+)
+
+// Installed is a plugin, as far as Load needs to know it.
+type Installed struct {
+	Name, File string
+	State      models.PluginState
+	// Approved is set if any version of it has been.
+	Approved bool
+	// Problem is why it is not ready.
+	Problem Problem
+	// Packs holds its manifest and, if that differs, the one that was approved.
+	Packs []Pack
+}
+
+// CheckPluginName returns a predicate as an error, unless a plugin can have the name.
+func CheckPluginName(name string) error {
+	if !plainName(name, "-_") || len(name) > 40 || name != strings.ToLower(name) || name[0] == '-' || name == models.ProfileAuto || name == models.ProfileNone {
+		return errors.New("is not a plugin's name; use at most 40 small letters, digits, dashes and underscores, and not auto or none")
+	}
+	return nil
+}
+
+// unpacked reads a part of a pack. Its faults were reported when it was made.
+func (p Installed) unpacked(part string, scratch *Config) *Manifest {
+	m := &Manifest{File: p.File}
+	d := decoder{cfg: scratch, file: p.File, layer: &m.Layer, policy: true, packed: true, sound: p.State == models.PluginReady}
+	d.manifest(m, unpack(part))
+	return m
+}
+
+// addPlugins adds what holds of each plugin here. user holds the user's files,
+// which have yet to be applied.
+func (c *Config) addPlugins(plugins []Installed, user []*document) {
+	scratch := new(Config)
+	for _, p := range plugins {
+		if p.State != models.PluginReady {
+			c.Problems = append(c.Problems, p.Problem)
+		}
+		for _, pack := range p.Packs {
+			if p.Name == c.Profile.Plugin {
+				c.activate(p, p.unpacked(pack.Active, scratch), user)
+			}
+			if pack.Dormant != "" {
+				m, company := p.unpacked(pack.Dormant, scratch), &c.Policy.Company
+				company.Secret, company.Guarded = append(company.Secret, m.Layer.Secret...), append(company.Guarded, m.Layer.Guarded...)
+				c.MaskFields = append(c.MaskFields, m.MaskFields...)
+			}
+		}
+		if p.Name == c.Profile.Plugin && p.State == models.PluginBroken && c.Policy.Broken == nil {
+			c.Policy.Broken = &p.Problem
+		}
+	}
+}
+
+func (c *Config) activate(p Installed, m *Manifest, user []*document) {
+	c.Policy.Gates = append(c.Policy.Gates, m.Gates...)
+	if p.State != models.PluginReady {
+		c.tightenBy(m)
+		return
+	}
+	m.Layer.Secret, m.Layer.Guarded = c.Policy.Company.Secret, c.Policy.Company.Guarded
+	c.Policy.Company, c.Policy.Tools = m.Layer, m.Tools
+	c.Instructions, c.companySecrets = m.Instructions, &m.Secrets
+	if m.defaults != nil {
+		(&decoder{cfg: c, file: m.File, layer: &c.Policy.Company}).defaults(m.defaults, user)
+	}
+}
+
+// tightenBy gives a plugin that is not ready the standing of a repository.
+func (c *Config) tightenBy(m *Manifest) {
+	repo := &c.Policy.Repo
+	repo.Environments, repo.Classify = append(repo.Environments, m.Layer.Environments...), append(repo.Classify, m.Layer.Classify...)
+	repo.Rules = append(repo.Rules, slices.DeleteFunc(m.Layer.Rules, func(r Rule) bool { return r.Decision == models.Allow })...)
+	if m.Layer.AskUnknown != nil {
+		repo.AskUnknown = m.Layer.AskUnknown
+	}
+	if m.defaults != nil && has(m.defaults, "sandbox") {
+		problems, broken := c.Problems, c.Policy.Broken
+		(&decoder{cfg: c, file: m.File, repo: true}).sandbox(child(m.defaults, "sandbox"))
+		c.Problems, c.Policy.Broken = problems, broken
+	}
+}
+
+// defaults applies a company's sections, over which the user's then go key by key.
+func (d *decoder) defaults(table *node, user []*document) {
+	if !d.is(table, aTable) {
+		return
+	}
+	sections := slices.DeleteFunc(append(slices.Clone(settingSections), "sandbox"), func(name string) bool {
+		return name == "secrets" || name == "start_checks" || name == "answers"
+	})
+	d.prefix = table.key
+	d.fields(table, sections, func(name string, n *node) {
+		if name != "sandbox" {
+			d.settingSection(name, n)
+		} else if i := slices.IndexFunc(user, func(doc *document) bool { return doc != nil && has(doc.root, name) }); i >= 0 {
+			// Read one after the other, the two would add up as a repository's does.
+			child(user[i].root, name).inherit(n)
+		} else {
+			d.sandbox(n)
+		}
+		d.prefix = table.key
+	})
+	d.prefix = ""
+}
+
+// inherit gives a table the keys that it lacks, at any depth.
+func (n *node) inherit(from *node) {
+	if n.shape != aTable || from.shape != aTable {
+		return
+	}
+	for theirs := range from.children() {
+		if has(n, theirs.key) {
+			child(n, theirs.key).inherit(theirs)
+			continue
+		}
+		own := *theirs
+		own.next = nil
+		n.adopt(&own)
+	}
+}
+
+// answers reads the user's answers to each plugin's questions.
+func (d *decoder) answers(section *node) {
+	if !d.is(section, aTable) {
+		return
+	}
+	d.prefix, d.cfg.Answers = section.key, map[string]map[string]string{}
+	for n := range section.children() {
+		d.cfg.Answers[n.key] = d.texts(n, d.word)
+	}
+	d.prefix = ""
+}
