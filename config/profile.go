@@ -141,7 +141,7 @@ func (c *Config) sole(src Sources) models.Profile {
 	}
 	switch len(plugins) {
 	case 0:
-		return models.Profile{Why: "no plugin is installed"}
+		return models.Profile{}
 	case 1:
 		return models.Profile{Plugin: plugins[0].Name, Why: "it is the only company, and your config has no profiles"}
 	}

@@ -109,6 +109,8 @@ type Verdict struct {
 	Asks []Finding `json:"asks,omitempty"`
 	// Mask is set when personal data must be taken out of the result.
 	Mask bool `json:"mask,omitempty"`
+	// Plugin is set for a call of one of its tools.
+	Plugin string `json:"plugin,omitempty"`
 	// Outside is set for a command that is to run outside the sandbox.
 	Outside bool `json:"outside,omitempty"`
 	// Loans holds the parts of a command line that run a program that jig knows.

@@ -33,19 +33,28 @@ func define(layer config.Layer, name string) (kind models.Kind) {
 	return kind
 }
 
-// kindOf goes by the user's definitions alone. A repository that could define
-// a name would turn it from production into a test environment.
+// defined returns the stricter kind that the user and the company give a name, or nothing.
+func (p *Policy) defined(name string) models.Kind {
+	theirs := define(p.cfg.Company, name)
+	if theirs == models.Production {
+		return theirs
+	}
+	return cmp.Or(define(p.cfg.User, name), theirs)
+}
+
+// kindOf leaves a repository's definitions out. One that could define a name
+// would turn it from production into a test environment.
 func (p *Policy) kindOf(name string) models.Kind {
 	if kind, ok := config.BuiltIn(name); ok {
 		return kind
 	}
-	return cmp.Or(define(p.cfg.User, name), models.Production)
+	return cmp.Or(p.defined(name), models.Production)
 }
 
 // repoKindOf is the kind of a name in the repository's own entries.
 func (p *Policy) repoKindOf(name string) models.Kind {
 	theirs := define(p.cfg.Repo, name)
-	if theirs == "" || define(p.cfg.User, name) == models.Production {
+	if theirs == "" || p.defined(name) == models.Production {
 		return p.kindOf(name)
 	}
 	return theirs
@@ -60,17 +69,33 @@ func plainClass(s *subject) class {
 	return class{environment: string(kind), kind: kind, effect: cmp.Or(s.Effect, models.Write), unknown: s.undescribed}
 }
 
-// userClasses has several classes only for a command that names several places.
+// userClasses has several classes for a command that names several places, and
+// where the company calls production what the user calls something else.
 func (c *inquiry) userClasses(s *subject) []class {
-	for i := range c.cfg.User.Classify {
-		if entry := &c.cfg.User.Classify[i]; c.fits(entry, s) {
-			return []class{{environment: entry.Environment, kind: c.kindOf(entry.Environment), effect: entry.Effect, by: entry.Origin}}
+	if s.declared != nil {
+		return []class{c.declaredClass(s)}
+	}
+	classes, byEntry := c.layerClasses(&c.cfg.User, s)
+	theirs, _ := c.layerClasses(&c.cfg.Company, s)
+	for _, cl := range theirs {
+		if (!byEntry || c.companys(cl)) && !slices.ContainsFunc(classes, func(own class) bool { return sameCell(own, cl) }) {
+			classes = append(classes, cl)
 		}
 	}
-	if classes := targeted(c.cfg.User, s, c.kindOf); len(classes) > 0 {
-		return classes
+	if len(classes) == 0 {
+		return []class{plainClass(s)}
 	}
-	return []class{plainClass(s)}
+	return classes
+}
+
+// layerClasses goes by the first classify entry that fits, and else by targets.
+func (c *inquiry) layerClasses(layer *config.Layer, s *subject) (classes []class, byEntry bool) {
+	for i := range layer.Classify {
+		if entry := &layer.Classify[i]; c.fits(entry, s) {
+			return []class{{environment: entry.Environment, kind: c.kindOf(entry.Environment), effect: entry.Effect, by: entry.Origin}}, true
+		}
+	}
+	return targeted(*layer, s, c.kindOf), false
 }
 
 // repoClasses are judged beside the user's and never in their place, so no
@@ -113,7 +138,8 @@ func targeted(layer config.Layer, s *subject, kindOf func(string) models.Kind) (
 // classifies reports whether any entry needs to see this tool's input.
 func (p *Policy) classifies(tool string) bool {
 	forTool := func(entry config.Classifier) bool { return namesTool(entry.Tool, tool) }
-	return slices.ContainsFunc(p.cfg.User.Classify, forTool) || slices.ContainsFunc(p.cfg.Repo.Classify, forTool)
+	return slices.ContainsFunc(p.cfg.User.Classify, forTool) || slices.ContainsFunc(p.cfg.Company.Classify, forTool) ||
+		slices.ContainsFunc(p.cfg.Repo.Classify, forTool)
 }
 
 func (c *inquiry) fits(entry *config.Classifier, s *subject) bool {

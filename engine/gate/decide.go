@@ -12,7 +12,16 @@ import (
 // Decide judges every part of a call, and the strictest part decides. granted
 // is what the person has allowed for this agent session. Whatever goes wrong
 // in here denies the call.
-func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) (verdict models.Verdict) {
+func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) models.Verdict {
+	return p.decide(call, at, granted, p.gates)
+}
+
+// Recheck is Decide without the gates, for a call on which they have had their say.
+func (p *Policy) Recheck(call models.Call, at Place, granted []models.Grant) models.Verdict {
+	return p.decide(call, at, granted, nil)
+}
+
+func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gates []Gate) (verdict models.Verdict) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			verdict = refusal(fmt.Errorf("jig could not decide: %v", cause))
@@ -47,13 +56,15 @@ func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) (ver
 			})
 		}
 	}
-	if verdict.Decision != models.Deny && len(p.gates) > 0 {
-		verdict = c.consultGates(verdict, subjects)
+	if verdict.Decision != models.Deny && len(gates) > 0 && call.Need == nil {
+		verdict = c.consultGates(gates, verdict, subjects)
 	}
 	if verdict.Decision != models.Ask {
 		verdict.Asks = nil
 	}
-	verdict.Mask = c.mask
+	if verdict.Mask = c.mask; subjects[0].declared != nil {
+		verdict.Plugin, verdict.Mask = p.profile.Plugin, c.mask && !subjects[0].declared.SelfMasks
+	}
 	return verdict
 }
 

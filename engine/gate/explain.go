@@ -37,7 +37,7 @@ type Effective struct {
 	Origin      string          `json:"origin"`
 }
 
-// ListedRule is a rule in force. Layer is "user", "always" or "repository".
+// ListedRule is a rule in force. Layer is "user", "company", "always" or "repository".
 type ListedRule struct {
 	models.Rule
 	Layer  string `json:"layer"`
@@ -78,7 +78,7 @@ type ProtectedPath struct {
 func (p *Policy) Explain(tool string) Explanation {
 	_, known := builtIn(tool)
 	e := Explanation{
-		Tool: tool, Unknown: tool != "" && !known,
+		Tool: tool, Unknown: tool != "" && !known && p.declaration(tool) == nil,
 		Rules: p.listRules(tool), Classify: p.listClassifiers(tool),
 		Environments: p.listEnvironments(), Protected: p.listProtected(),
 	}
@@ -88,6 +88,9 @@ func (p *Policy) Explain(tool string) Explanation {
 	tools := []string{tool}
 	if tool == "" {
 		tools = []string{"*"}
+		for _, t := range p.cfg.Tools {
+			tools = append(tools, models.OwnToolPrefix+t.Name)
+		}
 		for _, r := range e.Rules {
 			if r.Action == "" && r.Command == "" && !slices.Contains(tools, r.Tool) {
 				tools = append(tools, r.Tool)
@@ -112,8 +115,11 @@ func (p *Policy) effective(tool string, environments []Environment) (rows []Effe
 			if known && tool != models.ToolBash && !isUsual && !p.classifies(tool) && (tool != models.ToolFetch || effect != models.Read || len(env.Targets) == 0) {
 				continue
 			}
-			cl.unknown = !known && isUsual && tool != "*"
-			s := &subject{tool: tool}
+			s := &subject{tool: tool, declared: p.declaration(tool)}
+			if s.declared != nil && !p.canHave(s.declared, cl) {
+				continue
+			}
+			cl.unknown = !known && isUsual && tool != "*" && s.declared == nil
 			s.Effect, s.Dir = effect, "/"
 			c.site.at.Root = s.Dir
 			r, _ := c.weigh(s, []class{cl}, concern{})
@@ -134,6 +140,7 @@ func (p *Policy) listRules(tool string) []ListedRule {
 		}
 	}
 	add("user", p.cfg.User.Rules)
+	add("company", p.cfg.Company.Rules)
 	add("always", p.cfg.Always)
 	add("repository", p.cfg.Repo.Rules)
 	return list
@@ -141,7 +148,7 @@ func (p *Policy) listRules(tool string) []ListedRule {
 
 func (p *Policy) listClassifiers(tool string) []Classifier {
 	list := []Classifier{}
-	for _, c := range slices.Concat(p.cfg.User.Classify, p.cfg.Repo.Classify) {
+	for _, c := range slices.Concat(p.cfg.User.Classify, p.cfg.Company.Classify, p.cfg.Repo.Classify) {
 		if tool == "" || namesTool(c.Tool, tool) {
 			list = append(list, Classifier{c.Tool, c.Action, c.Param, c.Value, c.Pattern, c.Environment, c.Effect, c.Origin.String()})
 		}
@@ -153,7 +160,7 @@ func (p *Policy) listEnvironments() (list []Environment) {
 	for _, kind := range []models.Kind{models.Local, models.External, models.Production} {
 		list = append(list, Environment{string(kind), kind, kind == models.Production, []string{}, []string{"built in"}})
 	}
-	for _, env := range slices.Concat(p.cfg.User.Environments, p.cfg.Repo.Environments) {
+	for _, env := range slices.Concat(p.cfg.User.Environments, p.cfg.Company.Environments, p.cfg.Repo.Environments) {
 		i := slices.IndexFunc(list, func(e Environment) bool { return e.Name == env.Name })
 		if i < 0 {
 			i, list = len(list), append(list, Environment{Name: env.Name, Kind: p.repoKindOf(env.Name), Targets: []string{}})

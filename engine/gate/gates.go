@@ -11,7 +11,7 @@ import (
 )
 
 // gateTimeout is how long all gates together may take over a call.
-const gateTimeout = 10 * time.Second
+const gateTimeout, gateGrace = 10 * time.Second, 1500 * time.Millisecond
 
 // Gate is a further check on every call that is not already denied. It can only
 // tighten, and no rule or earlier answer lifts its ask. An error, a panic or no
@@ -19,6 +19,28 @@ const gateTimeout = 10 * time.Second
 type Gate interface {
 	Name() string
 	Check(ctx context.Context, c Case) (Opinion, error)
+}
+
+// Selective is a Gate that is only for the calls with a part that one of the
+// rules matches. With no rules, it is for all.
+type Selective interface{ When() []models.Rule }
+
+// concerns matches as widely as a rule that asks does.
+func concerns(g Gate, subjects []subject) bool {
+	selective, ok := g.(Selective)
+	if !ok || len(selective.When()) == 0 {
+		return true
+	}
+	for _, r := range selective.When() {
+		r.Decision = models.Ask
+		for i := range subjects {
+			s := &subjects[i]
+			if s.unparsed && namesTool(r.Tool, s.tool) || slices.ContainsFunc(s.classes, func(cl class) bool { return matches(&r, s, cl) || catches(&r, s, cl) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Case is a gate's own copy of a call and of how it has been judged so far.
@@ -35,7 +57,11 @@ type Opinion struct {
 	Reason   string
 }
 
-func (c *inquiry) consultGates(verdict models.Verdict, subjects []subject) models.Verdict {
+func (c *inquiry) consultGates(gates []Gate, verdict models.Verdict, subjects []subject) models.Verdict {
+	gates = slices.DeleteFunc(slices.Clone(gates), func(g Gate) bool { return !concerns(g, subjects) })
+	if len(gates) == 0 {
+		return verdict
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), gateTimeout)
 	defer cancel()
 	shared := Case{Call: c.call, Finding: verdict.Finding}
@@ -44,17 +70,20 @@ func (c *inquiry) consultGates(verdict models.Verdict, subjects []subject) model
 			shared.Paths = append(shared.Paths, c.site.touch(&subjects[i], file).reals...)
 		}
 	}
-	answers := make([]chan Opinion, len(c.gates))
-	for i, g := range c.gates {
+	answers := make([]chan Opinion, len(gates))
+	for i, g := range gates {
 		answers[i] = make(chan Opinion, 1)
 		own := shared.clone()
 		go func() { answers[i] <- consult(ctx, g, own) }()
 	}
-	for i, g := range c.gates {
+	// A gate whose time is up gets a moment to end its program, which a hook
+	// that had exited would leave running.
+	late := time.After(gateTimeout + gateGrace)
+	for i, g := range gates {
 		var opinion Opinion
 		select {
 		case opinion = <-answers[i]:
-		case <-ctx.Done():
+		case <-late:
 			opinion = failed(g, errors.New("no answer in "+gateTimeout.String()))
 		}
 		if opinion.Decision == "" || opinion.Decision == models.Allow {
@@ -83,8 +112,8 @@ func consult(ctx context.Context, g Gate, c Case) (opinion Opinion) {
 		}
 	}()
 	opinion, err := g.Check(ctx, c)
-	if err == nil {
-		err = ctx.Err()
+	if ctx.Err() != nil {
+		err = errors.New("no answer in " + gateTimeout.String())
 	}
 	if err != nil {
 		return failed(g, err)

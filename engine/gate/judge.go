@@ -49,6 +49,7 @@ func (c *inquiry) judge(s *subject) models.Finding {
 		files = worse(files, concern{decision: models.Ask, why: why, origin: originFloor, firm: true})
 	}
 	users := c.userClasses(s)
+	s.classes = users
 	r, lasting := c.weigh(s, users, files)
 	f := models.Finding{Action: s.Action, Part: s.Text, Dir: s.Dir}
 	if s.Literal {
@@ -92,8 +93,10 @@ func (c *inquiry) weigh(s *subject, users []class, files concern) (worst ruling,
 				r = r.under(rule)
 			}
 		}
-		if rule := c.repoRule(s, cl); rule != nil && !r.decision.Stricter(rule.Decision) {
-			r, lasting = r.under(rule), false
+		for _, rule := range []*config.Rule{c.companyRule(s, cl), c.repoRule(s, cl)} {
+			if rule != nil && !r.decision.Stricter(rule.Decision) {
+				r, lasting = r.under(rule), false
+			}
 		}
 		if i == 0 || r.outranks(worst) {
 			worst = r
@@ -106,10 +109,10 @@ func sameCell(a, b class) bool {
 	return a.environment == b.environment && a.kind == b.kind && a.effect == b.effect
 }
 
-// rule applies the default table and then the user's rules.
+// rule applies the default table, the tool's own least, and then the rules.
 func (p *Policy) rule(s *subject, cl class, files concern) ruling {
 	r := ruling{class: cl, decision: models.Allow, source: models.FromTable, origin: originTable}
-	rule := p.userRule(s, cl)
+	rule := firstRule(p.rules, s, cl)
 	if cl.effect != models.Read && cl.kind == models.Production {
 		r.decision = models.Deny
 		if rule != nil && rule.Decision != models.Deny {
@@ -120,12 +123,15 @@ func (p *Policy) rule(s *subject, cl class, files concern) ruling {
 	if cl.effect != models.Read && cl.kind != models.Local {
 		r.decision = models.Ask
 	}
-	askUnknown := cmp.Or(p.cfg.User.AskUnknown, p.cfg.Repo.AskUnknown)
+	askUnknown := cmp.Or(p.cfg.User.AskUnknown, p.cfg.Company.AskUnknown, p.cfg.Repo.AskUnknown)
 	switch {
 	case files.decision == models.Ask:
 		r.decision, r.why = models.Ask, files.why
 	case s.Risk != "":
 		r.decision, r.why = models.Ask, s.Risk
+	case s.declared != nil && s.declared.AtLeast != "" && s.declared.AtLeast.Stricter(r.decision):
+		r.decision, r.source, r.origin = s.declared.AtLeast, models.FromTool, s.declared.Origin.String()
+		r.why = cl.describe() + ", and its plugin says to " + string(r.decision)
 	case cl.unknown:
 		r.source, r.why = models.FromUnknown, "is a tool that jig does not know, so it counts as an external write"
 	case s.Unknown && askUnknown != nil && r.decision == models.Allow:
@@ -142,13 +148,15 @@ func (p *Policy) rule(s *subject, cl class, files concern) ruling {
 // floor applies what no rule and no earlier answer can lift. If final is false,
 // the ruling is not its business.
 func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final bool) {
-	switch {
+	switch change := p.changesPolicy(s); {
 	case r.decision == models.Deny && files.decision != models.Deny:
 	case files.firm:
 		r.decision, r.source, r.origin, r.why = files.decision, models.FromFloor, files.origin, files.why
-	case s.Risk != "" && (s.Action == "jig trust" || strings.HasPrefix(s.Action, "jig hooks")):
-		// These change what jig enforces, so a person sees each one.
-		r.decision, r.source, r.origin, r.why = models.Ask, models.FromFloor, originFloor, s.Risk
+	case change != "":
+		r.decision, r.source, r.origin, r.why = models.Ask, models.FromFloor, originFloor, change
+	case s.declared != nil && s.declared.AlwaysAsk:
+		r.decision, r.source, r.origin = models.Ask, models.FromTool, s.declared.Origin.String()
+		r.why = r.describe() + ", and its plugin asks every time"
 	case p.cfg.Broken != nil && (r.decision == models.Ask || !r.localRead() || !plainClass(s).localRead()):
 		// The entry that was lost may have been the one that classed or denied this.
 		r.decision, r.source = models.Ask, models.FromFloor
@@ -164,7 +172,7 @@ func (c *inquiry) approval(action string, chosen models.Approval) models.Approva
 	switch tool := c.call.Tool; {
 	case chosen != "" && (chosen != models.Form || len(c.call.Questions) > 0):
 		return chosen
-	case tool == models.ToolWrite, tool == models.ToolEdit, tool == models.ToolBash && strings.HasPrefix(action+" ", "git push "):
+	case c.declaration(tool) != nil, tool == models.ToolWrite, tool == models.ToolEdit, tool == models.ToolBash && strings.HasPrefix(action+" ", "git push "):
 		return models.Review
 	}
 	return models.Dialog

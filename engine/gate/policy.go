@@ -50,6 +50,9 @@ type Policy struct {
 	machine  Machine
 	gates    []Gate
 	problems []config.Problem
+	profile  models.Profile
+	// rules are the user's and then the company's.
+	rules []config.Rule
 	// worktrees is the configured parent of all workers' worktrees, if any.
 	worktrees string
 	files     []string
@@ -66,10 +69,13 @@ func New(cfg config.Config, m Machine, gates ...Gate) *Policy {
 	}
 	p := &Policy{
 		cfg: cfg.Policy, machine: m, gates: gates, problems: slices.Clip(cfg.Problems),
-		worktrees: cfg.Worktree.Dir, files: cfg.Files,
+		worktrees: cfg.Worktree.Dir, files: cfg.Files, profile: cfg.Profile,
 	}
 	p.cfg.User.Rules = p.aboveFloor(p.cfg.User.Rules)
 	p.cfg.Always = p.aboveFloor(p.cfg.Always)
+	p.cfg.Company.Rules = p.aboveFloor(p.cfg.Company.Rules)
+	p.rules = append(slices.Clip(p.cfg.User.Rules), p.cfg.Company.Rules...)
+	p.checkEnvironments()
 	p.checkTables()
 	p.table = sync.OnceValue(func() *shell.Table { return shell.NewTable(p.cfg.Tables) })
 	p.secret, p.guarded = sync.OnceValue(p.secretPaths), sync.OnceValue(p.guardedPaths)
@@ -95,7 +101,7 @@ func (p *Policy) aboveFloor(rules []config.Rule) []config.Rule {
 			continue
 		}
 		fix := `add effect = "read"`
-		if _, builtIn := config.BuiltIn(r.Environment); !builtIn && define(p.cfg.User, r.Environment) == "" {
+		if _, builtIn := config.BuiltIn(r.Environment); !builtIn && p.defined(r.Environment) == "" {
 			fix = fmt.Sprintf(`%q counts as production until your own config defines it; define it with kind = "test", or %s`, r.Environment, fix)
 		}
 		p.problems = append(p.problems, config.Problem{

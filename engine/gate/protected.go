@@ -114,7 +114,7 @@ func (p *Policy) secretPaths() []protected {
 		l.addVariable("KUBECONFIG", file)
 	}
 	l.add("$DOCKER_CONFIG", l.Getenv("DOCKER_CONFIG"), "config.json")
-	l.addOthers(l.Secret, p.cfg.User.Secret, p.cfg.Repo.Secret)
+	l.addOthers(l.Secret, p.cfg.User.Secret, p.cfg.Company.Secret, p.cfg.Repo.Secret)
 	return l.paths
 }
 
@@ -128,6 +128,6 @@ func (p *Policy) guardedPaths() []protected {
 	l.add(byDefault, l.Home, guardedInHome...)
 	l.addIn("", "ZDOTDIR", zshFiles...)
 	l.addIn(".config", "XDG_CONFIG_HOME", "fish")
-	l.addOthers(l.Guarded, p.cfg.User.Guarded, p.cfg.Repo.Guarded)
+	l.addOthers(l.Guarded, p.cfg.User.Guarded, p.cfg.Company.Guarded, p.cfg.Repo.Guarded)
 	return l.paths
 }

@@ -14,7 +14,8 @@ func (p *Policy) masks(cl class) bool {
 	wants := func(env config.Environment) bool { return env.Name == cl.environment && env.Mask }
 	// The entry that a broken policy has lost may have named production.
 	return cl.kind == models.Production || p.cfg.Broken != nil && cl.kind != models.Local ||
-		slices.ContainsFunc(p.cfg.User.Environments, wants) || slices.ContainsFunc(p.cfg.Repo.Environments, wants)
+		slices.ContainsFunc(p.cfg.User.Environments, wants) || slices.ContainsFunc(p.cfg.Company.Environments, wants) ||
+		slices.ContainsFunc(p.cfg.Repo.Environments, wants)
 }
 
 // placeholder returns one of jig's placeholders that the call would add to a
@@ -54,8 +55,11 @@ func (p *Policy) Hides(call models.Call, at Place) bool {
 	excepts := func(r config.Rule) bool {
 		return r.Action != "" && r.Decision != models.Deny && namesTool(r.Tool, call.Tool)
 	}
-	return !p.classifies(call.Tool) && !slices.ContainsFunc(p.cfg.User.Rules, excepts) &&
-		p.Decide(call, at, nil).Decision == models.Deny
+	if t := p.declaration(call.Tool); t != nil && (t.EnvironmentFrom != "" || len(t.Actions) > 0) {
+		return false
+	}
+	return !p.classifies(call.Tool) && !slices.ContainsFunc(p.rules, excepts) &&
+		p.Recheck(call, at, nil).Decision == models.Deny
 }
 
 // patched sorts a diff's lines into those that it adds and those that it removes.

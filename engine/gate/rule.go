@@ -93,12 +93,12 @@ func asWritten(text string) string {
 	}), gap)
 }
 
-// userRule returns the first rule that matches, unless a stricter one before it
+// firstRule returns the first rule that matches, unless a stricter one before it
 // catches the subject. So the wider match never shadows a later deny.
-func (p *Policy) userRule(s *subject, c class) (found *config.Rule) {
+func firstRule(rules []config.Rule, s *subject, c class) (found *config.Rule) {
 	exactOnly := false
-	for i := range p.cfg.User.Rules {
-		r := &p.cfg.User.Rules[i]
+	for i := range rules {
+		r := &rules[i]
 		matched := matches(&r.Rule, s, c)
 		if !matched && !catches(&r.Rule, s, c) {
 			continue

@@ -110,14 +110,14 @@ func (p *Policy) Confinement(at Place, granted []models.Grant) Confinement {
 			named = append(named, grant.Scope)
 		}
 	}
-	for _, r := range slices.Concat(p.cfg.User.Rules, p.cfg.Always) {
+	for _, r := range slices.Concat(p.rules, p.cfg.Always) {
 		if r.Tool == models.ToolSandbox && strings.HasPrefix(r.Command, "/") {
 			named = append(named, strings.ReplaceAll(r.Command, `\`, ""))
 		}
 	}
 	for _, dir := range named {
 		call := models.Call{Tool: models.ToolSandbox, Cwd: cmp.Or(at.Root, "/"), Need: &models.Need{Kind: models.NeedWrite, Target: dir}}
-		if p.Decide(call, at, granted).Decision == models.Allow {
+		if p.Recheck(call, at, granted).Decision == models.Allow {
 			all.Opened = append(all.Opened, dir)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jig/config"
 	"jig/engine/shell"
 	"jig/models"
 )
@@ -27,6 +28,10 @@ type subject struct {
 	// outside is set for a line's request to leave the sandbox, and need for a
 	// request of the sandbox's own.
 	outside, need bool
+	// declared is set for a tool of the active plugin's.
+	declared *config.Tool
+	// classes are those that it was judged in.
+	classes []class
 	// joined is Argv as rules see it, and spellings are the other ways to put it.
 	joined    string
 	spellings []string
@@ -38,7 +43,7 @@ func builtIn(tool string) (part shell.Part, ok bool) {
 	case models.ToolWrite, models.ToolEdit, models.ToolBash, models.ToolTicket, models.ToolWatch:
 		return shell.Part{Effect: models.Write}, true
 	case models.ToolRead, models.ToolGrep, models.ToolFind, models.ToolList,
-		models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent, models.ToolPanel:
+		models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent, models.ToolPanel, models.ToolFindTools:
 		return shell.Part{Effect: models.Read}, true
 	case models.ToolFetch, models.ToolSearch:
 		return shell.Part{Effect: models.Read, External: true}, true
@@ -65,6 +70,7 @@ func (c *inquiry) subjects() ([]subject, error) {
 			return nil, err
 		}
 	}
+	c.declare(&s)
 	switch s.tool {
 	case models.ToolBash:
 		return c.commandLine()
