@@ -20,6 +20,7 @@ import (
 	"jig/engine/agent/gemini"
 	"jig/engine/agent/pi"
 	"jig/engine/git"
+	"jig/engine/hook"
 	"jig/engine/ipc"
 	"jig/engine/mux"
 	"jig/engine/mux/herdr"
@@ -119,10 +120,10 @@ func (e *Engine) locate(dir string) (git.Location, error) {
 }
 
 // Config reads the config that holds where jig was started.
-func (e *Engine) Config() config.Config { return e.configOf(e.Here().Checkout) }
+func (e *Engine) Config() config.Config { return e.configAt(e.placeOf(e.Here().Checkout)) }
 
 func (e *Engine) configOf(checkout string) config.Config {
-	return config.Load(config.Sources{UserDir: e.dirs.Config, Checkout: checkout})
+	return e.configAt(hook.Place{Checkout: checkout})
 }
 
 // PersonOnly returns an error in a process that a worker has started.

@@ -9,12 +9,17 @@ import (
 
 	"jig/config"
 	"jig/engine/gate"
+	"jig/engine/hook"
 	"jig/engine/mask"
 	"jig/models"
 )
 
 // policy loads what the gate decides by in a main checkout, or outside any.
 func (e *Engine) policy(checkout string) (config.Config, *gate.Policy) {
+	return e.policyAt(e.placeOf(checkout))
+}
+
+func (e *Engine) policyAt(at hook.Place) (config.Config, *gate.Policy) {
 	machine := gate.Machine{
 		Home: e.dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink,
 		ConfigDir: e.dirs.Config, StateDir: e.dirs.State, RuntimeDir: e.dirs.Runtime, Placeholders: mask.Placeholders,
@@ -29,8 +34,8 @@ func (e *Engine) policy(checkout string) (config.Config, *gate.Policy) {
 		machine.Guarded = append(machine.Guarded, paths.Guarded...)
 		machine.GuardedInProject = append(machine.GuardedInProject, paths.InProject...)
 	}
-	cfg := e.configOf(checkout)
-	return cfg, gate.New(cfg, machine)
+	cfg := e.configAt(at)
+	return cfg, gate.New(cfg, machine, e.pluginGates(cfg)...)
 }
 
 // Check judges a shell command as if an agent ran it here. It runs nothing.

@@ -41,6 +41,7 @@ const (
 	ErrorInvalid   ErrorKind = "invalid"
 	ErrorInternal  ErrorKind = "internal"
 	ErrorTool      ErrorKind = "tool"
+	ErrorRefused   ErrorKind = "refused"  // by the tool's own guard
 	ErrorWithheld  ErrorKind = "withheld" // it ran, and its result could not be cleaned
 	ErrorNotRun    ErrorKind = "not-run"  // allowed, and never reported as ended
 )
@@ -62,18 +63,17 @@ type Record struct {
 	Repo string `json:"repo,omitempty"`
 	// Ticket is the key of the active ticket.
 	Ticket string `json:"ticket,omitempty"`
-	Facts  Facts  `json:"facts,omitzero"`
+	Facts  Facts  `json:"facts,omitempty"`
 
 	*CallRecord
 	*Usage
 }
 
-// Facts is all that is recorded of a recall: how many tickets it returned, for
-// how many searches.
-type Facts struct {
-	Entries int `json:"entries"`
-	Queries int `json:"queries"`
-}
+// Facts are a few numbers, flags and short texts that a tool gives of a call.
+type Facts map[string]any
+
+// RecallFacts is all that is recorded of a recall: how many tickets it returned.
+func RecallFacts(entries int) Facts { return Facts{"entries": entries, "queries": 1} }
 
 // CallRecord is the part of a Record that only a call has.
 type CallRecord struct {
@@ -84,8 +84,11 @@ type CallRecord struct {
 	Effect          Effect   `json:"effect"`
 	Decision        Decision `json:"decision"`
 	DecisionSource  Source   `json:"decisionSource"`
-	Approval        Approval `json:"approval,omitempty"`
-	Answer          Choice   `json:"answer,omitempty"`
+	// Plugin is the one whose tool it is, and Gate the gate that asked or denied.
+	Plugin   string   `json:"plugin,omitempty"`
+	Gate     string   `json:"gate,omitempty"`
+	Approval Approval `json:"approval,omitempty"`
+	Answer   Choice   `json:"answer,omitempty"`
 	// WaitedMs includes the time spent behind other requests.
 	WaitedMs   int64     `json:"waitedMs,omitempty"`
 	Outcome    Outcome   `json:"outcome,omitempty"`

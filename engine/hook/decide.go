@@ -17,11 +17,13 @@ import (
 	"jig/models"
 )
 
-// ruling is what came of a call. seen is set if a person allowed it.
+// ruling is what came of a call. seen is set if a person allowed it, and preview
+// is then the fingerprint of what they were shown.
 type ruling struct {
 	agent.Reply
 	verdict models.Verdict
 	seen    bool
+	preview string
 }
 
 // answer decides a call for the agent's hook. A worker's shell command is sent
@@ -44,7 +46,8 @@ func (e *event) answer(ctx context.Context) (agent.Reply, error) {
 	// If this fails, jig only asks again.
 	_ = slot.Leave(permit.Permit{
 		Agent: e.agentName, Session: e.Session, CallID: e.Call.ID, Tool: e.Call.Tool, Cwd: e.Call.Cwd,
-		Background: e.Call.Background, Subagent: e.Subagent != "", Seen: r.seen, Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
+		Background: e.Call.Background, Subagent: e.Subagent != "", Seen: r.seen, Preview: r.preview,
+		Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
 	})
 	if !e.rewrites() {
 		return r.Reply, nil
@@ -62,21 +65,33 @@ func (e *event) rewrites() bool {
 // decide judges the call, asks if it must, and records what came of it.
 // patience, if set, shortens the wait for a person.
 func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
-	cfg, _ := e.policy()
-	verdict := e.verdict(nil)
+	cfg, policy := e.policy()
+	if e.Vet != nil {
+		if err := e.Vet(cfg, e.Call); err != nil {
+			e.invalid(errors.New("the input does not fit the tool's schema")) // err may quote it
+			return ruling{Reply: agent.Reply{Decision: models.Deny, Reason: "jig did not run this call: " + err.Error()}}
+		}
+	}
+	verdict := policy.Decide(e.hinted(), e.place(), e.session.Grants())
 	call := &models.CallRecord{
 		Tool: clip(e.Call.Tool, 200), Action: clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
 		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source,
-		ToolCallID: e.Call.ID, ParentToolCallID: e.Parent, Subagent: e.Subagent,
+		ToolCallID: e.Call.ID, ParentToolCallID: e.Parent, Subagent: e.Subagent, Plugin: verdict.Plugin,
+	}
+	if verdict.Source == models.FromGate {
+		call.Gate = verdict.Origin
 	}
 	// Someone who started the agent themselves is at its terminal already.
 	form := len(e.Call.Questions) > 0 && e.folder != "" && verdict.Decision != models.Deny
 
-	var reply agent.Reply
+	var (
+		reply   agent.Reply
+		preview string
+	)
 	switch {
 	case verdict.Decision == models.Ask || form:
 		wait := time.Duration(cfg.Approvals.WaitSeconds) * time.Second
-		reply = e.ask(ctx, e.request(verdict, form), call, min(wait, cmp.Or(patience, wait)))
+		reply, preview = e.ask(ctx, e.request(verdict, form), call, min(wait, cmp.Or(patience, wait)))
 	case verdict.Decision != models.Allow:
 		reply = block(call, models.ErrorDenied, fmt.Sprintf("jig blocked this call: %s (%s). Do not try to work around it.", verdict.Reason, verdict.Origin))
 	case e.folder != "":
@@ -90,7 +105,7 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 		e.log(models.Event{Type: models.EventCall, Call: e.Call.ID, Text: e.title(call.Action)})
 		_ = e.session.Open(e.record(call))
 	}
-	return ruling{reply, verdict, call.Answer.Allows()}
+	return ruling{reply, verdict, call.Answer.Allows(), preview}
 }
 
 func block(call *models.CallRecord, kind models.ErrorKind, reason string) agent.Reply {
@@ -127,7 +142,7 @@ func (e *event) request(verdict models.Verdict, form bool) models.Request {
 }
 
 // ask puts the request to a person. Only their answer allows it.
-func (e *event) ask(ctx context.Context, request models.Request, call *models.CallRecord, wait time.Duration) agent.Reply {
+func (e *event) ask(ctx context.Context, request models.Request, call *models.CallRecord, wait time.Duration) (_ agent.Reply, preview string) {
 	ctx, cancel := context.WithTimeout(ctx, min(wait, agent.HookTimeout-time.Minute))
 	defer cancel()
 	if abandoning, ok := e.Agent.(agent.Abandoning); ok && e.Transcript != "" {
@@ -139,7 +154,7 @@ func (e *event) ask(ctx context.Context, request models.Request, call *models.Ca
 	call.Approval, call.Answer, call.WaitedMs = request.Approval, answer.Choice, time.Since(e.began).Milliseconds()
 	reply := e.settle(request, call, answer, err, wait)
 	e.log(models.Event{Type: models.EventAnswered, Request: request.ID, Text: cmp.Or(string(answer.Choice), string(call.ErrorKind))})
-	return reply
+	return reply, answer.Seen
 }
 
 func (e *event) settle(request models.Request, call *models.CallRecord, answer models.Answer, err error, wait time.Duration) agent.Reply {

@@ -41,7 +41,7 @@ type event struct {
 
 func (h Hook) event(report agent.Report) *event {
 	e := &event{Hook: h, Report: report, began: time.Now()}
-	e.policy = sync.OnceValues(func() (config.Config, *gate.Policy) { return h.Policy(e.repo.Checkout) })
+	e.policy = sync.OnceValues(func() (config.Config, *gate.Policy) { return h.Policy(Place{e.repo.Checkout, e.root, e.folder}) })
 	agentName := "mcp"
 	// A worker is judged from its own worktree, wherever it has gone since.
 	folder := worker.FolderOf(h.Dirs, h.Getenv(worker.EnvID))
@@ -70,13 +70,28 @@ func (e *event) place() gate.Place {
 }
 
 // verdict is the gate's word on the call, given what the session has been
-// granted, and more.
+// granted, and more. Plugins' gates are left to decide, so they see a call once.
 func (e *event) verdict(more []models.Grant) models.Verdict {
+	_, policy := e.policy()
+	return policy.Recheck(e.hinted(), e.place(), append(e.session.Grants(), more...))
+}
+
+func (e *event) hinted() models.Call {
 	if e.Call.Hints == nil && strings.HasPrefix(e.Call.Tool, "mcp__") {
 		e.Call.Hints = hints.Find(e.Dirs, e.root, e.Call.Tool)
 	}
-	_, policy := e.policy()
-	return policy.Decide(e.Call, e.place(), append(e.session.Grants(), more...))
+	return e.Call
+}
+
+// briefing is what the company tells a conversation that starts or has been compacted.
+func (e *event) briefing() string {
+	if e.Kind != agent.SessionBegan && e.Kind != agent.Compacted || e.Subagent != "" {
+		return ""
+	}
+	if cfg, _ := e.policy(); cfg.Instructions.General != "" {
+		return cfg.Instructions.General + "\n\n"
+	}
+	return ""
 }
 
 // slot is where the call's permit goes, if anything of jig's could want one.

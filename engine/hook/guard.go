@@ -32,8 +32,10 @@ type Guard struct {
 type Admission struct {
 	Call    models.Call
 	Verdict models.Verdict
-	// Seen is set when a person has allowed this very call.
-	Seen bool
+	// Seen is set when a person has allowed this very call, and Preview is the
+	// fingerprint of the preview that they were shown, if any.
+	Seen    bool
+	Preview string
 
 	e *event
 	// own is set when no hook knows of the call, so its record is ours to close.
@@ -53,6 +55,12 @@ func (g Guard) Root() string { return g.about(models.Call{}).root }
 
 // InWorker reports whether the process belongs to a worker.
 func (g Guard) InWorker() bool { return g.about(models.Call{}).folder != "" }
+
+// Config returns the config that holds for the process now.
+func (g Guard) Config() config.Config {
+	cfg, _ := g.about(models.Call{}).policy()
+	return cfg
+}
 
 // Hides reports whether every call of a tool would be denied.
 func (g Guard) Hides(call models.Call) bool {
@@ -88,7 +96,7 @@ func (g Guard) Admit(ctx context.Context, call models.Call) (*Admission, error) 
 		verdict := e.verdict(p.Grants)
 		sameCall := e.Call.Tool != models.ToolBash || sameFolder(p.Cwd, g.Cwd)
 		if verdict.Decision == models.Allow || verdict.Decision == models.Ask && p.Seen && sameCall {
-			return &Admission{Call: e.Call, Verdict: verdict, Seen: p.Seen, e: e}, nil
+			return &Admission{Call: e.Call, Verdict: verdict, Seen: p.Seen, Preview: p.Preview, e: e}, nil
 		}
 	}
 	e.Call.ID = rand.Text()
@@ -97,7 +105,7 @@ func (g Guard) Admit(ctx context.Context, call models.Call) (*Admission, error) 
 		return nil, errors.New(ruling.Reason)
 	}
 	e.began = time.Now()
-	return &Admission{Call: e.Call, Verdict: ruling.verdict, Seen: ruling.seen, e: e, own: true}, nil
+	return &Admission{Call: e.Call, Verdict: ruling.verdict, Seen: ruling.seen, Preview: ruling.preview, e: e, own: true}, nil
 }
 
 func sameFolder(a, b string) bool {
@@ -113,6 +121,15 @@ func (a *Admission) Cleaner() *mask.Cleaner { return a.e.cleaner(a.Verdict.Mask)
 func (a *Admission) Clean(result models.Result) (reply agent.Reply) {
 	reply, a.unclean = a.e.clean(result, a.Verdict.Mask)
 	return reply
+}
+
+// Note adds to the call's record what its tool says of it.
+func (a *Admission) Note(facts models.Facts, refused bool) {
+	_ = a.e.session.Note(a.e.Call.ID, func(r *models.Record) { // like any record, it blocks nothing
+		if r.Facts = facts; refused {
+			r.ErrorKind = models.ErrorRefused
+		}
+	})
 }
 
 // Done records the outcome of a call that no hook will report.
@@ -151,7 +168,7 @@ func (a *Admission) Judge(argv []string, dir string) models.Finding {
 		words[i] = proc.Quote(word)
 	}
 	_, policy := a.e.policy()
-	return policy.Decide(models.Call{Tool: models.ToolBash, Command: strings.Join(words, " "), Cwd: dir}, a.e.place(), nil).Finding
+	return policy.Recheck(models.Call{Tool: models.ToolBash, Command: strings.Join(words, " "), Cwd: dir}, a.e.place(), nil).Finding
 }
 
 // Permits decides what the sandbox asks on the running call's behalf. It is

@@ -60,7 +60,7 @@ func TestARuleAddedAfterTheHookStillAsks(t *testing.T) {
 	reply(t, g.Hook, `{"hook_event_name":"PreToolUse","cwd":"`+g.Cwd+`","tool_name":"Bash","tool_input":{"command":"ls"}}`)
 	dir := t.TempDir()
 	testkit.Write(t, filepath.Join(dir, "config.toml"), "[[rules]]\ntool = 'bash'\ndecision = 'ask'\n")
-	g.Policy = func(string) (config.Config, *gate.Policy) { return policyIn(dir) }
+	g.Policy = func(hook.Place) (config.Config, *gate.Policy) { return policyIn(dir) }
 	if _, err := g.Admit(t.Context(), models.Call{Tool: models.ToolBash, Command: "ls"}); err != nil || *asked != 1 {
 		t.Errorf("asked %d times, %v", *asked, err)
 	}

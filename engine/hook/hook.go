@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"jig/engine/agent"
 	"jig/engine/gate"
 	"jig/engine/store"
+	"jig/engine/worker"
 	"jig/models"
 )
 
@@ -40,12 +42,24 @@ type Hook struct {
 	Jig func() (string, error)
 	// Version, if set, asks the agent's program which it is.
 	Version func(context.Context) string
-	// Policy loads the config and policy that hold in a main checkout.
-	Policy func(checkout string) (config.Config, *gate.Policy)
+	// Policy loads the config and policy that hold in a place.
+	Policy func(Place) (config.Config, *gate.Policy)
+	// Vet, if set, returns an error for input that a plugin's tool does not take.
+	Vet func(config.Config, models.Call) error
 	// Issue, if set, returns the text of the issue with a ticket's key, or "".
 	Issue func(ctx context.Context, repo models.Repo, key string) string
 	// Ask waits for a person's answer until ctx ends.
 	Ask func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error)
+}
+
+// Place is all that chooses a policy.
+type Place struct {
+	// Checkout is the main checkout, or empty outside a repository.
+	Checkout string
+	// Root is the worktree, or else the folder.
+	Root string
+	// Worker is empty for an agent that jig did not start.
+	Worker worker.Folder
 }
 
 // Run reads an event and writes the agent's reply. After an error it has
@@ -128,7 +142,9 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 	case report.Kind == agent.BeforeCall:
 		reply, err = h.event(report).answer(ctx)
 	default:
-		reply = h.event(report).note(ctx)
+		e := h.event(report)
+		reply = e.note(ctx)
+		reply.Context = strings.TrimSuffix(e.briefing()+reply.Context, "\n\n")
 	}
 	if err != nil {
 		return nil, err

@@ -58,12 +58,12 @@ func (e *event) memory(ctx context.Context) *memory.Session {
 			Folder: e.seat(), Choice: e.choice, Tickets: ticket.FolderOf(e.Dirs, cfg.Memory), Workers: e.Dirs.Events(),
 			Project: cmp.Or(e.repo.Checkout, e.root), Pattern: cfg.Memory.TicketPattern,
 		},
-		Config: cfg.Memory, Dir: e.session.Dir(),
+		Config: cfg.Memory, Overlay: cfg.Instructions.Ticket, Dir: e.session.Dir(),
 		Clean: func(text string, personal bool) (string, error) { return e.cleaner(personal).Text(text) },
 		Brief: func(key string) string { return e.brief(ctx, key) },
 	}
 	if e.Agent != nil {
-		s.Limit, s.Forgets = e.Agent.Traits().MaxContext, e.Agent.Traits().Forgets
+		s.Limit, s.Forgets = e.Agent.Traits().MaxContext-len(e.briefing()), e.Agent.Traits().Forgets
 	}
 	return s
 }
@@ -101,7 +101,7 @@ func (e *event) remember(ctx context.Context, reply agent.Reply) agent.Reply {
 	}
 	if said.Recalled != nil {
 		r := e.record(nil)
-		r.Kind, r.Ticket, r.Facts = models.KindRecall, s.Choice.Key, *said.Recalled
+		r.Kind, r.Ticket, r.Facts = models.KindRecall, s.Choice.Key, said.Recalled
 		_ = record.Append(e.Dirs, r)
 	}
 	reply.Context, reply.Notice = said.Context, e.notify(said.Notices...)
@@ -173,7 +173,7 @@ func (e *event) seen(cleaned agent.Reply) string {
 func (a *Admission) Ticket(ctx context.Context, input json.RawMessage) (string, error) {
 	reply, err := a.e.memory(ctx).Tool(ctx, input)
 	if reply.Recalled != nil {
-		_ = a.e.session.Note(a.e.Call.ID, *reply.Recalled)
+		a.Note(reply.Recalled, false)
 	}
 	return reply.Context, err
 }

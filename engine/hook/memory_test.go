@@ -41,7 +41,7 @@ func newTalk(t *testing.T) *talk {
 	s := &talk{T: t, Hook: newHook(t), id: "first", cwd: root + "/shop"}
 	s.Dirs = store.Dirs{Home: root, Config: root + "/config", Data: root + "/data", State: root + "/state"}
 	testkit.Write(t, s.Dirs.Config+"/config.toml", "[memory]\nticketPattern = 'ENG-[0-9]+'\n[environments.production]\ntargets = ['prod-*']\n")
-	s.Policy = func(string) (config.Config, *gate.Policy) {
+	s.Policy = func(hook.Place) (config.Config, *gate.Policy) {
 		cfg := config.Load(config.Sources{UserDir: s.Dirs.Config})
 		return cfg, gate.New(cfg, gate.Machine{Home: root, Readlink: os.Readlink})
 	}
@@ -323,7 +323,7 @@ func TestACardIsRecalledOnceForALaterTicket(t *testing.T) {
 	s.id = "unrelated"
 	s.lacks(s.say("ENG-3: make the footer blue").model, "Close the cursor.")
 	s.has(s.tool(`{"action":"recall","query":"PoolTimeoutError"}`), "Close the cursor.")
-	if calls := s.records(models.KindCall); calls[len(calls)-1].Facts != (models.Facts{Entries: 1, Queries: 1}) {
+	if calls := s.records(models.KindCall); calls[len(calls)-1].Facts["entries"] != 1.0 || calls[len(calls)-1].Facts["queries"] != 1.0 {
 		t.Errorf("got %+v", calls[len(calls)-1])
 	}
 
@@ -332,7 +332,7 @@ func TestACardIsRecalledOnceForALaterTicket(t *testing.T) {
 	s.has(s.start("startup").model, "Ticket ENG-2 is active", "ENG-1 (closed", "Close the cursor.")
 	s.silent(s.say(poolError))
 	s.lacks(s.start("compact").model, "Close the cursor.")
-	if all := s.records(models.KindRecall); len(all) != 3 || all[2].Ticket != "ENG-2" || all[2].Facts.Entries != 1 {
+	if all := s.records(models.KindRecall); len(all) != 3 || all[2].Ticket != "ENG-2" || all[2].Facts["entries"] != 1.0 {
 		t.Errorf("got %+v", all)
 	}
 }

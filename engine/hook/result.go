@@ -19,7 +19,7 @@ import (
 func (e *event) cleaner(personal bool) *mask.Cleaner {
 	cfg, _ := e.policy()
 	return mask.New(mask.Options{
-		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), Ledger: mask.Ledger(e.Dirs), Personal: personal,
+		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), Ledger: mask.Ledger(e.Dirs), Personal: personal, Fields: cfg.MaskFields,
 		Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
 	})
 }
@@ -79,6 +79,8 @@ func (e *event) close(unclean error) {
 		switch {
 		case unclean != nil:
 			call.Outcome, call.ErrorKind, call.Error = models.OutcomeError, models.ErrorWithheld, e.safe(unclean.Error())
+		case call.ErrorKind == models.ErrorRefused:
+			call.Outcome, call.Error = models.OutcomeError, e.safe(e.Error)
 		case e.Error != "":
 			call.Outcome, call.ErrorKind, call.Error = models.OutcomeError, models.ErrorTool, e.safe(e.Error)
 		}

@@ -67,7 +67,7 @@ func TestALongResultIsCutAndSavedCleaned(t *testing.T) {
 func TestWhatCannotBeCleanedIsWithheld(t *testing.T) {
 	block := func(text string) string { return `[{"type":"text","text":"` + token + text + `"}]` }
 	panics, full := newHook(t), newHook(t)
-	panics.Policy = func(string) (config.Config, *gate.Policy) { panic("boom") }
+	panics.Policy = func(hook.Place) (config.Config, *gate.Policy) { panic("boom") }
 	testkit.Must(t, os.WriteFile(full.Dirs.Spill(), nil, 0o600))
 	for why, c := range map[string]struct {
 		hook.Hook

@@ -27,7 +27,7 @@ func guardWith(t *testing.T, rules string) hook.Guard {
 	getenv := func(string) string { return "" }
 	return hook.Guard{Cwd: root, Hook: hook.Hook{
 		Dirs: dirs, Getenv: getenv,
-		Policy: func(string) (config.Config, *gate.Policy) {
+		Policy: func(hook.Place) (config.Config, *gate.Policy) {
 			cfg := config.Load(config.Sources{UserDir: dirs.Config})
 			return cfg, gate.New(cfg, gate.Machine{Home: root, Getenv: getenv, Readlink: os.Readlink})
 		},

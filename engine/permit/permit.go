@@ -44,6 +44,8 @@ type Permit struct {
 	// Seen is set if a person allowed it, and Grants says what they saw.
 	Seen   bool           `json:"seen,omitempty"`
 	Grants []models.Grant `json:"grants,omitempty"`
+	// Preview is the fingerprint of the preview that they were shown, if any.
+	Preview string `json:"preview,omitempty"`
 }
 
 // Slot is where the permits of equal calls in one project are.

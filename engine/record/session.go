@@ -76,13 +76,13 @@ func (s Session) Open(r models.Record) error {
 	return s.appendTo(s.openFile(r.ToolCallID), r)
 }
 
-// Note adds the facts of a recall to the record of an open call.
-func (s Session) Note(callID string, facts models.Facts) error {
+// Note changes the record of an open call.
+func (s Session) Note(callID string, change func(*models.Record)) error {
 	var open *models.Record
-	if _, err := store.Scan(s.openFile(callID), 0, func(r models.Record) { open = &r }); open == nil {
+	if _, err := store.Scan(s.openFile(callID), 0, func(r models.Record) { open = &r }); open == nil || open.CallRecord == nil {
 		return err
 	}
-	open.Facts = facts
+	change(open)
 	line, _ := json.Marshal(open)
 	return store.WriteFile(s.openFile(callID), append(line, '\n'))
 }

@@ -23,6 +23,8 @@ import (
 type Session struct {
 	Seat
 	Config config.Memory
+	// Overlay is what a company adds to the instructions on keeping notes.
+	Overlay string
 	// Dir is the session's own folder in the state. It need not exist.
 	Dir string
 	// Limit is how many bytes of a message reach the model whole.
@@ -41,7 +43,7 @@ type Reply struct {
 	Context string
 	Notices []string
 	// Recalled is set if earlier tickets were searched.
-	Recalled *models.Facts
+	Recalled models.Facts
 }
 
 // Began follows the start of a session, or with resumed, its return.

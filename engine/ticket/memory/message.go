@@ -40,7 +40,7 @@ func (x *exchange) notesMessage(notes page.Notes, unreadable error, rest string)
 	if broken != nil {
 		x.warn("using the built-in instructions", broken)
 	}
-	tail := paragraphs(teaching, rest)
+	tail := paragraphs(teaching, x.Overlay, rest)
 	if unreadable != nil && notes.Text == "" {
 		return paragraphs(head, "[They cannot be read: "+unreadable.Error()+"]", tail)
 	}

@@ -43,11 +43,11 @@ func (x *exchange) recall(ctx context.Context, notes page.Notes, room int) strin
 	}
 	for ; len(hits) > 0; hits = hits[:len(hits)-1] {
 		if message := x.redacted(recall.Message(string(x.Tickets), hits)); len(message) <= room {
-			x.Recalled = &models.Facts{Entries: len(hits), Queries: 1}
+			x.Recalled = models.RecallFacts(len(hits))
 			return message
 		}
 	}
-	x.Recalled = &models.Facts{Queries: 1}
+	x.Recalled = models.RecallFacts(0)
 	return ""
 }
 

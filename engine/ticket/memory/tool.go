@@ -151,5 +151,5 @@ func (s *Session) pull(ctx context.Context, query string) (Reply, error) {
 		return Reply{}, err
 	}
 	message := cmp.Or(recall.Message(string(s.Tickets), hits), "No earlier ticket matches.")
-	return Reply{Context: message, Recalled: &models.Facts{Entries: len(hits), Queries: 1}}, nil
+	return Reply{Context: message, Recalled: models.RecallFacts(len(hits))}, nil
 }

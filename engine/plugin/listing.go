@@ -1,0 +1,159 @@
+package plugin
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"jig/config"
+	"jig/engine/proc"
+	"jig/models"
+)
+
+// Listing describes the plugin, with a user's answers to its questions.
+func (p *Plugin) Listing(answers map[string]string) models.Plugin {
+	m := p.Manifest
+	l := models.Plugin{
+		Name: p.Name, Description: m.Description, Folder: p.Folder, State: p.State, Problems: []string{},
+		Environments: []models.PluginEnvironment{}, Tools: []models.PluginTool{}, Gates: []string{}, Watches: []string{},
+		Programs: p.listPrograms(), Secrets: listSecrets(m, answers), Hosts: listHosts(m, answers), Questions: []models.PluginQuestion{},
+		Loosens: listLoosening(m), Defaults: append([]string{}, m.Defaults()...),
+		Instructions: strings.TrimSpace(m.Instructions.General + "\n\n" + m.Instructions.Ticket),
+	}
+	for _, problem := range p.Problems {
+		l.Problems = append(l.Problems, problem.String())
+	}
+	for _, env := range m.Layer.Environments {
+		l.Environments = append(l.Environments, models.PluginEnvironment{Name: env.Name, Kind: env.Kind, Targets: env.Targets})
+	}
+	for _, t := range m.Tools {
+		if slices.Contains(slices.Collect(maps.Values(t.Actions)), models.Write) {
+			t.Effect = models.Write
+		}
+		l.Tools = append(l.Tools, models.PluginTool{
+			Name: models.OwnToolPrefix + t.Name, Environment: cmp.Or(t.Environment, "{{"+t.EnvironmentFrom+"}}"), Effect: t.Effect,
+		})
+	}
+	for _, g := range m.Gates {
+		l.Gates = append(l.Gates, g.Name)
+	}
+	for _, w := range m.Watches {
+		l.Watches = append(l.Watches, w.Name)
+	}
+	for _, q := range m.Questions {
+		answer := answers[q.Name]
+		if q.Secret {
+			answer = onlyReference(answer)
+		}
+		l.Questions = append(l.Questions, models.PluginQuestion{Key: q.Name, Ask: q.Ask, Default: q.Default, Secret: q.Secret, Answer: answer})
+	}
+	return l
+}
+
+// onlyReference drops what may be a value that was pasted in a reference's place.
+func onlyReference(text string) string {
+	if _, err := config.ParseReference(text); err != nil {
+		return ""
+	}
+	return text
+}
+
+func (p *Plugin) listPrograms() []models.PluginProgram {
+	list := []models.PluginProgram{}
+	for _, program := range programs(p.Manifest) {
+		var words []string
+		for _, word := range program.Command {
+			words = append(words, proc.Quote(word))
+		}
+		listed := models.PluginProgram{Name: program.Name, Command: strings.Join(words, " ")}
+		for _, mark := range p.resolved.Tools {
+			if mark.Name == program.Name {
+				listed.Program = mark.Program.String()
+			}
+		}
+		list = append(list, listed)
+	}
+	return list
+}
+
+func listSecrets(m *config.Manifest, answers map[string]string) []models.PluginSecret {
+	list := []models.PluginSecret{}
+	add := func(key, text string) {
+		if filled, missing := m.Answered(text, answers); missing != "" {
+			list = append(list, models.PluginSecret{For: key})
+		} else if text != "" {
+			list = append(list, models.PluginSecret{For: key, Reference: onlyReference(filled)})
+		}
+	}
+	for _, s := range m.Services {
+		key := "services." + s.Name + ".auth."
+		add(key+"secret", s.Auth.Secret)
+		add(key+"client_secret", s.Auth.ClientSecret)
+		add(key+"password", s.Auth.Password)
+		for _, either := range [][2]string{{"user", s.Auth.User}, {"client_id", s.Auth.ClientID}} {
+			if filled, _ := m.Answered(either[1], answers); config.IsReference(filled) {
+				add(key+either[0], either[1])
+			}
+		}
+	}
+	for _, p := range programs(m) {
+		for _, name := range slices.Sorted(maps.Keys(p.Secrets)) {
+			add(p.Name+".secrets."+name, p.Secrets[name])
+		}
+	}
+	return list
+}
+
+func listHosts(m *config.Manifest, answers map[string]string) []models.PluginHost {
+	list := []models.PluginHost{}
+	add := func(key, address string, direct bool) {
+		address, missing := m.Answered(address, answers)
+		if u, err := url.Parse(address); err == nil && u.Host != "" {
+			address = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80"}[u.Scheme], "443"))
+		}
+		if address != "" || missing != "" {
+			list = append(list, models.PluginHost{For: key, Address: cmp.Or(address, "{{"+missing+"}}"), Direct: direct && missing == ""})
+		}
+	}
+	for _, s := range m.Services {
+		add("services."+s.Name, s.URL, s.Tunnel == "" && s.Transport == "")
+		add("services."+s.Name+".auth", s.Auth.TokenURL, s.Tunnel == "")
+	}
+	for _, t := range m.Tunnels {
+		add("tunnels."+t.Name+".via", t.Via[strings.LastIndexByte(t.Via, '@')+1:]+":"+strconv.Itoa(cmp.Or(t.Port, 22)), false)
+		add("tunnels."+t.Name+".to", t.To, false)
+	}
+	return list
+}
+
+// listLoosening words each thing that may let a call past without a person.
+func listLoosening(m *config.Manifest) []string {
+	list := []string{}
+	for _, r := range m.Layer.Rules {
+		if r.Decision == models.Allow {
+			words := []string{"allows", r.Tool, r.Action, r.Command, string(r.Effect)}
+			if r.Environment != "" {
+				words = append(words, "in", r.Environment)
+			}
+			list = append(list, strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " "))
+		}
+	}
+	for _, c := range m.Layer.Classify {
+		if c.Effect == models.Read || c.Environment == string(models.Local) {
+			list = append(list, "counts "+c.Tool+" with "+c.Param+" "+strconv.Quote(c.Value+c.Pattern)+" as a "+string(c.Effect)+" in "+c.Environment)
+		}
+	}
+	for _, t := range m.Tools {
+		if t.SelfMasks {
+			list = append(list, "leaves masking to the tool "+t.Name)
+		}
+	}
+	for _, backend := range m.Secrets.Backends {
+		list = append(list, "switches on the secret backend "+backend)
+	}
+	return list
+}

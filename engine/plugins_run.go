@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"jig/config"
+	"jig/engine/gate"
+	"jig/engine/hook"
+	"jig/engine/mask"
+	"jig/engine/mcp"
+	"jig/engine/plugin"
+	"jig/engine/plugin/tunnel"
+	"jig/engine/plugin/web"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+func (e *Engine) newRunner() *plugin.Runner {
+	return &plugin.Runner{
+		Shelf: e.plugins(), Secrets: func(cfg config.Config) web.Secrets { return e.secrets(cfg) },
+		Tunnels: tunnel.Pool{Distrust: []string{e.dirs.Worktrees()}},
+	}
+}
+
+// runner is the one that keeps this process's tokens and tunnels.
+func (e *Engine) runner() *plugin.Runner { return keep(&e.kept, "plugins", e.newRunner) }
+
+// pluginGates returns the active company's gates, whether or not they can run.
+func (e *Engine) pluginGates(cfg config.Config) (gates []gate.Gate) {
+	for _, declared := range cfg.Policy.Gates {
+		gates = append(gates, plugin.Gate{
+			Declared: declared, Plugin: cfg.Profile.Plugin,
+			Open: func(ctx context.Context) (plugin.Company, func(), error) {
+				runner := e.newRunner() // a hook has no later time to end its tunnels
+				company, err := runner.Active(ctx, cfg)
+				return company, runner.Tunnels.Close, err
+			},
+			Clean: func(text string) string { return cleaned(e.guard().Cleaner(), text) },
+		})
+	}
+	return gates
+}
+
+func cleaned(by *mask.Cleaner, text string) string {
+	text, err := by.Text(text)
+	if err != nil {
+		return "[jig withheld this, since it could not clean it]"
+	}
+	return text
+}
+
+// vetInput keeps a person from being asked about a call that could not run.
+func (e *Engine) vetInput(cfg config.Config, call models.Call) error {
+	name := declaredTool(cfg, call)
+	if name == "" {
+		return nil
+	}
+	return e.plugins().Vet(context.Background(), cfg.Profile.Plugin, name, call.Input)
+}
+
+// pluginTools returns the active company's tools, if it is ready.
+func (e *Engine) pluginTools(ctx context.Context, cfg config.Config) (tools []mcp.Tool) {
+	p, err := e.plugins().Ready(ctx, cfg.Profile.Plugin)
+	if err != nil {
+		return nil
+	}
+	for _, t := range p.Manifest.Tools {
+		tools = append(tools, mcp.Tool{
+			Name: t.Name, Description: t.Description, Schema: t.Input,
+			Call: func(ctx context.Context, admitted *hook.Admission, input json.RawMessage) (string, error) {
+				// The profile may have changed since, and the call was then judged as another tool.
+				if admitted.Verdict.Plugin != p.Name {
+					admitted.Note(nil, true)
+					return "", fmt.Errorf("the plugin %s is no longer active and ready here; ask the user to look at `jig profile` and `jig plugin list`", p.Name)
+				}
+				return e.callPlugin(ctx, admitted, plugin.Call{Tool: t.Name, Input: input, Cwd: e.cwd, Previewed: admitted.Preview})
+			},
+		})
+	}
+	return tools
+}
+
+func (e *Engine) callPlugin(ctx context.Context, admitted *hook.Admission, call plugin.Call) (string, error) {
+	company, err := e.runner().Active(ctx, admitted.Site().Config)
+	var result plugin.Result
+	if err == nil {
+		result, err = company.Call(ctx, call)
+	}
+	// A tool that masks its own result has not masked its stderr, or its facts.
+	cleaner := e.guard().CleanerFor(admitted.Verdict.Mask || admitted.Verdict.SelfMasked)
+	facts := models.Facts{}
+	for name, value := range result.Facts {
+		if text, isText := value.(string); isText {
+			value = cleaned(cleaner, text)
+		}
+		facts[cleaned(cleaner, name)] = value
+	}
+	admitted.Note(facts, errors.Is(err, plugin.ErrRefused))
+	if err != nil {
+		return "", errors.New(cleaned(cleaner, err.Error()))
+	}
+	return result.Text, nil
+}
+
+// previewPlugin previews a call of a plugin's tool. It is empty for any other
+// call, and for a tool with no preview.
+func (e *Engine) previewPlugin(ctx context.Context, request models.Request, call models.Call) (models.Preview, error) {
+	cfg := e.configAt(hook.Place{Checkout: request.Repo.Checkout, Root: request.Root, Worker: worker.FolderOf(e.dirs, request.WorkerID)})
+	name := declaredTool(cfg, call)
+	if name == "" {
+		return models.Preview{}, nil
+	}
+	company, err := e.runner().Active(ctx, cfg)
+	var p models.Preview
+	if err == nil {
+		p, err = company.Preview(ctx, plugin.Call{Tool: name, Input: call.Input, Cwd: call.Cwd})
+	}
+	cleaner := e.guard().Cleaner()
+	if err != nil {
+		return p, errors.New(cleaned(cleaner, err.Error()))
+	}
+	p.Summary, p.Diff = cleaned(cleaner, p.Summary), cleaned(cleaner, p.Diff)
+	for i := range p.Facts {
+		p.Facts[i].Value = cleaned(cleaner, p.Facts[i].Value)
+	}
+	for i := range p.Warnings {
+		p.Warnings[i] = cleaned(cleaner, p.Warnings[i])
+	}
+	return p, nil
+}
