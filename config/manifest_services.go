@@ -16,7 +16,7 @@ type Auth struct {
 	Type, Secret, User, Name, Prefix, SignIn          string
 	TokenURL, Grant, ClientID, ClientSecret, Password string
 	Scope, Audience                                   string
-	ClientInBody                                      bool
+	ClientInBody, Tunnelled                           bool
 }
 
 // Tunnel is a way through ssh: a "forward" to one host:port, or "socks".
@@ -68,7 +68,7 @@ func authKeys(kind string) (required, optional []string) {
 	case "signin":
 		return []string{"sign_in"}, nil
 	case "oauth":
-		return []string{"token_url", "client_id"}, []string{"grant", "client_secret", "user", "password", "scope", "audience", "client_in_body"}
+		return []string{"token_url", "client_id"}, []string{"grant", "client_secret", "user", "password", "scope", "audience", "client_in_body", "tunnelled"}
 	}
 	return nil, nil
 }
@@ -111,6 +111,8 @@ func (d manifestDecoder) auth(n *node) (a Auth) {
 			a.Audience = d.word(value)
 		case "client_in_body":
 			a.ClientInBody = d.flag(value)
+		case "tunnelled":
+			a.Tunnelled = d.flag(value)
 		}
 	})
 	d.needs(n, required...)

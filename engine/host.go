@@ -71,7 +71,7 @@ func (e *Engine) newHost(echo ...io.Writer) *host {
 	h.supervisor = &supervisor.Supervisor{Dirs: e.dirs, World: world{e, h.notify}, Log: h.log, Awaits: h.watches.Awaits}
 	h.panels = e.newBoard(func() { h.update(func() {}) })
 	h.Queue = &approval.Queue{
-		Describe: approval.Previewer{Push: e.workers.Git.PushPreview}.Describe,
+		Describe: approval.Previewer{Push: e.workers.Git.PushPreview, Plugin: e.previewPlugin}.Describe,
 		Remember: func(rules ...models.Rule) error { return config.AddAlways(e.dirs.Config, rules...) },
 		Changed: func() {
 			h.update(func() {})

@@ -73,7 +73,14 @@ func (e *Engine) startedBy() []agent.Agent {
 
 // ServeMCP serves jig's own tools to an agent.
 func (e *Engine) ServeMCP(ctx context.Context, in io.Reader, out io.Writer) error {
-	return mcp.Server{Guard: e.guard(), Cwd: e.cwd, Version: Version()}.Serve(ctx, in, out, "", e.tools())
+	defer e.pluginRunner().Tunnels.Close()
+	guard := e.guard()
+	cfg, instructions := guard.Config(), ""
+	if !guard.InWorker() { // a worker's hook has said them
+		instructions = cfg.Instructions.General
+	}
+	server := mcp.Server{Guard: guard, Cwd: e.cwd, Version: Version(), Deferred: cfg.Tools.Deferred}
+	return server.Serve(ctx, in, out, instructions, append(e.tools(), e.pluginTools(ctx, cfg)...))
 }
 
 // tools lists jig's own tools for agents.

@@ -17,9 +17,13 @@ import (
 
 func (e *Engine) plugins() plugin.Shelf { return plugin.Shelf{Dirs: e.dirs} }
 
-// configAt reads the config that holds in a place, with its company's.
+// configAt reads the config that holds in a place, with its company's. It writes nothing.
 func (e *Engine) configAt(at hook.Place) config.Config {
-	src := config.Sources{UserDir: e.dirs.Config, Checkout: at.Checkout, Plugins: e.plugins().Installed()}
+	return e.configWith(e.plugins().Installed(false), at)
+}
+
+func (e *Engine) configWith(plugins []config.Installed, at hook.Place) config.Config {
+	src := config.Sources{UserDir: e.dirs.Config, Checkout: at.Checkout, Plugins: plugins}
 	if src.Plugins == nil {
 		return config.Load(src)
 	}
@@ -125,4 +129,3 @@ func declaredTool(cfg config.Config, call models.Call) string {
 	}
 	return ""
 }
-

@@ -18,15 +18,15 @@ import (
 	"jig/models"
 )
 
-func (e *Engine) newRunner() *plugin.Runner {
+func (e *Engine) newPluginRunner() *plugin.Runner {
 	return &plugin.Runner{
 		Shelf: e.plugins(), Secrets: func(cfg config.Config) web.Secrets { return e.secrets(cfg) },
 		Tunnels: tunnel.Pool{Distrust: []string{e.dirs.Worktrees()}},
 	}
 }
 
-// runner is the one that keeps this process's tokens and tunnels.
-func (e *Engine) runner() *plugin.Runner { return keep(&e.kept, "plugins", e.newRunner) }
+// pluginRunner is the one that keeps this process's tokens and tunnels.
+func (e *Engine) pluginRunner() *plugin.Runner { return keep(&e.kept, "plugins", e.newPluginRunner) }
 
 // pluginGates returns the active company's gates, whether or not they can run.
 func (e *Engine) pluginGates(cfg config.Config) (gates []gate.Gate) {
@@ -34,7 +34,7 @@ func (e *Engine) pluginGates(cfg config.Config) (gates []gate.Gate) {
 		gates = append(gates, plugin.Gate{
 			Declared: declared, Plugin: cfg.Profile.Plugin,
 			Open: func(ctx context.Context) (plugin.Company, func(), error) {
-				runner := e.newRunner() // a hook has no later time to end its tunnels
+				runner := e.newPluginRunner() // a hook has no later time to end its tunnels
 				company, err := runner.Active(ctx, cfg)
 				return company, runner.Tunnels.Close, err
 			},
@@ -84,7 +84,7 @@ func (e *Engine) pluginTools(ctx context.Context, cfg config.Config) (tools []mc
 }
 
 func (e *Engine) callPlugin(ctx context.Context, admitted *hook.Admission, call plugin.Call) (string, error) {
-	company, err := e.runner().Active(ctx, admitted.Site().Config)
+	company, err := e.pluginRunner().Active(ctx, admitted.Site().Config)
 	var result plugin.Result
 	if err == nil {
 		result, err = company.Call(ctx, call)
@@ -113,7 +113,7 @@ func (e *Engine) previewPlugin(ctx context.Context, request models.Request, call
 	if name == "" {
 		return models.Preview{}, nil
 	}
-	company, err := e.runner().Active(ctx, cfg)
+	company, err := e.pluginRunner().Active(ctx, cfg)
 	var p models.Preview
 	if err == nil {
 		p, err = company.Preview(ctx, plugin.Call{Tool: name, Input: call.Input, Cwd: call.Cwd})

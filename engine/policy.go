@@ -16,10 +16,15 @@ import (
 
 // policy loads what the gate decides by in a main checkout, or outside any.
 func (e *Engine) policy(checkout string) (config.Config, *gate.Policy) {
-	return e.policyAt(e.placeOf(checkout))
+	return e.policyOf(e.configAt(e.placeOf(checkout)))
 }
 
+// policyAt is for those who decide calls, and so keep the plugins' digest fresh.
 func (e *Engine) policyAt(at hook.Place) (config.Config, *gate.Policy) {
+	return e.policyOf(e.configWith(e.plugins().Installed(true), at))
+}
+
+func (e *Engine) policyOf(cfg config.Config) (config.Config, *gate.Policy) {
 	machine := gate.Machine{
 		Home: e.dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink,
 		ConfigDir: e.dirs.Config, StateDir: e.dirs.State, RuntimeDir: e.dirs.Runtime, Placeholders: mask.Placeholders,
@@ -34,7 +39,6 @@ func (e *Engine) policyAt(at hook.Place) (config.Config, *gate.Policy) {
 		machine.Guarded = append(machine.Guarded, paths.Guarded...)
 		machine.GuardedInProject = append(machine.GuardedInProject, paths.InProject...)
 	}
-	cfg := e.configAt(at)
 	return cfg, gate.New(cfg, machine, e.pluginGates(cfg)...)
 }
 

@@ -44,8 +44,9 @@ type Plugin struct {
 	Secrets      []PluginSecret      `json:"secrets"`
 	Hosts        []PluginHost        `json:"hosts"`
 	Questions    []PluginQuestion    `json:"questions"`
-	// Loosens names what the plugin allows or switches on, and Defaults the
-	// settings that it gives, each as "key = value".
+	// Tightens and Loosens word its policy, a line for each entry. Defaults are
+	// the settings that it gives, each as "key = value".
+	Tightens []string `json:"tightens"`
 	Loosens  []string `json:"loosens"`
 	Defaults []string `json:"defaults"`
 	// Instructions is what agents are told.

@@ -109,6 +109,8 @@ type Verdict struct {
 	Asks []Finding `json:"asks,omitempty"`
 	// Mask is set when personal data must be taken out of the result.
 	Mask bool `json:"mask,omitempty"`
+	// SelfMasked is set in its place for a tool that does so itself.
+	SelfMasked bool `json:"selfMasked,omitempty"`
 	// Plugin is set for a call of one of its tools.
 	Plugin string `json:"plugin,omitempty"`
 	// Outside is set for a command that is to run outside the sandbox.

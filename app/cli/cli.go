@@ -96,6 +96,7 @@ func rootCommand() *cobra.Command {
 		{"The gate:", []*cobra.Command{
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},
+		{"Companies:", []*cobra.Command{pluginCommand(), profileCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
 		for _, command := range part.commands {

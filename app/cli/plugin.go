@@ -122,7 +122,9 @@ func showPlugin(p models.Plugin, was *models.Plugin) {
 }
 
 func pluginLines(p models.Plugin) (lines [][2]string) {
-	add := func(label, format string, args ...any) { lines = append(lines, [2]string{label, fmt.Sprintf(format, args...)}) }
+	add := func(label, format string, args ...any) {
+		lines = append(lines, [2]string{label, fmt.Sprintf(format, args...)})
+	}
 	for _, env := range p.Environments {
 		add("Environment", "%s (%s) %s", env.Name, env.Kind, strings.Join(env.Targets, " "))
 	}

@@ -24,6 +24,8 @@ const (
 type Previewer struct {
 	// Push previews a literal git push that acts in dir.
 	Push func(ctx context.Context, dir string, argv []string) (models.Preview, error)
+	// Plugin, if set, previews a plugin's tool. It returns nothing for one with no preview.
+	Plugin func(context.Context, models.Request, models.Call) (models.Preview, error)
 }
 
 // Describe previews a push by its commits, a write or an edit by its diff, and
@@ -63,6 +65,11 @@ func (p Previewer) describe(ctx context.Context, request models.Request, call mo
 		return fileChange(call)
 	case len(call.Questions) > 0:
 		return models.Preview{Summary: "ask you a question"}, nil
+	case p.Plugin != nil && strings.HasPrefix(call.Tool, models.OwnToolPrefix):
+		if preview, err := p.Plugin(ctx, request, call); err != nil || preview.Summary != "" {
+			return preview, err
+		}
+		fallthrough
 	default:
 		return arguments(call), nil
 	}

@@ -62,9 +62,10 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 	if verdict.Decision != models.Ask {
 		verdict.Asks = nil
 	}
-	if verdict.Mask = c.mask; subjects[0].declared != nil {
-		verdict.Plugin, verdict.Mask = p.profile.Plugin, c.mask && !subjects[0].declared.SelfMasks
+	if declared := subjects[0].declared; declared != nil {
+		verdict.Plugin, verdict.SelfMasked = p.profile.Plugin, c.mask && declared.SelfMasks
 	}
+	verdict.Mask = c.mask && !verdict.SelfMasked
 	return verdict
 }
 

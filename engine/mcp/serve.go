@@ -29,17 +29,27 @@ type Tool struct {
 type Server struct {
 	Guard        hook.Guard
 	Cwd, Version string
+	// Deferred holds globs for the tools that are hidden until they are searched for.
+	Deferred []string
 }
 
 // Serve answers one client until it leaves or ctx ends.
 func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer, instructions string, tools []Tool) error {
 	server := sdk.NewServer(&sdk.Implementation{Name: agent.ServerName, Version: s.Version}, &sdk.ServerOptions{
-		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: len(s.Deferred) > 0}},
 	})
+	var hidden []Tool
 	for _, tool := range tools {
-		if !s.Guard.Hides(s.call(tool, nil)) {
-			server.AddTool(&sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema}, s.handler(tool))
+		switch {
+		case s.Guard.Hides(s.call(tool, nil)):
+		case s.defers(tool):
+			hidden = append(hidden, tool)
+		default:
+			s.add(server, tool)
 		}
+	}
+	if hidden != nil {
+		s.addFinder(server, hidden)
 	}
 	err := server.Run(ctx, connect(newWire(in, out)))
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
@@ -52,11 +62,15 @@ func (s Server) call(tool Tool, input json.RawMessage) models.Call {
 	return models.Call{Tool: hints.Name(agent.ServerName, tool.Name), Input: input, Cwd: s.Cwd}
 }
 
-func (s Server) handler(tool Tool) sdk.ToolHandler {
-	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		text, failed := s.run(ctx, tool, request.Params.Arguments)
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: failed}, nil
-	}
+func (s Server) add(server *sdk.Server, tool Tool) {
+	listed := &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema}
+	server.AddTool(listed, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		return textResult(s.run(ctx, tool, request.Params.Arguments)), nil
+	})
+}
+
+func textResult(text string, failed bool) *sdk.CallToolResult {
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: failed}
 }
 
 func (s Server) run(ctx context.Context, tool Tool, arguments json.RawMessage) (text string, failed bool) {

@@ -23,7 +23,8 @@ func (s Shelf) digestFile() string { return filepath.Join(s.state(), "digest") }
 
 // Installed returns what config.Load needs of the plugins. Every hook calls it,
 // so it reads one digest, and parses and hashes only if a file's stat has changed.
-func (s Shelf) Installed() []config.Installed {
+// With save, it then writes the digest anew.
+func (s Shelf) Installed(save bool) []config.Installed {
 	data, err := os.ReadFile(s.digestFile())
 	if err != nil && stampOf(s.plugins()) == (stamp{}) && stampOf(s.approvals()) == (stamp{}) {
 		return nil
@@ -40,7 +41,7 @@ func (s Shelf) Installed() []config.Installed {
 		plugins = append(plugins, p.installed())
 		watched = append(append(watched, p.Manifest.File, s.approvedCopy(name)), p.files()...)
 	}
-	if digest, settled := s.digest(plugins, watched, began); settled {
+	if digest, settled := s.digest(plugins, watched, began); settled && save {
 		_ = store.WriteFile(s.digestFile(), digest) // without it, hooks are only slower
 	}
 	return plugins

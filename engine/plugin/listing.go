@@ -21,9 +21,10 @@ func (p *Plugin) Listing(answers map[string]string) models.Plugin {
 		Name: p.Name, Description: m.Description, Folder: p.Folder, State: p.State, Problems: []string{},
 		Environments: []models.PluginEnvironment{}, Tools: []models.PluginTool{}, Gates: []string{}, Watches: []string{},
 		Programs: p.listPrograms(), Secrets: listSecrets(m, answers), Hosts: listHosts(m, answers), Questions: []models.PluginQuestion{},
-		Loosens: listLoosening(m), Defaults: append([]string{}, m.Defaults()...),
+		Defaults:     append([]string{}, m.Defaults()...),
 		Instructions: strings.TrimSpace(m.Instructions.General + "\n\n" + m.Instructions.Ticket),
 	}
+	l.Tightens, l.Loosens = listPolicy(m)
 	for _, problem := range p.Problems {
 		l.Problems = append(l.Problems, problem.String())
 	}
@@ -130,30 +131,40 @@ func listHosts(m *config.Manifest, answers map[string]string) []models.PluginHos
 	return list
 }
 
-// listLoosening words each thing that may let a call past without a person.
-func listLoosening(m *config.Manifest) []string {
-	list := []string{}
-	for _, r := range m.Layer.Rules {
-		if r.Decision == models.Allow {
-			words := []string{"allows", r.Tool, r.Action, r.Command, string(r.Effect)}
-			if r.Environment != "" {
-				words = append(words, "in", r.Environment)
-			}
-			list = append(list, strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " "))
+// listPolicy words each entry, as one that stops calls or as one that may let them past.
+func listPolicy(m *config.Manifest) (tightens, loosens []string) {
+	tightens, loosens = []string{}, []string{}
+	add := func(loose bool, words ...string) {
+		line := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+		if loose {
+			loosens = append(loosens, line)
+		} else {
+			tightens = append(tightens, line)
 		}
 	}
+	for _, r := range m.Layer.Rules {
+		add(r.Decision == models.Allow, string(r.Decision), r.Tool, r.Action, r.Command, string(r.Effect), strings.TrimSuffix("in "+r.Environment, "in "))
+	}
 	for _, c := range m.Layer.Classify {
-		if c.Effect == models.Read || c.Environment == string(models.Local) {
-			list = append(list, "counts "+c.Tool+" with "+c.Param+" "+strconv.Quote(c.Value+c.Pattern)+" as a "+string(c.Effect)+" in "+c.Environment)
-		}
+		loose := c.Effect == models.Read || c.Environment == string(models.Local)
+		add(loose, "count", c.Tool, c.Action, "with", c.Param, strconv.Quote(c.Value+c.Pattern), "as a", string(c.Effect), "in", c.Environment)
+	}
+	for _, path := range m.Layer.Secret {
+		add(false, "hide", path.Path)
+	}
+	for _, path := range m.Layer.Guarded {
+		add(false, "guard", path.Path)
+	}
+	if len(m.MaskFields) > 0 {
+		add(false, "mask", strings.Join(m.MaskFields, ", "))
 	}
 	for _, t := range m.Tools {
 		if t.SelfMasks {
-			list = append(list, "leaves masking to the tool "+t.Name)
+			add(true, "leave masking to the tool", t.Name)
 		}
 	}
 	for _, backend := range m.Secrets.Backends {
-		list = append(list, "switches on the secret backend "+backend)
+		add(true, "switch on the secret backend", backend)
 	}
-	return list
+	return tightens, loosens
 }

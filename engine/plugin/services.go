@@ -41,7 +41,7 @@ func (c Company) service(name string) (_ web.Service, key string, err error) {
 	case a.Type == web.AuthOAuth:
 		service.Auth = web.Auth{Type: a.Type, OAuth: web.OAuth{
 			TokenURL: a.TokenURL, Grant: a.Grant, ClientID: a.ClientID, ClientSecret: a.ClientSecret, User: a.User, Password: a.Password,
-			Scope: a.Scope, Audience: a.Audience, ClientInBody: a.ClientInBody,
+			Scope: a.Scope, Audience: a.Audience, ClientInBody: a.ClientInBody, Tunnelled: a.Tunnelled,
 		}}
 	case a.SignIn != "":
 		service.Auth = web.Auth{Type: web.AuthSignIn, SignIn: relay[web.Signature](c, inSignIns+a.SignIn)}

@@ -30,6 +30,10 @@ type Tool struct {
 	name, dir string
 	argv, env []string
 	timeout   time.Duration
+	// In a conversation, more follows the arguments on stdin, and sift takes
+	// lines out of what has been printed so far.
+	more io.Reader
+	sift func(stdout []byte) ([]byte, error)
 }
 
 // CheckArgs returns an error unless args is one JSON document, or empty.
@@ -56,8 +60,11 @@ func (t Tool) Call(ctx context.Context, args json.RawMessage) (models.ToolResult
 	code, err := t.Stream(running, args, writer(func(p []byte) {
 		if len(stdout)+len(p) > maxBytes {
 			stop(fmt.Errorf("printed more than %d MiB; print less, or run it as a job", maxBytes>>20))
-		} else {
-			stdout = append(stdout, p...)
+		} else if stdout = append(stdout, p...); t.sift != nil {
+			var err error
+			if stdout, err = t.sift(stdout); err != nil {
+				stop(err)
+			}
 		}
 	}), writer(func(p []byte) {
 		stderr = append(stderr, p...)
@@ -104,8 +111,12 @@ func (t Tool) Stream(ctx context.Context, args json.RawMessage, stdout, stderr i
 		stdin.WriteString("{}")
 	}
 	stdin.WriteByte('\n')
+	var in io.Reader = &stdin
+	if t.more != nil {
+		in = io.MultiReader(in, t.more)
+	}
 	env := append(proc.Without(t.env, "PWD"), "PWD="+t.dir)
-	code, err := proc.Stream(ctx, proc.Cmd{Argv: t.argv, Dir: t.dir, Env: env, Stdin: &stdin, Stdout: stdout}, stderr)
+	code, err := proc.Stream(ctx, proc.Cmd{Argv: t.argv, Dir: t.dir, Env: env, Stdin: in, Stdout: stdout}, stderr)
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, late):
 		return proc.CodeTimeout, late
