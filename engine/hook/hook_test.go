@@ -22,7 +22,7 @@ func newHook(t *testing.T) hook.Hook {
 	dir := t.TempDir()
 	return hook.Hook{
 		Agent: claude.Agent{}, Dirs: store.Dirs{State: t.TempDir()}, Getenv: none,
-		Policy: func(string) (config.Config, *gate.Policy) { return policyIn(dir) },
+		Policy: func(hook.Place) (config.Config, *gate.Policy) { return policyIn(dir) },
 	}
 }
 
@@ -45,7 +45,7 @@ func denies(t *testing.T, h hook.Hook, in io.Reader, why string) {
 
 func TestAPanicBlocksTheCall(t *testing.T) {
 	h := newHook(t)
-	h.Policy = func(string) (config.Config, *gate.Policy) { panic("boom") }
+	h.Policy = func(hook.Place) (config.Config, *gate.Policy) { panic("boom") }
 	denies(t, h, strings.NewReader(push), "jig could not decide: internal failure: boom")
 	if h.Run(t.Context(), strings.NewReader(push), io.Discard) == nil {
 		t.Error("the caller was not told to exit with a failure")
