@@ -64,13 +64,13 @@ func TestSecretsStartChecksAndToolsAreReadFromTheUserAlone(t *testing.T) {
 func TestAFaultySecretOrCheckIsNamedWithItsFix(t *testing.T) {
 	t.Setenv("HOME", "/home/ann")
 	for text, want := range map[string]string{
-		"secrets.commands.db = 'vault read'":             "secrets.commands.db: is not a command",
-		"secrets.commands.'a b' = ['x']":                 "is not a name",
-		"secrets.pass.store_dir = '/home'":               "holds your home folder",
-		"secrets.pass.store_dir = 'vault'":               "is a relative path",
-		"start_checks = [{name = 'a', tcp = 'host'}]":    "start_checks[1].tcp: is not a host and a port",
-		"start_checks = [{name = 'a', tcp = 'h:70000'}]": "is not a host and a port",
-		"start_checks = [{tcp = 'h:1'}]":                 "name: is missing",
+		"secrets.commands.db = 'vault read'":                                        "secrets.commands.db: is not a command",
+		"secrets.commands.'a b' = ['x']":                                            "is not a name",
+		"secrets.pass.store_dir = '/home'":                                          "holds your home folder",
+		"secrets.pass.store_dir = 'vault'":                                          "is a relative path",
+		"start_checks = [{name = 'a', tcp = 'host'}]":                               "start_checks[1].tcp: is not a host and a port",
+		"start_checks = [{name = 'a', tcp = 'h:70000'}]":                            "is not a host and a port",
+		"start_checks = [{tcp = 'h:1'}]":                                            "name: is missing",
 		"start_checks = [{tcp = 'h:1', name = '" + strings.Repeat("n", 41) + "'}]":  "at most 40",
 		"start_checks = [" + strings.Repeat("{tcp = 'h:1', name = 'a'},", 17) + "]": "keep at most 16",
 	} {

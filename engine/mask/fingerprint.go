@@ -19,7 +19,7 @@ const (
 // The traits of a spelling.
 const (
 	traitEncoded = 1 << iota
-	traitSpaced
+	traitPhrase
 )
 
 // fingerprint recognises one spelling of a value without holding any of it.
@@ -56,7 +56,8 @@ func (h hasher) sum(text string) [macSize]byte {
 // filterOf mixes first: the plain top bits of a polynomial could be solved for its bytes.
 func filterOf(rolled uint64) uint16 { return uint16((rolled ^ rolled>>32) * 0x9e3779b97f4a7c15 >> 48) }
 
-func isGap(b byte) bool { return b <= ' ' }
+// isGap reports whether b parts words. Few values have one, so most text is passed over as too short.
+func isGap(b byte) bool { return b <= ' ' || b == '"' }
 
 func (h hasher) pack(k *known) []byte {
 	var prints []fingerprint
@@ -69,7 +70,7 @@ func (h hasher) pack(k *known) []byte {
 		if i >= len(k.plain) {
 			p.traits = traitEncoded
 		} else if count(form, isGap) > 0 {
-			p.traits = traitSpaced
+			p.traits = traitPhrase
 		}
 		prints = append(prints, p)
 	}

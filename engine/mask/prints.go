@@ -11,19 +11,20 @@ type prints struct {
 	key  []byte
 	// windows are in order of their run.
 	windows  []window
-	filters  [1 << 10]uint64
 	byFilter map[uint16][]fingerprint
-	// longestWord and longestPhrase are the longest spellings without and with a space.
+	// longestWord and longestPhrase are the longest spellings without and with a gap.
 	longestWord, longestPhrase int
 }
 
 // window is one size of filter.
 type window struct {
 	size int
-	// run is how many bytes with no space must have passed for a spelling to end here.
+	// run is how many bytes with no gap must have passed for a spelling to end here.
 	run int
 	// weight is the hash's base to the power of size.
 	weight uint64
+	// filters has a bit for each spelling.
+	filters *[1 << 10]uint64
 }
 
 func newPrints(l ledger, from fs.FileInfo) *prints {
@@ -38,22 +39,23 @@ func newPrints(l ledger, from fs.FileInfo) *prints {
 }
 
 func (p *prints) add(f fingerprint) {
-	p.filters[f.filter/64] |= 1 << (f.filter % 64)
 	p.byFilter[f.filter] = append(p.byFilter[f.filter], f)
-	w := window{size: windowOf(f.length), run: f.length, weight: 1}
-	if f.traits&traitSpaced != 0 {
-		w.run, p.longestPhrase = 0, max(p.longestPhrase, f.length)
+	size, run := windowOf(f.length), f.length
+	if f.traits&traitPhrase != 0 {
+		run, p.longestPhrase = 0, max(p.longestPhrase, f.length)
 	} else {
 		p.longestWord = max(p.longestWord, f.length)
 	}
-	if i := slices.IndexFunc(p.windows, func(other window) bool { return other.size == w.size }); i >= 0 {
-		p.windows[i].run = min(p.windows[i].run, w.run)
-		return
+	i := slices.IndexFunc(p.windows, func(w window) bool { return w.size == size })
+	if i < 0 {
+		w := window{size: size, run: run, weight: 1, filters: new([1 << 10]uint64)}
+		for range size {
+			w.weight *= baseOf(p.key)
+		}
+		i, p.windows = len(p.windows), append(p.windows, w)
 	}
-	for range w.size {
-		w.weight *= baseOf(p.key)
-	}
-	p.windows = append(p.windows, w)
+	p.windows[i].run = min(p.windows[i].run, run)
+	p.windows[i].filters[f.filter/64] |= 1 << (f.filter % 64)
 }
 
 func (p *prints) find(s string, edits []edit) []edit {
@@ -68,32 +70,48 @@ func (p *prints) find(s string, edits []edit) []edit {
 }
 
 // scan is Rabin-Karp for all windows at once: the hash of any window is the
-// difference of two hashes of the text so far, the last 64 of which are kept.
+// difference of two hashes of the text so far. It goes by blocks, so that each
+// window has a tight loop, and skips a block whose words are too short for it.
 func (p *prints) scan(s string) []edit {
-	var (
-		recent [2 * maxWindow]uint64
-		rolled uint64
-		run    int
-	)
-	m, base, windows := matcher{prints: p, s: s}, baseOf(p.key), p.windows
-	for i := range len(s) {
-		rolled = rolled*base + uint64(s[i])
-		recent[i&63] = rolled
-		if run++; isGap(s[i]) {
-			run = 0
-			continue
+	const block = 128
+	var rolled [maxWindow + block]uint64
+	m, base, run := matcher{prints: p, s: s}, baseOf(p.key), 0
+	for from := 0; from < len(s); from += block {
+		text := upTo(s[from:], block)
+		copy(rolled[:maxWindow], rolled[block:])
+		hashes, sum, longest := rolled[maxWindow:][:len(text)], rolled[maxWindow-1], 0
+		for i := range len(text) {
+			sum = sum*base + uint64(text[i])
+			hashes[i] = sum
+			if run++; isGap(text[i]) {
+				run = 0
+			}
+			longest = max(longest, run)
 		}
-		for j := range windows {
-			w := &windows[j]
-			if w.run > run {
+		for _, w := range p.windows {
+			if w.run > longest {
 				break
 			}
-			if f := filterOf(rolled - recent[(i-w.size)&63]*w.weight); p.filters[f/64]&(1<<(f%64)) != 0 {
-				m.confirm(i+1, w.size, f)
+			earlier := rolled[maxWindow-w.size:]
+			for i := w.next(hashes, earlier, 0); i < len(hashes); i = w.next(hashes, earlier, i+1) {
+				m.confirm(from+i+1, w.size, filterOf(hashes[i]-earlier[i]*w.weight))
 			}
 		}
 	}
 	return m.edits
+}
+
+// next returns the first place from i on that passes the filter, or len(hashes).
+// Inlined, its loop would lose its registers.
+//
+//go:noinline
+func (w window) next(hashes, earlier []uint64, i int) int {
+	for earlier = earlier[:len(hashes)]; uint(i) < uint(len(hashes)); i++ {
+		if f := filterOf(hashes[i] - earlier[i]*w.weight); w.filters[f/64]&(1<<(f%64)) != 0 {
+			break
+		}
+	}
+	return i
 }
 
 // matcher confirms what passes the filters in one text.

@@ -37,7 +37,7 @@ func madeUp(r *mathrand.Rand, alphabet string, n int) string {
 
 func TestARememberedValueIsRedactedAsAGivenOneIs(t *testing.T) {
 	r := mathrand.New(mathrand.NewPCG(1, 2))
-	values := []string{secret, "pässwörd-ünï", "first line of it\nsecond line of it"}
+	values := []string{secret, `"quoted"value"`, "pässwörd-ünï", "first line of it\nsecond line of it"}
 	for _, n := range []int{6, 7, 8, 11, 13, 19, 24, 31, 32, 33, 64, 200} {
 		values = append(values, madeUp(r, random[:20]+"/+&?", n))
 	}

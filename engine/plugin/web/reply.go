@@ -66,7 +66,7 @@ func (s scrubber) reply(status int, header http.Header, body []byte, limit int) 
 
 // wholeRunes keeps a cut from turning text into bytes.
 func wholeRunes(text string) string {
-	for cut := range min(utf8.UTFMax, len(text)) {
+	for cut := range min(utf8.UTFMax, len(text)+1) {
 		if utf8.ValidString(text[:len(text)-cut]) {
 			return text[:len(text)-cut]
 		}

@@ -68,7 +68,9 @@ func (s *Store) run(stdin string, argv ...string) {
 }
 
 // Insert adds or replaces an entry.
-func (s *Store) Insert(entry, text string) { s.run(text, "pass", "insert", "--multiline", "--force", entry) }
+func (s *Store) Insert(entry, text string) {
+	s.run(text, "pass", "insert", "--multiline", "--force", entry)
+}
 
 // Lock makes gpg-agent forget the passphrase.
 func (s *Store) Lock() { s.run("", "gpg-connect-agent", "reloadagent", "/bye") }

@@ -1,0 +1,99 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/engine/issues/linear/lineartest"
+	"jig/engine/secret/passtest"
+	"jig/engine/testkit"
+)
+
+// withPass gives the machine a password store, and returns the config that names it.
+func withPass(t *testing.T, m *rig.Machine) (*passtest.Store, string) {
+	store := passtest.New(t)
+	for _, program := range []string{"pass", "gpg", "gpg-connect-agent", "getopt", "base64", "od", "tr", "cut"} {
+		if _, err := os.Stat(m.Bin(program)); err != nil {
+			m.Link(testkit.Need(t, program, "install "+program))
+		}
+	}
+	return store, fmt.Sprintf("secrets.pass = { store_dir = '%s', gnupg_home = '%s' }\n", store.Dir, store.GnupgHome)
+}
+
+func storedNowhere(t *testing.T, m *rig.Machine, value string) {
+	t.Helper()
+	testkit.Must(t, filepath.WalkDir(m.State(), func(path string, file fs.DirEntry, _ error) error {
+		if file != nil && file.Type().IsRegular() {
+			if data, _ := os.ReadFile(path); strings.Contains(string(data), value) {
+				t.Errorf("%s holds the secret", path)
+			}
+		}
+		return nil
+	}))
+}
+
+func TestASecretThatTheAppResolvedIsKeptFromAnAgent(t *testing.T) {
+	t.Parallel()
+	const value = "plum-harbour-velvet-42"
+	server := lineartest.Start(t)
+	server.Key = value
+	server.Add(lineartest.Issue{Key: "ENG-7", Title: "Export orders"})
+	var store *passtest.Store
+	s := startSession(t, claudeDriver(), func(m *rig.Machine) {
+		var config string
+		store, config = withPass(t, m)
+		store.Insert("work/linear", value+"\n")
+		m.Configure(config + "issues = { provider = 'linear', team = 'ENG', linear_key = 'pass:work/linear', linear_url = '" + server.URL + "' }\n")
+	})
+	s.app.Press("n", "C-o")
+	s.app.Await("ENG-7 Export orders")
+	equal(t, "prompts", store.Prompts(), 1)
+
+	file := s.tree + "/echo.txt"
+	testkit.Write(t, file, "the key is "+value+"\n")
+	told := s.turn(s.read(file), s.bash("head -c 20 echo.txt; sleep 0.4; tail -c +21 echo.txt; base64 echo.txt; exit 1"))()
+	if strings.Count(told, "[redacted:secret]") < 3 {
+		t.Errorf("the model was told %s", told)
+	}
+	s.neverTold(value[:9], value[9:])
+	storedNowhere(t, s.m, value)
+
+	testkit.Write(t, s.tree+"/look.sh", fmt.Sprintf("ls %s/work %s; echo plain words | jig mask | tr a-z A-Z\n", store.Dir, s.m.State("mask")))
+	contains(t, s.turn(s.bash("sh look.sh"))(), "PLAIN WORDS")
+	s.neverTold("linear.gpg", "secrets.json")
+	equal(t, "reading the store", s.m.Hook(s.m.Bash("cat "+store.Dir+"/work/linear.gpg")).Decision, "deny")
+}
+
+func TestAWebhookByReferenceIsRedactedWithNoEngineRunning(t *testing.T) {
+	t.Parallel()
+	m := rig.Bare(t)
+	posted := make(chan string, 9)
+	webhook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		posted <- r.URL.Path + " " + string(body)
+	}))
+	defer webhook.Close()
+	address := webhook.URL + "/hooks/quiet-lantern"
+	testkit.Write(t, m.Home+"/webhook", address+"\n")
+	m.Configure("secrets.backends = ['file']\nnotify.webhook = 'file:~/webhook'\n")
+	daemon(m)
+	m.Ask(t.Context(), m.Bash("gh pr merge 1"))
+	testkit.Eventually(t, func() error {
+		if len(posted) == 0 {
+			return fmt.Errorf("nothing was posted; the log says\n%s", m.Jig("daemon", "logs"))
+		}
+		return nil
+	})
+	contains(t, <-posted, "/hooks/quiet-lantern", "wants to run gh pr merge")
+	m.Jig("daemon", "stop")
+	equal(t, "the masked text", m.Run("to "+address, "mask").Text(), "to [redacted:secret]")
+	storedNowhere(t, m, "quiet-lantern")
+}
