@@ -5,22 +5,23 @@ import (
 	"slices"
 )
 
+// stride is how many bytes are hashed before each window goes over them.
+const stride = 128
+
 // prints is a ledger made ready for matching. It never changes, and nil matches nothing.
 type prints struct {
 	from fs.FileInfo
 	key  []byte
-	// windows are in order of their run.
-	windows  []window
-	byFilter map[uint16][]fingerprint
-	// longestWord and longestPhrase are the longest spellings without and with a gap.
+	// words and phrases are the windows of the spellings without and with a gap, smallest first.
+	words, phrases             []window
+	byFilter                   map[uint16][]fingerprint
 	longestWord, longestPhrase int
 }
 
 // window is one size of filter.
 type window struct {
-	size int
-	// run is how many bytes with no gap must have passed for a spelling to end here.
-	run int
+	// shortest is the length of its shortest spelling.
+	size, shortest int
 	// weight is the hash's base to the power of size.
 	weight uint64
 	// filters has a bit for each spelling.
@@ -34,32 +35,36 @@ func newPrints(l ledger, from fs.FileInfo) *prints {
 			p.add(unpack(packed))
 		}
 	}
-	slices.SortFunc(p.windows, func(a, b window) int { return a.run - b.run })
 	return p
 }
 
 func (p *prints) add(f fingerprint) {
 	p.byFilter[f.filter] = append(p.byFilter[f.filter], f)
-	size, run := windowOf(f.length), f.length
 	if f.traits&traitPhrase != 0 {
-		run, p.longestPhrase = 0, max(p.longestPhrase, f.length)
+		p.phrases, p.longestPhrase = p.widen(p.phrases, f), max(p.longestPhrase, f.length)
 	} else {
-		p.longestWord = max(p.longestWord, f.length)
+		p.words, p.longestWord = p.widen(p.words, f), max(p.longestWord, f.length)
 	}
-	i := slices.IndexFunc(p.windows, func(w window) bool { return w.size == size })
-	if i < 0 {
-		w := window{size: size, run: run, weight: 1, filters: new([1 << 10]uint64)}
+}
+
+// widen lets f through the window of its size.
+func (p *prints) widen(windows []window, f fingerprint) []window {
+	size := windowOf(f.length)
+	i, found := slices.BinarySearchFunc(windows, size, func(w window, size int) int { return w.size - size })
+	if !found {
+		w := window{size: size, shortest: f.length, weight: 1, filters: new([1 << 10]uint64)}
 		for range size {
 			w.weight *= baseOf(p.key)
 		}
-		i, p.windows = len(p.windows), append(p.windows, w)
+		windows = slices.Insert(windows, i, w)
 	}
-	p.windows[i].run = min(p.windows[i].run, run)
-	p.windows[i].filters[f.filter/64] |= 1 << (f.filter % 64)
+	windows[i].shortest = min(windows[i].shortest, f.length)
+	windows[i].filters[f.filter/64] |= 1 << (f.filter % 64)
+	return windows
 }
 
 func (p *prints) find(s string, edits []edit) []edit {
-	if p == nil || len(p.windows) == 0 || len(s) < MinSecret {
+	if p == nil || len(s) < MinSecret {
 		return edits
 	}
 	breaks := wraps(s)
@@ -69,39 +74,52 @@ func (p *prints) find(s string, edits []edit) []edit {
 	return append(edits, recolour(merged(p.scan(apply(s, breaks))), breaks)...)
 }
 
-// scan is Rabin-Karp for all windows at once: the hash of any window is the
-// difference of two hashes of the text so far. It goes by blocks, so that each
-// window has a tight loop, and skips a block whose words are too short for it.
+// scan looks for words in each word that is long enough, and for phrases in all of s.
 func (p *prints) scan(s string) []edit {
-	const block = 128
-	var rolled [maxWindow + block]uint64
-	m, base, run := matcher{prints: p, s: s}, baseOf(p.key), 0
-	for from := 0; from < len(s); from += block {
-		text := upTo(s[from:], block)
-		copy(rolled[:maxWindow], rolled[block:])
-		hashes, sum, longest := rolled[maxWindow:][:len(text)], rolled[maxWindow-1], 0
-		for i := range len(text) {
-			sum = sum*base + uint64(text[i])
-			hashes[i] = sum
-			if run++; isGap(text[i]) {
-				run = 0
-			}
-			longest = max(longest, run)
+	m := matcher{prints: p, s: s}
+	if len(p.phrases) > 0 {
+		m.roll(0, len(s), p.phrases)
+	}
+	for start := 0; start < len(s) && len(p.words) > 0; {
+		end := start
+		for end < len(s) && !isGap(s[end]) {
+			end++
 		}
-		for _, w := range p.windows {
-			if w.run > longest {
-				break
-			}
-			earlier := rolled[maxWindow-w.size:]
-			for i := w.next(hashes, earlier, 0); i < len(hashes); i = w.next(hashes, earlier, i+1) {
-				m.confirm(from+i+1, w.size, filterOf(hashes[i]-earlier[i]*w.weight))
-			}
+		if end-start >= p.words[0].shortest {
+			m.roll(start, end, p.words)
 		}
+		start = end + 1
 	}
 	return m.edits
 }
 
-// next returns the first place from i on that passes the filter, or len(hashes).
+// roll is Rabin-Karp for all windows at once: the hash of any window is the
+// difference of two hashes of the text so far.
+func (m *matcher) roll(start, end int, windows []window) {
+	base := baseOf(m.key)
+	for from := start; from < end; from += stride {
+		if from > start {
+			copy(m.rolled[:maxWindow], m.rolled[stride:])
+		}
+		text := upTo(m.s[from:end], stride)
+		hashes, sum := m.rolled[maxWindow:][:len(text)], m.rolled[maxWindow-1]
+		for i := range len(text) {
+			sum = sum*base + uint64(text[i])
+			hashes[i] = sum
+		}
+		for _, w := range windows {
+			if w.shortest > end-start {
+				break
+			}
+			earlier, first := m.rolled[maxWindow-w.size:], max(0, start+w.shortest-1-from)
+			for i := w.next(hashes, earlier, first); i < len(hashes); i = w.next(hashes, earlier, i+1) {
+				m.confirm(from+i+1, w.size, filterOf(hashes[i]-earlier[i]*w.weight))
+			}
+		}
+	}
+}
+
+// next returns the first place from i on that passes the filter, or one past the end.
 // Inlined, its loop would lose its registers.
 //
 //go:noinline
@@ -114,12 +132,14 @@ func (w window) next(hashes, earlier []uint64, i int) int {
 	return i
 }
 
-// matcher confirms what passes the filters in one text.
+// matcher is the state of a scan of one text.
 type matcher struct {
 	*prints
 	s      string
 	edits  []edit
 	hasher hasher
+	// rolled holds the hashes of one stride, after the end of the one before.
+	rolled [maxWindow + stride]uint64
 	// last was hashed to sum. A run of one byte can pass a filter at every step.
 	last string
 	sum  [macSize]byte

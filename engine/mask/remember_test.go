@@ -64,6 +64,17 @@ func TestARememberedValueIsRedactedAsAGivenOneIs(t *testing.T) {
 	}
 }
 
+func TestARememberedValueIsFoundAtAnyPlaceInALongWord(t *testing.T) {
+	values := []string{random[:45], "two words"}
+	_, c := remembering(t, values...)
+	for n := range 2*stride + 2 {
+		lead := strings.Repeat("-", n)
+		if got, _ := c.Text(lead + values[0] + values[1] + "-"); got != lead+redactedSecret+redactedSecret+"-" {
+			t.Fatalf("after %d bytes: %q", n, got)
+		}
+	}
+}
+
 func TestARememberedValueIsFoundInWrappedBase64AndHex(t *testing.T) {
 	value := random[:45]
 	_, c := remembering(t, value)
