@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"jig/engine/agent"
 	"jig/engine/hook"
+	"jig/engine/mask"
 	"jig/engine/sandbox"
 	"jig/engine/sandbox/lend"
 	"jig/engine/store"
@@ -40,6 +42,8 @@ func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
 func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hook.Site, line agent.Line, out *output) (int, []string, error) {
 	spec := r.spec(admitted, site)
 	acceptSettings(spec, admitted)
+	// Only a folder that exists can be hidden from a command that keeps running.
+	_ = store.MakeDir(filepath.Dir(mask.Ledger(r.Dirs)))
 	broker, err := lend.Open(ctx, lend.Desk{Loans: loans(admitted), Line: line.Command, Spec: spec, Env: r.Environ, Judge: admitted.Judge})
 	if err != nil {
 		out.finish()
