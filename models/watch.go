@@ -143,8 +143,8 @@ type WatchKind struct {
 
 // WatchParam is one key of a spec.
 type WatchParam struct {
-	// Word stands for its value in a usage line.
-	Name, Word, Help string
+	// Word stands for its value in a usage line, and Label names it in a form.
+	Name, Word, Label, Help string
 	// On the command line, a Flag is named, and Rest takes all the words that are left.
 	Optional, Flag, Rest bool
 }

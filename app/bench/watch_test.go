@@ -1,8 +1,11 @@
 package bench
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"jig/app/e2e/rig"
 	"jig/engine/testkit"
@@ -21,5 +24,43 @@ func openWatches(b *testing.B, m *rig.Machine, n int) {
 		testkit.Must(b, err)
 		_, err = shelf.Add(w)
 		testkit.Must(b, err)
+	}
+}
+
+// cpuOf returns the CPU time that a running process has used.
+func cpuOf(b *testing.B, pid int) time.Duration {
+	_, stat, _ := strings.Cut(testkit.Read(b, fmt.Sprintf("/proc/%d/stat", pid)), ") ")
+	var user, system time.Duration
+	_, err := fmt.Sscan(strings.Join(strings.Fields(stat)[11:13], " "), &user, &system)
+	testkit.Must(b, err)
+	return (user + system) * 10 * time.Millisecond
+}
+
+// BenchmarkOpenWatches runs the daemon over 1,000 new watches, which poll at the
+// fastest pace. Each round times one more from its start to its result, of
+// which two seconds are the wait for any first poll.
+func BenchmarkOpenWatches(b *testing.B) {
+	const watches = 1000
+	m := rig.New(b)
+	openWatches(b, m, watches)
+	m.Open(200, 50, "jig", "daemon", "start").Await("tick workers=")
+	var daemon models.DaemonStatus
+	testkit.Must(b, json.Unmarshal([]byte(m.Jig("daemon", "status", "--json")), &daemon))
+	peakMegabytes(b, daemon.Pid)
+	began, before := time.Now(), cpuOf(b, daemon.Pid)
+	var waits []time.Duration
+	for b.Loop() {
+		added := time.Now()
+		id := m.Jig("watch", "add", "file", ".")
+		m.AwaitFile(m.State("watches", id+".json"), `"succeeded"`)
+		waits = append(waits, time.Since(added))
+	}
+	used, took := cpuOf(b, daemon.Pid)-before, time.Since(began)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(peakMegabytes(b, daemon.Pid), "peak-MB")
+	b.ReportMetric(100*used.Seconds()/took.Seconds(), "%cpu")
+	b.ReportMetric(median(waits).Seconds(), "s-to-result")
+	if polled := strings.Count(m.Jig("watch", "list", "--json"), "does not exist"); polled != watches {
+		b.Errorf("only %d of %d were polled", polled, watches)
 	}
 }

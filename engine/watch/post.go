@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"jig/models"
@@ -38,7 +39,8 @@ func (r *Runner) post(ctx context.Context, now time.Time) time.Time {
 	for id, watches := range owed {
 		untold, at := pending(watches)
 		owner := r.workers[id]
-		if untold == nil || !listens(owner) {
+		inherited := slices.ContainsFunc(untold, func(w models.Watch) bool { return succeeds(owner, w) })
+		if untold == nil || inherited || !listens(owner) {
 			continue
 		}
 		p := r.posts[id]
@@ -61,6 +63,9 @@ func (r *Runner) post(ctx context.Context, now time.Time) time.Time {
 	}
 	return next
 }
+
+// succeeds reports whether a worker has only taken the name of a watch's own.
+func succeeds(worker models.Worker, w models.Watch) bool { return worker.Created.After(w.Created) }
 
 // listens reports whether a worker may be ready for a message. Some agents
 // report nothing before their first prompt, and so seem to be starting.

@@ -15,7 +15,7 @@ import (
 
 const (
 	// pollsAtOnce is for each kind, so that slow commands hold up no file or port.
-	pollsAtOnce = 4
+	pollsAtOnce = 8
 	// longestNap bounds the timer, which stands still while the machine sleeps.
 	longestNap = 30 * time.Second
 	// saveRetry is the wait after a watch could not be saved.
@@ -241,7 +241,7 @@ func (r *Runner) tend(ctx context.Context, e *entry, now time.Time) bool {
 	}
 	var edit func(*models.Watch)
 	switch owner, known := r.workers[e.WorkerID]; {
-	case !known && !r.World.Exists(e.WorkerID), owner.Created.After(e.Created): // another has taken its name
+	case !known && !r.World.Exists(e.WorkerID), succeeds(owner, e.Watch):
 		edit = func(w *models.Watch) {
 			if w.Status != models.WatchFinished {
 				finish(w, now, models.WatchStopped)

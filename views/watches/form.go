@@ -3,7 +3,6 @@ package watches
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -35,7 +34,7 @@ func (f *form) choose() {
 	f.labels = nil
 	for _, param := range f.kinds[f.kind].Params {
 		f.fields = append(f.fields, ui.NewField(param.Help, false))
-		f.labels = append(f.labels, strings.ToUpper(param.Name[:1])+param.Name[1:])
+		f.labels = append(f.labels, param.Label)
 	}
 	f.title, f.worker, f.timeout = ui.NewField("what to call it, if you like", false), ui.NewField("you, or a worker's name", false), ui.NewField("1h", false)
 	f.fields, f.labels = append(f.fields, f.title, f.worker, f.timeout), append(f.labels, "Title", "Tell", "Give up after")

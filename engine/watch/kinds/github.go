@@ -61,7 +61,7 @@ type Checks struct{ GitHub }
 // Describe implements watch.Kind.
 func (Checks) Describe() models.WatchKind {
 	return models.WatchKind{Name: "checks", Until: "GitHub's checks pass, or one fails", Params: []models.WatchParam{
-		{Name: "of", Word: "PR|COMMIT", Help: "a pull request's number or a commit, if not HEAD", Optional: true},
+		{Name: "of", Word: "PR|COMMIT", Label: "Checks of", Help: "a pull request's number or a commit, if not HEAD", Optional: true},
 	}}
 }
 
@@ -130,8 +130,8 @@ type Pull struct{ GitHub }
 // Describe implements watch.Kind.
 func (Pull) Describe() models.WatchKind {
 	return models.WatchKind{Name: "pr", Until: "a pull request is reviewed or merged", Params: []models.WatchParam{
-		{Name: "number", Word: "NUMBER", Help: "the pull request's number"},
-		{Name: "until", Word: "reviewed|merged", Help: "reviewed, which is the default, or merged", Optional: true, Flag: true},
+		{Name: "number", Word: "NUMBER", Label: "Pull request", Help: "the pull request's number"},
+		{Name: "until", Word: "reviewed|merged", Label: "Until", Help: "reviewed, which is the default, or merged", Optional: true, Flag: true},
 	}}
 }
 

@@ -42,7 +42,9 @@ type File struct{ Home string }
 
 // Describe implements watch.Kind.
 func (File) Describe() models.WatchKind {
-	return models.WatchKind{Name: "file", Until: "a file exists", Params: []models.WatchParam{{Name: "path", Word: "PATH", Help: "the file or folder"}}}
+	return models.WatchKind{Name: "file", Until: "a file exists", Params: []models.WatchParam{
+		{Name: "path", Word: "PATH", Label: "Path", Help: "the file or folder"},
+	}}
 }
 
 // Settle implements watch.Kind.
@@ -78,7 +80,7 @@ type Command struct{}
 // Describe implements watch.Kind.
 func (Command) Describe() models.WatchKind {
 	return models.WatchKind{Name: "command", Until: "a command succeeds", Params: []models.WatchParam{
-		{Name: "command", Word: "COMMAND", Help: "a quick check that is safe to repeat, as a shell line", Rest: true},
+		{Name: "command", Word: "COMMAND", Label: "Command", Help: "a quick check that is safe to repeat, as a shell line", Rest: true},
 	}}
 }
 
@@ -123,7 +125,9 @@ type Worker struct {
 
 // Describe implements watch.Kind.
 func (Worker) Describe() models.WatchKind {
-	return models.WatchKind{Name: "worker", Until: "another worker finishes", Params: []models.WatchParam{{Name: "name", Word: "NAME", Help: "the worker's name"}}}
+	return models.WatchKind{Name: "worker", Until: "another worker finishes", Params: []models.WatchParam{
+		{Name: "name", Word: "NAME", Label: "Worker", Help: "the worker's name"},
+	}}
 }
 
 // Settle implements watch.Kind. It puts the worker's id in place of its name.

@@ -47,7 +47,7 @@ type Port struct{}
 // Describe implements watch.Kind.
 func (Port) Describe() models.WatchKind {
 	return models.WatchKind{Name: "port", Until: "a port takes connections", Params: []models.WatchParam{
-		{Name: "port", Word: "[HOST:]PORT", Help: "a number, or HOST:PORT"},
+		{Name: "port", Word: "[HOST:]PORT", Label: "Port", Help: "a number, or HOST:PORT"},
 	}}
 }
 
@@ -90,9 +90,9 @@ type URL struct{}
 // Describe implements watch.Kind.
 func (URL) Describe() models.WatchKind {
 	return models.WatchKind{Name: "url", Until: "a URL answers", Params: []models.WatchParam{
-		{Name: "url", Word: "URL", Help: "an http or https address"},
-		{Name: "status", Word: "N", Help: "the status to wait for, if not any 2xx", Optional: true, Flag: true},
-		{Name: "text", Word: "TEXT", Help: "text that the reply must hold", Optional: true, Flag: true},
+		{Name: "url", Word: "URL", Label: "URL", Help: "an http or https address"},
+		{Name: "status", Word: "N", Label: "Status", Help: "the status to wait for, if not any 2xx", Optional: true, Flag: true},
+		{Name: "text", Word: "TEXT", Label: "Text", Help: "text that the reply must hold", Optional: true, Flag: true},
 	}}
 }
 

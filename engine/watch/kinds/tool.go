@@ -28,9 +28,9 @@ type Tool struct {
 // Describe implements watch.Kind.
 func (Tool) Describe() models.WatchKind {
 	return models.WatchKind{Name: "tool", Until: "a panel's tool says it is done", Params: []models.WatchParam{
-		{Name: "panel", Word: "DIR", Help: "the folder of an approved panel"},
-		{Name: "tool", Word: "TOOL", Help: `a tool that answers {"done": ...} at the end`},
-		{Name: "args", Word: "JSON", Help: "its arguments, a JSON object", Optional: true},
+		{Name: "panel", Word: "DIR", Label: "Panel", Help: "the folder of an approved panel"},
+		{Name: "tool", Word: "TOOL", Label: "Tool", Help: `a tool that answers {"done": ...} at the end`},
+		{Name: "args", Word: "JSON", Label: "Arguments", Help: "its arguments, a JSON object", Optional: true},
 	}}
 }
 
