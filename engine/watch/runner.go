@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -87,8 +86,8 @@ func (r *Runner) Run(ctx context.Context, changes <-chan string) {
 		case <-ctx.Done():
 			return
 		case id := <-changes:
-			for r.locked(func() { r.read(id) }); len(changes) > 0; {
-				r.locked(func() { r.read(<-changes) })
+			if !r.notice(id) {
+				continue
 			}
 		case <-r.wake:
 		case <-timer.C:
@@ -128,57 +127,6 @@ func (r *Runner) Awaits(workerID string) (waits bool) {
 		}
 	})
 	return waits
-}
-
-func (r *Runner) read(id string) {
-	switch w, err := r.Shelf.Get(id); {
-	case id == "" || err != nil && !errors.Is(err, ErrUnknown) || r.damaged && (err != nil || r.watches[id] == nil):
-		r.readAll() // which keeps account of what is damaged
-	case err != nil:
-		r.drop(id)
-	default:
-		r.keep(w)
-	}
-}
-
-func (r *Runner) readAll() {
-	all, err := r.Shelf.All()
-	gone := maps.Clone(r.watches)
-	for _, w := range all {
-		r.keep(w)
-		delete(gone, w.ID)
-	}
-	for id := range gone {
-		r.drop(id)
-	}
-	trouble := ""
-	if r.damaged = err != nil; r.damaged {
-		trouble = err.Error()
-	}
-	if trouble != r.trouble {
-		if r.trouble = trouble; r.damaged {
-			r.Log.Error("a watch cannot be read", "error", err)
-		}
-		r.Trouble(trouble)
-	}
-}
-
-func (r *Runner) keep(w models.Watch) {
-	e := r.watches[w.ID]
-	if e == nil {
-		e = &entry{}
-		r.watches[w.ID] = e
-	}
-	if e.Watch = w; e.cancel != nil && w.Outcome == models.WatchStopped {
-		e.cancel()
-	}
-}
-
-func (r *Runner) drop(id string) {
-	if e := r.watches[id]; e != nil && e.cancel != nil {
-		e.cancel()
-	}
-	delete(r.watches, id)
 }
 
 // plan starts all that is due, and returns how long there is nothing to do.
