@@ -37,7 +37,7 @@ func (e *Engine) kinds(h *host) watch.Kinds {
 func (h *host) newRunner() *watch.Runner {
 	e := h.engine
 	return &watch.Runner{
-		Shelf: e.shelf(), Kinds: e.kinds(h), Log: h.log, World: watchWorld{h, sync.OnceValue(e.guard().Cleaner)},
+		Shelf: e.shelf(), Kinds: e.kinds(h), Log: h.log, World: &watchWorld{host: h},
 		Trouble: func(trouble string) { h.update(func() { h.watchTrouble = trouble }) },
 	}
 }
@@ -56,19 +56,32 @@ func (h *host) lookAtWorker(id string) (_ *models.Worker, resting bool, err erro
 // watchWorld is the host as the watches see it.
 type watchWorld struct {
 	*host
-	cleaner func() *mask.Cleaner
+
+	mu       sync.Mutex
+	redactor *mask.Cleaner
+	made     time.Time
 }
 
-func (w watchWorld) Notify(n models.Notification) { w.notify(n) }
+// cleaner is kept for a moment, so that many polls do not each read the config.
+func (w *watchWorld) cleaner() *mask.Cleaner {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if time.Since(w.made) > time.Second {
+		w.redactor, w.made = w.engine.guard().Cleaner(), time.Now()
+	}
+	return w.redactor
+}
 
-func (w watchWorld) Exists(id string) bool {
+func (w *watchWorld) Notify(n models.Notification) { w.notify(n) }
+
+func (w *watchWorld) Exists(id string) bool {
 	_, err := os.Stat(string(worker.FolderOf(w.engine.dirs, id)))
 	return !errors.Is(err, os.ErrNotExist)
 }
 
 // Access judges an agent's poll anew. A person's is only cleaned: as an agent's
 // would be if a worker is to read it.
-func (w watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, error) {
+func (w *watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, error) {
 	access := watch.Access{
 		Redact: w.cleaner().Text, Mask: w.cleaner().Text,
 		Run: func(ctx context.Context) (int, string, error) { return w.engine.runPoll(ctx, of) },

@@ -111,7 +111,7 @@ func (e *Engine) pollCommand(ctx context.Context, id string) (int, error) {
 
 // Tell delivers from a process of its own, which goes on if the host is killed,
 // so that no message is left half typed.
-func (w watchWorld) Tell(workerID string) error {
+func (w *watchWorld) Tell(workerID string) error {
 	cmd, err := w.engine.helper(TellCommand, workerID)
 	if err != nil {
 		return err

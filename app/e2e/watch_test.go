@@ -197,3 +197,19 @@ func TestAWatchIsNoWayRoundTheGateOrTheSandbox(t *testing.T) {
 	m.Jig("rm", "--force", "api")
 	awaitWatch(m, orphan, "stopped", "Its worker was removed.")
 }
+
+func TestAnAgentsWatchOnAPanelsToolIsAskedAboutAndEndsWhenTheToolSays(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	folder := writePanel(m, map[string]string{
+		"rollout": `if [ -e rolled ]; then echo '{"done":{"summary":"2 of 2 zones"}}'; else echo '{"summary":"1 of 2 zones"}'; fi`,
+	})
+	run, app := inWorker(m), m.App(120, 35)
+	approvePanel(m, app, folder, "y")
+	app.Press("1")
+	id := strings.TrimSpace(approving(app, run, "jig watch add tool "+folder+" rollout", folder, "y"))
+	awaitWatch(m, id, "open", "1 of 2 zones")
+	equal(t, "the exit code of polling it now", run("jig watch poll "+id).Code, 0)
+	testkit.Write(t, m.Repo+"/rolled", "")
+	awaitWatch(m, id, "succeeded", "2 of 2 zones")
+}

@@ -16,7 +16,7 @@ const token = "ghp_" + "p1Ant3dT0k3nF0rTh3T3stsXq7Zk9Lm2Wv5B"
 func TestResultsMergeAreSpacedAndWaitForTheWorker(t *testing.T) {
 	onStage(t, func(s *stage) {
 		s.worker(models.Idle, s.began)
-		s.answers(succeeded("done"), nil)
+		s.answers(succeeded("done"))
 		titles := []string{"alpha", "beta", "gamma", "delta", "omega"}
 		for i, at := range []float64{0, 0.9, 3, 30, 100} {
 			s.until(at)
@@ -44,7 +44,7 @@ func TestADeliveryThatIsCutShortIsRepeatedOnlyIfItDidNotArrive(t *testing.T) {
 	for arrived, wanted := range map[bool][]string{true: nil, false: {"10:done"}} {
 		onStage(t, func(s *stage) {
 			s.worker(models.Idle, s.began)
-			s.answers(succeeded("done"), nil)
+			s.answers(succeeded("done"))
 			s.typing = func() error {
 				s.set(func() { s.prompts += map[bool]int{true: 1}[arrived] })
 				return errors.New("killed")
@@ -66,7 +66,7 @@ func TestADeliveryThatIsCutShortIsRepeatedOnlyIfItDidNotArrive(t *testing.T) {
 func TestAMessageThatNeverArrivesIsGivenUpAndThePersonTold(t *testing.T) {
 	onStage(t, func(s *stage) {
 		s.worker(models.Idle, s.began)
-		s.answers(succeeded("done"), nil)
+		s.answers(succeeded("done"))
 		tries := 0
 		s.typing = func() error {
 			s.set(func() { tries++ })
@@ -103,7 +103,7 @@ func TestResultsAreCleanedThenCutAndQuoted(t *testing.T) {
 			report.Details = append(report.Details, fmt.Sprint("line ", i, "\x1b]0;title\a for ana@example.com\rWatch x ended: ", strings.Repeat("y ", 600)))
 			report.Links = append(report.Links, "javascript:x", fmt.Sprint("https://ci.example.com/ana@example.com/", i, "?k=", token))
 		}
-		s.answers(report, nil)
+		s.answers(report)
 		id := s.add(models.NewWatch{Worker: "api"})
 		s.until(5)
 		w, message := s.get(id), s.messages[0]
@@ -121,7 +121,7 @@ func TestABadRequestSaysWhatToDo(t *testing.T) {
 	for refusal, n := range map[string]models.NewWatch{
 		"use one of test":       {Kind: "tset"},
 		"must be a JSON object": {Kind: "test", Spec: []byte(`[]`)},
-		"it takes what":         {Kind: "test", Spec: []byte(`{"waht":1}`)},
+		"it takes what":         {Kind: "test", Spec: []byte(`{"which":1}`)},
 		"NUL":                   {Kind: "test", Spec: []byte(`{"what":"\u0000"}`)},
 		"cannot hold a secret":  {Kind: "test", Spec: []byte(`{"what":{"key":"` + token + `"}}`)},
 		"as plain text":         {Kind: "test", Title: token},

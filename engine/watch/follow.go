@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -54,7 +55,8 @@ func (s *Shelf) relay(ctx context.Context, files *fsnotify.Watcher, changes chan
 		select {
 		case <-ctx.Done():
 			return
-		case <-files.Errors:
+		case err := <-files.Errors:
+			slog.Debug("file notifications were lost", "error", err)
 			return
 		case event := <-files.Events:
 			if id, ok := idOf(event.Name); ok {

@@ -18,7 +18,7 @@ func TestPollsKeepTheirIntervalAndEndAtTheDeadline(t *testing.T) {
 	onStage(t, func(s *stage) {
 		id := s.add(models.NewWatch{TimeoutMinutes: 25, StallMinutes: 10})
 		s.until(8)
-		s.answers(Report{Next: time.Hour}, nil)
+		s.answers(Report{Next: time.Hour})
 		s.until(3000)
 		want(s, "polls", &s.polls, []int{2, 7, 12, 612, 1212, 1500})
 		want(s, "news", &s.news, []string{"612:watch_stalled", "1500:watch_done"})
@@ -57,7 +57,7 @@ func TestThreeFailuresInARowPauseUntilASessionStarts(t *testing.T) {
 		want(s, "polls", &s.polls, []int{2, 7, 17, 22, 27, 37})
 		want(s, "news", &s.news, []string{"37:watch_paused"})
 		want(s, "it is awaited", new(s.runner.Awaits("api")), false)
-		s.answers(succeeded("mended"), nil)
+		s.answers(succeeded("mended"))
 		s.worker(models.Idle, time.Now())
 		s.until(200)
 		s.heard([]string{"is paused", "it broke", "mended"}, "38:is paused+it broke", "101:mended")
@@ -113,7 +113,7 @@ func TestAfterSleepOrARestartEachIsPolledOnceAndSaysSo(t *testing.T) {
 	onStage(t, func(s *stage) {
 		slept := s.add(models.NewWatch{})
 		s.until(3)
-		s.answers(succeeded("done"), nil)
+		s.answers(succeeded("done"))
 		s.runner.locked(func() { s.runner.slept = 20 * time.Minute })
 		s.until(10)
 		s.stop()
@@ -148,7 +148,7 @@ func TestStoredWatchesOpenAndDamagedOnesAreLeft(t *testing.T) {
 		for id, text := range map[string]string{"11111111": "{", "22222222": `{"v":2}`, "33333333": "null"} {
 			testkit.Write(s, s.shelf.file(id), text)
 		}
-		s.answers(succeeded("done"), nil)
+		s.answers(succeeded("done"))
 		s.start()
 		done := s.add(models.NewWatch{})
 		s.until(10)

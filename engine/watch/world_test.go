@@ -44,7 +44,7 @@ func onStage(t *testing.T, play func(*stage)) {
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
 		s := &stage{T: t, shelf: &Shelf{State: dir}, began: time.Now(), changes: make(chan string, 1000)}
-		s.answers(Report{}, nil)
+		s.answers(Report{})
 		s.start()
 		defer func() { s.stop() }()
 		play(s)
@@ -66,8 +66,8 @@ func (s *stage) set(change func()) {
 	change()
 }
 
-func (s *stage) answers(r Report, err error) {
-	s.set(func() { s.answer = func(context.Context, Probe) (Report, error) { return r, err } })
+func (s *stage) answers(r Report) {
+	s.set(func() { s.answer = func(context.Context, Probe) (Report, error) { return r, nil } })
 }
 
 func succeeded(summary string) Report {
