@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/models"
+	"jig/views/ui"
+)
+
+func doctorCommand() *cobra.Command {
+	var asJSON, network, quiet bool
+	cmd := &cobra.Command{
+		Use: "doctor", Short: "Check this machine, and give the fix for what is wrong", Args: takes(0, 0),
+		Long: "Check git, the sandbox, the agents, their hooks and logins, the config, plugins and secrets.\n\n" +
+			"It changes nothing and prompts for nothing. The exit code is 1 if a check fails.",
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) (err error) {
+			d := e.Doctor(ctx, network)
+			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
+			case asJSON:
+				err = printJSON(d)
+			default:
+				printDiagnosis(d, quiet)
+			}
+			if err == nil && !d.OK {
+				return exitError{code: exitFailure}
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object with every finding")
+	cmd.Flags().BoolVar(&network, "network", false, "also connect to the hosts that the config and plugins name")
+	cmd.Flags().BoolVarP(&quiet, "quiet", "q", false, "print only warnings and failures")
+	return cmd
+}
+
+func printDiagnosis(d models.Diagnosis, quiet bool) {
+	var theme ui.Theme
+	if columns() > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+		theme = ui.NewTheme("")
+	}
+	inks := map[models.Level]ui.Ink{models.LevelOK: theme.Good, models.LevelWarn: theme.Warn, models.LevelFail: theme.Bad, models.LevelSkip: theme.Dim}
+	const nameWidth = 17
+	indent := strings.Repeat(" ", len("warn  ")+nameWidth)
+	for _, f := range d.Findings {
+		if quiet && f.Fix == "" {
+			continue
+		}
+		name := ui.Clean(f.Name())
+		lead := inks[f.Level].Paint(ui.Fit(string(f.Level), 4)) + "  " + name
+		if ui.Width(name) >= nameWidth && columns() > 0 {
+			fmt.Println(lead)
+			lead = indent
+		}
+		printHanging(ui.Fit(lead, max(len(indent), ui.Width(strings.TrimRight(lead, " "))+1)), abbreviate(f.Detail))
+		if f.Fix != "" {
+			printHanging(indent[len("fix: "):]+theme.Bold.Paint("fix: "), f.Fix)
+		}
+	}
+	if !quiet {
+		fails, warnings := len(d.At(models.LevelFail)), len(d.At(models.LevelWarn))
+		if fails+warnings == 0 {
+			printf("\nNothing is wrong.")
+		} else {
+			printf("\n%s, %s.", ui.Count(fails, "failure"), ui.Count(warnings, "warning"))
+		}
+	}
+}
+
+// startNotices returns what the app tells a person when it opens: first, at
+// once, and the rest as each is known. None of it reaches a worker.
+func startNotices(ctx context.Context, e *engine.Engine, first ui.Notice) func(context.Context, func(ui.Notice)) {
+	unlock := func(ctx context.Context) []string {
+		if err := e.UnlockSecrets(ctx); err != nil {
+			return []string{"The password store was not unlocked: " + err.Error()}
+		}
+		return nil
+	}
+	// With GPG_TTY set, gpg may ask on this terminal, where the app would read the passphrase as keys.
+	if os.Getenv("GPG_TTY") != "" {
+		lines := unlock(ctx)
+		unlock = func(context.Context) []string { return lines }
+	}
+	startChecks := func(ctx context.Context) (lines []string) {
+		for _, f := range e.StartChecks(ctx) {
+			lines = append(lines, fmt.Sprintf("%s: %s; %s", f.Subject, f.Detail, f.Fix))
+		}
+		return lines
+	}
+	doctor := func(ctx context.Context) (lines []string) {
+		select {
+		case <-time.After(300 * time.Millisecond): // the first frames have the processor to themselves
+		case <-ctx.Done():
+			return nil
+		}
+		failures := e.FirstFailures(ctx)
+		if len(failures) > 0 {
+			lines = []string{"`jig doctor` finds " + ui.Count(len(failures), "failure") + ":"}
+		}
+		for _, f := range failures {
+			lines = append(lines, fmt.Sprintf("%s: %s; %s", f.Name(), abbreviate(f.Detail), f.Fix))
+		}
+		return lines
+	}
+	return func(ctx context.Context, show func(ui.Notice)) {
+		var mu sync.Mutex
+		var running sync.WaitGroup
+		told := first.Text
+		for _, check := range []func(context.Context) []string{startChecks, unlock, doctor} {
+			running.Go(func() {
+				lines := check(ctx)
+				mu.Lock()
+				defer mu.Unlock()
+				if lines != nil && ctx.Err() == nil {
+					// A notice replaces the one before it.
+					told = strings.TrimSpace(told + "\n" + strings.Join(lines, "\n"))
+					show(ui.Notice{Text: told, Bad: true})
+				}
+			})
+		}
+		running.Wait()
+	}
+}

@@ -1,0 +1,27 @@
+package engine
+
+import (
+	"context"
+	"os"
+
+	"jig/engine/agent"
+	"jig/engine/setup"
+)
+
+// Setup puts a newcomer's questions to a person, and writes the answers.
+func (e *Engine) Setup(ctx context.Context, person setup.Person) error {
+	if err := e.PersonOnly(); err != nil {
+		return err
+	}
+	s := setup.Setup{Dir: e.dirs.Config, Plugins: e.Plugins(), Secrets: e.secrets(e.Config()), InstallHooks: func() error {
+		_, err := e.SetHooks(true)
+		return err
+	}}
+	for i, a := range e.workers.Agents {
+		// The same agents as SetHooks takes.
+		if installer, ok := a.(agent.Installer); ok && (i == 0 || a.Check() == nil) && !installer.Installed(e.dirs.Home, os.Getenv) {
+			s.Ungoverned = append(s.Ungoverned, e.traces(a).HookFile)
+		}
+	}
+	return s.Run(ctx, person)
+}

@@ -1,0 +1,48 @@
+package setup
+
+import (
+	"encoding/json"
+	"errors"
+
+	"jig/engine/agent/settings"
+)
+
+// setJSON makes one change, and keeps the other keys in their order.
+func setJSON(text string, c Change) (string, error) {
+	root, err := withValue([]byte(text), c, 0)
+	if err != nil {
+		return "", errors.New("has no object at " + c.Key[0])
+	}
+	return string(root.Bytes()), nil
+}
+
+func withValue(data []byte, c Change, depth int) (settings.Object, error) {
+	object, err := settings.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	key, inner := member(data, c.Key, depth)
+	switch {
+	case depth < len(c.Key)-1:
+		child, err := withValue(inner, c, depth+1)
+		object.Set(key, child)
+		return object, err
+	case c.Add != nil:
+		object.Set(key, c.list())
+	default:
+		object.Set(key, c.Text)
+	}
+	return object, nil
+}
+
+// member finds one word of a key in an object, however it is spelt there.
+func member(data []byte, key []string, depth int) (written string, value json.RawMessage) {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(data, &members) // what is no object has none
+	for name, value := range members {
+		if sameWord(key, depth, name) {
+			return name, value
+		}
+	}
+	return key[depth], nil
+}
