@@ -41,6 +41,8 @@ type Options struct {
 	Demo bool
 	// Pid is this process, so that the header can say who hosts the engine.
 	Pid int
+	// Later, if set, runs beside the app and may show notices. It must end with ctx.
+	Later func(ctx context.Context, show func(ui.Notice))
 	ui.Clock
 }
 

@@ -38,6 +38,9 @@ func Run(ctx context.Context, engine Engine, source Source, options Options, not
 	})
 	feeds.Go(func() {
 		program.Send(notice)
+		if options.Later != nil {
+			feeds.Go(func() { options.Later(ctx, func(n ui.Notice) { program.Send(n) }) })
+		}
 		clock := time.NewTicker(time.Second)
 		defer clock.Stop()
 		for {

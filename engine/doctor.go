@@ -25,7 +25,7 @@ func (e *Engine) Doctor(ctx context.Context, network bool) models.Diagnosis {
 	self, _ := os.Executable() // if it is unknown, every other copy differs from it
 	d := doctor.Doctor{
 		Dirs: e.dirs, Self: self, Version: Version(), Network: network,
-		Config: cfg, Problems: policy.Problems(), Plugins: e.Plugins(), Secrets: e.secrets(cfg),
+		Config: cfg, Problems: policy.Problems(), Plugins: e.Plugins(ctx), Secrets: e.secrets(cfg),
 		Terminals: func() (string, error) {
 			x, err := e.workers.ChooseMux(cfg.Spawn.Mux)
 			if err != nil {
@@ -100,7 +100,7 @@ type firstRun struct {
 
 // FirstFailures runs the doctor unless the app has done so before. It leaves out
 // the config's problems, which the app shows at each start.
-func (e *Engine) FirstFailures(ctx context.Context) []models.Finding {
+func (e *Engine) FirstFailures(ctx context.Context) []models.Checkup {
 	path := filepath.Join(e.dirs.State, "first-run.json")
 	if _, err := os.Stat(path); err == nil {
 		return nil
@@ -110,11 +110,11 @@ func (e *Engine) FirstFailures(ctx context.Context) []models.Finding {
 		return nil
 	}
 	_ = store.WriteJSON(path, firstRun{V: 1, Time: time.Now().UTC()}) // at worst they are shown again
-	return slices.DeleteFunc(failures, func(f models.Finding) bool { return f.Check == doctor.ConfigCheck })
+	return slices.DeleteFunc(failures, func(f models.Checkup) bool { return f.Check == doctor.ConfigCheck })
 }
 
 // StartChecks returns the user's start checks that fail.
-func (e *Engine) StartChecks(ctx context.Context) []models.Finding {
+func (e *Engine) StartChecks(ctx context.Context) []models.Checkup {
 	return models.Diagnosis{Findings: doctor.Reach(ctx, e.Config().StartChecks)}.At(models.LevelFail)
 }
 
@@ -125,7 +125,7 @@ func (e *Engine) UnlockSecrets(ctx context.Context) error {
 		return nil
 	}
 	var references []string
-	for _, c := range doctor.Credentials(cfg, e.Plugins()) {
+	for _, c := range doctor.Credentials(cfg, e.Plugins(ctx)) {
 		references = append(references, c.Reference)
 	}
 	return e.secrets(cfg).Unlock(ctx, references...)

@@ -13,7 +13,7 @@ func (e *Engine) Setup(ctx context.Context, person setup.Person) error {
 	if err := e.PersonOnly(); err != nil {
 		return err
 	}
-	s := setup.Setup{Dir: e.dirs.Config, Plugins: e.Plugins(), Secrets: e.secrets(e.Config()), InstallHooks: func() error {
+	s := setup.Setup{Dir: e.dirs.Config, Plugins: e.Plugins(ctx), Secrets: e.secrets(e.Config()), InstallHooks: func() error {
 		_, err := e.SetHooks(true)
 		return err
 	}}

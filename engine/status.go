@@ -3,6 +3,9 @@ package engine
 import (
 	"context"
 	"os"
+	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"jig/config"
@@ -35,6 +38,29 @@ type Status struct {
 	// Broken is set while a config problem makes all but local reads ask.
 	Broken   bool             `json:"broken"`
 	Problems []config.Problem `json:"problems"`
+
+	Tools   []ToolStatus    `json:"tools"`
+	Profile models.Profile  `json:"profile"`
+	Plugins []models.Plugin `json:"plugins"`
+	// Watches are those that have not finished.
+	Watches []WatchStatus `json:"watches"`
+}
+
+// ToolStatus is a tool that jig knows by name. It governs any other as an unknown one.
+type ToolStatus struct {
+	Name string `json:"name"`
+	// From is "agent", "jig", or "plugin" and its name.
+	From     string `json:"from"`
+	Deferred bool   `json:"deferred"`
+}
+
+// WatchStatus is an open watch, without what it has found.
+type WatchStatus struct {
+	ID     string             `json:"id"`
+	Title  string             `json:"title"`
+	Status models.WatchStatus `json:"status"`
+	// Worker is empty if the result goes to the person.
+	Worker string `json:"worker"`
 }
 
 // AgentStatus says whether an agent is installed, and whether jig's hooks also
@@ -56,7 +82,9 @@ func (e *Engine) Status(ctx context.Context) Status {
 		ConfigFiles: append([]string{}, cfg.Files...), Rules: len(explained.Rules), Environments: explained.Environments,
 		Untrusted: append([]models.Program{}, untrusted...),
 		Broken:    explained.Broken != "", Problems: append([]config.Problem{}, policy.Problems()...),
+		Profile: cfg.Profile, Plugins: e.Plugins(ctx), Watches: e.openWatches(),
 	}
+	s.Tools = e.knownTools(cfg, s.Plugins)
 	var err error
 	if s.Sandbox, err = e.workers.Sandbox(ctx); err != nil {
 		s.Sandbox, s.SandboxProblem = "none", err.Error()
@@ -71,6 +99,45 @@ func (e *Engine) Status(ctx context.Context) Status {
 		s.Agents = append(s.Agents, AgentStatus{a.Name(), a.Check() == nil, ok && installer.Installed(e.dirs.Home, os.Getenv)})
 	}
 	return s
+}
+
+func (e *Engine) knownTools(cfg config.Config, plugins []models.Plugin) (tools []ToolStatus) {
+	for _, name := range []string{
+		models.ToolBash, models.ToolRead, models.ToolWrite, models.ToolEdit, models.ToolGrep, models.ToolFind, models.ToolList,
+		models.ToolFetch, models.ToolSearch, models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent,
+	} {
+		tools = append(tools, ToolStatus{Name: name, From: "agent"})
+	}
+	served := func(name, from string) {
+		deferred := slices.ContainsFunc(cfg.Tools.Deferred, func(glob string) bool {
+			matches, _ := path.Match(strings.TrimPrefix(glob, models.OwnToolPrefix), name)
+			return matches
+		})
+		tools = append(tools, ToolStatus{models.OwnToolPrefix + name, from, deferred})
+	}
+	for _, t := range e.tools() {
+		served(t.Name, "jig")
+	}
+	for _, p := range plugins {
+		for _, t := range p.Tools {
+			if p.Active && p.State == models.PluginReady {
+				served(strings.TrimPrefix(t.Name, models.OwnToolPrefix), "plugin "+p.Name)
+			}
+		}
+	}
+	return tools
+}
+
+// openWatches shows an agent only its own, as `jig watch list` does.
+func (e *Engine) openWatches() []WatchStatus {
+	open := []WatchStatus{}
+	watches, _ := e.Watches() // a damaged file hides no other
+	for _, w := range watches {
+		if w.Status != models.WatchFinished {
+			open = append(open, WatchStatus{w.ID, w.Title, w.Status, w.Worker})
+		}
+	}
+	return open
 }
 
 // Day sums the records of the day that holds t.

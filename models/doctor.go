@@ -11,8 +11,8 @@ const (
 	LevelSkip Level = "skip"
 )
 
-// Finding is one result of `jig doctor`.
-type Finding struct {
+// Checkup is one result of `jig doctor`.
+type Checkup struct {
 	// Check is the kind of check, and Subject the agent, key or host that it was made on.
 	Check   string `json:"check"`
 	Subject string `json:"subject,omitempty"`
@@ -23,7 +23,7 @@ type Finding struct {
 }
 
 // Name says what was checked.
-func (f Finding) Name() string {
+func (f Checkup) Name() string {
 	if f.Subject == "" {
 		return f.Check
 	}
@@ -39,11 +39,11 @@ type Diagnosis struct {
 	Version string `json:"version"`
 	// OK is set if nothing failed.
 	OK       bool      `json:"ok"`
-	Findings []Finding `json:"findings"`
+	Findings []Checkup `json:"findings"`
 }
 
 // At returns the findings of one level.
-func (d Diagnosis) At(level Level) (found []Finding) {
+func (d Diagnosis) At(level Level) (found []Checkup) {
 	for _, f := range d.Findings {
 		if f.Level == level {
 			found = append(found, f)

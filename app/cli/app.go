@@ -40,7 +40,9 @@ func runApp(ctx context.Context, e *engine.Engine, all bool) error {
 			notice.Text += fmt.Sprintf(" (and %d more: see `jig status`)", len(problems)-1)
 		}
 	}
-	if err := app.Run(ctx, e, e.Watch, options(e, all), notice); err != nil {
+	o := options(e, all)
+	o.Later = startNotices(ctx, e, notice)
+	if err := app.Run(ctx, e, e.Watch, o, notice); err != nil {
 		return err
 	}
 	if e.Changing() {

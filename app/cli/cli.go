@@ -93,6 +93,7 @@ func rootCommand() *cobra.Command {
 	}{
 		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
 		{"Memory:", []*cobra.Command{ticketCommand()}},
+		{"This machine:", []*cobra.Command{setupCommand(), doctorCommand(), schemaCommand()}},
 		{"The gate:", []*cobra.Command{
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"jig/assets/schema"
 	"jig/engine"
 	"jig/engine/setup"
 	"jig/views/ui"
@@ -31,6 +32,17 @@ func setupCommand() *cobra.Command {
 			}
 			return err
 		}),
+	}
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "schema", Short: "Print the JSON Schema of the config, for an editor", Args: takes(0, 0),
+		Example: "  jig schema > ~/.config/jig/schema.json",
+		RunE: func(*cobra.Command, []string) error {
+			_, err := os.Stdout.Write(schema.Config)
+			return failure(err)
+		},
 	}
 }
 

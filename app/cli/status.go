@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"jig/config"
 	"jig/engine"
 	"jig/models"
 	"jig/views/ui"
@@ -31,52 +36,173 @@ func statusCommand() *cobra.Command {
 	return cmd
 }
 
-func printStatus(s engine.Status) {
-	var t table
-	if s.Host == 0 {
-		t.add("Engine", "not running: calls that need you are denied until you open `jig`")
-	} else {
-		t.add("Engine", fmt.Sprintf("running, pid %d", s.Host))
+// entry prints a label and its texts, each on lines of its own.
+func entry(label string, texts ...string) {
+	for _, text := range texts {
+		printHanging(ui.Fit(label, len("Environments  ")), abbreviate(text))
+		label = ""
 	}
-	t.add("Repository", cmp.Or(s.Repository, "none"))
-	t.add("Terminals", cmp.Or(s.Mux, "none"))
-	for _, a := range s.Agents {
+}
+
+func each[T any](items []T, word func(T) string) (texts []string) {
+	for _, item := range items {
+		texts = append(texts, word(item))
+	}
+	return texts
+}
+
+func orNone(texts []string) []string {
+	if texts == nil {
+		return []string{"none"}
+	}
+	return texts
+}
+
+func printStatus(s engine.Status) {
+	if s.Host == 0 {
+		entry("Engine", "not running: calls that need you are denied until you open `jig`")
+	} else {
+		entry("Engine", fmt.Sprintf("running, pid %d", s.Host))
+	}
+	entry("Repository", cmp.Or(s.Repository, "none"))
+	entry("Terminals", cmp.Or(s.Mux, "none"))
+	entry("Agents", agentLines(s.Agents)...)
+	if s.SandboxProblem != "" {
+		entry("Sandbox", s.Sandbox+": commands are judged by their text, and a script can do what you can", s.SandboxProblem)
+	} else {
+		entry("Sandbox", s.Sandbox+" confines workers' commands; the network is "+s.Network)
+	}
+	entry("Tools", toolLines(s.Tools)...)
+	if s.Broken {
+		entry("Policy", "broken: everything but a local read asks")
+	} else {
+		entry("Policy", ui.Count(s.Rules, "rule")+" over the default table; see `jig rules`")
+	}
+	entry("Environments", environmentLines(s)...)
+	entry("Plugins", orNone(each(s.Plugins, pluginLine))...)
+	if s.Profile.Why != "" {
+		entry("Profile", cmp.Or(s.Profile.Plugin, "none")+": "+s.Profile.Why)
+	}
+	entry("Watches", orNone(each(s.Watches, func(w engine.WatchStatus) string {
+		return fmt.Sprintf("%s %s, for %s: %s", w.ID, w.Status, cmp.Or(w.Worker, "you"), w.Title)
+	}))...)
+	entry("State", s.StateDir)
+	if len(s.ConfigFiles) == 0 {
+		entry("Config", "none: the defaults hold")
+	}
+	entry("Config", s.ConfigFiles...)
+	entry("Untrusted", each(s.Untrusted, func(p models.Program) string { return p.Key + " in " + p.File + "; see `jig trust`" })...)
+	entry("Problems", each(s.Problems, config.Problem.String)...)
+}
+
+func agentLines(agents []engine.AgentStatus) (lines []string) {
+	var absent []string
+	partly := false
+	for _, a := range agents {
 		switch {
 		case !a.Installed:
-			t.add("Agent", a.Name+": not installed")
+			absent = append(absent, a.Name)
 		case a.Hooks:
-			t.add("Agent", a.Name+": every session is governed")
+			lines = append(lines, a.Name+": every session is governed")
 		default:
-			t.add("Agent", a.Name+": workers are governed; `jig hooks install` adds your other sessions")
+			lines, partly = append(lines, a.Name+": workers are governed"), true
 		}
 	}
-	if s.SandboxProblem != "" {
-		t.add("Sandbox", s.Sandbox+": commands are judged by their text, and a script can do what you can")
-		t.add("", s.SandboxProblem)
-	} else {
-		t.add("Sandbox", s.Sandbox+" confines workers' commands; the network is "+s.Network)
+	if absent != nil {
+		lines = append(lines, strings.Join(absent, ", ")+": not installed")
 	}
-	t.add("State", s.StateDir)
-	t.add("Config", cmp.Or(strings.Join(s.ConfigFiles, ", "), "none: the defaults hold"))
-	if s.Broken {
-		t.add("Policy", "broken: everything but a local read asks")
-	} else {
-		t.add("Policy", ui.Count(s.Rules, "rule")+" over the default table; see `jig rules`")
+	if partly {
+		lines = append(lines, "`jig hooks install` adds your other sessions")
 	}
+	return lines
+}
+
+func toolLines(tools []engine.ToolStatus) (lines []string) {
+	for i, t := range tools {
+		if i == 0 || t.From != tools[i-1].From {
+			lines = append(lines, t.From+":")
+		}
+		lines[len(lines)-1] += " " + strings.TrimPrefix(t.Name, models.OwnToolPrefix) + map[bool]string{true: " (deferred)"}[t.Deferred]
+	}
+	return append(lines, "any other is governed too; see `jig rules TOOL`")
+}
+
+// environmentLines gives one line to the built-in environments that nobody has added to.
+func environmentLines(s engine.Status) (lines []string) {
+	var plain []string
 	for _, env := range s.Environments {
-		text := fmt.Sprintf("%s: %s (%s)", env.Name, env.Kind, strings.Join(env.DefinedBy, ", "))
+		if slices.Equal(env.DefinedBy, []string{"built in"}) {
+			plain = append(plain, env.Name)
+			continue
+		}
+		by := each(env.DefinedBy, func(origin string) string {
+			if i := slices.IndexFunc(s.Plugins, func(p models.Plugin) bool { return strings.HasPrefix(origin, p.Folder+"/") }); i >= 0 {
+				return "plugin " + s.Plugins[i].Name
+			}
+			return origin
+		})
+		text := fmt.Sprintf("%s: %s (%s)", env.Name, env.Kind, strings.Join(slices.Compact(by), ", "))
+		if env.Mask {
+			text += ", masked"
+		}
 		if len(env.Targets) > 0 {
 			text += ", targets " + strings.Join(env.Targets, " ")
 		}
-		t.add("Environment", text)
+		lines = append(lines, text)
 	}
-	for _, p := range s.Untrusted {
-		t.add("Untrusted", p.Key+" in "+p.File+"; see `jig trust`")
+	if plain == nil {
+		return lines
 	}
-	for _, p := range s.Problems {
-		t.add("Problem", p)
+	return append([]string{strings.Join(plain, ", ") + " (built in)"}, lines...)
+}
+
+func pluginLine(p models.Plugin) string {
+	text := p.Name + ": " + map[bool]string{true: "active", false: "dormant"}[p.Active]
+	if p.State != models.PluginReady {
+		return text + ", but " + string(p.State) + "; see `jig doctor`"
 	}
-	t.print("")
+	return fmt.Sprintf("%s; %s, %s", text, ui.Count(len(p.Tools), "tool"), ui.Count(len(p.Gates), "gate"))
+}
+
+// columns is how wide text may be: 0, for no limit, unless stdout is a terminal.
+func columns() int {
+	width, _, err := term.GetSize(os.Stdout.Fd())
+	if err != nil {
+		return 0
+	}
+	return min(cmp.Or(width, 80), 120)
+}
+
+// printHanging wraps text beside a lead. It never breaks a word or a command in
+// backticks, so that either can be copied.
+func printHanging(lead, text string) {
+	text, indent, width := ui.Clean(text), ui.Width(lead), columns()
+	for ; width > 0 && indent+ui.Width(text) > width; lead = strings.Repeat(" ", indent) {
+		cut, code := 0, false
+		for i, c := range text {
+			if code = code != (c == '`'); c == ' ' && !code {
+				if cut > 0 && indent+ui.Width(text[:i]) > width {
+					break
+				}
+				cut = i
+			}
+		}
+		if cut == 0 {
+			break
+		}
+		fmt.Println(lead + text[:cut])
+		text = text[cut+1:]
+	}
+	fmt.Println(strings.TrimRight(lead+text, " "))
+}
+
+// abbreviate writes the home folder as ~ where it starts a path.
+func abbreviate(text string) string {
+	home, err := os.UserHomeDir()
+	if home = filepath.Clean(home); err != nil || home == "/" {
+		return text
+	}
+	return strings.NewReplacer(" "+home+"/", " ~/", "("+home+"/", "(~/").Replace(" " + text)[1:]
 }
 
 func recordsCommand() *cobra.Command {

@@ -56,7 +56,7 @@ type Repository struct {
 	Untrusted []models.Program
 }
 
-type findings = []models.Finding
+type findings = []models.Checkup
 
 // check gives its name and subject to each finding that has none.
 type check struct {

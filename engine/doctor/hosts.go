@@ -17,7 +17,7 @@ import (
 const connectLimit = 3 * time.Second
 
 // Reach makes one empty connection for each start check, all at once.
-func Reach(ctx context.Context, checks []config.StartCheck) []models.Finding {
+func Reach(ctx context.Context, checks []config.StartCheck) []models.Checkup {
 	var all []check
 	for _, c := range checks {
 		all = append(all, reach(c.Name, c.TCP, c.TCP, cmp.Or(c.Hint, "connect to its network, or correct start_checks")))

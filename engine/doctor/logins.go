@@ -54,7 +54,9 @@ func (d Doctor) forges() (github, gitlab []string) {
 	return github, gitlab
 }
 
-func hostedGitHub(host string) bool { return host == "github.com" || strings.HasSuffix(host, ".ghe.com") }
+func hostedGitHub(host string) bool {
+	return host == "github.com" || strings.HasSuffix(host, ".ghe.com")
+}
 
 func remoteHost(remote string) string {
 	if host, _, scp := strings.Cut(remote, ":"); scp && !strings.Contains(remote, "://") && !strings.Contains(host, "/") {

@@ -63,7 +63,11 @@ func (d Doctor) plugin(p models.Plugin) (found findings) {
 	}
 	var open []string
 	for _, q := range p.Questions {
-		if q.Answer == "" && q.Default == "" {
+		switch {
+		case q.Answer != "":
+		case d.Config.Answers[p.Name][q.Key] != "": // the listing drops what may be a value
+			found = append(found, bad("the answer for "+q.Key+" is not a reference to a secret", "keep the value in a store, and say where with "+d.jig("setup"))...)
+		case q.Default == "":
 			open = append(open, q.Key)
 		}
 	}

@@ -111,11 +111,7 @@ func (i *interview) questions() []question {
 			continue
 		}
 		for _, q := range p.Questions {
-			shown := cmp.Or(q.Answer, q.Default)
-			if _, err := config.ParseReference(shown); q.Secret && shown != "" && err != nil {
-				shown = "not a reference"
-			}
-			all = append(all, question{[]string{answersSection, p.Name, q.Key}, p.Name + ": " + q.Ask, q.Answer, shown, q.Secret})
+			all = append(all, question{[]string{answersSection, p.Name, q.Key}, p.Name + ": " + q.Ask, q.Answer, cmp.Or(q.Answer, q.Default), q.Secret})
 		}
 	}
 	return all
