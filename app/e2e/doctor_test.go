@@ -367,7 +367,7 @@ func TestStatusShowsPluginsToolsAndWatchesInEightyColumns(t *testing.T) {
 	p := healthy(t)
 	p.plugin("[environments.eu]\nkind = 'production'\n[tools.orders]\ndescription = 'Orders'\ncommand = ['cat']\nenvironment = 'eu'\neffect = 'read'")
 	p.Configure("[tools]\ndeferred = ['ord*']\n[environments.qa]\nkind = 'test'\n[ui]\nthem = 'dark'")
-	id := strings.Fields(p.Jig("watch", "add", "timer", "30m"))[0]
+	id := strings.Fields(p.Jig("watch", "add", "file", p.Root+"/awaited"))[0]
 	window := p.Open(80, 50, "jig", "status")
 	window.Await("[exit 0]", "plugin acme: orders (deferred)", "eu: production (plugin acme)", "qa: test (~/.config/jig/config.toml:3)",
 		"acme: active; 1 tool", "Profile acme: it is the only company", id+" open, for you", "did you mean theme?", "bubblewrap confines")
