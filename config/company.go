@@ -68,6 +68,10 @@ func (c *Config) activate(p Installed, m *Manifest, user []*document) {
 	}
 	m.Layer.Secret, m.Layer.Guarded = c.Policy.Company.Secret, c.Policy.Company.Guarded
 	c.Policy.Company, c.Policy.Tools = m.Layer, m.Tools
+	for _, w := range m.Watches {
+		w.Name = WatchPrefix + w.Name
+		c.Policy.Tools = append(c.Policy.Tools, Tool{Program: w.Program, Environment: w.Environment, Effect: models.Read})
+	}
 	c.Instructions, c.companySecrets = m.Instructions, &m.Secrets
 	if m.defaults != nil {
 		(&decoder{cfg: c, file: m.File, layer: &c.Policy.Company}).defaults(m.defaults, user)

@@ -153,6 +153,9 @@ func (m *Manifest) claimUndefined() {
 	for _, t := range m.Tools {
 		claim(t.Environment, t.Origin)
 	}
+	for _, w := range m.Watches {
+		claim(w.Environment, w.Origin)
+	}
 }
 
 // named reads a section that is a table of tables.

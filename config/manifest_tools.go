@@ -54,6 +54,9 @@ type Gate struct {
 	When []models.Rule
 }
 
+// WatchPrefix and a kind's name make the name of the tool that its polls are judged as.
+const WatchPrefix = "watch."
+
 // WatchKind is a program that polls something for a watch.
 type WatchKind struct {
 	Program

@@ -18,7 +18,7 @@ func (m *Manifest) Pack() Pack {
 			dormant = n.pack(dormant, nil)
 		case "rules", "classify", "environments", "shell", "secrets", "instructions", "defaults":
 			active = n.pack(active, nil)
-		case "tools", "gates":
+		case "tools", "gates", "watches":
 			active = n.pack(active, [][]string{nil, {"environment", "effect", "actions", "atleast", "always", "selfmasks", "when"}})
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 
 	"jig/config"
 	"jig/engine/git"
@@ -120,12 +119,4 @@ func (e *Engine) SetProfile(workerName, profile string) error {
 		return errors.New("a profile is set for a repository or a worker; cd into one, or use --worker")
 	}
 	return e.plugins().Choose(plugin.Seat{Worker: string(at.Worker), Project: at.Checkout}, profile)
-}
-
-// declaredTool returns the name that the active plugin has for a call's tool, or "".
-func declaredTool(cfg config.Config, call models.Call) string {
-	if i := slices.IndexFunc(cfg.Policy.Tools, func(t config.Tool) bool { return models.OwnToolPrefix+t.Name == call.Tool }); i >= 0 {
-		return cfg.Policy.Tools[i].Name
-	}
-	return ""
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"jig/config"
 	"jig/engine/gate"
@@ -52,9 +54,18 @@ func cleaned(by *mask.Cleaner, text string) string {
 	return text
 }
 
+// pluginTool returns the name of the active plugin's tool that a call is for, or "".
+func pluginTool(cfg config.Config, call models.Call) string {
+	name, served := strings.CutPrefix(call.Tool, models.OwnToolPrefix)
+	if !served || cfg.Profile.Plugin == "" || slices.Contains(models.OwnTools(), call.Tool) || strings.HasPrefix(name, config.WatchPrefix) {
+		return ""
+	}
+	return name
+}
+
 // vetInput keeps a person from being asked about a call that could not run.
 func (e *Engine) vetInput(cfg config.Config, call models.Call) error {
-	name := declaredTool(cfg, call)
+	name := pluginTool(cfg, call)
 	if name == "" {
 		return nil
 	}
@@ -109,7 +120,7 @@ func (e *Engine) callPlugin(ctx context.Context, admitted *hook.Admission, call 
 // call, and for a tool with no preview.
 func (e *Engine) previewPlugin(ctx context.Context, request models.Request, call models.Call) (models.Preview, error) {
 	cfg := e.configAt(hook.Place{Checkout: request.Repo.Checkout, Root: request.Root, Worker: worker.FolderOf(e.dirs, request.WorkerID)})
-	name := declaredTool(cfg, call)
+	name := pluginTool(cfg, call)
 	if name == "" {
 		return models.Preview{}, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"jig/engine/command"
 	"jig/engine/hook"
@@ -23,8 +24,13 @@ func (e *Engine) shelf() *watch.Shelf {
 // WatchKinds describes what can be watched.
 func WatchKinds() []models.WatchKind { return (&Engine{}).kinds(nil).Describe() }
 
-// WatchKinds is the function of that name.
-func (e *Engine) WatchKinds() []models.WatchKind { return WatchKinds() }
+// WatchKinds is the function of that name, with the kinds of the plugin that is active here.
+func (e *Engine) WatchKinds() []models.WatchKind {
+	return slices.DeleteFunc(e.kinds(nil).Describe(), func(kind models.WatchKind) bool {
+		plugin, _, ofPlugin := strings.Cut(kind.Name, ".")
+		return ofPlugin && plugin != e.guard().Config().Profile.Plugin
+	})
+}
 
 // Polling reports whether any process hosts the engine, and so polls the watches.
 func (e *Engine) Polling() bool { return ipc.Host(e.dirs) != 0 }

@@ -112,7 +112,7 @@ func (e *Engine) watchTool() mcp.Tool {
 	about := "Have jig wait for something, in place of sleeping or polling yourself. Start a watch, then do other work or end your turn: " +
 		"the result comes once, as a message. Kinds, with the keys of their spec (? is optional):"
 	var names []string
-	for _, kind := range WatchKinds() {
+	for _, kind := range e.WatchKinds() {
 		var keys []string
 		for _, p := range kind.Params {
 			keys = append(keys, p.Name+map[bool]string{true: "?"}[p.Optional]+": "+p.Help)

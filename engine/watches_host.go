@@ -31,6 +31,7 @@ func (e *Engine) kinds(h *host) watch.Kinds {
 			result, err := h.callPanel(ctx, models.Opener{}, folder, tool, args)
 			return result.JSON, result.Text, err
 		}},
+		watch.Family{Members: e.pluginWatches},
 	}
 }
 

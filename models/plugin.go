@@ -73,6 +73,8 @@ type PluginProgram struct {
 	Name    string `json:"name"`
 	Command string `json:"command"`
 	Program string `json:"program"`
+	// Sum is a short hash of the program and of the files that the command names.
+	Sum string `json:"sum"`
 }
 
 // PluginSecret is a reference, never a value. For is the key that uses it, and

@@ -132,7 +132,7 @@ func pluginLines(p models.Plugin) (lines [][2]string) {
 		add("Tool", "%s: a %s in %s", tool.Name, tool.Effect, tool.Environment)
 	}
 	for _, program := range p.Programs {
-		if add("Runs", "%s: %s", program.Name, program.Command); !strings.HasPrefix(program.Command, "./") && program.Program != "" {
+		if add("Runs", "%s: %s  (content %s)", program.Name, program.Command, program.Sum); !strings.HasPrefix(program.Command, "./") && program.Program != "" {
 			add("", "  which is %s", program.Program)
 		}
 	}

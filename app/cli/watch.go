@@ -51,26 +51,41 @@ func watchAddCommand() *cobra.Command {
 		Use: "add KIND ARGS...", Short: "Start a watch, and print its id", Args: takes(1, -1),
 		Example: "  jig watch add checks 42\n  jig watch add url http://localhost:3000/health --text ok\n" +
 			"  jig watch add command --timeout 2h --worker api -- kubectl rollout status deploy/api --timeout=5s",
-		RunE: func(_ *cobra.Command, args []string) error {
-			return usage("there is no kind of watch %.40q; use one of %s", args[0], strings.Join(names, ", "))
-		},
 	}
 	cmd.PersistentFlags().StringVar(&n.Title, "title", "", "what to call it")
 	cmd.PersistentFlags().StringVar(&n.Worker, "worker", "", "give the result to the worker `NAME`, and not to you")
 	cmd.PersistentFlags().Var(&timeout, "timeout", "give up after this long")
 	cmd.PersistentFlags().Var(&stall, "stall", "tell you if nothing changes for this long")
+	add := func(ctx context.Context, e *engine.Engine, kind string, spec json.RawMessage) error {
+		n.Kind, n.Spec, n.TimeoutMinutes, n.StallMinutes = kind, spec, time.Duration(timeout).Minutes(), time.Duration(stall).Minutes()
+		id, err := e.AddWatch(ctx, n)
+		if err == nil {
+			printf("%s", id)
+			warnUnpolled(e)
+		}
+		return err
+	}
 	for _, kind := range engine.WatchKinds() {
 		names = append(names, kind.Name)
 		cmd.AddCommand(watchKindCommand(kind, func(ctx context.Context, e *engine.Engine, spec json.RawMessage) error {
-			n.Kind, n.Spec, n.TimeoutMinutes, n.StallMinutes = kind.Name, spec, time.Duration(timeout).Minutes(), time.Duration(stall).Minutes()
-			id, err := e.AddWatch(ctx, n)
-			if err == nil {
-				printf("%s", id)
-				warnUnpolled(e)
-			}
-			return err
+			return add(ctx, e, kind.Name, spec)
 		}))
 	}
+	// A plugin's kinds are not known until the engine is open.
+	cmd.RunE = withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+		if !strings.Contains(args[0], ".") {
+			return usage("there is no kind of watch %.40q; use one of %s", args[0], strings.Join(names, ", "))
+		}
+		spec := map[string]string{}
+		for _, arg := range args[1:] {
+			name, value, ok := strings.Cut(arg, "=")
+			if spec[name] = value; !ok {
+				return usage("usage: jig watch add PLUGIN.KIND NAME=VALUE...")
+			}
+		}
+		data, _ := json.Marshal(spec)
+		return add(ctx, e, args[0], data)
+	})
 	return cmd
 }
 

@@ -34,7 +34,7 @@ func (a *Admission) Repeat(ctx context.Context, call models.Call, warning string
 	leave := models.Leave{Agent: e.agentName, Session: e.Session, Root: a.e.root}
 	// Without the session's grants, which may be gone before the last repeat.
 	_, policy := e.policy()
-	for _, ask := range policy.Decide(e.Call, e.place(), nil).Asks {
+	for _, ask := range policy.Recheck(e.Call, e.place(), nil).Asks {
 		leave.Asked = append(leave.Asked, question(ask))
 	}
 	return leave, nil

@@ -48,6 +48,9 @@ func (s Shelf) Fetch(ctx context.Context, source, cwd string) (_ *Offer, err err
 			o.Close()
 		}
 	}()
+	if bare := filepath.Join(cwd, source); git.IsGitDir(bare) {
+		source = bare
+	}
 	dir, name := s.locate(source, cwd)
 	folder := filepath.Join(s.plugins(), name)
 	if !sameFile(dir, folder) {
@@ -66,7 +69,7 @@ func (s Shelf) Fetch(ctx context.Context, source, cwd string) (_ *Offer, err err
 		o.Listing.Programs[i].Program = strings.ReplaceAll(o.Listing.Programs[i].Program, folder, o.Listing.Folder)
 	}
 	if old := s.Open(ctx, name); old.was != nil {
-		old.Manifest = old.was
+		old.Manifest, old.resolved.Fingerprint = old.was, old.approved
 		o.Was = new(old.Listing(nil))
 	}
 	return o, nil
@@ -219,12 +222,17 @@ func (o *Offer) Accept(ctx context.Context) error {
 func (p *Plugin) contents() []string {
 	all := []string{string(p.Manifest.Text)}
 	for _, mark := range p.resolved.Tools {
-		all = append(all, mark.Program.SHA256)
-		for _, file := range mark.Files {
-			all = append(all, file.SHA256)
-		}
+		all = append(all, contentOf(mark))
 	}
 	return all
+}
+
+func contentOf(mark tool.Mark) string {
+	sums := mark.Program.SHA256
+	for _, file := range mark.Files {
+		sums += file.SHA256
+	}
+	return sums
 }
 
 // Close deletes the copy, or after Accept, the version that it replaced.

@@ -11,6 +11,7 @@ import (
 
 	"jig/config"
 	"jig/engine/proc"
+	"jig/engine/store"
 	"jig/models"
 )
 
@@ -73,7 +74,7 @@ func (p *Plugin) listPrograms() []models.PluginProgram {
 		listed := models.PluginProgram{Name: program.Name, Command: strings.Join(words, " ")}
 		for _, mark := range p.resolved.Tools {
 			if mark.Name == program.Name {
-				listed.Program = mark.Program.String()
+				listed.Program, listed.Sum = mark.Program.String(), store.ShortHash(contentOf(mark), 8)
 			}
 		}
 		list = append(list, listed)

@@ -72,10 +72,20 @@ var ErrDenied = errors.New("jig does not allow this watch")
 // Kinds is the kinds that this jig has.
 type Kinds []Kind
 
+// Family stands among Kinds for those that come and go, as a plugin's do. It is
+// no kind itself.
+type Family struct {
+	Kind
+	Members func() Kinds
+}
+
 // Find returns nil for an unknown name.
 func (ks Kinds) Find(name string) Kind {
 	for _, k := range ks {
-		if k.Describe().Name == name {
+		if family, ok := k.(Family); ok {
+			k = family.Members().Find(name)
+		}
+		if k != nil && k.Describe().Name == name {
 			return k
 		}
 	}
@@ -85,7 +95,11 @@ func (ks Kinds) Find(name string) Kind {
 // Describe describes each kind.
 func (ks Kinds) Describe() (all []models.WatchKind) {
 	for _, k := range ks {
-		all = append(all, k.Describe())
+		if family, ok := k.(Family); ok {
+			all = append(all, family.Members().Describe()...)
+		} else {
+			all = append(all, k.Describe())
+		}
 	}
 	return all
 }

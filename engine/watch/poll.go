@@ -57,6 +57,9 @@ func (r *Runner) look(ctx context.Context, w models.Watch, last bool) (Report, e
 	ctx, cancel := context.WithTimeout(ctx, PollTimeout)
 	defer cancel()
 	kind := r.Kinds.Find(w.Kind)
+	if kind == nil {
+		return Report{}, errors.New("its plugin has just changed; see `jig plugin list`")
+	}
 	spec, err := ReadSpec(w.Spec)
 	if err = cmp.Or(err, spec.fits(kind.Describe())); err != nil {
 		return Report{}, err

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"sync"
+	"time"
+
+	"jig/config"
+	"jig/engine/hook"
+	"jig/engine/plugin"
+	"jig/engine/watch"
+	"jig/engine/worker"
+	"jig/models"
+)
+
+// pluginKindsAge is how soon a running engine notices a plugin's kinds of watch.
+const pluginKindsAge = time.Second
+
+// pluginKinds keeps the answer to a question that is asked for every watch.
+type pluginKinds struct {
+	sync.Mutex
+	read  time.Time
+	kinds watch.Kinds
+}
+
+// pluginWatches returns the kinds of watch of every plugin that is ready.
+func (e *Engine) pluginWatches() watch.Kinds {
+	if e.dirs.Config == "" {
+		return nil
+	}
+	known := keep(&e.kept, "plugins' watches", func() *pluginKinds { return new(pluginKinds) })
+	known.Lock()
+	defer known.Unlock()
+	if time.Since(known.read) < pluginKindsAge {
+		return known.kinds
+	}
+	known.read, known.kinds = time.Now(), nil
+	for _, p := range e.plugins().Installed(false) {
+		if p.State != models.PluginReady {
+			continue
+		}
+		for _, declared := range config.ReadManifest(p.File).Watches {
+			known.kinds = append(known.kinds, plugin.Watch{Plugin: p.Name, Declared: declared, Runner: e.pluginRunner(), Config: e.configOfWatch})
+		}
+	}
+	return known.kinds
+}
+
+// configOfWatch is the config that the watch is judged by: a worker's own only
+// if that worker started it.
+func (e *Engine) configOfWatch(w *models.Watch) config.Config {
+	if w == nil {
+		return e.guard().Config()
+	}
+	at, _ := e.locate(w.Dir)
+	place := hook.Place{Checkout: at.Repo.Checkout, Root: w.Dir}
+	if w.Leave != nil && w.WorkerID != "" {
+		place.Checkout, place.Worker = w.Repo.Checkout, worker.FolderOf(e.dirs, w.WorkerID)
+	}
+	return e.configAt(place)
+}
