@@ -45,15 +45,17 @@ func asWorker(b *testing.B, m *rig.Machine, name string) *rig.Machine {
 	return inside
 }
 
-// BenchmarkAllowedHook runs the hook and an empty Go program in turn, so that
-// both meet the same load, and compares their medians.
-func BenchmarkAllowedHook(b *testing.B) {
+func emptyProgram(b *testing.B) string {
 	dir := testkit.Dir(b)
 	testkit.Write(b, filepath.Join(dir, "go.mod"), "module empty\n")
 	testkit.Write(b, filepath.Join(dir, "main.go"), "package main\n\nfunc main() {}\n")
 	empty := filepath.Join(dir, "empty")
 	rig.Build(b, dir, empty)
+	return empty
+}
 
+func BenchmarkAllowedHook(b *testing.B) {
+	empty := emptyProgram(b)
 	for _, rules := range []int{0, 200} {
 		b.Run(fmt.Sprint(rules, " rules"), func(b *testing.B) {
 			m := asWorker(b, rig.Bare(b), "api")
@@ -64,23 +66,29 @@ func BenchmarkAllowedHook(b *testing.B) {
 			if rules > 0 {
 				m.Configure(config.String())
 			}
-			var hooks, empties []time.Duration
-			for b.Loop() {
-				reply, hook := cpu(b, m, m.Bash("cd src && git status && go test ./... 2>&1 | tail -5"), m.Bin("jig"), "hook", "claude")
-				if !strings.Contains(reply, `"allow"`) {
-					b.Fatalf("the call was not allowed: %s", reply)
-				}
-				_, nothing := cpu(b, m, "", empty)
-				hooks, empties = append(hooks, hook), append(empties, nothing)
-			}
-			ratio := ms(median(hooks)) / ms(median(empties))
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(ms(median(hooks)), "hook-ms")
-			b.ReportMetric(ms(median(empties)), "empty-ms")
-			b.ReportMetric(ratio, "x-empty")
-			if ratio > hookBudget {
-				b.Errorf("the hook takes %.2f times the CPU of an empty program; the budget is %.1f", ratio, hookBudget)
-			}
+			measureHook(b, m, empty)
 		})
+	}
+}
+
+// measureHook runs the hook and an empty Go program in turn, so that both meet
+// the same load, and compares their medians.
+func measureHook(b *testing.B, m *rig.Machine, empty string) {
+	var hooks, empties []time.Duration
+	for b.Loop() {
+		reply, hook := cpu(b, m, m.Bash("cd src && git status && go test ./... 2>&1 | tail -5"), m.Bin("jig"), "hook", "claude")
+		if !strings.Contains(reply, `"allow"`) {
+			b.Fatalf("the call was not allowed: %s", reply)
+		}
+		_, nothing := cpu(b, m, "", empty)
+		hooks, empties = append(hooks, hook), append(empties, nothing)
+	}
+	ratio := ms(median(hooks)) / ms(median(empties))
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ms(median(hooks)), "hook-ms")
+	b.ReportMetric(ms(median(empties)), "empty-ms")
+	b.ReportMetric(ratio, "x-empty")
+	if ratio > hookBudget {
+		b.Errorf("the hook takes %.2f times the CPU of an empty program; the budget is %.1f", ratio, hookBudget)
 	}
 }

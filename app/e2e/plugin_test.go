@@ -127,7 +127,7 @@ func startAcme(t *testing.T, m *rig.Machine, config string) *acmeShop {
 	t.Cleanup(server.Close)
 	store := passtest.New(t)
 	store.Insert("acme/shop", shopToken)
-	for program := range strings.FieldsSeq("pass gpg getopt dirname which uname") {
+	for program := range strings.FieldsSeq("pass gpg getopt dirname which base64") {
 		if _, err := os.Lstat(m.Bin(program)); err != nil {
 			m.Link(testkit.Need(t, program, "install pass"))
 		}
@@ -226,7 +226,7 @@ func TestACallThatIsInvalidOrStaleDoesNotRun(t *testing.T) {
 	contains(t, m.Hook(m.Payload("PreToolUse", "mcp__jig__reset", map[string]bool{"all": true})).Reason, "does not fit the tool's schema")
 
 	allowed := m.Ask(t.Context(), m.Payload("PreToolUse", "mcp__jig__reset", struct{}{}))
-	app.Await("review request")
+	app.Await("Approvals 1")
 	app.Press("2")
 	app.Await("delete 3 orders on staging")
 	app.Answer("y")
@@ -244,7 +244,7 @@ func TestACallThatIsInvalidOrStaleDoesNotRun(t *testing.T) {
 
 func TestAPluginsWatchWaitsForItsPlugin(t *testing.T) {
 	t.Parallel()
-	m := rig.Bare(t)
+	m := rig.New(t)
 	files := plugintest.Files{"poll": `read -r call; case $call in *'"input":{"id":42}'*) echo '{"done":{"summary":"42 is live"}}';; esac`, "plugin.toml": `[watches.deploy]
 description = "a deploy ends"
 environment = "live"
@@ -254,8 +254,7 @@ input = {required = ["id"], properties.id.type = "integer"}`}
 	m.Refuses(1, "does not fit", "watch", "add", "acme.deploy", "id=latest")
 	id := m.Jig("watch", "add", "acme.deploy", "id=42")
 	testkit.Write(t, folder+"/poll", "")
-	m.Jig("daemon", "start")
-	t.Cleanup(func() { m.Run("", "daemon", "stop") })
+	m.App(100, 30)
 	contains(t, m.Jig("watch", "list", "--json"), `"waiting"`)
 	installPlugin(m, "acme", files)
 	testkit.Eventually(t, func() error {
