@@ -22,6 +22,9 @@ import (
 func (e *Engine) Doctor(ctx context.Context, network bool) models.Diagnosis {
 	here := e.Here()
 	cfg, policy := e.policy(here.Checkout)
+	if e.PersonOnly() != nil {
+		cfg.StartChecks = nil // they and their hints are never for a model
+	}
 	self, _ := os.Executable() // if it is unknown, every other copy differs from it
 	d := doctor.Doctor{
 		Dirs: e.dirs, Self: self, Version: Version(), Network: network,

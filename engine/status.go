@@ -131,7 +131,11 @@ func (e *Engine) knownTools(cfg config.Config, plugins []models.Plugin) (tools [
 // openWatches shows an agent only its own, as `jig watch list` does.
 func (e *Engine) openWatches() []WatchStatus {
 	open := []WatchStatus{}
-	watches, _ := e.Watches() // a damaged file hides no other
+	// Finding out who asks may write a cache, so it waits until there is something to show.
+	watches, _ := e.shelf().List(e.kinds(nil)) // a damaged file hides no other
+	if len(watches) > 0 {
+		watches, _ = e.Watches()
+	}
 	for _, w := range watches {
 		if w.Status != models.WatchFinished {
 			open = append(open, WatchStatus{w.ID, w.Title, w.Status, w.Worker})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -57,11 +58,16 @@ func printDiagnosis(d models.Diagnosis, quiet bool) {
 		}
 		name := ui.Clean(f.Name())
 		lead := inks[f.Level].Paint(ui.Fit(string(f.Level), 4)) + "  " + name
-		if ui.Width(name) >= nameWidth && columns() > 0 {
+		switch {
+		case ui.Width(name) < nameWidth:
+			lead = ui.Fit(lead, len(indent))
+		case columns() == 0: // a line a finding, for grep
+			lead += "  "
+		default:
 			fmt.Println(lead)
 			lead = indent
 		}
-		printHanging(ui.Fit(lead, max(len(indent), ui.Width(strings.TrimRight(lead, " "))+1)), abbreviate(f.Detail))
+		printHanging(lead, abbreviate(f.Detail))
 		if f.Fix != "" {
 			printHanging(indent[len("fix: "):]+theme.Bold.Paint("fix: "), f.Fix)
 		}
@@ -76,8 +82,8 @@ func printDiagnosis(d models.Diagnosis, quiet bool) {
 	}
 }
 
-// startNotices returns what the app tells a person when it opens: first, at
-// once, and the rest as each is known. None of it reaches a worker.
+// startNotices returns the checks that run beside the app when it opens. They
+// add their failures to the first notice, and none of it reaches a worker.
 func startNotices(ctx context.Context, e *engine.Engine, first ui.Notice) func(context.Context, func(ui.Notice)) {
 	unlock := func(ctx context.Context) []string {
 		if err := e.UnlockSecrets(ctx); err != nil {
@@ -114,16 +120,16 @@ func startNotices(ctx context.Context, e *engine.Engine, first ui.Notice) func(c
 	return func(ctx context.Context, show func(ui.Notice)) {
 		var mu sync.Mutex
 		var running sync.WaitGroup
-		told := first.Text
-		for _, check := range []func(context.Context) []string{startChecks, unlock, doctor} {
+		checks := []func(context.Context) []string{startChecks, unlock, doctor}
+		// A notice replaces the one before it, and a small window shows only its start.
+		told := make([][]string, len(checks))
+		for i, check := range checks {
 			running.Go(func() {
 				lines := check(ctx)
 				mu.Lock()
 				defer mu.Unlock()
-				if lines != nil && ctx.Err() == nil {
-					// A notice replaces the one before it.
-					told = strings.TrimSpace(told + "\n" + strings.Join(lines, "\n"))
-					show(ui.Notice{Text: told, Bad: true})
+				if told[i] = lines; lines != nil && ctx.Err() == nil {
+					show(ui.Notice{Text: strings.TrimSpace(first.Text + "\n" + strings.Join(slices.Concat(told...), "\n")), Bad: true})
 				}
 			})
 		}

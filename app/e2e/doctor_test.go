@@ -146,6 +146,7 @@ func machineAilments() []ailment {
 			p.must(os.Chmod(p.State(), 0o755))
 		}, nil},
 		{"worktrees have nowhere to go", "fail folder worktrees", "is not a folder", func(p *patient) { p.write(p.home(".local"), "") }, nil},
+		{"worktrees in a folder that cannot be entered", "fail folder worktrees", "chmod", func(p *patient) { p.must(os.Mkdir(p.home(".local"), 0o600)) }, nil},
 		{"a damaged repository", "fail repository", "git status", func(p *patient) { p.write(p.Repo+"/.git/config", "[core") },
 			byHand(func(p *patient) { p.write(p.Repo+"/.git/config", "[core]\n") })},
 		{"an untrusted command", "warn repository", "worktree.on_create", func(p *patient) { p.write(p.Repo+"/jig.toml", "[worktree]\non_create = 'make'") }, nil},
@@ -263,6 +264,11 @@ func secretAilments() []ailment {
 			p.Setenv("LINEAR_API_KEY", neverShown)
 			p.Configure("[issues]\nprovider = 'linear'\nlinear_url = 'http://" + p.closedPort() + "'")
 		}, listening},
+		{"the proxy", "fail host Linear", "start the proxy", func(p *patient) {
+			p.Setenv("LINEAR_API_KEY", neverShown)
+			p.Setenv("HTTPS_PROXY", "http://"+p.closedPort())
+			p.Configure("[issues]\nprovider = 'linear'\nlinear_url = 'https://linear.invalid'")
+		}, listening},
 		{"GitHub's host", "fail host GitHub", "refused", func(p *patient) {
 			p.Setenv("GH_TOKEN", neverShown)
 			p.remote("https://github.com/acme/shop")
@@ -333,7 +339,7 @@ func TestTheDoctorOnlyReads(t *testing.T) {
 	p.must(os.RemoveAll(p.home(".config")))
 	p.must(os.Remove(p.Bin("tmux")))
 	before := fileTree(t, p.Home) + fileTree(t, p.Repo)
-	contains(t, p.Jig("doctor", "--network"), "ran a command, hid a secret", "workers run in pty", "Claude Code 99.0.0", "not installed", "Nothing is wrong.")
+	contains(t, p.Jig("doctor", "--network"), "kept it from a secret", "workers run in pty", "Claude Code 99.0.0", "not installed", "Nothing is wrong.")
 	equal(t, "a quiet run", p.Jig("doctor", "--quiet"), "")
 	p.Jig("status")
 	equal(t, "home and the repository", fileTree(t, p.Home)+fileTree(t, p.Repo), before)

@@ -92,7 +92,7 @@ func (d Doctor) agent(ctx context.Context, a Agent, chosen bool) findings {
 	if v == nil {
 		text, err := d.askVersion(ctx, path, "--version")
 		switch v = versionIn(text); {
-		case err != nil && filepath.Base(filepath.Dir(path)) != "shims": // a version manager's needs the real home
+		case err != nil && !isShim(path):
 			return warn("does not start: "+err.Error(), "install "+traits.Title+" again")
 		case v == nil:
 			return skip(traits.Title + " is installed, and did not give a version")

@@ -62,7 +62,7 @@ func (d Doctor) copies(ctx context.Context) (found findings) {
 	seen, detail := []string{d.Self}, "jig "+d.Version+" at "+d.Self
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		path, err := proc.Look(filepath.Join(dir, "jig"))
-		if !filepath.IsAbs(dir) || err != nil || slices.ContainsFunc(seen, func(other string) bool { return sameFile(path, other) }) {
+		if !filepath.IsAbs(dir) || err != nil || isShim(path) || slices.ContainsFunc(seen, func(other string) bool { return sameFile(path, other) }) {
 			continue
 		}
 		seen = append(seen, path)
@@ -83,7 +83,7 @@ func (d Doctor) hooks(ctx context.Context, a Agent) findings {
 	installer, can := a.Agent.(agent.Installer)
 	programs := hookPrograms(a.Name(), readSmall(a.HookFile))
 	if !can || programs == nil {
-		return skip("workers are governed, and sessions that you start yourself are not")
+		return skip("not installed, so only workers are governed")
 	}
 	install := d.jig("hooks install")
 	if !installer.Installed(d.Dirs.Home, os.Getenv) {

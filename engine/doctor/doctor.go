@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -73,14 +74,14 @@ func (d Doctor) Examine(ctx context.Context) models.Diagnosis {
 	}
 	checks = slices.Concat(checks, d.agentChecks(), []check{{"login", "", d.forgeLogins}, {"plugin", "", d.plugins}},
 		d.secretChecks(), []check{{"host", "", d.hosts}})
-	diagnosis := models.Diagnosis{Schema: models.DiagnosisSchema, Version: d.Version, Findings: runAll(ctx, checkLimit, checks)}
+	diagnosis := models.Diagnosis{Schema: models.DiagnosisSchema, Version: d.Version, Findings: runAll(ctx, checks)}
 	diagnosis.OK = diagnosis.At(models.LevelFail) == nil
 	return diagnosis
 }
 
 // runAll keeps the order of the checks, and leaves behind one that does not end.
-func runAll(ctx context.Context, limit time.Duration, checks []check) (all findings) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
+func runAll(ctx context.Context, checks []check) (all findings) {
+	ctx, cancel := context.WithTimeout(ctx, checkLimit)
 	defer cancel()
 	results := make([]chan findings, len(checks))
 	for i, c := range checks {
@@ -90,7 +91,7 @@ func runAll(ctx context.Context, limit time.Duration, checks []check) (all findi
 	over := make(chan struct{})
 	context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { close(over) }) })
 	for i, c := range checks {
-		found := warn(fmt.Sprintf("the check did not end within %s", limit), "see what it starts by running `JIG_LOG=debug jig doctor`")
+		found := warn(fmt.Sprintf("the check did not end within %s", checkLimit), "see what it starts by running `JIG_LOG=debug jig doctor`")
 		select {
 		case found = <-results[i]:
 		case <-over:
@@ -170,6 +171,11 @@ func (d Doctor) askVersion(ctx context.Context, argv ...string) (string, error) 
 	})
 	line, _, _ := strings.Cut(strings.TrimSpace(res.Text()), "\n")
 	return line, err
+}
+
+// isShim tells a version manager's stand-in, which finds no program from another home.
+func isShim(path string) bool {
+	return filepath.Base(filepath.Dir(path)) == "shims" || strings.Contains(path, "/.volta/bin/")
 }
 
 // version is the first dotted number in a text, or nil.

@@ -18,7 +18,7 @@ func TestChecksRunAtOnceAndOneThatHangsIsLeftBehind(t *testing.T) {
 		defer close(never)
 		slow := func(context.Context) findings { time.Sleep(10 * time.Second); return ok("fine") }
 		began := time.Now()
-		found := runAll(t.Context(), checkLimit, []check{{"a", "", slow}, {"b", "x", func(context.Context) findings { <-never; return nil }}, {"c", "", slow}})
+		found := runAll(t.Context(), []check{{"a", "", slow}, {"b", "x", func(context.Context) findings { <-never; return nil }}, {"c", "", slow}})
 		var got []string
 		for _, f := range found {
 			got = append(got, f.Name()+" "+string(f.Level))

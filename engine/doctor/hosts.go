@@ -22,7 +22,7 @@ func Reach(ctx context.Context, checks []config.StartCheck) []models.Checkup {
 	for _, c := range checks {
 		all = append(all, reach(c.Name, c.TCP, c.TCP, cmp.Or(c.Hint, "connect to its network, or correct start_checks")))
 	}
-	return runAll(ctx, checkLimit, all)
+	return runAll(ctx, all)
 }
 
 // reach calls an address by the name that it is given, since a webhook's is a secret.
@@ -66,7 +66,7 @@ func (d Doctor) hosts(ctx context.Context) findings {
 	}
 	started := make(chan findings, 1)
 	go func() { started <- Reach(ctx, d.Config.StartChecks) }()
-	others := runAll(ctx, checkLimit, append(d.serviceHosts(), d.pluginHosts()...))
+	others := runAll(ctx, append(d.serviceHosts(), d.pluginHosts()...))
 	if found := append(<-started, others...); found != nil {
 		return found
 	}

@@ -78,7 +78,7 @@ func (d Doctor) forgeLogins(context.Context) (found findings) {
 		found = append(found, about("glab", d.glabLogin(host))...)
 	}
 	if found == nil {
-		return about("gh, glab", skip("no remote here is on GitHub or GitLab"))
+		return about("gh, glab", skip("no remote here is known to be on GitHub or GitLab"))
 	}
 	return found
 }

@@ -93,7 +93,7 @@ func confinement(ctx context.Context) findings {
 	case strings.Contains(report, "canary") || len(readSmall(guarded)) > 0:
 		return fail(name+" let a command reach a protected file", "install it again from your system's packages")
 	}
-	return ok(name + " ran a command, hid a secret and kept a file read-only")
+	return ok(name + " ran a command, and kept it from a secret")
 }
 
 func (d Doctor) folders(context.Context) findings {

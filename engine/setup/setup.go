@@ -225,7 +225,7 @@ func (i *interview) finish(ctx context.Context, hooks bool) error {
 		}
 	}
 	if now := config.Load(config.Sources{UserDir: i.Dir}).Issues; now.LinearKey != i.own.Issues.LinearKey && now.Provider != "linear" {
-		i.Say(`A repository takes its issues from Linear once its jig.toml has issues.provider = "linear".`)
+		i.Say("For a repository to use Linear, put `issues.provider = \"linear\"` in its jig.toml.")
 	}
 	i.Say("Done. `jig doctor` checks this machine, and `jig` opens the app.")
 	return nil
