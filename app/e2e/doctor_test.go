@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net"
@@ -366,6 +367,27 @@ func TestTheAppShowsTheDoctorsFailuresOnceAndStartChecksEachTime(t *testing.T) {
 	if screen := app.Text(); strings.Contains(screen, "agent gemini") || testkit.Read(t, p.State("first-run.json")) != stored {
 		t.Errorf("the doctor ran again:\n%s", screen)
 	}
+}
+
+func TestTheDoctorNeverAsksForAPassphraseAndTheAppCan(t *testing.T) {
+	t.Parallel()
+	p := healthy(t)
+	store, _ := withPass(t, p.Machine)
+	store.Insert("linear", "made-up-value")
+	p.Configure(fmt.Sprintf("issues.linear_key = 'pass:linear'\nsecrets.pass = { store_dir = '%s', gnupg_home = '%s', unlock_at_start = true }", store.Dir, store.GnupgHome))
+	contains(t, p.Jig("doctor", "--quiet"), "issues.linear_key  locked", "pass show")
+	equal(t, "the doctor's prompts", store.Prompts(), 0)
+
+	answer := store.Delay()
+	p.App(80, 24) // while the prompt waits
+	answer()
+	testkit.Eventually(t, func() error {
+		if d, text := p.diagnose(); d.At(models.LevelWarn) != nil {
+			return errors.New(text)
+		}
+		return nil
+	})
+	equal(t, "prompts", store.Prompts(), 1)
 }
 
 func TestStatusShowsPluginsToolsAndWatchesInEightyColumns(t *testing.T) {
