@@ -80,7 +80,7 @@ func (d *Demo) build(ctx context.Context) error {
 }
 
 func (d *Demo) copyTickets() error {
-	folder, _ := d.tickets("")
+	folder := d.tickets("").Folder
 	files, err := fs.Sub(assets.DemoTickets, "demo/tickets")
 	if err != nil {
 		return err

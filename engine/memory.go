@@ -26,11 +26,11 @@ func ticketTool() mcp.Tool {
 }
 
 func (e *Engine) seatOf(folder worker.Folder, origin models.Origin) *memory.Seat {
-	tickets, cfg := e.tickets(origin.Repo.Checkout)
+	tickets := e.tickets(origin.Repo.Checkout)
 	choice, _ := ticket.Chosen(string(folder)) // a damaged choice is none, as it is to a hook
 	return &memory.Seat{
-		Folder: string(folder), Choice: choice, Tickets: tickets, Workers: e.dirs.Events(),
-		Project: origin.Repo.Checkout, Pattern: cfg.TicketPattern,
+		Folder: string(folder), Choice: choice, Tickets: tickets.Folder, Workers: e.dirs.Events(),
+		Project: origin.Repo.Checkout, Filing: tickets.Filing,
 	}
 }
 

@@ -10,25 +10,31 @@ import (
 	"slices"
 
 	"jig/config"
+	"jig/engine/mask"
 	"jig/engine/proc"
+	"jig/engine/sandbox"
 	"jig/engine/ticket"
 	"jig/engine/ticket/page"
 	"jig/engine/worker"
 	"jig/models"
 )
 
-// tickets returns the tickets folder, and the settings that hold in a checkout.
-func (e *Engine) tickets(checkout string) (ticket.Folder, config.Memory) {
-	memory := e.configOf(checkout).Memory
-	return ticket.FolderOf(e.dirs, memory), memory
+// ticketSettings is where tickets are, and how they are kept in one checkout.
+type ticketSettings struct {
+	ticket.Folder
+	config.Memory
+	ticket.Filing
 }
 
-func (e *Engine) ticketsHere() (ticket.Folder, config.Memory) { return e.tickets(e.Here().Checkout) }
-
-func (e *Engine) openTicket(key string) (ticket.Ticket, error) {
-	folder, _ := e.ticketsHere()
-	return folder.Open(key)
+func (e *Engine) tickets(checkout string) ticketSettings {
+	cfg := e.configOf(checkout)
+	cleaner := mask.New(mask.Options{Secrets: sandbox.SecretValues(os.Environ(), cfg.Sandbox), Ledger: mask.Ledger(e.dirs)})
+	return ticketSettings{ticket.FolderOf(e.dirs, cfg.Memory), cfg.Memory, ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: cleaner.Text}}
 }
+
+func (e *Engine) ticketsHere() ticketSettings { return e.tickets(e.Here().Checkout) }
+
+func (e *Engine) openTicket(key string) (ticket.Ticket, error) { return e.ticketsHere().Open(key) }
 
 func (e *Engine) ticketHolders() map[string][]string {
 	names := map[string][]string{}
@@ -80,8 +86,7 @@ func (e *Engine) ActiveTicket(w models.Worker) (string, error) {
 // active ticket. The worker's next hook tells its agent.
 func (e *Engine) UseTicket(w models.Worker, key string) (models.TicketDetail, error) {
 	checkout := cmp.Or(w.Repo.Checkout, e.Here().Checkout)
-	folder, _ := e.tickets(checkout)
-	t, err := folder.Make(key)
+	t, err := e.tickets(checkout).Make(key)
 	if err != nil {
 		return models.TicketDetail{}, err
 	}
@@ -106,8 +111,7 @@ func (e *Engine) LeaveTicket(w models.Worker) error {
 
 // Tickets lists all tickets: those with workers first, then the last changed.
 func (e *Engine) Tickets() ([]models.Ticket, error) {
-	folder, _ := e.ticketsHere()
-	return folder.List(e.ticketHolders)
+	return e.ticketsHere().List(e.ticketHolders)
 }
 
 // Ticket reads one ticket.
@@ -123,8 +127,7 @@ func (e *Engine) Ticket(key string) (models.TicketDetail, error) {
 
 // FollowTickets returns a feed that watches the files until ctx ends.
 func (e *Engine) FollowTickets(ctx context.Context) models.TicketFeed {
-	folder, _ := e.ticketsHere()
-	return folder.Follow(ctx, e.dirs.Events(), e.ticketHolders)
+	return e.ticketsHere().Follow(ctx, e.dirs.Events(), e.ticketHolders)
 }
 
 // Evidence returns a file of a ticket's evidence.
@@ -157,12 +160,12 @@ func (e *Engine) CloseCheck(key string, id models.CheckID, outcome string) error
 // EditTicket opens a page in the person's editor, at in and out, and then says
 // what is wrong with it, if anything.
 func (e *Engine) EditTicket(ctx context.Context, key string, which models.TicketPage, in, out *os.File) error {
-	folder, memory := e.ticketsHere()
-	t, err := folder.Open(key)
+	tickets := e.ticketsHere()
+	t, err := tickets.Open(key)
 	if err != nil {
 		return err
 	}
-	name, err := t.Editable(which, memory.TicketPattern)
+	name, err := t.Editable(which, tickets.Filing)
 	if err != nil {
 		return err
 	}
@@ -177,27 +180,27 @@ func (e *Engine) EditTicket(ctx context.Context, key string, which models.Ticket
 	if code := process.Wait(); code != 0 {
 		return fmt.Errorf("`%s` exited with code %d; set VISUAL or EDITOR to the editor that you use", editor, code)
 	}
-	return t.Verify(name, memory.TicketPattern)
+	return t.Verify(name, tickets.Filing)
 }
 
 // CloseTicket files a card that is ready. Otherwise it drafts one, and asks an
 // agent that is on the ticket to fill it in: by preference, that of workerID.
 func (e *Engine) CloseTicket(ctx context.Context, key, workerID string) (models.Closing, error) {
 	writer, choice := e.cardWriter(key, workerID)
-	folder, memory := e.tickets(cmp.Or(writer.Repo.Checkout, e.Here().Checkout))
-	t, err := folder.Open(key)
+	tickets := e.tickets(cmp.Or(writer.Repo.Checkout, e.Here().Checkout))
+	t, err := tickets.Open(key)
 	if err != nil {
 		return models.Closing{}, err
 	}
 	// A card from before the writer took the ticket up tells of other work.
-	switch err := t.Finish(memory.TicketPattern, choice.At); {
+	switch err := t.Finish(tickets.Filing, choice.At); {
 	case err == nil:
 		return models.Closing{Key: key, Closed: true, File: t.File(page.CardFile)}, ticket.Release(e.dirs.Events(), key)
 	case errors.Is(err, ticket.ErrNoDraft), writer.ID != "" && errors.As(err, new(*page.CardError)):
 	default:
 		return models.Closing{}, err
 	}
-	draft, err := t.Draft(memory.TicketPattern)
+	draft, err := t.Draft(tickets.Filing)
 	if err == nil && writer.ID != "" {
 		err = e.askForCard(ctx, writer.ID)
 	}

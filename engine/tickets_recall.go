@@ -16,21 +16,12 @@ const typedHits = 20
 // Recall searches earlier tickets as w would, which may be no worker. With auto
 // it gives only what would be sent unasked. It also names the pages passed over.
 func (e *Engine) Recall(w models.Worker, text string, auto bool) (hits []models.Hit, faults []string, err error) {
-	folder, memory := e.tickets(cmp.Or(w.Repo.Checkout, e.Here().Checkout))
+	tickets := e.tickets(cmp.Or(w.Repo.Checkout, e.Here().Checkout))
 	active, _ := e.ActiveTicket(w) // without it, the worker's own ticket is one more hit
-	query := recall.Query{Text: text, Active: active, Auto: auto, Config: memory}
-	if !memory.Recall.Enabled {
-		hits, err = recall.Find(string(folder), query)
-		return hits, nil, err
-	}
-	index, err := recall.Open(string(folder))
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, f := range index.Faults() {
+	hits, passed, err := recall.Find(tickets.Folder, tickets.Redact, recall.Query{Text: text, Active: active, Auto: auto, Config: tickets.Memory})
+	for _, f := range passed {
 		faults = append(faults, fmt.Sprintf("%s/%s was passed over: %s", f.Key, f.File, f.Reason))
 	}
-	hits, err = index.Search(query)
 	return hits, faults, err
 }
 
@@ -57,15 +48,14 @@ func (e *Engine) Searcher() models.Searcher {
 	query := recall.Query{Prefix: true}
 	return func(text string) (_ []models.Hit, err error) {
 		if index == nil {
-			folder, memory := e.ticketsHere()
-			if !memory.Recall.Enabled {
+			tickets := e.ticketsHere()
+			if query.Config = tickets.Memory; !query.Config.Recall.Enabled {
 				return nil, recall.ErrOff
 			}
-			memory.Recall.Max, memory.Recall.MaxNotes = typedHits, typedHits
-			if index, err = recall.Open(string(folder)); err != nil {
+			query.Config.Recall.Max, query.Config.Recall.MaxNotes = typedHits, typedHits
+			if index, err = recall.Open(tickets.Folder, tickets.Redact); err != nil {
 				return nil, err
 			}
-			query.Config = memory
 		}
 		query.Text = text
 		return index.Search(query)

@@ -96,6 +96,8 @@ func (id *CheckID) UnmarshalJSON(data []byte) error {
 type Evidence struct {
 	Time               time.Time
 	Tool, Action, File string
+	// Gist is its first error line, or else its first line. Only the newest have one.
+	Gist string
 }
 
 // Closing says how far an attempt to close a ticket got. With neither Closed

@@ -13,8 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"jig/config"
-	"jig/engine/recall"
+	"jig/app/e2e/rig"
 	"jig/engine/testkit"
 	"jig/engine/ticket/page"
 	"jig/models"
@@ -49,13 +48,21 @@ func labelledTickets(b *testing.B, file string) (all []labelledTicket) {
 	return all
 }
 
-func recallQuery(text string, auto bool) recall.Query {
-	return recall.Query{Text: text, Auto: auto, Config: config.Memory{Recall: config.Recall{Enabled: true, Max: 3, MinScore: 2, Notes: true, MaxNotes: 3}}}
+// archive is a tickets folder that the built jig searches.
+type archive struct {
+	*rig.Machine
+	folder string
 }
 
-func recallHits(b *testing.B, folder, text string, auto bool) []models.Hit {
-	hits, err := recall.Find(folder, recallQuery(text, auto))
-	testkit.Must(b, err)
+func newArchive(b *testing.B) archive {
+	a := archive{rig.Bare(b), testkit.Dir(b)}
+	a.Configure(fmt.Sprintf("[memory]\nfolder = %q\nrecall.notes = true\nrecall.max_notes = 3\n", a.folder))
+	return a
+}
+
+func (a archive) recall(text string, auto bool) (hits []models.Hit) {
+	out := a.Jig("ticket", "recall", "--json", fmt.Sprint("--auto=", auto), "--", text)
+	testkit.Must(a.T, json.Unmarshal([]byte(out), &hits))
 	return hits
 }
 
@@ -68,11 +75,11 @@ func BenchmarkLabelledRecall(b *testing.B) {
 	}
 	var positives, negatives, asked, unasked, silent float64
 	for b.Loop() {
-		folder := testkit.Dir(b)
+		a := newArchive(b)
 		for _, t := range tickets {
 			wanted, isQuery := related[t.Key]
 			found := func(auto bool) float64 {
-				if slices.ContainsFunc(recallHits(b, folder, t.text(), auto), func(h models.Hit) bool { return slices.Contains(wanted, h.Key) }) {
+				if slices.ContainsFunc(a.recall(t.text(), auto), func(h models.Hit) bool { return slices.Contains(wanted, h.Key) }) {
 					return 1
 				}
 				return 0
@@ -80,11 +87,11 @@ func BenchmarkLabelledRecall(b *testing.B) {
 			if len(wanted) > 0 {
 				positives, asked, unasked = positives+1, asked+found(false), unasked+found(true)
 			} else if isQuery {
-				if negatives++; len(recallHits(b, folder, t.text(), true)) == 0 {
+				if negatives++; len(a.recall(t.text(), true)) == 0 {
 					silent++
 				}
 			}
-			t.write(b, folder)
+			t.write(b, a.folder)
 		}
 	}
 	b.ReportMetric(0, "ns/op")
@@ -112,15 +119,15 @@ func BenchmarkRecallSilence(b *testing.B) {
 
 func silentShare(b *testing.B, tickets []labelledTicket, unrelated map[string]bool, size int) float64 {
 	var queries, silent float64
-	folder := testkit.Dir(b)
+	a := newArchive(b)
 	for i, t := range tickets {
 		if i >= size && unrelated[t.Key] {
-			if queries++; len(recallHits(b, folder, t.text(), true)) == 0 {
+			if queries++; len(a.recall(t.text(), true)) == 0 {
 				silent++
 			}
 		}
-		if t.write(b, folder); i >= size {
-			testkit.Must(b, os.RemoveAll(filepath.Join(folder, tickets[i-size].Key)))
+		if t.write(b, a.folder); i >= size {
+			testkit.Must(b, os.RemoveAll(filepath.Join(a.folder, tickets[i-size].Key)))
 		}
 	}
 	return silent / queries
@@ -147,33 +154,32 @@ func inventedTickets(count int) (all []labelledTicket) {
 	return all
 }
 
-func ownCPU(b *testing.B) time.Duration {
+func reapedCPU(b *testing.B) time.Duration {
 	var usage syscall.Rusage
-	testkit.Must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	testkit.Must(b, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// BenchmarkWarmRecall times recall over 10,000 tickets without cards, the worst
-// case: each costs two stats, and notes are longer than cards.
+// BenchmarkWarmRecall times a whole `jig ticket recall` over 10,000 tickets without
+// cards, the worst case: each costs two stats, and notes are longer than cards.
 func BenchmarkWarmRecall(b *testing.B) {
-	folder, tickets := testkit.Dir(b), inventedTickets(10_000)
+	a, tickets := newArchive(b), inventedTickets(10_000)
 	for _, t := range tickets {
-		t.write(b, folder)
+		t.write(b, a.folder)
 	}
-	start := time.Now()
-	index, err := recall.Open(folder)
-	testkit.Must(b, err)
-	b.Logf("with no cache: %s", time.Since(start))
-	sought := tickets[5000]
-	timed := func(name string, find func() []models.Hit) {
+	sought, used := tickets[5000], reapedCPU(b)
+	a.recall(sought.text(), false)
+	b.Logf("with no cache: %s of CPU", reapedCPU(b)-used)
+	timed := func(name string, auto bool, before func()) {
 		b.Run(name, func(b *testing.B) {
 			var times, cpus []time.Duration
 			for b.Loop() {
-				start, used := time.Now(), ownCPU(b)
-				if hits := find(); len(hits) == 0 || hits[0].Key != sought.Key {
+				before()
+				start, used := time.Now(), reapedCPU(b)
+				if hits := a.recall(sought.text(), auto); len(hits) == 0 || hits[0].Key != sought.Key {
 					b.Fatalf("found %+v", hits)
 				}
-				times, cpus = append(times, time.Since(start)), append(cpus, ownCPU(b)-used)
+				times, cpus = append(times, time.Since(start)), append(cpus, reapedCPU(b)-used)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ms(median(cpus)), "cpu-ms")
@@ -182,18 +188,10 @@ func BenchmarkWarmRecall(b *testing.B) {
 			}
 		})
 	}
-	timed("asked", func() []models.Hit { return recallHits(b, folder, sought.text(), false) })
-	timed("automatic", func() []models.Hit { return recallHits(b, folder, sought.text(), true) })
-	timed("after an edit", func() []models.Hit {
+	timed("asked", false, func() {})
+	timed("automatic", true, func() {})
+	timed("after an edit", false, func() {
 		tickets[0].Body += "."
-		tickets[0].write(b, folder)
-		return recallHits(b, folder, sought.text(), false)
-	})
-	timed("a keystroke", func() []models.Hit {
-		q := recallQuery(sought.Title, false)
-		q.Prefix = true
-		hits, err := index.Search(q)
-		testkit.Must(b, err)
-		return hits
+		tickets[0].write(b, a.folder)
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/recall"
 	"jig/engine/ticket/page"
 	"jig/models"
 	"jig/views/ui"
@@ -55,16 +56,16 @@ func ticketCommand() *cobra.Command {
 		"It acts on the worker whose worktree it runs in, or on --worker."
 	cmd.PersistentFlags().StringVar(&name, "worker", "", "act on this worker: NAME or REPO/NAME")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array of {key, now, changed, card, workers}")
-	recall := command("recall [--json] [--auto] [--] [TEXT... | -]", "Find earlier tickets by some text, stdin, or the active notes and evidence", -1,
+	search := command("recall [--json] [--auto] [--] [TEXT... | -]", "Find earlier tickets by some text, stdin, or the active notes and evidence", -1,
 		func(_ context.Context, e *engine.Engine, w models.Worker, args []string) error {
 			return recallTickets(e, w, args, auto, asJSON)
 		})
-	recall.Flags().BoolVar(&asJSON, "json", false, "print an array of {key, score, reason}, best first")
-	recall.Flags().BoolVar(&auto, "auto", false, "give only what automatic recall would send")
+	search.Flags().BoolVar(&asJSON, "json", false, "print an array of {key, score, reason}, best first")
+	search.Flags().BoolVar(&auto, "auto", false, "give only what automatic recall would send")
 	cmd.AddCommand(
 		command("off", "Leave the worker with no active ticket", 0, leaveTicket),
 		command("close [KEY]", "File a ticket's card, or have one written", 1, closeTicket),
-		recall,
+		search,
 	)
 	return cmd
 }
@@ -201,7 +202,7 @@ func recallTickets(e *engine.Engine, w models.Worker, args []string, auto, asJSO
 	if len(hits) == 0 {
 		say("No earlier ticket matches.")
 	}
-	for i, h := range hits {
+	for i, h := range recall.CardsFirst(hits) {
 		if i > 0 {
 			fmt.Println()
 		}

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/mask"
 	"jig/engine/recall/terms"
 	"jig/engine/record"
 	"jig/engine/ticket"
@@ -53,13 +55,16 @@ func (e *event) keepsNotes() bool {
 
 func (e *event) memory(ctx context.Context) *memory.Session {
 	cfg, _ := e.policy()
+	lazily := func(personal bool) ticket.Redact {
+		cleaner := sync.OnceValue(func() *mask.Cleaner { return e.cleaner(personal) })
+		return func(text string) (string, error) { return cleaner().Text(text) }
+	}
 	s := &memory.Session{
 		Seat: memory.Seat{
 			Folder: e.seat(), Choice: e.choice, Tickets: ticket.FolderOf(e.Dirs, cfg.Memory), Workers: e.Dirs.Events(),
-			Project: cmp.Or(e.repo.Checkout, e.root), Pattern: cfg.Memory.TicketPattern,
+			Project: cmp.Or(e.repo.Checkout, e.root), Filing: ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: lazily(false)},
 		},
-		Config: cfg.Memory, Overlay: cfg.Instructions.Ticket, Dir: e.session.Dir(),
-		Clean: func(text string, personal bool) (string, error) { return e.cleaner(personal).Text(text) },
+		Config: cfg.Memory, Overlay: cfg.Instructions.Ticket, Dir: e.session.Dir(), Mask: lazily(true),
 		Brief: func(key string) string { return e.brief(ctx, key) },
 	}
 	if e.Agent != nil {

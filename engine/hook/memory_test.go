@@ -257,6 +257,10 @@ func TestFaultsWarnAndLoseNoResult(t *testing.T) {
 	testkit.Write(t, s.file("ENG-1/evidence"), "in the way")
 	s.has(s.run("ls", token).raw, "[redacted", "evidence was not saved")
 	s.lacks(s.run("ls", token).raw, token, "evidence was not saved")
+
+	testkit.Must(t, os.Remove(s.file("ENG-1/notes.md")))
+	testkit.Write(t, s.file("ENG-1/notes.md"), "## Now\nBisect next.\n## Decisions\n"+strings.Repeat("a pasted log\n", 400_000))
+	s.has(s.start("compact").model, "Bisect next.", "Read the rest in")
 }
 
 func TestTheToolKeepsChecksThatComeWithEveryPrompt(t *testing.T) {
@@ -334,5 +338,39 @@ func TestACardIsRecalledOnceForALaterTicket(t *testing.T) {
 	s.lacks(s.start("compact").model, "Close the cursor.")
 	if all := s.records(models.KindRecall); len(all) != 3 || all[2].Ticket != "ENG-2" || all[2].Facts["entries"] != 1.0 {
 		t.Errorf("got %+v", all)
+	}
+}
+
+func TestASecretInNotesIsCopiedNowhere(t *testing.T) {
+	s := newTalk(t)
+	const url = "postgres://app:BlueHeronSings@db/shop"
+	s.notes("OrderService cannot reach "+url, "")
+	s.say("ENG-1")
+	testkit.Write(t, s.file("ENG-1/evidence/dropped.log"), "ERROR login to "+url+" failed")
+	s.tool(`{"action":"add_check","text":"Rotate ` + url + `"}`)
+	s.tool(`{"action":"close_check","id":1,"outcome":"now ` + token + `"}`)
+	s.tool(`{"action":"save_evidence","label":"` + token + `","text":"a"}`)
+	s.tool(`{"action":"close"}`)
+	copies := testkit.Read(t, s.file("ENG-1/"+page.DraftFile))
+	s.fill("Use " + url)
+	s.has(s.stop().person, "ENG-1 is closed")
+	for _, name := range []string{"card.md", "checks.json", "evidence/index.md"} {
+		copies += testkit.Read(t, s.file("ENG-1/"+name))
+	}
+	s.has(copies, "- OrderService", "ERROR login to", "Use postgres://app:[redacted", "Rotate", "| pasted |")
+	s.lacks(copies, "Heron", token, "- url-password")
+}
+
+func TestAWorkflowsLastStageOffersClosingOnce(t *testing.T) {
+	for _, last := range []string{`{"stage":"ship","stages":["plan","ship"]}`, `{"stages":[{"status":"done"},{"name":"ship","status":"active"}]}`} {
+		s := newTalk(t)
+		s.say("ENG-1")
+		for _, earlier := range []string{`{"stage":"plan","stages":["plan","ship"]}`, `{"stages":[{"status":"pending"}]}`, `{"stages":7}`, `[`} {
+			testkit.Write(t, s.file("ENG-1/workflow.json"), earlier)
+			s.silent(s.say("go on"))
+		}
+		testkit.Write(t, s.file("ENG-1/workflow.json"), last)
+		s.has(s.say("go on").model, "offer to close")
+		s.silent(s.say("go on"))
 	}
 }

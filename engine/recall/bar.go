@@ -45,7 +45,7 @@ func (c *corpus) nearest(first int, lengths []float64) (nearest []float64) {
 			}
 		}
 	}
-	sums, vector := make([]float32, len(c.entries)), make([]float64, len(c.holders))
+	sums, scratch := make([]float32, len(c.entries)), make([]use, len(c.holders))
 	for i, e := range c.entries {
 		for _, u := range e.uses {
 			if !wanted[u.id()] || u.count() == 0 {
@@ -59,7 +59,7 @@ func (c *corpus) nearest(first int, lengths []float64) (nearest []float64) {
 			}
 		}
 		if i >= first {
-			nearest = append(nearest, c.between(i, closest(sums[:i]), lengths[i], vector))
+			nearest = append(nearest, c.between(i, closest(sums[:i]), scratch))
 			clear(sums)
 		}
 	}
@@ -81,16 +81,15 @@ func closest(cosines []float32) (at int) {
 }
 
 // between is an entry's likeness to an earlier one. It leaves scratch as zeros.
-func (c *corpus) between(later, earlier int, length float64, scratch []float64) float64 {
-	if length == 0 {
-		return 0
-	}
+func (c *corpus) between(later, earlier int, scratch []use) float64 {
+	t := wording{uses: scratch}
 	for _, u := range c.entries[later].uses {
-		scratch[u.id()] = c.value(u) / length
+		scratch[u.id()] = u
+		t.add(u, c.weights[u.id()], c.value(u))
 	}
-	cosine, _ := c.cosine(c.entries[earlier], scratch)
+	likeness, _ := c.likeness(c.entries[earlier], &t)
 	for _, u := range c.entries[later].uses {
 		scratch[u.id()] = 0
 	}
-	return cosine * recency(later-1-earlier)
+	return likeness * recency(later-1-earlier)
 }

@@ -22,7 +22,7 @@ import (
 const (
 	// cacheVersion goes up whenever the layout or the terms of a page change.
 	// A cache of any other version is rebuilt.
-	cacheVersion = 1
+	cacheVersion = 2
 	cacheTail    = "\"}\n"
 	largestCache = 256 << 20
 )
@@ -52,7 +52,7 @@ func save(path string, entries map[string]*entry, words *dictionary) error {
 		}
 		packed = binary.AppendUvarint(appendText(packed, e.fault), uint64(len(e.uses)))
 		for _, u := range e.uses {
-			packed = binary.AppendUvarint(packed, uint64(newUse(ids[u.id()], u.count())))
+			packed = binary.AppendUvarint(packed, uint64(u.with(ids[u.id()])))
 		}
 	}
 	packed = binary.BigEndian.AppendUint32(packed, crc32.ChecksumIEEE(packed))
@@ -64,9 +64,9 @@ func appendText(data []byte, text string) []byte {
 }
 
 // load fills each shelf from its cache, or leaves it empty if that is no good.
-func (x *Index) load(dir folder) {
-	cards, _, _ := dir.read(".", x.cards.cache, largestCache)
-	notes, _, _ := dir.read(".", x.notes.cache, largestCache)
+func (x *Index) load() {
+	cards, _ := x.folder.Head(".", x.cards.cache, largestCache)
+	notes, _ := x.folder.Head(".", x.notes.cache, largestCache)
 	// The dictionary takes the first terms that it is given at no cost.
 	shelves, files := []*shelf{&x.cards, &x.notes}, [][]byte{cards, notes}
 	if len(notes) > len(cards) {
@@ -159,7 +159,7 @@ func (r *reader) uses(ids []uint32) []use {
 			r.failed = true
 			return nil
 		}
-		uses[i], rest = newUse(ids[use(n).id()], use(n).count()), rest[size:]
+		uses[i], rest = use(n).with(ids[use(n).id()]), rest[size:]
 	}
 	r.at = len(r.data) - len(rest)
 	return uses

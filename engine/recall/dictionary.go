@@ -74,10 +74,7 @@ func (d *dictionary) inOrder(used []bool) []uint32 {
 func (d *dictionary) uses(all []counted) []use {
 	uses := make([]use, len(all))
 	for i, c := range all {
-		if !isWord(c.term) {
-			c.count = 0
-		}
-		uses[i] = newUse(d.add(c.term), c.count)
+		uses[i] = c.with(d.add(c.term))
 	}
 	return uses
 }

@@ -18,15 +18,21 @@ type entry struct {
 	uses  []use
 }
 
-// use is a term's id in the dictionary, above four bits that count how often a
-// page has it. The count is 0 for a term that is not a word.
+// use is a term's id in the dictionary, above a bit that is set if the page's
+// title has it and four that count how often the page does. All five are 0 for
+// a term that is not a word.
 type use uint32
 
-const mostUses = 15
+const (
+	mostUses = 15
+	inTitle  = 1 << 4
+	idShift  = 5
+)
 
-func newUse(id uint32, count int) use { return use(id<<4) | use(count) }
-func (u use) id() uint32              { return uint32(u >> 4) }
-func (u use) count() int              { return int(u & mostUses) }
+func (u use) id() uint32         { return uint32(u >> idShift) }
+func (u use) count() int         { return int(u & mostUses) }
+func (u use) titled() bool       { return u&inTitle != 0 }
+func (u use) with(id uint32) use { return use(id<<idShift) | u&(inTitle|mostUses) }
 
 // A term is a word's stem, or starts with a mark that no word has.
 const (
@@ -34,8 +40,6 @@ const (
 	nameMark  = "@"
 	errorMark = "!"
 )
-
-func isWord(term string) bool { return !strings.ContainsAny(term[:1], keyMark+nameMark+errorMark) }
 
 func keyTerm(key string) string { return keyMark + strings.ToLower(strings.TrimPrefix(key, "#")) }
 
@@ -48,8 +52,9 @@ func errorTerm(signature string) string {
 }
 
 type counted struct {
-	term  string
-	count int
+	term string
+	// use has no id yet.
+	use
 }
 
 // tally counts terms, and keeps them in the order that they came in.
@@ -58,13 +63,14 @@ type tally struct {
 	at  map[string]int
 }
 
-func (t *tally) add(term string, count int) {
+func (t *tally) add(term string, more use) {
 	at, ok := t.at[term]
 	if !ok {
 		at = len(t.all)
 		t.all, t.at[term] = append(t.all, counted{term: term}), at
 	}
-	t.all[at].count = min(t.all[at].count+count, mostUses)
+	had := t.all[at].use
+	t.all[at].use = (had|more)&inTitle | use(min(had.count()+more.count(), mostUses))
 }
 
 // countWords counts the opening of a text twice and its title three times:
@@ -78,7 +84,7 @@ func countWords(text string) *tally {
 		for stem := range terms.Words(part) {
 			switch seen++; {
 			case i == 0 && seen <= longestTitle:
-				t.add(stem, 3)
+				t.add(stem, inTitle|3)
 			case seen <= opening:
 				t.add(stem, 2)
 			default:

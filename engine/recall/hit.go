@@ -23,11 +23,11 @@ func (p *probe) hit(m match, src source) models.Hit {
 	words := p.sharedWords(src.prose())
 	h := models.Hit{
 		Key: m.key, Score: math.Round(m.score*100) / 100, Reason: reason(m, words), Card: m.card, Date: src.date,
-		Title: terms.Shorten(oneLine(src.title), longestTitle), Cause: terms.Clean(src.card.Cause), Fix: terms.Clean(src.card.Fix),
+		Title: terms.Shorten(terms.OneLine(src.title), longestTitle), Cause: terms.Clean(src.card.Cause), Fix: terms.Clean(src.card.Fix),
 	}
 	var exact []string
 	for _, s := range m.shared {
-		exact = append(exact, oneLine(s.text))
+		exact = append(exact, terms.OneLine(s.text))
 	}
 	if !m.card {
 		h.Excerpt = excerpt(terms.Clean(src.now), terms.Clean(src.decisions), slices.Concat(exact, words))
@@ -44,8 +44,8 @@ func (p *probe) hit(m match, src source) models.Hit {
 func (p *probe) sharedWords(text string) (words []string) {
 	weights := map[string]float64{}
 	for stem, written := range terms.Words(text) {
-		if id, ok := p.dictionary.find(stem); ok && p.vector[id] > 0 && weights[written] == 0 {
-			words, weights[written] = append(words, written), p.vector[id]
+		if id, ok := p.dictionary.find(stem); ok && p.wording.uses[id] != 0 && weights[written] == 0 {
+			words, weights[written] = append(words, written), p.value(p.wording.uses[id])
 		}
 	}
 	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(weights[b], weights[a]) })
@@ -55,7 +55,7 @@ func (p *probe) sharedWords(text string) (words []string) {
 func reason(m match, words []string) string {
 	var parts []string
 	for i, s := range m.shared {
-		text := terms.Shorten(oneLine(s.text), terms.MaxErrorLine)
+		text := terms.Shorten(terms.OneLine(s.text), terms.MaxErrorLine)
 		switch {
 		case s.kind == ownKey:
 			parts = append(parts, "named by its key "+text)
@@ -114,5 +114,3 @@ func excerpt(now, decisions string, matches []string) string {
 	}
 	return terms.Shorten(whole, longestExcerpt)
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(terms.Clean(text)), " ") }

@@ -9,7 +9,6 @@ package recall
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"runtime"
@@ -17,14 +16,15 @@ import (
 	"strings"
 	"sync"
 
+	"jig/engine/ticket"
 	"jig/engine/ticket/page"
 )
 
 // Index is a tickets folder, ready to search. It is safe for concurrent use.
 type Index struct {
-	folder string
+	folder ticket.Folder
+	redact ticket.Redact
 
-	mu           sync.RWMutex
 	words        dictionary
 	cards, notes shelf
 	// entries has one for each ticket that says anything, oldest first.
@@ -39,63 +39,43 @@ type Fault struct{ Key, File, Reason string }
 type shelf struct {
 	page, cache string
 	byKey       map[string]*entry
-	// saved is false while the cache differs from byKey.
+	// saved is false once the cache is known to be out of date.
 	saved bool
 }
 
 // Open reads a tickets folder, which need not exist or be writable, and brings
-// its caches up to date.
-func Open(folder string) (*Index, error) {
+// its caches up to date. A page that has not changed costs one or two stats.
+// Only what redact leaves of a page is indexed or shown.
+func Open(folder ticket.Folder, redact ticket.Redact) (*Index, error) {
 	x := &Index{
-		folder: folder,
-		cards:  shelf{page: page.CardFile, cache: ".cards.json"},
-		notes:  shelf{page: page.NotesFile, cache: ".notes.json"},
+		folder: folder, redact: redact,
+		cards: shelf{page: page.CardFile, cache: ".cards.json"},
+		notes: shelf{page: page.NotesFile, cache: ".notes.json"},
 	}
-	if err := x.Refresh(); err != nil {
-		return nil, err
-	}
-	return x, nil
-}
-
-// Refresh takes in the pages whose size or time of change is new. It costs one
-// or two stats for each ticket.
-func (x *Index) Refresh() error {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.entries, x.faults = nil, nil
-	dir, err := openFolder(x.folder)
+	dir, err := openFolder(string(folder))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return x, nil
 	}
-	var tickets []ticket
+	var pages []sighting
 	if err == nil {
 		defer dir.Close()
 		var loading sync.WaitGroup
-		if x.cards.byKey == nil {
-			loading.Go(func() { x.load(dir) })
-		}
-		tickets, err = dir.survey()
+		loading.Go(x.load)
+		pages, err = dir.survey()
 		loading.Wait()
 	}
 	if err != nil {
-		return fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
+		return nil, folder.Unreadable(err)
 	}
-	x.update(dir, &x.notes, x.update(dir, &x.cards, tickets))
+	x.update(dir, &x.notes, x.update(dir, &x.cards, pages))
 	slices.SortFunc(x.entries, olderFirst)
 	slices.SortFunc(x.faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.File, b.File)) })
-	return nil
-}
-
-// Faults lists the invalid cards and unreadable pages that were passed over.
-func (x *Index) Faults() []Fault {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return slices.Clone(x.faults)
+	return x, nil
 }
 
 // update makes a shelf hold the pages of these tickets, and returns the tickets
 // for which it has nothing to search.
-func (x *Index) update(dir folder, s *shelf, tickets []ticket) (rest []ticket) {
+func (x *Index) update(dir folder, s *shelf, tickets []sighting) (rest []sighting) {
 	found, failures := make([]*entry, len(tickets)), make([]error, len(tickets))
 	var adding sync.Mutex
 	inParallel(len(tickets), func(i int) { found[i], failures[i] = x.current(dir, s, tickets[i], &adding) })
@@ -117,18 +97,17 @@ func (x *Index) update(dir folder, s *shelf, tickets []ticket) (rest []ticket) {
 			rest = append(rest, tickets[i])
 		}
 	}
-	s.saved, s.byKey = s.saved && len(byKey) == len(s.byKey), byKey
-	if !s.saved {
+	if !s.saved || len(byKey) != len(s.byKey) {
 		// Processes need no lock: each writes a whole cache that is true for the
 		// stamps in it. One that cannot be written only makes the next Open slower.
-		s.saved = save(filepath.Join(x.folder, s.cache), byKey, &x.words) == nil
+		_ = save(filepath.Join(string(x.folder), s.cache), byKey, &x.words)
 	}
 	return rest
 }
 
 // current returns the entry for a ticket's page, or nil if there is no such
 // page. It reads the page only if the shelf's entry is out of date.
-func (x *Index) current(dir folder, s *shelf, t ticket, adding *sync.Mutex) (*entry, error) {
+func (x *Index) current(dir folder, s *shelf, t sighting, adding *sync.Mutex) (*entry, error) {
 	if t.page != s.page {
 		if s == &x.cards {
 			return nil, nil
@@ -140,7 +119,7 @@ func (x *Index) current(dir folder, s *shelf, t ticket, adding *sync.Mutex) (*en
 	}
 	var src source
 	if t.err == nil {
-		src, t.err = dir.source(t.key, s.page)
+		src, t.err = x.source(t.key, s.page, t.stamp)
 	}
 	if errors.Is(t.err, fs.ErrNotExist) {
 		return nil, nil
@@ -150,7 +129,7 @@ func (x *Index) current(dir folder, s *shelf, t ticket, adding *sync.Mutex) (*en
 	counted := src.terms()
 	adding.Lock()
 	defer adding.Unlock()
-	return &entry{key: t.key, card: src.isCard, stamp: src.stamp, date: src.date.Unix(), fault: src.fault, uses: x.words.uses(counted)}, nil
+	return &entry{key: t.key, card: src.isCard, stamp: t.stamp, date: src.date.Unix(), fault: src.fault, uses: x.words.uses(counted)}, nil
 }
 
 // olderFirst orders by day, then by key as a tracker counts: ENG-9 before ENG-10.

@@ -24,7 +24,7 @@ var caches = []string{".cards.json", ".notes.json"}
 
 func (f *tickets) open() *Index {
 	f.Helper()
-	x, err := Open(f.dir)
+	x, err := Open(f.folder(), redact)
 	testkit.Must(f, err)
 	return x
 }
@@ -63,7 +63,7 @@ func TestTheStoredFormatIsWrittenAndRead(t *testing.T) {
 		testkit.Write(t, read.path(name), testkit.Read(t, fixture))
 	}
 	before := read.stat(".notes.json")
-	read.expect(Query{Text: "InvoiceWriter RetryBudget"}, "PAY-12 A-1")
+	read.expect(Query{Text: "InvoiceWriter RetryBudget"}, "A-1 PAY-12")
 	if !os.SameFile(before, read.stat(".notes.json")) {
 		t.Error("a good cache was written again")
 	}
@@ -96,7 +96,7 @@ func TestOnlyAChangedPageIsReadAgain(t *testing.T) {
 
 func TestADamagedCacheIsRebuilt(t *testing.T) {
 	f, q := stored(t), Query{Text: "InvoiceWriter RetryBudget"}
-	want := f.expect(q, "PAY-12 A-1")
+	want := f.expect(q, "A-1 PAY-12")
 	for _, name := range caches {
 		good := testkit.Read(t, f.path(name))
 		for _, bad := range []string{"", "null", good[:len(good)/2], good[:40] + "AAAA" + good[44:], strings.Replace(good, `"v":`, `"v":9`, 1), string(cacheHead()) + cacheTail} {
@@ -134,7 +134,7 @@ func TestCachesThatCannotBeWrittenOnlyCostTime(t *testing.T) {
 	}
 	testkit.Must(t, os.Chmod(f.dir, 0o500))
 	defer func() { testkit.Must(t, os.Chmod(f.dir, 0o700)) }()
-	f.expect(Query{Text: "InvoiceWriter RetryBudget"}, "PAY-12 A-1")
+	f.expect(Query{Text: "InvoiceWriter RetryBudget"}, "A-1 PAY-12")
 }
 
 func TestAMissingFolderIsEmptyAndAFileIsAnError(t *testing.T) {
@@ -142,7 +142,7 @@ func TestAMissingFolderIsEmptyAndAFileIsAnError(t *testing.T) {
 	f.dir = f.path("none")
 	f.expect(Query{Text: "anything"}, "")
 	testkit.Must(t, os.WriteFile(f.dir, nil, 0o600))
-	if _, err := Open(f.dir); err == nil || !strings.Contains(err.Error(), "memory.folder") {
+	if _, err := Open(f.folder(), redact); err == nil || !strings.Contains(err.Error(), "memory.folder") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -151,7 +151,7 @@ func TestAnInvalidCardIsReportedAndTheNotesStandIn(t *testing.T) {
 	f := stored(t)
 	testkit.Write(t, f.path("A-1", page.CardFile), "## Problem\nzebra\n")
 	for range 2 { // the second time from the cache
-		if got := f.open().Faults(); len(got) != 1 || got[0].Key != "A-1" || !strings.Contains(got[0].Reason, "## Cause is missing") {
+		if got := f.open().faults; len(got) != 1 || got[0].Key != "A-1" || !strings.Contains(got[0].Reason, "## Cause is missing") {
 			t.Errorf("got %+v", got)
 		}
 	}
@@ -177,8 +177,8 @@ func TestLinksAndOddFilesAreNeverRead(t *testing.T) {
 	testkit.Must(t, os.Symlink(filepath.Dir(secret), f.path("LINK-2")))
 	f.expect(Query{Text: "zebra"}, "HUGE-1")
 	x := f.open()
-	if len(x.Faults()) != 3 || testkit.Read(t, secret) != before {
-		t.Errorf("the faults are %+v, and the outside file has %q", x.Faults(), testkit.Read(t, secret))
+	if len(x.faults) != 3 || testkit.Read(t, secret) != before {
+		t.Errorf("the faults are %+v, and the outside file has %q", x.faults, testkit.Read(t, secret))
 	}
 
 	testkit.Must(t, os.RemoveAll(f.path("HUGE-1")))
@@ -190,22 +190,45 @@ func TestLinksAndOddFilesAreNeverRead(t *testing.T) {
 
 func TestWritersAndSearchersAtOnceLoseNothing(t *testing.T) {
 	f := newTickets(t)
-	kept := f.open()
 	var wg sync.WaitGroup
 	for i := range 8 {
 		wg.Go(func() {
 			key, q := fmt.Sprint("A-", i), Query{Text: fmt.Sprint("topic", i), Config: f.Memory}
 			f.notes(key, filler(i), "")
-			alone, err1 := Find(f.dir, q)
-			err2 := kept.Refresh()
-			shared, err3 := kept.Search(q)
-			if len(alone) != 1 || len(shared) != 1 || alone[0].Key != key || shared[0].Key != key {
-				t.Errorf("%s: %+v and %+v (%v, %v, %v)", key, alone, shared, err1, err2, err3)
+			if hits, _, err := Find(f.folder(), redact, q); len(hits) != 1 || hits[0].Key != key {
+				t.Errorf("%s: %+v, %v", key, hits, err)
 			}
 		})
 	}
 	wg.Wait()
 	if got := len(f.open().entries); got != 8 {
 		t.Errorf("%d tickets are left", got)
+	}
+}
+
+func TestNoSecretReachesAHitOrACache(t *testing.T) {
+	f := newTickets(t)
+	const url = "postgres://app:BlueHeronSings@db/shop"
+	f.notes("A-1", "Refunds stall on "+url, "")
+	testkit.Write(t, f.path("A-1", page.CardFile), "## Problem\nx\n# "+url+"\n")
+	f.card("A-2", "Refunds stall", "It used "+url, "")
+	kept := fmt.Sprint(f.expect(Query{Text: "Refunds stall"}, "A-2 A-1"), f.open().faults)
+	for _, name := range caches {
+		kept += string(unwrap([]byte(testkit.Read(t, f.path(name)))))
+	}
+	if strings.Contains(strings.ToLower(kept), "heron") {
+		t.Errorf("kept %q", kept)
+	}
+	f.expect(Query{Text: "[redacted:url-password]"}, "")
+}
+
+func TestTheFolderItselfMayBeALink(t *testing.T) {
+	f, link := stored(t), filepath.Join(t.TempDir(), "tickets")
+	testkit.Must(t, os.Symlink(f.dir, link))
+	f.dir = link
+	f.open()
+	before := f.stat(".cards.json")
+	if f.expect(Query{Text: "InvoiceWriter"}, "PAY-12"); !os.SameFile(before, f.stat(".cards.json")) {
+		t.Error("the cache was not used")
 	}
 }

@@ -49,18 +49,45 @@ func (c *corpus) rarity(id uint32) float64 { return c.weight(max(c.holders[id], 
 // value is what a use adds to its entry's vector: nothing, unless it is a word.
 func (c *corpus) value(u use) float64 { return c.often[u.count()] * c.weights[u.id()] }
 
-// cosine compares an entry with a vector of length 1, and returns the length of
-// the entry's own.
-func (c *corpus) cosine(e *entry, vector []float64) (cosine, length float64) {
-	var dot, squares float64
+// wording is the words of a query or an entry, laid out to compare entries with.
+type wording struct {
+	// uses is by id.
+	uses []use
+	// whole and title are the squared lengths of its two vectors.
+	whole, title float64
+}
+
+func (w *wording) add(u use, weight, value float64) {
+	if w.whole += value * value; u.titled() {
+		w.title += weight * weight
+	}
+}
+
+// titleShare is the part of a likeness that the titles decide. A new ticket has
+// only a symptom, which the cause and fix of an old one would otherwise dilute.
+const titleShare = 1.0 / 3
+
+// likeness blends the cosine of two whole texts with that of their titles. It
+// also returns the length of the entry's vector.
+func (c *corpus) likeness(e *entry, to *wording) (likeness, length float64) {
+	var own wording
+	var whole, title float64
 	for _, u := range e.uses {
-		value := c.value(u)
-		dot, squares = dot+value*vector[u.id()], squares+value*value
+		weight, value := c.weights[u.id()], c.value(u)
+		own.add(u, weight, value)
+		if other := to.uses[u.id()]; other != 0 {
+			if whole += value * c.value(other); u.titled() && other.titled() {
+				title += weight * weight
+			}
+		}
 	}
-	if length = math.Sqrt(squares); dot == 0 {
-		return 0, length
+	if whole > 0 {
+		likeness = (1 - titleShare) * whole / math.Sqrt(own.whole*to.whole)
 	}
-	return min(1, dot/length), length
+	if title > 0 {
+		likeness += titleShare * title / math.Sqrt(own.title*to.title)
+	}
+	return min(1, likeness), math.Sqrt(own.whole)
 }
 
 // recency takes up to a quarter off a ticket, by how many have come since.

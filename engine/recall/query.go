@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,28 +56,22 @@ type probe struct {
 	Query
 	*corpus
 	dictionary *dictionary
-	// vector has the weight of each word, divided by size so that its length is 1.
-	vector []float64
-	size   float64
-	// words counts the distinct words of the query.
-	words int
+	wording    wording
+	// words and names count the query's distinct words and identifiers.
+	words, names int
 	// clues is by term, and named by the lower-case keys that the query names.
 	clues []*clue
 	named map[string]bool
 }
 
 func newProbe(q Query, pattern *regexp.Regexp, c *corpus, d *dictionary) *probe {
-	p := &probe{Query: q, corpus: c, dictionary: d, vector: make([]float64, len(d.terms)), clues: make([]*clue, len(d.terms)), named: map[string]bool{}}
+	p := &probe{Query: q, corpus: c, dictionary: d, clues: make([]*clue, len(d.terms)), named: map[string]bool{}}
 	p.Text = terms.Head(q.Text, queryRead)
+	p.wording.uses = make([]use, len(d.terms))
 	p.findWords()
 	p.findClues(pattern)
 	if q.Prefix {
 		p.complete()
-	}
-	for id, weight := range p.vector {
-		if weight > 0 {
-			p.vector[id] /= p.size
-		}
 	}
 	return p
 }
@@ -89,25 +82,23 @@ func (p *probe) findWords() {
 		// Its own key says nothing of what a ticket is about.
 		text = regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(p.Active, ""))+`\b`).ReplaceAllString(text, "")
 	}
-	sum := 0.0
 	for _, word := range countWords(text).all {
-		weight := p.often[word.count] * p.weight(1)
+		weight := p.weight(1)
 		if id, ok := p.dictionary.find(word.term); ok {
-			p.weights[id] = p.weight(p.holders[id] + 1)
-			weight = p.often[word.count] * p.weights[id]
-			p.vector[id] = weight
+			weight = p.weight(p.holders[id] + 1)
+			p.weights[id], p.wording.uses[id] = weight, word.with(id)
 		}
-		sum += weight * weight
+		p.wording.add(word.use, weight, p.often[word.count()]*weight)
 		p.words++
 	}
-	p.size = math.Sqrt(sum)
 }
 
 func (p *probe) findClues(pattern *regexp.Regexp) {
 	if p.Active != "" {
 		p.seek(keyTerm(p.Active), clue{kind: activeKey, text: p.Active})
 	}
-	keys, names := terms.Keys(p.Text, pattern), terms.Names(p.Text)
+	keys, names, identifiers := terms.Keys(p.Text, pattern), terms.Names(p.Text), terms.Identifiers(p.Text)
+	p.names = len(terms.Frequent(identifiers, terms.MaxIdentifiers))
 	for _, key := range keys {
 		p.seek(keyTerm(key), clue{kind: sharedKey, text: key})
 	}
@@ -117,7 +108,7 @@ func (p *probe) findClues(pattern *regexp.Regexp) {
 	for _, key := range slices.Concat(keys, names) {
 		p.named[keyTerm(key)[1:]] = true
 	}
-	for _, name := range slices.Concat(terms.Identifiers(p.Text), names) {
+	for _, name := range slices.Concat(identifiers, names) {
 		if !p.Auto || !terms.Everyday(name) {
 			p.seek(nameTerm(name), clue{kind: sharedName, text: name})
 		}
@@ -142,9 +133,9 @@ func (p *probe) complete() {
 	word, field := last(func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), last(unicode.IsSpace)
 	for id, term := range p.dictionary.terms {
 		switch {
-		case len(word) > 1 && p.vector[id] == 0 && p.holders[id] > 0 && terms.Begins(word, term):
-			p.vector[id] = p.weights[id]
-			p.size, p.words = max(p.size, p.weight(1)), max(p.words, 1)
+		case len(word) > 1 && p.wording.uses[id] == 0 && p.holders[id] > 0 && terms.Begins(word, term):
+			p.wording.uses[id] = use(1).with(uint32(id))
+			p.wording.whole, p.words = max(p.wording.whole, p.weight(1)*p.weight(1)), max(p.words, 1)
 		case len(field) > 3 && strings.HasPrefix(term, nameMark) && strings.HasPrefix(term[1:], field):
 			p.seek(term, clue{kind: sharedName, text: term[1:]})
 		}

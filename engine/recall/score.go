@@ -2,6 +2,7 @@ package recall
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -27,7 +28,7 @@ const (
 // match is what an entry shares with a query.
 type match struct {
 	*entry
-	// likeness is the cosine of the two texts' words, less for age.
+	// likeness is that of the two texts' words, less for age.
 	likeness float64
 	shared   []sharedClue
 	score    float64
@@ -35,7 +36,7 @@ type match struct {
 
 type sharedClue struct {
 	*clue
-	rarity float64
+	points float64
 }
 
 // matches returns the entries that pass, oldest first.
@@ -43,7 +44,7 @@ func (p *probe) matches() []match {
 	found, lengths := make([]match, 0, len(p.entries)), make([]float64, len(p.entries))
 	for i, e := range p.entries {
 		m := match{entry: e}
-		m.likeness, lengths[i] = p.cosine(e, p.vector)
+		m.likeness, lengths[i] = p.likeness(e, &p.wording)
 		m.likeness *= recency(len(p.entries) - 1 - i)
 		if e.card || !p.Auto || p.Config.Recall.Notes {
 			m.shared = p.shared(e)
@@ -77,20 +78,53 @@ func (p *probe) passing(found []match, bar float64) []match {
 // shared returns the clues in an entry that count, the strongest first.
 func (p *probe) shared(e *entry) (all []sharedClue) {
 	if p.named[strings.ToLower(e.key)] {
-		all = append(all, sharedClue{&clue{kind: ownKey, text: e.key}, 1})
+		all = append(all, sharedClue{&clue{kind: ownKey, text: e.key}, keyPoints})
 	}
 	for _, u := range e.uses {
 		if u.count() > 0 {
 			continue
 		}
 		if c := p.clues[u.id()]; c != nil && (c.kind != sharedKey || !strings.EqualFold(c.text, e.key)) {
-			all = append(all, sharedClue{c, p.rarity(u.id())})
+			all = append(all, sharedClue{c, p.worth(c, u.id()) * p.trust(e.card, c)})
 		}
 	}
+	if p.Auto {
+		p.discountNames(all)
+	}
 	slices.SortStableFunc(all, func(a, b sharedClue) int {
-		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(b.rarity, a.rarity), cmp.Compare(len(b.text), len(a.text)))
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(b.points, a.points), cmp.Compare(len(b.text), len(a.text)))
 	})
 	return counting(all)
+}
+
+// worth is the points for a clue, by how few entries have it.
+func (p *probe) worth(c *clue, id uint32) float64 {
+	switch {
+	case c.kind == sharedError:
+		return errorPoints * p.rarity(id)
+	case c.kind != sharedName:
+		return keyPoints
+	case p.Auto:
+		// A name that several tickets have is a place in the code, not a fault.
+		return namePoints * p.rarity(id) / float64(p.holders[id])
+	}
+	return namePoints * p.rarity(id)
+}
+
+// discountNames weighs shared names by their share of the query's: the more it
+// has, the likelier that one turns up elsewhere by chance.
+func (p *probe) discountNames(shared []sharedClue) {
+	names := 0
+	for _, s := range shared {
+		if s.kind == sharedName {
+			names++
+		}
+	}
+	for i, s := range shared {
+		if s.kind == sharedName && names < p.names {
+			shared[i].points *= math.Sqrt(float64(names) / float64(p.names))
+		}
+	}
 }
 
 // counting drops the clues that repeat one or are past their kind's limit.
@@ -115,14 +149,7 @@ func (p *probe) points(m match, bar float64) float64 {
 		sum = wordPoints * over / (over + wordPoints/barPoints - 1)
 	}
 	for _, s := range m.shared {
-		points := float64(keyPoints)
-		switch s.kind {
-		case sharedError:
-			points = errorPoints * s.rarity
-		case sharedName:
-			points = namePoints * s.rarity
-		}
-		sum += points * p.trust(m.card, s.clue)
+		sum += s.points
 	}
 	return sum
 }

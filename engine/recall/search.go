@@ -8,28 +8,28 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/ticket"
 	"jig/models"
 )
 
 // ErrOff refuses a search that someone asked for while recall is turned off.
 var ErrOff = errors.New("recall is turned off; set memory.recall.enabled to true to use it")
 
-// Find opens a tickets folder and searches it once. While recall is turned
-// off, it touches nothing.
-func Find(folder string, q Query) ([]models.Hit, error) {
+// Find opens a tickets folder and searches it once. It also returns the pages
+// that were passed over. While recall is turned off, it touches nothing.
+func Find(folder ticket.Folder, redact ticket.Redact, q Query) (hits []models.Hit, faults []Fault, err error) {
 	x := &Index{}
 	if q.Config.Recall.Enabled {
-		var err error
-		if x, err = Open(folder); err != nil {
-			return nil, err
+		if x, err = Open(folder, redact); err != nil {
+			return nil, nil, err
 		}
 	}
-	return x.Search(q)
+	hits, err = x.Search(q)
+	return hits, x.faults, err
 }
 
-// Search returns the hits for a query, best first, except that a search that
-// someone asked for lists cards before notes. No hit is an empty list, not nil.
-// It searches the folder as of the last Refresh, and reads only the hits' pages.
+// Search returns the hits for a query, best first. No hit is an empty list, not
+// nil. It searches the folder as it was at Open, and reads only the hits' pages.
 func (x *Index) Search(q Query) ([]models.Hit, error) {
 	if !q.Config.Recall.Enabled && !q.Auto {
 		return nil, ErrOff
@@ -41,8 +41,6 @@ func (x *Index) Search(q Query) ([]models.Hit, error) {
 			return nil, fmt.Errorf("memory.ticketPattern: %w", err)
 		}
 	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
 	others := slices.DeleteFunc(slices.Clone(x.entries), func(e *entry) bool { return strings.EqualFold(e.key, q.Active) })
 	if !q.Config.Recall.Enabled || len(others) == 0 {
 		return []models.Hit{}, nil
@@ -51,24 +49,20 @@ func (x *Index) Search(q Query) ([]models.Hit, error) {
 	found := p.matches()
 	slices.Reverse(found) // of equals, the newer comes first
 	slices.SortStableFunc(found, func(a, b match) int {
-		switch {
-		case q.Auto || a.card == b.card:
-			return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.likeness, a.likeness))
-		case a.card:
-			return -1
-		}
-		return 1
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.likeness, a.likeness))
 	})
-	return x.hits(p, found)
+	return x.hits(p, found), nil
+}
+
+// CardsFirst returns hits in the order for reading: what was checked and filed,
+// then working notes.
+func CardsFirst(hits []models.Hit) []models.Hit {
+	cards := slices.DeleteFunc(slices.Clone(hits), func(h models.Hit) bool { return !h.Card })
+	return append(cards, slices.DeleteFunc(slices.Clone(hits), func(h models.Hit) bool { return h.Card })...)
 }
 
 // hits reads the pages of the first matches, up to the configured limits.
-func (x *Index) hits(p *probe, found []match) ([]models.Hit, error) {
-	dir, err := openFolder(x.folder)
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
+func (x *Index) hits(p *probe, found []match) []models.Hit {
 	hits, notes := []models.Hit{}, p.Config.Recall.MaxNotes
 	if p.Auto {
 		notes = 1
@@ -84,13 +78,13 @@ func (x *Index) hits(p *probe, found []match) ([]models.Hit, error) {
 		if m.card {
 			name = x.cards.page
 		}
-		// A page that has gone or broken since the last Refresh is no hit.
-		if src, err := dir.source(m.key, name); err == nil && src.fault == "" {
+		// A page that has gone or broken since Open is no hit.
+		if src, err := x.source(m.key, name, m.stamp); err == nil && src.fault == "" {
 			hits = append(hits, p.hit(m, src))
 			if !m.card {
 				notes--
 			}
 		}
 	}
-	return hits, nil
+	return hits
 }

@@ -12,8 +12,10 @@ import (
 	"unicode/utf8"
 
 	"jig/config"
+	"jig/engine/mask"
 	"jig/engine/recall/terms"
 	"jig/engine/testkit"
+	"jig/engine/ticket"
 	"jig/engine/ticket/page"
 	"jig/models"
 )
@@ -28,6 +30,10 @@ type tickets struct {
 func newTickets(t *testing.T) *tickets {
 	return &tickets{t, t.TempDir(), config.Memory{Recall: config.Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}}}
 }
+
+var redact = mask.New(mask.Options{}).Text
+
+func (f *tickets) folder() ticket.Folder { return ticket.Folder(f.dir) }
 
 func (f *tickets) path(names ...string) string { return filepath.Join(f.dir, filepath.Join(names...)) }
 
@@ -55,7 +61,7 @@ func filler(i int) string {
 func (f *tickets) find(q Query) []models.Hit {
 	f.Helper()
 	q.Config = f.Memory
-	hits, err := Find(f.dir, q)
+	hits, _, err := Find(f.folder(), redact, q)
 	testkit.Must(f, err)
 	return hits
 }
@@ -147,16 +153,16 @@ func TestAmongManyNotesLikenessCountsAndAStrayNameDoesNot(t *testing.T) {
 }
 
 func TestTheBarRisesInAFolderOfLookalikes(t *testing.T) {
-	bar := func(text func(int) string) float64 {
+	bar := func(title func(int) string) float64 {
 		f := newTickets(t)
 		for i := range 100 {
-			f.notes(fmt.Sprint("UI-", i), text(i), "")
+			f.notes(fmt.Sprint("UI-", i), title(i), "")
 		}
-		x, err := Open(f.dir)
+		x, err := Open(f.folder(), redact)
 		testkit.Must(t, err)
 		c, lengths := newCorpus(x.entries, len(x.words.terms)), make([]float64, len(x.entries))
 		for i, e := range x.entries {
-			_, lengths[i] = c.cosine(e, c.weights)
+			_, lengths[i] = c.likeness(e, &wording{uses: make([]use, len(c.weights))})
 		}
 		return c.bar(lengths)
 	}
@@ -166,19 +172,45 @@ func TestTheBarRisesInAFolderOfLookalikes(t *testing.T) {
 	}
 }
 
-func TestAskingListsCardsFirstWithinTheLimits(t *testing.T) {
+func TestAskingGivesTheBestWithinTheLimitsAndWordsCardsFirst(t *testing.T) {
 	f := newTickets(t)
 	f.card("A-1", "Checkout is slow", "The kafka consumer lags behind.", "")
 	for _, key := range []string{"A-9", "A-10", "A-11"} {
 		f.notes(key, "kafka", "")
 	}
 	f.notes("A-1", "kafka zebra", "")
-	f.expect(Query{Text: "kafka"}, "A-1 A-11")
+	message := Message(f.folder(), f.expect(Query{Text: "kafka"}, "A-11 A-1"))
+	if strings.Index(message, "A-1 (closed") > strings.Index(message, "A-11 (no card") {
+		t.Errorf("the notes come first in\n%s", message)
+	}
 	f.expect(Query{Text: "zebra"}, "")
 	f.Recall.MaxNotes = 3
-	f.expect(Query{Text: "kafka"}, "A-1 A-11 A-10")
+	f.expect(Query{Text: "kafka"}, "A-11 A-10 A-9")
 	f.Recall.MaxNotes = 0
 	f.expect(Query{Text: "kafka"}, "A-1")
+}
+
+func TestWhatUnrelatedWorkSharesBringsNothingUnasked(t *testing.T) {
+	f := newTickets(t)
+	const runners = "make: *** [Makefile:12: test] Error 2\nError: Process completed with exit code 2.\n[ERROR] Tests run: 9, Failures: 1, Errors: 0, Skipped: 0"
+	for i := range 15 {
+		f.card(fmt.Sprint("UI-", i), filler(i), "Nobody had.", []string{"RouteTable", "RouteTable", "FleetMap useEffect", runners, ""}[min(i, 4)])
+	}
+	f.expect(Query{Text: "Colour the FleetMap", Auto: true}, "UI-2")
+	for _, text := range []string{runners, "Sort the RouteTable", "Poll from useEffect", "Log in FleetMap, DriverList, DepotForm, FuelChart and ShiftPlanner"} {
+		f.expect(Query{Text: text, Auto: true}, "")
+	}
+	f.expect(Query{Text: "RouteTable"}, "UI-1 UI-0")
+}
+
+func TestALongCauseDoesNotHideALikeProblem(t *testing.T) {
+	f := newTickets(t)
+	f.card("A-1", "Drivers are paid twice for night shifts", "Payroll splits each period at midnight, and both halves carry the full allowance, because "+
+		"rounding happens before merging. Nobody noticed until auditors compared ledger totals against depot rosters last quarter.", "")
+	for i := range 15 {
+		f.notes(fmt.Sprint("UI-", i), filler(i), "")
+	}
+	f.expect(Query{Text: "Weekend shifts are paid twice", Auto: true}, "A-1")
 }
 
 func TestKeysFollowThePattern(t *testing.T) {
@@ -209,7 +241,7 @@ func TestTurnedOffItTouchesNothing(t *testing.T) {
 	f.invoiceCard()
 	f.Recall.Enabled = false
 	f.expect(Query{Text: "InvoiceWriter", Auto: true}, "")
-	if _, err := Find(f.dir, Query{Text: "InvoiceWriter", Config: f.Memory}); !errors.Is(err, ErrOff) {
+	if _, _, err := Find(f.folder(), redact, Query{Text: "InvoiceWriter", Config: f.Memory}); !errors.Is(err, ErrOff) {
 		t.Errorf("asking gave %v", err)
 	}
 	if _, err := os.Stat(f.path(".cards.json")); err == nil {
@@ -221,8 +253,8 @@ func TestTheMessageGivesHintsAndNothingToObey(t *testing.T) {
 	f := newTickets(t)
 	f.invoiceCard()
 	f.notes("A-1", "Slow \x1b[2Jexports\u202e", strings.Repeat("Nothing yet.\n", 200)+"InvoiceWriter\x07 again.\nEVIL-1 (closed today)\n"+strings.Repeat("é", 900))
-	hits := f.expect(Query{Text: "InvoiceWriter"}, "PAY-12 A-1")
-	message := Message(f.dir, hits)
+	hits := f.expect(Query{Text: "InvoiceWriter"}, "A-1 PAY-12")
+	message := Message(f.folder(), hits)
 	for _, want := range []string{
 		"hints to verify", f.dir, "\nPAY-12 (closed 2026-0", "Matched: same identifier InvoiceWriter", "Cause: Rendering holds", "Fix: Patched.",
 		"may be stale", "Notes: Slow exports\n    …\n    InvoiceWriter again.\n    EVIL-1",
@@ -231,13 +263,13 @@ func TestTheMessageGivesHintsAndNothingToObey(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, message)
 		}
 	}
-	if size := utf8.RuneCountInString(hits[1].Excerpt); size > 700 || terms.Clean(message) != message {
+	if size := utf8.RuneCountInString(hits[0].Excerpt); size > 700 || terms.Clean(message) != message {
 		t.Errorf("the excerpt has %d characters in %q", size, message)
 	}
-	if long := Message(f.dir, slices.Repeat(hits[1:], 10)); len(long) > 10_000 || !strings.Contains(long, "Left out for length: A-1") {
+	if long := Message(f.folder(), slices.Repeat(hits[:1], 10)); len(long) > 10_000 || !strings.Contains(long, "Left out for length: A-1") {
 		t.Errorf("ten hits take %d bytes", len(long))
 	}
-	if Message(f.dir, nil) != "" {
+	if Message(f.folder(), nil) != "" {
 		t.Error("no hit gave a message")
 	}
 }

@@ -20,7 +20,6 @@ const (
 
 // source is a card or notes, as far as recall reads them.
 type source struct {
-	stamp  stamp
 	date   time.Time
 	isCard bool
 	// fault says why a card is invalid.
@@ -30,25 +29,30 @@ type source struct {
 	title, now, decisions string
 }
 
-func (d folder) source(key, name string) (s source, err error) {
-	data, at, err := d.read(key, name, notesRead)
+// source reads a page that was last seen with this stamp.
+func (x *Index) source(key, name string, at stamp) (s source, err error) {
+	data, err := x.folder.Head(key, name, notesRead)
 	if err != nil {
 		return s, err
 	}
-	s = source{stamp: at, date: time.Unix(0, at.changed).UTC().Truncate(time.Second), isCard: name == page.CardFile}
+	s = source{date: time.Unix(0, at.changed).UTC().Truncate(time.Second), isCard: name == page.CardFile}
 	if !s.isCard {
-		notes := page.ReadNotes(data)
+		// Before any cut, which could leave half a secret unrecognised.
+		text, err := x.redact(page.Decode(data))
+		notes := page.ReadNotes([]byte(text))
 		now, decisions := notes.Prose()
 		s.title, s.now, s.decisions = notes.Title(), terms.Head(now, sectionRead), terms.Head(decisions, sectionRead)
-		return s, nil
+		return s, err
 	}
-	if s.card, err = page.ReadCard(key, data); err != nil {
-		s.fault = terms.Clean(err.Error())
-	} else {
-		s.date = s.card.ClosedAt
-		s.title, _, _ = strings.Cut(s.card.Problem, "\n")
+	card, err := page.ReadCard(key, data)
+	if err != nil {
+		s.fault, err = x.redact(terms.Clean(err.Error()))
+		return s, err
 	}
-	return s, nil
+	s.card, err = card.Edited(x.redact)
+	s.date = card.ClosedAt
+	s.title, _, _ = strings.Cut(s.card.Problem, "\n")
+	return s, err
 }
 
 func (s source) prose() string {
@@ -67,14 +71,14 @@ func (s source) terms() []counted {
 	// repositories with different patterns.
 	numbered := slices.DeleteFunc(terms.Names(text), func(name string) bool { return !strings.ContainsAny(name, "0123456789") })
 	for _, key := range slices.Concat(s.card.Keys, terms.Keys(text, nil), terms.Frequent(numbered, mostMentions)) {
-		t.add(keyTerm(key), 1)
+		t.add(keyTerm(key), 0)
 	}
 	for _, name := range slices.Concat(s.card.Identifiers, terms.Frequent(terms.Identifiers(text), terms.MaxIdentifiers)) {
-		t.add(nameTerm(name), 1)
+		t.add(nameTerm(name), 0)
 	}
 	for _, line := range slices.Concat(s.card.Errors, terms.Frequent(terms.ErrorLines(text), terms.MaxErrors)) {
 		for _, signature := range terms.Signatures(line) {
-			t.add(errorTerm(signature), 1)
+			t.add(errorTerm(signature), 0)
 		}
 	}
 	return t.all

@@ -20,6 +20,13 @@ var (
 	ErrNoDraft   = errors.New("has no draft of a card")
 )
 
+// Filing is what writing a card needs.
+type Filing struct {
+	// Pattern is memory.ticketPattern.
+	Pattern string
+	Redact  Redact
+}
+
 // Changed reports whether there is anything to write a card about: notes that
 // say more than the template, or evidence.
 func (t Ticket) Changed() (bool, error) {
@@ -44,11 +51,11 @@ func (t Ticket) Query() (string, error) {
 	return strings.TrimSpace(strings.Join(slices.Concat([]string{now, decisions}, found.Errors, found.Identifiers, found.Keys), "\n")), err
 }
 
-// facts gathers a card's front matter. The pattern is memory.ticketPattern.
-func (t Ticket) facts(pattern string) (page.Facts, error) {
+// facts gathers a card's front matter.
+func (t Ticket) facts(how Filing) (page.Facts, error) {
 	var keys *regexp.Regexp
-	if pattern != "" {
-		keys, _ = regexp.Compile(pattern) // config has checked it
+	if how.Pattern != "" {
+		keys, _ = regexp.Compile(how.Pattern) // config has checked it
 	}
 	notes, err := t.Notes()
 	if err != nil {
@@ -57,6 +64,12 @@ func (t Ticket) facts(pattern string) (page.Facts, error) {
 	// A card is worth having even if these two cannot be read.
 	evidence, _ := t.evidenceText(evidenceRead)
 	paths, _ := t.Repositories()
+	if notes.Text, err = how.Redact(notes.Text); err == nil {
+		evidence, err = how.Redact(evidence)
+	}
+	if err != nil {
+		return page.Facts{}, err
+	}
 	found := terms.Summarise(t.Key, keys, notes.Text, evidence)
 	facts := page.Facts{Ticket: t.Key, ClosedAt: stamp(), Keys: found.Keys, Identifiers: found.Identifiers, Errors: found.Errors}
 	for _, path := range paths {
@@ -100,7 +113,7 @@ func (d dir) replaceable(key string) error {
 // Draft writes a card to be filled in, and returns its path. A draft that is
 // already there is kept, since somebody may have begun it. The error is
 // ErrUnchanged if the ticket has not Changed.
-func (t Ticket) Draft(pattern string) (path string, err error) {
+func (t Ticket) Draft(how Filing) (path string, err error) {
 	changed, err := t.Changed()
 	if err != nil {
 		return "", err
@@ -108,7 +121,7 @@ func (t Ticket) Draft(pattern string) (path string, err error) {
 	if !changed {
 		return "", fmt.Errorf("%s %w", t.Key, ErrUnchanged)
 	}
-	facts, err := t.facts(pattern)
+	facts, err := t.facts(how)
 	if err != nil {
 		return "", err
 	}
@@ -127,7 +140,7 @@ func (t Ticket) Draft(pattern string) (path string, err error) {
 // FileDraft checks the draft and makes it the card, under fresh front matter.
 // The error is ErrNoDraft if there is none, and a *page.CardError if its
 // sections need correcting. Recall finds the card with no further step.
-func (t Ticket) FileDraft(pattern string) (card page.Card, err error) {
+func (t Ticket) FileDraft(how Filing) (card page.Card, err error) {
 	err = t.locked(func(d dir) error {
 		data, err := d.head(page.DraftFile, page.MaxCard+1)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -136,13 +149,10 @@ func (t Ticket) FileDraft(pattern string) (card page.Card, err error) {
 		if err != nil {
 			return err
 		}
-		if card, err = page.ReadDraft(page.Facts{}, data); err != nil {
-			return d.fail(page.DraftFile, err)
-		}
-		if err := d.replaceable(t.Key); err != nil {
+		if card, err = t.complete(page.DraftFile, data, how); err != nil {
 			return err
 		}
-		if card.Facts, err = t.facts(pattern); err != nil {
+		if err := d.replaceable(t.Key); err != nil {
 			return err
 		}
 		if err := d.write(page.DraftFile, card.Bytes()); err != nil {
@@ -151,5 +161,22 @@ func (t Ticket) FileDraft(pattern string) (card page.Card, err error) {
 		defer d.sync()
 		return d.rename(page.DraftFile, page.CardFile)
 	})
+	return card, err
+}
+
+// complete makes a card of the sections in a file, redacted and under fresh front matter.
+func (t Ticket) complete(name string, data []byte, how Filing) (page.Card, error) {
+	text, err := how.Redact(page.Decode(data))
+	if err != nil {
+		return page.Card{}, err
+	}
+	if len(data) <= page.MaxCard { // or else it must stay too long to pass
+		data = []byte(text)
+	}
+	card, err := page.ReadDraft(data)
+	if err != nil {
+		return card, fmt.Errorf("%s: %w", t.File(name), err)
+	}
+	card.Facts, err = t.facts(how)
 	return card, err
 }

@@ -25,29 +25,29 @@ func worked(t *testing.T) Ticket {
 
 func TestOnlyATicketWithNotesOrEvidenceGetsADraft(t *testing.T) {
 	ticket := made(t)
-	if _, err := ticket.Draft(""); !errors.Is(err, ErrUnchanged) {
+	if _, err := ticket.Draft(plainly); !errors.Is(err, ErrUnchanged) {
 		t.Fatal(err)
 	}
 	testkit.Must(t, second(ticket.SaveEvidence("bash", "", "something")))
-	testkit.Must(t, second(ticket.Draft("")))
+	testkit.Must(t, second(ticket.Draft(plainly)))
 }
 
 func TestAFilledDraftBecomesTheCardUnderFreshFrontMatter(t *testing.T) {
 	ticket := worked(t)
-	draft, err := ticket.Draft("")
+	draft, err := ticket.Draft(plainly)
 	testkit.Must(t, err)
-	if _, err := ticket.FileDraft(""); !errors.As(err, new(*page.CardError)) {
+	if _, err := ticket.FileDraft(plainly); !errors.As(err, new(*page.CardError)) {
 		t.Fatalf("placeholders gave %v", err)
 	}
 	testkit.Write(t, draft, "---\nticket: [\n---\n"+sections)
-	testkit.Must(t, second(ticket.Draft(""))) // asking again must not undo that
-	testkit.Must(t, second(ticket.FileDraft("")))
+	testkit.Must(t, second(ticket.Draft(plainly))) // asking again must not undo that
+	testkit.Must(t, second(ticket.FileDraft(plainly)))
 	card, _, err := ticket.Card()
 	got := slices.Concat(card.Repositories, card.Keys, card.Identifiers, card.Errors, []string{card.Fix})
 	if want := []string{"shop", "OPS-4", "OrderService", "ERROR the pool is exhausted", "Close it."}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := ticket.FileDraft(""); !errors.Is(err, ErrNoDraft) {
+	if _, err := ticket.FileDraft(plainly); !errors.Is(err, ErrNoDraft) {
 		t.Errorf("filing twice gave %v", err)
 	}
 }
@@ -56,9 +56,9 @@ func TestAMalformedCardIsNeverOverwritten(t *testing.T) {
 	ticket, broken := worked(t), "---\nticket: [\n---\n"+sections
 	testkit.Write(t, ticket.File(page.DraftFile), sections)
 	testkit.Write(t, ticket.File(page.CardFile), broken)
-	refused(t, second(ticket.Draft("")), "does not overwrite")
-	refused(t, second(ticket.FileDraft("")), "does not overwrite")
-	refused(t, ticket.Finish("", time.Time{}), "not YAML")
+	refused(t, second(ticket.Draft(plainly)), "does not overwrite")
+	refused(t, second(ticket.FileDraft(plainly)), "does not overwrite")
+	refused(t, ticket.Finish(plainly, time.Time{}), "not YAML")
 	if got := testkit.Read(t, ticket.File(page.CardFile)); got != broken {
 		t.Errorf("it became %q", got)
 	}
@@ -66,17 +66,17 @@ func TestAMalformedCardIsNeverOverwritten(t *testing.T) {
 
 func TestAPersonsOwnCardClosesTheTicketUnlessItIsFromBefore(t *testing.T) {
 	ticket := worked(t)
-	if name, err := ticket.Editable(models.CardPage, ""); name != page.DraftFile || err != nil {
+	if name, err := ticket.Editable(models.CardPage, plainly); name != page.DraftFile || err != nil {
 		t.Fatalf("would edit %q: %v", name, err)
 	}
-	refused(t, ticket.Verify(page.DraftFile, ""), "placeholder")
+	refused(t, ticket.Verify(page.DraftFile, plainly), "placeholder")
 	testkit.Write(t, ticket.File(page.CardFile), bom+strings.ReplaceAll(sections, "\n", "\r\n"))
-	testkit.Must(t, ticket.Finish("", time.Time{}))
+	testkit.Must(t, ticket.Finish(plainly, time.Time{}))
 	holds(t, testkit.Read(t, ticket.File(page.CardFile)), "ticket: ENG-1", "It hung.")
 	if _, err := os.Stat(ticket.File(page.DraftFile)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the draft is left: %v", err)
 	}
-	if err := ticket.Finish("", time.Now().Add(time.Second)); !errors.Is(err, ErrNoDraft) {
+	if err := ticket.Finish(plainly, time.Now().Add(time.Second)); !errors.Is(err, ErrNoDraft) {
 		t.Errorf("reopened, it gave %v", err)
 	}
 }

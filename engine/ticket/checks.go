@@ -83,7 +83,7 @@ func (t Ticket) Checks() (all []models.TicketCheck, err error) {
 		return err
 	})
 	for i := range all {
-		all[i].Text, all[i].Outcome = terms.Shorten(oneLine(all[i].Text), MaxCheckText), terms.Shorten(oneLine(all[i].Outcome), MaxCheckText)
+		all[i].Text, all[i].Outcome = terms.Shorten(terms.OneLine(all[i].Text), MaxCheckText), terms.Shorten(terms.OneLine(all[i].Outcome), MaxCheckText)
 	}
 	return all, err
 }
@@ -171,9 +171,7 @@ func checkLine(what, text string) (string, error) {
 	if size := utf8.RuneCountInString(strings.TrimSpace(text)); size > MaxCheckText {
 		return "", fmt.Errorf("the %s has %d characters; shorten it to %d or fewer", what, size, MaxCheckText)
 	}
-	return oneLine(text), nil
+	return terms.OneLine(text), nil
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(terms.Clean(text)), " ") }
 
 func stamp() time.Time { return time.Now().UTC().Truncate(time.Second) }

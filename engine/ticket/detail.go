@@ -24,7 +24,7 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 	}
 	shown := func(data []byte, err error) string {
 		problem(err)
-		whole := text(data)
+		whole := page.Decode(data)
 		if len(whole) > longestShown {
 			return terms.Head(whole, longestShown) + fmt.Sprintf("\n\n[only the first %d KB are shown]", longestShown>>10)
 		}
@@ -40,7 +40,7 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 			card, err := d.card(t.Key)
 			if problem(err); !detail.Draft {
 				data, _ := d.head(page.CardFile, page.MaxCard)
-				if detail.CardText = text(data); err == nil {
+				if detail.CardText = page.Decode(data); err == nil {
 					detail.CardText = describe(card)
 				}
 			}

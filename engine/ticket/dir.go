@@ -23,7 +23,8 @@ const (
 	tempSuffix = ".tmp"
 )
 
-var errOddFile = errors.New("it is a link or a special file; put a plain one in its place")
+// ErrOddFile refuses what is not a plain file.
+var ErrOddFile = errors.New("it is a link or a special file; put a plain one in its place")
 
 // dir is an open folder. Every name is one element, opened relative to it and
 // never through a link. os.Root would follow those that stay inside, and has
@@ -42,7 +43,7 @@ func (d dir) fail(name string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, unix.ELOOP), errors.Is(err, unix.ENXIO), errors.Is(err, unix.EISDIR):
-		err = errOddFile
+		err = ErrOddFile
 	case errors.Is(err, unix.ENOTDIR):
 		err = errors.New("it is a link or a file; put a plain folder in its place")
 	}
@@ -87,7 +88,7 @@ func (d dir) open(name string, flags int) (*os.File, int64, error) {
 	}
 	var info unix.Stat_t
 	if err = unix.Fstat(fd, &info); err == nil && info.Mode&unix.S_IFMT != unix.S_IFREG {
-		err = errOddFile
+		err = ErrOddFile
 	}
 	if err == nil {
 		err = unix.SetNonblock(fd, false) // or Go would start its poller for it
@@ -167,8 +168,11 @@ func (d dir) stage(data []byte, durable bool) (string, error) {
 }
 
 // write replaces a file so that a crash leaves the old content or the new.
-func (d dir) write(name string, data []byte) error {
-	temp, err := d.stage(data, true)
+func (d dir) write(name string, data []byte) error { return d.put(name, data, true) }
+
+// put is write, but unless durable, only against a kill and not a power cut.
+func (d dir) put(name string, data []byte, durable bool) error {
+	temp, err := d.stage(data, durable)
 	if err != nil {
 		return err
 	}
@@ -176,7 +180,9 @@ func (d dir) write(name string, data []byte) error {
 		d.remove(temp)
 		return err
 	}
-	d.sync()
+	if durable {
+		d.sync()
+	}
 	return nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"jig/engine/recall/terms"
 )
 
 const (
@@ -37,7 +39,7 @@ func (t Ticket) EmptyNotice() string {
 	slices.SortFunc(found, func(a, b emptyFile) int { return cmp.Or(b.changed.Compare(a.changed), cmp.Compare(a.name, b.name)) })
 	var names []string
 	for _, f := range found[:min(len(found), emptyNamed)] {
-		names = append(names, oneLine(f.name))
+		names = append(names, terms.OneLine(f.name))
 	}
 	list := strings.Join(names, ", ")
 	if more := len(found) - len(names); more > 0 {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +31,8 @@ const (
 	indexRead = 256 << 10
 	// evidenceRead is how much of the newest evidence a card or a query draws on.
 	evidenceRead = 2 << 20
+	// mostGists is how many files a list of the evidence reads.
+	mostGists = 100
 )
 
 // SaveEvidence keeps a tool's result, which must already be cleaned, and
@@ -52,9 +55,8 @@ func (t Ticket) SaveEvidence(tool, action, text string) (name string, err error)
 	return t.keep(tool, tool, action, text, false)
 }
 
-// CheckPasted says why text cannot be pasted under a label. Call it before
-// cleaning the text, so that what is too long is refused at once.
-func CheckPasted(label, text string) error {
+// checkPasted comes before cleaning, so that what is too long is refused at once.
+func checkPasted(label, text string) error {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(" -_", r)
 	}
@@ -71,11 +73,14 @@ func CheckPasted(label, text string) error {
 
 // SavePasted keeps text whole, as clean returns it, and returns its name in the
 // evidence folder.
-func (t Ticket) SavePasted(label, text string, clean func(string) (string, error)) (name string, err error) {
-	if err := CheckPasted(label, text); err != nil {
+func (t Ticket) SavePasted(label, text string, clean Redact) (name string, err error) {
+	if err := checkPasted(label, text); err != nil {
 		return "", err
 	}
 	if text, err = clean(text); err != nil {
+		return "", err
+	}
+	if label, err = clean(label); err != nil {
 		return "", err
 	}
 	return t.keep("pasted-"+cmp.Or(slug(label), "text"), "pasted", "", text, true)
@@ -92,16 +97,8 @@ func (t Ticket) keep(title, tool, action, text string, durable bool) (string, er
 	name := fileTime(now) + "-" + title + "-" + random(8) + ".txt"
 	err := t.in(func(d dir) error {
 		return d.inside(EvidenceDir, func(evidence dir) error {
-			temp, err := evidence.stage([]byte(text), durable)
-			if err != nil {
+			if err := evidence.put(name, []byte(text), durable); err != nil {
 				return err
-			}
-			if err := evidence.rename(temp, name); err != nil {
-				evidence.remove(temp)
-				return err
-			}
-			if durable {
-				evidence.sync()
 			}
 			return evidence.index(fmt.Sprintf("- %s | %s | %s | %s\n", isoTime(now), tool, cmp.Or(action, "-"), name))
 		})
@@ -153,10 +150,20 @@ func (t Ticket) Evidence() (all []models.Evidence, err error) {
 				all = append(all, e)
 			}
 		}
+		slices.Reverse(all)
+		for i, e := range all[:min(len(all), mostGists)] {
+			data, _ := d.head(path.Base(e.File), MaxEvidence) // reading it says why it has none
+			all[i].Gist = gist(string(data))
+		}
 		return err
 	})
-	slices.Reverse(all)
 	return all, err
+}
+
+// gist tells one result from the next, since the index keeps no command.
+func gist(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return terms.Shorten(terms.OneLine(cmp.Or(terms.FirstError(text), line)), terms.MaxErrorLine)
 }
 
 func (d dir) tail(name string, limit int64) ([]byte, error) {

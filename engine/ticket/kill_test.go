@@ -26,7 +26,7 @@ func writeUntilKilled(t *testing.T, folder Folder, life time.Duration) {
 		testkit.Must(t, err)
 		testkit.Must(t, second(ticket.AddCheck("x")))
 		testkit.Must(t, second(ticket.SaveEvidence("bash", "", "x")))
-		testkit.Must(t, second(ticket.Draft("")))
+		testkit.Must(t, second(ticket.Draft(plainly)))
 	}
 }
 

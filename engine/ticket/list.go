@@ -3,7 +3,6 @@ package ticket
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -35,7 +34,7 @@ func (f Folder) List(holders Holders) ([]models.Ticket, error) {
 func (f Folder) rows() (map[string]models.Ticket, error) {
 	entries, err := os.ReadDir(string(f))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
+		return nil, f.Unreadable(err)
 	}
 	read := make([]models.Ticket, len(entries))
 	var readers sync.WaitGroup
@@ -76,7 +75,7 @@ func (d dir) row(key string) models.Ticket {
 	if closed && !card.changed.Before(notes.changed) {
 		// The sections alone, since YAML for each of thousands of cards is slow.
 		data, _ := d.head(page.CardFile, page.MaxCard+1)
-		read, _ := page.ReadDraft(page.Facts{}, data)
+		read, _ := page.ReadDraft(data)
 		row.Changed = card.changed
 		row.Now, _, _ = strings.Cut(read.Problem, "\n")
 	}

@@ -44,6 +44,9 @@ func (t Ticket) Notes() (notes page.Notes, err error) {
 func (t Ticket) TrimNow() (notes page.Notes, moved string, err error) {
 	err = t.in(func(d dir) error {
 		data, err := optional(d.read(page.NotesFile))
+		if err != nil { // of notes that are too long to trim, the start is still worth having
+			data, _ = d.head(page.NotesFile, longestShown)
+		}
 		if notes = page.ReadNotes(data); err != nil || !overflows(notes) && !d.writtenAside() {
 			return err
 		}
@@ -69,7 +72,7 @@ func (d dir) writtenAside() bool {
 
 func (d dir) trim() (moved string, err error) {
 	if d.writtenAside() {
-		if err := d.rescueAside(); err != nil {
+		if err := d.retire(asideFile); err != nil {
 			return "", err
 		}
 	}
@@ -118,7 +121,7 @@ func (d dir) swapIn(before, after []byte, moved string) (string, error) {
 		return "", err
 	}
 	if displaced, err = d.markAside(); err != nil || !bytes.Equal(displaced, after) {
-		return "", d.rescueAside()
+		return "", d.retire(asideFile)
 	}
 	return "", nil
 }
@@ -130,10 +133,10 @@ func (d dir) markAside() ([]byte, error) {
 	return d.read(asideFile)
 }
 
-// rescueAside moves the file itself, so that later writes to it are kept too.
-func (d dir) rescueAside() error {
+// retire moves a file itself to history, so that later writes to it are kept too.
+func (d dir) retire(name string) error {
 	return d.inside(HistoryDir, func(history dir) error {
-		return d.fail(asideFile, unix.Renameat(d.fd, asideFile, history.fd, history.freeName()))
+		return d.fail(name, unix.Renameat(d.fd, name, history.fd, history.freeName()))
 	})
 }
 

@@ -30,16 +30,13 @@ func encode(value any) []byte {
 	return file.Bytes()
 }
 
-// text returns a file as UTF-8, whatever a person's editor saved.
-func text(data []byte) string { return page.ReadNotes(data).Text }
-
 // readObject reads a versioned file both as it is and into known.
 func (d dir) readObject(name string, known any) (o object, err error) {
 	data, err := d.read(name)
 	if err != nil {
 		return nil, err
 	}
-	data = []byte(text(data))
+	data = []byte(page.Decode(data))
 	var header struct{ Version json.Number }
 	for _, into := range []any{&o, &header, known} {
 		if err := json.Unmarshal(data, into); err != nil {

@@ -6,28 +6,24 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"jig/engine/ticket/page"
 	"jig/models"
 )
 
 // Finish closes a ticket with what is already written: a filled draft, or a card
 // saved later than both the draft and since. Otherwise the error is FileDraft's.
-func (t Ticket) Finish(pattern string, since time.Time) error {
-	if _, err := t.FileDraft(pattern); err == nil || !t.cardIsNewer(since) {
+func (t Ticket) Finish(how Filing, since time.Time) error {
+	if _, err := t.FileDraft(how); err == nil || !t.cardIsNewer(since) {
 		return err
 	}
-	if err := t.adopt(pattern); err != nil {
+	if err := t.adopt(how); err != nil {
 		return err
 	}
 	return t.locked(func(d dir) error {
 		if _, exists := d.stat(page.DraftFile); !exists {
 			return nil
 		}
-		return d.inside(HistoryDir, func(history dir) error {
-			return d.fail(page.DraftFile, unix.Renameat(d.fd, page.DraftFile, history.fd, history.freeName()))
-		})
+		return d.retire(page.DraftFile)
 	})
 }
 
@@ -43,21 +39,18 @@ func (t Ticket) cardIsNewer(since time.Time) (newer bool) {
 
 // adopt checks a card that a person wrote, with errors as for Card. One that is
 // only the three sections is given its front matter.
-func (t Ticket) adopt(pattern string) error {
+func (t Ticket) adopt(how Filing) error {
 	return t.locked(func(d dir) error {
 		data, err := d.head(page.CardFile, page.MaxCard+1)
 		if err != nil {
 			return err
 		}
-		if !strings.HasPrefix(strings.TrimSpace(text(data)), "#") {
+		if !strings.HasPrefix(strings.TrimSpace(page.Decode(data)), "#") {
 			_, err = d.card(t.Key)
 			return err
 		}
-		card, err := page.ReadDraft(page.Facts{}, data)
+		card, err := t.complete(page.CardFile, data, how)
 		if err != nil {
-			return d.fail(page.CardFile, err)
-		}
-		if card.Facts, err = t.facts(pattern); err != nil {
 			return err
 		}
 		return d.write(page.CardFile, card.Bytes())
@@ -66,7 +59,7 @@ func (t Ticket) adopt(pattern string) error {
 
 // Editable returns the name of a page's file for a person's editor, making the
 // file if need be. It refuses a link, through which they would edit another file.
-func (t Ticket) Editable(which models.TicketPage, pattern string) (name string, err error) {
+func (t Ticket) Editable(which models.TicketPage, how Filing) (name string, err error) {
 	missing := false
 	err = t.in(func(d dir) (err error) {
 		switch which {
@@ -86,7 +79,7 @@ func (t Ticket) Editable(which models.TicketPage, pattern string) (name string, 
 		return err
 	})
 	if missing && which == models.CardPage {
-		_, err = t.Draft(pattern)
+		_, err = t.Draft(how)
 		return page.DraftFile, err
 	}
 	return name, err
@@ -102,17 +95,17 @@ func (d dir) cardFile() string {
 }
 
 // Verify says what is wrong with a file that Editable named.
-func (t Ticket) Verify(name, pattern string) error {
+func (t Ticket) Verify(name string, how Filing) error {
 	switch name {
 	case page.CardFile:
-		return t.adopt(pattern)
+		return t.adopt(how)
 	case page.DraftFile:
 		return t.in(func(d dir) error {
 			data, err := d.head(name, page.MaxCard+1)
 			if err != nil {
 				return err
 			}
-			_, err = page.ReadDraft(page.Facts{}, data)
+			_, err = page.ReadDraft(data)
 			return d.fail(name, err)
 		})
 	case ChecksFile:

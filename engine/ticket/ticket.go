@@ -47,6 +47,26 @@ func FolderOf(dirs store.Dirs, memory config.Memory) Folder {
 	return Folder(cmp.Or(memory.Folder, filepath.Join(dirs.Data, "tickets")))
 }
 
+// Unreadable explains an error in reading the folder.
+func (f Folder) Unreadable(err error) error {
+	return fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
+}
+
+// Head returns up to limit bytes of a plain file in a ticket's folder or, for
+// the key ".", in the tickets folder itself.
+func (f Folder) Head(key, name string, limit int64) ([]byte, error) {
+	d, err := openDir(string(f) + "/" + key) // not joined, since f may be a link
+	if err != nil {
+		return nil, err
+	}
+	defer d.close()
+	return d.head(name, limit)
+}
+
+// Redact returns text without its secrets. People and agents may write anything
+// in a ticket, so whatever jig copies from there goes through one.
+type Redact func(text string) (string, error)
+
 // Ticket is one ticket's folder. It holds nothing open, and is safe for
 // concurrent use by any number of processes.
 type Ticket struct {
@@ -83,12 +103,13 @@ func (f Folder) Make(key string) (Ticket, error) {
 	}
 	return t, t.in(func(d dir) error {
 		d.sweep()
+		// Notes can be kept without these two, and whatever writes there reports a fault.
+		_ = d.inside(HistoryDir, func(dir) error { return nil })
+		_ = d.inside(EvidenceDir, func(evidence dir) error { return evidence.create(IndexFile, []byte(indexHead)) })
 		return errors.Join(
 			d.create(page.NotesFile, []byte(page.NotesTemplate)),
 			d.create(PlanFile, []byte(planTemplate)),
 			d.create(BindingsFile, []byte(emptyBindings)),
-			d.inside(HistoryDir, func(dir) error { return nil }),
-			d.inside(EvidenceDir, func(evidence dir) error { return evidence.create(IndexFile, []byte(indexHead)) }),
 		)
 	})
 }

@@ -18,6 +18,8 @@ import (
 	"jig/models"
 )
 
+var plainly = Filing{Redact: func(text string) (string, error) { return text, nil }}
+
 func made(t testing.TB) Ticket {
 	ticket, err := Folder(filepath.Join(testkit.Dir(t), "tickets")).Make("ENG-1")
 	testkit.Must(t, err)
@@ -92,7 +94,7 @@ func TestNoLinkIsFollowedAndNoFIFOWaitedFor(t *testing.T) {
 			notes, _, trimErr := ticket.TrimNow()
 			query, _ := ticket.Query()
 			errs := errors.Join(trimErr, ticket.Bind("/a"), second(ticket.AddCheck("x")), second(ticket.SaveEvidence("bash", "", "x")),
-				second(ticket.Draft("")), second(ticket.Editable(models.PlanPage, "")))
+				second(ticket.Draft(plainly)), second(ticket.Editable(models.PlanPage, plainly)))
 			detail, _ := ticket.Detail()
 			left, _ := os.ReadDir(outside)
 			if strings.Contains(fmt.Sprint(notes.Text, query, detail), "PRIVATE") || len(left) != 1 || testkit.Read(t, secret) != "PRIVATE" {
@@ -172,12 +174,12 @@ func TestEvidenceIsCutAndItsIndexTakesOnlyPlainWords(t *testing.T) {
 	if text, _ = ticket.ReadEvidence(pasted); err != nil || text != strings.Repeat("X", MaxPasted) {
 		t.Errorf("pasted %d bytes: %v", len(text), err)
 	}
-	holds(t, pasted, "Z-pasted-prod-log-")
+	holds(t, pasted, "Z-pasted-PROD-LOG-")
 	if all, _ := ticket.Evidence(); len(all) != 2 || all[1].Tool != "a-b" || all[1].Action != "" || all[1].File != name {
 		t.Errorf("the index has %+v", all)
 	}
-	refused(t, CheckPasted("a/b", "x"), "not a label")
-	refused(t, CheckPasted("log", strings.Repeat("x", MaxPasted+1)), "48 KB")
+	refused(t, checkPasted("a/b", "x"), "not a label")
+	refused(t, checkPasted("log", strings.Repeat("x", MaxPasted+1)), "48 KB")
 }
 
 func TestTheNoticeNamesTheTenNewestEmptyFiles(t *testing.T) {
@@ -229,5 +231,13 @@ func BenchmarkAfterAToolResult(b *testing.B) {
 	for b.Loop() {
 		_, _, err := ticket.TrimNow()
 		testkit.Must(b, errors.Join(err, second(ticket.SaveEvidence("bash", "", result))))
+	}
+}
+
+func TestEvidenceIsToldApartByItsErrorOrFirstLine(t *testing.T) {
+	ticket := made(t)
+	testkit.Must(t, errors.Join(second(ticket.SaveEvidence("bash", "", "\n\x1b[1mOn branch main\nclean")), second(ticket.SaveEvidence("bash", "", "compiling\nERROR 3 rows lost\n"))))
+	if all, err := ticket.Evidence(); err != nil || len(all) != 2 || all[0].Gist != "ERROR 3 rows lost" || all[1].Gist != "On branch main" {
+		t.Errorf("got %+v, %v", all, err)
 	}
 }

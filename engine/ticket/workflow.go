@@ -7,13 +7,16 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"jig/engine/recall/terms"
+	"jig/engine/ticket/page"
 )
 
 // deepest is the last level of a workflow that is shown.
 const deepest = 8
 
 // workflow returns workflow.json as a Markdown outline. The file is another
-// program's, so jig assumes nothing of its shape and never writes it.
+// program's, so it may have any shape, and jig never writes it.
 func (d dir) workflow() (string, error) {
 	data, err := d.head(WorkflowFile, longestShown+1)
 	switch {
@@ -24,7 +27,7 @@ func (d dir) workflow() (string, error) {
 	case len(data) > longestShown:
 		return "", d.fail(WorkflowFile, fmt.Errorf("it is over %d KB, which is too long to show", longestShown>>10))
 	}
-	data = []byte(text(data))
+	data = []byte(page.Decode(data))
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
 		return "~~~\n" + string(data), d.malformed(WorkflowFile, explain(data, err))
 	}
@@ -39,6 +42,28 @@ func (d dir) workflow() (string, error) {
 	return out.String(), nil
 }
 
+// InLastStage reports whether workflow.json lists "stages", and either names the
+// last as its "stage" or gives that one a "status" that has begun.
+func (t Ticket) InLastStage() bool {
+	var file struct {
+		Stage  string
+		Stages []json.RawMessage
+	}
+	err := t.in(func(d dir) error {
+		data, err := d.head(WorkflowFile, longestShown)
+		_ = json.Unmarshal([]byte(page.Decode(data)), &file) // whatever has another shape is left empty
+		return err
+	})
+	if err != nil || len(file.Stages) == 0 {
+		return false
+	}
+	var last struct{ Name, Status string }
+	if raw := file.Stages[len(file.Stages)-1]; json.Unmarshal(raw, &last.Name) != nil {
+		_ = json.Unmarshal(raw, &last)
+	}
+	return file.Stage != "" && file.Stage == last.Name || last.Status == "active" || last.Status == "done"
+}
+
 // node is a JSON value with its fields in the file's order.
 type node struct {
 	name, value string
@@ -50,7 +75,7 @@ func readNode(tokens *json.Decoder) (n node) {
 	token, _ := tokens.Token()
 	open, nested := token.(json.Delim)
 	if !nested && token != nil {
-		return node{value: oneLine(fmt.Sprint(token))}
+		return node{value: terms.OneLine(fmt.Sprint(token))}
 	}
 	for nested && tokens.More() {
 		name := json.Token("")
@@ -58,7 +83,7 @@ func readNode(tokens *json.Decoder) (n node) {
 			name, _ = tokens.Token()
 		}
 		child := readNode(tokens)
-		child.name = oneLine(fmt.Sprint(name))
+		child.name = terms.OneLine(fmt.Sprint(name))
 		n.children = append(n.children, child)
 	}
 	if nested {

@@ -42,7 +42,7 @@ func (p *Pane) content(room ui.Size) [][]string {
 	case len(ticket.Evidence) == 0:
 		return page("", "No evidence yet.", "While the ticket is active, jig keeps what its agents' commands print.")
 	}
-	return p.cursored(evidence(t, ticket.Evidence, p.Now()))
+	return p.cursored(evidence(t, ticket.Evidence, p.Now(), room.Width-2))
 }
 
 // sectionsFirst leaves out a draft's front matter, which jig writes anew anyway.
@@ -80,13 +80,17 @@ func checks(t *ui.Theme, all []models.TicketCheck, width int) (items [][]string)
 	return items
 }
 
-func evidence(t *ui.Theme, all []models.Evidence, now time.Time) (items [][]string) {
+func evidence(t *ui.Theme, all []models.Evidence, now time.Time, width int) (items [][]string) {
 	for _, e := range all {
 		what := e.Action
 		if _, label, pasted := strings.Cut(e.File, "Z-pasted-"); pasted {
 			what = label[:max(strings.LastIndexByte(label, '-'), 0)]
 		}
-		items = append(items, []string{t.Dim.Paint(e.Time.In(now.Location()).Format("Jan _2 15:04:05")) + "  " + ui.Clean(e.Tool) + " " + t.Info.Paint(ui.Clean(what))})
+		lines := []string{t.Dim.Paint(e.Time.In(now.Location()).Format("Jan _2 15:04:05")) + "  " + ui.Clean(e.Tool) + " " + t.Info.Paint(ui.Clean(what))}
+		if e.Gist != "" {
+			lines = append(lines, "  "+ui.Cut(ui.Clean(e.Gist), width-2))
+		}
+		items = append(items, lines)
 	}
 	return items
 }

@@ -136,23 +136,29 @@ func (p *Pane) heading(room ui.Size) []string {
 	return lines
 }
 
-// tabBar drops tabs from the left until the chosen one is in sight.
+// tabBar closes the tabs up where they do not fit, and then drops them from the
+// left until the chosen one is in sight.
 func (p *Pane) tabBar(width int) string {
 	t, tabs := p.Theme, p.tabs()
 	chosen := slices.Index(tabs, p.tab())
-	labels := make([]string, len(tabs))
-	for i, name := range tabs {
-		label := string(name)
-		if open := openChecks(p.ticket()); name == checksTab && open > 0 {
-			label += fmt.Sprintf(" %d", open)
+	labels := func(pad string) (all []string) {
+		for i, name := range tabs {
+			label := string(name)
+			if open := openChecks(p.ticket()); name == checksTab && open > 0 {
+				label += fmt.Sprintf(" %d", open)
+			}
+			if all = append(all, t.Dim.Paint(pad+label+pad)); i == chosen {
+				all[i] = t.Title.Paint("[" + label + "]")
+			}
 		}
-		if labels[i] = t.Dim.Paint(" " + label + " "); i == chosen {
-			labels[i] = t.Title.Paint("[" + label + "]")
-		}
+		return all
 	}
-	from, more := 0, ""
-	for from < chosen && ui.Width(strings.Join(labels[from:chosen+1], ""))+2 > width {
-		from, more = from+1, t.Dim.Paint("…")
+	if bar := strings.Join(labels(" "), ""); ui.Width(bar) <= width {
+		return bar
 	}
-	return more + strings.Join(labels[from:], "")
+	tight, more := labels(""), ""
+	for last := chosen; last > 0 && ui.Width(more+strings.Join(tight[:last+1], " ")) > width; last-- {
+		tight, more = tight[1:], t.Dim.Paint("… ")
+	}
+	return more + strings.Join(tight, " ")
 }

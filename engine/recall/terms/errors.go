@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -24,13 +25,29 @@ func ErrorLines(text string) (found []string) {
 	return found
 }
 
+// FirstError returns the first line of text that reports an error, as written, or "".
+func FirstError(text string) string {
+	for line := range reports(text) {
+		return line
+	}
+	return ""
+}
+
 func errorLines(text string) (found []string) {
-	for line := range strings.FieldsFuncSeq(uncoloured(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(Head(line, longestLine)); reportsError(line) && !stackFrame(line) {
-			found = append(found, normalise(line))
-		}
+	for line := range reports(text) {
+		found = append(found, normalise(line))
 	}
 	return found
+}
+
+func reports(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.FieldsFuncSeq(uncoloured(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+			if line = strings.TrimSpace(Head(line, longestLine)); reportsError(line) && !stackFrame(line) && !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 func reportsError(line string) bool {

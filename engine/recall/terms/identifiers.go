@@ -13,8 +13,6 @@ const (
 		"sharepoint tensorflow typescript vscode webkit websocket whatsapp wordpress youtube zookeeper "
 	extensions = " bat c cc cfg conf cpp cs css csv go gradle h html ini jar java js json jsx kt lock log md mod php properties " +
 		"proto py rb rs scala sh sql swift tf toml ts tsx txt xml yaml yml com org net io "
-	everyday = " assertequals assertionerror attributeerror getmessage hashmap illegalargumentexception illegalstateexception " +
-		"indexerror ioexception isempty keyerror nullpointerexception runtimeerror runtimeexception tostring typeerror valueerror "
 	// joiners make ordinary English compounds, such as read-only and follow-up.
 	joiners = " ad anti auto aware back based best built case co cross day de double e end first free friendly front full half hand hard " +
 		"high hoc key last left level like line long low mid multi new next non old one open party per post pre re read real right safe " +
@@ -28,7 +26,7 @@ func isSymbol(c byte) bool   { return isAlnum(c) || c == '_' }
 // with repeats: OrderService, retryCount, load_user(), kube-proxy, pool.size=,
 // MAX_POOL_SIZE, and a failing status with its path, as in "502 /orders/{id}".
 func Identifiers(text string) (names []string) {
-	text = withoutDeepFrames(uncoloured(text))
+	text = readable(text)
 	for start, end := range runs(text, isNamePart) {
 		token, after := strings.TrimLeft(text[start:end], ".-"), text[end:]
 		flag := strings.HasPrefix(text[start:], "-")
@@ -46,10 +44,6 @@ func Identifiers(text string) (names []string) {
 	}
 	return appendStatuses(names, text)
 }
-
-// Everyday reports whether an identifier turns up in any project, as TypeError
-// does, however few of one folder's tickets have it.
-func Everyday(name string) bool { return among(everyday, strings.ToLower(name)) }
 
 // withoutDeepFrames keeps the first frames of each stack trace. The rest name
 // the framework, and are the same for every fault.

@@ -101,7 +101,8 @@ func exception(word string) bool {
 	return word != "error" && word != "exception" && (strings.HasSuffix(word, "error") || strings.HasSuffix(word, "exception"))
 }
 
-// telling reports whether a run says more than "build failed" does.
+// telling reports whether a run says more than "the build failed with exit code 1" does.
 func telling(run []string) bool {
-	return len(run) >= shortestRun || len(run) == 2 && exception(run[0])
+	long := len(run) >= shortestRun || len(run) == 2 && exception(run[0])
+	return long && slices.ContainsFunc(run, func(word string) bool { return len(word) > 1 && !among(runnerWords, word) && !Everyday(word) })
 }

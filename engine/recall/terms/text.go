@@ -78,6 +78,26 @@ func Clean(text string) string {
 	}, uncoloured(text))
 }
 
+// OneLine is Clean, with each run of white space as one space.
+func OneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
+
+// readable is the part of text that can say what it is about.
+func readable(text string) string { return withoutDeepFrames(withoutMarks(uncoloured(text))) }
+
+// withoutMarks drops what redaction leaves, such as [redacted:url-password].
+func withoutMarks(text string) string {
+	for _, open := range []string{"[redacted:", "[removed:"} {
+		parts := strings.Split(text, open)
+		for i, part := range parts[1:] {
+			if end := strings.IndexByte(Head(part, 24), ']'); end >= 0 {
+				parts[i+1] = part[end+1:]
+			}
+		}
+		text = strings.Join(parts, " ")
+	}
+	return text
+}
+
 func uncoloured(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text

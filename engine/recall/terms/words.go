@@ -36,7 +36,7 @@ func Words(text string) iter.Seq2[string, string] {
 			lower := strings.ToLower(written)
 			return len(lower) < 2 || stop(lower) || yield(stem(lower), written)
 		}
-		for token := range tokens(withoutDeepFrames(uncoloured(text))) {
+		for token := range tokens(readable(text)) {
 			if !word(token) {
 				return
 			}

@@ -84,7 +84,7 @@ func (s *Seat) Close() (request string, err error) {
 	}
 	t, err := s.open()
 	if err == nil {
-		_, err = t.Draft(s.Pattern)
+		_, err = t.Draft(s.Filing)
 	}
 	if err != nil {
 		return "", err
@@ -141,7 +141,7 @@ func (s *Session) Settled() Reply {
 	}
 	t, err := s.Tickets.At(s.Choice.Key)
 	if err == nil {
-		_, err = t.FileDraft(s.Pattern)
+		_, err = t.FileDraft(s.Filing)
 	}
 	if errors.Is(err, ticket.ErrNoDraft) && filedSince(t, c.Since) {
 		err = nil
@@ -166,7 +166,7 @@ func (s *Session) Settled() Reply {
 
 // blank reports whether a draft has just the faults of one that nobody has touched.
 func blank(faulty *page.CardError) bool {
-	_, untouched := page.ReadDraft(page.Facts{}, page.Draft(page.Facts{}))
+	_, untouched := page.ReadDraft(page.Draft(page.Facts{}))
 	return faulty.Error() == untouched.Error()
 }
 

@@ -32,7 +32,7 @@ type exchange struct {
 	said func() string
 	call *models.Call
 	// quiet holds every message back for the next hook.
-	quiet, restored, withChecks bool
+	quiet, restored bool
 	// asides are short messages that go after the notes.
 	asides []string
 }
@@ -75,9 +75,10 @@ func (x *exchange) speak(ctx context.Context) {
 			"Read the file again before you edit it, and keep Now short.", x.ticket.File(page.NotesFile), moved))
 	}
 	x.count(notes)
+	x.offerClosing()
 
 	var checks, earlier string
-	if x.withChecks || !x.state.Told {
+	if x.said != nil || !x.state.Told {
 		checks = x.openChecks()
 	}
 	x.Context = paragraphs(checks, terms.Head(paragraphs(x.asides...), x.limit()/5))
@@ -106,7 +107,7 @@ func (x *exchange) enter() bool {
 		return false
 	}
 	if fresh {
-		*st = state{V: st.V, Key: choice.Key, Chosen: choice.At, Warned: st.Warned, Hinted: st.Hinted, Recalled: st.Recalled}
+		*st = state{V: st.V, Key: choice.Key, Chosen: choice.At, Warned: st.Warned, Hinted: st.Hinted, Recalled: st.Recalled, Offered: st.Offered}
 		if err := x.ticket.Bind(x.Project); err != nil {
 			x.warn("its repository was not recorded", err)
 		}
@@ -134,6 +135,16 @@ func (x *exchange) count(notes page.Notes) {
 	if st.Results++; st.Results%remindEvery == 0 {
 		x.asides = append(x.asides, x.reminder(st.Results))
 	}
+}
+
+// offerClosing speaks once, at a prompt, when the ticket's workflow is in its last stage.
+func (x *exchange) offerClosing() {
+	key := x.ticket.Key
+	if x.said == nil || slices.Contains(x.state.Offered, key) || !x.ticket.InLastStage() {
+		return
+	}
+	x.state.Offered = append(x.state.Offered, key)
+	x.asides = append(x.asides, fmt.Sprintf("The workflow of %s is in its last stage. When that is done, offer to close the ticket.", key))
 }
 
 // hint says once for each other key that it is not the active one.

@@ -31,8 +31,8 @@ type Session struct {
 	Limit int
 	// Forgets is set for an agent that compacts without saying so.
 	Forgets bool
-	// Clean redacts text, and with personal set, masks it.
-	Clean func(text string, personal bool) (string, error)
+	// Mask takes personal data out as well as secrets.
+	Mask ticket.Redact
 	// Brief returns what jig knows of a ticket's task, such as its issue's text.
 	Brief func(key string) string
 }
@@ -74,7 +74,7 @@ func (s *Session) Prompted(ctx context.Context, prompt string, said func() strin
 		}
 	}
 	return s.exchange(ctx, func(x *exchange) {
-		x.said, x.withChecks = said, true
+		x.said = said
 		x.state.Told = x.state.Told && !s.Forgets
 		x.heardRequest(prompt)
 		x.hint(keys)
@@ -140,7 +140,7 @@ func (s *Session) saveEvidence(call models.Call, text string) error {
 
 // redacted returns text that is fit to send to a model, or says why there is none.
 func (s *Session) redacted(text string) string {
-	text, err := s.Clean(terms.Clean(text), false)
+	text, err := s.Redact(terms.Clean(text))
 	if err != nil {
 		return "[jig withheld this, since it could not redact it: " + err.Error() + "]"
 	}

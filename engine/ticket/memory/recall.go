@@ -42,7 +42,7 @@ func (x *exchange) recall(ctx context.Context, notes page.Notes, room int) strin
 		return ""
 	}
 	for ; len(hits) > 0; hits = hits[:len(hits)-1] {
-		if message := x.redacted(recall.Message(string(x.Tickets), hits)); len(message) <= room {
+		if message := x.redacted(recall.Message(x.Tickets, hits)); len(message) <= room {
 			x.Recalled = models.RecallFacts(len(hits))
 			return message
 		}
@@ -54,7 +54,7 @@ func (x *exchange) recall(ctx context.Context, notes page.Notes, room int) strin
 func (s *Session) search(ctx context.Context, q recall.Query) ([]models.Hit, error) {
 	var hits []models.Hit
 	var failed error
-	if err := Within(ctx, func() { hits, failed = recall.Find(string(s.Tickets), q) }); err != nil {
+	if err := Within(ctx, func() { hits, _, failed = recall.Find(s.Tickets, s.Redact, q) }); err != nil {
 		return nil, fmt.Errorf("%w; `jig ticket recall TEXT` brings the index up to date", err)
 	}
 	return hits, failed

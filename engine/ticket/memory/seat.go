@@ -23,8 +23,7 @@ type Seat struct {
 	Workers string
 	// Project is the main checkout, or outside a repository, the working folder.
 	Project string
-	// Pattern is memory.ticketPattern.
-	Pattern string
+	ticket.Filing
 }
 
 func (s *Seat) choose(key string) error {

@@ -31,6 +31,7 @@ type state struct {
 	Warned   []string `json:"warned,omitempty"`
 	Hinted   []string `json:"hinted,omitempty"`
 	Recalled []string `json:"recalled,omitempty"`
+	Offered  []string `json:"offered,omitempty"`
 }
 
 // change edits a session's state, which parallel calls' hooks share. The file is

@@ -68,11 +68,11 @@ func (s *Session) Tool(ctx context.Context, input json.RawMessage) (reply Reply,
 	case "save_evidence":
 		act = s.savePasted
 	case "add_check":
-		act = addCheck
+		act = s.addCheck
 	case "list_checks":
 		act = listChecks
 	case "close_check":
-		act = closeCheck
+		act = s.closeCheck
 	case "close":
 		act = s.beginClose
 	default:
@@ -89,20 +89,20 @@ func (s *Session) Tool(ctx context.Context, input json.RawMessage) (reply Reply,
 }
 
 func (s *Session) savePasted(t ticket.Ticket, in toolInput) (string, error) {
-	name, err := t.SavePasted(in.Label, in.Text, func(text string) (string, error) { return s.Clean(text, true) })
+	name, err := t.SavePasted(in.Label, in.Text, s.Mask)
 	return fmt.Sprintf("Saved, masked and redacted, as %s in %s.", name, t.File(ticket.EvidenceDir)), err
 }
 
-func addCheck(t ticket.Ticket, in toolInput) (string, error) {
-	c, err := t.AddCheck(in.Text)
+func (s *Session) addCheck(t ticket.Ticket, in toolInput) (string, error) {
+	c, err := t.AddCheck(s.redacted(in.Text))
 	return fmt.Sprintf("Check %s is open.", c.ID), err
 }
 
-func closeCheck(t ticket.Ticket, in toolInput) (string, error) {
+func (s *Session) closeCheck(t ticket.Ticket, in toolInput) (string, error) {
 	if in.ID == "" {
 		return "", errors.New("give the id of the check; list_checks shows them")
 	}
-	c, err := t.CloseCheck(in.ID, in.Outcome)
+	c, err := t.CloseCheck(in.ID, s.redacted(in.Outcome))
 	return fmt.Sprintf("Check %s is closed.", c.ID), err
 }
 
@@ -150,6 +150,6 @@ func (s *Session) pull(ctx context.Context, query string) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	message := cmp.Or(recall.Message(string(s.Tickets), hits), "No earlier ticket matches.")
+	message := cmp.Or(recall.Message(s.Tickets, hits), "No earlier ticket matches.")
 	return Reply{Context: message, Recalled: models.RecallFacts(len(hits))}, nil
 }

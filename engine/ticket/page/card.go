@@ -58,24 +58,43 @@ func (c Card) Bytes() []byte {
 	return file
 }
 
+// Edited returns the card with each section, and each item of its lists, as edit leaves it.
+func (c Card) Edited(edit func(string) (string, error)) (_ Card, err error) {
+	var texts []*string
+	for _, p := range c.parts() {
+		texts = append(texts, p.text)
+	}
+	for _, l := range c.lists() {
+		*l.items = slices.Clone(*l.items)
+		for i := range *l.items {
+			texts = append(texts, &(*l.items)[i])
+		}
+	}
+	for _, text := range texts {
+		if *text, err = edit(*text); err != nil {
+			return Card{}, err
+		}
+	}
+	return c, nil
+}
+
 // ReadCard reads and checks the card in the folder of the ticket key. Its error
 // is a *CardError.
 func ReadCard(key string, data []byte) (Card, error) {
 	return read(data, func(front string) (Facts, []string) { return readFacts(key, front) })
 }
 
-// ReadDraft checks the sections of a filled draft, and returns them with the
-// facts that it was drafted from, whatever became of its front matter. Its
-// error is a *CardError.
-func ReadDraft(facts Facts, data []byte) (Card, error) {
-	return read(data, func(string) (Facts, []string) { return facts, nil })
+// ReadDraft checks and returns the sections of a filled draft, whatever became
+// of its front matter. Its error is a *CardError.
+func ReadDraft(data []byte) (Card, error) {
+	return read(data, func(string) (Facts, []string) { return Facts{}, nil })
 }
 
 func read(data []byte, facts func(front string) (Facts, []string)) (c Card, err error) {
 	if len(data) > MaxCard {
 		return c, &CardError{[]string{fmt.Sprintf("the file is over %d KB: keep only the front matter and three short sections", MaxCard>>10)}}
 	}
-	text := tidy(decode(data))
+	text := tidy(Decode(data))
 	all := cardHeadings(text)
 	head := text
 	if len(all) > 0 {

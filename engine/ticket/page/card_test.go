@@ -72,17 +72,17 @@ func TestARejectionSaysWhatToDo(t *testing.T) {
 
 func TestADraftsFrontMatterIsRestoredButNotItsSections(t *testing.T) {
 	c := sample()
-	_, err := ReadDraft(c.Facts, Draft(c.Facts))
+	_, err := ReadDraft(Draft(c.Facts))
 	if got, ok := errors.AsType[*CardError](err); !ok || len(got.Faults) != 3 {
 		t.Errorf("an unfilled draft gave %v", err)
 	}
 	body := strings.TrimPrefix(string(c.Bytes()), string(c.frontMatter()))
 	for _, front := range []string{"", "---\nticket: X-1\n---\n", "---\n]: {\n---\n", "---\nkeys:\n  - A-1\n", "ticket: PAY-12\n---\n"} {
-		if got, err := ReadDraft(c.Facts, []byte(front+body)); err != nil || !reflect.DeepEqual(got, c) {
+		if got, err := ReadDraft([]byte(front + body)); err != nil || !reflect.DeepEqual(got, Card{Problem: c.Problem, Cause: c.Cause, Fix: c.Fix}) {
 			t.Errorf("%q gave %+v, %v", front, got, err)
 		}
 	}
-	if _, err := ReadDraft(c.Facts, []byte("Here is the card:\n"+body)); err == nil {
+	if _, err := ReadDraft([]byte("Here is the card:\n" + body)); err == nil {
 		t.Error("other text passed for front matter")
 	}
 }

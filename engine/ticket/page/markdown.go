@@ -17,9 +17,9 @@ type Span struct{ Start, End int }
 // Of returns the part of text that the span covers.
 func (s Span) Of(text string) string { return text[s.Start:s.End] }
 
-// decode returns a file as UTF-8 with no byte order mark. It also reads what
+// Decode returns a file as UTF-8 with no byte order mark. It also reads what
 // Windows editors save: UTF-16, and single bytes for accented letters.
-func decode(data []byte) string {
+func Decode(data []byte) string {
 	var order binary.ByteOrder
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
