@@ -33,7 +33,7 @@ func TestAFaultInAManifestHasItsLineAndKey(t *testing.T) {
 	const service = "[services.api]\nurl = 'https://a.example'\n"
 	for manifest, want := range map[string]string{
 		"name = 'Acme Inc'":                    ":1: name: is not a plugin's name",
-		"\n[enviroments.live]\nkind = 'test'":  ":2: enviroments: is not a known key; did you mean environments?",
+		"\n[environmnts.live]\nkind = 'test'":  ":2: environmnts: is not a known key; did you mean environments?",
 		tool:                                   ":1: tools.get: needs either command or request",
 		tool + "command = './get'":             ":5: tools.get.command: is not a command",
 		tool + "command = ['x']\nalways = 'y'": `:6: tools.get.always: is "y"; write one of "ask"`,

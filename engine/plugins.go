@@ -97,7 +97,7 @@ func (e *Engine) profilePlace(workerName string) (hook.Place, error) {
 		return e.placeOf(e.Here().Checkout), nil
 	}
 	w, err := e.Find(workerName, AnyRepository)
-	return hook.Place{Checkout: w.Origin.Repo.Checkout, Root: w.Worktree, Worker: worker.FolderOf(e.dirs, w.ID)}, err
+	return hook.Place{Checkout: w.Repo.Checkout, Root: w.Worktree, Worker: worker.FolderOf(e.dirs, w.ID)}, err
 }
 
 // Profile says which company holds for a worker, or with no name, here.

@@ -205,7 +205,7 @@ func TestAGateThatSaysAnythingElseFails(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", script, got, err)
 		}
 	}
-	for _, script := range []string{"exit 3", "kill -9 $$", "echo fine", "echo true", `echo '{"decison":"deny"}'`, `echo '{"decision":"block"}'`, `echo '{"reason":"no"}'`} {
+	for _, script := range []string{"exit 3", "kill -9 $$", "echo fine", "echo true", `echo '{"verdict":"deny"}'`, `echo '{"decision":"block"}'`, `echo '{"reason":"no"}'`} {
 		if got, err := check(t.Context(), script); err == nil {
 			t.Errorf("%s: got %+v", script, got)
 		}
