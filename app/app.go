@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/activity"
 	"jig/views/approvals"
 	"jig/views/panels"
@@ -36,6 +37,7 @@ type Options struct {
 	Scope workers.Scope
 	// Theme is "light", "dark", or anything else to follow the terminal.
 	Theme        string
+	Keymap       action.Keymap
 	AlwaysBrowse bool
 	// Demo labels the screen as a demo.
 	Demo bool
@@ -52,15 +54,17 @@ const (
 	approvalsTab
 )
 
-// tab is a pane and its key. The keys are fixed, so they need not be consecutive.
+// tab is a pane and the action that shows it.
 type tab struct {
-	key, name string
-	pane      ui.Pane
+	key  action.ID
+	name string
+	pane ui.Pane
 }
 
 // Model is the root model.
 type Model struct {
 	options  Options
+	env      ui.Env
 	theme    *ui.Theme
 	tabs     []tab
 	front    int
@@ -81,14 +85,14 @@ type Model struct {
 // ui.Tick every second.
 func New(ctx context.Context, engine Engine, options Options) *Model {
 	theme := ui.NewTheme(options.Theme)
-	env := ui.Env{Ctx: ctx, Theme: &theme, Clock: options.Clock}
-	return &Model{options: options, theme: &theme, tabs: []tab{
-		workersTab:   {"1", "Workers", workers.New(env, engine, options.Scope)},
-		approvalsTab: {"2", "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
-		{"3", "Tickets", tickets.New(env, engine)},
-		{"4", "Watches", watches.New(env, engine)},
-		{"5", "Panels", panels.New(env, engine)},
-		{"6", "Activity", activity.New(env, engine)},
+	env := ui.Env{Ctx: ctx, Theme: &theme, Keymap: options.Keymap, Clock: options.Clock}
+	return &Model{options: options, env: env, theme: &theme, tabs: []tab{
+		workersTab:   {action.Workers, "Workers", workers.New(env, engine, options.Scope)},
+		approvalsTab: {action.Approvals, "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
+		{action.Tickets, "Tickets", tickets.New(env, engine)},
+		{action.Watches, "Watches", watches.New(env, engine)},
+		{action.Panels, "Panels", panels.New(env, engine)},
+		{action.Activity, "Activity", activity.New(env, engine)},
 	}}
 }
 
@@ -143,9 +147,9 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		return tea.Batch(m.bring(approvalsTab), m.pane().Update(msg))
 	case panels.Asked:
 		if m.pane().Typing() {
-			return ui.Send(ui.Notice{Text: msg.Title + " is ready: press 5 when you have finished here."})
+			return ui.Send(ui.Notice{Text: msg.Title + m.env.Hint(" is ready: press %s when you have finished here.", action.Panels)})
 		}
-		return m.bring(slices.IndexFunc(m.tabs, func(t tab) bool { return t.key == "5" }))
+		return m.bring(slices.IndexFunc(m.tabs, func(t tab) bool { return t.key == action.Panels }))
 	case models.Snapshot:
 		bell := tea.Batch(ring(m.snapshot.Requests, msg.Requests), news(m.snapshot, msg))
 		m.snapshot = msg

@@ -139,11 +139,17 @@ func (s *session) After(d time.Duration, msg tea.Msg) tea.Cmd {
 }
 
 func open(t *testing.T, width, height int) *session {
+	return openWith(t, width, height, func(*Options) {})
+}
+
+func openWith(t *testing.T, width, height int, set func(*Options)) *session {
 	s := &session{t: t, now: noon, alarms: map[time.Time]tea.Msg{}, engine: &fakeEngine{preview: pushPreview(), screen: agentScreen()}}
 	s.engine.tickets, s.engine.hits = someTickets(), someHits()
 	s.engine.panels = somePanels()
 	s.engine.watches = someWatches()
-	s.model = New(t.Context(), s.engine, Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Clock: s})
+	options := Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Clock: s}
+	set(&options)
+	s.model = New(t.Context(), s.engine, options)
 	s.run(s.model.Init())
 	s.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return s
@@ -152,6 +158,7 @@ func open(t *testing.T, width, height int) *session {
 func (s *session) send(msg tea.Msg) {
 	_, cmd := s.model.Update(msg)
 	s.model.View()
+	s.checkScreens()
 	s.run(cmd)
 }
 

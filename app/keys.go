@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -31,14 +32,15 @@ func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 	if guarded, ok := pane.(ui.Guarded); m.tooSmall() || ok && guarded.Deaf(msg.String()) {
 		return nil
 	}
-	cmd, bound := ui.Press(pane.Keys(), msg)
+	own, tabs, app := m.keys()
+	cmd, bound := ui.Press(own, msg)
 	switch {
 	case bound:
 		return tea.Batch(cmd, pane.Update(ui.Pressed{}))
 	case pane.Typing():
 		return pane.Update(msg)
 	}
-	if cmd, bound = ui.Press(append(m.tabKeys(), m.appKeys()...), msg); !bound {
+	if cmd, bound = ui.Press(append(tabs, app...), msg); !bound {
 		m.unsettle()
 	}
 	return cmd
@@ -50,23 +52,21 @@ func (m *Model) unsettle() {
 	}
 }
 
-func (m *Model) tabKeys() []ui.Key {
-	keys := make([]ui.Key, len(m.tabs))
+// keys returns what is bound now, apart from on the help screen.
+func (m *Model) keys() (pane, tabs, app []ui.Key) {
 	for i, t := range m.tabs {
-		keys[i] = ui.Bind(t.key, t.name, func() tea.Cmd { return m.bring(i) })
+		tabs = append(tabs, ui.Bind(t.key, t.name, func() tea.Cmd { return m.bring(i) }))
 	}
-	return keys
-}
-
-func (m *Model) appKeys() []ui.Key {
-	quit := ui.Bind("q ctrl+c", "quit", func() tea.Cmd { return tea.Quit })
+	quit := ui.Bind(action.Quit, "quit", func() tea.Cmd { return tea.Quit })
 	quit.Quiet = m.window.Narrow()
-	return []ui.Key{ui.Do("?", "help", func() { m.help = &ui.Scroll{} }), quit}
+	all := ui.Resolve(m.options.Keymap, m.pane().Keys(), tabs, []ui.Key{ui.Do(action.Help, "help", func() { m.help = &ui.Scroll{} }), quit})
+	return all[0], all[1], all[2]
 }
 
 func (m *Model) helpKeys() []ui.Key {
-	return append([]ui.Key{ui.Do("esc ? q", "close", func() {
+	leave := ui.Do(action.Back, "close", func() {
 		m.help = nil
 		m.unsettle()
-	})}, m.help.Keys()...)
+	}).Or(action.Help, action.Quit)
+	return ui.Resolve(m.options.Keymap, append([]ui.Key{leave}, m.help.Keys()...))[0]
 }

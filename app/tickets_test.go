@@ -88,12 +88,10 @@ func TestSixTabsFitEveryWidthThatHasTabs(t *testing.T) {
 		s := open(t, width, 20)
 		s.send(busyDay())
 		s.model.options.Demo = true
-		pane := s.model.tabs[0].pane
-		s.model.tabs = append(s.model.tabs[:3:3], tab{"4", "Watches", pane}, tab{"5", "Panels", pane}, tab{"6", "Activity", pane})
 		for front, tab := range s.model.tabs {
 			s.model.front = front
 			header, _, _ := strings.Cut(s.text(), "\n")
-			if !strings.Contains(header, "["+tab.key+" "+tab.name+"]") || !strings.Contains(header, "6 ") || strings.Contains(header, "…") {
+			if !strings.Contains(header, "["+s.model.env.Hint("%s ", tab.key)+tab.name+"]") || !strings.Contains(header, "6 ") || strings.Contains(header, "…") {
 				t.Fatalf("at %d columns: %s", width, header)
 			}
 		}

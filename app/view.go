@@ -78,12 +78,13 @@ func (m *Model) header() string {
 func (m *Model) tabBar(waiting string, width int) string {
 	draw := func(gap string, named int) (bar string) {
 		for i, tab := range m.tabs {
-			label := m.theme.Dim.Paint(" " + tab.key + " ")
+			key := m.env.Hint("%s", tab.key)
+			label := m.theme.Dim.Paint(" " + key + " ")
 			switch {
 			case i == m.front:
-				label = m.theme.Title.Paint("[" + tab.key + " " + tab.name + "]")
+				label = m.theme.Title.Paint("[" + key + " " + tab.name + "]")
 			case i < named:
-				label = m.theme.Dim.Paint(" " + tab.key + " " + tab.name + " ")
+				label = m.theme.Dim.Paint(" " + key + " " + tab.name + " ")
 			}
 			if bar += gap + label; i == approvalsTab {
 				bar += waiting
@@ -136,9 +137,10 @@ func (m *Model) body() []string {
 	t := m.theme
 	box := ui.Box{Size: size, Bare: size.Narrow(), Title: t.Title.Paint("Keys")}
 	inner := box.Inner()
+	own, tabs, app := m.keys()
 	m.help.Set(ui.Paragraphs(
-		t.Help(m.tabs[m.front].name, m.pane().Keys(), inner.Width),
-		t.Help("Everywhere", append(m.tabKeys(), m.appKeys()...), inner.Width),
+		t.Help(m.tabs[m.front].name, own, inner.Width),
+		t.Help("Everywhere", append(tabs, app...), inner.Width),
 		ui.Prose(t.Dim, "Workers go on after you quit. `jig docs` is the manual.", inner.Width),
 	), inner.Height)
 	return t.Draw(box, m.help.View(t))
@@ -164,7 +166,7 @@ func (m *Model) noticeLines() []string {
 }
 
 func (m *Model) footer() []string {
-	keys, always := m.pane().Keys(), m.appKeys()
+	keys, _, always := m.keys()
 	switch {
 	case m.help != nil:
 		keys, always = m.helpKeys(), nil

@@ -99,7 +99,7 @@ func (d *decoder) defaults(table *node, user []*document) {
 		return
 	}
 	sections := slices.DeleteFunc(append(slices.Clone(settingSections), "sandbox"), func(name string) bool {
-		return name == "secrets" || name == "start_checks" || name == "answers"
+		return name == "secrets" || name == "start_checks" || name == "answers" || name == "keys"
 	})
 	d.prefix = table.key
 	d.fields(table, sections, func(name string, n *node) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"jig/models"
+	"jig/models/action"
 )
 
 // The files that are read, in the user's folder and in the main checkout.
@@ -42,18 +43,20 @@ type Config struct {
 	Health    Health
 	Approvals Approvals
 	UI        UI
-	Records   Records
-	Daemon    Daemon
-	Commits   Commits
-	GitHub    GitHub
-	Issues    Issues
-	Notify    Notify
-	Spill     Spill
-	Memory    Memory
-	Sandbox   Sandbox
-	Policy    Policy
-	Secrets   Secrets
-	Tools     Tools
+	// Keys are the user's alone, since some answer requests.
+	Keys    action.Keymap
+	Records Records
+	Daemon  Daemon
+	Commits Commits
+	GitHub  GitHub
+	Issues  Issues
+	Notify  Notify
+	Spill   Spill
+	Memory  Memory
+	Sandbox Sandbox
+	Policy  Policy
+	Secrets Secrets
+	Tools   Tools
 	// StartChecks are the user's alone, since each opens a connection.
 	StartChecks []StartCheck
 	Profile     models.Profile

@@ -16,6 +16,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/pelletier/go-toml/v2"
+
+	"jig/models/action"
 )
 
 var updateSchema = flag.Bool("update-schema", false, "rewrite the JSON Schema of the config")
@@ -35,6 +37,7 @@ var sectionNotes = map[string]string{
 	"health":          "When a worker is stalled, and how often it is nudged (jig docs nudges)",
 	"approvals":       "How requests are put to you (jig docs approvals)",
 	"ui":              "The look of the app (jig docs config)",
+	"keys":            "The keys of the app (jig docs keys)",
 	"records":         "How long records of calls are kept (jig docs records)",
 	"daemon":          "How often the engine looks after workers (jig docs daemon)",
 	"commits":         "The rules for commit messages (jig docs nudges)",
@@ -182,6 +185,12 @@ func generateSchema(t *testing.T) []byte {
 	s.Properties["start_checks"].MaxItems, s.Properties["profiles"].MaxItems = new(maxStartChecks), new(maxProfiles)
 	for _, globs := range s.Properties["profiles"].Items.Properties["when"].Properties {
 		globs.MaxItems = new(maxProfiles)
+	}
+	for id := range action.Count {
+		a := id.Action()
+		keys := s.Properties["keys"].Properties[a.Group].Properties[a.Name]
+		keys.Description, keys.MaxItems = a.Meaning, new(maxBindings)
+		keys.Default, _ = json.Marshal(strings.Fields(a.Default))
 	}
 	recall := s.Properties["memory"].Properties["recall"].Properties
 	recall["max_notes"].Maximum = recall["max"].Maximum

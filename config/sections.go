@@ -12,7 +12,7 @@ import (
 // The sections of the schema.
 var (
 	policySections  = []string{"rules", "classify", "environments", "protected_paths", "shell", "sandbox"}
-	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory", "secrets", "start_checks", "tools", "answers"}
+	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "keys", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory", "secrets", "start_checks", "tools", "answers"}
 )
 
 // sectionOf returns the schema's spelling of a section's name, if it has one.
@@ -28,6 +28,9 @@ func sectionOf(key string) string {
 // resemblesPolicy reports whether a value that could not be used may have been
 // meant as policy: misspelt, under the wrong header, or in another tool's words.
 func resemblesPolicy(n *node) bool {
+	if n.harmless {
+		return false
+	}
 	if _, slip := nearest(n.key, policySections); slip {
 		return true
 	}
@@ -124,6 +127,8 @@ func (d *decoder) settingSection(name string, n *node) {
 		settle(d, n, &d.cfg.UI, []string{"theme"}, func(ui *UI, _ string, value *node) {
 			ui.Theme = d.oneOf(value, "system", "light", "dark")
 		})
+	case "keys":
+		d.keys(n)
 	case "memory":
 		d.memory(n)
 	case "secrets":
@@ -169,6 +174,8 @@ func (c *Config) reset(section string) {
 		c.Approvals = defaults.Approvals
 	case "ui":
 		c.UI = defaults.UI
+	case "keys":
+		c.Keys = nil
 	case "records":
 		c.Records = defaults.Records
 	case "spill":

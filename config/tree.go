@@ -40,6 +40,8 @@ type node struct {
 	closed bool
 	// torn marks a table that a syntax error cut short.
 	torn bool
+	// harmless marks a value that cannot be policy, whatever its key.
+	harmless bool
 }
 
 func (n *node) children() iter.Seq[*node] {

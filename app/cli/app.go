@@ -22,7 +22,7 @@ func options(e *engine.Engine, all bool) app.Options {
 	cfg, here := e.Config(), e.Here()
 	return app.Options{
 		Scope: workers.Scope{Here: here, All: all || here.GitDir == "", Agents: e.Agents()},
-		Theme: cfg.UI.Theme, AlwaysBrowse: cfg.Approvals.OpenInBrowser == "always", Pid: os.Getpid(), Clock: ui.WallClock{},
+		Theme: cfg.UI.Theme, Keymap: cfg.Keys, AlwaysBrowse: cfg.Approvals.OpenInBrowser == "always", Pid: os.Getpid(), Clock: ui.WallClock{},
 	}
 }
 

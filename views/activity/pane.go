@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -74,8 +75,8 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 func (p *Pane) Keys() []ui.Key {
 	next := (p.measure + 1) % len(measures())
 	return append([]ui.Key{
-		ui.Do("tab", fmt.Sprintf("chart %s", measures()[next].name), func() { p.measure = next }),
-		ui.Bind("esc", "back", func() tea.Cmd { return ui.Send(ui.Back{}) }),
+		ui.Do(action.NextView, fmt.Sprintf("chart %s", measures()[next].name), func() { p.measure = next }),
+		ui.Bind(action.Back, "back", func() tea.Cmd { return ui.Send(ui.Back{}) }),
 	}, p.scroll.Keys()...)
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -40,7 +41,7 @@ func (p *Pane) View() []string {
 	case p.day.err != nil:
 		return t.Draw(box, ui.Prose(t.Bad, p.day.err.Error(), inner.Width))
 	case len(p.day.Workers) == 0:
-		return t.Draw(box, t.Empty(inner, "No calls yet today.", "Press 1, then n, to give an agent a task."))
+		return t.Draw(box, t.Empty(inner, "No calls yet today.", p.Hint("Press %s, then %s, to give an agent a task.", action.Workers, action.NewWorker)))
 	}
 	box.Corner = t.Dim.Paint(p.day.Date)
 	width := min(inner.Width, 100)

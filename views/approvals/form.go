@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -54,24 +55,27 @@ func (q *formPage) reply() string {
 
 func (p *Pane) formKeys(later, back ui.Key) []ui.Key {
 	f := p.open.form
-	q, enter := f.page(), ui.Bind("enter", "next", p.turnPage)
+	q, turn := f.page(), "next"
 	if f.at == len(f.pages)-1 {
-		enter = ui.Bind("enter", "submit", p.turnPage)
+		turn = "submit"
 	}
 	if f.typing {
-		return []ui.Key{enter.Unless(q.own.Value() == "", "Type an answer first."), ui.Bind("esc", "cancel", p.stopTyping)}
+		return []ui.Key{
+			ui.Bind(action.Submit, turn, p.turnPage).Unless(q.own.Value() == "", "Type an answer first."),
+			ui.Bind(action.Cancel, "cancel", p.stopTyping),
+		}
 	}
-	onOwn := q.cursor == len(q.Options)
+	enter, onOwn := ui.Bind(action.Choose, turn, p.turnPage), q.cursor == len(q.Options)
 	if onOwn {
-		enter = ui.Do("enter", "type", func() { f.typing = true })
+		enter = ui.Do(action.Choose, "type", func() { f.typing = true })
 	}
 	return append([]ui.Key{
 		enter,
-		ui.Do("space", "tick", func() { q.ticked[q.cursor] = !q.ticked[q.cursor] }).Unless(!q.Multi || onOwn, "Only one answer fits here."),
-		ui.Do("down j", "choose", func() { q.cursor = min(q.cursor+1, len(q.Options)) }),
-		ui.Do("up k", "choose the one above", func() { q.cursor = max(q.cursor-1, 0) }).HelpOnly(),
-		ui.Do("left", "previous", func() { f.at-- }).Unless(f.at == 0, "This is the first question."),
-		ui.Bind("n", "decline", p.choose(models.Decline)), later, back,
+		ui.Do(action.Tick, "tick", func() { q.ticked[q.cursor] = !q.ticked[q.cursor] }).Unless(!q.Multi || onOwn, "Only one answer fits here."),
+		ui.Do(action.Down, "choose", func() { q.cursor = min(q.cursor+1, len(q.Options)) }),
+		ui.Do(action.Up, "choose the one above", func() { q.cursor = max(q.cursor-1, 0) }).HelpOnly(),
+		ui.Do(action.Left, "previous", func() { f.at-- }).Unless(f.at == 0, "This is the first question."),
+		ui.Bind(action.Decline, "decline", p.choose(models.Decline)), later, back,
 	}, p.open.scroll.PageKeys()...)
 }
 

@@ -6,6 +6,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+
+	"jig/models/action"
 )
 
 const (
@@ -21,9 +23,9 @@ const (
 // guard keeps keys that were meant for something else from answering.
 type guard struct {
 	deafUntil time.Time
-	// last is the latest answer that a key gave, and lastAt its time.
-	last   models.Choice
-	lastAt time.Time
+	// pressed is the latest key; last is the latest that answered, at lastAt.
+	pressed, last string
+	lastAt        time.Time
 	// disturbed counts the times that the guard has been raised.
 	disturbed int
 }
@@ -34,14 +36,15 @@ func (p *Pane) Unsettle() {
 	p.guard.disturbed++
 }
 
-// Deaf implements ui.Guarded. N is let through: it answers nothing, and if it
-// were dropped, the letters of the reason after it would be taken for keys.
+// Deaf implements ui.Guarded. The key that asks for a reason is let through: it
+// answers nothing, and if it were dropped, the reason would be taken for keys.
 func (p *Pane) Deaf(key string) bool {
-	if p.open == nil || p.Typing() || key == "esc" || !p.Now().Before(p.guard.deafUntil) {
+	p.guard.pressed = key
+	if p.open == nil || p.Typing() || p.Keymap.Is(action.Back, key) || !p.Now().Before(p.guard.deafUntil) {
 		return false
 	}
 	p.Unsettle()
-	return key != "N"
+	return !p.Keymap.Is(action.Explain, key)
 }
 
 // choose answers with one key. The same key as a moment ago may be a held one
@@ -49,8 +52,8 @@ func (p *Pane) Deaf(key string) bool {
 func (p *Pane) choose(choice models.Choice) func() tea.Cmd {
 	return func() tea.Cmd {
 		g, r, now := &p.guard, p.open, p.Now()
-		suspect := choice == g.last && now.Sub(g.lastAt) < repeatDelay
-		if g.last, g.lastAt = choice, now; !suspect {
+		suspect := g.pressed == g.last && now.Sub(g.lastAt) < repeatDelay
+		if g.last, g.lastAt = g.pressed, now; !suspect {
 			return p.answer(models.Answer{Choice: choice})
 		}
 		p.Unsettle()

@@ -6,12 +6,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
 // Keys implements ui.Pane.
 func (p *Pane) Keys() []ui.Key {
-	back := ui.Bind("esc", "back", func() tea.Cmd { return ui.Send(ui.Back{}) })
+	back := ui.Bind(action.Back, "back", func() tea.Cmd { return ui.Send(ui.Back{}) })
 	r := p.open
 	switch {
 	case r == nil:
@@ -20,35 +21,35 @@ func (p *Pane) Keys() []ui.Key {
 		return nil
 	case r.explaining:
 		return []ui.Key{
-			ui.Bind("enter", "decline", func() tea.Cmd {
+			ui.Bind(action.Submit, "decline", func() tea.Cmd {
 				return p.answer(models.Answer{Choice: models.Decline, Reason: r.reason.Value()})
 			}),
-			ui.Bind("esc", "cancel", p.stopTyping),
+			ui.Bind(action.Cancel, "cancel", p.stopTyping),
 		}
 	case r.always:
 		return append([]ui.Key{
-			ui.Bind("y", "write it and allow", p.choose(models.AllowAlways)),
-			ui.Do("esc n", "cancel", func() { r.always, r.stale = false, true }),
+			ui.Bind(action.Allow, "write it and allow", p.choose(models.AllowAlways)),
+			ui.Do(action.Back, "cancel", func() { r.always, r.stale = false, true }).Or(action.Decline),
 		}, r.scroll.Keys()...)
 	}
-	later := ui.Bind("tab", "later", func() tea.Cmd { return p.show((p.index(r.ID) + 1) % len(p.queue)) }).
+	later := ui.Bind(action.Later, "later", func() tea.Cmd { return p.show((p.index(r.ID) + 1) % len(p.queue)) }).
 		Unless(len(p.queue) < 2, "No other request is waiting.")
 	if r.form != nil {
 		return p.formKeys(later, back)
 	}
 	onlyOnce := "This call can only be allowed once."
 	return slices.Concat([]ui.Key{
-		ui.Bind("y", "allow", p.choose(models.AllowOnce)),
-		ui.Bind("n", "decline", p.choose(models.Decline)),
-		ui.Bind("s", "session", p.choose(models.AllowSession)).Unless(r.Grants() == nil, onlyOnce),
-		ui.Do("A", "always", func() {
+		ui.Bind(action.Allow, "allow", p.choose(models.AllowOnce)),
+		ui.Bind(action.Decline, "decline", p.choose(models.Decline)),
+		ui.Bind(action.AllowSession, "session", p.choose(models.AllowSession)).Unless(r.Grants() == nil, onlyOnce),
+		ui.Do(action.AllowAlways, "always", func() {
 			r.always, r.stale = true, true
 			r.scroll.Reset()
 		}).Unless(r.Rules() == nil, "No narrow rule would allow this call."),
-		ui.Do("N", "say why", func() { r.explaining = true }),
+		ui.Do(action.Explain, "say why", func() { r.explaining = true }),
 		later, back,
-		ui.Do("v", "view all", func() { r.expanded, r.stale = true, true }).Unless(!r.abridged(), "Everything is shown."),
-		ui.Bind("o", "browser", p.browse).Unless(!r.look.Loaded, "The preview is not ready."),
+		ui.Do(action.ViewAll, "view all", func() { r.expanded, r.stale = true, true }).Unless(!r.abridged(), "Everything is shown."),
+		ui.Bind(action.Browse, "browser", p.browse).Unless(!r.look.Loaded, "The preview is not ready."),
 	}, r.scroll.Keys())
 }
 
@@ -68,6 +69,7 @@ func (p *Pane) stopTyping() tea.Cmd {
 func (p *Pane) answer(answer models.Answer) tea.Cmd {
 	r := p.open
 	answer.Request, answer.Seen, r.sending = r.ID, r.look.Fingerprint, true
+	p.guard.last, p.guard.lastAt = p.guard.pressed, p.Now()
 	return func() tea.Msg {
 		err := p.engine.Answer(p.Ctx, answer)
 		return done(func(p *Pane) tea.Cmd { return p.sent(r, answer, err) })

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -24,7 +25,7 @@ func (p *Pane) View() []string {
 		if !box.Bare {
 			box.Title = t.Title.Paint("Approvals")
 		}
-		return t.Draw(box, t.Empty(box.Inner(), "Nothing is waiting for you.", "Risky calls, such as a push, stop here until you answer. Press esc to see the workers."))
+		return t.Draw(box, t.Empty(box.Inner(), "Nothing is waiting for you.", p.Hint("Risky calls, such as a push, stop here until you answer. Press %s to see the workers.", action.Back)))
 	}
 	if p.size.Width < queueFrom {
 		return p.requestView(box)
@@ -108,7 +109,7 @@ func (p *Pane) body(width int) []string {
 			look.Facts[i].Value = fmt.Sprintf("%s… (%d more)", string(value[:dialogArgument]), len(value)-dialogArgument)
 		}
 	}
-	return ui.Paragraphs(t.Request(r.Request, look, width), ui.Prose(t.Warn, "Some of this is left out. Press v to view it all.", width))
+	return ui.Paragraphs(t.Request(r.Request, look, width), ui.Prose(t.Warn, p.Hint("Some of this is left out. Press %s to view it all.", action.ViewAll), width))
 }
 
 // abridged reports whether a dialog leaves out something that a review would show.
@@ -126,7 +127,7 @@ func (p *Pane) footView(width int) []string {
 	case r.sending:
 		return []string{t.Info.Paint("Answering…")}
 	case r.gone:
-		lines = ui.Prose(t.Bad, "This request is no longer waiting. Press esc.", width)
+		lines = ui.Prose(t.Bad, p.Hint("This request is no longer waiting. Press %s.", ui.WayOut(p)), width)
 	case r.explaining:
 		lines = []string{ui.Spread(t.Bold.Paint("Why not?"), t.Dim.Paint(fmt.Sprintf("%d/%d", utf8.RuneCountInString(r.reason.Value()), models.MaxReason)), min(width, 100))}
 	}

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -24,7 +25,7 @@ func (s *screen) keys() (keys []ui.Key) {
 		return s.fieldKeys(v)
 	}
 	for _, k := range v.Keys {
-		keys = append(keys, ui.Bind(k.Key, ui.Clean(k.Label), func() tea.Cmd { return s.act(v, k) }).
+		keys = append(keys, ui.Key{Names: []string{k.Key}, Help: ui.Clean(k.Label), Run: func() tea.Cmd { return s.act(v, k) }}.
 			Unless(slices.Contains(s.acting, k.Label), k.Label+" is still running."))
 	}
 	turn := func(by int) {
@@ -36,42 +37,32 @@ func (s *screen) keys() (keys []ui.Key) {
 	if v.filter != "" {
 		back = "clear the filter"
 	}
-	builtIn := slices.Concat(s.viewKeys(v), []ui.Key{
-		ui.Do("tab", "next view", func() { turn(1) }).Unless(alone, "There is no other view."),
-		ui.Do("/", "filter", func() {
+	return slices.Concat(keys, s.viewKeys(v), []ui.Key{
+		ui.Do(action.NextView, "next view", func() { turn(1) }).Unless(alone, "There is no other view."),
+		ui.Do(action.Filter, "filter", func() {
 			s.field = ui.NewField("words to look for", false)
 			s.field.Set(v.filter)
 		}),
-		ui.Do("esc", back, s.back),
-		ui.Do("v", "last result", func() { s.push(s.last) }).Unless(s.last == nil || v == s.last, "No action has given a result."),
-		ui.Do("t", "tools", func() { s.push(s.toolViews()...) }).
+		ui.Do(action.Back, back, s.back),
+		ui.Do(action.LastResult, "last result", func() { s.push(s.last) }).Unless(s.last == nil || v == s.last, "No action has given a result."),
+		ui.Do(action.Tools, "tools", func() { s.push(s.toolViews()...) }).
 			Unless(s.Tools == nil, "This panel has no tools.").Unless(s.Views == nil || len(s.pages) > 1, "Go back first."),
-		ui.Bind("o ctrl+o", "reopen", func() tea.Cmd { return s.pane.open(s.PanelPlace) }),
-		ui.Do("shift+tab", "previous view", func() { turn(len(page.views) - 1) }).HelpOnly().Unless(alone, "There is no other view."),
+		ui.Bind(action.Reopen, "reopen", func() tea.Cmd { return s.pane.open(s.PanelPlace) }),
+		ui.Do(action.PreviousView, "previous view", func() { turn(len(page.views) - 1) }).HelpOnly().Unless(alone, "There is no other view."),
 	}, v.moveKeys())
-	for _, k := range builtIn {
-		names := slices.DeleteFunc(slices.Clone(k.Keys()), func(name string) bool {
-			return slices.ContainsFunc(v.Keys, func(own models.PanelKey) bool { return own.Key == name })
-		})
-		if len(names) > 0 {
-			k.Binding = ui.Bind(strings.Join(names, " "), k.Help().Desc, nil).Binding
-			keys = append(keys, k)
-		}
-	}
-	return keys
 }
 
 func (s *screen) viewKeys(v *view) []ui.Key {
 	chosen, found := v.table.chosen()
 	enter := func(help string, do func()) ui.Key {
-		return ui.Do("enter", help, do).Unless(!found, "There is no row.")
+		return ui.Do(action.Open, help, do).Unless(!found, "There is no row.")
 	}
 	cancel := func(job string, over bool) ui.Key {
-		return ui.Bind("x", "end the job", func() tea.Cmd {
+		return ui.Bind(action.EndJob, "end the job", func() tea.Cmd {
 			return attempt(func() error { return s.pane.engine.CancelJob(s.pane.Ctx, job) })
 		}).Unless(job == "" || over, "No job is running.")
 	}
-	refresh := ui.Do("r ctrl+r", "refresh", v.reload).Unless(v.Tool == "", "This view has no tool.")
+	refresh := ui.Do(action.Refresh, "refresh", v.reload).Unless(v.Tool == "", "This view has no tool.")
 	switch v.Kind {
 	case models.TableView:
 		return []ui.Key{enter("details", func() { s.push(newResult(chosen.cells[0], indented(chosen.data))) }), refresh}
@@ -88,10 +79,10 @@ func (s *screen) viewKeys(v *view) []ui.Key {
 		over := v.log.exit != nil || v.err != nil
 		return []ui.Key{
 			cancel(v.log.job, over),
-			ui.Do("r ctrl+r", "run again", v.reload).Unless(v.Tool == "", "Run it from the tool list.").Unless(!over, "It is still running."),
+			ui.Do(action.Refresh, "run again", v.reload).Unless(v.Tool == "", "Run it from the tool list.").Unless(!over, "It is still running."),
 		}
 	case resultView:
-		refresh.SetHelp("r", "run again")
+		refresh.Help = "run again"
 	}
 	return []ui.Key{refresh}
 }
@@ -109,7 +100,7 @@ func (s *screen) back() {
 
 func (s *screen) fieldKeys(v *view) []ui.Key {
 	if s.asking == "" {
-		return []ui.Key{ui.Do("enter", "keep", func() { s.field = nil }), ui.Do("esc", "clear", func() {
+		return []ui.Key{ui.Do(action.Submit, "keep", func() { s.field = nil }), ui.Do(action.Cancel, "clear", func() {
 			s.field = nil
 			v.setFilter("")
 		})}
@@ -126,8 +117,8 @@ func (s *screen) fieldKeys(v *view) []ui.Key {
 		}
 	}
 	return []ui.Key{
-		ui.Bind("enter", "call", run(resultView)), ui.Bind("ctrl+r", "run as a job", run(models.LogView)),
-		ui.Do("esc", "cancel", func() { s.field, s.asking = nil, "" }),
+		ui.Bind(action.Submit, "call", run(resultView)), ui.Bind(action.RunAsJob, "run as a job", run(models.LogView)),
+		ui.Do(action.Cancel, "cancel", func() { s.field, s.asking = nil, "" }),
 	}
 }
 

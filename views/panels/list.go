@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -58,17 +59,17 @@ func (p *Pane) listKeys() []ui.Key {
 		closing = "close, ending " + ui.Count(n, "job")
 	}
 	return []ui.Key{
-		ui.Bind("enter", "open", func() tea.Cmd { return p.open(l.PanelPlace) }).Unless(len(all) == 0, none),
-		ui.Bind("x", closing, func() tea.Cmd {
+		ui.Bind(action.Open, "open", func() tea.Cmd { return p.open(l.PanelPlace) }).Unless(len(all) == 0, none),
+		ui.Bind(action.ClosePanel, closing, func() tea.Cmd {
 			return attempt(func() error { return p.engine.ClosePanel(p.Ctx, l.PanelPlace) })
 		}).Unless(len(all) == 0, none).Unless(l.State == models.PanelClosed && l.Jobs == nil, "It is not open."),
-		ui.Bind("r", "look again", p.find),
-		ui.Bind("esc", "back", func() tea.Cmd {
+		ui.Bind(action.Refresh, "look again", p.find),
+		ui.Bind(action.Back, "back", func() tea.Cmd {
 			p.leave()
 			return ui.Send(ui.Back{})
 		}),
-		ui.Do("down j", "next panel", func() { p.move(1) }).HelpOnly(),
-		ui.Do("up k", "previous panel", func() { p.move(-1) }).HelpOnly(),
+		ui.Do(action.Down, "next panel", func() { p.move(1) }).HelpOnly(),
+		ui.Do(action.Up, "previous panel", func() { p.move(-1) }).HelpOnly(),
 	}
 }
 
@@ -87,7 +88,7 @@ func (p *Pane) drawList() []string {
 	inner := box.Inner()
 	if len(all) == 0 {
 		return t.Draw(box, t.Empty(inner, "No panels yet.", "A panel is a screen of live data from your own tools. "+
-			"Run `jig panel new .jig/panels/branches` for an example, then press r."))
+			p.Hint("Run `jig panel new .jig/panels/branches` for an example, then press %s.", action.Refresh)))
 	}
 	at, titles := p.chosen(all), 0
 	for _, l := range all {

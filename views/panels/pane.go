@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -180,7 +181,10 @@ func (p *Pane) Unsettle() {
 
 // Deaf implements ui.Guarded. On a panel's screen it drops only the panel's own keys.
 func (p *Pane) Deaf(key string) bool {
-	if key == "esc" || p.Typing() || !p.Now().Before(p.deafUntil) {
+	if p.Typing() || !p.Now().Before(p.deafUntil) {
+		return false
+	}
+	if p.review != nil && p.Keymap.Is(action.Back, key) {
 		return false
 	}
 	p.Unsettle()

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -31,13 +32,13 @@ func (p *Pane) reviewKeys() []ui.Key {
 		return nil
 	}
 	return append([]ui.Key{
-		ui.Bind("y", "allow", func() tea.Cmd { return p.approve(false) }),
-		ui.Bind("n", "cancel", func() tea.Cmd {
+		ui.Bind(action.AllowPanel, "allow", func() tea.Cmd { return p.approve(false) }),
+		ui.Bind(action.DeclinePanel, "cancel", func() tea.Cmd {
 			p.leave()
 			return attempt(func() error { return p.engine.DeclinePanel(p.Ctx, r.PanelPlace) })
 		}),
-		ui.Bind("s", "until jig quits", func() tea.Cmd { return p.approve(true) }),
-		ui.Do("esc", "later", p.leave),
+		ui.Bind(action.AllowPanelUntilQuit, "until jig quits", func() tea.Cmd { return p.approve(true) }),
+		ui.Do(action.Back, "later", p.leave),
 	}, r.scroll.Keys()...)
 }
 

@@ -181,7 +181,7 @@ func (s *screen) draw() []string {
 	var lines []string
 	for i, height := range share(size.Height-len(prompt), wants) {
 		boxes[i].Height = height
-		lines = append(lines, t.Draw(boxes[i], views[i].draw(t, boxes[i].Inner(), views[i] == s.current()))...)
+		lines = append(lines, t.Draw(boxes[i], views[i].draw(s.pane.Env, boxes[i].Inner(), views[i] == s.current()))...)
 	}
 	return append(lines, prompt...)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -116,11 +117,13 @@ func matches(text string, words []string) bool {
 
 func (v *view) moveKeys() []ui.Key {
 	const far = 1 << 30
-	key := func(names, help string, by int) ui.Key { return ui.Do(names, help, func() { v.move(by) }).HelpOnly() }
+	key := func(id action.ID, help string, by int) ui.Key {
+		return ui.Do(id, help, func() { v.move(by) }).HelpOnly()
+	}
 	return []ui.Key{
-		key("down j", "go down", 1), key("up k", "go up", -1),
-		key("pgdown ctrl+d", "go down a page", max(v.page-1, 1)), key("pgup ctrl+u", "go up a page", -max(v.page-1, 1)),
-		key("home g", "go to the top", -far), key("end G", "go to the end", far),
+		key(action.Down, "go down", 1), key(action.Up, "go up", -1),
+		key(action.PageDown, "go down a page", max(v.page-1, 1)), key(action.PageUp, "go up a page", -max(v.page-1, 1)),
+		key(action.Top, "go to the top", -far), key(action.End, "go to the end", far),
 	}
 }
 
@@ -136,7 +139,8 @@ func (v *view) wants(t *ui.Theme, size ui.Size) int {
 }
 
 // draw shows an error above what the last good call gave.
-func (v *view) draw(t *ui.Theme, size ui.Size, focused bool) []string {
+func (v *view) draw(env ui.Env, size ui.Size, focused bool) []string {
+	t := env.Theme
 	trouble, empty := v.trouble(t, size.Width), v.height(t, size.Width) == 0
 	room := size.Height
 	if !empty {
@@ -154,7 +158,7 @@ func (v *view) draw(t *ui.Theme, size ui.Size, focused bool) []string {
 	case trouble != nil:
 		return trouble
 	case v.filter != "":
-		return ui.Prose(t.Dim, "Nothing matches. esc clears the filter.", size.Width)
+		return ui.Prose(t.Dim, env.Hint("Nothing matches. %s clears the filter.", action.Back), size.Width)
 	case v.loading && v.log.exit == nil:
 		return ui.Prose(t.Dim, "Running "+v.Tool+"…", size.Width)
 	}

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -32,9 +33,9 @@ func (d *dialog) view(t *ui.Theme, width int) []string {
 func (p *Pane) dialogKeys() []ui.Key {
 	d, cancel := p.dialog, func() { p.dialog = nil }
 	if d.field == nil {
-		return []ui.Key{ui.Bind("y", d.verb, p.submit), ui.Do("esc n", "cancel", cancel)}
+		return []ui.Key{ui.Bind(action.Yes, d.verb, p.submit), ui.Do(action.Back, "cancel", cancel).Or(action.No)}
 	}
-	return []ui.Key{ui.Bind("enter", d.verb, p.submit).Unless(d.needed && d.field.Value() == "", "Type something first."), ui.Do("esc", "cancel", cancel)}
+	return []ui.Key{ui.Bind(action.Submit, d.verb, p.submit).Unless(d.needed && d.field.Value() == "", "Type something first."), ui.Do(action.Cancel, "cancel", cancel)}
 }
 
 // submit brings the dialog back if its text was refused, so that none is lost.
@@ -105,7 +106,7 @@ func (p *Pane) confirmClose(ticket models.Ticket) {
 		case closing.Asked != "":
 			return "Asked " + closing.Asked + " for the card.", err
 		}
-		return "Drafted the card. Press e to fill it in, then x.", err
+		return p.Hint("Drafted the card. Press %s to fill it in, then %s.", action.Edit, action.CloseTicket), err
 	}}
 }
 
@@ -138,7 +139,7 @@ func (p *Pane) edit(key string, page models.TicketPage) tea.Cmd {
 	if page == models.CardPage {
 		success = "The card passes."
 		if t := p.ticket(); t.Draft || !t.Card || len(t.Workers) > 0 {
-			success += " Press x to close the ticket with it."
+			success += p.Hint(" Press %s to close the ticket with it.", action.CloseTicket)
 		}
 	}
 	return tea.Exec(

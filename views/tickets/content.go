@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -26,17 +27,17 @@ func (p *Pane) content(room ui.Size) [][]string {
 	case p.detail.opened != nil:
 		return [][]string{ui.Paragraphs(t.Code(t.Dim, p.detail.opened.name, room.Width), t.Code(t.Plain, p.detail.opened.text, room.Width))}
 	case tab == notesTab:
-		return page(ticket.Notes, "No notes yet.", "Press e to write some.")
+		return page(ticket.Notes, "No notes yet.", p.Hint("Press %s to write some.", action.Edit))
 	case tab == planTab:
-		return page(ticket.Plan, "No plan yet.", "Press e to write one.")
+		return page(ticket.Plan, "No plan yet.", p.Hint("Press %s to write one.", action.Edit))
 	case tab == workflowTab:
 		return page(ticket.Workflow, "", "")
 	case tab == cardTab && ticket.Draft:
-		return page("> A draft. Press e to fill it in, then x to close the ticket.\n\n"+sectionsFirst(ticket.CardText), "", "")
+		return page(p.Hint("> A draft. Press %s to fill it in, then %s to close the ticket.\n\n", action.Edit, action.CloseTicket)+sectionsFirst(ticket.CardText), "", "")
 	case tab == cardTab:
-		return page(ticket.CardText, "No card yet.", "Press x to close the ticket, or e to write its card yourself.")
+		return page(ticket.CardText, "No card yet.", p.Hint("Press %s to close the ticket, or %s to write its card yourself.", action.CloseTicket, action.Edit))
 	case tab == checksTab && len(ticket.Checks) == 0:
-		return page("", "No checks.", "Press a to add one. The agent is reminded of open checks with every prompt.")
+		return page("", "No checks.", p.Hint("Press %s to add one. The agent is reminded of open checks with every prompt.", action.AddCheck))
 	case tab == checksTab:
 		return p.cursored(checks(t, ticket.Checks, room.Width-2))
 	case len(ticket.Evidence) == 0:

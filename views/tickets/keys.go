@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -16,24 +17,24 @@ func (p *Pane) Keys() []ui.Key {
 		return p.dialogKeys()
 	case p.Typing():
 		return []ui.Key{
-			ui.Do("enter", "keep matches", func() { p.search.focus(false) }),
-			ui.Do("esc", "clear", p.closeSearch),
-			ui.Do("down", "next match", func() { p.list.move(1) }),
-			ui.Do("up", "previous match", func() { p.list.move(-1) }).HelpOnly(),
+			ui.Do(action.Submit, "keep matches", func() { p.search.focus(false) }),
+			ui.Do(action.Cancel, "clear", p.closeSearch),
+			ui.Do(action.NextItem, "next match", func() { p.list.move(1) }),
+			ui.Do(action.PreviousItem, "previous match", func() { p.list.move(-1) }).HelpOnly(),
 		}
 	case p.focused:
-		return slices.Concat([]ui.Key{ui.Do("esc space", "back", p.back)}, p.itemKeys(), p.ticketKeys(), []ui.Key{p.searchKey()}, p.scrollKeys())
+		return slices.Concat([]ui.Key{ui.Do(action.Back, "back", p.back).Or(action.Detail)}, p.itemKeys(), p.ticketKeys(), []ui.Key{p.searchKey()}, p.scrollKeys())
 	}
 	// One esc too many must not land on the workers, where x and y remove one.
-	leave := ui.Do("esc", "all tickets", p.closeSearch).Unless(p.search == nil, "All tickets are shown; 1 goes to the workers.")
-	open := ui.Do("enter space", "open", func() { p.focused = true }).Unless(len(p.list.rows) == 0, noTicket)
+	leave := ui.Do(action.Back, "all tickets", p.closeSearch).Unless(p.search == nil, p.Hint("All tickets are shown; %s goes to the workers.", action.Workers))
+	open := ui.Do(action.Open, "open", func() { p.focused = true }).Or(action.Detail).Unless(len(p.list.rows) == 0, noTicket)
 	return slices.Concat([]ui.Key{open, p.searchKey(), leave}, p.ticketKeys(), moveKeys("ticket", p.list.move, len(p.list.rows)), p.detail.scroll.PageKeys())
 }
 
 const noTicket = "There is no ticket."
 
 func (p *Pane) searchKey() ui.Key {
-	return ui.Do("/", "recall", p.openSearch).Unless(len(p.list.all) == 0, noTicket)
+	return ui.Do(action.Filter, "recall", p.openSearch).Unless(len(p.list.all) == 0, noTicket)
 }
 
 // ticketKeys act on the selected ticket.
@@ -51,12 +52,12 @@ func (p *Pane) ticketKeys() []ui.Key {
 	}
 	page, editable := map[tab]models.TicketPage{notesTab: models.NotesPage, planTab: models.PlanPage, checksTab: models.ChecksPage, cardTab: models.CardPage}[p.tab()]
 	keys := []ui.Key{
-		ui.Do("tab right l", "next view", turn(1)),
-		ui.Bind("e", "edit", func() tea.Cmd { return p.edit(r.Key, page) }).Unless(!editable, "Only the notes, plan, checks and card can be edited."),
-		ui.Do("a", "add check", func() { p.askCheck(r.Key) }),
-		ui.Do("c", "close check", p.askOutcome).Unless(r.Key != "" && openChecks(p.ticket()) == 0, "It has no open check."),
-		ui.Do("x", "close ticket", func() { p.confirmClose(r.Ticket) }),
-		ui.Do("shift+tab left h", "previous view", turn(-1)).HelpOnly(),
+		ui.Do(action.NextView, "next view", turn(1)).Or(action.Right),
+		ui.Bind(action.Edit, "edit", func() tea.Cmd { return p.edit(r.Key, page) }).Unless(!editable, "Only the notes, plan, checks and card can be edited."),
+		ui.Do(action.AddCheck, "add check", func() { p.askCheck(r.Key) }),
+		ui.Do(action.CloseCheck, "close check", p.askOutcome).Unless(r.Key != "" && openChecks(p.ticket()) == 0, "It has no open check."),
+		ui.Do(action.CloseTicket, "close ticket", func() { p.confirmClose(r.Ticket) }),
+		ui.Do(action.PreviousView, "previous view", turn(-1)).Or(action.Left).HelpOnly(),
 	}
 	for i := range keys {
 		keys[i] = keys[i].Unless(r.Key == "", noTicket)
@@ -68,7 +69,7 @@ func (p *Pane) itemKeys() []ui.Key {
 	if p.tab() != evidenceTab || p.detail.item >= p.items() {
 		return nil
 	}
-	return []ui.Key{ui.Bind("enter", "read", p.readEvidence)}
+	return []ui.Key{ui.Bind(action.Open, "read", p.readEvidence)}
 }
 
 func (p *Pane) scrollKeys() []ui.Key {
@@ -81,10 +82,10 @@ func (p *Pane) scrollKeys() []ui.Key {
 
 func moveKeys(noun string, move func(by int), length int) []ui.Key {
 	return []ui.Key{
-		ui.Do("down j", "next "+noun, func() { move(1) }).HelpOnly(),
-		ui.Do("up k", "previous "+noun, func() { move(-1) }).HelpOnly(),
-		ui.Do("home g", "first "+noun, func() { move(-length) }).HelpOnly(),
-		ui.Do("end G", "last "+noun, func() { move(length) }).HelpOnly(),
+		ui.Do(action.Down, "next "+noun, func() { move(1) }).HelpOnly(),
+		ui.Do(action.Up, "previous "+noun, func() { move(-1) }).HelpOnly(),
+		ui.Do(action.Top, "first "+noun, func() { move(-length) }).HelpOnly(),
+		ui.Do(action.End, "last "+noun, func() { move(length) }).HelpOnly(),
 	}
 }
 

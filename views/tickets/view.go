@@ -93,7 +93,7 @@ func (p *Pane) listView(box ui.Box) []string {
 	case len(p.list.rows) > 0:
 		lines = append(lines, p.list.view(t, p.Now(), inner, p.search)...)
 	case len(p.list.all) > 0:
-		lines = append(lines, t.Empty(inner, "No ticket matches.", "Try an error line or a name from the code, or press esc.")...)
+		lines = append(lines, t.Empty(inner, "No ticket matches.", p.Hint("Try an error line or a name from the code, or press %s.", ui.WayOut(p)))...)
 	default:
 		lines = append(lines, t.Empty(inner, "No tickets yet.", "Start a worker from an issue, or run `jig ticket KEY` in a worker's worktree.")...)
 	}

@@ -16,12 +16,12 @@ type Field struct {
 	Hint string
 }
 
-// NewField returns a focused field. In one that takes several lines, ctrl+j
-// starts a new line; Enter is left to the owner.
+// NewField returns a focused field. Enter is left to the owner, also in one
+// that takes several lines.
 func NewField(hint string, severalLines bool) *Field {
 	area := textarea.New()
 	area.Prompt, area.ShowLineNumbers, area.MaxHeight, area.MaxWidth = "", false, 0, 0
-	area.KeyMap.InsertNewline.SetKeys("ctrl+j", "alt+enter", "shift+enter")
+	area.KeyMap.InsertNewline.SetKeys("alt+enter", "shift+enter")
 	area.KeyMap.InsertNewline.SetEnabled(severalLines)
 	area.KeyMap.Paste.SetEnabled(false) // it would start a clipboard program
 	faint := textarea.StyleState{Placeholder: lipgloss.NewStyle().Faint(true)}

@@ -1,36 +1,97 @@
 package ui
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"jig/models/action"
 )
 
-// Key is the one definition of a key: dispatch, the footer and the help screen
-// all come from it.
+// Key is the one definition of what an action does on a screen: dispatch, the
+// footer and the help screen all come from it.
 type Key struct {
-	key.Binding
-	Run func() tea.Cmd
+	Actions []action.ID
+	// Names are the keys to press, which Resolve fills in. The first is the one shown.
+	Names []string
+	Help  string
+	Run   func() tea.Cmd
 	// Off, if set, is why the key does nothing now.
 	Off string
 	// Quiet keeps it out of the footer.
 	Quiet bool
 }
 
-// Bind makes a key from its space-separated names. The first is the one shown.
-func Bind(names, help string, run func() tea.Cmd) Key {
-	keys := strings.Fields(names)
-	shown := strings.NewReplacer("pgup", "pgup", "pgdown", "pgdn", "up", "↑", "down", "↓", "left", "←", "right", "→").Replace(keys[0])
-	return Key{Binding: key.NewBinding(key.WithKeys(keys...), key.WithHelp(shown, help)), Run: run}
+// Bind says what an action does here.
+func Bind(id action.ID, help string, run func() tea.Cmd) Key {
+	return Key{Actions: []action.ID{id}, Help: help, Run: run}
 }
 
 // Do is Bind for a key that only changes the model.
-func Do(names, help string, change func()) Key {
-	return Bind(names, help, func() tea.Cmd {
+func Do(id action.ID, help string, change func()) Key {
+	return Bind(id, help, func() tea.Cmd {
 		change()
 		return nil
 	})
+}
+
+// Or makes the keys of more actions do the same.
+func (k Key) Or(ids ...action.ID) Key {
+	k.Actions = slices.Concat(k.Actions, ids)
+	return k
+}
+
+// Resolve returns each list with the names that the keymap gives its keys. A
+// name goes to the first that asks for it, and a key left with none is dropped.
+func Resolve(keymap action.Keymap, lists ...[]Key) [][]Key {
+	taken, resolved := map[string]bool{}, make([][]Key, len(lists))
+	for i, keys := range lists {
+		for _, k := range keys {
+			wanted := slices.Clone(k.Names)
+			for _, id := range k.Actions {
+				wanted = append(wanted, keymap.Keys(id)...)
+			}
+			k.Names = nil
+			for _, name := range wanted {
+				if !taken[name] {
+					taken[name], k.Names = true, append(k.Names, name)
+				}
+			}
+			if k.Names != nil {
+				resolved[i] = append(resolved[i], k)
+			}
+		}
+	}
+	return resolved
+}
+
+// Hint is text in which each %s is the key of an action.
+func (e Env) Hint(format string, ids ...action.ID) string {
+	keys := make([]any, len(ids))
+	for i, id := range ids {
+		keys[i] = "(unbound)"
+		if names := e.Keymap.Keys(id); len(names) > 0 {
+			keys[i] = shown(names[0])
+		}
+	}
+	return fmt.Sprintf(format, keys...)
+}
+
+// WayOut is the action that leaves what a pane is doing now.
+func WayOut(p Pane) action.ID {
+	if p.Typing() {
+		return action.Cancel
+	}
+	return action.Back
+}
+
+func shown(name string) string {
+	if i := slices.Index([]string{"up", "down", "left", "right", "pgdown"}, name); i >= 0 {
+		return []string{"↑", "↓", "←", "→", "pgdn"}[i]
+	}
+	return name
 }
 
 // Unless switches the key off while off is true. The first reason given stays.
@@ -47,10 +108,10 @@ func (k Key) HelpOnly() Key {
 	return k
 }
 
-// Press runs the first of keys that matches. One that is off says why.
+// Press runs the resolved key that matches. One that is off says why.
 func Press(keys []Key, msg tea.KeyPressMsg) (cmd tea.Cmd, bound bool) {
 	for _, k := range keys {
-		if !key.Matches(msg, k.Binding) {
+		if !slices.Contains(k.Names, msg.String()) {
 			continue
 		}
 		if k.Off != "" {
@@ -77,7 +138,7 @@ func (t *Theme) flow(keys []Key, width int) []string {
 		if k.Quiet || k.Off != "" {
 			continue
 		}
-		item, last := t.Title.Paint(k.Help().Key)+" "+t.Dim.Paint(k.Help().Desc), len(lines)-1
+		item, last := t.Title.Paint(shown(k.Names[0]))+" "+t.Dim.Paint(k.Help), len(lines)-1
 		if last < 0 || Width(lines[last])+2+Width(item) > width {
 			lines = append(lines, " "+item)
 		} else {
@@ -92,13 +153,13 @@ func (t *Theme) Help(title string, keys []Key, width int) []string {
 	column := min(16, width/3)
 	lines := []string{t.Bold.Paint(title)}
 	for _, k := range keys {
-		names := strings.Join(append([]string{k.Help().Key}, k.Keys()[1:]...), " ")
+		names := strings.Join(append([]string{shown(k.Names[0])}, k.Names[1:]...), " ")
 		if Width(names) >= column {
-			names = k.Help().Key
+			names = shown(k.Names[0])
 		}
-		text := Prose(t.Plain, k.Help().Desc, width-column)
+		text := Prose(t.Plain, k.Help, width-column)
 		if k.Off != "" {
-			text = Prose(t.Dim, k.Help().Desc+" ("+k.Off+")", width-column)
+			text = Prose(t.Dim, k.Help+" ("+k.Off+")", width-column)
 		}
 		lines = append(lines, Hang(Fit(t.Title.Paint(names), column), text)...)
 	}

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"jig/models/action"
 )
 
 // NarrowBelow is the width under which jig draws for a side pane: no frames,
@@ -37,8 +39,9 @@ type Guarded interface {
 // Env is what the root gives each pane.
 type Env struct {
 	// Ctx ends when the app quits.
-	Ctx   context.Context
-	Theme *Theme
+	Ctx    context.Context
+	Theme  *Theme
+	Keymap action.Keymap
 	Clock
 }
 

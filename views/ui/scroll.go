@@ -3,6 +3,8 @@ package ui
 import (
 	"fmt"
 	"slices"
+
+	"jig/models/action"
 )
 
 // Scroll is a window on lines. It always says when some are out of sight.
@@ -62,18 +64,18 @@ func (s *Scroll) View(t *Theme) []string {
 // PageKeys scroll by the page.
 func (s *Scroll) PageKeys() []Key {
 	return []Key{
-		Do("pgdown ctrl+d", "scroll down a page", func() { s.By(s.room()) }).HelpOnly(),
-		Do("pgup ctrl+u", "scroll up a page", func() { s.By(-s.room()) }).HelpOnly(),
+		Do(action.PageDown, "scroll down a page", func() { s.By(s.room()) }).HelpOnly(),
+		Do(action.PageUp, "scroll up a page", func() { s.By(-s.room()) }).HelpOnly(),
 	}
 }
 
 // Keys scroll by line, by page and to either end.
 func (s *Scroll) Keys() []Key {
 	return append([]Key{
-		Do("down j", "scroll down", func() { s.By(1) }).HelpOnly(),
-		Do("up k", "scroll up", func() { s.By(-1) }).HelpOnly(),
-		Do("home g", "go to the top", s.Reset).HelpOnly(),
-		Do("end G", "go to the end", func() { s.By(len(s.lines)) }).HelpOnly(),
+		Do(action.Down, "scroll down", func() { s.By(1) }).HelpOnly(),
+		Do(action.Up, "scroll up", func() { s.By(-1) }).HelpOnly(),
+		Do(action.Top, "go to the top", s.Reset).HelpOnly(),
+		Do(action.End, "go to the end", func() { s.By(len(s.lines)) }).HelpOnly(),
 	}, s.PageKeys()...)
 }
 

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -57,19 +58,19 @@ func (f *form) field() *ui.Field {
 }
 
 func (f *form) keys() []ui.Key {
-	leave := ui.Do("esc", "close", func() { f.pane.adding = false })
+	leave := func() { f.pane.adding = false }
 	if f.fields == nil {
 		return []ui.Key{
-			ui.Do("enter", "choose", f.choose), leave,
-			ui.Do("down j tab", "next kind", func() { f.kind = (f.kind + 1) % len(f.kinds) }),
-			ui.Do("up k shift+tab", "previous kind", func() { f.kind = (f.kind + len(f.kinds) - 1) % len(f.kinds) }).HelpOnly(),
+			ui.Do(action.Open, "choose", f.choose), ui.Do(action.Back, "close", leave),
+			ui.Do(action.Down, "next kind", func() { f.kind = (f.kind + 1) % len(f.kinds) }).Or(action.NextView),
+			ui.Do(action.Up, "previous kind", func() { f.kind = (f.kind + len(f.kinds) - 1) % len(f.kinds) }).Or(action.PreviousView).HelpOnly(),
 		}
 	}
 	return []ui.Key{
-		ui.Bind("enter", "start", f.submit).Unless(f.busy, "It is being started."), leave,
-		ui.Do("tab down", "next field", func() { f.moveFocus(1) }),
-		ui.Do("ctrl+x", "another kind", func() { f.fields, f.problem = nil, "" }),
-		ui.Do("shift+tab up", "previous field", func() { f.moveFocus(-1) }).HelpOnly(),
+		ui.Bind(action.Submit, "start", f.submit).Unless(f.busy, "It is being started."), ui.Do(action.Cancel, "close", leave),
+		ui.Do(action.NextField, "next field", func() { f.moveFocus(1) }).Or(action.NextItem),
+		ui.Do(action.Discard, "another kind", func() { f.fields, f.problem = nil, "" }),
+		ui.Do(action.PreviousField, "previous field", func() { f.moveFocus(-1) }).Or(action.PreviousItem).HelpOnly(),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -160,48 +161,48 @@ func (p *Pane) Keys() []ui.Key {
 	case p.stopping != nil:
 		w := *p.stopping
 		return []ui.Key{
-			ui.Bind("y", "stop it", func() tea.Cmd {
+			ui.Bind(action.Yes, "stop it", func() tea.Cmd {
 				p.stopping = nil
 				return p.act(p.engine.StopWatch, w, "Stopped")
 			}),
-			ui.Do("n esc", "keep it", func() { p.stopping = nil }),
+			ui.Do(action.No, "keep it", func() { p.stopping = nil }).Or(action.Back),
 		}
 	case p.zoomed:
-		return slices.Concat([]ui.Key{ui.Do("esc space enter", "back", func() { p.zoomed = false })}, p.watchKeys(), p.scroll.Keys())
+		return slices.Concat([]ui.Key{ui.Do(action.Back, "back", func() { p.zoomed = false }).Or(action.Detail, action.Open)}, p.watchKeys(), p.scroll.Keys())
 	}
 	none := len(p.rows()) == 0
 	return slices.Concat([]ui.Key{
-		ui.Do("n a", "new", p.openForm),
-		ui.Do("enter space", "detail", func() { p.zoomed = true }).Unless(none, noWatch),
+		ui.Do(action.NewWatch, "new", p.openForm),
+		ui.Do(action.Open, "detail", func() { p.zoomed = true }).Or(action.Detail).Unless(none, p.noWatch()),
 	}, p.watchKeys(), []ui.Key{
-		ui.Bind("esc", "back", func() tea.Cmd { return ui.Send(ui.Back{}) }),
-		ui.Do("down j", "next watch", func() { p.move(1) }).HelpOnly(),
-		ui.Do("up k", "previous watch", func() { p.move(-1) }).HelpOnly(),
-		ui.Do("home", "first watch", func() { p.move(-len(p.rows())) }).HelpOnly(),
-		ui.Do("end", "last watch", func() { p.move(len(p.rows())) }).HelpOnly(),
+		ui.Bind(action.Back, "back", func() tea.Cmd { return ui.Send(ui.Back{}) }),
+		ui.Do(action.Down, "next watch", func() { p.move(1) }).HelpOnly(),
+		ui.Do(action.Up, "previous watch", func() { p.move(-1) }).HelpOnly(),
+		ui.Do(action.Top, "first watch", func() { p.move(-len(p.rows())) }).HelpOnly(),
+		ui.Do(action.End, "last watch", func() { p.move(len(p.rows())) }).HelpOnly(),
 	}, p.scroll.PageKeys())
 }
 
-const noWatch = "There is no watch; n starts one."
+func (p *Pane) noWatch() string { return p.Hint("There is no watch; %s starts one.", action.NewWatch) }
 
 // watchKeys act on the selected watch.
 func (p *Pane) watchKeys() []ui.Key {
 	w, ok := p.current()
-	key := func(names, help string, run func() tea.Cmd) ui.Key {
-		return ui.Bind(names, help, run).Unless(!ok, noWatch)
+	key := func(id action.ID, help string, run func() tea.Cmd) ui.Key {
+		return ui.Bind(id, help, run).Unless(!ok, p.noWatch())
 	}
 	return []ui.Key{
-		key("p", "poll now", func() tea.Cmd { return p.act(p.engine.PollWatch, w, "Polling") }).Unless(w.Status != models.WatchOpen, "Only an open watch can be polled."),
-		key("r", "resume", func() tea.Cmd { return p.act(p.engine.ResumeWatch, w, "Resumed") }).Unless(w.Status != models.WatchPaused, "Only a paused watch can be resumed."),
-		key("x", "stop", func() tea.Cmd {
+		key(action.Poll, "poll now", func() tea.Cmd { return p.act(p.engine.PollWatch, w, "Polling") }).Unless(w.Status != models.WatchOpen, "Only an open watch can be polled."),
+		key(action.ResumeWatch, "resume", func() tea.Cmd { return p.act(p.engine.ResumeWatch, w, "Resumed") }).Unless(w.Status != models.WatchPaused, "Only a paused watch can be resumed."),
+		key(action.StopWatch, "stop", func() tea.Cmd {
 			p.stopping = &w
 			return nil
 		}).Unless(w.Status == models.WatchFinished, "It has finished."),
-		key("o", "open link", func() tea.Cmd {
+		key(action.OpenLink, "open link", func() tea.Cmd {
 			link := w.Links[p.link]
 			return func() tea.Msg { return ui.Outcome("Opened "+link, p.engine.Visit(link)) }
 		}).Unless(len(w.Links) == 0, "It has no link."),
-		ui.Do("tab", "next link", func() { p.link = (p.link + 1) % len(w.Links) }).Unless(len(w.Links) < 2, "It has no other link."),
+		ui.Do(action.NextView, "next link", func() { p.link = (p.link + 1) % len(w.Links) }).Unless(len(w.Links) < 2, "It has no other link."),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -93,7 +94,7 @@ func (p *Pane) listView(box ui.Box) []string {
 	case len(rows) == 0 && p.list.err != nil: // beside others, the app's own notice says so
 		return t.Draw(box, ui.Prose(t.Bad, p.list.err.Error(), inner.Width))
 	case len(rows) == 0:
-		return t.Draw(box, t.Empty(inner, "Nothing is being watched.", "Press n to be told when checks pass, a port opens or a file appears. Agents start their own."))
+		return t.Draw(box, t.Empty(inner, "Nothing is being watched.", p.Hint("Press %s to be told when checks pass, a port opens or a file appears. Agents start their own.", action.NewWatch)))
 	}
 	var lines []string
 	if !box.Bare {

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -44,15 +45,15 @@ func (p *Pane) attach(w models.Worker) tea.Cmd {
 
 func (p *Pane) confirmKill(w models.Worker) {
 	p.dialog = &confirm{
-		pane: p, title: "Stop " + w.Name + "?", key: "y", verb: "stop",
-		text: "The agent ends and its terminal closes. Its worktree stays, and r resumes its session.",
+		pane: p, title: "Stop " + w.Name + "?", key: action.Yes, verb: "stop",
+		text: p.Hint("The agent ends and its terminal closes. Its worktree stays, and %s resumes its session.", action.ResumeWorker),
 		then: act("Stopping "+w.Name, "Stopped "+w.Name+".", func() error { return p.engine.Kill(p.Ctx, w.ID) }),
 	}
 }
 
 func (p *Pane) confirmRemove(w models.Worker) {
 	p.dialog = &confirm{
-		pane: p, title: "Remove " + w.Name + "?", key: "y", verb: "remove",
+		pane: p, title: "Remove " + w.Name + "?", key: action.Yes, verb: "remove",
 		text: "The agent ends, and its worktree and branch are deleted. If they hold work that exists nowhere else, jig stops and tells you.",
 		then: p.remove(w, false),
 	}
@@ -68,7 +69,7 @@ func (p *Pane) remove(w models.Worker, force bool) tea.Cmd {
 			}
 			// Another key than the first question's, so that a double press deletes nothing.
 			p.dialog = &confirm{
-				pane: p, title: w.Name + " has unsaved work", key: "F", verb: "remove anyway",
+				pane: p, title: w.Name + " has unsaved work", key: action.Force, verb: "remove anyway",
 				text:  "This exists nowhere else. If you remove the worker anyway, jig keeps it for 30 days, and `jig restore " + w.Name + "` brings it back.",
 				items: unsaved.Work, then: p.remove(w, true),
 			}
@@ -84,7 +85,7 @@ func (p *Pane) confirmTrust(untrusted *models.UntrustedError, form *spawnForm) {
 		items = append(items, program.Key+" in "+program.File+":\n"+strings.TrimSpace(program.Text))
 	}
 	p.dialog = &confirm{
-		pane: p, title: "Trust " + untrusted.Repo.Name + "?", key: "T", verb: "trust and start", items: items,
+		pane: p, title: "Trust " + untrusted.Repo.Name + "?", key: action.Trust, verb: "trust and start", items: items,
 		text: "This repository names commands that would run as you. jig asks again if their text changes.",
 		then: func() tea.Msg {
 			if err := p.engine.Trust(untrusted.Repo, untrusted.Programs); err != nil {
@@ -102,10 +103,11 @@ func (p *Pane) confirmTrust(untrusted *models.UntrustedError, form *spawnForm) {
 
 // confirm is a question that one key answers with yes.
 type confirm struct {
-	pane                   *Pane
-	title, text, key, verb string
-	items                  []string
-	then                   tea.Cmd
+	pane              *Pane
+	title, text, verb string
+	key               action.ID
+	items             []string
+	then              tea.Cmd
 	ui.Scroll
 }
 
@@ -115,7 +117,7 @@ func (c *confirm) keys() []ui.Key {
 			c.pane.dialog = nil
 			return c.then
 		}),
-		ui.Do("esc n", "cancel", func() { c.pane.dialog = nil }),
+		ui.Do(action.Back, "cancel", func() { c.pane.dialog = nil }).Or(action.No),
 	}, c.Keys()...)
 }
 

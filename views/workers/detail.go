@@ -148,7 +148,7 @@ func (p *Pane) loader(w models.Worker, request models.Request, room ui.Size) fun
 			_ = engine.Fit(ctx, w.ID, room.Width, room.Height) // a screen that does not fit is wrapped
 		}
 		screen, err := engine.Screen(ctx, w.ID)
-		return screenContent(w, screen, err)
+		return p.screenContent(w, screen, err)
 	}
 }
 

@@ -3,6 +3,7 @@ package workers
 import (
 	"fmt"
 
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -92,11 +93,11 @@ func (p *Pane) listView(box ui.Box) []string {
 	case len(p.table.rows) > 0:
 		lines = append(lines, p.table.view(t, p.Now(), inner, box.Bare)...)
 	case p.table.filter.Value() != "":
-		lines = append(lines, t.Empty(inner, "No worker matches.", "Press esc to clear the filter.")...)
+		lines = append(lines, t.Empty(inner, "No worker matches.", p.Hint("Press %s to clear the filter.", ui.WayOut(p)))...)
 	case len(p.snapshot.Workers) > 0:
-		lines = t.Empty(inner, "No workers in this repository.", "Press n to give an agent a task, or g to see the other repositories.")
+		lines = t.Empty(inner, "No workers in this repository.", p.Hint("Press %s to give an agent a task, or %s to see the other repositories.", action.NewWorker, action.AllRepositories))
 	default:
-		lines = t.Empty(inner, "No workers yet.", "Press n to give an agent a task. It gets a worktree and a branch of its own.")
+		lines = t.Empty(inner, "No workers yet.", p.Hint("Press %s to give an agent a task. It gets a worktree and a branch of its own.", action.NewWorker))
 	}
 	return t.Draw(box, lines)
 }

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -45,7 +46,7 @@ func (l *logView) load() tea.Cmd {
 }
 
 func (l *logView) keys() []ui.Key {
-	return append([]ui.Key{ui.Do("l t esc", "back", func() { l.pane.dialog = nil })}, l.Keys()...)
+	return append([]ui.Key{ui.Do(action.Logs, "back", func() { l.pane.dialog = nil }).Or(action.Timeline, action.Back)}, l.Keys()...)
 }
 
 func (l *logView) field() *ui.Field { return nil }

@@ -4,6 +4,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -23,9 +24,9 @@ func (p *Pane) openMessage(w models.Worker) {
 
 func (f *messageForm) keys() []ui.Key {
 	return []ui.Key{
-		ui.Bind("enter", "send", f.send).Unless(f.text.Value() == "", "Type a message first."),
-		ui.Do("esc", "close", func() { f.pane.dialog = nil }),
-		ui.Do("ctrl+j", "new line", func() { f.text.Update(tea.PasteMsg{Content: "\n"}) }),
+		ui.Bind(action.Submit, "send", f.send).Unless(f.text.Value() == "", "Type a message first."),
+		ui.Do(action.Cancel, "close", func() { f.pane.dialog = nil }),
+		ui.Do(action.Newline, "new line", func() { f.text.Update(tea.PasteMsg{Content: "\n"}) }),
 	}
 }
 

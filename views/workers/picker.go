@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -43,10 +44,10 @@ func (f *spawnForm) pickIssue() tea.Cmd {
 func (k *picker) keys() []ui.Key {
 	choose := func(issue *models.Issue) { k.form.issue, k.form.problem, k.form.pane.dialog = issue, "", k.form }
 	return []ui.Key{
-		ui.Do("enter", "choose", func() { choose(new(k.shown[k.cursor])) }).Unless(len(k.shown) == 0, "There is no issue to choose."),
-		ui.Do("esc", "no issue", func() { choose(nil) }),
-		ui.Do("down", "next", func() { k.By(1) }),
-		ui.Do("up", "previous", func() { k.By(-1) }).HelpOnly(),
+		ui.Do(action.Submit, "choose", func() { choose(new(k.shown[k.cursor])) }).Unless(len(k.shown) == 0, "There is no issue to choose."),
+		ui.Do(action.Cancel, "no issue", func() { choose(nil) }),
+		ui.Do(action.NextItem, "next", func() { k.By(1) }),
+		ui.Do(action.PreviousItem, "previous", func() { k.By(-1) }).HelpOnly(),
 	}
 }
 

@@ -7,11 +7,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
 // screenContent shows the end of a worker's screen, which is where agents work.
-func screenContent(w models.Worker, screen models.Screen, err error) content {
+func (p *Pane) screenContent(w models.Worker, screen models.Screen, err error) content {
 	return func(t *ui.Theme, size ui.Size) []string {
 		switch {
 		case err == nil:
@@ -20,9 +21,9 @@ func screenContent(w models.Worker, screen models.Screen, err error) content {
 		case w.AgentState == models.Starting:
 			return t.Empty(size, "Setting up…", "The agent starts when its worktree is ready.")
 		case w.AgentState == models.Failed:
-			return t.Empty(size, "It never started.", "Press x to remove it, then n to try again.")
+			return t.Empty(size, "It never started.", p.Hint("Press %s to remove it, then %s to try again.", action.RemoveWorker, action.NewWorker))
 		case w.AgentState == models.Exited:
-			return t.Empty(size, "Its terminal is closed, and its work is kept.", "Press r to resume it, or x to remove it.")
+			return t.Empty(size, "Its terminal is closed, and its work is kept.", p.Hint("Press %s to resume it, or %s to remove it.", action.ResumeWorker, action.RemoveWorker))
 		default:
 			return ui.Prose(t.Bad, "Its screen cannot be read: "+err.Error(), size.Width)
 		}

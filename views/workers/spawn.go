@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -67,19 +68,19 @@ func (f *spawnForm) keys() []ui.Key {
 		}
 	}
 	if !f.began.IsZero() {
-		return []ui.Key{ui.Do("esc", "go on in the background", leave)}
+		return []ui.Key{ui.Do(action.Back, "go on in the background", leave)}
 	}
 	return []ui.Key{
-		ui.Bind("enter", "start", f.submit).Unless(f.task.Value()+f.name.Value() == "" && f.issue == nil, "Type a task, or at least a name."),
-		ui.Do("esc", "close", leave),
-		ui.Bind("ctrl+o", "issue", f.pickIssue),
-		ui.Do("tab", "next field", func() { f.moveFocus(1) }),
-		ui.Do("ctrl+x", "discard", func() {
+		ui.Bind(action.Submit, "start", f.submit).Unless(f.task.Value()+f.name.Value() == "" && f.issue == nil, "Type a task, or at least a name."),
+		ui.Do(action.Cancel, "close", leave),
+		ui.Bind(action.PickIssue, "issue", f.pickIssue),
+		ui.Do(action.NextField, "next field", func() { f.moveFocus(1) }),
+		ui.Do(action.Discard, "discard", func() {
 			f.discard()
 			leave()
 		}).Unless(f.task.Value() == "" && f.problem == "" && f.issue == nil, "There is nothing to discard."),
-		ui.Do("shift+tab", "previous field", func() { f.moveFocus(-1) }).HelpOnly(),
-		ui.Do("ctrl+j", "new line", func() { f.task.Update(tea.PasteMsg{Content: "\n"}) }).Unless(f.focus != 0, "Only the task can have several lines."),
+		ui.Do(action.PreviousField, "previous field", func() { f.moveFocus(-1) }).HelpOnly(),
+		ui.Do(action.Newline, "new line", func() { f.task.Update(tea.PasteMsg{Content: "\n"}) }).Unless(f.focus != 0, "Only the task can have several lines."),
 	}
 }
 
