@@ -1,7 +1,6 @@
 package tickets
 
 import (
-	"io"
 	"os"
 	"strings"
 
@@ -126,14 +125,6 @@ func (p *Pane) readEvidence() tea.Cmd {
 	}
 }
 
-// handover is a tea.ExecCommand that needs the real terminal.
-type handover func() error
-
-func (h handover) Run() error        { return h() }
-func (handover) SetStdin(io.Reader)  {}
-func (handover) SetStdout(io.Writer) {}
-func (handover) SetStderr(io.Writer) {}
-
 func (p *Pane) edit(key string, page models.TicketPage) tea.Cmd {
 	success := ""
 	if page == models.CardPage {
@@ -142,8 +133,5 @@ func (p *Pane) edit(key string, page models.TicketPage) tea.Cmd {
 			success += p.Hint(" Press %s to close the ticket with it.", action.CloseTicket)
 		}
 	}
-	return tea.Exec(
-		handover(func() error { return p.engine.EditTicket(p.Ctx, key, page, os.Stdin, os.Stdout) }),
-		func(err error) tea.Msg { return ui.Outcome(success, err) },
-	)
+	return ui.HandOver(success, func() error { return p.engine.EditTicket(p.Ctx, key, page, os.Stdin, os.Stdout) })
 }

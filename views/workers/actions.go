@@ -3,7 +3,6 @@ package workers
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"strings"
 
@@ -27,20 +26,9 @@ func (p *Pane) openPull(pr models.PullRequest) tea.Cmd {
 	return func() tea.Msg { return ui.Outcome("Opened "+pr.URL, p.engine.Visit(pr.URL)) }
 }
 
-// handover is a tea.ExecCommand that needs the real terminal.
-type handover func() error
-
-func (h handover) Run() error        { return h() }
-func (handover) SetStdin(io.Reader)  {}
-func (handover) SetStdout(io.Writer) {}
-func (handover) SetStderr(io.Writer) {}
-
 func (p *Pane) attach(w models.Worker) tea.Cmd {
 	p.detail.fitted = "" // the terminal takes the window's size meanwhile
-	return tea.Exec(
-		handover(func() error { return p.engine.Attach(p.Ctx, w.ID, os.Stdin, os.Stdout) }),
-		func(err error) tea.Msg { return ui.Outcome("", err) },
-	)
+	return ui.HandOver("", func() error { return p.engine.Attach(p.Ctx, w.ID, os.Stdin, os.Stdout) })
 }
 
 func (p *Pane) confirmKill(w models.Worker) {
