@@ -22,12 +22,7 @@ func parseJSON(data []byte) document {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return document{root, nil}
 	}
-	if !json.Valid(data) {
-		var syntax *json.SyntaxError
-		if errors.As(json.Unmarshal(data, &struct{}{}), &syntax) {
-			t.fail(int(syntax.Offset)-1, "is not valid JSON ("+syntax.Error()+"); "+jsonFix(data, int(syntax.Offset)-1))
-		}
-	}
+	t.check("remove the comment, or use " + UserTOML)
 	t.value(root, 0)
 	if root.shape != aTable {
 		t.fail(0, "holds "+root.shape.String()+"; write one object, as in { \"rules\": [] }")
@@ -36,15 +31,40 @@ func parseJSON(data []byte) document {
 	return document{root, t.err}
 }
 
-func jsonFix(data []byte, at int) string {
-	at = max(at, 0)
-	switch {
-	case data[at] == '/' || data[at] == '#':
-		return "remove the comment, or use " + UserTOML
-	case (data[at] == '}' || data[at] == ']') && bytes.HasSuffix(bytes.TrimSpace(data[:at]), []byte(",")):
-		return "remove the comma before it"
+// check notes the first fault of syntax. uncomment is the fix for a comment.
+func (t *jsonTree) check(uncomment string) {
+	var syntax *json.SyntaxError
+	if json.Valid(t.data) || !errors.As(json.Unmarshal(t.data, &struct{}{}), &syntax) {
+		return
 	}
-	return syntaxFix(lineAround(data, at))
+	at := max(int(syntax.Offset)-1, 0)
+	fix := syntaxFix(lineAround(t.data, at))
+	switch c := t.data[at]; {
+	case c == '/' || c == '#':
+		fix = uncomment
+	case (c == '}' || c == ']') && bytes.HasSuffix(bytes.TrimSpace(t.data[:at]), []byte(",")):
+		fix = "remove the comma before it"
+	case c == '\'':
+		fix = `use double quotes (")`
+	}
+	t.fail(at, "is not valid JSON ("+syntax.Error()+"); "+fix)
+}
+
+// ReadJSON reads a file that a person wrote, as config is read, for a caller with
+// a schema of its own. The text is valid JSON, or empty if the file is blank or absent.
+func ReadJSON(path string) ([]byte, *Problem) {
+	data, err := readText(path)
+	if err != nil && !absent(err) {
+		return nil, &Problem{File: path, Message: err.Error()}
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, nil
+	}
+	t := jsonTree{builder: builder{data: data, err: checkEncoding(data)}}
+	if t.check("remove the comment"); t.err != nil {
+		return nil, &Problem{File: path, Line: t.err.line, Message: t.err.message}
+	}
+	return data, nil
 }
 
 // peek moves to the next thing of substance, and returns 0 at the end.

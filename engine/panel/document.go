@@ -2,27 +2,18 @@ package panel
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"jig/config"
 )
 
-const (
-	maxFileSize = 256 << 10
-	maxProblems = 10
-)
+const maxProblems = 10
 
 // document reads one JSON file, and collects what is wrong with it.
 type document struct {
@@ -51,63 +42,17 @@ func (d *document) fail(v value, format string, args ...any) {
 
 // read returns the whole document, if it is JSON.
 func (d *document) read() (root value, ok bool) {
-	// O_NONBLOCK, since opening a FIFO would wait for a writer.
-	f, err := os.OpenFile(d.file, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
-	if err != nil {
-		d.fail(root, "cannot be read (%v); `jig panel new DIR` writes one to start from", errors.Unwrap(err))
-		return root, false
+	data, problem := config.ReadJSON(d.file)
+	switch {
+	case problem != nil:
+		d.problems = append(d.problems, errors.New(problem.String()))
+	case data == nil:
+		d.fail(root, "is missing or empty; `jig panel new DIR` writes one to start from")
+	default:
+		d.data, root.text = data, bytes.TrimSpace(data)
+		root.offset = bytes.Index(data, root.text)
 	}
-	defer f.Close()
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
-		d.fail(root, "must be a plain file of at most %d KiB", maxFileSize>>10)
-		return root, false
-	}
-	data, _ := io.ReadAll(io.LimitReader(f, maxFileSize)) // what is cut short is not JSON
-	d.data = asUTF8(data)
-	var syntax *json.SyntaxError
-	switch err := json.Unmarshal(d.data, &root.text); {
-	case !utf8.Valid(d.data):
-		d.fail(value{offset: bytes.IndexRune(d.data, utf8.RuneError)}, "is not UTF-8 text; save the file as UTF-8")
-	case errors.As(err, &syntax):
-		at := max(0, int(syntax.Offset)-1)
-		d.fail(value{offset: at}, "is not valid JSON (%v); %s", err, syntaxFix(d.data, at))
-	}
-	root.offset = max(0, bytes.Index(d.data, root.text))
 	return root, d.problems == nil
-}
-
-// asUTF8 undoes what editors do to text: UTF-16 and byte order marks.
-func asUTF8(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		order = binary.BigEndian
-	}
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	return bytes.TrimLeft(data, "\ufeff")
-}
-
-func syntaxFix(data []byte, at int) string {
-	switch {
-	case len(bytes.TrimSpace(data)) == 0:
-		return `write an object, such as {"title": "Mine", "tools": {}}`
-	case data[at] == '/' || data[at] == '#':
-		return "remove the comment"
-	case (data[at] == '}' || data[at] == ']') && bytes.HasSuffix(bytes.TrimSpace(data[:at]), []byte(",")):
-		return "remove the comma before it"
-	case data[at] >= utf8.RuneSelf || data[at] == '\'':
-		return `use plain spaces and straight double quotes (")`
-	}
-	return "check the quotes, commas and brackets here"
 }
 
 // parts returns an object's members or a list's items, in order. open is the

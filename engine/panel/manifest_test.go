@@ -45,9 +45,10 @@ func TestAMistakeNamesTheFileTheKeyAndTheFix(t *testing.T) {
 		{`"p"`, `"q"`, `:8: views[0].keys[0].key: "q" is one of jig's own keys`},
 		{`"p"`, `"ctrl+p"`, `:8: views[0].keys[0].key: is "ctrl+p"; write one character`},
 		{`ü`, "\xfc", `:2: is not UTF-8`},
-		{sample, ``, `: is not valid JSON`},
+		{sample, ``, `: is missing or empty`},
+		{sample, "```json\n" + sample, ":1: is not valid JSON (invalid character '`' looking for beginning of value); remove the Markdown fence"},
 		{sample, `[]`, `:1: is []; write it like {`},
-		{sample, strings.Repeat(" ", maxFileSize+1), `: must be a plain file of at most 256 KiB`},
+		{sample, strings.Repeat(" ", 1<<20), `: is larger than 512 KiB`},
 	} {
 		if _, err := load(t, strings.Replace(sample, c[0], c[1], 1)); !strings.Contains(fmt.Sprint(err), "/panel.json"+c[2]) {
 			t.Errorf("with %.40s: got %v, want %s", c[1], err, c[2])

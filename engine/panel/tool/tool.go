@@ -146,7 +146,10 @@ func (s Set) look(name string) (string, error) {
 	if isFile(filepath.Join(s.Folder, name)) {
 		return "", fmt.Errorf("%s is not in PATH; write ./%s for the file in the folder", name, name)
 	}
-	return "", fmt.Errorf("%s is not in PATH; install it, or write its path", name)
+	if strings.Contains(strings.TrimSpace(name), " ") {
+		return "", fmt.Errorf("%s is not in PATH; no shell reads a command, so give each word a string of its own", proc.Quote(name))
+	}
+	return "", fmt.Errorf("%s is not in PATH; install it, or write its path", proc.Quote(name))
 }
 
 func runnable(path string) error {
