@@ -133,6 +133,9 @@ func (e *Engine) notWorkers(pid int) error {
 	if worker.Owns(e.dirs, pid) {
 		return errors.New("a worker's process cannot stand in for a person; run jig in a terminal of your own")
 	}
+	if e.pollsForAgent(pid) {
+		return errors.New("the command of an agent's watch cannot stand in for a person")
+	}
 	return nil
 }
 

@@ -32,7 +32,7 @@ func (e *Engine) panelTool() mcp.Tool {
 		Name: "panel", Description: panelToolHelp,
 		Schema: json.RawMessage(`{"type":"object","properties":{"action":{"type":"string","enum":["check","offer"]},` +
 			`"folder":{"type":"string"}},"required":["action","folder"],"additionalProperties":false}`),
-		Call: func(ctx context.Context, _ *hook.Admission, input json.RawMessage) (string, error) {
+		Call: func(ctx context.Context, by *hook.Admission, input json.RawMessage) (string, error) {
 			var in struct{ Action, Folder string }
 			decoder := json.NewDecoder(bytes.NewReader(input))
 			decoder.DisallowUnknownFields()
@@ -42,6 +42,10 @@ func (e *Engine) panelTool() mcp.Tool {
 			place, err := panel.Locate(in.Folder, e.cwd)
 			if err != nil {
 				return "", err
+			}
+			// A mistake is quoted, and the manifest may be a link to any file.
+			if read := by.Judge([]string{"cat", filepath.Join(place.Folder, panel.ManifestName)}, place.Dir); read.Decision != models.Allow {
+				return "", fmt.Errorf("jig does not read this %s for you: %s (%s)", panel.ManifestName, read.Reason, read.Origin)
 			}
 			report, err := e.CheckPanel(ctx, place)
 			if err != nil || in.Action == "check" {

@@ -139,8 +139,7 @@ func (e *Engine) Watches() ([]models.Watch, error) {
 
 func (e *Engine) watchesOf(by *hook.Admission) ([]models.Watch, error) {
 	all, err := e.shelf().List(e.kinds(nil))
-	others := notFor(by)
-	return slices.DeleteFunc(all, others), err
+	return slices.DeleteFunc(all, notFor(by)), err
 }
 
 // FindWatch returns one watch, however long ago it finished.

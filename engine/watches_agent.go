@@ -133,6 +133,7 @@ func (e *Engine) useWatchTool(ctx context.Context, by *hook.Admission, input jso
 	if err != nil {
 		return "", err
 	}
+	r.Dir = "" // an agent that jig did not start could choose whose policy judges it
 	if r.Action == "list" {
 		own, _ := e.watchesOf(by) // a damaged file is the person's to mend
 		lines := []string{fmt.Sprintf("Your watches: %d", len(own))}

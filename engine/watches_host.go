@@ -14,6 +14,7 @@ import (
 	"jig/engine/forge"
 	"jig/engine/hook"
 	"jig/engine/mask"
+	"jig/engine/panel"
 	"jig/engine/sandbox/proxy"
 	"jig/engine/watch"
 	"jig/engine/watch/kinds"
@@ -27,7 +28,7 @@ func (e *Engine) kinds(h *host) watch.Kinds {
 		kinds.File{Home: e.dirs.Home}, kinds.Port{}, kinds.URL{}, kinds.Command{},
 		kinds.Checks{GitHub: watchedGitHub{e}}, kinds.Pull{GitHub: watchedGitHub{e}},
 		kinds.Worker{Look: h.lookAtWorker, Find: func(name, _ string) (models.Worker, error) { return e.Find(name, AnyRepository) }},
-		kinds.Tool{Home: e.dirs.Home, Call: func(ctx context.Context, folder, tool string, args json.RawMessage) (json.RawMessage, string, error) {
+		kinds.Tool{Home: e.dirs.Home, Declares: panel.Declares, Call: func(ctx context.Context, folder, tool string, args json.RawMessage) (json.RawMessage, string, error) {
 			result, err := h.callPanel(ctx, models.Opener{}, folder, tool, args)
 			return result.JSON, result.Text, err
 		}},

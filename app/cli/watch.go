@@ -99,6 +99,9 @@ func watchKindCommand(kind models.WatchKind, add func(context.Context, *engine.E
 			cmd.Flags().String(p.Name, "", p.Help)
 		case p.Rest:
 			cmd.Use, least, most = cmd.Use+" -- "+p.Word+"...", least+1, -1
+			cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+				return usage("%w\nIf that belongs to the command, put -- before the command", err)
+			})
 		case p.Optional:
 			cmd.Use, most = cmd.Use+" ["+p.Word+"]", most+1
 		default:

@@ -94,6 +94,16 @@ func TestTheExamplePanelOpensInANewAppAndIsRemembered(t *testing.T) {
 	m.Refuses(1, "is not approved", "panel", "call", "mine", "summary")
 }
 
+func TestTheExamplePanelWorksOutsideARepository(t *testing.T) {
+	m := rig.New(t)
+	m = m.In(m.Home)
+	m.Jig("panel", "new", "mine")
+	app := m.Open(120, 35, "jig", "panel", "open", "mine")
+	app.Await("y allow")
+	app.Answer("y")
+	app.Await("Nothing to show", "There is no git repository")
+}
+
 func TestAJobOutlivesItsCommandAndItsAppAndIsReattached(t *testing.T) {
 	m := rig.New(t)
 	folder := writePanel(m, map[string]string{
@@ -167,6 +177,10 @@ func TestAnAgentOffersAPanelAndCannotApproveIt(t *testing.T) {
 	agent.next("has no mistakes", folder+"/mark")
 	agent.call(2, "panel", `{"action":"approve","folder":".jig/panels/ops"}`)
 	agent.next(`"isError":true`)
+	testkit.Write(t, m.Home+"/.ssh/pin", "48151623")
+	testkit.Must(t, os.Symlink(m.Home+"/.ssh/pin", m.Repo+"/panel.json"))
+	agent.call(4, "panel", `{"action":"check","folder":"."}`)
+	agent.next("jig does not read this panel.json")
 	agent.call(3, "panel", `{"action":"offer","folder":".jig/panels/ops"}`)
 	agent.next("Offered.")
 	app.Await(`offers the panel "Ops"`, "[1 Workers]")

@@ -116,6 +116,7 @@ func TestAPersonsWatchesOfEveryKindNotifyThem(t *testing.T) {
 	contains(t, string(first.Stderr), "jig is not running")
 	add := func(args ...string) string { return m.Jig(append([]string{"watch", "add"}, args...)...) }
 	testkit.Write(t, m.Repo+"/README.md", "hi")
+	ops := writePanel(m, map[string]string{"poll": "true"})
 	want := map[string]string{
 		first.Text(): "README.md exists",
 		add("port", site.Listener.Addr().String()):           "takes connections",
@@ -126,14 +127,18 @@ func TestAPersonsWatchesOfEveryKindNotifyThem(t *testing.T) {
 		add("pr", fmt.Sprint(pull.Number)):       "ana approved",
 		add("worker", "api"):                     "api has ended: stopped",
 		add("file", ".", "--worker", "plain"):    "The folder",
-		add("tool", ".", "poll", "--timeout=1s"): "panel.json",
+		add("tool", ops, "poll", "--timeout=1s"): "is not approved",
 	}
-	stopped := add("file", "never")
+	stopped := add("file", "never", "--timeout", "2d")
 	m.Jig("watch", "stop", stopped)
 	m.Jig("kill", "api")
 	m.Refuses(1, "has finished already", "watch", "stop", stopped)
 	m.Refuses(1, "no such watch", "watch", "stop", "../../x")
 	m.Refuses(2, "use one of file, port", "watch", "add", "flie", "x")
+	m.Refuses(2, "put -- before the command", "watch", "add", "command", "ls", "-l")
+	m.Refuses(1, "holds no working panel", "watch", "add", "tool", ".", "poll")
+	m.Refuses(1, `no tool "pol"; it has poll`, "watch", "add", "tool", ops, "pol")
+	m.Refuses(1, "at most 30 days", "watch", "add", "file", "x", "--timeout", "31d")
 	m.Refuses(1, "cannot hold a secret", "watch", "add", "url", site.URL+"/?token="+planted)
 
 	app := m.App(120, 35)
@@ -149,67 +154,4 @@ func TestAPersonsWatchesOfEveryKindNotifyThem(t *testing.T) {
 		}
 		return nil
 	})
-}
-
-func TestAWatchIsNoWayRoundTheGateOrTheSandbox(t *testing.T) {
-	t.Parallel()
-	m := rig.New(t)
-	site := httptest.NewServer(http.NotFoundHandler())
-	defer site.Close()
-	run, others := inWorker(m), m.Jig("watch", "add", "file", "never")
-	tree := m.Workers()[0].Worktree
-	said := func(line string) string {
-		res := run(line)
-		return strings.TrimSpace(string(res.Stdout) + string(res.Stderr))
-	}
-	testkit.Write(t, tree+"/add.sh", "jig watch add file x\n")
-	for line, refusal := range map[string]string{
-		"jig watch add file ~/.ssh/id_ed25519":         "jig blocked this call",
-		"jig watch add command -- git push origin api": "jig is not open",
-		"jig watch add command '# outside: why\ntrue'": "never runs outside",
-		"jig watch add file x --worker other":          "name no worker",
-		"jig watch stop " + others:                     "no such watch",
-		"sh add.sh":                                    "a script in the sandbox cannot",
-	} {
-		contains(t, said(line), refusal)
-	}
-	equal(t, "what the agent lists", run("jig watch list --json").Text(), "[]")
-
-	app := m.App(120, 35)
-	testkit.Write(t, tree+"/key.txt", planted+"\nana@example.com\n")
-	m.Configure("[[classify]]\ntool = 'bash'\nparam = 'command'\npattern = '^cat key'\nenvironment = 'production'\neffect = 'read'\n")
-	looked := said("jig watch add command 'sh look.sh; cat key.txt'")
-	if shown := awaitWatch(m, looked, "succeeded", "[redacted:", "email#"); strings.Contains(shown, "key-material") {
-		t.Fatalf("a poll ran outside the sandbox:\n%s", shown)
-	}
-
-	testkit.Write(t, tree+"/.env", "STAGE=one\n")
-	asked := strings.TrimSpace(approving(app, run, "jig watch add command -- grep two .env", "jig repeats it without asking again", "y"))
-	awaitWatch(m, asked, "exits with code 1")
-	fetching := said("jig watch add url " + site.URL)
-	awaitWatch(m, fetching, "404 Not Found")
-	m.Configure("sandbox.network.mode = 'off'\n[[rules]]\ntool = 'bash'\ncommand = 'grep *'\ndecision = 'deny'\n")
-	awaitWatch(m, asked, "denied", "config.toml")
-	awaitWatch(m, fetching, "denied", "The sandbox refused")
-	contains(t, said("jig watch add port "+site.Listener.Addr().String()), "The sandbox refused")
-
-	orphan := said("jig watch add file never")
-	m.Jig("rm", "--force", "api")
-	awaitWatch(m, orphan, "stopped", "Its worker was removed.")
-}
-
-func TestAnAgentsWatchOnAPanelsToolIsAskedAboutAndEndsWhenTheToolSays(t *testing.T) {
-	t.Parallel()
-	m := rig.New(t)
-	folder := writePanel(m, map[string]string{
-		"rollout": `if [ -e rolled ]; then echo '{"done":{"summary":"2 of 2 zones"}}'; else echo '{"summary":"1 of 2 zones"}'; fi`,
-	})
-	run, app := inWorker(m), m.App(120, 35)
-	approvePanel(m, app, folder, "y")
-	app.Press("1")
-	id := strings.TrimSpace(approving(app, run, "jig watch add tool "+folder+" rollout", folder, "y"))
-	awaitWatch(m, id, "open", "1 of 2 zones")
-	equal(t, "the exit code of polling it now", run("jig watch poll "+id).Code, 0)
-	testkit.Write(t, m.Repo+"/rolled", "")
-	awaitWatch(m, id, "succeeded", "2 of 2 zones")
 }

@@ -58,6 +58,9 @@ func (c *inquiry) judge(s *subject) models.Finding {
 	floored, final := c.floor(r, s, files)
 	if final {
 		r = floored
+	} else if c.site.at.Unprompted && !r.localRead() {
+		r.decision, r.source, r.origin = models.Ask, models.FromFloor, originFloor
+		r.why = cmp.Or(r.why, r.describe()) + ", and the agent's own prompts and sandbox would not apply"
 	} else if r.decision == models.Ask {
 		// The user's class keys the grant, so that a repository cannot make an
 		// old grant fit a new call.

@@ -42,6 +42,9 @@ type Place struct {
 	Confined func() bool
 	// Ticket, if set, returns the folder of the active ticket, or "" for none.
 	Ticket func() string
+	// Unprompted is set when jig itself would make a call for an agent that it did
+	// not start. That agent's own prompts and sandbox, which an allow counts on, never see it.
+	Unprompted bool
 }
 
 // Policy decides calls. It is safe for concurrent use.

@@ -37,6 +37,8 @@ type event struct {
 	root     string
 	choice   ticket.Choice
 	policy   func() (config.Config, *gate.Policy)
+	// repeat is set for a call that jig makes on the agent's behalf.
+	repeat bool
 }
 
 func (h Hook) event(report agent.Report) *event {
@@ -66,7 +68,7 @@ func (e *event) join(agentName, session string) {
 }
 
 func (e *event) place() gate.Place {
-	return gate.Place{Root: e.root, Checkout: e.repo.Checkout, Confined: e.folder.Confined, Ticket: e.ticketDir}
+	return gate.Place{Root: e.root, Checkout: e.repo.Checkout, Confined: e.folder.Confined, Ticket: e.ticketDir, Unprompted: e.repeat && e.folder == ""}
 }
 
 // verdict is the gate's word on the call, given what the session has been

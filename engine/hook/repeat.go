@@ -26,7 +26,7 @@ func (a *Admission) Repeat(ctx context.Context, call models.Call, warning string
 	call.ID = rand.Text()
 	e := h.event(agent.Report{Kind: agent.BeforeCall, Call: call})
 	e.join(a.e.agentName, a.e.Session)
-	e.Parent = a.Call.ID
+	e.Parent, e.repeat = a.Call.ID, true
 	if ruling := e.decide(ctx, 0); ruling.Decision == models.Deny {
 		return models.Leave{}, errors.New(ruling.Reason)
 	}
@@ -56,6 +56,7 @@ func (g Guard) Again(call models.Call, leave models.Leave) (*Admission, error) {
 		return nil, errors.New("its worker is gone")
 	}
 	e.join(leave.Agent, leave.Session)
+	e.repeat = true
 	verdict := e.verdict(nil)
 	if verdict.Decision != models.Allow && verdict.Decision != models.Ask || verdict.Outside {
 		return nil, fmt.Errorf("%s (%s)", verdict.Reason, verdict.Origin)

@@ -1,12 +1,14 @@
 package panel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"jig/assets"
@@ -50,6 +52,19 @@ func Find(parent, dir, from string) (found []models.PanelListing) {
 		found = append(found, listing)
 	}
 	return found
+}
+
+// Declares fails unless a folder holds a panel with the named tool. It quotes
+// nothing from a file that is no manifest, so anyone may be told.
+func Declares(folder, name string) error {
+	m, err := Load(folder)
+	if err != nil {
+		return fmt.Errorf("%s holds no working panel; `jig panel check %s` says why", folder, proc.Quote(folder))
+	}
+	if names := m.toolNames(); !slices.Contains(names, name) {
+		return fmt.Errorf("%s has no tool %.60q; it has %s", folder, name, cmp.Or(strings.Join(names, ", "), "none"))
+	}
+	return nil
 }
 
 // Inspect says what a panel would run in an environment. It runs nothing.

@@ -136,12 +136,15 @@ func (m *Manifest) key(d *document, v value, earlier []models.PanelKey) models.P
 	return k
 }
 
-func (m *Manifest) toolNamed(d *document, v value) string {
-	var names []string
+func (m *Manifest) toolNames() (names []string) {
 	for _, t := range m.Tools {
 		names = append(names, t.Name)
 	}
-	name := d.text(v)
+	return names
+}
+
+func (m *Manifest) toolNamed(d *document, v value) string {
+	name, names := d.text(v), m.toolNames()
 	switch {
 	case names == nil:
 		d.fail(v, `is %s, and the panel has no tools; declare one under "tools"`, written(v))

@@ -82,7 +82,7 @@ func TestAToolSaysWhenItIsDone(t *testing.T) {
 		`{"done":{"outcome":"failed","summary":"no","details":"why","facts":{"zones":2}}}`: `[failed] no ["why"] [{zones 2}]`,
 		`{"done":7}`: "error: the tool's answer is not",
 	} {
-		expect(t, Tool{Call: func(context.Context, string, string, json.RawMessage) (json.RawMessage, string, error) {
+		expect(t, Tool{Declares: func(string, string) error { return nil }, Call: func(context.Context, string, string, json.RawMessage) (json.RawMessage, string, error) {
 			return []byte(reply), "", nil
 		}}, watch.Spec{"panel": "p", "tool": "t"}, want)
 	}

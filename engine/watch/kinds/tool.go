@@ -21,6 +21,8 @@ const judgedAs = "panel"
 // Tool calls a panel's tool until it says that it is done.
 type Tool struct {
 	Home string
+	// Declares fails unless the folder holds a panel with the tool.
+	Declares func(folder, tool string) error
 	// Call returns the tool's JSON object, if it gave one, and its text.
 	Call func(ctx context.Context, folder, tool string, args json.RawMessage) (json.RawMessage, string, error)
 }
@@ -41,7 +43,7 @@ func (t Tool) Settle(_ context.Context, spec watch.Spec, dir string) (string, er
 	if json.Unmarshal([]byte(spec["args"]), &args) != nil || args == nil {
 		return "", errors.New(`the tool's arguments must be a JSON object, such as {"id": 7}`)
 	}
-	return filepath.Base(spec["panel"]) + " " + spec["tool"], nil
+	return filepath.Base(spec["panel"]) + " " + spec["tool"], t.Declares(spec["panel"], spec["tool"])
 }
 
 // Reach implements watch.Kind. A panel's tool runs in no sandbox, and the gate
