@@ -115,7 +115,7 @@ func TestASecondAppAnswersAndTakesOver(t *testing.T) {
 	m.App(100, 24).Await("hosting the daemon")
 	// A service and a shell differ in this variable, and still find one socket.
 	m.Setenv("XDG_RUNTIME_DIR", testkit.Dir(t))
-	second := m.App(100, 24)
+	second := m.App(120, 24) // wide enough for a badge and the host's name
 	second.Await(fmt.Sprint("daemon pid ", hostPid(t, m)))
 	reply := m.Ask(t.Context(), m.Bash("gh pr merge 1"))
 	second.Press("2")
