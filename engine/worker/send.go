@@ -25,6 +25,9 @@ const (
 	// pasteSettles is how long agents take to tell a paste's end from an Enter.
 	pasteSettles   = 300 * time.Millisecond
 	deliveryPolled = 100 * time.Millisecond
+	// dialogLooks is how often a dialog must be seen before a patient sender
+	// gives up: a half-drawn screen can look like one.
+	dialogLooks = 8
 )
 
 // Send types a message into a worker and submits it. It never types into an
@@ -136,9 +139,13 @@ var errDialog = fmt.Errorf("%w: it shows a dialog, which a message could answer 
 
 func (d delivery) toAgent(ctx context.Context, text string) error {
 	var now agent.Reading
+	dialogs := 0
 	await(ctx, deliveryPolled, func() bool {
-		now = d.look(ctx)
-		return !d.patient || now.Activity == models.InDialog || now.Activity != models.Unclear && d.governed()
+		if now = d.look(ctx); now.Activity == models.InDialog {
+			dialogs++
+			return !d.patient || dialogs >= dialogLooks
+		}
+		return !d.patient || now.Activity != models.Unclear && d.governed()
 	})
 	switch {
 	case now.Activity == models.InDialog:
