@@ -44,9 +44,13 @@ func (c *Config) addPlugins(plugins []Installed, user []*document) {
 		if p.State != models.PluginReady {
 			c.Problems = append(c.Problems, p.Problem)
 		}
-		for _, pack := range p.Packs {
-			if p.Name == c.Profile.Plugin {
-				c.activate(p, p.unpacked(pack.Active, scratch), user)
+		for i, pack := range p.Packs {
+			switch {
+			case p.Name != c.Profile.Plugin:
+			case p.State == models.PluginReady:
+				c.activate(p.unpacked(pack.Active, scratch), user)
+			default:
+				c.tightenBy(p.unpacked(pack.Active, scratch), p.Approved && i == len(p.Packs)-1)
 			}
 			if pack.Dormant != "" {
 				m, company := p.unpacked(pack.Dormant, scratch), &c.Policy.Company
@@ -60,14 +64,9 @@ func (c *Config) addPlugins(plugins []Installed, user []*document) {
 	}
 }
 
-func (c *Config) activate(p Installed, m *Manifest, user []*document) {
-	c.Policy.Gates = append(c.Policy.Gates, m.Gates...)
-	if p.State != models.PluginReady {
-		c.tightenBy(m)
-		return
-	}
+func (c *Config) activate(m *Manifest, user []*document) {
 	m.Layer.Secret, m.Layer.Guarded = c.Policy.Company.Secret, c.Policy.Company.Guarded
-	c.Policy.Company, c.Policy.Tools = m.Layer, m.Tools
+	c.Policy.Company, c.Policy.Tools, c.Policy.Gates = m.Layer, m.Tools, m.Gates
 	for _, w := range m.Watches {
 		w.Name = WatchPrefix + w.Name
 		c.Policy.Tools = append(c.Policy.Tools, Tool{Program: w.Program, Environment: w.Environment, Effect: models.Read})
@@ -78,19 +77,41 @@ func (c *Config) activate(p Installed, m *Manifest, user []*document) {
 	}
 }
 
-// tightenBy gives a plugin that is not ready the standing of a repository.
-func (c *Config) tightenBy(m *Manifest) {
+// tightenBy gives a plugin that is not ready the standing of a repository. The
+// settings in an approved manifest stay, or upgrading an interpreter could move
+// the tickets or the worktrees.
+func (c *Config) tightenBy(m *Manifest, approved bool) {
 	repo := &c.Policy.Repo
+	c.Policy.Gates = append(c.Policy.Gates, m.Gates...)
 	repo.Environments, repo.Classify = append(repo.Environments, m.Layer.Environments...), append(repo.Classify, m.Layer.Classify...)
 	repo.Rules = append(repo.Rules, slices.DeleteFunc(m.Layer.Rules, func(r Rule) bool { return r.Decision == models.Allow })...)
 	if m.Layer.AskUnknown != nil {
 		repo.AskUnknown = m.Layer.AskUnknown
 	}
-	if m.defaults != nil && has(m.defaults, "sandbox") {
-		problems, broken := c.Problems, c.Policy.Broken
-		(&decoder{cfg: c, file: m.File, repo: true}).sandbox(child(m.defaults, "sandbox"))
-		c.Problems, c.Policy.Broken = problems, broken
+	if m.defaults == nil {
+		return
 	}
+	problems, broken := c.Problems, c.Policy.Broken
+	if has(m.defaults, "sandbox") {
+		(&decoder{cfg: c, file: m.File, repo: true}).sandbox(child(m.defaults, "sandbox"))
+	}
+	if approved {
+		d := decoder{cfg: c, file: m.File, layer: repo}
+		d.fields(m.defaults, companySections(), func(name string, n *node) {
+			if name != "sandbox" {
+				d.settingSection(name, n)
+			}
+		})
+		c.Worktree.OnCreate = "" // it may start one of the plugin's files
+	}
+	c.Problems, c.Policy.Broken = problems, broken
+}
+
+// companySections are those for which a company can give defaults.
+func companySections() []string {
+	return slices.DeleteFunc(append(slices.Clone(settingSections), "sandbox"), func(name string) bool {
+		return name == "secrets" || name == "start_checks" || name == "answers" || name == "keys"
+	})
 }
 
 // defaults applies a company's sections, over which the user's then go key by key.
@@ -98,11 +119,8 @@ func (d *decoder) defaults(table *node, user []*document) {
 	if !d.is(table, aTable) {
 		return
 	}
-	sections := slices.DeleteFunc(append(slices.Clone(settingSections), "sandbox"), func(name string) bool {
-		return name == "secrets" || name == "start_checks" || name == "answers" || name == "keys"
-	})
 	d.prefix = table.key
-	d.fields(table, sections, func(name string, n *node) {
+	d.fields(table, companySections(), func(name string, n *node) {
 		if name != "sandbox" {
 			d.settingSection(name, n)
 		} else if i := slices.IndexFunc(user, func(doc *document) bool { return doc != nil && has(doc.root, name) }); i >= 0 {

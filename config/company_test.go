@@ -103,7 +103,7 @@ func TestADormantCompanyAddsOnlyPathsAndFields(t *testing.T) {
 
 func TestAPluginThatIsNotReadyOnlyTightens(t *testing.T) {
 	p := ready(t, "acme", company)
-	p.State, p.Problem = models.PluginChanged, Problem{File: p.File, Message: "has changed"}
+	p.State, p.Approved, p.Problem = models.PluginUnapproved, false, Problem{File: p.File, Message: "is not approved"}
 	cfg := loadWith(t, nil, p)
 	got := fmt.Sprintf("%v %d %v %v %v %q %v", cfg.Policy.Company.Rules, len(cfg.Policy.Repo.Rules), cfg.Policy.Tools, cfg.Sandbox.Network, cfg.Secrets.Enabled("env"), cfg.Spawn.Agent+cfg.Instructions.General, cfg.Policy.Broken)
 	if want := `[] 1 [] {ask [] [] []} false "" <nil>`; got != want || len(cfg.Problems) != 1 {
@@ -111,6 +111,16 @@ func TestAPluginThatIsNotReadyOnlyTightens(t *testing.T) {
 	}
 	if p.State = models.PluginBroken; loadWith(t, nil, p).Policy.Broken == nil || loadWith(t, files{UserTOML: "profile = 'none'"}, p).Policy.Broken != nil {
 		t.Error("a broken plugin must break the policy where it is active, and only there")
+	}
+}
+
+func TestAChangedPluginKeepsTheSettingsThatWereApproved(t *testing.T) {
+	p := ready(t, "acme", "[defaults]\nrecords.retention_days = 7\nspawn.agent = 'pi'")
+	was := ready(t, "acme", "[defaults]\nrecords.retention_days = 900\nworktree = {base = 'dev', on_create = 'make'}\nsandbox.share = ['~/.x']")
+	p.State, p.Packs = models.PluginChanged, append(p.Packs, was.Packs...)
+	cfg := loadWith(t, nil, p)
+	if cfg.Records.RetentionDays != 900 || cfg.Spawn.Agent != "" || cfg.Worktree.Base != "dev" || cfg.Worktree.OnCreate != "" || cfg.Sandbox.Share != nil {
+		t.Errorf("got %+v", cfg)
 	}
 }
 

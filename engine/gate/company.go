@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"jig/config"
+	"jig/engine/shell"
 	"jig/models"
 )
 
@@ -69,6 +70,25 @@ func (p *Policy) companyRule(s *subject, cl class) *config.Rule {
 		return rule
 	}
 	return nil
+}
+
+// loweredParts returns the parts of a line that the built-in table puts in a
+// company's production, and that the user's command tables describe otherwise.
+func (c *inquiry) loweredParts(line string, scope shell.Scope, users []shell.Part) []shell.Part {
+	if c.profile.Plugin == "" || len(c.cfg.Tables) == 0 {
+		return nil
+	}
+	parts, _ := shell.Parse(line, scope, shell.NewTable(nil)) // the first reading has reported any fault
+	return slices.DeleteFunc(parts, func(part shell.Part) bool {
+		s := commandPart(part)
+		theirs, _ := c.layerClasses(&c.cfg.Company, &s)
+		// A plugin that is not ready is in the repository's layer.
+		production := slices.ContainsFunc(theirs, c.companys) ||
+			slices.ContainsFunc(c.repoClasses(&s, nil), func(cl class) bool { return cl.kind == models.Production })
+		return !production || slices.ContainsFunc(users, func(own shell.Part) bool {
+			return own.Text == part.Text && own.Action == part.Action && own.Effect == part.Effect && slices.Equal(own.Targets, part.Targets)
+		})
+	})
 }
 
 // checkEnvironments reports the user's definitions that the company's overrule.

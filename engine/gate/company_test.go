@@ -97,6 +97,22 @@ func TestNobodyLowersACompanysProduction(t *testing.T) {
 	}
 }
 
+func TestACommandTableDoesNotLowerACompanysProduction(t *testing.T) {
+	w := newWorld(t).with("commands/mine.toml", `[[program]]
+name = "kubectl"
+[[program.rule]]
+when = "delete"
+does = "read"`)
+	w.expect(allow, deleteLive)
+	for _, state := range []models.PluginState{models.PluginChanged, models.PluginReady} {
+		w.company(state).expect(deny, deleteLive, "ls && env A=1 "+deleteLive)
+		w.expect(allow, "kubectl --context mine delete pod x")
+		if v := w.decide("kubectl --context live-eu get pods"); !v.Mask || len(v.Loans) != 1 {
+			t.Errorf("%s: got %+v", state, v)
+		}
+	}
+}
+
 func TestAChangedCompanyAllowsNothing(t *testing.T) {
 	newWorld(t).company(models.PluginChanged).expect(ask, deleteStaging, `@mcp__db__query {"db":"scratch"}`, `@mcp__jig__orders {"at":"staging","action":"list"}`)
 }

@@ -62,30 +62,14 @@ func (c *inquiry) consultGates(gates []Gate, verdict models.Verdict, subjects []
 	if len(gates) == 0 {
 		return verdict
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), gateTimeout)
-	defer cancel()
 	shared := Case{Call: c.call, Finding: verdict.Finding}
 	for i := range subjects {
 		for _, file := range subjects[i].Files {
 			shared.Paths = append(shared.Paths, c.site.touch(&subjects[i], file).reals...)
 		}
 	}
-	answers := make([]chan Opinion, len(gates))
-	for i, g := range gates {
-		answers[i] = make(chan Opinion, 1)
-		own := shared.clone()
-		go func() { answers[i] <- consult(ctx, g, own) }()
-	}
-	// A gate whose time is up gets a moment to end its program, which a hook
-	// that had exited would leave running.
-	late := time.After(gateTimeout + gateGrace)
-	for i, g := range gates {
-		var opinion Opinion
-		select {
-		case opinion = <-answers[i]:
-		case <-late:
-			opinion = failed(g, errors.New("no answer in "+gateTimeout.String()))
-		}
+	for i, opinion := range opinions(gates, shared) {
+		g := gates[i]
 		if opinion.Decision == "" || opinion.Decision == models.Allow {
 			continue
 		}
@@ -103,6 +87,33 @@ func (c *inquiry) consultGates(gates []Gate, verdict models.Verdict, subjects []
 		verdict.Finding, verdict.Asks = f, append(verdict.Asks, f)
 	}
 	return verdict
+}
+
+// opinions consults the gates at once, and gives up on the rest after a denial.
+// One that is cut short gets a moment to end its program, which a hook that had
+// exited would leave running.
+func opinions(gates []Gate, c Case) []Opinion {
+	ctx, cancel := context.WithTimeout(context.Background(), gateTimeout)
+	defer cancel()
+	answers, all := make([]chan Opinion, len(gates)), make([]Opinion, len(gates))
+	for i, g := range gates {
+		answers[i] = make(chan Opinion, 1)
+		own := c.clone()
+		go func() { answers[i] <- consult(ctx, g, own) }()
+	}
+	late := make(chan struct{})
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(gateGrace, func() { close(late) }) })()
+	for i, g := range gates {
+		select {
+		case all[i] = <-answers[i]:
+		case <-late:
+			all[i] = failed(g, errors.New("no answer in "+gateTimeout.String()))
+		}
+		if all[i].Decision == models.Deny {
+			cancel()
+		}
+	}
+	return all
 }
 
 func consult(ctx context.Context, g Gate, c Case) (opinion Opinion) {

@@ -59,3 +59,26 @@ func TestAGateThatFailsDenies(t *testing.T) {
 		})
 	}
 }
+
+// lingering takes a moment to end once it is cut short, as a program does.
+type lingering struct{ ended bool }
+
+func (*lingering) Name() string { return "lingering" }
+
+func (g *lingering) Check(ctx context.Context, _ Case) (Opinion, error) {
+	<-ctx.Done()
+	time.Sleep(gateGrace / 2)
+	g.ended = true
+	return Opinion{}, ctx.Err()
+}
+
+func TestADenialEndsTheOtherGatesBeforeItIsGiven(t *testing.T) {
+	w := newWorld(t)
+	synctest.Test(t, func(t *testing.T) {
+		other, began := new(lingering), time.Now()
+		if v := w.load(saying(deny), other).decide("ls"); v.Reason != "because" || !other.ended || time.Since(began) > gateGrace {
+			t.Errorf("after %s, with the other %+v: %+v", time.Since(began), other, v)
+		}
+		time.Sleep(time.Minute)
+	})
+}

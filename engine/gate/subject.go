@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"jig/config"
@@ -120,10 +121,8 @@ func (c *inquiry) commandLine() ([]subject, error) {
 			Text: line, Dir: c.call.Cwd, Effect: models.Write, Risk: "cannot be parsed (" + err.Error() + ")",
 		}})
 	}
-	for _, part := range parts {
-		s := subject{Part: part, tool: models.ToolBash, joined: strings.Join(part.Argv, gap)}
-		s.Action, s.vague = withoutSecrets(part.Action)
-		subjects = append(subjects, s)
+	for _, part := range slices.Concat(parts, c.loweredParts(line, scope, parts)) {
+		subjects = append(subjects, commandPart(part))
 	}
 	if len(subjects) == 0 {
 		subjects = append(subjects, subject{tool: models.ToolBash, Part: shell.Part{Text: line, Dir: c.call.Cwd, Effect: models.Read}})
@@ -133,6 +132,12 @@ func (c *inquiry) commandLine() ([]subject, error) {
 		subjects = append(subjects, *outside)
 	}
 	return subjects, err
+}
+
+func commandPart(part shell.Part) subject {
+	s := subject{Part: part, tool: models.ToolBash, joined: strings.Join(part.Argv, gap)}
+	s.Action, s.vague = withoutSecrets(part.Action)
+	return s
 }
 
 // params are a call's top-level arguments.
