@@ -135,14 +135,14 @@ func FormatRule(r models.Rule) string {
 		{"command", r.Command}, {"decision", string(r.Decision)}, {"approval", string(r.Approval)},
 	} {
 		if field[1] != "" {
-			text.WriteString(field[0] + " = " + quote(field[1]) + "\n")
+			text.WriteString(field[0] + " = " + Quote(field[1]) + "\n")
 		}
 	}
 	return text.String()
 }
 
-// quote writes a TOML string in which every character can be seen.
-func quote(text string) string {
+// Quote writes a TOML string in which every character can be seen.
+func Quote(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		switch {

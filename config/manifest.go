@@ -262,6 +262,11 @@ func (d manifestDecoder) credential(n *node) string {
 	if Placeholders(n.text) == nil {
 		return d.reference(n)
 	}
+	// Setup would take any text for the answer, and so store a value that was pasted.
+	name, whole := Placeholder(n.text)
+	if questions := child(d.m.root, "questions"); whole && has(questions, name) && child(child(questions, name), "secret").text != "true" {
+		d.fault(n, "is an answer that could be any text; add secret = true to [questions.%s]", name)
+	}
 	return d.answered(n)
 }
 

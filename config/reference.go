@@ -2,6 +2,8 @@ package config
 
 import (
 	"errors"
+	"net/netip"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,6 +78,14 @@ func plainName(name, marks string) bool {
 func IsReference(text string) bool {
 	backend, _, found := strings.Cut(text, ":")
 	return found && slices.Contains(Backends(), backend)
+}
+
+// Private reports whether a credential can be sent to u: nobody on the network can
+// read the request. A proxy would be used for any other spelling of localhost.
+func Private(u *url.URL) bool {
+	address, _ := netip.ParseAddr(u.Hostname())
+	return u.Hostname() != "" && u.User == nil &&
+		(u.Scheme == "https" || u.Scheme == "http" && (address.IsLoopback() || u.Hostname() == "localhost"))
 }
 
 func (d *decoder) reference(n *node) string {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"net/url"
 	"reflect"
 	"strings"
 	"testing"
@@ -93,6 +94,18 @@ func TestAReferenceIsCheckedAndNeverRepeated(t *testing.T) {
 	} {
 		if _, err := ParseReference(text); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestACredentialGoesOnlyWhereNobodyCanReadIt(t *testing.T) {
+	for address, want := range map[string]bool{
+		"https://a.example": true, "http://127.0.0.2:80": true, "http://[::1]": true, "http://localhost:1": true,
+		"http://a.example": false, "http://localhost.a.example": false, "http://LOCALHOST": false,
+		"https://me@a.example": false, "https://:443": false, "ftp://localhost": false,
+	} {
+		if u, _ := url.Parse(address); Private(u) != want {
+			t.Errorf("%s: want %t", address, want)
 		}
 	}
 }

@@ -134,8 +134,8 @@ func (e *Engine) previewPlugin(ctx context.Context, request models.Request, call
 		return p, errors.New(cleaned(cleaner, err.Error()))
 	}
 	p.Summary, p.Diff = cleaned(cleaner, p.Summary), cleaned(cleaner, p.Diff)
-	for i := range p.Facts {
-		p.Facts[i].Value = cleaned(cleaner, p.Facts[i].Value)
+	for i, fact := range p.Facts {
+		p.Facts[i].Label, p.Facts[i].Value = cleaned(cleaner, fact.Label), cleaned(cleaner, fact.Value)
 	}
 	for i := range p.Warnings {
 		p.Warnings[i] = cleaned(cleaner, p.Warnings[i])

@@ -17,6 +17,9 @@ func (e *Engine) Setup(ctx context.Context, person setup.Person) error {
 		_, err := e.SetHooks(true)
 		return err
 	}}
+	s.Misfit = func(name string, answers map[string]string) string {
+		return e.plugins().Open(ctx, name).Misfit(answers)
+	}
 	for i, a := range e.workers.Agents {
 		// The same agents as SetHooks takes.
 		if installer, ok := a.(agent.Installer); ok && (i == 0 || a.Check() == nil) && !installer.Installed(e.dirs.Home, os.Getenv) {

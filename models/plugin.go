@@ -44,6 +44,8 @@ type Plugin struct {
 	Secrets      []PluginSecret      `json:"secrets"`
 	Hosts        []PluginHost        `json:"hosts"`
 	Questions    []PluginQuestion    `json:"questions"`
+	// Misfit, if set, says why the user's answers will not do.
+	Misfit string `json:"misfit,omitempty"`
 	// Tightens and Loosens word its policy, a line for each entry. Defaults are
 	// the settings that it gives, each as "key = value".
 	Tightens []string `json:"tightens"`
@@ -51,6 +53,8 @@ type Plugin struct {
 	Defaults []string `json:"defaults"`
 	// Instructions is what agents are told.
 	Instructions string `json:"instructions"`
+	// Sum is a short hash of the manifest, which has more than is listed here.
+	Sum string `json:"sum"`
 }
 
 // PluginEnvironment is an environment that a plugin defines.
@@ -66,6 +70,8 @@ type PluginTool struct {
 	Environment string `json:"environment"`
 	// Effect is Write if any of its actions writes.
 	Effect Effect `json:"effect"`
+	// Request is what a tool with no program sends: "GET /orders/{{id}} to shop".
+	Request string `json:"request,omitempty"`
 }
 
 // PluginProgram is a command of a plugin's, and the file that it would run.

@@ -52,6 +52,9 @@ func printDiagnosis(d models.Diagnosis, quiet bool) {
 	inks := map[models.Level]ui.Ink{models.LevelOK: theme.Good, models.LevelWarn: theme.Warn, models.LevelFail: theme.Bad, models.LevelSkip: theme.Dim}
 	const nameWidth = 17
 	indent := strings.Repeat(" ", len("warn  ")+nameWidth)
+	if narrow() {
+		indent = indent[:len("warn  ")]
+	}
 	for _, f := range d.Findings {
 		if quiet && f.Fix == "" {
 			continue
@@ -59,7 +62,7 @@ func printDiagnosis(d models.Diagnosis, quiet bool) {
 		name := ui.Clean(f.Name())
 		lead := inks[f.Level].Paint(ui.Fit(string(f.Level), 4)) + "  " + name
 		switch {
-		case ui.Width(name) < nameWidth:
+		case ui.Width(name) < nameWidth && !narrow():
 			lead = ui.Fit(lead, len(indent))
 		case columns() == 0: // a line a finding, for grep
 			lead += "  "

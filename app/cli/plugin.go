@@ -101,7 +101,7 @@ func addPlugin(ctx context.Context, e *engine.Engine, args []string) error {
 	return showProfile(e, "", false)
 }
 
-// showPlugin prints all that a person is approving. Beside an earlier version, it
+// showPlugin prints what a person is approving. Beside an earlier version, it
 // marks what is new, and lists what has gone.
 func showPlugin(p models.Plugin, was *models.Plugin) {
 	printf("%s", strings.TrimSuffix(p.Name+": "+p.Description, ": "))
@@ -129,7 +129,7 @@ func pluginLines(p models.Plugin) (lines [][2]string) {
 		add("Environment", "%s (%s) %s", env.Name, env.Kind, strings.Join(env.Targets, " "))
 	}
 	for _, tool := range p.Tools {
-		add("Tool", "%s: a %s in %s", tool.Name, tool.Effect, tool.Environment)
+		add("Tool", "%s: a %s in %s%s", tool.Name, tool.Effect, tool.Environment, strings.TrimSuffix(", by "+tool.Request, ", by "))
 	}
 	for _, program := range p.Programs {
 		if add("Runs", "%s: %s  (content %s)", program.Name, program.Command, program.Sum); !strings.HasPrefix(program.Command, "./") && program.Program != "" {
@@ -152,5 +152,6 @@ func pluginLines(p models.Plugin) (lines [][2]string) {
 			}
 		}
 	}
+	add("Manifest", "content %s", p.Sum)
 	return lines
 }

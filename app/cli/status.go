@@ -38,8 +38,13 @@ func statusCommand() *cobra.Command {
 
 // entry prints a label and its texts, each on lines of its own.
 func entry(label string, texts ...string) {
+	indent := len("Environments  ")
+	if narrow() && len(texts) > 0 {
+		fmt.Println(label)
+		label, indent = "", 2
+	}
 	for _, text := range texts {
-		printHanging(ui.Fit(label, len("Environments  ")), abbreviate(text))
+		printHanging(ui.Fit(label, indent), abbreviate(text))
 		label = ""
 	}
 }
@@ -172,6 +177,9 @@ func columns() int {
 	}
 	return min(cmp.Or(width, 80), 120)
 }
+
+// narrow reports whether there is no room for a column of labels.
+func narrow() bool { return columns() > 0 && columns() < 60 }
 
 // printHanging wraps text beside a lead. It never breaks a word or a command in
 // backticks, so that either can be copied.

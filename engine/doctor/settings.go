@@ -61,6 +61,10 @@ func (d Doctor) plugin(p models.Plugin) (found findings) {
 	for _, problem := range p.Problems {
 		found = append(found, bad(split(problem, "mend it, and add it again"))...)
 	}
+	if p.Misfit != "" {
+		detail, fix := split("an answer "+p.Misfit, "correct it")
+		found = append(found, bad(detail, "run "+d.jig("setup")+", and "+fix)...)
+	}
 	var open []string
 	for _, q := range p.Questions {
 		switch {

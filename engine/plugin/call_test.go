@@ -218,3 +218,21 @@ func TestAGateThatSaysAnythingElseFails(t *testing.T) {
 	_, err = check(t.Context(), "")
 	wantError(t, err, "has changed since it was approved")
 }
+
+func TestAProgramGetsTheAnswersThatAreNoSecret(t *testing.T) {
+	s := newShop(t, `questions = {team.ask = "?", open.ask = "?", region = {ask = "?", default = "eu"}, key = {ask = "?", secret = true, default = "env:X"}}
+tools.say = {$READ, command = ["cat"]}`, nil)
+	testkit.Write(t, s.runner.Shelf.Dirs.Config+"/config.toml", "answers.acme = {team = 'pay', stray = 'x'}")
+	s.gives("say", "", `"answers":{"region":"eu","team":"pay"}}`)
+}
+
+func TestAShortenedFailureHoldsNoPartOfASecret(t *testing.T) {
+	s := newShop(t, `sign_ins.own = {command = ["./sign"], secrets.key = "env:SHOP_TOKEN"}
+services.signed = {url = "http://$API", auth = {type = "sign_in", sign_in = "own"}}
+tools.get = {$READ, request = {service = "signed", path = "/"}}`, files{"sign": `read -r call; key=${call##*'"key":"'}; key=${key%%'"'*}
+for i in $(seq 60); do printf '%s ' "$key"; done >&2; exit 1`})
+	_, err := s.company().Call(t.Context(), plugin.Call{Tool: "get"})
+	if wantError(t, err, "[redacted] [redacted]"); strings.Contains(fmt.Sprint(err), token[:4]) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -6,49 +6,93 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"jig/config"
 	"jig/engine/plugin/web"
+	"jig/models"
 )
 
-// check finds the faults in a manifest that only the engine can.
-func check(m *config.Manifest) (problems []config.Problem) {
-	report := func(at config.Origin, key string, err error) {
-		if err != nil && !errors.As(err, new(unanswered)) {
-			problems = append(problems, config.Problem{File: at.File, Line: at.Line, Key: key, Message: err.Error()})
-		}
+// faults collects problems. A question with no answer is none, until it is used.
+type faults []config.Problem
+
+func (f *faults) add(at config.Origin, key string, err error) {
+	if err != nil && !errors.As(err, new(unanswered)) {
+		*f = append(*f, config.Problem{File: at.File, Line: at.Line, Key: key, Message: err.Error()})
 	}
+}
+
+// check finds the faults in a manifest that only the engine can.
+func check(m *config.Manifest) []config.Problem {
+	var found faults
 	for _, t := range m.Tools {
 		_, err := compile(t.Input)
-		report(t.Origin, inTools+t.Name+".input", err)
+		found.add(t.Origin, inTools+t.Name+".input", err)
+		if t.Request != nil {
+			found.add(t.Origin, inTools+t.Name+".request", checkRequest(t))
+		}
 	}
 	for _, w := range m.Watches {
 		_, err := compile(w.Input)
-		report(w.Origin, inWatches+w.Name+".input", err)
+		found.add(w.Origin, inWatches+w.Name+".input", err)
 	}
-	// The form of a reference is checked when it is given.
-	answers := map[string]string{}
-	for _, q := range m.Questions {
-		if q.Secret {
-			answers[q.Name] = "pass:entry"
+	for _, p := range programs(m) {
+		names := config.Placeholders(strings.Join(p.Command, " "))
+		if slices.ContainsFunc(m.Questions, func(q config.Question) bool { return slices.Contains(names, q.Name) }) {
+			found.add(config.Origin{File: m.File, Line: p.Origin.Line}, p.Name,
+				errors.New("has an answer in its command, which runs exactly as it was approved; use answers on stdin, or put the answer in a reference"))
 		}
 	}
-	dry := Company{Plugin: &Plugin{Manifest: m}, answers: answers, runner: &Runner{}}
+	return append(found, checkPlaces(m, nil)...)
+}
+
+// checkRequest refuses a declared request that no input could make valid.
+func checkRequest(t config.Tool) error {
+	fill := func(text string) string { return config.Fill(text, func(string) string { return "x" }) }
+	r := web.Request{Method: t.Request.Method, Path: fill(t.Request.Path), Header: map[string]string{}}
+	for name, value := range t.Request.Header {
+		r.Header[name] = fill(value)
+	}
+	if t.Timeout > web.MaxTimeout {
+		return fmt.Errorf("cannot wait that long; set timeout_seconds to at most %.0f", web.MaxTimeout.Seconds())
+	}
+	return r.Check()
+}
+
+// checkPlaces checks the tunnels and services, as far as the answers and defaults fill them in.
+func checkPlaces(m *config.Manifest, answers map[string]string) (found faults) {
+	dry := Company{Plugin: &Plugin{Manifest: m}, answers: map[string]string{}, runner: &Runner{}}
+	for _, q := range m.Questions {
+		if dry.answers[q.Name] = answers[q.Name]; q.Secret {
+			dry.answers[q.Name] = "pass:entry" // the form of a reference is checked when it is given
+		}
+	}
 	for _, t := range m.Tunnels {
 		_, err := dry.tunnel(t.Name)
-		report(t.Origin, "tunnels."+t.Name, err)
+		found.add(t.Origin, "tunnels."+t.Name, err)
 	}
 	for _, s := range m.Services {
 		service, _, err := dry.service(s.Name)
 		if err == nil {
 			_, err = web.New(service, nil)
 		}
-		report(s.Origin, "services."+s.Name, err)
+		found.add(s.Origin, "services."+s.Name, err)
 	}
-	return problems
+	return found
+}
+
+// Misfit says why a user's answers will not do, or nothing. It repeats none of them.
+func (p *Plugin) Misfit(answers map[string]string) string {
+	if p.State != models.PluginReady {
+		return ""
+	}
+	if found := checkPlaces(p.Manifest, answers); found != nil {
+		return "does not fit " + found[0].Key + ": " + found[0].Message
+	}
+	return ""
 }
 
 func compile(schema json.RawMessage) (*jsonschema.Resolved, error) {

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -183,6 +184,9 @@ func (p *Plugin) unfit() error {
 	var lines []string
 	for _, problem := range p.Problems {
 		lines = append(lines, problem.String())
+	}
+	if lines == nil && len(bytes.TrimSpace(p.Manifest.Text)) == 0 {
+		lines = append(lines, p.Manifest.File+": is empty; `jig docs plugins` shows how to write one")
 	}
 	declared := programs(p.Manifest)
 	for i, mark := range p.resolved.Tools {

@@ -24,6 +24,7 @@ func (p *Plugin) Listing(answers map[string]string) models.Plugin {
 		Programs: p.listPrograms(), Secrets: listSecrets(m, answers), Hosts: listHosts(m, answers), Questions: []models.PluginQuestion{},
 		Defaults:     append([]string{}, m.Defaults()...),
 		Instructions: strings.TrimSpace(m.Instructions.General + "\n\n" + m.Instructions.Ticket),
+		Misfit:       p.Misfit(answers), Sum: store.ShortHash(string(m.Text), 8),
 	}
 	l.Tightens, l.Loosens = listPolicy(m)
 	for _, problem := range p.Problems {
@@ -36,9 +37,11 @@ func (p *Plugin) Listing(answers map[string]string) models.Plugin {
 		if slices.Contains(slices.Collect(maps.Values(t.Actions)), models.Write) {
 			t.Effect = models.Write
 		}
-		l.Tools = append(l.Tools, models.PluginTool{
-			Name: models.OwnToolPrefix + t.Name, Environment: cmp.Or(t.Environment, "{{"+t.EnvironmentFrom+"}}"), Effect: t.Effect,
-		})
+		listed := models.PluginTool{Name: models.OwnToolPrefix + t.Name, Environment: cmp.Or(t.Environment, "{{"+t.EnvironmentFrom+"}}"), Effect: t.Effect}
+		if r := t.Request; r != nil {
+			listed.Request = r.Method + " " + r.Path + " to " + r.Service
+		}
+		l.Tools = append(l.Tools, listed)
 	}
 	for _, g := range m.Gates {
 		l.Gates = append(l.Gates, g.Name)
@@ -136,15 +139,30 @@ func listHosts(m *config.Manifest, answers map[string]string) []models.PluginHos
 func listPolicy(m *config.Manifest) (tightens, loosens []string) {
 	tightens, loosens = []string{}, []string{}
 	add := func(loose bool, words ...string) {
-		line := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
-		if loose {
+		if line := phrase(words...); loose {
 			loosens = append(loosens, line)
 		} else {
 			tightens = append(tightens, line)
 		}
 	}
 	for _, r := range m.Layer.Rules {
-		add(r.Decision == models.Allow, string(r.Decision), r.Tool, r.Action, r.Command, string(r.Effect), strings.TrimSuffix("in "+r.Environment, "in "))
+		add(r.Decision == models.Allow, string(r.Decision), calls(r.Rule))
+	}
+	for _, g := range m.Gates {
+		for _, r := range g.When {
+			add(false, "put", calls(r), "to the gate", g.Name)
+		}
+		if g.When == nil {
+			add(false, "put every call to the gate", g.Name)
+		}
+	}
+	if m.Layer.AskUnknown != nil {
+		add(false, "ask for programs that jig does not know")
+	}
+	for _, env := range m.Layer.Environments {
+		if env.Mask && env.Kind != models.Production {
+			add(false, "mask results in", env.Name)
+		}
 	}
 	for _, c := range m.Layer.Classify {
 		loose := c.Effect == models.Read || c.Environment == string(models.Local)
@@ -160,6 +178,15 @@ func listPolicy(m *config.Manifest) (tightens, loosens []string) {
 		add(false, "mask", strings.Join(m.MaskFields, ", "))
 	}
 	for _, t := range m.Tools {
+		if t.AtLeast != "" {
+			add(false, string(t.AtLeast), "for the tool", t.Name+", unless a rule says otherwise")
+		}
+		if t.AlwaysAsk {
+			add(false, "always ask for the tool", t.Name)
+		}
+		for _, action := range slices.Sorted(maps.Keys(t.Actions)) {
+			add(t.Actions[action] == models.Read, "count the tool", t.Name, "with action", strconv.Quote(action), "as a", string(t.Actions[action]))
+		}
 		if t.SelfMasks {
 			add(true, "leave masking to the tool", t.Name)
 		}
@@ -168,4 +195,13 @@ func listPolicy(m *config.Manifest) (tightens, loosens []string) {
 		add(true, "switch on the secret backend", backend)
 	}
 	return tightens, loosens
+}
+
+// calls words the conditions of a rule.
+func calls(r models.Rule) string {
+	return phrase(r.Tool, r.Action, r.Command, string(r.Effect), strings.TrimSuffix("in "+r.Environment, "in "))
+}
+
+func phrase(words ...string) string {
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }

@@ -144,10 +144,16 @@ func TestWhatIsNoSoundPluginLeavesNothing(t *testing.T) {
 		}
 		return folder
 	}
+	const getting = "services.a.url = 'https://a.example'\n[tools.get]\ndescription = 'x'\nenvironment = 'x'\neffect = 'read'\n"
 	outside := plugintest.Write(t, "other", guarded) + "/gate"
 	for source, want := range map[string]string{
-		testkit.Dir(t):                           "there is no plugin.toml in",
-		"file://" + testkit.Dir(t):               "Check the address",
+		testkit.Dir(t):             "there is no plugin.toml in",
+		"file://" + testkit.Dir(t): "Check the address",
+		with("\n", nil):            "plugin.toml: is empty",
+		with("questions.team.ask = '?'\ngates.g.command = ['sh', '{{team}}']", nil):            "gates.g: has an answer in its command",
+		with(getting+"request = {service = 'a', path = '/', header.Authorization = 'x'}", nil): "tools.get.request: a header is one that only jig sets",
+		with(getting+"request = {service = 'a', path = '/../x'}", nil):                         "tools.get.request: the path leaves the service",
+		with(getting+"request = {service = 'a', path = '/'}\ntimeout_seconds = 601", nil):      "at most 600",
 		"ext::true":                              "not allowed",
 		with("name = '../x'", nil):               "is not a plugin's name",
 		with("\ngates.g.command = ['./g']", nil): "acme/plugin.toml:2: gates.g: ",
@@ -189,5 +195,32 @@ func TestOriginIsReadAsHostAndPath(t *testing.T) {
 		if testkit.Git(t, repo, "config", "remote.origin.url", address); git.Origin(repo) != want {
 			t.Errorf("%s: got %q, want %q", address, git.Origin(repo), want)
 		}
+	}
+}
+
+func TestEveryUpdateShowsAndALooserOneSaysHow(t *testing.T) {
+	const manifest = `description = "x"
+shell.unknown = "ask"
+environments.qa = {kind = "test", mask = true}
+services.a.url = "https://a.example"
+gates.g = {command = ["true"], when = [{command = "helm *"}]}
+tools.get = {description = "Get", environment = "qa", effect = "write", actions.drop = "write", at_least = "deny", always = "ask", request = {service = "a", path = "/x"}}`
+	listing := func(text string) models.Plugin {
+		l, err := plugin.Check(t.Context(), plugintest.Write(t, "acme", plugintest.Manifest(text)))
+		testkit.Must(t, err)
+		return l
+	}
+	said := func(l models.Plugin) string { return fmt.Sprint(l.Tools, l.Tightens, l.Loosens) }
+	was := listing(manifest)
+	for old, now := range map[string]string{
+		`shell.unknown = "ask"`: "", ", mask = true": "", "helm *": "helm up *", `drop = "write"`: `drop = "read"`,
+		`at_least = "deny", `: "", `always = "ask", `: "", `path = "/x"`: `path = "/x", method = "DELETE"`,
+	} {
+		if l := listing(strings.Replace(manifest, old, now, 1)); said(l) == said(was) {
+			t.Errorf("the change of %s does not show in %s", old, said(l))
+		}
+	}
+	if listing(strings.Replace(manifest, "Get", "Take", 1)).Sum == was.Sum {
+		t.Error("a new description does not show")
 	}
 }

@@ -2,10 +2,12 @@ package plugin
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -59,8 +61,10 @@ func (c Company) answer(texts ...*string) error {
 	return nil
 }
 
-// lent is the part of every program's input that its declaration asks for.
+// lent is the part of the input that every kind of program has.
 type lent struct {
+	// Answers leaves out the questions about secrets.
+	Answers map[string]string `json:"answers,omitempty"`
 	Secrets map[string]string `json:"secrets,omitempty"`
 	// Tunnels holds the local host:port of each.
 	Tunnels map[string]string `json:"tunnels,omitempty"`
@@ -80,7 +84,7 @@ func (c Company) run(ctx context.Context, name string, in message) (models.ToolR
 	all := programs(c.Manifest)
 	p := all[slices.IndexFunc(all, func(p config.Program) bool { return p.Name == name })]
 	l := in.loan()
-	l.Secrets, l.Tunnels = map[string]string{}, map[string]string{}
+	*l = lent{Answers: c.plainAnswers(), Secrets: map[string]string{}, Tunnels: map[string]string{}}
 	for key, reference := range p.Secrets {
 		if err = c.answer(&reference); err == nil {
 			l.Secrets[key], err = c.runner.Secrets(c.cfg).Resolve(ctx, reference)
@@ -101,12 +105,37 @@ func (c Company) run(ctx context.Context, name string, in message) (models.ToolR
 		defer release()
 		l.Tunnels[key] = address
 	}
+	var result models.ToolResult
 	if p.Services == nil {
-		return t.Call(ctx, encode(in))
+		result, err = t.Call(ctx, encode(in))
+	} else {
+		result, err = t.Converse(ctx, encode(in), isHTTP, func(ctx context.Context, line []byte) json.RawMessage {
+			return encode(c.serve(ctx, p.Services, line))
+		})
 	}
-	return t.Converse(ctx, encode(in), isHTTP, func(ctx context.Context, line []byte) json.RawMessage {
-		return encode(c.serve(ctx, p.Services, line))
-	})
+	return result, l.scrub(err)
+}
+
+// scrub takes the secrets out of a failure now, since a part of one would not be
+// recognised after the message has been shortened.
+func (l *lent) scrub(err error) error {
+	if err == nil {
+		return nil
+	}
+	if text := web.Scrub(err.Error(), slices.Collect(maps.Values(l.Secrets))); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
+}
+
+func (c Company) plainAnswers() map[string]string {
+	answers := map[string]string{}
+	for _, q := range c.Manifest.Questions {
+		if answer := cmp.Or(c.answers[q.Name], q.Default); !q.Secret && answer != "" {
+			answers[q.Name] = answer
+		}
+	}
+	return answers
 }
 
 // encode leaves <, > and & as they are, for programs that match on text.

@@ -35,7 +35,7 @@ func (c Change) value() string {
 	if c.Add != nil {
 		return "[" + quoteAll(c.list()) + "]"
 	}
-	return quote(c.Text)
+	return config.Quote(c.Text)
 }
 
 func (c Change) String() string { return dotted(c.Key) + " = " + c.value() }

@@ -37,6 +37,8 @@ type Setup struct {
 	// Dir is the user's config folder.
 	Dir     string
 	Plugins []models.Plugin
+	// Misfit, if set, says why some answers to a plugin's questions will not do.
+	Misfit  func(plugin string, answers map[string]string) string
 	Secrets secret.Resolver
 	// Ungoverned lists the settings files of the agents that lack jig's hooks, which InstallHooks adds.
 	Ungoverned   []string
@@ -94,6 +96,8 @@ type question struct {
 	key                 []string
 	ask, current, shown string
 	secret              bool
+	// misfit says why a plugin cannot use an answer that is no reference.
+	misfit func(answer string) string
 }
 
 func (i *interview) questions() []question {
@@ -102,16 +106,26 @@ func (i *interview) questions() []question {
 		webhook = "the address in your config"
 	}
 	all := []question{
-		{[]string{"issues", "linear_key"}, "If you take issues from Linear: where is its API key?", i.own.Issues.LinearKey, i.own.Issues.LinearKey, true},
-		{[]string{"notify", "webhook"}, "If you want notifications by webhook: where is its address?", i.own.Notify.Webhook, webhook, true},
+		{[]string{"issues", "linear_key"}, "If you take issues from Linear: where is its API key?", i.own.Issues.LinearKey, i.own.Issues.LinearKey, true, nil},
+		{[]string{"notify", "webhook"}, "If you want notifications by webhook: where is its address?", i.own.Notify.Webhook, webhook, true, nil},
 	}
 	for _, p := range i.Plugins {
 		if p.State != models.PluginReady {
 			i.Say(fmt.Sprintf("\nThe plugin %s is %s, so its questions are left out. `jig doctor` says what to do.", p.Name, p.State))
 			continue
 		}
+		given := map[string]string{}
 		for _, q := range p.Questions {
-			all = append(all, question{[]string{answersSection, p.Name, q.Key}, p.Name + ": " + q.Ask, q.Answer, cmp.Or(q.Answer, q.Default), q.Secret})
+			misfit := func(answer string) (why string) {
+				if given[q.Key] = answer; i.Misfit != nil {
+					why = i.Misfit(p.Name, given)
+				}
+				if why != "" {
+					delete(given, q.Key)
+				}
+				return why
+			}
+			all = append(all, question{[]string{answersSection, p.Name, q.Key}, p.Name + ": " + q.Ask, q.Answer, cmp.Or(q.Answer, q.Default), q.Secret, misfit})
 		}
 	}
 	return all
@@ -145,7 +159,7 @@ func (i *interview) objection(q question, answer string) string {
 		return fmt.Sprintf("is not a short line; write at most %d bytes of plain text", MaxAnswer)
 	}
 	if !q.secret {
-		return ""
+		return q.misfit(answer)
 	}
 	ref, err := config.ParseReference(answer)
 	switch {

@@ -2,12 +2,12 @@ package setup
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"jig/config"
 )
 
 // spot is a header or an assignment, and where it stands in the text.
@@ -163,7 +163,7 @@ func dotted(words []string) string {
 	words = slices.Clone(words)
 	for i, word := range words {
 		if word == "" || strings.Trim(strings.ToLower(word), "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
-			words[i] = quote(word)
+			words[i] = config.Quote(word)
 		}
 	}
 	return strings.Join(words, ".")
@@ -172,23 +172,7 @@ func dotted(words []string) string {
 func quoteAll(texts []string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = quote(text)
+		quoted[i] = config.Quote(text)
 	}
 	return strings.Join(quoted, ", ")
-}
-
-// quote writes a TOML string in which every character can be seen.
-func quote(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			out.WriteString(`\` + string(r))
-		case unicode.IsPrint(r):
-			out.WriteRune(r)
-		default:
-			fmt.Fprintf(&out, `\U%08X`, r)
-		}
-	}
-	return `"` + out.String() + `"`
 }

@@ -91,6 +91,6 @@ func (c call) quote(text string) string {
 	for _, values := range c.header {
 		hidden = append(hidden, values...)
 	}
-	text = newScrubber(hidden).Replace(text)
+	text = Scrub(text, hidden)
 	return strings.ToValidUTF8(text[:min(len(text), maxMessage)], "")
 }

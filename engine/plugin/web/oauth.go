@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"jig/config"
 )
 
 // The OAuth grants.
@@ -56,7 +58,7 @@ func (c *Client) checkOAuth() error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("the token URL %w", err)
-	case !private(u) && !c.tunnelsToken(u):
+	case !config.Private(u) && !c.tunnelsToken(u):
 		return errors.New("the token URL would carry a credential in the clear; use https")
 	case o.Grant != "" && o.Grant != GrantClient && o.Grant != GrantPassword:
 		return errors.New("the OAuth grant is not known; use client_credentials or password")

@@ -45,6 +45,9 @@ func newScrubber(credentials []string) scrubber {
 	return s
 }
 
+// Scrub takes credentials out of a text, as it does out of a reply.
+func Scrub(text string, credentials []string) string { return newScrubber(credentials).Replace(text) }
+
 // reply scrubs before it cuts, so that the limit cannot leave half a
 // credential. For that, body has longest+1 bytes past the limit if there were as many.
 func (s scrubber) reply(status int, header http.Header, body []byte, limit int) Response {

@@ -14,12 +14,14 @@ import (
 
 const (
 	defaultTimeout = 30 * time.Second
-	maxTimeout     = 10 * time.Minute
 	defaultReply   = 4 << 20
 	maxReply       = 64 << 20
 	maxBody        = 64 << 20
 	maxAddress     = 64 << 10
 )
+
+// MaxTimeout is the longest that a request can wait.
+const MaxTimeout = 10 * time.Minute
 
 // Request is a call to a service. Path is below the base URL, and may have a query.
 type Request struct {
@@ -31,6 +33,12 @@ type Request struct {
 	BodyBase64 []byte              `json:"bodyBase64,omitempty"`
 	TimeoutMs  int                 `json:"timeoutMs,omitempty"`
 	MaxBytes   int                 `json:"maxBytes,omitempty"`
+}
+
+// Check returns an error for a request that no service would be sent.
+func (r Request) Check() error {
+	_, err := (&Client{base: &url.URL{}}).prepare(r)
+	return err
 }
 
 // call is a checked request.
@@ -55,7 +63,7 @@ func (c *Client) prepare(r Request) (call, error) {
 	switch {
 	case !knownMethod(out.method):
 		return out, invalid("the method is not allowed; use GET, HEAD, POST, PUT, PATCH, DELETE or OPTIONS")
-	case r.TimeoutMs < 0 || int64(r.TimeoutMs) > maxTimeout.Milliseconds():
+	case r.TimeoutMs < 0 || int64(r.TimeoutMs) > MaxTimeout.Milliseconds():
 		return out, invalid("timeoutMs is out of range; ask for at most 10 minutes")
 	case r.MaxBytes < 0 || r.MaxBytes > maxReply:
 		return out, invalid("maxBytes is out of range; ask for at most 64 MiB")

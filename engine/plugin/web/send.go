@@ -11,6 +11,8 @@ import (
 	"net/http/httptrace"
 	"slices"
 	"sync/atomic"
+
+	"jig/config"
 )
 
 const maxReplyHeader = 256 << 10
@@ -126,7 +128,7 @@ func (c call) through(relay Outgoing) (out call, problem string) {
 	switch {
 	case err != nil:
 		return out, err.Error()
-	case !private(u):
+	case !config.Private(u):
 		return out, "is not https; use https, or a relay on loopback"
 	case !knownMethod(relay.Method):
 		return out, "has no valid method; write one in capitals"

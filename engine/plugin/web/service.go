@@ -9,9 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"net/url"
-	"strings"
 	"time"
 
 	"jig/config"
@@ -110,7 +108,7 @@ func New(s Service, secrets Secrets) (*Client, error) {
 		return nil, errors.New("the base URL has a query or a dot segment; end it with a plain path")
 	case s.Transport != nil && s.Auth.Type != "":
 		return nil, errors.New("the service has both auth and a transport; keep one")
-	case s.Auth.Type != "" && s.Dial == nil && !private(base):
+	case s.Auth.Type != "" && s.Dial == nil && !config.Private(base):
 		return nil, errors.New("the base URL would carry a credential in the clear; use https, or a tunnel")
 	}
 	c := &Client{service: s, base: base, secrets: secrets, now: time.Now, token: make(chan token, 1)}
@@ -137,7 +135,7 @@ func (c *Client) checkAuth() error {
 	case a.Type == AuthHeader && (!validHeader(a.Name, a.Prefix) || framing(a.Name)), a.Type == AuthQuery && a.Name == "":
 		return fmt.Errorf("auth has no valid name; name the %s that carries the secret", a.Type)
 	case a.Type != AuthBearer && a.Type != AuthBasic && a.Type != AuthHeader && a.Type != AuthQuery:
-		return errors.New("the type of auth is not known; use bearer, basic, header, query, signIn or oauth")
+		return errors.New("the type of auth is not known; use bearer, basic, header, query, sign_in or oauth")
 	}
 	return checkReference("the secret of auth", a.Secret)
 }
@@ -159,10 +157,4 @@ func parseAddress(text string) (*url.URL, error) {
 		return nil, errors.New("has a user name or a fragment; remove it")
 	}
 	return u, nil
-}
-
-// private reports whether nobody on the network can read a request to u.
-func private(u *url.URL) bool {
-	address, _ := netip.ParseAddr(u.Hostname())
-	return u.Scheme == "https" || address.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }
