@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"jig/app/e2e/rig"
@@ -24,6 +23,8 @@ import (
 type patient struct {
 	*rig.Machine
 	flags []string
+	// readOnly is a folder that the doctor sees on a read-only mount.
+	readOnly string
 	// port is a loopback address at which nothing listens until listen is called.
 	port string
 }
@@ -91,7 +92,12 @@ func (p *patient) plugin(manifest string) {
 
 func (p *patient) diagnose() (d models.Diagnosis, text string) {
 	p.T.Helper()
-	res := p.Run("", append([]string{"doctor", "--json"}, p.flags...)...)
+	argv := append([]string{p.Bin("jig"), "doctor", "--json"}, p.flags...)
+	if p.readOnly != "" {
+		// bubblewrap will not start with the capability that these tests have for their network.
+		argv = append([]string{testkit.Need(p.T, "setpriv", "install util-linux"), "--ambient-caps=-all", p.Bin("bwrap"), "--dev-bind", "/", "/", "--ro-bind", p.readOnly, p.readOnly}, argv...)
+	}
+	res, _ := proc.Run(p.T.Context(), proc.Cmd{Argv: argv, Dir: p.Dir, Env: p.Env})
 	p.must(json.Unmarshal(res.Stdout, &d))
 	if failed := d.At(models.LevelFail) != nil; d.Schema != 1 || d.OK == failed || res.Code != map[bool]int{true: 1}[failed] {
 		p.T.Errorf("exit code %d with %s", res.Code, res.Stdout)
@@ -102,180 +108,6 @@ func (p *patient) diagnose() (d models.Diagnosis, text string) {
 		}
 	}
 	return d, res.Text()
-}
-
-// ailment is something to break, what the doctor must say of it, and its cure.
-type ailment struct {
-	name string
-	// finding is the level and the name, and says is text in the detail or the fix.
-	finding, says string
-	cause         func(*patient)
-	// cure gets the command in the fix. If it is nil, that is run as printed.
-	cure func(p *patient, command string)
-}
-
-const neverShown = "made-up-entry-4711"
-
-func configured(text string) func(*patient) { return func(p *patient) { p.Configure(text) } }
-
-func byHand(do func(*patient)) func(*patient, string) { return func(p *patient, _ string) { do(p) } }
-
-func answering(answers string) func(*patient, string) {
-	return func(p *patient, command string) {
-		p.Program(p.Bin("sh"), "-c", `printf "$1" | `+command, "sh", answers)
-	}
-}
-
-func machineAilments() []ailment {
-	restoring := func(name string) func(*patient, string) { return byHand(func(p *patient) { p.restore(name) }) }
-	removing := func(name string) func(*patient) { return func(p *patient) { p.must(os.Remove(p.Bin(name))) } }
-	return []ailment{
-		{"no temporary folder", "fail system", "set TMPDIR", func(p *patient) { p.Setenv("TMPDIR", p.Root+"/gone") },
-			byHand(func(p *patient) { p.Setenv("TMPDIR", p.Root+"/tmp") })},
-		{"no git", "fail git", "install git", removing("git"), restoring("git")},
-		{"an old git", "warn git", "2.30.1", func(p *patient) { p.program("git", "#!/bin/sh\necho git version 2.30.1") }, restoring("git")},
-		{"the chosen terminal is absent", "fail terminals", "install tmux",
-			func(p *patient) { removing("tmux")(p); p.Configure("[spawn]\nmux = 'tmux'") }, restoring("tmux")},
-		{"no sandbox", "warn sandbox", "install the package bubblewrap", removing("bwrap"), restoring("bwrap")},
-		{"records are read-only", "fail folder records", "chmod", func(p *patient) {
-			p.must(os.MkdirAll(p.State(), 0o700))
-			p.must(os.Mkdir(p.State("records"), 0o500))
-		}, nil},
-		{"the state is a file", "fail folder records", "is not a folder", func(p *patient) { p.write(p.State(), "") }, nil},
-		{"the state is public", "warn folder records", "other users", func(p *patient) {
-			p.must(os.MkdirAll(p.State(), 0o700))
-			p.must(os.Chmod(p.State(), 0o755))
-		}, nil},
-		{"worktrees have nowhere to go", "fail folder worktrees", "is not a folder", func(p *patient) { p.write(p.home(".local"), "") }, nil},
-		{"worktrees in a folder that cannot be entered", "fail folder worktrees", "chmod", func(p *patient) { p.must(os.Mkdir(p.home(".local"), 0o600)) }, nil},
-		{"a damaged repository", "fail repository", "git status", func(p *patient) { p.write(p.Repo+"/.git/config", "[core") },
-			byHand(func(p *patient) { p.write(p.Repo+"/.git/config", "[core]\n") })},
-		{"an untrusted command", "warn repository", "worktree.on_create", func(p *patient) { p.write(p.Repo+"/jig.toml", "[worktree]\non_create = 'make'") }, nil},
-		{"a misspelt key", "fail config", "did you mean theme?", configured("[ui]\nthem = 'dark'"), byHand(configured("[ui]\ntheme = 'dark'"))},
-		{"a config that is not TOML", "fail config", "everything but a local read asks", configured("[ui\n"), byHand(configured("[ui]\n"))},
-		{"a key with no effect", "warn config", `set mode = "ask"`, configured("[sandbox.network]\nallow = ['a.example']"),
-			byHand(configured("[sandbox.network]\nallow = ['a.example']\nmode = 'ask'"))},
-	}
-}
-
-func agentAilments() []ailment {
-	current := byHand(func(p *patient) { p.agent("99.0.0") })
-	forge := func(name, file, content string) func(*patient) {
-		return func(p *patient) {
-			p.program(name, fmt.Sprintf("#!/bin/sh\n[ \"$1 $2\" = 'auth login' ] && mkdir -p ~/.config/%s && printf '%s' \"$4\" >~/.config/%s", filepath.Dir(file), content, file))
-		}
-	}
-	gh, glab := forge("gh", "gh/hosts.yml", `%s:\n  user: ada\n`), forge("glab", "glab-cli/config.yml", `hosts:\n  %s:\n    user: ada\n`)
-	return []ailment{
-		{"no agent", "warn agent", "npm install", func(p *patient) { p.must(os.Remove(p.Bin("claude"))) }, current},
-		{"the chosen agent is absent", "fail agent gemini", "npm install", configured("[spawn]\nagent = 'gemini'"), byHand(func(p *patient) {
-			p.program("gemini", "#!/bin/sh\necho 99.0.0")
-			p.Setenv("GEMINI_API_KEY", neverShown)
-		})},
-		{"the chosen agent is unknown", "fail agent", "one of claude", configured("[spawn]\nagent = 'cloud'"), byHand(configured("[spawn]\nagent = 'claude'"))},
-		{"an old agent", "warn agent claude", "1.0.3", func(p *patient) { p.agent("1.0.3") }, current},
-		{"an agent that crashes", "warn agent claude", "install Claude Code again", func(p *patient) { p.program("claude", "#!/bin/sh\nexit 3") }, current},
-		{"an agent with no interpreter", "fail agent claude", "install node", func(p *patient) { p.program("claude", "#!/usr/bin/env node") },
-			byHand(func(p *patient) { p.program("node", "#!/bin/sh\necho 99.0.0") })},
-		{"no login to the model", "warn login claude", "ANTHROPIC_API_KEY", func(p *patient) { p.Env = proc.Without(p.Env, "ANTHROPIC_API_KEY") }, nil},
-		{"no login to GitHub", "warn login gh", "--hostname github.com", func(p *patient) { gh(p); p.remote("git@github.com:acme/shop.git") }, nil},
-		{"issues on GitHub and no gh", "fail login gh", "install gh", func(p *patient) {
-			p.remote("https://github.com/acme/shop")
-			p.Configure("[issues]\nprovider = 'github'")
-		}, func(p *patient, command string) { gh(p); p.Program(p.Bin("sh"), "-c", command) }},
-		{"no login to GitLab", "warn login glab", "gitlab.com", func(p *patient) { glab(p); p.remote("git@gitlab.com:acme/shop.git") }, nil},
-	}
-}
-
-func copyAilments() []ailment {
-	host := func(p *patient, jig string) {
-		p.Open(80, 24, jig, "daemon", "start")
-		testkit.Eventually(p.T, func() error {
-			_, err := proc.Run(p.T.Context(), proc.Cmd{Argv: []string{p.Bin("jig"), "daemon", "status"}, Env: p.Env})
-			return err
-		})
-	}
-	return []ailment{
-		{"another jig in PATH", "warn copies", "v0.0.10", func(p *patient) { p.Setenv("PATH", filepath.Dir(p.olderJig())+":"+p.Bin("")) }, nil},
-		{"hooks of another jig", "warn hooks claude", "v0.0.10", func(p *patient) { p.Program(p.olderJig(), "hooks", "install") }, nil},
-		{"hooks of a jig that is gone", "fail hooks pi", "every call is blocked", func(p *patient) {
-			p.program("pi", "#!/bin/sh\necho 99.0.0")
-			old := p.olderJig()
-			p.Program(old, "hooks", "install")
-			p.must(os.Remove(old))
-		}, nil},
-		{"hooks that are switched off", "warn hooks claude", "switched off", func(p *patient) {
-			p.Jig("hooks", "install")
-			file := p.home(".claude/settings.json")
-			p.write(file, `{"disableAllHooks":true,`+testkit.Read(p.T, file)[1:])
-		}, func(p *patient, command string) {
-			file := p.home(".claude/settings.json")
-			p.write(file, strings.Replace(testkit.Read(p.T, file), `"disableAllHooks":true,`, "", 1))
-			p.Program(p.Bin("sh"), "-c", command)
-		}},
-		{"an engine of another version", "warn engine", "v0.0.10", func(p *patient) { host(p, p.olderJig()) }, nil},
-		{"an engine that hangs", "fail engine", "does not answer", func(p *patient) {
-			host(p, "jig")
-			p.must(syscall.Kill(hostPid(p.T.(*testing.T), p.Machine), syscall.SIGSTOP))
-		}, nil},
-		{"workers and no engine", "warn engine", "are denied", func(p *patient) { p.Sleeper("api") }, func(p *patient, command string) {
-			p.Open(80, 24, "sh", "-c", command).Await("started")
-		}},
-	}
-}
-
-func secretAilments() []ailment {
-	const inFile, service = "[secrets]\nbackends = ['file']\n", "[services.api]\nurl = 'http://%s'\n"
-	const key, question = "[issues]\nlinear_key = 'file:~/" + neverShown + "'\n", "[questions.token]\nask = 'Token?'\nsecret = true\n"
-	store := func(p *patient) { p.write(p.home(neverShown), "made-up-value\n") }
-	listening := byHand((*patient).listen)
-	return []ailment{
-		{"Linear with no key", "fail secret issues.linear_key", "jig setup", func(p *patient) { store(p); p.Configure("[issues]\nprovider = 'linear'") },
-			answering(`file:~/` + neverShown + `\n\nn\ny\n`)},
-		{"a missing secret", "fail secret issues.linear_key", "missing: ", configured(inFile + key), byHand(store)},
-		{"a locked secret", "warn secret issues.linear_key", "locked: ", func(p *patient) {
-			store(p)
-			p.must(os.Chmod(p.home(neverShown), 0))
-			p.Configure(inFile + key)
-		}, byHand(func(p *patient) { p.must(os.Chmod(p.home(neverShown), 0o600)) })},
-		{"a backend that is off", "fail secret notify.webhook", `add "file" to secrets.backends`, func(p *patient) {
-			store(p)
-			p.Configure("[notify]\nwebhook = 'file:~/" + neverShown + "'\n")
-		}, byHand(configured(inFile + "[notify]\nwebhook = 'file:~/" + neverShown + "'\n"))},
-		{"a changed plugin", "fail plugin acme", "jig plugin add acme", func(p *patient) { p.plugin(""); p.write(p.manifest(), "name = 'acme'\n# more") },
-			(*patient).approve},
-		{"a broken plugin", "fail plugin acme", "did you mean rules?", func(p *patient) { p.plugin(""); p.write(p.manifest(), "name = 'acme'\nrulez = []") },
-			byHand(func(p *patient) { p.write(p.manifest(), "name = 'acme'\n") })},
-		{"an open question", "fail plugin acme", "no answer for token", func(p *patient) { p.plugin(question) }, answering(`\n\npass:a\nn\ny\n`)},
-		{"a value for an answer", "fail plugin acme", "not a reference", func(p *patient) {
-			p.plugin(question)
-			p.Configure("[answers.acme]\ntoken = '" + neverShown + "'")
-		}, answering(`\n\npass:a\nn\ny\n`)},
-		{"a plugin's missing secret", "fail secret acme.services.api.auth.secret", "create it", func(p *patient) {
-			p.plugin(inFile + fmt.Sprintf(service, "127.0.0.1:1") + "auth = { type = 'bearer', secret = 'file:~/" + neverShown + "' }")
-		}, byHand(store)},
-		{"a start check", "fail host VPN", "start the VPN", func(p *patient) {
-			p.Configure("[[start_checks]]\nname = 'VPN'\nhint = 'start the VPN'\ntcp = '" + p.closedPort() + "'")
-		}, listening},
-		{"a plugin's host", "fail host acme.services.api", "refused", func(p *patient) { p.plugin(fmt.Sprintf(service, p.closedPort())) }, listening},
-		{"the webhook's host", "fail host notify.webhook", "its host", func(p *patient) {
-			p.Configure("[notify]\nwebhook = 'http://" + p.closedPort() + "/" + neverShown + "'")
-		}, listening},
-		{"Linear's host", "fail host Linear", "refused", func(p *patient) {
-			p.Setenv("LINEAR_API_KEY", neverShown)
-			p.Configure("[issues]\nprovider = 'linear'\nlinear_url = 'http://" + p.closedPort() + "'")
-		}, listening},
-		{"the proxy", "fail host Linear", "start the proxy", func(p *patient) {
-			p.Setenv("LINEAR_API_KEY", neverShown)
-			p.Setenv("HTTPS_PROXY", "http://"+p.closedPort())
-			p.Configure("[issues]\nprovider = 'linear'\nlinear_url = 'https://linear.invalid'")
-		}, listening},
-		{"GitHub's host", "fail host GitHub", "refused", func(p *patient) {
-			p.Setenv("GH_TOKEN", neverShown)
-			p.remote("https://github.com/acme/shop")
-			p.Configure("[github]\napi_url = 'http://" + p.closedPort() + "'")
-		}, listening},
-	}
 }
 
 func healthy(t *testing.T) *patient {
@@ -294,7 +126,7 @@ func healthy(t *testing.T) *patient {
 
 func TestEachFindingIsCuredByItsFix(t *testing.T) {
 	t.Parallel()
-	for _, a := range slices.Concat(machineAilments(), agentAilments(), copyAilments(), secretAilments()) {
+	for _, a := range slices.Concat(machineAilments(), agentAilments(), copyAilments(), secretAilments(), storeAilments(), pluginAilments()) {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
 			p := healthy(t)
@@ -405,4 +237,11 @@ func TestStatusShowsPluginsToolsAndWatchesInEightyColumns(t *testing.T) {
 		}
 	}
 	contains(t, p.Jig("status", "--json"), `"from": "plugin acme"`, `"id": "`+id+`"`, `"configFiles"`)
+}
+
+func TestTheDoctorAndTheStatusFitANarrowPane(t *testing.T) {
+	t.Parallel()
+	p := healthy(t)
+	p.Open(40, 80, "jig", "doctor").Await("bubblewrap ran a command, and kept", "[exit 0]")
+	p.Open(40, 80, "jig", "status").Await("not running: calls that need you are", "[exit 0]")
 }

@@ -3,12 +3,17 @@ package doctor
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/proc"
+	"jig/engine/sandbox"
+	"jig/engine/testkit"
 	"jig/models"
 )
 
@@ -60,10 +65,38 @@ func TestHooksNameTheirProgram(t *testing.T) {
 	}
 }
 
-func TestAnEngineThatHasStoppedTickingIsToBeRestarted(t *testing.T) {
+func TestAnEngineThatHasStoppedTickingOrIsNotUnderstoodIsToBeRestarted(t *testing.T) {
 	status := models.DaemonStatus{State: models.DaemonStalled, Pid: 7, Version: "v1", App: true}
 	d := Doctor{Version: "v1", Engine: func(context.Context) (models.DaemonStatus, int, error) { return status, 0, nil }}
 	if f := d.engine(t.Context())[0]; f.Level != models.LevelWarn || f.Fix != "quit the app that hosts it, and open this jig" {
+		t.Errorf("got %+v", f)
+	}
+	d.Engine = func(context.Context) (models.DaemonStatus, int, error) {
+		return status, 0, errors.New("it makes no sense")
+	}
+	if f := d.engine(t.Context())[0]; f.Level != models.LevelFail || f.Fix != "quit it, and open jig again" {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestASandboxThatFailsItsTrialIsAFailureUntilItIsTheRealOne(t *testing.T) {
+	testkit.Need(t, "bwrap", "install bubblewrap")
+	for want, standIn := range map[string]func(sandbox.Command) error{
+		"cannot run a worker's command": func(sandbox.Command) error { return errors.New("no") },
+		"cannot write to its worktree":  func(sandbox.Command) error { return nil },
+		"reach a protected file": func(c sandbox.Command) error {
+			_, err := proc.Run(t.Context(), proc.Cmd{Argv: c.Argv, Dir: c.Dir})
+			return err
+		},
+	} {
+		f := trial(t.Context(), func(_ context.Context, _ sandbox.Spec, c sandbox.Command) (sandbox.Outcome, error) {
+			return sandbox.Outcome{}, standIn(c)
+		})[0]
+		if f.Level != models.LevelFail || !strings.Contains(f.Detail, want) || f.Fix == "" {
+			t.Errorf("got %+v, want %s", f, want)
+		}
+	}
+	if f := confinement(t.Context())[0]; f.Level != models.LevelOK {
 		t.Errorf("got %+v", f)
 	}
 }

@@ -57,7 +57,9 @@ func (d Doctor) terminals(context.Context) findings {
 
 // confinement runs a command in the real sandbox, beside one file that it must
 // not read and one that it must not change.
-func confinement(ctx context.Context) findings {
+func confinement(ctx context.Context) findings { return trial(ctx, sandbox.Run) }
+
+func trial(ctx context.Context, run func(context.Context, sandbox.Spec, sandbox.Command) (sandbox.Outcome, error)) findings {
 	const manual = "follow `jig docs sandbox`"
 	name, err := sandbox.Probe(ctx)
 	if err != nil {
@@ -81,7 +83,7 @@ func confinement(ctx context.Context) findings {
 		Secret: []string{hidden}, Guarded: []string{guarded},
 	}
 	const script = `read -r seen <"$1"; echo changed >"$2"; echo "ran $seen" >report`
-	_, err = sandbox.Run(ctx, spec, sandbox.Command{
+	_, err = run(ctx, spec, sandbox.Command{
 		Argv: []string{"/bin/sh", "-c", script, "sh", hidden, guarded}, Dir: work, Env: []string{"PATH=/usr/bin:/bin"}, Signals: make(chan os.Signal),
 	})
 	switch report := string(readSmall(filepath.Join(work, "report"))); {
