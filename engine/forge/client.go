@@ -11,11 +11,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"sync"
 	"time"
 
+	"jig/config"
 	"jig/engine/proc"
 )
 
@@ -74,11 +74,8 @@ func (c *Client) apiURL(host string) (string, error) {
 
 // CheckEndpoint refuses an API URL over which a token would travel in the clear.
 func CheckEndpoint(endpoint string) error {
-	if u, err := url.Parse(endpoint); err == nil && u.Hostname() != "" && u.User == nil {
-		addr, _ := netip.ParseAddr(u.Hostname())
-		if u.Scheme == "https" || u.Scheme == "http" && (addr.IsLoopback() || u.Hostname() == "localhost") {
-			return nil
-		}
+	if u, err := url.Parse(endpoint); err == nil && config.Private(u) {
+		return nil
 	}
 	return errors.New("github.api_url is not usable; give an https URL, or an http one on loopback, with no login in it")
 }

@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"jig/config"
 	"jig/engine/issues"
 )
 
@@ -123,11 +123,8 @@ func (c *client) apiKey(ctx context.Context) (key string, err error) {
 
 // check keeps the key from travelling in the clear.
 func (c *client) check() error {
-	if u, err := url.Parse(c.endpoint); err == nil && u.Host != "" && u.User == nil {
-		address, _ := netip.ParseAddr(u.Hostname())
-		if u.Scheme == "https" || u.Scheme == "http" && (address.IsLoopback() || u.Hostname() == "localhost") {
-			return nil
-		}
+	if u, err := url.Parse(c.endpoint); err == nil && config.Private(u) {
+		return nil
 	}
 	return errors.New("issues.linear_url must be an https address, or http on loopback, with no user name in it")
 }

@@ -73,6 +73,10 @@ func (t Tool) Call(ctx context.Context, args json.RawMessage) (models.ToolResult
 	if err == nil && code != 0 {
 		err = fmt.Errorf("exited with code %d", code)
 	}
+	if len(stderr) == stderrKept {
+		// The cut may have split a secret, and a part of one cannot be redacted.
+		stderr = stderr[max(0, bytes.IndexAny(stderr, " \n")):]
+	}
 	switch said := strings.TrimSpace(strings.ToValidUTF8(string(stderr), "")); {
 	case ctx.Err() != nil:
 		return models.ToolResult{}, ctx.Err()

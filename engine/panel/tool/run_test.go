@@ -38,6 +38,7 @@ func TestWhatACallGives(t *testing.T) {
 		{script: "echo '{}'; echo broken >&2; exit 3", fails: "tool x exited with code 3:\nbroken"},
 		{script: "yes", fails: "printed more than 10 MiB"},
 		{script: "yes | head -c 5000000 >&2; echo last >&2; exit 1", fails: "y\nlast"},
+		{script: "yes whole-word | head -n 999 >&2; exit 1", fails: "code 1:\nwhole-word\n"},
 		{script: "cat", args: "{n: 1}", fails: "not JSON"},
 	} {
 		w := newWorld(t, command("x", "./x", "a b; $HOME"))
