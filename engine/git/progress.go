@@ -16,52 +16,73 @@ func (c *Client) Progress(ctx context.Context, dir, base string) (models.Progres
 	if err != nil {
 		return models.Progress{}, err
 	}
-	var p models.Progress
-	if p.Head, p.Dirty, err = h.dirty(ctx); err != nil || p.Head == "" {
-		return p, err
+	p, _, err := h.progress(ctx, base)
+	return p, err
+}
+
+// progress also returns the folders that git ignores as a whole.
+func (h *Handle) progress(ctx context.Context, base string) (p models.Progress, ignored []string, err error) {
+	s, err := h.status(ctx)
+	if p.Head, p.Dirty = s.head, s.dirty; err != nil || p.Head == "" {
+		return p, s.ignored, err
 	}
 	// Counting from the hash keeps the answers in step while the agent commits.
 	ahead, err := h.Text(ctx, "rev-list", "--topo-order", "--no-commit-header", "--format=>%s", "--end-of-options", p.Head, "^"+base, "--")
 	if err != nil {
-		return p, fmt.Errorf("count the commits since %s: %w", base, err)
+		return p, nil, fmt.Errorf("count the commits since %s: %w", base, err)
 	}
 	if ahead == "" {
 		p.Subject, err = h.subject(ctx, p.Head)
-		return p, err
+		return p, s.ignored, err
 	}
 	p.Commits = strings.Count(ahead, "\n") + 1
 	p.Subject, _, _ = strings.Cut(ahead[1:], "\n")
-	return p, nil
+	return p, s.ignored, nil
 }
 
-// dirty returns HEAD, which is empty on a branch with no commit, and whether
-// anything is uncommitted. Each submodule is looked at under its own audit.
-func (h *Handle) dirty(ctx context.Context) (head string, dirty bool, err error) {
+type status struct {
+	// head is empty on a branch with no commit.
+	head  string
+	dirty bool
+	// ignored holds folders that an ignore rule names, and that have no tracked file.
+	ignored []string
+}
+
+// status says whether anything is uncommitted. Each submodule is looked at
+// under its own audit.
+func (h *Handle) status(ctx context.Context) (s status, err error) {
 	res, err := h.Run(ctx, Cmd{Limit: 64 << 10, Args: []string{
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=normal", "--ignore-submodules=dirty",
+		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=dirty",
 	}})
 	if err != nil {
-		return "", false, err
+		return s, err
 	}
+	// Ignored paths come last, so a cut hides no change. It can make a file look like its folder.
 	for _, record := range Records(string(res.Stdout)) {
-		if record[0] != '#' {
-			return head, true, nil
-		}
 		if hash, ok := strings.CutPrefix(record, "# branch.oid "); ok && hash != "(initial)" {
-			head = hash
+			s.head = hash
 		}
+		if path, ok := strings.CutPrefix(record, "! "); ok && strings.HasSuffix(path, "/") && !res.Truncated {
+			s.ignored = append(s.ignored, path)
+		}
+		s.dirty = s.dirty || record[0] != '#' && record[0] != '!'
 	}
 	for _, loc := range h.submodules() {
+		if s.dirty {
+			break
+		}
 		sub, err := h.client.At(ctx, loc)
 		if err != nil {
-			return head, false, err
+			return s, err
 		}
-		if _, dirty, err = sub.dirty(ctx); dirty || err != nil {
-			return head, dirty, err
+		within, err := sub.status(ctx)
+		if err != nil {
+			return s, err
 		}
+		s.dirty = within.dirty
 	}
-	return head, false, nil
+	return s, nil
 }
 
 // submodules returns those that .gitmodules names and that are checked out.

@@ -57,7 +57,7 @@ func (p *push) preview(ctx context.Context) (models.Preview, error) {
 	}
 	p.warnOfOptions()
 	if p.git.Root != "" {
-		if _, dirty, err := p.git.dirty(ctx); err == nil && dirty {
+		if s, err := p.git.status(ctx); err == nil && s.dirty {
 			p.warn("Uncommitted changes stay here.")
 		}
 	}

@@ -37,8 +37,11 @@ func (r Refs) Names() []string { return slices.Sorted(maps.Keys(r)) }
 
 // Expand returns the refs that a short name can mean, git's choice first.
 func (r Refs) Expand(name string) []string {
-	return slices.DeleteFunc([]string{name, "refs/" + name, Tags + name, Heads + name, Remotes + name, Remotes + name + "/HEAD"},
-		func(full string) bool { return r[full].Hash == "" })
+	return slices.DeleteFunc(meanings(name), func(full string) bool { return r[full].Hash == "" })
+}
+
+func meanings(name string) []string {
+	return []string{name, "refs/" + name, Tags + name, Heads + name, Remotes + name, Remotes + name + "/HEAD"}
 }
 
 // Short returns a ref's name as people write it.

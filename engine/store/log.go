@@ -54,7 +54,13 @@ func Scan[T any](path string, offset int64, each func(T)) (int64, error) {
 	if _, err := f.Seek(offset, io.SeekStart); err != nil {
 		return offset, err
 	}
-	lines := bufio.NewReader(f)
+	read, err := ScanLines(f, each)
+	return offset + read, err
+}
+
+// ScanLines is Scan for what is already open. It returns the bytes of whole lines.
+func ScanLines[T any](r io.Reader, each func(T)) (offset int64, err error) {
+	lines := bufio.NewReader(r)
 	for {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// cached is the content of a cache file.
+type cached[T any] struct {
+	V     int `json:"v"`
+	Value T   `json:"value"`
+}
+
+// WriteCache saves what can be worked out again, so it neither syncs nor
+// reports a failure. Like Append, it never creates the folder.
+func WriteCache(path string, version int, value any) {
+	data, err := json.Marshal(cached[any]{version, value})
+	if err != nil {
+		return
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".*"+filepath.Base(path))
+	if err != nil {
+		return
+	}
+	if _, err = f.Write(data); errors.Join(err, f.Close()) != nil || os.Rename(f.Name(), path) != nil {
+		_ = os.Remove(f.Name())
+	}
+}
+
+// ReadCache returns what WriteCache saved under exactly this version, or nil.
+func ReadCache[T any](path string, version int) *T {
+	var file cached[*T]
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &file) != nil || file.V != version {
+		return nil
+	}
+	return file.Value
+}
