@@ -4,6 +4,7 @@
 package nudge
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -13,9 +14,9 @@ import (
 // Counter is how far one type of nudge has come since its problem last cleared.
 type Counter struct {
 	// Sent counts confirmed deliveries, and Unheard the others. Tried is the last attempt.
-	Sent, Unheard int
-	Tried         time.Time
-	Escalated     bool
+	Sent, Unheard int       `json:",omitzero"`
+	Tried         time.Time `json:",omitzero"`
+	Escalated     bool      `json:",omitzero"`
 }
 
 // Ledger is what a worker's events say of its nudges. A copy is independent.
@@ -27,6 +28,21 @@ type Ledger struct {
 	echoing       bool
 	// typing is the nudge that was begun, and whose end is not logged.
 	typing models.NudgeType
+}
+
+// MarshalJSON lets a worker's checkpoint hold the ledger.
+func (l *Ledger) MarshalJSON() ([]byte, error) { return json.Marshal(l.fields()) }
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (l *Ledger) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, l.fields()) }
+
+func (l *Ledger) fields() any {
+	return &struct {
+		Counters      *[models.NudgeTypeCount]Counter
+		Told, Telling *[]string
+		Echoing       *bool
+		Typing        *models.NudgeType
+	}{&l.counters, &l.told, &l.telling, &l.echoing, &l.typing}
 }
 
 func (l *Ledger) counter(kind models.NudgeType) *Counter {

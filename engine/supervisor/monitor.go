@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,6 +29,10 @@ const (
 	gitAtOnce = 2
 	// recountEvery paces git for the workers whose edits no hook announces, one at a time.
 	recountEvery = 10 * time.Second
+	// A refresh looks at every worker. The next waits restFactor times as long as
+	// that took, up to longestRest, so many busy workers cannot fill a core.
+	restFactor  = 4
+	longestRest = 100 * time.Millisecond
 )
 
 // Monitor follows the workers for as long as it runs. While they are idle it
@@ -46,7 +51,7 @@ type Monitor struct {
 	tracked     map[string]*tracked
 	results     chan func()
 	jobs        sync.WaitGroup
-	gitJobs     int
+	gitSlots    chan struct{}
 	nextLook    time.Time
 	nextRecount time.Time
 	looking     bool
@@ -72,6 +77,7 @@ type tracked struct {
 // Run publishes views until ctx ends. A receive on poke makes it look at once.
 func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	m.roster, m.results = worker.NewRoster(m.Workers.Dirs), make(chan func())
+	m.gitSlots = make(chan struct{}, gitAtOnce)
 	defer m.jobs.Wait()
 	var changes chan fsnotify.Event
 	var overflows chan error
@@ -83,15 +89,22 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	}
 	sweep := time.NewTicker(sweepEvery)
 	defer sweep.Stop()
+	due := true
+	var resting <-chan time.Time
 	for {
-		m.refresh(ctx, time.Now())
+		if due && resting == nil {
+			began := time.Now()
+			m.refresh(ctx, began)
+			due, resting = false, time.After(min(restFactor*time.Since(began), longestRest))
+		}
 		select {
 		case <-ctx.Done():
 			return
+		case <-resting:
+			resting = nil
+			continue
 		case change := <-changes:
-			for m.noticed(change); len(changes) > 0; {
-				m.noticed(<-changes)
-			}
+			m.noticed(change)
 		case apply := <-m.results:
 			apply()
 		case err := <-overflows:
@@ -99,6 +112,7 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 		case <-poke:
 		case <-sweep.C:
 		}
+		due = true
 	}
 }
 
@@ -114,7 +128,7 @@ func (m *Monitor) noticed(change fsnotify.Event) {
 		m.watch(change.Name)
 	}
 	for _, t := range m.tracked {
-		if dir == t.gitDir || dir == filepath.Join(t.gitDir, "logs") {
+		if dir == t.gitDir || strings.TrimSuffix(dir, "/logs") == t.gitDir {
 			t.counted = -1
 		}
 	}
@@ -138,7 +152,6 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 		}
 		m.tracked[l.Folder.ID()] = t
 		l.WithdrawDead()
-		m.askGit(ctx, now, l, t)
 		if !m.looking && now.After(m.nextLook) && l.Doubtful(now) {
 			doubtful = append(doubtful, l.Copy())
 		}
@@ -164,6 +177,9 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 		m.shown = &next
 		m.Publish(next.workers, next.trouble)
 	}
+	for _, l := range logs { // last, so that the first view does not wait for it
+		m.askGit(ctx, now, l, m.tracked[l.Folder.ID()])
+	}
 }
 
 // askGit recounts a worker's commits after the agent has acted or git has
@@ -172,25 +188,30 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 	if l.Terminal == nil && l.Keeper == 0 { // the worktree is still being made
 		return
 	}
-	if t.asking || t.counted == l.Reports || now.Before(t.nextGit) || m.gitJobs >= gitAtOnce {
+	if t.asking || t.counted == l.Reports || now.Before(t.nextGit) {
 		return
 	}
 	origin, folder, head := *l.Origin, l.Folder, l.Head
-	if at, err := git.Locate(origin.Worktree); err == nil && t.gitDir == "" {
-		t.gitDir = at.GitDir
-		m.watch(at.GitDir)
-		m.watch(filepath.Join(at.GitDir, "logs"))
+	if t.gitDir == "" {
+		if at, err := git.Locate(origin.Worktree); err == nil {
+			t.gitDir = at.GitDir
+			m.watch(at.GitDir)
+			m.watch(filepath.Join(at.GitDir, "logs"))
+		}
 	}
 	t.asking, t.counted = true, l.Reports
-	m.gitJobs++
 	m.beside(ctx, func() func() {
-		progress := progressOf(ctx, m.Workers.Git, origin)
+		m.gitSlots <- struct{}{}
+		defer func() { <-m.gitSlots }()
+		if ctx.Err() != nil {
+			return func() {}
+		}
+		progress := progressOf(ctx, m.Workers.Git, folder, origin)
 		if progress != nil && progress.Commits > 0 && progress.Head != head {
 			_ = folder.Append(models.Event{Type: models.EventCommit, Hash: progress.Head, Text: progress.Subject})
 		}
 		return func() {
 			t.progress, t.asking, t.nextGit = progress, false, time.Now().Add(gitEvery)
-			m.gitJobs--
 		}
 	})
 }
@@ -204,8 +225,8 @@ func (m *Monitor) beside(ctx context.Context, work func() (apply func())) {
 	})
 }
 
-func progressOf(ctx context.Context, g *git.Client, origin models.Origin) *models.Progress {
-	progress, err := g.Progress(ctx, origin.Worktree, origin.Base)
+func progressOf(ctx context.Context, g *git.Client, folder worker.Folder, origin models.Origin) *models.Progress {
+	progress, err := g.CachedProgress(ctx, folder.ProgressCache(), origin.Worktree, origin.Base)
 	if err != nil {
 		return nil
 	}

@@ -126,7 +126,7 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 		unfetched = t.World.FetchPull(t.ctx, at.repo, *l.Pull)
 	}
 	// The fetch can take long enough for the agent to be given new work.
-	if reports := l.Reports; l.Refresh() != nil || l.Reports != reports {
+	if reports := l.Reports; l.Refresh() != nil || l.Reports != reports || !l.Confirmed() {
 		return nil
 	}
 	owed, _ := t.World.CardOwed(w.ID)

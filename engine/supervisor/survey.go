@@ -32,10 +32,10 @@ func Survey(ctx context.Context, m *worker.Manager, silence func(models.Repo) ti
 		if l.Doubtful(time.Now()) {
 			doubtful = append(doubtful, l)
 		}
-		origin := *l.Origin
+		folder, origin := l.Folder, *l.Origin
 		jobs.Go(func() {
 			slots <- struct{}{}
-			progress[i] = progressOf(ctx, m.Git, origin)
+			progress[i] = progressOf(ctx, m.Git, folder, origin)
 			<-slots
 		})
 	}

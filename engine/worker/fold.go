@@ -26,6 +26,7 @@ const (
 )
 
 // Fold is what a worker's events add up to. The zero value is an empty log.
+// A change to it, or to Apply, needs a new checkpointVersion.
 type Fold struct {
 	Origin   *models.Origin
 	Created  time.Time
@@ -70,8 +71,8 @@ type Fold struct {
 }
 
 type ask struct {
-	since time.Time
-	pid   int
+	Since time.Time
+	Pid   int
 }
 
 // Apply adds one event. Unknown types and later versions change nothing.
@@ -271,8 +272,8 @@ func (f Fold) liveStatus(s Status, now time.Time, silence time.Duration) Status 
 	case len(f.asks) > 0:
 		s.State, s.Since = models.Asking, now
 		for _, a := range f.asks {
-			if a.since.Before(s.Since) {
-				s.Since = a.since
+			if a.Since.Before(s.Since) {
+				s.Since = a.Since
 			}
 		}
 	case f.activity == models.InDialog:

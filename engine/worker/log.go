@@ -3,6 +3,8 @@ package worker
 import (
 	"cmp"
 	"encoding/json"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,28 +100,50 @@ func (f Folder) Timeline(limit int) ([]models.Event, error) {
 	return events[max(0, len(events)-limit):], err
 }
 
-// Log follows one worker's events, and reads each only once.
+// Log follows one worker's events, and reads each only once. Unless it comes
+// from Folder.Log, it starts at the first.
 type Log struct {
 	Folder Folder
 	Fold
 
+	// The fold is of the log's first offset bytes, for which seal stands.
 	offset int64
+	seal   string
 	file   os.FileInfo
+	// saved is the offset of the last checkpoint, in a Log that leaves them.
+	checkpoints bool
+	saved       int64
 }
 
-// Refresh folds in the events that are new.
+// Refresh folds in the events that are new. If the log is no longer the one
+// that was read, as when another worker has taken the name, it starts again.
 func (l *Log) Refresh() error {
-	info, err := os.Stat(l.Folder.path(logName))
+	path := l.Folder.path(logName)
+	if l.file != nil {
+		info, err := os.Stat(path)
+		if err != nil || os.SameFile(l.file, info) && info.Size() == l.file.Size() && info.ModTime().Equal(l.file.ModTime()) {
+			return err
+		}
+	}
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	if l.file != nil && (!os.SameFile(l.file, info) || info.Size() < l.offset) {
-		*l = Log{Folder: l.Folder} // another worker has taken the name
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
 	}
-	if l.file = info; info.Size() == l.offset {
-		return nil
+	if l.seal != sealOf(file, info, l.offset) {
+		*l = Log{Folder: l.Folder, checkpoints: l.checkpoints}
 	}
-	l.offset, err = store.Scan(l.Folder.path(logName), l.offset, l.Apply)
+	read, err := store.ScanLines(io.NewSectionReader(file, l.offset, math.MaxInt64), l.Apply)
+	l.offset += read
+	l.seal = sealOf(file, info, l.offset)
+	if err == nil {
+		l.file = info
+		l.checkpoint()
+	}
 	return err
 }
 

@@ -40,8 +40,9 @@ type Manager struct {
 }
 
 // Load reads one worker's log.
-func (m *Manager) Load(id string) (*Log, error) {
-	l := &Log{Folder: FolderOf(m.Dirs, id)}
+func (m *Manager) Load(id string) (*Log, error) { return load(FolderOf(m.Dirs, id).Log()) }
+
+func load(l *Log) (*Log, error) {
 	err := l.Refresh()
 	if errors.Is(err, fs.ErrNotExist) || err == nil && l.Origin == nil {
 		return nil, ErrUnknown
@@ -49,7 +50,8 @@ func (m *Manager) Load(id string) (*Log, error) {
 	return l, err
 }
 
-// claim loads a worker for a change that no other may overlap.
+// claim loads a worker for a change that no other may overlap. Such a change
+// can end a process or delete work, so it rests on no checkpoint.
 func (m *Manager) claim(ctx context.Context, id string) (l *Log, release func(), err error) {
 	if l, err = m.Load(id); err != nil {
 		return nil, nil, err
@@ -57,7 +59,7 @@ func (m *Manager) claim(ctx context.Context, id string) (l *Log, release func(),
 	if release, err = lockBusy(ctx, l.Folder, l.Origin.Name); err != nil {
 		return nil, nil, err
 	}
-	if l, err = m.Load(id); err != nil { // it may have gone while we waited
+	if l, err = load(&Log{Folder: l.Folder}); err != nil { // it may have gone while we waited
 		release()
 		return nil, nil, err
 	}

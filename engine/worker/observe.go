@@ -28,7 +28,7 @@ func (l *Log) Doubtful(now time.Time) bool {
 func (l *Log) WithdrawDead() (withdrew bool) {
 	var dead []string
 	for request, a := range l.asks {
-		if !proc.Alive(a.pid) {
+		if !proc.Alive(a.Pid) {
 			dead = append(dead, request)
 		}
 	}

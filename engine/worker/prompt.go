@@ -47,7 +47,7 @@ func issueTask(issue models.Issue, addition string) string {
 // Said returns the part of a prompt that a person wrote: not jig's own messages,
 // nor the preamble and the issue in a worker's first prompt, which must be logged.
 func (f Folder) Said(prompt string) string {
-	if l := (Log{Folder: f}); f != "" && l.Refresh() == nil && l.Prompts == 1 && l.Origin != nil && l.Origin.Agent != "" {
+	if l := f.Log(); f != "" && l.Refresh() == nil && l.Prompts == 1 && l.Origin != nil && l.Origin.Agent != "" {
 		switch {
 		case l.Origin.Issue != "":
 			return ""

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"jig/engine/store"
 	"jig/models"
@@ -30,17 +32,31 @@ func (r *Roster) Refresh() ([]*Log, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var logs []*Log
-	var problems []error
-	known := r.logs
-	r.logs = make(map[string]*Log, len(entries))
-	for _, entry := range entries {
-		if !entry.IsDir() {
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() })
+	all, failures := make([]*Log, len(entries)), make([]error, len(entries))
+	// A log that is new here may have to be read from its start.
+	var reading sync.WaitGroup
+	slots := make(chan struct{}, runtime.NumCPU())
+	for i, entry := range entries {
+		if all[i] = r.logs[entry.Name()]; all[i] != nil {
+			failures[i] = all[i].Refresh()
 			continue
 		}
-		log := cmp.Or(known[entry.Name()], &Log{Folder: FolderOf(r.dirs, entry.Name())})
-		r.logs[entry.Name()] = log
-		switch err := log.Refresh(); {
+		slots <- struct{}{}
+		reading.Go(func() {
+			all[i] = FolderOf(r.dirs, entry.Name()).Log()
+			failures[i] = all[i].Refresh()
+			<-slots
+		})
+	}
+	reading.Wait()
+
+	var logs []*Log
+	var problems []error
+	r.logs = make(map[string]*Log, len(all))
+	for i, log := range all {
+		r.logs[entries[i].Name()] = log
+		switch err := failures[i]; {
 		case errors.Is(err, fs.ErrNotExist): // being made or removed
 		case err != nil:
 			problems = append(problems, err)

@@ -1,0 +1,102 @@
+package worker
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+
+	"jig/engine/store"
+	"jig/models"
+)
+
+const (
+	// checkpointVersion must rise whenever the same events would fold differently.
+	checkpointVersion = 1
+	// checkpointEvery is how many bytes a log grows between checkpoints, and so
+	// about the most that a new reader has to fold.
+	checkpointEvery = 4 << 10
+)
+
+func (f Folder) checkpointFile() string { return f.path("fold.cache") }
+
+// ProgressCache is the file for what git last said of the worker's worktree.
+func (f Folder) ProgressCache() string { return f.path("progress.cache") }
+
+// checkpoint is the fold of a log's first Offset bytes.
+type checkpoint struct {
+	Offset int64
+	Seal   string
+	Fold   Fold
+}
+
+// Log returns a Log that starts from the last checkpoint and leaves new ones,
+// so that its cost does not grow with the worker's history. Refresh it first:
+// that drops a checkpoint which is not of this log.
+func (f Folder) Log() *Log {
+	l := &Log{Folder: f, checkpoints: f != ""}
+	if !l.checkpoints {
+		return l
+	}
+	if c := store.ReadCache[checkpoint](f.checkpointFile(), checkpointVersion); c != nil && c.Offset > 0 {
+		l.Fold, l.offset, l.saved, l.seal = c.Fold, c.Offset, c.Offset, c.Seal
+	}
+	return l
+}
+
+func (l *Log) checkpoint() {
+	if l.checkpoints && l.offset-l.saved >= checkpointEvery {
+		store.WriteCache(l.Folder.checkpointFile(), checkpointVersion, &checkpoint{l.offset, l.seal, l.Fold})
+		l.saved = l.offset
+	}
+}
+
+// Confirmed reports whether the log, read again from its first line, still adds
+// up to the same. Nothing is removed on the word of a checkpoint.
+func (l *Log) Confirmed() bool {
+	whole := Log{Folder: l.Folder}
+	if whole.Refresh() != nil {
+		return false
+	}
+	ours, _ := json.Marshal(&l.Fold)
+	theirs, err := json.Marshal(&whole.Fold)
+	return err == nil && bytes.Equal(ours, theirs)
+}
+
+// sealOf stands for a file's first size bytes. It covers the file's identity and
+// both ends of that part, which hold times to the nanosecond. So it changes when
+// a log is replaced, or cut short and written again.
+func sealOf(file *os.File, info os.FileInfo, size int64) string {
+	const span = 512
+	ends := make([]byte, 2*min(size, span))
+	head, tail := ends[:len(ends)/2], ends[len(ends)/2:]
+	_, _ = file.ReadAt(head, 0) // what is not there stays zero, and so differs
+	_, _ = file.ReadAt(tail, size-int64(len(tail)))
+	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino, "-", store.ShortHash(string(ends), 32))
+}
+
+// MarshalJSON writes the whole fold, private fields too.
+func (f *Fold) MarshalJSON() ([]byte, error) { return json.Marshal(f.fields()) }
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (f *Fold) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, f.fields()) }
+
+func (f *Fold) fields() any {
+	type Public Fold // without the methods above
+	return &struct {
+		*Public
+		Stage                    *stage
+		Crashed, Reported        *bool
+		Unconfined, Note, Notice *string
+		Swept                    *models.Event
+		Activity                 *models.Activity
+		Since, Heard             *time.Time
+		Calls                    *map[string]bool
+		Asks                     *map[string]ask
+	}{
+		(*Public)(f), &f.stage, &f.crashed, &f.reported, &f.unconfined, &f.note, &f.notice,
+		&f.swept, &f.activity, &f.since, &f.heard, &f.calls, &f.asks,
+	}
+}
