@@ -1,0 +1,205 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"jig/app/e2e/rig"
+	"jig/engine/testkit"
+)
+
+const (
+	// samples is how many times a round measures something short.
+	samples = 21
+	// idleRound is the daemon's interval, so that a round holds one tick.
+	idleRound = 30 * time.Second
+	// growth is how many times the cost of 50 workers 500 may have.
+	growth = 10
+)
+
+// BenchmarkSpeed measures the hook beside a peer, and the app and `jig ps` over
+// 50 workers and then 500.
+func BenchmarkSpeed(b *testing.B) {
+	b.Run("hook beside cc-safety-net", hookBesidePeer)
+	b.Run("hook after a long history", hookAfterHistory)
+
+	f := newFleet(b)
+	limits := figures{"ps-ms": 50, "frame-ms": 100, "cpu-%": 2, "processes/s": 1, "memory-MB": 45, "event-ms": 150, "key-ms": 50}
+	for _, size := range []int{50, 500} {
+		measured := figures{}
+		b.Run(fmt.Sprint(size, " workers"), func(b *testing.B) {
+			f.grow(b, size)
+			row := func(name string, measure func(*rig.Machine, *testing.B, int) figures) {
+				b.Run(name, func(b *testing.B) {
+					b.ReportMetric(0, "ns/op")
+					for unit, value := range measure(f.in(b), b, size) {
+						measured[unit] = value
+						b.ReportMetric(value, unit)
+						if limit, ok := limits[unit]; ok && value > limit {
+							b.Errorf("%.2f %s is over the budget of %.2f", value, unit, limit)
+						}
+					}
+				})
+			}
+			row("ps", listing)
+			row("first frame", firstFrame)
+			row("idle", idling)
+			row("event to screen", eventToScreen)
+			row("key", keyToScreen)
+		})
+		for unit := range limits {
+			if unit != "key-ms" {
+				limits[unit] = growth * cmp.Or(measured[unit], limits[unit])
+			}
+		}
+	}
+}
+
+// figures holds measurements, or their budgets, by unit.
+type figures map[string]float64
+
+// rounds takes samples for as long as the benchmark runs, and returns their median in ms.
+func rounds(b *testing.B, sample func() time.Duration) float64 {
+	var took []time.Duration
+	for b.Loop() {
+		for range samples {
+			took = append(took, sample())
+		}
+	}
+	return ms(median(took))
+}
+
+// until asks tmux, with no pause, until it shows text, and returns the time since began.
+func until(b *testing.B, app *rig.Terminal, text string, began time.Time) time.Duration {
+	for !strings.Contains(app.Text(), text) {
+		if time.Since(began) > testkit.Patience {
+			b.Fatalf("no %q on\n%s", text, app.Text())
+		}
+	}
+	return time.Since(began)
+}
+
+// listing times `jig ps --json`: once with no cache, and then as it usually runs.
+func listing(m *rig.Machine, b *testing.B, size int) figures {
+	var used []time.Duration
+	list := func() time.Duration {
+		began := time.Now()
+		out, busy := cpu(b, m, "", m.Bin("jig"), "ps", "--json")
+		took := time.Since(began)
+		var rows []rig.Row
+		testkit.Must(b, json.Unmarshal([]byte(out), &rows))
+		if len(rows) != size || slices.ContainsFunc(rows, func(r rig.Row) bool { return r.State != "idle" || r.Commits != 1 || r.Dirty }) {
+			b.Fatalf("want %d idle workers with a commit each, got %+v", size, rows)
+		}
+		used = append(used, busy)
+		return took
+	}
+	caches, _ := filepath.Glob(m.State("events", "*", "*.cache"))
+	for _, cache := range caches {
+		testkit.Must(b, os.Remove(cache))
+	}
+	return figures{"uncached-ms": ms(list()), "ps-ms": rounds(b, list), "ps-cpu-ms": ms(median(used))}
+}
+
+// firstFrame times from the key that starts jig until tmux shows the workers.
+func firstFrame(m *rig.Machine, b *testing.B, size int) figures {
+	return figures{"frame-ms": rounds(b, func() time.Duration {
+		app := m.Open(120, 35, "sh", "-c", "echo ready; read key; exec jig")
+		app.Await("ready")
+		began := time.Now()
+		app.Press("Enter")
+		defer quit(app)
+		return until(b, app, fmt.Sprint("1 of ", size), began)
+	})}
+}
+
+// openApp returns the app once it has counted every worker's commits.
+func openApp(m *rig.Machine, b *testing.B, size int) *rig.Terminal {
+	m.Workers()
+	app := m.App(120, 35)
+	b.Cleanup(func() { quit(app) })
+	app.Await(fmt.Sprint("1 of ", size))
+	return app
+}
+
+func quit(app *rig.Terminal) {
+	app.Press("C-c")
+	app.Await("[exit 0]")
+	app.Close()
+}
+
+// idling leaves the app alone. CPU is that of both tmux servers and all below
+// them: the app, what it starts, and the workers' keepers. Processes are those
+// that jig's debug log names, and those that git's trace says it started in turn.
+func idling(m *rig.Machine, b *testing.B, size int) figures {
+	trace, gitConfig := filepath.Join(m.Root, "trace"), filepath.Join(m.Home, ".gitconfig")
+	testkit.Git(b, m.Root, "config", "--file", gitConfig, "trace2.normalTarget", trace)
+	defer testkit.Git(b, m.Root, "config", "--file", gitConfig, "--unset", "trace2.normalTarget")
+	m.Setenv("JIG_LOG", "debug")
+	openApp(m, b, size)
+	<-time.After(5 * time.Second) // the first tick, and the checks at start
+
+	var host struct {
+		Pid int
+		Log string
+	}
+	testkit.Must(b, json.Unmarshal([]byte(m.Jig("daemon", "status", "--json")), &host))
+	servers := []string{m.Tmux("display", "-p", "#{pid}"), m.Tmux("-L", "person", "display", "-p", "#{pid}")}
+	if !slices.Contains(family(servers[1]), strconv.Itoa(host.Pid)) {
+		b.Fatal("/proc does not list the app below its tmux")
+	}
+	started := func() int {
+		return strings.Count(testkit.Read(b, host.Log), " ran ") + strings.Count(testkit.Read(b, trace), " child_start[")
+	}
+	cpuBefore, startedBefore, began := spent(servers...), started(), time.Now()
+	for b.Loop() {
+		<-time.After(idleRound)
+	}
+	seconds := time.Since(began).Seconds()
+	return figures{
+		"cpu-%":       100 * (spent(servers...) - cpuBefore).Seconds() / seconds,
+		"processes/s": float64(started()-startedBefore) / seconds,
+		"memory-MB":   residentMB(strconv.Itoa(host.Pid)),
+	}
+}
+
+// eventToScreen times from starting a worker's hook until the list shows that
+// worker asking. That takes the way through its log.
+func eventToScreen(m *rig.Machine, b *testing.B, size int) figures {
+	inside := m.In(m.Workers()[size-1].Worktree)
+	inside.Setenv("JIG_WORKER_ID", filepath.Base(inside.Dir))
+	app := openApp(m, b, size)
+	return figures{"event-ms": rounds(b, func() time.Duration {
+		ctx, withdraw := context.WithCancel(b.Context())
+		began := time.Now()
+		ended := inside.Ask(ctx, inside.Bash("git push origin HEAD"))
+		took := until(b, app, " asking ", began)
+		withdraw()
+		ended()
+		inside.Hook(inside.Payload("Stop", "", nil))
+		app.AwaitGone(" asking ", " running ")
+		return took
+	})}
+}
+
+// keyToScreen times from asking tmux to press a key until it shows the cursor moved.
+func keyToScreen(m *rig.Machine, b *testing.B, size int) figures {
+	app, presses := openApp(m, b, size), 0
+	return figures{"key-ms": rounds(b, func() time.Duration {
+		// Without a varied pause, each key would come at the same point between two frames.
+		presses++
+		<-time.After(time.Duration(50+presses*7%34) * time.Millisecond)
+		began := time.Now()
+		app.Press([]string{"Up", "Down"}[presses%2])
+		return until(b, app, fmt.Sprint(1+presses%2, " of ", size), began)
+	})}
+}
