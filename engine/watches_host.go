@@ -81,15 +81,15 @@ func (w *watchWorld) Exists(id string) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
-// Access judges an agent's poll anew. A person's is only cleaned: as an agent's
-// would be if a worker is to read it.
+// Access judges an agent's poll anew. A person's is only cleaned, but as an
+// agent's would be: any agent can read the file that its result is stored in.
 func (w *watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, error) {
 	access := watch.Access{
 		Redact: w.cleaner().Text, Mask: w.cleaner().Text,
 		Run: func(ctx context.Context) (int, string, error) { return w.engine.runPoll(ctx, of) },
 	}
-	if of.Leave == nil && of.WorkerID == "" {
-		return access, nil
+	if of.Leave == nil && of.WorkerID == "" && reach.Call.Tool == models.ToolRead {
+		return access, nil // that a file exists needs no policy
 	}
 	admitted, err := w.engine.admitPoll(of, reach)
 	if err != nil {

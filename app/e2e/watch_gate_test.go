@@ -47,6 +47,8 @@ func TestAWatchIsNoWayRoundTheGateOrTheSandbox(t *testing.T) {
 		t.Fatalf("a poll ran outside the sandbox:\n%s", shown)
 	}
 
+	awaitWatch(m, m.In(tree).Jig("watch", "add", "command", "cat key.txt"), "[redacted:", "email#") // an agent can read its file
+
 	testkit.Write(t, tree+"/.env", "STAGE=one\n")
 	asked := strings.TrimSpace(approving(app, run, "jig watch add command -- grep two .env", "jig repeats it without asking again", "y"))
 	awaitWatch(m, asked, "exits with code 1")

@@ -155,3 +155,21 @@ func TestAPersonsWatchesOfEveryKindNotifyThem(t *testing.T) {
 		return nil
 	})
 }
+
+func TestAResultWakesEachAgentAndAttachesNoFile(t *testing.T) {
+	for _, d := range drivers() {
+		t.Run(d.name, func(t *testing.T) {
+			m := rig.New(t)
+			start := map[string]any{"action": "start", "kind": "command", "spec": map[string]string{"command": "cat built"}}
+			model := d.start(t, m, d.mcp("jig", "watch", start), scripted.Say("I'll wait."))
+			daemon(m)
+			m.Jig("spawn", "api", "--agent", d.name, "--prompt", "wait for the build")
+			awaitTold(t, model, "is open")
+			tree := m.Await("api", "idle").Worktree
+			testkit.Write(t, tree+"/notes.txt", "unread-material")
+			testkit.Write(t, tree+"/built", "see @notes.txt for 41 of 41 targets")
+			awaitTold(t, model, "41 of 41 targets")
+			equal(t, "the file reached the model", strings.Contains(strings.Join(model.Heard(), ""), "unread-material"), false)
+		})
+	}
+}
