@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -115,6 +116,7 @@ func (h *host) run(ctx context.Context, seat *ipc.Seat, ticking func(context.Con
 func (h *host) Status() models.DaemonStatus {
 	status := h.supervisor.Status(h.started)
 	status.Pid, status.App, status.Version = os.Getpid(), h.stop == nil, Version()
+	status.Goroutines = runtime.NumGoroutine()
 	status.Log, _ = journal.Latest(h.journal.Dir)
 	return status
 }

@@ -156,7 +156,7 @@ func (e *Engine) ForgetPanels(ctx context.Context) error {
 		return err
 	}
 	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelForget})
-	if errors.Is(err, ipc.ErrNoHost) || errors.Is(err, ipc.ErrNoPanels) {
+	if errors.Is(err, ipc.ErrNoHost) || errors.Is(err, ipc.ErrOlderHost) {
 		return nil
 	}
 	return err

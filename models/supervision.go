@@ -44,6 +44,10 @@ type DaemonStatus struct {
 	LastTick time.Time `json:"lastTick,omitzero"`
 	Log      string    `json:"log,omitempty"`
 	Actors   []Actor   `json:"actors"`
+	// Older is set when it is a release that cannot serve this jig's app, watches or panels.
+	Older bool `json:"older,omitempty"`
+	// Goroutines comes back to the same number whenever the engine is at rest.
+	Goroutines int `json:"goroutines,omitempty"`
 }
 
 // The states of the daemon.

@@ -68,6 +68,7 @@ func daemonStatusCommand() *cobra.Command {
 			default:
 				printDaemon(status)
 			}
+			warnOlder(status)
 			if err == nil && !status.Healthy() {
 				return exitError{code: exitFailure}
 			}
@@ -76,6 +77,12 @@ func daemonStatusCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
 	return cmd
+}
+
+func warnOlder(s models.DaemonStatus) {
+	if s.Older {
+		say("The jig that is running (pid %d) is older than this one. Quit its app or run `jig daemon stop`, and start it again.", s.Pid)
+	}
 }
 
 func printDaemon(s models.DaemonStatus) {

@@ -24,7 +24,7 @@ func watchCommand() *cobra.Command {
 				return err
 			}
 			if say("Watch %s %s.", args[0], done); use != "stop" {
-				warnUnpolled(e)
+				warnUnpolled(ctx, e)
 			}
 			return nil
 		})}
@@ -37,9 +37,11 @@ func watchCommand() *cobra.Command {
 	return cmd
 }
 
-func warnUnpolled(e *engine.Engine) {
+func warnUnpolled(ctx context.Context, e *engine.Engine) {
 	if !e.Polling() {
 		say("jig is not running, so nothing is polled until you open it or run `jig daemon start`.")
+	} else if status, err := e.DaemonStatus(ctx); err == nil {
+		warnOlder(status)
 	}
 }
 
@@ -61,7 +63,7 @@ func watchAddCommand() *cobra.Command {
 		id, err := e.AddWatch(ctx, n)
 		if err == nil {
 			printf("%s", id)
-			warnUnpolled(e)
+			warnUnpolled(ctx, e)
 		}
 		return err
 	}
@@ -174,7 +176,7 @@ func watchListCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the watches that are open, or finished in the last day", Args: takes(0, 0),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			all, err := e.Watches()
 			if all == nil && err != nil {
 				return err
@@ -194,7 +196,7 @@ func watchListCommand() *cobra.Command {
 				return nil
 			}
 			if shown.print(""); slices.ContainsFunc(all, func(w models.Watch) bool { return w.Status == models.WatchOpen }) {
-				warnUnpolled(e)
+				warnUnpolled(ctx, e)
 			}
 			return nil
 		}),

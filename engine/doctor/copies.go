@@ -161,7 +161,7 @@ func (d Doctor) engine(ctx context.Context) findings {
 		restart = "quit the app that hosts it, and open this jig"
 	}
 	switch {
-	case status.Version != d.Version:
+	case status.Older || status.Version != d.Version:
 		return warn(fmt.Sprintf("pid %d is jig %s, and this one is %s", status.Pid, status.Version, d.Version), restart)
 	case status.State == models.DaemonStalled:
 		return warn(fmt.Sprintf("pid %d answers, but has stopped looking after workers", status.Pid), restart)

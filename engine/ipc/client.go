@@ -84,7 +84,11 @@ func (c Client) Answer(ctx context.Context, answer models.Answer) error {
 // Status asks the host how it is.
 func (c Client) Status(ctx context.Context) (models.DaemonStatus, error) {
 	r, err := c.once(ctx, promptly, message{Op: opStatus})
-	return *cmp.Or(r.Status, &models.DaemonStatus{}), err
+	if r.Status == nil {
+		return models.DaemonStatus{}, err
+	}
+	r.Status.Older = r.Speaks < version
+	return *r.Status, err
 }
 
 // Stop asks the host to stop. It may hang up instead of replying.
@@ -132,7 +136,7 @@ func (c Client) dial() (*net.UnixConn, error) {
 func exchange(ctx context.Context, conn net.Conn, m message, each func(reply) (more bool)) error {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	m.V = version
+	m.V = m.needs()
 	// If the write fails, the read below finds the host's reason or its absence.
 	_ = encode(conn, m)
 	for replies := json.NewDecoder(conn); ; {
@@ -140,8 +144,10 @@ func exchange(ctx context.Context, conn net.Conn, m message, each func(reply) (m
 		switch err := replies.Decode(&r); {
 		case err != nil:
 			return cmp.Or(ctx.Err(), ErrNoHost)
-		case r.V != version:
-			return mismatch(r.V)
+		case r.V < m.V:
+			return ErrOlderHost
+		case r.V > m.V:
+			return errNewerHost
 		case r.Error != "":
 			return errors.New(r.Error)
 		case !each(r):

@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"jig/models"
 )
-
-// ErrNoPanels reports a host from before panels.
-var ErrNoPanels = errors.New("the jig that is running is too old for panels; quit it, or run `jig daemon stop`, and try again")
 
 // PanelVerb is what a PanelMessage asks for.
 type PanelVerb string
@@ -84,12 +80,9 @@ func (c Client) Panel(ctx context.Context, m PanelMessage, each func(PanelReply)
 		}
 		return r.Panel != nil && r.Panel.More
 	})
-	switch {
-	case errors.Is(err, ErrNoHost):
+	if errors.Is(err, ErrNoHost) {
 		// Not ErrNoHost, after which a caller would try a call that may have run.
 		return fmt.Errorf("jig hung up: it has quit, or this command read nothing for %s", ioTimeout)
-	case err != nil && strings.HasPrefix(err.Error(), `"`+string(opPanel)+`" is not a whole message`):
-		return ErrNoPanels
 	}
 	return err
 }

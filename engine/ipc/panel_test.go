@@ -10,15 +10,6 @@ import (
 	"jig/engine/testkit"
 )
 
-func TestAHostWithoutPanelsSaysThatItIsTooOld(t *testing.T) {
-	dirs := store.Dirs{State: testkit.Dir(t), Runtime: testkit.Dir(t)}
-	serve(t, dirs, "old")
-	client := ipc.Client{Dirs: dirs, Admit: func(int) error { return nil }}
-	if err := client.Panel(t.Context(), ipc.PanelMessage{Verb: ipc.PanelList}, nil); !errors.Is(err, ipc.ErrNoPanels) {
-		t.Errorf("got %v", err)
-	}
-}
-
 // wary takes every process for a worker's.
 type wary struct{ ipc.Handler }
 

@@ -56,15 +56,15 @@ func serve(ctx context.Context, conn *net.UnixConn, h Handler) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	var m message
 	send := func(r reply) {
-		r.V = version
+		r.V = min(max(m.V, first), version)
 		_ = conn.SetWriteDeadline(time.Now().Add(ioTimeout))
 		if encode(conn, r) != nil {
 			hangUp()
 		}
 	}
 
-	var m message
 	_ = conn.SetReadDeadline(time.Now().Add(ioTimeout))
 	err := json.NewDecoder(io.LimitReader(conn, maxMessage)).Decode(&m)
 	_ = conn.SetReadDeadline(time.Time{})
@@ -82,8 +82,8 @@ func serve(ctx context.Context, conn *net.UnixConn, h Handler) {
 }
 
 func dispatch(ctx context.Context, conn *net.UnixConn, m message, h Handler, send func(reply)) error {
-	if m.V != version {
-		return mismatch(m.V)
+	if err := m.refusal(); err != nil {
+		return err
 	}
 	pid, err := peer(conn)
 	if err != nil {
@@ -110,7 +110,7 @@ func dispatch(ctx context.Context, conn *net.UnixConn, m message, h Handler, sen
 	case m.Op == opAnswer && m.Answer != nil:
 		err = h.Answer(ctx, *m.Answer)
 	case m.Op == opStatus:
-		r.Status = new(h.Status())
+		r.Status, r.Speaks = new(h.Status()), version
 	case m.Op == opStop:
 		err = h.Stop()
 	default:

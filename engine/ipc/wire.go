@@ -5,14 +5,10 @@ package ipc
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
 	"jig/models"
 )
-
-// version changes when either side could misread the other.
-const version = 1
 
 // maxMessage leaves room for the largest hook payload, whose arguments travel
 // both as they came and as jig read them, and may grow when escaped.
@@ -47,6 +43,8 @@ type message struct {
 type reply struct {
 	V     int    `json:"v"`
 	Error string `json:"error,omitempty"`
+	// Speaks comes with a status, and is the host's newest protocol.
+	Speaks int `json:"speaks,omitempty"`
 
 	Answer   *models.Answer       `json:"answer,omitempty"`
 	Snapshot *models.Snapshot     `json:"snapshot,omitempty"`
@@ -60,8 +58,4 @@ func encode(to io.Writer, value any) error {
 	encoder := json.NewEncoder(to)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
-}
-
-func mismatch(other int) error {
-	return fmt.Errorf("two versions of jig are running (protocols %d and %d); quit the older one", version, other)
 }
