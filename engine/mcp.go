@@ -36,6 +36,7 @@ func (e *Engine) WrapMCP(ctx context.Context, w Wrapping, in io.Reader, out, log
 			return err
 		}
 	}
+	e.tidyIfDue(ctx)
 	return mcp.Proxy{Guard: e.guard(), Dirs: e.dirs, Cwd: e.cwd, Argv: w.Argv, Name: w.Name, Timeout: w.Timeout}.Run(ctx, in, out, log)
 }
 

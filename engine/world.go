@@ -18,12 +18,7 @@ import (
 	"jig/engine/issues/file"
 	"jig/engine/issues/github"
 	"jig/engine/issues/linear"
-	"jig/engine/mask"
 	"jig/engine/nudge"
-	"jig/engine/permit"
-	"jig/engine/record"
-	"jig/engine/sandbox"
-	"jig/engine/spill"
 	"jig/models"
 )
 
@@ -60,16 +55,6 @@ func (w world) Nudge(ctx context.Context, id string, due nudge.Due) error {
 func (w world) Progress(ctx context.Context, of models.Worker) *models.Progress {
 	progress, _ := w.workers.Git.Progress(ctx, of.Worktree, of.Base) // it only colours a nudge's wording
 	return &progress
-}
-
-func (w world) Tidy(ctx context.Context) error {
-	err := errors.Join(w.workers.Trees.Prune(ctx, time.Now()), permit.Prune(w.dirs, time.Now()), mask.Prune(w.dirs, time.Now()), mask.Forget(w.dirs, time.Now()))
-	err = errors.Join(err, sandbox.Prune(w.dirs.Sandbox(), time.Now()))
-	// The default stands in for a broken value, and may be the shorter.
-	if cfg := w.configOf(""); len(cfg.Problems) == 0 {
-		err = errors.Join(err, record.Prune(w.dirs, time.Now(), cfg.Records.RetentionDays), spill.Prune(w.dirs, time.Now(), cfg.Spill.RetentionDays))
-	}
-	return err
 }
 
 func (e *Engine) openRepo(ctx context.Context, repo models.Repo) (*git.Handle, error) {

@@ -137,7 +137,9 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		}
 		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
 		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })
-		e.meter(ctx)
+		if e.meter(ctx); e.Tidy != nil {
+			e.Tidy(ctx)
+		}
 		return reply
 	case agent.SubagentDone:
 		e.meter(ctx)

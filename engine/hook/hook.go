@@ -48,6 +48,8 @@ type Hook struct {
 	Vet func(config.Config, models.Call) error
 	// Issue, if set, returns the text of the issue with a ticket's key, or "".
 	Issue func(ctx context.Context, repo models.Repo, key string) string
+	// Tidy, if set, is called when a turn has ended, so no call waits for it.
+	Tidy func(context.Context)
 	// Ask waits for a person's answer until ctx ends.
 	Ask func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error)
 }

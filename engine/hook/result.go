@@ -38,6 +38,7 @@ func (e *event) clean(raw models.Result, personal bool) (agent.Reply, error) {
 	case err != nil:
 		return withheld(err), err
 	case instead != "":
+		spill.Trim(e.Dirs)
 		return agent.Reply{Instead: instead}, nil
 	case personal && raw.Images > 0:
 		note := fmt.Sprintf("[jig removed %d image(s): personal data in a picture cannot be masked]", raw.Images)

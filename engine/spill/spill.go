@@ -5,8 +5,10 @@ package spill
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,6 +22,8 @@ const (
 	// of a longer one the model sees.
 	limit, kept = 50_000, 8_000
 	maxName     = 100
+	// maxBytes bounds all the files together, however young they are.
+	maxBytes = 1 << 30
 )
 
 // File returns where a call's result would be spilled.
@@ -57,6 +61,28 @@ func Cap(file string, r models.Result) (string, error) {
 	}
 	return fmt.Sprintf("%s\n\n[jig kept the first %d of %d characters. Search or read the whole result in %s]",
 		text[:end], kept, utf8.RuneCountInString(text), file), nil
+}
+
+// Trim deletes the oldest files until the rest are within maxBytes.
+func Trim(dirs store.Dirs) {
+	type spilled struct {
+		path string
+		fs.FileInfo
+	}
+	var all []spilled
+	_ = filepath.WalkDir(dirs.Spill(), func(path string, _ fs.DirEntry, _ error) error {
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			all = append(all, spilled{path, info})
+		}
+		return nil
+	})
+	slices.SortFunc(all, func(a, b spilled) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for _, file := range all {
+		if total += file.Size(); total > maxBytes {
+			_ = os.Remove(file.path)
+		}
+	}
 }
 
 // Prune deletes the files that are older than the retention.

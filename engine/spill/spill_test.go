@@ -1,8 +1,10 @@
 package spill_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -36,5 +38,18 @@ func TestStructuredContentIsCappedAndKeptForTheRetention(t *testing.T) {
 	testkit.Must(t, spill.Prune(dirs, time.Now().AddDate(0, 0, 8), 7))
 	if left, _ := os.ReadDir(dirs.Spill()); len(left) > 0 {
 		t.Errorf("%v is left", left)
+	}
+}
+
+func TestTheOldestFilesGoOnceAllAreOverAGibibyte(t *testing.T) {
+	dirs := store.Dirs{State: t.TempDir()}
+	for age, session := range []string{"new", "recent", "old"} {
+		file, then := spill.File(dirs, session, "c"), time.Now().Add(-time.Duration(age)*time.Minute)
+		testkit.Write(t, file, "")
+		testkit.Must(t, errors.Join(os.Truncate(file, 400<<20), os.Chtimes(file, then, then)))
+	}
+	spill.Trim(dirs)
+	if left, _ := filepath.Glob(filepath.Join(dirs.Spill(), "*", "*")); !slices.Equal(left, []string{spill.File(dirs, "new", "c"), spill.File(dirs, "recent", "c")}) {
+		t.Errorf("left %v", left)
 	}
 }
