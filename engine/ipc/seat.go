@@ -55,16 +55,27 @@ func Take(dirs store.Dirs) (*Seat, error) {
 			return nil, fmt.Errorf("open the engine's socket: %w", err)
 		}
 	}
-	// Written in place, because the lock belongs to this very file.
-	text, _ := json.Marshal(notice{V: 1, Pid: os.Getpid(), Socket: seat.listener.Addr().String()})
-	if err := errors.Join(
-		os.WriteFile(lockPath(dirs), append(text, '\n'), 0o600),
-		store.WriteFile(seat.pidFile, []byte(strconv.Itoa(os.Getpid())+"\n")),
-	); err != nil {
+	if err := (notice{V: 1, Pid: os.Getpid(), Socket: seat.listener.Addr().String()}).post(dirs); err != nil {
 		seat.Leave()
 		return nil, err
 	}
+	// jig never reads this one, so a full disk need not keep requests from a person.
+	if store.WriteFile(seat.pidFile, []byte(strconv.Itoa(os.Getpid())+"\n")) != nil {
+		_ = os.Remove(seat.pidFile)
+	}
 	return seat, nil
+}
+
+// post writes over the last notice, because the lock belongs to that very file.
+// It keeps the file's block, which a full disk would not give back.
+func (n notice) post(dirs store.Dirs) error {
+	f, err := os.OpenFile(lockPath(dirs), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	text, _ := json.Marshal(n)
+	size, err := f.Write(append(text, '\n'))
+	return errors.Join(err, f.Truncate(int64(size)), f.Close())
 }
 
 func (s *Seat) listen(dir string) error {

@@ -9,10 +9,16 @@ import (
 	"syscall"
 )
 
+const block = 4096
+
 // Append adds value to a log as one JSON line. It creates the file but never
 // its folder, so a late writer cannot bring back something that was removed.
 // Once it returns, the line survives the death of any process.
-func Append(path string, value any) error {
+func Append(path string, value any) error { return AppendReserving(path, value, 0) }
+
+// AppendReserving is Append, and keeps about room bytes of the disk set aside
+// past the end, so that the log goes on for a while when the disk is full.
+func AppendReserving(path string, value any, room int64) error {
 	line, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -27,7 +33,12 @@ func Append(path string, value any) error {
 	if torn(f) {
 		line = append([]byte{'\n'}, line...)
 	}
-	_, err = f.Write(append(line, '\n'))
+	written, err := f.Write(append(line, '\n'))
+	if room > 0 {
+		if end, err := f.Seek(0, io.SeekCurrent); err == nil && end%block <= int64(written) { // once a block
+			allocate(int(f.Fd()), end, room)
+		}
+	}
 	return errors.Join(err, f.Close())
 }
 

@@ -20,7 +20,11 @@ const (
 	EnvID   = "JIG_WORKER_ID"
 )
 
-const logName = "events.jsonl"
+const (
+	logName = "events.jsonl"
+	// logRoom holds the next 200 or so events, whatever else fills the disk.
+	logRoom = 32 << 10
+)
 
 // ID names a worker's folder. The hash carries the identity; the rest is for people.
 func ID(repo models.Repo, name string) string {
@@ -62,7 +66,7 @@ func (f Folder) typingLock() string { return f.path("typing.lock") }
 // Append stamps an event and adds it to the log.
 func (f Folder) Append(e models.Event) error {
 	e.V, e.Time = models.EventVersion, time.Now().UTC()
-	return store.Append(f.path(logName), e)
+	return store.AppendReserving(f.path(logName), e, logRoom)
 }
 
 // Origin reads only the log's first line, so its cost does not grow with the
