@@ -4,10 +4,13 @@ package rig
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,7 +37,8 @@ func Module() string {
 	return filepath.Join(file, "..", "..", "..", "..")
 }
 
-// Binary returns jig, built once, just as `go build` makes it.
+// Binary returns jig, built once, just as `go build` makes it. Under
+// `go test -race` it has the race detector too.
 func Binary(t testing.TB) string {
 	t.Helper()
 	built.Lock()
@@ -53,9 +57,30 @@ func Binary(t testing.TB) string {
 func Build(t testing.TB, dir, output string) {
 	t.Helper()
 	_, err := proc.Run(context.Background(), proc.Cmd{
-		Argv: []string{"go", "build", "-buildvcs=false", "-o", output, "."}, Dir: dir, Env: os.Environ(), Timeout: 10 * time.Minute,
+		Argv: []string{"go", "build", "-buildvcs=false", fmt.Sprint("-race=", racing()), "-o", output, "."}, Dir: dir, Env: os.Environ(), Timeout: 10 * time.Minute,
 	})
 	testkit.Must(t, err)
+}
+
+func racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// reportRaces fails the test for a race in any jig that has the machine's
+// environment, also one that nobody waits for or that is killed.
+func (m *Machine) reportRaces() {
+	if !racing() {
+		return
+	}
+	// Without the second setting, each hook would sleep for a second.
+	m.Setenv("GORACE", "log_path="+filepath.Join(m.Root, "race")+" atexit_sleep_ms=0")
+	m.T.Cleanup(func() {
+		reports, _ := filepath.Glob(filepath.Join(m.Root, "race.*"))
+		for _, report := range reports {
+			m.T.Error(testkit.Read(m.T, report))
+		}
+	})
 }
 
 // dependOnSources makes `go test` notice a change in the program, which it

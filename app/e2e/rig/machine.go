@@ -45,6 +45,7 @@ func Bare(t testing.TB) *Machine {
 	m.Setenv("PATH", filepath.Join(root, "bin"))
 	testkit.Must(t, os.Mkdir(filepath.Join(root, "bin"), 0o755))
 	m.Link(Binary(t))
+	m.reportRaces()
 	for _, tool := range strings.Fields("git sh bash cat env sleep touch mkdir ls rm grep sed head tail tr cut uname stty printf bwrap") {
 		if path, err := proc.Look(tool); err == nil {
 			m.Link(path)

@@ -63,6 +63,12 @@ func (t *Terminal) Press(keys ...string) {
 	t.tmux(append([]string{"send-keys", "-t", t.pane}, keys...)...)
 }
 
+// PressIf presses keys only if the window shows text, with no time in between.
+// Neither may hold anything that tmux would read as syntax.
+func (t *Terminal) PressIf(text string, keys ...string) {
+	t.tmux("if-shell", "-F", "-t", t.pane, "#{C:"+text+"}", "send-keys -t "+t.pane+" "+strings.Join(keys, " "))
+}
+
 // Type types text.
 func (t *Terminal) Type(text string) { t.Press("-l", "--", text) }
 
