@@ -95,8 +95,9 @@ func addPlugin(ctx context.Context, e *engine.Engine, args []string) error {
 		return err
 	}
 	printf("%s %s in %s.", map[bool]string{true: "Installed", false: "Updated"}[offer.Was == nil], p.Name, p.Folder)
-	if len(p.Questions) > 0 {
-		say("It has %s for you: run `jig setup`.", ui.Count(len(p.Questions), "question"))
+	answers := e.Config().Answers[p.Name]
+	if open := slices.DeleteFunc(p.Questions, func(q models.PluginQuestion) bool { return answers[q.Key] != "" }); len(open) > 0 {
+		say("It has %s for you: run `jig setup`.", ui.Count(len(open), "question"))
 	}
 	return showProfile(e, "", false)
 }

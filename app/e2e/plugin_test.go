@@ -93,9 +93,10 @@ func TestOnlyAPersonAtATerminalAddsAPlugin(t *testing.T) {
 	}
 	add("n", "gates.freeze: sh ./freeze.sh", "pass:acme/shop", "shop.acme.example:443").Await("nothing was changed", "[exit 1]")
 	equal(t, "the list", m.Jig("plugin", "list", "--json"), "[]")
-	add("y").Await("Installed acme", "The profile is acme", "[exit 0]")
+	add("y").Await("Installed acme", "2 questions", "The profile is acme", "[exit 0]")
 	testkit.Write(t, folder+"/freeze.sh", "exit 1")
-	add("y", "+ Runs gates.freeze").Await("Updated acme")
+	m.Configure("answers.acme.shop = 'https://shop.example'")
+	add("y", "+ Runs gates.freeze").Await("Updated acme", "1 question")
 	contains(t, decisionOn(m, "helm upgrade shop ."), "the gate acme.freeze failed")
 
 	testkit.Write(t, m.Home+"/.config/jig/plugins/acme/plugin.toml", files["plugin.toml"]+"[oops")

@@ -178,23 +178,27 @@ func listPolicy(m *config.Manifest) (tightens, loosens []string) {
 		add(false, "mask", strings.Join(m.MaskFields, ", "))
 	}
 	for _, t := range m.Tools {
-		if t.AtLeast != "" {
-			add(false, string(t.AtLeast), "for the tool", t.Name+", unless a rule says otherwise")
-		}
-		if t.AlwaysAsk {
-			add(false, "always ask for the tool", t.Name)
-		}
-		for _, action := range slices.Sorted(maps.Keys(t.Actions)) {
-			add(t.Actions[action] == models.Read, "count the tool", t.Name, "with action", strconv.Quote(action), "as a", string(t.Actions[action]))
-		}
-		if t.SelfMasks {
-			add(true, "leave masking to the tool", t.Name)
-		}
+		listToolPolicy(t, add)
 	}
 	for _, backend := range m.Secrets.Backends {
 		add(true, "switch on the secret backend", backend)
 	}
 	return tightens, loosens
+}
+
+func listToolPolicy(t config.Tool, add func(loose bool, words ...string)) {
+	if t.AtLeast != "" {
+		add(false, string(t.AtLeast), "for the tool", t.Name+", unless a rule says otherwise")
+	}
+	if t.AlwaysAsk {
+		add(false, "always ask for the tool", t.Name)
+	}
+	for _, action := range slices.Sorted(maps.Keys(t.Actions)) {
+		add(t.Actions[action] == models.Read, "count the tool", t.Name, "with action", strconv.Quote(action), "as a", string(t.Actions[action]))
+	}
+	if t.SelfMasks {
+		add(true, "leave masking to the tool", t.Name)
+	}
 }
 
 // calls words the conditions of a rule.
