@@ -39,6 +39,8 @@ type Options struct {
 	Theme        string
 	Keymap       action.Keymap
 	AlwaysBrowse bool
+	// Popup opens the app on the oldest request, and ends it after the last.
+	Popup bool
 	// Demo labels the screen as a demo.
 	Demo bool
 	// Pid is this process, so that the header can say who hosts the engine.
@@ -79,6 +81,8 @@ type Model struct {
 	// lastKey is ignored until repeatsUntil: it was meant for a pane that has left.
 	lastKey      string
 	repeatsUntil time.Time
+	// answeredAll is set once a popup has had its last answer.
+	answeredAll bool
 }
 
 // New returns the root model. Its owner sends it each models.Snapshot, and a
@@ -86,9 +90,13 @@ type Model struct {
 func New(ctx context.Context, engine Engine, options Options) *Model {
 	theme := ui.NewTheme(options.Theme)
 	env := ui.Env{Ctx: ctx, Theme: &theme, Keymap: options.Keymap, Clock: options.Clock}
-	return &Model{options: options, env: env, theme: &theme, tabs: []tab{
+	front := workersTab
+	if options.Popup {
+		front = approvalsTab
+	}
+	return &Model{options: options, env: env, theme: &theme, front: front, tabs: []tab{
 		workersTab:   {action.Workers, "Workers", workers.New(env, engine, options.Scope)},
-		approvalsTab: {action.Approvals, "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme})},
+		approvalsTab: {action.Approvals, "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme, Popup: options.Popup})},
 		{action.Tickets, "Tickets", tickets.New(env, engine)},
 		{action.Watches, "Watches", watches.New(env, engine)},
 		{action.Panels, "Panels", panels.New(env, engine)},
@@ -110,6 +118,9 @@ func (m *Model) pane() ui.Pane { return m.tabs[m.front].pane }
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.route(msg)
+	if m.finished() {
+		return m, tea.Quit
+	}
 	if room := m.paneSize(); room != m.room {
 		m.room = room
 		return m, tea.Batch(cmd, m.broadcast(room))
@@ -139,10 +150,7 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		m.notice, m.noticeAt = msg, m.options.Now()
 		return nil
 	case ui.Back:
-		if msg.Unasked {
-			m.repeatsUntil = m.options.Now().Add(repeatDelay)
-		}
-		return m.bring(workersTab)
+		return m.back(msg)
 	case ui.Review:
 		return tea.Batch(m.bring(approvalsTab), m.pane().Update(msg))
 	case panels.Asked:
@@ -170,7 +178,7 @@ func (m *Model) broadcast(msg tea.Msg) tea.Cmd {
 // bring puts a pane in front.
 func (m *Model) bring(i int) tea.Cmd {
 	hidden := m.pane().Update(ui.Shown(false))
-	m.front, m.help = i, nil
+	m.front, m.help, m.answeredAll = i, nil, false
 	return tea.Batch(hidden, m.pane().Update(ui.Shown(true)))
 }
 

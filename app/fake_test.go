@@ -174,7 +174,9 @@ func (s *session) run(cmd tea.Cmd) {
 		}
 		return
 	}
-	if _, s.quit = msg.(tea.QuitMsg); !s.quit {
+	if _, quit := msg.(tea.QuitMsg); quit {
+		s.quit = true
+	} else {
 		s.send(msg)
 	}
 }

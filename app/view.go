@@ -9,7 +9,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"jig/models"
 	"jig/views/ui"
 )
 
@@ -63,7 +62,7 @@ func (m *Model) header() string {
 		} else {
 			waiting = ""
 		}
-		return ui.Spread(left+m.census(), waiting, m.window.Width)
+		return ui.Spread(left+" "+t.Census(m.snapshot.Workers), waiting, m.window.Width)
 	}
 	left += m.tabBar(waiting, m.window.Width-ui.Width(left))
 	right := t.Dim.Paint(m.host() + " ")
@@ -97,23 +96,6 @@ func (m *Model) tabBar(waiting string, width int) string {
 		bar = draw("", named)
 	}
 	return bar
-}
-
-// census counts the workers by state, for a header with no room for tabs.
-func (m *Model) census() string {
-	var states []models.State
-	counts := map[models.State]int{}
-	for _, w := range m.snapshot.Workers {
-		if counts[w.State]++; counts[w.State] == 1 {
-			states = append(states, w.State)
-		}
-	}
-	var text strings.Builder
-	for _, state := range states {
-		sign, colour := m.theme.State(state)
-		text.WriteString(" " + colour.Paint(fmt.Sprint(sign, counts[state])))
-	}
-	return text.String()
 }
 
 func (m *Model) host() string {

@@ -32,11 +32,11 @@ var sectionNotes = map[string]string{
 	"protected_paths": "Paths that agents cannot read, or cannot change (jig docs rules)",
 	"shell":           "What is done with a program that jig does not know (jig docs shell)",
 	"sandbox":         "What a worker's commands can reach (jig docs sandbox)",
-	"worktree":        "How a worker's worktree is made (jig docs config)",
-	"spawn":           "The defaults for a new worker (jig docs config)",
+	"worktree":        "How a worker's worktree is made (jig docs workers)",
+	"spawn":           "The defaults for a new worker (jig docs workers)",
 	"health":          "When a worker is stalled, and how often it is nudged (jig docs nudges)",
 	"approvals":       "How requests are put to you (jig docs approvals)",
-	"ui":              "The look of the app (jig docs config)",
+	"ui":              "The look of the app (jig docs app)",
 	"keys":            "The keys of the app (jig docs keys)",
 	"records":         "How long records of calls are kept (jig docs records)",
 	"daemon":          "How often the engine looks after workers (jig docs daemon)",
@@ -195,8 +195,7 @@ func generateSchema(t *testing.T) []byte {
 	recall := s.Properties["memory"].Properties["recall"].Properties
 	recall["max_notes"].Maximum = recall["max"].Maximum
 	s.Properties["classify"].Items.OneOf = []*jsonschema.Schema{{Required: []string{"value"}}, {Required: []string{"pattern"}}}
-	environment := s.Properties["environments"].AdditionalProperties
-	environment.Properties["kind"].Description = "Needed, except for local, external and production"
+	prober{t: t}.annotate(nil, s)
 
 	text, err := json.MarshalIndent(s, "", "  ")
 	must(t, err)

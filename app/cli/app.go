@@ -26,19 +26,24 @@ func options(e *engine.Engine, all bool) app.Options {
 	}
 }
 
-func runApp(ctx context.Context, e *engine.Engine, all bool) error {
+// greeting checks that a person is there to use the app, and returns its first notice.
+func greeting(e *engine.Engine) (notice ui.Notice, err error) {
 	if !interactive() {
-		return errNoTerminal
+		return notice, errNoTerminal
 	}
-	if err := e.PersonOnly(); err != nil {
-		return err
-	}
-	var notice ui.Notice
 	if problems := e.Problems(); len(problems) > 0 {
 		notice = ui.Notice{Text: problems[0].String(), Bad: true}
 		if len(problems) > 1 {
 			notice.Text += fmt.Sprintf(" (and %d more: see `jig status`)", len(problems)-1)
 		}
+	}
+	return notice, e.PersonOnly()
+}
+
+func runApp(ctx context.Context, e *engine.Engine, all bool) error {
+	notice, err := greeting(e)
+	if err != nil {
+		return err
 	}
 	o := options(e, all)
 	o.Later = startNotices(ctx, e, notice)
@@ -53,6 +58,22 @@ func runApp(ctx context.Context, e *engine.Engine, all bool) error {
 		say("%s still running. Calls that need you are denied until you open jig again, or run `jig daemon start`.", ui.Count(n, "worker"))
 	}
 	return nil
+}
+
+func approvalsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "approvals", Short: "Answer the waiting requests, then exit; made for a tmux popup", Args: takes(0, 0),
+		Long: "Open the app on the oldest request of any repository. It closes after the last answer, or when you go back.",
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			notice, err := greeting(e)
+			if err != nil {
+				return err
+			}
+			o := options(e, true)
+			o.Popup = true
+			return app.Run(ctx, e, e.Watch, o, notice)
+		}),
+	}
 }
 
 func demoCommand() *cobra.Command {

@@ -72,6 +72,10 @@ func execute(args []string) (*cobra.Command, error) {
 	}
 	slog.SetDefault(journal.Logger(engine.LogLevel(), os.Stderr))
 	root := rootCommand()
+	teachHelp(root)
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		teachCompletion(root)
+	}
 	root.SetArgs(args)
 	return root.ExecuteC()
 }
@@ -91,9 +95,9 @@ func rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
-		{"Memory:", []*cobra.Command{ticketCommand()}},
-		{"This machine:", []*cobra.Command{setupCommand(), doctorCommand(), schemaCommand()}},
+		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
+		{"Tickets, watches and panels:", []*cobra.Command{ticketCommand(), watchCommand(), panelCommand()}},
+		{"This machine:", []*cobra.Command{setupCommand(), doctorCommand(), daemonCommand(), schemaCommand()}},
 		{"The gate:", []*cobra.Command{
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},
@@ -105,7 +109,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(watchCommand(), panelCommand(), daemonCommand(), demoCommand(), docsCommand(), versionCommand())
+	root.AddCommand(demoCommand(), docsCommand(), versionCommand())
 	root.AddCommand(internalCommands()...)
 	root.AddCommand(watchHelpers()...)
 	root.InitDefaultHelpCmd()

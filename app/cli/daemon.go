@@ -51,7 +51,7 @@ func daemonStartCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&once, "once", false, "do one whole tick, and exit")
-	cmd.Flags().IntVar(&timeout, "timeout", 30, "seconds to wait for that tick")
+	cmd.Flags().IntVar(&timeout, "timeout", 30, "wait `S` seconds for that tick")
 	return cmd
 }
 
@@ -145,7 +145,7 @@ func daemonLogsCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing, into the next log after a restart")
-	cmd.Flags().Uint16VarP(&lines, "lines", "n", 50, "how many lines to start with")
+	cmd.Flags().Uint16VarP(&lines, "lines", "n", 50, "start with the last `N` lines")
 	cmd.Flags().BoolVar(&path, "path", false, "print only the log's path")
 	return cmd
 }

@@ -30,13 +30,17 @@ func docsCommand() *cobra.Command {
 
 func listPages() {
 	var t table
+	eachPage(func(topic, title string) { t.add("jig docs "+topic, title) })
+	t.print("")
+}
+
+func eachPage(visit func(topic, title string)) {
 	pages, _ := assets.Docs.ReadDir("docs") // they are built in
 	for _, entry := range pages {
 		page, _ := assets.Docs.ReadFile("docs/" + entry.Name())
 		title, _, _ := strings.Cut(string(page), "\n")
-		t.add("jig docs "+strings.TrimSuffix(entry.Name(), ".md"), strings.TrimPrefix(title, "# "))
+		visit(strings.TrimSuffix(entry.Name(), ".md"), strings.TrimPrefix(title, "# "))
 	}
-	t.print("")
 }
 
 func versionCommand() *cobra.Command {

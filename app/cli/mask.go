@@ -11,8 +11,7 @@ import (
 func maskCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "mask", Short: "Copy stdin to stdout without its secrets and personal data", Args: takes(0, 0),
-		Long:    "Copy stdin to stdout, redacted and masked as a result from production is. `jig docs masking` says what goes.",
-		Example: "  kubectl logs deploy/api | jig mask",
+		Long: "Copy stdin to stdout, redacted and masked as a result from production is. `jig docs masking` says what goes.",
 		// Signals are left alone, so that one ends a wait for input.
 		RunE: func(*cobra.Command, []string) error {
 			e, err := engine.Open()

@@ -22,7 +22,6 @@ func mcpCommand() *cobra.Command {
 	var w engine.Wrapping
 	wrap := &cobra.Command{
 		Use: "wrap [--name NAME] -- SERVER...", Short: "Govern an MCP server: give this as its command in the agent's settings", Args: takes(1, -1),
-		Example: "  jig mcp wrap -- npx -y @modelcontextprotocol/server-everything",
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if err := w.Check(); err != nil {
 				return usage("%w", err)

@@ -31,8 +31,7 @@ func pluginCommand() *cobra.Command {
 	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.AddCommand(list, &cobra.Command{
 		Use: "add DIR|GIT-URL|NAME", Short: "Read and approve a plugin: a new one, an update, or one that has changed", Args: takes(1, 1),
-		Example: "  jig plugin add git@github.com:acme/jig-plugin.git",
-		RunE:    withEngine(addPlugin),
+		RunE: withEngine(addPlugin),
 	}, &cobra.Command{
 		Use: "remove NAME", Short: "Delete an installed plugin", Args: takes(1, 1),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {

@@ -38,12 +38,16 @@ type psRow struct {
 }
 
 func psCommand() *cobra.Command {
-	var all, watch, asJSON bool
+	var all, watch, asJSON, summary bool
 	cmd := &cobra.Command{
-		Use: "ps [-g] [-w | --json]", Short: "List the workers", Args: takes(0, 0),
+		Use: "ps [-g] [-w | --json | --summary]", Short: "List the workers", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			if watch {
 				return runApp(ctx, e, all)
+			}
+			if summary {
+				printSummary(e)
+				return nil
 			}
 			warnOfConfig(e)
 			workers, err := e.Workers(ctx, all)
@@ -60,8 +64,23 @@ func psCommand() *cobra.Command {
 	cmd.Flags().BoolVarP(&all, "global", "g", false, "list all repositories' workers, as outside a repository")
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "open the app")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
-	cmd.MarkFlagsMutuallyExclusive("watch", "json")
+	cmd.Flags().BoolVar(&summary, "summary", false, "print one short line on all repositories, for a status bar")
+	cmd.MarkFlagsMutuallyExclusive("watch", "json", "summary")
 	return cmd
+}
+
+// printSummary prints only signs and digits: a status bar would obey markup in a name.
+func printSummary(e *engine.Engine) {
+	workers, err := e.Glance()
+	if err != nil {
+		say("jig: warning: %s", err)
+	}
+	workers = slices.DeleteFunc(workers, func(w models.Worker) bool {
+		return w.State == models.Exited || w.State == models.Merged || w.State == models.Closed
+	})
+	if len(workers) > 0 {
+		printf("%s", new(ui.Theme).Census(workers))
+	}
 }
 
 func psRows(workers []models.Worker) []psRow {

@@ -92,8 +92,7 @@ func checkCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "check [--json] -- COMMAND", Short: "Judge a shell command without running it", Args: takes(1, -1),
-		Long:    "Judge a shell command as if an agent ran it in this folder. Nothing is run.\n\nOne argument is a whole command line; several are the words of one command.",
-		Example: "  jig rules check -- 'cd src && git push'\n  jig rules check --json -- kubectl get pods",
+		Long: "Judge a shell command as if an agent ran it in this folder. Nothing is run.\n\nOne argument is a whole command line; several are the words of one command.",
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
 			warnOfConfig(e)
 			v := e.Check(commandLine(args))

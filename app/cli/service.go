@@ -25,7 +25,7 @@ func serviceCommand(use, short string, o *service.Options, run func(context.Cont
 		}),
 	}
 	cmd.Flags().BoolVar(&o.User, "user", false, "a systemd user unit instead of a system unit")
-	cmd.Flags().StringVar(&o.As, "as", "", "the user that a system unit runs as (default: you, also under sudo)")
+	cmd.Flags().StringVar(&o.As, "as", "", "the `USER` that a system unit runs as (default: you, also under sudo)")
 	cmd.MarkFlagsMutuallyExclusive("user", "as")
 	return cmd
 }
@@ -51,7 +51,7 @@ func installCommand() *cobra.Command {
 			}
 			return err
 		})
-	cmd.Flags().StringArrayVar(&o.Env, "env", nil, "a variable for the daemon, as K=V; never a secret")
+	cmd.Flags().StringArrayVar(&o.Env, "env", nil, "a variable for the daemon, as `K=V`; never a secret")
 	cmd.Flags().BoolVar(&show, "print", false, "print the unit, and change nothing")
 	return cmd
 }

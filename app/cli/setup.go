@@ -38,7 +38,6 @@ func setupCommand() *cobra.Command {
 func schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "schema", Short: "Print the JSON Schema of the config, for an editor", Args: takes(0, 0),
-		Example: "  jig schema > ~/.config/jig/schema.json",
 		RunE: func(*cobra.Command, []string) error {
 			_, err := os.Stdout.Write(schema.Config)
 			return failure(err)

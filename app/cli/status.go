@@ -235,7 +235,7 @@ func recordsCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
-	cmd.Flags().StringVar(&date, "date", "", "another day, as YYYY-MM-DD")
+	cmd.Flags().StringVar(&date, "date", "", "another day, as `YYYY-MM-DD`")
 	return cmd
 }
 

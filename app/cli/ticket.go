@@ -54,7 +54,7 @@ func ticketCommand() *cobra.Command {
 		})
 	cmd.Long = "With no argument, shows the active ticket, or else lists all. With a KEY, makes that ticket active, and its folder if need be.\n" +
 		"It acts on the worker whose worktree it runs in, or on --worker."
-	cmd.PersistentFlags().StringVar(&name, "worker", "", "act on this worker: NAME or REPO/NAME")
+	cmd.PersistentFlags().StringVar(&name, "worker", "", "act on the worker `NAME`, or REPO/NAME")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array of {key, now, changed, card, workers}")
 	search := command("recall [--json] [--auto] [--] [TEXT... | -]", "Find earlier tickets by some text, stdin, or the active notes and evidence", -1,
 		func(_ context.Context, e *engine.Engine, w models.Worker, args []string) error {

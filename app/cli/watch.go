@@ -51,8 +51,6 @@ func watchAddCommand() *cobra.Command {
 	timeout, stall := minutesFlag(time.Hour), minutesFlag(30*time.Minute)
 	cmd := &cobra.Command{
 		Use: "add KIND ARGS...", Short: "Start a watch, and print its id", Args: takes(1, -1),
-		Example: "  jig watch add checks 42\n  jig watch add url http://localhost:3000/health --text ok\n" +
-			"  jig watch add command --timeout 2h --worker api -- kubectl rollout status deploy/api --timeout=5s",
 	}
 	cmd.PersistentFlags().StringVar(&n.Title, "title", "", "what to call it")
 	cmd.PersistentFlags().StringVar(&n.Worker, "worker", "", "give the result to the worker `NAME`, and not to you")

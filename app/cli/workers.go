@@ -18,9 +18,8 @@ func spawnCommand() *cobra.Command {
 	var s models.Spawn
 	var issue string
 	cmd := &cobra.Command{
-		Use:     "spawn NAME [--agent A] [--prompt T] [--issue KEY] [--base REF] [-- COMMAND...]",
-		Short:   "Start a worker in a new worktree, on a branch of its name",
-		Example: "  jig spawn fix-login --prompt 'The login form loses its input on error'\n  jig spawn --issue ENG-123\n  jig spawn server --base release -- npm run dev",
+		Use:   "spawn NAME [--agent A] [--prompt T] [--issue KEY] [--base REF] [-- COMMAND...]",
+		Short: "Start a worker in a new worktree, on a branch of its name",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				args, s.Command = args[:dash], args[dash:]
@@ -59,10 +58,10 @@ func spawnCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&s.Agent, "agent", "", "the agent to run, of those in `jig status` (default: spawn.agent, or the first that is installed)")
-	cmd.Flags().StringVar(&s.Task, "prompt", "", "the agent's task")
-	cmd.Flags().StringVar(&issue, "issue", "", "take the task, and the name if none is given, from an issue")
-	cmd.Flags().StringVar(&s.Base, "base", "", "where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
+	cmd.Flags().StringVar(&s.Agent, "agent", "", "the `AGENT` to run, of those that jig status lists (default: spawn.agent, or the first that is installed)")
+	cmd.Flags().StringVar(&s.Task, "prompt", "", "the agent's `TASK`")
+	cmd.Flags().StringVar(&issue, "issue", "", "take the task, and the name if none is given, from the issue `KEY`")
+	cmd.Flags().StringVar(&s.Base, "base", "", "the `REF` where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
 	return cmd
 }
 
@@ -167,6 +166,6 @@ func restoreCommand() *cobra.Command {
 			return report(err, "Restored %s in %s", w.Name, w.Worktree)
 		}),
 	}
-	cmd.Flags().Uint16Var(&older, "older", 0, "of several removals under this name, go this many back from the last")
+	cmd.Flags().Uint16Var(&older, "older", 0, "of several removals under this name, go `N` back from the last")
 	return cmd
 }

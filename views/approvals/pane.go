@@ -28,6 +28,8 @@ type Options struct {
 	AlwaysBrowse bool
 	// Theme is the page's: "light", "dark", or anything else for the system's.
 	Theme string
+	// Popup is set where going back closes the app.
+	Popup bool
 }
 
 // Pane is the Approvals pane.

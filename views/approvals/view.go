@@ -25,7 +25,11 @@ func (p *Pane) View() []string {
 		if !box.Bare {
 			box.Title = t.Title.Paint("Approvals")
 		}
-		return t.Draw(box, t.Empty(box.Inner(), "Nothing is waiting for you.", p.Hint("Risky calls, such as a push, stop here until you answer. Press %s to see the workers.", action.Back)))
+		next := p.Hint("Press %s to see the workers.", action.Back)
+		if p.options.Popup {
+			next = p.Hint("Press %s to close.", action.Back)
+		}
+		return t.Draw(box, t.Empty(box.Inner(), "Nothing is waiting for you.", "Risky calls, such as a push, stop here until you answer. "+next))
 	}
 	if p.size.Width < queueFrom {
 		return p.requestView(box)

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"strings"
 
 	"jig/models"
 )
@@ -24,4 +25,21 @@ func PullOf(w models.Worker) string {
 		return "-"
 	}
 	return fmt.Sprint("#", w.Pull.Number)
+}
+
+// Census counts the workers by state, in the order of the list: ◆2 ●5.
+func (t *Theme) Census(workers []models.Worker) string {
+	var states []models.State
+	counts := map[models.State]int{}
+	for _, w := range workers {
+		if counts[w.State]++; counts[w.State] == 1 {
+			states = append(states, w.State)
+		}
+	}
+	parts := make([]string, len(states))
+	for i, state := range states {
+		sign, colour := t.State(state)
+		parts[i] = colour.Paint(fmt.Sprint(sign, counts[state]))
+	}
+	return strings.Join(parts, " ")
 }
