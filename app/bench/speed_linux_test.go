@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,14 +41,9 @@ func BenchmarkSpeed(b *testing.B) {
 			f.grow(b, size)
 			row := func(name string, measure func(*rig.Machine, *testing.B, int) figures) {
 				b.Run(name, func(b *testing.B) {
-					b.ReportMetric(0, "ns/op")
-					for unit, value := range measure(f.in(b), b, size) {
-						measured[unit] = value
-						b.ReportMetric(value, unit)
-						if limit, ok := limits[unit]; ok && value > limit {
-							b.Errorf("%.2f %s is over the budget of %.2f", value, unit, limit)
-						}
-					}
+					got := measure(f.in(b), b, size)
+					got.report(b, limits)
+					maps.Copy(measured, got)
 				})
 			}
 			row("ps", listing)
@@ -66,6 +62,23 @@ func BenchmarkSpeed(b *testing.B) {
 
 // figures holds measurements, or their budgets, by unit.
 type figures map[string]float64
+
+func (f figures) report(b *testing.B, limits figures) {
+	b.ReportMetric(0, "ns/op")
+	for unit, value := range f {
+		b.ReportMetric(value, unit)
+		if limit, ok := limits[unit]; ok && value > limit {
+			b.Errorf("%s is over its budget of %.2f: %s", unit, limit, f)
+		}
+	}
+}
+
+func (f figures) String() (text string) {
+	for _, unit := range slices.Sorted(maps.Keys(f)) {
+		text += fmt.Sprintf("  %.2f %s", f[unit], unit)
+	}
+	return text
+}
 
 // rounds takes samples for as long as the benchmark runs, and returns their median in ms.
 func rounds(b *testing.B, sample func() time.Duration) float64 {

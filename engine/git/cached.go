@@ -53,7 +53,7 @@ func (c *Client) CachedProgress(ctx context.Context, cache, dir, base string) (m
 }
 
 func stampInputs(taken time.Time, dir, base string, inputs []string) *stamp {
-	s := &stamp{taken: taken}
+	s := &stamp{taken: taken, facts: make([]byte, 0, 16<<10)}
 	s.words(dir, base, os.Getenv("GIT_CONFIG_NOSYSTEM"))
 	s.words(sources(Location{}, nil)...) // where this process's git would look for config
 	s.files(inputs)

@@ -115,7 +115,8 @@ func TestWorkInAnIgnoredFolderStartsNoGit(t *testing.T) {
 
 func TestProgressOutlivesItsCacheButNotItsWorktree(t *testing.T) {
 	f := newCachedTree(t)
-	for _, damage := range []string{"", `{"v":1,"value":{"Progress":{"commits":9}}}`, `{"v":1,"value":{"Prog`} {
+	another := testkit.Read(t, "testdata/progress.cache")
+	for _, damage := range []string{"", another, another[:100], `{"v":1,"value":{"Progress":{"commits":9}}}`} {
 		f.settle()
 		testkit.Write(t, f.cache, damage)
 		if _, ran := f.look(); !ran {

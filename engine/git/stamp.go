@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +21,8 @@ type stamp struct {
 	taken time.Time
 	facts []byte
 	count int
+	// entries is room to list a folder in.
+	entries [4 << 10]byte
 	// void is set when the stamp cannot vouch for the files.
 	void bool
 }
@@ -86,9 +87,8 @@ func (s *stamp) folder(parent int, name, path string, skip map[string]bool) {
 		s.void = true
 		return
 	}
-	dir := os.NewFile(uintptr(fd), name)
-	defer dir.Close()
-	names, err := dir.Readdirnames(0)
+	defer unix.Close(fd)
+	names, err := s.list(fd)
 	s.void = s.void || err != nil
 	for _, name := range names {
 		var info unix.Stat_t
@@ -103,4 +103,15 @@ func (s *stamp) folder(parent int, name, path string, skip map[string]bool) {
 			s.folder(fd, name, below, skip)
 		}
 	}
+}
+
+func (s *stamp) list(folder int) (names []string, err error) {
+	for len(names) <= maxStamped {
+		n, err := unix.ReadDirent(folder, s.entries[:])
+		if n <= 0 {
+			return names, err
+		}
+		_, _, names = unix.ParseDirent(s.entries[:n], -1, names)
+	}
+	return names, unix.E2BIG
 }

@@ -25,9 +25,9 @@ type table struct {
 
 func (t *table) show(all []models.Worker, scope Scope) {
 	t.rows, t.qualified = t.rows[:0], false
+	unfiltered := t.filter.Value() == ""
 	for _, w := range all {
-		text := strings.Join([]string{w.RepoLabel + "/" + w.Name, string(w.State), w.Agent, w.Issue, ui.PullOf(w), w.Health(), w.Task}, " ")
-		if (scope.All || w.Repo.GitDir == scope.Here.GitDir) && matches(t.filter, text) {
+		if (scope.All || w.Repo.GitDir == scope.Here.GitDir) && (unfiltered || matches(t.filter, searchText(w))) {
 			t.rows = append(t.rows, w)
 			t.qualified = t.qualified || w.Repo.GitDir != scope.Here.GitDir
 		}
@@ -39,6 +39,10 @@ func (t *table) show(all []models.Worker, scope Scope) {
 		t.cursor = i
 	}
 	t.move(0)
+}
+
+func searchText(w models.Worker) string {
+	return strings.Join([]string{w.RepoLabel + "/" + w.Name, string(w.State), w.Agent, w.Issue, ui.PullOf(w), w.Health(), w.Task}, " ")
 }
 
 // matches reports whether text has every word of a filter, in any case.
