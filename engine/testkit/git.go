@@ -16,7 +16,8 @@ func Git(t testing.TB, dir string, args ...string) string {
 		Argv: append([]string{Need(t, "git", "install git")}, args...),
 		Dir:  dir,
 		Env: []string{
-			"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null",
+			// Not /dev/null itself: as root, `git config --global` would rename a file over it.
+			"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null/none",
 			"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
 			"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
 		},
