@@ -58,3 +58,9 @@ func TestAFloodCostsTheScreenABoundedAmount(t *testing.T) {
 		t.Errorf("kept %d lines, the last of %d bytes", n, len(b.lines[n-1].text))
 	}
 }
+
+func TestAToolsColoursAreDroppedFromItsText(t *testing.T) {
+	if got := textOf(models.ToolResult{Text: "\x1b[1;31mred\x1b[0m text"}, false); got != "red text" {
+		t.Errorf("got %q", got)
+	}
+}

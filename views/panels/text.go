@@ -28,7 +28,7 @@ type text struct {
 // textOf returns what to show of a result: its text, or else its JSON.
 func textOf(result models.ToolResult, verbatim bool) string {
 	if result.JSON == nil {
-		return shortened(result.Text)
+		return ansi.Strip(shortened(result.Text)) // many programs colour what they print
 	}
 	o := objectOf(result.JSON)
 	for _, field := range []string{"markdown", "text", "value"} {
