@@ -55,13 +55,13 @@ func (c *inquiry) judge(s *subject) models.Finding {
 	if s.Literal {
 		f.Argv = s.Argv
 	}
-	floored, final := c.floor(r, s, files)
-	if final {
+	switch floored, final := c.floor(r, s, files); {
+	case final:
 		r = floored
-	} else if c.site.at.Unprompted && !r.localRead() {
+	case c.site.at.Unprompted && !r.localRead():
 		r.decision, r.source, r.origin = models.Ask, models.FromFloor, originFloor
 		r.why = cmp.Or(r.why, r.describe()) + ", and the agent's own prompts and sandbox would not apply"
-	} else if r.decision == models.Ask {
+	case r.decision == models.Ask:
 		// The user's class keys the grant, so that a repository cannot make an
 		// old grant fit a new call.
 		grant := c.grant(s, users, files)
