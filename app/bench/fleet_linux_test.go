@@ -34,6 +34,7 @@ type fleet struct {
 func newFleet(b *testing.B) *fleet {
 	m := rig.New(b)
 	m.Dir = m.Root // in no repository, jig shows them all
+	testkit.Git(b, m.Root, "config", "--file", filepath.Join(m.Home, ".gitconfig"), "trace2.normalTarget", gitTrace(m))
 	// The rig would stop the workers one at a time.
 	b.Cleanup(func() {
 		locks, _ := filepath.Glob(m.State("events", "*", "alive.lock"))
@@ -47,6 +48,9 @@ func newFleet(b *testing.B) *fleet {
 	})
 	return &fleet{machine: m}
 }
+
+// gitTrace is where git lists what it starts, while that folder exists.
+func gitTrace(m *rig.Machine) string { return filepath.Join(m.Root, "trace", "git") }
 
 // in returns the machine, with failures reported to b.
 func (f *fleet) in(b *testing.B) *rig.Machine {

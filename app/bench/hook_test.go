@@ -17,6 +17,8 @@ import (
 // hookBudget is the most CPU that an allowed call may take, in empty Go programs.
 const hookBudget = 4.5
 
+const allowedCall = "cd src && git status && go test ./... 2>&1 | tail -5"
+
 func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 
 func median(samples []time.Duration) time.Duration {
@@ -76,7 +78,7 @@ func BenchmarkAllowedHook(b *testing.B) {
 func measureHook(b *testing.B, m *rig.Machine, empty string) {
 	var hooks, empties []time.Duration
 	for b.Loop() {
-		reply, hook := cpu(b, m, m.Bash("cd src && git status && go test ./... 2>&1 | tail -5"), m.Bin("jig"), "hook", "claude")
+		reply, hook := cpu(b, m, m.Bash(allowedCall), m.Bin("jig"), "hook", "claude")
 		if !strings.Contains(reply, `"allow"`) {
 			b.Fatalf("the call was not allowed: %s", reply)
 		}

@@ -13,7 +13,6 @@ import (
 const (
 	peerVersion = "2.4.5"
 	peerInstall = "run `npm install --ignore-scripts --prefix /tmp/peer cc-safety-net@" + peerVersion + "`, and add /tmp/peer/node_modules/.bin to PATH"
-	allowedCall = "cd src && git status && go test ./... 2>&1 | tail -5"
 )
 
 // inTurn runs two things alternately, so that both meet the same load, and

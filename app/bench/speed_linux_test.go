@@ -125,6 +125,7 @@ func listing(m *rig.Machine, b *testing.B, size int) figures {
 
 // firstFrame times from the key that starts jig until tmux shows the workers.
 func firstFrame(m *rig.Machine, b *testing.B, size int) figures {
+	warm(m, b)
 	return figures{"frame-ms": rounds(b, func() time.Duration {
 		app := m.Open(120, 35, "sh", "-c", "echo ready; read key; exec jig")
 		app.Await("ready")
@@ -135,9 +136,11 @@ func firstFrame(m *rig.Machine, b *testing.B, size int) figures {
 	})}
 }
 
-// openApp returns the app once it has counted every worker's commits.
+// warm fills the caches, so that a row measures the same when it runs alone.
+func warm(m *rig.Machine, b *testing.B) { cpu(b, m, "", m.Bin("jig"), "ps") }
+
 func openApp(m *rig.Machine, b *testing.B, size int) *rig.Terminal {
-	m.Workers()
+	warm(m, b)
 	app := m.App(120, 35)
 	b.Cleanup(func() { quit(app) })
 	app.Await(fmt.Sprint("1 of ", size))
@@ -154,9 +157,9 @@ func quit(app *rig.Terminal) {
 // them: the app, what it starts, and the workers' keepers. Processes are those
 // that jig's debug log names, and those that git's trace says it started in turn.
 func idling(m *rig.Machine, b *testing.B, size int) figures {
-	trace, gitConfig := filepath.Join(m.Root, "trace"), filepath.Join(m.Home, ".gitconfig")
-	testkit.Git(b, m.Root, "config", "--file", gitConfig, "trace2.normalTarget", trace)
-	defer testkit.Git(b, m.Root, "config", "--file", gitConfig, "--unset", "trace2.normalTarget")
+	trace := gitTrace(m)
+	testkit.Write(b, trace, "")
+	defer os.RemoveAll(filepath.Dir(trace))
 	m.Setenv("JIG_LOG", "debug")
 	openApp(m, b, size)
 	<-time.After(5 * time.Second) // the first tick, and the checks at start
@@ -188,9 +191,9 @@ func idling(m *rig.Machine, b *testing.B, size int) figures {
 // eventToScreen times from starting a worker's hook until the list shows that
 // worker asking. That takes the way through its log.
 func eventToScreen(m *rig.Machine, b *testing.B, size int) figures {
+	app := openApp(m, b, size)
 	inside := m.In(m.Workers()[size-1].Worktree)
 	inside.Setenv("JIG_WORKER_ID", filepath.Base(inside.Dir))
-	app := openApp(m, b, size)
 	return figures{"event-ms": rounds(b, func() time.Duration {
 		ctx, withdraw := context.WithCancel(b.Context())
 		began := time.Now()
