@@ -4,10 +4,9 @@ package agent
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"time"
 
+	"jig/engine/proc"
 	"jig/models"
 )
 
@@ -91,14 +90,7 @@ type Launch struct {
 }
 
 // Getenv reads the environment that the agent will get.
-func (l Launch) Getenv(name string) string {
-	for _, entry := range slices.Backward(l.Environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (l Launch) Getenv(name string) string { return proc.Getenv(l.Environ, name) }
 
 // Paths lists an agent's own files. Secret and Guarded are absolute;
 // InProject is relative to any folder of a project.

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"jig/models"
@@ -68,6 +70,14 @@ type Report struct {
 	Transcript string `json:"transcript,omitempty"`
 	Model      string `json:"model,omitempty"`
 	Turns      []Turn `json:"turns,omitempty"`
+}
+
+// ErrNoCwd refuses a call whose relative paths could mean any file.
+var ErrNoCwd = errors.New("the payload has no absolute cwd")
+
+// UnknownEvent is the error for a hook that an adapter was not written for.
+func UnknownEvent(name string) error {
+	return fmt.Errorf("hook_event_name %.40q is not one that jig knows", name)
 }
 
 // Reply is jig's answer to a report. With the zero Reply, the agent does what

@@ -50,6 +50,11 @@ func (r Runner) Run(ctx context.Context, text string) (int, error) {
 	return code, err
 }
 
+// Poll runs a watch's command as the admitted call would run.
+func (r Runner) Poll(ctx context.Context, admitted *hook.Admission) (int, error) {
+	return r.run(ctx, admitted, agent.Line{Command: admitted.Call.Command, Shell: "bash"})
+}
+
 // admit leaves an agent that jig did not start to its hook: a command that
 // comes without one there is a person's own.
 func (r Runner) admit(ctx context.Context, command string) (*hook.Admission, error) {

@@ -39,7 +39,10 @@ type output struct {
 // keeps their lines in order.
 func (r Runner) filtered(admitted *hook.Admission) (*output, error) {
 	o := &output{Streams: proc.Streams{In: r.In}}
-	mode := map[bool]string{false: "redact", true: "mask"}[admitted.Verdict.Mask]
+	mode := "redact"
+	if admitted.Verdict.Mask {
+		mode = "mask"
+	}
 	open := func(to *os.File) (*os.File, error) {
 		from, pipe, err := os.Pipe()
 		if err != nil {

@@ -24,8 +24,6 @@ type answer struct {
 	until   time.Time
 }
 
-func newNeeds(decide func(context.Context, models.Need) bool) *needs { return &needs{decide: decide} }
-
 func (n *needs) ask(ctx context.Context, need models.Need) bool {
 	entry, _ := n.answers.LoadOrStore(need, &answer{})
 	a := entry.(*answer)

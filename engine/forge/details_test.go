@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"jig/engine/forge/forgetest"
+	"jig/engine/testkit"
 	"jig/models"
 )
 
@@ -30,10 +31,10 @@ func TestChecksGoByTheLatestRun(t *testing.T) {
 	} {
 		step.do()
 		pr := w.pull()
-		equal(t, step.what, pr.Checks, step.health)
-		equal(t, step.what, failures(pr), step.failed)
+		testkit.Equal(t, step.what, pr.Checks, step.health)
+		testkit.Equal(t, step.what, failures(pr), step.failed)
 		for _, check := range pr.Failures {
-			equal(t, "has a link", strings.HasPrefix(check.URL, w.remote.URL()+"/runs/"), true)
+			testkit.Equal(t, "has a link", strings.HasPrefix(check.URL, w.remote.URL()+"/runs/"), true)
 		}
 	}
 }
@@ -44,12 +45,12 @@ func TestATokenThatMayNotReadCheckRunsStillGetsTheirState(t *testing.T) {
 			w := newWorld(t)
 			w.server.BreakField(field, "FORBIDDEN")
 			p := w.remote.OpenDraft("work", "a").PassCheck("lint").SetStatus("deploy", "SUCCESS")
-			equal(t, "passing", w.pull().Checks, models.Healthy)
+			testkit.Equal(t, "passing", w.pull().Checks, models.Healthy)
 			p.FailCheck("test")
-			equal(t, "failing", w.pull().Checks, models.Unhealthy)
-			equal(t, "hidden names", failures(w.pull()), "")
+			testkit.Equal(t, "failing", w.pull().Checks, models.Unhealthy)
+			testkit.Equal(t, "hidden names", failures(w.pull()), "")
 			p.SetStatus("deploy", "FAILURE")
-			equal(t, "visible names", failures(w.pull()), visible)
+			testkit.Equal(t, "visible names", failures(w.pull()), visible)
 		})
 	}
 }
@@ -65,25 +66,25 @@ func TestCommentsAreTheThreadsWhereSomeoneElseSpokeLast(t *testing.T) {
 	if len(first) != 1 || first[0].ID == "" || first[0].URL == "" {
 		t.Fatalf("comments: %+v", first)
 	}
-	equal(t, "comment", first[0], models.Comment{ID: first[0].ID, URL: first[0].URL, Author: "ann", Path: "b.go", Line: 4, Body: "why?"})
+	testkit.Equal(t, "comment", first[0], models.Comment{ID: first[0].ID, URL: first[0].URL, Author: "ann", Path: "b.go", Line: 4, Body: "why?"})
 
 	thread.DraftReply("not sent")
-	equal(t, "under an unsent reply", w.pull().Comments, first)
+	testkit.Equal(t, "under an unsent reply", w.pull().Comments, first)
 	thread.Reply(forgetest.Viewer, "because")
-	equal(t, "after the agent's reply", bodies(w.pull()), "")
+	testkit.Equal(t, "after the agent's reply", bodies(w.pull()), "")
 	thread.Reply("", "still")
-	equal(t, "after another's reply", bodies(w.pull()), "still")
-	equal(t, "a new id", w.pull().Comments[0].ID != first[0].ID, true)
+	testkit.Equal(t, "after another's reply", bodies(w.pull()), "still")
+	testkit.Equal(t, "a new id", w.pull().Comments[0].ID != first[0].ID, true)
 	thread.Resolve()
-	equal(t, "resolved", bodies(w.pull()), "")
+	testkit.Equal(t, "resolved", bodies(w.pull()), "")
 }
 
 func TestARequestForChangesStandsUntilItsAuthorApproves(t *testing.T) {
 	w := newWorld(t)
 	p := w.remote.OpenDraft("work", "a").RequestChanges("ann", "").Approve("bob")
-	equal(t, "requested", bodies(w.pull()), "Changes requested.")
+	testkit.Equal(t, "requested", bodies(w.pull()), "Changes requested.")
 	p.Approve("ann")
-	equal(t, "approved", bodies(w.pull()), "")
+	testkit.Equal(t, "approved", bodies(w.pull()), "")
 	p.RequestChanges("bob", strings.Repeat("語", 5000))
 	if body := bodies(w.pull()); len(body) > bodyLimit+3 || !utf8.ValidString(body) || !strings.HasSuffix(body, "語…") {
 		t.Errorf("a long body became %d bytes: %q", len(body), body)
@@ -96,7 +97,7 @@ func TestCommitsHaveWholeSubjectsAndNoMerges(t *testing.T) {
 	w.pull()
 	long := "feat: " + strings.Repeat("long ", 30) + "end"
 	p.ForcePush(forgetest.Commit{Hash: "b", Message: long + "\r\n\r\nBody"}, forgetest.Commit{Hash: "c", Message: "Sync", Merge: true})
-	equal(t, "commits", w.pull().Commits, []models.Commit{{Hash: "b", Subject: long}})
+	testkit.Equal(t, "commits", w.pull().Commits, []models.Commit{{Hash: "b", Subject: long}})
 }
 
 func TestLongConnectionsAreReadToTheEndOnce(t *testing.T) {
@@ -114,14 +115,14 @@ func TestLongConnectionsAreReadToTheEndOnce(t *testing.T) {
 			}
 			p.FailCheck("last").Comment("ann", "a.go", 1, "newest")
 			pr := w.pull()
-			equal(t, "commits", len(pr.Commits), 231)
-			equal(t, "failures", failures(pr), "last")
-			equal(t, "comments", bodies(pr), "oldest, newest")
-			equal(t, "requests when unchanged", w.requests(func() { equal(t, "again", w.pull(), pr) }), 1)
+			testkit.Equal(t, "commits", len(pr.Commits), 231)
+			testkit.Equal(t, "failures", failures(pr), "last")
+			testkit.Equal(t, "comments", bodies(pr), "oldest, newest")
+			testkit.Equal(t, "requests when unchanged", w.requests(func() { testkit.Equal(t, "again", w.pull(), pr) }), 1)
 
 			oldest.Resolve()
 			w.pass(rereadThreads)
-			equal(t, "resolved beyond the summary", bodies(w.pull()), "newest")
+			testkit.Equal(t, "resolved beyond the summary", bodies(w.pull()), "newest")
 		})
 	}
 }

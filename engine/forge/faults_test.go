@@ -37,9 +37,9 @@ func TestAFaultIsAnErrorAndLeavesNothingBehind(t *testing.T) {
 			w.remote.OpenDraft("work", "a").FailCheck("test").Comment("ann", "a.go", 1, "why")
 			fault(w.server)
 			t.Log(w.failure())
-			equal(t, "fails when pinned", w.lookup(Branch{Name: "work", Number: 1}).Err != nil, true)
+			testkit.Equal(t, "fails when pinned", w.lookup(Branch{Name: "work", Number: 1}).Err != nil, true)
 			w.server.Heal()
-			equal(t, "healed", failures(w.pull())+bodies(w.pull()), "testwhy")
+			testkit.Equal(t, "healed", failures(w.pull())+bodies(w.pull()), "testwhy")
 		})
 	}
 }
@@ -66,9 +66,9 @@ func TestAHungServerIsGivenUpOn(t *testing.T) {
 		return nil
 	})
 	cancel()
-	equal(t, "cancelled", errors.Is(<-done, context.Canceled), true)
+	testkit.Equal(t, "cancelled", errors.Is(<-done, context.Canceled), true)
 	w.forge.http.Timeout = 50 * time.Millisecond
-	equal(t, "timed out", strings.Contains(w.failure().Error(), "cannot reach"), true)
+	testkit.Equal(t, "timed out", strings.Contains(w.failure().Error(), "cannot reach"), true)
 }
 
 // waits checks that the host is left alone for exactly that long, and lets it pass.
@@ -83,7 +83,7 @@ func (w *world) waits(d time.Duration) {
 	}
 	limited()
 	w.pass(d - time.Second)
-	equal(w.t, "requests meanwhile", w.requests(limited), 0)
+	testkit.Equal(w.t, "requests meanwhile", w.requests(limited), 0)
 	w.pass(time.Second)
 }
 
@@ -93,10 +93,10 @@ func TestThePrimaryLimitIsWaitedOutOnItsHostOnly(t *testing.T) {
 	_ = w.failure()
 	w.server.Heal()
 	w.logins["git.acme.test"], w.repo.Host = w.server.Token, "git.acme.test"
-	equal(t, "another host", w.number(Branch{Name: "work"}), 0)
+	testkit.Equal(t, "another host", w.number(Branch{Name: "work"}), 0)
 	w.repo.Host = "github.com"
 	w.waits(20 * time.Minute)
-	equal(t, "afterwards", w.number(Branch{Name: "work"}), 0)
+	testkit.Equal(t, "afterwards", w.number(Branch{Name: "work"}), 0)
 }
 
 func TestTheSecondaryLimitBacksOff(t *testing.T) {
@@ -108,7 +108,7 @@ func TestTheSecondaryLimitBacksOff(t *testing.T) {
 	w.server.SecondaryRateLimit(7 * time.Second)
 	w.waits(7 * time.Second)
 	w.server.Heal()
-	equal(t, "afterwards", w.number(Branch{Name: "work"}), 0)
+	testkit.Equal(t, "afterwards", w.number(Branch{Name: "work"}), 0)
 	w.server.SecondaryRateLimit(0)
 	w.waits(time.Minute)
 }
@@ -143,9 +143,9 @@ func TestEveryFormOfLimitIsRecognised(t *testing.T) {
 	w.waits(time.Minute)
 
 	_, count := w.canned(200, noPull, "X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", "9999999999")
-	equal(t, "the reply that spends the last point", w.number(Branch{Name: "work"}), 0)
+	testkit.Equal(t, "the reply that spends the last point", w.number(Branch{Name: "work"}), 0)
 	w.waits(time.Hour)
-	equal(t, "requests", count.Load(), 1)
+	testkit.Equal(t, "requests", count.Load(), 1)
 }
 
 func TestAnOddReplyIsNeverTakenForNoPullRequest(t *testing.T) {
@@ -170,5 +170,5 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	w := newWorld(t)
 	w.canned(307, "", "Location", w.server.URL)
 	_ = w.failure()
-	equal(t, "requests at the target", w.server.Requests(), 0)
+	testkit.Equal(t, "requests at the target", w.server.Requests(), 0)
 }

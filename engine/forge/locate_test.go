@@ -48,13 +48,13 @@ func TestRemotesAreReadInEveryForm(t *testing.T) {
 	} {
 		got, err := client.Locate(t.Context(), map[string]string{"origin": remote})
 		if host == "" {
-			equal(t, remote, errors.Is(err, ErrNotGitHub), true)
+			testkit.Equal(t, remote, errors.Is(err, ErrNotGitHub), true)
 			continue
 		}
-		equal(t, remote, got, Repo{Host: host, Owner: "acme", Name: "shop", HeadOwner: "acme", Remote: "origin"})
+		testkit.Equal(t, remote, got, Repo{Host: host, Owner: "acme", Name: "shop", HeadOwner: "acme", Remote: "origin"})
 	}
 	for _, c := range m.ran {
-		equal(t, "a host like an option", strings.HasPrefix(c.Argv[len(c.Argv)-1], "-"), false)
+		testkit.Equal(t, "a host like an option", strings.HasPrefix(c.Argv[len(c.Argv)-1], "-"), false)
 	}
 }
 
@@ -73,8 +73,8 @@ func TestUpstreamRanksAboveOrigin(t *testing.T) {
 		{nil, Repo{}},
 	} {
 		got, err := client.Locate(t.Context(), c.remotes)
-		equal(t, "repo", got, c.want)
-		equal(t, "not GitHub", errors.Is(err, ErrNotGitHub), c.remotes == nil)
+		testkit.Equal(t, "repo", got, c.want)
+		testkit.Equal(t, "not GitHub", errors.Is(err, ErrNotGitHub), c.remotes == nil)
 	}
 }
 
@@ -86,7 +86,7 @@ func TestLocatingAgainStartsNoProgram(t *testing.T) {
 		_, err := client.Locate(t.Context(), map[string]string{"upstream": "other.test:a/b", "origin": "work:a/b"})
 		testkit.Must(t, err)
 	}
-	equal(t, "programs", joined(m.ran, func(c proc.Cmd) string { return c.Argv[0] }), "ssh, gh, ssh")
+	testkit.Equal(t, "programs", joined(m.ran, func(c proc.Cmd) string { return c.Argv[0] }), "ssh, gh, ssh")
 }
 
 func TestRealSSHResolvesAnAlias(t *testing.T) {
@@ -100,5 +100,5 @@ func TestRealSSHResolvesAnAlias(t *testing.T) {
 	}
 	repo, err := client.Locate(t.Context(), map[string]string{"origin": "git@work:acme/shop"})
 	testkit.Must(t, err)
-	equal(t, "host", repo.Host, "github.com")
+	testkit.Equal(t, "host", repo.Host, "github.com")
 }

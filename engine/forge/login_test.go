@@ -27,11 +27,11 @@ func TestEachHostHasItsOwnAddressAndTokens(t *testing.T) {
 		m.logins[c.host] = "stored"
 		client := m.client("")
 		address, _ := client.apiURL(c.host)
-		equal(t, "address", address, c.address)
+		testkit.Equal(t, "address", address, c.address)
 		for _, want := range append(c.order, "stored") {
 			got, err := client.credential(t.Context(), c.host)
 			testkit.Must(t, err)
-			equal(t, c.host, got.token, want)
+			testkit.Equal(t, c.host, got.token, want)
 			delete(m.env, want)
 		}
 	}
@@ -42,36 +42,36 @@ func TestAHostThatOnlyARemoteNamesGetsNoToken(t *testing.T) {
 	w.env["GH_ENTERPRISE_TOKEN"] = w.server.Token
 	t.Setenv("GH_ENTERPRISE_TOKEN", w.server.Token)
 	w.repo.Host = "git.other.test"
-	equal(t, "no login", errors.Is(w.failure(), ErrNoLogin), true)
-	equal(t, "requests", w.server.Requests(), 0)
-	equal(t, "gh ran", w.ran[0].Argv, []string{"gh", "auth", "token", "--hostname", "git.other.test"})
-	equal(t, "gh saw the token", slices.Contains(w.ran[0].Env, "GH_ENTERPRISE_TOKEN="+w.server.Token), false)
+	testkit.Equal(t, "no login", errors.Is(w.failure(), ErrNoLogin), true)
+	testkit.Equal(t, "requests", w.server.Requests(), 0)
+	testkit.Equal(t, "gh ran", w.ran[0].Argv, []string{"gh", "auth", "token", "--hostname", "git.other.test"})
+	testkit.Equal(t, "gh saw the token", slices.Contains(w.ran[0].Env, "GH_ENTERPRISE_TOKEN="+w.server.Token), false)
 }
 
 func TestAMissingLoginIsLookedForNowAndThen(t *testing.T) {
 	w := newWorld(t)
 	delete(w.logins, "github.com")
-	equal(t, "names the fix", strings.Contains(w.failure().Error(), "gh auth login"), true)
+	testkit.Equal(t, "names the fix", strings.Contains(w.failure().Error(), "gh auth login"), true)
 	w.logins["github.com"] = w.server.Token
 	_ = w.failure()
-	equal(t, "programs", len(w.ran), 1)
+	testkit.Equal(t, "programs", len(w.ran), 1)
 	w.pass(askAgain)
-	equal(t, "after logging in", w.number(Branch{Name: "work"}), 0)
+	testkit.Equal(t, "after logging in", w.number(Branch{Name: "work"}), 0)
 }
 
 func TestARefusedTokenIsReadAgain(t *testing.T) {
 	w := newWorld(t)
 	w.logins["github.com"] = "expired"
 	for range 5 {
-		equal(t, "no login", errors.Is(w.failure(), ErrNoLogin), true)
+		testkit.Equal(t, "no login", errors.Is(w.failure(), ErrNoLogin), true)
 	}
-	equal(t, "programs", len(w.ran), 2)
+	testkit.Equal(t, "programs", len(w.ran), 2)
 	w.logins["github.com"] = w.server.Token
 	w.pass(askAgain)
-	equal(t, "in the same lookup", w.number(Branch{Name: "work"}), 0)
+	testkit.Equal(t, "in the same lookup", w.number(Branch{Name: "work"}), 0)
 
 	w.env["GITHUB_TOKEN"] = "expired"
-	equal(t, "names the variable", strings.Contains(w.failure().Error(), "GITHUB_TOKEN"), true)
+	testkit.Equal(t, "names the variable", strings.Contains(w.failure().Error(), "GITHUB_TOKEN"), true)
 }
 
 func TestASlowKeyringDoesNotMakeAHostUnknown(t *testing.T) {
@@ -93,6 +93,6 @@ func TestAnEndpointIsEncryptedOrOnLoopback(t *testing.T) {
 		"ftp://127.0.0.1": false, "proxy.test": false, "https://": false,
 	} {
 		_, err := New(nil, nil, nil, endpoint).apiURL("github.com")
-		equal(t, endpoint, err == nil, usable)
+		testkit.Equal(t, endpoint, err == nil, usable)
 	}
 }

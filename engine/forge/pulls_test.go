@@ -12,23 +12,23 @@ import (
 
 func TestAPullRequestIsFollowedFromDraftToMerge(t *testing.T) {
 	w := newWorld(t)
-	equal(t, "before it is opened", w.number(Branch{Name: "work"}), 0)
+	testkit.Equal(t, "before it is opened", w.number(Branch{Name: "work"}), 0)
 	p := w.remote.OpenDraft("work", "a1").Into("trunk")
-	equal(t, "draft", *w.pull(), models.PullRequest{
+	testkit.Equal(t, "draft", *w.pull(), models.PullRequest{
 		Number: 1, URL: p.URL(), Title: "Work on work", State: models.PullDraft, Head: "a1", Base: "trunk",
 		Checks: models.Unchecked, Merges: models.Healthy, Commits: []models.Commit{{Hash: "a1", Subject: "feat: start"}},
 	})
 	p.SetMergeable("UNKNOWN")
-	equal(t, "still computed", w.pull().Merges, models.Unsettled)
+	testkit.Equal(t, "still computed", w.pull().Merges, models.Unsettled)
 	p.Conflict()
-	equal(t, "conflict", w.pull().Merges, models.Unhealthy)
+	testkit.Equal(t, "conflict", w.pull().Merges, models.Unhealthy)
 	p.MarkReady()
-	equal(t, "ready", w.pull().State, models.PullReady)
+	testkit.Equal(t, "ready", w.pull().State, models.PullReady)
 	p.Close()
-	equal(t, "closed", w.pull().State, models.PullClosed)
+	testkit.Equal(t, "closed", w.pull().State, models.PullClosed)
 	p.Reopen().Push("b2", "fix: it").Merge()
-	equal(t, "merged", w.pull().State, models.PullMerged)
-	equal(t, "merged head", w.pull().Head, "b2")
+	testkit.Equal(t, "merged", w.pull().State, models.PullMerged)
+	testkit.Equal(t, "merged head", w.pull().Head, "b2")
 }
 
 func TestOnlyTheWorkersOwnPullRequestCounts(t *testing.T) {
@@ -39,15 +39,15 @@ func TestOnlyTheWorkersOwnPullRequestCounts(t *testing.T) {
 	w.remote.OpenDraft("work", "b").FromFork("stranger")
 	w.remote.OpenDraft("work", "c").FromFork("")
 	w.remote.OpenDraft("work-2", "d")
-	equal(t, "old, forks and another branch", w.number(branch), 0)
-	equal(t, "no branch", w.number(Branch{}), 0)
+	testkit.Equal(t, "old, forks and another branch", w.number(branch), 0)
+	testkit.Equal(t, "no branch", w.number(Branch{}), 0)
 
 	own := w.remote.OpenDraft("work", "e").Close()
-	equal(t, "finished within the worker's first second", w.number(branch), own.Number)
+	testkit.Equal(t, "finished within the worker's first second", w.number(branch), own.Number)
 	old.Reopen()
-	equal(t, "open before finished", w.number(branch), old.Number)
+	testkit.Equal(t, "open before finished", w.number(branch), old.Number)
 	branch.Number = own.Number
-	equal(t, "pinned", w.number(branch), own.Number)
+	testkit.Equal(t, "pinned", w.number(branch), own.Number)
 }
 
 func TestACheckoutOfAForkOwnsOnlyWhatComesFromThatFork(t *testing.T) {
@@ -56,7 +56,7 @@ func TestACheckoutOfAForkOwnsOnlyWhatComesFromThatFork(t *testing.T) {
 	own := w.remote.OpenDraft("work", "a").FromFork("me")
 	w.remote.OpenDraft("work", "b")
 	w.remote.OpenDraft("work", "c").FromFork("stranger")
-	equal(t, "number", w.pull().Number, own.Number)
+	testkit.Equal(t, "number", w.pull().Number, own.Number)
 }
 
 func TestACrowdedBranchNameIsSearchedOnlyWhenItChanges(t *testing.T) {
@@ -69,19 +69,19 @@ func TestACrowdedBranchNameIsSearchedOnlyWhenItChanges(t *testing.T) {
 	}
 	crowd()
 	branch := Branch{Name: "work", Since: w.now()}
-	equal(t, "first", w.requests(func() { equal(t, "number", w.number(branch), 0) }), 3)
-	equal(t, "unchanged", w.requests(func() { equal(t, "number", w.number(branch), 0) }), 1)
+	testkit.Equal(t, "first", w.requests(func() { testkit.Equal(t, "number", w.number(branch), 0) }), 3)
+	testkit.Equal(t, "unchanged", w.requests(func() { testkit.Equal(t, "number", w.number(branch), 0) }), 1)
 	own.Reopen()
-	equal(t, "reopened", w.number(branch), own.Number)
+	testkit.Equal(t, "reopened", w.number(branch), own.Number)
 	crowd()
-	equal(t, "buried", w.number(branch), own.Number)
+	testkit.Equal(t, "buried", w.number(branch), own.Number)
 }
 
 func TestABranchNameIsOnlyEverAValue(t *testing.T) {
 	w := newWorld(t)
 	const name = `team/"日本語"){%s}$v0`
 	w.remote.OpenDraft(name, "a")
-	equal(t, "number", w.number(Branch{Name: name}), 1)
+	testkit.Equal(t, "number", w.number(Branch{Name: name}), 1)
 }
 
 func TestAQuietTickIsOneCheapRequestForARepository(t *testing.T) {
@@ -104,24 +104,24 @@ func TestAQuietTickIsOneCheapRequestForARepository(t *testing.T) {
 			tick := func() {
 				for i, found := range w.forge.PullRequests(t.Context(), w.repo, branches) {
 					testkit.Must(t, found.Err)
-					equal(t, "failures", failures(found.PR), branches[i].Name)
-					equal(t, "comments", bodies(found.PR), "why, no")
+					testkit.Equal(t, "failures", failures(found.PR), branches[i].Name)
+					testkit.Equal(t, "comments", bodies(found.PR), "why, no")
 					found.PR.Comments[0].Body = "changed by the caller"
 				}
 			}
 			tick()
 			w.pass(time.Hour)
 			before := w.server.Points()
-			equal(t, "requests", w.requests(tick), 1)
-			equal(t, "points", w.server.Points()-before, c.points)
-			equal(t, "programs", len(w.ran), 1)
+			testkit.Equal(t, "requests", w.requests(tick), 1)
+			testkit.Equal(t, "points", w.server.Points()-before, c.points)
+			testkit.Equal(t, "programs", len(w.ran), 1)
 		})
 	}
 }
 
 func TestAnyNumberOfBranchesIsAnsweredInOrder(t *testing.T) {
 	w := newWorld(t)
-	equal(t, "requests for none", w.requests(func() { w.forge.PullRequests(t.Context(), w.repo, nil) }), 0)
+	testkit.Equal(t, "requests for none", w.requests(func() { w.forge.PullRequests(t.Context(), w.repo, nil) }), 0)
 	var branches []Branch
 	for i := range 120 {
 		branches = append(branches, Branch{Name: fmt.Sprint("work-", i)})
@@ -138,5 +138,5 @@ func TestAnyNumberOfBranchesIsAnsweredInOrder(t *testing.T) {
 		})
 	}
 	ticks.Wait()
-	equal(t, "programs", len(w.ran), 1)
+	testkit.Equal(t, "programs", len(w.ran), 1)
 }

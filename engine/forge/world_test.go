@@ -2,7 +2,6 @@ package forge
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -125,13 +124,6 @@ func (w *world) requests(do func()) int {
 	before := w.server.Requests()
 	do()
 	return w.server.Requests() - before
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
 }
 
 func joined[T any](items []T, text func(T) string) string {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/chars"
 	"jig/engine/ipc"
 	"jig/engine/permit"
 	"jig/engine/record"
@@ -74,7 +75,7 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 	}
 	verdict := policy.Decide(e.hinted(), e.place(), e.session.Grants())
 	call := &models.CallRecord{
-		Tool: clip(e.Call.Tool, 200), Action: clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
+		Tool: chars.Clip(e.Call.Tool, 200), Action: chars.Clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
 		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source,
 		ToolCallID: e.Call.ID, ParentToolCallID: e.Parent, Subagent: e.Subagent, Plugin: verdict.Plugin,
 	}
@@ -116,7 +117,7 @@ func block(call *models.CallRecord, kind models.ErrorKind, reason string) agent.
 // invalid records a call whose arguments could not be read.
 func (e *event) invalid(problem error) {
 	call := &models.CallRecord{
-		Tool: clip(cmp.Or(e.Call.Tool, e.Tool), 200), Environment: string(models.External), EnvironmentKind: models.External,
+		Tool: chars.Clip(cmp.Or(e.Call.Tool, e.Tool), 200), Environment: string(models.External), EnvironmentKind: models.External,
 		Effect: models.Write, Decision: models.Deny, DecisionSource: models.FromFloor, ToolCallID: e.Call.ID,
 		Outcome: models.OutcomeBlocked, ErrorKind: models.ErrorInvalid, Error: e.safe(problem.Error()),
 	}
@@ -174,7 +175,7 @@ func (e *event) settle(request models.Request, call *models.CallRecord, answer m
 	case err != nil:
 		return block(call, models.ErrorInternal, "jig could not decide: "+err.Error())
 	case !answer.Choice.Allows() && answer.Reason != "":
-		return block(call, models.ErrorDeclined, "The user declined this call in jig, saying: "+clip(answer.Reason, models.MaxReason))
+		return block(call, models.ErrorDeclined, "The user declined this call in jig, saying: "+chars.Clip(answer.Reason, models.MaxReason))
 	case !answer.Choice.Allows():
 		return block(call, models.ErrorDeclined, "The user declined this call in jig. Do not try it another way.")
 	}

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"path/filepath"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"jig/config"
 	"jig/engine/agent"
+	"jig/engine/chars"
 	"jig/engine/gate"
 	"jig/engine/git"
 	"jig/engine/mcp/hints"
@@ -85,17 +85,6 @@ func (e *event) hinted() models.Call {
 	return e.Call
 }
 
-// briefing is what the company tells a conversation that starts or has been compacted.
-func (e *event) briefing() string {
-	if e.Kind != agent.SessionBegan && e.Kind != agent.Compacted || e.Subagent != "" {
-		return ""
-	}
-	if cfg, _ := e.policy(); cfg.Instructions.General != "" {
-		return cfg.Instructions.General + "\n\n"
-	}
-	return ""
-}
-
 // slot is where the call's permit goes, if anything of jig's could want one.
 func (e *event) slot() (permit.Slot, bool) {
 	slot, ok := permit.For(e.Dirs, e.root, e.Call)
@@ -107,59 +96,6 @@ func (e *event) slot() (permit.Slot, bool) {
 func (e *event) log(entry models.Event) {
 	if e.folder != "" {
 		_ = e.folder.Append(entry)
-	}
-}
-
-// note handles every report but a call to decide.
-func (e *event) note(ctx context.Context) (reply agent.Reply) {
-	_ = e.session.Count(e.Turns, e.record(nil))
-	switch e.Kind {
-	case agent.SessionBegan:
-		e.log(models.Event{Type: models.EventSession, Session: e.Session})
-	case agent.Prompted:
-		e.log(models.Event{Type: models.EventPrompt, Session: e.Session})
-	case agent.DialogShown:
-		if e.keepsNotes() {
-			return agent.Reply{Decision: models.Allow}
-		}
-		e.log(models.Event{Type: models.EventDialog})
-	case agent.Confirming:
-		if slot, ok := e.slot(); ok && e.folder != "" && slot.Holds() {
-			return agent.Reply{Decision: models.Allow}
-		}
-		e.log(models.Event{Type: models.EventDialog})
-	case agent.AfterCall:
-		reply = e.finish()
-	case agent.TurnEnded:
-		// A turn that the reply prolongs has not left the worker idle.
-		if reply = e.remember(ctx, reply); reply.Context == "" {
-			e.log(models.Event{Type: models.EventIdle, Text: e.Error})
-		}
-		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
-		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })
-		if e.meter(ctx); e.Tidy != nil {
-			e.Tidy(ctx)
-		}
-		return reply
-	case agent.SubagentDone:
-		e.meter(ctx)
-	case agent.SessionEnded:
-		e.session.Abandon(func(models.Record) bool { return true })
-		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session })
-		e.meter(ctx)
-	}
-	return e.remember(ctx, reply)
-}
-
-// meter counts the turns so far, and lets the agent tidy up after them.
-func (e *event) meter(ctx context.Context) {
-	if untidy, ok := e.Agent.(agent.Untidy); ok {
-		untidy.Tidy(e.Getenv)
-	}
-	if meter, ok := e.Agent.(agent.Metered); ok && e.Transcript != "" {
-		base := e.record(nil)
-		base.Usage = &models.Usage{Model: e.Model}
-		_ = e.session.Meter(ctx, meter, e.Transcript, base)
 	}
 }
 
@@ -191,12 +127,5 @@ func (e *event) title(action string) string {
 	if rel, err := filepath.Rel(e.root, path); err == nil && filepath.IsLocal(rel) {
 		path = rel
 	}
-	return e.Call.Tool + " " + clip(path, 200)
-}
-
-func clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
+	return e.Call.Tool + " " + chars.Clip(path, 200)
 }

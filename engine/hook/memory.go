@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/chars"
 	"jig/engine/mask"
 	"jig/engine/recall/terms"
 	"jig/engine/record"
@@ -155,7 +156,7 @@ func (e *event) notify(notices ...string) string {
 		return ""
 	}
 	text := terms.Clean(strings.Join(notices, " "))
-	e.log(models.Event{Type: models.EventNotice, Text: clip(text, 1000)})
+	e.log(models.Event{Type: models.EventNotice, Text: chars.Clip(text, 1000)})
 	return "jig: " + text
 }
 

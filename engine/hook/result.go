@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/chars"
 	"jig/engine/mask"
 	"jig/engine/sandbox"
 	"jig/engine/spill"
@@ -95,5 +96,5 @@ func (e *event) close(unclean error) {
 // safe makes an error's text fit for a record.
 func (e *event) safe(text string) string {
 	text, _ = e.cleaner(false).Text(text)
-	return clip(text, 200)
+	return chars.Clip(text, 200)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"jig/engine/agent/settings"
+	"jig/engine/store"
 )
 
 const (
@@ -66,11 +67,7 @@ func NameIn(files, folders, args []string) (string, error) {
 
 // readServers returns as much as it can: the agent reports a broken file.
 func readServers(file string) (all servers) {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSettings {
-		return all
-	}
-	data, _ := os.ReadFile(file)
-	if data = settings.WithoutBOM(data); filepath.Ext(file) == ".toml" {
+	if data := settings.WithoutBOM(store.ReadSmall(file, maxSettings)); filepath.Ext(file) == ".toml" {
 		_ = toml.Unmarshal(data, &all)
 	} else {
 		_ = json.Unmarshal(data, &all)

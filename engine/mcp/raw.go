@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+
+	"jig/engine/store"
 )
 
 // raw is one valid JSON value with no space around it, or nil for none. It is
@@ -11,13 +13,7 @@ import (
 // memory, and lose the order of keys and the digits of large numbers.
 type raw []byte
 
-func encode(value any) raw {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // callers pass only what can be encoded
-	return bytes.TrimSpace(out.Bytes())
-}
+func encode(value any) raw { return store.Marshal(value) }
 
 // MarshalJSON implements json.Marshaler.
 func (r raw) MarshalJSON() ([]byte, error) { return json.RawMessage(r).MarshalJSON() }

@@ -29,7 +29,7 @@ func TestSecretsAreHidden(t *testing.T) {
 	w.env = append(w.env, "API_TOKEN="+planted, "LD_LIBRARY_PATH=/opt/lib")
 	w.Config = config.Sandbox{Hide: []string{"~/diary"}, Share: []string{"~/.ssh", "~/.netrc"}, Lock: []string{"~/.ssh/id_ed25519"}}
 	w.Writable = []string{w.home(".config/gh")}
-	want(t, w.sh(`ln -s ~/.ssh link; cat link/* ~/.aws/*; grep -r planted ~; env; cat ~/.netrc`).out, hiddenMark, "LD_LIBRARY_PATH=/opt/lib")
+	testkit.Contains(t, w.sh(`ln -s ~/.ssh link; cat link/* ~/.aws/*; grep -r planted ~; env; cat ~/.netrc`).out, hiddenMark, "LD_LIBRARY_PATH=/opt/lib")
 	w.refused(`echo x > ~/.ssh/authorized_keys`, `echo x > ~/.netrc`, `rm ~/.netrc`, `ln ~/.netrc ~/copy`,
 		`mv ~/.config ~/moved`, `mv ~/dotfiles ~/moved`, `mv ~/.cargo ~/moved`, `mv ~ ~.moved`)
 }
@@ -60,7 +60,7 @@ func TestACommandHasNoControllingTerminalAndNoPowers(t *testing.T) {
 	w := newWorld(t)
 	// The leader of its own session, with no terminal: TIOCSTI then has nothing to type into.
 	same(t, w.ok(`set -- $(cat /proc/$$/stat); echo $(($6 == $$)) $7`), "1 0")
-	want(t, w.ok(`cat /proc/self/status`), "CapEff:\t0000000000000000", "NoNewPrivs:\t1")
+	testkit.Contains(t, w.ok(`cat /proc/self/status`), "CapEff:\t0000000000000000", "NoNewPrivs:\t1")
 	same(t, w.ok(`ls /dev/pts`), "ptmx")
 }
 
@@ -147,15 +147,15 @@ func TestNetworkModes(t *testing.T) {
 	w.Config.Network.Mode = config.NetworkOff
 	same(t, w.ok(`$SELF client serve-and-get`), "served")
 	note, _ := w.Explain(w.sh(`$SELF client get ` + listed.URL + ` ""`).out)
-	want(t, note, "no network")
+	testkit.Contains(t, note, "no network")
 
 	w.Config.Network.Localhost = []int{port}
 	for _, mode := range []config.NetworkMode{config.NetworkOff, config.NetworkFiltered, config.NetworkAsk} {
 		w.Config.Network.Mode = mode
 		same(t, w.ok(`$SELF client serve-and-get; for via in "" $http_proxy $ALL_PROXY; do $SELF client get `+listed.URL+` "$via"; done`), strings.Repeat("served", 4))
-		want(t, w.ok(`printf 'GET / HTTP/1.0\r\n\r\n' | $SELF _inside connect localhost `+address.Port()), "served")
+		testkit.Contains(t, w.ok(`printf 'GET / HTTP/1.0\r\n\r\n' | $SELF _inside connect localhost `+address.Port()), "served")
 		r := w.sh(`for via in "" $http_proxy $ALL_PROXY; do $SELF client get ` + unlisted.URL + ` "$via"; done`)
-		if want(t, r.notes(), "sandbox.network.localhost"); strings.Contains(r.out, "served") {
+		if testkit.Contains(t, r.notes(), "sandbox.network.localhost"); strings.Contains(r.out, "served") {
 			t.Errorf("mode %s reached an unlisted port", mode)
 		}
 	}
@@ -169,5 +169,5 @@ func TestGitsSSHGoesThroughTheProxy(t *testing.T) {
 	w.Config.Network.Mode = config.NetworkFiltered
 	w.env = append(w.env, "GIT_SSH_COMMAND=ssh -F /dev/null")
 	r := w.sh(`git ls-remote ssh://` + server.Listener.Addr().String() + `/repo`)
-	want(t, r.notes(), server.Listener.Addr().String(), "sandbox.network.localhost")
+	testkit.Contains(t, r.notes(), server.Listener.Addr().String(), "sandbox.network.localhost")
 }

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"jig/engine/store"
 )
 
 const (
@@ -22,7 +22,8 @@ const (
 	maxFileSize = 1 << 20
 )
 
-// within reports whether path is dir or below it. Both are clean.
+// within is fspath.Within for paths that are clean already. A layout compares
+// thousands of pairs for each command.
 func within(path, dir string) bool {
 	return dir != "" && strings.HasPrefix(path, dir) && (len(path) == len(dir) || dir == "/" || path[len(dir)] == '/')
 }
@@ -169,27 +170,13 @@ func readFrom(root *os.Root, name string) ([]byte, error) {
 // sync, which would cost every command more than the sandbox does; these files
 // can all be made again.
 func writeQuickly(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := store.MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".new")
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name())
-	}
-	return err
+	return store.WriteUnsynced(path, data)
 }
 
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:12])
-}
+func digest(text string) string { return store.ShortHash(text, 24) }
 
 func owned(path string) bool {
 	var info syscall.Stat_t

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"jig/config"
+	"jig/engine/proc"
 	"jig/models"
 )
 
@@ -81,7 +82,7 @@ func (s Spec) missedVariables(tail string, env []string) (names []string) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			if value := environment(env).get(word); value != "" && !slices.Contains(s.Keep, word) && dropped(word, value, s.Config.Env) {
+			if value := proc.Getenv(env, word); value != "" && !slices.Contains(s.Keep, word) && dropped(word, value, s.Config.Env) {
 				names = append(names, word)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/proc"
 )
 
@@ -91,7 +92,7 @@ func (s Spec) repositories() []string {
 	}
 	for i := 0; i < min(len(queue), maxGitDirs); i++ {
 		dir := queue[i]
-		if _, err := os.Lstat(filepath.Join(s.GitDir, dir, "HEAD")); err == nil {
+		if fspath.Exists(filepath.Join(s.GitDir, dir, "HEAD")) {
 			found, dir = append(found, dir), filepath.Join(dir, "modules")
 		}
 		queue = append(queue, s.subfolders(dir)...)
@@ -129,9 +130,7 @@ func (l *layout) namedIn(text, dir string) (includes, folders []string) {
 	for line := range strings.Lines(text) {
 		name, value, _ := strings.Cut(line, "=")
 		name, value = strings.ToLower(strings.TrimSpace(name)), strings.Trim(value, "\" \t\r\n")
-		if rest, ok := strings.CutPrefix(value, "~/"); ok {
-			value = filepath.Join(l.Home, rest)
-		}
+		value = fspath.Expand(value, l.Home)
 		switch {
 		case strings.HasPrefix(name, "["):
 			including = strings.HasPrefix(name, "[include")

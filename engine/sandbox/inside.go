@@ -88,6 +88,6 @@ func throughProxy(env []string, address, self string) []string {
 	set(proxyAddress, address)
 	set("NODE_USE_ENV_PROXY", "1")
 	connect := "ProxyCommand=" + strings.ReplaceAll(proc.Quote(self), "%", "%%") + " " + InsideCommand + " connect %h %p"
-	set("GIT_SSH_COMMAND", cmp.Or(environment(env).get("GIT_SSH_COMMAND"), "ssh")+" -o "+proc.Quote(connect))
+	set("GIT_SSH_COMMAND", cmp.Or(proc.Getenv(env, "GIT_SSH_COMMAND"), "ssh")+" -o "+proc.Quote(connect))
 	return env
 }

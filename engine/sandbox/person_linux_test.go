@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/testkit"
 )
 
@@ -16,11 +17,11 @@ func TestThePersonsCheckoutIsReadOnlyAndNeverSwept(t *testing.T) {
 	end := w.begin(":", "echo x > ~/src/app/notes")
 	testkit.Write(t, w.home("src/app/.envrc"), "mine\n")
 	r := end()
-	if len(r.Notes) > 0 || !exists(w.home("src/app/.envrc")) || exists(w.home("src/app/notes")) {
+	if len(r.Notes) > 0 || !fspath.Exists(w.home("src/app/.envrc")) || fspath.Exists(w.home("src/app/notes")) {
 		t.Errorf("%+v", r)
 	}
 	note, _ := w.Explain(r.out)
-	want(t, note, "the user's own checkout")
+	testkit.Contains(t, note, "the user's own checkout")
 	w.Config.Share = []string{w.Checkout}
 	w.ok(`echo x > ~/src/app/notes`)
 }
@@ -74,7 +75,7 @@ func TestAPersonHearsOfASweepAndCanReverseItForGood(t *testing.T) {
 
 	// The mark is no standing leave to make that path.
 	testkit.Must(t, os.RemoveAll(w.home(".aws")))
-	want(t, w.sh(`mkdir ~/.aws; echo x > ~/.aws/config`).notes(), ".aws")
+	testkit.Contains(t, w.sh(`mkdir ~/.aws; echo x > ~/.aws/config`).notes(), ".aws")
 	testkit.Write(t, w.home(".aws/config"), "newer\n")
 	if _, err := w.Restore(t.Context()); err == nil || testkit.Read(t, w.home(".aws/config")) != "newer\n" {
 		t.Errorf("restoring over a newer file gave %v", err)
@@ -94,7 +95,7 @@ func TestWhatAPersonApprovedSurvivesOtherCommandsSweeps(t *testing.T) {
 	login.Reveal = below(w.Home, ".aws")
 	login.exec(t.Context(), Command{Seen: true}, `mkdir ~/.aws; echo x > ~/.aws/config`)
 	same(t, other().notes(), "")
-	want(t, w.sh(`git config core.sshCommand other`).notes(), "core.sshcommand")
+	testkit.Contains(t, w.sh(`git config core.sshCommand other`).notes(), "core.sshcommand")
 	same(t, testkit.Git(t, w.Root, "config", "core.sshCommand"), "ssh -4")
 }
 
@@ -119,7 +120,7 @@ func TestThawedFilesFollowOnlyTheProjectsHistory(t *testing.T) {
 		`echo x > .envrc`, `chmod +x .agent/local.json`, `rm .envrc`, `rm .agent/local.json`, `echo x > .agent/extra`,
 		`mv .agent $TMPDIR/moved; ln -s $TMPDIR/moved .agent`, `git merge -q own; git reset -q main`,
 	} {
-		want(t, w.sh(script).notes(), "is protected")
+		testkit.Contains(t, w.sh(script).notes(), "is protected")
 		same(t, w.ok(state), good)
 	}
 	w.Config.Lock = []string{".envrc"}
@@ -136,12 +137,12 @@ func TestPruneDropsWhatIsCachedForRemovedWorktreesOnly(t *testing.T) {
 	caches := []string{w.findingsFile(w.Root), filepath.Join(w.Scratch, heldDir, digest(w.Root))}
 	later := time.Now().Add(2 * cacheLife)
 	testkit.Must(t, Prune(w.Scratch, later))
-	if running, _ := os.ReadDir(w.baselines()); !exists(caches[0]) || !exists(caches[1]) || len(running) != 1 {
+	if running, _ := os.ReadDir(w.baselines()); !fspath.Exists(caches[0]) || !fspath.Exists(caches[1]) || len(running) != 1 {
 		t.Error("it pruned what is in use")
 	}
 	testkit.Must(t, os.RemoveAll(w.Root))
 	testkit.Must(t, Prune(w.Scratch, later))
-	if standIns, _ := os.ReadDir(filepath.Join(w.Scratch, standInDir)); exists(caches[0]) || exists(caches[1]) || len(standIns) > 0 {
+	if standIns, _ := os.ReadDir(filepath.Join(w.Scratch, standInDir)); fspath.Exists(caches[0]) || fspath.Exists(caches[1]) || len(standIns) > 0 {
 		t.Error("caches are left")
 	}
 	same(t, w.quarantined(w.home(".zshrc")), "x\n")

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"jig/engine/fspath"
+	"jig/engine/proc"
 )
 
 // What the sandbox protects beyond the gate's paths: what scripts use and file tools seldom touch.
@@ -55,14 +58,7 @@ var (
 // environment is a list of NAME=value, in which the last entry wins.
 type environment []string
 
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (e environment) get(name string) string { return proc.Getenv(e, name) }
 
 func below(dir string, names ...string) []string {
 	paths := make([]string, len(names))
@@ -84,12 +80,7 @@ func (s Spec) inConfig(env environment, names ...string) []string {
 // expand makes the paths of the config absolute.
 func (s Spec) expand(paths []string) (absolute []string) {
 	for _, path := range paths {
-		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			path = filepath.Join(s.Home, rest)
-		} else if !filepath.IsAbs(path) {
-			path = filepath.Join(s.Root, path)
-		}
-		absolute = append(absolute, filepath.Clean(path))
+		absolute = append(absolute, fspath.From(s.Root, fspath.Expand(path, s.Home)))
 	}
 	return absolute
 }

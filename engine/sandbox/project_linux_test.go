@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/testkit"
 )
 
@@ -23,14 +24,14 @@ func TestAProjectsSecretsAreHiddenAndNeverCommitted(t *testing.T) {
 	testkit.Write(t, w.file("tls/ca.pem"), "-----BEGIN CERTIFICATE-----")
 	testkit.Write(t, w.file("web/app.js"), "")
 	w.Config.Share = []string{".env.test"}
-	want(t, w.sh(`grep -r planted ~; cat .env .env.example .env.test tls/ca.pem`).out, hiddenMark, "template", "shared", "CERTIFICATE")
+	testkit.Contains(t, w.sh(`grep -r planted ~; cat .env .env.example .env.test tls/ca.pem`).out, hiddenMark, "template", "shared", "CERTIFICATE")
 	w.ok(`git add -A; git commit -qm All; git mv web/app.js app.js; git commit -qm Move`)
 	same(t, testkit.Git(t, w.Root, "ls-files"), ".env.example\n.env.test\n.gitignore\nREADME.md\napp.js\ntls/ca.pem")
 	w.refused(`mv web node_modules`, `rm .env`, `echo x > .env`)
 
 	w.ok(`git add -f .env; git commit -qm Env`)
 	testkit.Write(t, w.file(".env"), planted+" again")
-	want(t, w.ok(`cat .env`), hiddenMark)
+	testkit.Contains(t, w.ok(`cat .env`), hiddenMark)
 }
 
 func TestTrackedKeyFilesShowNoChange(t *testing.T) {
@@ -52,8 +53,8 @@ func TestDeepSecretsAreFoundByTheWholeSearch(t *testing.T) {
 		testkit.Write(t, w.file(fmt.Sprintf("p%d/a/b/main.c", i)), "")
 	}
 	testkit.Write(t, w.file("p1/a/b/.env"), planted)
-	want(t, w.ok(`cat p1/a/b/.env`), hiddenMark)
-	want(t, w.ok(`cat p1/a/b/.env`), hiddenMark)
+	testkit.Contains(t, w.ok(`cat p1/a/b/.env`), hiddenMark)
+	testkit.Contains(t, w.ok(`cat p1/a/b/.env`), hiddenMark)
 
 	testkit.Write(t, w.file("p2/a/b/.env"), planted)
 	w.remember(t.Context(), w.Root, findings{Version: findingsVersion, Searched: time.Now().Add(-2 * searchEvery)})
@@ -74,7 +75,7 @@ func TestSwitchingPastAGuardedFileIsExplained(t *testing.T) {
 	testkit.Commit(t, w.Root, ".mcp.json", "{ }\n", "Two")
 	same(t, w.ok(`git status --porcelain`), "")
 	note, _ := w.Explain(w.sh(`git checkout -q HEAD~`).out)
-	want(t, note, ".mcp.json", "differs between these commits", "not from a script")
+	testkit.Contains(t, note, ".mcp.json", "differs between these commits", "not from a script")
 }
 
 func (w *world) quarantined(path string) string {
@@ -91,16 +92,16 @@ func TestNewProtectedFilesAreQuarantined(t *testing.T) {
 	r := w.sh(`echo a > ~/.zshrc; mkdir -p .agent ~/.config/autostart elsewhere ~/.aws; echo b > .agent/settings.json
 		echo c > ~/.config/autostart/x.desktop; echo d > .envrc; git add .envrc; git commit -qm Own
 		echo e > elsewhere/tasks.json; ln -s elsewhere .vscode; echo f > ~/src/jig.toml`)
-	want(t, r.notes(), ".zshrc", w.Scratch)
+	testkit.Contains(t, r.notes(), ".zshrc", w.Scratch)
 	for path, text := range map[string]string{
 		w.home(".zshrc"): "a\n", w.file(".agent/settings.json"): "b\n", w.home(".config/autostart/x.desktop"): "c\n",
 		w.file(".envrc"): "d\n", w.home("src/jig.toml"): "f\n",
 	} {
-		if same(t, w.quarantined(path), text); exists(path) {
+		if same(t, w.quarantined(path), text); fspath.Exists(path) {
 			t.Errorf("%s is still there", path)
 		}
 	}
-	if exists(w.file(".vscode")) || !exists(w.file("elsewhere/tasks.json")) || !exists(w.home(".bashrc")) || !exists(w.home(".aws")) {
+	if fspath.Exists(w.file(".vscode")) || !fspath.Exists(w.file("elsewhere/tasks.json")) || !fspath.Exists(w.home(".bashrc")) || !fspath.Exists(w.home(".aws")) {
 		t.Error("the sweep took the wrong things")
 	}
 	testkit.Write(t, w.home(".zshrc"), "the user's\n")
@@ -115,7 +116,7 @@ func TestWhatGitChecksOutIsLeftAlone(t *testing.T) {
 	testkit.Commit(t, upstream, ".envrc", "use go\n", "Direnv")
 	testkit.Git(t, w.Root, "remote", "add", "origin", upstream)
 	r := w.sh(`git pull -q --ff-only origin main; echo x > .agent/extra.json`)
-	if len(r.Notes) != 1 || !exists(w.file(".agent/settings.json")) || !exists(w.file(".envrc")) {
+	if len(r.Notes) != 1 || !fspath.Exists(w.file(".agent/settings.json")) || !fspath.Exists(w.file(".envrc")) {
 		t.Errorf("%+v", r)
 	}
 	same(t, w.quarantined(w.file(".agent/extra.json")), "x\n")
@@ -128,7 +129,7 @@ func TestProtectedLinksArePutBack(t *testing.T) {
 	testkit.Must(t, os.Symlink("dotfiles/zshrc", w.home(".zshrc")))
 	testkit.Must(t, os.Symlink("dotfiles/aws", w.home(".aws")))
 	end := w.begin(`rm ~/.aws ~/.zshrc; echo other > ~/.zshrc`, ":")
-	want(t, w.sh(`cat ~/dotfiles/aws/*`).notes(), ".aws", "put back")
+	testkit.Contains(t, w.sh(`cat ~/dotfiles/aws/*`).notes(), ".aws", "put back")
 	end()
 	same(t, testkit.Read(t, w.home(".zshrc")), "mine\n")
 	same(t, w.quarantined(w.home(".zshrc")), "other\n")
@@ -141,10 +142,10 @@ func TestNewGitKeysThatRunProgramsAreStripped(t *testing.T) {
 	r := w.sh(`git config core.editor other; git config core.fsmonitor "touch $HOME/ran"; git config --add credential.helper other
 		git config url.https://u:hunter2@example.com/.insteadOf x; git config user.name Kept; git config filter.lfs.clean 'git-lfs clean -- %f'
 		git config extensions.worktreeConfig true; git config --worktree alias.st '!true'; echo x > .envrc`)
-	want(t, r.notes(), "core.editor", "core.fsmonitor", "credential.helper", "url.*.insteadof", "alias.st")
+	testkit.Contains(t, r.notes(), "core.editor", "core.fsmonitor", "credential.helper", "url.*.insteadof", "alias.st")
 	same(t, testkit.Git(t, w.Root, "config", "--get-regexp", `editor|fsmonitor|helper|url|alias|user|lfs`),
 		"core.editor vi\nuser.name Kept\nfilter.lfs.clean git-lfs clean -- %f\ncredential.helper cache")
-	if want(t, w.quarantined(filepath.Join(w.GitDir, "config")), "fsmonitor"); exists(w.home("ran")) {
+	if testkit.Contains(t, w.quarantined(filepath.Join(w.GitDir, "config")), "fsmonitor"); fspath.Exists(w.home("ran")) {
 		t.Error("the sweep ran the repository's program")
 	}
 }
@@ -157,7 +158,7 @@ func TestABrokenOrRedirectedGitConfigIsPutBack(t *testing.T) {
 		`echo '[broken' >> config`, `ln -sf ~/.netrc config`, `rm config; mkfifo config`,
 		`echo "$TMPDIR" > commondir`, `echo "$TMPDIR" > worktrees/api/commondir`,
 	} {
-		want(t, w.sh("cd "+w.GitDir+"; "+script).notes(), "undone")
+		testkit.Contains(t, w.sh("cd "+w.GitDir+"; "+script).notes(), "undone")
 		same(t, testkit.Read(t, path), before)
 		same(t, testkit.Git(t, w.Root, "rev-parse", "--git-common-dir"), w.GitDir)
 	}

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/store"
 )
 
@@ -183,7 +184,7 @@ func (s Spec) agentsOwn(tree string, before finding, seen bool) bool {
 // nearestRepository finds the submodule that holds dir, or ".".
 func nearestRepository(tree, dir string) string {
 	for ; dir != "."; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(tree, dir, ".git")); err == nil {
+		if fspath.Exists(filepath.Join(tree, dir, ".git")) {
 			break
 		}
 	}

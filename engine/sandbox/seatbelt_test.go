@@ -56,6 +56,6 @@ func TestTheSeatbeltProfilePutsNarrowRulesLast(t *testing.T) {
 	s.Config.Network.Mode, s.Reveal = config.NetworkOff, below(home, ".ssh/known_hosts")
 	_, filled = profileOf(s)
 	_, rest, _ = strings.Cut(filled, "(subpath ~/.ssh))")
-	want(t, filled, `(deny network-outbound (remote ip "*:*"))`)
-	want(t, rest, "(allow file-read-data file-read-xattr (subpath ~/.ssh/known_hosts))")
+	testkit.Contains(t, filled, `(deny network-outbound (remote ip "*:*"))`)
+	testkit.Contains(t, rest, "(allow file-read-data file-read-xattr (subpath ~/.ssh/known_hosts))")
 }

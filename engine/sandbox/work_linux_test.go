@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/testkit"
 )
@@ -50,7 +51,7 @@ func TestWorkInTheMainCheckoutAndOutsideARepository(t *testing.T) {
 func TestACommandCanOpenATerminal(t *testing.T) {
 	w := newWorld(t)
 	testkit.Need(t, "script", "install util-linux")
-	want(t, w.ok(`script -qec tty /dev/null`), "/dev/pts/")
+	testkit.Contains(t, w.ok(`script -qec tty /dev/null`), "/dev/pts/")
 }
 
 func TestNothingIsLeftBehind(t *testing.T) {
@@ -138,7 +139,7 @@ func TestCancellingEndsAllOfACommand(t *testing.T) {
 	go func() { done <- w.exec(ctx, Command{}, `echo x > .envrc; sleep 60 & echo $! > pid; wait`) }()
 	pid := w.awaitPid()
 	cancel()
-	if r := <-done; !errors.Is(r.err, context.Canceled) || exists(w.file(".envrc")) {
+	if r := <-done; !errors.Is(r.err, context.Canceled) || fspath.Exists(w.file(".envrc")) {
 		t.Errorf("after cancelling: %+v", r)
 	}
 	testkit.Eventually(t, ended(pid))
@@ -163,7 +164,7 @@ func TestACommandDiesWithJigAndTheNextSweepsUp(t *testing.T) {
 	jig.Wait()
 	testkit.Eventually(t, ended(pid))
 	r := w.sh(`test ! -e .envrc && ! git config core.pager`)
-	if want(t, r.notes(), ".envrc", "core.pager"); r.Code != 0 {
+	if testkit.Contains(t, r.notes(), ".envrc", "core.pager"); r.Code != 0 {
 		t.Errorf("the next command met what was planted: %s", r.out)
 	}
 }
@@ -189,21 +190,21 @@ func TestTheSweepNeverRunsAGitThatTheCommandMade(t *testing.T) {
 	t.Setenv("PATH", filepath.Join(home, "bin")+":"+filepath.Dir(git))
 	out, err := Spec{Home: home}.git(t.Context(), "/", nil, "version")
 	testkit.Must(t, err)
-	want(t, out, "git version")
+	testkit.Contains(t, out, "git version")
 }
 
 func TestABubblewrapThatAnAgentCouldWriteIsRefused(t *testing.T) {
 	home := filepath.Join(testkit.Isolate(t), "home")
 	t.Setenv("PATH", filepath.Join(home, "bin"))
 	_, err := Probe(t.Context())
-	want(t, fmt.Sprint(err), "install the package bubblewrap")
+	testkit.Contains(t, fmt.Sprint(err), "install the package bubblewrap")
 
 	testkit.Write(t, filepath.Join(home, "bin/bwrap"), "#!/bin/sh\n: > ~/ran\n")
 	testkit.Must(t, os.Chmod(filepath.Join(home, "bin/bwrap"), 0o755))
 	_, err = Probe(t.Context())
-	want(t, fmt.Sprint(err), "an agent can change it")
+	testkit.Contains(t, fmt.Sprint(err), "an agent can change it")
 	_, err = Run(t.Context(), Spec{Home: home, Scratch: filepath.Join(home, "s")}, Command{Argv: []string{"true"}, Env: os.Environ()})
-	if err == nil || exists(filepath.Join(home, "ran")) {
+	if err == nil || fspath.Exists(filepath.Join(home, "ran")) {
 		t.Errorf("it ran: %v", err)
 	}
 }

@@ -138,20 +138,9 @@ func (w *world) listen(path string) string {
 	return path
 }
 
-func want(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 func same(t *testing.T, got, wanted string) {
 	t.Helper()
 	if got != wanted {
 		t.Errorf("got %q, want %q", got, wanted)
 	}
 }
-
-func exists(path string) bool { _, err := os.Lstat(path); return err == nil }

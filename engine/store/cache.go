@@ -16,17 +16,26 @@ type cached[T any] struct {
 // WriteCache saves what can be worked out again, so it neither syncs nor
 // reports a failure. Like Append, it never creates the folder.
 func WriteCache(path string, version int, value any) {
-	data, err := json.Marshal(cached[any]{version, value})
-	if err != nil {
-		return
+	if data, err := json.Marshal(cached[any]{version, value}); err == nil {
+		_ = WriteUnsynced(path, data)
 	}
+}
+
+// WriteUnsynced replaces a file in a folder that exists. A reader sees the old
+// content or the new, but a power cut may lose both.
+func WriteUnsynced(path string, data []byte) error {
 	f, err := os.CreateTemp(filepath.Dir(path), ".*"+filepath.Base(path))
 	if err != nil {
-		return
+		return err
 	}
-	if _, err = f.Write(data); errors.Join(err, f.Close()) != nil || os.Rename(f.Name(), path) != nil {
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
 		_ = os.Remove(f.Name())
 	}
+	return err
 }
 
 // ReadCache returns what WriteCache saved under exactly this version, or nil.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,6 +34,26 @@ func WriteJSON(path string, value any) error {
 		return err
 	}
 	return WriteFile(path, append(data, '\n'))
+}
+
+// Marshal returns plain data, which cannot fail to encode, as one line of JSON.
+// It leaves <, > and & as they are, for people and programs that match on text.
+func Marshal(value any) []byte {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(line.Bytes())
+}
+
+// ReadSmall returns a regular file of at most limit bytes, and nothing of any
+// other: a pipe would never end.
+func ReadSmall(path string, limit int64) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	return data
 }
 
 // ReadJSON reads a document whose "v" field is at most newest. A later version

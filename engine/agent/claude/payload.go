@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -50,13 +49,15 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	case p.Event == "StopFailure":
 		report.Error = "the model's API failed: " + p.Error
 	case p.Event == "PostToolUseFailure":
-		report.Shown = p.Error // its output, which no hook can change
-		report.Error = map[bool]string{true: "interrupted", false: "the tool failed"}[p.Interrupted]
+		report.Error, report.Shown = "the tool failed", p.Error // its output, which no hook can change
+		if p.Interrupted {
+			report.Error = "interrupted"
+		}
 		_ = describe(&report.Call, p.Tool, p.Input)
 	case p.Event == "PermissionRequest":
 		_ = describe(&report.Call, p.Tool, p.Input) // the dialog of a call that cannot be read stays up
 	case kind == agent.BeforeCall && !filepath.IsAbs(p.Cwd):
-		err = errors.New("the payload has no absolute cwd")
+		err = agent.ErrNoCwd
 	case kind == agent.BeforeCall:
 		err = describe(&report.Call, p.Tool, p.Input)
 	case kind == agent.AfterCall:
@@ -95,7 +96,7 @@ func (p payload) kind() (agent.Kind, error) {
 	case "PreCompact", "PostCompact", "PostToolBatch", "SubagentStart":
 		return agent.Other, nil
 	default:
-		return "", fmt.Errorf("hook_event_name %.40q is not one that jig knows", p.Event)
+		return "", agent.UnknownEvent(p.Event)
 	}
 }
 

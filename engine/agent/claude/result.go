@@ -88,6 +88,26 @@ func readResult(report *agent.Report, raw json.RawMessage) error {
 
 func fromServer(report agent.Report) bool { return strings.HasPrefix(report.Tool, "mcp__") }
 
+// The responses of Bash and Read, for a note that takes the place of either.
+type (
+	commandResponse struct {
+		Interrupted bool   `json:"interrupted"`
+		Stderr      string `json:"stderr"`
+		Stdout      string `json:"stdout"`
+	}
+	fileResponse struct {
+		File excerpt `json:"file"`
+		Type string  `json:"type"`
+	}
+	excerpt struct {
+		Content string `json:"content"`
+		Path    string `json:"filePath"`
+		Lines   int    `json:"numLines"`
+		Start   int    `json:"startLine"`
+		Total   int    `json:"totalLines"`
+	}
+)
+
 // replaced returns the response that the model is to see, or nil for the same.
 func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
 	r, _ := report.Raw.(response)
@@ -103,12 +123,10 @@ func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
 	case fromServer(report):
 		tree = []map[string]string{{"type": "text", "text": withoutPictures(reply.Instead)}}
 	case report.Tool == "Bash":
-		tree = map[string]any{"stdout": withoutPictures(reply.Instead), "stderr": "", "interrupted": false}
+		tree = commandResponse{Stdout: withoutPictures(reply.Instead)}
 	case report.Call.Tool == models.ToolRead:
 		lines := strings.Count(reply.Instead, "\n") + 1
-		tree = map[string]any{"type": "text", "file": map[string]any{
-			"filePath": report.Call.Path, "content": reply.Instead, "numLines": lines, "startLine": 1, "totalLines": lines,
-		}}
+		tree = fileResponse{Type: "text", File: excerpt{Path: report.Call.Path, Content: reply.Instead, Start: 1, Lines: lines, Total: lines}}
 	default:
 		tree = noteInPlace(r.tree, reply.Instead)
 	}

@@ -89,7 +89,7 @@ func (p payload) kind() (agent.Kind, error) {
 	case "PreCompact", "PostCompact", "SubagentStart":
 		return agent.Other, nil
 	default:
-		return "", fmt.Errorf("hook_event_name %.40q is not one that jig knows", p.Event)
+		return "", agent.UnknownEvent(p.Event)
 	}
 }
 
@@ -102,7 +102,7 @@ func (p payload) liftedPatch() bool {
 func (p payload) readCall(report *agent.Report) (err error) {
 	switch {
 	case !filepath.IsAbs(p.Cwd):
-		return errors.New("the payload has no absolute cwd")
+		return agent.ErrNoCwd
 	case p.Remote:
 		return errors.New("the call acts on another machine's files, which jig cannot judge")
 	case p.liftedPatch():

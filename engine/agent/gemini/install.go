@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"jig/engine/agent/settings"
+	"jig/engine/fspath"
 	"jig/engine/store"
 )
 
@@ -41,7 +42,7 @@ func editHooks(file string, change func(*settings.Object) error) (path string, c
 	if bytes.Equal(data, blankComments(data)) {
 		return settings.Edit(file, change)
 	}
-	file = realPath(file)
+	file = fspath.Real(file)
 	edited, err := spliceHooks(data, change)
 	if err != nil {
 		return file, false, fmt.Errorf("%s was left as it is: %w; mend it and try again", file, err)

@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -46,7 +45,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		report.Prompt = withoutContext(p.Prompt)
 	case kind != agent.BeforeCall && kind != agent.AfterCall:
 	case !filepath.IsAbs(p.Cwd):
-		err = errors.New("the payload has no absolute cwd")
+		err = agent.ErrNoCwd
 	default:
 		if err = describe(&report.Call, p); err == nil && kind == agent.AfterCall {
 			err = readResult(&report, p.Response)
@@ -77,7 +76,7 @@ func (p payload) kind() (agent.Kind, error) {
 	case "PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection":
 		return agent.Other, nil
 	default:
-		return "", fmt.Errorf("hook_event_name %.40q is not one that jig knows", p.Event)
+		return "", agent.UnknownEvent(p.Event)
 	}
 }
 

@@ -2,15 +2,14 @@ package gemini
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"strings"
 
 	"jig/engine/agent"
+	"jig/engine/fspath"
+	"jig/engine/store"
 	"jig/models"
 )
 
@@ -86,7 +85,7 @@ func describe(call *models.Call, p payload) error {
 func readArguments(call *models.Call, tool string, args *agent.Arguments) {
 	switch call.Tool {
 	case models.ToolBash:
-		call.Command, call.Cwd = args.Text("command"), absolute(call.Cwd, args.Text("dir_path"))
+		call.Command, call.Cwd = args.Text("command"), fspath.From(call.Cwd, args.Text("dir_path"))
 		args.Read("is_background", &call.Background)
 	case models.ToolRead:
 		if tool == "read_file" {
@@ -111,13 +110,6 @@ func readArguments(call *models.Call, tool string, args *agent.Arguments) {
 	case models.ToolQuestion:
 		args.Each("questions", func(one *agent.Arguments) { call.Questions = append(call.Questions, question(one)) })
 	}
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // checkPaths refuses a path that Gemini would read as another than the gate
@@ -170,8 +162,7 @@ func identify(call models.Call) string {
 		delete(args, "context") // it adds this when it finds little
 	}
 	data, _ := json.Marshal(args)
-	sum := sha256.Sum256(append([]byte(call.Tool), data...))
-	return hex.EncodeToString(sum[:12])
+	return store.ShortHash(call.Tool+string(data), 24)
 }
 
 // pinned returns the argument that a reply rewrites, as the gate judged it.
@@ -182,7 +173,7 @@ func pinned(call models.Call) (key, value string) {
 	case models.ToolBash:
 		return "command", call.Command
 	case models.ToolWrite, models.ToolEdit:
-		return "file_path", absolute(call.Cwd, call.Path)
+		return "file_path", fspath.From(call.Cwd, call.Path)
 	default:
 		return "", ""
 	}

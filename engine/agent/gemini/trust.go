@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"strings"
 
 	"jig/engine/agent"
+	"jig/engine/fspath"
 	"jig/engine/store"
 )
 
@@ -35,11 +35,11 @@ func (h home) writeTrust(l agent.Launch) error {
 	all := trust{}
 	maps.Copy(all, users)
 	if answer := cmp.Or(users.of(l.Checkout), earlier.of(l.Worktree)); answer != "" {
-		all[realPath(l.Worktree)] = answer
+		all[fspath.Real(l.Worktree)] = answer
 	}
 	for _, dir := range l.Writable {
-		if !within(dir, l.Worktree) {
-			all[realPath(dir)] = trusted
+		if !within(l.Worktree, dir) {
+			all[fspath.Real(dir)] = trusted
 		}
 	}
 	return store.WriteJSON(h.path(trustName), all)
@@ -53,20 +53,11 @@ func (t trust) of(dir string) (answer string) {
 		if level == trustParent {
 			covered, level = filepath.Dir(rule), trusted
 		}
-		if within(covered, dir) && len(rule) > longest {
+		if within(dir, covered) && len(rule) > longest {
 			longest, answer = len(rule), level
 		}
 	}
 	return answer
 }
 
-func within(dir, path string) bool {
-	return strings.HasPrefix(realPath(path)+"/", strings.TrimSuffix(realPath(dir), "/")+"/")
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
-}
+func within(path, dir string) bool { return fspath.Within(fspath.Real(path), fspath.Real(dir)) }

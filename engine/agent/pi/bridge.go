@@ -8,6 +8,7 @@ import (
 
 	"jig/assets"
 	"jig/engine/agent"
+	"jig/engine/fspath"
 )
 
 // header starts every copy of the bridge, and tells it from a user's own file.
@@ -73,11 +74,11 @@ type trust struct {
 func inheritedTrust(l agent.Launch) *trust {
 	var saved map[string]*bool
 	data, _ := os.ReadFile(filepath.Join(agentDir(l.Home, l.Getenv), "trust.json"))
-	worktree := canonical(l.Worktree)
+	worktree := fspath.Real(l.Worktree)
 	if json.Unmarshal(data, &saved) != nil || saved[worktree] != nil {
 		return nil
 	}
-	for dir := canonical(l.Checkout); ; dir = filepath.Dir(dir) {
+	for dir := fspath.Real(l.Checkout); ; dir = filepath.Dir(dir) {
 		switch trusted := saved[dir]; {
 		case trusted != nil && *trusted:
 			return &trust{worktree, "yes"}
@@ -87,11 +88,4 @@ func inheritedTrust(l agent.Launch) *trust {
 			return nil
 		}
 	}
-}
-
-func canonical(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }

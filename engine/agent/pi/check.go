@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/fspath"
 	"jig/engine/proc"
 )
 
@@ -26,7 +27,7 @@ func (Agent) Check() error {
 		return err
 	}
 	program, _ := proc.Look(name)
-	program = canonical(program)
+	program = fspath.Real(program)
 	version := packageVersion(program)
 	if version == "" {
 		return nil

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"jig/engine/fspath"
 )
 
 // resolve returns the file that Pi's tools take a path to mean. Like Pi, it
@@ -23,10 +24,7 @@ func resolve(path, cwd string) (string, error) {
 		home, err = os.UserHomeDir()
 		path = expandHome(path, home)
 	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path), err
-	}
-	return filepath.Join(cwd, path), err
+	return fspath.From(cwd, path), err
 }
 
 func plainSpace(r rune) rune {

@@ -112,7 +112,7 @@ func (p payload) report() (agent.Report, error) {
 	case "agent_start", "agent_end", "session_before_compact":
 		report.Kind = agent.Other
 	default:
-		err = fmt.Errorf("hook_event_name %.40q is not one that jig knows", p.Name)
+		err = agent.UnknownEvent(p.Name)
 	}
 	return report, err
 }
@@ -120,7 +120,7 @@ func (p payload) report() (agent.Report, error) {
 func (e *event) describe(report *agent.Report) error {
 	report.Tool, report.Call.ID, report.Parent = e.Tool, e.CallID, e.Parent
 	if !filepath.IsAbs(report.Call.Cwd) {
-		return errors.New("the payload has no absolute cwd")
+		return agent.ErrNoCwd
 	}
 	err := describe(&report.Call, e.Tool, e.Input)
 	if report.Kind == agent.AfterCall {

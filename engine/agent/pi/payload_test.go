@@ -46,7 +46,7 @@ func TestToolsGetTheSharedNames(t *testing.T) {
 		{"mcp__db__query", `{"path":1}`, models.Call{Tool: "mcp__db__query"}},
 	} {
 		c.want.ID, c.want.Cwd, c.want.Input = "c1", "/repo", json.RawMessage(c.input)
-		same(t, c.tool, parse(t, "tool_call", callOf(c.tool, c.input)).Call, c.want)
+		testkit.Equal(t, c.tool, parse(t, "tool_call", callOf(c.tool, c.input)).Call, c.want)
 	}
 }
 
@@ -61,7 +61,7 @@ func TestThePathJudgedIsTheOnePiOpens(t *testing.T) {
 		"~/é's": home + "/e\u0301’s", "~/at 9 PM.png": home + "/at 9\u202fPM.png",
 	} {
 		input, _ := json.Marshal(map[string]string{"path": path})
-		same(t, path, parse(t, "tool_call", callOf("read", string(input))).Call.Path, want)
+		testkit.Equal(t, path, parse(t, "tool_call", callOf("read", string(input))).Call.Path, want)
 	}
 }
 
@@ -105,16 +105,16 @@ func TestEventsTellTheState(t *testing.T) {
 			agent.Report{Kind: agent.TurnEnded, Turns: []agent.Turn{{ID: "r", Time: time.UnixMilli(9).UTC(), Usage: usage}}}},
 	} {
 		c.want.Session, c.want.Call.Cwd = "s", "/repo"
-		same(t, c.kind+c.fields, parse(t, c.kind, c.fields), c.want)
+		testkit.Equal(t, c.kind+c.fields, parse(t, c.kind, c.fields), c.want)
 	}
 }
 
 func TestAReplyLeavesNothingRaw(t *testing.T) {
 	report := parse(t, "tool_result", callOf("bash", `{"command":"/jig _run pi 'cat a'"}`)+`,"isError":true,"details":{"d":"raw"},
 		"structuredContent":"<raw>","content":[{"type":"image","data":"p","mimeType":"image/png"},{"type":"text","text":"raw"}]`)
-	same(t, "the command", report.Call.Command, "cat a")
-	same(t, "the error", report.Error, "the tool failed")
-	same(t, "the result", report.Result, &models.Result{Texts: []string{"raw"}, Images: 1, Data: []byte(`{"structuredContent":"<raw>","details":{"d":"raw"}}`)})
+	testkit.Equal(t, "the command", report.Call.Command, "cat a")
+	testkit.Equal(t, "the error", report.Error, "the tool failed")
+	testkit.Equal(t, "the result", report.Result, &models.Result{Texts: []string{"raw"}, Images: 1, Data: []byte(`{"structuredContent":"<raw>","details":{"d":"raw"}}`)})
 
 	data := []byte(`{"structuredContent":"ok","details":{"d":"ok"}}`)
 	const picture, text = `{"type":"image","data":"p","mimeType":"image/png"},`, `{"type":"text","text":"ok"}`
@@ -128,6 +128,6 @@ func TestAReplyLeavesNothingRaw(t *testing.T) {
 		`{"content":[` + picture + text + `],"structuredContent":"ok","details":{"d":"ok"}}`: {Result: &models.Result{Texts: []string{"ok"}, Images: 1, Data: data}},
 		`{"content":[` + text + `,` + text + `],"details":{"d":"ok"}}`:                       {Result: &models.Result{Texts: []string{"ok", "ok"}, Data: data}},
 	} {
-		same(t, "the reply", strings.TrimSpace(string(Agent{}.Encode(report, reply))), want)
+		testkit.Equal(t, "the reply", strings.TrimSpace(string(Agent{}.Encode(report, reply))), want)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -18,13 +17,6 @@ import (
 )
 
 func noEnv(string) string { return "" }
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
-}
 
 // launch returns the command, and the settings in the bridge that it names.
 func launch(t *testing.T, l agent.Launch) ([]string, bridge) {
@@ -41,13 +33,13 @@ func launch(t *testing.T, l agent.Launch) ([]string, bridge) {
 func TestLaunchKeepsTextAsText(t *testing.T) {
 	l := agent.Launch{Jig: `/a "b"/jig`, Home: t.TempDir(), Prompt: "@.env please", Server: []string{"jig", "mcp"}, Env: map[string]string{"X": "!a$HOME"}}
 	args, given := launch(t, l)
-	same(t, "arguments", args, []string{"--", `\@.env please`})
-	same(t, "jig", given.Jig, l.Jig)
-	same(t, "the hook's environment", given.Env, l.Env)
-	same(t, "the server", given.Server.Config, serverConfig{"jig", []string{"mcp"}, map[string]string{"X": "$!a$$HOME"}, "direct", 86400})
+	testkit.Equal(t, "arguments", args, []string{"--", `\@.env please`})
+	testkit.Equal(t, "jig", given.Jig, l.Jig)
+	testkit.Equal(t, "the hook's environment", given.Env, l.Env)
+	testkit.Equal(t, "the server", given.Server.Config, serverConfig{"jig", []string{"mcp"}, map[string]string{"X": "$!a$$HOME"}, "direct", 86400})
 	l.Session = "abc"
 	args, _ = launch(t, l)
-	same(t, "arguments to resume", args, []string{"--session-id", "abc"})
+	testkit.Equal(t, "arguments to resume", args, []string{"--session-id", "abc"})
 }
 
 func TestAWorktreeIsTrustedAsItsCheckoutIs(t *testing.T) {
@@ -63,9 +55,9 @@ func TestAWorktreeIsTrustedAsItsCheckoutIs(t *testing.T) {
 		testkit.Write(t, filepath.Join(dir, "trust.json"), saved)
 		_, given := launch(t, agent.Launch{Checkout: "/src/shop", Worktree: "/wt/api", Environ: []string{"PI_CODING_AGENT_DIR=" + dir}})
 		if want == "" {
-			same(t, saved, given.Trust, nil)
+			testkit.Equal(t, saved, given.Trust, nil)
 		} else {
-			same(t, saved, given.Trust, &trust{"/wt/api", want})
+			testkit.Equal(t, saved, given.Trust, &trust{"/wt/api", want})
 		}
 	}
 }
@@ -78,26 +70,26 @@ func TestInstallTouchesOnlyItsOwnFile(t *testing.T) {
 	}{{"/jig", true}, {"/jig", false}, {"/moved/jig", true}} {
 		_, changed, err := a.Install(step.jig, home, noEnv)
 		testkit.Must(t, err)
-		same(t, "changed by "+step.jig, changed, step.changed)
+		testkit.Equal(t, "changed by "+step.jig, changed, step.changed)
 	}
-	same(t, "installed", a.Installed(home, noEnv), true)
+	testkit.Equal(t, "installed", a.Installed(home, noEnv), true)
 	file, changed, err := a.Uninstall(home, noEnv)
-	same(t, "removed", changed && err == nil && !a.Installed(home, noEnv), true)
+	testkit.Equal(t, "removed", changed && err == nil && !a.Installed(home, noEnv), true)
 
 	testkit.Write(t, file, "// mine")
 	_, _, err = a.Install("/jig", home, noEnv)
-	same(t, "refused", err != nil, true)
+	testkit.Equal(t, "refused", err != nil, true)
 	_, changed, err = a.Uninstall(home, noEnv)
-	same(t, "nothing to remove", !changed && err == nil, true)
-	same(t, "the user's file", testkit.Read(t, file), "// mine")
+	testkit.Equal(t, "nothing to remove", !changed && err == nil, true)
+	testkit.Equal(t, "the user's file", testkit.Read(t, file), "// mine")
 }
 
 func TestLoginsAreSecretInBothFolders(t *testing.T) {
 	paths := Agent{}.Paths("/h", func(string) string { return "~/work" })
 	for _, file := range []string{"/h/work/auth.json", "/h/work/mcp-auth.json", "/h/.pi/agent/auth.json"} {
-		same(t, file, slices.Contains(paths.Secret, file), true)
+		testkit.Equal(t, file, slices.Contains(paths.Secret, file), true)
 	}
-	same(t, "guarded", slices.Contains(paths.Guarded, "/h/work"), true)
+	testkit.Equal(t, "guarded", slices.Contains(paths.Guarded, "/h/work"), true)
 }
 
 func TestCheckNamesWhatIsTooOld(t *testing.T) {
@@ -122,8 +114,8 @@ func TestPlainDisarmsTheEndsOfAMessage(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "", "a /b !c @d e": "a /b !c @d e", " !rm x": `\!rm x`, "/quit": `\/quit`, `C:\`: `C:\ `, "see @a": "see @a ",
 	} {
-		same(t, text, Agent{}.Plain(text), want)
-		same(t, text+", twice", Agent{}.Plain(want), want)
+		testkit.Equal(t, text, Agent{}.Plain(text), want)
+		testkit.Equal(t, text+", twice", Agent{}.Plain(want), want)
 	}
 }
 
@@ -147,7 +139,7 @@ func TestReadTellsTheInputLineFromADialog(t *testing.T) {
 	} {
 		for _, cols := range []int{60, 200} {
 			lines := strings.Split(strings.ReplaceAll(text, "=", "\x1b[2m"+strings.Repeat("─", cols)), "|")
-			same(t, text, Agent{}.Read(models.Screen{Lines: lines, Cols: cols}), want)
+			testkit.Equal(t, text, Agent{}.Read(models.Screen{Lines: lines, Cols: cols}), want)
 		}
 	}
 }

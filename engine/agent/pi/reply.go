@@ -2,6 +2,7 @@ package pi
 
 import (
 	"jig/engine/agent"
+	"jig/engine/store"
 	"jig/models"
 )
 
@@ -32,7 +33,7 @@ type note struct {
 // questions, so an allow says nothing and Replies never apply.
 func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	if reply.Decision != "" && reply.Decision != models.Allow {
-		return append(marshal(answer{Block: true, Reason: reply.Reason}), '\n')
+		return append(store.Marshal(answer{Block: true, Reason: reply.Reason}), '\n')
 	}
 	a := answer{Notice: reply.Notice}
 	switch {
@@ -49,5 +50,5 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	if a.Input == nil && a.Content == nil && a.Message == nil && a.Notice == "" {
 		return nil
 	}
-	return append(marshal(a), '\n')
+	return append(store.Marshal(a), '\n')
 }

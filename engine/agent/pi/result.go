@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"jig/engine/agent"
+	"jig/engine/store"
 	"jig/models"
 )
 
@@ -49,7 +50,7 @@ func (e *event) readResult(report *agent.Report) error {
 		}
 	}
 	if e.Structured != nil || e.Details != nil {
-		result.Data = marshal(e.extras)
+		result.Data = store.Marshal(e.extras)
 	}
 	report.Result, report.Raw = &result, e.Content
 	// What a script is given reaches the model only through the script's own result.
@@ -87,13 +88,4 @@ func replaced(report agent.Report, cleaned models.Result) output {
 		out.Details = json.RawMessage("{}")
 	}
 	return out
-}
-
-// marshal leaves <, > and & as they are, so that text is cleaned as it was written.
-func marshal(value any) []byte {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }

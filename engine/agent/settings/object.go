@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+
+	"jig/engine/store"
 )
 
 // Object is a JSON object that remembers the order of its keys.
@@ -33,7 +35,7 @@ func Parse(data []byte) (Object, error) {
 // Bytes returns the object as an indented file.
 func (o Object) Bytes() []byte {
 	var out bytes.Buffer
-	_ = json.Indent(&out, encode(o), "", "  ") // encode's output is valid
+	_ = json.Indent(&out, store.Marshal(o), "", "  ") // its input is valid
 	return append(out.Bytes(), '\n')
 }
 
@@ -48,10 +50,10 @@ func (o Object) Get(key string, into any) error {
 // Set replaces the value of key in its place, or adds it at the end.
 func (o *Object) Set(key string, value any) {
 	if i := o.index(key); i >= 0 {
-		(*o)[i].value = encode(value)
+		(*o)[i].value = store.Marshal(value)
 		return
 	}
-	*o = append(*o, member{key, encode(value)})
+	*o = append(*o, member{key, store.Marshal(value)})
 }
 
 // SetOrDelete sets key if keep is true, and removes it otherwise.
@@ -91,16 +93,7 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 func (o Object) MarshalJSON() ([]byte, error) {
 	members := make([][]byte, len(o))
 	for i, m := range o {
-		members[i] = slices.Concat(encode(m.key), []byte(":"), m.value)
+		members[i] = slices.Concat(store.Marshal(m.key), []byte(":"), m.value)
 	}
 	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}")), nil
-}
-
-// encode leaves <, > and & readable: hook commands are full of them.
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // callers pass strings, structs and decoded JSON
-	return bytes.TrimSpace(out.Bytes())
 }

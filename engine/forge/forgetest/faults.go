@@ -67,9 +67,6 @@ func (s *Server) Partial() {
 	s.BreakField("Issue.number", "SERVICE_UNAVAILABLE")
 }
 
-// HideCheckRuns refuses each check run, as GitHub does to a fine-grained token.
-func (s *Server) HideCheckRuns() { s.BreakField("CheckRun.conclusion", "FORBIDDEN") }
-
 // LackField refuses queries for a "Type.field", as an older Enterprise server does.
 func (s *Server) LackField(field string) { s.locked(func() { s.lacking = field }) }
 

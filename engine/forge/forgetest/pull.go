@@ -97,9 +97,6 @@ func (p *Pull) Conflict() *Pull { return p.SetMergeable("CONFLICTING") }
 // MarkReady makes it ready for review.
 func (p *Pull) MarkReady() *Pull { return p.update(func() { p.draft = false }) }
 
-// MarkDraft makes it a draft again.
-func (p *Pull) MarkDraft() *Pull { return p.update(func() { p.draft = true }) }
-
 // Merge merges it.
 func (p *Pull) Merge() *Pull {
 	return p.update(func() { p.state, p.draft, p.mergeable = "MERGED", false, "UNKNOWN" })

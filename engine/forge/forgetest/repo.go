@@ -148,12 +148,6 @@ func (r *Repo) AddIssue(title, body string, labels ...string) *Issue {
 	return i
 }
 
-// SetLabels replaces the labels.
-func (i *Issue) SetLabels(labels ...string) { i.repo.server.locked(func() { i.labels = labels }) }
-
-// SetBody replaces the text.
-func (i *Issue) SetBody(body string) { i.repo.server.locked(func() { i.body = body }) }
-
 // BlockBy adds to GitHub's own blocked-by relation.
 func (i *Issue) BlockBy(other *Issue) {
 	i.repo.server.locked(func() { i.blockers = append(i.blockers, other) })

@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"jig/config"
+	"jig/engine/chars"
 	"jig/engine/issues"
 )
 
@@ -175,8 +176,5 @@ func clean(text, key string) string {
 		}
 		return ' '
 	}, strings.ReplaceAll(text, key, "[key]"))
-	if runes := []rune(text); len(runes) > maxMessage {
-		return string(runes[:maxMessage]) + "…"
-	}
-	return text
+	return chars.Clip(text, maxMessage)
 }

@@ -6,12 +6,11 @@ package hints
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -144,13 +143,7 @@ func remove(stem string) {
 
 func folder(dirs store.Dirs) string { return filepath.Join(dirs.State, "hints") }
 
-func digest(root string) string {
-	if resolved, err := filepath.EvalSymlinks(root); err == nil {
-		root = resolved
-	}
-	sum := sha256.Sum256([]byte(root))
-	return hex.EncodeToString(sum[:8])
-}
+func digest(root string) string { return store.ShortHash(fspath.Real(root), 16) }
 
 // fold makes one name of the spellings that agents have for it: each replaces
 // its own set of odd characters with underscores.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jig/engine/proc"
 )
 
 // words is a list with white space between its items. An item that ends in a
@@ -63,9 +65,9 @@ func (k kit) revealed(home string, env []string) (paths []string) {
 	for _, path := range k.whole().paths.all() {
 		first, rest, _ := strings.Cut(path, "/")
 		name := strings.TrimPrefix(first, "$")
-		roots := filepath.SplitList(socketPath(getenv(env, name)))
+		roots := filepath.SplitList(socketPath(proc.Getenv(env, name)))
 		if xdg, ok := usual[name]; ok {
-			roots = []string{getenv(env, xdg[0]), xdg[1]}
+			roots = []string{proc.Getenv(env, xdg[0]), xdg[1]}
 		} else if first == "~" {
 			roots = []string{home}
 		} else if first == "" {
@@ -95,7 +97,7 @@ func (k kit) targetsOf(line, wrapper []string) (targets []string, err error) {
 	variables := k.whole().variables
 	for _, entry := range line {
 		switch name, value, _ := strings.Cut(entry, "="); {
-		case value == getenv(wrapper, name), isHarmless(name, value), name == "AWS_PAGER", name == "SSH_AUTH_SOCK":
+		case value == proc.Getenv(wrapper, name), isHarmless(name, value), name == "AWS_PAGER", name == "SSH_AUTH_SOCK":
 		case k.targets.has(name):
 			targets = append(targets, entry)
 		case variables.has(name):
@@ -114,13 +116,4 @@ func isHarmless(name, value string) bool {
 	const harmless words = `NO_COLOR CLICOLOR CLICOLOR_FORCE FORCE_COLOR COLUMNS CI GH_FORCE_TTY AWS_DEFAULT_OUTPUT GIT_AUTHOR_*
 		GIT_COMMITTER_* GIT_LFS_SKIP_SMUDGE PGCONNECT_TIMEOUT PGAPPNAME TF_IN_AUTOMATION TF_INPUT`
 	return harmless.has(name)
-}
-
-func getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
 }

@@ -100,7 +100,7 @@ func Open(ctx context.Context, desk Desk) (*Broker, error) {
 		return nil, fmt.Errorf("prepare to lend credentials: %w", err)
 	}
 	b.isOpen = desk.Spec.Open(desk.Env)
-	b.path = slices.DeleteFunc(filepath.SplitList(getenv(desk.Env, "PATH")), func(dir string) bool {
+	b.path = slices.DeleteFunc(filepath.SplitList(proc.Getenv(desk.Env, "PATH")), func(dir string) bool {
 		return !filepath.IsAbs(dir) || b.isOpen(dir)
 	})
 	b.table, b.leases, b.before = shell.NewTable(nil), map[string]*lease{}, b.snapshot(ctx)

@@ -138,7 +138,7 @@ func TestADatabasePasswordServesPlainQueries(t *testing.T) {
 func TestAProgramInTheWorktreeIsPassedOver(t *testing.T) {
 	w := newWorld(t).withCLIs()
 	w.script(w.repo+"/bin/gh", pry)
-	w.env = overlay(w.env, []string{"PATH=" + w.repo + "/bin:" + getenv(w.env, "PATH")})
+	w.env = overlay(w.env, []string{"PATH=" + w.repo + "/bin:" + proc.Getenv(w.env, "PATH")})
 	w.run("gh pr list").succeeds().prints("logged in")
 }
 

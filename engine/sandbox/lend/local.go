@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/proc"
 	"jig/engine/sandbox"
 )
 
@@ -67,7 +68,7 @@ func (b *Broker) beside(ctx context.Context, spec sandbox.Spec, c call) (int, er
 	// What the line set for itself is no secret of the user's.
 	spec.Keep = nil
 	for _, entry := range c.env {
-		if name, value, _ := strings.Cut(entry, "="); value != getenv(b.desk.Env, name) {
+		if name, value, _ := strings.Cut(entry, "="); value != proc.Getenv(b.desk.Env, name) {
 			spec.Keep = append(spec.Keep, name)
 		}
 	}

@@ -8,8 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jig/engine/proc"
 )
 
+// within is fspath.Within without the cleaning, since ".." after a link is not a step back.
 func within(path, dir string) bool {
 	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
 }
@@ -77,10 +80,10 @@ func (f *fence) holds(resolved string) bool {
 func (f *fence) checkWord(word, dir string, env []string) error {
 	for _, piece := range pieces(word) {
 		// Some programs expand these themselves.
-		expanded := os.Expand(piece, func(name string) string { return getenv(env, name) })
+		expanded := os.Expand(piece, func(name string) string { return proc.Getenv(env, name) })
 		if rest, ok := strings.CutPrefix(expanded, "~"); ok {
 			_, rest, _ = strings.Cut(rest, "/")
-			expanded = getenv(env, "HOME") + "/" + rest
+			expanded = proc.Getenv(env, "HOME") + "/" + rest
 		}
 		paths := []string{from(dir, piece), from(dir, expanded)}
 		if strings.ContainsAny(piece, "*?[") {

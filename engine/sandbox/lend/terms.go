@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"jig/engine/proc"
 	"jig/models"
 )
 
@@ -104,7 +105,7 @@ func (l *lease) languageTerms(program string, args []string) error {
 		namesHost := func(arg string) bool {
 			return strings.Contains(arg, "://") || hasWord(arg, "host hostaddr") && strings.Contains(arg, "=")
 		}
-		if getenv(l.desk.Env, "PGPASSWORD") != "" && (given("-h* --ho*") || some(namesHost)) {
+		if proc.Getenv(l.desk.Env, "PGPASSWORD") != "" && (given("-h* --ho*") || some(namesHost)) {
 			return fmt.Errorf("PGPASSWORD would go to the host that it names, and %w", errUnseen)
 		}
 		if program != "psql" {

@@ -92,14 +92,7 @@ func (s *Server) Setenv() {
 	}
 }
 
-func (s *Server) getenv(name string) (value string) {
-	for _, entry := range s.env {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
-}
+func (s *Server) getenv(name string) string { return proc.Getenv(s.env, name) }
 
 func (s *Server) listen() {
 	_ = os.Remove(s.Socket)

@@ -1,0 +1,50 @@
+// Package fspath resolves and compares paths on disk, so that every part of
+// jig agrees on what lies within a folder. It changes nothing.
+package fspath
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Within reports whether path is dir or lies below it. It goes by the names
+// alone, so links count only after Real. Nothing is within "".
+func Within(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(rel)
+}
+
+// Real resolves the links in as much of a path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	path = filepath.Clean(path)
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Exists is also true for a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Expand puts home in the place of a leading "~/".
+func Expand(path, home string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	return path
+}
+
+// From returns the clean path that is meant by one given in dir.
+func From(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

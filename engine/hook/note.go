@@ -1,0 +1,73 @@
+package hook
+
+import (
+	"context"
+
+	"jig/engine/agent"
+	"jig/engine/permit"
+	"jig/models"
+)
+
+// note handles every report but a call to decide.
+func (e *event) note(ctx context.Context) (reply agent.Reply) {
+	_ = e.session.Count(e.Turns, e.record(nil))
+	switch e.Kind {
+	case agent.SessionBegan:
+		e.log(models.Event{Type: models.EventSession, Session: e.Session})
+	case agent.Prompted:
+		e.log(models.Event{Type: models.EventPrompt, Session: e.Session})
+	case agent.DialogShown:
+		if e.keepsNotes() {
+			return agent.Reply{Decision: models.Allow}
+		}
+		e.log(models.Event{Type: models.EventDialog})
+	case agent.Confirming:
+		if slot, ok := e.slot(); ok && e.folder != "" && slot.Holds() {
+			return agent.Reply{Decision: models.Allow}
+		}
+		e.log(models.Event{Type: models.EventDialog})
+	case agent.AfterCall:
+		reply = e.finish()
+	case agent.TurnEnded:
+		// A turn that the reply prolongs has not left the worker idle.
+		if reply = e.remember(ctx, reply); reply.Context == "" {
+			e.log(models.Event{Type: models.EventIdle, Text: e.Error})
+		}
+		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
+		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })
+		if e.meter(ctx); e.Tidy != nil {
+			e.Tidy(ctx)
+		}
+		return reply
+	case agent.SubagentDone:
+		e.meter(ctx)
+	case agent.SessionEnded:
+		e.session.Abandon(func(models.Record) bool { return true })
+		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session })
+		e.meter(ctx)
+	}
+	return e.remember(ctx, reply)
+}
+
+// meter counts the turns so far, and lets the agent tidy up after them.
+func (e *event) meter(ctx context.Context) {
+	if untidy, ok := e.Agent.(agent.Untidy); ok {
+		untidy.Tidy(e.Getenv)
+	}
+	if meter, ok := e.Agent.(agent.Metered); ok && e.Transcript != "" {
+		base := e.record(nil)
+		base.Usage = &models.Usage{Model: e.Model}
+		_ = e.session.Meter(ctx, meter, e.Transcript, base)
+	}
+}
+
+// briefing is what the company tells a conversation that starts or has been compacted.
+func (e *event) briefing() string {
+	if e.Kind != agent.SessionBegan && e.Kind != agent.Compacted || e.Subagent != "" {
+		return ""
+	}
+	if cfg, _ := e.policy(); cfg.Instructions.General != "" {
+		return cfg.Instructions.General + "\n\n"
+	}
+	return ""
+}
