@@ -22,8 +22,21 @@ const (
 	ToolSubagent = "subagent"
 )
 
-// ToolTicket is jig's own tool for the active ticket.
-const ToolTicket = "mcp__jig__ticket"
+// OwnToolPrefix starts the name of each tool that `jig mcp` serves, a plugin's too.
+const OwnToolPrefix = "mcp__jig__"
+
+// The tools that are jig's own.
+const (
+	ToolTicket = OwnToolPrefix + "ticket"
+	ToolWatch  = OwnToolPrefix + "watch"
+	// ToolPanel checks and offers a panel. It runs nothing.
+	ToolPanel = OwnToolPrefix + "panel"
+	// ToolFindTools finds the tools that tools.deferred hides.
+	ToolFindTools = OwnToolPrefix + "find_tools"
+)
+
+// OwnTools returns the names that no plugin's tool can have.
+func OwnTools() []string { return []string{ToolTicket, ToolWatch, ToolPanel, ToolFindTools} }
 
 // ToolSandbox names the requests that the sandbox makes for a running command.
 const ToolSandbox = "sandbox"

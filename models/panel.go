@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// ToolPanel is jig's own tool that checks and offers a panel. It runs nothing.
-const ToolPanel = "mcp__jig__panel"
-
 // PanelPlace identifies a panel: one folder, at work in one directory. Both
 // paths are absolute and free of links.
 type PanelPlace struct {

@@ -108,14 +108,3 @@ type PluginQuestion struct {
 	Secret bool   `json:"secret"`
 	Answer string `json:"answer"`
 }
-
-// OwnToolPrefix starts the name of each tool that `jig mcp` serves, a plugin's too.
-const OwnToolPrefix = "mcp__jig__"
-
-// ToolFindTools finds the tools that tools.deferred hides.
-const ToolFindTools = OwnToolPrefix + "find_tools"
-
-// OwnTools returns the names that no plugin's tool can have.
-func OwnTools() []string {
-	return []string{OwnToolPrefix + "ticket", OwnToolPrefix + "watch", OwnToolPrefix + "panel", ToolFindTools}
-}

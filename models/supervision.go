@@ -1,11 +1,8 @@
 package models
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 )
 
 // NudgeType is a problem that jig tells a worker about.
@@ -72,18 +69,4 @@ type Actor struct {
 	Hung      bool      `json:"hung,omitempty"`
 	// Errors holds the last failure in each repository where it now fails.
 	Errors []string `json:"errors,omitempty"`
-}
-
-// SuggestName makes a worker's name of an issue's key, if there is one, and the
-// first telling words of a text.
-func SuggestName(key, text string) string {
-	split := func(s string) []string {
-		return strings.FieldsFunc(strings.ToLower(s[:min(len(s), 200)]), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	}
-	own := split(key)
-	words := slices.DeleteFunc(split(text), func(word string) bool {
-		return slices.Contains(strings.Fields("a an the to of in on for and please"), word) || slices.Contains(own, word)
-	})
-	name := []rune(cmp.Or(strings.Join(append(own, words[:min(len(words), 3)]...), "-"), "worker"))
-	return strings.TrimRight(string(name[:min(len(name), 48)]), "-")
 }

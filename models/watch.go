@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// ToolWatch is jig's own tool for watches.
-const ToolWatch = "mcp__jig__watch"
-
 // WatchStatus is where a watch stands.
 type WatchStatus string
 
