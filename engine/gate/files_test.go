@@ -37,6 +37,25 @@ func TestAProjectsCredentialsAsk(t *testing.T) {
 	w.expect(allow, "ls .env", "cat .env.example", "cat cert.pem", "cat id_rsa.pub", "cat *", "cat src/env.ts", "echo A=1 >> .env", "@read .env.sample")
 }
 
+func TestACredentialFileAsksFromGitsHistoryToo(t *testing.T) {
+	w := newWorld(t)
+	w.expect(ask, "git show HEAD:.env", "git show :.env.local", `git show "$REV:tls/server.key"`, "git show --stat HEAD~2:./.env",
+		"git cat-file -p main:.env", "git cat-file blob :0:api/.env", "git diff .env", "git diff --stat -p main -- ':(top).env.local'",
+		"git log -p --all -- .env", "git log -L1,5:.env.local", "git grep KEY -- .env", "git grep -e KEY .env", "git -C api show HEAD -- .env")
+	w.expect(allow, "git show HEAD:.env.example", "git show HEAD:src/env.ts", "git cat-file -e HEAD:.env", "git log --all -- .env",
+		"git diff --stat .env", "git diff -- . ':!.env' ':(exclude)*.key'", "git grep -n -A 3 process.env src", "git grep -e api.key",
+		"git log -p -S process.env", "git grep -c KEY .env", "git diff main...HEAD", "git show $(git merge-base main HEAD):go.mod")
+	w.expect(deny, "git diff ~/.aws/credentials a")
+}
+
+func TestPointingARemoteElsewhereAsks(t *testing.T) {
+	w := newWorld(t)
+	w.expect(ask, "git remote set-url origin https://x.test/r", "git remote set-url --push fork /x", "git remote rename fork origin",
+		"git remote rm origin", "git config remote.origin.url /x", "git config --remove-section remote.origin", "git config set remote.pushDefault fork")
+	w.expect(allow, "git remote -v", "git remote add fork https://x.test/r", "git remote remove fork", "git config remote.origin.url",
+		"git config --get remote.origin.url", "git config branch.a.remote origin")
+}
+
 func TestChangesOutsideTheWorktreeAsk(t *testing.T) {
 	w := newWorld(t)
 	w.expect(ask,

@@ -19,7 +19,7 @@ func (w *walker) describe(name string, c call, a *arguments) Part {
 		part.Effect = models.Read
 	}
 	w.addTargets(&part, a)
-	w.addFiles(&part, a)
+	w.addFiles(name, &part, a)
 	switch {
 	case name == "find":
 		part.Files = w.searchFiles(c)
@@ -135,10 +135,13 @@ func (a *arguments) isRecursive() bool {
 	return slices.ContainsFunc(strings.Fields(a.settings.get(keyRecursive)), func(o string) bool { return o == "always" || a.has(o) })
 }
 
-func (w *walker) addFiles(part *Part, a *arguments) {
+func (w *walker) addFiles(name string, part *Part, a *arguments) {
 	recursive := a.isRecursive()
 	add := func(k key, access Access) {
 		for _, file := range a.pick(k) {
+			if name == "git" && access == Reads {
+				file = gitFile(file)
+			}
 			if !a.isRemote(file) {
 				part.Files = w.addFile(part.Files, file, part.Dir, access, recursive)
 			}

@@ -37,6 +37,25 @@ func placeGitRemote(part *Part, a *arguments) {
 	}
 }
 
+// gitFile returns the file that git reads for a word: the path in "REV:path" or
+// in a pathspec, and none if the pathspec leaves it out.
+func gitFile(a word) word {
+	colon := strings.LastIndexByte(a.text, ':')
+	if colon < 0 || matchesAny("/*|./*|../*", a.text) {
+		return a
+	}
+	file := a.text[colon+1:]
+	if magic, rest, ok := strings.Cut(file, ")"); ok && matches(":(*", a.text) {
+		if file = rest; strings.Contains(magic, "exclude") {
+			file = ""
+		}
+	}
+	if matchesAny(":!*|:^*|:/!*|:/^*", a.text) {
+		file = ""
+	}
+	return a.with(strings.TrimPrefix(file, "/"))
+}
+
 // gitSettings follows the commands that hide in "git -c name=value", in the
 // variables that do the same, and in "git config name value".
 func (w *walker) gitSettings(c call, a *arguments) {
