@@ -11,6 +11,9 @@ type Repo struct {
 	Name string `json:"name"`
 }
 
+// Is reports whether both are one repository, even if its checkout has moved.
+func (r Repo) Is(other Repo) bool { return r.GitDir == other.GitDir }
+
 // Program is a command that a repository names. It runs only after the user
 // has trusted this exact text.
 type Program struct {

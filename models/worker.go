@@ -98,6 +98,8 @@ type Spawn struct {
 	Issue *Issue
 	// Dir is a folder inside the repository; the default is where jig started.
 	Dir string
+	// Auto is set if no person asked for it, so it does not track the repository.
+	Auto bool
 }
 
 // Removal says what became of a removed worker's files.

@@ -17,7 +17,8 @@ import (
 )
 
 func daemonCommand() *cobra.Command {
-	cmd := group("daemon start|stop|status|logs|install|uninstall", "Keep workers moving while no app is open")
+	cmd := group("daemon start|stop|status|logs|install|uninstall|repos|track|untrack", "Keep workers moving while no app is open")
+	cmd.AddCommand(trackingCommands()...)
 	cmd.AddCommand(daemonStartCommand(), daemonStatusCommand(), daemonLogsCommand(), installCommand(), uninstallCommand(), &cobra.Command{
 		Use: "stop", Short: "Stop the daemon; workers go on", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {

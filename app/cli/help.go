@@ -112,6 +112,9 @@ jig daemon start --once
 jig daemon status --json
 jig daemon logs -f
 jig daemon stop
+jig daemon repos
+jig daemon track
+jig daemon untrack ~/src/shop
 # service
 jig daemon install --user
 jig daemon install --user --print

@@ -16,6 +16,8 @@ type repoLine struct {
 	Repo  models.Repo `json:"repo"`
 	Issue string      `json:"issue,omitempty"`
 	URL   string      `json:"url,omitempty"`
+	// Untracked ends what an earlier line for the repository began.
+	Untracked bool `json:"untracked,omitempty"`
 }
 
 func (d Dirs) repoLog() string { return filepath.Join(d.State, "repos.jsonl") }
@@ -33,10 +35,6 @@ func (d Dirs) repoLines() (lines []repoLine, err error) {
 }
 
 func (d Dirs) addRepoLine(line repoLine) error {
-	lines, err := d.repoLines()
-	if err != nil || slices.Contains(lines, line) {
-		return err
-	}
 	if err := MakeDir(d.State); err != nil {
 		return err
 	}
@@ -44,13 +42,28 @@ func (d Dirs) addRepoLine(line repoLine) error {
 }
 
 // Track has the daemon look after a repository, even while it has no worker.
-func (d Dirs) Track(repo models.Repo) error { return d.addRepoLine(repoLine{V: 1, Repo: repo}) }
+func (d Dirs) Track(repo models.Repo) error {
+	repos, err := d.Tracked()
+	if err != nil || slices.Contains(repos, repo) {
+		return err
+	}
+	return d.addRepoLine(repoLine{V: 1, Repo: repo})
+}
+
+// Untrack undoes Track. It adds a line, since rewriting the log could lose an
+// issue that is marked at the same moment.
+func (d Dirs) Untrack(repo models.Repo) error {
+	return d.addRepoLine(repoLine{V: 1, Repo: repo, Untracked: true})
+}
 
 // Tracked returns the tracked repositories. One may have been deleted since.
 func (d Dirs) Tracked() (repos []models.Repo, err error) {
 	lines, err := d.repoLines()
 	for _, line := range lines {
-		if line.Issue == "" {
+		if line.Issue != "" {
+			continue
+		}
+		if repos = slices.DeleteFunc(repos, line.Repo.Is); !line.Untracked {
 			repos = append(repos, line.Repo)
 		}
 	}
@@ -62,7 +75,11 @@ func (d Dirs) MarkSpawned(o models.Origin) error {
 	if o.Issue == "" {
 		return nil
 	}
-	return d.addRepoLine(repoLine{V: 1, Repo: o.Repo, Issue: o.Issue, URL: o.IssueURL})
+	line := repoLine{V: 1, Repo: o.Repo, Issue: o.Issue, URL: o.IssueURL}
+	if lines, err := d.repoLines(); err != nil || slices.Contains(lines, line) {
+		return err
+	}
+	return d.addRepoLine(line)
 }
 
 // Spawned returns the keys of a repository's marked issues, and the addresses of all.

@@ -96,7 +96,7 @@ func (t *tick) spawn(repo models.Repo, cfg config.Config, ready []models.Issue) 
 		if room <= 0 || taken[issue.Key] || taken[issue.URL] || t.ctx.Err() != nil || !t.claim(key, 15*time.Minute) {
 			continue
 		}
-		w, err := t.World.Spawn(t.ctx, models.Spawn{Dir: repo.Checkout, Issue: &issue, Name: t.freeName(repo, issue)})
+		w, err := t.World.Spawn(t.ctx, models.Spawn{Dir: repo.Checkout, Issue: &issue, Name: t.freeName(repo, issue), Auto: true})
 		if err != nil {
 			// The cause is most often the repository's, so the other issues wait too,
 			// though not as long as this one.
@@ -126,6 +126,9 @@ func (t *tick) freeName(repo models.Repo, issue models.Issue) string {
 // that have or had one: by key here, and by address anywhere. A worker names its issue in its first event, and removal
 // marks the issue before it deletes that, so reading in this order misses none.
 func (t *tick) vacancies(repo models.Repo, cfg config.Config) (room int, taken map[string]bool, err error) {
+	if tracked, err := t.Dirs.Tracked(); err != nil || !slices.ContainsFunc(tracked, repo.Is) {
+		return 0, nil, err
+	}
 	logs, err := t.workers()
 	if err != nil {
 		return 0, nil, fmt.Errorf("cannot tell which issues have workers: %w", err)

@@ -51,7 +51,10 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 	if err != nil {
 		return nil, m.undo(context.WithoutCancel(ctx), l, err)
 	}
-	return l, cmp.Or(m.Dirs.Track(repo), l.Refresh())
+	if !s.Auto {
+		err = m.Dirs.Track(repo)
+	}
+	return l, cmp.Or(err, l.Refresh())
 }
 
 // plan checks a spawn, and changes nothing.

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"jig/engine"
+	"jig/models"
+)
+
+func trackingCommands() []*cobra.Command {
+	return []*cobra.Command{reposCommand(), {
+		Use: "track [DIR]", Short: "Let the daemon spawn workers for a repository's issues, if its config says so", Args: takes(0, 1),
+		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+			repo, err := e.Track(strings.Join(args, ""))
+			return report(err, "Tracking %s", repo.Checkout)
+		}),
+	}, {
+		Use: "untrack [DIR]", Short: "Stop spawning workers for a repository's issues; its workers go on", Args: takes(0, 1),
+		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+			repo, err := e.Untrack(strings.Join(args, ""))
+			return report(err, "No longer tracking %s", repo.Checkout)
+		}),
+	}}
+}
+
+func reposCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "repos", Short: "List the tracked repositories", Args: takes(0, 0),
+		RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
+			repos, err := e.Tracked()
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(append([]models.Repo{}, repos...))
+			case len(repos) == 0:
+				say("No repository is tracked. Run `jig daemon track` in one, or spawn a worker there.")
+			}
+			for _, repo := range repos {
+				printf("%s", repo.Checkout)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
+	return cmd
+}
