@@ -41,7 +41,8 @@ func TestACredentialFileAsksFromGitsHistoryToo(t *testing.T) {
 	w := newWorld(t)
 	w.expect(ask, "git show HEAD:.env", "git show :.env.local", `git show "$REV:tls/server.key"`, "git show --stat HEAD~2:./.env",
 		"git cat-file -p main:.env", "git cat-file blob :0:api/.env", "git diff .env", "git diff --stat -p main -- ':(top).env.local'",
-		"git log -p --all -- .env", "git log -L1,5:.env.local", "git grep KEY -- .env", "git grep -e KEY .env", "git -C api show HEAD -- .env")
+		"git log -p --all -- .env", "git log -L1,5:.env.local", "git grep KEY -- .env", "git grep -e KEY .env", "git -C api show HEAD -- .env",
+		"git archive HEAD .env")
 	w.expect(allow, "git show HEAD:.env.example", "git show HEAD:src/env.ts", "git cat-file -e HEAD:.env", "git log --all -- .env",
 		"git diff --stat .env", "git diff -- . ':!.env' ':(exclude)*.key'", "git grep -n -A 3 process.env src", "git grep -e api.key",
 		"git log -p -S process.env", "git grep -c KEY .env", "git diff main...HEAD", "git show $(git merge-base main HEAD):go.mod")
