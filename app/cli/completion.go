@@ -44,7 +44,7 @@ func firstArguments() map[string]cobra.CompletionFunc {
 		"profile":                    from(pluginNames(models.ProfileAuto, models.ProfileNone)),
 		"plugin remove":              from(pluginNames()),
 
-		"panel open, panel new, panel check, panel call, panel run, plugin add, plugin check": folders,
+		"panel open, panel new, panel check, panel call, panel run, plugin add, plugin check, daemon track, daemon untrack": folders,
 		"watch add file, mcp wrap": cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	} {
 		for path := range strings.SplitSeq(paths, ", ") {
