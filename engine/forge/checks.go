@@ -8,9 +8,12 @@ import (
 )
 
 const checksField = `tip:commits(last:1){nodes{commit{runs:statusCheckRollup{
-page:contexts(first:%s,after:%s){pageInfo{hasNextPage endCursor} nodes{
+page:contexts(first:%s,after:%s){pageInfo{hasNextPage endCursor} nodes{` + checkFields + `}}}}}}`
+
+// checkFields selects a checkNode.
+const checkFields = `
   ...on CheckRun{databaseId name conclusion detailsUrl url checkSuite{app{slug} workflowRun{event workflow{id}}}}
-  ...on StatusContext{context state targetUrl}}}}}}}`
+  ...on StatusContext{context state targetUrl}`
 
 // checkNode is a CheckRun or a StatusContext.
 type checkNode struct {

@@ -64,7 +64,7 @@ func (t *table[T]) of(host string) *T {
 func (c *Client) apiURL(host string) (string, error) {
 	switch {
 	case c.endpoint != "":
-		return c.endpoint, CheckEndpoint(c.endpoint)
+		return c.endpoint, checkEndpoint(c.endpoint)
 	case hosted(host):
 		return "https://api." + host + "/graphql", nil
 	default:
@@ -72,8 +72,8 @@ func (c *Client) apiURL(host string) (string, error) {
 	}
 }
 
-// CheckEndpoint refuses an API URL over which a token would travel in the clear.
-func CheckEndpoint(endpoint string) error {
+// checkEndpoint refuses an API URL over which a token would travel in the clear.
+func checkEndpoint(endpoint string) error {
 	if u, err := url.Parse(endpoint); err == nil && config.Private(u) {
 		return nil
 	}

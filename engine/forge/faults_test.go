@@ -76,7 +76,7 @@ func (w *world) waits(d time.Duration) {
 	w.t.Helper()
 	until := w.now().Add(d)
 	limited := func() {
-		limit, ok := errors.AsType[*RateLimitError](w.failure())
+		limit, ok := errors.AsType[*rateLimitError](w.failure())
 		if !ok || !limit.Until.Equal(until) {
 			w.t.Fatalf("got %v, want a limit until %v", limit, until)
 		}

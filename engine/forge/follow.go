@@ -19,9 +19,7 @@ const (
 )
 
 const checkedFragment = `fragment Checked on Commit{oid url statusCheckRollup{state}
-runs:statusCheckRollup{contexts(first:100){totalCount nodes{
-  ...on CheckRun{databaseId name conclusion detailsUrl url checkSuite{app{slug} workflowRun{event workflow{id}}}}
-  ...on StatusContext{context state targetUrl}}}}}`
+runs:statusCheckRollup{contexts(first:100){totalCount nodes{` + checkFields + `}}}}`
 
 const followedPull = `pullRequest(number:%s){state url author{login} tip:commits(last:1){nodes{commit{...Checked}}}
 reviews(last:20){nodes{state body url submittedAt author{login} commit{oid}}}}`

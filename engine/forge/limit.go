@@ -13,13 +13,13 @@ import (
 // A primary window lasts an hour, so a longer wait comes from a wrong clock.
 const longestWait = time.Hour
 
-// RateLimitError reports that a host gets no request before Until.
-type RateLimitError struct {
+// rateLimitError reports that a host gets no request before Until.
+type rateLimitError struct {
 	Host  string
 	Until time.Time
 }
 
-func (e *RateLimitError) Error() string {
+func (e *rateLimitError) Error() string {
 	return fmt.Sprintf("the rate limit of %s is reached; wait until %s", e.Host, e.Until.Local().Format(time.TimeOnly))
 }
 
@@ -35,7 +35,7 @@ func (l *limit) check(host string, now time.Time) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if now.Before(l.until) {
-		return &RateLimitError{host, l.until}
+		return &rateLimitError{host, l.until}
 	}
 	return nil
 }
@@ -62,7 +62,7 @@ func (l *limit) note(host string, res *response, now time.Time) error {
 		l.until = until
 	}
 	if limited {
-		return &RateLimitError{host, l.until}
+		return &rateLimitError{host, l.until}
 	}
 	return nil
 }

@@ -75,7 +75,7 @@ func (c *Client) resolve(ctx context.Context, remote string) (Repo, error) {
 			repo.Host = host
 			return repo, nil
 		}
-		if !errors.Is(err, ErrNoLogin) {
+		if !errors.Is(err, errNoLogin) {
 			return Repo{}, err
 		}
 	}

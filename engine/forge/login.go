@@ -18,17 +18,17 @@ const (
 	programTimeout = 10 * time.Second
 )
 
-// ErrNoLogin is wrapped by the error for a host with no token, or a refused one.
-var ErrNoLogin = errors.New("not logged in")
+// errNoLogin is wrapped by the error for a host with no token, or a refused one.
+var errNoLogin = errors.New("not logged in")
 
 // credential is a token, and the variable that held it unless gh did.
 type credential struct{ token, variable string }
 
 func (c credential) refused(host string) error {
 	if c.variable != "" {
-		return fmt.Errorf("%w: %s refused the token in %s; replace it or unset it", ErrNoLogin, host, c.variable)
+		return fmt.Errorf("%w: %s refused the token in %s; replace it or unset it", errNoLogin, host, c.variable)
 	}
-	return fmt.Errorf("%w: %s refused gh's token; run `gh auth login --hostname %s`", ErrNoLogin, host, host)
+	return fmt.Errorf("%w: %s refused gh's token; run `gh auth login --hostname %s`", errNoLogin, host, host)
 }
 
 // login is what gh last said of one host.
@@ -58,7 +58,7 @@ func (c *Client) named(host string) bool {
 	return hosted(host) || host != "" && strings.EqualFold(host, c.getenv("GH_HOST"))
 }
 
-// vouch returns nil for a host that may be sent a token, and wraps ErrNoLogin
+// vouch returns nil for a host that may be sent a token, and wraps errNoLogin
 // for one that is not known to be GitHub.
 func (c *Client) vouch(ctx context.Context, host string) error {
 	if c.named(host) {
@@ -66,7 +66,7 @@ func (c *Client) vouch(ctx context.Context, host string) error {
 	}
 	// gh answers for a subdomain of these with the token of its parent.
 	if !validHost(host) || strings.HasSuffix(host, ".github.com") || strings.HasSuffix(host, ".ghe.com") {
-		return fmt.Errorf("%w: %q is not a GitHub host; check the repository's remotes", ErrNoLogin, host)
+		return fmt.Errorf("%w: %q is not a GitHub host; check the repository's remotes", errNoLogin, host)
 	}
 	_, err := c.stored(ctx, host)
 	return err
@@ -138,8 +138,8 @@ func (c *Client) askGH(ctx context.Context, host string) (string, error) {
 	case res.Code == proc.CodeTimeout:
 		return "", fmt.Errorf("gh did not give the token for %s in time; unlock the keyring, or set %s", host, variable)
 	case errors.Is(err, proc.ErrNotFound):
-		return "", fmt.Errorf("%w to %s; set %s, or install gh and run `gh auth login --hostname %s`", ErrNoLogin, host, variable, host)
+		return "", fmt.Errorf("%w to %s; set %s, or install gh and run `gh auth login --hostname %s`", errNoLogin, host, variable, host)
 	default:
-		return "", fmt.Errorf("%w to %s; run `gh auth login --hostname %s`, or set %s", ErrNoLogin, host, host, variable)
+		return "", fmt.Errorf("%w to %s; run `gh auth login --hostname %s`, or set %s", errNoLogin, host, host, variable)
 	}
 }

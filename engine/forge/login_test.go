@@ -42,7 +42,7 @@ func TestAHostThatOnlyARemoteNamesGetsNoToken(t *testing.T) {
 	w.env["GH_ENTERPRISE_TOKEN"] = w.server.Token
 	t.Setenv("GH_ENTERPRISE_TOKEN", w.server.Token)
 	w.repo.Host = "git.other.test"
-	testkit.Equal(t, "no login", errors.Is(w.failure(), ErrNoLogin), true)
+	testkit.Equal(t, "no login", errors.Is(w.failure(), errNoLogin), true)
 	testkit.Equal(t, "requests", w.server.Requests(), 0)
 	testkit.Equal(t, "gh ran", w.ran[0].Argv, []string{"gh", "auth", "token", "--hostname", "git.other.test"})
 	testkit.Equal(t, "gh saw the token", slices.Contains(w.ran[0].Env, "GH_ENTERPRISE_TOKEN="+w.server.Token), false)
@@ -63,7 +63,7 @@ func TestARefusedTokenIsReadAgain(t *testing.T) {
 	w := newWorld(t)
 	w.logins["github.com"] = "expired"
 	for range 5 {
-		testkit.Equal(t, "no login", errors.Is(w.failure(), ErrNoLogin), true)
+		testkit.Equal(t, "no login", errors.Is(w.failure(), errNoLogin), true)
 	}
 	testkit.Equal(t, "programs", len(w.ran), 2)
 	w.logins["github.com"] = w.server.Token

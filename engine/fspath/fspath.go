@@ -33,6 +33,13 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Same reports whether two paths lead to one file or folder that exists.
+func Same(a, b string) bool {
+	first, err := os.Stat(a)
+	second, other := os.Stat(b)
+	return err == nil && other == nil && os.SameFile(first, second)
+}
+
 // Expand puts home in the place of a leading "~/".
 func Expand(path, home string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {

@@ -3,7 +3,6 @@ package hook
 import (
 	"context"
 	"crypto/rand"
-	"strings"
 	"time"
 
 	"jig/config"
@@ -84,12 +83,8 @@ func (a *Admission) Site() Site {
 
 // Judge returns the gate's word on one program's call, and records nothing.
 func (a *Admission) Judge(argv []string, dir string) models.Finding {
-	words := make([]string, len(argv))
-	for i, word := range argv {
-		words[i] = proc.Quote(word)
-	}
 	_, policy := a.e.policy()
-	return policy.Recheck(models.Call{Tool: models.ToolBash, Command: strings.Join(words, " "), Cwd: dir}, a.e.place(), nil).Finding
+	return policy.Recheck(models.Call{Tool: models.ToolBash, Command: proc.Line(argv), Cwd: dir}, a.e.place(), nil).Finding
 }
 
 // Permits decides what the sandbox asks on the running call's behalf. It is

@@ -1,15 +1,14 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"os"
 	"time"
 
 	"jig/config"
 	"jig/engine/agent"
+	"jig/engine/fspath"
 	"jig/engine/mask"
 	"jig/models"
 )
@@ -70,7 +69,7 @@ func (g Guard) Admit(ctx context.Context, call models.Call) (*Admission, error) 
 		e.Call.ID, e.Call.Tool, e.Call.Background = p.CallID, p.Tool, p.Background
 		e.join(p.Agent, p.Session)
 		verdict := e.verdict(p.Grants)
-		sameCall := e.Call.Tool != models.ToolBash || sameFolder(p.Cwd, g.Cwd)
+		sameCall := e.Call.Tool != models.ToolBash || fspath.Same(p.Cwd, g.Cwd)
 		if verdict.Decision == models.Allow || verdict.Decision == models.Ask && p.Seen && sameCall {
 			return &Admission{Call: e.Call, Verdict: verdict, Seen: p.Seen, Preview: p.Preview, e: e}, nil
 		}
@@ -82,10 +81,4 @@ func (g Guard) Admit(ctx context.Context, call models.Call) (*Admission, error) 
 	}
 	e.began = time.Now()
 	return &Admission{Call: e.Call, Verdict: ruling.verdict, Seen: ruling.seen, Preview: ruling.preview, e: e, own: true}, nil
-}
-
-func sameFolder(a, b string) bool {
-	first, err := os.Stat(a)
-	second, other := os.Stat(b)
-	return cmp.Or(err, other) == nil && os.SameFile(first, second)
 }

@@ -1,4 +1,5 @@
-// Package claude adapts Claude Code.
+// Package claude adapts Claude Code. A worker gets jig's hooks by a flag, which
+// no repository can overrule, and starts its commands through a prefix script.
 package claude
 
 import (

@@ -1,4 +1,5 @@
-// Package codex adapts Codex.
+// Package codex adapts Codex. Codex silently skips a hook that it does not
+// trust, so a worker starts only once Codex itself has said that jig's will run.
 package codex
 
 import (

@@ -1,4 +1,5 @@
-// Package github reads a repository's issues from GitHub.
+// Package github reads a repository's issues from GitHub. A dependency that
+// cannot be looked up counts as one that blocks.
 package github
 
 import (

@@ -27,11 +27,7 @@ const (
 	maxMessage      = 300
 )
 
-type constError string
-
-func (e constError) Error() string { return string(e) }
-
-const errPartial = constError("the reply from Linear was incomplete")
+var errPartial = errors.New("the reply from Linear was incomplete")
 
 type client struct {
 	key, endpoint string

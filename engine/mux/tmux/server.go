@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/mux"
 	"jig/engine/proc"
 )
@@ -52,11 +53,7 @@ func enclosing() server {
 	return server(socket)
 }
 
-func (s server) is(other server) bool {
-	a, errA := os.Stat(string(s))
-	b, errB := os.Stat(string(other))
-	return errA == nil && errB == nil && os.SameFile(a, b)
-}
+func (s server) is(other server) bool { return fspath.Same(string(s), string(other)) }
 
 // client describes a tmux process that gives s the commands. It gets the user's
 // whole environment, because it may become their server.

@@ -35,7 +35,7 @@ func (*Mux) Sockets() []string {
 	if dir := os.Getenv("TMUX_TMPDIR"); filepath.IsAbs(dir) {
 		sockets = append(sockets, dir+folder)
 	}
-	if socket, _, _ := strings.Cut(os.Getenv("TMUX"), ","); filepath.IsAbs(socket) {
+	if socket := string(enclosing()); filepath.IsAbs(socket) {
 		sockets = append(sockets, socket)
 	}
 	return sockets
