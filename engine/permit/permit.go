@@ -91,7 +91,7 @@ func (s Slot) file(callID string) string {
 // Leave stores a permit. It is not synced: one that is lost only means a second question.
 func (s Slot) Leave(p Permit) error {
 	p.V, p.Time = version, time.Now().UTC()
-	data, _ := json.Marshal(p)
+	data, _ := store.Line(p)
 	err := os.WriteFile(s.file(p.CallID), data, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = cmp.Or(store.MakeDir(s.dir), os.WriteFile(s.file(p.CallID), data, 0o600))

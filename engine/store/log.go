@@ -19,7 +19,7 @@ func Append(path string, value any) error { return AppendReserving(path, value, 
 // AppendReserving is Append, and keeps about room bytes of the disk set aside
 // past the end, so that the log goes on for a while when the disk is full.
 func AppendReserving(path string, value any, room int64) error {
-	line, err := json.Marshal(value)
+	line, err := Line(value)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func AppendReserving(path string, value any, room int64) error {
 	if torn(f) {
 		line = append([]byte{'\n'}, line...)
 	}
-	written, err := f.Write(append(line, '\n'))
+	written, err := f.Write(line)
 	if room > 0 {
 		if end, err := f.Seek(0, io.SeekCurrent); err == nil && end%block <= int64(written) { // once a block
 			allocate(int(f.Fd()), end, room)

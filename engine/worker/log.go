@@ -80,7 +80,7 @@ func (f Folder) Origin() *models.Origin {
 		return nil
 	}
 	defer file.Close()
-	var first models.Event
+	var first struct{ Origin *models.Origin } // a whole Event would cost each hook more
 	if json.NewDecoder(file).Decode(&first) == nil && first.Origin != nil {
 		return first.Origin
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"jig/engine/agent"
+	"jig/engine/store"
 	"jig/models"
 )
 
@@ -66,10 +67,12 @@ func decision(report agent.Report, reply agent.Reply) []byte {
 		}
 		out.Input["answers"], _ = json.Marshal(answers)
 	}
-	return line(map[string]output{"hookSpecificOutput": out})
+	return line(struct {
+		Specific output `json:"hookSpecificOutput"`
+	}{out})
 }
 
 func line(reply any) []byte {
-	data, _ := json.Marshal(reply)
-	return append(data, '\n')
+	data, _ := store.Line(reply)
+	return data
 }
