@@ -39,8 +39,8 @@ func agree(t interface{ Fatalf(string, ...any) }, l *Log) {
 }
 
 func TestACheckpointNeverChangesWhatALogSays(t *testing.T) {
-	lines := slices.Collect(strings.Lines(testkit.Read(t, "testdata/events-v1.jsonl")))
-	pieces := append(lines, filler, filler, filler, `{"v":1,"type":"laun`, "\n")
+	pieces := slices.Collect(strings.Lines(testkit.Read(t, "testdata/events-v1.jsonl")))
+	pieces = append(pieces, filler, filler, filler, `{"v":1,"type":"laun`, "\n")
 	testkit.Must(t, errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"), flag.Set("rapid.nofailfile", "true")))
 	rapid.Check(t, func(rt *rapid.T) {
 		folder := Folder(t.TempDir())
