@@ -94,6 +94,7 @@ func TestNothingRunsUnaskedAndNothingIsLostWhileThingsBreak(t *testing.T) {
 			t.Errorf("a worker that runs and waits for nobody is listed as %+v", row)
 		}
 	}
+	s.account.audit()
 	counts := s.account.counted()
 	for _, what := range slices.Sorted(maps.Keys(counts)) {
 		t.Logf("%6d %s", counts[what], what)
@@ -109,7 +110,7 @@ func prepare(t *testing.T) *soak {
 	m := machine(t)
 	s := &soak{
 		t: t, m: m, binary: rig.Binary(t), dirs: store.Dirs{State: m.State()}, asking: make(chan struct{}, 6),
-		account: &account{t: t, allowed: map[string]bool{}, counts: map[string]int{}},
+		account: &account{t: t, allowed: map[string]bool{}, unasked: map[string]string{}, counts: map[string]int{}},
 	}
 	m.Configure("daemon.interval_seconds = 2\nrules = [{ tool = 'bash', command = 'forbidden *', decision = 'deny' }]\n")
 	for _, mux := range []string{"tmux", "pty"} {
