@@ -38,6 +38,21 @@ func TestARequestNeverTakesTheKeyboardFromSomeoneTyping(t *testing.T) {
 	}
 }
 
+func TestAKeyPressedWhileTheAppWasStalledAnswersNothing(t *testing.T) {
+	s := open(t, 80, 24)
+	s.send(waiting("a", "b"))
+	s.deliberately("2")
+	s.send(waiting("b"))
+	s.now = s.now.Add(5 * time.Second) // no frame is drawn, so the terminal still shows a
+	s.press("y")
+	s.now = s.now.Add(5 * time.Second)
+	s.wait(time.Millisecond) // its timer may come before the key, too
+	s.press("y")
+	s.answered()
+	s.deliberately("y")
+	s.answered(answer("b", models.AllowOnce))
+}
+
 func TestKeysAreIgnoredJustAfterTheRequestOnScreenChanges(t *testing.T) {
 	s := open(t, 80, 24)
 	s.send(waiting())

@@ -3,8 +3,10 @@ package app
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -182,13 +184,16 @@ func (s *session) run(cmd tea.Cmd) {
 }
 
 func (s *session) wait(d time.Duration) {
-	s.now = s.now.Add(d)
-	for at, msg := range s.alarms {
-		if !at.After(s.now) {
-			delete(s.alarms, at)
+	end := s.now.Add(d)
+	for _, at := range slices.SortedFunc(maps.Keys(s.alarms), time.Time.Compare) {
+		if msg := s.alarms[at]; !at.After(end) {
+			if delete(s.alarms, at); at.After(s.now) {
+				s.now = at
+			}
 			s.send(msg)
 		}
 	}
+	s.now = end
 	s.send(ui.Tick{})
 }
 

@@ -37,7 +37,7 @@ func tour(t *testing.T, width, height int, prepare func(*session), each func(nam
 		s := open(t, width, height)
 		prepare(s)
 		for key := range strings.FieldsSeq(stop.keys) {
-			s.now = s.now.Add(400 * time.Millisecond)
+			s.wait(400 * time.Millisecond)
 			s.press(key)
 		}
 		if stop.name == "job" {

@@ -14,6 +14,8 @@ const (
 	// settleTime is how long keys are ignored after the request on screen
 	// changes, and after each key that was ignored or meant nothing.
 	settleTime = 350 * time.Millisecond
+	// drawTime is more than a frame.
+	drawTime = 50 * time.Millisecond
 	// A key that is held starts to repeat within repeatDelay, and then comes
 	// again within repeatGap.
 	repeatDelay = time.Second
@@ -36,11 +38,25 @@ func (p *Pane) Unsettle() {
 	p.guard.disturbed++
 }
 
+// present raises the guard for a request that is about to be drawn. The clock
+// alone would not do: an app that is stalled now still shows the request before,
+// and wakes to keys that were meant for that one.
+func (p *Pane) present(r *review) tea.Cmd {
+	p.Unsettle()
+	return p.After(drawTime, done(func(p *Pane) tea.Cmd {
+		r.drawn = true
+		if until := p.Now().Add(settleTime - drawTime); p.open == r && until.After(p.guard.deafUntil) {
+			p.guard.deafUntil = until
+		}
+		return nil
+	}))
+}
+
 // Deaf implements ui.Guarded. The key that asks for a reason is let through: it
 // answers nothing, and if it were dropped, the reason would be taken for keys.
 func (p *Pane) Deaf(key string) bool {
 	p.guard.pressed = key
-	if p.open == nil || p.Typing() || p.Keymap.Is(action.Back, key) || !p.Now().Before(p.guard.deafUntil) {
+	if p.open == nil || p.Typing() || p.Keymap.Is(action.Back, key) || p.open.drawn && !p.Now().Before(p.guard.deafUntil) {
 		return false
 	}
 	p.Unsettle()

@@ -54,6 +54,8 @@ type review struct {
 	models.Request
 	look   ui.Look
 	scroll ui.Scroll
+	// drawn is set once there has been time to put it on the terminal.
+	drawn bool
 	// stale is set when the scroll's lines must be drawn again.
 	stale bool
 	// expanded shows a dialog's preview in full.
@@ -151,8 +153,7 @@ func (p *Pane) show(i int) tea.Cmd {
 		r.form = newForm(r.Questions)
 	}
 	p.open = r
-	p.Unsettle()
-	return p.preview(r, p.options.AlwaysBrowse && r.form == nil)
+	return tea.Batch(p.present(r), p.preview(r, p.options.AlwaysBrowse && r.form == nil))
 }
 
 func (p *Pane) preview(r *review, thenBrowse bool) tea.Cmd {
