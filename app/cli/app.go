@@ -89,6 +89,9 @@ func demoCommand() *cobra.Command {
 			}
 			o := options(demo.Engine, false)
 			o.Demo = true
+			if own, err := engine.Open(); err == nil { // the demo is the place to try them
+				o.Keymap = own.Config().Keys
+			}
 			return errors.Join(app.Run(ctx, demo, demo.Watch, o, ui.Notice{}), demo.Close())
 		}),
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,7 +106,7 @@ func flagRows(cmd *cobra.Command) (rows string) {
 		if f.Shorthand != "" {
 			names = []string{"-" + f.Shorthand, names[0]}
 		}
-		if !strings.Contains(" false 0 [] ", " "+f.DefValue+" ") && f.DefValue != "" {
+		if !slices.Contains([]string{"", "false", "0", "[]"}, f.DefValue) {
 			about += " (default: " + f.DefValue + ")"
 		}
 		rows += row(code(names...), about)

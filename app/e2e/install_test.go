@@ -25,9 +25,10 @@ func TestJigNeedsNothingOfItsCheckout(t *testing.T) {
 	}
 	away(`ls "`+rig.Module()+`/go.mod"; jig docs keys | head -1; printf %s "$0" | jig hook claude`).
 		Await("No such file", "# Keys", `"deny"`, "[exit 0]")
+	m.Configure("keys.app.quit = \"Q\"")
 	demo := away("jig demo")
 	demo.Await("◆ jwt-auth")
-	demo.Press("q")
+	demo.Press("Q")
 	demo.Await("[exit 0]")
 }
 
