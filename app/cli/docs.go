@@ -10,37 +10,78 @@ import (
 	"jig/engine"
 )
 
+// contents has the manual's pages by topic, in the order to read them. A test
+// holds the README's table to it.
+const contents = `First steps: start recipes install setup doctor
+Daily use: app workers approvals terminals removing
+The gate: rules shell trust records security
+Secrets: masking sandbox credentials mcp secrets
+Agents: agents claude codex gemini pi
+Memory: tickets notes recall
+Extending: watches panels
+Companies: plugins plugin-programs profiles http
+Unattended work: daemon issues github nudges notifications service
+Reference: commands keys config settings compatibility faults performance code
+`
+
 func docsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "docs [TOPIC]", Short: "List the manual's pages, or print one", Args: takes(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				listPages()
 				return nil
 			}
-			page, err := assets.Docs.ReadFile("docs/" + strings.TrimSuffix(args[0], ".md") + ".md")
-			if err != nil {
-				return failure(fmt.Errorf("the manual has no page %q; `jig docs` lists them", args[0]))
+			name := strings.TrimSuffix(args[0], ".md")
+			if page, err := assets.Docs.ReadFile("docs/" + name + ".md"); err == nil {
+				fmt.Print(string(page))
+				return nil
 			}
-			fmt.Print(string(page))
-			return nil
+			if meant := pageMeant(cmd.Root(), name); meant != "" {
+				return failure(fmt.Errorf("the manual has no page %q; try `jig docs %s`", name, meant))
+			}
+			return failure(fmt.Errorf("the manual has no page %q; `jig docs` lists them", name))
 		},
 	}
 }
 
-func listPages() {
-	var t table
-	eachPage(func(topic, title string) { t.add("jig docs "+topic, title) })
-	t.print("")
+// pageMeant takes a word for a command, or else for the start of a page's name.
+func pageMeant(root *cobra.Command, word string) (meant string) {
+	addExamples(root)
+	if cmd, _, err := root.Find([]string{word}); err == nil && cmd != root {
+		meant = cmd.Annotations[pageKey]
+	}
+	eachPage(func(name, _ string) {
+		if meant == "" && strings.HasPrefix(name, strings.ToLower(word)) {
+			meant = name
+		}
+	})
+	return meant
 }
 
-func eachPage(visit func(topic, title string)) {
+func listPages() {
+	printf("`jig docs NAME` prints a page. If you are new, begin with `jig docs start`.")
+	for line := range strings.Lines(contents) {
+		topic, names, _ := strings.Cut(line, ":")
+		printf("\n%s", topic)
+		for name := range strings.FieldsSeq(names) {
+			printf("  %-16s %s", name, pageTitle(name))
+		}
+	}
+}
+
+func eachPage(visit func(name, title string)) {
 	pages, _ := assets.Docs.ReadDir("docs") // they are built in
 	for _, entry := range pages {
-		page, _ := assets.Docs.ReadFile("docs/" + entry.Name())
-		title, _, _ := strings.Cut(string(page), "\n")
-		visit(strings.TrimSuffix(entry.Name(), ".md"), strings.TrimPrefix(title, "# "))
+		name := strings.TrimSuffix(entry.Name(), ".md")
+		visit(name, pageTitle(name))
 	}
+}
+
+func pageTitle(name string) string {
+	page, _ := assets.Docs.ReadFile("docs/" + name + ".md")
+	title, _, _ := strings.Cut(string(page), "\n")
+	return strings.TrimPrefix(title, "# ")
 }
 
 func versionCommand() *cobra.Command {

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestTheManualIsListedAsInTheReadme(t *testing.T) {
+	readme, err := os.ReadFile("../../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var table strings.Builder
+	for _, row := range regexp.MustCompile(`(?m)^\| (.+) \| (\[.+) \|$`).FindAllStringSubmatch(string(readme), -1) {
+		table.WriteString(row[1] + ":")
+		for _, link := range regexp.MustCompile(`assets/docs/([a-z-]+)\.md`).FindAllStringSubmatch(row[2], -1) {
+			table.WriteString(" " + link[1])
+		}
+		table.WriteString("\n")
+	}
+	if table.String() != contents {
+		t.Errorf("contents in docs.go differs from the README's table, which has:\n%s", &table)
+	}
+	eachPage(func(name, _ string) {
+		if !regexp.MustCompile(" " + name + `\s`).MatchString(contents) {
+			t.Errorf("contents in docs.go lacks the page %s", name)
+		}
+	})
+}
+
+func TestAWrongPageNameLeadsToTheRightOne(t *testing.T) {
+	for word, want := range map[string]string{"worker": "workers", "rm": "removing", "spawn": "workers", "Notif": "notifications", "zebra": ""} {
+		if got := pageMeant(rootCommand(), word); got != want {
+			t.Errorf("%s leads to %q, want %q", word, got, want)
+		}
+	}
+}
