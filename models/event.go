@@ -40,7 +40,7 @@ const (
 	EventSession  EventType = "session"  // Session
 	EventPrompt   EventType = "prompt"   // Session
 	EventCall     EventType = "call"     // Call, Text: a call was allowed
-	EventBlocked  EventType = "blocked"  // Text
+	EventBlocked  EventType = "blocked"  // Text, Cause
 	EventDone     EventType = "done"     // Call
 	EventAsked    EventType = "asked"    // Request, Pid: the waiting hook, Text
 	EventAnswered EventType = "answered" // Request, Text: how the wait ended
@@ -71,6 +71,8 @@ type Event struct {
 	Nudge    NudgeType    `json:"nudge,omitempty"`
 	// Comments holds the ids of the feedback that a nudge passes on.
 	Comments []string `json:"comments,omitempty"`
+	// Cause is why a call was blocked.
+	Cause ErrorKind `json:"cause,omitempty"`
 	// Seen is how many reports the agent had made when its screen was read. The
 	// reading is void if it has made another since.
 	Seen int `json:"seen,omitempty"`

@@ -100,7 +100,7 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 	}
 
 	if reply.Decision == models.Deny {
-		e.log(models.Event{Type: models.EventBlocked, Text: e.title(call.Action)})
+		e.log(models.Event{Type: models.EventBlocked, Text: e.title(call.Action), Cause: call.ErrorKind})
 		_ = record.Append(e.Dirs, e.record(call))
 	} else {
 		e.log(models.Event{Type: models.EventCall, Call: e.Call.ID, Text: e.title(call.Action)})
@@ -121,7 +121,7 @@ func (e *event) invalid(problem error) {
 		Effect: models.Write, Decision: models.Deny, DecisionSource: models.FromFloor, ToolCallID: e.Call.ID,
 		Outcome: models.OutcomeBlocked, ErrorKind: models.ErrorInvalid, Error: e.safe(problem.Error()),
 	}
-	e.log(models.Event{Type: models.EventBlocked, Text: call.Tool})
+	e.log(models.Event{Type: models.EventBlocked, Text: call.Tool, Cause: call.ErrorKind})
 	_ = record.Append(e.Dirs, e.record(call))
 }
 
