@@ -5,15 +5,19 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"jig/assets"
 	"jig/config"
 	"jig/engine/agent/demo"
+	"jig/engine/forge"
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/engine/worker"
@@ -23,7 +27,16 @@ import (
 // DemoAgentCommand is the hidden jig command that calls PlayDemoAgent.
 const DemoAgentCommand = demo.Command
 
-// Demo is an engine on a throw-away home and repository, whose only agent is scripted.
+// demoConfig keeps the demo out of the user's tmux and desktop, ticks fast
+// enough to watch, and lets one worker push unasked.
+const demoConfig = `spawn.mux = "pty"
+notify.desktop = false
+daemon.interval_seconds = 3
+rules = [{ tool = "bash", command = "git push -u origin error-pages", decision = "allow" }]
+`
+
+// Demo is an engine on a throw-away home and repository, whose only agent is
+// scripted, as are its pull requests.
 type Demo struct {
 	*Engine
 	root     string
@@ -47,6 +60,7 @@ func NewDemo(ctx context.Context) (*Demo, error) {
 	state := filepath.Join(root, "s") // short, for the sockets in it
 	dirs := store.Dirs{Home: root, Config: filepath.Join(root, ".config", "jig"), Data: filepath.Join(root, "data", "jig"), State: state, Runtime: state}
 	d := &Demo{Engine: New(dirs, filepath.Join(root, "shop"), demo.Agent{}), root: root, scenario: scenario}
+	d.pulls = d.scriptedPulls
 	if d.unlock, err = store.Lock(ctx, demoLock(dirs)); err == nil {
 		err = d.build(ctx)
 	}
@@ -58,15 +72,17 @@ func NewDemo(ctx context.Context) (*Demo, error) {
 
 func demoLock(dirs store.Dirs) string { return filepath.Join(dirs.Home, "demo.lock") }
 
+func (d *Demo) origin() string { return filepath.Join(d.root, "origin.git") }
+func (d *Demo) panel() string  { return filepath.Join(d.cwd, ".jig", "panels", "branches") }
+
 func (d *Demo) build(ctx context.Context) error {
-	// The built-in terminals keep the demo out of the user's tmux.
-	err := store.WriteFile(filepath.Join(d.dirs.Config, config.UserTOML), []byte("[spawn]\nmux = 'pty'\n[notify]\ndesktop = false\n"))
+	err := store.WriteFile(filepath.Join(d.dirs.Config, config.UserTOML), []byte(demoConfig))
 	for name, content := range d.scenario.Files {
 		err = errors.Join(err, store.WriteFile(filepath.Join(d.cwd, name), []byte(content)))
 	}
 	err = errors.Join(err, d.copyTickets())
-	err = errors.Join(err, d.NewPanel(filepath.Join(d.cwd, ".jig", "panels", "branches")))
-	origin := filepath.Join(d.root, "origin.git")
+	err = errors.Join(err, d.NewPanel(d.panel()))
+	origin := d.origin()
 	for _, args := range [][]string{
 		{"init", "-q", "-b", "main"}, {"add", "."}, {"commit", "-qm", "Start the shop's API"},
 		{"init", "-q", "--bare", "-b", "main", origin}, {"remote", "add", "origin", origin},
@@ -106,6 +122,50 @@ func (d *Demo) start(ctx context.Context, script demo.Script) error {
 	return err
 }
 
+// scriptedPulls gives a branch the pull request that goes with what it has pushed.
+func (d *Demo) scriptedPulls(ctx context.Context, branches []forge.Branch) []forge.Lookup {
+	found := make([]forge.Lookup, len(branches))
+	for i, branch := range branches {
+		stages, ref := d.scenario.Of(branch.Name).Pulls, "refs/heads/"+branch.Name
+		if stages == nil || !fspath.Exists(filepath.Join(d.origin(), ref)) {
+			continue
+		}
+		res, err := proc.Run(ctx, proc.Cmd{Argv: []string{"git", "rev-list", "main.." + ref}, Dir: d.origin(), Env: demo.GitEnv()})
+		found[i].Err = err
+		if pushed := strings.Fields(string(res.Stdout)); len(pushed) > 0 {
+			pr := stages[min(len(pushed), len(stages))-1]
+			pr.Head, pr.Base, pr.URL = pushed[0], "main", fmt.Sprint("https://example.com/shop/pull/", pr.Number)
+			found[i].PR = &pr
+		}
+	}
+	return found
+}
+
+// approvePanel needs no person, since the panel is jig's own example.
+func (d *Demo) approvePanel(ctx context.Context) error {
+	place, err := d.LocatePanel(d.panel())
+	if err != nil {
+		return err
+	}
+	panel, err := d.OpenPanel(ctx, place)
+	if err != nil {
+		return err
+	}
+	return d.ApprovePanel(ctx, models.PanelApproval{PanelPlace: place, Seen: panel.Fingerprint})
+}
+
+// Preview is the engine's, with the remote named from the demo's home.
+func (d *Demo) Preview(ctx context.Context, request string) (models.Preview, error) {
+	p, err := d.Engine.Preview(ctx, request)
+	p.Facts = slices.Clone(p.Facts)
+	for i, fact := range p.Facts {
+		if fact.Value == d.origin() {
+			p.Facts[i].Value = "~/origin.git"
+		}
+	}
+	return p, err
+}
+
 // Watch is the engine's, and also spawns the scripted workers once their hooks
 // have somebody to ask.
 func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
@@ -113,6 +173,7 @@ func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	defer fail(nil)
 	spawn := sync.OnceFunc(func() {
 		go func() {
+			_ = d.approvePanel(ctx) // or else the pane asks, as for any other panel
 			for _, script := range d.scenario.Workers {
 				if err := d.start(ctx, script); err != nil {
 					fail(err)

@@ -5,6 +5,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -19,6 +20,7 @@ import (
 	"jig/engine/agent/codex"
 	"jig/engine/agent/gemini"
 	"jig/engine/agent/pi"
+	"jig/engine/forge"
 	"jig/engine/git"
 	"jig/engine/hook"
 	"jig/engine/ipc"
@@ -54,6 +56,8 @@ type Engine struct {
 	changes sync.RWMutex
 
 	kept kept
+	// pulls, if set, is asked for pull requests in GitHub's place.
+	pulls func(context.Context, []forge.Branch) []forge.Lookup
 
 	mu   sync.Mutex
 	desk ipc.Desk // nil unless Watch runs

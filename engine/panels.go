@@ -128,7 +128,7 @@ func (e *Engine) OpenPanel(ctx context.Context, place models.PanelPlace) (models
 	return r.Panel, err
 }
 
-// ApprovePanel allows a panel's tools. No command calls it: only a key in the app does.
+// ApprovePanel allows a panel's tools. Outside the demo, only a key in the app calls it.
 func (e *Engine) ApprovePanel(ctx context.Context, a models.PanelApproval) error {
 	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelApprove, Approval: a})
 	return err

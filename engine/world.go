@@ -99,6 +99,9 @@ func (e *Engine) onGitHub(ctx context.Context, repo models.Repo) (*forge.Client,
 }
 
 func (w world) PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup {
+	if w.pulls != nil {
+		return w.pulls(ctx, branches)
+	}
 	client, at, h, err := w.onGitHub(ctx, repo)
 	if err == nil {
 		return client.PullRequests(ctx, at, branches)

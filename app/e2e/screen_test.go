@@ -109,6 +109,17 @@ func TestACommitIsNoticedWithNoHookAndTakesNoLock(t *testing.T) {
 	app.Await("spawned from origin/main", "Step 24")
 }
 
+func TestTheDemoNudgesAWorkerWhoseChecksFail(t *testing.T) {
+	t.Parallel()
+	m := rig.Bare(t)
+	app := m.In(m.Home).App(100, 40, "demo")
+	app.Await("HEALTH", "#42")
+	app.Press("/", "error-pages", "Enter", "t")
+	app.Await("#42 draft ci", "nudged: ci", "read errors.go")
+	app.Press("q")
+	app.Await("[exit 0]")
+}
+
 func TestTheDemoAsksAndLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	for name, leave := range map[string]func(*rig.Terminal){
@@ -125,7 +136,7 @@ func TestTheDemoAsksAndLeavesNothingBehind(t *testing.T) {
 			app.Press("a")
 			app.Await("y allow", "Verify token expiry")
 			app.Answer("y")
-			app.Await("The branch is pushed")
+			app.Await("#43")
 			roots, _ := filepath.Glob(filepath.Join(m.Root, "tmp", "jig-demo*"))
 			equal(t, "demo folders", len(roots), 1)
 

@@ -25,7 +25,11 @@ import (
 // Script is what one scripted worker is told, and what it then does.
 type Script struct {
 	Name, Task, Ticket string
-	Steps              []step
+	// Steps follow the task, and Nudged the first nudge.
+	Steps, Nudged []step
+	// Pulls holds its pull request as it stands with one commit pushed, with two,
+	// and so on. The last holds for any more.
+	Pulls []models.PullRequest
 	// Watch is one that the person keeps on its work.
 	Watch struct{ Title, Command string }
 }
@@ -54,6 +58,16 @@ func Load() (s Scenario, err error) {
 	return s, err
 }
 
+// Of returns a worker's script.
+func (s Scenario) Of(worker string) Script {
+	for _, script := range s.Workers {
+		if script.Name == worker {
+			return script
+		}
+	}
+	return s.Added
+}
+
 type player struct {
 	// ctx ends the player's hooks and commands with it, so that none writes to
 	// a folder that the demo has deleted.
@@ -68,12 +82,7 @@ func Play(ctx context.Context, worker string, withScript bool) error {
 	if err != nil {
 		return err
 	}
-	script := scenario.Added
-	for _, s := range scenario.Workers {
-		if s.Name == worker {
-			script = s
-		}
-	}
+	script := scenario.Of(worker)
 	p := player{ctx: ctx, session: worker}
 	if p.jig, err = os.Executable(); err != nil {
 		return err
@@ -87,11 +96,11 @@ func Play(ctx context.Context, worker string, withScript bool) error {
 		fmt.Println(promptSign, cmp.Or(script.Task, "(your task)"))
 		p.turn(script.Steps)
 	}
-	p.converse()
+	p.converse(script.Nudged)
 	return nil
 }
 
-func (p player) converse() {
+func (p player) converse(nudged []step) {
 	messages, read := bufio.NewScanner(os.Stdin), make(chan bool, 1)
 	for {
 		fmt.Print(ansi.SetWindowTitle(waitingTitle), "\n", promptSign, " ")
@@ -105,7 +114,11 @@ func (p player) converse() {
 			}
 		}
 		fmt.Print(ansi.SetWindowTitle("working"))
-		p.turn([]step{{Pause: 1, Say: "A real agent would act on that. I only follow my script."}})
+		steps := []step{{Pause: 1, Say: "A real agent would act on that. I only follow my script."}}
+		if nudged != nil && strings.Contains(messages.Text(), "[from jig]") {
+			steps, nudged = nudged, nil
+		}
+		p.turn(steps)
 	}
 }
 
