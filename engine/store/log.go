@@ -9,8 +9,6 @@ import (
 	"syscall"
 )
 
-const block = 4096
-
 // Append adds value to a log as one JSON line. It creates the file but never
 // its folder, so a late writer cannot bring back something that was removed.
 // Once it returns, the line survives the death of any process.
@@ -33,9 +31,9 @@ func AppendReserving(path string, value any, room int64) error {
 	if torn(f) {
 		line = append([]byte{'\n'}, line...)
 	}
-	written, err := f.Write(line)
+	_, err = f.Write(line)
 	if room > 0 {
-		if end, err := f.Seek(0, io.SeekCurrent); err == nil && end%block <= int64(written) { // once a block
+		if end, err := f.Seek(0, io.SeekCurrent); err == nil { // each time: a log that was restored has none
 			allocate(int(f.Fd()), end, room)
 		}
 	}
