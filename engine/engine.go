@@ -76,9 +76,10 @@ func Open() (*Engine, error) {
 // New returns an engine on the given folders. It touches nothing yet.
 func New(dirs store.Dirs, cwd string, agents ...agent.Agent) *Engine {
 	self, _ := os.Executable() // if it is unknown, starting a worker says so
-	g := git.New(proc.Run, dirs.Trusted)
+	run := proc.Distrusting(dirs.Worktrees())
+	g := git.New(run, dirs.Trusted)
 	e := &Engine{dirs: dirs, cwd: cwd, workers: &worker.Manager{
-		Dirs: dirs, Run: proc.Run, Git: g, Trees: worktree.New(g, dirs.Rescue()), Agents: agents,
+		Dirs: dirs, Run: run, Git: g, Trees: worktree.New(g, dirs.Rescue()), Agents: agents,
 		Muxes:   []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand}), herdr.New()},
 		Jig:     func() (string, error) { return lastingPath(dirs) },
 		Sandbox: sandbox.Probe,

@@ -57,6 +57,14 @@ func (r Result) Text() string { return strings.TrimSuffix(string(r.Stdout), "\n"
 // Runner runs a program to its end. Run is the real one; tests may wrap it.
 type Runner func(context.Context, Cmd) (Result, error)
 
+// Distrusting returns Run, with dir added to what every Cmd distrusts.
+func Distrusting(dir string) Runner {
+	return func(ctx context.Context, c Cmd) (Result, error) {
+		c.Distrust = append([]string{dir}, c.Distrust...)
+		return Run(ctx, c)
+	}
+}
+
 // ExitError reports a program that ran and did not succeed.
 type ExitError struct {
 	Program string
