@@ -39,9 +39,6 @@ type Pass struct {
 // StartCheck is a host:port that should answer when a session starts.
 type StartCheck struct{ Name, TCP, Hint string }
 
-// Tools says how jig's tools are offered. Deferred ones are hidden until searched for.
-type Tools struct{ Deferred []string }
-
 func (s Secrets) backends() []string {
 	if s.Backends == nil {
 		return []string{BackendPass}
@@ -193,8 +190,4 @@ func (d *decoder) hostPort(n *node) string {
 		d.fault(n, `is not a host and a port; write it as in "vpn.example.com:443"`)
 	}
 	return text
-}
-
-func (d *decoder) tools(n *node) {
-	settle(d, n, &d.cfg.Tools, []string{"deferred"}, func(t *Tools, _ string, value *node) { t.Deferred = d.list(value) })
 }

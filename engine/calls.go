@@ -11,12 +11,8 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/demo"
-	"jig/engine/command"
 	"jig/engine/hook"
-	"jig/engine/ipc"
 	"jig/engine/proc"
-	"jig/engine/sandbox"
-	"jig/engine/sandbox/lend"
 )
 
 // Hook handles one hook event. After an error the call must be blocked.
@@ -60,43 +56,12 @@ func versionOf(ctx context.Context, a agent.Agent) string {
 	return ""
 }
 
-// The hidden jig commands that call RunForAgent, Filter and Inside.
-const (
-	RunCommand    = agent.RunCommand
-	FilterCommand = command.FilterCommand
-	InsideCommand = sandbox.InsideCommand
-)
-
-// RunForAgent runs an agent's shell line on this process's streams, and returns
-// its exit code. An error means that it did not run.
-func (e *Engine) RunForAgent(ctx context.Context, name, line string) (int, error) {
-	a, err := e.agent(name)
-	if err != nil {
-		return 0, err
+// Mask copies in to out, redacted and masked as a production result is. After
+// an error, out holds only lines that were cleaned.
+func (e *Engine) Mask(in io.Reader, out io.Writer) error {
+	stream := e.guard().CleanerFor(true).Stream(out)
+	if _, err := io.Copy(stream, in); err != nil {
+		return err
 	}
-	runner, err := e.runner(a, proc.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
-	if err != nil {
-		return 0, err
-	}
-	return runner.Run(ctx, line)
+	return stream.Close()
 }
-
-func (e *Engine) runner(a agent.Agent, streams proc.Streams) (command.Runner, error) {
-	self, err := os.Executable()
-	sockets := ipc.Sockets(e.dirs)
-	for _, x := range e.workers.Muxes {
-		sockets = append(sockets, x.Sockets()...)
-	}
-	return command.Runner{Guard: hook.Guard{Hook: e.hook(a), Cwd: e.cwd}, Self: self, Sockets: sockets, Streams: streams, Errands: e.watchErrand}, err
-}
-
-// Filter cleans stdin to stdout for the processes that a command left running.
-func (e *Engine) Filter(personal bool) {
-	command.Filter(e.guard().CleanerFor(personal), os.Stdin, os.Stdout)
-}
-
-// StandIn acts for a lent program, if argv says that jig was started as one.
-func StandIn(argv []string) (code int, is bool) { return lend.StandIn(argv) }
-
-// Inside is jig's stage within a sandbox.
-func Inside(args []string) int { return sandbox.Inside(args) }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -17,14 +16,6 @@ import (
 	"jig/engine/supervisor/service"
 	"jig/models"
 )
-
-// Version is what the Go tool stamped into the program: a tag or a commit.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
 
 // takeSeat makes this process the host, and has it look after the repository
 // that it was started in.

@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"jig/config"
-	"jig/engine/approval"
 	"jig/engine/ipc"
-	"jig/engine/proc"
 	"jig/models"
 )
 
@@ -80,39 +76,4 @@ func (e *Engine) RuleText(rules []models.Rule) (text, file string) {
 		texts[i] = strings.TrimSpace(config.FormatRule(rule))
 	}
 	return strings.Join(texts, "\n\n"), filepath.Join(e.dirs.Config, config.AlwaysFile)
-}
-
-// Browse serves a page on loopback until ctx ends, and opens it in the browser.
-func (e *Engine) Browse(ctx context.Context, page string) (string, error) {
-	url, err := approval.ServePage(ctx, page)
-	if err != nil {
-		return "", err
-	}
-	return url, e.Visit(url)
-}
-
-// Visit opens a web address in the user's browser.
-func (e *Engine) Visit(url string) error {
-	// It may come from a service, and an opener would also run a file or take a flag.
-	if !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
-		return fmt.Errorf("%q is not a web address", url)
-	}
-	opener := map[bool]string{true: "open", false: "xdg-open"}[runtime.GOOS == "darwin"]
-	browser, err := proc.Detach(proc.Cmd{Argv: []string{cmp.Or(os.Getenv("BROWSER"), opener), url}, Env: os.Environ()})
-	if err == nil {
-		// An opener fails at once or not at all; a browser may run for hours.
-		code := make(chan int, 1)
-		go func() { code <- browser.Wait() }()
-		select {
-		case c := <-code:
-			if c != 0 {
-				err = fmt.Errorf("exit code %d", c)
-			}
-		case <-time.After(500 * time.Millisecond):
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("no browser opened (%w); set BROWSER, or go to %s", err, url)
-	}
-	return nil
 }

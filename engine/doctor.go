@@ -9,10 +9,6 @@ import (
 	"time"
 
 	"jig/engine/agent"
-	"jig/engine/agent/claude"
-	"jig/engine/agent/codex"
-	"jig/engine/agent/gemini"
-	"jig/engine/agent/pi"
 	"jig/engine/doctor"
 	"jig/engine/store"
 	"jig/models"
@@ -45,7 +41,11 @@ func (e *Engine) Doctor(ctx context.Context, network bool) models.Diagnosis {
 		d.Repository = sync.OnceValues(func() (doctor.Repository, error) { return e.examineRepo(ctx, here) })
 	}
 	for _, a := range e.workers.Agents {
-		d.Agents = append(d.Agents, e.traces(a))
+		examined := doctor.Agent{Agent: a}
+		if installer, ok := a.(agent.Installer); ok {
+			examined.Traces = installer.Traces(e.dirs.Home, os.Getenv)
+		}
+		d.Agents = append(d.Agents, examined)
 	}
 	return d.Examine(ctx)
 }
@@ -63,36 +63,6 @@ func (e *Engine) examineRepo(ctx context.Context, here models.Repo) (doctor.Repo
 	}
 	repo.Untrusted, err = e.Untrusted(ctx)
 	return repo, err
-}
-
-// traces says where an agent keeps jig's hooks and its own login.
-func (e *Engine) traces(a agent.Agent) doctor.Agent {
-	// The user's own file of MCP servers lies in the agent's folder, wherever that has been moved.
-	var dir string
-	for _, file := range a.Paths(e.dirs.Home, os.Getenv).Servers {
-		if filepath.IsAbs(file) {
-			dir = filepath.Dir(file)
-		}
-	}
-	in := func(hooks, login string, variables []string, logins ...string) doctor.Agent {
-		for i, name := range logins {
-			logins[i] = filepath.Join(dir, name)
-		}
-		return doctor.Agent{Agent: a, HookFile: filepath.Join(dir, hooks), Login: a.Name() + login, LoginFiles: logins, LoginVariables: variables}
-	}
-	switch a.(type) {
-	case claude.Agent:
-		return in("settings.json", "", []string{
-			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
-		}, ".credentials.json")
-	case codex.Agent:
-		return in("hooks.json", " login", []string{"OPENAI_API_KEY", "CODEX_API_KEY"}, "auth.json")
-	case gemini.Agent:
-		return in("settings.json", "", []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"}, "oauth_creds.json", "gemini-credentials.json", ".env")
-	case pi.Agent:
-		return in("extensions/jig.js", "", []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY"}, "auth.json", "models.json")
-	}
-	return doctor.Agent{Agent: a}
 }
 
 // firstRun is first-run.json, which exists once the app has shown the doctor's failures.

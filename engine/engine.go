@@ -10,19 +10,17 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"strings"
+	"runtime/debug"
 	"sync"
 
-	"jig/config"
 	"jig/engine/agent"
 	"jig/engine/agent/claude"
 	"jig/engine/agent/codex"
 	"jig/engine/agent/gemini"
 	"jig/engine/agent/pi"
 	"jig/engine/forge"
+	"jig/engine/fspath"
 	"jig/engine/git"
-	"jig/engine/hook"
 	"jig/engine/ipc"
 	"jig/engine/mux"
 	"jig/engine/mux/herdr"
@@ -35,12 +33,6 @@ import (
 	"jig/engine/worker/worktree"
 	"jig/models"
 )
-
-// TerminalCommand is the hidden jig command that calls HoldTerminal.
-const TerminalCommand = "_terminal"
-
-// KeeperCommand is the hidden jig command that calls Keep.
-const KeeperCommand = worker.KeeperCommand
 
 // supported lists the agents that workers can run, the default first.
 func supported() []agent.Agent {
@@ -111,10 +103,7 @@ func (e *Engine) Here() models.Repo {
 
 // locate finds the repository that holds dir, or else the starting folder.
 func (e *Engine) locate(dir string) (git.Location, error) {
-	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-		dir = filepath.Join(e.dirs.Home, rest)
-	}
-	if dir = cmp.Or(dir, e.cwd); dir == "" {
+	if dir = cmp.Or(fspath.Expand(dir, e.dirs.Home), e.cwd); dir == "" {
 		return git.Location{}, errors.New("the current folder no longer exists; cd into a git repository")
 	}
 	at, err := git.Locate(dir)
@@ -124,26 +113,6 @@ func (e *Engine) locate(dir string) (git.Location, error) {
 	return at, err
 }
 
-// Config reads the config that holds where jig was started.
-func (e *Engine) Config() config.Config { return e.configAt(e.placeOf(e.Here().Checkout)) }
-
-func (e *Engine) configOf(checkout string) config.Config {
-	return e.configAt(hook.Place{Checkout: checkout})
-}
-
-// PersonOnly returns an error in a process that a worker has started.
-func (e *Engine) PersonOnly() error { return e.notWorkers(os.Getpid()) }
-
-func (e *Engine) notWorkers(pid int) error {
-	if worker.Owns(e.dirs, pid) {
-		return errors.New("a worker's process cannot stand in for a person; run jig in a terminal of your own")
-	}
-	if e.pollsForAgent(pid) {
-		return errors.New("the command of an agent's watch cannot stand in for a person")
-	}
-	return nil
-}
-
 // LogLevel is how much JIG_LOG asks to be told: by default, only warnings.
 func LogLevel() slog.Level {
 	level := slog.LevelWarn
@@ -151,8 +120,10 @@ func LogLevel() slog.Level {
 	return level
 }
 
-// Keep runs a worker's keeper, and returns its agent's exit code.
-func Keep(folder, socket string) (int, error) { return worker.Keep(worker.Folder(folder), socket) }
-
-// HoldTerminal runs one terminal of the built-in multiplexer.
-func HoldTerminal(args []string) error { return pty.Serve(args) }
+// Version is what the Go tool stamped into the program: a tag or a commit.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

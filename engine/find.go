@@ -26,32 +26,28 @@ const (
 
 // Find returns the worker that NAME or REPO/NAME means.
 func (e *Engine) Find(text string, reach Reach) (models.Worker, error) {
-	entries, _ := os.ReadDir(e.dirs.Events())
-	var all []models.Worker
-	for _, entry := range entries {
-		if origin := worker.FolderOf(e.dirs, entry.Name()).Origin(); origin != nil {
-			all = append(all, models.Worker{ID: entry.Name(), Origin: *origin})
-		}
-	}
-	w, found, err := pick(all, text, e.Here(), reach)
+	w, found, err := pick(e.origins(), text, e.Here(), reach)
 	if err == nil && !found {
 		err = fmt.Errorf("there is no worker %s; `jig ps -g` lists them", text)
 	}
 	return w, err
 }
 
+// origins lists every worker by its id and origin alone, which takes one line of each log.
+func (e *Engine) origins() (all []models.Worker) {
+	entries, _ := os.ReadDir(e.dirs.Events())
+	for _, entry := range entries {
+		if origin := worker.FolderOf(e.dirs, entry.Name()).Origin(); origin != nil {
+			all = append(all, models.Worker{ID: entry.Name(), Origin: *origin})
+		}
+	}
+	return all
+}
+
 // Restore brings back the worker of that name that was removed last, or with
 // older, the one that many removals before it.
 func (e *Engine) Restore(ctx context.Context, text string, older int) (models.Worker, error) {
-	rescues, err := e.workers.Trees.Rescues()
-	var removed []models.Worker
-	byWorker := map[string][]worktree.Rescue{}
-	for _, r := range rescues {
-		id := worker.ID(r.Tree.Repo, r.Name)
-		if byWorker[id] = append(byWorker[id], r); len(byWorker[id]) == 1 {
-			removed = append(removed, models.Worker{ID: id, Origin: models.Origin{Name: r.Name, Repo: r.Tree.Repo}})
-		}
-	}
+	removed, byWorker, err := e.removals()
 	w, found, ambiguous := pick(removed, text, e.Here(), AnyRepository)
 	switch {
 	case ambiguous != nil:
@@ -68,6 +64,26 @@ func (e *Engine) Restore(ctx context.Context, text string, older int) (models.Wo
 		return w, err
 	}
 	return log.Worker(time.Now(), e.silence(w.Repo)), nil
+}
+
+// Removed lists the workers that can be restored, by name and repository only.
+func (e *Engine) Removed() []models.Worker {
+	removed, _, _ := e.removals()
+	worker.Arrange(removed)
+	return removed
+}
+
+// removals lists each removed worker once, and by its id what each removal saved, the last first.
+func (e *Engine) removals() (removed []models.Worker, byWorker map[string][]worktree.Rescue, err error) {
+	rescues, err := e.workers.Trees.Rescues()
+	byWorker = map[string][]worktree.Rescue{}
+	for _, r := range rescues {
+		id := worker.ID(r.Tree.Repo, r.Name)
+		if byWorker[id] = append(byWorker[id], r); len(byWorker[id]) == 1 {
+			removed = append(removed, models.Worker{ID: id, Origin: models.Origin{Name: r.Name, Repo: r.Tree.Repo}})
+		}
+	}
+	return removed, byWorker, err
 }
 
 // pick prefers a whole name here, since a name may hold a slash, then REPO/NAME.
@@ -97,4 +113,21 @@ func pick(all []models.Worker, text string, here models.Repo, reach Reach) (w mo
 		return w, false, fmt.Errorf("%s could mean several workers; say %s", text, strings.Join(names, " or "))
 	}
 	return matches[0], true, nil
+}
+
+// Names returns what a person here can call each of the workers: REPO/NAME,
+// after the bare name if Find would take that for no other.
+func (e *Engine) Names(all []models.Worker, reach Reach) [][]string {
+	here, namesakes := e.Here().GitDir, map[string]int{}
+	for _, w := range all {
+		namesakes[w.Name]++
+	}
+	names := make([][]string, len(all))
+	for i, w := range all {
+		if w.Repo.GitDir == here || namesakes[w.Name] == 1 && (reach == AnyRepository || here == "") {
+			names[i] = []string{w.Name}
+		}
+		names[i] = append(names[i], w.RepoLabel+"/"+w.Name)
+	}
+	return names
 }

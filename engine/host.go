@@ -3,14 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,7 +16,6 @@ import (
 	"jig/engine/approval"
 	"jig/engine/ipc"
 	"jig/engine/panel"
-	"jig/engine/proc"
 	"jig/engine/supervisor"
 	"jig/engine/supervisor/journal"
 	"jig/engine/watch"
@@ -171,39 +167,4 @@ func (h *host) Ask(ctx context.Context, pid int, request models.Request, call mo
 	}()
 	h.announce(request)
 	return h.Queue.Ask(ctx, request, call)
-}
-
-// agentAbove finds the agent that runs a hook, directly or through one shell.
-func agentAbove(hook int, name string) int {
-	depth := 0
-	for argv, pid := range proc.Lineage(hook) {
-		// A script's interpreter comes before its name.
-		if slices.ContainsFunc(argv[:min(len(argv), 2)], func(word string) bool { return filepath.Base(word) == name }) {
-			return pid
-		}
-		if depth++; depth > 2 {
-			break
-		}
-	}
-	return 0
-}
-
-// Admit implements ipc.Handler. It refuses whatever a worker has started, and
-// whatever any other agent has started while that agent is asking.
-func (h *host) Admit(pid int) error {
-	var family []int
-	for _, ancestor := range proc.Lineage(pid) {
-		family = append(family, ancestor)
-	}
-	if !proc.Alive(pid) || len(family) == 0 {
-		return errors.New("jig cannot tell whose process this is")
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, asker := range h.askers {
-		if slices.Contains(family, asker) {
-			return errors.New("an agent's process cannot answer requests; run jig in a terminal of your own")
-		}
-	}
-	return h.engine.notWorkers(pid)
 }

@@ -8,9 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"jig/engine/agent"
 	"jig/engine/mcp"
-	"jig/engine/proc"
 )
 
 // MCPTimeout is how long a wrapped server may answer nothing, unless it is told otherwise.
@@ -59,19 +57,6 @@ func (e *Engine) serverFiles(folders []string) (files []string) {
 	return files
 }
 
-// startedBy returns the nearest agent above this process, if there is one.
-func (e *Engine) startedBy() []agent.Agent {
-	for args := range proc.Lineage(os.Getppid()) {
-		for _, a := range e.workers.Agents {
-			// A script comes after its interpreter and that one's options.
-			if slices.ContainsFunc(args[:min(len(args), 3)], func(arg string) bool { return filepath.Base(arg) == a.Name() }) {
-				return []agent.Agent{a}
-			}
-		}
-	}
-	return nil
-}
-
 // ServeMCP serves jig's own tools to an agent.
 func (e *Engine) ServeMCP(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer e.pluginRunner().Tunnels.Close()
@@ -80,7 +65,7 @@ func (e *Engine) ServeMCP(ctx context.Context, in io.Reader, out io.Writer) erro
 	if !guard.InWorker() { // a worker's hook has said them
 		instructions = cfg.Instructions.General
 	}
-	server := mcp.Server{Guard: guard, Cwd: e.cwd, Version: Version(), Deferred: cfg.Tools.Deferred}
+	server := mcp.Server{Guard: guard, Cwd: e.cwd, Version: Version(), Tools: cfg.Tools}
 	return server.Serve(ctx, in, out, instructions, append(e.tools(), e.pluginTools(ctx, cfg)...))
 }
 

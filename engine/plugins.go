@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"jig/config"
-	"jig/engine/git"
 	"jig/engine/hook"
 	"jig/engine/plugin"
 	"jig/engine/worker"
@@ -15,40 +14,6 @@ import (
 )
 
 func (e *Engine) plugins() plugin.Shelf { return plugin.Shelf{Dirs: e.dirs} }
-
-// configAt reads the config that holds in a place, with its company's. It writes nothing.
-func (e *Engine) configAt(at hook.Place) config.Config {
-	return e.configWith(e.plugins().Installed(false), at)
-}
-
-func (e *Engine) configWith(plugins []config.Installed, at hook.Place) config.Config {
-	src := config.Sources{UserDir: e.dirs.Config, Checkout: at.Checkout, Plugins: plugins}
-	if src.Plugins == nil {
-		return config.Load(src)
-	}
-	if at.Checkout != "" {
-		src.Remote = func() string { return git.Origin(at.Checkout) }
-	} else if at.Root != "" {
-		src.Folder = git.RealPath(at.Root)
-	}
-	src.Chosen = e.plugins().Chosen(plugin.Seat{Worker: string(at.Worker), Project: cmp.Or(at.Checkout, src.Folder)})
-	return config.Load(src)
-}
-
-// placeOf returns the place of a main checkout. If jig was started in that
-// repository, or in none, it is the very place where it was.
-func (e *Engine) placeOf(checkout string) hook.Place {
-	at, _ := e.locate("")
-	if at.Repo.Checkout != checkout {
-		return hook.Place{Checkout: checkout}
-	}
-	place := hook.Place{Checkout: checkout, Root: cmp.Or(at.Root, e.cwd)}
-	if at.Root != checkout {
-		w, _ := e.TicketWorker("") // which fails only for a name
-		place.Worker = worker.FolderOf(e.dirs, w.ID)
-	}
-	return place
-}
 
 // Plugins lists the installed plugins. It only reads, and is never nil.
 func (e *Engine) Plugins(ctx context.Context) []models.Plugin {
@@ -120,3 +85,6 @@ func (e *Engine) SetProfile(workerName, profile string) error {
 	}
 	return e.plugins().Choose(plugin.Seat{Worker: string(at.Worker), Project: at.Checkout}, profile)
 }
+
+// PluginNames lists the installed plugins without opening them.
+func (e *Engine) PluginNames() []string { return e.plugins().Names() }

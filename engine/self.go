@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/store"
 )
@@ -22,10 +23,8 @@ func lastingPath(dirs store.Dirs) (string, error) {
 		return "", fmt.Errorf("jig's program has been moved or deleted; start jig again: %w", err)
 	}
 	// A package manager's link in PATH outlasts the version that it points to.
-	if linked, err := proc.Look("jig"); err == nil {
-		if other, err := os.Stat(linked); err == nil && os.SameFile(info, other) {
-			return linked, nil
-		}
+	if linked, err := proc.Look("jig"); err == nil && fspath.Same(self, linked) {
+		return linked, nil
 	}
 	if !strings.Contains(self, "/go-build") {
 		return self, nil

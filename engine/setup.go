@@ -23,7 +23,7 @@ func (e *Engine) Setup(ctx context.Context, person setup.Person) error {
 	for i, a := range e.workers.Agents {
 		// The same agents as SetHooks takes.
 		if installer, ok := a.(agent.Installer); ok && (i == 0 || a.Check() == nil) && !installer.Installed(e.dirs.Home, os.Getenv) {
-			s.Ungoverned = append(s.Ungoverned, e.traces(a).HookFile)
+			s.Ungoverned = append(s.Ungoverned, installer.Traces(e.dirs.Home, os.Getenv).HookFile)
 		}
 	}
 	return s.Run(ctx, person)

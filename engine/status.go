@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"os"
-	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +11,6 @@ import (
 	"jig/engine/gate"
 	"jig/engine/ipc"
 	"jig/engine/record"
-	"jig/engine/worker"
 	"jig/models"
 )
 
@@ -109,11 +106,7 @@ func (e *Engine) knownTools(cfg config.Config, plugins []models.Plugin) (tools [
 		tools = append(tools, ToolStatus{Name: name, From: "agent"})
 	}
 	served := func(name, from string) {
-		deferred := slices.ContainsFunc(cfg.Tools.Deferred, func(glob string) bool {
-			matches, _ := path.Match(strings.TrimPrefix(glob, models.OwnToolPrefix), name)
-			return matches
-		})
-		tools = append(tools, ToolStatus{models.OwnToolPrefix + name, from, deferred})
+		tools = append(tools, ToolStatus{models.OwnToolPrefix + name, from, cfg.Tools.Defers(name)})
 	}
 	for _, t := range e.tools() {
 		served(t.Name, "jig")
@@ -146,17 +139,3 @@ func (e *Engine) openWatches() []WatchStatus {
 
 // Day sums the records of the day that holds t.
 func (e *Engine) Day(t time.Time) (models.Day, error) { return record.Sum(e.dirs, t) }
-
-// Unattended counts the live workers if no engine is there to answer them.
-func (e *Engine) Unattended() (n int) {
-	if ipc.Host(e.dirs) != 0 {
-		return 0
-	}
-	logs, _ := worker.NewRoster(e.dirs).Refresh()
-	for _, l := range logs {
-		if !l.Worker(time.Now(), time.Hour).AgentState.Ended() {
-			n++
-		}
-	}
-	return n
-}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"jig/config"
+	"jig/engine/fspath"
 	"jig/engine/mask"
 	"jig/engine/proc"
 	"jig/engine/sandbox"
@@ -58,16 +59,12 @@ func (e *Engine) TicketWorker(name string) (models.Worker, error) {
 		return w, err
 	}
 	at, _ := e.locate("")
-	here, err := os.Stat(at.Root)
-	if err != nil {
+	if at.Root == "" {
 		return models.Worker{}, nil
 	}
-	entries, _ := os.ReadDir(e.dirs.Events())
-	for _, entry := range entries {
-		if origin := worker.FolderOf(e.dirs, entry.Name()).Origin(); origin != nil {
-			if tree, err := os.Stat(origin.Worktree); err == nil && os.SameFile(tree, here) {
-				return models.Worker{ID: entry.Name(), Origin: *origin}, nil
-			}
+	for _, w := range e.origins() {
+		if fspath.Same(w.Worktree, at.Root) {
+			return w, nil
 		}
 	}
 	return models.Worker{}, nil

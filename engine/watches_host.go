@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"jig/engine/forge"
 	"jig/engine/hook"
 	"jig/engine/mask"
 	"jig/engine/panel"
@@ -27,9 +26,9 @@ func (e *Engine) kinds(h *host) watch.Kinds {
 	return watch.Kinds{
 		kinds.File{Home: e.dirs.Home}, kinds.Port{}, kinds.URL{}, kinds.Command{},
 		kinds.Checks{GitHub: watchedGitHub{e}}, kinds.Pull{GitHub: watchedGitHub{e}},
-		kinds.Worker{Look: h.lookAtWorker, Find: func(name, _ string) (models.Worker, error) { return e.Find(name, AnyRepository) }},
+		kinds.Worker{Look: h.lookAtWorker, Find: func(name string) (models.Worker, error) { return e.Find(name, AnyRepository) }},
 		kinds.Tool{Home: e.dirs.Home, Declares: panel.Declares, Call: func(ctx context.Context, folder, tool string, args json.RawMessage) (json.RawMessage, string, error) {
-			result, err := h.callPanel(ctx, models.Opener{}, folder, tool, args)
+			result, err := h.callPanel(ctx, folder, tool, args)
 			return result.JSON, result.Text, err
 		}},
 		watch.Family{Members: e.pluginWatches},
@@ -134,31 +133,4 @@ func (e *Engine) admitPoll(w models.Watch, reach watch.Reach) (*hook.Admission, 
 		err = fmt.Errorf("%w: %w", watch.ErrDenied, err)
 	}
 	return admitted, err
-}
-
-// watchedGitHub is GitHub as the watches see it.
-type watchedGitHub struct{ *Engine }
-
-func (g watchedGitHub) Commit(ctx context.Context, dir, revision string) (string, error) {
-	at, err := g.locate(dir)
-	if err != nil {
-		return "", err
-	}
-	if _, _, _, err := g.onGitHub(ctx, at.Repo); err != nil {
-		return "", err
-	}
-	h, err := g.workers.Git.Open(ctx, at.Root)
-	if err != nil {
-		return "", err
-	}
-	return h.Resolve(ctx, revision+"^{commit}")
-}
-
-func (g watchedGitHub) Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Standing, error) {
-	client, at, _, err := g.onGitHub(ctx, repo)
-	if err != nil {
-		return forge.Standing{}, err
-	}
-	board := keep(&g.kept, [3]any{"board", client, at}, func() *forge.Board { return &forge.Board{Client: client, Repo: at} })
-	return board.Follow(ctx, subject, since)
 }

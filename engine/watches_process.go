@@ -67,19 +67,6 @@ func (e *Engine) runPoll(ctx context.Context, w models.Watch) (code int, output 
 	return p.Code, string(res.Stderr), nil
 }
 
-// pollsForAgent reports whether a process belongs to the poll of an agent's watch.
-// A poll descends from the host, so it would otherwise pass for the person's.
-func (e *Engine) pollsForAgent(pid int) bool {
-	for argv := range proc.Lineage(pid) {
-		if len(argv) == 3 && argv[1] == PollCommand {
-			if w, err := e.shelf().Get(argv[2]); err == nil && w.Leave != nil {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // RunPoll runs a watch's command once, and then ends its own process group.
 func (e *Engine) RunPoll(ctx context.Context, id string) error {
 	if err := e.notWorkers(os.Getppid()); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"jig/engine/command"
 	"jig/engine/git"
+	"jig/engine/ipc"
 	"jig/engine/proc"
 	"jig/engine/supervisor"
 	"jig/engine/worker"
@@ -45,25 +46,6 @@ func (e *Engine) Agents() (names []string) {
 		}
 	}
 	return names
-}
-
-func (e *Engine) silence(repo models.Repo) time.Duration {
-	return e.configOf(repo.Checkout).Health.Silence()
-}
-
-// silences is silence with a short memory, for one goroutine that asks often.
-func (e *Engine) silences() func(models.Repo) time.Duration {
-	var known map[models.Repo]time.Duration
-	var expires time.Time
-	return func(repo models.Repo) time.Duration {
-		if now := time.Now(); now.After(expires) {
-			known, expires = map[models.Repo]time.Duration{}, now.Add(30*time.Second)
-		}
-		if known[repo] == 0 {
-			known[repo] = e.silence(repo)
-		}
-		return known[repo]
-	}
 }
 
 // Workers looks once at the workers here, or at all. Outside a repository those
@@ -159,3 +141,33 @@ func (e *Engine) KeepSwept(ctx context.Context, w models.Worker) ([]string, erro
 
 // Tasks returns a worker's background commands, oldest first.
 func (e *Engine) Tasks(id string) []models.Task { return command.Tasks(worker.FolderOf(e.dirs, id)) }
+
+// Glance lists every repository's workers as their logs have them, whoever
+// needs a person first. It starts no program, and needs no engine to be running.
+// An error comes beside the workers that could be read.
+func (e *Engine) Glance() ([]models.Worker, error) {
+	logs, err := worker.NewRoster(e.dirs).Refresh()
+	silence := e.silences()
+	var all []models.Worker
+	for _, l := range logs {
+		if l.WithdrawDead(); l.Origin != nil {
+			all = append(all, l.Worker(time.Now(), silence(l.Origin.Repo)))
+		}
+	}
+	worker.Arrange(all)
+	return all, err
+}
+
+// Unattended counts the live workers if no engine is there to answer them.
+func (e *Engine) Unattended() (n int) {
+	if ipc.Host(e.dirs) != 0 {
+		return 0
+	}
+	logs, _ := worker.NewRoster(e.dirs).Refresh()
+	for _, l := range logs {
+		if !l.Worker(time.Now(), time.Hour).AgentState.Ended() {
+			n++
+		}
+	}
+	return n
+}

@@ -14,13 +14,6 @@ type PanelPlace struct {
 	Dir    string `json:"dir"`
 }
 
-// Opener is what tools inherit from the command that opens their panel.
-type Opener struct {
-	Dir string
-	// Env can hold secrets. It is never stored, logged or shown.
-	Env []string `json:"-"`
-}
-
 // PanelState says how far a panel is from running.
 type PanelState string
 

@@ -16,7 +16,6 @@ import (
 
 	"jig/engine"
 	"jig/engine/supervisor/journal"
-	"jig/views/ui"
 )
 
 // Exit codes. Agents take a hook's 2 as "block the call".
@@ -180,11 +179,6 @@ func takes(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-// say writes a message to stderr. Like all output, it is cleaned first.
-func say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, ui.CleanLines(fmt.Sprintf(format, args...)))
 }
 
 func warnOfConfig(e *engine.Engine) {

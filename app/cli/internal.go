@@ -57,3 +57,19 @@ func exited(code int) error {
 	}
 	return exitError{code: code}
 }
+
+// watchHelpers are the hidden commands that poll and deliver.
+func watchHelpers() []*cobra.Command {
+	return []*cobra.Command{
+		{Use: engine.PollCommand, Hidden: true, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			return e.RunPoll(ctx, args[0])
+		})},
+		{Use: engine.TellCommand, Hidden: true, DisableFlagParsing: true, Args: takes(1, 1), RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+			later, err := e.TellWorker(args[0])
+			if later {
+				return exited(engine.ExitNotNow)
+			}
+			return err
+		})},
+	}
+}

@@ -49,3 +49,16 @@ func (t *table) print(indent string) {
 
 // interactive reports whether a person is at both stdin and stdout.
 func interactive() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) }
+
+// report prints how a command ended, if it ended well.
+func report(err error, format string, args ...any) error {
+	if err == nil {
+		printf(format, args...)
+	}
+	return err
+}
+
+// say writes a message to stderr. Like all output, it is cleaned first.
+func say(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, ui.CleanLines(fmt.Sprintf(format, args...)))
+}

@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"jig/config"
@@ -167,88 +163,4 @@ func pluginLine(p models.Plugin) string {
 		return text + ", but " + string(p.State) + "; see `jig doctor`"
 	}
 	return fmt.Sprintf("%s; %s, %s", text, ui.Count(len(p.Tools), "tool"), ui.Count(len(p.Gates), "gate"))
-}
-
-// columns is how wide text may be: 0, for no limit, unless stdout is a terminal.
-func columns() int {
-	width, _, err := term.GetSize(os.Stdout.Fd())
-	if err != nil {
-		return 0
-	}
-	return min(cmp.Or(width, 80), 120)
-}
-
-// narrow reports whether there is no room for a column of labels.
-func narrow() bool { return columns() > 0 && columns() < 60 }
-
-// printHanging wraps text beside a lead. It never breaks a word or a command in
-// backticks, so that either can be copied.
-func printHanging(lead, text string) {
-	text, indent, width := ui.Clean(text), ui.Width(lead), columns()
-	for ; width > 0 && indent+ui.Width(text) > width; lead = strings.Repeat(" ", indent) {
-		cut, code := 0, false
-		for i, c := range text {
-			if code = code != (c == '`'); c == ' ' && !code {
-				if cut > 0 && indent+ui.Width(text[:i]) > width {
-					break
-				}
-				cut = i
-			}
-		}
-		if cut == 0 {
-			break
-		}
-		fmt.Println(lead + text[:cut])
-		text = text[cut+1:]
-	}
-	fmt.Println(strings.TrimRight(lead+text, " "))
-}
-
-// abbreviate writes the home folder as ~ where it starts a path.
-func abbreviate(text string) string {
-	home, err := os.UserHomeDir()
-	if home = filepath.Clean(home); err != nil || home == "/" {
-		return text
-	}
-	return strings.NewReplacer(" "+home+"/", " ~/", "("+home+"/", "(~/").Replace(" " + text)[1:]
-}
-
-func recordsCommand() *cobra.Command {
-	var asJSON bool
-	var date string
-	cmd := &cobra.Command{
-		Use: "records", Short: "Sum up today's calls and model turns", Args: takes(0, 0),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
-			when, err := time.ParseInLocation(time.DateOnly, cmp.Or(date, time.Now().Format(time.DateOnly)), time.Local)
-			if err != nil {
-				return usage("%q is not a date; write it as YYYY-MM-DD", date)
-			}
-			day, err := e.Day(when)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(day)
-			}
-			printDay(day)
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
-	cmd.Flags().StringVar(&date, "date", "", "another day, as `YYYY-MM-DD`")
-	return cmd
-}
-
-func printDay(day models.Day) {
-	var t table
-	row := func(name string, n models.Tally) {
-		waited := (time.Duration(n.WaitedMs) * time.Millisecond).Round(time.Second)
-		t.add(name, n.Calls, n.Errors, n.Blocks, n.Asks, waited, n.Turns, ui.Compact(n.Tokens))
-	}
-	t.add(day.Date, "CALLS", "ERRORS", "BLOCKS", "ASKS", "WAITED", "TURNS", "TOKENS")
-	for _, w := range day.Workers {
-		row(w.Label(), w.Tally)
-	}
-	row("all", day.Total)
-	t.print("")
 }

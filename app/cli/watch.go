@@ -131,11 +131,7 @@ func shellLine(words []string) string {
 	if len(words) == 1 {
 		return words[0]
 	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = proc.Quote(word)
-	}
-	return strings.Join(quoted, " ")
+	return proc.Line(words)
 }
 
 // minutesFlag is a duration, or a bare number of minutes.
@@ -225,20 +221,4 @@ func watchShowCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
-}
-
-// watchHelpers are the hidden commands that poll and deliver.
-func watchHelpers() []*cobra.Command {
-	return []*cobra.Command{
-		{Use: engine.PollCommand, Hidden: true, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			return e.RunPoll(ctx, args[0])
-		})},
-		{Use: engine.TellCommand, Hidden: true, DisableFlagParsing: true, Args: takes(1, 1), RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			later, err := e.TellWorker(args[0])
-			if later {
-				return exited(engine.ExitNotNow)
-			}
-			return err
-		})},
-	}
 }

@@ -79,14 +79,6 @@ func onWorker(use, short string, reach engine.Reach, run func(context.Context, *
 	}
 }
 
-// report prints how a command ended, if it ended well.
-func report(err error, format string, args ...any) error {
-	if err == nil {
-		printf(format, args...)
-	}
-	return err
-}
-
 func attachCommand() *cobra.Command {
 	return onWorker("attach NAME", "Use a worker's terminal", engine.AnyRepository,
 		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {

@@ -153,4 +153,15 @@ type Installer interface {
 	Uninstall(home string, getenv func(string) string) (file string, changed bool, err error)
 	// Installed reports whether the settings hold jig's hooks.
 	Installed(home string, getenv func(string) string) bool
+	Traces(home string, getenv func(string) string) Traces
+}
+
+// Traces says where to look for an agent's hooks and its login.
+type Traces struct {
+	// HookFile is where `jig hooks install` puts jig.
+	HookFile string
+	// A login is any of these files, or any of these variables. The first variable is the usual one.
+	LoginFiles, LoginVariables []string
+	// Login is the command line with which a person logs in.
+	Login string
 }

@@ -14,10 +14,10 @@ import (
 )
 
 var (
-	// ErrGone reports a request that was answered or withdrawn.
-	ErrGone = errors.New("that request is no longer waiting")
-	// ErrChanged refuses an allow whose preview is out of date.
-	ErrChanged = errors.New("what this call would do has changed; look again")
+	// errGone reports a request that was answered or withdrawn.
+	errGone = errors.New("that request is no longer waiting")
+	// errChanged refuses an allow whose preview is out of date.
+	errChanged = errors.New("what this call would do has changed; look again")
 )
 
 // Queue is safe for concurrent use, and no request holds up another.
@@ -93,7 +93,7 @@ func (q *Queue) Answer(ctx context.Context, answer models.Answer) error {
 	}
 	if answer.Choice.Allows() && answer.Seen != "" {
 		if now, err := q.Describe(ctx, e.request, e.call); err != nil || now.Fingerprint != answer.Seen {
-			return ErrChanged
+			return errChanged
 		}
 	}
 	if answer.Choice == models.AllowAlways {
@@ -102,7 +102,7 @@ func (q *Queue) Answer(ctx context.Context, answer models.Answer) error {
 		}
 	}
 	if !q.remove(e) {
-		return ErrGone
+		return errGone
 	}
 	e.answer <- answer
 	return nil
@@ -133,7 +133,7 @@ func (q *Queue) find(id string) (*entry, error) {
 	if i := q.index(id); i >= 0 {
 		return q.waiting[i], nil
 	}
-	return nil, ErrGone
+	return nil, errGone
 }
 
 // remove reports whether this caller was the one to take e out.

@@ -19,12 +19,7 @@ import (
 // Agent is an agent, and where it leaves the traces that the doctor reads.
 type Agent struct {
 	agent.Agent
-	// HookFile is where `jig hooks install` puts jig.
-	HookFile string
-	// A login is any of these files, or any of these variables. The first variable is the usual one.
-	LoginFiles, LoginVariables []string
-	// Login is the command line with which a person logs in.
-	Login string
+	agent.Traces
 }
 
 func (a Agent) present() bool {

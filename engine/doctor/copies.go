@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"jig/engine/agent"
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/models"
 )
@@ -23,7 +24,7 @@ const unstamped = "(devel)"
 
 // compare returns the version of the jig at path, and whether it is as good as this one.
 func (d Doctor) compare(ctx context.Context, path string) (version string, same bool) {
-	if sameFile(path, d.Self) {
+	if fspath.Same(path, d.Self) {
 		return d.Version, true
 	}
 	text, err := d.askVersion(ctx, path, "version")
@@ -62,7 +63,7 @@ func (d Doctor) copies(ctx context.Context) (found findings) {
 	seen, detail := []string{d.Self}, "jig "+d.Version+" at "+d.Self
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		path, err := proc.Look(filepath.Join(dir, "jig"))
-		if !filepath.IsAbs(dir) || err != nil || isShim(path) || slices.ContainsFunc(seen, func(other string) bool { return sameFile(path, other) }) {
+		if !filepath.IsAbs(dir) || err != nil || isShim(path) || slices.ContainsFunc(seen, func(other string) bool { return fspath.Same(path, other) }) {
 			continue
 		}
 		seen = append(seen, path)

@@ -7,13 +7,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"jig/config"
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/secret"
 	"jig/engine/store"
@@ -152,58 +151,10 @@ func split(message, otherwise string) (detail, fix string) {
 // jig returns a command line in backticks that runs this very program.
 func (d Doctor) jig(command string) string {
 	program := proc.Quote(d.Self)
-	if first, err := proc.Look("jig"); err == nil && sameFile(first, d.Self) {
+	if first, err := proc.Look("jig"); err == nil && fspath.Same(first, d.Self) {
 		program = "jig"
 	}
 	return "`" + program + " " + command + "`"
 }
 
-// askVersion runs a program in a home of its own, since some write to it even for this.
-func (d Doctor) askVersion(ctx context.Context, argv ...string) (string, error) {
-	home, err := os.MkdirTemp("", "jig-doctor")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(home) }()
-	res, err := proc.Run(ctx, proc.Cmd{
-		Argv: argv, Dir: home, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home},
-		Timeout: ProgramLimit, Limit: 1 << 10, Distrust: d.Secrets.Distrust,
-	})
-	line, _, _ := strings.Cut(strings.TrimSpace(res.Text()), "\n")
-	return line, err
-}
-
-// isShim tells a version manager's stand-in, which finds no program from another home.
-func isShim(path string) bool {
-	return filepath.Base(filepath.Dir(path)) == "shims" || strings.Contains(path, "/.volta/bin/")
-}
-
-// version is the first dotted number in a text, or nil.
-type version []int
-
-func versionIn(text string) version {
-	for word := range strings.FieldsSeq(text) {
-		v := make(version, 3)
-		if n, _ := fmt.Sscanf(strings.TrimPrefix(word, "v"), "%d.%d.%d", &v[0], &v[1], &v[2]); n >= 2 {
-			return v
-		}
-	}
-	return nil
-}
-
-func (v version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]) }
-
-func sameFile(a, b string) bool {
-	one, err := os.Stat(a)
-	other, err2 := os.Stat(b)
-	return err == nil && err2 == nil && os.SameFile(one, other)
-}
-
-// readSmall returns nothing of a pipe, which would never end, or of a huge file.
-func readSmall(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 {
-		return nil
-	}
-	data, _ := os.ReadFile(path)
-	return data
-}
+func readSmall(path string) []byte { return store.ReadSmall(path, 4<<20) }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/sandbox"
 	"jig/engine/store"
@@ -71,9 +72,7 @@ func trial(ctx context.Context, run func(context.Context, sandbox.Spec, sandbox.
 		return skip(name + " starts, and there is no temporary folder to try it in")
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
+	dir = fspath.Real(dir)
 	work, hidden, guarded := filepath.Join(dir, "work"), filepath.Join(dir, "hidden"), filepath.Join(dir, "guarded")
 	if err := errors.Join(store.MakeDir(work), os.WriteFile(hidden, []byte("canary\n"), 0o600), os.WriteFile(guarded, nil, 0o600)); err != nil {
 		return skip(name + " starts, and there is no room to try it in")

@@ -50,7 +50,7 @@ func TestLookingRunsNothingThatTheRepositoryNames(t *testing.T) {
 		t.Fatalf("ran:\n%s", ran)
 	}
 	f.git("hash-object", "a")
-	contains(t, f.ran(), "filter.one.clean") // plain git does run them
+	testkit.Contains(t, f.ran(), "filter.one.clean") // plain git does run them
 }
 
 func TestASubmodulesProgramsDoNotRunEither(t *testing.T) {
@@ -81,7 +81,7 @@ func TestACheckoutWaitsForTrustInTheExactText(t *testing.T) {
 	if err := f.checkOut(); !errors.As(err, &refused) || f.ran() != "" {
 		t.Fatalf("got %v; ran %q", err, f.ran())
 	}
-	contains(t, refused.Error(), "filter.crypt.smudge", "jig trust")
+	testkit.Contains(t, refused.Error(), "filter.crypt.smudge", "jig trust")
 	programs, err := f.client.Untrusted(t.Context(), f.dir)
 	if err != nil || len(programs) != 1 || programs[0].Text != smudge || programs[0].File != f.dir+"/.git/config" {
 		t.Fatalf("untrusted: %+v, %v", programs, err)
@@ -89,7 +89,7 @@ func TestACheckoutWaitsForTrustInTheExactText(t *testing.T) {
 	loc, _ := git.Locate(f.dir)
 	testkit.Must(t, f.dirs.Trust(loc.Repo, programs[0]))
 	testkit.Must(t, f.checkOut())
-	contains(t, f.ran(), "smudge")
+	testkit.Contains(t, f.ran(), "smudge")
 
 	f.git("config", "filter.crypt.smudge", smudge+" --more")
 	if err := f.checkOut(); !errors.As(err, &refused) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -44,7 +45,7 @@ func (c *Client) CachedProgress(ctx context.Context, cache, dir, base string) (m
 	inputs := h.inputs(base)
 	s := stampInputs(began, dir, base, inputs)
 	progress, ignored, err := h.progress(ctx, base)
-	if err == nil && inputs != nil && h.Root == RealPath(dir) {
+	if err == nil && inputs != nil && h.Root == fspath.Real(dir) {
 		if s.tree(dir, ignored); !s.void {
 			store.WriteCache(cache, progressVersion, knownProgress{progress, s.sum(), inputs, ignored})
 		}

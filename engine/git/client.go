@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/models"
 )
@@ -199,7 +200,7 @@ func environment(dir string, network bool) []string {
 	}
 	// git finds git-lfs and ssh by itself, so the worktree must not supply them.
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool {
-		return !filepath.IsAbs(entry) || Inside(dir, RealPath(entry))
+		return !filepath.IsAbs(entry) || fspath.Within(fspath.Real(entry), dir)
 	})
 	return append(proc.Without(proc.BaseEnv(names...), "PATH", "LC_ALL"),
 		"PATH="+strings.Join(path, string(filepath.ListSeparator)), "LC_ALL=C", "GIT_ALLOW_PROTOCOL="+protocols,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -65,13 +64,4 @@ func (f *fixture) plant(name string) string {
 func (f *fixture) ran() string {
 	data, _ := os.ReadFile(filepath.Join(f.root, "ran"))
 	return string(data)
-}
-
-func contains(t *testing.T, got string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(got, want) {
-			t.Errorf("missing %q in:\n%s", want, got)
-		}
-	}
 }

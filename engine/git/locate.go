@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -48,7 +49,7 @@ func Locate(dir string) (Location, error) {
 			}
 			return locationOf(gitDir, at), nil
 		} else if err == nil && IsGitDir(dotGit) {
-			return locationOf(RealPath(dotGit), at), nil
+			return locationOf(fspath.Real(dotGit), at), nil
 		}
 		if IsGitDir(at) {
 			return locationOf(at, ""), nil
@@ -63,11 +64,11 @@ func Locate(dir string) (Location, error) {
 
 // IsGitDir reports whether dir is a git directory, main or linked.
 func IsGitDir(dir string) bool {
-	if dir == "" || !exists(filepath.Join(dir, "HEAD")) {
+	if dir == "" || !fspath.Exists(filepath.Join(dir, "HEAD")) {
 		return false
 	}
 	common := commonDir(dir)
-	return exists(filepath.Join(common, "objects")) && exists(filepath.Join(common, "refs"))
+	return fspath.Exists(filepath.Join(common, "objects")) && fspath.Exists(filepath.Join(common, "refs"))
 }
 
 // Pointer returns the real path that a one-line file names after prefix, or ""
@@ -78,24 +79,6 @@ func Pointer(file, prefix string) string {
 		return ""
 	}
 	return resolve(filepath.Dir(file), path)
-}
-
-// RealPath resolves the symlinks in as much of an absolute path as exists.
-func RealPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	path = filepath.Clean(path)
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// Inside reports whether path is dir or lies below it.
-func Inside(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return dir != "" && err == nil && filepath.IsLocal(rel)
 }
 
 // RememberCheckout lets Locate find the main checkout from the linked worktree
@@ -129,7 +112,7 @@ func locationOf(gitDir, root string) Location {
 
 func leadsTo(checkout, gitDir string) bool {
 	dotGit := filepath.Join(checkout, ".git")
-	return Pointer(dotGit, "gitdir: ") == gitDir || RealPath(dotGit) == gitDir
+	return Pointer(dotGit, "gitdir: ") == gitDir || fspath.Real(dotGit) == gitDir
 }
 
 func nameOf(checkout string) string {
@@ -151,19 +134,7 @@ func resolve(dir, path string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	return RealPath(path)
+	return fspath.Real(path)
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// readSmall returns a regular file's content, or "". Reading a pipe would hang.
-func readSmall(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 16<<20 {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return string(data)
-}
+func readSmall(path string) string { return string(store.ReadSmall(path, 16<<20)) }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/models"
 )
 
@@ -93,7 +94,7 @@ func (h *Handle) submodules() []Location {
 			continue
 		}
 		dir := filepath.Join(h.Root, s.Value)
-		if loc, err := Locate(dir); err == nil && loc.Root == dir && dir != h.Root && Inside(h.Root, dir) {
+		if loc, err := Locate(dir); err == nil && loc.Root == dir && dir != h.Root && fspath.Within(dir, h.Root) {
 			found = append(found, loc)
 		}
 	}

@@ -53,7 +53,7 @@ func TestChangesRunFromTheForkToTheFiles(t *testing.T) {
 	if len(p.Commits) != 1 || p.Commits[0].Subject != "Add a" || p.Commits[0].Added != 2 || p.Summary != "1 commit since main" {
 		t.Errorf("got %+v", p)
 	}
-	contains(t, p.Diff, "+++ b/a\n", "+edited", "+++ b/dir/日本 語", "+untracked", "new file mode 120000")
+	testkit.Contains(t, p.Diff, "+++ b/a\n", "+edited", "+++ b/dir/日本 語", "+untracked", "new file mode 120000")
 	if strings.Contains(p.Diff, "theirs") || strings.Contains(p.Diff, "SECRET") {
 		t.Errorf("too much in:\n%s", p.Diff)
 	}
@@ -69,7 +69,7 @@ func TestALongDiffIsCutWithAWarning(t *testing.T) {
 	if err != nil || len(p.Diff) > 1<<20 || !strings.HasSuffix(p.Diff, "text\n") {
 		t.Fatalf("%d bytes, %v", len(p.Diff), err)
 	}
-	contains(t, fmt.Sprint(p.Warnings), "cut")
+	testkit.Contains(t, fmt.Sprint(p.Warnings), "cut")
 }
 
 func TestTheAgentNeverMeetsIndexLock(t *testing.T) {

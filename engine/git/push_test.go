@@ -46,7 +46,7 @@ func TestAPushShowsTheCommitsThatWouldLeave(t *testing.T) {
 		!slices.Equal(p.Warnings, []string{"Uncommitted changes stay here."}) {
 		t.Errorf("got %+v", p)
 	}
-	contains(t, p.Diff, "\n+4\n", "\n+2\n") // the second is gone by the tip, and leaves all the same
+	testkit.Contains(t, p.Diff, "\n+4\n", "\n+2\n") // the second is gone by the tip, and leaves all the same
 }
 
 func TestAPushIsSummarisedForWhatItDoes(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,13 +21,6 @@ const finderSchema = `{"type":"object","additionalProperties":false,"properties"
 "query":{"type":"string","description":"Words for what you need, or a tool's name"},
 "call":{"type":"string","description":"A tool to run, if it was found and is still not in your list"},
 "input":{"type":"object","description":"That tool's input"}}}`
-
-func (s Server) defers(tool Tool) bool {
-	return slices.ContainsFunc(s.Deferred, func(glob string) bool {
-		matched, _ := path.Match(strings.TrimPrefix(glob, models.OwnToolPrefix), tool.Name)
-		return matched
-	})
-}
 
 // addFinder adds the tool that finds the hidden ones. Some agents never list
 // tools again, so it can also run one, which is judged as if it had been called.

@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"jig/config"
 	"jig/engine/agent"
 	"jig/engine/hook"
 	"jig/engine/mcp/hints"
@@ -29,8 +30,8 @@ type Tool struct {
 type Server struct {
 	Guard        hook.Guard
 	Cwd, Version string
-	// Deferred holds globs for the tools that are hidden until they are searched for.
-	Deferred []string
+	// Tools says which are hidden until they are searched for.
+	config.Tools
 }
 
 // Serve answers one client until it leaves or ctx ends.
@@ -42,7 +43,7 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer, instruct
 	for _, tool := range tools {
 		switch {
 		case s.Guard.Hides(s.call(tool, nil)):
-		case s.defers(tool):
+		case s.Defers(tool.Name):
 			hidden = append(hidden, tool)
 		default:
 			s.add(server, tool)

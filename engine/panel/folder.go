@@ -86,12 +86,8 @@ func resolve(ctx context.Context, place models.PanelPlace, env []string, pinned 
 func describe(m Manifest, r tool.Resolved) models.Panel {
 	p := models.Panel{PanelPlace: models.PanelPlace{Folder: r.Folder, Dir: r.Dir}, Title: m.Title, Views: m.Views, Fingerprint: r.Sum()}
 	for i, mark := range r.Tools {
-		var words []string
-		for _, word := range m.Tools[i].Command {
-			words = append(words, proc.Quote(word))
-		}
 		t := models.PanelTool{
-			Name: mark.Name, Description: m.Descriptions[mark.Name], Command: strings.Join(words, " "),
+			Name: mark.Name, Description: m.Descriptions[mark.Name], Command: proc.Line(m.Tools[i].Command),
 			Program: mark.Program.String(), Problem: mark.Problem,
 		}
 		for _, file := range mark.Files {

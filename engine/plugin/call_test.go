@@ -213,10 +213,10 @@ func TestAGateThatSaysAnythingElseFails(t *testing.T) {
 	soon, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	_, err := check(soon, "sleep 600")
-	wantError(t, err, "deadline")
+	testkit.Refused(t, err, "deadline")
 	testkit.Write(t, s.folder+"/gate", "#!/bin/sh\n")
 	_, err = check(t.Context(), "")
-	wantError(t, err, "has changed since it was approved")
+	testkit.Refused(t, err, "has changed since it was approved")
 }
 
 func TestAProgramGetsTheAnswersThatAreNoSecret(t *testing.T) {
@@ -232,7 +232,7 @@ services.signed = {url = "http://$API", auth = {type = "sign_in", sign_in = "own
 tools.get = {$READ, request = {service = "signed", path = "/"}}`, files{"sign": `read -r call; key=${call##*'"key":"'}; key=${key%%'"'*}
 for i in $(seq 60); do printf '%s ' "$key"; done >&2; exit 1`})
 	_, err := s.company().Call(t.Context(), plugin.Call{Tool: "get"})
-	if wantError(t, err, "[redacted] [redacted]"); strings.Contains(fmt.Sprint(err), token[:4]) {
+	if testkit.Refused(t, err, "[redacted] [redacted]"); strings.Contains(fmt.Sprint(err), token[:4]) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"jig/config"
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/panel/tool"
 	"jig/engine/store"
@@ -54,7 +55,7 @@ func (s Shelf) Fetch(ctx context.Context, source, cwd string) (_ *Offer, err err
 	}
 	dir, name := s.locate(source, cwd)
 	folder := filepath.Join(s.plugins(), name)
-	if !sameFile(dir, folder) {
+	if !fspath.Same(dir, folder) {
 		if folder, err = o.copy(ctx, source, dir); err != nil {
 			return nil, err
 		}
@@ -97,17 +98,11 @@ func (s Shelf) locate(source, cwd string) (dir, name string) {
 	return dir, filepath.Base(dir)
 }
 
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	second, other := os.Stat(b)
-	return cmp.Or(err, other) == nil && os.SameFile(first, second)
-}
-
 func (o *Offer) copy(ctx context.Context, source, dir string) (folder string, err error) {
 	if _, err := os.Stat(filepath.Join(dir, config.ManifestFile)); dir != "" && err != nil {
 		return "", fmt.Errorf("there is no %s in %s; name a plugin's folder or its git address, or see `jig docs plugins` to write one", config.ManifestFile, dir)
 	}
-	if git.Inside(git.RealPath(dir), git.RealPath(o.shelf.plugins())) && dir != "" {
+	if fspath.Within(fspath.Real(o.shelf.plugins()), fspath.Real(dir)) && dir != "" {
 		return "", fmt.Errorf("%s holds jig's own plugins; give the plugin a folder of its own", dir)
 	}
 	if err := store.MakeDir(o.shelf.plugins()); err != nil {

@@ -70,11 +70,7 @@ func onlyReference(text string) string {
 func (p *Plugin) listPrograms() []models.PluginProgram {
 	list := []models.PluginProgram{}
 	for _, program := range programs(p.Manifest) {
-		var words []string
-		for _, word := range program.Command {
-			words = append(words, proc.Quote(word))
-		}
-		listed := models.PluginProgram{Name: program.Name, Command: strings.Join(words, " ")}
+		listed := models.PluginProgram{Name: program.Name, Command: proc.Line(program.Command)}
 		for _, mark := range p.resolved.Tools {
 			if mark.Name == program.Name {
 				listed.Program, listed.Sum = mark.Program.String(), store.ShortHash(contentOf(mark), 8)

@@ -28,13 +28,6 @@ func load(s plugin.Shelf) config.Config {
 	return config.Load(config.Sources{UserDir: s.Dirs.Config, Plugins: s.Installed(true)})
 }
 
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want an error with %q", err, want)
-	}
-}
-
 func digestOf(s plugin.Shelf) string { return filepath.Join(s.Dirs.State, "plugins", "digest") }
 
 // settle waits until the plugins' files are old enough for a digest.
@@ -75,7 +68,7 @@ func TestWhatWasApprovedStillTightensWhateverHappensToThePlugin(t *testing.T) {
 				t.Errorf("got %+v, with %v", cfg.Policy, cfg.Problems)
 			}
 			_, err := s.Ready(t.Context(), "acme")
-			wantError(t, err, c.says)
+			testkit.Refused(t, err, c.says)
 			if testkit.Must(t, s.Remove("acme")); s.Installed(true) != nil {
 				t.Error("it is still there")
 			}
@@ -88,11 +81,11 @@ func TestAFolderPutThereByHandIsApprovedWhereItIs(t *testing.T) {
 	testkit.Must(t, os.MkdirAll(s.Dirs.Config+"/plugins", 0o700))
 	testkit.Must(t, os.Symlink(own, s.Dirs.Config+"/plugins/acme"))
 	_, err := s.Ready(t.Context(), "acme")
-	wantError(t, err, "is not approved")
+	testkit.Refused(t, err, "is not approved")
 	offer, err := s.Fetch(t.Context(), "acme", "/")
 	testkit.Must(t, err)
 	testkit.Write(t, own+"/gate", "#!/bin/ls\n")
-	wantError(t, offer.Accept(t.Context()), "changed while you were reading it")
+	testkit.Refused(t, offer.Accept(t.Context()), "changed while you were reading it")
 	testkit.Write(t, own+"/gate", guarded["gate"])
 	testkit.Must(t, offer.Accept(t.Context()))
 	_, err = s.Ready(t.Context(), "acme")
@@ -163,12 +156,12 @@ func TestWhatIsNoSoundPluginLeavesNothing(t *testing.T) {
 		with("", func(dir string) error { return syscall.Mkfifo(dir+"/pipe", 0o600) }):                                          "neither a file nor a link",
 	} {
 		_, err := s.Fetch(t.Context(), source, "/")
-		wantError(t, err, want)
+		testkit.Refused(t, err, want)
 	}
 	if left, _ := os.ReadDir(s.Dirs.Config + "/plugins"); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
-	wantError(t, s.Remove(".."), "there is no plugin")
+	testkit.Refused(t, s.Remove(".."), "there is no plugin")
 }
 
 func TestAWorkersChoiceComesBeforeItsRepositorys(t *testing.T) {
@@ -182,7 +175,7 @@ func TestAWorkersChoiceComesBeforeItsRepositorys(t *testing.T) {
 	if second, other := s.Chosen(seat).Plugin, s.Chosen(plugin.Seat{Project: "/blog"}).Plugin; first != "acme" || second != "none" || other != "" {
 		t.Errorf("got %q, %q, %q", first, second, other)
 	}
-	wantError(t, s.Choose(seat, "acne"), "use one of acme, none, auto")
+	testkit.Refused(t, s.Choose(seat, "acne"), "use one of acme, none, auto")
 }
 
 func TestOriginIsReadAsHostAndPath(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"jig/config"
 	"jig/engine/plugin/tunnel"
 	"jig/engine/plugin/web"
+	"jig/engine/store"
 	"jig/models"
 )
 
@@ -139,13 +140,7 @@ func (c Company) plainAnswers() map[string]string {
 }
 
 // encode leaves <, > and & as they are, for programs that match on text.
-func encode(value any) json.RawMessage {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // plain data always encodes
-	return bytes.TrimSpace(text.Bytes())
-}
+func encode(value any) json.RawMessage { return store.Marshal(value) }
 
 // decode reads a program's answer, in which an unknown key is a mistake.
 func decode(result models.ToolResult, into any) error {

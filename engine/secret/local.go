@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"jig/config"
+	"jig/engine/fspath"
 	"jig/engine/proc"
 )
 
@@ -40,7 +41,7 @@ func unreadableFile() Finding {
 }
 
 func (r Resolver) checkFile(_ context.Context, name string) Finding {
-	path := r.expand(name)
+	path := fspath.Expand(name, r.Dirs.Home)
 	info, err := os.Stat(path)
 	switch {
 	case r.inAgentDir(path):
@@ -84,7 +85,7 @@ func (r Resolver) readFile(ctx context.Context, name string) (string, error) {
 		return "", f
 	}
 	// A pipe put in its place since the check must not hang the open.
-	file, err := os.OpenFile(r.expand(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(fspath.Expand(name, r.Dirs.Home), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return "", unreadableFile()
 	}
@@ -106,7 +107,7 @@ func (r Resolver) command(name string) (proc.Cmd, Finding) {
 	if c.Dir == "" {
 		c.Dir = r.Dirs.Home
 	}
-	if c.Argv[0] = r.expand(c.Argv[0]); strings.Contains(c.Argv[0], "/") && !filepath.IsAbs(c.Argv[0]) {
+	if c.Argv[0] = fspath.Expand(c.Argv[0], r.Dirs.Home); strings.Contains(c.Argv[0], "/") && !filepath.IsAbs(c.Argv[0]) {
 		c.Argv[0] = filepath.Join(c.Dir, c.Argv[0])
 	}
 	return c, r.installed(c.Argv[0], "install it, or correct secrets.commands")

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -182,13 +181,6 @@ func (r Resolver) run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 // promptEnv adds what a program needs to put a prompt before a person.
 func promptEnv(names ...string) []string {
 	return proc.BaseEnv(append(names, "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "GPG_TTY", "TERM")...)
-}
-
-func (r Resolver) expand(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(r.Dirs.Home, rest)
-	}
-	return path
 }
 
 func firstLine(data []byte) string {

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"jig/config"
+	"jig/engine/fspath"
 	"jig/engine/store"
 )
 
@@ -164,7 +165,7 @@ func (d draft) write(now time.Time) (backups []string, err error) {
 			continue
 		}
 		backup := f.path + "." + now.Format("20060102-150405") + ".bak"
-		for n := 2; exists(backup); n++ {
+		for n := 2; fspath.Exists(backup); n++ {
 			backup = fmt.Sprintf("%s.%s-%d.bak", f.path, now.Format("20060102-150405"), n)
 		}
 		if err := store.WriteFile(backup, f.before); err != nil {
@@ -183,9 +184,4 @@ func (d draft) write(now time.Time) (backups []string, err error) {
 		}
 	}
 	return backups, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

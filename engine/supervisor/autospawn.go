@@ -123,8 +123,9 @@ func (t *tick) freeName(repo models.Repo, issue models.Issue) string {
 }
 
 // vacancies returns how many more workers a repository may have, and the issues
-// that have or had one: by key here, and by address anywhere. A worker names its issue in its first event, and removal
-// marks the issue before it deletes that, so reading in this order misses none.
+// that have or had one: by key here, and by address anywhere. A worker names its
+// issue in its first event, and removal marks the issue before it deletes that,
+// so reading in this order misses none.
 func (t *tick) vacancies(repo models.Repo, cfg config.Config) (room int, taken map[string]bool, err error) {
 	if tracked, err := t.Dirs.Tracked(); err != nil || !slices.ContainsFunc(tracked, repo.Is) {
 		return 0, nil, err

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"jig/engine/forge"
@@ -92,62 +91,4 @@ func (t *tick) notePull(at *site, l *worker.Log, found *models.PullRequest) erro
 		t.notify(news[0], w, fmt.Sprintf("#%d %s: %s", found.Number, news[1], found.Title))
 	}
 	return nil
-}
-
-// cleanUp removes a worker whose pull request has ended, by the same rules as a
-// person's removal. Whatever holds it back is said once, and looked at again
-// when the worker has changed or some time has passed.
-func (t *tick) cleanUp(at *site, l *worker.Log) error {
-	merged := l.Pull.State == models.PullMerged
-	wanted := merged && at.cfg.GitHub.AutoCleanupMerged || l.Pull.State == models.PullClosed && at.cfg.GitHub.AutoCleanupClosed
-	if merged && !l.Restored {
-		if waits, err := t.awaitCard(at, l); waits {
-			return err
-		}
-	}
-	// A file that cannot be read may be the one that switches cleanup off.
-	if !wanted || l.Restored || at.cfg.Policy.Broken != nil {
-		return nil
-	}
-	w := l.Worker(time.Now(), at.cfg.Health.Silence())
-	if w.AgentState != models.Idle && !w.AgentState.Ended() {
-		return t.keep(l, "its agent is busy")
-	}
-	key := fmt.Sprint("clean ", w.ID, w.Created, w.AgentState, l.Reports, l.Head)
-	if !t.due(key) {
-		return nil
-	}
-	t.postpone(key, 2*time.Minute, 30*time.Minute)
-	if t.World.InUse(t.ctx, w.ID) {
-		return t.keep(l, "someone is using its terminal")
-	}
-	var unfetched error
-	if merged {
-		unfetched = t.World.FetchPull(t.ctx, at.repo, *l.Pull)
-	}
-	// The fetch can take long enough for the agent to be given new work.
-	if reports := l.Reports; l.Refresh() != nil || l.Reports != reports || !l.Confirmed() {
-		return nil
-	}
-	owed, _ := t.World.CardOwed(w.ID)
-	_, err := t.World.Remove(t.ctx, w.ID, false)
-	if unsaved := new(models.UnsavedError); errors.As(err, &unsaved) {
-		return errors.Join(unfetched, t.keep(l, "it has unsaved work: "+strings.Join(unsaved.Work, "; ")))
-	}
-	if err == nil {
-		t.actions.Add(1)
-		t.Log.Info("cleaned up", "worker", w.Repo.Name+"/"+w.Name, "number", l.Pull.Number, "state", l.Pull.State)
-		if merged && owed != "" {
-			t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("left no card for %s; `jig ticket close %[1]s` drafts one", owed))
-		}
-	}
-	return err
-}
-
-func (t *tick) keep(l *worker.Log, why string) error {
-	if why = fmt.Sprintf("not cleaned up: %.400s", why); why == l.Kept {
-		return nil
-	}
-	t.Log.Warn("cleanup skipped", "worker", l.Origin.Repo.Name+"/"+l.Origin.Name, "reason", why)
-	return l.Folder.Append(models.Event{Type: models.EventKept, Text: why})
 }

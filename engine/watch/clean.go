@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"jig/engine/chars"
 	"jig/models"
 )
 
@@ -29,10 +30,10 @@ func (a Access) clean(raw models.WatchResult) (_ models.WatchResult, failure err
 		}
 		return text
 	}
-	clean := models.WatchResult{Outcome: raw.Outcome, Summary: clip(oneLine(through(a.Mask, raw.Summary)), maxSummary)}
+	clean := models.WatchResult{Outcome: raw.Outcome, Summary: chars.Clip(oneLine(through(a.Mask, raw.Summary)), maxSummary)}
 	for line := range strings.Lines(through(a.Mask, strings.Join(raw.Details, "\n"))) {
 		if line = strings.TrimRight(line, " \n"); line != "" {
-			clean.Details = append(clean.Details, clip(line, maxLine))
+			clean.Details = append(clean.Details, chars.Clip(line, maxLine))
 		}
 	}
 	// The end of a command's output says the most.
@@ -46,7 +47,7 @@ func (a Access) clean(raw models.WatchResult) (_ models.WatchResult, failure err
 	for _, fact := range raw.Facts[:min(len(raw.Facts), maxFacts)] {
 		// Together, since the label can be what marks the value as personal.
 		label, value, _ := strings.Cut(oneLine(through(a.Mask, fact.Label+": "+fact.Value)), ": ")
-		clean.Facts = append(clean.Facts, models.Fact{Label: clip(label, maxFact), Value: clip(value, maxFact)})
+		clean.Facts = append(clean.Facts, models.Fact{Label: chars.Clip(label, maxFact), Value: chars.Clip(value, maxFact)})
 	}
 	return clean, failure
 }
@@ -67,10 +68,3 @@ func strip(text string) string {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(strip(text)), " ") }
-
-func clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
-}

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"jig/engine/chars"
 	"jig/models"
 )
 
@@ -44,7 +45,7 @@ func (ks Kinds) Draft(ctx context.Context, n models.NewWatch, dir string, redact
 	}
 	for _, text := range append(slices.Collect(maps.Values(spec)), n.Title) {
 		if clean, err := redact(text); err != nil || clean != text {
-			return w, reach, fmt.Errorf("a watch is stored as plain text, so it cannot hold a secret (%s); use a command that looks the secret up", clip(clean, 80))
+			return w, reach, fmt.Errorf("a watch is stored as plain text, so it cannot hold a secret (%s); use a command that looks the secret up", chars.Clip(clean, 80))
 		}
 	}
 	title, err := kind.Settle(ctx, spec, dir)
@@ -53,7 +54,7 @@ func (ks Kinds) Draft(ctx context.Context, n models.NewWatch, dir string, redact
 	}
 	now := time.Now().UTC()
 	w = models.Watch{
-		Kind: n.Kind, Title: clip(oneLine(cmp.Or(strings.TrimSpace(n.Title), title)), maxTitle), Dir: dir, Status: models.WatchOpen,
+		Kind: n.Kind, Title: chars.Clip(oneLine(cmp.Or(strings.TrimSpace(n.Title), title)), maxTitle), Dir: dir, Status: models.WatchOpen,
 		Created: now, Changed: now, Next: now.Add(firstPoll),
 		Deadline: now.Add(minutes(cmp.Or(n.TimeoutMinutes, DefaultTimeout))), StallMinutes: cmp.Or(n.StallMinutes, DefaultStall),
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"jig/engine/chars"
 	"jig/models"
 )
 
@@ -132,7 +133,7 @@ func advance(w *models.Watch, l look, now time.Time) *models.Notification {
 		w.Late = l.late
 		finish(w, now, w.Outcome)
 	case l.last:
-		w.Summary, w.Problem = clip("Not done after "+Span(w.Deadline.Sub(w.Created))+". "+cmp.Or(w.Problem, w.Summary), maxSummary), ""
+		w.Summary, w.Problem = chars.Clip("Not done after "+Span(w.Deadline.Sub(w.Created))+". "+cmp.Or(w.Problem, w.Summary), maxSummary), ""
 		finish(w, now, models.WatchTimedOut)
 	case w.Failures >= maxFailures:
 		halt(w, now, models.WatchPaused)

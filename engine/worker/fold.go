@@ -12,9 +12,6 @@ import (
 	"jig/models"
 )
 
-// hookPatience is how long an agent may take to report before it is flagged.
-const hookPatience = 20 * time.Second
-
 // stage is how far the worker's current run has come.
 type stage int
 
@@ -219,75 +216,3 @@ func (f Fold) Crashed() bool { return f.crashed }
 
 // InDialog reports whether the agent shows a dialog of its own.
 func (f Fold) InDialog() bool { return f.activity == models.InDialog && len(f.asks) == 0 }
-
-// withPull lets a pull request speak for a worker, unless it needs a person.
-func withPull(agent models.State, pull *models.PullRequest) models.State {
-	switch {
-	case pull == nil || agent == models.Asking:
-		return agent
-	case pull.State == models.PullMerged:
-		return models.Merged
-	case pull.State == models.PullClosed:
-		return models.Closed
-	case agent == models.Stalled || agent.Ended():
-		return agent
-	case pull.State == models.PullDraft:
-		return models.Draft
-	default:
-		return models.InReview
-	}
-}
-
-// Status is a worker's state, and what goes with it.
-type Status struct {
-	State      models.State
-	Since      time.Time
-	Note       string
-	Ungoverned bool
-}
-
-// Status reads the state at a given time. Alive says whether the process that
-// should be at work on the worker, its spawn or its keeper, still is.
-func (f Fold) Status(now time.Time, silence time.Duration, alive bool) Status {
-	s := Status{Since: f.since, Note: f.note}
-	switch {
-	case f.stage == exited:
-		s.State = models.Exited
-	case f.stage == failed:
-		s.State = models.Failed
-	case f.stage == settingUp && alive:
-		s.State, s.Note = models.Starting, "setting up"
-	case f.stage == settingUp:
-		s.State, s.Note = models.Failed, "set-up was interrupted"
-	case !alive:
-		s.State, s.Since, s.Note = models.Exited, f.heard, "its terminal is gone"
-	default:
-		return f.liveStatus(s, now, silence)
-	}
-	return s
-}
-
-func (f Fold) liveStatus(s Status, now time.Time, silence time.Duration) Status {
-	switch {
-	case len(f.asks) > 0:
-		s.State, s.Since = models.Asking, now
-		for _, a := range f.asks {
-			if a.Since.Before(s.Since) {
-				s.Since = a.Since
-			}
-		}
-	case f.activity == models.InDialog:
-		s.State, s.Note = models.Asking, "in its own dialog: attach to answer"
-	case !f.reported && f.Origin.Agent == "":
-		s.State, s.Ungoverned = models.Running, true // no hooks are expected of it
-	case !f.reported:
-		s.State, s.Ungoverned = models.Starting, now.Sub(f.since) > hookPatience
-	case f.activity == models.Waiting:
-		s.State = models.Idle
-	case len(f.calls) == 0 && now.Sub(f.heard) >= silence:
-		s.State, s.Since = models.Stalled, f.heard
-	default:
-		s.State = models.Running
-	}
-	return s
-}

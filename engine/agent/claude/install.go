@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"jig/engine/agent"
 	"jig/engine/agent/settings"
 )
 
@@ -44,6 +45,19 @@ func setPrefix(root *settings.Object, prefix string, on bool) error {
 		root.SetOrDelete("env", env, len(env) > 0)
 	}
 	return nil
+}
+
+// Traces implements agent.Installer.
+func (Agent) Traces(home string, getenv func(string) string) agent.Traces {
+	dir := configDir(home, getenv)
+	return agent.Traces{
+		HookFile: settingsFile(home, getenv), Login: name,
+		LoginFiles: []string{filepath.Join(dir, ".credentials.json")},
+		LoginVariables: []string{
+			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
+			"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
+		},
+	}
 }
 
 // Installed implements agent.Installer.

@@ -47,6 +47,16 @@ func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, e
 	return setHooks(home, getenv, nil)
 }
 
+// Traces implements agent.Installer.
+func (Agent) Traces(home string, getenv func(string) string) agent.Traces {
+	dir := codexHome(home, getenv)
+	return agent.Traces{
+		HookFile: filepath.Join(dir, "hooks.json"), Login: name + " login",
+		LoginFiles:     []string{filepath.Join(dir, "auth.json")},
+		LoginVariables: []string{"OPENAI_API_KEY", "CODEX_API_KEY"},
+	}
+}
+
 // Installed implements agent.Installer. It reads files only, so it knows that
 // a hash was trusted, and not that it still is the right one.
 func (Agent) Installed(home string, getenv func(string) string) bool {

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
+	"jig/engine/agent"
 	"jig/engine/agent/settings"
 	"jig/engine/fspath"
 	"jig/engine/store"
@@ -27,6 +29,16 @@ func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, e
 	return editHooks(settingsFile(userHome(home, getenv)), func(root *settings.Object) error {
 		return settings.SetHooks(root, name, nil)
 	})
+}
+
+// Traces implements agent.Installer.
+func (Agent) Traces(home string, getenv func(string) string) agent.Traces {
+	dir := filepath.Join(userHome(home, getenv), configName)
+	return agent.Traces{
+		HookFile: settingsFile(userHome(home, getenv)), Login: name,
+		LoginFiles:     []string{filepath.Join(dir, loginName), filepath.Join(dir, "gemini-credentials.json"), filepath.Join(dir, ".env")},
+		LoginVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"},
+	}
 }
 
 // Installed implements agent.Installer.

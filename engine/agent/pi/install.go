@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"jig/engine/agent"
 	"jig/engine/store"
 )
 
@@ -37,6 +38,16 @@ func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, e
 	}
 	err = os.Remove(file)
 	return file, err == nil, err
+}
+
+// Traces implements agent.Installer.
+func (Agent) Traces(home string, getenv func(string) string) agent.Traces {
+	dir := agentDir(home, getenv)
+	return agent.Traces{
+		HookFile: installedFile(home, getenv), Login: name,
+		LoginFiles:     []string{filepath.Join(dir, "auth.json"), filepath.Join(dir, "models.json")},
+		LoginVariables: []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY"},
+	}
 }
 
 // Installed implements agent.Installer.

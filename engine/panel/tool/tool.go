@@ -132,13 +132,7 @@ func (s Set) program(name, pin string) (string, error) {
 
 // look passes over relative entries in PATH, which any repository could fill.
 func (s Set) look(name string) (string, error) {
-	var search string
-	for _, entry := range s.Env {
-		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
-			search = value
-		}
-	}
-	for _, dir := range filepath.SplitList(search) {
+	for _, dir := range filepath.SplitList(proc.Getenv(s.Env, "PATH")) {
 		if path := filepath.Join(dir, name); filepath.IsAbs(dir) && runnable(path) == nil {
 			return path, nil
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"jig/engine/chars"
 	"jig/engine/proc"
 	"jig/models"
 )
@@ -57,8 +58,5 @@ func plain(text string, limit int) string {
 		}
 		return r
 	}, text)
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
+	return chars.Clip(text, limit)
 }

@@ -53,9 +53,9 @@ func TestAUnitThatIsNotJigsIsLeftAlone(t *testing.T) {
 		testkit.Must(t, place(path))
 		before := testkit.Read(t, path)
 		_, err := m.Install(t.Context(), o)
-		has(t, fmt.Sprint(err), "not written by jig")
+		testkit.Contains(t, fmt.Sprint(err), "not written by jig")
 		_, _, err = m.Uninstall(t.Context(), o)
-		has(t, fmt.Sprint(err), "not written by jig")
+		testkit.Contains(t, fmt.Sprint(err), "not written by jig")
 		if testkit.Read(t, path) != before || len(m.calls) > 0 {
 			t.Errorf("it was touched: %q", m.calls)
 		}
@@ -66,7 +66,7 @@ func TestWithoutAManagerNothingIsWritten(t *testing.T) {
 	m, o := newMachine(t, "linux"), Options{Jig: jig}
 	m.broken = "--property"
 	_, err := m.Install(t.Context(), o)
-	has(t, fmt.Sprint(err), "cannot reach systemd", "jig daemon start")
+	testkit.Contains(t, fmt.Sprint(err), "cannot reach systemd", "jig daemon start")
 	if there, _ := installed(m.plan(t, o).Path); there {
 		t.Error("a unit was left")
 	}
@@ -87,7 +87,7 @@ func TestTheSudoCommandCarriesWhatSudoWouldDrop(t *testing.T) {
 	m.env["JIG_STATE_DIR"] = "/srv/state"
 	unit, who, err := m.choose(o)
 	testkit.Must(t, err)
-	has(t, advise(fs.ErrPermission, unit, m.sudoInstall(who, o)).Error(),
+	testkit.Contains(t, advise(fs.ErrPermission, unit, m.sudoInstall(who, o)).Error(),
 		"sudo /opt/bin/jig daemon install --env 'PATH=/opt/bin:/usr/bin' --env 'JIG_STATE_DIR=/srv/state' --env 'A=b c'")
 }
 
@@ -99,7 +99,7 @@ func TestMissingPermissionGivesTheFix(t *testing.T) {
 	testkit.Must(t, os.Chmod(filepath.Dir(unit.Path), 0o555))
 	t.Cleanup(func() { _ = os.Chmod(filepath.Dir(unit.Path), 0o755) })
 	_, err = m.Install(t.Context(), o)
-	has(t, fmt.Sprint(err), "sudo /opt/bin/jig daemon install")
+	testkit.Contains(t, fmt.Sprint(err), "sudo /opt/bin/jig daemon install")
 	_, _, err = m.Uninstall(t.Context(), o)
-	has(t, fmt.Sprint(err), "sudo /opt/bin/jig daemon uninstall")
+	testkit.Contains(t, fmt.Sprint(err), "sudo /opt/bin/jig daemon uninstall")
 }

@@ -66,15 +66,6 @@ func (m *machine) plan(t *testing.T, o Options) Unit {
 	return unit
 }
 
-func has(t *testing.T, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("no %q in:\n%s", want, text)
-		}
-	}
-}
-
 func lacks(t *testing.T, text string, unwanted ...string) {
 	t.Helper()
 	for _, word := range unwanted {

@@ -25,8 +25,8 @@ func TestOnesOwnUnitSharesTheShellsStateAndSparesAgents(t *testing.T) {
 		m.env[name] = "/x"
 	}
 	unit := m.plan(t, Options{Jig: jig, Env: []string{"XDG_DATA_HOME=/y"}})
-	has(t, unit.Path, m.Root+"/etc/systemd/system/jig-ann.service")
-	has(t, unit.Text, "\nUser=ann\n", `ExecStart="/opt/bin/jig" daemon start`, "KillMode=process", "Restart=on-failure",
+	testkit.Contains(t, unit.Path, m.Root+"/etc/systemd/system/jig-ann.service")
+	testkit.Contains(t, unit.Text, "\nUser=ann\n", `ExecStart="/opt/bin/jig" daemon start`, "KillMode=process", "Restart=on-failure",
 		`"PATH=/opt/bin:/usr/bin"`, `"XDG_CONFIG_HOME=/x"`, `"XDG_DATA_HOME=/y"`, `"JIG_STATE_DIR=/x"`, `"SSH_AUTH_SOCK=/x"`)
 	lacks(t, unit.Text, "GH_TOKEN", "XDG_DATA_HOME=/x", "{{")
 }
@@ -34,8 +34,8 @@ func TestOnesOwnUnitSharesTheShellsStateAndSparesAgents(t *testing.T) {
 func TestAUserUnitWarnsAboutGroups(t *testing.T) {
 	m := newMachine(t, "linux")
 	unit := m.plan(t, Options{Jig: jig, User: true})
-	has(t, unit.Path, m.home+"/.config/systemd/user/jig.service")
-	has(t, fmt.Sprint(unit.Notes), "groups", "enable-linger")
+	testkit.Contains(t, unit.Path, m.home+"/.config/systemd/user/jig.service")
+	testkit.Contains(t, fmt.Sprint(unit.Notes), "groups", "enable-linger")
 	lacks(t, unit.Text, "User=")
 }
 
@@ -44,16 +44,16 @@ func TestUnderSudoNothingOfRootsIsKept(t *testing.T) {
 	m.sudo()
 	m.env["XDG_CONFIG_HOME"], m.env["JIG_STATE_DIR"] = "/root/.config", "/srv/state"
 	unit := m.plan(t, Options{Jig: jig})
-	has(t, unit.Text, "\nUser=ann\n", `"PATH=/home/ann/.local/bin:`, "JIG_STATE_DIR=/srv/state")
+	testkit.Contains(t, unit.Text, "\nUser=ann\n", `"PATH=/home/ann/.local/bin:`, "JIG_STATE_DIR=/srv/state")
 	lacks(t, unit.Text, "/root", "/usr/sbin")
-	has(t, fmt.Sprint(unit.Notes), `--env PATH="$PATH"`)
+	testkit.Contains(t, fmt.Sprint(unit.Notes), `--env PATH="$PATH"`)
 }
 
 func TestAnotherUserGetsNothingOfOnesOwn(t *testing.T) {
 	m := newMachine(t, "linux")
 	m.env["SSH_AUTH_SOCK"] = "/x"
 	unit := m.plan(t, Options{Jig: jig, As: "bob", Env: []string{"TZ=UTC"}})
-	has(t, unit.Text, "\nUser=bob\n", `"PATH=/home/bob/.local/bin:`, `"TZ=UTC"`)
+	testkit.Contains(t, unit.Text, "\nUser=bob\n", `"PATH=/home/bob/.local/bin:`, `"TZ=UTC"`)
 	lacks(t, unit.Text, "SSH_AUTH_SOCK", m.home, "ann")
 }
 
@@ -79,7 +79,7 @@ func TestWhatCannotWorkIsRefused(t *testing.T) {
 			m.sudo()
 		}
 		_, err := m.Plan(c.o)
-		has(t, fmt.Sprint(err), want)
+		testkit.Contains(t, fmt.Sprint(err), want)
 	}
 }
 
@@ -117,7 +117,7 @@ func TestSystemdAcceptsHostilePathsAndValues(t *testing.T) {
 		// At this level it prints the unit as it has understood it.
 		res, err := proc.Run(t.Context(), proc.Cmd{Argv: argv, Env: append(proc.BaseEnv(), "SYSTEMD_LOG_LEVEL=debug")})
 		testkit.Must(t, err)
-		has(t, string(res.Stdout), "Environment: ODD="+hostile+"\n", "KillMode: process", "Restart: on-failure")
+		testkit.Contains(t, string(res.Stdout), "Environment: ODD="+hostile+"\n", "KillMode: process", "Restart: on-failure")
 	}
 }
 
@@ -151,5 +151,5 @@ func TestThePropertyListKeepsHostilePathsAndValues(t *testing.T) {
 	if want := []string{"/" + hostile, "daemon", "start", hostile, "", "false", "true"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	has(t, unit.Path, m.home+"/Library/LaunchAgents/"+agent.get("Label").Text+".plist")
+	testkit.Contains(t, unit.Path, m.home+"/Library/LaunchAgents/"+agent.get("Label").Text+".plist")
 }

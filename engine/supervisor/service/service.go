@@ -204,11 +204,7 @@ func advise(err error, m manager, command []string) error {
 	if s, ok := m.(systemd); !ok || s.user {
 		return fmt.Errorf("%w; make %s yours again with chown", err, filepath.Dir(m.path()))
 	}
-	words := make([]string, len(command))
-	for i, word := range command {
-		words[i] = proc.Quote(word)
-	}
-	return fmt.Errorf("%w; add --user for a user unit, or run:\n  %s", err, strings.Join(words, " "))
+	return fmt.Errorf("%w; add --user for a user unit, or run:\n  %s", err, proc.Line(command))
 }
 
 // sudo names jig by its path, since sudo searches a PATH of its own.

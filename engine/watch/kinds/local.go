@@ -1,4 +1,5 @@
-// Package kinds holds the kinds of watch that jig has by itself.
+// Package kinds holds the kinds of watch that jig has by itself. None keeps
+// anything between polls but the State in its report.
 package kinds
 
 import (
@@ -7,11 +8,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/watch"
 	"jig/models"
 )
@@ -27,15 +28,7 @@ func done(outcome models.WatchOutcome, format string, args ...any) watch.Report 
 }
 
 // absolute resolves a path that was given in dir.
-func absolute(home, dir, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(home, rest)
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+func absolute(home, dir, path string) string { return fspath.From(dir, fspath.Expand(path, home)) }
 
 // File waits for a path to exist.
 type File struct{ Home string }
@@ -116,8 +109,8 @@ func (Command) Poll(ctx context.Context, p watch.Probe) (watch.Report, error) {
 
 // Worker waits for a worker to finish its turn, or to end.
 type Worker struct {
-	// Find returns the worker that a name means in dir.
-	Find func(name, dir string) (models.Worker, error)
+	// Find returns the worker that a name means.
+	Find func(name string) (models.Worker, error)
 	// Look returns a worker as it stands, or nil if it has been removed. Resting
 	// is set if it has had something to do, and has no result of its own to come.
 	Look func(id string) (w *models.Worker, resting bool, err error)
@@ -131,8 +124,8 @@ func (Worker) Describe() models.WatchKind {
 }
 
 // Settle implements watch.Kind. It puts the worker's id in place of its name.
-func (k Worker) Settle(_ context.Context, spec watch.Spec, dir string) (string, error) {
-	w, err := k.Find(spec["name"], dir)
+func (k Worker) Settle(_ context.Context, spec watch.Spec, _ string) (string, error) {
+	w, err := k.Find(spec["name"])
 	spec["name"] = w.ID
 	return "worker " + w.Name, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 )
 
@@ -93,7 +94,7 @@ func (c copier) walk(ctx context.Context, top string) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && exists(filepath.Join(file, ".git")):
+		case entry.IsDir() && fspath.Exists(filepath.Join(file, ".git")):
 			return fs.SkipDir // another repository, or another worker
 		case entry.IsDir() || !c.matches(name):
 			return ctx.Err()
@@ -111,7 +112,7 @@ func (c copier) walk(ctx context.Context, top string) error {
 func (c copier) link(name string, loose bool) error {
 	file := filepath.Join(c.from, name)
 	resolved, err := filepath.EvalSymlinks(file)
-	if err != nil || !git.Inside(c.from, resolved) {
+	if err != nil || !fspath.Within(resolved, c.from) {
 		return nil
 	}
 	if info, err := os.Stat(resolved); loose && err == nil && info.Mode().IsRegular() {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/store"
 )
@@ -77,7 +78,7 @@ func (s *site) claim(ctx context.Context) error {
 	if err := checkPath(s.Tree); err != nil {
 		return err
 	}
-	for dir := filepath.Dir(s.root); !exists(dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(s.root); !fspath.Exists(dir); dir = filepath.Dir(dir) {
 		s.mark.Parents++
 	}
 	if strings.HasSuffix(s.root, "/"+s.Branch) {

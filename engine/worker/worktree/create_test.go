@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/proc"
 	"jig/engine/testkit"
@@ -134,7 +135,7 @@ func TestAWorktreeInsideTheCheckoutLeavesItClean(t *testing.T) {
 		t.Errorf("status: %s", got)
 	}
 	f.remove(false)
-	if exists(filepath.Dir(f.tree.Path)) || f.sh("cat .git/info/exclude") != excludes {
+	if fspath.Exists(filepath.Dir(f.tree.Path)) || f.sh("cat .git/info/exclude") != excludes {
 		t.Error("removal left its folder or its exclude line")
 	}
 }
@@ -180,7 +181,7 @@ func TestCreateNeverTakesABranchMadeSinceThePlan(t *testing.T) {
 	f := setUp(t)
 	tree, _ := f.plan("work", "")
 	f.sh("git branch work")
-	if err := f.Create(t.Context(), tree, nil); err == nil || exists(tree.Path) {
+	if err := f.Create(t.Context(), tree, nil); err == nil || fspath.Exists(tree.Path) {
 		t.Errorf("got %v", err)
 	}
 	f.sh("git rev-parse --verify work")
@@ -218,7 +219,7 @@ func TestNoPlantedProgramRunsFromSpawnToRestore(t *testing.T) {
 	}
 	testkit.Write(t, tree.Path+"/README.md", "hello\n")
 	f.remove(false)
-	if err := f.Create(t.Context(), tree, nil); !errors.As(err, &refused) || exists(tree.Path) {
+	if err := f.Create(t.Context(), tree, nil); !errors.As(err, &refused) || fspath.Exists(tree.Path) {
 		t.Errorf("create with an untrusted filter: %v", err)
 	}
 	if ran, err := os.ReadFile(f.root + "/ran"); err == nil {

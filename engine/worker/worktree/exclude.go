@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/store"
 	"jig/models"
@@ -32,7 +33,7 @@ func unexclude(repo models.Repo, root string) error {
 
 func editExcludes(repo models.Repo, root string, edit func(text, lines string) string) error {
 	above := filepath.Dir(root)
-	for !exists(above) {
+	for !fspath.Exists(above) {
 		above = filepath.Dir(above)
 	}
 	outer, err := git.Locate(above)
@@ -41,7 +42,7 @@ func editExcludes(repo models.Repo, root string, edit func(text, lines string) s
 	}
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 	lines := "# A worktree of jig's\n" + literal.Replace(strings.TrimPrefix(root, outer.Root)) + "/\n"
-	file := git.RealPath(filepath.Join(repo.GitDir, "info", "exclude"))
+	file := fspath.Real(filepath.Join(repo.GitDir, "info", "exclude"))
 	old, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/proc"
 	"jig/engine/testkit"
@@ -85,7 +86,7 @@ func (f *fixture) spawn(name string, copyGlobs ...string) *fixture {
 func (f *fixture) sh(script string) string {
 	f.t.Helper()
 	dir := f.tree.Path
-	if !exists(dir) {
+	if !fspath.Exists(dir) {
 		dir = f.main
 	}
 	res, err := proc.Run(f.t.Context(), proc.Cmd{
@@ -137,7 +138,7 @@ func (f *fixture) gone() {
 	left := f.sh(`ls -A "$ROOT/trees" "$(git rev-parse --git-common-dir)/worktrees" 2>/dev/null | grep -v ':$' || true
 		ls "$(git rev-parse --git-common-dir)" | grep jig-removed || true
 		git for-each-ref ` + proc.Quote("refs/heads/"+f.tree.Branch))
-	if strings.TrimSpace(left) != "" || exists(f.tree.Path) {
+	if strings.TrimSpace(left) != "" || fspath.Exists(f.tree.Path) {
 		f.t.Errorf("left behind:\n%s", left)
 	}
 }
@@ -161,11 +162,6 @@ func (f *fixture) picture() string {
 		cd "$dot/.."; git status; git ls-files -v --stage; git log --branches --format='%H %D' $(git rev-parse -q --verify HEAD)
 		git stash list; git fsck --no-dangling
 	) done`)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func contains(t *testing.T, got any, wants ...string) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 )
 
@@ -30,7 +31,7 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 	}
 	ignored := slices.Clone(sv.dropped)
 	covers := func(dirs []string, path string) bool {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return git.Inside(dir, path) })
+		return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(path, dir) })
 	}
 	gitDirs, busy := moduleDirs(sv.admin), []string(nil)
 	for i, repo := range repos {
@@ -62,7 +63,7 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 	// one takes them all along. Clean ones in ignored folders still go.
 	sv.modules = len(busy) > 0 || slices.ContainsFunc(sv.submodules, func(name string) bool { return slices.Contains(sv.changed, name) })
 	for _, repo := range repos {
-		holdsWork := slices.ContainsFunc(busy, func(dir string) bool { return git.Inside(repo.dir, dir) })
+		holdsWork := slices.ContainsFunc(busy, func(dir string) bool { return fspath.Within(dir, repo.dir) })
 		if holdsWork || sv.modules && !covers(ignored, repo.dir) {
 			sv.files = append(sv.files, repo.dir)
 			sv.dropped = slices.DeleteFunc(sv.dropped, func(dir string) bool { return dir == repo.dir })
@@ -75,7 +76,9 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 }
 
 // doomed reports whether removal deletes path.
-func (s site) doomed(path string) bool { return git.Inside(s.root, path) || git.Inside(s.admin, path) }
+func (s site) doomed(path string) bool {
+	return fspath.Within(path, s.root) || fspath.Within(path, s.admin)
+}
 
 // findInner walks the folder itself, since git reports no repository that lies
 // in an ignored folder or among tracked files.
@@ -96,7 +99,7 @@ func (sv *survey) findInner(ctx context.Context) (repos []inner, err error) {
 		rel := strings.TrimPrefix(dir, sv.root+"/")
 		if loc, err := git.Locate(dir); err == nil && loc.Root == dir {
 			repos = append(repos, inner{Location: loc, dir: rel})
-		} else if entry.IsDir() && exists(filepath.Join(path, "objects")) {
+		} else if entry.IsDir() && fspath.Exists(filepath.Join(path, "objects")) {
 			sv.unsaved = append(sv.unsaved, "a repository that git cannot read: "+rel)
 			sv.files = append(sv.files, rel)
 			sv.dropped = slices.DeleteFunc(sv.dropped, func(dropped string) bool { return dropped == rel })
@@ -155,7 +158,7 @@ func unpushed(ctx context.Context, h *git.Handle) ([]string, error) {
 	}
 	var revs strings.Builder
 	for name, ref := range refs {
-		if strings.HasPrefix(name, git.Tags) && exists(filepath.Join(h.Repo.GitDir, name)) {
+		if strings.HasPrefix(name, git.Tags) && fspath.Exists(filepath.Join(h.Repo.GitDir, name)) {
 			revs.WriteString(ref.Hash + "\n")
 		}
 	}

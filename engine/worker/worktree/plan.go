@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/models"
 )
@@ -80,7 +81,7 @@ func checkPath(t Tree) error {
 	if strings.ContainsAny(rootOf(t.Path), "\r\n") {
 		return fmt.Errorf("the path %q holds a line break; set worktree.dir to a plainer folder", t.Path)
 	}
-	if exists(t.Path) {
+	if fspath.Exists(t.Path) {
 		return fmt.Errorf("%s already exists; move it away, or choose another name", t.Path)
 	}
 	if adminOf(t.Repo, rootOf(t.Path)) != "" {

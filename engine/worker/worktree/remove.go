@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"jig/engine/fspath"
 )
 
 // RemoveOptions says how to remove a worktree.
@@ -21,9 +23,7 @@ type RemoveOptions struct {
 
 // Removal says what became of a worktree.
 type Removal struct {
-	// Rescue is the entry's folder.
-	Rescue string
-	// Saved has a line for each kind of thing in the entry, naming the files.
+	// Saved has a line for each kind of thing in the rescue entry, naming the files.
 	// Dropped holds the ignored folders that were deleted with no copy.
 	Saved, Dropped []string
 }
@@ -49,7 +49,7 @@ func (m *Manager) Remove(ctx context.Context, t Tree, opts RemoveOptions) (Remov
 	if err != nil {
 		return Removal{}, err
 	}
-	if s.admin != "" && exists(filepath.Join(s.admin, "locked")) {
+	if s.admin != "" && fspath.Exists(filepath.Join(s.admin, "locked")) {
 		return Removal{}, fmt.Errorf("%s is locked; run `git worktree unlock` on it first", t.Path)
 	}
 	sv, err := m.survey(ctx, s)
@@ -100,7 +100,7 @@ func (e entry) covers(sv *survey) bool {
 // in one rename, so neither is ever seen half deleted.
 func (s site) finish(ctx context.Context, e entry) (Removal, error) {
 	ctx = context.WithoutCancel(ctx)
-	removal := Removal{Rescue: e.Dir, Saved: e.Saved, Dropped: e.Dropped}
+	removal := Removal{Saved: e.Saved, Dropped: e.Dropped}
 	folder, admin := e.trash()
 	if s.folder {
 		if err := os.Rename(s.root, folder); err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/testkit"
 	"jig/engine/worker/worktree"
@@ -83,7 +84,7 @@ func TestWithTheRepositoryGoneTheWholeFolderIsUnsaved(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.remove(true)
-	if exists(f.tree.Path) || exists(f.main) {
+	if fspath.Exists(f.tree.Path) || fspath.Exists(f.main) {
 		t.Fatal("a folder is there")
 	}
 	_, _, err := f.Restore(t.Context(), f.rescues()[0])
@@ -101,7 +102,7 @@ func TestWorkDoneDuringTheRescueStopsTheRemoval(t *testing.T) {
 	}
 	_, err := f.Remove(t.Context(), f.tree, worktree.RemoveOptions{Force: true})
 	contains(t, err, "changed meanwhile")
-	if !exists(f.tree.Path+"/late") || f.sh(`ls "$ROOT/rescue"; git for-each-ref refs/jig`) != "" {
+	if !fspath.Exists(f.tree.Path+"/late") || f.sh(`ls "$ROOT/rescue"; git for-each-ref refs/jig`) != "" {
 		t.Error("the file is gone, or the entry stayed")
 	}
 }
@@ -114,7 +115,7 @@ func TestAKilledRemovalLosesNothingAndASecondFinishes(t *testing.T) {
 	before := f.picture()
 	for _, step := range []string{"cat-file", "update-ref", "mktree", "-d", "list", "never"} {
 		f.before = func(c proc.Cmd) error {
-			if slices.Contains(c.Argv, step) && (step != "list" || !exists(f.tree.Path)) {
+			if slices.Contains(c.Argv, step) && (step != "list" || !fspath.Exists(f.tree.Path)) {
 				runtime.Goexit()
 			}
 			return nil

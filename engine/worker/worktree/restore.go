@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/store"
 )
@@ -26,7 +27,7 @@ func (m *Manager) Restore(ctx context.Context, r Rescue) (Tree, map[string][]byt
 	if err := store.ReadJSON(filepath.Join(r.Dir, stateFile), entryVersion, &st); err != nil {
 		return Tree{}, nil, err
 	}
-	if exists(e.Tree.Path) {
+	if fspath.Exists(e.Tree.Path) {
 		return Tree{}, nil, fmt.Errorf("%s already exists; move it away, then restore again", e.Tree.Path)
 	}
 	if e.Folder && e.Admin == "" {
@@ -187,7 +188,7 @@ func stagedPaths(staged []byte) []string {
 func removeFiles(root string, names []string) error {
 	for _, name := range names {
 		file := filepath.Join(root, name)
-		if !filepath.IsLocal(name) || rootOf(file) != file || !exists(file) {
+		if !filepath.IsLocal(name) || rootOf(file) != file || !fspath.Exists(file) {
 			continue
 		}
 		if err := os.RemoveAll(file); err != nil {

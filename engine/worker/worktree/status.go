@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 )
 
@@ -103,7 +104,7 @@ func (st *status) readIndex(ctx context.Context, h *git.Handle) (string, error) 
 			st.assumed = append(st.assumed, path)
 		case tag != "S" && tag != "s":
 			continue
-		case exists(filepath.Join(h.Root, path)):
+		case fspath.Exists(filepath.Join(h.Root, path)):
 			st.skipped = append(st.skipped, path)
 		default:
 			st.absent = append(st.absent, path)
@@ -211,7 +212,7 @@ func stopped(gitDir string) []string {
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase or am"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"},
 		{"REVERT_HEAD", "revert"}, {"sequencer", "series of cherry-picks or reverts"}, {"BISECT_START", "bisect"},
 	} {
-		if exists(filepath.Join(gitDir, op[0])) {
+		if fspath.Exists(filepath.Join(gitDir, op[0])) {
 			lines = append(lines, "a stopped "+op[1])
 		}
 	}

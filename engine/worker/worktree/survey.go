@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 )
 
@@ -100,7 +101,7 @@ func (m *Manager) surveyFiles(ctx context.Context, sv *survey) (err error) {
 func (st *status) findStrays(root string) {
 	for _, name := range st.submodules {
 		dir := filepath.Join(root, name)
-		if loc, err := git.Locate(dir); (err != nil || loc.Root != dir) && exists(dir) && !emptyDir(dir) {
+		if loc, err := git.Locate(dir); (err != nil || loc.Root != dir) && fspath.Exists(dir) && !emptyDir(dir) {
 			st.untracked = append(st.untracked, name)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/store"
 	"jig/models"
@@ -98,7 +99,7 @@ func (m *Manager) find(ctx context.Context, t Tree) (site, error) {
 	}
 	if s.admin != "" {
 		err := store.ReadJSON(filepath.Join(s.admin, markFile), markVersion, &s.mark)
-		if errors.Is(err, fs.ErrNotExist) || exists(dotGit) && link != s.admin {
+		if errors.Is(err, fs.ErrNotExist) || fspath.Exists(dotGit) && link != s.admin {
 			return s, foreign
 		}
 		if err != nil {
@@ -119,7 +120,7 @@ func (m *Manager) open(ctx context.Context, repo models.Repo) (*git.Handle, erro
 		return nil, fmt.Errorf("there is no repository at %s any more; put it back first", repo.GitDir)
 	}
 	loc := git.Location{Repo: repo, GitDir: repo.GitDir}
-	if repo.Checkout != repo.GitDir && exists(repo.Checkout) {
+	if repo.Checkout != repo.GitDir && fspath.Exists(repo.Checkout) {
 		loc.Root = repo.Checkout
 	}
 	return m.git.At(ctx, loc)
@@ -154,8 +155,8 @@ func (s site) others(ctx context.Context) (heads, branches []string, err error) 
 	for _, record := range lines(out) {
 		switch key, value, _ := strings.Cut(record, " "); {
 		case key == "worktree":
-			root := git.RealPath(value)
-			own, lasts = root == s.root, exists(root) && !git.Inside(s.root, root)
+			root := fspath.Real(value)
+			own, lasts = root == s.root, fspath.Exists(root) && !fspath.Within(root, s.root)
 		case own:
 		case key == "HEAD" && lasts && strings.Trim(value, "0") != "":
 			heads = append(heads, value)
@@ -169,12 +170,7 @@ func (s site) others(ctx context.Context) (heads, branches []string, err error) 
 // rootOf resolves the symlinks above path, but not one that took its place.
 func rootOf(path string) string {
 	path = filepath.Clean(path)
-	return filepath.Join(git.RealPath(filepath.Dir(path)), filepath.Base(path))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return filepath.Join(fspath.Real(filepath.Dir(path)), filepath.Base(path))
 }
 
 func emptyDir(path string) bool {

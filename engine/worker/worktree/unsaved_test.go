@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/testkit"
 	"jig/engine/worker/worktree"
@@ -160,7 +161,7 @@ func TestAnyFailureOfGitMeansNotSafe(t *testing.T) {
 			}
 			return nil
 		}
-		if _, err := f.Remove(t.Context(), f.tree, worktree.RemoveOptions{}); err == nil || !exists(f.tree.Path) {
+		if _, err := f.Remove(t.Context(), f.tree, worktree.RemoveOptions{}); err == nil || !fspath.Exists(f.tree.Path) {
 			t.Fatalf("removed although git number %d failed", failAt)
 		}
 	}

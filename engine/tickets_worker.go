@@ -54,7 +54,7 @@ func (e *Engine) issueText(ctx context.Context, repo models.Repo, key string) st
 	if repo.Checkout == "" || e.configOf(repo.Checkout).Issues.Provider != "file" {
 		return ""
 	}
-	provider, err := world{Engine: e}.Issues(ctx, repo)
+	provider, err := e.providerOf(ctx, repo)
 	if err != nil {
 		return ""
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -79,22 +78,4 @@ func (e *Engine) offer(ctx context.Context, place models.PanelPlace) (string, er
 		return "", fmt.Errorf("jig is not open, so nothing was offered. Ask the user to run `jig panel open %s`", proc.Quote(place.Folder))
 	}
 	return "Offered. The user finds it in jig under 5 Panels, and nothing in it runs until they approve it. Do not wait for that.", err
-}
-
-// offerPanel takes an offer from anyone, so it trusts nothing in it.
-func (h *host) offerPanel(m ipc.PanelMessage, send func(ipc.PanelReply)) error {
-	place, err := panel.Locate(m.Folder, m.Dir)
-	if err != nil {
-		return err
-	}
-	from := fmt.Sprintf("%.60s", cmp.Or(m.From, "an agent"))
-	title, fresh, err := h.panels.Offer(place, from)
-	if err != nil {
-		return err
-	}
-	if fresh {
-		h.notify(models.Notification{Event: models.NotifyPanel, Worker: from, Text: fmt.Sprintf("offers the panel %.60q; see 5 Panels", title)})
-	}
-	send(ipc.PanelReply{})
-	return nil
 }
