@@ -2,7 +2,6 @@ package scripted
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 )
 
@@ -11,8 +10,6 @@ const (
 	InputTokens  = 100
 	OutputTokens = 5
 )
-
-type object = map[string]any
 
 // serveAnthropic speaks the Messages API, for Claude Code and Pi.
 func (m *Model) serveAnthropic(routes *http.ServeMux) {
@@ -33,12 +30,7 @@ func (m *Model) serveAnthropic(routes *http.ServeMux) {
 
 // stream writes one step as the server-sent events of one message.
 func stream(w http.ResponseWriter, model, id string, step Step) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(kind string, event object) {
-		event["type"] = kind
-		data, _ := json.Marshal(event)
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
-	}
+	send := events(w)
 	block, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.Text}
 	stop := "end_turn"
 	if step.Tool != "" {

@@ -5,6 +5,7 @@ package scripted
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -131,4 +132,16 @@ func (m *Model) next(conversation string) (step Step, id string) {
 		step, m.script = m.script[0], m.script[1:]
 	}
 	return step, strconv.Itoa(len(m.heard))
+}
+
+type object = map[string]any
+
+// events starts a reply of server-sent events, and returns what sends one.
+func events(w http.ResponseWriter) func(kind string, event object) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	return func(kind string, event object) {
+		event["type"] = kind
+		data, _ := json.Marshal(event)
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
+	}
 }

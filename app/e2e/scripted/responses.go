@@ -2,7 +2,6 @@ package scripted
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
 )
@@ -33,12 +32,7 @@ func (m *Model) serveResponses(routes *http.ServeMux) {
 
 // respond writes one step as the server-sent events of one response.
 func respond(w http.ResponseWriter, id string, step Step) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(kind string, event object) {
-		event["type"] = kind
-		data, _ := json.Marshal(event)
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
-	}
+	send := events(w)
 	usage := object{"input_tokens": step.Tokens, "output_tokens": OutputTokens, "total_tokens": step.Tokens + OutputTokens}
 	send("response.created", object{"response": object{"id": "resp_" + id}})
 	send("response.output_item.done", object{"item": responseItem(id, step)})

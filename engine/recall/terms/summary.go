@@ -9,7 +9,7 @@ import (
 
 // The most items in each list of a Summary.
 const (
-	MaxKeys        = 20
+	maxKeys        = 20
 	MaxIdentifiers = 30
 	MaxErrors      = 10
 )
@@ -33,7 +33,7 @@ func Summarise(own string, pattern *regexp.Regexp, notes, evidence string) Summa
 		}
 		return items
 	}
-	return Summary{inTurn(others, MaxKeys), inTurn(Identifiers, MaxIdentifiers), Frequent(ErrorLines(evidence), MaxErrors)}
+	return Summary{inTurn(others, maxKeys), inTurn(Identifiers, MaxIdentifiers), Frequent(ErrorLines(evidence), MaxErrors)}
 }
 
 // Frequent returns up to limit distinct items, the most frequent first, and

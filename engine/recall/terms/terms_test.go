@@ -130,7 +130,7 @@ func TestASummaryPutsNotesFirstAndKeepsToItsLimits(t *testing.T) {
 		fmt.Fprintf(&evidence, "OPS-%d LoudName OtherName%s\nERROR in %s\nERROR job %d timed out\n", i, name, name, i)
 	}
 	s := Summarise("ENG-1", nil, "ENG-1 RareName ENG-2 OftenName OftenName ERROR only in notes", evidence.String())
-	if len(s.Keys) != MaxKeys || s.Keys[0] != "ENG-2" || slices.Contains(s.Keys, "ENG-1") {
+	if len(s.Keys) != maxKeys || s.Keys[0] != "ENG-2" || slices.Contains(s.Keys, "ENG-1") {
 		t.Errorf("keys: %q", s.Keys)
 	}
 	if len(s.Identifiers) != MaxIdentifiers || !slices.Equal(s.Identifiers[:3], []string{"OftenName", "RareName", "LoudName"}) {
