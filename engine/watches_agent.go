@@ -115,7 +115,10 @@ func (e *Engine) watchTool() mcp.Tool {
 	for _, kind := range e.WatchKinds() {
 		var keys []string
 		for _, p := range kind.Params {
-			keys = append(keys, p.Name+map[bool]string{true: "?"}[p.Optional]+": "+p.Help)
+			if p.Optional {
+				p.Name += "?"
+			}
+			keys = append(keys, p.Name+": "+p.Help)
 		}
 		names, about = append(names, kind.Name), fmt.Sprintf("%s\n- %s, until %s {%s}", about, kind.Name, kind.Until, strings.Join(keys, "; "))
 	}

@@ -101,7 +101,7 @@ func printDaemon(s models.DaemonStatus) {
 		return ui.Age(time.Since(t)) + " ago"
 	}
 	var facts, actors table
-	facts.add("pid", fmt.Sprint(s.Pid, map[bool]string{true: " (the app)"}[s.App]))
+	facts.add("pid", fmt.Sprint(s.Pid, either(s.App, " (the app)", "")))
 	facts.add("uptime", time.Since(s.Started).Round(time.Second))
 	facts.add("version", s.Version)
 	facts.add("last tick", ago(s.LastTick))
@@ -111,7 +111,7 @@ func printDaemon(s models.DaemonStatus) {
 	for _, a := range s.Actors {
 		notes := a.Errors
 		if !a.BusySince.IsZero() {
-			busy := map[bool]string{true: "HUNG", false: "busy"}[a.Hung]
+			busy := either(a.Hung, "HUNG", "busy")
 			notes = append([]string{fmt.Sprintf("%s for %s %s", busy, ui.Age(time.Since(a.BusySince)), a.BusyWith)}, notes...)
 		}
 		actors.add(a.Name, ago(a.Finished), strings.Join(notes, "; "))

@@ -35,7 +35,7 @@ func hooksCommand() *cobra.Command {
 			RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
 				changes, err := e.SetHooks(install)
 				for _, c := range changes {
-					printf("%s: %s %s", c.Agent, map[bool]string{true: changed, false: unchanged}[c.Changed], c.File)
+					printf("%s: %s %s", c.Agent, either(c.Changed, changed, unchanged), c.File)
 				}
 				if install && err == nil {
 					say("New sessions are governed. While jig is not open, calls that need you are denied.")

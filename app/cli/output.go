@@ -13,6 +13,13 @@ import (
 
 func printf(format string, args ...any) { fmt.Println(ui.CleanLines(fmt.Sprintf(format, args...))) }
 
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
 func printJSON(value any) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")

@@ -10,7 +10,6 @@ import (
 
 	"jig/engine"
 	"jig/engine/proc"
-	"jig/models"
 )
 
 func panelCommand() *cobra.Command {
@@ -100,7 +99,7 @@ func panelListCommand() *cobra.Command {
 			}
 			var rows table
 			for _, p := range all {
-				rows.add(p.Title, map[bool]models.PanelState{false: p.State, true: "broken"}[p.Problem != ""], p.Folder)
+				rows.add(p.Title, either(p.Problem != "", "broken", p.State), p.Folder)
 				for _, job := range p.Jobs {
 					state := "running"
 					if job.Code != nil {

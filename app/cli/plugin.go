@@ -62,7 +62,7 @@ func listPlugins(plugins []models.Plugin) {
 	}
 	t := table{{"PLUGIN", "STATE", "HERE", "TOOLS", "GATES", "DESCRIPTION"}}
 	for _, p := range plugins {
-		t.add(p.Name, p.State, map[bool]string{true: "active", false: "dormant"}[p.Active], len(p.Tools), len(p.Gates), p.Description)
+		t.add(p.Name, p.State, either(p.Active, "active", "dormant"), len(p.Tools), len(p.Gates), p.Description)
 	}
 	t.print("")
 	for _, p := range plugins {
@@ -93,7 +93,7 @@ func addPlugin(ctx context.Context, e *engine.Engine, args []string) error {
 	if err := offer.Accept(ctx); err != nil {
 		return err
 	}
-	printf("%s %s in %s.", map[bool]string{true: "Installed", false: "Updated"}[offer.Was == nil], p.Name, p.Folder)
+	printf("%s %s in %s.", either(offer.Was == nil, "Installed", "Updated"), p.Name, p.Folder)
 	answers := e.Config().Answers[p.Name]
 	if open := slices.DeleteFunc(p.Questions, func(q models.PluginQuestion) bool { return answers[q.Key] != "" }); len(open) > 0 {
 		say("It has %s for you: run `jig setup`.", ui.Count(len(open), "question"))
@@ -111,7 +111,7 @@ func showPlugin(p models.Plugin, was *models.Plugin) {
 		before = pluginLines(*was)
 	}
 	for _, line := range now {
-		t.add(map[bool]string{false: "+"}[slices.Contains(before, line)], line[0], line[1])
+		t.add(either(slices.Contains(before, line), "", "+"), line[0], line[1])
 	}
 	for _, line := range before {
 		if !slices.Contains(now, line) {

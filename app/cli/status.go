@@ -123,7 +123,7 @@ func toolLines(tools []engine.ToolStatus) (lines []string) {
 		if i == 0 || t.From != tools[i-1].From {
 			lines = append(lines, t.From+":")
 		}
-		lines[len(lines)-1] += " " + strings.TrimPrefix(t.Name, models.OwnToolPrefix) + map[bool]string{true: " (deferred)"}[t.Deferred]
+		lines[len(lines)-1] += " " + strings.TrimPrefix(t.Name, models.OwnToolPrefix) + either(t.Deferred, " (deferred)", "")
 	}
 	return append(lines, "any other is governed too; see `jig rules TOOL`")
 }
@@ -158,7 +158,7 @@ func environmentLines(s engine.Status) (lines []string) {
 }
 
 func pluginLine(p models.Plugin) string {
-	text := p.Name + ": " + map[bool]string{true: "active", false: "dormant"}[p.Active]
+	text := p.Name + ": " + either(p.Active, "active", "dormant")
 	if p.State != models.PluginReady {
 		return text + ", but " + string(p.State) + "; see `jig doctor`"
 	}

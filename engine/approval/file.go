@@ -63,7 +63,10 @@ func fileChange(call models.Call) (models.Preview, error) {
 func patch(call models.Call) models.Preview {
 	preview := models.Preview{Summary: fmt.Sprintf("change %d files", len(call.Changes))}
 	for _, change := range call.Changes {
-		verb := map[bool]string{false: "edit", true: "delete"}[change.Deletes]
+		verb := "edit"
+		if change.Deletes {
+			verb = "delete"
+		}
 		preview.Facts = append(preview.Facts, models.Fact{Label: verb, Value: change.Path})
 		if len(call.Changes) == 1 {
 			preview.Summary = verb + " " + filepath.Base(change.Path)

@@ -134,7 +134,11 @@ func (i *interview) questions() []question {
 // put asks until the answer will do.
 func (i *interview) put(ctx context.Context, q question) error {
 	i.Say("\n" + q.ask)
-	prompt := map[bool]string{true: "Reference", false: "Answer"}[q.secret] + " [" + cmp.Or(q.shown, "none") + "]: "
+	prompt := "Answer"
+	if q.secret {
+		prompt = "Reference"
+	}
+	prompt += " [" + cmp.Or(q.shown, "none") + "]: "
 	for {
 		answer, err := i.Ask(ctx, prompt)
 		if answer = strings.TrimSpace(answer); err != nil {
@@ -214,7 +218,11 @@ func (i *interview) finish(ctx context.Context, hooks bool) error {
 		return err
 	}
 	for _, f := range i.changed() {
-		i.Say("\nIn " + f.path + map[bool]string{true: ", after a backup:", false: ", which is new:"}[f.exists])
+		if f.exists {
+			i.Say("\nIn " + f.path + ", after a backup:")
+		} else {
+			i.Say("\nIn " + f.path + ", which is new:")
+		}
 		for _, c := range f.changes {
 			i.Say("  " + c.String())
 		}
