@@ -48,7 +48,7 @@ func parseScreen(text string) (index int, screen models.Screen, ok bool) {
 	lines := strings.Split(text, "\n")
 	header, title, _ := strings.Cut(lines[0], "\t")
 	var rows int
-	if _, err := fmt.Sscan(header, &index, &screen.Dead, &screen.Cols, &rows); err != nil || len(lines) <= rows {
+	if _, err := fmt.Sscan(header, &index, &screen.Dead, &screen.Cols, &rows); err != nil || index < 0 || rows < 0 || len(lines) <= rows {
 		return 0, screen, false
 	}
 	screen.Title, screen.Lines = title, mux.SelfContained(lines[1:1+rows])

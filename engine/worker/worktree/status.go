@@ -130,7 +130,7 @@ func (st *status) add(record string, files bool) error {
 		st.ignored = append(st.ignored, rest)
 		return nil
 	}
-	if f := strings.SplitN(rest, " ", 8); kind == "1" && len(f) == 8 {
+	if f := strings.SplitN(rest, " ", 8); kind == "1" && len(f) == 8 && len(f[0]) == 2 && f[1] != "" {
 		letters, submodule, mode, hash, path := f[0], f[1][0] == 'S', f[3], f[6], f[7]
 		if letters[0] != '.' {
 			st.stage(mode, hash, 0, path)
