@@ -41,8 +41,10 @@ type Options struct {
 	AlwaysBrowse bool
 	// Popup opens the app on the oldest request, and ends it after the last.
 	Popup bool
-	// Demo labels the screen as a demo.
+	// Demo labels the screen as a demo, and opens its panel.
 	Demo bool
+	// Home is the folder that paths show as ~.
+	Home string
 	// Pid is this process, so that the header can say who hosts the engine.
 	Pid int
 	// Later, if set, runs beside the app and may show notices. It must end with ctx.
@@ -89,7 +91,7 @@ type Model struct {
 // ui.Tick every second.
 func New(ctx context.Context, engine Engine, options Options) *Model {
 	theme := ui.NewTheme(options.Theme)
-	env := ui.Env{Ctx: ctx, Theme: &theme, Keymap: options.Keymap, Clock: options.Clock}
+	env := ui.Env{Ctx: ctx, Theme: &theme, Keymap: options.Keymap, Home: options.Home, Clock: options.Clock}
 	front := workersTab
 	if options.Popup {
 		front = approvalsTab
@@ -99,7 +101,7 @@ func New(ctx context.Context, engine Engine, options Options) *Model {
 		approvalsTab: {action.Approvals, "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme, Popup: options.Popup})},
 		{action.Tickets, "Tickets", tickets.New(env, engine)},
 		{action.Watches, "Watches", watches.New(env, engine)},
-		{action.Panels, "Panels", panels.New(env, engine)},
+		{action.Panels, "Panels", panels.New(env, engine, options.Demo)},
 		{action.Activity, "Activity", activity.New(env, engine)},
 	}}
 }

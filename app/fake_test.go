@@ -109,6 +109,9 @@ func (f *fakeEngine) Timeline(string) ([]models.Event, error) {
 		{Time: noon.Add(-12 * time.Minute), Type: models.EventSpawned, Origin: &models.Origin{Base: "origin/main"}},
 		{Time: noon.Add(-11 * time.Minute), Type: models.EventCall, Text: "edit auth.go"},
 		{Time: noon.Add(-9 * time.Minute), Type: models.EventCommit, Hash: "9be77d1aa", Text: "Add the JWT middleware"},
+		{Time: noon.Add(-8 * time.Minute), Type: models.EventBlocked, Text: "cat", Cause: models.ErrorDenied},
+		{Time: noon.Add(-7 * time.Minute), Type: models.EventBlocked, Text: "rm"},
+		{Time: noon.Add(-6 * time.Minute), Type: models.EventAnswered, Text: string(models.AllowSession)},
 		{Time: noon.Add(-40 * time.Second), Type: models.EventAsked, Text: "git push"},
 	}, nil
 }
@@ -149,7 +152,7 @@ func openWith(t *testing.T, width, height int, set func(*Options)) *session {
 	s.engine.tickets, s.engine.hits = someTickets(), someHits()
 	s.engine.panels = somePanels()
 	s.engine.watches = someWatches()
-	options := Options{Scope: workers.Scope{Here: shop}, Theme: "dark", Pid: 7, Clock: s}
+	options := Options{Scope: workers.Scope{Here: shop}, Home: "/home/dev", Theme: "dark", Pid: 7, Clock: s}
 	set(&options)
 	s.model = New(t.Context(), s.engine, options)
 	s.run(s.model.Init())

@@ -101,7 +101,7 @@ func (m *Model) tabBar(waiting string, width int) string {
 func (m *Model) host() string {
 	switch {
 	case m.options.Demo:
-		return "scripted workers, throw-away repository"
+		return "scripted workers, scratch repo"
 	case m.snapshot.Host == 0:
 		return "connecting…"
 	case m.snapshot.Host == m.options.Pid:
@@ -114,7 +114,7 @@ func (m *Model) host() string {
 func (m *Model) body() []string {
 	size := m.room
 	if m.help == nil {
-		return ui.Exactly(m.pane().View(), size.Height)
+		return m.offerPanes(ui.Exactly(m.pane().View(), size.Height))
 	}
 	t := m.theme
 	box := ui.Box{Size: size, Bare: size.Narrow(), Title: t.Title.Paint("Keys")}
@@ -126,6 +126,22 @@ func (m *Model) body() []string {
 		ui.Prose(t.Dim, "Workers go on after you quit. `jig docs` is the manual.", inner.Width),
 	), inner.Height)
 	return t.Draw(box, m.help.View(t))
+}
+
+// offerPanes stands in for the tab bar of a side pane. It takes only rows that
+// the pane leaves empty, and none beside a request.
+func (m *Model) offerPanes(body []string) []string {
+	if !m.window.Narrow() || m.front == approvalsTab || m.pane().Typing() {
+		return body
+	}
+	_, tabs, _ := m.keys()
+	others := slices.DeleteFunc(tabs, func(k ui.Key) bool { return k.Actions[0] == m.tabs[m.front].key })
+	offer := slices.Concat([]string{""}, m.theme.Footer(others, nil, m.window.Width, len(others)), []string{""})
+	from := len(body) - len(offer)
+	if from < 0 || strings.TrimSpace(strings.Join(body[from:], "")) != "" {
+		return body
+	}
+	return slices.Concat(body[:from], offer)
 }
 
 // noticeLines draws the notice, or else the engine's trouble. It has rows of

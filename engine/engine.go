@@ -101,6 +101,9 @@ func (e *Engine) Here() models.Repo {
 	return at.Repo
 }
 
+// Home returns the user's home folder.
+func (e *Engine) Home() string { return e.dirs.Home }
+
 // locate finds the repository that holds dir, or else the starting folder.
 func (e *Engine) locate(dir string) (git.Location, error) {
 	if dir = cmp.Or(fspath.Expand(dir, e.dirs.Home), e.cwd); dir == "" {

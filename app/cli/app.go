@@ -21,6 +21,7 @@ func options(e *engine.Engine, all bool) app.Options {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // stderr is the screen; a host logs to its file
 	cfg, here := e.Config(), e.Here()
 	return app.Options{
+		Home:  e.Home(),
 		Scope: workers.Scope{Here: here, All: all || here.GitDir == "", Agents: e.Agents()},
 		Theme: cfg.UI.Theme, Keymap: cfg.Keys, AlwaysBrowse: cfg.Approvals.OpenInBrowser == "always", Pid: os.Getpid(), Clock: ui.WallClock{},
 	}

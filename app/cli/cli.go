@@ -79,13 +79,24 @@ func execute(args []string) (*cobra.Command, error) {
 	return root.ExecuteC()
 }
 
+const firstGroup, machineGroup = "First steps:", "This machine:"
+
+// otherNames returns what people who know other tools type for a command.
+func otherNames(command string) []string {
+	return strings.Fields(map[string]string{
+		"spawn": "new start run add create", "ps": "list workers", "kill": "stop", "rm": "remove delete clean", "restore": "undo",
+		"attach": "open switch", "send": "message tell", "approvals": "approve allow deny", "setup": "init", "status": "config",
+		"daemon": "logs log", "docs": "man manual",
+	}[command])
+}
+
 func rootCommand() *cobra.Command {
 	var all bool
 	root := &cobra.Command{
 		Use:   "jig",
 		Short: "Run many coding agents from one screen",
 		Long: "jig runs coding agents, each in its own git worktree, and puts their risky calls in front of you.\n\n" +
-			"With no command it opens the app. `jig demo` shows it with scripted workers, and `jig docs` is the manual.",
+			"With no command it opens the app. `jig demo` shows it with scripted workers, and `jig docs start` is a guide to the first day.",
 		Version: engine.Version(), SilenceErrors: true, SilenceUsage: true,
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error { return runApp(ctx, e, all) }),
 	}
@@ -94,23 +105,25 @@ func rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
+		{firstGroup, []*cobra.Command{demoCommand(), docsCommand(), doctorCommand(), setupCommand()}},
 		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
 		{"Tickets, watches and panels:", []*cobra.Command{ticketCommand(), watchCommand(), panelCommand()}},
-		{"This machine:", []*cobra.Command{setupCommand(), doctorCommand(), daemonCommand(), schemaCommand()}},
 		{"The gate:", []*cobra.Command{
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},
 		{"Companies:", []*cobra.Command{pluginCommand(), profileCommand()}},
+		{machineGroup, []*cobra.Command{daemonCommand(), schemaCommand(), versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
 		for _, command := range part.commands {
-			command.GroupID = part.title
+			command.GroupID, command.SuggestFor = part.title, otherNames(command.Name())
 			root.AddCommand(command)
 		}
 	}
-	root.AddCommand(demoCommand(), docsCommand(), versionCommand())
 	root.AddCommand(internalCommands()...)
 	root.AddCommand(watchHelpers()...)
+	root.SetHelpCommandGroupID(firstGroup)
+	root.SetCompletionCommandGroupID(machineGroup)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	// Left alone, these two take any word and succeed.

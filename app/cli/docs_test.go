@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -34,6 +35,20 @@ func TestAWrongPageNameLeadsToTheRightOne(t *testing.T) {
 	for word, want := range map[string]string{"worker": "workers", "rm": "removing", "spawn": "workers", "Notif": "notifications", "zebra": ""} {
 		if got := pageMeant(rootCommand(), word); got != want {
 			t.Errorf("%s leads to %q, want %q", word, got, want)
+		}
+	}
+}
+
+func TestTheHelpGroupsEveryCommand(t *testing.T) {
+	if root := rootCommand(); !root.AllChildCommandsHaveGroup() {
+		t.Errorf("some have no group:\n%s", root.UsageString())
+	}
+}
+
+func TestAnotherToolsWordLeadsToTheCommand(t *testing.T) {
+	for word, want := range map[string]string{"new": "spawn", "list": "ps", "stop": "kill", "remove": "rm"} {
+		if got := rootCommand().SuggestionsFor(word); !slices.Contains(got, want) {
+			t.Errorf("%s leads to %q, want %s", word, got, want)
 		}
 	}
 }

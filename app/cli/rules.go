@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,8 +55,10 @@ func printPolicy(x gate.Explanation) {
 		}
 		classify.add(strings.TrimSpace(c.Tool+" "+c.Action), test, c.Environment+" "+string(c.Effect), c.Origin)
 	}
-	for _, p := range x.Protected {
-		protected.add(p.Level, p.Path, p.Source)
+	for i, p := range x.Protected {
+		if slices.Index(x.Protected, p) == i { // agents have some in common
+			protected.add(p.Level, abbreviate(p.Path), p.Source)
+		}
 	}
 	printf("Decisions")
 	decisions.print("  ")

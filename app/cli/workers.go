@@ -30,6 +30,9 @@ func spawnCommand() *cobra.Command {
 			if len(args) == 0 && issue != "" { // it is named after the issue
 				return nil
 			}
+			if len(args) > 1 {
+				return usage("a worker has one NAME; give its task with --prompt, as in `jig spawn fix-login --prompt 'Fix the login form'`")
+			}
 			s.Name = strings.Join(args, "")
 			return takes(1, 1)(cmd, args)
 		},

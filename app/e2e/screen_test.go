@@ -109,13 +109,17 @@ func TestACommitIsNoticedWithNoHookAndTakesNoLock(t *testing.T) {
 	app.Await("spawned from origin/main", "Step 24")
 }
 
-func TestTheDemoNudgesAWorkerWhoseChecksFail(t *testing.T) {
+func TestTheDemoShowsANudgeABlockAndAPanel(t *testing.T) {
 	t.Parallel()
 	m := rig.Bare(t)
 	app := m.In(m.Home).App(100, 40, "demo")
 	app.Await("HEALTH", "#42")
 	app.Press("/", "error-pages", "Enter", "t")
 	app.Await("#42 draft ci", "nudged: ci", "read errors.go")
+	app.Press("Escape", "/", "deploy", "Enter")
+	app.Await("· denied by policy")
+	app.Press("5")
+	app.Await("[Branches]", "Answer errors in JSON")
 	app.Press("q")
 	app.Await("[exit 0]")
 }

@@ -58,6 +58,7 @@ func TestBadInputGetsItsFixAndLeavesNothing(t *testing.T) {
 	m.Refuses(1, "needs a terminal", "ps", "-gw")
 	m.Refuses(1, "needs a terminal", "demo")
 	m.Refuses(2, "usage: jig spawn NAME", "spawn")
+	m.Refuses(2, "give its task with --prompt", "spawn", "login", "fix the form")
 	m.Refuses(2, "unknown flag", "ps", "--jsno")
 	m.Refuses(2, "spawn", "spwan")
 	m.Refuses(2, "install|uninstall", "hooks")

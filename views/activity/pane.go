@@ -34,7 +34,7 @@ type Pane struct {
 	shown, changed, loading bool
 	loadedAt                time.Time
 	day                     *loaded
-	measure                 int
+	measure, waiting        int
 	scroll                  ui.Scroll
 }
 
@@ -54,7 +54,7 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 	case ui.Shown:
 		p.shown, p.loadedAt = bool(msg), time.Time{}
 	case models.Snapshot:
-		p.changed = true
+		p.changed, p.waiting = true, len(msg.Requests)
 	case *loaded:
 		p.day, p.loading = msg, false
 	case tea.MouseWheelMsg:

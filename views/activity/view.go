@@ -13,20 +13,19 @@ import (
 
 // measure is a column of the table, and a thing to chart.
 type measure struct {
-	// short is the name in a side pane.
-	name, short string
-	value       func(models.Tally) int64
-	text        func(int64) string
+	name  string
+	value func(models.Tally) int64
+	text  func(int64) string
 }
 
 func measures() []measure {
 	waited := func(ms int64) string { return ui.Age(time.Duration(ms) * time.Millisecond) }
 	return []measure{
-		{"calls", "calls", func(t models.Tally) int64 { return int64(t.Calls) }, ui.Compact},
-		{"asks", "asks", func(t models.Tally) int64 { return int64(t.Asks) }, ui.Compact},
-		{"blocks", "block", func(t models.Tally) int64 { return int64(t.Blocks) }, ui.Compact},
-		{"waited", "wait", func(t models.Tally) int64 { return t.WaitedMs }, waited},
-		{"tokens", "token", func(t models.Tally) int64 { return t.Tokens }, ui.Compact},
+		{"calls", func(t models.Tally) int64 { return int64(t.Calls) }, ui.Compact},
+		{"asks", func(t models.Tally) int64 { return int64(t.Asks) }, ui.Compact},
+		{"blocks", func(t models.Tally) int64 { return int64(t.Blocks) }, ui.Compact},
+		{"waited", func(t models.Tally) int64 { return t.WaitedMs }, waited},
+		{"tokens", func(t models.Tally) int64 { return t.Tokens }, ui.Compact},
 	}
 }
 
@@ -40,13 +39,21 @@ func (p *Pane) View() []string {
 		return t.Draw(box, t.Empty(inner, "Reading the records…", ""))
 	case p.day.err != nil:
 		return t.Draw(box, ui.Prose(t.Bad, p.day.err.Error(), inner.Width))
-	case len(p.day.Workers) == 0:
+	case len(p.day.Workers) == 0 && p.waiting == 0:
 		return t.Draw(box, t.Empty(inner, "No calls yet today.", p.Hint("Press %s, then %s, to give an agent a task.", action.Workers, action.NewWorker)))
 	}
 	box.Corner = t.Dim.Paint(p.day.Date)
 	width := min(inner.Width, 100)
-	p.scroll.Set(ui.Paragraphs(p.chart(width, min(max(inner.Height/4, 2), 10)), p.table(width)), inner.Height)
+	p.scroll.Set(ui.Paragraphs(p.chart(width, min(max(inner.Height/4, 2), 10)), p.table(width), p.uncounted(width)), inner.Height)
 	return t.Draw(box, p.scroll.View(t))
+}
+
+// uncounted explains why the asks lag behind the header: a record is written when its call ends.
+func (p *Pane) uncounted(width int) []string {
+	if p.waiting == 0 {
+		return nil
+	}
+	return ui.Prose(p.Theme.Warn, ui.Count(p.waiting, "open request")+", not counted yet.", width)
 }
 
 // chart draws a bar per hour, in eighths of a row.
@@ -74,47 +81,31 @@ func (p *Pane) chart(width, height int) []string {
 	return append(lines, t.Frame.Paint(strings.Repeat("▔", 24*step)), t.Dim.Paint(axis.String()))
 }
 
-// table has a row per worker, or two where the figures leave no room for a name.
+// table has a row per worker. Where not all measures fit beside the names, it
+// shows those around the one that is charted.
 func (p *Pane) table(width int) []string {
+	const column, leastName = 7, 12
 	t, all := p.Theme, measures()
-	const column = 8
-	nameWidth := width - column*len(all)
-	beside := nameWidth >= 12
-	row := func(name string, cell func(measure) string) []string {
-		var cells strings.Builder
-		for _, m := range all {
-			if beside {
-				cells.WriteString(ui.Right(cell(m), column))
-			} else {
-				cells.WriteString(ui.Right(cell(m), len(m.short)+1))
-			}
+	from, to := ui.Window(0, p.measure, len(all), max((width-leastName)/column, 1))
+	row := func(name string, cell func(measure) string) string {
+		line := ui.Fit(name, min(width-column*(to-from), 32))
+		for _, m := range all[from:to] {
+			line += ui.Right(cell(m), column)
 		}
-		switch {
-		case beside:
-			return []string{ui.Fit(name, nameWidth) + cells.String()}
-		case name == "":
-			return []string{cells.String()}
-		default:
-			return []string{name, cells.String()}
-		}
+		return line
 	}
-	figures := func(name string, tally models.Tally) []string {
+	figures := func(name string, tally models.Tally) string {
 		return row(name, func(m measure) string { return m.text(m.value(tally)) })
 	}
-	lines := row("", func(m measure) string {
-		if beside {
-			return t.Dim.Paint(strings.ToUpper(m.name))
-		}
-		return t.Dim.Paint(strings.ToUpper(m.short))
-	})
-	lines = append(lines, figures(t.Bold.Paint("all"), p.day.Total)...)
+	lines := []string{row("", func(m measure) string { return t.Dim.Paint(strings.ToUpper(m.name)) })}
+	lines = append(lines, figures(t.Bold.Paint("all"), p.day.Total))
 	several := slices.ContainsFunc(p.day.Workers, func(w models.WorkerTally) bool { return w.Repo != p.day.Workers[0].Repo })
 	for _, w := range p.day.Workers {
 		name := w.Worker
 		if several || name == "" {
 			name = w.Label()
 		}
-		lines = append(lines, figures(ui.Clean(name), w.Tally)...)
+		lines = append(lines, figures(ui.Clean(name), w.Tally))
 	}
 	return lines
 }

@@ -101,7 +101,7 @@ func (p *Pane) body(width int) []string {
 		return ui.Paragraphs(
 			ui.Prose(t.Bold, "Allow this always, for every worker and repository?", width),
 			t.Code(t.Info, text, width),
-			slices.Concat(ui.Prose(t.Dim, "To take it back, delete it from", width), t.Code(t.Dim, file, width)))
+			slices.Concat(ui.Prose(t.Dim, "To take it back, delete it from", width), t.Code(t.Dim, p.Path(file), width)))
 	}
 	if !r.abridged() {
 		return t.Request(r.Request, r.look, width)

@@ -135,7 +135,11 @@ func (p *Pane) about(l models.PanelListing, width int) []string {
 	if l.Problem != "" {
 		return ui.Prose(t.Bad, l.Problem, width)
 	}
-	return t.Code(t.Dim, ui.Clean(l.Folder)+"\nruns in "+ui.Clean(l.Dir), width)
+	where := t.Code(t.Dim, ui.Clean(p.Path(l.Folder))+"\nruns in "+ui.Clean(p.Path(l.Dir)), width)
+	if l.State != models.PanelClosed {
+		return where
+	}
+	return ui.Paragraphs(where, ui.Prose(t.Plain, p.Hint("Press %s to open it. It runs nothing that you have not approved.", action.Open), width))
 }
 
 func cursorLine(t *ui.Theme, line string, chosen bool, width int) string {

@@ -52,14 +52,18 @@ type Pane struct {
 	// opening is the panel that is being read, and asked the last Asked dealt with.
 	opening models.PanelPlace
 	asked   time.Time
+	// eager opens the first panel in place of the list, once.
+	eager bool
 
 	review    *review
 	screen    *screen
 	deafUntil time.Time
 }
 
-// New returns the pane.
-func New(env ui.Env, engine Engine) *Pane { return &Pane{Env: env, engine: engine, asked: env.Now()} }
+// New returns the pane. An eager one begins on its first panel.
+func New(env ui.Env, engine Engine, eager bool) *Pane {
+	return &Pane{Env: env, engine: engine, asked: env.Now(), eager: eager}
+}
 
 // Update implements ui.Pane.
 func (p *Pane) Update(msg tea.Msg) tea.Cmd {
@@ -104,7 +108,10 @@ func (p *Pane) find() tea.Cmd {
 	return func() tea.Msg {
 		found := p.engine.FindPanels()
 		return done(func() tea.Cmd {
-			p.found = found
+			if p.found = found; p.eager && len(found) > 0 {
+				p.eager = false
+				return p.open(found[0].PanelPlace)
+			}
 			return nil
 		})
 	}
@@ -209,7 +216,7 @@ func (p *Pane) Typing() bool { return p.screen != nil && p.screen.field != nil }
 func (p *Pane) View() []string {
 	switch {
 	case p.review != nil:
-		return p.review.draw(p.Theme, p.size)
+		return p.review.draw(p.Env, p.size)
 	case p.screen != nil:
 		return p.screen.draw()
 	}

@@ -60,13 +60,14 @@ func (p *Pane) approve(untilQuit bool) tea.Cmd {
 	}
 }
 
-func (r *review) draw(t *ui.Theme, size ui.Size) []string {
+func (r *review) draw(env ui.Env, size ui.Size) []string {
+	t := env.Theme
 	box := ui.Box{Size: size, Bare: size.Narrow(), Title: t.Warn.Paint("Allow ") + t.Title.Paint(ui.Clean(r.Title)) + t.Warn.Paint("?")}
 	box.Corner = t.Dim.Paint(ui.Count(len(r.Tools), "tool"))
 	inner := box.Inner()
 	if now := (look{inner.Width, *t}); now != r.drawn {
 		r.drawn = now
-		r.scroll.Set(r.lines(t, inner.Width), inner.Height)
+		r.scroll.Set(r.lines(env, inner.Width), inner.Height)
 	}
 	r.scroll.Resize(inner.Height)
 	return t.Draw(box, r.scroll.View(t))
@@ -74,8 +75,9 @@ func (r *review) draw(t *ui.Theme, size ui.Size) []string {
 
 // lines cuts nothing. A line break in a value is drawn as a sign, so that no
 // value can pass for the next one.
-func (r *review) lines(t *ui.Theme, width int) []string {
+func (r *review) lines(env ui.Env, width int) []string {
 	const labels = 8
+	t := env.Theme
 	fact := func(label string, colour ui.Ink, text string) []string {
 		if text == "" {
 			return nil
@@ -92,15 +94,15 @@ func (r *review) lines(t *ui.Theme, width int) []string {
 	blocks := [][]string{
 		ui.Prose(t.Plain, "These tools will run as you, outside the sandbox, with your environment and any JSON arguments.", width),
 		changes,
-		slices.Concat(fact("from", t.Plain, r.from), fact("folder", t.Plain, r.Folder), fact("runs in", t.Plain, r.Dir)),
+		slices.Concat(fact("from", t.Plain, r.from), fact("folder", t.Plain, env.Path(r.Folder)), fact("runs in", t.Plain, env.Path(r.Dir))),
 	}
 	for _, tool := range r.Tools {
 		lines := slices.Concat(
 			t.Code(t.Title, tool.Name, width), fact("command", t.Bold, tool.Command),
-			fact("program", t.Plain, tool.Program), fact("problem", t.Bad, tool.Problem),
+			fact("program", t.Plain, env.Path(tool.Program)), fact("problem", t.Bad, tool.Problem),
 		)
 		for _, file := range tool.Files {
-			lines = append(lines, fact("file", t.Plain, file)...)
+			lines = append(lines, fact("file", t.Plain, env.Path(file))...)
 		}
 		blocks = append(blocks, lines)
 	}

@@ -4,6 +4,7 @@ package ui
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -42,7 +43,17 @@ type Env struct {
 	Ctx    context.Context
 	Theme  *Theme
 	Keymap action.Keymap
+	// Home is the user's home folder.
+	Home string
 	Clock
+}
+
+// Path writes the home folder as ~ where it starts a path.
+func (e Env) Path(path string) string {
+	if rest, ok := strings.CutPrefix(path, e.Home+"/"); ok && e.Home != "" {
+		return "~/" + rest
+	}
+	return path
 }
 
 // Clock is the time, which tests replace.

@@ -25,7 +25,8 @@ func (p *Pane) boxes() (list, detail ui.Box) {
 	}
 	list, detail = whole, whole
 	if p.size.Width >= besideFrom {
-		list.Width = min(max(p.size.Width*9/20, 48), 110)
+		// The table gets room for its columns as soon as the detail can still hold a terminal.
+		list.Width = min(max(p.size.Width*9/20, min(p.size.Width-64, 60)), 110)
 		detail.Width -= list.Width
 	} else {
 		list.Height = min(len(p.table.rows)+3+p.table.filterRows(), p.size.Height*9/20)

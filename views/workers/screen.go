@@ -53,7 +53,7 @@ func screenRows(lines []string, width int) []string {
 	// The writer closes and reopens a colour that runs on from row to row.
 	var out strings.Builder
 	rows := lipgloss.NewWrapWriter(&out)
-	_, _ = rows.Write([]byte(ansi.Hardwrap(strings.Join(kept, "\n"), width, true)))
+	_, _ = rows.Write([]byte(ansi.Hardwrap(ansi.Wordwrap(strings.Join(kept, "\n"), width, ""), width, true)))
 	_ = rows.Close()
 	return strings.Split(out.String(), "\n")
 }

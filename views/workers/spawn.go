@@ -61,9 +61,11 @@ func (f *spawnForm) moveFocus(by int) {
 	}
 }
 
+func (f *spawnForm) blank() bool { return f.task.Value()+f.name.Value() == "" && f.issue == nil }
+
 func (f *spawnForm) keys() []ui.Key {
 	leave := func() {
-		if f.pane.dialog = nil; f.task.Value()+f.name.Value() == "" && f.issue == nil {
+		if f.pane.dialog = nil; f.blank() {
 			f.discard()
 		}
 	}
@@ -71,7 +73,7 @@ func (f *spawnForm) keys() []ui.Key {
 		return []ui.Key{ui.Do(action.Back, "go on in the background", leave)}
 	}
 	return []ui.Key{
-		ui.Bind(action.Submit, "start", f.submit).Unless(f.task.Value()+f.name.Value() == "" && f.issue == nil, "Type a task, or at least a name."),
+		ui.Bind(action.Submit, "start", f.submit),
 		ui.Do(action.Cancel, "close", leave),
 		ui.Bind(action.PickIssue, "issue", f.pickIssue),
 		ui.Do(action.NextField, "next field", func() { f.moveFocus(1) }),
@@ -92,8 +94,11 @@ func (f *spawnForm) field() *ui.Field {
 }
 
 func (f *spawnForm) submit() tea.Cmd {
+	if f.blank() {
+		return ui.Send(ui.Notice{Text: "Type a task, or at least a name."})
+	}
 	p := f.pane
-	spawn := models.Spawn{Task: f.task.Value(), Name: cmp.Or(f.name.Value(), f.name.Hint), Base: f.base.Value(), Dir: f.dir.Value(), Issue: f.issue}
+	spawn := models.Spawn{Task: f.task.Value(), Name: cmp.Or(f.name.Value(), f.suggestName()), Base: f.base.Value(), Dir: f.dir.Value(), Issue: f.issue}
 	spawn.Agent = strings.TrimSpace(f.agent.Value())
 	f.began, f.problem = p.Now(), ""
 	f.discard()
@@ -125,7 +130,9 @@ func (f *spawnForm) finish(w models.Worker, err error) tea.Cmd {
 }
 
 func (f *spawnForm) resize(size ui.Size) {
-	if f.began.IsZero() {
+	if f.blank() {
+		f.name.Hint = "taken from the task"
+	} else if f.began.IsZero() {
 		f.name.Hint = f.suggestName()
 	}
 	if f.task.Hint = "What should the agent do?"; f.issue != nil {

@@ -186,6 +186,9 @@ func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
 		text = "ungoverned"
 	}
 	_, colour := theme.State(w.State)
+	if text == "ungoverned" && w.Agent != "" { // of a command, it is no news
+		colour = theme.Warn
+	}
 	if w.Unconfined != "" {
 		return colour.Paint(text) + " " + theme.Warn.Paint("no sandbox")
 	}

@@ -45,13 +45,13 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 	case models.EventCall:
 		return e.Text, t.Plain
 	case models.EventBlocked:
-		return "blocked: " + e.Text, t.Bad
+		return strings.TrimSuffix("blocked: "+e.Text+" · "+cause(e.Cause), " · "), t.Bad
 	case models.EventSwept:
 		return cmp.Or(e.Text, "you kept what the sandbox took back"), t.Bad
 	case models.EventAsked:
 		return "asked: " + e.Text, t.Warn
 	case models.EventAnswered:
-		return "answer: " + e.Text, t.Warn
+		return answer(models.Choice(e.Text)), t.Warn
 	case models.EventDialog:
 		return "showed its own dialog", t.Warn
 	case models.EventNotice:
@@ -65,6 +65,22 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 	default:
 		return tellOfDaemon(t, e)
 	}
+}
+
+// answer has no words for a request that reached nobody: the blocked call says why.
+func answer(choice models.Choice) string {
+	return map[models.Choice]string{
+		models.AllowOnce: "you allowed it", models.AllowSession: "you allowed it for the session",
+		models.AllowAlways: "you allowed it always", models.Decline: "you declined it",
+		models.Choice(models.ErrorDismissed): "the request ended unanswered",
+	}[choice]
+}
+
+func cause(kind models.ErrorKind) string {
+	return cmp.Or(map[models.ErrorKind]string{
+		models.ErrorDenied: "denied by policy", models.ErrorNoScreen: "jig was not open", models.ErrorDismissed: "not answered",
+		models.ErrorInvalid: "invalid arguments", models.ErrorInternal: "jig could not decide",
+	}[kind], string(kind))
 }
 
 func tellOfDaemon(t *ui.Theme, e models.Event) (string, ui.Ink) {

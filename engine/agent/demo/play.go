@@ -117,6 +117,8 @@ func (p player) converse(nudged []step) {
 		steps := []step{{Pause: 1, Say: "A real agent would act on that. I only follow my script."}}
 		if nudged != nil && strings.Contains(messages.Text(), "[from jig]") {
 			steps, nudged = nudged, nil
+			// Its echo would be cut when the terminal is made narrower.
+			fmt.Print(ansi.EraseEntireScreen, ansi.CursorHomePosition, ansi.Wordwrap(promptSign+" "+messages.Text(), 60, ""), "\n")
 		}
 		p.turn(steps)
 	}
@@ -152,7 +154,7 @@ func (p player) turn(steps []step) {
 			output, after.Error = err.Error(), "the tool failed"
 		}
 		for line := range strings.Lines(output + strings.Join(reply.Replies, "\n")) {
-			fmt.Println(faint("  ⎿ " + strings.TrimSpace(line)))
+			fmt.Println(faint("  ⎿ " + strings.ReplaceAll(strings.TrimSpace(line), os.Getenv("HOME")+"/", "~/")))
 		}
 		after.Shown = output
 		p.hook(after)
