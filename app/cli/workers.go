@@ -24,13 +24,12 @@ func spawnCommand() *cobra.Command {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				args, s.Command = args[:dash], args[dash:]
 			}
-			if len(s.Command) > 0 && (s.Agent != "" || s.Task != "") {
+			switch {
+			case len(s.Command) > 0 && (s.Agent != "" || s.Task != ""):
 				return usage("--agent and --prompt do not apply to a COMMAND; give it its own arguments")
-			}
-			if len(args) == 0 && issue != "" { // it is named after the issue
+			case len(args) == 0 && issue != "": // it is named after the issue
 				return nil
-			}
-			if len(args) > 1 {
+			case len(args) > 1:
 				return usage("a worker has one NAME; give its task with --prompt, as in `jig spawn fix-login --prompt 'Fix the login form'`")
 			}
 			s.Name = strings.Join(args, "")
