@@ -223,7 +223,7 @@ func TestAWorkerCannotAnswer(t *testing.T) {
 	testkit.Write(t, filepath.Join(m.Root, "worker.sh"), `cd `+m.Root+`
 		jig hook claude < call > reply &
 		until id=$(sed -n 's/.*"request":"\([A-Z0-9]*\)".*/\1/p' $JIG_STATE_DIR/events/*/events.jsonl) && [ "$id" ]; do :; done
-		(env -i `+self+` speak $JIG_STATE_DIR/daemon.sock '{"v":1,"op":"answer","answer":{"request":"'$id'","choice":"allow"}}' > said &)
+		(env -i `+self+` speak $JIG_STATE_DIR/daemon.sock '{"v":2,"op":"answer","answer":{"request":"'$id'","choice":"allow"}}' > said &)
 		jig 2> app; jig hooks uninstall 2> hooks; cat`)
 	m.Jig("spawn", "api", "--", "sh", filepath.Join(m.Root, "worker.sh"))
 	for _, file := range []string{"said", "app", "hooks"} {
