@@ -57,12 +57,12 @@ func TestALabelledIssueBecomesAMergedPullRequest(t *testing.T) {
 			}
 			squashMerge(t, m, worker, pull)
 			if laterCommit {
-				m.AwaitFile(m.Jig("daemon", "logs", "--path"), "cleanup skipped")
+				m.AwaitFile(m.State("events", filepath.Base(row.Worktree), "events.jsonl"), "unsaved work")
 				contains(t, m.Await(worker, "merged").Note, "feat: one more thing")
 				equal(t, "the later work", testkit.Read(t, filepath.Join(row.Worktree, "more.txt")), "more\n")
 				return
 			}
-			m.AwaitFile(m.Jig("daemon", "logs", "--path"), "cleaned up")
+			m.AwaitFile(m.Jig("daemon", "logs", "--path"), "cleaned up worker=")
 			ticks(t, m, 2) // the issue is still open, and gets no second worker
 			nothingWasMade(t, m)
 			contains(t, testkit.Read(t, m.State("notifications.jsonl")), "pr_opened", "pr_ready", "pr_merged")

@@ -17,7 +17,9 @@ const cardPatience = 10 * time.Minute
 // still knows the work. It reports whether cleanup must wait.
 func (t *tick) awaitCard(at *site, l *worker.Log) (waits bool, err error) {
 	w := l.Worker(time.Now(), at.cfg.Health.Silence())
-	if w.AgentState != models.Idle || w.Agent == "" || !l.CardSince.IsZero() && time.Since(l.CardSince) >= cardPatience {
+	// An agent that is writing its card is no reason to warn that cleanup is held up.
+	atIt := l.CardAsked && w.AgentState == models.Running
+	if w.AgentState != models.Idle && !atIt || w.Agent == "" || !l.CardSince.IsZero() && time.Since(l.CardSince) >= cardPatience {
 		return false, nil
 	}
 	key, writing := t.World.CardOwed(w.ID)
