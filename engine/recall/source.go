@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/chars"
 	"jig/engine/recall/terms"
 	"jig/engine/ticket/page"
 )
@@ -38,7 +39,7 @@ func (x *Index) source(key, name string, at stamp) (s source, err error) {
 	s = source{date: time.Unix(0, at.changed).UTC().Truncate(time.Second), isCard: name == page.CardFile}
 	if !s.isCard {
 		// Before any cut, which could leave half a secret unrecognised.
-		text, err := x.redact(page.Decode(data))
+		text, err := x.redact(chars.Decode(data))
 		notes := page.ReadNotes([]byte(text))
 		now, decisions := notes.Prose()
 		s.title, s.now, s.decisions = notes.Title(), terms.Head(now, sectionRead), terms.Head(decisions, sectionRead)

@@ -10,7 +10,7 @@ const emptyBindings = "{\n  \"version\": 1,\n  \"repositories\": []\n}\n"
 
 func (d dir) bindings() (file object, repositories []string, err error) {
 	var known struct{ Repositories []string }
-	if file, err = d.readObject(BindingsFile, &known); errors.Is(err, fs.ErrNotExist) {
+	if file, err = d.readObject(bindingsFile, &known); errors.Is(err, fs.ErrNotExist) {
 		return object{"version": encode(formatVersion)}, nil, nil
 	}
 	return file, known.Repositories, err
@@ -33,6 +33,6 @@ func (t Ticket) Bind(checkout string) error {
 			return err
 		}
 		file.set("repositories", append(paths, checkout))
-		return d.write(BindingsFile, encode(file))
+		return d.write(bindingsFile, encode(file))
 	})
 }

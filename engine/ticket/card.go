@@ -10,13 +10,14 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/chars"
 	"jig/engine/recall/terms"
 	"jig/engine/ticket/page"
 )
 
 // The reasons why a ticket cannot be closed that callers act on.
 var (
-	ErrUnchanged = errors.New("has no notes and no evidence, so there is nothing to put on a card")
+	errUnchanged = errors.New("has no notes and no evidence, so there is nothing to put on a card")
 	ErrNoDraft   = errors.New("has no draft of a card")
 )
 
@@ -112,14 +113,14 @@ func (d dir) replaceable(key string) error {
 
 // Draft writes a card to be filled in, and returns its path. A draft that is
 // already there is kept, since somebody may have begun it. The error is
-// ErrUnchanged if the ticket has not Changed.
+// errUnchanged if the ticket has not Changed.
 func (t Ticket) Draft(how Filing) (path string, err error) {
 	changed, err := t.Changed()
 	if err != nil {
 		return "", err
 	}
 	if !changed {
-		return "", fmt.Errorf("%s %w", t.Key, ErrUnchanged)
+		return "", fmt.Errorf("%s %w", t.Key, errUnchanged)
 	}
 	facts, err := t.facts(how)
 	if err != nil {
@@ -166,7 +167,7 @@ func (t Ticket) FileDraft(how Filing) (card page.Card, err error) {
 
 // complete makes a card of the sections in a file, redacted and under fresh front matter.
 func (t Ticket) complete(name string, data []byte, how Filing) (page.Card, error) {
-	text, err := how.Redact(page.Decode(data))
+	text, err := how.Redact(chars.Decode(data))
 	if err != nil {
 		return page.Card{}, err
 	}

@@ -25,7 +25,7 @@ func worked(t *testing.T) Ticket {
 
 func TestOnlyATicketWithNotesOrEvidenceGetsADraft(t *testing.T) {
 	ticket := made(t)
-	if _, err := ticket.Draft(plainly); !errors.Is(err, ErrUnchanged) {
+	if _, err := ticket.Draft(plainly); !errors.Is(err, errUnchanged) {
 		t.Fatal(err)
 	}
 	testkit.Must(t, second(ticket.SaveEvidence("bash", "", "something")))
@@ -56,9 +56,9 @@ func TestAMalformedCardIsNeverOverwritten(t *testing.T) {
 	ticket, broken := worked(t), "---\nticket: [\n---\n"+sections
 	testkit.Write(t, ticket.File(page.DraftFile), sections)
 	testkit.Write(t, ticket.File(page.CardFile), broken)
-	refused(t, second(ticket.Draft(plainly)), "does not overwrite")
-	refused(t, second(ticket.FileDraft(plainly)), "does not overwrite")
-	refused(t, ticket.Finish(plainly, time.Time{}), "not YAML")
+	testkit.Refused(t, second(ticket.Draft(plainly)), "does not overwrite")
+	testkit.Refused(t, second(ticket.FileDraft(plainly)), "does not overwrite")
+	testkit.Refused(t, ticket.Finish(plainly, time.Time{}), "not YAML")
 	if got := testkit.Read(t, ticket.File(page.CardFile)); got != broken {
 		t.Errorf("it became %q", got)
 	}
@@ -69,10 +69,10 @@ func TestAPersonsOwnCardClosesTheTicketUnlessItIsFromBefore(t *testing.T) {
 	if name, err := ticket.Editable(models.CardPage, plainly); name != page.DraftFile || err != nil {
 		t.Fatalf("would edit %q: %v", name, err)
 	}
-	refused(t, ticket.Verify(page.DraftFile, plainly), "placeholder")
+	testkit.Refused(t, ticket.Verify(page.DraftFile, plainly), "placeholder")
 	testkit.Write(t, ticket.File(page.CardFile), bom+strings.ReplaceAll(sections, "\n", "\r\n"))
 	testkit.Must(t, ticket.Finish(plainly, time.Time{}))
-	holds(t, testkit.Read(t, ticket.File(page.CardFile)), "ticket: ENG-1", "It hung.")
+	testkit.Contains(t, testkit.Read(t, ticket.File(page.CardFile)), "ticket: ENG-1", "It hung.")
 	if _, err := os.Stat(ticket.File(page.DraftFile)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the draft is left: %v", err)
 	}

@@ -18,8 +18,8 @@ import (
 const (
 	// MaxOpenChecks is the most checks that can be open at once.
 	MaxOpenChecks = 20
-	// MaxCheckText is the most characters in a check's text or outcome.
-	MaxCheckText = 200
+	// maxCheckText is the most characters in a check's text or outcome.
+	maxCheckText = 200
 	emptyChecks  = "{\n  \"version\": 1,\n  \"checks\": []\n}\n"
 )
 
@@ -47,14 +47,14 @@ func (d dir) checklist() (l checklist, err error) {
 			ClosedAt looseTime `json:"closedAt"`
 		}
 	}
-	if l.file, err = d.readObject(ChecksFile, &known); errors.Is(err, fs.ErrNotExist) {
+	if l.file, err = d.readObject(checksFile, &known); errors.Is(err, fs.ErrNotExist) {
 		return checklist{file: object{"version": encode(formatVersion)}}, nil
 	}
 	if err != nil {
 		return checklist{}, err
 	}
 	if json.Unmarshal(l.file["checks"], &l.items) != nil || len(l.items) != len(known.Checks) {
-		return checklist{}, d.malformed(ChecksFile, `it has no list called "checks"`)
+		return checklist{}, d.malformed(checksFile, `it has no list called "checks"`)
 	}
 	seen := map[models.CheckID]bool{}
 	for i, read := range known.Checks {
@@ -63,11 +63,11 @@ func (d dir) checklist() (l checklist, err error) {
 		c.Status = models.CheckStatus(strings.ToLower(strings.TrimSpace(string(c.Status))))
 		switch {
 		case c.ID == "" || seen[c.ID]:
-			return checklist{}, d.malformed(ChecksFile, fmt.Sprintf("check %d in the list needs an id of its own", i+1))
+			return checklist{}, d.malformed(checksFile, fmt.Sprintf("check %d in the list needs an id of its own", i+1))
 		case strings.TrimSpace(c.Text) == "":
-			return checklist{}, d.malformed(ChecksFile, fmt.Sprintf("check %d in the list has no text", i+1))
+			return checklist{}, d.malformed(checksFile, fmt.Sprintf("check %d in the list has no text", i+1))
 		case c.Status != models.CheckOpen && c.Status != models.CheckClosed:
-			return checklist{}, d.malformed(ChecksFile, fmt.Sprintf(`the status of check %d in the list is neither "open" nor "closed"`, i+1))
+			return checklist{}, d.malformed(checksFile, fmt.Sprintf(`the status of check %d in the list is neither "open" nor "closed"`, i+1))
 		}
 		seen[c.ID], l.checks = true, append(l.checks, c)
 	}
@@ -83,7 +83,7 @@ func (t Ticket) Checks() (all []models.TicketCheck, err error) {
 		return err
 	})
 	for i := range all {
-		all[i].Text, all[i].Outcome = terms.Shorten(terms.OneLine(all[i].Text), MaxCheckText), terms.Shorten(terms.OneLine(all[i].Outcome), MaxCheckText)
+		all[i].Text, all[i].Outcome = terms.Shorten(terms.OneLine(all[i].Text), maxCheckText), terms.Shorten(terms.OneLine(all[i].Outcome), maxCheckText)
 	}
 	return all, err
 }
@@ -163,13 +163,13 @@ func (t Ticket) changeChecks(change func(*checklist) error) error {
 			return err
 		}
 		l.file.set("checks", l.items)
-		return d.write(ChecksFile, encode(l.file))
+		return d.write(checksFile, encode(l.file))
 	})
 }
 
 func checkLine(what, text string) (string, error) {
-	if size := utf8.RuneCountInString(strings.TrimSpace(text)); size > MaxCheckText {
-		return "", fmt.Errorf("the %s has %d characters; shorten it to %d or fewer", what, size, MaxCheckText)
+	if size := utf8.RuneCountInString(strings.TrimSpace(text)); size > maxCheckText {
+		return "", fmt.Errorf("the %s has %d characters; shorten it to %d or fewer", what, size, maxCheckText)
 	}
 	return terms.OneLine(text), nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/chars"
 	"jig/engine/recall/terms"
 	"jig/engine/ticket/page"
 	"jig/models"
@@ -24,7 +25,7 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 	}
 	shown := func(data []byte, err error) string {
 		problem(err)
-		whole := page.Decode(data)
+		whole := chars.Decode(data)
 		if len(whole) > longestShown {
 			return terms.Head(whole, longestShown) + fmt.Sprintf("\n\n[only the first %d KB are shown]", longestShown>>10)
 		}
@@ -32,7 +33,7 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 	}
 	err = t.in(func(d dir) (err error) {
 		detail.Ticket, detail.Folder = d.row(t.Key), t.Path
-		detail.Notes, detail.Plan = shown(optional(d.read(page.NotesFile))), shown(optional(d.read(PlanFile)))
+		detail.Notes, detail.Plan = shown(optional(d.read(page.NotesFile))), shown(optional(d.read(planFile)))
 		if detail.Draft = d.cardFile() == page.DraftFile; detail.Draft {
 			detail.CardText = shown(optional(d.head(page.DraftFile, page.MaxCard)))
 		}
@@ -40,7 +41,7 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 			card, err := d.card(t.Key)
 			if problem(err); !detail.Draft {
 				data, _ := d.head(page.CardFile, page.MaxCard)
-				if detail.CardText = page.Decode(data); err == nil {
+				if detail.CardText = chars.Decode(data); err == nil {
 					detail.CardText = describe(card)
 				}
 			}

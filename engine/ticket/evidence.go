@@ -21,10 +21,10 @@ import (
 )
 
 const (
-	// MaxEvidence is how much of a tool's result is kept.
-	MaxEvidence = 8 << 10
-	// MaxPasted is the most that can be pasted.
-	MaxPasted = 48 << 10
+	// maxEvidence is how much of a tool's result is kept.
+	maxEvidence = 8 << 10
+	// maxPasted is the most that can be pasted.
+	maxPasted = 48 << 10
 	maxLabel  = 40
 	maxAction = 32
 	// indexRead is how much of the end of the index is read: some 2,500 lines.
@@ -43,9 +43,9 @@ func (t Ticket) SaveEvidence(tool, action, text string) (name string, err error)
 	if strings.TrimSpace(text) == "" {
 		return "", nil
 	}
-	if len(text) > MaxEvidence {
-		kept := terms.Head(text, MaxEvidence)
-		text = fmt.Sprintf("%s\n[cut at %d KB: %d more bytes]\n", kept, MaxEvidence>>10, len(text)-len(kept))
+	if len(text) > maxEvidence {
+		kept := terms.Head(text, maxEvidence)
+		text = fmt.Sprintf("%s\n[cut at %d KB: %d more bytes]\n", kept, maxEvidence>>10, len(text)-len(kept))
 	}
 	odd := func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && r != '-' && r != '_' }
 	if len(action) > maxAction || strings.ContainsFunc(action, odd) {
@@ -65,8 +65,8 @@ func checkPasted(label, text string) error {
 		return fmt.Errorf("%.60q is not a label: use 1 to %d letters, digits, spaces, '-' and '_'", label, maxLabel)
 	case strings.TrimSpace(text) == "":
 		return errors.New("there is no text to save")
-	case len(text) > MaxPasted:
-		return fmt.Errorf("the text is %d bytes, and the limit is %d KB: save only the part that matters", len(text), MaxPasted>>10)
+	case len(text) > maxPasted:
+		return fmt.Errorf("the text is %d bytes, and the limit is %d KB: save only the part that matters", len(text), maxPasted>>10)
 	}
 	return nil
 }
@@ -111,10 +111,10 @@ func (t Ticket) keep(title, tool, action, text string, durable bool) (string, er
 
 // index appends a line in one write, which the kernel keeps whole.
 func (d dir) index(line string) error {
-	if err := d.create(IndexFile, []byte(indexHead)); err != nil {
+	if err := d.create(indexFile, []byte(indexHead)); err != nil {
 		return err
 	}
-	f, size, err := d.open(IndexFile, unix.O_RDWR|unix.O_APPEND)
+	f, size, err := d.open(indexFile, unix.O_RDWR|unix.O_APPEND)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (t Ticket) evidence(use func(dir) error) error {
 // Evidence lists the end of the index, the newest first.
 func (t Ticket) Evidence() (all []models.Evidence, err error) {
 	err = t.evidence(func(d dir) error {
-		data, err := optional(d.tail(IndexFile, indexRead))
+		data, err := optional(d.tail(indexFile, indexRead))
 		for line := range strings.Lines(string(data)) {
 			if e, ok := readIndexLine(line); ok {
 				all = append(all, e)
@@ -152,7 +152,7 @@ func (t Ticket) Evidence() (all []models.Evidence, err error) {
 		}
 		slices.Reverse(all)
 		for i, e := range all[:min(len(all), mostGists)] {
-			data, _ := d.head(path.Base(e.File), MaxEvidence) // reading it says why it has none
+			data, _ := d.head(path.Base(e.File), maxEvidence) // reading it says why it has none
 			all[i].Gist = gist(string(data))
 		}
 		return err
@@ -194,7 +194,7 @@ func (t Ticket) ReadEvidence(name string) (text string, err error) {
 		return "", fmt.Errorf("%.80q is not a file in the evidence folder", name)
 	}
 	err = t.evidence(func(d dir) error {
-		data, err := d.head(name, 2*MaxPasted)
+		data, err := d.head(name, 2*maxPasted)
 		text = string(data)
 		return err
 	})
@@ -209,8 +209,8 @@ func (t Ticket) evidenceText(limit int) (string, error) {
 		all, err := d.list(100 * mostListed)
 		slices.SortFunc(all, func(a, b fs.DirEntry) int { return strings.Compare(b.Name(), a.Name()) })
 		for _, item := range all {
-			if name := item.Name(); text.Len() < limit && name != IndexFile && name[0] != '.' {
-				if data, _ := d.head(name, 2*MaxPasted); len(data) > 0 {
+			if name := item.Name(); text.Len() < limit && name != indexFile && name[0] != '.' {
+				if data, _ := d.head(name, 2*maxPasted); len(data) > 0 {
 					text.Write(append(data, '\n'))
 				}
 			}

@@ -13,11 +13,11 @@ func FuzzAddingACheckKeepsTheOthersOrLeavesTheFileAlone(f *testing.F) {
 	}
 	ticket := made(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		testkit.Must(t, os.WriteFile(ticket.File(ChecksFile), data, 0o600))
+		testkit.Must(t, os.WriteFile(ticket.File(checksFile), data, 0o600))
 		before, _ := ticket.Checks()
 		added, err := ticket.AddCheck("a new one")
 		if err != nil {
-			if now := testkit.Read(t, ticket.File(ChecksFile)); now != string(data) {
+			if now := testkit.Read(t, ticket.File(checksFile)); now != string(data) {
 				t.Errorf("after %v the file is %q", err, now)
 			}
 			return

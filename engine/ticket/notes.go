@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxNow is the size past which Now is trimmed, to keptNow.
-	MaxNow  = 1 << 10
+	// maxNow is the size past which Now is trimmed, to keptNow.
+	maxNow  = 1 << 10
 	keptNow = 768
 	pointer = "Earlier lines of Now moved to "
 	// asideFile is the notes from before the last trim. An editor that had
@@ -63,7 +63,7 @@ func (t Ticket) TrimNow() (notes page.Notes, moved string, err error) {
 	return notes, moved, err
 }
 
-func overflows(n page.Notes) bool { return len(strings.TrimSpace(n.Now.Body.Of(n.Text))) > MaxNow }
+func overflows(n page.Notes) bool { return len(strings.TrimSpace(n.Now.Body.Of(n.Text))) > maxNow }
 
 func (d dir) writtenAside() bool {
 	e, _ := d.stat(asideFile)
@@ -91,7 +91,7 @@ func (d dir) trim() (moved string, err error) {
 	}
 	if now, _ := d.read(page.NotesFile); !bytes.Equal(now, before) {
 		d.remove(asideFile)
-		return "", d.inside(HistoryDir, func(history dir) error {
+		return "", d.inside(historyDir, func(history dir) error {
 			history.remove(path.Base(moved))
 			return nil
 		})
@@ -135,7 +135,7 @@ func (d dir) markAside() ([]byte, error) {
 
 // retire moves a file itself to history, so that later writes to it are kept too.
 func (d dir) retire(name string) error {
-	return d.inside(HistoryDir, func(history dir) error {
+	return d.inside(historyDir, func(history dir) error {
 		return d.fail(name, unix.Renameat(d.fd, name, history.fd, history.freeName()))
 	})
 }
@@ -163,9 +163,9 @@ func (d dir) swap(a, b string) error {
 
 // remember writes a new file in history.
 func (d dir) remember(data []byte) (file string, err error) {
-	err = d.inside(HistoryDir, func(history dir) error {
+	err = d.inside(historyDir, func(history dir) error {
 		name := history.freeName()
-		file = path.Join(HistoryDir, name)
+		file = path.Join(historyDir, name)
 		return history.write(name, data)
 	})
 	return file, err

@@ -40,15 +40,15 @@ func TestALongNowKeepsItsStartAndOnePointer(t *testing.T) {
 	testkit.Write(t, ticket.File(page.NotesFile), strings.ReplaceAll(longNow(60), "\n", "\r\n"))
 	notes, moved, err := ticket.TrimNow()
 	testkit.Must(t, err)
-	holds(t, notes.Text, "- step 037 of many\r\n"+pointer+moved+"\r\n\r\n## Decisions\r\n\r\nkeep me\r\n")
-	holds(t, testkit.Read(t, ticket.File(moved)), "step 038", "step 059")
+	testkit.Contains(t, notes.Text, "- step 037 of many\r\n"+pointer+moved+"\r\n\r\n## Decisions\r\n\r\nkeep me\r\n")
+	testkit.Contains(t, testkit.Read(t, ticket.File(moved)), "step 038", "step 059")
 
 	testkit.Write(t, ticket.File(page.NotesFile), strings.Replace(notes.Text, "## Decisions", strings.Repeat("more\r\n", 60)+"## Decisions", 1))
 	notes, later, err := ticket.TrimNow()
 	if err != nil || strings.Count(notes.Text, pointer) != 1 {
 		t.Fatalf("%v in\n%s", err, notes.Text)
 	}
-	holds(t, testkit.Read(t, ticket.File(later)), moved)
+	testkit.Contains(t, testkit.Read(t, ticket.File(later)), moved)
 }
 
 func TestSplittingNowLosesNoLineAndLeavesItShort(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAWriteToNotesThatWereOpenDuringATrimIsKept(t *testing.T) {
 	testkit.Must(t, second(open.WriteString("a late line\n")))
 	_, _, err = ticket.TrimNow()
 	testkit.Must(t, err)
-	holds(t, everything(t, ticket), "a late line")
+	testkit.Contains(t, everything(t, ticket), "a late line")
 }
 
 // editNow adds lines to Now as an agent would, with no lock, and returns them.

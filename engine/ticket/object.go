@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"jig/engine/ticket/page"
+	"jig/engine/chars"
 )
 
 const bom = "\ufeff"
@@ -36,7 +36,7 @@ func (d dir) readObject(name string, known any) (o object, err error) {
 	if err != nil {
 		return nil, err
 	}
-	data = []byte(page.Decode(data))
+	data = []byte(chars.Decode(data))
 	var header struct{ Version json.Number }
 	for _, into := range []any{&o, &header, known} {
 		if err := json.Unmarshal(data, into); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/chars"
 	"jig/engine/ticket/page"
 	"jig/models"
 )
@@ -45,7 +46,7 @@ func (t Ticket) adopt(how Filing) error {
 		if err != nil {
 			return err
 		}
-		if !strings.HasPrefix(strings.TrimSpace(page.Decode(data)), "#") {
+		if !strings.HasPrefix(strings.TrimSpace(chars.Decode(data)), "#") {
 			_, err = d.card(t.Key)
 			return err
 		}
@@ -64,9 +65,9 @@ func (t Ticket) Editable(which models.TicketPage, how Filing) (name string, err 
 	err = t.in(func(d dir) (err error) {
 		switch which {
 		case models.PlanPage:
-			name, err = PlanFile, d.create(PlanFile, []byte(planTemplate))
+			name, err = planFile, d.create(planFile, []byte(planTemplate))
 		case models.ChecksPage:
-			name, err = ChecksFile, d.create(ChecksFile, []byte(emptyChecks))
+			name, err = checksFile, d.create(checksFile, []byte(emptyChecks))
 		case models.CardPage:
 			name = d.cardFile()
 		default:
@@ -108,7 +109,7 @@ func (t Ticket) Verify(name string, how Filing) error {
 			_, err = page.ReadDraft(data)
 			return d.fail(name, err)
 		})
-	case ChecksFile:
+	case checksFile:
 		_, err := t.Checks()
 		return err
 	}

@@ -20,13 +20,13 @@ import (
 
 // The names in a ticket's folder, besides those in package page.
 const (
-	PlanFile     = "plan.md"
-	ChecksFile   = "checks.json"
-	BindingsFile = "ticket.json"
-	WorkflowFile = "workflow.json"
+	planFile     = "plan.md"
+	checksFile   = "checks.json"
+	bindingsFile = "ticket.json"
+	workflowFile = "workflow.json"
 	EvidenceDir  = "evidence"
-	HistoryDir   = "history"
-	IndexFile    = "index.md"
+	historyDir   = "history"
+	indexFile    = "index.md"
 )
 
 const (
@@ -104,12 +104,12 @@ func (f Folder) Make(key string) (Ticket, error) {
 	return t, t.in(func(d dir) error {
 		d.sweep()
 		// Notes can be kept without these two, and whatever writes there reports a fault.
-		_ = d.inside(HistoryDir, func(dir) error { return nil })
-		_ = d.inside(EvidenceDir, func(evidence dir) error { return evidence.create(IndexFile, []byte(indexHead)) })
+		_ = d.inside(historyDir, func(dir) error { return nil })
+		_ = d.inside(EvidenceDir, func(evidence dir) error { return evidence.create(indexFile, []byte(indexHead)) })
 		return errors.Join(
 			d.create(page.NotesFile, []byte(page.NotesTemplate)),
-			d.create(PlanFile, []byte(planTemplate)),
-			d.create(BindingsFile, []byte(emptyBindings)),
+			d.create(planFile, []byte(planTemplate)),
+			d.create(bindingsFile, []byte(emptyBindings)),
 		)
 	})
 }

@@ -26,22 +26,6 @@ func made(t testing.TB) Ticket {
 	return ticket
 }
 
-func refused(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want an error with %q", err, want)
-	}
-}
-
-func holds(t *testing.T, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("want %q in\n%s", want, text)
-		}
-	}
-}
-
 func second[T any](_ T, err error) error { return err }
 
 func TestMakingATicketAgainKeepsItsFilesAndAllArePrivate(t *testing.T) {
@@ -53,11 +37,11 @@ func TestMakingATicketAgainKeepsItsFilesAndAllArePrivate(t *testing.T) {
 		return err
 	}))
 	testkit.Write(t, ticket.File(page.NotesFile), "mine")
-	testkit.Write(t, ticket.File(BindingsFile), bom+`{"owner": {"id": 12345678901234567890}, "repositories": ["/a"]}`)
+	testkit.Write(t, ticket.File(bindingsFile), bom+`{"owner": {"id": 12345678901234567890}, "repositories": ["/a"]}`)
 	testkit.Must(t, second(Folder(filepath.Dir(ticket.Path)).Make(ticket.Key)))
 	testkit.Must(t, errors.Join(ticket.Bind("/b"), ticket.Bind("/a")))
-	holds(t, testkit.Read(t, ticket.File(page.NotesFile)), "mine")
-	holds(t, testkit.Read(t, ticket.File(BindingsFile)), "12345678901234567890")
+	testkit.Contains(t, testkit.Read(t, ticket.File(page.NotesFile)), "mine")
+	testkit.Contains(t, testkit.Read(t, ticket.File(bindingsFile)), "12345678901234567890")
 	if paths, _ := ticket.Repositories(); !slices.Equal(paths, []string{"/a", "/b"}) {
 		t.Errorf("bound to %q", paths)
 	}
@@ -74,11 +58,11 @@ func TestAKeyCannotLeaveTheFolder(t *testing.T) {
 	if left, _ := os.ReadDir(outside); len(left) > 0 {
 		t.Errorf("wrote outside: %v", left)
 	}
-	refused(t, second(made(t).ReadEvidence("../notes.md")), "not a file in the evidence folder")
+	testkit.Refused(t, second(made(t).ReadEvidence("../notes.md")), "not a file in the evidence folder")
 }
 
 func TestNoLinkIsFollowedAndNoFIFOWaitedFor(t *testing.T) {
-	names := []string{page.NotesFile, PlanFile, ChecksFile, BindingsFile, WorkflowFile, page.CardFile, page.DraftFile, EvidenceDir, HistoryDir, "evidence/index.md", asideFile}
+	names := []string{page.NotesFile, planFile, checksFile, bindingsFile, workflowFile, page.CardFile, page.DraftFile, EvidenceDir, historyDir, "evidence/index.md", asideFile}
 	for _, name := range names {
 		for _, kind := range []string{"file", "folder", "FIFO"} {
 			ticket, outside := made(t), testkit.Dir(t)
@@ -101,7 +85,7 @@ func TestNoLinkIsFollowedAndNoFIFOWaitedFor(t *testing.T) {
 				t.Errorf("%s as a %s led outside", name, kind)
 			}
 			if name != asideFile {
-				holds(t, fmt.Sprint(errs, detail.Problems), name+": it is a link")
+				testkit.Contains(t, fmt.Sprint(errs, detail.Problems), name+": it is a link")
 			}
 		}
 	}
@@ -129,11 +113,11 @@ func TestWritersAtOnceLoseNoCheckAndNoEvidence(t *testing.T) {
 	if err != nil || detail.Problems != nil || len(detail.Checks) != 20 || len(texts) != 20 || len(detail.Repositories) != 20 {
 		t.Fatalf("got %v, %+v", err, detail)
 	}
-	refused(t, second(ticket.AddCheck("one more")), "close one first")
+	testkit.Refused(t, second(ticket.AddCheck("one more")), "close one first")
 	testkit.Must(t, second(ticket.CloseCheck("20", "fine")))
-	refused(t, second(ticket.CloseCheck("20", "")), "already closed")
-	refused(t, second(ticket.CloseCheck("99", "")), "no check")
-	refused(t, second(ticket.AddCheck(strings.Repeat("é", 201))), "201 characters")
+	testkit.Refused(t, second(ticket.CloseCheck("20", "")), "already closed")
+	testkit.Refused(t, second(ticket.CloseCheck("99", "")), "no check")
+	testkit.Refused(t, second(ticket.AddCheck(strings.Repeat("é", 201))), "201 characters")
 	if c, err := ticket.AddCheck("two\nlines\x1b[2J"); err != nil || c.ID != "21" || c.Text != "two lines" {
 		t.Errorf("got %+v, %v", c, err)
 	}
@@ -151,35 +135,35 @@ func TestMalformedChecksAreReportedAndKept(t *testing.T) {
 		`{"version": 2, "checks": 7}`: "upgrade jig",
 		`{"checks": [{"id": 1, "text": "x", "status": "done"}]}`: "neither",
 	} {
-		testkit.Write(t, ticket.File(ChecksFile), content)
-		refused(t, second(ticket.AddCheck("x")), want)
-		if got := testkit.Read(t, ticket.File(ChecksFile)); got != content {
+		testkit.Write(t, ticket.File(checksFile), content)
+		testkit.Refused(t, second(ticket.AddCheck("x")), want)
+		if got := testkit.Read(t, ticket.File(checksFile)); got != content {
 			t.Errorf("%q became %q", content, got)
 		}
 	}
-	testkit.Write(t, ticket.File(ChecksFile), bom+"{\r\n\"by\": \"me\", \"checks\": [{\"id\": \"c1\", \"text\": \"x\", \"status\": \"Open\", \"tag\": \"db\"},"+
+	testkit.Write(t, ticket.File(checksFile), bom+"{\r\n\"by\": \"me\", \"checks\": [{\"id\": \"c1\", \"text\": \"x\", \"status\": \"Open\", \"tag\": \"db\"},"+
 		`{"id": 2.0, "text": "y", "status": "open", "openedAt": "2026-03-02 09:10"}], "version": "1"}`)
 	testkit.Must(t, errors.Join(second(ticket.CloseCheck("c1", "a < b")), second(ticket.CloseCheck("2", ""))))
-	holds(t, testkit.Read(t, ticket.File(ChecksFile)), `"by": "me"`, `"tag": "db"`, `"outcome": "a < b"`, "2026-03-02 09:10")
+	testkit.Contains(t, testkit.Read(t, ticket.File(checksFile)), `"by": "me"`, `"tag": "db"`, `"outcome": "a < b"`, "2026-03-02 09:10")
 }
 
 func TestEvidenceIsCutAndItsIndexTakesOnlyPlainWords(t *testing.T) {
 	ticket := made(t)
 	testkit.Write(t, ticket.File("evidence/index.md"), "- 2026-03-02T09:12:00Z | bash | torn")
-	name, err := ticket.SaveEvidence("../a | b\n", "rm -rf", "x"+strings.Repeat("é", MaxEvidence))
+	name, err := ticket.SaveEvidence("../a | b\n", "rm -rf", "x"+strings.Repeat("é", maxEvidence))
 	testkit.Must(t, err)
 	text, _ := ticket.ReadEvidence(name)
-	holds(t, text, "é\n[cut at 8 KB: 8194 more bytes]")
-	pasted, err := ticket.SavePasted("prod log", strings.Repeat("x", MaxPasted), func(s string) (string, error) { return strings.ToUpper(s), nil })
-	if text, _ = ticket.ReadEvidence(pasted); err != nil || text != strings.Repeat("X", MaxPasted) {
+	testkit.Contains(t, text, "é\n[cut at 8 KB: 8194 more bytes]")
+	pasted, err := ticket.SavePasted("prod log", strings.Repeat("x", maxPasted), func(s string) (string, error) { return strings.ToUpper(s), nil })
+	if text, _ = ticket.ReadEvidence(pasted); err != nil || text != strings.Repeat("X", maxPasted) {
 		t.Errorf("pasted %d bytes: %v", len(text), err)
 	}
-	holds(t, pasted, "Z-pasted-PROD-LOG-")
+	testkit.Contains(t, pasted, "Z-pasted-PROD-LOG-")
 	if all, _ := ticket.Evidence(); len(all) != 2 || all[1].Tool != "a-b" || all[1].Action != "" || all[1].File != name {
 		t.Errorf("the index has %+v", all)
 	}
-	refused(t, checkPasted("a/b", "x"), "not a label")
-	refused(t, checkPasted("log", strings.Repeat("x", MaxPasted+1)), "48 KB")
+	testkit.Refused(t, checkPasted("a/b", "x"), "not a label")
+	testkit.Refused(t, checkPasted("log", strings.Repeat("x", maxPasted+1)), "48 KB")
 }
 
 func TestTheNoticeNamesTheTenNewestEmptyFiles(t *testing.T) {
@@ -198,7 +182,7 @@ func TestTheNoticeNamesTheTenNewestEmptyFiles(t *testing.T) {
 	for i := range 12 {
 		empty(fmt.Sprint("history/", i), time.Duration(i)*time.Hour)
 	}
-	holds(t, ticket.EmptyNotice(), ": history/0, history/1,", "history/9 and 2 more")
+	testkit.Contains(t, ticket.EmptyNotice(), ": history/0, history/1,", "history/9 and 2 more")
 }
 
 func TestAWorkflowOfAnyShapeIsShown(t *testing.T) {
@@ -209,9 +193,9 @@ func TestAWorkflowOfAnyShapeIsShown(t *testing.T) {
 		`{"torn`:   `{"torn`,
 		strings.Repeat("[", 500) + strings.Repeat("]", 500): "…",
 	} {
-		testkit.Write(t, ticket.File(WorkflowFile), content)
+		testkit.Write(t, ticket.File(workflowFile), content)
 		detail, _ := ticket.Detail()
-		holds(t, detail.Workflow, want)
+		testkit.Contains(t, detail.Workflow, want)
 	}
 }
 

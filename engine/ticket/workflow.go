@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"jig/engine/chars"
 	"jig/engine/recall/terms"
-	"jig/engine/ticket/page"
 )
 
 // deepest is the last level of a workflow that is shown.
@@ -18,18 +18,18 @@ const deepest = 8
 // workflow returns workflow.json as a Markdown outline. The file is another
 // program's, so it may have any shape, and jig never writes it.
 func (d dir) workflow() (string, error) {
-	data, err := d.head(WorkflowFile, longestShown+1)
+	data, err := d.head(workflowFile, longestShown+1)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
 	case err != nil:
 		return "", err
 	case len(data) > longestShown:
-		return "", d.fail(WorkflowFile, fmt.Errorf("it is over %d KB, which is too long to show", longestShown>>10))
+		return "", d.fail(workflowFile, fmt.Errorf("it is over %d KB, which is too long to show", longestShown>>10))
 	}
-	data = []byte(page.Decode(data))
+	data = []byte(chars.Decode(data))
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
-		return "~~~\n" + string(data), d.malformed(WorkflowFile, explain(data, err))
+		return "~~~\n" + string(data), d.malformed(workflowFile, explain(data, err))
 	}
 	tokens := json.NewDecoder(bytes.NewReader(data))
 	tokens.UseNumber()
@@ -50,8 +50,8 @@ func (t Ticket) InLastStage() bool {
 		Stages []json.RawMessage
 	}
 	err := t.in(func(d dir) error {
-		data, err := d.head(WorkflowFile, longestShown)
-		_ = json.Unmarshal([]byte(page.Decode(data)), &file) // whatever has another shape is left empty
+		data, err := d.head(workflowFile, longestShown)
+		_ = json.Unmarshal([]byte(chars.Decode(data)), &file) // whatever has another shape is left empty
 		return err
 	})
 	if err != nil || len(file.Stages) == 0 {

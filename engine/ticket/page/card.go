@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"jig/engine/chars"
 )
 
 const (
@@ -94,7 +96,7 @@ func read(data []byte, facts func(front string) (Facts, []string)) (c Card, err 
 	if len(data) > MaxCard {
 		return c, &CardError{[]string{fmt.Sprintf("the file is over %d KB: keep only the front matter and three short sections", MaxCard>>10)}}
 	}
-	text := tidy(Decode(data))
+	text := tidy(chars.Decode(data))
 	all := cardHeadings(text)
 	head := text
 	if len(all) > 0 {

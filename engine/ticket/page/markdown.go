@@ -1,59 +1,15 @@
 package page
 
 import (
-	"bytes"
-	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 )
-
-const bom = "\ufeff"
 
 // Span is a range of bytes in a page's text.
 type Span struct{ Start, End int }
 
 // Of returns the part of text that the span covers.
 func (s Span) Of(text string) string { return text[s.Start:s.End] }
-
-// Decode returns a file as UTF-8 with no byte order mark. It also reads what
-// Windows editors save: UTF-16, and single bytes for accented letters.
-func Decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	case utf8.Valid(data):
-		return strings.TrimPrefix(string(data), bom)
-	default:
-		return strings.TrimPrefix(widen(data), bom)
-	}
-	units := make([]uint16, len(data)/2-1)
-	for i := range units {
-		units[i] = order.Uint16(data[2+2*i:])
-	}
-	return string(utf16.Decode(units))
-}
-
-// widen reads each byte that is not UTF-8 as Windows-1252.
-func widen(data []byte) string {
-	high := []rune("€�‚ƒ„…†‡ˆ‰Š‹Œ�Ž��‘’“”•–—˜™š›œ�žŸ")
-	var text strings.Builder
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if r == utf8.RuneError && size == 1 {
-			if r = rune(data[0]); r < 0xa0 {
-				r = high[r-0x80]
-			}
-		}
-		text.WriteRune(r)
-		data = data[size:]
-	}
-	return text.String()
-}
 
 // line is a line without its ending, and its span with it.
 type line struct {

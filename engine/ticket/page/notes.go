@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"jig/engine/chars"
 )
 
 const (
@@ -32,7 +34,7 @@ func (s Section) Found() bool { return s.Heading.End > 0 }
 
 // ReadNotes finds the sections of notes.md. Any content is valid notes.
 func ReadNotes(data []byte) Notes {
-	n := Notes{Text: Decode(data)}
+	n := Notes{Text: chars.Decode(data)}
 	all := headings(n.Text, "now", "decisions")
 	n.Now = section(all, len(n.Text), "now", func(h heading) bool { return h.level <= 2 || h.name == "decisions" })
 	n.Decisions = section(all, len(n.Text), "decisions", func(h heading) bool { return h.level == 2 || h.Span == n.Now.Heading })

@@ -10,6 +10,8 @@ import (
 	"pgregory.net/rapid"
 )
 
+const bom = "\ufeff"
+
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
