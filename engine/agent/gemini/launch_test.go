@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"jig/engine/agent"
@@ -156,5 +157,14 @@ func TestInstallKeepsComments(t *testing.T) {
 		if file, _, err := adapter.Install("/bin/jig", home, noEnv); err == nil || !strings.Contains(err.Error(), want) || testkit.Read(t, file) != text {
 			t.Errorf("%s: got %v", text, err)
 		}
+	}
+}
+
+func TestAnEnvFileThatIsAPipeIsRefusedUnread(t *testing.T) {
+	l := newLaunch(t)
+	testkit.Must(t, os.MkdirAll(l.Worktree, 0o700))
+	testkit.Must(t, syscall.Mkfifo(filepath.Join(l.Worktree, ".env"), 0o600))
+	if _, err := adapter.Launch(t.Context(), l); err == nil || !strings.Contains(err.Error(), "is a pipe") {
+		t.Fatalf("got %v", err)
 	}
 }

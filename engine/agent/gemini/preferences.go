@@ -91,6 +91,9 @@ func (p preferences) policies() (paths []string) {
 // checkEnvFile refuses variables that would steer Gemini, jig or the shell that
 // runs them, all of which are outside the sandbox.
 func checkEnvFile(file string) error {
+	if info, err := os.Stat(file); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return fmt.Errorf("%s is a pipe, so jig cannot check what Gemini CLI would load from it; move it, or make it a plain file", file)
+	}
 	data, _ := os.ReadFile(file)
 	steering := regexp.MustCompile(`(?m)^[\s\x{FEFF}]*(?:export\s+)?((?:JIG|XDG|LD|DYLD|BASH_FUNC|GEMINI_CLI|GEMINI_SANDBOX)_\w+|SHELLOPTS|BASHOPTS|GEMINI_SANDBOX)\s*[=:]`)
 	if found := steering.FindSubmatch(data); found != nil {
