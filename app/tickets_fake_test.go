@@ -46,7 +46,7 @@ func (f *fakeEngine) EditTicket(_ context.Context, key string, page models.Ticke
 }
 
 func (f *fakeEngine) CloseTicket(_ context.Context, key, _ string) (models.Closing, error) {
-	return models.Closing{Key: key, Asked: "jwt-auth"}, f.did("close " + key)
+	return models.Closing{Asked: "jwt-auth"}, f.did("close " + key)
 }
 
 func someTickets() []models.TicketDetail {

@@ -192,7 +192,7 @@ func (e *Engine) CloseTicket(ctx context.Context, key, workerID string) (models.
 	// A card from before the writer took the ticket up tells of other work.
 	switch err := t.Finish(tickets.Filing, choice.At); {
 	case err == nil:
-		return models.Closing{Key: key, Closed: true, File: t.File(page.CardFile)}, ticket.Release(e.dirs.Events(), key)
+		return models.Closing{Closed: true, File: t.File(page.CardFile)}, ticket.Release(e.dirs.Events(), key)
 	case errors.Is(err, ticket.ErrNoDraft), writer.ID != "" && errors.As(err, new(*page.CardError)):
 	default:
 		return models.Closing{}, err
@@ -201,7 +201,7 @@ func (e *Engine) CloseTicket(ctx context.Context, key, workerID string) (models.
 	if err == nil && writer.ID != "" {
 		err = e.askForCard(ctx, writer.ID)
 	}
-	return models.Closing{Key: key, Asked: writer.Name, File: draft}, err
+	return models.Closing{Asked: writer.Name, File: draft}, err
 }
 
 // cardWriter returns a live agent that has the ticket active, if there is one.

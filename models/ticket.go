@@ -103,7 +103,6 @@ type Evidence struct {
 // Closing says how far an attempt to close a ticket got. With neither Closed
 // nor Asked, a draft is waiting for a person to fill it in.
 type Closing struct {
-	Key    string
 	Closed bool
 	// Asked names the worker whose agent was asked to fill in the draft.
 	Asked string
