@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -186,6 +187,7 @@ func recallTickets(e *engine.Engine, w models.Worker, args []string, auto, asJSO
 	if err != nil {
 		return err
 	}
+	debug.SetGCPercent(400) // nearly all that an index allocates is in use until jig exits
 	hits, faults, err := e.Recall(w, text, auto)
 	if err != nil {
 		return err

@@ -39,9 +39,13 @@ type Fault struct{ Key, File, Reason string }
 type shelf struct {
 	page, cache string
 	byKey       map[string]*entry
-	// saved is false once the cache is known to be out of date.
+	// saved is false if the cache is no good, or lacks a ticket.
 	saved bool
 }
+
+// A cache is rewritten once one page in pagesPerEdit has been edited.
+// Until then, reading those pages again is quicker.
+const pagesPerEdit = 200
 
 // Open reads a tickets folder, which need not exist or be writable, and brings
 // its caches up to date. A page that has not changed costs one or two stats.
@@ -79,7 +83,7 @@ func (x *Index) update(dir folder, s *shelf, tickets []sighting) (rest []sightin
 	found, failures := make([]*entry, len(tickets)), make([]error, len(tickets))
 	var adding sync.Mutex
 	inParallel(len(tickets), func(i int) { found[i], failures[i] = x.current(dir, s, tickets[i], &adding) })
-	byKey := make(map[string]*entry, len(s.byKey))
+	byKey, reread := make(map[string]*entry, len(s.byKey)), 0
 	for i, e := range found {
 		switch {
 		case e != nil && e.fault != "":
@@ -88,8 +92,10 @@ func (x *Index) update(dir folder, s *shelf, tickets []sighting) (rest []sightin
 			x.faults = append(x.faults, Fault{tickets[i].key, s.page, failures[i].Error()})
 		}
 		if e != nil {
-			s.saved = s.saved && e == s.byKey[e.key]
-			byKey[e.key] = e
+			old := s.byKey[e.key]
+			if byKey[e.key], s.saved = e, s.saved && old != nil; e != old {
+				reread++
+			}
 		}
 		if e != nil && len(e.uses) > 0 {
 			x.entries = append(x.entries, e)
@@ -97,7 +103,7 @@ func (x *Index) update(dir folder, s *shelf, tickets []sighting) (rest []sightin
 			rest = append(rest, tickets[i])
 		}
 	}
-	if !s.saved || len(byKey) != len(s.byKey) {
+	if !s.saved || reread > len(byKey)/pagesPerEdit || len(byKey) != len(s.byKey) {
 		// Processes need no lock: each writes a whole cache that is true for the
 		// stamps in it. One that cannot be written only makes the next Open slower.
 		_ = save(filepath.Join(string(x.folder), s.cache), byKey, &x.words)

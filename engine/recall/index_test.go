@@ -94,6 +94,25 @@ func TestOnlyAChangedPageIsReadAgain(t *testing.T) {
 	}
 }
 
+func TestALargeCacheIsNotRewrittenForOneEdit(t *testing.T) {
+	f := newTickets(t)
+	for i := range pagesPerEdit {
+		f.notes(fmt.Sprint("A-", i), "routine", "")
+	}
+	f.open()
+	before := f.stat(".notes.json")
+	f.notes("A-1", "zebra crossing", "")
+	f.expect(Query{Text: "zebra"}, "A-1")
+	if !os.SameFile(before, f.stat(".notes.json")) {
+		t.Error("it was rewritten for one edit")
+	}
+	f.notes("A-2", "giraffe crossing", "")
+	f.expect(Query{Text: "giraffe"}, "A-2")
+	if os.SameFile(before, f.stat(".notes.json")) {
+		t.Error("it was not rewritten for two")
+	}
+}
+
 func TestADamagedCacheIsRebuilt(t *testing.T) {
 	f, q := stored(t), Query{Text: "InvoiceWriter RetryBudget"}
 	want := f.expect(q, "A-1 PAY-12")
