@@ -54,8 +54,12 @@ func BenchmarkLabelledPersonalData(b *testing.B) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
+	least := map[string]float64{"email": 97, "card": 97, "iban": 97, "ssn": 97, "phone": 80}
 	for kind, n := range spans {
-		b.ReportMetric(100*gone[kind]/n, "%-"+kind)
+		removed := 100 * gone[kind] / n
+		if b.ReportMetric(removed, "%-"+kind); removed < least[kind] {
+			b.Errorf("%.1f%% of the kind %s are removed, and %.0f%% must be", removed, kind, least[kind])
+		}
 	}
 }
 
@@ -91,6 +95,9 @@ func BenchmarkCleanLogs(b *testing.B) {
 		times = append(times, took)
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(100*changed/float64(len(before)), "%-changed")
-	b.ReportMetric(float64(len(many))/1e6/median(times).Seconds(), "MB/s")
+	share, speed := 100*changed/float64(len(before)), float64(len(many))/1e6/median(times).Seconds()
+	b.ReportMetric(share, "%-changed")
+	if b.ReportMetric(speed, "MB/s"); share > 0.1 || speed < 30 {
+		b.Errorf("%.2f%% of the lines change, at %.0f MB/s; the budgets are 0.1%% and 30", share, speed)
+	}
 }
