@@ -54,7 +54,7 @@ func TestTheDaemonStartsOnceReportsAndStopsCleanly(t *testing.T) {
 	m.Refuses(1, fmt.Sprintf("daemon already running (pid %d)", first), "daemon", "start")
 	contains(t, status(), "0 running", fmt.Sprint(first), "uptime", "version", "last tick", m.Jig("daemon", "logs", "--path"),
 		"monitor", "sync", "github", "issues", "spawn", "prune", "nudge")
-	testkit.Must(t, syscall.Kill(first, syscall.SIGSTOP))
+	signalHost(t, m, syscall.SIGSTOP)
 	contains(t, status(), "1 stalled")
 	killHost(t, m)
 

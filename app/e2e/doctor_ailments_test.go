@@ -136,7 +136,7 @@ func copyAilments() []ailment {
 		{"an engine of another version", "warn engine", "v0.0.10", func(p *patient) { host(p, p.olderJig()) }, nil},
 		{"an engine that hangs", "fail engine", "does not answer", func(p *patient) {
 			host(p, "jig")
-			p.must(syscall.Kill(hostPid(p.T.(*testing.T), p.Machine), syscall.SIGSTOP))
+			signalHost(p.T.(*testing.T), p.Machine, syscall.SIGSTOP)
 		}, nil},
 		{"workers and no engine", "warn engine", "are denied", func(p *patient) { p.Sleeper("api") }, func(p *patient, command string) {
 			p.Open(80, 24, "sh", "-c", command).Await("started")

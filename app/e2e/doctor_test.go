@@ -143,10 +143,13 @@ func TestEachFindingIsCuredByItsFix(t *testing.T) {
 			} else {
 				p.Program(p.Bin("sh"), "-c", command)
 			}
-			d, _ = p.diagnose()
-			if left := append(d.At(models.LevelFail), d.At(models.LevelWarn)...); left != nil {
-				t.Errorf("after %q: %+v", command, left)
-			}
+			testkit.Eventually(t, func() error { // a process that was killed takes a moment to end
+				d, _ = p.diagnose()
+				if left := append(d.At(models.LevelFail), d.At(models.LevelWarn)...); left != nil {
+					return fmt.Errorf("after %q: %+v", command, left)
+				}
+				return nil
+			})
 		})
 	}
 }

@@ -19,14 +19,19 @@ func hostPid(t *testing.T, m *rig.Machine) int {
 	return status.Host
 }
 
-func killHost(t *testing.T, m *rig.Machine) {
+// signalHost never signals pid 0, which would be the tests' own group.
+func signalHost(t *testing.T, m *rig.Machine, signal syscall.Signal) (pid int) {
 	t.Helper()
-	pid := hostPid(t, m)
-	if pid == 0 {
+	if pid = hostPid(t, m); pid <= 1 {
 		t.Fatal("nothing hosts the engine")
 	}
-	testkit.Must(t, syscall.Kill(pid, syscall.SIGKILL))
-	awaitEnd(t, pid)
+	testkit.Must(t, syscall.Kill(pid, signal))
+	return pid
+}
+
+func killHost(t *testing.T, m *rig.Machine) {
+	t.Helper()
+	awaitEnd(t, signalHost(t, m, syscall.SIGKILL))
 }
 
 func TestWorkersGoOnWhenTheAppQuitsOrIsKilled(t *testing.T) {
