@@ -23,7 +23,7 @@ func (e *Engine) takeSeat(ctx context.Context) (*ipc.Seat, error) {
 	if err := e.PersonOnly(); err != nil {
 		return nil, err
 	}
-	// The lock is also taken, for an instant, by anyone who looks at it.
+	// The lock is also held for an instant by anyone who looks at it, and by a killed host.
 	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(10 * time.Millisecond) {
 		seat, err := ipc.Take(e.dirs)
 		if here := e.Here(); err == nil && here.GitDir != "" {
@@ -32,14 +32,21 @@ func (e *Engine) takeSeat(ctx context.Context) (*ipc.Seat, error) {
 				return nil, err
 			}
 		}
-		if !errors.Is(err, ipc.ErrTaken) || time.Now().After(deadline) {
+		if !errors.Is(err, ipc.ErrTaken) {
 			return seat, err
 		}
-		if status, err := e.client().Status(ctx); err == nil && status.App {
-			return nil, fmt.Errorf("daemon already running (pid %d), inside the app; quit that first", status.Pid)
+		if time.Now().After(deadline) {
+			if pid := ipc.Host(e.dirs); proc.Alive(pid) {
+				return nil, fmt.Errorf("daemon already running (pid %d)", pid)
+			}
+			return nil, err
 		}
-		if pid := ipc.Host(e.dirs); proc.Alive(pid) {
-			return nil, fmt.Errorf("daemon already running (pid %d)", pid)
+		switch status, err := e.client().Status(ctx); {
+		case err != nil: // a host that does not answer may be dying
+		case status.App:
+			return nil, fmt.Errorf("daemon already running (pid %d), inside the app; quit that first", status.Pid)
+		default:
+			return nil, fmt.Errorf("daemon already running (pid %d)", status.Pid)
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gofrs/flock"
+
 	"jig/app/e2e/rig"
 	"jig/engine/mux/herdr/herdrtest"
 	"jig/engine/testkit"
@@ -65,6 +67,29 @@ func TestTheDaemonStartsOnceReportsAndStopsCleanly(t *testing.T) {
 	left, _ := filepath.Glob(m.State("daemon.[sp]*"))
 	equal(t, "socket and pid files left", len(left), 0)
 	m.Jig("daemon", "stop")
+}
+
+// The test plays a host that was killed, and that the kernel has yet to clear away.
+func TestADaemonWaitsForADyingHostToLeave(t *testing.T) {
+	t.Parallel()
+	m := rig.Bare(t)
+	socket := filepath.Join(m.Root, "dying.sock")
+	listener, err := net.Listen("unix", socket)
+	testkit.Must(t, err)
+	defer listener.Close()
+	testkit.Write(t, m.State("daemon.lock"), fmt.Sprintf(`{"v":1,"pid":%d,"socket":%q}`, os.Getpid(), socket))
+	lock := flock.New(m.State("daemon.lock"))
+	testkit.Must(t, lock.Lock())
+	go func() {
+		if asking, err := listener.Accept(); err == nil {
+			_ = asking.Close()
+		}
+		if asking, err := listener.Accept(); err == nil {
+			defer asking.Close()
+		}
+		_ = lock.Close()
+	}()
+	daemon(m)
 }
 
 func TestARequestWaitsWithNoScreenAndAnAppTakesOver(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"jig/app/e2e/rig"
@@ -52,15 +51,6 @@ func awaitStored(m *rig.Machine, id string, want func(models.Watch) bool) {
 	})
 }
 
-func killDaemon(m *rig.Machine) {
-	var status models.DaemonStatus
-	testkit.Must(m.T, json.Unmarshal(m.Run("", "daemon", "status", "--json").Stdout, &status))
-	if status.Pid <= 1 {
-		m.T.Fatalf("no daemon runs: %+v", status)
-	}
-	testkit.Must(m.T, syscall.Kill(status.Pid, syscall.SIGKILL))
-}
-
 func TestAWatchTellsItsAgentOnceThoughTheDaemonIsKilled(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), claudeDriver()
@@ -77,11 +67,11 @@ func TestAWatchTellsItsAgentOnceThoughTheDaemonIsKilled(t *testing.T) {
 	awaitWatch(m, rows[0].ID, "does not exist")
 
 	// Once while it waits, and once more as its result is being typed.
-	killDaemon(m)
+	killHost(t, m)
 	testkit.Write(t, tree+"/built", "ok")
 	m.Open(200, 50, "jig", "daemon", "start")
 	awaitStored(m, rows[0].ID, func(w models.Watch) bool { return w.Untold != nil && w.Untold.Tries > 0 || !w.Told.IsZero() })
-	killDaemon(m)
+	killHost(t, m)
 	daemon(m)
 	awaitTold(t, model, "ended: succeeded. This was found after")
 
