@@ -134,7 +134,7 @@ func TestCodexHeedsEveryReplyAlsoFromAScript(t *testing.T) {
 		script += fmt.Sprintf("*%s*) printf %%s %s ;;\n", proc.Quote(mark), proc.Quote(string(reply)))
 	}
 	hook := filepath.Join(m.Root, "it's a hook")
-	testkit.Must(t, os.WriteFile(hook, []byte(script+"esac\n"), 0o700))
+	testkit.Program(t, hook, script+"esac\n")
 	before, _ := os.ReadFile(codexConfig(m))
 	start, err := adapter.Launch(context.Background(), agent.Launch{
 		Jig: hook, Home: m.Home, Worktree: m.Repo, Environ: m.Env, Env: map[string]string{"JIG_WORKER": "api"},

@@ -189,7 +189,7 @@ func TestAKilledDaemonSpawnsNoIssueTwice(t *testing.T) {
 	t.Parallel()
 	m := rig.Bare(t)
 	// A stand-in for an agent: what matters here is only how often it is started.
-	testkit.Must(t, os.WriteFile(m.Bin("claude"), []byte("#!/bin/sh\nexec cat\n"), 0o755))
+	testkit.Program(t, m.Bin("claude"), "#!/bin/sh\nexec cat\n")
 	setUps, hold := filepath.Join(m.Root, "set-ups"), filepath.Join(m.Root, "hold")
 	testkit.Write(t, hold, "")
 	m.Configure(everySecond + "issues.auto_spawn_labels = ['auto']\n" +

@@ -271,7 +271,7 @@ func TestTheBrowserPageOnlyShows(t *testing.T) {
 	t.Parallel()
 	m := rig.Bare(t)
 	opened := filepath.Join(m.Root, "opened")
-	testkit.Must(t, os.WriteFile(m.Bin("browser"), []byte("#!/bin/sh\necho \"$1\" > "+opened+"\n"), 0o755))
+	testkit.Program(t, m.Bin("browser"), "#!/bin/sh\necho \"$1\" > "+opened+"\n")
 	m.Setenv("BROWSER", "browser")
 	m.Configure("[approvals]\nopenInBrowser = 'always'\n[ui]\ntheme = 'dark'\n")
 	testkit.Commit(t, m.Repo, "a.html", "<script>alert(1)</script>\n", "<img src=x>")

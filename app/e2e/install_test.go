@@ -45,7 +45,7 @@ func TestCompletionOffersWhatACommandCanActOn(t *testing.T) {
 	m.Jig("rm", "gone")
 	m.Jig("ticket", "ENG-7")
 	watch := strings.TrimSpace(m.Jig("watch", "add", "file", "ready"))
-	testkit.Must(t, os.WriteFile(m.Bin("codex"), []byte("#!/bin/sh\n"), 0o755))
+	testkit.Program(t, m.Bin("codex"), "#!/bin/sh\n")
 
 	for line, want := range map[string]string{
 		"attach ":          "api blog/api feed",

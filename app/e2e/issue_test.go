@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -146,10 +145,10 @@ func TestALostEnterIsReportedAndTheTextIsNotTypedAgain(t *testing.T) {
 	typed := filepath.Join(m.Root, "typed")
 	testkit.Write(t, filepath.Join(m.Root, "prompt"), m.Payload("UserPromptSubmit", "", nil))
 	testkit.Write(t, filepath.Join(m.Root, "stop"), m.Payload("Stop", "", nil))
-	testkit.Must(t, os.WriteFile(m.Bin("claude"), []byte(`#!/bin/sh
+	testkit.Program(t, m.Bin("claude"), `#!/bin/sh
 		stty -echo; box() { printf '\033[H\033[J────\n❯ %s\n────\n' "$1"; }; box
 		jig hook claude < `+m.Root+`/prompt; jig hook claude < `+m.Root+`/stop
-		while read -r line; do echo "$line" >> `+typed+`; box text; done`), 0o755))
+		while read -r line; do echo "$line" >> `+typed+`; box text; done`)
 	m.Jig("spawn", "api", "--prompt", "begin")
 	daemon(m).Await("did not take the message", "nudge waits")
 	m.AwaitFile(m.State("notifications.jsonl"), "did not arrive")

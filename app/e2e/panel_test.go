@@ -22,8 +22,7 @@ func writePanel(m *rig.Machine, scripts map[string]string) (folder string) {
 	folder = filepath.Join(m.Repo, ".jig", "panels", "ops")
 	var tools []string
 	for name, script := range scripts {
-		testkit.Write(m.T, filepath.Join(folder, name), "#!/bin/sh\n"+script+"\n")
-		testkit.Must(m.T, os.Chmod(filepath.Join(folder, name), 0o755))
+		testkit.Program(m.T, filepath.Join(folder, name), "#!/bin/sh\n"+script+"\n")
 		tools = append(tools, fmt.Sprintf(`%q: {"command": ["./%[1]s"]}`, name))
 	}
 	testkit.Write(m.T, filepath.Join(folder, "panel.json"), `{"title": "Ops", "tools": {`+strings.Join(tools, ",")+`}}`)

@@ -175,8 +175,7 @@ func TestAPluginsSecretReachesItsAPIAndNothingElse(t *testing.T) {
 	contains(t, reset(), "Staging is as new.")
 	equal(t, "resets", shop.resets.Load(), 1)
 
-	testkit.Write(t, s.m.Bin("helm"), "#!/bin/sh\necho upgraded\n")
-	testkit.Must(t, os.Chmod(s.m.Bin("helm"), 0o700))
+	testkit.Program(t, s.m.Bin("helm"), "#!/bin/sh\necho upgraded\n")
 	upgrade := s.turn(s.bash("ls"), s.bash("helm upgrade shop ."))
 	s.answer("y", "helm upgrade")
 	contains(t, upgrade(), "upgraded")

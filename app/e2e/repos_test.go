@@ -13,7 +13,7 @@ func TestAnUntrackedRepositoryGetsNoMoreWorkers(t *testing.T) {
 	t.Parallel()
 	m := rig.Bare(t)
 	away := m.In(m.Home)
-	testkit.Must(t, os.WriteFile(m.Bin("claude"), []byte("#!/bin/sh\nexec cat\n"), 0o755))
+	testkit.Program(t, m.Bin("claude"), "#!/bin/sh\nexec cat\n")
 	m.Configure("issues.auto_spawn_labels = []\n")
 	testkit.Write(t, filepath.Join(m.Repo, "issues", "paging.md"), "# paging\n\n**Status:** Planned\n")
 	equal(t, "at first", m.Jig("daemon", "repos", "--json"), "[]")

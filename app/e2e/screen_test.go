@@ -37,7 +37,7 @@ func killHost(t *testing.T, m *rig.Machine) {
 func TestWorkersGoOnWhenTheAppQuitsOrIsKilled(t *testing.T) {
 	eachMux(t, func(t *testing.T, m *rig.Machine) {
 		// A stand-in for an agent: what matters here is only that the app starts it.
-		testkit.Must(t, os.WriteFile(m.Bin("claude"), []byte("#!/bin/sh\necho ready; exec cat\n"), 0o755))
+		testkit.Program(t, m.Bin("claude"), "#!/bin/sh\necho ready; exec cat\n")
 		for name, leave := range map[string]func(*rig.Terminal){
 			"quit":   func(app *rig.Terminal) { app.Press("q"); app.Await("still running", "[exit 0]") },
 			"killed": func(*rig.Terminal) { killHost(t, m) },

@@ -41,7 +41,7 @@ func TestWhatTheLastReleaseStoredOpensWhole(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
 	old := released(t, m)
-	testkit.Must(t, os.WriteFile(m.Bin("claude"), []byte("#!/bin/sh\nexec cat\n"), 0o755))
+	testkit.Program(t, m.Bin("claude"), "#!/bin/sh\nexec cat\n")
 	testkit.Write(t, filepath.Join(m.Repo, "jig.local.toml"), "worktree.on_create = 'true'\n")
 	testkit.Write(t, filepath.Join(m.Repo, "issues", "paging.md"), "# paging\n\n**Status:** Planned\n")
 	old.Jig("trust")

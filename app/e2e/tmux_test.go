@@ -77,8 +77,7 @@ func TestTheSummaryNeedsNoProgramAndNamesNoWorker(t *testing.T) {
 	alone.Env = append([]string(nil), m.Env...)
 	spies, ran := filepath.Join(m.Root, "spies"), filepath.Join(m.Root, "ran")
 	for _, program := range []string{"git", "tmux"} {
-		testkit.Write(t, filepath.Join(spies, program), "#!/bin/sh\n: > "+ran+"\n")
-		testkit.Must(t, os.Chmod(filepath.Join(spies, program), 0o755))
+		testkit.Program(t, filepath.Join(spies, program), "#!/bin/sh\n: > "+ran+"\n")
 	}
 	alone.Setenv("PATH", spies)
 	res := alone.Run("", "ps", "--summary")

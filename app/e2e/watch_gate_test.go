@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -154,8 +153,7 @@ func TestAnAgentThatJigDidNotStartWatchesOnlyLocalReadsUnasked(t *testing.T) {
 	}
 
 	// On the command line, an agent is known by the name of a process above jig.
-	testkit.Write(t, m.Bin("claude"), "#!/bin/sh\nsh -c \"$1\"\nexit\n")
-	testkit.Must(t, os.Chmod(m.Bin("claude"), 0o755))
+	testkit.Program(t, m.Bin("claude"), "#!/bin/sh\nsh -c \"$1\"\nexit\n")
 	run := func(line string) proc.Result {
 		res, _ := proc.Run(t.Context(), proc.Cmd{Argv: []string{m.Bin("claude"), line}, Dir: m.Dir, Env: m.Env})
 		return res

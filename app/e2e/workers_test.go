@@ -289,7 +289,7 @@ func TestARepositorysCommandRunsOnlyOnceItsExactTextIsTrusted(t *testing.T) {
 
 	testkit.Write(t, config, "[worktree]\non_create = 'echo two > "+ran+"'\n")
 	m.Refuses(1, "jig trust", "spawn", "next", "--", "cat")
-	testkit.Must(t, os.WriteFile(m.Bin("claude"), []byte("#!/bin/sh\nexec cat\n"), 0o755))
+	testkit.Program(t, m.Bin("claude"), "#!/bin/sh\nexec cat\n")
 	app := m.App(120, 30)
 	app.Press("n", "next", "Enter")
 	app.Await("Trust shop?", "echo two")

@@ -55,8 +55,7 @@ func (f *fixture) write(file, content string) {
 func (f *fixture) plant(name string) string {
 	f.t.Helper()
 	path := filepath.Join(f.root, "planted", name)
-	testkit.Write(f.t, path, "#!/bin/sh\necho "+name+" >> "+f.root+"/ran\ncat\n")
-	testkit.Must(f.t, os.Chmod(path, 0o755))
+	testkit.Program(f.t, path, "#!/bin/sh\necho "+name+" >> "+f.root+"/ran\ncat\n")
 	return path
 }
 

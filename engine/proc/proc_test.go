@@ -48,7 +48,7 @@ func TestAProgramGetsOnlyTheNamedVariables(t *testing.T) {
 
 func TestAProgramThatAnAgentCanWriteIsRefused(t *testing.T) {
 	tree, bin := t.TempDir(), t.TempDir()
-	testkit.Must(t, os.WriteFile(filepath.Join(tree, "tool"), []byte("#!/bin/sh\n"), 0o755))
+	testkit.Program(t, filepath.Join(tree, "tool"), "#!/bin/sh\n")
 	testkit.Must(t, os.Symlink(filepath.Join(tree, "tool"), filepath.Join(bin, "tool")))
 	t.Setenv("PATH", bin)
 	if _, err := proc.Run(t.Context(), proc.Cmd{Argv: []string{"tool"}, Distrust: []string{tree}}); err == nil || !strings.Contains(err.Error(), "an agent can change it") {

@@ -185,8 +185,7 @@ func TestASandboxThatCannotBeSetUpIsAnError(t *testing.T) {
 func TestTheSweepNeverRunsAGitThatTheCommandMade(t *testing.T) {
 	git := testkit.Need(t, "git", "install git")
 	home := filepath.Join(testkit.Isolate(t), "home")
-	testkit.Write(t, filepath.Join(home, "bin/git"), "#!/bin/sh\n")
-	testkit.Must(t, os.Chmod(filepath.Join(home, "bin/git"), 0o755))
+	testkit.Program(t, filepath.Join(home, "bin/git"), "#!/bin/sh\n")
 	t.Setenv("PATH", filepath.Join(home, "bin")+":"+filepath.Dir(git))
 	out, err := Spec{Home: home}.git(t.Context(), "/", nil, "version")
 	testkit.Must(t, err)
@@ -199,8 +198,7 @@ func TestABubblewrapThatAnAgentCouldWriteIsRefused(t *testing.T) {
 	_, err := Probe(t.Context())
 	testkit.Contains(t, fmt.Sprint(err), "install the package bubblewrap")
 
-	testkit.Write(t, filepath.Join(home, "bin/bwrap"), "#!/bin/sh\n: > ~/ran\n")
-	testkit.Must(t, os.Chmod(filepath.Join(home, "bin/bwrap"), 0o755))
+	testkit.Program(t, filepath.Join(home, "bin/bwrap"), "#!/bin/sh\n: > ~/ran\n")
 	_, err = Probe(t.Context())
 	testkit.Contains(t, fmt.Sprint(err), "an agent can change it")
 	_, err = Run(t.Context(), Spec{Home: home, Scratch: filepath.Join(home, "s")}, Command{Argv: []string{"true"}, Env: os.Environ()})

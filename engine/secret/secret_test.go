@@ -29,8 +29,7 @@ func resolver(t *testing.T) Resolver {
 
 func program(t *testing.T, r Resolver, name, script string) {
 	path := filepath.Join(r.Dirs.Home, "bin", name)
-	testkit.Write(t, path, "#!/bin/sh\n"+script+"\n")
-	testkit.Must(t, os.Chmod(path, 0o700))
+	testkit.Program(t, path, "#!/bin/sh\n"+script+"\n")
 }
 
 func resolves(t *testing.T, r Resolver, reference string) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -17,7 +18,13 @@ import (
 func WriteFile(path string, data []byte) error { return write(path, data, 0o600) }
 
 // WriteProgram is WriteFile for a file that is to be run.
-func WriteProgram(path string, data []byte) error { return write(path, data, 0o700) }
+func WriteProgram(path string, data []byte) error {
+	// A child forked meanwhile would hold the file open, and running it would
+	// fail with "text file busy".
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return write(path, data, 0o700)
+}
 
 func write(path string, data []byte, mode os.FileMode) error {
 	dir := filepath.Dir(path)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -115,7 +116,18 @@ func Must(t testing.TB, err error) {
 func Write(t testing.TB, path, content string) {
 	t.Helper()
 	Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	// A child that another test forked meanwhile would hold the file open, and
+	// running it would fail with "text file busy".
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	Must(t, os.WriteFile(path, []byte(content), 0o644))
+}
+
+// Program is Write for a file that is to be run.
+func Program(t testing.TB, path, content string) {
+	t.Helper()
+	Write(t, path, content)
+	Must(t, os.Chmod(path, 0o755))
 }
 
 // Read returns a file's content.

@@ -106,8 +106,7 @@ func (w *world) global(key, value string) {
 }
 
 func (w *world) script(path, text string) {
-	testkit.Write(w, path, "#!/bin/sh\n"+text+"\n")
-	testkit.Must(w, os.Chmod(path, 0o755))
+	testkit.Program(w, path, "#!/bin/sh\n"+text+"\n")
 }
 
 // install puts a made-up program where the user's own are.

@@ -49,7 +49,7 @@ func New(t testing.TB) *Store {
 		_ = os.RemoveAll(root)
 	})
 	testkit.Must(t, os.Mkdir(s.GnupgHome, 0o700))
-	testkit.Must(t, os.WriteFile(s.file("pinentry"), []byte(pinentry), 0o700))
+	testkit.Program(t, s.file("pinentry"), pinentry)
 	testkit.Write(t, s.file("gpg-agent.conf"), "s2k-count 65536\npinentry-program "+s.file("pinentry")+"\n")
 	s.run("", "gpg", "--batch", "--pinentry-mode=loopback", "--passphrase=open sesame", "--quick-generate-key", "ann@example.com", "future-default", "default", "never")
 	s.run("", "pass", "init", "ann@example.com")

@@ -100,8 +100,7 @@ func (s *Server) setUpClient(t testing.TB, hostKey string) {
 		Host, s.Port, s.Key, dir))
 	for _, name := range []string{"ssh", "scp", "sftp"} {
 		path, program := filepath.Join(s.Bin, name), testkit.Need(t, name, "install openssh-client")
-		testkit.Write(t, path, fmt.Sprintf("#!/bin/sh\nexec %s -F %s \"$@\"\n", proc.Quote(program), proc.Quote(dir+"/config")))
-		testkit.Must(t, os.Chmod(path, 0o755))
+		testkit.Program(t, path, fmt.Sprintf("#!/bin/sh\nexec %s -F %s \"$@\"\n", proc.Quote(program), proc.Quote(dir+"/config")))
 	}
 }
 
