@@ -39,21 +39,23 @@ func TestScreenHasRowsColoursAndTitle(t *testing.T) {
 }
 
 // herdr keeps no last screen.
-func TestProgramThatExitsAtOnceKeepsItsLastScreen(t *testing.T) {
+func TestEndedProgramKeepsItsLastScreenUntilClosed(t *testing.T) {
 	eachBackEndBut(t, "herdr", func(t *testing.T, r *rig) {
-		for range 10 {
-			handle := r.shell("echo last words; exit 3")
-			testkit.Must(t, same(r.awaitEnd(handle).Lines[0], "last words"))
-			testkit.Must(t, r.Close(t.Context(), handle))
-			testkit.Must(t, same(len(r.screens(handle)), 0))
-		}
+		handle, resume := r.paused("echo last words", "exit 3")
+		r.awaitText(handle, "last words")
+		resume()
+		testkit.Must(t, same(r.awaitEnd(handle).Lines[0], "last words"))
+		testkit.Must(t, r.Close(t.Context(), handle))
+		testkit.Must(t, same(len(r.screens(handle)), 0))
 	})
 }
 
 // herdr keeps no last screen.
 func TestProgramEndsThoughItsChildHoldsTheTerminal(t *testing.T) {
 	eachBackEndBut(t, "herdr", func(t *testing.T, r *rig) {
-		handle := r.shell("trap '' HUP; cat <&2 & echo done")
+		handle, resume := r.paused("trap '' HUP; cat <&2 & echo done", "exit")
+		r.awaitText(handle, "done")
+		resume()
 		testkit.Must(t, holds(plain(r.awaitEnd(handle)), "done"))
 	})
 }
@@ -115,7 +117,7 @@ func TestOddCharactersStayText(t *testing.T) {
 			dir := filepath.Join(r.root, odd)
 			program := filepath.Join(dir, "run "+odd)
 			testkit.Must(t, os.Mkdir(dir, 0o700))
-			testkit.Must(t, os.WriteFile(program, []byte("#!/bin/sh\nprintf '[%s]' \"$(pwd -P)\" \"$@\" >seen\n"), 0o700))
+			testkit.Program(t, program, "#!/bin/sh\nprintf '[%s]' \"$(pwd -P)\" \"$@\" >seen\n")
 			for _, args := range [][]string{nil, {odd, "", odd}} {
 				r.awaitEnd(r.start(mux.Spec{Title: odd, Dir: dir, Argv: append([]string{program}, args...)}))
 				want := "[" + strings.Join(append([]string{dir}, args...), "][") + "]"

@@ -47,6 +47,9 @@ type Mux interface {
 	// processes that does not grow with their number. A terminal whose program
 	// has ended keeps its last screen until Close. One that is gone is left out.
 	// With an error the map may be partial, and says nothing of those it lacks.
+	//
+	// tmux can lose what a program prints in the instant that it ends, so one
+	// whose last words matter stays a moment longer.
 	Screens(ctx context.Context, handles ...string) (map[string]models.Screen, error)
 	// Paste delivers text as one paste, without submitting it. No character in
 	// it acts as a key or an escape sequence, though a program that reads line

@@ -35,6 +35,13 @@ func TestPtyHolderIsPrivateAndEndsWithItsProgram(t *testing.T) {
 	testkit.Must(t, holds(fmt.Sprint(err), "upgrade jig"))
 }
 
+func TestPtyKeepsTheWordsOfAProgramThatExitsAtOnce(t *testing.T) {
+	r := newRig(t, "pty")
+	for range 10 {
+		testkit.Must(t, same(r.awaitEnd(r.shell("echo last words; exit 3")).Lines[0], "last words"))
+	}
+}
+
 func TestPtyKilledHolderIsGone(t *testing.T) {
 	r := newRig(t, "pty")
 	p := r.probe("api")
@@ -51,7 +58,7 @@ func TestPtyKilledHolderIsGone(t *testing.T) {
 func TestPtyStartReportsAFailureAndLeavesNothing(t *testing.T) {
 	r := newRig(t, "pty")
 	garbage := filepath.Join(r.root, "garbage")
-	testkit.Must(t, os.WriteFile(garbage, []byte("no program"), 0o700))
+	testkit.Program(t, garbage, "no program")
 	spec := mux.Spec{Dir: r.root, Argv: []string{garbage}}
 	_, err := r.Start(t.Context(), spec)
 	testkit.Must(t, holds(fmt.Sprint(err), "exec format error"))

@@ -80,6 +80,20 @@ func (r *rig) shell(script string) string {
 	return r.start(mux.Spec{Title: "shell", Dir: r.root, Argv: []string{"/bin/sh", "-c", script}, Cols: 80, Rows: 24})
 }
 
+// paused starts a shell that runs one script, and the other after resume.
+func (r *rig) paused(before, after string) (handle string, resume func()) {
+	r.t.Helper()
+	fifo := filepath.Join(r.root, mux.NewToken())
+	testkit.Must(r.t, syscall.Mkfifo(fifo, 0o600))
+	pipe, err := os.OpenFile(fifo, os.O_RDWR, 0) // which waits for no reader
+	testkit.Must(r.t, err)
+	r.t.Cleanup(func() { _ = pipe.Close() })
+	return r.shell(before + "; read -r line <" + proc.Quote(fifo) + "; " + after), func() {
+		_, err := pipe.WriteString("\n")
+		testkit.Must(r.t, err)
+	}
+}
+
 func (r *rig) screens(handles ...string) map[string]models.Screen {
 	r.t.Helper()
 	screens, err := r.Screens(r.t.Context(), handles...)

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"jig/engine/mux"
@@ -22,8 +24,7 @@ func (r *rig) configure(lines ...string) {
 // wrapTmux puts a script in the place of tmux.
 func (r *rig) wrapTmux(script string) {
 	bin := filepath.Join(r.root, "bin")
-	testkit.Must(r.t, os.MkdirAll(bin, 0o700))
-	testkit.Must(r.t, os.WriteFile(filepath.Join(bin, "tmux"), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+	testkit.Program(r.t, filepath.Join(bin, "tmux"), "#!/bin/sh\n"+script+"\n")
 	r.t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 }
 
@@ -106,6 +107,25 @@ func TestTmuxReadsAHundredScreensInOneProcess(t *testing.T) {
 	}
 }
 
+func TestTmuxKeepsWhatAProgramPrintedWhileTheServerWasBusy(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs a terminal that holds more than tmux takes in one read")
+	}
+	r := newRig(t, "tmux")
+	handle, resume := r.paused("echo ready", "seq 1200; echo last words")
+	r.awaitText(handle, "ready")
+	var server, program int
+	_, err := fmt.Sscan(r.tmux("list-panes", "-a", "-F", "#{pid} #{pane_pid}"), &server, &program)
+	testkit.Must(t, err)
+	func() {
+		testkit.Must(t, syscall.Kill(server, syscall.SIGSTOP))
+		defer func() { testkit.Must(t, syscall.Kill(server, syscall.SIGCONT)) }()
+		resume()
+		testkit.Eventually(t, func() error { return same(len(proc.Arguments(program)) > 1, false) })
+	}()
+	testkit.Must(t, holds(plain(r.awaitEnd(handle)), "last words"))
+}
+
 func TestTmuxCopesWithTheUsersOptionsAndChangesNone(t *testing.T) {
 	r := newRig(t, "tmux")
 	r.configure("set -g destroy-unattached on", "set -g base-index 5", "set -g pane-base-index 3",
@@ -117,7 +137,7 @@ func TestTmuxCopesWithTheUsersOptionsAndChangesNone(t *testing.T) {
 		return r.tmux("start-server", ";", "show", "-g", ";", "show", "-gw", ";", "show", "-s", ";", "show-hooks", "-g", ";", "list-keys")
 	}
 	before := settings()
-	testkit.Must(t, holds(plain(r.awaitEnd(r.shell("echo brief"))), "brief"))
+	r.awaitEnd(r.shell("true"))
 	p := r.probe("api")
 	w := p.attach(80, 24)
 	w.awaitText("C-a # goes back")

@@ -53,8 +53,8 @@ func Keep(folder Folder, socket string) (int, error) {
 	hangup := make(chan os.Signal, 1)
 	signal.Notify(hangup, syscall.SIGHUP, syscall.SIGTERM)
 
-	// tmux drops what is printed just before a pane's process ends, and that is
-	// where a program says why it failed.
+	// tmux drops what the kernel has yet to deliver when a pane's process ends,
+	// and that is where a program says why it failed.
 	defer time.Sleep(100 * time.Millisecond)
 
 	ctx, cancel := context.WithTimeout(context.Background(), handoverTimeout)

@@ -80,8 +80,8 @@ func (p pane) launch(ctx context.Context, spec mux.Spec) error {
 		p.cmd("resize-window", "-A"),
 		p.followClient(),
 		p.cmd("respawn-pane", program...),
-		// When a program ends, tmux 3.3 drops the output that it has yet to read,
-		// unless the pane is piped. That output is often the reason for the end.
+		// When a program ends, tmux 3.3 reads the output that waits for it only if
+		// the pane is piped. That output is often the reason for the end.
 		p.cmd("pipe-pane", "exec cat >/dev/null"),
 		p.confirm())))
 }
