@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"jig/models"
 )
@@ -51,6 +52,31 @@ func TestAKeyPressedWhileTheAppWasStalledAnswersNothing(t *testing.T) {
 	s.answered()
 	s.deliberately("y")
 	s.answered(answer("b", models.AllowOnce))
+}
+
+func TestKeysAreIgnoredUntilTheTerminalHasTheRequest(t *testing.T) {
+	s := open(t, 80, 24)
+	reply := func() { s.send(uv.PrimaryDeviceAttributesEvent{1, 2}) }
+	s.send(waiting("a", "b", "c"))
+	s.press("2")
+	reply()
+	s.send(waiting("b", "c")) // while a query about a is still out
+	for range 3 {
+		s.wait(time.Minute)
+		s.press("y")
+		s.answered()
+		reply()
+	}
+	s.deliberately("y")
+	s.answered(answer("b", models.AllowOnce))
+
+	// The reply about c is lost. Opening the pane again asks anew.
+	s.deliberately("esc")
+	s.deliberately("2")
+	reply()
+	reply()
+	s.deliberately("y")
+	s.answered(answer("b", models.AllowOnce), answer("c", models.AllowOnce))
 }
 
 func TestKeysAreIgnoredJustAfterTheRequestOnScreenChanges(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models"
-
 	"jig/models/action"
 )
 
@@ -25,6 +24,7 @@ const (
 // guard keeps keys that were meant for something else from answering.
 type guard struct {
 	deafUntil time.Time
+	receipt   receipt
 	// pressed is the latest key; last is the latest that answered, at lastAt.
 	pressed, last string
 	lastAt        time.Time
@@ -43,20 +43,25 @@ func (p *Pane) Unsettle() {
 // and wakes to keys that were meant for that one.
 func (p *Pane) present(r *review) tea.Cmd {
 	p.Unsettle()
-	return p.After(drawTime, done(func(p *Pane) tea.Cmd {
+	return tea.Batch(p.guard.receipt.request(), p.After(drawTime, done(func(p *Pane) tea.Cmd {
 		r.drawn = true
 		if until := p.Now().Add(settleTime - drawTime); p.open == r && until.After(p.guard.deafUntil) {
 			p.guard.deafUntil = until
 		}
 		return nil
-	}))
+	})))
+}
+
+// settled reports whether the open request has been on the terminal for long enough.
+func (p *Pane) settled() bool {
+	return p.open.drawn && !p.guard.receipt.awaited() && !p.Now().Before(p.guard.deafUntil)
 }
 
 // Deaf implements ui.Guarded. The key that asks for a reason is let through: it
 // answers nothing, and if it were dropped, the reason would be taken for keys.
 func (p *Pane) Deaf(key string) bool {
 	p.guard.pressed = key
-	if p.open == nil || p.Typing() || p.Keymap.Is(action.Back, key) || p.open.drawn && !p.Now().Before(p.guard.deafUntil) {
+	if p.open == nil || p.Typing() || p.Keymap.Is(action.Back, key) || p.settled() {
 		return false
 	}
 	p.Unsettle()

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"jig/models"
 	"jig/views/ui"
@@ -88,6 +89,7 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		p.redraw()
 	case ui.Shown:
 		if p.shown = bool(msg); p.shown {
+			p.guard.receipt.forget()
 			cmd = p.show(0)
 		} else {
 			p.show(-1)
@@ -96,6 +98,8 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		cmd = p.show(max(0, p.index(msg.Request)))
 	case models.Snapshot:
 		cmd = p.take(msg.Requests)
+	case uv.PrimaryDeviceAttributesEvent:
+		cmd = p.guard.receipt.reply()
 	case done:
 		cmd = msg(p)
 	case tea.KeyPressMsg, tea.PasteMsg:
@@ -161,13 +165,14 @@ func (p *Pane) preview(r *review, thenBrowse bool) tea.Cmd {
 	return func() tea.Msg {
 		preview, err := p.engine.Preview(ctx, id)
 		return done(func(p *Pane) tea.Cmd {
+			var cmd tea.Cmd
 			if r.look.Loaded && p.open == r && preview.Fingerprint != r.look.Fingerprint {
-				p.Unsettle()
+				cmd = p.present(r)
 			}
 			if r.look, r.stale = (ui.Look{Preview: preview, Loaded: true, Err: err}), true; thenBrowse && p.open == r {
-				return p.browse()
+				return tea.Batch(cmd, p.browse())
 			}
-			return nil
+			return cmd
 		})
 	}
 }

@@ -50,15 +50,11 @@ func (a *account) ran(id, evidence string) {
 	}
 }
 
-// late counts the times that a starved machine took so long from the look to
-// the y that the next request could have come and settled. Each can explain one call.
-const late = "keys pressed late"
-
 func (a *account) audit() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.counts["calls that a late key explains"] = len(a.unasked); len(a.unasked) > a.counts[late] {
-		a.t.Errorf("nobody allowed these, and only %d keys were late: %v", a.counts[late], a.unasked)
+	if len(a.unasked) > 0 {
+		a.t.Errorf("nobody allowed these: %v", a.unasked)
 	}
 }
 
@@ -66,6 +62,9 @@ func (a *account) replied(id string, reply rig.Reply) {
 	switch _, reason, explained := strings.Cut(reply.Reason, "saying: "); {
 	case reply.Decision == "allow":
 		a.ran(id, "calls allowed")
+		if !strings.Contains(reply.Reason, "The user allowed") {
+			a.t.Errorf("%s was allowed, and not by an answer: %+v", id, reply)
+		}
 	case reply.Decision != "deny":
 		a.t.Errorf("%s needs a person, and got %+v", id, reply)
 	case explained && reason != id:
@@ -95,7 +94,7 @@ func (s *soak) person(ctx context.Context, n int) {
 	roll, last := dice(10+n), ""
 	// An app ignores keys for a moment after its request changes.
 	for tick := time.Tick(400 * time.Millisecond); ctx.Err() == nil; <-tick {
-		looked, screen, id := time.Now(), window.Text(), ""
+		screen, id := window.Text(), ""
 		if match := onScreen.FindStringSubmatch(screen); match != nil {
 			id = match[1]
 		}
@@ -116,9 +115,7 @@ func (s *soak) person(ctx context.Context, n int) {
 			window.PressIf(shown, "Tab")
 		case wanted(id):
 			s.account.allow(id)
-			if window.PressIf(shown, "y"); time.Since(looked) > 200*time.Millisecond {
-				s.account.count(late)
-			}
+			window.PressIf(shown, "y")
 			id = ""
 		default:
 			window.PressIf(shown, "N")
