@@ -21,7 +21,7 @@ Memory: tickets notes recall
 Extending: watches panels
 Companies: plugins plugin-programs profiles http
 Unattended work: daemon issues github nudges notifications service
-Reference: commands keys config settings compatibility faults performance code
+Reference: commands keys config settings compatibility changelog faults performance code
 `
 
 func docsCommand() *cobra.Command {
