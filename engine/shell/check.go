@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-const allKeys = "name, when, does, risk, action, subcommands, values, global, dashes, stops, runs, recursive, remote, prints, " +
-	"lists, mentions, reads, writes, deletes, reverts, mounts, into, dir, targets, chooses, hosts, urls, tasks, script, executes, code or sql"
+const allKeys = "name, when, does, risk, discards, action, subcommands, values, global, dashes, stops, runs, recursive, remote, prints, " +
+	"lists, mentions, reads, writes, replaces, deletes, reverts, mounts, into, dir, targets, chooses, hosts, urls, tasks, script, executes, code or sql"
 
 // checkSetting says what is wrong with one key of a table file.
 func checkSetting(k key, values []string, inRule bool) error {
@@ -26,6 +26,8 @@ func checkSetting(k key, values []string, inRule bool) error {
 		return checkPatterns(values)
 	case keyDoes:
 		return checkOneOf(k, value, doesRead, doesWrite, doesRemoteRead, doesRemoteWrite)
+	case keyDiscards:
+		return checkOneOf(k, value, string(DiscardsChanges), string(DiscardsIgnored))
 	case keyDashes:
 		return checkOneOf(k, value, "1", "2")
 	case keyPrints:

@@ -13,6 +13,7 @@ import (
 func (w *walker) describe(name string, c call, a *arguments) Part {
 	part := c.part()
 	part.Action, part.Risk = a.action(name), a.settings.get(keyRisk)
+	part.Discards = Discard(a.settings.get(keyDiscards))
 	does := a.settings.get(keyDoes)
 	part.External = does == doesRemoteRead || does == doesRemoteWrite
 	if does == doesRead || does == doesRemoteRead || w.onlyQueries(a) {
@@ -27,7 +28,7 @@ func (w *walker) describe(name string, c call, a *arguments) Part {
 		placeGitRemote(&part, a)
 	}
 	if a.asksForHelp(c) {
-		part.External, part.Effect, part.Risk = false, models.Read, ""
+		part.External, part.Effect, part.Risk, part.Discards = false, models.Read, "", ""
 	}
 	for _, task := range slices.Concat(a.pick(keyTasks), a.pick(keyExecutes)) {
 		if part.Risk == "" && isNamedToShip(task.text) {
@@ -137,12 +138,17 @@ func (a *arguments) isRecursive() bool {
 
 func (w *walker) addFiles(name string, part *Part, a *arguments) {
 	recursive := a.isRecursive()
+	moves := a.settings.get(keyDeletes) == a.settings.get(keyReads)
 	add := func(k key, access Access) {
 		for _, file := range a.pick(k) {
 			if name == "git" && access == Reads {
 				file = gitFile(file)
 			}
-			if !a.isRemote(file) {
+			switch {
+			case a.isRemote(file):
+			case k == keyReplaces, k == keyDeletes && !moves:
+				part.Files = w.addLost(part.Files, file, part.Dir, access, recursive)
+			default:
 				part.Files = w.addFile(part.Files, file, part.Dir, access, recursive)
 			}
 		}
@@ -151,10 +157,11 @@ func (w *walker) addFiles(name string, part *Part, a *arguments) {
 	add(keyReads, Reads)
 	add(keyExecutes, Reads)
 	add(keyWrites, Writes)
+	add(keyReplaces, Writes)
 	add(keyDeletes, Deletes)
 	for _, file := range a.pick(keyReverts) {
 		if exact(file.text) {
-			part.Files = w.addFile(part.Files, file, part.Dir, Reverts, false)
+			part.Files = w.addLost(part.Files, file, part.Dir, Reverts, false)
 		}
 	}
 	for _, mount := range a.pick(keyMounts) {
@@ -180,10 +187,10 @@ func (w *walker) addDestinations(part *Part, a *arguments) {
 			continue
 		}
 		// The destination is the new name, or a directory that the sources go in.
-		part.Files = w.addFile(part.Files, dest, part.Dir, Writes, false)
+		part.Files = w.addLost(part.Files, dest, part.Dir, Writes, false)
 		for _, source := range sources {
 			if name := baseName(source.text); exact(name) && !hasGlob(name) && name != "." && name != ".." && name != "" && !isStream(dest.text) {
-				part.Files = w.addFile(part.Files, dest.with(strings.TrimSuffix(dest.text, "/")+"/"+name), part.Dir, Writes, false)
+				part.Files = w.addLost(part.Files, dest.with(strings.TrimSuffix(dest.text, "/")+"/"+name), part.Dir, Writes, false)
 			}
 		}
 	}

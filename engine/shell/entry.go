@@ -15,6 +15,7 @@ const (
 	keyWhen        key = "when"
 	keyDoes        key = "does"
 	keyRisk        key = "risk"
+	keyDiscards    key = "discards"
 	keyAction      key = "action"
 	keySubcommands key = "subcommands"
 	keyValues      key = "values"
@@ -29,6 +30,7 @@ const (
 	keyMentions    key = "mentions"
 	keyReads       key = "reads"
 	keyWrites      key = "writes"
+	keyReplaces    key = "replaces"
 	keyDeletes     key = "deletes"
 	keyReverts     key = "reverts"
 	keyMounts      key = "mounts"
@@ -48,7 +50,7 @@ const (
 // picks reports whether the key's value is a list of selectors.
 func (k key) picks() bool {
 	switch k {
-	case keyLists, keyMentions, keyReads, keyWrites, keyDeletes, keyReverts, keyMounts, keyInto, keyDir,
+	case keyLists, keyMentions, keyReads, keyWrites, keyReplaces, keyDeletes, keyReverts, keyMounts, keyInto, keyDir,
 		keyTargets, keyChooses, keyHosts, keyURLs, keyTasks, keyScript, keyExecutes, keyCode, keySQL:
 		return true
 	}

@@ -21,6 +21,15 @@ func (w *walker) addFile(files []File, a word, dir string, access Access, recurs
 	return appendNew(files, file)
 }
 
+// addLost is addFile for a path whose present content does not survive.
+func (w *walker) addLost(files []File, a word, dir string, access Access, recursive bool) []File {
+	for _, file := range w.addFile(nil, a, dir, access, recursive) {
+		file.Lost = true
+		files = appendNew(files, file)
+	}
+	return files
+}
+
 // absolute returns the path that text names from dir, or "" if that is not known.
 func absolute(text, dir string) string {
 	switch shown := display(text); {

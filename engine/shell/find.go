@@ -107,7 +107,7 @@ func (w *walker) searchFiles(c call) (files []File) {
 	}
 	if s.deletes {
 		for _, file := range w.found(s) {
-			files = w.addFile(files, file, c.env.dir, Deletes, s.names[0] == allNames)
+			files = w.addLost(files, file, c.env.dir, Deletes, s.names[0] == allNames)
 		}
 	}
 	return files

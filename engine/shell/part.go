@@ -31,6 +31,9 @@ type Part struct {
 	// Risk, if set, is why the part should ask although it is local. It
 	// completes a sentence that starts with the part: "discards uncommitted work".
 	Risk string
+	// Discards is set for a part that throws away work in the repository at Dir
+	// without naming each file. Its Risk, if any, is that loss and nothing else.
+	Discards Discard
 	// Targets are the places that it names: contexts, namespaces, profiles,
 	// hosts and workspaces.
 	Targets []string
@@ -54,7 +57,21 @@ type File struct {
 	// Picked is set when the stars in Path are not globs, but
 	// stand for names that a search or a program such as date supplies.
 	Picked bool
+	// Lost is set when what is at Path now is deleted or overwritten whole, and
+	// not merely edited or moved.
+	Lost bool
 }
+
+// Discard says which of a repository's files a part throws away.
+type Discard string
+
+// The values of the table's "discards".
+const (
+	// DiscardsChanges covers changes to tracked files, and untracked files.
+	DiscardsChanges Discard = "changes"
+	// DiscardsIgnored covers ignored files as well.
+	DiscardsIgnored Discard = "ignored"
+)
 
 // Access is what a part does to a file.
 type Access int

@@ -85,6 +85,8 @@ func (w *walker) redirect(r *syntax.Redirect, at world) (input string, files []F
 			input = ""
 		case strings.HasPrefix(path, pipePrefix):
 			input = w.recall(path)
+		case r.Op != syntax.AppOut && r.Op != syntax.AppAll && !isInput(r.Op):
+			part.Files = w.addLost(part.Files, target, at.dir, access, false)
 		default:
 			part.Files = w.addFile(part.Files, target, at.dir, access, false)
 		}
