@@ -32,7 +32,7 @@ func (c *Client) Changes(ctx context.Context, dir, base string) (models.Preview,
 	if err != nil {
 		return p, err
 	}
-	total, err := h.listCommits(ctx, &p, []string{"HEAD", "^" + tip})
+	total, err := h.ListCommits(ctx, &p, []string{"HEAD", "^" + tip})
 	if err != nil {
 		return p, err
 	}

@@ -56,6 +56,8 @@ type Handle struct {
 	off       []Setting
 	untrusted []models.Program
 	index     string
+	// objects holds the variables that point git at other object folders.
+	objects []string
 }
 
 // Open returns a handle on the worktree that holds dir.
@@ -85,6 +87,8 @@ func (c *Client) At(ctx context.Context, loc Location) (*Handle, error) {
 type Cmd struct {
 	Args  []string
 	Stdin []byte
+	// Stdout, if set, receives the output in place of the Result.
+	Stdout io.Writer
 	// Limit, if set, cuts the output there. Otherwise cut output is an error.
 	Limit int
 	// Checkout allows the network, which LFS and partial clones need to write
@@ -97,13 +101,14 @@ func (h *Handle) Run(ctx context.Context, c Cmd) (proc.Result, error) {
 	cmd := proc.Cmd{
 		Argv:     []string{"git", "--no-pager", "--git-dir=" + h.GitDir},
 		Dir:      cmp.Or(h.Root, h.GitDir),
+		Stdout:   c.Stdout,
 		Limit:    cmp.Or(c.Limit, listLimit),
 		Distrust: []string{cmp.Or(h.Root, h.GitDir)},
 	}
 	if h.Root != "" {
 		cmd.Argv = append(cmd.Argv, "--work-tree="+h.Root)
 	}
-	cmd.Env = environment(cmd.Dir, c.Checkout)
+	cmd.Env = append(environment(cmd.Dir, c.Checkout), h.objects...)
 	for _, setting := range alwaysOff {
 		cmd.Argv = append(cmd.Argv, "-c", setting)
 	}

@@ -41,9 +41,9 @@ func (h *Handle) count(ctx context.Context, revs ...string) (int, error) {
 	return strconv.Atoi(out)
 }
 
-// listCommits puts the newest commits of revs in p, and returns how many
+// ListCommits puts the newest commits of revs in p, and returns how many
 // there are in all.
-func (h *Handle) listCommits(ctx context.Context, p *models.Preview, revs []string) (int, error) {
+func (h *Handle) ListCommits(ctx context.Context, p *models.Preview, revs []string) (int, error) {
 	out, _, err := h.log(ctx, revs, 0, "--numstat", "--format=%x00%H %s")
 	if err != nil {
 		return 0, err

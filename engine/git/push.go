@@ -68,7 +68,7 @@ func (p *push) preview(ctx context.Context) (models.Preview, error) {
 	total := 0
 	if revs := p.leaving(); len(revs) > 0 {
 		var err error
-		if total, err = p.git.listCommits(ctx, &view, revs); err != nil {
+		if total, err = p.git.ListCommits(ctx, &view, revs); err != nil {
 			return view, err
 		}
 		// A patch for each commit: a secret that one adds and the next removes

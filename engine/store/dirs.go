@@ -74,6 +74,9 @@ func (d Dirs) Sandbox() string { return filepath.Join(d.State, "sandbox") }
 // Rescue holds the work that removals saved.
 func (d Dirs) Rescue() string { return filepath.Join(d.State, "rescue") }
 
+// Checkpoints holds the saved states of workers' files, in a folder per repository.
+func (d Dirs) Checkpoints() string { return filepath.Join(d.State, "checkpoints") }
+
 // Logs holds the daemon's activity logs.
 func (d Dirs) Logs() string { return filepath.Join(d.State, "logs") }
 

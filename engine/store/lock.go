@@ -20,6 +20,15 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
+// LockShared is Lock for those who keep out only the exclusive holder.
+func LockShared(ctx context.Context, path string) (unlock func(), err error) {
+	lock := flock.New(path)
+	if _, err := lock.TryRLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
 // Held reports whether any process holds the lock on path. When that cannot be
 // told, the answer is yes: callers clean up after locks that are free.
 func Held(path string) bool {

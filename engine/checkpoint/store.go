@@ -1,0 +1,91 @@
+// Package checkpoint saves and restores the state of a worker's files, index
+// and branch.
+//
+// Each repository has a store in jig's state folder: git objects, and a log of
+// checkpoints for each worker. The repository gets no ref and no object, so no
+// push carries a checkpoint, and no gc there can prune one. A store has its own
+// copy of every object, except that it borrows the history of the default branch
+// from a large repository.
+//
+// Files are saved as they are on disk, past git's filters and whatever the
+// index says of them, so they come back byte for byte.
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"jig/engine/git"
+	"jig/engine/store"
+	"jig/models"
+)
+
+// Retention is how long a checkpoint or a held commit is kept.
+const Retention = 30 * 24 * time.Hour
+
+const formatVersion = 1
+
+// Store holds the checkpoints of one repository's workers. Any number of
+// processes may use it at once.
+type Store struct {
+	dir     string
+	repo    models.Repo
+	git     *git.Client
+	objects func() objects
+}
+
+// about is the file that says whose store a folder is.
+type about struct {
+	V    int         `json:"v"`
+	Repo models.Repo `json:"repo"`
+}
+
+// Open returns a repository's store, which need not exist yet.
+func Open(dirs store.Dirs, g *git.Client, repo models.Repo) *Store {
+	return at(filepath.Join(dirs.Checkpoints(), store.ShortHash(repo.GitDir, 16)), g, repo)
+}
+
+func at(dir string, g *git.Client, repo models.Repo) *Store {
+	s := &Store{dir: dir, repo: repo, git: g}
+	s.objects = sync.OnceValue(func() objects { return objects{s.path("objects"), git.UsesSHA256(repo)} })
+	return s
+}
+
+func (s *Store) path(names ...string) string {
+	return filepath.Join(append([]string{s.dir}, names...)...)
+}
+
+// enter makes the store if need be, and keeps Prune from deleting objects
+// until leave is called.
+func (s *Store) enter(ctx context.Context) (leave func(), err error) {
+	if _, err := os.Stat(s.path("store.json")); errors.Is(err, fs.ErrNotExist) {
+		err := errors.Join(store.MakeDir(s.path("objects", "pack")), store.MakeDir(s.path("workers")))
+		if err == nil {
+			err = store.WriteJSON(s.path("store.json"), about{formatVersion, s.repo})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return store.LockShared(ctx, s.path("store.lock"))
+}
+
+// open returns a handle on the repository, with no worktree.
+func (s *Store) open(ctx context.Context) (*git.Handle, error) {
+	return s.git.At(ctx, git.Location{Repo: s.repo, GitDir: s.repo.GitDir})
+}
+
+// inStore returns a handle that sees all objects, and writes to the store.
+func (s *Store) inStore(h *git.Handle) *git.Handle {
+	return h.WithObjects(s.path("objects"), git.ObjectsDir(s.repo))
+}
+
+// inRepo returns a handle that sees all objects, and writes to the repository.
+func (s *Store) inRepo(h *git.Handle) *git.Handle {
+	return h.WithObjects(git.ObjectsDir(s.repo), s.path("objects"))
+}
