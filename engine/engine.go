@@ -47,6 +47,9 @@ type Engine struct {
 	// changes counts the spawns and removals under way, which Close waits for.
 	changes sync.RWMutex
 
+	// noticed is done once jig has looked for a repository that has moved to cwd.
+	noticed sync.Once
+
 	kept kept
 	// pulls, if set, is asked for pull requests in GitHub's place.
 	pulls func(context.Context, []forge.Branch) []forge.Lookup
@@ -106,7 +109,8 @@ func (e *Engine) Home() string { return e.dirs.Home }
 
 // locate finds the repository that holds dir, or else the starting folder.
 func (e *Engine) locate(dir string) (git.Location, error) {
-	if dir = cmp.Or(fspath.Expand(dir, e.dirs.Home), e.cwd); dir == "" {
+	e.noticed.Do(e.notice)
+	if dir = cmp.Or(fspath.Expand(dir, e.dirs.Home), e.folder()); dir == "" {
 		return git.Location{}, errors.New("the current folder no longer exists; cd into a git repository")
 	}
 	at, err := git.Locate(dir)

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -26,23 +25,15 @@ const (
 
 // Find returns the worker that NAME or REPO/NAME means.
 func (e *Engine) Find(text string, reach Reach) (models.Worker, error) {
-	w, found, err := pick(e.origins(), text, e.Here(), reach)
+	here := e.Here() // first, since that finds a repository which has moved here
+	w, found, err := pick(e.origins(), text, here, reach)
 	if err == nil && !found {
 		err = fmt.Errorf("there is no worker %s; `jig ps -g` lists them", text)
 	}
 	return w, err
 }
 
-// origins lists every worker by its id and origin alone, which takes one line of each log.
-func (e *Engine) origins() (all []models.Worker) {
-	entries, _ := os.ReadDir(e.dirs.Events())
-	for _, entry := range entries {
-		if origin := worker.FolderOf(e.dirs, entry.Name()).Origin(); origin != nil {
-			all = append(all, models.Worker{ID: entry.Name(), Origin: *origin})
-		}
-	}
-	return all
-}
+func (e *Engine) origins() []models.Worker { return worker.Origins(e.dirs) }
 
 // Restore brings back the worker of that name that was removed last, or with
 // older, the one that many removals before it.

@@ -11,6 +11,7 @@ import (
 	"jig/engine/git"
 	"jig/engine/issues"
 	"jig/engine/nudge"
+	"jig/engine/store"
 	"jig/models"
 )
 
@@ -38,9 +39,10 @@ func (w world) Progress(ctx context.Context, of models.Worker) *models.Progress 
 }
 
 func (e *Engine) openRepo(ctx context.Context, repo models.Repo) (*git.Handle, error) {
+	repo = e.dirs.Follow(repo)
 	// Without this, a repository that encloses a deleted one would be found.
 	if !git.IsGitDir(repo.GitDir) {
-		return nil, fmt.Errorf("the repository at %s is gone; bring it back, or remove its workers", repo.Checkout)
+		return nil, fmt.Errorf("the repository at %s is gone; if it has moved, run `jig ps` there, and else remove its workers", store.Recorded(repo).Checkout)
 	}
 	return e.workers.Git.Open(ctx, repo.Checkout)
 }

@@ -2,17 +2,22 @@ package models
 
 // Repo identifies a repository, whichever of its worktrees one stands in.
 type Repo struct {
-	// GitDir is the git common directory, with symlinks resolved: the identity.
+	// GitDir is the git common directory, with symlinks resolved.
 	GitDir string `json:"gitDir"`
 	// Checkout is the main checkout, where jig.toml is read. For a bare
 	// repository it equals GitDir.
 	Checkout string `json:"checkout"`
 	// Name is what people call the repository. It need not be unique.
 	Name string `json:"name"`
+	// ID stays with GitDir when that is renamed, and no copy has it. CheckoutID is
+	// the same for a checkout that does not hold its git directory. Older records
+	// have neither.
+	ID         string `json:"id,omitempty"`
+	CheckoutID string `json:"checkoutId,omitempty"`
 }
 
-// Is reports whether both are one repository, even if its checkout has moved.
-func (r Repo) Is(other Repo) bool { return r.GitDir == other.GitDir }
+// Is reports whether both are one repository, even if it has moved in between.
+func (r Repo) Is(other Repo) bool { return r.GitDir == other.GitDir || r.ID != "" && r.ID == other.ID }
 
 // Program is a command that a repository names. It runs only after the user
 // has trusted this exact text.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"jig/engine/fspath"
 	"jig/engine/store"
@@ -15,8 +14,14 @@ import (
 // ErrNoRepo is wrapped by the error for a folder that no repository holds.
 var ErrNoRepo = errors.New("not in a git repository")
 
-// checkoutFile, in a linked worktree's git directory, names the main checkout.
-const checkoutFile = "jig-checkout"
+// BrokenLinkError reports a worktree whose repository is gone or has moved.
+type BrokenLinkError struct{ Root string }
+
+func (e *BrokenLinkError) Error() string {
+	return fmt.Sprintf("%s is %s: its .git file leads nowhere; try `git worktree repair`", e.Root, ErrNoRepo)
+}
+
+func (e *BrokenLinkError) Unwrap() error { return ErrNoRepo }
 
 // Location says where a folder stands in a repository. Its paths are absolute,
 // with symlinks resolved.
@@ -45,7 +50,7 @@ func Locate(dir string) (Location, error) {
 			// A broken link must not fall through to an outer repository.
 			gitDir := Pointer(dotGit, "gitdir: ")
 			if !IsGitDir(gitDir) {
-				return Location{}, fmt.Errorf("%s is %w: %s leads nowhere; try `git worktree repair`", dir, ErrNoRepo, dotGit)
+				return Location{}, &BrokenLinkError{Root: at}
 			}
 			return locationOf(gitDir, at), nil
 		} else if err == nil && IsGitDir(dotGit) {
@@ -73,18 +78,12 @@ func IsGitDir(dir string) bool {
 
 // Pointer returns the real path that a one-line file names after prefix, or ""
 // if there is no such file. The path need not exist.
-func Pointer(file, prefix string) string {
-	path, ok := strings.CutPrefix(strings.TrimRight(readSmall(file), "\r\n"), prefix)
-	if !ok || path == "" {
-		return ""
-	}
-	return resolve(filepath.Dir(file), path)
-}
+func Pointer(file, prefix string) string { return store.Pointer(file, prefix) }
 
 // RememberCheckout lets Locate find the main checkout from the linked worktree
 // that gitDir belongs to. After --separate-git-dir, git keeps no such record.
 func RememberCheckout(gitDir string, repo models.Repo) error {
-	return store.WriteFile(filepath.Join(gitDir, checkoutFile), []byte(repo.Checkout+"\n"))
+	return store.WriteFile(filepath.Join(gitDir, store.CheckoutFile), []byte(repo.Checkout+"\n"))
 }
 
 func locationOf(gitDir, root string) Location {
@@ -103,24 +102,11 @@ func locationOf(gitDir, root string) Location {
 	case filepath.Base(common) == ".git":
 		checkout = filepath.Dir(common)
 	default:
-		if noted := Pointer(filepath.Join(gitDir, checkoutFile), ""); noted != "" && leadsTo(noted, common) {
+		if noted := Pointer(filepath.Join(gitDir, store.CheckoutFile), ""); noted != "" && store.GitDirOf(noted) == common {
 			checkout = noted
 		}
 	}
-	return Location{Repo: models.Repo{GitDir: common, Checkout: checkout, Name: nameOf(checkout)}, Root: root, GitDir: gitDir}
-}
-
-func leadsTo(checkout, gitDir string) bool {
-	dotGit := filepath.Join(checkout, ".git")
-	return Pointer(dotGit, "gitdir: ") == gitDir || fspath.Real(dotGit) == gitDir
-}
-
-func nameOf(checkout string) string {
-	name := filepath.Base(checkout)
-	if name == ".git" || name == ".bare" {
-		name = filepath.Base(filepath.Dir(checkout))
-	}
-	return strings.TrimSuffix(name, ".git")
+	return Location{Repo: store.RepoAt(common, checkout), Root: root, GitDir: gitDir}
 }
 
 func commonDir(gitDir string) string {

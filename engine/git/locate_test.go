@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/testkit"
 	"jig/models"
@@ -50,7 +51,9 @@ func TestLocateUnderstandsEveryLayout(t *testing.T) {
 		lib.Checkout:       {Repo: lib, Root: lib.Checkout, GitDir: lib.GitDir},
 		at("of-lib"):       {Repo: lib, Root: at("of-lib"), GitDir: lib.GitDir + "/worktrees/of-lib"},
 	} {
-		if got, err := git.Locate(dir); err != nil || got != want {
+		got, err := git.Locate(dir)
+		want.Repo.ID, want.Repo.CheckoutID = fspath.Identity(want.Repo.GitDir), got.Repo.CheckoutID
+		if err != nil || got != want {
 			t.Errorf("Locate(%s) = %+v, %v\nwant %+v", dir, got, err, want)
 		}
 	}

@@ -43,6 +43,9 @@ func (d Dirs) addRepoLine(line repoLine) error {
 
 // Track has the daemon look after a repository, even while it has no worker.
 func (d Dirs) Track(repo models.Repo) error {
+	if err := d.Register(repo); err != nil {
+		return err
+	}
 	repos, err := d.Tracked()
 	if err != nil || slices.Contains(repos, repo) {
 		return err
@@ -56,18 +59,27 @@ func (d Dirs) Untrack(repo models.Repo) error {
 	return d.addRepoLine(repoLine{V: 1, Repo: repo, Untracked: true})
 }
 
-// Tracked returns the tracked repositories. One may have been deleted since.
+// Tracked returns the tracked repositories, where they are now. One may be Lost.
 func (d Dirs) Tracked() (repos []models.Repo, err error) {
 	lines, err := d.repoLines()
+	s := d.newSearch()
+	s.thorough = true
 	for _, line := range lines {
 		if line.Issue != "" {
 			continue
 		}
-		if repos = slices.DeleteFunc(repos, line.Repo.Is); !line.Untracked {
-			repos = append(repos, line.Repo)
+		repo := s.moves().last(Recorded(line.Repo)).To
+		repos = slices.DeleteFunc(repos, func(other models.Repo) bool { return key(other) == key(repo) })
+		if !line.Untracked {
+			repos = append(repos, repo)
 		}
 	}
-	return repos, err
+	var now []models.Repo
+	for _, repo := range repos {
+		repo = s.follow(repo)
+		now = append(slices.DeleteFunc(now, repo.Is), repo)
+	}
+	return now, err
 }
 
 // MarkSpawned remembers for good that a worker's issue, if it has one, has had it.
@@ -85,8 +97,9 @@ func (d Dirs) MarkSpawned(o models.Origin) error {
 // Spawned returns the keys of a repository's marked issues, and the addresses of all.
 func (d Dirs) Spawned(repo models.Repo) (issues []string, err error) {
 	lines, err := d.repoLines()
+	aliases := d.Aliases(repo)
 	for _, line := range lines {
-		if line.Issue != "" && line.Repo.GitDir == repo.GitDir {
+		if line.Issue != "" && isAmong(aliases, line.Repo) {
 			issues = append(issues, line.Issue)
 		}
 		if line.URL != "" {

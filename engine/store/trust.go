@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 
 	"jig/models"
 )
@@ -11,27 +13,33 @@ import (
 type trustLine struct {
 	V    int    `json:"v"`
 	Repo string `json:"repo"`
+	ID   string `json:"id,omitempty"`
 	Key  string `json:"key"`
 	Hash string `json:"sha256"`
 }
 
 func trustOf(repo models.Repo, p models.Program) trustLine {
-	return trustLine{V: 1, Repo: repo.GitDir, Key: p.Key, Hash: ShortHash(p.Text, 64)}
+	return trustLine{V: 1, Repo: repo.GitDir, ID: repo.ID, Key: p.Key, Hash: ShortHash(p.Text, 64)}
 }
 
 func (d Dirs) trustLog() string { return filepath.Join(d.State, "trust.jsonl") }
 
 // Trusted reports whether the user has trusted this exact text under this key
-// in this repository. An unreadable log trusts nothing.
+// in this repository, wherever it was then. An unreadable log trusts nothing.
 func (d Dirs) Trusted(repo models.Repo, p models.Program) bool {
-	want, found := trustOf(repo, p), false
-	_, _ = Scan(d.trustLog(), 0, func(line trustLine) { found = found || line == want })
-	return found
+	want := trustOf(repo, p)
+	var trusted []models.Repo
+	_, _ = Scan(d.trustLog(), 0, func(line trustLine) {
+		if line.V == want.V && line.Key == want.Key && line.Hash == want.Hash {
+			trusted = append(trusted, models.Repo{GitDir: line.Repo, ID: line.ID})
+		}
+	})
+	return trusted != nil && slices.ContainsFunc(d.Aliases(repo), func(alias models.Repo) bool { return isAmong(trusted, alias) })
 }
 
 // Trust records the user's consent to run p in repo.
 func (d Dirs) Trust(repo models.Repo, p models.Program) error {
-	if err := MakeDir(d.State); err != nil {
+	if err := cmp.Or(MakeDir(d.State), d.Register(repo)); err != nil {
 		return err
 	}
 	return Append(d.trustLog(), trustOf(repo, p))

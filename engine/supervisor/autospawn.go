@@ -116,7 +116,7 @@ func (t *tick) spawn(repo models.Repo, cfg config.Config, ready []models.Issue) 
 // freeName tells apart two issues whose keys and titles give one name.
 func (t *tick) freeName(repo models.Repo, issue models.Issue) string {
 	name := models.SuggestName(issue.Key, issue.Title)
-	if worker.FolderOf(t.Dirs, worker.ID(repo, name)).Origin() != nil {
+	if worker.Exists(t.Dirs, repo, name) {
 		name += "-" + store.ShortHash(issue.Key, 4)
 	}
 	return name

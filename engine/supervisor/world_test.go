@@ -61,8 +61,9 @@ func simulate(t *testing.T, settings string, test func(*world)) {
 }
 
 func (w *world) repo(name string) models.Repo {
-	dir := w.t.TempDir()
-	return models.Repo{GitDir: dir, Checkout: dir, Name: name}
+	dir := filepath.Join(testkit.Dir(w.t), name)
+	testkit.Must(w.t, store.MakeDir(dir))
+	return store.RepoAt(dir, dir)
 }
 
 // pass lets time go by with the supervisor running.

@@ -1,9 +1,11 @@
 package worker
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,9 +13,10 @@ import (
 	"jig/models"
 )
 
-// ID names a worker's folder. The hash carries the identity; the rest is for people.
+// ID names a new worker's folder. The hash carries the identity; the rest is for
+// people. A worker keeps its id when its repository moves, so use Exists to look for one.
 func ID(repo models.Repo, name string) string {
-	return slug(repo.Name) + "-" + slug(name) + "-" + store.ShortHash(repo.GitDir+"\x00"+name, 8)
+	return slug(repo.Name) + "-" + slug(name) + "-" + store.ShortHash(cmp.Or(repo.ID, repo.GitDir)+"\x00"+name, 8)
 }
 
 func slug(text string) string {
@@ -55,7 +58,8 @@ func (f Folder) Append(e models.Event) error {
 }
 
 // Origin reads only the log's first line, so its cost does not grow with the
-// worker's history. It returns nil if there is no such worker.
+// worker's history. It returns nil if there is no such worker. The repository and
+// the worktree are where they are now.
 func (f Folder) Origin() *models.Origin {
 	if f == "" {
 		return nil
@@ -67,11 +71,35 @@ func (f Folder) Origin() *models.Origin {
 	defer file.Close()
 	var first struct{ Origin *models.Origin } // a whole Event would cost each hook more
 	if json.NewDecoder(file).Decode(&first) == nil && first.Origin != nil {
-		return first.Origin
+		return f.follow(first.Origin)
 	}
 	log := Log{Folder: f} // a damaged first line does not hide the rest
 	_ = log.Refresh()
 	return log.Origin
+}
+
+// follow never changes origin, which copies of a Log share.
+func (f Folder) follow(origin *models.Origin) *models.Origin {
+	dirs := store.Dirs{State: filepath.Dir(filepath.Dir(string(f)))}
+	now := *origin
+	now.Repo, now.Worktree = dirs.FollowWorktree(origin.Repo, origin.Worktree)
+	return &now
+}
+
+// Origins lists every worker by its id and origin alone, which takes one line of each log.
+func Origins(dirs store.Dirs) (all []models.Worker) {
+	entries, _ := os.ReadDir(dirs.Events())
+	for _, entry := range entries {
+		if origin := FolderOf(dirs, entry.Name()).Origin(); origin != nil {
+			all = append(all, models.Worker{ID: entry.Name(), Origin: *origin})
+		}
+	}
+	return all
+}
+
+// Exists reports whether a repository has a worker of this name.
+func Exists(dirs store.Dirs, repo models.Repo, name string) bool {
+	return slices.ContainsFunc(Origins(dirs), func(w models.Worker) bool { return w.Name == name && w.Repo.Is(repo) })
 }
 
 // Timeline returns the newest events, up to limit, oldest first.

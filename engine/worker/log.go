@@ -19,9 +19,11 @@ const (
 )
 
 const (
-	logName = "events.jsonl"
+	logName = store.EventLog
 	// logRoom holds the next 200 or so events, whatever else fills the disk.
 	logRoom = 32 << 10
+	// searchEvery paces the search for a repository that is lost.
+	searchEvery = 5 * time.Second
 )
 
 // Log follows one worker's events, and reads each only once. Unless it comes
@@ -37,11 +39,25 @@ type Log struct {
 	// saved is the offset of the last checkpoint, in a Log that leaves them.
 	checkpoints bool
 	saved       int64
+	nextSearch  time.Time
 }
 
 // Refresh folds in the events that are new. If the log is no longer the one
 // that was read, as when another worker has taken the name, it starts again.
+// It also follows the repository, if that has moved.
 func (l *Log) Refresh() error {
+	err := l.read()
+	if l.Origin == nil || time.Now().Before(l.nextSearch) {
+		return err
+	}
+	l.Origin = l.Folder.follow(l.Origin)
+	if store.Lost(l.Origin.Repo) {
+		l.nextSearch = time.Now().Add(searchEvery)
+	}
+	return err
+}
+
+func (l *Log) read() error {
 	path := l.Folder.path(logName)
 	if l.file != nil {
 		info, err := os.Stat(path)

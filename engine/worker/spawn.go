@@ -34,6 +34,9 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 	if err != nil {
 		return nil, err
 	}
+	if err := m.Dirs.Register(repo); err != nil {
+		return nil, err
+	}
 	l, release, err := m.reserve(ctx, repo, s.Name)
 	if err != nil {
 		return nil, err
@@ -142,7 +145,7 @@ func (m *Manager) checkProgram(origin models.Origin) error {
 }
 
 func (m *Manager) vacant(repo models.Repo, name string) error {
-	if FolderOf(m.Dirs, ID(repo, name)).Origin() != nil {
+	if Exists(m.Dirs, repo, name) {
 		return fmt.Errorf("%s already has a worker %s; choose another name, or remove it with `jig rm %s`", repo.Name, name, proc.Quote(name))
 	}
 	return nil

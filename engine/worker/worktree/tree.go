@@ -14,6 +14,7 @@ import (
 
 	"jig/engine/fspath"
 	"jig/engine/git"
+	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -94,7 +95,7 @@ func (m *Manager) find(ctx context.Context, t Tree) (site, error) {
 	s.folder, s.admin = err == nil && !emptyDir(s.root), adminOf(t.Repo, s.root)
 	dotGit := filepath.Join(s.root, ".git")
 	link := git.Pointer(dotGit, "gitdir: ")
-	if s.orphan() && (filepath.Dir(link) != filepath.Join(t.Repo.GitDir, "worktrees") || git.IsGitDir(link)) {
+	if s.orphan() && (filepath.Dir(link) != filepath.Join(store.Recorded(t.Repo).GitDir, "worktrees") || git.IsGitDir(link)) {
 		return s, foreign
 	}
 	if s.admin != "" {
@@ -117,7 +118,8 @@ func (m *Manager) find(ctx context.Context, t Tree) (site, error) {
 // open returns a handle on the main checkout, or on the bare repository.
 func (m *Manager) open(ctx context.Context, repo models.Repo) (*git.Handle, error) {
 	if !git.IsGitDir(repo.GitDir) {
-		return nil, fmt.Errorf("there is no repository at %s any more; put it back first", repo.GitDir)
+		return nil, fmt.Errorf("there is no repository at %s any more; put it back first, or run `jig relocate %s` where it is now",
+			store.Recorded(repo).GitDir, proc.Quote(store.Recorded(repo).Checkout))
 	}
 	loc := git.Location{Repo: repo, GitDir: repo.GitDir}
 	if repo.Checkout != repo.GitDir && fspath.Exists(repo.Checkout) {
