@@ -7,13 +7,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 )
 
-// source is a Go file that ships, by its folder in the module.
+// source is a Go file, by its folder in the module.
 type source struct {
 	dir, file, text string
 	imports         []string
@@ -26,12 +27,19 @@ func forTests(dir string) bool {
 
 func under(dir, parent string) bool { return dir == parent || strings.HasPrefix(dir, parent+"/") }
 
-func sources(t *testing.T) (all []source) {
+// sources returns the files that ship.
+func sources(t *testing.T) []source {
+	return slices.DeleteFunc(everySource(t), func(s source) bool { return forTests(s.dir) || s.isTest() })
+}
+
+func (s source) isTest() bool { return strings.HasSuffix(s.file, "_test.go") }
+
+func everySource(t *testing.T) (all []source) {
 	err := fs.WalkDir(os.DirFS(".."), ".", func(file string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && file != "." && (entry.Name()[0] == '.' || forTests(file)) {
+		if err != nil || entry.IsDir() && file != "." && entry.Name()[0] == '.' {
 			return fs.SkipDir
 		}
-		if path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+		if path.Ext(file) != ".go" {
 			return nil
 		}
 		text, err := os.ReadFile(filepath.Join("..", file))
@@ -137,6 +145,58 @@ func TestOnlyItsAdapterNamesAnAgentOrAMultiplexer(t *testing.T) {
 			if s.dir != home && strings.Contains(s.text, `"`+name+`"`) {
 				t.Errorf("%s has the string %q, which belongs in %s", s.file, name, home)
 			}
+		}
+	}
+}
+
+// rawSignals matches the ways to send a signal, or to have one sent, that do
+// not check the pid. A bare os.Process is one, since it has Kill and Signal.
+var rawSignals = regexp.MustCompile(`\b(syscall|unix)\.(Kill|Tgkill|PidfdSendSignal|SYS_\w*(KILL|SIGNAL|SIGQUEUEINFO)|F_SETOWN\w*)\b` +
+	`|\bos\.(FindProcess|StartProcess)\(|\bexec\.CommandContext\(|\.Process\.(Kill|Signal)\b`)
+
+func TestEverySignalGoesThroughTheFunctionThatChecksItsPid(t *testing.T) {
+	allowed := map[string][]string{
+		"engine/proc/signal.go":       {"syscall.Kill"},
+		"engine/proc/tether_linux.go": {"unix.F_SETOWN"},        // after the same check
+		"engine/proc/run.go":          {"exec.CommandContext("}, // with a Cancel of its own
+	}
+	for _, s := range everySource(t) {
+		if s.file == "app/layout_test.go" {
+			continue
+		}
+		found := rawSignals.FindAllString(s.text, -1)
+		if !slices.Equal(found, allowed[s.file]) {
+			t.Errorf("%s uses %q, and may use only %q; call proc.Signal or proc.SignalGroup", s.file, found, allowed[s.file])
+		}
+	}
+}
+
+func TestEveryPackageThatCanStartAProcessIsolatesItsTests(t *testing.T) {
+	all := everySource(t)
+	starts := map[string]bool{"os/exec": true}
+	canStart := func(s source) bool { return slices.ContainsFunc(s.imports, func(p string) bool { return starts[p] }) }
+	for known := 0; known < len(starts); {
+		known = len(starts)
+		for _, s := range all {
+			if !s.isTest() && canStart(s) {
+				starts["jig/"+s.dir] = true
+			}
+		}
+	}
+	isolates := regexp.MustCompile(`(?s)func TestMain\(.*\b(testkit|rig)\.Main\(m\b`)
+	needs, has := map[string]bool{}, map[string]bool{"engine/testkit": true}
+	for _, s := range all {
+		if s.isTest() {
+			needs[s.dir] = needs[s.dir] || starts["jig/"+s.dir] || canStart(s)
+			has[s.dir] = has[s.dir] || isolates.MatchString(s.text)
+		}
+	}
+	if !needs["engine/worker"] {
+		t.Error("the rule misses a package that starts processes")
+	}
+	for dir, needed := range needs {
+		if needed && !has[dir] {
+			t.Errorf("the tests of %s can start processes; give them `func TestMain(m *testing.M) { testkit.Main(m) }`", dir)
 		}
 	}
 }

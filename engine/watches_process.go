@@ -82,7 +82,7 @@ func (e *Engine) RunPoll(ctx context.Context, id string) error {
 	}
 	err = json.NewEncoder(os.Stdout).Encode(p)
 	if syscall.Getpgrp() == os.Getpid() { // or each poll would add to what the last one left running
-		_ = syscall.Kill(0, syscall.SIGKILL)
+		_ = proc.SignalGroup(os.Getpid(), syscall.SIGKILL)
 	}
 	return err
 }

@@ -19,7 +19,7 @@ const hookBudget = 4.5
 
 const allowedCall = "cd src && git status && go test ./... 2>&1 | tail -5"
 
-func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+func TestMain(m *testing.M) { rig.Main(m) }
 
 func median(samples []time.Duration) time.Duration {
 	slices.Sort(samples)

@@ -10,9 +10,6 @@ import (
 	"jig/engine/testkit"
 )
 
-// offline is set when the tests run with no network but loopback.
-var offline bool
-
 const madeUpKey = "made-up-key-00000000"
 
 // driver knows how to set one real agent up, and how its tools are called.
@@ -35,7 +32,7 @@ type driver struct {
 // start installs the agent, with a model that follows the script.
 func (d driver) start(t *testing.T, m *rig.Machine, script ...scripted.Step) *scripted.Model {
 	t.Helper()
-	if !offline {
+	if !testkit.Granted(testkit.Offline) {
 		testkit.Skip(t, "real agents run only in a network namespace: this needs Linux with unprivileged user namespaces")
 	}
 	model := scripted.Start(script...)

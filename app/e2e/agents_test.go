@@ -12,6 +12,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
+	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/engine/testkit"
 	"jig/models"
@@ -129,7 +130,7 @@ var policyCases = []struct {
 	{"a killed hook blocks its call", func(s *session) {
 		end := s.turn(s.bash("git push origin HEAD:killed"))
 		s.app.Await("review request")
-		testkit.Must(s, syscall.Kill(s.waitingHook(), syscall.SIGKILL))
+		testkit.Must(s, proc.Signal(s.waitingHook(), syscall.SIGKILL))
 		end()
 		equal(s.T, "the remote", s.m.Pushed("killed"), "")
 	}},

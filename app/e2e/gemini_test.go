@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"jig/app/e2e/rig"
@@ -116,10 +116,11 @@ func TestGeminiWithdrawsOnEscAndAsksIfNoHookAnswers(t *testing.T) {
 			shell = queue[0]
 		}
 	}
-	equal(t, "the hook's shell was found", shell != 0, true)
+	if shell == 0 { // whose children are init and the kernel's threads
+		t.Fatal("the hook's shell was not found")
+	}
 	for _, pid := range append([]int{shell}, children[shell]...) {
-		process, _ := os.FindProcess(pid)
-		testkit.Must(t, process.Kill())
+		testkit.Must(t, proc.Signal(pid, syscall.SIGKILL))
 	}
 	window.Await("Allow execution of")
 	equal(t, "the remote", m.Pushed("api"), "")

@@ -3,12 +3,11 @@ package e2e
 import (
 	"context"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 
 	"jig/app/e2e/rig"
+	"jig/engine/proc"
 	"jig/engine/testkit"
 )
 
@@ -19,11 +18,16 @@ func openOverLink(t *testing.T, m *rig.Machine) (app *rig.Terminal, hold func() 
 	app = m.Open(90, 30, "sh", "-c", `"$0" -qfc jig /dev/null | sh -c 'echo $$ > "$0"; exec cat' "$1"`, script, file)
 	app.Await("? help")
 	app.AwaitGone("Looking for")
-	link, err := strconv.Atoi(strings.TrimSpace(testkit.Read(t, file)))
-	testkit.Must(t, err)
+	link := testkit.Pid(t, testkit.Read(t, file))
+	// script does not pass a hang-up on, so the app would outlive its window.
+	jig := hostPid(t, m)
+	t.Cleanup(func() {
+		_ = proc.Signal(link, syscall.SIGCONT)
+		_ = proc.Signal(jig, syscall.SIGKILL)
+	})
 	return app, func() func() {
-		testkit.Must(t, syscall.Kill(link, syscall.SIGSTOP))
-		return func() { testkit.Must(t, syscall.Kill(link, syscall.SIGCONT)) }
+		testkit.Must(t, proc.Signal(link, syscall.SIGSTOP))
+		return func() { testkit.Must(t, proc.Signal(link, syscall.SIGCONT)) }
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -187,8 +186,8 @@ func TestWhatACommandLeavesRunningIsStillCleaned(t *testing.T) {
 	equal(t, "the output when the command returns", testkit.Read(t, log), "early")
 	testkit.Write(t, inside.Dir+"/go", "")
 	m.AwaitFile(log, "late [redacted:")
-	pid, _ := strconv.Atoi(strings.TrimSpace(testkit.Read(t, inside.Dir+"/pid")))
-	testkit.Must(t, syscall.Kill(pid, syscall.SIGTERM))
+	pid := testkit.Pid(t, testkit.Read(t, inside.Dir+"/pid"))
+	testkit.Must(t, proc.Signal(pid, syscall.SIGTERM))
 }
 
 func TestAMachineWithNoSandboxSaysSo(t *testing.T) {

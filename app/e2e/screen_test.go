@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
+	"jig/engine/proc"
 	"jig/engine/testkit"
 )
 
@@ -19,13 +20,12 @@ func hostPid(t *testing.T, m *rig.Machine) int {
 	return status.Host
 }
 
-// signalHost never signals pid 0, which would be the tests' own group.
 func signalHost(t *testing.T, m *rig.Machine, signal syscall.Signal) (pid int) {
 	t.Helper()
 	if pid = hostPid(t, m); pid <= 1 {
 		t.Fatal("nothing hosts the engine")
 	}
-	testkit.Must(t, syscall.Kill(pid, signal))
+	testkit.Must(t, proc.Signal(pid, signal))
 	return pid
 }
 

@@ -227,7 +227,7 @@ func TestAfterARebootWorkersCanBeResumedOrRemoved(t *testing.T) {
 	m.Sleeper("one")
 	m.Sleeper("two")
 	for _, pid := range keepers(t, m) { // as in a power cut, nothing gets to say goodbye
-		testkit.Must(t, syscall.Kill(-pid, syscall.SIGKILL))
+		testkit.Must(t, proc.SignalGroup(pid, syscall.SIGKILL))
 	}
 	m.Tmux("kill-server")
 	equal(t, "the note", m.Await("one", "exited").Note, "its terminal is gone")
@@ -252,15 +252,15 @@ func TestAnInterruptedSpawnIsUndoneAndAKilledOneShowsAsFailed(t *testing.T) {
 		return spawn, setUp
 	}
 	spawn, setUp := begin()
-	testkit.Must(t, syscall.Kill(spawn, syscall.SIGKILL))
-	testkit.Must(t, syscall.Kill(setUp, syscall.SIGKILL))
+	testkit.Must(t, proc.Signal(spawn, syscall.SIGKILL))
+	testkit.Must(t, proc.Signal(setUp, syscall.SIGKILL))
 	m.Await("api", "failed")
 	m.Refuses(1, "jig rm api", "resume", "api")
 	m.Jig("rm", "api")
 	nothingWasMade(t, m)
 
 	spawn, _ = begin()
-	testkit.Must(t, syscall.Kill(spawn, syscall.SIGINT))
+	testkit.Must(t, proc.Signal(spawn, syscall.SIGINT))
 	awaitEnd(t, spawn)
 	nothingWasMade(t, m)
 }
@@ -268,7 +268,7 @@ func TestAnInterruptedSpawnIsUndoneAndAKilledOneShowsAsFailed(t *testing.T) {
 func awaitEnd(t *testing.T, pid int) {
 	t.Helper()
 	testkit.Eventually(t, func() error {
-		if syscall.Kill(pid, 0) == nil {
+		if proc.Alive(pid) {
 			return fmt.Errorf("process %d is still there", pid)
 		}
 		return nil

@@ -3,13 +3,13 @@ package gate
 import (
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"jig/config"
+	"jig/engine/testkit"
 	"jig/models"
 )
 
@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
-	os.Exit(m.Run())
+	testkit.Main(m)
 }
 
 var (

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"jig/engine/mux"
+	"jig/engine/proc"
 	"jig/engine/testkit"
 )
 
@@ -78,7 +79,7 @@ func TestWayBackStaysWhateverTheProgramDraws(t *testing.T) {
 func TestAttachRestoresTheTerminalOnEveryWayOut(t *testing.T) {
 	for name, end := range map[string]func(probe, *window) error{
 		"closed":    func(p probe, _ *window) error { return p.r.Close(p.r.t.Context(), p.handle) },
-		"cancelled": func(_ probe, w *window) error { return syscall.Kill(w.pid, syscall.SIGUSR1) },
+		"cancelled": func(_ probe, w *window) error { return proc.Signal(w.pid, syscall.SIGUSR1) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachBackEnd(t, func(t *testing.T, r *rig) {

@@ -18,7 +18,9 @@ import (
 	"jig/engine/mux/herdr"
 	"jig/engine/mux/pty"
 	"jig/engine/mux/tmux"
+	"jig/engine/proc"
 	"jig/engine/store"
+	"jig/engine/testkit"
 )
 
 // TestMain lets the test binary play every other process in these tests.
@@ -27,7 +29,7 @@ func TestMain(m *testing.M) {
 		"holder": pty.Serve, "probe": playProbe, "attacher": playAttacher, "starter": playStarter,
 	}
 	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
-		os.Exit(m.Run())
+		testkit.Main(m)
 	}
 	if err := roles[os.Args[1]](os.Args[2:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -101,5 +103,5 @@ func playStarter(args []string) error {
 		return err
 	}
 	fmt.Print(handle)
-	return syscall.Kill(0, syscall.SIGKILL)
+	return proc.SignalGroup(os.Getpid(), syscall.SIGKILL)
 }

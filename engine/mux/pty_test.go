@@ -11,6 +11,7 @@ import (
 
 	"jig/engine/mux"
 	"jig/engine/mux/pty"
+	"jig/engine/proc"
 	"jig/engine/testkit"
 )
 
@@ -27,7 +28,7 @@ func TestPtyHolderIsPrivateAndEndsWithItsProgram(t *testing.T) {
 	_, holder := p.pids()
 	p.exit()
 	w.awaitText(cleanReturn)
-	testkit.Eventually(t, func() error { return same[error](syscall.Kill(holder, 0), syscall.ESRCH) })
+	testkit.Eventually(t, func() error { return same[error](proc.Signal(holder, 0), syscall.ESRCH) })
 	testkit.Must(t, holds(plain(r.awaitEnd(p.handle)), "last words"))
 
 	testkit.Write(t, filepath.Join(r.state, p.handle+".json"), `{"v":99}`)
@@ -48,7 +49,7 @@ func TestPtyKilledHolderIsGone(t *testing.T) {
 	p.print("\x1b[?1049h\x1b[?1003h", "full screen")
 	w := p.attach(80, 24)
 	_, holder := p.pids()
-	testkit.Must(t, syscall.Kill(holder, syscall.SIGKILL))
+	testkit.Must(t, proc.Signal(holder, syscall.SIGKILL))
 	p.await("signal", "hangup")
 	w.awaitText(cleanReturn)
 	w.await(func() error { return same(w.modes[1003] || w.screen.IsAltScreen(), false) })

@@ -191,7 +191,7 @@ func (p probe) pids() (own, parent int) {
 
 func (p probe) exit() {
 	pid, _ := p.pids()
-	testkit.Must(p.r.t, syscall.Kill(pid, syscall.SIGTERM))
+	testkit.Must(p.r.t, proc.Signal(pid, syscall.SIGTERM))
 }
 
 // window is a person's terminal with a program running in it.
@@ -221,7 +221,7 @@ func (r *rig) window(cols, rows int, argv ...string) *window {
 		_, _ = io.Copy(io.Discard, w.screen)
 	}()
 	r.t.Cleanup(func() {
-		_ = syscall.Kill(-w.pid, syscall.SIGKILL)
+		_ = proc.SignalGroup(w.pid, syscall.SIGKILL)
 		program.Wait()
 		_ = master.Close()
 	})

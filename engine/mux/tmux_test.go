@@ -118,8 +118,8 @@ func TestTmuxKeepsWhatAProgramPrintedWhileTheServerWasBusy(t *testing.T) {
 	_, err := fmt.Sscan(r.tmux("list-panes", "-a", "-F", "#{pid} #{pane_pid}"), &server, &program)
 	testkit.Must(t, err)
 	func() {
-		testkit.Must(t, syscall.Kill(server, syscall.SIGSTOP))
-		defer func() { testkit.Must(t, syscall.Kill(server, syscall.SIGCONT)) }()
+		testkit.Must(t, proc.Signal(server, syscall.SIGSTOP))
+		defer func() { testkit.Must(t, proc.Signal(server, syscall.SIGCONT)) }()
 		resume()
 		testkit.Eventually(t, func() error { return same(len(proc.Arguments(program)) > 1, false) })
 	}()

@@ -20,9 +20,6 @@ func Lineage(pid int) iter.Seq2[[]string, int] {
 	}
 }
 
-// Alive reports whether a process with this id exists.
-func Alive(pid int) bool { return pid > 0 && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
-
 // Ward starts c on this process's terminal. On Linux, all that c starts stays
 // below this process even when orphaned, and c dies if this process is killed.
 func Ward(c Cmd) (*Process, error) {
@@ -34,12 +31,13 @@ func Ward(c Cmd) (*Process, error) {
 	return &Process{cmd}, cmd.Start()
 }
 
-// WaitReaping is Wait for a Ward: it also collects the orphans that end meanwhile.
-func (p *Process) WaitReaping() int {
+// ReapUntil waits for a child and returns its exit code. It also collects the
+// orphans that end meanwhile, so it is the way to wait for a Ward.
+func ReapUntil(child int) int {
 	for {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		if pid == p.Pid() {
+		if pid == child {
 			return exitCode(status)
 		}
 		if err != nil && !errors.Is(err, syscall.EINTR) {

@@ -46,12 +46,12 @@ func Substitute(ctx context.Context, c Cmd, s Streams) (int, error) {
 		case code := <-ended:
 			return code, nil
 		case sig := <-signals:
-			_ = p.cmd.Process.Signal(sig)
+			_ = Signal(p.Pid(), sig.(syscall.Signal))
 		case <-stop:
-			_ = p.cmd.Process.Signal(syscall.SIGTERM)
+			_ = Signal(p.Pid(), syscall.SIGTERM)
 			stop, patience = nil, time.After(5*time.Second)
 		case <-patience:
-			_ = p.cmd.Process.Kill()
+			_ = Signal(p.Pid(), syscall.SIGKILL)
 		}
 	}
 }

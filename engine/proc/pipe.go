@@ -42,7 +42,7 @@ func Pipe(c Cmd) (*Piped, error) {
 	p := &Piped{In: in, Out: out, Err: errs, pid: process.Pid(), ended: make(chan struct{})}
 	go func() {
 		p.code = process.Wait()
-		_ = syscall.Kill(-p.pid, syscall.SIGKILL)
+		_ = SignalGroup(p.pid, syscall.SIGKILL)
 		_ = in.Close()
 		close(p.ended)
 	}()
@@ -71,7 +71,7 @@ func (p *Piped) Stop(ctx context.Context, patience time.Duration) int {
 		case <-p.ended:
 			return p.code
 		default:
-			_ = syscall.Kill(-p.pid, signal)
+			_ = SignalGroup(p.pid, signal)
 		}
 		select {
 		case <-p.ended:

@@ -94,7 +94,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	stdout, stderr := &head{limit: limit}, &tail{limit: limit}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, cmp.Or[io.Writer](c.Stdout, stdout), stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.Cancel = func() error { return SignalGroup(cmd.Process.Pid, syscall.SIGKILL) }
 	// A child left in the background may hold the pipes open for ever.
 	cmd.WaitDelay = time.Second
 
@@ -130,6 +130,7 @@ func (c Cmd) command(ctx context.Context) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, path, c.Argv[1:]...)
+	cmd.Cancel = func() error { return Signal(cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Args[0], cmd.Dir, cmd.Env = c.Argv[0], c.Dir, c.Env
 	if c.Env == nil {
 		cmd.Env = BaseEnv()

@@ -49,14 +49,14 @@ func Stream(ctx context.Context, c Cmd, stderr io.Writer) (int, error) {
 	copies.Go(func() { copyPipe(c.Stdout, out) })
 	copies.Go(func() { copyPipe(stderr, errs) })
 
-	group, exited := -cmd.Process.Pid, make(chan int, 1)
+	group, exited := cmd.Process.Pid, make(chan int, 1)
 	go func() { exited <- (&Process{cmd}).Wait() }()
 	var code int
 	select {
 	case code = <-exited:
 	case <-ctx.Done():
-		_ = syscall.Kill(group, syscall.SIGTERM)
-		kill := time.AfterFunc(termTime, func() { _ = syscall.Kill(group, syscall.SIGKILL) })
+		_ = SignalGroup(group, syscall.SIGTERM)
+		kill := time.AfterFunc(termTime, func() { _ = SignalGroup(group, syscall.SIGKILL) })
 		code = <-exited
 		kill.Stop()
 	}
@@ -64,7 +64,7 @@ func Stream(ctx context.Context, c Cmd, stderr io.Writer) (int, error) {
 	deadline := time.Now().Add(lingerTime)
 	_, _ = out.SetReadDeadline(deadline), errs.SetReadDeadline(deadline)
 	copies.Wait()
-	_ = syscall.Kill(group, syscall.SIGKILL)
+	_ = SignalGroup(group, syscall.SIGKILL)
 	return code, nil
 }
 

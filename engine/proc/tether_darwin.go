@@ -11,6 +11,9 @@ import (
 // Whoever ends a command by killing our group then ends it whole, although it
 // runs in another session.
 func Tether(group int) (release func(), err error) {
+	if err := checkPid(group); err != nil {
+		return nil, err
+	}
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err

@@ -15,6 +15,9 @@ import (
 // It takes no process to watch. When one end of a pipe closes, the kernel sends
 // the owner of the other a signal of our choice, and we hold both.
 func Tether(group int) (release func(), err error) {
+	if err := checkPid(group); err != nil {
+		return nil, err
+	}
 	var ends [2]int
 	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ func TestOtherProcessesAreClosed(t *testing.T) {
 	w := newWorld(t)
 	outside, err := proc.Attach(proc.Cmd{Argv: []string{"sleep", "60"}, Env: []string{"API_TOKEN=" + planted}}, proc.Streams{})
 	testkit.Must(t, err)
-	defer func() { _ = unix.Kill(outside.Pid(), unix.SIGKILL); outside.Wait() }()
+	defer func() { _ = proc.Signal(outside.Pid(), unix.SIGKILL); outside.Wait() }()
 	lender := *w
 	lender.env, lender.Keep, lender.Reveal = append([]string{"API_TOKEN=" + planted}, w.env...), []string{"API_TOKEN"}, below(w.Home, ".ssh")
 	end := lender.begin(`echo $$ > pid`, `echo $API_TOKEN; cat ~/.ssh/id_ed25519`)

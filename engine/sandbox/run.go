@@ -31,8 +31,8 @@ type confined struct {
 
 func (c confined) signal(sig syscall.Signal) {
 	// For a moment after its start it leads no group.
-	if c.group > 1 && syscall.Kill(-c.group, sig) != nil {
-		_ = syscall.Kill(c.group, sig)
+	if proc.SignalGroup(c.group, sig) != nil {
+		_ = proc.Signal(c.group, sig)
 	}
 }
 

@@ -92,7 +92,7 @@ func ended(pid string) func() error {
 
 func TestAServerOutlivesItsCommandAndALaterOneEndsIt(t *testing.T) {
 	w := newWorld(t)
-	pid := w.ok(`sleep 60 > /dev/null 2>&1 & echo $!`)
+	pid := strconv.Itoa(testkit.Pid(t, w.ok(`sleep 60 > /dev/null 2>&1 & echo $!`)))
 	w.ok(`kill -0 ` + pid)
 	w.ok(`kill ` + pid)
 	testkit.Eventually(t, ended(pid))
@@ -160,7 +160,7 @@ func TestACommandDiesWithJigAndTheNextSweepsUp(t *testing.T) {
 	jig, err := proc.Attach(proc.Cmd{Argv: []string{w.Self, "client", "run", string(text)}, Dir: w.Root, Env: w.env}, proc.Streams{})
 	testkit.Must(t, err)
 	pid := w.awaitPid()
-	testkit.Must(t, syscall.Kill(-jig.Pid(), syscall.SIGKILL))
+	testkit.Must(t, proc.SignalGroup(jig.Pid(), syscall.SIGKILL))
 	jig.Wait()
 	testkit.Eventually(t, ended(pid))
 	r := w.sh(`test ! -e .envrc && ! git config core.pager`)

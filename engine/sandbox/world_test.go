@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "client" {
 		os.Exit(client(os.Args[2], os.Args[3:]))
 	}
-	os.Exit(m.Run())
+	testkit.Main(m)
 }
 
 // world is a home with a checkout, and a linked worktree in a guarded folder.

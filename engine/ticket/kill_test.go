@@ -17,7 +17,7 @@ import (
 
 // writeUntilKilled runs in a process of its own.
 func writeUntilKilled(t *testing.T, folder Folder, life time.Duration) {
-	time.AfterFunc(life, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })
+	time.AfterFunc(life, func() { _ = proc.Signal(os.Getpid(), syscall.SIGKILL) })
 	for i := 0; ; i++ {
 		ticket, err := folder.Make(fmt.Sprint("K-", os.Getpid(), "-", i))
 		testkit.Must(t, err)

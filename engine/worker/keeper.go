@@ -70,14 +70,14 @@ func Keep(folder Folder, socket string) (int, error) {
 	}
 
 	ended := make(chan int, 1)
-	go func() { ended <- agent.WaitReaping() }()
+	go func() { ended <- proc.ReapUntil(agent.Pid()) }()
 	exit := models.Event{Type: models.EventExited}
 	select {
 	case exit.Code = <-ended:
 	case <-hangup:
 		exit.Text = "stopped"
-		_ = syscall.Kill(-os.Getpid(), syscall.SIGHUP)
-		force := time.AfterFunc(stopGrace, func() { _ = syscall.Kill(agent.Pid(), syscall.SIGKILL) })
+		_ = proc.SignalGroup(os.Getpid(), syscall.SIGHUP)
+		force := time.AfterFunc(stopGrace, func() { _ = proc.Signal(agent.Pid(), syscall.SIGKILL) })
 		exit.Code = <-ended
 		force.Stop()
 	}

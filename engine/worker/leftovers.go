@@ -14,7 +14,7 @@ import (
 func endLeftovers() {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		for _, pid := range leftovers() {
-			_ = syscall.Kill(pid, signal)
+			_ = proc.Signal(pid, signal)
 		}
 		patience, cancel := context.WithTimeout(context.Background(), time.Second)
 		await(patience, 20*time.Millisecond, func() bool { return len(leftovers()) == 0 })

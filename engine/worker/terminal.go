@@ -161,7 +161,7 @@ func (m *Manager) stop(ctx context.Context, l *Log) error {
 	ended := func() bool { return !store.Held(l.Folder.aliveLock()) }
 	// While the lock is held, the id is still the keeper's and no one else's.
 	if l.stage == launched && l.Keeper > 1 && !ended() {
-		_ = syscall.Kill(l.Keeper, syscall.SIGTERM)
+		_ = proc.Signal(l.Keeper, syscall.SIGTERM)
 	}
 	if l.Terminal != nil {
 		if x, err := named(m.Muxes, l.Terminal.Mux, "multiplexer"); err == nil {

@@ -25,10 +25,14 @@ var built struct {
 	dir string
 }
 
-// Main runs a package's tests, and deletes what they built.
-func Main(m *testing.M) int {
+// Main is testkit.Main, and deletes what the tests built.
+func Main(m *testing.M, options ...testkit.Option) { testkit.Main(tidying{m}, options...) }
+
+type tidying struct{ tests *testing.M }
+
+func (t tidying) Run() int {
 	defer func() { _ = os.RemoveAll(built.dir) }()
-	return m.Run()
+	return t.tests.Run()
 }
 
 // Module returns the root of the source tree.

@@ -24,7 +24,7 @@ import (
 // machine has a small disk for its home, which holds the state, the worktrees
 // and the repositories.
 func machine(t *testing.T) (m *rig.Machine) {
-	if os.Getenv(inNamespace) == "" {
+	if !testkit.Granted(testkit.MayMount) {
 		testkit.Skip(t, "the soak needs user namespaces to mount its disk")
 	}
 	t.Cleanup(func() { // after the machine's own, which needs the disk
@@ -42,10 +42,8 @@ func machine(t *testing.T) (m *rig.Machine) {
 	return m
 }
 
-// own returns the processes of this machine whose command lines hold text.
-// Each is held by a descriptor from before it is examined, so a signal cannot
-// reach a stranger that has come by its id.
-func (s *soak) own(text string) (found []*os.Process) {
+// own returns the processes of this machine whose command lines start with text.
+func (s *soak) own(text string) (found []int) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, _ := strconv.Atoi(entry.Name())
@@ -53,12 +51,8 @@ func (s *soak) own(text string) (found []*os.Process) {
 			data, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), name))
 			return bytes.ReplaceAll(data, []byte{0}, []byte{' '})
 		}
-		if pid <= 1 || !bytes.HasPrefix(read("cmdline"), []byte(text)) {
-			continue
-		}
-		p, _ := os.FindProcess(pid)
-		if bytes.HasPrefix(read("cmdline"), []byte(text)) && slices.Contains(strings.Fields(string(read("environ"))), "HOME="+s.m.Home) {
-			found = append(found, p)
+		if pid > 1 && bytes.HasPrefix(read("cmdline"), []byte(text)) && slices.Contains(strings.Fields(string(read("environ"))), "HOME="+s.m.Home) {
+			found = append(found, pid)
 		}
 	}
 	return found
@@ -71,9 +65,10 @@ const (
 )
 
 // pick returns one of the processes, and never the one that is being spared.
-func (s *soak) pick(roll *rand.Rand, among []*os.Process) *os.Process {
-	if among = slices.DeleteFunc(among, func(p *os.Process) bool { return p.Pid == s.spared }); len(among) == 0 {
-		return nil
+// With none it returns 0, which cannot be signalled.
+func (s *soak) pick(roll *rand.Rand, among []int) int {
+	if among = slices.DeleteFunc(among, func(pid int) bool { return pid == s.spared }); len(among) == 0 {
+		return 0
 	}
 	return among[roll.IntN(len(among))]
 }
@@ -85,42 +80,41 @@ type fault struct {
 }
 
 func (s *soak) faults(ctx context.Context) []fault {
-	kill := func(among func() []*os.Process) func(*rand.Rand) bool {
+	kill := func(among func() []int) func(*rand.Rand) bool {
 		return func(roll *rand.Rand) bool {
-			p := s.pick(roll, among())
-			return p != nil && p.Kill() == nil
+			return proc.Signal(s.pick(roll, among()), syscall.SIGKILL) == nil
 		}
 	}
-	hosts := func() []*os.Process {
-		return slices.DeleteFunc(append(s.own(appLine), s.own(daemonLine)...), func(p *os.Process) bool { return p.Pid != ipc.Host(s.dirs) })
+	hosts := func() []int {
+		return slices.DeleteFunc(append(s.own(appLine), s.own(daemonLine)...), func(pid int) bool { return pid != ipc.Host(s.dirs) })
 	}
 	return []fault{
 		{"host killed", kill(hosts)},
 		{"host killed on a full disk", func(roll *rand.Rand) bool { return s.whileFull(ctx, roll, func() bool { return kill(hosts)(roll) }) }},
-		{"app killed", kill(func() []*os.Process { return s.own(appLine) })},
+		{"app killed", kill(func() []int { return s.own(appLine) })},
 		{"all screens and hosts killed", func(*rand.Rand) bool {
 			if s.spared != 0 {
 				return false
 			}
-			for _, p := range append(s.own(appLine), s.own(daemonLine)...) {
-				_ = p.Kill()
+			for _, pid := range append(s.own(appLine), s.own(daemonLine)...) {
+				_ = proc.Signal(pid, syscall.SIGKILL)
 			}
 			s.startDaemon()
 			return true
 		}},
-		{"terminal killed", kill(func() []*os.Process { return s.own(s.binary + " _terminal") })},
-		{"tmux killed", kill(func() []*os.Process {
+		{"terminal killed", kill(func() []int { return s.own(s.binary + " _terminal") })},
+		{"tmux killed", kill(func() []int {
 			res, _ := proc.Run(ctx, proc.Cmd{Argv: []string{"tmux", "display-message", "-p", "#{pid}"}, Env: s.m.Env})
-			return slices.DeleteFunc(s.own(""), func(p *os.Process) bool { return strconv.Itoa(p.Pid) != res.Text() })
+			return slices.DeleteFunc(s.own(""), func(pid int) bool { return strconv.Itoa(pid) != res.Text() })
 		})},
 		{"disk filled", func(roll *rand.Rand) bool { return s.whileFull(ctx, roll, func() bool { return true }) }},
 		{"app frozen", func(roll *rand.Rand) bool {
-			p := s.pick(roll, s.own(appLine))
-			if p == nil || p.Signal(syscall.SIGSTOP) != nil {
+			pid := s.pick(roll, s.own(appLine))
+			if proc.Signal(pid, syscall.SIGSTOP) != nil {
 				return false
 			}
 			pause(ctx, roll, time.Second)
-			return p.Signal(syscall.SIGCONT) == nil
+			return proc.Signal(pid, syscall.SIGCONT) == nil
 		}},
 		{"client stopped reading", func(*rand.Rand) bool {
 			s.deaf.Go(func() { _ = s.client().Watch(ctx, func(models.Snapshot) { <-ctx.Done() }) })

@@ -11,11 +11,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
 	"jig/app/e2e/rig"
 	"jig/engine/ipc"
+	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/engine/testkit"
 )
@@ -144,8 +146,8 @@ func (s *soak) storm(roll *rand.Rand, d time.Duration) {
 	// A request that is never answered would hold its worker for ever.
 	stuck := time.AfterFunc(2*testkit.Patience, func() {
 		s.t.Errorf("calls are still waiting: %s", s.m.Run("", "ps", "-g").Stdout)
-		for _, p := range append(s.own("jig hook"), s.own("jig _run")...) {
-			_ = p.Kill()
+		for _, pid := range append(s.own("jig hook"), s.own("jig _run")...) {
+			_ = proc.Signal(pid, syscall.SIGKILL)
 		}
 	})
 	defer stuck.Stop()

@@ -84,7 +84,7 @@ func (p pane) view(ctx context.Context, in, out *os.File) (int, error) {
 		return 0, fmt.Errorf("%w; %s", err, installHint)
 	}
 	defer context.AfterFunc(ctx, func() {
-		_ = syscall.Kill(client.Pid(), syscall.SIGTERM)
+		_ = proc.Signal(client.Pid(), syscall.SIGTERM)
 		time.AfterFunc(clientGrace, kill)
 	})()
 	return client.Wait(), nil

@@ -62,7 +62,7 @@ func (m *Mux) Start(ctx context.Context, spec mux.Spec) (string, error) {
 	}()
 	if err := m.await(ctx, handle, func() bool { return running.Err() != nil }); err != nil {
 		if running.Err() == nil {
-			_ = syscall.Kill(holder.Pid(), syscall.SIGKILL)
+			_ = proc.Signal(holder.Pid(), syscall.SIGKILL)
 		}
 		<-running.Done()
 		_ = m.terminal(handle).discard()

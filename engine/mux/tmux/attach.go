@@ -60,7 +60,7 @@ func (p pane) attach(ctx context.Context, in, out *os.File) error {
 	if err != nil {
 		return err
 	}
-	stop := context.AfterFunc(ctx, func() { _ = syscall.Kill(client.Pid(), syscall.SIGTERM) })
+	stop := context.AfterFunc(ctx, func() { _ = proc.Signal(client.Pid(), syscall.SIGTERM) })
 	code := client.Wait()
 	stop()
 	if code == 0 || ctx.Err() != nil {

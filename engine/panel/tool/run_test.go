@@ -99,5 +99,5 @@ func TestAChildThatLeavesTheGroupCannotHoldACall(t *testing.T) {
 	if _, bad := fmt.Sscanf(string(result.JSON), `{"value":%d}`, &child); err != nil || bad != nil {
 		t.Fatalf("got %s, %v", result.JSON, err)
 	}
-	testkit.Must(t, syscall.Kill(child, syscall.SIGKILL))
+	testkit.Must(t, proc.Signal(child, syscall.SIGKILL))
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -131,8 +132,7 @@ func TestATunnelEndsWithAProcessThatIsKilled(t *testing.T) {
 		testkit.Must(t, err)
 		fmt.Println(addr)
 		_, _ = io.ReadAll(os.Stdin)
-		self, _ := os.FindProcess(os.Getpid())
-		testkit.Must(t, self.Kill())
+		testkit.Must(t, proc.Signal(os.Getpid(), syscall.SIGKILL))
 	}
 	_, s := bastion(t)
 	// This ssh is not jig's own child, so only the tether can end it, as on macOS.

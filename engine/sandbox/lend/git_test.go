@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"jig/config"
@@ -168,8 +169,7 @@ func TestAKeyInAnAgentWorksAndANewHostIsRemembered(t *testing.T) {
 	agent, err := proc.Detach(proc.Cmd{Argv: []string{"ssh-agent", "-D", "-a", socket}, Env: w.env})
 	testkit.Must(t, err)
 	t.Cleanup(func() {
-		p, _ := os.FindProcess(agent.Pid())
-		_ = p.Kill()
+		_ = proc.Signal(agent.Pid(), syscall.SIGKILL)
 		agent.Wait()
 	})
 	w.env = append(w.env, "SSH_AUTH_SOCK="+socket)

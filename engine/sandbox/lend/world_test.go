@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "_inside" {
 		os.Exit(sandbox.Inside(os.Args[2:]))
 	}
-	os.Exit(m.Run())
+	testkit.Main(m)
 }
 
 var probe = sync.OnceValues(func() (string, error) { return sandbox.Probe(context.Background()) })

@@ -2,12 +2,13 @@ package page
 
 import (
 	"flag"
-	"os"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	"jig/engine/testkit"
 )
 
 const bom = "\ufeff"
@@ -15,7 +16,7 @@ const bom = "\ufeff"
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
+	testkit.Main(m)
 }
 
 func TestKeysStayInTheFolder(t *testing.T) {

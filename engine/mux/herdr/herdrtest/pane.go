@@ -154,8 +154,8 @@ func (s *Server) keep(p *pane, program *proc.Process, master *os.File) {
 		return
 	case <-p.closed:
 	}
-	_ = syscall.Kill(-program.Pid(), syscall.SIGHUP)
-	force := time.AfterFunc(hangUpGrace, func() { _ = syscall.Kill(-program.Pid(), syscall.SIGKILL) })
+	_ = proc.SignalGroup(program.Pid(), syscall.SIGHUP)
+	force := time.AfterFunc(hangUpGrace, func() { _ = proc.SignalGroup(program.Pid(), syscall.SIGKILL) })
 	<-ended
 	force.Stop()
 }

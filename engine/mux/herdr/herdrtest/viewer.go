@@ -91,7 +91,7 @@ func (s *Server) relay(terminal, tty string, pid int) int {
 	tick := time.NewTicker(10 * time.Millisecond)
 	defer tick.Stop()
 	var shown, now, held string
-	for buffer := make([]byte, 4096); syscall.Kill(pid, 0) == nil; {
+	for buffer := make([]byte, 4096); proc.Alive(pid); {
 		s.locked(func() { now = strings.TrimRight(strings.Join(p.rows(p.screen.Height(), 0), "\r\n"), "\r\n") })
 		if now != shown {
 			_, _ = syscall.Write(fd, []byte("\x1b[H\x1b[2J"+now))
