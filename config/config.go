@@ -44,19 +44,20 @@ type Config struct {
 	Approvals Approvals
 	UI        UI
 	// Keys are the user's alone, since some answer requests.
-	Keys    action.Keymap
-	Records Records
-	Daemon  Daemon
-	Commits Commits
-	GitHub  GitHub
-	Issues  Issues
-	Notify  Notify
-	Spill   Spill
-	Memory  Memory
-	Sandbox Sandbox
-	Policy  Policy
-	Secrets Secrets
-	Tools   Tools
+	Keys        action.Keymap
+	Records     Records
+	Checkpoints Checkpoints
+	Daemon      Daemon
+	Commits     Commits
+	GitHub      GitHub
+	Issues      Issues
+	Notify      Notify
+	Spill       Spill
+	Memory      Memory
+	Sandbox     Sandbox
+	Policy      Policy
+	Secrets     Secrets
+	Tools       Tools
 	// StartChecks are the user's alone, since each opens a connection.
 	StartChecks []StartCheck
 	Profile     models.Profile
@@ -106,23 +107,28 @@ type UI struct{ Theme string }
 // Records says how long records of calls are kept.
 type Records struct{ RetentionDays int }
 
+// Checkpoints bounds what is saved. MaxMB is for one file or one ignored
+// folder, and TotalMB for the checkpoints of all repositories.
+type Checkpoints struct{ MaxMB, TotalMB int }
+
 // Spill says how long the whole text of a capped result is kept.
 type Spill struct{ RetentionDays int }
 
 func defaults() Config {
 	return Config{
-		Health:    Health{SilenceThresholdSeconds: 300},
-		Approvals: Approvals{WaitSeconds: 1800, OpenInBrowser: "on-key"},
-		UI:        UI{Theme: "system"},
-		Records:   Records{RetentionDays: 90},
-		Spawn:     Spawn{MaxConcurrentWorkers: 3},
-		Daemon:    Daemon{IntervalSeconds: 30},
-		GitHub:    GitHub{AutoCleanupMerged: true},
-		Issues:    Issues{Provider: "file", Folder: "issues"},
-		Notify:    Notify{Desktop: true},
-		Spill:     Spill{RetentionDays: 7},
-		Memory:    Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
-		Sandbox:   Sandbox{Network: Network{Mode: NetworkOpen}, Background: Background{MaxTasks: 4, MaxRuntimeMinutes: 240, KeepFinished: 12}},
+		Health:      Health{SilenceThresholdSeconds: 300},
+		Approvals:   Approvals{WaitSeconds: 1800, OpenInBrowser: "on-key"},
+		UI:          UI{Theme: "system"},
+		Records:     Records{RetentionDays: 90},
+		Checkpoints: Checkpoints{MaxMB: 100, TotalMB: 4096},
+		Spawn:       Spawn{MaxConcurrentWorkers: 3},
+		Daemon:      Daemon{IntervalSeconds: 30},
+		GitHub:      GitHub{AutoCleanupMerged: true},
+		Issues:      Issues{Provider: "file", Folder: "issues"},
+		Notify:      Notify{Desktop: true},
+		Spill:       Spill{RetentionDays: 7},
+		Memory:      Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
+		Sandbox:     Sandbox{Network: Network{Mode: NetworkOpen}, Background: Background{MaxTasks: 4, MaxRuntimeMinutes: 240, KeepFinished: 12}},
 	}
 }
 

@@ -106,6 +106,9 @@ var keyNotes = map[string]string{
 	"spawn.max_concurrent_workers": "The limit for automatic spawning, in each repository",
 	"spawn.mux":                    "`tmux`, `pty` or `herdr`; unset, tmux if it is installed",
 
+	"checkpoints.max_mb":   "The largest file or ignored folder that a checkpoint holds",
+	"checkpoints.total_mb": "The room for the checkpoints of all repositories",
+
 	"spill.retention_days": "Older texts are deleted",
 
 	"start_checks.*.hint": "What to do if it does not answer",

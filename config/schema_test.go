@@ -44,6 +44,7 @@ var sectionNotes = map[string]string{
 	"github":          "Where GitHub is, and what follows a pull request's end (jig docs github)",
 	"issues":          "Where issues come from, and which start by themselves (jig docs issues)",
 	"notify":          "Where notifications go (jig docs notifications)",
+	"checkpoints":     "How much of workers' files is saved for undo (jig docs checkpoints)",
 	"spill":           "How long the whole text of a capped result is kept (jig docs masking)",
 	"memory":          "How tickets are named, kept and recalled (jig docs tickets)",
 	"secrets":         "The stores that a reference may name (jig docs secrets)",

@@ -12,7 +12,7 @@ import (
 // The sections of the schema.
 var (
 	policySections  = []string{"rules", "classify", "environments", "protected_paths", "shell", "sandbox"}
-	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "keys", "records", "daemon", "commits", "github", "issues", "notify", "spill", "memory", "secrets", "start_checks", "tools", "answers"}
+	settingSections = []string{"worktree", "spawn", "health", "approvals", "ui", "keys", "records", "checkpoints", "daemon", "commits", "github", "issues", "notify", "spill", "memory", "secrets", "start_checks", "tools", "answers"}
 )
 
 // sectionOf returns the schema's spelling of a section's name, if it has one.
@@ -83,7 +83,7 @@ func (d *decoder) sections(doc *document, seen map[string]Origin) {
 
 // settingSection applies a section only if all of it is good.
 func (d *decoder) settingSection(name string, n *node) {
-	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "daemon", "notify", "spill", "secrets", "start_checks", "answers"}, name) {
+	if d.repo && slices.Contains([]string{"approvals", "ui", "records", "checkpoints", "daemon", "notify", "spill", "secrets", "start_checks", "answers"}, name) {
 		d.usersOnly(n)
 		return
 	}
@@ -139,6 +139,8 @@ func (d *decoder) settingSection(name string, n *node) {
 		d.tools(n)
 	case "answers":
 		d.answers(n)
+	case "checkpoints":
+		d.checkpoints(n)
 	case "spill":
 		settle(d, n, &d.cfg.Spill, []string{"retention_days"}, func(s *Spill, _ string, value *node) {
 			s.RetentionDays = d.number(value, 3650)
@@ -178,6 +180,8 @@ func (c *Config) reset(section string) {
 		c.Keys = nil
 	case "records":
 		c.Records = defaults.Records
+	case "checkpoints":
+		c.Checkpoints = defaults.Checkpoints
 	case "spill":
 		c.Spill = defaults.Spill
 	case "memory":
@@ -210,6 +214,16 @@ func (d *decoder) usersOnly(n *node) {
 	} else {
 		d.ignore(n, message)
 	}
+}
+
+func (d *decoder) checkpoints(n *node) {
+	settle(d, n, &d.cfg.Checkpoints, []string{"max_mb", "total_mb"}, func(c *Checkpoints, key string, value *node) {
+		if key == "max_mb" {
+			c.MaxMB = d.number(value, 10_000)
+		} else {
+			c.TotalMB = d.number(value, 10_000_000)
+		}
+	})
 }
 
 func (d *decoder) worktree(n *node) {

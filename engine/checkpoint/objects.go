@@ -101,7 +101,7 @@ func (o objects) put(kind string, data []byte, safe map[string]bool) (string, er
 
 // readObjects calls each with the content of every object, in order. The
 // content is nil for an object that is missing.
-func readObjects(ctx context.Context, h *git.Handle, ids []string, each func(i int, content io.Reader) error) error {
+func readObjects(ctx context.Context, h *git.Handle, ids []string, each func(i int, size int64, content io.Reader) error) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -120,13 +120,13 @@ func readObjects(ctx context.Context, h *git.Handle, ids []string, each func(i i
 		var id, kind string
 		var size int64
 		if _, err := fmt.Sscan(header, &id, &kind, &size); err != nil {
-			if err := each(i, nil); err != nil {
+			if err := each(i, 0, nil); err != nil {
 				return err
 			}
 			continue
 		}
 		content := &exactReader{io.LimitedReader{R: stream, N: size}}
-		if err := each(i, content); err != nil {
+		if err := each(i, size, content); err != nil {
 			return err
 		}
 		if _, err := stream.Discard(int(content.N) + len("\n")); err != nil {

@@ -12,14 +12,14 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/store"
 	"jig/models"
@@ -45,9 +45,20 @@ type about struct {
 	Repo models.Repo `json:"repo"`
 }
 
-// Open returns a repository's store, which need not exist yet.
+// Open returns a repository's store, which need not exist yet. It stays the
+// same when the repository moves.
 func Open(dirs store.Dirs, g *git.Client, repo models.Repo) *Store {
-	return at(filepath.Join(dirs.Checkpoints(), store.ShortHash(repo.GitDir, 16)), g, repo)
+	folder := func(repo models.Repo) string {
+		return filepath.Join(dirs.Checkpoints(), store.ShortHash(cmp.Or(repo.ID, repo.GitDir), 16))
+	}
+	if !fspath.Exists(folder(repo)) {
+		for _, former := range dirs.Aliases(repo) {
+			if fspath.Exists(folder(former)) {
+				return at(folder(former), g, repo)
+			}
+		}
+	}
+	return at(folder(repo), g, repo)
 }
 
 func at(dir string, g *git.Client, repo models.Repo) *Store {
@@ -63,16 +74,22 @@ func (s *Store) path(names ...string) string {
 // enter makes the store if need be, and keeps Prune from deleting objects
 // until leave is called.
 func (s *Store) enter(ctx context.Context) (leave func(), err error) {
-	if _, err := os.Stat(s.path("store.json")); errors.Is(err, fs.ErrNotExist) {
-		err := errors.Join(store.MakeDir(s.path("objects", "pack")), store.MakeDir(s.path("workers")))
-		if err == nil {
-			err = store.WriteJSON(s.path("store.json"), about{formatVersion, s.repo})
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := store.MakeDir(s.dir); err != nil {
+		return nil, err
 	}
-	return store.LockShared(ctx, s.path("store.lock"))
+	leave, err = store.LockShared(ctx, s.path("store.lock"))
+	if err != nil || fspath.Exists(s.path("store.json")) {
+		return leave, err
+	}
+	err = errors.Join(store.MakeDir(s.path("objects", "pack")), store.MakeDir(s.path("workers")))
+	if err == nil {
+		err = store.WriteJSON(s.path("store.json"), about{formatVersion, s.repo})
+	}
+	if err != nil {
+		leave()
+		return nil, err
+	}
+	return leave, nil
 }
 
 // open returns a handle on the repository, with no worktree.

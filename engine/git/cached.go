@@ -72,16 +72,10 @@ func (h *Handle) inputs(base string) []string {
 	for _, name := range []string{"index", "info/sparse-checkout", "reftable/tables.list"} {
 		files = append(files, filepath.Join(h.GitDir, name))
 	}
-	for _, name := range []string{"packed-refs", "reftable/tables.list", "shallow", "info/grafts", "info/exclude", "info/attributes"} {
+	for _, name := range []string{"packed-refs", "reftable/tables.list", "shallow", "info/grafts", "info/attributes"} {
 		files = append(files, filepath.Join(h.Repo.GitDir, name))
 	}
-	home := os.Getenv("HOME")
-	user := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
-	rules := []string{filepath.Join(user, "ignore"), filepath.Join(user, "attributes"), "/etc/gitattributes"}
-	for _, path := range slices.Concat(rules, h.Settings.All("core.excludesfile"), h.Settings.All("core.attributesfile")) {
-		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			path = home + "/" + rest
-		}
+	for _, path := range slices.Concat(h.IgnoreFiles(), h.userFiles("attributes", "core.attributesfile"), []string{"/etc/gitattributes"}) {
 		if !filepath.IsAbs(path) {
 			return nil
 		}
@@ -89,6 +83,21 @@ func (h *Handle) inputs(base string) []string {
 	}
 	for _, ref := range append(meanings(base), "HEAD") {
 		files = append(files, h.refFiles(ref)...)
+	}
+	return files
+}
+
+// IgnoreFiles lists the files beside .gitignore that may hold ignore rules, present or not.
+func (h *Handle) IgnoreFiles() []string {
+	return append(h.userFiles("ignore", "core.excludesfile"), filepath.Join(h.Repo.GitDir, "info", "exclude"))
+}
+
+// userFiles lists a file in the user's git folder, and those that a setting names in its place.
+func (h *Handle) userFiles(name, key string) []string {
+	home := os.Getenv("HOME")
+	files := []string{filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", name)}
+	for _, path := range h.Settings.All(key) {
+		files = append(files, fspath.Expand(path, home))
 	}
 	return files
 }

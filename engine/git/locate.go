@@ -124,3 +124,17 @@ func resolve(dir, path string) string {
 }
 
 func readSmall(path string) string { return string(store.ReadSmall(path, 16<<20)) }
+
+// WorktreeDir returns the git directory that a repository has for a linked
+// worktree, whose folder need not exist, or "" if it lists none there.
+func WorktreeDir(repo models.Repo, root string) string {
+	dir := filepath.Join(repo.GitDir, "worktrees")
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		gitDir := filepath.Join(dir, entry.Name())
+		if Pointer(filepath.Join(gitDir, "gitdir"), "") == filepath.Join(root, ".git") {
+			return gitDir
+		}
+	}
+	return ""
+}
