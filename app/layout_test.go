@@ -152,13 +152,17 @@ func TestOnlyItsAdapterNamesAnAgentOrAMultiplexer(t *testing.T) {
 // rawSignals matches the ways to send a signal, or to have one sent, that do
 // not check the pid. A bare os.Process is one, since it has Kill and Signal.
 var rawSignals = regexp.MustCompile(`\b(syscall|unix)\.(Kill|Tgkill|PidfdSendSignal|SYS_\w*(KILL|SIGNAL|SIGQUEUEINFO)|F_SETOWN\w*)\b` +
-	`|\bos\.(FindProcess|StartProcess)\(|\bexec\.CommandContext\(|\.Process\.(Kill|Signal)\b`)
+	`|\bos\.(FindProcess|StartProcess)\(|\bexec\.CommandContext\(|\.Process\.(Kill|Signal)\b|\bPdeathsig\b`)
 
 func TestEverySignalGoesThroughTheFunctionThatChecksItsPid(t *testing.T) {
 	allowed := map[string][]string{
 		"engine/proc/signal.go":       {"syscall.Kill"},
 		"engine/proc/tether_linux.go": {"unix.F_SETOWN"},        // after the same check
 		"engine/proc/run.go":          {"exec.CommandContext("}, // with a Cancel of its own
+		// These keep the starting thread alive, since the signal comes when it ends.
+		"engine/proc/dependent_linux.go":  {"Pdeathsig"},
+		"engine/testkit/init_linux.go":    {"Pdeathsig"},
+		"engine/testkit/isolate_linux.go": {"Pdeathsig"},
 	}
 	for _, s := range everySource(t) {
 		if s.file == "app/layout_test.go" {

@@ -27,8 +27,9 @@ func Ward(c Cmd) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Stdin, os.Stdout, os.Stderr, guardian()
-	return &Process{cmd}, cmd.Start()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Stdin, os.Stdout, os.Stderr, &syscall.SysProcAttr{}
+	adoptOrphans()
+	return &Process{cmd}, startDependent(cmd)
 }
 
 // ReapUntil waits for a child and returns its exit code. It also collects the

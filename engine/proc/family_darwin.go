@@ -3,13 +3,12 @@ package proc
 import (
 	"encoding/binary"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// guardian can promise nothing: on macOS every orphan goes to launchd.
-func guardian() *syscall.SysProcAttr { return nil }
+// adoptOrphans does nothing: on macOS every orphan goes to launchd.
+func adoptOrphans() {}
 
 // Children is empty, since no orphan is adopted.
 func Children() map[int][]int { return nil }

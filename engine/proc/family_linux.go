@@ -5,17 +5,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// guardian has this process adopt its descendants' orphans, and returns the
-// attributes with which a child dies when this process does.
-func guardian() *syscall.SysProcAttr {
-	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-}
+// adoptOrphans makes this process the parent of its descendants' orphans.
+func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
 // Children maps each process to those of its children that have not ended.
 func Children() map[int][]int {

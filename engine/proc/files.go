@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 	"time"
@@ -16,12 +17,12 @@ import (
 type Streams struct{ In, Out, Err *os.File }
 
 // OnStreams starts c in this process's group.
-func OnStreams(c Cmd, s Streams) (*Process, error) { return c.start(s, nil) }
+func OnStreams(c Cmd, s Streams) (*Process, error) { return c.start((*exec.Cmd).Start, s, nil) }
 
 // Attach starts c in a session of its own, so it has no controlling terminal
 // and can outlive this process. extra become its descriptors from 3 up.
 func Attach(c Cmd, s Streams, extra ...*os.File) (*Process, error) {
-	return c.start(s, &syscall.SysProcAttr{Setsid: true}, extra...)
+	return c.start((*exec.Cmd).Start, s, &syscall.SysProcAttr{Setsid: true}, extra...)
 }
 
 // Substitute runs c as if it were this process: in the same process group,
@@ -56,7 +57,7 @@ func Substitute(ctx context.Context, c Cmd, s Streams) (int, error) {
 	}
 }
 
-func (c Cmd) start(s Streams, attr *syscall.SysProcAttr, extra ...*os.File) (*Process, error) {
+func (c Cmd) start(how func(*exec.Cmd) error, s Streams, attr *syscall.SysProcAttr, extra ...*os.File) (*Process, error) {
 	cmd, err := c.command(context.Background())
 	if err != nil {
 		return nil, err
@@ -72,7 +73,7 @@ func (c Cmd) start(s Streams, attr *syscall.SysProcAttr, extra ...*os.File) (*Pr
 		cmd.Stderr = s.Err
 	}
 	cmd.SysProcAttr, cmd.ExtraFiles = attr, extra
-	if err := cmd.Start(); err != nil {
+	if err := how(cmd); err != nil {
 		return nil, fmt.Errorf("start %s: %w", c.Argv[0], err)
 	}
 	return &Process{cmd}, nil

@@ -33,7 +33,7 @@ func Pipe(c Cmd) (*Piped, error) {
 	var process *Process
 	err := errors.Join(err0, err1, err2)
 	if err == nil {
-		process, err = c.start(Streams{stdin, stdout, stderr}, dependent())
+		process, err = c.start(startDependent, Streams{stdin, stdout, stderr}, &syscall.SysProcAttr{Setpgid: true})
 	}
 	if err != nil {
 		closeAll(in, out, errs)

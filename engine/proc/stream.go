@@ -33,10 +33,9 @@ func Stream(ctx context.Context, c Cmd, stderr io.Writer) (int, error) {
 	out, theirOut, err1 := os.Pipe()
 	errs, theirErr, err2 := os.Pipe()
 	defer closeAll(in, out, errs)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = theirIn, theirOut, theirErr, dependent()
-	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Setsid = false, true
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = theirIn, theirOut, theirErr, &syscall.SysProcAttr{Setsid: true}
 	if err = errors.Join(err0, err1, err2, ctx.Err()); err == nil {
-		err = cmd.Start()
+		err = startDependent(cmd)
 	}
 	if closeAll(theirIn, theirOut, theirErr); err != nil {
 		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)

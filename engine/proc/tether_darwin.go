@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"syscall"
 )
 
 // Tether kills a process group if this process dies before calling release.
@@ -31,6 +30,3 @@ func Tether(group int) (release func(), err error) {
 		go watcher.Wait()
 	}, nil
 }
-
-// On macOS, a program learns of this process's death only by its input closing.
-func dependent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

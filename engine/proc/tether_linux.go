@@ -3,7 +3,6 @@ package proc
 import (
 	"errors"
 	"fmt"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,9 +38,4 @@ func Tether(group int) (release func(), err error) {
 		return nil, fmt.Errorf("tether a process group: %w", err)
 	}
 	return release, nil
-}
-
-// dependent gives a program a group of its own, and kills it if this process dies.
-func dependent() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
