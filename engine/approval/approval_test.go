@@ -63,6 +63,48 @@ func TestAnUnusableAnswerLeavesTheRequestWaiting(t *testing.T) {
 	})
 }
 
+func TestARuleIsWrittenExactlyWhenItsAnswerArrives(t *testing.T) {
+	request := models.Request{ID: "a", Asks: []models.Finding{{Always: &models.Rule{}}}}
+	always := models.Answer{Request: "a", Choice: models.AllowAlways, Seen: "shown"}
+	for _, c := range []struct {
+		rival, during string
+		want          bool
+	}{{"withdrawal", "preview", false}, {"withdrawal", "write", true}, {"decline", "preview", false}, {"decline", "write", true}} {
+		t.Run(c.rival+" during the "+c.during, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				waiting, withdraw := context.WithCancel(t.Context())
+				defer withdraw()
+				q := &approval.Queue{Changed: func() {}}
+				reach := func(step string) {
+					if step == c.during && c.rival == "withdrawal" {
+						withdraw()
+					} else if step == c.during {
+						go func() { _ = q.Answer(t.Context(), models.Answer{Request: "a", Choice: models.Decline}) }()
+					}
+					synctest.Wait()
+				}
+				written := false
+				q.Describe = func(context.Context, models.Request, models.Call) (models.Preview, error) {
+					reach("preview")
+					return models.Preview{Fingerprint: always.Seen}, nil
+				}
+				q.Remember = func(...models.Rule) error {
+					reach("write")
+					written = true
+					return nil
+				}
+				var got models.Answer
+				go func() { got, _ = q.Ask(waiting, request, models.Call{}) }()
+				synctest.Wait()
+				err := q.Answer(t.Context(), always)
+				synctest.Wait()
+				testkit.Equal(t, "written, accepted, arrived", []bool{written, err == nil, got.Choice == always.Choice}, []bool{c.want, c.want, c.want})
+				testkit.Equal(t, "requests left", len(q.Requests()), 0)
+			})
+		})
+	}
+}
+
 func TestPreviewsShowWhatWouldChange(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Write(t, filepath.Join(dir, "a.txt"), "one\ntwo\none\n")

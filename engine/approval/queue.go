@@ -37,11 +37,14 @@ type entry struct {
 	request models.Request
 	call    models.Call
 	answer  chan models.Answer
+	// turn is held by whoever is answering or withdrawing the request.
+	turn chan struct{}
 }
 
-// Ask queues a request until it is answered. It is withdrawn when ctx ends.
+// Ask queues a request until it is answered. It is withdrawn when ctx ends,
+// unless an answer is taking effect just then.
 func (q *Queue) Ask(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
-	e := &entry{request, call, make(chan models.Answer, 1)}
+	e := &entry{request, call, make(chan models.Answer, 1), make(chan struct{}, 1)}
 	q.mu.Lock()
 	if request.ID == "" || q.index(request.ID) >= 0 {
 		q.mu.Unlock()
@@ -57,9 +60,11 @@ func (q *Queue) Ask(ctx context.Context, request models.Request, call models.Cal
 	case answer := <-e.answer:
 		return answer, nil
 	case <-ctx.Done():
-		q.remove(e)
-		return models.Answer{}, ctx.Err()
 	}
+	if q.settle(e, func() error { return nil }) != nil {
+		return <-e.answer, nil
+	}
+	return models.Answer{}, ctx.Err()
 }
 
 // Requests returns the waiting requests, oldest first.
@@ -82,7 +87,8 @@ func (q *Queue) Preview(ctx context.Context, id string) (models.Preview, error) 
 	return q.Describe(ctx, e.request, e.call)
 }
 
-// Answer settles a request. After an error, it still waits if it did before.
+// Answer settles a request. After an error, no rule has been written, and the
+// request still waits if it did before.
 func (q *Queue) Answer(ctx context.Context, answer models.Answer) error {
 	e, err := q.find(answer.Request)
 	if err != nil {
@@ -96,13 +102,17 @@ func (q *Queue) Answer(ctx context.Context, answer models.Answer) error {
 			return errChanged
 		}
 	}
-	if answer.Choice == models.AllowAlways {
+	err = q.settle(e, func() error {
+		if answer.Choice != models.AllowAlways {
+			return nil
+		}
 		if err := q.Remember(e.request.Rules()...); err != nil {
 			return fmt.Errorf("the rule was not written, and the request still waits: %w", err)
 		}
-	}
-	if !q.remove(e) {
-		return errGone
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	e.answer <- answer
 	return nil
@@ -136,16 +146,21 @@ func (q *Queue) find(id string) (*entry, error) {
 	return nil, errGone
 }
 
-// remove reports whether this caller was the one to take e out.
-func (q *Queue) remove(e *entry) bool {
+// settle runs effect and takes e out of the queue, or does neither. Nobody else
+// can answer or withdraw e in between.
+func (q *Queue) settle(e *entry, effect func() error) error {
+	e.turn <- struct{}{}
+	defer func() { <-e.turn }()
+	// A hook that reconnects queues a new entry under the same id.
+	if waiting, _ := q.find(e.request.ID); waiting != e {
+		return errGone
+	}
+	if err := effect(); err != nil {
+		return err
+	}
 	q.mu.Lock()
-	i := slices.Index(q.waiting, e)
-	if i >= 0 {
-		q.waiting = slices.Delete(q.waiting, i, i+1)
-	}
+	q.waiting = slices.DeleteFunc(q.waiting, func(other *entry) bool { return other == e })
 	q.mu.Unlock()
-	if i >= 0 {
-		q.Changed()
-	}
-	return i >= 0
+	q.Changed()
+	return nil
 }
