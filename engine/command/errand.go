@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -44,8 +43,8 @@ func (r Runner) serveErrands(ctx context.Context, admitted *hook.Admission) (env
 	if r.Errands == nil || !slices.ContainsFunc(admitted.Verdict.Loans, func(l models.Loan) bool { return strings.HasPrefix(l.Action, "jig watch") }) {
 		return nil, func() {}
 	}
-	folder, password := filepath.Join(r.Dirs.Sandbox(), "lend", fmt.Sprintf("%d-errands", os.Getpid())), rand.Text()
-	listener, err := lend.Listen(folder)
+	password := rand.Text()
+	folder, listener, err := lend.Listen(r.Dirs.Sandbox())
 	if err != nil {
 		return nil, func() {} // the command then says that it cannot store its watch
 	}

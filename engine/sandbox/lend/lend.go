@@ -14,15 +14,12 @@ package lend
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"jig/engine/proc"
@@ -113,28 +110,14 @@ func (b *Broker) listen(names []string) (err error) {
 	if !filepath.IsAbs(b.desk.Spec.Scratch) || !filepath.IsAbs(b.desk.Spec.Self) {
 		return errors.New("the sandbox has no scratch folder, or does not know jig's path")
 	}
-	parent := filepath.Join(b.desk.Spec.Scratch, "lend")
-	sweep(parent)
-	b.folder = filepath.Join(parent, fmt.Sprintf("%d-%.6s", os.Getpid(), rand.Text()))
-	if _, err = b.standIns("line", names); err == nil {
-		b.listener, err = atSocket(b.folder, net.ListenUnix)
-	}
+	b.folder, b.listener, err = Listen(b.desk.Spec.Scratch)
 	if err != nil {
-		return errors.Join(err, os.RemoveAll(b.folder))
+		return err
 	}
-	b.listener.SetUnlinkOnClose(false)
+	if _, err := b.standIns("line", names); err != nil {
+		return errors.Join(err, b.listener.Close(), os.RemoveAll(b.folder))
+	}
 	return nil
-}
-
-// sweep removes the folders of brokers that were killed.
-func sweep(parent string) {
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		owner, _, _ := strings.Cut(entry.Name(), "-")
-		if pid, err := strconv.Atoi(owner); err == nil && !proc.Alive(pid) {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
-		}
-	}
 }
 
 // standIns makes a folder of links to jig, and returns it.

@@ -180,8 +180,6 @@ func TestASignalReachesTheLentProgram(t *testing.T) {
 func TestTheStandInsCannotBeReplacedNorUsedByAnotherCommand(t *testing.T) {
 	w := newWorld(t).withCLIs()
 	w.spec.Scratch += "/" + strings.Repeat("long", 25)
-	killed := w.spec.Scratch + "/lend/99999999-A"
-	testkit.Must(t, os.MkdirAll(killed, 0o700))
 	b, err := Open(t.Context(), w.desk("gh pr list"))
 	testkit.Must(t, err)
 	w.confined("rm -rf " + b.folder + "; mv " + b.folder + " " + b.folder + "2")
@@ -210,7 +208,7 @@ func TestTheStandInsCannotBeReplacedNorUsedByAnotherCommand(t *testing.T) {
 	}
 	w.confined(b.Prefix() + "gh pr list").prints("logged in")
 	b.Close()
-	if left, _ := os.ReadDir(filepath.Dir(killed)); len(left) > 0 {
+	if left, _ := os.ReadDir(filepath.Dir(b.folder)); len(left) > 0 {
 		t.Errorf("%v outlived their brokers", left)
 	}
 }
