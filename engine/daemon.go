@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"jig/engine/ipc"
-	"jig/engine/proc"
 	"jig/engine/supervisor/journal"
 	"jig/engine/supervisor/service"
 	"jig/models"
@@ -36,19 +35,26 @@ func (e *Engine) takeSeat(ctx context.Context) (*ipc.Seat, error) {
 			return seat, err
 		}
 		if time.Now().After(deadline) {
-			if pid := ipc.Host(e.dirs); proc.Alive(pid) {
-				return nil, fmt.Errorf("daemon already running (pid %d)", pid)
+			if ipc.HostPid(e.dirs) != 0 {
+				return nil, e.alreadyRunning()
 			}
 			return nil, err
 		}
 		switch status, err := e.client().Status(ctx); {
 		case err != nil: // a host that does not answer may be dying
 		case status.App:
-			return nil, fmt.Errorf("daemon already running (pid %d), inside the app; quit that first", status.Pid)
+			return nil, fmt.Errorf("%w, inside the app; quit that first", e.alreadyRunning())
 		default:
-			return nil, fmt.Errorf("daemon already running (pid %d)", status.Pid)
+			return nil, e.alreadyRunning()
 		}
 	}
+}
+
+func (e *Engine) alreadyRunning() error {
+	if pid := ipc.HostPid(e.dirs); pid != 0 {
+		return fmt.Errorf("daemon already running (pid %d)", pid)
+	}
+	return errors.New("daemon already running (in another pid namespace)")
 }
 
 // RunDaemon hosts the engine with no screen, until ctx ends or it is told to
@@ -97,10 +103,11 @@ func (e *Engine) TickOnce(ctx context.Context, echo io.Writer, timeout time.Dura
 // DaemonStatus asks the host how it is.
 func (e *Engine) DaemonStatus(ctx context.Context) (models.DaemonStatus, error) {
 	status, err := e.client().Status(ctx)
-	switch pid := ipc.Host(e.dirs); {
+	switch pid := ipc.HostPid(e.dirs); {
 	case err == nil:
+		status.Pid = pid
 		return status, nil
-	case pid == 0:
+	case ipc.Host(e.dirs) == 0:
 		return models.DaemonStatus{State: models.DaemonNotRunning, Actors: []models.Actor{}}, nil
 	case errors.Is(err, ipc.ErrNoHost) || errors.Is(err, context.DeadlineExceeded):
 		return models.DaemonStatus{State: models.DaemonStalled, Pid: pid, Actors: []models.Actor{}}, nil
@@ -110,22 +117,22 @@ func (e *Engine) DaemonStatus(ctx context.Context) (models.DaemonStatus, error) 
 }
 
 // StopDaemon asks the daemon to stop, and waits until it has left the socket.
-// It returns the daemon's process id, or 0 if none was running.
-func (e *Engine) StopDaemon(ctx context.Context) (int, error) {
-	pid := ipc.Host(e.dirs)
-	if pid == 0 {
-		return 0, nil
+// It reports whether one was running.
+func (e *Engine) StopDaemon(ctx context.Context) (ran bool, err error) {
+	host := ipc.Host(e.dirs)
+	if host == 0 {
+		return false, nil
 	}
-	err := e.client().Stop(ctx)
+	err = e.client().Stop(ctx)
 	if err != nil && !errors.Is(err, ipc.ErrNoHost) && !errors.Is(err, context.DeadlineExceeded) {
-		return pid, err
+		return true, err
 	}
-	for deadline := time.Now().Add(10 * time.Second); ipc.Host(e.dirs) == pid; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); ipc.Host(e.dirs) == host; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) || ctx.Err() != nil {
-			return pid, fmt.Errorf("the daemon has not stopped; end it with `kill %d`", pid)
+			return true, errors.New("the daemon has not stopped; `jig daemon status` says which process to end")
 		}
 	}
-	return pid, nil
+	return true, nil
 }
 
 // Journal returns a reader of the activity log.

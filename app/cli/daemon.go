@@ -22,12 +22,12 @@ func daemonCommand() *cobra.Command {
 	cmd.AddCommand(daemonStartCommand(), daemonStatusCommand(), daemonLogsCommand(), installCommand(), uninstallCommand(), &cobra.Command{
 		Use: "stop", Short: "Stop the daemon; workers go on", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			pid, err := e.StopDaemon(ctx)
-			if pid == 0 {
+			ran, err := e.StopDaemon(ctx)
+			if !ran {
 				say("The daemon is not running.")
 				return nil
 			}
-			return report(err, "Stopped the daemon (pid %d)", pid)
+			return report(err, "Stopped the daemon")
 		}),
 	})
 	return cmd
@@ -82,7 +82,7 @@ func daemonStatusCommand() *cobra.Command {
 
 func warnOlder(s models.DaemonStatus) {
 	if s.Older {
-		say("The jig that is running (pid %d) is older than this one. Quit its app or run `jig daemon stop`, and start it again.", s.Pid)
+		say("The jig that is running is older than this one. Quit its app or run `jig daemon stop`, and start it again.")
 	}
 }
 
@@ -91,6 +91,8 @@ func printDaemon(s models.DaemonStatus) {
 	if s.Started.IsZero() {
 		if s.Pid != 0 {
 			printf("pid %d does not answer; end it with `kill -9 %[1]d`, which loses nothing", s.Pid)
+		} else if s.State == models.DaemonStalled {
+			printf("it does not answer, and its pid cannot be seen from here; end the jig that holds daemon.lock in the state folder")
 		}
 		return
 	}
@@ -101,7 +103,7 @@ func printDaemon(s models.DaemonStatus) {
 		return ui.Age(time.Since(t)) + " ago"
 	}
 	var facts, actors table
-	facts.add("pid", fmt.Sprint(s.Pid, either(s.App, " (the app)", "")))
+	facts.add("pid", either(s.Pid == 0, "in another pid namespace", fmt.Sprint(s.Pid))+either(s.App, " (the app)", ""))
 	facts.add("uptime", time.Since(s.Started).Round(time.Second))
 	facts.add("version", s.Version)
 	facts.add("last tick", ago(s.LastTick))

@@ -104,8 +104,22 @@ func (s *Seat) Leave() {
 	_ = s.lock.Unlock()
 }
 
-// Host returns the id of the process that hosts the engine, or 0.
+// Host returns the id that the process which hosts the engine has in its own
+// pid namespace, or 0 if there is no host.
 func Host(dirs store.Dirs) int { return readNotice(dirs).Pid }
+
+// HostPid returns the id that the host has in this pid namespace, which is the
+// one to show a person. The kernel tells it, even of a host that is frozen. It is
+// 0 if the host cannot be seen from here.
+func HostPid(dirs store.Dirs) int {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: readNotice(dirs).Socket})
+	if err != nil {
+		return 0
+	}
+	defer conn.Close()
+	pid, _ := peer(conn)
+	return pid
+}
 
 // Sockets returns the places where the engine may listen, now or later.
 func Sockets(dirs store.Dirs) []string {
