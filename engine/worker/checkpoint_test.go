@@ -99,7 +99,7 @@ func TestWhatEndsOrRemovesAWorkerRestsOnNoCheckpoint(t *testing.T) {
 	l, release, err := m.claim(t.Context(), "api")
 	testkit.Must(t, err)
 	if release(); l.Keeper != 4100 {
-		t.Errorf("a change would signal process %d", l.Keeper)
+		t.Errorf("a change would rest on the false checkpoint, with keeper %d", l.Keeper)
 	}
 }
 

@@ -30,7 +30,8 @@ type Fold struct {
 	Terminal *models.Terminal
 	// Session is the last agent session that had a prompt, and so can be resumed.
 	Session string
-	// Keeper is the process that watches the agent; Head, the last commit noticed.
+	// Keeper is the id of the process that watches the agent, in its own pid
+	// namespace, so it is never signalled. Head is the last commit noticed.
 	Keeper int
 	Head   string
 	// Began is when its agent, or a session of that, last started.

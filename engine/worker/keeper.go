@@ -44,14 +44,17 @@ var terminalVariables = []string{
 
 // Keep is the first process in a worker's terminal, and the parent of all
 // else there. It holds a lock while the agent lives, so that jig can tell a
-// live worker from a dead one without asking any multiplexer. It returns the
-// agent's exit code.
+// live worker from a dead one without asking any multiplexer. It stops the agent
+// when asked on its socket, or when the terminal closes. It returns the agent's
+// exit code.
 func Keep(folder Folder, socket string) (int, error) {
 	// Keys such as ctrl+c reach the agent by themselves. Ignoring their signals
 	// here would be inherited, so they are caught and dropped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
-	hangup := make(chan os.Signal, 1)
-	signal.Notify(hangup, syscall.SIGHUP, syscall.SIGTERM)
+	// These stay caught to the end, since the keeper hangs up its own group.
+	hungUp, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
+	stopping, stop := context.WithCancel(hungUp)
+	defer stop()
 
 	// tmux drops what the kernel has yet to deliver when a pane's process ends,
 	// and that is where a program says why it failed.
@@ -64,6 +67,11 @@ func Keep(folder Folder, socket string) (int, error) {
 		return 0, fmt.Errorf("the worker is running already, or was removed: %w", err)
 	}
 	defer unlock()
+	// Without the socket, closing the terminal still stops the agent.
+	if listener, err := folder.listen(stopSocket); err == nil {
+		defer listener.Close()
+		go serveStop(listener, stop)
+	}
 	agent, err := start(folder, socket)
 	if err != nil {
 		return 0, err
@@ -74,9 +82,11 @@ func Keep(folder Folder, socket string) (int, error) {
 	exit := models.Event{Type: models.EventExited}
 	select {
 	case exit.Code = <-ended:
-	case <-hangup:
+	case <-stopping.Done():
 		exit.Text = "stopped"
-		_ = proc.SignalGroup(os.Getpid(), syscall.SIGHUP)
+		if proc.SignalGroup(os.Getpid(), syscall.SIGHUP) != nil { // it is an init, or leads no group
+			_ = proc.Signal(agent.Pid(), syscall.SIGHUP)
+		}
 		force := time.AfterFunc(stopGrace, func() { _ = proc.Signal(agent.Pid(), syscall.SIGKILL) })
 		exit.Code = <-ended
 		force.Stop()

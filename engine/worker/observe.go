@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"jig/engine/proc"
 	"jig/models"
 )
 
@@ -21,27 +20,6 @@ const (
 func (l *Log) Doubtful(now time.Time) bool {
 	return l.stage == launched && l.Origin.Agent != "" && l.Terminal != nil && len(l.asks) == 0 &&
 		(!l.reported || l.activity != models.Waiting) && now.Sub(l.heard) >= quietBeforeLook && l.alive()
-}
-
-// WithdrawDead closes the requests whose hooks were killed before they could
-// do so, and reports whether there were any.
-func (l *Log) WithdrawDead() (withdrew bool) {
-	var dead []string
-	for request, a := range l.asks {
-		if !proc.Alive(a.Pid) {
-			dead = append(dead, request)
-		}
-	}
-	// A hook may have written its own last word just before it ended.
-	if len(dead) == 0 || l.Refresh() != nil {
-		return false
-	}
-	for _, request := range dead {
-		if _, open := l.asks[request]; open {
-			_ = l.Folder.Append(models.Event{Type: models.EventAnswered, Request: request, Text: string(models.ErrorDismissed)})
-		}
-	}
-	return l.Refresh() == nil
 }
 
 // Observe reads the screens of doubtful workers, and logs what it learns. Two

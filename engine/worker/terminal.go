@@ -5,18 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"jig/engine/agent"
 	"jig/engine/mux"
 	"jig/engine/proc"
-	"jig/engine/store"
 	"jig/models"
 )
 
@@ -93,19 +89,14 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	if err := m.confine(ctx, l.Folder); err != nil {
 		return err
 	}
-	socket, err := store.SocketPath(filepath.Join(m.Dirs.Terminals(), store.ShortHash(l.Folder.ID(), 12)+".start"))
-	if err != nil {
-		return err
-	}
-	_ = os.Remove(socket)
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: socket})
+	listener, err := l.Folder.listen(startSocket)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	handle, err := x.Start(ctx, mux.Spec{
 		ID: l.Folder.ID(), Title: l.Origin.Repo.Name + "/" + l.Origin.Name, Dir: l.Origin.Worktree,
-		Argv: []string{jig, KeeperCommand, string(l.Folder), socket}, Cols: startCols, Rows: startRows,
+		Argv: []string{jig, KeeperCommand, string(l.Folder), listener.Addr().String()}, Cols: startCols, Rows: startRows,
 	})
 	if err != nil {
 		return err
@@ -154,24 +145,6 @@ func (m *Manager) Kill(ctx context.Context, id string) error {
 	}
 	defer release()
 	return m.stop(ctx, l)
-}
-
-// stop returns nil only once the agent is known to have ended.
-func (m *Manager) stop(ctx context.Context, l *Log) error {
-	ended := func() bool { return !store.Held(l.Folder.aliveLock()) }
-	// While the lock is held, the id is still the keeper's and no one else's.
-	if l.stage == launched && l.Keeper > 1 && !ended() {
-		_ = proc.Signal(l.Keeper, syscall.SIGTERM)
-	}
-	if l.Terminal != nil {
-		if x, err := named(m.Muxes, l.Terminal.Mux, "multiplexer"); err == nil {
-			_ = x.Close(ctx, l.Terminal.Handle) // the multiplexer may be gone for good
-		}
-	}
-	if !await(ctx, 10*time.Millisecond, ended) {
-		return fmt.Errorf("%s did not stop; end process %d yourself and try again", l.Origin.Name, l.Keeper)
-	}
-	return nil
 }
 
 // Attach puts a worker's terminal in front of the person at in and out.
