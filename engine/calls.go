@@ -37,7 +37,7 @@ func (e *Engine) agent(name string) (agent.Agent, error) {
 
 func (e *Engine) hook(a agent.Agent) hook.Hook {
 	return hook.Hook{
-		Agent: a, Dirs: e.dirs, Getenv: os.Getenv, Environ: os.Environ(), Jig: e.workers.Jig, Policy: e.policyAt, Vet: e.vetInput, Ask: e.client().Ask,
+		Agent: a, Dirs: e.dirs, Git: e.workers.Git, Getenv: os.Getenv, Environ: os.Environ(), Jig: e.workers.Jig, Policy: e.policyAt, Vet: e.vetInput, Ask: e.client().Ask,
 		Issue: e.issueText, Tidy: e.tidyIfDue, Version: func(ctx context.Context) string { return versionOf(ctx, a) },
 	}
 }

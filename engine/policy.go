@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"jig/config"
+	"jig/engine/fspath"
 	"jig/engine/gate"
 	"jig/engine/hook"
 	"jig/engine/mask"
@@ -42,13 +43,21 @@ func (e *Engine) policyOf(cfg config.Config) (config.Config, *gate.Policy) {
 	return cfg, gate.New(cfg, machine, e.pluginGates(cfg)...)
 }
 
-// Check judges a shell command as if an agent ran it here. It runs nothing.
-func (e *Engine) Check(command string) models.Verdict {
+// Check judges a shell command as if an agent ran it here. It runs nothing, and
+// in a worker's worktree it assumes that a checkpoint would hold everything.
+func (e *Engine) Check(ctx context.Context, command string) models.Verdict {
 	at, _ := e.locate("")
 	_, policy := e.policy(at.Repo.Checkout)
 	input, _ := json.Marshal(map[string]string{"command": command})
 	call := models.Call{Tool: models.ToolBash, Command: command, Input: input, Cwd: e.cwd}
-	return policy.Decide(call, gate.Place{Root: cmp.Or(at.Root, e.cwd), Checkout: at.Repo.Checkout, Confined: func() bool { return true }}, nil)
+	place := gate.Place{Root: cmp.Or(at.Root, e.cwd), Checkout: at.Repo.Checkout, Confined: func() bool { return true }}
+	place.Checkpointed = slices.ContainsFunc(e.origins(), func(w models.Worker) bool { return fspath.Same(w.Worktree, place.Root) })
+	if !place.Checkpointed {
+		place.Unsaved = func(_ string, losses []models.Loss) string {
+			return hook.Unsaved(ctx, e.workers.Git, place.Root, losses)
+		}
+	}
+	return policy.Decide(call, place, nil)
 }
 
 // Explain describes the policy in force here, for one tool or for all.

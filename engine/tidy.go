@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"jig/engine/checkpoint"
 	"jig/engine/mask"
 	"jig/engine/permit"
 	"jig/engine/record"
@@ -27,7 +28,8 @@ func (e *Engine) Tidy(ctx context.Context) error {
 	err := errors.Join(permit.Prune(e.dirs, now), mask.Prune(e.dirs, now), mask.Forget(e.dirs, now), sandbox.Prune(e.dirs.Sandbox(), now))
 	// The default stands in for a broken value, and may be the shorter.
 	if cfg := e.configOf(""); len(cfg.Problems) == 0 {
-		err = errors.Join(err, record.Prune(e.dirs, now, cfg.Records.RetentionDays), spill.Prune(e.dirs, now, cfg.Spill.RetentionDays))
+		err = errors.Join(err, record.Prune(e.dirs, now, cfg.Records.RetentionDays), spill.Prune(e.dirs, now, cfg.Spill.RetentionDays),
+			checkpoint.Prune(ctx, e.dirs, e.workers.Git, cfg.Checkpoints, now))
 	}
 	return errors.Join(err, e.workers.Trees.Prune(ctx, now))
 }
@@ -35,7 +37,7 @@ func (e *Engine) Tidy(ctx context.Context) error {
 // tidyIfDue stands in for the host's daily tidying, for those who use only
 // hooks or the MCP proxy. What is cut short goes on tomorrow.
 func (e *Engine) tidyIfDue(ctx context.Context) {
-	if last, err := os.Stat(e.tidied()); err == nil && time.Since(last.ModTime()).Abs() < 24*time.Hour {
+	if last, err := os.Stat(e.tidied()); err == nil && time.Since(last.ModTime()).Abs() < 24*time.Hour && !checkpoint.Crowded(e.dirs) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, tidyPatience)

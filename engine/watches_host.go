@@ -82,7 +82,7 @@ func (w *watchWorld) Exists(id string) bool {
 
 // Access judges an agent's poll anew. A person's is only cleaned, but as an
 // agent's would be: any agent can read the file that its result is stored in.
-func (w *watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, error) {
+func (w *watchWorld) Access(ctx context.Context, of models.Watch, reach watch.Reach) (watch.Access, error) {
 	access := watch.Access{
 		Redact: w.cleaner().Text, Mask: w.cleaner().Text,
 		Run: func(ctx context.Context) (int, string, error) { return w.engine.runPoll(ctx, of) },
@@ -90,7 +90,7 @@ func (w *watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, e
 	if of.Leave == nil && of.WorkerID == "" && reach.Call.Tool == models.ToolRead {
 		return access, nil // that a file exists needs no policy
 	}
-	admitted, err := w.engine.admitPoll(of, reach)
+	admitted, err := w.engine.admitPoll(ctx, of, reach)
 	if err != nil {
 		return access, err
 	}
@@ -114,7 +114,7 @@ func (w *watchWorld) Access(of models.Watch, reach watch.Reach) (watch.Access, e
 }
 
 // admitPoll judges from the worker's place only what the worker asked for.
-func (e *Engine) admitPoll(w models.Watch, reach watch.Reach) (*hook.Admission, error) {
+func (e *Engine) admitPoll(ctx context.Context, w models.Watch, reach watch.Reach) (*hook.Admission, error) {
 	g := hook.Guard{Hook: e.hook(nil), Cwd: w.Dir}
 	g.Getenv = func(name string) string {
 		switch {
@@ -128,7 +128,7 @@ func (e *Engine) admitPoll(w models.Watch, reach watch.Reach) (*hook.Admission, 
 	if w.Leave == nil {
 		return g.Observe(reach.Call), nil
 	}
-	admitted, err := g.Again(reach.Call, *w.Leave)
+	admitted, err := g.Again(ctx, reach.Call, *w.Leave)
 	if err != nil && !errors.Is(err, hook.ErrUnasked) {
 		err = fmt.Errorf("%w: %w", watch.ErrDenied, err)
 	}

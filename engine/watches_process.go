@@ -97,7 +97,7 @@ func (e *Engine) pollCommand(ctx context.Context, id string) (int, error) {
 	if err != nil || kind == nil {
 		return 0, cmp.Or(err, watch.ErrUnknown)
 	}
-	admitted, err := e.admitPoll(w, kind.Reach(spec))
+	admitted, err := e.admitPoll(ctx, w, kind.Reach(spec))
 	if err != nil {
 		return 0, err
 	}

@@ -30,3 +30,22 @@ func (u Undo) Nothing() bool { return len(u.Changes) == 0 && !u.Moves }
 
 // FileChange is what an undo does to one file. Verb is "restore", "revert" or "remove".
 type FileChange struct{ Verb, Path string }
+
+// Loss is a place in a worktree whose files a call would delete or overwrite.
+type Loss struct {
+	// Path is relative to the worktree, and "." is all of it.
+	Path string
+	// Glob is set if Path has wildcards, and Deep if its last step matches at any depth.
+	Glob, Deep bool
+	Spares     Spared
+}
+
+// Spared says which files outlive a Loss.
+type Spared int
+
+// Each spares more than the one before.
+const (
+	SparesNothing Spared = iota
+	SparesIgnored
+	SparesUntracked
+)

@@ -18,6 +18,7 @@ const (
 	EventSandbox  EventType = "sandbox"  // Text: why its commands are not confined, or nothing if they are
 	EventSwept    EventType = "swept"    // Text: what the sandbox undid, or nothing once a person has reversed that
 	EventRestored EventType = "restored"
+	EventUndone   EventType = "undone" // Hash: the checkpoint that it went back to, Text: that one's cause
 	EventCommit   EventType = "commit" // Hash, Text: its subject
 	EventSent     EventType = "sent"   // a message was delivered
 	EventScreen   EventType = "screen" // Activity, Seen
@@ -46,7 +47,7 @@ const (
 	EventAnswered EventType = "answered" // Request, Text: how the wait ended
 	EventDialog   EventType = "dialog"   // the agent shows a dialog of its own
 	EventIdle     EventType = "idle"     // Text: an error that ended the turn
-	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket
+	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket or its checkpoints
 )
 
 // Event is one line of a worker's log. Each type uses the fields named beside it.

@@ -84,7 +84,7 @@ const firstGroup, machineGroup = "First steps:", "This machine:"
 // otherNames returns what people who know other tools type for a command.
 func otherNames(command string) []string {
 	return strings.Fields(map[string]string{
-		"spawn": "new start run add create", "ps": "list workers", "kill": "stop", "rm": "remove delete clean", "restore": "undo",
+		"spawn": "new start run add create", "ps": "list workers", "kill": "stop", "rm": "remove delete clean", "undo": "revert rewind rollback",
 		"attach": "open switch", "send": "message tell", "approvals": "approve allow deny", "setup": "init", "status": "config",
 		"daemon": "logs log", "docs": "man manual",
 	}[command])
@@ -106,7 +106,10 @@ func rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{firstGroup, []*cobra.Command{demoCommand(), docsCommand(), doctorCommand(), setupCommand()}},
-		{"Workers:", []*cobra.Command{spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(), rmCommand(), restoreCommand()}},
+		{"Workers:", []*cobra.Command{
+			spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(),
+			checkpointsCommand(), undoCommand(), rmCommand(), restoreCommand(),
+		}},
 		{"Tickets, watches and panels:", []*cobra.Command{ticketCommand(), watchCommand(), panelCommand()}},
 		{"The gate:", []*cobra.Command{
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),

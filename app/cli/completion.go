@@ -28,9 +28,10 @@ func firstArguments() map[string]cobra.CompletionFunc {
 		"attach, send": from(workerNames(engine.AnyRepository, running)),
 		"kill":         from(workerNames(engine.ThisRepository, running)),
 		"resume":       from(workerNames(engine.AnyRepository, exited)),
+		"checkpoints":  from(workerNames(engine.AnyRepository, nil)),
 		"restore":      from(removedNames),
 
-		"rm, sandbox show, sandbox keep, sandbox off, sandbox on": from(workerNames(engine.ThisRepository, nil)),
+		"rm, undo, sandbox show, sandbox keep, sandbox off, sandbox on": from(workerNames(engine.ThisRepository, nil)),
 
 		"ticket, ticket close":       from(ticketKeys),
 		"watch add":                  from(pluginWatchKinds),

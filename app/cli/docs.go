@@ -13,7 +13,7 @@ import (
 // contents has the manual's pages by topic, in the order to read them. A test
 // holds the README's table to it.
 const contents = `First steps: start recipes install setup doctor
-Daily use: app workers approvals terminals removing
+Daily use: app workers approvals terminals checkpoints removing
 The gate: rules shell trust records security
 Secrets: masking sandbox credentials mcp secrets
 Agents: agents claude codex gemini pi

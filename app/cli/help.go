@@ -30,6 +30,10 @@ jig attach fix-login
 jig attach shop/fix-login
 jig send fix-login Run the tests again
 git diff | jig send fix-login
+# checkpoints
+jig checkpoints fix-login
+jig undo fix-login
+jig undo fix-login --to 3fa91c07 --dry-run
 # removing
 jig rm fix-login
 jig rm --force old-spike

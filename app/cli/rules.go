@@ -96,9 +96,9 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "check [--json] -- COMMAND", Short: "Judge a shell command without running it", Args: takes(1, -1),
 		Long: "Judge a shell command as if an agent ran it in this folder. Nothing is run.\n\nOne argument is a whole command line; several are the words of one command.",
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			warnOfConfig(e)
-			v := e.Check(commandLine(args))
+			v := e.Check(ctx, commandLine(args))
 			if asJSON {
 				return printJSON(checked{v.Decision, v.Environment, v.Effect, v.Reason, v.Part, v.Source, v.Origin})
 			}

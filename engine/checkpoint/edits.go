@@ -12,6 +12,9 @@ import (
 // and looks at nothing else. paths are relative to the worktree. It returns
 // those that it could not save.
 func (w *Worker) SaveFiles(ctx context.Context, call string, paths []string) ([]Omission, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
 	unlock, err := w.lock(ctx)
 	if err != nil {
 		return nil, err

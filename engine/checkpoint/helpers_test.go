@@ -38,7 +38,7 @@ func addWorker(t testing.TB, s *Store, repo, name string) *sample {
 	t.Helper()
 	root := repo + "-" + name
 	testkit.Git(t, repo, "worktree", "add", "-q", "-b", name, root)
-	return &sample{s.Of(name, models.Origin{Worktree: root, Branch: name}, config.Checkpoints{MaxMB: 2, TotalMB: 64}), t, repo}
+	return &sample{s.Of(models.Origin{Name: name, Worktree: root, Branch: name}, config.Checkpoints{MaxMB: 2, TotalMB: 64}), t, repo}
 }
 
 func (s *sample) dirs() store.Dirs { return store.Dirs{State: filepath.Dir(filepath.Dir(s.dir))} }
@@ -63,9 +63,11 @@ func (s *sample) save(cause Cause) Saved {
 	return saved
 }
 
+func goAhead(models.Undo) error { return nil }
+
 func (s *sample) undo(id string) models.Undo {
 	s.t.Helper()
-	done, err := s.Undo(s.t.Context(), id)
+	done, err := s.Undo(s.t.Context(), id, goAhead)
 	testkit.Must(s.t, err)
 	return done
 }

@@ -31,8 +31,8 @@ func undoUntilKilled(t *testing.T, n int) {
 	}, nil)
 	main := os.Getenv("REPO")
 	s := Open(store.Dirs{State: os.Getenv("STATE")}, client, store.RepoAt(filepath.Join(main, ".git"), main))
-	w := s.Of("fix", models.Origin{Worktree: main + "-fix", Branch: "fix"}, config.Checkpoints{MaxMB: 2, TotalMB: 64})
-	_, err := w.Undo(t.Context(), os.Getenv("TARGET"))
+	w := s.Of(models.Origin{Name: "fix", Worktree: main + "-fix", Branch: "fix"}, config.Checkpoints{MaxMB: 2, TotalMB: 64})
+	_, err := w.Undo(t.Context(), os.Getenv("TARGET"), goAhead)
 	testkit.Must(t, err)
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"jig/config"
@@ -102,9 +103,10 @@ type Worker struct {
 	limits           config.Checkpoints
 }
 
-// Of returns the checkpoints of the worker with this id.
-func (s *Store) Of(id string, origin models.Origin, limits config.Checkpoints) *Worker {
-	return &Worker{s, id, origin.Worktree, origin.Branch, limits}
+// Of returns a worker's checkpoints. They go by its name, so a worker that is
+// restored or spawned again has those from before its removal.
+func (s *Store) Of(origin models.Origin, limits config.Checkpoints) *Worker {
+	return &Worker{s, store.ShortHash(origin.Name, 16), origin.Worktree, origin.Branch, limits}
 }
 
 func (w *Worker) file(extension string) string { return w.path("workers", w.id+extension) }
@@ -142,6 +144,31 @@ func readLog(file string) (all []Checkpoint, err error) {
 		return nil, nil
 	}
 	return all, err
+}
+
+// Listed returns what a person is shown, newest first. A file tool that only
+// made a new file is left out, since it put nothing at risk.
+func (w *Worker) Listed() ([]models.Checkpoint, error) {
+	all, err := w.List()
+	listed := []models.Checkpoint{}
+	for _, c := range slices.Backward(all) {
+		if c.State != nil || c.Cause != BeforeCall || c.Files > 0 {
+			listed = append(listed, c.Summary())
+		}
+	}
+	return listed, err
+}
+
+// LastTurn returns the id of the checkpoint at the start of the last turn, or
+// for a worker that has had none, at its spawn. It is "" if there is neither.
+func (w *Worker) LastTurn() (string, error) {
+	all, err := w.List()
+	for _, c := range slices.Backward(all) {
+		if c.Cause == TurnStart || c.Cause == Spawned {
+			return c.ID, nil
+		}
+	}
+	return "", err
 }
 
 // add gives a checkpoint its id and time, and logs it.

@@ -52,8 +52,11 @@ func (o Omission) Why() string {
 // a log. That is too little to delete it by, but deleting it needs no question.
 func isOutput(name string, mode uint32) bool {
 	if mode&modeFile != 0 {
-		return mode&0o100 != 0 && path.Ext(name) == "" ||
-			slices.Contains([]string{".log", ".o", ".a", ".so", ".dylib", ".exe", ".class", ".test", ".out", ".prof"}, path.Ext(name))
+		return mode&0o100 != 0 && path.Ext(name) == "" || isOutputFile(name)
 	}
 	return slices.Contains([]string{"dist", "build", "out", "bin", "obj", "target", "coverage", "htmlcov", ".cache", "logs"}, name)
+}
+
+func isOutputFile(name string) bool {
+	return slices.Contains([]string{".log", ".o", ".a", ".so", ".dylib", ".exe", ".class", ".test", ".out", ".prof"}, path.Ext(name))
 }

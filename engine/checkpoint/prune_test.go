@@ -44,7 +44,7 @@ func TestOldCheckpointsGoAndTheRestStayWhole(t *testing.T) {
 	if strings.Contains(s.storedText(), "first draft") {
 		t.Error("the file of an expired checkpoint is still stored")
 	}
-	_, err := s.Undo(t.Context(), old.ID)
+	_, err := s.Undo(t.Context(), old.ID, goAhead)
 	testkit.Refused(t, err, "no such checkpoint")
 
 	s.sh("git reset -q --hard; git clean -qfdx")

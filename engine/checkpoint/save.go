@@ -33,7 +33,12 @@ func (w *Worker) Save(ctx context.Context, cause Cause, call string, thorough bo
 		return Saved{}, err
 	}
 	defer unlock()
-	return w.save(ctx, cause, call, thorough || cause != BeforeCall)
+	saved, err := w.save(ctx, cause, call, thorough || cause != BeforeCall)
+	if err != nil && cause == TurnStart {
+		// This stands for the next state that is saved, and keeps an undo from going back a turn too far.
+		_ = w.add(&Checkpoint{Cause: cause})
+	}
+	return saved, err
 }
 
 func (w *Worker) save(ctx context.Context, cause Cause, call string, thorough bool) (Saved, error) {
@@ -51,6 +56,9 @@ func (w *Worker) save(ctx context.Context, cause Cause, call string, thorough bo
 		return readIndex(ctx, h)
 	})
 	last, omitted := s.cache.Last, s.cache.omissions()
+	if last.Cause == Spawned {
+		omitted = nil // nobody was told of them
+	}
 	state, files, err := s.state(ctx)
 	if err != nil {
 		return Saved{}, err

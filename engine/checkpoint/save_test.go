@@ -118,7 +118,7 @@ func TestASaveThatCannotWriteFails(t *testing.T) {
 	if _, err := s.Save(t.Context(), BeforeCall, "rm", true); err == nil {
 		t.Error("the save reports success")
 	}
-	_, err := s.Undo(t.Context(), start.ID)
+	_, err := s.Undo(t.Context(), start.ID, goAhead)
 	testkit.Refused(t, err, "nothing was changed")
 	s.mustMatch("after the refused undo", before)
 }

@@ -16,13 +16,18 @@ var ErrUnknown = errors.New("no such checkpoint")
 
 // Preview says what Undo would change.
 func (w *Worker) Preview(ctx context.Context, id string) (models.Undo, error) {
-	return w.undo(ctx, id, func(*undoing) error { return nil })
+	return w.undo(ctx, id, func(*undoing, models.Undo) error { return nil })
 }
 
 // Undo returns the worker's files, index and branch to a checkpoint, after it
 // has saved them in another. If it is cut short, running it again finishes.
-func (w *Worker) Undo(ctx context.Context, id string) (models.Undo, error) {
-	return w.undo(ctx, id, func(u *undoing) error {
+// If there is anything to change, begin is called first, and can refuse. No
+// checkpoint can be taken from then to the end, so no call that writes can start.
+func (w *Worker) Undo(ctx context.Context, id string, begin func(models.Undo) error) (models.Undo, error) {
+	return w.undo(ctx, id, func(u *undoing, shown models.Undo) error {
+		if err := begin(shown); err != nil {
+			return err
+		}
 		if err := u.apply(ctx); err != nil {
 			return fmt.Errorf("%w; checkpoint %s holds the state from before, and running this again goes on", err, u.from.ID)
 		}
@@ -43,7 +48,7 @@ type undoing struct {
 	move          move
 }
 
-func (w *Worker) undo(ctx context.Context, id string, then func(*undoing) error) (models.Undo, error) {
+func (w *Worker) undo(ctx context.Context, id string, then func(*undoing, models.Undo) error) (models.Undo, error) {
 	if _, _, err := w.find(id); err != nil {
 		return models.Undo{}, err
 	}
@@ -60,7 +65,7 @@ func (w *Worker) undo(ctx context.Context, id string, then func(*undoing) error)
 	if err != nil || shown.Nothing() {
 		return shown, err
 	}
-	return shown, then(u)
+	return shown, then(u, shown)
 }
 
 // find returns the worker's checkpoints, and the place of one among them.

@@ -164,7 +164,7 @@ func TestAnUnknownIDChangesNothing(t *testing.T) {
 	s.sh(work)
 	before, log := s.snapshot(), testkit.Read(t, s.file(".jsonl"))
 	for _, id := range []string{"", "deadbeef", "../x", "HEAD"} {
-		if _, err := s.Undo(t.Context(), id); !errors.Is(err, ErrUnknown) {
+		if _, err := s.Undo(t.Context(), id, goAhead); !errors.Is(err, ErrUnknown) {
 			t.Errorf("%q gave %v", id, err)
 		}
 	}

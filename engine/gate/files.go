@@ -184,7 +184,7 @@ func (s *site) reach(t touch) concern {
 	if !t.changes() || t.Access == shell.Writes && s.inTicket(t) {
 		return concern{}
 	}
-	if t.Access == shell.Reverts {
+	if t.Access == shell.Reverts && (!s.at.Checkpointed || !s.inWorktree(t.reals[0])) {
 		return asks("discards uncommitted work in " + s.short(t.reals[0]))
 	}
 	if t.Computed {
@@ -198,7 +198,7 @@ func (s *site) reach(t touch) concern {
 		deletes := t.Access == shell.Deletes
 		temp := s.tempDir(name)
 		switch {
-		case deletes && whole == s.root():
+		case deletes && whole == s.root() && (!s.at.Checkpointed || name == whole || t.Deep):
 			return asks("can delete everything in the worktree")
 		case deletes && t.Recursive && s.root() == s.home() && temp == "":
 			return asks("deletes " + s.short(name) + ", which is in no worktree")

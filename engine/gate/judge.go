@@ -44,6 +44,12 @@ func (r ruling) outranks(other ruling) bool {
 // allowed before, and the floor.
 func (c *inquiry) judge(s *subject) models.Finding {
 	files := c.site.inspect(s)
+	if files.decision != models.Deny {
+		unsaved := c.site.unsaved(s)
+		touched := append(files.files, unsaved.files...)
+		files = worse(files, unsaved)
+		files.files = touched
+	}
 	if mark := c.placeholder(s); mark != "" {
 		why := "would write " + mark + ", which jig put in place of a value that the agent never saw"
 		files = worse(files, concern{decision: models.Ask, why: why, origin: originFloor, firm: true})

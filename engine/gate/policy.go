@@ -42,6 +42,12 @@ type Place struct {
 	Confined func() bool
 	// Ticket, if set, returns the folder of the active ticket, or "" for none.
 	Ticket func() string
+	// Checkpointed is set where a checkpoint is taken before each call that may change files.
+	Checkpointed bool
+	// Unsaved, if set, is called for each part that may change files, with what it
+	// is known to destroy. Unless all of that can be brought back, it returns why
+	// the part asks, to complete a sentence that starts with the part.
+	Unsaved func(action string, losses []models.Loss) string
 	// Unprompted is set when jig itself would make a call for an agent that it did
 	// not start. That agent's own prompts and sandbox, which an allow counts on, never see it.
 	Unprompted bool

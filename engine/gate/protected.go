@@ -106,7 +106,7 @@ func (p *Policy) secretPaths() []protected {
 	l := pathList{&p.machine, make([]protected, 0, 32)}
 	l.add(byDefault, l.Home, secretInHome...)
 	l.addIn(".config", "XDG_CONFIG_HOME", secretInConfig...)
-	l.add(byJig, l.StateDir, "mask", "previews")
+	l.add(byJig, l.StateDir, "mask", "previews", "checkpoints", "rescue")
 	for _, name := range secretVariables {
 		l.addVariable(name, l.Getenv(name))
 	}

@@ -35,7 +35,7 @@ func (c *inquiry) changed() (files []shell.File, err error) {
 	for _, change := range c.call.Changes {
 		file := shell.File{Access: shell.Writes}
 		if change.Deletes {
-			file.Access = shell.Deletes
+			file.Access, file.Lost = shell.Deletes, true
 		}
 		more, bad := c.toolFile(change.Path, file)
 		files, err = append(files, more...), cmp.Or(err, bad)

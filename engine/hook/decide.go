@@ -47,7 +47,7 @@ func (e *event) answer(ctx context.Context) (agent.Reply, error) {
 	// If this fails, jig only asks again.
 	_ = slot.Leave(permit.Permit{
 		Agent: e.agentName, Session: e.Session, CallID: e.Call.ID, Tool: e.Call.Tool, Cwd: e.Call.Cwd,
-		Background: e.Call.Background, Subagent: e.Subagent != "", Seen: r.seen, Preview: r.preview,
+		Background: e.Call.Background, Subagent: e.Subagent != "", Seen: r.seen, Preview: r.preview, Logged: e.folder.LogSize(),
 		Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
 	})
 	if !e.rewrites() {
@@ -73,7 +73,7 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 			return ruling{Reply: agent.Reply{Decision: models.Deny, Reason: "jig did not run this call: " + err.Error()}}
 		}
 	}
-	verdict := policy.Decide(e.hinted(), e.place(), e.session.Grants())
+	verdict := policy.Decide(e.hinted(), e.savingPlace(ctx), e.session.Grants())
 	call := &models.CallRecord{
 		Tool: chars.Clip(e.Call.Tool, 200), Action: chars.Clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
 		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source,
@@ -93,6 +93,9 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 	case verdict.Decision == models.Ask || form:
 		wait := time.Duration(cfg.Approvals.WaitSeconds) * time.Second
 		reply, preview = e.ask(ctx, e.request(verdict, form), call, min(wait, cmp.Or(patience, wait)))
+		if reply.Decision == models.Allow && e.folder != "" {
+			e.verdictAt(e.savingPlace(ctx), nil) // which saves what changed during the wait
+		}
 	case verdict.Decision != models.Allow:
 		reply = block(call, models.ErrorDenied, fmt.Sprintf("jig blocked this call: %s (%s). Do not try to work around it.", verdict.Reason, verdict.Origin))
 	case e.folder != "":

@@ -32,6 +32,7 @@ type event struct {
 	// is set for a worker whose agent got its settings from jig.
 	folder   worker.Folder
 	name     string
+	branch   string
 	launched bool
 	repo     models.Repo
 	root     string
@@ -39,6 +40,7 @@ type event struct {
 	policy   func() (config.Config, *gate.Policy)
 	// repeat is set for a call that jig makes on the agent's behalf.
 	repeat bool
+	saving saving
 }
 
 func (h Hook) event(report agent.Report) *event {
@@ -49,6 +51,7 @@ func (h Hook) event(report agent.Report) *event {
 	folder := worker.FolderOf(h.Dirs, h.Getenv(worker.EnvID))
 	if origin := folder.Origin(); origin != nil {
 		e.folder, e.name, e.repo, e.root = folder, origin.Name, origin.Repo, origin.Worktree
+		e.branch = origin.Branch
 		agentName, e.launched = cmp.Or(origin.Agent, agentName), origin.Agent != ""
 	} else {
 		at, _ := git.Locate(report.Call.Cwd) // outside a repository, the folder is the project
@@ -68,14 +71,19 @@ func (e *event) join(agentName, session string) {
 }
 
 func (e *event) place() gate.Place {
-	return gate.Place{Root: e.root, Checkout: e.repo.Checkout, Confined: e.folder.Confined, Ticket: e.ticketDir, Unprompted: e.repeat && e.folder == ""}
+	return gate.Place{
+		Root: e.root, Checkout: e.repo.Checkout, Confined: e.folder.Confined, Ticket: e.ticketDir,
+		Checkpointed: e.folder != "", Unprompted: e.repeat && e.folder == "",
+	}
 }
 
 // verdict is the gate's word on the call, given what the session has been
 // granted, and more. Plugins' gates are left to decide, so they see a call once.
-func (e *event) verdict(more []models.Grant) models.Verdict {
+func (e *event) verdict(more []models.Grant) models.Verdict { return e.verdictAt(e.place(), more) }
+
+func (e *event) verdictAt(at gate.Place, more []models.Grant) models.Verdict {
 	_, policy := e.policy()
-	return policy.Recheck(e.hinted(), e.place(), append(e.session.Grants(), more...))
+	return policy.Recheck(e.hinted(), at, append(e.session.Grants(), more...))
 }
 
 func (e *event) hinted() models.Call {

@@ -68,8 +68,12 @@ func (g Guard) Admit(ctx context.Context, call models.Call) (*Admission, error) 
 	if p, ok := slot.Take(call.Tool); ok {
 		e.Call.ID, e.Call.Tool, e.Call.Background = p.CallID, p.Tool, p.Background
 		e.join(p.Agent, p.Session)
-		verdict := e.verdict(p.Grants)
 		sameCall := e.Call.Tool != models.ToolBash || fspath.Same(p.Cwd, g.Cwd)
+		at := e.place()
+		if !sameCall || p.Logged != e.folder.LogSize() {
+			at = e.savingPlace(ctx)
+		}
+		verdict := e.verdictAt(at, p.Grants)
 		if verdict.Decision == models.Allow || verdict.Decision == models.Ask && p.Seen && sameCall {
 			return &Admission{Call: e.Call, Verdict: verdict, Seen: p.Seen, Preview: p.Preview, e: e}, nil
 		}

@@ -3,11 +3,14 @@ package hook_test
 import (
 	"context"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"jig/config"
 	"jig/engine/gate"
+	"jig/engine/git"
 	"jig/engine/hook"
+	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/engine/testkit"
 	"jig/engine/worker"
@@ -18,7 +21,10 @@ import (
 // everything, and a count of the questions put to them.
 func inWorker(t *testing.T) (hook.Guard, *int) {
 	h, asked := newHook(t), 0
-	origin := models.Origin{Name: "api", Worktree: "/src"}
+	repo := testkit.Repo(t, filepath.Join(testkit.Isolate(t), "shop"))
+	origin := models.Origin{Name: "api", Branch: "api", Worktree: repo + "-api", Repo: store.RepoAt(repo+"/.git", repo)}
+	testkit.Git(t, repo, "worktree", "add", "-q", "-b", "api", origin.Worktree)
+	h.Git = git.New(proc.Run, nil)
 	folder := worker.FolderOf(h.Dirs, "api")
 	testkit.Must(t, store.MakeDir(string(folder)))
 	testkit.Must(t, folder.Append(models.Event{Type: models.EventSpawned, Origin: &origin}))
@@ -27,7 +33,7 @@ func inWorker(t *testing.T) (hook.Guard, *int) {
 		asked++
 		return models.Answer{Choice: models.AllowOnce}, nil
 	}
-	return hook.Guard{Hook: h, Cwd: "/src"}, &asked
+	return hook.Guard{Hook: h, Cwd: origin.Worktree}, &asked
 }
 
 func TestAPersonIsAskedOnceForEachRunOfACommand(t *testing.T) {
@@ -46,7 +52,7 @@ func TestAPersonIsAskedOnceForEachRunOfACommand(t *testing.T) {
 	} {
 		g, asked := inWorker(t)
 		for _, payload := range c.events {
-			reply(t, g.Hook, payload)
+			reply(t, g.Hook, strings.Replace(payload, "/src", g.Cwd, 1))
 		}
 		if _, err := g.Admit(t.Context(), models.Call{Tool: models.ToolBash, Command: "git push"}); err != nil || *asked != c.asked {
 			t.Errorf("%s: asked %d times, %v", name, *asked, err)

@@ -18,6 +18,7 @@ import (
 	"jig/config"
 	"jig/engine/agent"
 	"jig/engine/gate"
+	"jig/engine/git"
 	"jig/engine/store"
 	"jig/engine/worker"
 	"jig/models"
@@ -36,6 +37,7 @@ const (
 type Hook struct {
 	Agent   agent.Agent
 	Dirs    store.Dirs
+	Git     *git.Client
 	Getenv  func(string) string
 	Environ []string
 	// Jig returns the path of the program that wraps shell commands.
@@ -146,7 +148,7 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 	default:
 		e := h.event(report)
 		reply = e.note(ctx)
-		reply.Context = strings.TrimSuffix(e.briefing()+reply.Context, "\n\n")
+		reply.Context = strings.TrimSuffix(e.briefing()+e.undone()+reply.Context, "\n\n")
 	}
 	if err != nil {
 		return nil, err

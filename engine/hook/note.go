@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"jig/engine/agent"
+	"jig/engine/checkpoint"
 	"jig/engine/permit"
 	"jig/models"
 )
@@ -15,7 +16,7 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 	case agent.SessionBegan:
 		e.log(models.Event{Type: models.EventSession, Session: e.Session})
 	case agent.Prompted:
-		e.log(models.Event{Type: models.EventPrompt, Session: e.Session})
+		e.beginTurn(ctx)
 	case agent.DialogShown:
 		if e.keepsNotes() {
 			return agent.Reply{Decision: models.Allow}
@@ -31,6 +32,7 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 	case agent.TurnEnded:
 		// A turn that the reply prolongs has not left the worker idle.
 		if reply = e.remember(ctx, reply); reply.Context == "" {
+			e.saveTurn(ctx, checkpoint.TurnEnd)
 			e.log(models.Event{Type: models.EventIdle, Text: e.Error})
 		}
 		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })

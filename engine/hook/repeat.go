@@ -50,14 +50,18 @@ var ErrUnasked = errors.New("it now needs a person's approval")
 
 // Again judges one repeat under today's policy. It asks nobody and records
 // nothing. The repeat never leaves the sandbox, and only its reads get credentials.
-func (g Guard) Again(call models.Call, leave models.Leave) (*Admission, error) {
+func (g Guard) Again(ctx context.Context, call models.Call, leave models.Leave) (*Admission, error) {
 	e := g.about(call)
 	if e.folder == "" && g.Getenv(worker.EnvID) != "" {
 		return nil, errors.New("its worker is gone")
 	}
 	e.join(leave.Agent, leave.Session)
 	e.repeat = true
-	verdict := e.verdict(nil)
+	at := e.place()
+	if e.folder != "" {
+		at = e.savingPlace(ctx)
+	}
+	verdict := e.verdictAt(at, nil)
 	if verdict.Decision != models.Allow && verdict.Decision != models.Ask || verdict.Outside {
 		return nil, fmt.Errorf("%s (%s)", verdict.Reason, verdict.Origin)
 	}

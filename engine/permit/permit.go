@@ -46,6 +46,9 @@ type Permit struct {
 	Grants []models.Grant `json:"grants,omitempty"`
 	// Preview is the fingerprint of the preview that they were shown, if any.
 	Preview string `json:"preview,omitempty"`
+	// Logged is the size of the worker's log. If that has grown when the call
+	// runs, another call may have made work that its checkpoint does not hold.
+	Logged int64 `json:"logged,omitempty"`
 }
 
 // Slot is where the permits of equal calls in one project are.

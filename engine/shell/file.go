@@ -24,7 +24,7 @@ func (w *walker) addFile(files []File, a word, dir string, access Access, recurs
 // addLost is addFile for a path whose present content does not survive.
 func (w *walker) addLost(files []File, a word, dir string, access Access, recursive bool) []File {
 	for _, file := range w.addFile(nil, a, dir, access, recursive) {
-		file.Lost = true
+		file.Lost, file.Deep = true, strings.Contains(a.text, standIn)
 		files = appendNew(files, file)
 	}
 	return files

@@ -59,7 +59,8 @@ type File struct {
 	Picked bool
 	// Lost is set when what is at Path now is deleted or overwritten whole, and
 	// not merely edited or moved.
-	Lost bool
+	// Deep is set beside it when a search finds the file, at any depth below its folder.
+	Lost, Deep bool
 }
 
 // Discard says which of a repository's files a part throws away.

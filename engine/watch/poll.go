@@ -65,7 +65,7 @@ func (r *Runner) look(ctx context.Context, w models.Watch, last bool) (Report, e
 	if err = cmp.Or(err, spec.fits(kind.Describe())); err != nil {
 		return Report{}, err
 	}
-	access, err := r.World.Access(w, kind.Reach(spec))
+	access, err := r.World.Access(ctx, w, kind.Reach(spec))
 	if err != nil {
 		return Report{}, err
 	}

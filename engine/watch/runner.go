@@ -24,7 +24,7 @@ const (
 // World is what a Runner acts on.
 type World interface {
 	// Access judges a poll, and returns the means to make it.
-	Access(models.Watch, Reach) (Access, error)
+	Access(context.Context, models.Watch, Reach) (Access, error)
 	Notify(models.Notification)
 	// Exists reports whether a worker that is not among those known is there all the same.
 	Exists(workerID string) bool

@@ -145,7 +145,7 @@ func (s *stage) Poll(ctx context.Context, p Probe) (Report, error) {
 	return answer(ctx, p)
 }
 
-func (s *stage) Access(models.Watch, Reach) (a Access, err error) {
+func (s *stage) Access(context.Context, models.Watch, Reach) (a Access, err error) {
 	s.set(func() { err = s.denial })
 	key := func() ([]byte, error) { return make([]byte, 32), nil }
 	return Access{Redact: mask.New(mask.Options{}).Text, Mask: mask.New(mask.Options{Personal: true, Key: key}).Text}, err

@@ -25,8 +25,8 @@ func (f Folder) checkpointFile() string { return f.path("fold.cache") }
 // ProgressCache is the file for what git last said of the worker's worktree.
 func (f Folder) ProgressCache() string { return f.path("progress.cache") }
 
-// checkpoint is the fold of a log's first Offset bytes.
-type checkpoint struct {
+// cachedFold is the fold of a log's first Offset bytes.
+type cachedFold struct {
 	Offset int64
 	Seal   string
 	Fold   Fold
@@ -40,7 +40,7 @@ func (f Folder) Log() *Log {
 	if !l.checkpoints {
 		return l
 	}
-	if c := store.ReadCache[checkpoint](f.checkpointFile(), checkpointVersion); c != nil && c.Offset > 0 {
+	if c := store.ReadCache[cachedFold](f.checkpointFile(), checkpointVersion); c != nil && c.Offset > 0 {
 		l.Fold, l.offset, l.saved, l.seal = c.Fold, c.Offset, c.Offset, c.Seal
 	}
 	return l
@@ -48,7 +48,7 @@ func (f Folder) Log() *Log {
 
 func (l *Log) checkpoint() {
 	if l.checkpoints && l.offset-l.saved >= checkpointEvery {
-		store.WriteCache(l.Folder.checkpointFile(), checkpointVersion, &checkpoint{l.offset, l.seal, l.Fold})
+		store.WriteCache(l.Folder.checkpointFile(), checkpointVersion, &cachedFold{l.offset, l.seal, l.Fold})
 		l.saved = l.offset
 	}
 }

@@ -119,7 +119,7 @@ func TestAVersion1CheckpointHoldsWhatItsLogFoldsTo(t *testing.T) {
 	_, err := store.Scan("testdata/events-v1.jsonl", 0, whole.Apply)
 	testkit.Must(t, err)
 	// One of an earlier version is never read, so only the newest has a fixture.
-	saved := store.ReadCache[checkpoint]("testdata/fold.cache", checkpointVersion)
+	saved := store.ReadCache[cachedFold]("testdata/fold.cache", checkpointVersion)
 	if saved == nil || !reflect.DeepEqual(saved.Fold, whole) {
 		t.Errorf("events now fold differently: raise checkpointVersion, and renew the fixture from\n%+v", whole)
 	}

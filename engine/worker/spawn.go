@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"jig/config"
+	"jig/engine/checkpoint"
 	"jig/engine/mux"
 	"jig/engine/proc"
 	"jig/engine/store"
@@ -49,6 +50,9 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
 	}
 	if err = m.setUp(ctx, l, cfg.Worktree.OnCreate); err == nil {
+		// The first checkpoint reads every file, which no hook has the time for.
+		// If it fails, the first turn tries again and tells the person.
+		_, _ = m.Checkpoints(origin, cfg.Checkpoints).Save(ctx, checkpoint.Spawned, "", true)
 		err = m.launch(ctx, l, x)
 	}
 	if err != nil {

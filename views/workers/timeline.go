@@ -34,6 +34,8 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return "started", t.Accent
 	case models.EventRestored:
 		return "restored", t.Accent
+	case models.EventUndone:
+		return "you returned it to " + e.Hash + " (" + e.Text + ")", t.Accent
 	case models.EventExited:
 		return cmp.Or(e.Text, fmt.Sprintf("exited with code %d", e.Code)), t.Dim
 	case models.EventFailed:
