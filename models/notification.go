@@ -21,6 +21,7 @@ const (
 	NotifyReady      = "pr_ready"
 	NotifyMerged     = "pr_merged"
 	NotifyClosed     = "pr_closed"
+	NotifyCleanedUp  = "cleaned_up"
 
 	NotifyWatchDone    = "watch_done"
 	NotifyWatchStalled = "watch_stalled"
@@ -32,6 +33,6 @@ const (
 func NotifyEvents() []string {
 	return []string{
 		NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed, NotifyPanel,
-		NotifyWatchDone, NotifyWatchStalled, NotifyWatchPaused,
+		NotifyWatchDone, NotifyWatchStalled, NotifyWatchPaused, NotifyCleanedUp,
 	}
 }

@@ -2,6 +2,7 @@ package models
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -104,8 +105,27 @@ type Spawn struct {
 
 // Removal says what became of a removed worker's files.
 type Removal struct {
-	// Saved can be brought back by a restore. Dropped is ignored folders.
+	// Saved can be brought back by a restore. Dropped is the ignored paths that
+	// were deleted because tools make them again.
 	Saved, Dropped []string
+}
+
+// DroppedText names the first few dropped paths, folders before files.
+func (r Removal) DroppedText() string {
+	const shown = 8
+	var folders, files []string
+	for _, path := range r.Dropped {
+		if strings.HasSuffix(path, "/") {
+			folders = append(folders, path)
+		} else {
+			files = append(files, path)
+		}
+	}
+	text := strings.Join(append(folders, files...)[:min(len(r.Dropped), shown)], ", ")
+	if len(r.Dropped) > shown {
+		text += fmt.Sprintf(" and %d more", len(r.Dropped)-shown)
+	}
+	return text
 }
 
 // Snapshot is everything that the screen shows live. The newest one wins:

@@ -140,7 +140,7 @@ func rmCommand() *cobra.Command {
 				say("Kept for 30 days, for `jig restore %s`:\n  %s", proc.Quote(args[0]), strings.Join(removal.Saved, "\n  "))
 			}
 			if len(removal.Dropped) > 0 {
-				say("Ignored folders, deleted with no copy: %s", strings.Join(removal.Dropped, ", "))
+				say("Deleted with no copy, since tools make them again: %s", removal.DroppedText())
 			}
 			return nil
 		})

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/proc"
 	"jig/engine/worker"
 	"jig/models"
 )
@@ -46,18 +47,38 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 		return nil
 	}
 	owed, _ := t.World.CardOwed(w.ID)
-	_, err := t.World.Remove(t.ctx, w.ID, false)
+	removal, err := t.World.Remove(t.ctx, w.ID, false)
 	if unsaved := new(models.UnsavedError); errors.As(err, &unsaved) {
 		return errors.Join(unfetched, t.keep(l, "it has unsaved work: "+strings.Join(unsaved.Work, "; ")))
 	}
 	if err == nil {
 		t.actions.Add(1)
-		t.Log.Info("cleaned up", "worker", w.Repo.Name+"/"+w.Name, "number", l.Pull.Number, "state", l.Pull.State)
+		t.reportRemoval(w, *l.Pull, removal)
 		if merged && owed != "" {
 			t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("left no card for %s; `jig ticket close %[1]s` drafts one", owed))
 		}
 	}
 	return err
+}
+
+// reportRemoval logs a cleanup. A person is told if it took any ignored file,
+// since nobody was there to read what `jig rm` would print.
+func (t *tick) reportRemoval(w models.Worker, pull models.PullRequest, removal models.Removal) {
+	details := []any{"worker", w.Repo.Name + "/" + w.Name, "number", pull.Number, "state", pull.State}
+	var news []string
+	if len(removal.Dropped) > 0 {
+		details = append(details, "dropped", strings.Join(removal.Dropped, ", "))
+		news = append(news, "deleted what tools make again: "+removal.DroppedText())
+	}
+	if len(removal.Saved) > 0 {
+		kept := strings.Join(removal.Saved, "; ")
+		details = append(details, "kept", kept)
+		news = append(news, fmt.Sprintf("for 30 days `jig restore %s` brings back its %s", proc.Quote(w.Name), kept))
+	}
+	t.Log.Info("cleaned up", details...)
+	if len(news) > 0 {
+		t.notify(models.NotifyCleanedUp, w, "cleaned up; "+strings.Join(news, "; "))
+	}
 }
 
 func (t *tick) keep(l *worker.Log, why string) error {

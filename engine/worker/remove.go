@@ -58,9 +58,18 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 }
 
 // Restore brings back a removed worker with its history. It does not start it.
+// If it is killed, calling it again finishes.
 func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, error) {
 	if m.vacant(rescue.Tree.Repo, rescue.Name) != nil {
-		return nil, fmt.Errorf("%s has a worker %s now; remove that with `jig rm %s` first", rescue.Tree.Repo.Name, rescue.Name, proc.Quote(rescue.Name))
+		if !rescue.Restored() {
+			return nil, fmt.Errorf("%s has a worker %s now; remove that with `jig rm %s` first", rescue.Tree.Repo.Name, rescue.Name, proc.Quote(rescue.Name))
+		}
+		l, release, err := m.claim(ctx, ID(rescue.Tree.Repo, rescue.Name))
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		return l, m.finishRestore(ctx, l, rescue)
 	}
 	l, release, err := m.reserve(ctx, rescue.Tree.Repo, rescue.Name)
 	if err != nil {
@@ -74,8 +83,12 @@ func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, er
 	if err := store.WriteFile(l.Folder.path(logName), kept[logName]); err != nil {
 		return nil, err
 	}
+	return l, m.finishRestore(ctx, l, rescue)
+}
+
+func (m *Manager) finishRestore(ctx context.Context, l *Log, rescue worktree.Rescue) error {
 	if err := cmp.Or(l.Folder.Append(models.Event{Type: models.EventRestored}), l.Refresh()); err != nil {
-		return nil, err
+		return err
 	}
-	return l, m.Trees.Forget(ctx, rescue)
+	return m.Trees.Forget(ctx, rescue)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // pack writes names, which are relative to dir, to a new tar file and syncs it.
-// Folders go in whole, except for those in skip. Symlinks are not followed.
+// Folders go in whole, except for the paths in skip. Symlinks are not followed.
 func pack(ctx context.Context, file, dir string, names, skip []string) error {
 	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -33,10 +33,11 @@ func pack(ctx context.Context, file, dir string, names, skip []string) error {
 				return err
 			}
 			name := strings.TrimPrefix(path, dir+"/")
-			if _, skipped := slices.BinarySearch(skip, name); skipped && entry.IsDir() {
+			_, skipped := slices.BinarySearch(skip, name)
+			if skipped && entry.IsDir() {
 				return fs.SkipDir
 			}
-			if path == dir || seen[name] {
+			if skipped || path == dir || seen[name] {
 				return nil
 			}
 			seen[name] = true

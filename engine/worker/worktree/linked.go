@@ -34,15 +34,17 @@ func (s site) restoreLinked(e entry, dirs []string) error {
 			continue
 		}
 		// Another worktree may have the old name by now.
-		admin, err := os.MkdirTemp(filepath.Join(s.Repo.GitDir, "worktrees"), "nested")
-		if err != nil {
-			return err
-		}
+		admin := filepath.Join(s.Repo.GitDir, "worktrees", fmt.Sprintf("nested-%s-%d", filepath.Base(e.Dir), i))
+		// It is registered by one rename, so that a kill leaves no half of it.
+		_, draft := e.trash()
 		if err := errors.Join(
-			unpack(e.linkedTar(i), admin, strings.NewReplacer()),
+			removeAll(draft), os.Mkdir(draft, 0o755), unpack(e.linkedTar(i), draft, strings.NewReplacer()),
 			os.WriteFile(filepath.Join(root, ".git"), []byte("gitdir: "+admin+"\n"), 0o644),
 		); err != nil {
-			return errors.Join(err, removeAll(admin))
+			return err
+		}
+		if err := os.Rename(draft, admin); err != nil {
+			return err
 		}
 	}
 	return nil

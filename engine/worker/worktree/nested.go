@@ -29,14 +29,12 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 	if err != nil {
 		return err
 	}
-	ignored := slices.Clone(sv.dropped)
-	covers := func(dirs []string, path string) bool {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(path, dir) })
-	}
 	gitDirs, busy := moduleDirs(sv.admin), []string(nil)
 	for i, repo := range repos {
-		work, err := m.innerWork(ctx, sv, &repos[i], !covers(ignored, repo.dir))
-		if err != nil {
+		work, err := m.innerWork(ctx, sv, &repos[i])
+		if err != nil && ctx.Err() == nil && inAny(repo.dir, sv.kept) {
+			work = []string{"what git cannot read"} // it is kept whole all the same
+		} else if err != nil {
 			return fmt.Errorf("look into %s: %w", repo.dir, err)
 		}
 		gitDirs = append(gitDirs, moduleDirs(repo.GitDir)...)
@@ -60,13 +58,13 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 		}
 	}
 	// A submodule is of no use without the repositories around it, so work in
-	// one takes them all along. Clean ones in ignored folders still go.
+	// one takes them all along.
 	sv.modules = len(busy) > 0 || slices.ContainsFunc(sv.submodules, func(name string) bool { return slices.Contains(sv.changed, name) })
 	for _, repo := range repos {
 		holdsWork := slices.ContainsFunc(busy, func(dir string) bool { return fspath.Within(dir, repo.dir) })
-		if holdsWork || sv.modules && !covers(ignored, repo.dir) {
-			sv.files = append(sv.files, repo.dir)
-			sv.dropped = slices.DeleteFunc(sv.dropped, func(dir string) bool { return dir == repo.dir })
+		// A clean one goes with the dropped folder that it lies in.
+		if holdsWork || inAny(repo.dir, sv.kept) || sv.modules && !inAny(repo.dir, sv.dropped) {
+			sv.takeWhole(repo.dir)
 			if filepath.Dir(repo.GitDir) == filepath.Dir(sv.admin) {
 				sv.linked = append(sv.linked, repo)
 			}
@@ -75,44 +73,57 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 	return nil
 }
 
+// takeWhole has the rescue take the folder of a repository.
+func (sv *survey) takeWhole(dir string) {
+	if inAny(dir, sv.kept) || inAny(dir, sv.dropped) {
+		sv.keep(dir)
+	} else {
+		sv.files = append(sv.files, dir)
+	}
+}
+
 // doomed reports whether removal deletes path.
 func (s site) doomed(path string) bool {
 	return fspath.Within(path, s.root) || fspath.Within(path, s.admin)
 }
 
 // findInner walks the folder itself, since git reports no repository that lies
-// in an ignored folder or among tracked files.
+// in an ignored folder or among tracked files. It returns each after those
+// around it.
 func (sv *survey) findInner(ctx context.Context) (repos []inner, err error) {
 	if !sv.folder {
 		return nil, nil
 	}
 	err = filepath.WalkDir(sv.root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil:
-			return err
-		case entry.Name() != ".git" || filepath.Dir(path) == sv.root:
-			return ctx.Err()
-		}
 		dir := filepath.Dir(path)
 		rel := strings.TrimPrefix(dir, sv.root+"/")
+		switch {
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
+			return nil // git reports a closed folder, unless it is ignored
+		case err != nil:
+			return err
+		case entry.Name() == "HEAD" && inAny(rel, sv.dropped) && git.IsGitDir(dir):
+			sv.keep(rel) // a bare repository, which may be someone's only remote
+			return nil
+		case entry.Name() != ".git" || dir == sv.root:
+			return ctx.Err()
+		}
 		if loc, err := git.Locate(dir); err == nil && loc.Root == dir {
 			repos = append(repos, inner{Location: loc, dir: rel})
 		} else if entry.IsDir() && fspath.Exists(filepath.Join(path, "objects")) {
 			sv.unsaved = append(sv.unsaved, "a repository that git cannot read: "+rel)
-			sv.files = append(sv.files, rel)
-			sv.dropped = slices.DeleteFunc(sv.dropped, func(dropped string) bool { return dropped == rel })
+			sv.takeWhole(rel)
 		}
 		if entry.IsDir() {
 			return fs.SkipDir
 		}
 		return nil
 	})
+	slices.SortFunc(repos, func(a, b inner) int { return strings.Compare(a.dir, b.dir) })
 	return repos, err
 }
 
-func (m *Manager) innerWork(ctx context.Context, sv *survey, repo *inner, keepLoose bool) ([]string, error) {
+func (m *Manager) innerWork(ctx context.Context, sv *survey, repo *inner) ([]string, error) {
 	h, err := m.git.At(ctx, repo.Location)
 	if err != nil {
 		return nil, err
@@ -123,7 +134,9 @@ func (m *Manager) innerWork(ctx context.Context, sv *survey, repo *inner, keepLo
 	}
 	st.findStrays(repo.Root)
 	repo.objects = append([]string{st.head}, st.blobs...)
-	sv.addIgnored(repo.dir, st, keepLoose)
+	if !inAny(repo.dir, sv.kept) && !inAny(repo.dir, sv.dropped) {
+		sv.addIgnored(repo.dir, st)
+	}
 	var commits []string
 	if sv.doomed(repo.Repo.GitDir) {
 		commits, err = unpushed(ctx, h)

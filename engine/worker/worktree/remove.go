@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"jig/engine/fspath"
+	"jig/engine/git"
 )
 
 // RemoveOptions says how to remove a worktree.
@@ -24,7 +25,7 @@ type RemoveOptions struct {
 // Removal says what became of a worktree.
 type Removal struct {
 	// Saved has a line for each kind of thing in the rescue entry, naming the files.
-	// Dropped holds the ignored folders that were deleted with no copy.
+	// Dropped holds the ignored paths that were deleted because tools make them again.
 	Saved, Dropped []string
 }
 
@@ -66,12 +67,14 @@ func (m *Manager) Remove(ctx context.Context, t Tree, opts RemoveOptions) (Remov
 	if len(sv.unsaved) > 0 && !opts.Force {
 		return Removal{}, &UnsavedError{sv.unsaved}
 	}
+	m.forgetDrafts(ctx, t)
 	e, err := m.save(ctx, sv, opts)
 	if err != nil {
 		return Removal{}, fmt.Errorf("cannot save %s, so it stays: %w", t.Path, err)
 	}
-	if s.folder && s.admin != "" && last.Mark.ID == s.mark.ID {
-		// That attempt ended before it deleted anything, and e replaces it.
+	// e replaces the entry of a removal that was killed before it took anything,
+	// and that of a restore which was killed before it could forget it.
+	if s.folder && s.admin != "" && (last.Mark.ID == s.mark.ID && !last.tookFolder() || last.Restored()) {
 		_ = m.Forget(ctx, last.Rescue) // or Prune will
 	}
 	return s.finish(ctx, e)
@@ -81,11 +84,31 @@ func (m *Manager) Remove(ctx context.Context, t Tree, opts RemoveOptions) (Remov
 func (m *Manager) lastEntry(t Tree) (entry, error) {
 	entries, err := m.entries(entryFile)
 	for _, e := range entries {
-		if e.Tree.Path == t.Path && e.Tree.Branch == t.Branch && e.Tree.Repo.GitDir == t.Repo.GitDir {
+		if e.isOf(t) {
 			return e, nil
 		}
 	}
 	return entry{}, err
+}
+
+// forgetDrafts deletes what killed removals of t had begun to save. A half
+// written copy could otherwise take the room that the next one needs.
+func (m *Manager) forgetDrafts(ctx context.Context, t Tree) {
+	drafts, _ := m.entries(draftFile)
+	for _, e := range drafts {
+		if e.isOf(t) {
+			_ = m.Forget(ctx, e.Rescue) // or Prune will
+		}
+	}
+}
+
+func (r Rescue) isOf(t Tree) bool {
+	return r.Tree.Path == t.Path && r.Tree.Branch == t.Branch && r.Tree.Repo.GitDir == t.Repo.GitDir
+}
+
+func (r Rescue) tookFolder() bool {
+	folder, _ := r.trash()
+	return fspath.Exists(folder) || fspath.Exists(r.ignored())
 }
 
 // covers reports whether e is from a removal that took the folder, and holds
@@ -101,6 +124,10 @@ func (e entry) covers(sv *survey) bool {
 func (s site) finish(ctx context.Context, e entry) (Removal, error) {
 	ctx = context.WithoutCancel(ctx)
 	removal := Removal{Saved: e.Saved, Dropped: e.Dropped}
+	st, err := e.state()
+	if err != nil {
+		return removal, err
+	}
 	folder, admin := e.trash()
 	if s.folder {
 		if err := os.Rename(s.root, folder); err != nil {
@@ -112,7 +139,10 @@ func (s site) finish(ctx context.Context, e entry) (Removal, error) {
 			return removal, err
 		}
 	}
-	err := errors.Join(s.deleteBranch(ctx, e.Tip), removeAll(folder), removeAll(admin), unexclude(s.Repo, s.root))
+	if err := e.stow(git.Records(string(st.Moved))); err != nil {
+		removal.Saved = append(removal.Saved, "what could be neither moved nor deleted, in "+folder)
+	}
+	err = errors.Join(s.deleteBranch(ctx, e.Tip), removeAll(admin), unexclude(s.Repo, s.root))
 	removeEmpty(s.root, e.Mark.Parents)
 	return removal, err
 }

@@ -217,7 +217,7 @@ func TestRescuesAreListedNewestFirstAndKeptThirtyDays(t *testing.T) {
 	f.remove(false)
 	f.spawn("second").remove(false)
 	testkit.Write(t, f.root+"/rescue/damaged/rescue.json", "{")
-	testkit.Write(t, f.root+"/rescue/newer/rescue.json", `{"v": 2}`)
+	testkit.Write(t, f.root+"/rescue/newer/rescue.json", `{"v": 3}`)
 	testkit.Must(t, f.Prune(t.Context(), time.Now().Add(29*24*time.Hour)))
 	if r := f.rescues(); len(r) != 2 || r[0].Name != "second" || r[1].Name != "work" {
 		t.Fatalf("got %+v", r)

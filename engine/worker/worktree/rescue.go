@@ -12,21 +12,27 @@ import (
 	"time"
 
 	"jig/engine/git"
+	"jig/engine/proc"
 	"jig/engine/store"
 )
 
 // A rescue entry is a folder with these files, and the refs below pinPrefix
 // and the folder's name, which keep its commits and staged content from gc.
 const (
-	entryVersion = 1
+	entryVersion = 2
 	// entryFile is written as draftFile first, and renamed once all is on disk.
 	entryFile = "rescue.json"
 	draftFile = "draft.json"
 	stateFile = "state.json"
 	// filesTar holds files of the worktree, and adminTar of its git directory.
-	filesTar  = "files.tar"
-	adminTar  = "git.tar"
-	pinPrefix = "refs/jig/rescue/"
+	filesTar = "files.tar"
+	adminTar = "git.tar"
+	// ignoredDir holds the ignored files. They are in filesTar instead if the
+	// worktree was on another file system, and in format 1.
+	ignoredDir = "ignored"
+	// restoringFile says that a restore has begun to make the branch and folder.
+	restoringFile = "restoring"
+	pinPrefix     = "refs/jig/rescue/"
 
 	keepFor = 30 * 24 * time.Hour
 )
@@ -68,11 +74,20 @@ type state struct {
 	Assumed  []byte            `json:"assumeUnchanged,omitempty"`
 	Absent   []byte            `json:"absent,omitempty"`
 	Linked   []byte            `json:"linked,omitempty"`
+	// Moved holds the paths that go into ignoredDir.
+	Moved []byte `json:"moved,omitempty"`
 }
 
 func (r Rescue) pins() string { return pinPrefix + filepath.Base(r.Dir) + "/" }
 
-// trash returns where the folder and its git directory wait to be deleted.
+func (r Rescue) ignored() string { return filepath.Join(r.Dir, ignoredDir) }
+
+func (r Rescue) state() (st state, err error) {
+	err = store.ReadJSON(filepath.Join(r.Dir, stateFile), entryVersion, &st)
+	return st, err
+}
+
+// trash returns where the folder and its git directory wait to be emptied.
 // Each is on the file system that it comes from, so one rename takes it there.
 func (r Rescue) trash() (folder, admin string) {
 	name := "jig-removed-" + filepath.Base(r.Dir)
@@ -139,8 +154,11 @@ func (m *Manager) Forget(ctx context.Context, r Rescue) error {
 		}
 	}
 	folder, admin := r.trash()
-	if err := errors.Join(removeAll(folder), removeAll(admin)); err != nil {
-		return err
+	// These go first, so that an entry which cannot be deleted is tried again.
+	for _, dir := range []string{folder, admin, r.ignored()} {
+		if err := removeAll(dir); err != nil {
+			return fmt.Errorf("%w; delete it with `sudo rm -rf %s`", err, proc.Quote(dir))
+		}
 	}
 	return removeAll(r.Dir)
 }

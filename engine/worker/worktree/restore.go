@@ -5,35 +5,45 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"jig/engine/fspath"
 	"jig/engine/git"
 	"jig/engine/store"
 )
 
+// draftDir, in the worktree's folder, holds the files until a restore has them all.
+const draftDir = ".jig-restoring"
+
 // Restore brings back a removed worktree with its branch, index and files, and
-// returns the caller's Keep. It overwrites nothing, leaves nothing if it fails,
-// and keeps the entry either way.
+// returns the caller's Keep. It overwrites nothing, and leaves nothing if it
+// fails. If it is killed, calling it again finishes. The caller then forgets
+// the entry.
+//
+// The folder with the ignored files is fetched to beside the worktree's path,
+// the other files are written apart and merged into it, and one rename puts it
+// in place. So git never writes over an ignored file, and nobody can begin to
+// work in half a worktree.
 func (m *Manager) Restore(ctx context.Context, r Rescue) (Tree, map[string][]byte, error) {
 	e, err := readEntry(r.Dir, entryFile)
 	if err != nil {
 		return Tree{}, nil, err
 	}
-	var st state
-	if err := store.ReadJSON(filepath.Join(r.Dir, stateFile), entryVersion, &st); err != nil {
+	st, err := e.state()
+	if err != nil {
 		return Tree{}, nil, err
 	}
-	if fspath.Exists(e.Tree.Path) {
-		return Tree{}, nil, fmt.Errorf("%s already exists; move it away, then restore again", e.Tree.Path)
+	s := site{Tree: e.Tree, root: rootOf(e.Tree.Path), mark: mark{Start: e.Tip, Parents: e.Mark.Parents}}
+	if !e.Restored() {
+		err = m.restore(ctx, s, e, st)
 	}
-	if e.Folder && e.Admin == "" {
-		err = restoreFolder(e)
-	} else {
-		err = m.restoreTree(ctx, e, st)
+	if err == nil {
+		err = s.restoreLinked(e, git.Records(string(st.Linked)))
 	}
 	if err != nil {
 		return Tree{}, nil, err
@@ -41,61 +51,145 @@ func (m *Manager) Restore(ctx context.Context, r Rescue) (Tree, map[string][]byt
 	return e.Tree, st.Keep, nil
 }
 
-// restoreFolder puts back a folder that had lost its repository.
-func restoreFolder(e entry) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(e.Tree.Path), 0o755), os.Mkdir(e.Tree.Path, 0o755)); err != nil {
+// Restored reports whether a restore has put the worktree in place.
+func (r Rescue) Restored() bool {
+	folder, _ := r.trash()
+	noted, _ := os.ReadFile(r.restoring())
+	return string(noted) == r.placed() && !fspath.Exists(folder) && fspath.Exists(r.Tree.Path)
+}
+
+// placed is what restoringFile holds once only the last rename is left. It
+// names the worktree, since another could be made at the same path.
+func (r Rescue) placed() string {
+	var made mark
+	if admin := adminOf(r.Tree.Repo, rootOf(r.Tree.Path)); admin != "" {
+		_ = store.ReadJSON(filepath.Join(admin, markFile), markVersion, &made)
+	}
+	return "placed " + made.ID
+}
+
+func (r Rescue) restoring() string { return filepath.Join(r.Dir, restoringFile) }
+
+func (m *Manager) restore(ctx context.Context, s site, e entry, st state) (err error) {
+	// A folder that had lost its repository comes back without one.
+	if !e.Folder || e.Admin != "" {
+		if s.repo, err = m.open(ctx, s.Repo); err != nil {
+			return fmt.Errorf("%w (the saved files are in %s)", err, e.Dir)
+		}
+	}
+	if err := s.takeBack(ctx, e); err != nil {
 		return err
 	}
-	if err := unpack(filepath.Join(e.Dir, filesTar), e.Tree.Path, strings.NewReplacer()); err != nil {
-		return errors.Join(err, removeAll(e.Tree.Path))
+	if fspath.Exists(s.Path) {
+		return s.occupied()
+	}
+	write, err := m.writer(ctx, s, e, st)
+	if err != nil {
+		return err
+	}
+	kept := git.Records(string(st.Moved))
+	err = e.fetch(ctx, kept)
+	if err == nil {
+		err = store.WriteFile(e.restoring(), nil)
+	}
+	if err == nil {
+		err = write(filepath.Join(s.root, draftDir))
+	}
+	if err == nil {
+		err = s.putInPlace(e)
+	}
+	if err == nil {
+		return nil
+	}
+	if failed := s.takeBack(context.WithoutCancel(ctx), e); failed != nil {
+		return errors.Join(err, failed)
+	}
+	_ = e.stow(kept) // or the next restore finds it where it is
+	removeEmpty(filepath.Dir(s.root), s.mark.Parents-1)
+	return err
+}
+
+func (s site) occupied() error {
+	return fmt.Errorf("%s already exists; move it away, then restore again", s.Path)
+}
+
+// writer checks that the branch and the worktree can be made. It returns a
+// function that makes them, and writes the files into draft.
+func (m *Manager) writer(ctx context.Context, s site, e entry, st state) (func(draft string) error, error) {
+	if s.repo == nil {
+		return func(draft string) error {
+			return errors.Join(os.MkdirAll(draft, 0o755), unpack(filepath.Join(e.Dir, filesTar), draft, strings.NewReplacer()))
+		}, nil
+	}
+	refs, err := s.repo.Refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for name := range refs {
+		if e.Tip != "" && (strings.HasPrefix(name+"/", s.ref()+"/") || strings.HasPrefix(s.ref(), name+"/")) {
+			return nil, fmt.Errorf("the branch %s is in the way; rename it with `git branch -m`, then restore again", git.Short(name))
+		}
+	}
+	commit, err := s.repo.Resolve(ctx, cmp.Or(e.Head, e.Tip, e.Tree.Base)+"^{commit}")
+	if err != nil {
+		return nil, err
+	}
+	if commit == "" {
+		return nil, fmt.Errorf("the repository no longer has this worker's commits (the saved files are in %s)", e.Dir)
+	}
+	headRef, err := s.headFor(ctx, e, refs)
+	return func(draft string) error {
+		return m.build(ctx, s, commit, headRef, func(h *git.Handle) error {
+			if err := os.Mkdir(draft, 0o755); err != nil {
+				return err
+			}
+			apart := *h
+			apart.Root = draft
+			return refill(ctx, &apart, e, st)
+		})
+	}, cmp.Or(err, checkPath(s.Tree))
+}
+
+// putInPlace replaces the worktree's folder with the fetched one, after moving
+// all that was written into that.
+func (s site) putInPlace(e entry) error {
+	folder, _ := e.trash()
+	if err := merge(filepath.Join(s.root, draftDir), folder); err != nil {
+		return err
+	}
+	if s.repo != nil {
+		if err := os.Rename(filepath.Join(s.root, ".git"), filepath.Join(folder, ".git")); err != nil {
+			return err
+		}
+	}
+	if err := store.WriteFile(e.restoring(), []byte(e.placed())); err != nil {
+		return err
+	}
+	// Unlike os.Rename, this replaces an empty folder.
+	if err := syscall.Rename(folder, s.root); err != nil {
+		return fmt.Errorf("put %s in place: %w", s.Path, err)
 	}
 	return nil
 }
 
-func (m *Manager) restoreTree(ctx context.Context, e entry, st state) error {
-	repo, err := m.open(ctx, e.Tree.Repo)
-	if err != nil {
-		return fmt.Errorf("%w (the saved files are in %s)", err, filepath.Join(e.Dir, filesTar))
+// takeBack removes the folder, git directory and branch that an unfinished
+// restore has made. It refuses if someone has put anything else in the folder.
+func (s site) takeBack(ctx context.Context, e entry) error {
+	if !fspath.Exists(e.restoring()) {
+		return nil
 	}
-	s := site{Tree: e.Tree, root: rootOf(e.Tree.Path), repo: repo, mark: mark{Start: e.Tip}}
-	refs, err := repo.Refs(ctx)
-	if err != nil {
+	entries, err := os.ReadDir(s.root)
+	foreign := func(entry fs.DirEntry) bool {
+		return entry.Name() != draftDir && (entry.Name() != ".git" || entry.IsDir())
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(entries, foreign) {
+		return s.occupied()
+	}
+	s.admin = adminOf(s.Repo, s.root)
+	if err := s.discard(ctx); err != nil {
 		return err
 	}
-	if e.Tip != "" {
-		for name := range refs {
-			if strings.HasPrefix(name+"/", s.ref()+"/") || strings.HasPrefix(s.ref(), name+"/") {
-				return fmt.Errorf("the branch %s is in the way; rename it with `git branch -m`, then restore again", git.Short(name))
-			}
-		}
-	}
-	commit, err := repo.Resolve(ctx, cmp.Or(e.Head, e.Tip, e.Tree.Base)+"^{commit}")
-	if err != nil {
-		return err
-	}
-	if commit == "" {
-		return fmt.Errorf("the repository no longer has this worker's commits (the saved files are in %s)", filepath.Join(e.Dir, filesTar))
-	}
-	headRef, err := s.headFor(ctx, e, refs)
-	if err != nil {
-		return err
-	}
-	return m.build(ctx, s, commit, headRef, func(h *git.Handle) error {
-		if unborn := e.Head == "" && e.HeadRef != ""; !unborn {
-			if err := checkOut(ctx, h); err != nil {
-				return err
-			}
-		}
-		if err := restoreFiles(ctx, h, e, st); err != nil {
-			return err
-		}
-		for name, value := range e.BranchConfig {
-			if _, err := h.Text(ctx, "config", "--local", "--replace-all", "--", "branch."+s.Branch+"."+name, value); err != nil {
-				return err
-			}
-		}
-		return s.restoreLinked(e, git.Records(string(st.Linked)))
-	})
+	return os.Remove(e.restoring())
 }
 
 // headFor returns the branch to put HEAD on. A branch that removal left alone
@@ -109,92 +203,4 @@ func (s site) headFor(ctx context.Context, e entry, refs git.Refs) (string, erro
 		return "", err
 	}
 	return e.HeadRef, err
-}
-
-// restoreFiles turns a fresh checkout of HEAD into the worktree as it was.
-func restoreFiles(ctx context.Context, h *git.Handle, e entry, st state) error {
-	updateIndex := func(input []byte, args ...string) error {
-		if len(input) == 0 {
-			return nil
-		}
-		_, err := h.Feed(ctx, string(input), append([]string{"update-index", "-z"}, args...)...)
-		return err
-	}
-	absent := git.Records(string(st.Absent))
-	if e.Folder {
-		if err := widen(ctx, h, absent); err != nil {
-			return err
-		}
-	}
-	if !e.Folder && len(st.Staged) > 0 {
-		// Only the index was left, so the files follow it.
-		if err := removeFiles(h.Root, stagedPaths(st.Staged)); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(updateIndex(st.Staged, "--index-info"), removeFiles(h.Root, append(git.Records(string(st.Replaced)), absent...))); err != nil {
-		return err
-	}
-	if !e.Folder {
-		if _, err := h.Run(ctx, git.Cmd{Args: []string{"checkout-index", "--all", "--force", "--index"}, Checkout: true}); err != nil {
-			return err
-		}
-	}
-	// Submodules point into the git directory, whose name may be taken by now.
-	relink := strings.NewReplacer("/worktrees/"+e.Admin+"/modules/", "/worktrees/"+filepath.Base(h.GitDir)+"/modules/")
-	return errors.Join(
-		unpack(filepath.Join(e.Dir, filesTar), h.Root, relink),
-		updateIndex(slices.Concat(st.Skipped, st.Absent), "--skip-worktree", "--stdin"),
-		updateIndex(st.Assumed, "--assume-unchanged", "--stdin"),
-		// git copied this from the main checkout. The worktree's own, if any, follows.
-		os.RemoveAll(filepath.Join(h.GitDir, "config.worktree")),
-		// Last, since it can bring config that h has not audited.
-		unpack(filepath.Join(e.Dir, adminTar), h.GitDir, relink),
-	)
-}
-
-// widen checks out what the worktree had and a fresh one lacks: git gives that
-// the main checkout's sparse patterns, whose flags would hide restored edits.
-func widen(ctx context.Context, h *git.Handle, absent []string) error {
-	var fresh status
-	if _, err := fresh.readIndex(ctx, h); err != nil {
-		return err
-	}
-	missing := string(joinRecords(slices.DeleteFunc(fresh.absent, func(path string) bool {
-		_, found := slices.BinarySearch(absent, path)
-		return found
-	})))
-	if missing == "" {
-		return nil
-	}
-	if _, err := h.Feed(ctx, missing, "update-index", "-z", "--no-skip-worktree", "--stdin"); err != nil {
-		return err
-	}
-	_, err := h.Run(ctx, git.Cmd{Args: []string{"checkout-index", "--all", "--force", "--index"}, Checkout: true})
-	return err
-}
-
-func stagedPaths(staged []byte) []string {
-	var paths []string
-	for _, record := range git.Records(string(staged)) {
-		_, path, _ := strings.Cut(record, "\t")
-		paths = append(paths, path)
-	}
-	return paths
-}
-
-// removeFiles deletes files of a fresh checkout, and the folders that this
-// empties. It follows no symlink: what lies behind one is another file.
-func removeFiles(root string, names []string) error {
-	for _, name := range names {
-		file := filepath.Join(root, name)
-		if !filepath.IsLocal(name) || rootOf(file) != file || !fspath.Exists(file) {
-			continue
-		}
-		if err := os.RemoveAll(file); err != nil {
-			return err
-		}
-		removeEmpty(filepath.Dir(file), strings.Count(name, "/")-1)
-	}
-	return nil
 }

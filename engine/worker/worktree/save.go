@@ -26,7 +26,10 @@ func (m *Manager) save(ctx context.Context, sv *survey, opts RemoveOptions) (ent
 			Dir:  filepath.Join(m.rescueDir, now.UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:8])),
 			Name: opts.Name, Tree: sv.Tree, Removed: now,
 		},
-		Saved: slices.Concat(sv.unsaved, listing("ignored files", sv.loose)),
+		Saved: sv.unsaved, Dropped: sv.labels(sv.dropped),
+	}
+	if !sv.orphan() {
+		e.Saved = slices.Concat(e.Saved, listing("ignored files", sv.labels(sv.kept)))
 	}
 	if sv.admin != "" {
 		e.Admin = filepath.Base(sv.admin)
@@ -34,16 +37,10 @@ func (m *Manager) save(ctx context.Context, sv *survey, opts RemoveOptions) (ent
 	if sv.tip != "" && !sv.shared {
 		e.Tip, e.BranchConfig = sv.tip, sv.branchConfig()
 	}
-	for _, dir := range sv.dropped {
-		// What lies in a dropped folder need not be named again.
-		if !slices.ContainsFunc(e.Dropped, func(outer string) bool { return strings.HasPrefix(dir, outer) }) {
-			e.Dropped = append(e.Dropped, dir+"/")
-		}
-	}
 	if err := store.WriteJSON(filepath.Join(e.Dir, draftFile), e); err != nil {
 		return e, errors.Join(err, os.RemoveAll(e.Dir))
 	}
-	err := m.fill(ctx, e, sv, opts.Keep)
+	err := withAccessFix(m.fill(ctx, e, sv, opts.Keep), sv.root)
 	if err == nil {
 		err = os.Rename(filepath.Join(e.Dir, draftFile), filepath.Join(e.Dir, entryFile))
 	}
@@ -57,7 +54,11 @@ func (m *Manager) save(ctx context.Context, sv *survey, opts RemoveOptions) (ent
 }
 
 func (m *Manager) fill(ctx context.Context, e entry, sv *survey, keep map[string][]byte) error {
-	before := sv.stamp()
+	moved, copied := sv.kept, []string(nil)
+	if len(moved) > 0 && !e.canMove() {
+		moved, copied = nil, sv.kept
+	}
+	before := sv.stamp(copied)
 	adminFiles, err := sv.adminFiles()
 	if err != nil {
 		return err
@@ -72,30 +73,31 @@ func (m *Manager) fill(ctx context.Context, e entry, sv *survey, keep map[string
 		return err
 	}
 	if err := errors.Join(
-		pack(ctx, filepath.Join(e.Dir, filesTar), sv.root, slices.Concat(sv.files, sv.loose), sv.dropped),
+		pack(ctx, filepath.Join(e.Dir, filesTar), sv.root, slices.Concat(sv.files, copied), slices.Concat(sv.dropped, moved)),
 		pack(ctx, filepath.Join(e.Dir, adminTar), sv.admin, adminFiles, nil),
 		store.WriteJSON(filepath.Join(e.Dir, stateFile), state{
 			V: entryVersion, Keep: keep, Staged: joinRecords(sv.staged), Replaced: joinRecords(sv.replaced),
 			Skipped: joinRecords(sv.skipped), Assumed: joinRecords(sv.assumed),
-			Absent: joinRecords(sv.absent), Linked: joinRecords(linkedDirs),
+			Absent: joinRecords(sv.absent), Linked: joinRecords(linkedDirs), Moved: joinRecords(moved),
 		}),
 	); err != nil {
 		return err
 	}
 	// Saving takes time, and a program may still be at work in the worktree.
 	again, err := m.survey(ctx, sv.site)
-	if err == nil && again.stamp() != before {
+	if err == nil && again.stamp(copied) != before {
 		err = errors.New("it changed meanwhile; stop what still runs there, then try again")
 	}
 	return err
 }
 
-// stamp changes when the work does. Ignored files count by name only, or a
-// growing log would hold up removal for ever.
-func (sv *survey) stamp() string {
+// stamp changes when the work does. Of ignored paths it looks only into the
+// folders that are copied, or a growing log would hold up removal for ever.
+func (sv *survey) stamp(copied []string) string {
 	var stamp strings.Builder
-	fmt.Fprintf(&stamp, "%q %q %q %q %q %q", sv.head, sv.tip, sv.unsaved, sv.staged, sv.replaced, sv.loose)
-	for _, top := range sv.files {
+	fmt.Fprintf(&stamp, "%q %q %q %q %q %q", sv.head, sv.tip, sv.unsaved, sv.staged, sv.replaced, sv.kept)
+	folders := slices.DeleteFunc(sv.labels(copied), func(label string) bool { return !strings.HasSuffix(label, "/") })
+	for _, top := range slices.Concat(sv.files, folders) {
 		_ = filepath.WalkDir(filepath.Join(sv.root, top), func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() && slices.Contains(sv.dropped, strings.TrimPrefix(path, sv.root+"/")) {
 				return fs.SkipDir

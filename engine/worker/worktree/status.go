@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,8 +61,9 @@ func readStatus(ctx context.Context, h *git.Handle) (*status, error) {
 		return nil, err
 	}
 	// git only warns about a folder that it cannot read, and leaves it out.
-	if warning := string(res.Stderr); strings.Contains(warning, "could not open directory") {
-		return nil, fmt.Errorf("git cannot read everything in %s: %s", h.Root, strings.TrimSpace(warning))
+	if _, rest, found := strings.Cut(string(res.Stderr), "could not open directory '"); found {
+		name, _, _ := strings.Cut(rest, "': ")
+		return nil, &fs.PathError{Op: "read", Path: filepath.Join(h.Root, name), Err: fs.ErrPermission}
 	}
 	for _, record := range git.Records(string(res.Stdout)) {
 		if err := st.add(record, true); err != nil {

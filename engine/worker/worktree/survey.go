@@ -24,9 +24,11 @@ type survey struct {
 	shared bool
 	// unsaved has a line for each thing that only a rescue would keep.
 	unsaved []string
-	// files is what holds unsaved work, and loose the ignored files. A rescue
-	// takes both, folders whole, except for the folders in dropped.
-	files, loose, dropped []string
+	// files is what holds unsaved work. A rescue copies it, folders whole.
+	files []string
+	// kept holds the ignored paths that a rescue takes, and dropped those that
+	// tools make again.
+	kept, dropped []string
 	// modules is set if the submodules' repositories need rescue.
 	modules bool
 	// linked holds the repository's other worktrees that a rescue takes along.
@@ -47,11 +49,12 @@ func (m *Manager) Unsaved(ctx context.Context, t Tree) ([]string, error) {
 	return sv.unsaved, nil
 }
 
-func (m *Manager) survey(ctx context.Context, s site) (*survey, error) {
+func (m *Manager) survey(ctx context.Context, s site) (_ *survey, err error) {
+	defer func() { err = withAccessFix(err, s.root) }()
 	sv := &survey{site: s, status: &status{}}
 	if s.orphan() {
 		sv.unsaved = []string{fmt.Sprintf("everything in %s: its repository is gone or has forgotten it, so nothing is known to be saved", s.Path)}
-		sv.files = []string{"."}
+		sv.kept = []string{"."}
 		return sv, nil
 	}
 	if s.admin != "" {
@@ -92,7 +95,7 @@ func (m *Manager) surveyFiles(ctx context.Context, sv *survey) (err error) {
 	sv.findStrays(sv.root)
 	sv.unsaved = slices.Concat(sv.work(), stopped(sv.admin))
 	sv.files = within(".", slices.Concat(sv.present, sv.untracked))
-	sv.addIgnored(".", sv.status, true)
+	sv.addIgnored(".", sv.status)
 	return nil
 }
 
@@ -103,18 +106,6 @@ func (st *status) findStrays(root string) {
 		dir := filepath.Join(root, name)
 		if loc, err := git.Locate(dir); (err != nil || loc.Root != dir) && fspath.Exists(dir) && !emptyDir(dir) {
 			st.untracked = append(st.untracked, name)
-		}
-	}
-}
-
-// addIgnored sorts the ignored paths of the repository at dir. Folders are
-// taken for build output and downloads, and loose files for settings.
-func (sv *survey) addIgnored(dir string, st *status, keepLoose bool) {
-	for _, name := range st.ignored {
-		if strings.HasSuffix(name, "/") {
-			sv.dropped = append(sv.dropped, path.Join(dir, name))
-		} else if keepLoose {
-			sv.loose = append(sv.loose, path.Join(dir, name))
 		}
 	}
 }
