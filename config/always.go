@@ -104,7 +104,7 @@ func withRules(path, text string, rules []models.Rule) (string, error) {
 			text = strings.TrimRight(text, "\n") + "\n\n" + FormatRule(rule)
 		}
 	}
-	if len(text) > maxFileSize {
+	if len(text) > MaxFileSize {
 		return "", fmt.Errorf("%s is full; delete rules that you no longer need", path)
 	}
 	if _, err := checkAlways(path, text); err != nil {

@@ -29,7 +29,14 @@ const (
 type Sources struct {
 	// Checkout is empty outside a repository, where Folder stands for it in profiles.
 	UserDir, Checkout, Folder string
-	Plugins                   []Installed
+	// Versions are the repository's files as a commit or another worktree has them.
+	// Each must exist. Their policy holds beside the checkout's, and their settings do not.
+	Versions []string
+	// Lost, if set, says why some of the repository's policy cannot be found.
+	Lost *Problem
+	// Former, if set, returns the checkout's path when the worker was started.
+	Former  func() string
+	Plugins []Installed
 	// Chosen is the profile that a person has set for the session, if any.
 	Chosen models.Profile
 	// Remote, if set, returns origin as host:owner/repo, or "".
@@ -139,12 +146,7 @@ func Load(src Sources) Config {
 	if src.UserDir != "" {
 		cfg.loadUser(src)
 	}
-	if src.Checkout != "" {
-		for _, name := range []string{RepoFile, LocalFile} {
-			d := decoder{cfg: &cfg, file: filepath.Join(src.Checkout, name), layer: &cfg.Policy.Repo, repo: true}
-			d.sections(d.open(), map[string]Origin{})
-		}
-	}
+	cfg.loadRepository(src)
 	cfg.warnIdleHosts()
 	return cfg
 }

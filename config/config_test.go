@@ -164,7 +164,7 @@ func TestWhatIsNoConfigFileBreaksThePolicy(t *testing.T) {
 		"is not a regular file":     func(path string) error { return syscall.Mkfifo(path, 0o600) },
 		"move it away":              func(path string) error { return os.Mkdir(path, 0o700) },
 		"file that does not exist":  func(path string) error { return os.Symlink("gone", path) },
-		"is larger than 512 KiB":    write(strings.Repeat("#\n", maxFileSize)),
+		"is larger than 512 KiB":    write(strings.Repeat("#\n", MaxFileSize)),
 		":2: is not UTF-8":          write("\n# caf\xe9"),
 		"is not text":               write("abc\x00"),
 		"nested too deeply":         write("a = " + strings.Repeat("[", 400_000)),

@@ -91,6 +91,10 @@ func (d *decoder) open() *document {
 	if !ok {
 		return nil
 	}
+	return d.parse(data)
+}
+
+func (d *decoder) parse(data []byte) *document {
 	doc := parse(d.file, data)
 	if doc.err != nil {
 		d.breakAt(doc.err.line, "", doc.err.message)

@@ -15,8 +15,8 @@ import (
 	"unicode/utf8"
 )
 
-// maxFileSize holds thousands of rules, and bounds what every hook must parse.
-const maxFileSize = 512 << 10
+// MaxFileSize holds thousands of rules, and bounds what every hook must parse.
+const MaxFileSize = 512 << 10
 
 func absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
@@ -45,12 +45,12 @@ func readText(path string) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("is not a regular file; move it away")
 	}
-	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), maxFileSize)+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(f, maxFileSize+1)); err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), MaxFileSize)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(f, MaxFileSize+1)); err != nil {
 		return nil, unreadable(err)
 	}
-	if data.Len() > maxFileSize {
-		return nil, fmt.Errorf("is larger than %d KiB; shorten it", maxFileSize>>10)
+	if data.Len() > MaxFileSize {
+		return nil, fmt.Errorf("is larger than %d KiB; shorten it", MaxFileSize>>10)
 	}
 	return normalize(data.Bytes())
 }

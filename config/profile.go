@@ -174,6 +174,12 @@ func (p profiles) match(src Sources) models.Profile {
 			}
 		}
 	}
+	// A company does not stop holding for a worker because its repository was moved.
+	if src.Former != nil {
+		if former := src.Former(); former != "" && former != folder {
+			return p.match(Sources{Checkout: former})
+		}
+	}
 	return models.Profile{Why: "no entry in profiles matches this folder or its origin"}
 }
 

@@ -20,13 +20,15 @@ func (e *Engine) configOf(checkout string) config.Config {
 	return e.configAt(hook.Place{Checkout: checkout})
 }
 
-// configAt reads the config that holds in a place, with its company's. It writes nothing.
+// configAt reads the config that holds in a place, with its company's. It writes
+// nothing but a worker's copy of its starting policy, if that is missing.
 func (e *Engine) configAt(at hook.Place) config.Config {
 	return e.configWith(e.plugins().Installed(false), at)
 }
 
 func (e *Engine) configWith(plugins []config.Installed, at hook.Place) config.Config {
-	src := config.Sources{UserDir: e.dirs.Config, Checkout: at.Checkout, Plugins: plugins}
+	src := e.repositorySources(at)
+	src.UserDir, src.Plugins = e.dirs.Config, plugins
 	if src.Plugins == nil {
 		return config.Load(src)
 	}
@@ -35,8 +37,30 @@ func (e *Engine) configWith(plugins []config.Installed, at hook.Place) config.Co
 	} else if at.Root != "" {
 		src.Folder = fspath.Real(at.Root)
 	}
-	src.Chosen = e.plugins().Chosen(plugin.Seat{Worker: string(at.Worker), Project: cmp.Or(at.Checkout, src.Folder)})
+	if at.Worker != "" {
+		src.Former = at.Worker.FirstCheckout
+	}
+	src.Chosen = e.plugins().Chosen(e.profileSeat(at))
 	return config.Load(src)
+}
+
+// profileSeat finds a repository's choice of profile, wherever the repository was when it was made.
+func (e *Engine) profileSeat(at hook.Place) plugin.Seat {
+	seat := plugin.Seat{Worker: string(at.Worker), Project: at.Checkout}
+	if at.Checkout == "" {
+		if at.Root != "" {
+			seat.Project = fspath.Real(at.Root)
+		}
+		return seat
+	}
+	here, err := git.Locate(at.Checkout)
+	if err != nil {
+		return seat
+	}
+	keyOf := func(repo models.Repo) string { return cmp.Or(repo.ID, repo.Checkout) }
+	chosen := e.dirs.Aliases(here.Repo, func(alias models.Repo) bool { return e.plugins().HasChoice(keyOf(alias)) })
+	seat.Key = keyOf(append(chosen, here.Repo)[0])
+	return seat
 }
 
 // placeOf returns the place of a main checkout. If jig was started in that

@@ -83,7 +83,10 @@ func (e *Engine) SetProfile(workerName, profile string) error {
 	if at.Checkout == "" {
 		return errors.New("a profile is set for a repository or a worker; cd into one, or use --worker")
 	}
-	return e.plugins().Choose(plugin.Seat{Worker: string(at.Worker), Project: at.Checkout}, profile)
+	if err := e.dirs.Register(e.Here()); err != nil {
+		return err
+	}
+	return e.plugins().Choose(e.profileSeat(at), profile)
 }
 
 // PluginNames lists the installed plugins without opening them.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -52,7 +53,7 @@ func (e *Engine) configOfWatch(w *models.Watch) config.Config {
 		return e.guard().Config()
 	}
 	at, _ := e.locate(w.Dir)
-	place := hook.Place{Checkout: at.Repo.Checkout, Root: w.Dir}
+	place := hook.Place{Checkout: at.Repo.Checkout, Root: cmp.Or(at.Root, w.Dir)}
 	if w.Leave != nil && w.WorkerID != "" {
 		place.Checkout, place.Worker = w.Repo.Checkout, worker.FolderOf(e.dirs, w.WorkerID)
 	}

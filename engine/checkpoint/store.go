@@ -52,10 +52,8 @@ func Open(dirs store.Dirs, g *git.Client, repo models.Repo) *Store {
 		return filepath.Join(dirs.Checkpoints(), store.ShortHash(cmp.Or(repo.ID, repo.GitDir), 16))
 	}
 	if !fspath.Exists(folder(repo)) {
-		for _, former := range dirs.Aliases(repo) {
-			if fspath.Exists(folder(former)) {
-				return at(folder(former), g, repo)
-			}
+		if former := dirs.Aliases(repo, func(alias models.Repo) bool { return fspath.Exists(folder(alias)) }); len(former) > 0 {
+			return at(folder(former[0]), g, repo)
 		}
 	}
 	return at(folder(repo), g, repo)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"jig/engine/fspath"
 	"jig/engine/store"
@@ -135,6 +136,34 @@ func WorktreeDir(repo models.Repo, root string) string {
 		if Pointer(filepath.Join(gitDir, "gitdir"), "") == filepath.Join(root, ".git") {
 			return gitDir
 		}
+	}
+	return ""
+}
+
+// DefaultWorktree returns the linked worktree that has a bare repository's
+// default branch checked out. It returns "" if there is none, or if dir is a checkout.
+func DefaultWorktree(dir string) string {
+	head := readSmall(filepath.Join(dir, "HEAD"))
+	// With the reftable format, every HEAD file names the same made-up branch.
+	if !strings.HasPrefix(head, "ref: ") || strings.Contains(head, "/.invalid") {
+		return ""
+	}
+	entries, _ := os.ReadDir(filepath.Join(dir, "worktrees"))
+	for _, entry := range entries {
+		gitDir := filepath.Join(dir, "worktrees", entry.Name())
+		if readSmall(filepath.Join(gitDir, "HEAD")) != head {
+			continue
+		}
+		dotGit := Pointer(filepath.Join(gitDir, "gitdir"), "")
+		if dotGit == "" {
+			return ""
+		}
+		// After a move, git names the old place until `git worktree repair` is run.
+		if beside := filepath.Join(filepath.Dir(dir), filepath.Base(filepath.Dir(dotGit))); !fspath.Exists(dotGit) &&
+			filepath.Base(store.GitDirOf(beside)) == entry.Name() {
+			return beside
+		}
+		return filepath.Dir(dotGit)
 	}
 	return ""
 }

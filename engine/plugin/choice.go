@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/fspath"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -23,14 +25,21 @@ type choice struct {
 
 // Seat is who a choice of profile is for: a worker, by its folder in the state,
 // or else a project.
-type Seat struct{ Worker, Project string }
+type Seat struct {
+	Worker, Project string
+	// Key, if set, identifies the project in place of its path.
+	Key string
+}
 
 func (s Shelf) choiceFile(at Seat) string {
 	if at.Worker != "" {
 		return filepath.Join(at.Worker, "profile.json")
 	}
-	return filepath.Join(s.state(), "profiles", store.ShortHash(at.Project, 32)+".json")
+	return filepath.Join(s.state(), "profiles", store.ShortHash(cmp.Or(at.Key, at.Project), 32)+".json")
 }
+
+// HasChoice reports whether a profile is set for the project with this key.
+func (s Shelf) HasChoice(key string) bool { return fspath.Exists(s.choiceFile(Seat{Key: key})) }
 
 // Chosen returns a worker's choice, or else its project's. A damaged one is none.
 func (s Shelf) Chosen(at Seat) models.Profile {
@@ -38,7 +47,7 @@ func (s Shelf) Chosen(at Seat) models.Profile {
 	if at.Worker != "" && store.ReadJSON(s.choiceFile(at), choiceVersion, &c) == nil {
 		return models.Profile{Plugin: c.Profile, Why: "you chose it for this worker, until `jig profile auto`"}
 	}
-	if at.Project != "" && store.ReadJSON(s.choiceFile(Seat{Project: at.Project}), choiceVersion, &c) == nil {
+	if at.Project != "" && store.ReadJSON(s.choiceFile(Seat{Project: at.Project, Key: at.Key}), choiceVersion, &c) == nil {
 		return models.Profile{Plugin: c.Profile, Why: "you chose it for " + at.Project + ", until `jig profile auto` there"}
 	}
 	return models.Profile{}

@@ -103,13 +103,14 @@ func (d Dirs) Register(repo models.Repo) error {
 	return err
 }
 
-// Aliases returns each way in which a repository may have been recorded, the
-// present one first. Those with no ID are from before jig kept one.
-func (d Dirs) Aliases(repo models.Repo) []models.Repo {
+// Aliases returns the ways in which a repository may have been recorded that are in
+// use, the present one first. Those with no ID are from before jig kept one.
+func (d Dirs) Aliases(repo models.Repo, inUse func(models.Repo) bool) []models.Repo {
 	all := d.moves()
-	records := append([]models.Repo{repo}, all.former(repo)...)
+	records := slices.DeleteFunc(append([]models.Repo{repo}, all.former(repo)...), func(alias models.Repo) bool { return !inUse(alias) })
 	byPath := models.Repo{GitDir: repo.GitDir, Checkout: repo.Checkout, Name: repo.Name}
-	if all.last(byPath).V == 0 && d.newSearch().unchanged(byPath) {
+	// The last test reads a line of every worker's log, so it comes last.
+	if all.last(byPath).V == 0 && inUse(byPath) && d.newSearch().unchanged(byPath) {
 		records = append(records, byPath)
 	}
 	return records

@@ -97,7 +97,7 @@ func (d Dirs) MarkSpawned(o models.Origin) error {
 // Spawned returns the keys of a repository's marked issues, and the addresses of all.
 func (d Dirs) Spawned(repo models.Repo) (issues []string, err error) {
 	lines, err := d.repoLines()
-	aliases := d.Aliases(repo)
+	aliases := d.Aliases(repo, func(models.Repo) bool { return true })
 	for _, line := range lines {
 		if line.Issue != "" && isAmong(aliases, line.Repo) {
 			issues = append(issues, line.Issue)

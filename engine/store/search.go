@@ -84,7 +84,10 @@ func (s *search) follow(recorded models.Repo) models.Repo {
 	gitDir := s.gitDir(last)
 	if gitDir == "" {
 		if fspath.Exists(repo.GitDir) {
-			repo.GitDir, repo.Checkout = repo.GitDir+goneMark, repo.Checkout+goneMark
+			repo.GitDir += goneMark
+		}
+		if fspath.Exists(repo.Checkout) {
+			repo.Checkout += goneMark
 		}
 		return repo
 	}

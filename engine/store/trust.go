@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"jig/models"
 )
@@ -34,7 +33,7 @@ func (d Dirs) Trusted(repo models.Repo, p models.Program) bool {
 			trusted = append(trusted, models.Repo{GitDir: line.Repo, ID: line.ID})
 		}
 	})
-	return trusted != nil && slices.ContainsFunc(d.Aliases(repo), func(alias models.Repo) bool { return isAmong(trusted, alias) })
+	return trusted != nil && len(d.Aliases(repo, func(alias models.Repo) bool { return isAmong(trusted, alias) })) > 0
 }
 
 // Trust records the user's consent to run p in repo.

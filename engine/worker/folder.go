@@ -61,6 +61,21 @@ func (f Folder) Append(e models.Event) error {
 // worker's history. It returns nil if there is no such worker. The repository and
 // the worktree are where they are now.
 func (f Folder) Origin() *models.Origin {
+	if origin := f.recordedOrigin(); origin != nil {
+		return f.follow(origin)
+	}
+	return nil
+}
+
+// FirstCheckout returns where the main checkout was when the worker was spawned.
+func (f Folder) FirstCheckout() string {
+	if origin := f.recordedOrigin(); origin != nil {
+		return origin.Repo.Checkout
+	}
+	return ""
+}
+
+func (f Folder) recordedOrigin() *models.Origin {
 	if f == "" {
 		return nil
 	}
@@ -71,10 +86,10 @@ func (f Folder) Origin() *models.Origin {
 	defer file.Close()
 	var first struct{ Origin *models.Origin } // a whole Event would cost each hook more
 	if json.NewDecoder(file).Decode(&first) == nil && first.Origin != nil {
-		return f.follow(first.Origin)
+		return first.Origin
 	}
 	log := Log{Folder: f} // a damaged first line does not hide the rest
-	_ = log.Refresh()
+	_ = log.read()
 	return log.Origin
 }
 

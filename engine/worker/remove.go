@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"jig/engine/proc"
@@ -45,7 +46,7 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 	}
 	// This looks again, now that the agent can add nothing.
 	removal, err := m.Trees.Remove(ctx, treeOf(l), worktree.RemoveOptions{
-		Name: l.Origin.Name, Force: force, Keep: map[string][]byte{logName: events},
+		Name: l.Origin.Name, Force: force, Keep: l.Folder.keepPolicy(map[string][]byte{logName: events}),
 	})
 	if unsaved := new(worktree.UnsavedError); errors.As(err, &unsaved) {
 		return models.Removal{}, &models.UnsavedError{Name: l.Origin.Name, Work: unsaved.Work}
@@ -71,7 +72,8 @@ func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, er
 		defer release()
 		return l, m.finishRestore(ctx, l, rescue)
 	}
-	l, release, err := m.reserve(ctx, rescue.Tree.Repo, rescue.Name)
+	// A worktree is named by its worker's id, which stays when the repository is renamed.
+	l, release, err := m.reserve(ctx, filepath.Base(rescue.Tree.Path), rescue.Tree.Repo, rescue.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, er
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
 	}
-	if err := store.WriteFile(l.Folder.path(logName), kept[logName]); err != nil {
+	if err := cmp.Or(l.Folder.restorePolicy(kept), store.WriteFile(l.Folder.path(logName), kept[logName])); err != nil {
 		return nil, err
 	}
 	return l, m.finishRestore(ctx, l, rescue)

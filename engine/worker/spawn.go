@@ -38,7 +38,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 	if err := m.Dirs.Register(repo); err != nil {
 		return nil, err
 	}
-	l, release, err := m.reserve(ctx, repo, s.Name)
+	l, release, err := m.reserve(ctx, ID(repo, s.Name), repo, s.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,10 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 	if err := m.Trees.Create(ctx, treeOf(l), cfg.Worktree.Copy); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
 	}
-	if err = m.setUp(ctx, l, cfg.Worktree.OnCreate); err == nil {
+	if err = m.copyPolicy(ctx, l.Folder); err == nil {
+		err = m.setUp(ctx, l, cfg.Worktree.OnCreate)
+	}
+	if err == nil {
 		// The first checkpoint reads every file, which no hook has the time for.
 		// If it fails, the first turn tries again and tells the person.
 		_, _ = m.Checkpoints(origin, cfg.Checkpoints).Save(ctx, checkpoint.Spawned, "", true)
@@ -156,8 +159,8 @@ func (m *Manager) vacant(repo models.Repo, name string) error {
 }
 
 // reserve takes a name, so that of two spawns or restores only one goes on.
-func (m *Manager) reserve(ctx context.Context, repo models.Repo, name string) (l *Log, release func(), err error) {
-	l = &Log{Folder: FolderOf(m.Dirs, ID(repo, name))}
+func (m *Manager) reserve(ctx context.Context, id string, repo models.Repo, name string) (l *Log, release func(), err error) {
+	l = &Log{Folder: FolderOf(m.Dirs, id)}
 	if err := store.MakeDir(string(l.Folder)); err != nil {
 		return nil, nil, err
 	}
