@@ -62,7 +62,7 @@ func nearest(written string, valid []string) (word string, slip bool) {
 	best := -1
 	for _, candidate := range valid {
 		key := fold(candidate)
-		d := distance(written, key)
+		d := Distance(written, key)
 		if len(written) >= 3 && (strings.HasPrefix(key, written) || strings.HasPrefix(written, key) && len(key) >= 3) {
 			d = min(d, 1)
 		}
@@ -73,8 +73,8 @@ func nearest(written string, valid []string) (word string, slip bool) {
 	return word, best <= max(1, (len(word)+1)/3)
 }
 
-// distance counts the edits from a to b. Swapping two neighbours is one.
-func distance(a, b string) int {
+// Distance counts the edits from a to b. Swapping two neighbours is one.
+func Distance(a, b string) int {
 	rows := make([][]int, len(a)+1)
 	for i := range rows {
 		rows[i] = make([]int, len(b)+1)

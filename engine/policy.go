@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"jig/config"
+	"jig/engine/agent"
 	"jig/engine/fspath"
 	"jig/engine/gate"
 	"jig/engine/hook"
@@ -29,6 +30,7 @@ func (e *Engine) policyOf(cfg config.Config) (config.Config, *gate.Policy) {
 	machine := gate.Machine{
 		Home: e.dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink,
 		ConfigDir: e.dirs.Config, StateDir: e.dirs.State, RuntimeDir: e.dirs.Runtime, Placeholders: mask.Placeholders,
+		SharedName: e.sharedName,
 	}
 	// An agent that could replace jig's program could replace its decisions.
 	if self, err := os.Executable(); err == nil {
@@ -41,6 +43,17 @@ func (e *Engine) policyOf(cfg config.Config) (config.Config, *gate.Policy) {
 		machine.GuardedInProject = append(machine.GuardedInProject, paths.InProject...)
 	}
 	return cfg, gate.New(cfg, machine, e.pluginGates(cfg)...)
+}
+
+func (e *Engine) sharedName(tool string) string {
+	for _, a := range e.workers.Agents {
+		if renaming, ok := a.(agent.Renaming); ok {
+			if shared, known := renaming.SharedName(tool); known {
+				return shared
+			}
+		}
+	}
+	return tool
 }
 
 // Check judges a shell command as if an agent ran it here. It runs nothing, and

@@ -122,6 +122,11 @@ type Line struct {
 	Shell string
 }
 
+// Renaming is an agent whose own names for its tools are not those that rules use.
+type Renaming interface {
+	SharedName(tool string) (shared string, known bool)
+}
+
 // Abandoning is an agent that leaves a hook waiting when its person interrupts
 // the call, and only notes that in its transcript.
 type Abandoning interface {

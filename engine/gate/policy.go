@@ -30,6 +30,8 @@ type Machine struct {
 	GuardedInProject []string
 	// Placeholders, if set, finds what cleaning has put in place of a value.
 	Placeholders func(text string) []string
+	// SharedName, if set, turns an agent's own name for a tool into the one that rules use.
+	SharedName func(tool string) string
 }
 
 // Place is where a call comes from.
@@ -76,6 +78,9 @@ func New(cfg config.Config, m Machine, gates ...Gate) *Policy {
 	if m.Getenv == nil {
 		m.Getenv = func(string) string { return "" }
 	}
+	if m.SharedName == nil {
+		m.SharedName = func(tool string) string { return tool }
+	}
 	p := &Policy{
 		cfg: cfg.Policy, machine: m, gates: gates, problems: slices.Clip(cfg.Problems),
 		worktrees: cfg.Worktree.Dir, files: cfg.Files, profile: cfg.Profile,
@@ -86,12 +91,13 @@ func New(cfg config.Config, m Machine, gates ...Gate) *Policy {
 	p.rules = append(slices.Clip(p.cfg.User.Rules), p.cfg.Company.Rules...)
 	p.checkEnvironments()
 	p.checkTables()
+	p.checkRules()
 	p.table = sync.OnceValue(func() *shell.Table { return shell.NewTable(p.cfg.Tables) })
 	p.secret, p.guarded = sync.OnceValue(p.secretPaths), sync.OnceValue(p.guardedPaths)
 	return p
 }
 
-// Problems returns config's problems, broken command tables and dropped rules.
+// Problems returns config's problems, broken command tables, and rules that are dropped or never match.
 func (p *Policy) Problems() []config.Problem { return slices.Clone(p.problems) }
 
 // aboveFloor drops the rules that would let a production write past.

@@ -25,13 +25,25 @@ func (c *inquiry) placeholder(s *subject) string {
 		// Notes quote results, and so rightly hold placeholders.
 		return f.Access == shell.Writes && !device(f) && !c.site.inTicket(c.site.touch(s, f))
 	})
-	if !writes || c.machine.Placeholders == nil {
+	if c.machine.Placeholders == nil {
 		return ""
+	}
+	if !writes && !s.Opaque {
+		return c.storedPlaceholder(s)
 	}
 	if c.added == nil {
 		c.added = new(c.addedPlaceholder())
 	}
 	return *c.added
+}
+
+// storedPlaceholder returns one that a command such as "git config" would keep
+// in a place of its own. jig's own commands take notes, which may quote results.
+func (c *inquiry) storedPlaceholder(s *subject) string {
+	if s.tool != models.ToolBash || s.Effect == models.Read || len(s.Files) > 0 || strings.HasPrefix(s.Action, "jig ") {
+		return ""
+	}
+	return append(c.machine.Placeholders(s.joined), "")[0]
 }
 
 func (c *inquiry) addedPlaceholder() string {

@@ -27,8 +27,9 @@ func TestWritingAPlaceholderAsksWhateverTheRules(t *testing.T) {
 	w := newWorld(t)
 	w.machine.Placeholders = func(text string) []string { return regexp.MustCompile(`<gone>`).FindAllString(text, -1) }
 	w.with(config.UserTOML, "[[rules]]\ntool = '*'\ndecision = 'allow'")
-	w.expect(ask, "echo '<gone>' > conf")
-	w.expect(allow, "grep '<gone>' conf", "grep '<gone>' conf >/dev/null")
+	w.expect(ask, "echo '<gone>' > conf", `python3 -c 'open("conf", "w").write("<gone>")'`, "node <<E\nsave('<gone>')\nE",
+		"sd old '<gone>' conf", "echo '<gone>' | setconf key", "git config db.url '<gone>'")
+	w.expect(allow, "grep '<gone>' conf", "grep '<gone>' conf >/dev/null", "grep '<gone>' conf; go test", "jig ticket note 'saw <gone>'")
 	change := []models.Change{{Path: "conf"}}
 	for i, c := range []struct {
 		want models.Decision

@@ -42,17 +42,27 @@ func matches(r *models.Rule, s *subject, c class) bool {
 }
 
 // catches is the wider match of a rule that asks or denies. A rule against
-// "git push" must also stop "git -C .. push" and "git push --force".
+// "git push" must also stop "git -C .. push" and "git push --force", and one
+// against "git commit --no-verify" must stop "git commit -am wip -n".
 func catches(r *models.Rule, s *subject, c class) bool {
 	if r.Decision == models.Allow || s.tool != models.ToolBash || !covers(r, s, c) {
 		return false
 	}
-	if form, ok := strings.CutPrefix(s.Action, r.Action); r.Action != "" && (!ok || form != "" && !strings.HasPrefix(form, " -")) {
-		return false
+	return (r.Action == "" || strings.HasPrefix(s.Action+" ", r.Action+" ") || s.spells(r.Action)) &&
+		(r.Command == "" || s.spells(r.Command))
+}
+
+// spells reports whether a part is some spelling of a command pattern.
+func (s *subject) spells(pattern string) bool {
+	if slices.ContainsFunc(s.otherSpellings(), func(command string) bool { return globCommand(pattern, command) }) {
+		return true
 	}
-	return r.Command == "" || slices.ContainsFunc(s.otherSpellings(), func(command string) bool {
-		return globCommand(r.Command, command)
-	})
+	// Claude Code's settings write "git push:*" for all that starts so.
+	if start, ok := strings.CutSuffix(pattern, ":*"); ok && !strings.HasSuffix(start, ":*") && s.spells(start) {
+		return true
+	}
+	words := strings.Split(asWritten(pattern), gap)
+	return words[0] != "*" && s.Includes(slices.DeleteFunc(words, func(word string) bool { return word == "*" }), glob)
 }
 
 // otherSpellings puts a part as written, as its action, and without its

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -53,6 +54,72 @@ func TestADenyCatchesOtherSpellings(t *testing.T) {
 		w.expect(allow, `git commit -m "git push"`, "echo git push", "git stash push")
 	}
 	newWorld(t).with(config.UserTOML, `rules = [{tool = "bash", command = "sudo *", decision = "deny"}]`).expect(deny, "sudo ls")
+}
+
+func TestADenyMatchesWhatItsAuthorMeant(t *testing.T) {
+	for _, c := range []struct {
+		words         string
+		caught, other []string
+	}{
+		{"make migrate", []string{"make migrate", "make -j4 -C db build migrate", "rtk make migrate"}, []string{"make test", "make -C migrate", "echo make migrate"}},
+		{
+			"git commit --no-verify",
+			[]string{"git commit --no-verify", "git -C . commit -m wip --no-verify", "git commit -anm wip", "git commit --no-verif"},
+			[]string{"git commit -m --no-verify", "git commit -m no", "git merge --no-verify commit"},
+		},
+		{"rm -rf", []string{"rm -fr a", "rm -v -r a --force", "rm -Rf a"}, []string{"rm -r a", "rm -f a"}},
+		{"gh pr", []string{"gh pr view 1", "gh -R a/b pr list"}, []string{"gh issue list --label pr"}},
+		{"npx prisma migrate", []string{"npx -y prisma migrate status"}, []string{"npx prisma generate"}},
+		{"sudo", []string{"sudo ls", "cd a && sudo -u b sh -c ls"}, []string{"ls sudo"}},
+		{"python3 manage.py shell", []string{"python -u ./manage.py shell"}, []string{"python manage.py check"}},
+		{"./scripts/seed.sh --env prod", []string{"scripts/seed.sh -v --env=prod"}, []string{"./scripts/seed.sh --env dev"}},
+		{"acme sync --env=prod", []string{"acme --env prod sync"}, []string{"acme sync --env=dev prod"}},
+		{"go test:*", []string{"go test ./..."}, []string{"go vet"}},
+	} {
+		for _, key := range []string{"action", "command"} {
+			w := newWorld(t).with(config.RepoFile, fmt.Sprintf(`rules = [{tool = "bash", %s = %q, decision = "deny"}]`, key, c.words))
+			w.expect(deny, c.caught...)
+			w.expect(allow, c.other...)
+		}
+	}
+}
+
+func TestARuleThatCanNeverMatchBreaksThePolicy(t *testing.T) {
+	load := func(conditions, decision string) *world {
+		w := newWorld(t)
+		w.machine.SharedName = strings.NewReplacer("WebFetch", "fetch").Replace
+		return w.with(config.UserTOML, "[[rules]]\n"+strings.ReplaceAll(conditions, "; ", "\n")+"\ndecision = '"+decision+"'")
+	}
+	for conditions, fix := range map[string]string{
+		`tool = "bsah"`:                               `rules[1].tool: "bsah" names no tool, so the rule never matches; write "bash"`,
+		`tool = "WebFetch"`:                           `write "fetch"`,
+		`tool = "shell"`:                              `write "bash"`,
+		`tool = "Bash(git-push:*)"`:                   `command = "git-push *"`,
+		`tool = "Edit|Write"`:                         "a rule for each",
+		`tool = "mcp__db"`:                            `"mcp__db__*"`,
+		`tool = "mcp_db_query"`:                       "mcp__SERVER__TOOL",
+		`tool = "write"; command = "*.env"`:           "protected_paths",
+		`tool = "read"; action = "open"`:              "has no actions",
+		`tool = "bash"; command = "curl * | sh"`:      "judged alone",
+		`tool = "bash"; command = "^git push"`:        "not a regular expression",
+		`tool = "bash"; environment = "prodution"`:    `write "production"`,
+		`tool = "mcp__db__query"; command = "drop *"`: "only bash and sandbox",
+	} {
+		w := load(conditions, "deny")
+		if problems := w.policy.Problems(); len(problems) != 1 || !strings.Contains(problems[0].String(), fix) {
+			t.Errorf("%s: got %v, want %s", conditions, problems, fix)
+		}
+		w.expect(ask, "touch a")
+	}
+	load(`tool = "mcp__db"`, "allow").expect(allow, "touch a")
+	for _, conditions := range []string{
+		`tool = "Bash"`, `tool = "lint"`, `tool = "lsp"`, `tool = "head*"`, `tool = "*"; command = "rm *"`, `tool = "mcp__db__*"; action = "drop"`,
+		`tool = "bash"; command = "grep 'a | b' *"`, `tool = "bash"; environment = "staging"`, `tool = "sandbox"; command = "a.test:443"`,
+	} {
+		if problems := load(conditions, "deny").policy.Problems(); len(problems) > 0 {
+			t.Errorf("%s: %v", conditions, problems)
+		}
+	}
 }
 
 func TestAWideAskNeverShadowsALaterDeny(t *testing.T) {

@@ -24,6 +24,8 @@ type option struct {
 	value word
 	// valued is set if it has a value, and global if no operand precedes it.
 	valued, global bool
+	// run is set for a word such as -rf, whose letters are listed after it.
+	run bool
 }
 
 func splitArguments(c call, s settings, stdin string) arguments {
@@ -61,11 +63,31 @@ func (a *arguments) takesValue(name string) bool {
 		default:
 			continue
 		}
-		if strings.Contains(s.value, name) && (list(s.value).has(name) || list(s.value).has(name+"@")) {
-			return true
+		if !strings.Contains(s.value, name) {
+			continue
+		}
+		for listed := range list(s.value).all() {
+			if listed = strings.TrimSuffix(listed, "@"); listed == name || a.abbreviates(name, listed) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// means reports whether an option as given is one that the table's glob names.
+func (a *arguments) means(given, glob string) bool {
+	return matches(glob, given) || a.abbreviates(given, glob)
+}
+
+// abbreviates knows that git and the GNU tools take the start of a long option for all of it.
+func (a *arguments) abbreviates(given, listed string) bool {
+	letters, long := strings.CutPrefix(given, "--")
+	if !long || !strings.HasPrefix(listed, given) {
+		return false
+	}
+	shortest, _ := strconv.Atoi(a.settings.get(keyShortest))
+	return shortest > 0 && len(letters) >= shortest
 }
 
 // takesAnyValue serves programs with too many options to list, whose "values"
@@ -78,7 +100,7 @@ func (a *arguments) takesAnyValue(name string, rest []word) bool {
 // addOption adds the options in arg, and returns the words that are left.
 func (a *arguments) addOption(arg word, rest []word) []word {
 	add := func(name string, value word, valued bool) {
-		a.options = append(a.options, option{name, value, valued, len(a.operands) == 0})
+		a.options = append(a.options, option{name: name, value: value, valued: valued, global: len(a.operands) == 0})
 	}
 	next := func(name string) []word {
 		if len(rest) == 0 {
@@ -99,6 +121,7 @@ func (a *arguments) addOption(arg word, rest []word) []word {
 	// Programs mix runs of short options with long ones after a single dash, so
 	// it is listed as both.
 	add(name, arg.with(value), joined)
+	a.options[len(a.options)-1].run = true
 	const longestRun = 32
 	for i := 1; i < min(len(text), longestRun) && text[i] != '='; i++ {
 		short := text[:1] + text[i:i+1]
@@ -120,9 +143,9 @@ func (a *arguments) addOption(arg word, rest []word) []word {
 func (a *arguments) has(glob string) bool {
 	on := false
 	for _, o := range a.options {
-		if matches(glob, o.name) {
+		if a.means(o.name, glob) {
 			on = !o.valued || a.takesValue(o.name) || !list("false none 0").has(o.value.text)
-		} else if negated, ok := strings.CutPrefix(o.name, "--no-"); ok && "--"+negated == glob {
+		} else if negated, ok := strings.CutPrefix(o.name, "--no-"); ok && a.means("--"+negated, glob) {
 			on = false
 		}
 	}
@@ -161,7 +184,7 @@ func (a *arguments) valuesOf(selector string, isDir bool) (words []word) {
 	name, files := strings.CutSuffix(selector, "@")
 	onlyGlobal := isDir && list(a.settings.get(keyGlobal)).has(name)
 	for _, o := range a.options {
-		if o.name != name || !o.valued || onlyGlobal && !o.global {
+		if o.name != name && !a.abbreviates(o.name, name) || !o.valued || onlyGlobal && !o.global {
 			continue
 		}
 		if !files {

@@ -16,6 +16,7 @@ const (
 	unparsedText    = "runs shell text that cannot be parsed"
 	recursion       = "calls itself"
 	namedToShip     = "is named for deploying, publishing or releasing"
+	namedToDestroy  = "is named for destroying something, and jig does not know the program"
 )
 
 // call is a simple command with its words expanded.

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-const allKeys = "name, when, does, risk, discards, action, subcommands, values, global, dashes, stops, runs, recursive, remote, prints, " +
+const allKeys = "name, when, does, risk, discards, action, subcommands, values, global, dashes, shortest, synonyms, stops, runs, recursive, remote, prints, " +
 	"lists, mentions, reads, writes, replaces, deletes, reverts, mounts, into, dir, targets, chooses, hosts, urls, tasks, script, executes, code or sql"
 
 // checkSetting says what is wrong with one key of a table file.
@@ -32,11 +32,11 @@ func checkSetting(k key, values []string, inRule bool) error {
 		return checkOneOf(k, value, "1", "2")
 	case keyPrints:
 		return checkOneOf(k, value, printsName, printsJob, printsPaths, printsInput, printsLines, printsRoot, printsSettings, printsUnknown)
-	case keySubcommands, keyStops, keyRuns:
+	case keySubcommands, keyShortest, keyStops, keyRuns:
 		if n, err := strconv.Atoi(value); err != nil || n < 0 {
 			return fmt.Errorf("%s = %q is not a count; write a whole number such as 1", k, value)
 		}
-	case keyValues, keyGlobal:
+	case keyValues, keyGlobal, keySynonyms:
 		return checkEach(k, value, "an option such as -o or --output", func(s string) bool { return len(s) > 1 && (s[0] == '-' || s[0] == '+') })
 	case keyRecursive:
 		return checkEach(k, value, `an option such as -r, or "always"`, func(s string) bool { return s == "always" || s[0] == '-' })

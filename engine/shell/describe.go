@@ -14,6 +14,7 @@ func (w *walker) describe(name string, c call, a *arguments) Part {
 	part := c.part()
 	part.Action, part.Risk = a.action(name), a.settings.get(keyRisk)
 	part.Discards = Discard(a.settings.get(keyDiscards))
+	part.Opaque = len(w.sources(c, a)) > 0
 	does := a.settings.get(keyDoes)
 	part.External = does == doesRemoteRead || does == doesRemoteWrite
 	if does == doesRead || does == doesRemoteRead || w.onlyQueries(a) {

@@ -21,6 +21,8 @@ const (
 	keyValues      key = "values"
 	keyGlobal      key = "global"
 	keyDashes      key = "dashes"
+	keyShortest    key = "shortest"
+	keySynonyms    key = "synonyms"
 	keyStops       key = "stops"
 	keyRuns        key = "runs"
 	keyRecursive   key = "recursive"

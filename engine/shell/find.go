@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -135,64 +134,4 @@ func (w *walker) fdActions(c call, a *arguments) {
 	for _, file := range w.found(s) {
 		w.runOn(c.running(c.args[i+1:]), "{}", file)
 	}
-}
-
-// xargs runs its command on each word of its input. parallel is read alike.
-func (w *walker) xargs(c call, a *arguments) {
-	command, input := a.operands, cmp.Or(w.stdin, anything)
-	if i := slices.IndexFunc(command, func(a word) bool { return a.text == ":::" }); i >= 0 {
-		command, input = command[:i], strings.Join(texts(command[i+1:]), "\n")
-	}
-	if a.has("-a") || a.has("--arg-file") || a.has("-d") || !w.spend(len(input)) {
-		input = anything
-	}
-	var items []word
-	for item := range strings.FieldsSeq(input) {
-		items = append(items, word{strings.Trim(item, `"'`), "{}"})
-	}
-	mark := ""
-	if a.has("-i") || a.has("--replace") || baseName(c.args[0].text) == "parallel" {
-		mark = "{}"
-	}
-	for _, value := range slices.Concat(a.valuesOf("-I", false), a.valuesOf("-J", false), a.valuesOf("--replace", false)) {
-		mark = value.text
-	}
-	w.feed("", func() {
-		switch {
-		case len(command) == 0:
-			w.print(input)
-		case mark == "" || len(items) == 0:
-			w.program(c.running(slices.Concat(command, items)))
-		default:
-			for _, item := range items {
-				w.runOn(c.running(command), mark, item)
-			}
-		}
-	})
-}
-
-// runOn runs a command with item in place of mark, or at its end if it has none.
-func (w *walker) runOn(c call, mark string, item word) {
-	if len(c.args) == 0 {
-		return
-	}
-	if !slices.ContainsFunc(c.args, func(a word) bool { return strings.Contains(a.text, mark) }) {
-		c.args = slices.Concat(c.args, []word{literal(mark)})
-	}
-	if c.args = w.substitute(c.args, mark, item); len(c.args) > 0 && strings.Contains(c.args[0].text, " ") {
-		w.childShell(c, strings.Join(texts(c.args), " "), nil)
-		return
-	}
-	w.program(c)
-}
-
-func (w *walker) substitute(command []word, mark string, item word) []word {
-	args := slices.Clone(command)
-	for i, arg := range args {
-		if !w.spend(wordCost + len(arg.text) + strings.Count(arg.text, mark)*len(item.text)) {
-			return nil
-		}
-		args[i].text = strings.ReplaceAll(arg.text, mark, item.text)
-	}
-	return args
 }

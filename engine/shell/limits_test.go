@@ -93,6 +93,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		parts, err := Parse(line, scope, builtIn)
 		for _, p := range parts {
+			p.invocations = nil // which no caller sees
 			checkWellFormed(t, p, utf8.ValidString(line))
 		}
 		if err != nil {

@@ -28,6 +28,9 @@ type Part struct {
 	Effect   models.Effect
 	// Unknown is set for a program that the table does not describe.
 	Unknown bool
+	// Opaque is set for such a program, and for source in another language that the
+	// line supplies. Either may change files that Files lacks.
+	Opaque bool
 	// Risk, if set, is why the part should ask although it is local. It
 	// completes a sentence that starts with the part: "discards uncommitted work".
 	Risk string
@@ -42,6 +45,9 @@ type Part struct {
 	Repository string
 	// Files are the paths that it is known to touch.
 	Files []File
+
+	// invocations are its own call and those of the wrappers round it.
+	invocations []invocation
 }
 
 // File is a path that a part touches.

@@ -115,7 +115,9 @@ func (a *arguments) holds(condition string) bool {
 			value, set := a.env.get(variable)
 			ok = set && accepts(value)
 		case valued:
-			ok = slices.ContainsFunc(a.options, func(o option) bool { return o.name == name && accepts(o.value.text) })
+			ok = slices.ContainsFunc(a.options, func(o option) bool {
+				return (o.name == name || a.abbreviates(o.name, name)) && accepts(o.value.text)
+			})
 		default:
 			ok = a.has(name)
 		}

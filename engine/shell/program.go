@@ -57,35 +57,12 @@ func (w *walker) find(file string) (string, *program) {
 	return name, nil
 }
 
-func (w *walker) unknown(c call) {
-	w.spend(searchCost)
-	part := c.part()
-	part.Unknown = true
-	part.Files = w.mentions(c, c.args[1:])
-	if strings.Contains(c.args[0].text, "/") {
-		part.Files = w.addMention(part.Files, c.args[0], c.env.dir)
-	}
-	// "tool deploy" names a task as plainly as "deploy.sh" does.
-	task := len(c.args) > 1 && !strings.ContainsAny(c.args[1].text, "/. ") && isNamedToShip(c.args[1].text)
-	if task {
-		part.Action += " " + c.args[1].String()
-	}
-	if task || isNamedToShip(c.args[0].text) {
-		part.Risk = namedToShip
-	}
-	w.emit(part)
-	w.print(anything)
-}
-
-func (w *walker) mentions(c call, args []word) (files []File) {
-	for _, arg := range args {
-		files = w.addMention(files, arg, c.env.dir)
-	}
-	return files
-}
-
 func (w *walker) known(name string, entry *program, c call) {
 	a := w.resolve(entry, c)
+	w.inside(invocation{name, a}, func() { w.resolved(name, entry, c, a) })
+}
+
+func (w *walker) resolved(name string, entry *program, c call, a arguments) {
 	for _, dir := range a.pick(keyDir) {
 		c.env.dir = directory(dir.text, c.env.dir)
 	}
@@ -99,7 +76,7 @@ func (w *walker) known(name string, entry *program, c call) {
 	inner := a.command()
 	scripts := a.scripts()
 	// A wrapper is no part of its own, unless it does something itself.
-	wraps := a.settings.get(keyDoes) == "" && (len(inner) > 0 || len(scripts) > 0 || name == "xargs")
+	wraps := a.settings.get(keyDoes) == "" && (len(inner) > 0 || len(scripts) > 0 || name == "xargs" || name == "parallel")
 	if !wraps || part.Risk != "" || len(part.Files) > 0 {
 		w.emit(part)
 	}
@@ -110,18 +87,26 @@ func (w *walker) known(name string, entry *program, c call) {
 		w.wrapped(c.running(inner))
 	}
 	w.runScripts(c, &a, scripts)
+	w.runHeld(name, c, &a)
+	if !wraps {
+		w.print(w.printed(name, c, &a, part))
+	}
+}
+
+// runHeld follows the commands that a program takes in a form of its own.
+func (w *walker) runHeld(name string, c call, a *arguments) {
+	for _, source := range w.sources(c, a) {
+		w.capture(func() { w.inlineCommands(name, c, source) })
+	}
 	switch name {
 	case "find":
 		w.findActions(c)
 	case "xargs", "parallel":
-		w.xargs(c, &a)
+		w.xargs(name, c, a)
 	case "fd", "fdfind":
-		w.fdActions(c, &a)
+		w.fdActions(c, a)
 	case "git":
-		w.gitSettings(c, &a)
-	}
-	if !wraps {
-		w.print(w.printed(name, c, &a, part))
+		w.gitSettings(c, a)
 	}
 }
 

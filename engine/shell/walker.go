@@ -33,6 +33,9 @@ type walker struct {
 	// chosen holds the contexts and workspaces that the line switched to.
 	chosen []string
 
+	// invocations are the calls of programs that are being described, the outermost first.
+	invocations []invocation
+
 	depth, work int
 	err         error
 }
@@ -86,7 +89,7 @@ func (w *walker) emit(p Part) {
 		if w.seen == nil {
 			w.seen = map[partKey]int{}
 		}
-		w.seen[key] = len(w.parts)
+		w.seen[key], p.invocations = len(w.parts), w.invocations
 		w.parts = append(w.parts, p)
 		return
 	}

@@ -16,6 +16,9 @@ const (
 	applyPatch = "apply_patch"
 )
 
+// SharedName implements agent.Renaming.
+func (Agent) SharedName(tool string) (string, bool) { return sharedName(tool) }
+
 // sharedName maps Codex's tools to the names that rules use. A tool that is not
 // listed keeps its own name, and the gate treats it as unknown.
 func sharedName(tool string) (string, bool) {

@@ -15,6 +15,9 @@ import (
 
 const shellTool = "run_shell_command"
 
+// SharedName implements agent.Renaming.
+func (Agent) SharedName(tool string) (string, bool) { return sharedName(tool) }
+
 // sharedName maps Gemini's tools to the names that rules use. A tool that is
 // not listed keeps its own name, and the gate treats it as unknown.
 func sharedName(tool string) (string, bool) {

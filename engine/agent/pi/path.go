@@ -2,8 +2,10 @@ package pi
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -11,10 +13,35 @@ import (
 	"jig/engine/fspath"
 )
 
+// locate returns the file that a tool of one version of Pi will use.
+func locate(tool, path, cwd, version string) (string, error) {
+	old := rewritesPaths(version)
+	if old {
+		path = strings.TrimPrefix(strings.Map(plainSpace, path), "@")
+	}
+	written, err := resolve(path, cwd)
+	switch {
+	case err != nil || tool == "write" || old && tool != "read":
+		return written, err
+	case old:
+		return firstPresent(written, spellings(written), cwd), nil
+	}
+	if strings.HasPrefix(path, "file://") {
+		path = written
+	}
+	return firstPresent(written, append(spellings(path), spellings(strings.Map(plainSpace, path))...), cwd), nil
+}
+
+// rewritesPaths is true before Pi 1.11, whose tools dropped a leading @ and made each space a plain one.
+func rewritesPaths(version string) bool {
+	var major, minor int
+	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return err == nil && (major == 0 || major == 1 && minor < 11)
+}
+
 // resolve returns the file that Pi's tools take a path to mean. Like Pi, it
 // removes ".." before any symlink is followed.
 func resolve(path, cwd string) (string, error) {
-	path = strings.TrimPrefix(strings.Map(plainSpace, path), "@")
 	var err error
 	switch {
 	case strings.HasPrefix(path, "file://"):
@@ -52,23 +79,24 @@ func fromFileURL(text string) (string, error) {
 	return u.Path, nil
 }
 
-// nearMatch follows Pi's read tool, which tries the spellings that macOS gives
-// to screenshots when a file does not exist.
-func nearMatch(path string) string {
-	if exists(path) {
-		return path
-	}
+// spellings lists a path and the forms that macOS gives to screenshots, in the order that Pi tries them.
+func spellings(path string) []string {
 	clock := path
 	for _, half := range []string{"AM", "Am", "aM", "am", "PM", "Pm", "pM", "pm"} {
 		clock = strings.ReplaceAll(clock, " "+half+".", "\u202f"+half+".")
 	}
 	decomposed := norm.NFD.String(path)
-	for _, other := range []string{clock, decomposed, strings.ReplaceAll(path, "'", "’"), strings.ReplaceAll(decomposed, "'", "’")} {
-		if other != path && exists(other) {
-			return other
+	return []string{path, clock, decomposed, strings.ReplaceAll(path, "'", "’"), strings.ReplaceAll(decomposed, "'", "’")}
+}
+
+// firstPresent returns the first of the paths that exists, or else written.
+func firstPresent(written string, paths []string, cwd string) string {
+	for _, path := range slices.Compact(paths) {
+		if file, err := resolve(path, cwd); err == nil && exists(file) {
+			return file
 		}
 	}
-	return path
+	return written
 }
 
 func exists(path string) bool {

@@ -85,10 +85,10 @@ func (p payload) report() (agent.Report, error) {
 	switch p.Name {
 	case "tool_call":
 		report.Kind = agent.BeforeCall
-		err = e.describe(&report)
+		err = e.describe(&report, p.Version)
 	case "tool_result":
 		report.Kind = agent.AfterCall
-		err = errors.Join(e.describe(&report), e.readResult(&report))
+		err = errors.Join(e.describe(&report, p.Version), e.readResult(&report))
 	case "session_start":
 		report.Kind, report.Resumed = agent.SessionBegan, e.Resumed || e.Reason == "resume"
 		report.Cleared = e.Reason == "new"
@@ -117,12 +117,12 @@ func (p payload) report() (agent.Report, error) {
 	return report, err
 }
 
-func (e *event) describe(report *agent.Report) error {
+func (e *event) describe(report *agent.Report, version string) error {
 	report.Tool, report.Call.ID, report.Parent = e.Tool, e.CallID, e.Parent
 	if !filepath.IsAbs(report.Call.Cwd) {
 		return agent.ErrNoCwd
 	}
-	err := describe(&report.Call, e.Tool, e.Input)
+	err := describe(&report.Call, e.Tool, e.Input, version)
 	if report.Kind == agent.AfterCall {
 		report.Call.Command = agent.Unwrap(name, report.Call.Command)
 	}

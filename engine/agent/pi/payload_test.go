@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -55,13 +56,29 @@ func TestThePathJudgedIsTheOnePiOpens(t *testing.T) {
 	t.Setenv("HOME", home)
 	testkit.Write(t, filepath.Join(home, "e\u0301’s"), "")
 	testkit.Write(t, filepath.Join(home, "at 9\u202fPM.png"), "")
-	for path, want := range map[string]string{
-		"@.env": "/repo/.env", "@@a": "/repo/@a", "@~/.ssh/id": home + "/.ssh/id", "~": home, "~root/a": "/repo/~root/a",
-		"link/../a": "/repo/a", "a\u00a0b": "/repo/a b", "@file:///etc/%70asswd": "/etc/passwd", "file://localhost/a/%2e%2e/b": "/b",
-		"~/é's": home + "/e\u0301’s", "~/at 9 PM.png": home + "/at 9\u202fPM.png",
+	testkit.Write(t, filepath.Join(home, "a b"), "")
+	either := map[string]string{
+		"~": home, "~root/a": "/repo/~root/a", "link/../a": "/repo/a", "file://localhost/a/%2e%2e/b": "/b",
+		"~/é's": home + "/e\u0301’s", "~/at 9 PM.png": home + "/at 9\u202fPM.png", "~/a\u00a0b": home + "/a b",
+	}
+	for _, c := range []struct {
+		version, tool string
+		paths         map[string]string
+	}{
+		{"1.10.0", "read", either},
+		{"1.11.0", "read", either},
+		{"1.11.0", "grep", either},
+		{"1.10.0", "write", map[string]string{
+			"@.env": "/repo/.env", "@@a": "/repo/@a", "@~/.ssh/id": home + "/.ssh/id", "a\u00a0b": "/repo/a b", "@file:///etc/%70asswd": "/etc/passwd",
+		}},
+		{"1.11.0", "write", map[string]string{"@shared/a": "/repo/@shared/a", "@/b": "/repo/@/b", "~/a\u00a0b": home + "/a\u00a0b"}},
 	} {
-		input, _ := json.Marshal(map[string]string{"path": path})
-		testkit.Equal(t, path, parse(t, "tool_call", callOf("read", string(input))).Call.Path, want)
+		for path, want := range c.paths {
+			input, _ := json.Marshal(map[string]string{"path": path})
+			report, err := Agent{}.Parse(bytes.Replace(envelope("tool_call", callOf(c.tool, string(input))), []byte("9.1.0"), []byte(c.version), 1))
+			testkit.Must(t, err)
+			testkit.Equal(t, c.version+" "+c.tool+" "+path, report.Call.Path, want)
+		}
 	}
 }
 

@@ -22,7 +22,7 @@ func (Agent) Name() string { return name }
 // Traits implements agent.Agent. Pi cuts no message short, so MaxContext only
 // keeps notes to the size of its largest tool result.
 func (Agent) Traits() agent.Traits {
-	return agent.Traits{Title: "Pi", Tested: "1.10.0", MaxContext: 50_000}
+	return agent.Traits{Title: "Pi", Tested: "1.11.0", MaxContext: 50_000}
 }
 
 // Launch implements agent.Agent. No setting disables an extension given by

@@ -38,7 +38,7 @@ func cutsItself(tool string) bool {
 }
 
 // describe fills in call from the tool's name and input.
-func describe(call *models.Call, tool string, input json.RawMessage) error {
+func describe(call *models.Call, tool string, input json.RawMessage, version string) error {
 	args, err := agent.ReadArguments(tool, input)
 	if err != nil {
 		return errors.New("the event needs a toolName, and an object as its input")
@@ -63,10 +63,7 @@ func describe(call *models.Call, tool string, input json.RawMessage) error {
 		return nil
 	}
 	if err == nil {
-		call.Path, err = resolve(args.Text("path"), call.Cwd)
-	}
-	if err == nil && tool == "read" {
-		call.Path = nearMatch(call.Path)
+		call.Path, err = locate(tool, args.Text("path"), call.Cwd, version)
 	}
 	return errors.Join(args.Err, err)
 }

@@ -1,0 +1,151 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// This file finds the commands that source in another language spells out. It
+// does not parse the language: if the source starts programs at all, each string
+// or list of strings that reads as a known command is taken for one. So a
+// command is found in a variable, or behind a helper function, too.
+
+const (
+	starters list = "system popen Popen subprocess pexpect exec execl execlp execv execvp execSync execFile execFileSync " +
+		"spawn spawnSync spawnlp spawnvp execa execaSync execaCommand Open3 shell_exec passthru proc_open " +
+		"create_subprocess_shell create_subprocess_exec"
+	// showers are the functions whose strings are text to show or to look for.
+	showers list = "print puts log info warn warning error debug die echo write exit raise Exception Error " +
+		"replace replaceAll sub gsub includes startswith startsWith in"
+)
+
+// sourceToken is a string, a name or one mark of punctuation.
+type sourceToken struct {
+	text   string
+	quoted bool
+	// runs is set for a string that the language itself runs, as Ruby does backticks.
+	runs bool
+}
+
+// sources returns the source that an interpreter is given on the line, or in a file that the line writes.
+func (w *walker) sources(c call, a *arguments) []string {
+	sources := texts(a.pick(keyCode))
+	if a.settings.get(keyCode) != "" && len(a.operands) > 0 && a.operands[0].text != "-" {
+		if text, ok := w.contents(a.operands[0], c.env.dir); ok {
+			sources = append(sources, text)
+		}
+	}
+	return sources
+}
+
+// inlineCommands judges the commands in source that a call hands to an interpreter.
+func (w *walker) inlineCommands(name string, c call, source string) {
+	if !w.spend(4 * len(source)) {
+		return
+	}
+	tokens := lexSource(source, !list("python pypy py ruby perl php rscript julia elixir").has(name))
+	starts := slices.ContainsFunc(tokens, func(t sourceToken) bool { return !t.quoted && starters.has(t.text) })
+	for i := 0; i < len(tokens); i++ {
+		switch t := tokens[i]; {
+		case !t.quoted, !t.runs && (!starts || isShown(tokens[:i])):
+		case !t.runs && !strings.Contains(t.text, " "):
+			argv, used := sourceList(tokens[i:])
+			if len(argv) > 1 && argv[1].text != someName && w.isCommand(argv, false) {
+				w.feed("", func() { w.program(c.running(argv)) })
+				i += used - 1
+			}
+		default:
+			w.likelyScript(c, t.text)
+		}
+	}
+}
+
+// isShown reports whether the string after these tokens is an argument of print or its like.
+func isShown(before []sourceToken) bool {
+	for _, t := range slices.Backward(before[max(0, len(before)-3):]) {
+		if t.quoted || t.text != "(" && t.text != "f" {
+			return !t.quoted && showers.has(t.text)
+		}
+	}
+	return false
+}
+
+// sourceList reads `"git", ["push", remote]` as words. An item that is no plain
+// string is taken for some name.
+func sourceList(tokens []sourceToken) (argv []word, used int) {
+	var item []sourceToken
+	depth := 0
+	add := func() {
+		if len(item) == 2 && item[0].text == "f" {
+			item = item[1:]
+		}
+		if len(item) == 1 && item[0].quoted {
+			argv = append(argv, literal(item[0].text))
+		} else if len(item) > 0 {
+			argv = append(argv, literal(someName))
+		}
+		item = nil
+	}
+	for ; used < min(len(tokens), 256); used++ {
+		switch t := tokens[used]; {
+		case t.quoted:
+			item = append(item, t)
+		case depth == 0 && (t.text == "," || t.text == "[" && item == nil):
+			add()
+		case depth == 0 && (t.text == "=" || t.text == ":" || t.text == "{"): // named options follow
+			return argv, used
+		case depth == 0 && list(") ] } ;").has(t.text):
+			add()
+			return argv, used
+		default:
+			depth += strings.Count("([{", t.text) - strings.Count(")]}", t.text)
+			item = append(item, t)
+		}
+	}
+	add()
+	return argv, used
+}
+
+// sourcePatterns are compiled on first use, since most hooks see no source.
+var sourcePatterns = sync.OnceValue(func() (p struct{ hashed, slashed, insertion *regexp.Regexp }) {
+	const strs = `"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
+	p.hashed = regexp.MustCompile(`#.*|` + strs + `|(?:\bq[xwq]?|%[xwWqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^]]*\]|/[^/\n]*/)|\$#?\w+|\w+|\S`)
+	p.slashed = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|` + strs + `|\w+|\S`)
+	p.insertion = regexp.MustCompile(`[$#]\{[^}]*\}|\{[\w.\[\]()]+\}|%s`)
+	return p
+})
+
+// lexSource splits source up, without its comments. slashed is set for
+// JavaScript and its kin, where comments start with slashes and backticks run nothing.
+func lexSource(source string, slashed bool) (tokens []sourceToken) {
+	patterns := sourcePatterns()
+	pattern := patterns.hashed
+	if slashed {
+		pattern = patterns.slashed
+	}
+	source = strings.NewReplacer(anything, "%s", someName, "%s", standIn, "").Replace(source)
+	for _, text := range pattern.FindAllString(source, -1) {
+		end := text[len(text)-1:]
+		t := sourceToken{quoted: true}
+		switch {
+		case text[0] == '#' && !slashed || len(text) > 1 && text[0] == '/':
+			continue
+		case len(text) == 1 || !strings.Contains("\"'`)}]/", end):
+			t = sourceToken{text: text}
+		case len(text) >= 6 && (strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, "'''")):
+			t.text = text[3 : len(text)-3]
+		case text[0] == 'q' || text[0] == '%':
+			t.text, t.runs = text[strings.IndexAny(text, "({[/")+1:len(text)-1], text[1] == 'x'
+		default:
+			tagged := len(tokens) > 0 && tokens[len(tokens)-1].text == "$"
+			t.text, t.runs = unquote(text[1:len(text)-1], `"'\`), end == "`" && (!slashed || tagged)
+		}
+		if t.quoted {
+			t.text = patterns.insertion.ReplaceAllLiteralString(t.text, someName)
+		}
+		tokens = append(tokens, t)
+	}
+	return tokens
+}
