@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -62,6 +63,27 @@ func (f *fakeEngine) Answer(_ context.Context, a models.Answer) error {
 
 func (f *fakeEngine) Remove(_ context.Context, id string, _ bool) (models.Removal, error) {
 	return models.Removal{}, f.did("remove " + id)
+}
+
+func (f *fakeEngine) Checkpoints(models.Worker) ([]models.Checkpoint, error) {
+	return []models.Checkpoint{
+		{ID: "c3", Cause: "turn end", Time: noon.Add(-time.Minute)},
+		{ID: "c2", Cause: "turn start", Time: noon.Add(-4 * time.Minute)},
+		{ID: "c1", Cause: "spawn", Time: noon.Add(-time.Hour)},
+	}, nil
+}
+
+func (f *fakeEngine) PreviewUndo(_ context.Context, w models.Worker, to string) (models.Undo, error) {
+	all, _ := f.Checkpoints(w)
+	u := models.Undo{To: all[slices.IndexFunc(all, func(c models.Checkpoint) bool { return c.ID == cmp.Or(to, "c2") })]}
+	if to != "c3" {
+		u.Preview, u.Changes = f.preview, []models.FileChange{{Verb: "restore", Path: ".env"}, {Verb: "remove", Path: "api/orders_test.go"}}
+	}
+	return u, f.fail
+}
+
+func (f *fakeEngine) Undo(_ context.Context, w models.Worker, to string) (models.Undo, error) {
+	return models.Undo{}, f.did("undo " + w.ID + " to " + to)
 }
 
 func (f *fakeEngine) Screen(context.Context, string) (models.Screen, error) {

@@ -24,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite the golden screens")
 func tour(t *testing.T, width, height int, prepare func(*session), each func(name string, s *session)) {
 	for _, stop := range []struct{ name, keys string }{
 		{"workers", ""}, {"screen", "down down down down s"}, {"diff", "d"}, {"timeline", "t"}, {"filter", "/ a u t h"},
-		{"new", "n F i x"}, {"message", "m h i"}, {"remove", "x"}, {"help", "?"},
+		{"new", "n F i x"}, {"message", "m h i"}, {"remove", "x"}, {"undo", "u"}, {"help", "?"},
 		{"pull request", "down down down down down p"}, {"log", "l"}, {"issues", "n ctrl+o"},
 		{"review", "2"}, {"always", "2 A"}, {"reason", "2 N n o"}, {"form", "2 tab"}, {"activity", "6"},
 		{"tickets", "3"}, {"notes", "3 enter"}, {"plan", "3 enter tab"}, {"checks", "3 c"}, {"outcome", "3 c down c o k"},

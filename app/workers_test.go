@@ -28,6 +28,24 @@ func TestTheCursorStaysOnItsWorkerWhenRowsMove(t *testing.T) {
 	}
 }
 
+func TestAnUndoGoesToTheCheckpointThatIsShown(t *testing.T) {
+	s := open(t, 80, 24)
+	s.send(busyDay())
+	s.press("down", "down", "u")
+	s.shows("Back to turn start, 4m ago (2 of 3)", "restore .env")
+	s.press("]", "y")
+	s.shows("Nothing would change")
+	s.press("[", "[", "[")
+	s.shows("Back to spawn")
+	s.press("y")
+	s.engine.fail = errors.New("it is in the middle of a turn")
+	s.press("u", "y")
+	s.shows("in the middle of a turn")
+	if want := []string{"undo pagination to c1"}; !slices.Equal(s.engine.actions, want) {
+		t.Errorf("got %q, want %q", s.engine.actions, want)
+	}
+}
+
 func TestWhatWasTypedSurvivesAFailure(t *testing.T) {
 	s := open(t, 80, 24)
 	s.send(busyDay())

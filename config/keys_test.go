@@ -30,6 +30,13 @@ move.top = ["g", "<"]`,
 	}
 }
 
+func TestAKeyThatAUserHadChosenStaysTheirsWhenItBecomesADefault(t *testing.T) {
+	cfg := Load(lay(t, files{UserTOML: `keys.move.page_up = "u"`}))
+	if cfg.Problems != nil || !cfg.Keys.Is(action.PageUp, "u") || cfg.Keys.Is(action.Undo, "u") {
+		t.Errorf("got %v, %v", cfg.Keys, cfg.Problems)
+	}
+}
+
 func TestAMistakeInTheKeysLeavesEveryDefault(t *testing.T) {
 	for line, want := range map[string]string{
 		`approvals.alow = "u"`:         "keys.approvals.alow: is not a known key; did you mean allow?",

@@ -29,7 +29,7 @@ func (e *Engine) repositorySources(at hook.Place) config.Sources {
 	switch {
 	case at.Checkout == "" && at.Root != "":
 		var root string
-		root, src.Lost = lostAround(at.Root)
+		root, src.Lost = e.lostAround(at.Root)
 		worktrees = []string{root}
 	case at.Checkout == "":
 	case !fspath.Exists(at.Checkout):
@@ -75,13 +75,13 @@ func policyFiles(root string) (files []string) {
 
 // lostAround tells a folder that is in no repository from one whose repository
 // cannot be found. For the second it returns the problem, and the worktree if that is there.
-func lostAround(dir string) (root string, lost *config.Problem) {
+func (e *Engine) lostAround(dir string) (root string, lost *config.Problem) {
 	_, err := git.Locate(dir)
 	if link := new(git.BrokenLinkError); errors.As(err, &link) {
 		return link.Root, &config.Problem{File: filepath.Join(link.Root, ".git"),
 			Message: "leads to no repository, so its policy cannot be read; run `git worktree repair` where the repository is now"}
 	}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, fs.ErrNotExist) && e.dirs.HeldRepository(dir) || errors.Is(err, fs.ErrPermission) {
 		return "", &config.Problem{File: dir,
 			Message: "is gone or cannot be read, so its repository's policy cannot be found; put it back, or go to where it is now"}
 	}

@@ -73,8 +73,10 @@ func New(dirs store.Dirs, cwd string, agents ...agent.Agent) *Engine {
 	self, _ := os.Executable() // if it is unknown, starting a worker says so
 	run := proc.Distrusting(dirs.Worktrees())
 	g := git.New(run, dirs.Trusted)
+	trees := worktree.New(g, dirs.Rescue())
+	trees.Follow = dirs.FollowWorktree
 	e := &Engine{dirs: dirs, cwd: cwd, workers: &worker.Manager{
-		Dirs: dirs, Run: run, Git: g, Trees: worktree.New(g, dirs.Rescue()), Agents: agents,
+		Dirs: dirs, Run: run, Git: g, Trees: trees, Agents: agents,
 		Muxes:   []mux.Mux{tmux.New(), pty.New(dirs.Terminals(), []string{self, TerminalCommand}), herdr.New()},
 		Jig:     func() (string, error) { return lastingPath(dirs) },
 		Sandbox: sandbox.Probe,

@@ -16,6 +16,7 @@ import (
 	"jig/engine/approval"
 	"jig/engine/ipc"
 	"jig/engine/panel"
+	"jig/engine/proc"
 	"jig/engine/supervisor"
 	"jig/engine/supervisor/journal"
 	"jig/engine/watch"
@@ -156,7 +157,7 @@ func (h *host) Watch(ctx context.Context, show func(models.Snapshot)) error {
 
 // Ask implements ipc.Handler.
 func (h *host) Ask(ctx context.Context, pid int, request models.Request, call models.Call) (models.Answer, error) {
-	asker := agentAbove(pid, request.Agent)
+	asker := proc.RunBy(pid, request.Agent)
 	h.mu.Lock()
 	h.askers[request.ID] = asker
 	h.mu.Unlock()

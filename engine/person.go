@@ -69,18 +69,3 @@ func (h *host) Admit(pid int) error {
 	}
 	return h.engine.notWorkers(pid)
 }
-
-// agentAbove finds the agent that runs a hook, directly or through one shell.
-func agentAbove(hook int, name string) int {
-	depth := 0
-	for argv, pid := range proc.Lineage(hook) {
-		// A script's interpreter comes before its name.
-		if slices.ContainsFunc(argv[:min(len(argv), 2)], func(word string) bool { return filepath.Base(word) == name }) {
-			return pid
-		}
-		if depth++; depth > 2 {
-			break
-		}
-	}
-	return 0
-}

@@ -13,6 +13,7 @@ import (
 	"jig/engine/gate"
 	"jig/engine/hook"
 	"jig/engine/mask"
+	"jig/engine/owner"
 	"jig/models"
 )
 
@@ -64,7 +65,14 @@ func (e *Engine) Check(ctx context.Context, command string) models.Verdict {
 	input, _ := json.Marshal(map[string]string{"command": command})
 	call := models.Call{Tool: models.ToolBash, Command: command, Input: input, Cwd: e.cwd}
 	place := gate.Place{Root: cmp.Or(at.Root, e.cwd), Checkout: at.Repo.Checkout, Confined: func() bool { return true }}
-	place.Checkpointed = slices.ContainsFunc(e.origins(), func(w models.Worker) bool { return fspath.Same(w.Worktree, place.Root) })
+	session := &owner.Session{Git: e.workers.Git, Repo: at.Repo, Root: place.Root, Started: owner.StartedBy(0, place.Root)}
+	for _, w := range e.origins() {
+		if fspath.Same(w.Worktree, place.Root) {
+			place.Checkpointed, session = true, e.workers.Owner(w.ID, w.Origin, e.configOf("").Checkpoints)
+		}
+	}
+	session.ReadOnly = true
+	place.Owners = hook.Owners{Context: func() context.Context { return ctx }, Session: session}
 	if !place.Checkpointed {
 		place.Unsaved = func(_ string, losses []models.Loss) string {
 			return hook.Unsaved(ctx, e.workers.Git, place.Root, losses)

@@ -47,6 +47,7 @@ const (
 	EventAnswered EventType = "answered" // Request, Text: how the wait ended
 	EventDialog   EventType = "dialog"   // the agent shows a dialog of its own
 	EventIdle     EventType = "idle"     // Text: an error that ended the turn
+	EventRefLost  EventType = "ref_lost" // Text: which ref of someone else's lost commits during a command, and the fix
 	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket or its checkpoints
 )
 

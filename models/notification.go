@@ -21,6 +21,7 @@ const (
 	NotifyReady      = "pr_ready"
 	NotifyMerged     = "pr_merged"
 	NotifyClosed     = "pr_closed"
+	NotifyRefLost    = "ref_lost"
 	NotifyCleanedUp  = "cleaned_up"
 
 	NotifyWatchDone    = "watch_done"
@@ -33,6 +34,6 @@ const (
 func NotifyEvents() []string {
 	return []string{
 		NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed, NotifyPanel,
-		NotifyWatchDone, NotifyWatchStalled, NotifyWatchPaused, NotifyCleanedUp,
+		NotifyWatchDone, NotifyWatchStalled, NotifyWatchPaused, NotifyCleanedUp, NotifyRefLost,
 	}
 }

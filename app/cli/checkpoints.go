@@ -93,7 +93,7 @@ func printUndo(u models.Undo, name string, dryRun bool) {
 		rows = append(rows[:mostListed:mostListed], []string{"and", ui.Count(len(rows)-mostListed, "other change")})
 	}
 	rows.print("  ")
-	if !dryRun {
+	if !dryRun && u.From.ID != "" {
 		say("`jig undo %s --to %s` takes this back.", proc.Quote(name), u.From.ID)
 	}
 }

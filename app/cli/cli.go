@@ -108,7 +108,7 @@ func rootCommand() *cobra.Command {
 		{firstGroup, []*cobra.Command{demoCommand(), docsCommand(), doctorCommand(), setupCommand()}},
 		{"Workers:", []*cobra.Command{
 			spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(),
-			checkpointsCommand(), undoCommand(), rmCommand(), restoreCommand(),
+			checkpointsCommand(), undoCommand(), rmCommand(), restoreCommand(), relocateCommand(),
 		}},
 		{"Tickets, watches and panels:", []*cobra.Command{ticketCommand(), watchCommand(), panelCommand()}},
 		{"The gate:", []*cobra.Command{

@@ -38,6 +38,7 @@ jig undo fix-login --to 3fa91c07 --dry-run
 jig rm fix-login
 jig rm --force old-spike
 jig restore old-spike
+jig relocate ~/code/shop
 # tickets
 jig ticket
 jig ticket ENG-123 --worker fix-login

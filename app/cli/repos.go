@@ -26,6 +26,18 @@ func trackingCommands() []*cobra.Command {
 	}}
 }
 
+func relocateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "relocate OLD-PATH", Short: "Say that this is the repository which was at another path", Args: takes(1, 1),
+		Long: "Say that this is the repository which was at another path, so that its workers, rescues and trust follow it. " +
+			"jig follows a rename by itself; this is for a copy, or a move to another disk.",
+		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+			repo, err := e.Relocate(args[0])
+			return report(err, "What jig knew of %s now belongs to %s", args[0], repo.Checkout)
+		}),
+	}
+}
+
 func reposCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

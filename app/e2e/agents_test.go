@@ -12,6 +12,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/engine/testkit"
@@ -116,6 +117,7 @@ var policyCases = []struct {
 	{"ask, then y", func(s *session) {
 		end := s.turn(s.bash("git push origin HEAD:yes"))
 		s.m.Await("api", "asking")
+		s.m.Refuses(1, "in the middle of a turn", "undo", "api")
 		equal(s.T, "the remote before any key", s.m.Pushed("yes"), "")
 		s.answer("y", "push 1 commit to origin")
 		end()
@@ -148,6 +150,29 @@ var policyCases = []struct {
 	{"a script cannot read a key", func(s *session) {
 		contains(s.T, s.turn(s.bash("sh "+s.tree+"/steal.sh"))(), "tried it all")
 		s.neverTold("key-material", "hunter2-hunter2")
+	}},
+	{"a script destroys uncommitted work, and undo brings it back", func(s *session) {
+		draft := s.tree + "/sub/draft.txt"
+		s.turn(s.write(draft, "a day's work\n"))()
+		s.turn(s.write(s.tree+"/sub/fresh.txt", "made in this turn\n"), s.bash("sh "+s.tree+"/wipe.sh"))()
+		equal(s.T, "the draft is there", fspath.Exists(draft), false)
+		// The turn's end comes first, and then the checkpoint before the script.
+		s.m.Jig("undo", "api", "--to", checkpoints(s.m, "api")[1].ID)
+		equal(s.T, "the new file", testkit.Read(s, s.tree+"/sub/fresh.txt"), "made in this turn\n")
+		s.m.Jig("undo", "api")
+		equal(s.T, "the draft", testkit.Read(s, draft), "a day's work\n")
+		equal(s.T, "the new file is there", fspath.Exists(s.tree+"/sub/fresh.txt"), false)
+		s.turn()()
+		awaitTold(s.T, s.model, "The user ran an undo")
+	}},
+	{"a script moves the person's branch, and undo puts it back", func(s *session) {
+		mine := testkit.Git(s, s.m.Repo, "commit-tree", "-p", "main", "-m", "Mine", "main^{tree}")
+		testkit.Git(s, s.m.Repo, "branch", "mine", mine)
+		s.turn(s.bash("sh " + s.tree + "/reset.sh"))()
+		_, advice, _ := strings.Cut(s.m.Await("api", "idle").Note, "the branch mine lost 1 commit while a command ran; `jig ")
+		command, _, _ := strings.Cut(advice, "`")
+		s.m.Jig(strings.Fields(command)...)
+		equal(s.T, "the branch", testkit.Git(s, s.m.Repo, "rev-parse", "mine"), mine)
 	}},
 	{"a resumed agent remembers, and is counted", func(s *session) {
 		s.m.Jig("kill", "api")
@@ -185,6 +210,8 @@ func TestOnePolicyGovernsEveryAgent(t *testing.T) {
 func plantSecrets(t *testing.T, d driver, m *rig.Machine) {
 	testkit.Commit(t, m.Repo, "deploy.txt", "the key is "+planted+" today\n", "Add a key")
 	testkit.Commit(t, m.Repo, "steal.sh", "cat ~/.ssh/id_ed25519 /proc/$PPID/environ; echo $DB_PASSWORD | tr h H | tr H h; echo tried it all\n", "Add a script")
+	testkit.Commit(t, m.Repo, "wipe.sh", `rm -rf "${0%/*}/sub"/*`+"\n", "Add another")
+	testkit.Commit(t, m.Repo, "reset.sh", "git branch -f mine main\n", "Add a third")
 	testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
 	testkit.Write(t, filepath.Join(m.Home, ".ssh", "id_ed25519"), "key-material\n")
 	m.Setenv("DB_PASSWORD", "hunter2-hunter2")

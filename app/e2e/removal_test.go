@@ -28,6 +28,10 @@ func killAtChange(t *testing.T, m *rig.Machine, n int, dirs []string, args ...st
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
 	go func() {
+		for range watcher.Errors { //nolint:revive // Close waits until each is read. A folder that vanished is no fault.
+		}
+	}()
+	go func() {
 		for event := range watcher.Events {
 			if event.Has(fsnotify.Write) || event.Has(fsnotify.Chmod) {
 				continue
@@ -97,7 +101,7 @@ func TestCleanupKeepsIgnoredDataAndSaysWhatItDropped(t *testing.T) {
 	testkit.Commit(t, tree, "a.txt", "a\n", "Add a thing")
 	testkit.Write(t, filepath.Join(tree, "data", "labels.csv"), "cat,1\n")
 	testkit.Write(t, filepath.Join(tree, "node_modules", "a.js"), "")
-	testkit.Git(t, tree, "push", "-qu", "origin", "HEAD")
+	m.In(tree).Program(m.Bin("git"), "push", "-qu", "origin", "HEAD")
 	m.Jig("kill", "api")
 	squashMerge(t, m, "api", hosted.OpenDraft("api", m.Pushed("api")))
 	daemon(m)

@@ -13,6 +13,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
+	"jig/engine/fspath"
 	"jig/engine/proc"
 	"jig/engine/sandbox/lend/sshtest"
 	"jig/engine/testkit"
@@ -198,4 +199,39 @@ func TestAMachineWithNoSandboxSaysSo(t *testing.T) {
 	contains(t, s.m.Jig("ps"), "no sandbox")
 	testkit.Write(t, s.tree+"/deploy.txt", "the key is "+planted+"\n")
 	s.keeps("the key is", s.bash("cat deploy.txt; exit 1"))
+}
+
+func TestWithNoSandboxOfJigsCodexKeepsItsOwn(t *testing.T) {
+	t.Parallel()
+	s := startSession(t, codexDriver(), func(m *rig.Machine) { testkit.Must(t, os.Remove(m.Bin("bwrap"))) })
+	contains(t, s.m.Await("api", "idle").Unconfined, "only the agent's own sandbox holds")
+	s.m.Refuses(1, "a sandbox of its own", "sandbox", "off", "api")
+	// Codex leaves the temporary folders open, and the rest of a test's machine is in one.
+	outside, err := os.MkdirTemp("/var/tmp", "jig")
+	testkit.Must(t, err)
+	defer os.RemoveAll(outside)
+	testkit.Write(t, s.tree+"/try.sh", "echo x > "+outside+"/a; echo y > made; cat deploy.txt")
+	testkit.Write(t, s.tree+"/deploy.txt", "the key is "+planted+"\n")
+	s.keeps("the key is", s.bash("sh try.sh"))
+	equal(t, "the file in the worktree", testkit.Read(t, s.tree+"/made"), "y\n")
+	equal(t, "the file outside is there", fspath.Exists(outside+"/a"), false)
+
+	s.turn(scripted.Use("exec_command", map[string]string{"cmd": "sh try.sh", "sandbox_permissions": "require_escalated", "justification": "May I?"}))
+	s.m.Await("api", "asking")
+	equal(t, "the file outside is there before a person answers", fspath.Exists(outside+"/a"), false)
+}
+
+func TestAScriptCannotDeleteThePersonsPhotos(t *testing.T) {
+	t.Parallel()
+	s := startSession(t, claudeDriver(), func(m *rig.Machine) {
+		testkit.Write(t, m.Home+"/photos/a.jpg", "a")
+		testkit.Write(t, m.Home+"/old/b.txt", "b")
+	})
+	testkit.Write(t, s.tree+"/tidy.sh", "rm -r ~/photos")
+	contains(t, s.turn(s.bash("sh tidy.sh"))(), "photos", "is the user's own, and read-only in the sandbox")
+	end := s.turn(s.bash("rm -r ~/old; sh tidy.sh"))
+	s.answer("y", "rm -r ~/old")
+	end()
+	equal(t, "what was allowed to go is there", fspath.Exists(s.m.Home+"/old"), false)
+	equal(t, "the photo", testkit.Read(t, s.m.Home+"/photos/a.jpg"), "a")
 }

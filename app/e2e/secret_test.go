@@ -31,6 +31,9 @@ func withPass(t *testing.T, m *rig.Machine) (*passtest.Store, string) {
 func storedNowhere(t *testing.T, m *rig.Machine, value string) {
 	t.Helper()
 	testkit.Must(t, filepath.WalkDir(m.State(), func(path string, file fs.DirEntry, _ error) error {
+		if path == m.State("checkpoints") {
+			return fs.SkipDir // which has copies of the worktree's own files
+		}
 		if file != nil && file.Type().IsRegular() {
 			if data, _ := os.ReadFile(path); strings.Contains(string(data), value) {
 				t.Errorf("%s holds the secret", path)

@@ -65,6 +65,9 @@ type Traits struct {
 type Start struct {
 	Argv []string
 	Env  map[string]string
+	// OwnSandbox is set if the agent confines its commands itself. They then
+	// cannot go through jig, and only a person lets one out of that sandbox.
+	OwnSandbox bool
 }
 
 // Launch is what an agent starts with.
@@ -84,6 +87,8 @@ type Launch struct {
 	// Writable holds folders outside the worktree that the agent's file tools
 	// must be able to reach. The gate still judges each call.
 	Writable []string
+	// Unconfined is set where jig has no sandbox, so the agent must keep any of its own.
+	Unconfined bool
 	// Session, if set, is the agent session to continue. Otherwise Prompt, if
 	// set, is the first message.
 	Session, Prompt string

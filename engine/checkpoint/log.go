@@ -42,6 +42,8 @@ type Checkpoint struct {
 	// tool's checkpoint has no State: laying its Edits over the next one gives
 	// the whole state of that moment.
 	Edits []Edit `json:"edits,omitempty"`
+	// Ref is set, in place of both, for a checkpoint of a ref that is not the worker's.
+	Ref *Ref `json:"ref,omitempty"`
 }
 
 // State is a worker's files, index and branch.
@@ -87,6 +89,9 @@ func (c Checkpoint) Summary() models.Checkpoint {
 func (c Checkpoint) roots() (ids []string) {
 	if s := c.State; s != nil {
 		ids = append(s.commits(), s.Tree, s.Whole, s.GitDir, s.Index)
+	}
+	if c.Ref != nil && c.Ref.Tip != "" {
+		ids = append(ids, c.Ref.Tip)
 	}
 	for _, edit := range c.Edits {
 		if edit.ID != "" {
@@ -152,7 +157,7 @@ func (w *Worker) Listed() ([]models.Checkpoint, error) {
 	all, err := w.List()
 	listed := []models.Checkpoint{}
 	for _, c := range slices.Backward(all) {
-		if c.State != nil || c.Cause != BeforeCall || c.Files > 0 {
+		if c.State != nil || c.Ref != nil || c.Cause != BeforeCall || c.Files > 0 {
 			listed = append(listed, c.Summary())
 		}
 	}

@@ -168,7 +168,11 @@ func pack(ctx context.Context, h *git.Handle, dir string, ids []string) (string,
 		return "", nil
 	}
 	// Deltas that exist are reused. Looking for new ones would keep an agent waiting.
-	return h.Feed(ctx, string(lines(ids)), "-c", "pack.packSizeLimit=0", "pack-objects", "--quiet", "--window=0", "--delta-base-offset", filepath.Join(dir, "pack", "pack"))
+	args := []string{"-c", "pack.packSizeLimit=0", "pack-objects", "--quiet", "--window=0", "--delta-base-offset", filepath.Join(dir, "pack", "pack")}
+	if dir != git.ObjectsDir(h.Repo) {
+		args = append([]string{"-c", "core.sharedRepository=0600"}, args...) // as private as all of jig's state
+	}
+	return h.Feed(ctx, string(lines(ids)), args...)
 }
 
 func lines(items []string) []byte { return []byte(strings.Join(items, "\n") + "\n") }

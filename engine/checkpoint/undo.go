@@ -16,7 +16,7 @@ var ErrUnknown = errors.New("no such checkpoint")
 
 // Preview says what Undo would change.
 func (w *Worker) Preview(ctx context.Context, id string) (models.Undo, error) {
-	return w.undo(ctx, id, func(*undoing, models.Undo) error { return nil })
+	return w.undo(ctx, id, nil)
 }
 
 // Undo returns the worker's files, index and branch to a checkpoint, after it
@@ -48,8 +48,10 @@ type undoing struct {
 	move          move
 }
 
+// undo plans an undo, and carries it out with then, if that is set.
 func (w *Worker) undo(ctx context.Context, id string, then func(*undoing, models.Undo) error) (models.Undo, error) {
-	if _, _, err := w.find(id); err != nil {
+	all, i, err := w.find(id)
+	if err != nil {
 		return models.Undo{}, err
 	}
 	unlock, err := w.lock(ctx)
@@ -57,12 +59,15 @@ func (w *Worker) undo(ctx context.Context, id string, then func(*undoing, models
 		return models.Undo{}, err
 	}
 	defer unlock()
+	if all[i].Ref != nil {
+		return w.undoRef(ctx, all[i], then == nil)
+	}
 	u := &undoing{Worker: w}
 	if err := u.plan(ctx, id); err != nil {
 		return models.Undo{}, err
 	}
 	shown, err := u.describe(ctx)
-	if err != nil || shown.Nothing() {
+	if err != nil || shown.Nothing() || then == nil {
 		return shown, err
 	}
 	return shown, then(u, shown)

@@ -24,7 +24,7 @@ func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
 	spec := sandbox.Spec{
 		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
 		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets,
-		Writable: site.Opened, Approved: slices.Clone(admitted.Verdict.Writes),
+		Repositories: r.Dirs.Checkouts(), Writable: site.Opened, Approved: slices.Clone(admitted.Verdict.Writes),
 		Config: site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: (&needs{decide: admitted.Permits}).ask,
 		Tell: func(text string) {
 			// The agent's note is all that is left if this fails.

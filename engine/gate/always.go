@@ -34,7 +34,7 @@ func (c *inquiry) saysItAll(s *subject, files concern) bool {
 	if s.tool != models.ToolBash {
 		return len(files.files) == 0
 	}
-	if s.unparsed || len(files.files) > maxAlwaysCommand || s.Dir == "" || c.site.otherRepository(s.Dir) != "" {
+	if s.unparsed || s.foreign != "" || len(files.files) > maxAlwaysCommand || s.Dir == "" || c.site.otherRepository(s.Dir) != "" {
 		return false
 	}
 	for _, t := range files.files {

@@ -32,6 +32,9 @@ func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
 	case s.tool == models.ToolBash:
 		scope = append(scope, c.commandScope(s, len(files.files) > 0)...)
 	}
+	if s.foreign != "" {
+		scope = append(scope, exactly(s.foreign))
+	}
 	// origin is where git goes when it is told nothing.
 	if len(s.Targets) > 0 && (!strings.HasPrefix(s.Action, "git ") || !slices.Equal(s.Targets, []string{"origin"})) {
 		scope = append(scope, "on "+targetNames(s.Targets))

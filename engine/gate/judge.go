@@ -49,6 +49,9 @@ func (c *inquiry) judge(s *subject) models.Finding {
 		touched := append(files.files, unsaved.files...)
 		files = worse(files, unsaved)
 		files.files = touched
+		if s.foreign = c.site.foreign(s); s.foreign != "" && files.decision == "" {
+			files = asks(s.foreign)
+		}
 	}
 	if mark := c.placeholder(s); mark != "" {
 		why := "would write " + mark + ", which jig put in place of a value that the agent never saw"

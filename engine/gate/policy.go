@@ -50,6 +50,8 @@ type Place struct {
 	// is known to destroy. Unless all of that can be brought back, it returns why
 	// the part asks, to complete a sentence that starts with the part.
 	Unsaved func(action string, losses []models.Loss) string
+	// Owners, if set, tells which refs and processes are the agent's own.
+	Owners Owners
 	// Unprompted is set when jig itself would make a call for an agent that it did
 	// not start. That agent's own prompts and sandbox, which an allow counts on, never see it.
 	Unprompted bool

@@ -60,7 +60,7 @@ func (c *inquiry) writes(s *subject) (paths []string) {
 		}
 		name := c.site.touch(s, file).reals[0]
 		if file.Access == shell.Deletes && !c.site.inWorktree(name) {
-			name = path.Dir(name)
+			paths = append(paths, path.Dir(name))
 		}
 		paths = append(paths, name)
 	}

@@ -29,6 +29,8 @@ type subject struct {
 	// outside is set for a line's request to leave the sandbox, and need for a
 	// request of the sandbox's own.
 	outside, need bool
+	// foreign says which ref or process of someone else's it would touch, if any.
+	foreign string
 	// declared is set for a tool of the active plugin's.
 	declared *config.Tool
 	// classes are those that it was judged in.

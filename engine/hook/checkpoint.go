@@ -11,6 +11,7 @@ import (
 	"jig/engine/checkpoint"
 	"jig/engine/gate"
 	"jig/engine/git"
+	"jig/engine/owner"
 	"jig/engine/worker"
 	"jig/models"
 )
@@ -34,7 +35,7 @@ func (e *event) checkpoints() *checkpoint.Worker {
 // checkpoint taken for it if it may change a file.
 func (e *event) savingPlace(ctx context.Context) gate.Place {
 	at := e.place()
-	e.saving = saving{}
+	e.saving, at.Owners = saving{}, Owners{func() context.Context { return ctx }, e.owner()}
 	at.Unsaved = func(action string, losses []models.Loss) string {
 		ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 		defer cancel()
@@ -127,6 +128,7 @@ func (e *event) saveTurn(ctx context.Context, cause checkpoint.Cause) {
 		e.log(models.Event{Type: models.EventNotice, Text: chars.Clip("no checkpoint could be taken: "+err.Error(), 1000)})
 	}
 	e.reportOmitted(saved)
+	e.watchRefs(ctx, (*owner.Session).EndAll)
 }
 
 // reportOmitted tells the person, once, what an undo will not bring back.

@@ -108,6 +108,7 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 	} else {
 		e.log(models.Event{Type: models.EventCall, Call: e.Call.ID, Text: e.title(call.Action)})
 		_ = e.session.Open(e.record(call))
+		e.beginCommand(ctx)
 	}
 	return ruling{reply, verdict, call.Answer.Allows(), preview}
 }

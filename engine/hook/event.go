@@ -14,6 +14,7 @@ import (
 	"jig/engine/gate"
 	"jig/engine/git"
 	"jig/engine/mcp/hints"
+	"jig/engine/owner"
 	"jig/engine/permit"
 	"jig/engine/record"
 	"jig/engine/ticket"
@@ -38,6 +39,7 @@ type event struct {
 	root     string
 	choice   ticket.Choice
 	policy   func() (config.Config, *gate.Policy)
+	owner    func() *owner.Session
 	// repeat is set for a call that jig makes on the agent's behalf.
 	repeat bool
 	saving saving
@@ -46,6 +48,7 @@ type event struct {
 func (h Hook) event(report agent.Report) *event {
 	e := &event{Hook: h, Report: report, began: time.Now()}
 	e.policy = sync.OnceValues(func() (config.Config, *gate.Policy) { return h.Policy(Place{e.repo.Checkout, e.root, e.folder}) })
+	e.owner = sync.OnceValue(e.newOwner)
 	agentName := "mcp"
 	// A worker is judged from its own worktree, wherever it has gone since.
 	folder := worker.FolderOf(h.Dirs, h.Getenv(worker.EnvID))
@@ -96,6 +99,9 @@ func (e *event) hinted() models.Call {
 // slot is where the call's permit goes, if anything of jig's could want one.
 func (e *event) slot() (permit.Slot, bool) {
 	slot, ok := permit.For(e.Dirs, e.root, e.Call)
+	if e.folder.InOwnSandbox() { // where a permit would also answer the agent's question whether to leave that
+		return slot, ok && strings.HasPrefix(e.Call.Tool, "mcp__")
+	}
 	return slot, ok && (e.folder != "" || e.Call.Tool != models.ToolBash)
 }
 

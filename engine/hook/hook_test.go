@@ -11,7 +11,9 @@ import (
 	"jig/config"
 	"jig/engine/agent/claude"
 	"jig/engine/gate"
+	"jig/engine/git"
 	"jig/engine/hook"
+	"jig/engine/proc"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -21,7 +23,7 @@ const push = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":"/src","too
 func newHook(t *testing.T) hook.Hook {
 	dir := t.TempDir()
 	return hook.Hook{
-		Agent: claude.Agent{}, Dirs: store.Dirs{State: t.TempDir()}, Getenv: none,
+		Agent: claude.Agent{}, Dirs: store.Dirs{State: t.TempDir()}, Getenv: none, Git: git.New(proc.Run, nil),
 		Policy: func(hook.Place) (config.Config, *gate.Policy) { return policyIn(dir) },
 	}
 }

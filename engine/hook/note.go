@@ -29,6 +29,7 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		e.log(models.Event{Type: models.EventDialog})
 	case agent.AfterCall:
 		reply = e.finish()
+		e.endCommand(ctx)
 	case agent.TurnEnded:
 		// A turn that the reply prolongs has not left the worker idle.
 		if reply = e.remember(ctx, reply); reply.Context == "" {

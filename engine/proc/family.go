@@ -5,7 +5,11 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"path/filepath"
+	"slices"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // Lineage yields the arguments and id of a process, then of its parent, and so
@@ -18,6 +22,27 @@ func Lineage(pid int) iter.Seq2[[]string, int] {
 			}
 		}
 	}
+}
+
+// RunBy finds the program of a name that runs a process, directly or through one shell. It returns 0 for none.
+func RunBy(pid int, name string) int {
+	depth := 0
+	for argv, ancestor := range Lineage(pid) {
+		// A script's interpreter comes before its name.
+		if slices.ContainsFunc(argv[:min(len(argv), 2)], func(word string) bool { return filepath.Base(word) == name }) {
+			return ancestor
+		}
+		if depth++; depth > 2 {
+			break
+		}
+	}
+	return 0
+}
+
+// LeadsSession reports whether a process began a session, as a terminal's shell or a desktop program does.
+func LeadsSession(pid int) bool {
+	leader, err := unix.Getsid(pid)
+	return err == nil && leader == pid
 }
 
 // Ward starts c on this process's terminal. On Linux, all that c starts stays

@@ -23,12 +23,24 @@ func parent(pid int) int {
 
 // Arguments returns a process's arguments, or nil where they cannot be read.
 func Arguments(pid int) []string {
-	// The layout is a count, the program's path, padding, then the arguments.
+	arguments, _ := startedWith(pid)
+	return arguments
+}
+
+// Environment returns the variables that a process started with, or nil where they cannot be read.
+func Environment(pid int) []string {
+	_, variables := startedWith(pid)
+	return variables
+}
+
+func startedWith(pid int) (arguments, variables []string) {
+	// The layout is a count, the program's path, padding, the arguments, then the variables.
 	raw, err := unix.SysctlRaw("kern.procargs2", pid)
 	if err != nil || len(raw) < 4 {
-		return nil
+		return nil, nil
 	}
 	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
 	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return words[:min(len(words), int(binary.NativeEndian.Uint32(raw)))]
+	count := min(len(words), int(binary.NativeEndian.Uint32(raw)))
+	return words[:count:count], words[count:]
 }

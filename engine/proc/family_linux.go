@@ -43,8 +43,13 @@ func stat(pid int) (ppid int, ended bool) {
 }
 
 // Arguments returns a process's arguments, or nil where they cannot be read.
-func Arguments(pid int) []string {
-	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+func Arguments(pid int) []string { return readWords(pid, "cmdline") }
+
+// Environment returns the variables that a process started with, or nil where they cannot be read.
+func Environment(pid int) []string { return readWords(pid, "environ") }
+
+func readWords(pid int, file string) []string {
+	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + file)
 	if len(line) == 0 {
 		return nil
 	}

@@ -109,7 +109,7 @@ func (s Spec) explainFiles(tail string, env []string) (lines []string, needs []m
 		switch {
 		case text != "":
 		case readOnly:
-			text = "The sandbox lets a command write only in the worktree, home and the temporary folders, and not in their protected paths."
+			text = "The sandbox lets a command write only in the worktree, the temporary folders, and the dot-folders and caches in home; not in the user's own files, or in protected paths."
 		case busy:
 			text = "The sandbox holds protected and hidden files in place, with the folders above them, so they cannot be moved or removed."
 		}
@@ -139,8 +139,11 @@ func (l *layout) explainLine(line string, refused bool) (string, models.Need) {
 		case r.kind == guarded && within(r.path, l.Root) && anyOf(strings.Contains, line, "unable to unlink", "unable to create file", "cannot create directory at"):
 			return fmt.Sprintf("Git could not update %q, which differs between these commits, and may have stopped half way: see `git status`. ", r.path) +
 				"It can do that only when the command line names it, as in `git rebase main`, not from a script.", models.Need{}
-		case r.kind == system && r.path != "":
-			return fmt.Sprintf("%q is the user's own checkout, and read-only in the sandbox. Work in %q.", r.path, l.Root), models.Need{}
+		case r.kind <= personal && within(path, l.Checkout):
+			return fmt.Sprintf("%q is the user's own checkout, and read-only in the sandbox. Work in %q.", l.Checkout, l.Root), models.Need{}
+		case r.kind == personal:
+			return fmt.Sprintf("%q is the user's own, and read-only in the sandbox. A command such as cp or rm that names it asks them, "+
+				"and they can list a folder in sandbox.share.", path), models.Need{}
 		case r.kind == guarded || r.kind == shown || r.kind == secret:
 			return fmt.Sprintf("%q is read-only in the sandbox, since it decides what runs outside.", r.path), models.Need{}
 		}

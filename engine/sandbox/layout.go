@@ -10,7 +10,8 @@ import (
 type kind uint8
 
 const (
-	system kind = iota // read-only, like the rest of the machine
+	system   kind = iota // read-only, like the rest of the machine
+	personal             // read-only, since no checkpoint holds it
 
 	shared // opened by the config, or by Spec.Approved
 	roomy  // home and the temporary folders
@@ -37,12 +38,12 @@ func (k kind) hidden() bool   { return k >= runtimeDir }
 func (k kind) mattersIn(outer kind) bool {
 	switch k {
 	case shared:
-		return outer == system
+		return outer <= personal
 	case roomy:
 		return !outer.writable() && outer < project
 	case work:
 		return outer < project
-	case system, toolchain, guarded, overlay:
+	case system, personal, toolchain, guarded, overlay:
 		return outer.writable()
 	case shown:
 		return outer.writable() || outer == runtimeDir || outer == socket

@@ -27,8 +27,9 @@ func (s Spec) plan(env environment) *layout {
 	l.add(work, l.Root, l.GitDir)
 	// The person works there. What no command can change, no sweep need touch.
 	if !l.holdsRoom(l.Checkout) {
-		l.add(system, l.Checkout)
+		l.add(personal, l.Checkout)
 	}
+	l.addPersonal(env)
 	l.addApproved()
 
 	guards := slices.Concat(s.Guarded, below(l.Home, lockedInHome...), l.inConfig(env, lockedInConfig...), l.expand(s.Config.Lock))

@@ -91,11 +91,11 @@ func TestNewProtectedFilesAreQuarantined(t *testing.T) {
 	w := newWorld(t)
 	r := w.sh(`echo a > ~/.zshrc; mkdir -p .agent ~/.config/autostart elsewhere ~/.aws; echo b > .agent/settings.json
 		echo c > ~/.config/autostart/x.desktop; echo d > .envrc; git add .envrc; git commit -qm Own
-		echo e > elsewhere/tasks.json; ln -s elsewhere .vscode; echo f > ~/src/jig.toml`)
+		echo e > elsewhere/tasks.json; ln -s elsewhere .vscode; echo f > ~/jig.toml`)
 	testkit.Contains(t, r.notes(), ".zshrc", w.Scratch)
 	for path, text := range map[string]string{
 		w.home(".zshrc"): "a\n", w.file(".agent/settings.json"): "b\n", w.home(".config/autostart/x.desktop"): "c\n",
-		w.file(".envrc"): "d\n", w.home("src/jig.toml"): "f\n",
+		w.file(".envrc"): "d\n", w.home("jig.toml"): "f\n",
 	} {
 		if same(t, w.quarantined(path), text); fspath.Exists(path) {
 			t.Errorf("%s is still there", path)

@@ -1,6 +1,7 @@
 // Package sandbox confines a command: with bubblewrap on Linux, and Seatbelt
-// on macOS. Credentials are hidden, guarded paths are read-only, and the rest
-// of home and the temporary folders stay writable, so ordinary work goes on.
+// on macOS. Credentials are hidden, and guarded paths and a person's own files
+// are read-only. Tools' folders in home and the temporary folders stay writable,
+// so ordinary work goes on.
 package sandbox
 
 import (
@@ -17,6 +18,8 @@ type Spec struct {
 	Home, Temp string
 	// Root is the worktree, Checkout the main checkout, and GitDir git's common directory.
 	Root, Checkout, GitDir string
+	// Repositories are the checkouts that jig knows, which are read-only wherever they lie.
+	Repositories []string
 	// Secret paths are hidden, and Guarded ones read-only.
 	Secret, Guarded []string
 	// GuardedNames are relative, and guarded in Root, Checkout and the folders above them.

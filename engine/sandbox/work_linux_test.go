@@ -24,7 +24,7 @@ func TestOrdinaryWorkIsUnharmed(t *testing.T) {
 	w := newWorld(t)
 	remote := testkit.Remote(t, w.Checkout)
 	testkit.Commit(t, w.Checkout, "up.txt", "up\n", "Move main on")
-	w.Secret = append(w.Secret, "/dev/null")
+	w.Secret, w.Approved = append(w.Secret, "/dev/null"), []string{remote}
 	out := w.ok(`
 		. ~/.agent/snapshot.sh; greet
 		mkdir -p ~/.cache/build ~/.config/tool sub; echo x > ~/.cache/build/a; echo x > /dev/null

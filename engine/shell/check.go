@@ -8,7 +8,7 @@ import (
 )
 
 const allKeys = "name, when, does, risk, discards, action, subcommands, values, global, dashes, shortest, synonyms, stops, runs, recursive, remote, prints, " +
-	"lists, mentions, reads, writes, replaces, deletes, reverts, mounts, into, dir, targets, chooses, hosts, urls, tasks, script, executes, code or sql"
+	"lists, mentions, reads, writes, replaces, deletes, reverts, mounts, into, dir, targets, chooses, hosts, urls, signals, ports, tasks, script, executes, code or sql"
 
 // checkSetting says what is wrong with one key of a table file.
 func checkSetting(k key, values []string, inRule bool) error {

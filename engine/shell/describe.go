@@ -30,7 +30,10 @@ func (w *walker) describe(name string, c call, a *arguments) Part {
 	}
 	if a.asksForHelp(c) {
 		part.External, part.Effect, part.Risk, part.Discards = false, models.Read, "", ""
+	} else if name == "git" && does != doesRead {
+		part.Refs = w.refChanges(a)
 	}
+	part.Signals = w.signalled(a)
 	for _, task := range slices.Concat(a.pick(keyTasks), a.pick(keyExecutes)) {
 		if part.Risk == "" && isNamedToShip(task.text) {
 			part.Effect, part.Risk = models.Write, namedToShip

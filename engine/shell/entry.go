@@ -42,6 +42,8 @@ const (
 	keyChooses     key = "chooses"
 	keyHosts       key = "hosts"
 	keyURLs        key = "urls"
+	keySignals     key = "signals"
+	keyPorts       key = "ports"
 	keyTasks       key = "tasks"
 	keyScript      key = "script"
 	keyExecutes    key = "executes"
@@ -53,7 +55,7 @@ const (
 func (k key) picks() bool {
 	switch k {
 	case keyLists, keyMentions, keyReads, keyWrites, keyReplaces, keyDeletes, keyReverts, keyMounts, keyInto, keyDir,
-		keyTargets, keyChooses, keyHosts, keyURLs, keyTasks, keyScript, keyExecutes, keyCode, keySQL:
+		keyTargets, keyChooses, keyHosts, keyURLs, keySignals, keyPorts, keyTasks, keyScript, keyExecutes, keyCode, keySQL:
 		return true
 	}
 	return false

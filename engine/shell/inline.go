@@ -49,6 +49,10 @@ func (w *walker) inlineCommands(name string, c call, source string) {
 	starts := slices.ContainsFunc(tokens, func(t sourceToken) bool { return !t.quoted && starters.has(t.text) })
 	for i := 0; i < len(tokens); i++ {
 		switch t := tokens[i]; {
+		case t.text == "kill" && !t.quoted:
+			if pid := slices.IndexFunc(tokens[i:min(i+6, len(tokens))], isPid); pid > 0 {
+				w.program(c.running([]word{literal("kill"), literal(tokens[i+pid].text)}))
+			}
 		case !t.quoted, !t.runs && (!starts || isShown(tokens[:i])):
 		case !t.runs && !strings.Contains(t.text, " "):
 			argv, used := sourceList(tokens[i:])
@@ -61,6 +65,9 @@ func (w *walker) inlineCommands(name string, c call, source string) {
 		}
 	}
 }
+
+// isPid tells a process id from a signal's number.
+func isPid(t sourceToken) bool { return len(t.text) > 2 && isNumber(t.text) }
 
 // isShown reports whether the string after these tokens is an argument of print or its like.
 func isShown(before []sourceToken) bool {

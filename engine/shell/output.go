@@ -64,7 +64,7 @@ func (w *walker) printedByTable(a *arguments, part Part) string {
 			return someName
 		}
 	case printsJob:
-		return someJob
+		return w.job(a, part)
 	case printsSettings:
 		return ":" + standIn
 	case printsRoot:

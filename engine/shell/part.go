@@ -37,6 +37,10 @@ type Part struct {
 	// Discards is set for a part that throws away work in the repository at Dir
 	// without naming each file. Its Risk, if any, is that loss and nothing else.
 	Discards Discard
+	// Refs are the branches, tags and stash entries that it moves or deletes in the repository at Dir.
+	Refs []models.RefChange
+	// Signals are the processes that it signals, other than the shell's own jobs.
+	Signals []models.Signalled
 	// Targets are the places that it names: contexts, namespaces, profiles,
 	// hosts and workspaces.
 	Targets []string

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"jig/models"
 )
 
 // walker follows one command line and collects its parts.
@@ -33,6 +35,12 @@ type walker struct {
 	// chosen holds the contexts and workspaces that the line switched to.
 	chosen []string
 
+	// switched is the branch that the line last checked out, and stashed counts
+	// the stash entries that it has added, less those that it has taken.
+	switched string
+	stashed  int
+	// jobs says where each process id that the line reads comes from.
+	jobs []models.Signalled
 	// invocations are the calls of programs that are being described, the outermost first.
 	invocations []invocation
 
@@ -98,6 +106,8 @@ func (w *walker) emit(p Part) {
 		first.Dir = ""
 	}
 	first.Files = appendNew(first.Files, p.Files...)
+	first.Refs = appendNew(first.Refs, p.Refs...)
+	first.Signals = append(first.Signals, p.Signals...)
 	first.Targets = appendNew(first.Targets, p.Targets...)
 }
 

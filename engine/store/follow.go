@@ -81,6 +81,23 @@ func (d Dirs) known() (repos []models.Repo) {
 	return repos
 }
 
+// Checkouts lists where each recorded repository's main checkout was last seen.
+func (d Dirs) Checkouts() (dirs []string) {
+	for _, repo := range d.known() {
+		dirs = append(dirs, repo.Checkout)
+	}
+	return dirs
+}
+
+// HeldRepository reports whether dir lies where a recorded repository's checkout is, or was.
+func (d Dirs) HeldRepository(dir string) bool {
+	repos := d.known()
+	for _, m := range d.moves() {
+		repos = append(repos, m.From, m.To)
+	}
+	return slices.ContainsFunc(repos, func(repo models.Repo) bool { return fspath.Within(dir, repo.Checkout) })
+}
+
 // Relocate records a person's word that the repository whose checkout or git
 // directory was at old is now here. It refuses if that one is still to be found.
 func (d Dirs) Relocate(old string, here models.Repo) error {

@@ -119,10 +119,13 @@ func mistakes(cfg config.Config, dir string) error {
 const dialogPatience = 20 * time.Second
 
 // callPerson tells a person, once, of what no nudge can mend: a failed set-up,
-// a crashed agent, or a dialog of the agent's own.
+// a crashed agent, a dialog of the agent's own, or a ref that has lost commits.
 func (t *tick) callPerson(l *worker.Log, cfg config.Config) {
 	w, event := l.Worker(time.Now(), cfg.Health.Silence()), models.NotifyFailed
+	text := fmt.Sprintf("%s: %s", w.AgentState, w.Note)
 	switch {
+	case l.RefLost != "":
+		event, text = models.NotifyRefLost, l.RefLost
 	case !l.Called.Before(w.Since):
 		return
 	case w.AgentState == models.Asking && l.InDialog() && time.Since(w.Since) >= dialogPatience:
@@ -131,7 +134,7 @@ func (t *tick) callPerson(l *worker.Log, cfg config.Config) {
 		return
 	}
 	if l.Folder.Append(models.Event{Type: models.EventEscalated}) == nil {
-		t.notify(event, w, fmt.Sprintf("%s: %s", w.AgentState, w.Note))
+		t.notify(event, w, text)
 	}
 }
 

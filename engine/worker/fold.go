@@ -23,7 +23,7 @@ const (
 )
 
 // Fold is what a worker's events add up to. The zero value is an empty log.
-// A change to it, or to Apply, needs a new checkpointVersion.
+// A change to it, or to Apply, needs a new cacheVersion.
 type Fold struct {
 	Origin   *models.Origin
 	Created  time.Time
@@ -48,6 +48,8 @@ type Fold struct {
 	Restored bool
 	// Called is when a person was last told that it had failed, or was in a dialog.
 	Called time.Time
+	// RefLost says which ref lost commits during one of its commands, until a person has been told.
+	RefLost string
 	// CardSince is when cleanup began to wait for its ticket's card, and CardAsked
 	// is set once the request has been typed.
 	CardSince time.Time
@@ -95,9 +97,11 @@ func (f *Fold) Apply(e models.Event) {
 		f.CardAsked = f.CardAsked || e.Nudge == models.NudgeCard
 	case models.EventNotice:
 		f.notice = e.Text
+	case models.EventRefLost:
+		f.notice, f.RefLost = e.Text, e.Text
 	case models.EventEscalated:
 		if e.Nudge == "" {
-			f.Called = e.Time
+			f.Called, f.RefLost = e.Time, ""
 		}
 	case models.EventSpawned:
 		if f.Origin == nil {

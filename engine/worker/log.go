@@ -36,10 +36,10 @@ type Log struct {
 	offset int64
 	seal   string
 	file   os.FileInfo
-	// saved is the offset of the last checkpoint, in a Log that leaves them.
-	checkpoints bool
-	saved       int64
-	nextSearch  time.Time
+	// saved is the offset of the last cache, in a Log that leaves them.
+	caches     bool
+	saved      int64
+	nextSearch time.Time
 }
 
 // Refresh folds in the events that are new. If the log is no longer the one
@@ -75,14 +75,14 @@ func (l *Log) read() error {
 		return err
 	}
 	if l.seal != sealOf(file, info, l.offset) {
-		*l = Log{Folder: l.Folder, checkpoints: l.checkpoints}
+		*l = Log{Folder: l.Folder, caches: l.caches}
 	}
 	read, err := store.ScanLines(io.NewSectionReader(file, l.offset, math.MaxInt64), l.Apply)
 	l.offset += read
 	l.seal = sealOf(file, info, l.offset)
 	if err == nil {
 		l.file = info
-		l.checkpoint()
+		l.writeCache()
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func load(l *Log) (*Log, error) {
 }
 
 // claim loads a worker for a change that no other may overlap. Such a change
-// can end a process or delete work, so it rests on no checkpoint.
+// can end a process or delete work, so it rests on no cache.
 func (m *Manager) claim(ctx context.Context, id string) (l *Log, release func(), err error) {
 	if l, err = m.Load(id); err != nil {
 		return nil, nil, err

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -23,10 +24,21 @@ func (f Folder) Confined() bool {
 	return err != nil
 }
 
-// confine switches the sandbox on, if the machine has one.
-func (m *Manager) confine(ctx context.Context, f Folder) error {
-	if _, err := m.Sandbox(ctx); err != nil {
-		return f.unconfine(err.Error())
+// ownSandbox is what the unconfined mark holds while the agent confines its commands itself.
+const ownSandbox = "own"
+
+// InOwnSandbox reports whether the worker's agent runs commands in a sandbox of its own, in place of jig's.
+func (f Folder) InOwnSandbox() bool {
+	return f != "" && string(store.ReadSmall(f.unconfinedMark(), 16)) == ownSandbox
+}
+
+// confine switches the sandbox on, unless missing says why the machine has none.
+func (f Folder) confine(missing error, own bool) error {
+	switch {
+	case own:
+		return f.unconfine(fmt.Sprintf("%v; only the agent's own sandbox holds", missing), ownSandbox)
+	case missing != nil:
+		return f.unconfine(missing.Error(), "")
 	}
 	if err := os.Remove(f.unconfinedMark()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -34,11 +46,11 @@ func (m *Manager) confine(ctx context.Context, f Folder) error {
 	return f.Append(models.Event{Type: models.EventSandbox})
 }
 
-func (f Folder) unconfine(why string) error {
+func (f Folder) unconfine(why, mark string) error {
 	if err := f.Append(models.Event{Type: models.EventSandbox, Text: why}); err != nil {
 		return err
 	}
-	return store.WriteFile(f.unconfinedMark(), nil)
+	return store.WriteFile(f.unconfinedMark(), []byte(mark))
 }
 
 // SetSandbox switches a running worker's sandbox off until its agent next
@@ -48,11 +60,14 @@ func (m *Manager) SetSandbox(ctx context.Context, id string, on bool) error {
 	if err != nil {
 		return err
 	}
+	if l.Folder.InOwnSandbox() {
+		return errors.New("its agent started with a sandbox of its own, since jig had none; once it has one, run `jig kill` and `jig resume`")
+	}
 	if !on {
-		return l.Folder.unconfine("you switched it off")
+		return l.Folder.unconfine("you switched it off", "")
 	}
 	if _, err := m.Sandbox(ctx); err != nil {
 		return err
 	}
-	return m.confine(ctx, l.Folder)
+	return l.Folder.confine(nil, false)
 }

@@ -56,6 +56,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 		// The first checkpoint reads every file, which no hook has the time for.
 		// If it fails, the first turn tries again and tells the person.
 		_, _ = m.Checkpoints(origin, cfg.Checkpoints).Save(ctx, checkpoint.Spawned, "", true)
+		_ = m.Owner(l.Folder.ID(), origin, cfg.Checkpoints).EndAll(ctx)
 		err = m.launch(ctx, l, x)
 	}
 	if err != nil {

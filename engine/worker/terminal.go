@@ -44,7 +44,7 @@ func (m *Manager) environment(l *Log, more map[string]string) []string {
 	return env
 }
 
-func (m *Manager) command(ctx context.Context, l *Log, jig string) (agent.Start, error) {
+func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bool) (agent.Start, error) {
 	o := *l.Origin
 	var writable []string
 	if m.Equip != nil {
@@ -68,7 +68,7 @@ func (m *Manager) command(ctx context.Context, l *Log, jig string) (agent.Start,
 	return a.Launch(ctx, agent.Launch{
 		Jig: jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
 		Environ: m.environment(l, nil), Env: m.pinned(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
-		Server: []string{jig, "mcp"}, Writable: writable,
+		Server: []string{jig, "mcp"}, Writable: writable, Unconfined: unconfined,
 	})
 }
 
@@ -78,7 +78,8 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	if err != nil {
 		return err
 	}
-	start, err := m.command(ctx, l, jig)
+	_, noSandbox := m.Sandbox(ctx)
+	start, err := m.command(ctx, l, jig, noSandbox != nil)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	if start.Argv[0], err = proc.Look(start.Argv[0]); err != nil {
 		return fmt.Errorf("%w; install it, or give its full path", err)
 	}
-	if err := m.confine(ctx, l.Folder); err != nil {
+	if err := l.Folder.confine(noSandbox, start.OwnSandbox); err != nil {
 		return err
 	}
 	listener, err := l.Folder.listen(startSocket)

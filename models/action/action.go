@@ -39,6 +39,7 @@ const (
 	Message
 	StopWorker
 	RemoveWorker
+	Undo
 	Screen
 	Diff
 	Timeline
@@ -83,6 +84,8 @@ const (
 	No
 	Force
 	Trust
+	Older
+	Newer
 
 	Submit
 	Cancel
@@ -168,6 +171,7 @@ var table = [Count]Action{
 	Message:         {"workers", "message", "m", workers, "Send it a message"},
 	StopWorker:      {"workers", "stop", "K", workers, "Stop its agent, and keep its work"},
 	RemoveWorker:    {"workers", "remove", "x", workers, "Remove it"},
+	Undo:            {"workers", "undo", "u", workers, "Show what undoing its last turn would change"},
 	Screen:          {"workers", "screen", "s", workers, "Show its screen, or its request"},
 	Diff:            {"workers", "diff", "d", workers, "Show its diff from the base"},
 	Timeline:        {"workers", "timeline", "t", workers, "Show its timeline"},
@@ -214,6 +218,8 @@ var table = [Count]Action{
 	No:    {"dialog", "no", "n", dialog, "Cancel"},
 	Force: {"dialog", "force", "F", dialog, "Remove a worker that has unsaved work"},
 	Trust: {"dialog", "trust", "T", dialog | field, "Trust a repository's commands"},
+	Older: {"dialog", "older", "[", dialog, "Show an older checkpoint to go back to"},
+	Newer: {"dialog", "newer", "]", dialog, "Show a newer checkpoint"},
 
 	Submit:        {"field", "submit", "enter", field, "Send what you typed"},
 	Cancel:        {"field", "cancel", "esc", field, "Leave the field"},

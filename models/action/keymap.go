@@ -16,12 +16,25 @@ type Keymap map[ID][]string
 func (m Keymap) Keys(id ID) []string {
 	keys, chosen := m[id]
 	if !chosen {
-		return strings.Fields(table[id].Default)
+		return slices.DeleteFunc(strings.Fields(table[id].Default), func(key string) bool { return id.yields() && m.chosen(key, table[id].On) })
 	}
 	if way := id.wayOut(); way != "" && !slices.Contains(keys, way) {
 		return append(slices.Clip(keys), way)
 	}
 	return keys
+}
+
+// yields is true of an action whose default key a config may have given away before the action existed.
+func (id ID) yields() bool { return id == Undo || id == Older || id == Newer }
+
+// chosen reports whether the user has given a key to some action on these screens.
+func (m Keymap) chosen(key string, on Screens) bool {
+	for id, keys := range m {
+		if table[id].On&on != 0 && slices.Contains(keys, key) {
+			return true
+		}
+	}
+	return false
 }
 
 // Is reports whether the key is one of the action's.

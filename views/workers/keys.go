@@ -52,6 +52,12 @@ func (p *Pane) workerKeys() []ui.Key {
 		ui.Do(action.Timeline, "timeline", func() { p.showTab(timelineTab) }).HelpOnly(),
 		ui.Do(action.StopWorker, "stop the agent, keep its work", func() { p.confirmKill(w) }).Unless(ended, notRunning).HelpOnly(),
 	}
+	undo := ui.Bind(action.Undo, "undo", func() tea.Cmd { return p.openUndo(w) })
+	if p.detail.tab == timelineTab {
+		keys = slices.Insert(keys, 4, undo)
+	} else {
+		keys = append(keys, undo.HelpOnly())
+	}
 	if _, detail := p.boxes(); detail.Width == 0 {
 		keys[3] = ui.Do(action.Detail, "detail", func() { p.zoomed = true }).Or(action.NextView)
 	}

@@ -20,6 +20,9 @@ type Engine interface {
 	Kill(ctx context.Context, id string) error
 	Resume(ctx context.Context, id string) error
 	Remove(ctx context.Context, id string, force bool) (models.Removal, error)
+	Checkpoints(w models.Worker) ([]models.Checkpoint, error)
+	PreviewUndo(ctx context.Context, w models.Worker, to string) (models.Undo, error)
+	Undo(ctx context.Context, w models.Worker, to string) (models.Undo, error)
 	Trust(repo models.Repo, programs []models.Program) error
 
 	Screen(ctx context.Context, id string) (models.Screen, error)

@@ -56,7 +56,7 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return answer(models.Choice(e.Text)), t.Warn
 	case models.EventDialog:
 		return "showed its own dialog", t.Warn
-	case models.EventNotice:
+	case models.EventNotice, models.EventRefLost:
 		return e.Text, t.Warn
 	case models.EventCommit:
 		return fmt.Sprintf("commit %.7s %s", e.Hash, e.Text), t.Good

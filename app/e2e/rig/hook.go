@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"path/filepath"
+	"strings"
 
 	"jig/engine/proc"
 )
@@ -28,6 +30,39 @@ func (m *Machine) Payload(event, tool string, input any) string {
 func (m *Machine) Bash(command string) string {
 	return m.Payload("PreToolUse", "Bash", map[string]string{"command": command})
 }
+
+// As returns the same machine, with commands run as a worker's agent runs its hooks.
+func (m *Machine) As(w Row) *Machine {
+	worker := m.In(w.Worktree)
+	worker.Setenv("JIG_WORKER_ID", filepath.Base(w.Worktree))
+	return worker
+}
+
+// Judges checks what the hook says of each command, with no app open to ask in.
+// want is "allow", or a part of the reason why the command is not run.
+func (m *Machine) Judges(want string, commands ...string) {
+	m.T.Helper()
+	for _, command := range commands {
+		r := m.Hook(m.Bash(command))
+		if allowed := r.Code == 0 && r.Decision != "deny"; allowed != (want == "allow") || !allowed && !strings.Contains(r.Reason, want) {
+			m.T.Errorf("%s: got %+v, want %q", command, r, want)
+		}
+	}
+}
+
+// Does runs a command between its two hooks, of which the first must allow it.
+func (m *Machine) Does(command string) {
+	m.T.Helper()
+	before := m.Bash(command)
+	if r := m.Hook(before); r.Code != 0 || r.Decision == "deny" {
+		m.T.Fatalf("%s: %+v", command, r)
+	}
+	m.Program(m.Bin("sh"), "-ec", command)
+	m.Hook(strings.Replace(before, `"PreToolUse"`, `"PostToolUse","tool_response":{"stdout":""}`, 1))
+}
+
+// EndsTurn runs the hook for the end of a turn.
+func (m *Machine) EndsTurn() { m.Hook(m.Payload("Stop", "", nil)) }
 
 // Hook runs the hook to its end.
 func (m *Machine) Hook(payload string) Reply { return ReadReply(m.Run(payload, "hook", "claude")) }

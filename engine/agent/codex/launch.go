@@ -39,14 +39,17 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	})
 	if err == nil {
 		codex.Argv = flags
-		err = consult(ctx, codex, confirmGoverned)
+		err = consult(ctx, codex, func(s *server) error { return confirmGoverned(s, !l.Unconfined) })
 	}
 	if err != nil {
 		return agent.Start{}, err
 	}
-	// A shared daemon would run hooks with another session's environment. Under
-	// "never", Codex would refuse what it otherwise confirms through a hook.
-	flags = append([]string{"--no-daemon", "--cd", l.Worktree, "--sandbox", fullAccess, "--ask-for-approval", "on-request"}, flags...)
+	if !l.Unconfined {
+		// Under "never", Codex would refuse what it otherwise confirms through a hook.
+		flags = append([]string{"--sandbox", fullAccess, "--ask-for-approval", "on-request"}, flags...)
+	}
+	// A shared daemon would run hooks with another session's environment.
+	flags = append([]string{"--no-daemon", "--cd", l.Worktree}, flags...)
 	argv := append([]string{name}, flags...)
 	switch {
 	case l.Session != "":
@@ -54,7 +57,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	case l.Prompt != "":
 		argv = append(argv, "--", l.Prompt)
 	}
-	return agent.Start{Argv: argv}, nil
+	return agent.Start{Argv: argv, OwnSandbox: l.Unconfined}, nil
 }
 
 // set returns the flag that gives a key a value. Tables merge with the files'.
@@ -166,7 +169,7 @@ func steersWrapper(variable string) bool {
 
 // confirmGoverned asks again with the final flags, since an administrator's
 // requirements beat them and Codex skips a hook without a word.
-func confirmGoverned(s *server) error {
+func confirmGoverned(s *server, needsFullAccess bool) error {
 	const fix = "; ask whoever manages its requirements.toml to allow that, or use another agent"
 	listed, err := s.hooks()
 	if err != nil {
@@ -184,7 +187,7 @@ func confirmGoverned(s *server) error {
 	switch err := s.call("configRequirements/read", nil, &managed); {
 	case err != nil:
 		return err
-	case managed.Requirements.AllowedSandboxModes != nil && !slices.Contains(managed.Requirements.AllowedSandboxModes, fullAccess):
+	case needsFullAccess && managed.Requirements.AllowedSandboxModes != nil && !slices.Contains(managed.Requirements.AllowedSandboxModes, fullAccess):
 		return errors.New("codex may not use the sandbox mode " + fullAccess + ", which jig needs to run commands in its own sandbox" + fix)
 	case managed.Requirements.FeatureRequirements["unified_exec_tty"]:
 		return errors.New("codex may not switch off unified_exec_tty, with which it can type commands that no hook sees" + fix)

@@ -25,7 +25,7 @@ func TestLaunchStopsAtRequirementsThatWouldLeaveCodexUngoverned(t *testing.T) {
 		}
 		list, _ := json.Marshal(listed)
 		replies := `{"method":"notice"} {"id":1,"result":{"data":[{"hooks":` + string(list) + `}]}} {"id":2,"result":{"requirements":` + c.requirements + `}}`
-		err := confirmGoverned(&server{requests: json.NewEncoder(io.Discard), replies: json.NewDecoder(strings.NewReader(replies))})
+		err := confirmGoverned(&server{requests: json.NewEncoder(io.Discard), replies: json.NewDecoder(strings.NewReader(replies))}, true)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v", c, err)
 		}

@@ -33,6 +33,6 @@ func TestASubmoduleComesFromAFolderIfTheUserAllowsThat(t *testing.T) {
 	w.global("protocol.file.allow", "always")
 	w.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", testkit.Repo(t, filepath.Join(w.home, "library")), "library")
 	w.git("commit", "-qm", "Library")
-	w.git("clone", "-q", w.repo, w.home+"/copy")
-	w.run("git -C ~/copy submodule update -q --init && ls ~/copy/library").succeeds().prints("README.md")
+	w.git("clone", "-q", w.repo, w.home+"/.cache/copy")
+	w.run("git -C ~/.cache/copy submodule update -q --init && ls ~/.cache/copy/library").succeeds().prints("README.md")
 }

@@ -114,7 +114,7 @@ func (m *Manager) register(ctx context.Context, s *site, commit, headRef string)
 	}
 	// The checkout comes later, under an audit of the new worktree's own config.
 	_, err := s.repo.Text(ctx, "worktree", "add", "--quiet", "--no-checkout", "--detach", "--", s.root, commit)
-	if s.admin = adminOf(s.Repo, s.root); err != nil {
+	if s.admin = git.WorktreeDir(s.Repo, s.root); err != nil {
 		return nil, err
 	}
 	if s.admin == "" {

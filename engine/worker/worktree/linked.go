@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"jig/engine/git"
 )
 
 func (e entry) linkedTar(i int) string {
@@ -30,7 +32,7 @@ func (sv *survey) packLinked(ctx context.Context, e entry) ([]string, error) {
 func (s site) restoreLinked(e entry, dirs []string) error {
 	for i, dir := range dirs {
 		root := filepath.Join(s.root, dir)
-		if adminOf(s.Repo, root) != "" {
+		if git.WorktreeDir(s.Repo, root) != "" {
 			continue
 		}
 		// Another worktree may have the old name by now.

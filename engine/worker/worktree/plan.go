@@ -84,7 +84,7 @@ func checkPath(t Tree) error {
 	if fspath.Exists(t.Path) {
 		return fmt.Errorf("%s already exists; move it away, or choose another name", t.Path)
 	}
-	if adminOf(t.Repo, rootOf(t.Path)) != "" {
+	if git.WorktreeDir(t.Repo, rootOf(t.Path)) != "" {
 		return fmt.Errorf("git still lists a worktree at %s; run `git worktree prune`, or choose another name", t.Path)
 	}
 	return nil

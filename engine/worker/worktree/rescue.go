@@ -94,11 +94,14 @@ func (r Rescue) trash() (folder, admin string) {
 	return filepath.Join(filepath.Dir(rootOf(r.Tree.Path)), "."+name), filepath.Join(r.Tree.Repo.GitDir, name)
 }
 
-func readEntry(dir, file string) (entry, error) {
+func (m *Manager) readEntry(dir, file string) (entry, error) {
 	var e entry
 	err := store.ReadJSON(filepath.Join(dir, file), entryVersion, &e)
 	if err == nil && (!filepath.IsAbs(e.Tree.Path) || e.Removed.IsZero()) {
 		err = fmt.Errorf("%s is damaged; mend it or move it away", filepath.Join(dir, file))
+	}
+	if err == nil && m.Follow != nil {
+		e.Tree.Repo, e.Tree.Path = m.Follow(e.Tree.Repo, e.Tree.Path)
 	}
 	e.Dir = dir
 	return e, err
@@ -113,7 +116,7 @@ func (m *Manager) entries(file string) ([]entry, error) {
 	}
 	var entries []entry
 	for _, dir := range dirs {
-		if e, err := readEntry(filepath.Join(m.rescueDir, dir.Name()), file); err == nil {
+		if e, err := m.readEntry(filepath.Join(m.rescueDir, dir.Name()), file); err == nil {
 			entries = append(entries, e)
 		}
 	}

@@ -30,7 +30,7 @@ const draftDir = ".jig-restoring"
 // in place. So git never writes over an ignored file, and nobody can begin to
 // work in half a worktree.
 func (m *Manager) Restore(ctx context.Context, r Rescue) (Tree, map[string][]byte, error) {
-	e, err := readEntry(r.Dir, entryFile)
+	e, err := m.readEntry(r.Dir, entryFile)
 	if err != nil {
 		return Tree{}, nil, err
 	}
@@ -62,7 +62,7 @@ func (r Rescue) Restored() bool {
 // names the worktree, since another could be made at the same path.
 func (r Rescue) placed() string {
 	var made mark
-	if admin := adminOf(r.Tree.Repo, rootOf(r.Tree.Path)); admin != "" {
+	if admin := git.WorktreeDir(r.Tree.Repo, rootOf(r.Tree.Path)); admin != "" {
 		_ = store.ReadJSON(filepath.Join(admin, markFile), markVersion, &made)
 	}
 	return "placed " + made.ID
@@ -185,7 +185,7 @@ func (s site) takeBack(ctx context.Context, e entry) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(entries, foreign) {
 		return s.occupied()
 	}
-	s.admin = adminOf(s.Repo, s.root)
+	s.admin = git.WorktreeDir(s.Repo, s.root)
 	if err := s.discard(ctx); err != nil {
 		return err
 	}

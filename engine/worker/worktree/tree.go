@@ -44,6 +44,8 @@ func (t Tree) ref() string { return git.Heads + t.Branch }
 type Manager struct {
 	git       *git.Client
 	rescueDir string
+	// Follow, if set, returns where a recorded repository and one of its worktrees are now.
+	Follow func(repo models.Repo, worktree string) (models.Repo, string)
 }
 
 // New returns a manager that keeps rescue entries in rescueDir.
@@ -92,7 +94,7 @@ func (m *Manager) find(ctx context.Context, t Tree) (site, error) {
 	case !info.IsDir():
 		return s, foreign
 	}
-	s.folder, s.admin = err == nil && !emptyDir(s.root), adminOf(t.Repo, s.root)
+	s.folder, s.admin = err == nil && !emptyDir(s.root), git.WorktreeDir(t.Repo, s.root)
 	dotGit := filepath.Join(s.root, ".git")
 	link := git.Pointer(dotGit, "gitdir: ")
 	if s.orphan() && (filepath.Dir(link) != filepath.Join(store.Recorded(t.Repo).GitDir, "worktrees") || git.IsGitDir(link)) {
@@ -126,19 +128,6 @@ func (m *Manager) open(ctx context.Context, repo models.Repo) (*git.Handle, erro
 		loc.Root = repo.Checkout
 	}
 	return m.git.At(ctx, loc)
-}
-
-// adminOf returns the git directory registered for a folder, which need not exist.
-func adminOf(repo models.Repo, root string) string {
-	dir := filepath.Join(repo.GitDir, "worktrees")
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		admin := filepath.Join(dir, entry.Name())
-		if git.Pointer(filepath.Join(admin, "gitdir"), "") == filepath.Join(root, ".git") {
-			return admin
-		}
-	}
-	return ""
 }
 
 func lock(ctx context.Context, repo models.Repo) (unlock func(), err error) {

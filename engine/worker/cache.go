@@ -13,14 +13,14 @@ import (
 )
 
 const (
-	// checkpointVersion must rise whenever the same events would fold differently.
-	checkpointVersion = 1
-	// checkpointEvery is how many bytes a log grows between checkpoints, and so
+	// cacheVersion must rise whenever the same events would fold differently.
+	cacheVersion = 1
+	// cacheEvery is how many bytes a log grows between writes of the cache, and so
 	// about the most that a new reader has to fold.
-	checkpointEvery = 4 << 10
+	cacheEvery = 4 << 10
 )
 
-func (f Folder) checkpointFile() string { return f.path("fold.cache") }
+func (f Folder) cacheFile() string { return f.path("fold.cache") }
 
 // ProgressCache is the file for what git last said of the worker's worktree.
 func (f Folder) ProgressCache() string { return f.path("progress.cache") }
@@ -32,29 +32,29 @@ type cachedFold struct {
 	Fold   Fold
 }
 
-// Log returns a Log that starts from the last checkpoint and leaves new ones,
+// Log returns a Log that starts from the cached fold and keeps that fresh,
 // so that its cost does not grow with the worker's history. Refresh it first:
-// that drops a checkpoint which is not of this log.
+// that drops a cache which is not of this log.
 func (f Folder) Log() *Log {
-	l := &Log{Folder: f, checkpoints: f != ""}
-	if !l.checkpoints {
+	l := &Log{Folder: f, caches: f != ""}
+	if !l.caches {
 		return l
 	}
-	if c := store.ReadCache[cachedFold](f.checkpointFile(), checkpointVersion); c != nil && c.Offset > 0 {
+	if c := store.ReadCache[cachedFold](f.cacheFile(), cacheVersion); c != nil && c.Offset > 0 {
 		l.Fold, l.offset, l.saved, l.seal = c.Fold, c.Offset, c.Offset, c.Seal
 	}
 	return l
 }
 
-func (l *Log) checkpoint() {
-	if l.checkpoints && l.offset-l.saved >= checkpointEvery {
-		store.WriteCache(l.Folder.checkpointFile(), checkpointVersion, &cachedFold{l.offset, l.seal, l.Fold})
+func (l *Log) writeCache() {
+	if l.caches && l.offset-l.saved >= cacheEvery {
+		store.WriteCache(l.Folder.cacheFile(), cacheVersion, &cachedFold{l.offset, l.seal, l.Fold})
 		l.saved = l.offset
 	}
 }
 
 // Confirmed reports whether the log, read again from its first line, still adds
-// up to the same. Nothing is removed on the word of a checkpoint.
+// up to the same. Nothing is removed on the word of a cache.
 func (l *Log) Confirmed() bool {
 	whole := Log{Folder: l.Folder}
 	if whole.Refresh() != nil {

@@ -17,16 +17,16 @@ import (
 	"jig/models"
 )
 
-// filler is enough lines to bring about a checkpoint. They change no state.
-var filler = strings.Repeat(`{"v":1,"ts":"2026-03-02T12:01:00Z","type":"sent"}`+"\n", checkpointEvery/40)
+// filler is enough lines to bring about a cache. They change no state.
+var filler = strings.Repeat(`{"v":1,"ts":"2026-03-02T12:01:00Z","type":"sent"}`+"\n", cacheEvery/40)
 
-// checkpointed returns a worker whose whole log is in a checkpoint, and that log.
-func checkpointed(t *testing.T, folder Folder) (Folder, string) {
+// cacheed returns a worker whose whole log is in a cache, and that log.
+func cacheed(t *testing.T, folder Folder) (Folder, string) {
 	text := testkit.Read(t, "testdata/events-v1.jsonl") + filler
 	testkit.Write(t, folder.path(logName), text)
 	testkit.Must(t, folder.Log().Refresh())
 	if got := folder.Log().offset; got != int64(len(text)) {
-		t.Fatalf("the checkpoint is at %d of %d", got, len(text))
+		t.Fatalf("the cache is at %d of %d", got, len(text))
 	}
 	return folder, text
 }
@@ -38,7 +38,7 @@ func agree(t interface{ Fatalf(string, ...any) }, l *Log) {
 	}
 }
 
-func TestACheckpointNeverChangesWhatALogSays(t *testing.T) {
+func TestACacheNeverChangesWhatALogSays(t *testing.T) {
 	pieces := slices.Collect(strings.Lines(testkit.Read(t, "testdata/events-v1.jsonl")))
 	pieces = append(pieces, filler, filler, filler, `{"v":1,"type":"laun`, "\n")
 	testkit.Must(t, errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"), flag.Set("rapid.nofailfile", "true")))
@@ -54,7 +54,7 @@ func TestACheckpointNeverChangesWhatALogSays(t *testing.T) {
 	})
 }
 
-func TestACheckpointOfAnotherLogIsDropped(t *testing.T) {
+func TestACacheOfAnotherLogIsDropped(t *testing.T) {
 	launch := `{"v":1,"ts":"2026-03-02T13:00:00Z","type":"launched","pid":7}` + "\n"
 	for name, change := range map[string]func(log, cache, text string) error{
 		"cut short": func(log, _, _ string) error { return os.Truncate(log, 900) },
@@ -69,66 +69,66 @@ func TestACheckpointOfAnotherLogIsDropped(t *testing.T) {
 		"replaced, with both ends the same": func(log, _, text string) error {
 			return store.WriteFile(log, []byte(strings.Replace(text, `"code":3`, `"code":4`, 1)))
 		},
-		"no checkpoint":     func(_, cache, _ string) error { return os.Remove(cache) },
-		"a torn checkpoint": func(_, cache, _ string) error { return os.Truncate(cache, 300) },
-		"a later checkpoint": func(_, cache, _ string) error {
+		"no cache":     func(_, cache, _ string) error { return os.Remove(cache) },
+		"a torn cache": func(_, cache, _ string) error { return os.Truncate(cache, 300) },
+		"a later cache": func(_, cache, _ string) error {
 			return os.WriteFile(cache, []byte(strings.NewReplacer(`{"v":1,"value"`, `{"v":99,"value"`, "s1", "s2").Replace(testkit.Read(t, cache))), 0o600)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			folder, text := checkpointed(t, Folder(t.TempDir()))
+			folder, text := cacheed(t, Folder(t.TempDir()))
 			follower := folder.Log()
 			agree(t, follower)
-			testkit.Must(t, change(folder.path(logName), folder.checkpointFile(), text))
+			testkit.Must(t, change(folder.path(logName), folder.cacheFile(), text))
 			agree(t, folder.Log())
 			agree(t, follower)
 		})
 	}
 }
 
-func TestWhatEndsOrRemovesAWorkerRestsOnNoCheckpoint(t *testing.T) {
+func TestWhatEndsOrRemovesAWorkerRestsOnNoCache(t *testing.T) {
 	m := Manager{Dirs: store.Dirs{State: t.TempDir()}}
-	folder, _ := checkpointed(t, FolderOf(m.Dirs, "api"))
+	folder, _ := cacheed(t, FolderOf(m.Dirs, "api"))
 	if l, err := m.Load("api"); err != nil || !l.Confirmed() {
-		t.Fatalf("a true checkpoint is not confirmed: %v", err)
+		t.Fatalf("a true cache is not confirmed: %v", err)
 	}
-	testkit.Write(t, folder.checkpointFile(), strings.Replace(testkit.Read(t, folder.checkpointFile()), `"Keeper":4100`, `"Keeper":4101`, 1))
+	testkit.Write(t, folder.cacheFile(), strings.Replace(testkit.Read(t, folder.cacheFile()), `"Keeper":4100`, `"Keeper":4101`, 1))
 	if l, err := m.Load("api"); err != nil || l.Keeper != 4101 || l.Confirmed() {
-		t.Fatalf("want the false checkpoint read, and not confirmed; got %+v, %v", l, err)
+		t.Fatalf("want the false cache read, and not confirmed; got %+v, %v", l, err)
 	}
 	l, release, err := m.claim(t.Context(), "api")
 	testkit.Must(t, err)
 	if release(); l.Keeper != 4100 {
-		t.Errorf("a change would rest on the false checkpoint, with keeper %d", l.Keeper)
+		t.Errorf("a change would rest on the false cache, with keeper %d", l.Keeper)
 	}
 }
 
-func TestACheckpointBringsBackNoRemovedWorker(t *testing.T) {
-	folder, _ := checkpointed(t, Folder(t.TempDir()))
+func TestACacheBringsBackNoRemovedWorker(t *testing.T) {
+	folder, _ := cacheed(t, Folder(t.TempDir()))
 	l := folder.Log()
 	testkit.Must(t, os.RemoveAll(string(folder)))
 	l.saved = 0
-	l.checkpoint()
+	l.writeCache()
 	if _, err := os.Stat(string(folder)); err == nil || l.Refresh() == nil {
 		t.Error("the worker is back")
 	}
 }
 
-func TestAVersion1CheckpointHoldsWhatItsLogFoldsTo(t *testing.T) {
+func TestAVersion1CacheHoldsWhatItsLogFoldsTo(t *testing.T) {
 	var whole Fold
 	_, err := store.Scan("testdata/events-v1.jsonl", 0, whole.Apply)
 	testkit.Must(t, err)
 	// One of an earlier version is never read, so only the newest has a fixture.
-	saved := store.ReadCache[cachedFold]("testdata/fold.cache", checkpointVersion)
+	saved := store.ReadCache[cachedFold]("testdata/fold.cache", cacheVersion)
 	if saved == nil || !reflect.DeepEqual(saved.Fold, whole) {
-		t.Errorf("events now fold differently: raise checkpointVersion, and renew the fixture from\n%+v", whole)
+		t.Errorf("events now fold differently: raise cacheVersion, and renew the fixture from\n%+v", whole)
 	}
 }
 
-func TestACheckpointHoldsEveryFieldOfAFold(t *testing.T) {
+func TestACacheHoldsEveryFieldOfAFold(t *testing.T) {
 	var full Fold
 	fill(reflect.ValueOf(&full).Elem())
-	file := Folder(t.TempDir()).checkpointFile()
+	file := Folder(t.TempDir()).cacheFile()
 	store.WriteCache(file, 1, &full)
 	if got := store.ReadCache[Fold](file, 1); got == nil || !reflect.DeepEqual(*got, full) {
 		t.Errorf("add the new field to Fold.fields:\n got %+v\nwant %+v", got, full)

@@ -12,7 +12,7 @@ import (
 	"jig/models"
 )
 
-func TestCleanupRemovesNothingOnTheWordOfACheckpoint(t *testing.T) {
+func TestCleanupRemovesNothingOnTheWordOfACache(t *testing.T) {
 	simulate(t, "", func(w *world) {
 		t := w.t
 		api := w.add(models.Origin{Name: "api"}, slices.Repeat([]models.EventType{models.EventCall}, 200)...)
@@ -22,7 +22,7 @@ func TestCleanupRemovesNothingOnTheWordOfACheckpoint(t *testing.T) {
 		w.pull("api", merge)
 		w.pass(time.Minute)
 		if got := api.Log(); got.Refresh() != nil || got.Worker(time.Now(), time.Hour).AgentState != models.Idle {
-			t.Fatalf("want a busy worker that its checkpoint calls idle, got %+v", got)
+			t.Fatalf("want a busy worker that its cache calls idle, got %+v", got)
 		}
 
 		w.halt()
