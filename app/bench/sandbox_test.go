@@ -68,9 +68,11 @@ func BenchmarkSandbox(b *testing.B) {
 			through := []string{m.Bin("jig"), "_run", "claude", "true && eval 'sh ./probe'"}
 			testkit.Write(b, filepath.Join(m.Dir, "probe"), "test -e ~/.ssh/id_ed25519 && echo open || echo confined")
 			var first, plain, confined timings
+			m.Hook(m.Bash("sh ./probe")) // as an agent's does, which takes the checkpoint and leaves a permit
 			first.add(b, m, "confined\n", through...)
 			for b.Loop() {
 				plain.add(b, m, "open\n", m.Bin("bash"), "-c", through[3])
+				m.Hook(m.Bash("sh ./probe"))
 				confined.add(b, m, "confined\n", through...)
 			}
 			added := median(confined.clock) - median(plain.clock)

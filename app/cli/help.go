@@ -17,6 +17,7 @@ jig demo
 # approvals
 jig approvals
 # workers
+jig relocate ~/code/shop
 jig spawn fix-login --prompt 'The login form loses its input on error'
 jig spawn --issue ENG-123
 jig spawn server --base release -- npm run dev
@@ -38,7 +39,6 @@ jig undo fix-login --to 3fa91c07 --dry-run
 jig rm fix-login
 jig rm --force old-spike
 jig restore old-spike
-jig relocate ~/code/shop
 # tickets
 jig ticket
 jig ticket ENG-123 --worker fix-login

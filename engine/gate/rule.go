@@ -61,8 +61,10 @@ func (s *subject) spells(pattern string) bool {
 	if start, ok := strings.CutSuffix(pattern, ":*"); ok && !strings.HasSuffix(start, ":*") && s.spells(start) {
 		return true
 	}
-	words := strings.Split(asWritten(pattern), gap)
-	return words[0] != "*" && s.Includes(slices.DeleteFunc(words, func(word string) bool { return word == "*" }), glob)
+	if program, _, _ := strings.Cut(pattern, " "); program == "*" || !s.Runs(program, glob) {
+		return false
+	}
+	return s.Includes(slices.DeleteFunc(strings.Split(asWritten(pattern), gap), func(word string) bool { return word == "*" }), glob)
 }
 
 // otherSpellings puts a part as written, as its action, and without its

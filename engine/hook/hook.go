@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -69,6 +70,7 @@ type Place struct {
 // Run reads an event and writes the agent's reply. After an error it has
 // written a denial, and the caller must also exit with code 2.
 func (h Hook) Run(ctx context.Context, in io.Reader, out io.Writer) error {
+	debug.SetGCPercent(400) // what a checkpoint allocates is in use until the hook exits
 	watchdog, ask := time.NewTimer(decideTimeout), h.Ask
 	h.Ask = func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
 		watchdog.Stop()

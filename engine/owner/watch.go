@@ -23,6 +23,8 @@ const (
 	maxHeld = 500
 	// maxWords bounds how much of a command is searched for the name of a ref that it made.
 	maxWords = 400
+	// maxRunning is more calls than an agent makes at once.
+	maxRunning = 16
 )
 
 // refRecord is what a worker has last seen of the repository's refs.
@@ -58,7 +60,12 @@ func (s *Session) Begin(ctx context.Context, call, command string) error {
 	for _, word := range words[:min(len(words), maxWords)] {
 		run.Words = append(run.Words, hashed(git.Short(word)))
 	}
-	_, err := s.look(ctx, func(calls map[string]running) { calls[call] = run })
+	_, err := s.look(ctx, func(calls map[string]running) {
+		if len(calls) >= maxRunning { // an agent need not report the end of a call that failed
+			clear(calls)
+		}
+		calls[call] = run
+	})
 	return err
 }
 

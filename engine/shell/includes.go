@@ -15,9 +15,16 @@ type invocation struct {
 // inside calls run with an invocation added to those that every part emitted meanwhile belongs to.
 func (w *walker) inside(call invocation, run func()) {
 	outer := w.invocations
+	call.program = programName(call.program)
 	w.invocations = append(slices.Clip(outer), call)
 	run()
 	w.invocations = outer
+}
+
+// Runs reports whether the part, or a wrapper round it, is a call of a program. Its name is a pattern for match.
+func (p Part) Runs(program string, match func(pattern, text string) bool) bool {
+	program = programName(program)
+	return slices.ContainsFunc(p.invocations, func(call invocation) bool { return match(program, call.program) })
 }
 
 // Includes reports whether the part, or a wrapper round it, does all that the
@@ -29,7 +36,7 @@ func (p Part) Includes(words []string, match func(pattern, text string) bool) bo
 		wanted.args = append(wanted.args, literal(text))
 	}
 	return len(words) > 0 && slices.ContainsFunc(p.invocations, func(call invocation) bool {
-		if !match(programName(words[0]), programName(call.program)) {
+		if !match(programName(words[0]), call.program) {
 			return false
 		}
 		return call.args.includes(splitArguments(wanted, call.args.settings, ""), match)
