@@ -30,7 +30,9 @@ func BenchmarkCheckpoint(b *testing.B) {
 	testkit.Git(b, m.Repo, "push", "-q", "origin", "main")
 	testkit.Git(b, m.Repo, "gc", "-q")
 	worker := asWorker(b, m, "api")
-	write := func(name string) { testkit.Must(b, os.WriteFile(filepath.Join(worker.Dir, name), []byte(rand.Text()), 0o644)) }
+	write := func(name string) {
+		testkit.Must(b, os.WriteFile(filepath.Join(worker.Dir, name), []byte(rand.Text()), 0o644))
+	}
 	for _, c := range []struct {
 		name   string
 		change func()

@@ -14,7 +14,7 @@ import (
 // holds the README's table to it.
 const contents = `First steps: start recipes install setup doctor
 Daily use: app workers approvals terminals checkpoints removing
-The gate: rules shell trust records security
+The gate: rules shell ownership trust records security
 Secrets: masking sandbox credentials mcp secrets
 Agents: agents claude codex gemini pi
 Memory: tickets notes recall

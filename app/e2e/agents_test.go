@@ -157,7 +157,7 @@ var policyCases = []struct {
 		s.turn(s.write(s.tree+"/sub/fresh.txt", "made in this turn\n"), s.bash("sh "+s.tree+"/wipe.sh"))()
 		equal(s.T, "the draft is there", fspath.Exists(draft), false)
 		// The turn's end comes first, and then the checkpoint before the script.
-		s.m.Jig("undo", "api", "--to", checkpoints(s.m, "api")[1].ID)
+		s.m.Jig("undo", "api", "--to", checkpoints(s.m)[1].ID)
 		equal(s.T, "the new file", testkit.Read(s, s.tree+"/sub/fresh.txt"), "made in this turn\n")
 		s.m.Jig("undo", "api")
 		equal(s.T, "the draft", testkit.Read(s, draft), "a day's work\n")

@@ -13,9 +13,10 @@ import (
 	"jig/models"
 )
 
-func checkpoints(m *rig.Machine, name string) (all []models.Checkpoint) {
+// checkpoints lists those of the worker api.
+func checkpoints(m *rig.Machine) (all []models.Checkpoint) {
 	m.T.Helper()
-	testkit.Must(m.T, json.Unmarshal([]byte(m.Jig("checkpoints", name, "--json")), &all))
+	testkit.Must(m.T, json.Unmarshal([]byte(m.Jig("checkpoints", "api", "--json")), &all))
 	return all
 }
 
@@ -31,19 +32,19 @@ func TestWhatACallDestroysComesBackEvenAfterRemoval(t *testing.T) {
 		worker.Does(command)
 		m.Refuses(1, "in the middle of a turn", "undo", "api")
 		worker.EndsTurn()
-		m.Jig("undo", "api", "--to", checkpoints(m, "api")[1].ID)
+		m.Jig("undo", "api", "--to", checkpoints(m)[1].ID)
 		equal(t, "the file", testkit.Read(t, w.Worktree+"/src/a.go"), command)
 	}
 
-	saved := checkpoints(m, "api")
+	saved := checkpoints(m)
 	testkit.Write(t, w.Worktree+"/src/b.go", "unsaved")
 	worker.Does("cat src/b.go; git status; grep -r x . || true")
-	equal(t, "checkpoints after a read", len(checkpoints(m, "api")), len(saved))
+	equal(t, "checkpoints after a read", len(checkpoints(m)), len(saved))
 	worker.Judges("controls jig", "jig undo api")
 	m.Jig("kill", "api")
-	saved = checkpoints(m, "api")
+	saved = checkpoints(m)
 	m.Refuses(1, `has no checkpoint "0badf00d"`, "undo", "api", "--to", "0badf00d")
-	equal(t, "checkpoints after a bad id", len(checkpoints(m, "api")), len(saved))
+	equal(t, "checkpoints after a bad id", len(checkpoints(m)), len(saved))
 
 	m.Jig("rm", "--force", "api")
 	testkit.Git(t, m.Repo, "gc", "-q", "--prune=now")

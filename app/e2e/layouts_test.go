@@ -42,7 +42,7 @@ func TestPolicyWorkersRescuesAndTrustFollowAMovedRepository(t *testing.T) {
 		equal(t, "the newcomer's workers", m.In(m.Repo).Jig("ps", "--json"), "[]")
 
 		contains(t, moved.Jig("ps"), "api")
-		equal(t, "the checkpoints are kept", len(checkpoints(moved, "api")) > 1, true)
+		equal(t, "the checkpoints are kept", len(checkpoints(moved)) > 1, true)
 		moved.Jig("restore", "old")
 		equal(t, "the draft", testkit.Read(t, moved.Await("old", "exited").Worktree+"/draft.txt"), "draft")
 		testkit.Read(t, moved.Sleeper("new").Worktree+"/made")

@@ -14,15 +14,14 @@ import (
 )
 
 // personsRefs gives the person a branch with an unpushed commit, a tag and a stash entry.
-func personsRefs(t *testing.T, m *rig.Machine) (mine string) {
+func personsRefs(t *testing.T, m *rig.Machine) {
 	testkit.Commit(t, m.Repo, "a.txt", "a\n", "Add a")
 	testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
-	mine = testkit.Git(t, m.Repo, "commit-tree", "-p", "main", "-m", "Mine", "main^{tree}")
+	mine := testkit.Git(t, m.Repo, "commit-tree", "-p", "main", "-m", "Mine", "main^{tree}")
 	testkit.Git(t, m.Repo, "branch", "mine", mine)
 	testkit.Git(t, m.Repo, "tag", "-am", "One", "v1")
 	testkit.Write(t, m.Repo+"/a.txt", "half done\n")
 	testkit.Git(t, m.Repo, "stash", "-qm", "half done")
-	return mine
 }
 
 func TestChangingARefThatTheWorkerDidNotMakeAsks(t *testing.T) {
@@ -92,7 +91,7 @@ func TestRefsThatAScriptChangesAreReportedAndComeBack(t *testing.T) {
 	m.As(w).EndsTurn()
 	daemon(m)
 	m.AwaitFile(m.State("notifications.jsonl"), `"ref_lost"`)
-	for _, c := range checkpoints(m, "api") {
+	for _, c := range checkpoints(m) {
 		if strings.HasSuffix(c.Cause, "was changed") {
 			m.Jig("undo", "api", "--to", c.ID)
 		}

@@ -28,7 +28,7 @@ func killAtChange(t *testing.T, m *rig.Machine, n int, dirs []string, args ...st
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
 	go func() {
-		for range watcher.Errors { //nolint:revive // Close waits until each is read. A folder that vanished is no fault.
+		for range watcher.Errors { // Close waits until each is read. A folder that vanished is no fault.
 		}
 	}()
 	go func() {

@@ -115,7 +115,7 @@ func (r *reader) store(p place) (id string, why Reason, err error) {
 	} else if err != nil {
 		return "", unreadable, nil
 	}
-	defer content.close()
+	defer func() { _ = content.close() }() // it was only read
 	if id, err = r.objects.id("blob", content.size, content.reader()); err != nil {
 		return "", unreadable, nil
 	}

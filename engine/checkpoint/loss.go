@@ -91,20 +91,9 @@ func expand(root string, loss models.Loss) []string {
 // the losses would destroy and that neither git nor a build can bring back, or "".
 func Uncommitted(ctx context.Context, g *git.Client, root string, losses []models.Loss) (string, error) {
 	for _, loss := range losses {
-		// git says nothing of a path in a submodule or another nested repository.
-		byRepository := map[string][]string{}
-		for _, name := range expand(root, loss) {
-			if worthless(root, name, false) {
-				continue
-			}
-			top := repositoryOf(root, name)
-			if top == name && top != "." && !inRebuilt(root, name) || top == "" && !worthless(root, name, true) {
-				return name, nil
-			}
-			if top != "" && !inRebuilt(root, top) {
-				inner, _ := filepath.Rel(top, name)
-				byRepository[top] = append(byRepository[top], inner)
-			}
+		byRepository, unheld := sortByRepository(root, expand(root, loss))
+		if unheld != "" {
+			return unheld, nil
 		}
 		for top, paths := range byRepository {
 			h, err := g.Open(ctx, filepath.Join(root, top))
@@ -119,6 +108,27 @@ func Uncommitted(ctx context.Context, g *git.Client, root string, losses []model
 		}
 	}
 	return "", nil
+}
+
+// sortByRepository groups paths by the top of their repository, since git says
+// nothing of a path in a nested one. unheld is a path that no git can answer for:
+// a whole nested repository, or a file outside any.
+func sortByRepository(root string, names []string) (byRepository map[string][]string, unheld string) {
+	byRepository = map[string][]string{}
+	for _, name := range names {
+		if worthless(root, name, false) {
+			continue
+		}
+		top := repositoryOf(root, name)
+		if top == name && top != "." && !inRebuilt(root, name) || top == "" && !worthless(root, name, true) {
+			return nil, name
+		}
+		if top != "" && !inRebuilt(root, top) {
+			inner, _ := filepath.Rel(top, name)
+			byRepository[top] = append(byRepository[top], inner)
+		}
+	}
+	return byRepository, ""
 }
 
 func uncommittedIn(ctx context.Context, h *git.Handle, paths []string, spared models.Spared) (string, error) {

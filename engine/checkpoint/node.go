@@ -57,6 +57,9 @@ type node struct {
 	dirty bool
 }
 
+// modeOf widens a file's mode, which macOS keeps in 16 bits.
+func modeOf[T uint16 | uint32](mode T) uint32 { return uint32(mode) }
+
 func (n *node) isDir() bool   { return n.Mode&unix.S_IFMT == unix.S_IFDIR }
 func (n *node) isLink() bool  { return n.Mode&unix.S_IFMT == unix.S_IFLNK }
 func (n *node) ignored() bool { return n.Matched && !n.Tracked }

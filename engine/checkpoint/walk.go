@@ -181,7 +181,7 @@ func (w *walk) list(fd int, prefix string, dir *node) error {
 
 // entry settles whether git ignores an entry, or leaves that for match.
 func (w *walk) entry(fd int, p place, stat *unix.Stat_t, q *quota) {
-	if p.Mode&unix.S_IFMT != uint32(stat.Mode)&unix.S_IFMT {
+	if p.Mode&unix.S_IFMT != modeOf(stat.Mode)&unix.S_IFMT {
 		w.removed.Add(int64(p.files()))
 		*p.node = node{Name: p.Name, dirty: true}
 	}
@@ -217,10 +217,10 @@ func (w *walk) classify(p place, ask bool) {
 func (w *walk) visit(fd int, name string, p place, stat *unix.Stat_t, q *quota) {
 	stamp := stampOf(stat, w.began)
 	changed := stamp == 0 || stamp != p.Stamp
-	if p.Mode != uint32(stat.Mode) && p.ID != "" && !p.isDir() {
+	if p.Mode != modeOf(stat.Mode) && p.ID != "" && !p.isDir() {
 		p.ID = "" // so that it counts as changed
 	}
-	set(p.node, &p.Mode, uint32(stat.Mode))
+	set(p.node, &p.Mode, modeOf(stat.Mode))
 	p.Stamp, p.Size = stamp, stat.Size
 	if !changed && p.Omitted != saved && (!w.thorough || p.Omitted == rebuildable) {
 		return

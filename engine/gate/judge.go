@@ -46,7 +46,7 @@ func (c *inquiry) judge(s *subject) models.Finding {
 	files := c.site.inspect(s)
 	if files.decision != models.Deny {
 		unsaved := c.site.unsaved(s)
-		touched := append(files.files, unsaved.files...)
+		touched := slices.Concat(files.files, unsaved.files)
 		files = worse(files, unsaved)
 		files.files = touched
 		if s.foreign = c.site.foreign(s); s.foreign != "" && files.decision == "" {

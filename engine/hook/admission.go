@@ -91,7 +91,7 @@ func (a *Admission) Judge(argv []string, dir string) models.Finding {
 // safe for concurrent use.
 func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
 	e := a.needing(need)
-	if allowed := e.verdict(nil).Decision == models.Allow; allowed || a.unattended {
+	if allowed := e.verdict().Decision == models.Allow; allowed || a.unattended {
 		return allowed // a record for each connection would drown the others
 	}
 	ruling := e.decide(ctx, needWait)

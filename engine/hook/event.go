@@ -81,8 +81,8 @@ func (e *event) place() gate.Place {
 }
 
 // verdict is the gate's word on the call, given what the session has been
-// granted, and more. Plugins' gates are left to decide, so they see a call once.
-func (e *event) verdict(more []models.Grant) models.Verdict { return e.verdictAt(e.place(), more) }
+// granted. Plugins' gates are left to decide, so they see a call once.
+func (e *event) verdict() models.Verdict { return e.verdictAt(e.place(), nil) }
 
 func (e *event) verdictAt(at gate.Place, more []models.Grant) models.Verdict {
 	_, policy := e.policy()

@@ -55,7 +55,7 @@ func (g Guard) CleanerFor(personal bool) *mask.Cleaner {
 // Observe decides nothing: it only learns how a call's output is to be cleaned.
 func (g Guard) Observe(call models.Call) *Admission {
 	e := g.about(call)
-	return &Admission{Call: e.Call, Verdict: e.verdict(nil), e: e}
+	return &Admission{Call: e.Call, Verdict: e.verdict(), e: e}
 }
 
 // Admit passes a call that a hook has just allowed, and decides any other as a

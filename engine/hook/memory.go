@@ -51,7 +51,7 @@ func (e *event) keepsNotes() bool {
 		return false
 	}
 	dir := e.ticketDir()
-	return dir != "" && strings.HasPrefix(filepath.Clean(e.Call.Path), dir+"/") && e.verdict(nil).Decision == models.Allow
+	return dir != "" && strings.HasPrefix(filepath.Clean(e.Call.Path), dir+"/") && e.verdict().Decision == models.Allow
 }
 
 func (e *event) memory(ctx context.Context) *memory.Session {
@@ -168,7 +168,7 @@ func (e *event) seen(cleaned agent.Reply) string {
 		return cleaned.Instead
 	case result == nil:
 		// No hook could clean this for the model, but it is not stored as it was.
-		text, _ := e.cleaner(e.verdict(nil).Mask).Text(e.Shown)
+		text, _ := e.cleaner(e.verdict().Mask).Text(e.Shown)
 		return text
 	}
 	return cmp.Or(strings.Trim(strings.Join(result.Texts, "\n"), "\n"), string(result.Data))

@@ -77,6 +77,6 @@ func (g Guard) Again(ctx context.Context, call models.Call, leave models.Leave) 
 // StillPermits decides a repeat's need without asking. consent says whether a
 // person gave theirs at the start.
 func (a *Admission) StillPermits(need models.Need, consent bool) bool {
-	decision := a.needing(need).verdict(nil).Decision
+	decision := a.needing(need).verdict().Decision
 	return decision == models.Allow || decision == models.Ask && consent
 }

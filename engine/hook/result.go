@@ -59,7 +59,7 @@ func withheld(why error) agent.Reply {
 func (e *event) finish() (reply agent.Reply) {
 	var problem error
 	if e.Result != nil {
-		reply, problem = e.clean(*e.Result, e.verdict(nil).Mask)
+		reply, problem = e.clean(*e.Result, e.verdict().Mask)
 	}
 	// A command in the background may start only after this.
 	if slot, ok := e.slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {

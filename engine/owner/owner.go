@@ -138,7 +138,7 @@ func (s *Session) madeEntry(known refRecord, entry git.StashEntry) bool {
 
 func (s *Session) foreignStash(ctx context.Context, h *git.Handle, known refRecord, change models.RefChange) (why string, _ error) {
 	entries := known.Stash
-	if n, err := strconv.Atoi(strings.Trim(change.Ref, "stash@{}")); err == nil {
+	if n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(change.Ref, "stash@{"), "}")); err == nil {
 		entries = entries[min(n, len(entries)):min(n+1, len(entries))]
 	}
 	branch, err := h.Branch(ctx)

@@ -139,7 +139,7 @@ func lexSource(source string, slashed bool) (tokens []sourceToken) {
 		switch {
 		case text[0] == '#' && !slashed || len(text) > 1 && text[0] == '/':
 			continue
-		case len(text) == 1 || !strings.Contains("\"'`)}]/", end):
+		case len(text) == 1 || !strings.ContainsAny(end, "\"'`)}]/"):
 			t = sourceToken{text: text}
 		case len(text) >= 6 && (strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, "'''")):
 			t.text = text[3 : len(text)-3]

@@ -11,7 +11,7 @@ import (
 	"jig/models"
 )
 
-// CheckoutFile, in a linked worktree's git directory, names the main checkout.
+// CheckoutFile names the main checkout, in a linked worktree's git directory.
 const CheckoutFile = "jig-checkout"
 
 // RepoAt describes the repository that has these folders now.

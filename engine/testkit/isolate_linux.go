@@ -31,13 +31,13 @@ const (
 func isolate(options []Option) {
 	// Capabilities and the signal at a parent's death belong to a thread.
 	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	if os.Args[0] == initName {
 		granted = os.Args[1]
 		os.Exit(runInit(os.Args[2:]))
 	}
 	for argv := range proc.Lineage(os.Getppid()) {
 		if len(argv) > 0 && argv[0] == initName {
+			runtime.UnlockOSThread()
 			return
 		}
 	}

@@ -103,6 +103,14 @@ func (f *Fold) Apply(e models.Event) {
 		if e.Nudge == "" {
 			f.Called, f.RefLost = e.Time, ""
 		}
+	default:
+		f.live(e)
+	}
+}
+
+// live adds an event of the worker's own life, as against its supervision.
+func (f *Fold) live(e models.Event) {
+	switch e.Type {
 	case models.EventSpawned:
 		if f.Origin == nil {
 			f.Origin, f.Created = e.Origin, e.Time
