@@ -23,6 +23,8 @@ type Undo struct {
 	Preview Preview
 	// Moves is set if HEAD, a branch, the index or a stopped operation changes.
 	Moves bool
+	// OfRef is set if the checkpoint holds one ref of someone else's, and nothing of the worker's.
+	OfRef bool
 }
 
 // Nothing reports whether the worker is as the checkpoint has it already.

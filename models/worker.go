@@ -71,6 +71,8 @@ type Worker struct {
 	Note string `json:"note,omitempty"`
 	// Ungoverned is set for a live program whose hooks have not reported.
 	Ungoverned bool `json:"ungoverned,omitempty"`
+	// RefLost is set while Note says that a ref of someone else's lost commits during its command.
+	RefLost bool `json:"refLost,omitempty"`
 	// Unconfined, if set, says why a live agent's commands run in no sandbox.
 	Unconfined string `json:"unconfined,omitempty"`
 	// Progress is nil until git has been asked, and when it could not say.

@@ -21,6 +21,9 @@ func furnish(b *testing.B, home string) {
 		.bashrc .profile .zshrc .local/bin/a .nvm/a .cargo/bin/a go/bin/a .claude/settings.json .claude/.credentials.json .config/systemd/user/a`) {
 		testkit.Write(b, filepath.Join(home, name), "{}\n")
 	}
+	for name := range strings.FieldsSeq("Desktop Documents Downloads Music Pictures Public Templates Videos code notes") {
+		testkit.Write(b, filepath.Join(home, name, "a"), "")
+	}
 }
 
 // grow fills a tree with 100 packages of 10 folders and 500 files.

@@ -165,14 +165,24 @@ var policyCases = []struct {
 		s.turn()()
 		awaitTold(s.T, s.model, "The user ran an undo")
 	}},
+	{"one key shows an undo, and another makes it", func(s *session) {
+		s.turn(s.bash("rm " + s.tree + "/sub/draft.txt"))()
+		s.app.Press("1", "u")
+		s.app.Await("Back to turn start", "restore sub/draft.txt")
+		s.app.Press("y")
+		s.app.Await("Returned api")
+		equal(s.T, "the draft", testkit.Read(s, s.tree+"/sub/draft.txt"), "a day's work\n")
+	}},
 	{"a script moves the person's branch, and undo puts it back", func(s *session) {
 		mine := testkit.Git(s, s.m.Repo, "commit-tree", "-p", "main", "-m", "Mine", "main^{tree}")
 		testkit.Git(s, s.m.Repo, "branch", "mine", mine)
 		s.turn(s.bash("sh " + s.tree + "/reset.sh"))()
+		s.app.Await("lost a ref")
 		_, advice, _ := strings.Cut(s.m.Await("api", "idle").Note, "the branch mine lost 1 commit while a command ran; `jig ")
 		command, _, _ := strings.Cut(advice, "`")
 		s.m.Jig(strings.Fields(command)...)
 		equal(s.T, "the branch", testkit.Git(s, s.m.Repo, "rev-parse", "mine"), mine)
+		s.app.AwaitGone("lost a ref")
 	}},
 	{"a resumed agent remembers, and is counted", func(s *session) {
 		s.m.Jig("kill", "api")

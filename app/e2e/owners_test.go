@@ -37,7 +37,8 @@ func TestChangingARefThatTheWorkerDidNotMakeAsks(t *testing.T) {
 		"git checkout mine && git reset --hard origin/main", "git switch mine; git commit --amend", "git symbolic-ref HEAD refs/heads/mine; git reset @~",
 		`python3 -c 'import os; os.system("git branch -f mine")'`, "mkdir x && git -C x branch -f mine", "for b in api mine; do git branch -f $b; done")
 	worker.Judges("the tag v1", "git tag -f v1", "git tag -fam Two v1", "git tag --delete v1", "git fetch --prune --prune-tags")
-	worker.Judges("only known at run time", `git branch -f "$B"`, "git branch --merged | xargs git branch -d", "git update-ref --stdin < plan")
+	worker.Judges("only known at run time", `git branch -f "$B"`, "git branch --merged | xargs git branch -d", "git update-ref --stdin < plan",
+		"git rebase --update-refs main")
 	worker.Judges("half done", "git stash pop", "git stash branch b", "git stash && git pull && git stash pop", "git stash clear")
 	worker.Judges("allow", "git checkout -B api main", "git checkout -B new; git commit -m a", "git branch -c mine copy", "git tag v2", "git fetch",
 		"git rebase mine", "git stash apply", "git checkout mine && git log", "git -C . branch -f other mine", "git init /tmp/r; git -C /tmp/r branch -f mine")

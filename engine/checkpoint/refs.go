@@ -53,7 +53,7 @@ func (w *Worker) addRef(ctx context.Context, c *Checkpoint) error {
 
 // undoRef is undo for a checkpoint of a ref. With preview, it changes and saves nothing.
 func (w *Worker) undoRef(ctx context.Context, to Checkpoint, preview bool) (models.Undo, error) {
-	shown, ref := models.Undo{To: to.Summary()}, *to.Ref
+	shown, ref := models.Undo{To: to.Summary(), OfRef: true}, *to.Ref
 	h, err := w.open(ctx)
 	if err != nil {
 		return shown, err

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,6 +33,12 @@ func (p *Policy) checkRules() {
 			}
 		}
 	}
+	for _, entry := range slices.Concat(p.cfg.User.Classify, p.cfg.Company.Classify, p.cfg.Repo.Classify) {
+		if _, message := p.mistake(&models.Rule{Tool: entry.Tool, Decision: models.Deny}); message != "" {
+			problem := config.Problem{File: entry.Origin.File, Line: entry.Origin.Line, Key: "classify.tool", Message: message}
+			p.problems, p.cfg.Broken = append(p.problems, problem), cmp.Or(p.cfg.Broken, &problem)
+		}
+	}
 }
 
 // mistake returns the key that keeps a rule from ever matching, and the fix.
@@ -49,6 +56,8 @@ func (p *Policy) mistake(r *models.Rule) (key, message string) {
 			return "action", message
 		}
 		return "command", neverACommand(r.Command)
+	case tool == models.ToolSandbox && !slices.Contains([]models.NeedKind{"", models.NeedConnect, models.NeedWrite}, models.NeedKind(r.Action)):
+		return "action", `never matches; write "connect" or "write"`
 	case tool == models.ToolSandbox || strings.Contains(tool, "*") && !strings.HasPrefix(tool, "mcp__"):
 	case r.Command != "":
 		return "command", "never matches, since only bash and sandbox calls have a command; remove it, or use protected_paths for a file"

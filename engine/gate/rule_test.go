@@ -93,6 +93,7 @@ func TestARuleThatCanNeverMatchBreaksThePolicy(t *testing.T) {
 	for conditions, fix := range map[string]string{
 		`tool = "bsah"`:                               `rules[1].tool: "bsah" names no tool, so the rule never matches; write "bash"`,
 		`tool = "WebFetch"`:                           `write "fetch"`,
+		`tool = "sandbox"; action = "conect"`:         `write "connect"`,
 		`tool = "shell"`:                              `write "bash"`,
 		`tool = "Bash(git-push:*)"`:                   `command = "git-push *"`,
 		`tool = "Edit|Write"`:                         "a rule for each",
@@ -111,6 +112,8 @@ func TestARuleThatCanNeverMatchBreaksThePolicy(t *testing.T) {
 		}
 		w.expect(ask, "touch a")
 	}
+	newWorld(t).with(config.UserTOML, `classify = [{tool = "mcp__db", param = "a", value = "b", environment = "production", effect = "write"}]`).
+		expect(ask, "touch a")
 	load(`tool = "mcp__db"`, "allow").expect(allow, "touch a")
 	for _, conditions := range []string{
 		`tool = "Bash"`, `tool = "lint"`, `tool = "lsp"`, `tool = "head*"`, `tool = "*"; command = "rm *"`, `tool = "mcp__db__*"; action = "drop"`,

@@ -192,6 +192,9 @@ func (w *walker) rebaseChanges(a *arguments, rest []word) []models.RefChange {
 	if a.hasAny("--continue --abort --skip --quit --edit-todo") {
 		return nil
 	}
+	if a.has("--update-refs") { // which moves every branch in the range
+		return []models.RefChange{{Ref: models.SomeRef}}
+	}
 	if len(rest) > 1 || len(rest) == 1 && a.has("--root") {
 		branch := rest[len(rest)-1]
 		if !exact(branch.text) {

@@ -124,8 +124,8 @@ func (t *tick) callPerson(l *worker.Log, cfg config.Config) {
 	w, event := l.Worker(time.Now(), cfg.Health.Silence()), models.NotifyFailed
 	text := fmt.Sprintf("%s: %s", w.AgentState, w.Note)
 	switch {
-	case l.RefLost != "":
-		event, text = models.NotifyRefLost, l.RefLost
+	case l.RefLost.Text != "" && !l.RefLostTold:
+		event, text = models.NotifyRefLost, l.RefLost.Text
 	case !l.Called.Before(w.Since):
 		return
 	case w.AgentState == models.Asking && l.InDialog() && time.Since(w.Since) >= dialogPatience:

@@ -6,6 +6,7 @@ package worker
 import (
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"jig/engine/nudge"
@@ -48,8 +49,10 @@ type Fold struct {
 	Restored bool
 	// Called is when a person was last told that it had failed, or was in a dialog.
 	Called time.Time
-	// RefLost says which ref lost commits during one of its commands, until a person has been told.
-	RefLost string
+	// RefLost is the last report that a ref lost commits during one of its commands,
+	// until that is undone. RefLostTold is set once a person has been notified of it.
+	RefLost     models.Event
+	RefLostTold bool
 	// CardSince is when cleanup began to wait for its ticket's card, and CardAsked
 	// is set once the request has been typed.
 	CardSince time.Time
@@ -98,10 +101,14 @@ func (f *Fold) Apply(e models.Event) {
 	case models.EventNotice:
 		f.notice = e.Text
 	case models.EventRefLost:
-		f.notice, f.RefLost = e.Text, e.Text
+		f.RefLost, f.RefLostTold = e, false
+	case models.EventUndone:
+		if strings.Contains(f.RefLost.Text, e.Hash) {
+			f.RefLost = models.Event{}
+		}
 	case models.EventEscalated:
 		if e.Nudge == "" {
-			f.Called, f.RefLost = e.Time, ""
+			f.Called, f.RefLostTold = e.Time, f.RefLost.Text != ""
 		}
 	default:
 		f.live(e)

@@ -109,7 +109,10 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 	if task := []rune(origin.Task); len(task) > 300 {
 		origin.Task = string(task[:300]) + "…"
 	}
-	var unconfined, swept string
+	var unconfined, swept, refLost string
+	if now.Sub(l.RefLost.Time) < 24*time.Hour {
+		refLost = l.RefLost.Text
+	}
 	if now.Sub(l.swept.Time) < time.Hour {
 		swept = l.swept.Text
 	}
@@ -117,9 +120,9 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 		unconfined = l.unconfined
 	}
 	return models.Worker{
-		Unconfined: unconfined, Began: l.Began,
+		Unconfined: unconfined, Began: l.Began, RefLost: refLost != "",
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
-		Note: cmp.Or(l.Kept, status.Note, swept, l.notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
+		Note: cmp.Or(refLost, l.Kept, status.Note, swept, l.notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 	}
 }

@@ -52,6 +52,9 @@ func (m *Manager) Undo(ctx context.Context, id, to string, limits config.Checkpo
 			return l.Folder.noteUndo(u)
 		})
 	}
+	if err == nil && done.OfRef && !preview {
+		err = l.Folder.Append(models.Event{Type: models.EventUndone, Hash: done.To.ID, Text: done.To.Cause})
+	}
 	if errors.Is(err, checkpoint.ErrUnknown) {
 		err = fmt.Errorf("%s has no checkpoint %q; `jig checkpoints %s` lists them", l.Origin.Name, to, name)
 	}

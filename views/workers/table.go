@@ -189,6 +189,9 @@ func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
 	if text == "ungoverned" && w.Agent != "" { // of a command, it is no news
 		colour = theme.Warn
 	}
+	if w.RefLost {
+		return colour.Paint(text) + " " + theme.Bad.Paint("lost a ref")
+	}
 	if w.Unconfined != "" {
 		return colour.Paint(text) + " " + theme.Warn.Paint("no sandbox")
 	}
