@@ -8,14 +8,17 @@ import (
 )
 
 // This file finds the commands that source in another language spells out. It
-// does not parse the language: if the source starts programs at all, each string
-// or list of strings that reads as a known command is taken for one. So a
-// command is found in a variable, or behind a helper function, too.
+// does not parse the language: if the source starts programs at all, what it
+// hands to system() and its like is a command, and so is any other string or list
+// of strings that reads as a known one. That finds a command in a variable, or
+// behind a helper function, too.
 
 const (
 	starters list = "system popen Popen subprocess pexpect exec execl execlp execv execvp execSync execFile execFileSync " +
 		"spawn spawnSync spawnlp spawnvp execa execaSync execaCommand Open3 shell_exec passthru proc_open " +
 		"create_subprocess_shell create_subprocess_exec"
+	// runners start a program only in source that has one of those.
+	runners list = "run call check_call check_output getoutput getstatusoutput capture2 capture3"
 	// showers are the functions whose strings are text to show or to look for.
 	showers list = "print puts log info warn warning error debug die echo write exit raise Exception Error " +
 		"replace replaceAll sub gsub includes startswith startsWith in"
@@ -48,35 +51,48 @@ func (w *walker) inlineCommands(name string, c call, source string) {
 	tokens := lexSource(source, !list("python pypy py ruby perl php rscript julia elixir").has(name))
 	starts := slices.ContainsFunc(tokens, func(t sourceToken) bool { return !t.quoted && starters.has(t.text) })
 	for i := 0; i < len(tokens); i++ {
-		switch t := tokens[i]; {
+		t, caller := tokens[i], callerOf(tokens[:i])
+		// A regular expression and a database have an exec too.
+		sure := t.runs || runners.has(caller) || starters.has(caller) && (caller != "exec" || strings.Contains(source, "child_process"))
+		switch {
 		case t.text == "kill" && !t.quoted:
 			if pid := slices.IndexFunc(tokens[i:min(i+6, len(tokens))], isPid); pid > 0 {
 				w.program(c.running([]word{literal("kill"), literal(tokens[i+pid].text)}))
 			}
-		case !t.quoted, !t.runs && (!starts || isShown(tokens[:i])):
-		case !t.runs && !strings.Contains(t.text, " "):
-			argv, used := sourceList(tokens[i:])
-			if len(argv) > 1 && argv[1].text != someName && w.isCommand(argv, false) {
-				w.feed("", func() { w.program(c.running(argv)) })
-				i += used - 1
-			}
+		case !t.quoted, !t.runs && (!starts || showers.has(caller)):
+		case t.runs || strings.Contains(t.text, " "):
+			w.likelyScript(c, t.text, sure)
 		default:
-			w.likelyScript(c, t.text)
+			i += w.likelyCall(c, tokens[i:], sure)
 		}
 	}
+}
+
+// likelyCall judges a list of strings as a program and its arguments, and returns
+// how many more tokens that took. Unless sure is set, the program must be a known one.
+func (w *walker) likelyCall(c call, tokens []sourceToken, sure bool) int {
+	argv, used := sourceList(tokens)
+	if len(argv) == 0 || !exact(argv[0].text) || len(argv) > 1 && argv[1].text == someName || !sure && (len(argv) < 2 || !w.isCommand(argv, false)) {
+		return 0
+	}
+	w.feed("", func() { w.program(c.running(argv)) })
+	return used - 1
 }
 
 // isPid tells a process id from a signal's number.
 func isPid(t sourceToken) bool { return len(t.text) > 2 && isNumber(t.text) }
 
-// isShown reports whether the string after these tokens is an argument of print or its like.
-func isShown(before []sourceToken) bool {
-	for _, t := range slices.Backward(before[max(0, len(before)-3):]) {
-		if t.quoted || t.text != "(" && t.text != "f" {
-			return !t.quoted && showers.has(t.text)
+// callerOf returns the function whose first argument starts after these tokens, or some other text.
+func callerOf(before []sourceToken) string {
+	for _, t := range slices.Backward(before[max(0, len(before)-4):]) {
+		if t.quoted {
+			break
+		}
+		if !list("( [ f").has(t.text) {
+			return t.text
 		}
 	}
-	return false
+	return ""
 }
 
 // sourceList reads `"git", ["push", remote]` as words. An item that is no plain

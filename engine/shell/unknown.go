@@ -96,14 +96,15 @@ func (w *walker) quotedCommands(c call, args []word) {
 			option, text = name, value
 		}
 		if !proseOptions.has(option) {
-			w.likelyScript(c, text)
+			w.likelyScript(c, text, false)
 		}
 	}
 }
 
-// likelyScript follows a text that may be prose, if it starts like a known command
-// and is valid shell. It is not a risk for having gaps, as text given to a shell is.
-func (w *walker) likelyScript(c call, text string) {
+// likelyScript follows a text that may be prose, if it is valid shell and,
+// unless sure is set, starts like a known command. It is not a risk for having
+// gaps, as text given to a shell is.
+func (w *walker) likelyScript(c call, text string, sure bool) {
 	if !w.spend(len(text)) {
 		return
 	}
@@ -117,7 +118,8 @@ func (w *walker) likelyScript(c call, text string) {
 			break
 		}
 	}
-	if len(words) < 2 || strings.Trim(words[1].text, "${_}") == "" || !w.isCommand(words, false) {
+	isGap := func(a word) bool { return strings.Trim(a.text, "${_}") == "" }
+	if slices.ContainsFunc(words, isGap) || !sure && (len(words) < 2 || !w.isCommand(words, false)) {
 		return
 	}
 	if _, err := parse(text); err == nil || Refused(err) {

@@ -67,6 +67,9 @@ func TestInlineSourceDoesNotHideALiteralCommand(t *testing.T) {
 		node -e 'require("child_process").execSync("git push")'
 		node -e 'cp.spawnSync("git", ["push", remote], {stdio: "inherit"})'
 		node -e "execSync(\"git push $REMOTE\")"
+		python3 -c 'import os; os.system("./deploy.sh")'
+		python3 -c 'import os; os.system("true; service nginx stop")'
+		python3 -c 'import subprocess; subprocess.run(["flagctl", "flags", "delete", "a"])'
 		node -p 'execSync("git push")'
 		bun -e 'Bun.spawn(["git", "push"])'
 		deno eval 'execSync("git push")'
@@ -81,6 +84,7 @@ func TestInlineSourceDoesNotHideALiteralCommand(t *testing.T) {
 		python3 -c 'print("git push")'; python3 -c 'steps = ["git push", "npm publish"]'
 		python3 -c 'import os; os.system("git status"); print("git push is next")  # os.system("git push")'
 		python3 -c 'import subprocess; subprocess.run(["git", *args]); subprocess.run(f"git {verb}"); subprocess.run(f"rm -rf /tmp/{d}")'
+		node -e 'db.exec("alter table drop"); /a/.exec("deploy")'; python3 -c 'import os; os.system(f"{tool} push"); os.system("./build.sh")'
 		python3 -c 'import subprocess; subprocess.run(["grep", "ssh", "a"], cwd="/etc"); text.replace("git push", "b")'
 		`+"node -e 'console.log(`git push`)'")
 }
