@@ -2,7 +2,10 @@ package bench
 
 import (
 	"encoding/json"
+	"io/fs"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -100,4 +103,67 @@ func BenchmarkCleanLogs(b *testing.B) {
 	if b.ReportMetric(speed, "MB/s"); share > 0.1 || speed < 30 {
 		b.Errorf("%.2f%% of the lines change, at %.0f MB/s; the budgets are 0.1%% and 30", share, speed)
 	}
+}
+
+// BenchmarkOrdinarySource redacts Go's own library, and the node_modules that holds
+// Gemini CLI, a file at a time. It counts the lines that change.
+func BenchmarkOrdinarySource(b *testing.B) {
+	gemini, err := filepath.EvalSymlinks(testkit.Need(b, "gemini", "npm install -g @google/gemini-cli"))
+	testkit.Must(b, err)
+	modules, _, _ := strings.Cut(gemini, "/node_modules/")
+	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	testkit.Must(b, err)
+	for name, dir := range map[string]string{"go": strings.TrimSpace(string(goroot)) + "/src", "node_modules": modules + "/node_modules"} {
+		b.Run(name, func(b *testing.B) {
+			texts := sourceFiles(b, dir)
+			var lines, changed, size float64
+			var took time.Duration
+			for cleaner := mask.New(mask.Options{}); b.Loop(); {
+				for path, text := range texts {
+					began := time.Now()
+					clean, err := cleaner.Text(text)
+					took += time.Since(began)
+					testkit.Must(b, err)
+					size, lines = size+float64(len(text)), lines+float64(strings.Count(text, "\n"))
+					changed += float64(countChanged(b, path, text, clean))
+				}
+			}
+			share, speed := 10_000*changed/lines, size/1e6/took.Seconds()
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(lines/float64(b.N), "lines")
+			b.ReportMetric(share, "changed/10000")
+			if b.ReportMetric(speed, "MB/s"); share > 1 || speed < 30 {
+				b.Errorf("%.2f lines in 10,000 change, at %.0f MB/s; the budgets are 1 and 30", share, speed)
+			}
+		})
+	}
+}
+
+func sourceFiles(b *testing.B, dir string) map[string]string {
+	texts := map[string]string{}
+	testkit.Must(b, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && slices.Contains(strings.Fields(".go .s .js .mjs .cjs .ts .json .md .yml .yaml"), filepath.Ext(path)) {
+			texts[path] = testkit.Read(b, path)
+		}
+		return err
+	}))
+	return texts
+}
+
+// countChanged lists the lines too, with -v.
+func countChanged(b *testing.B, path, text, clean string) (changed int) {
+	if clean == text {
+		return 0
+	}
+	before := strings.Split(text, "\n")
+	for i, after := range strings.Split(clean, "\n") {
+		if after == before[i] {
+			continue
+		}
+		if changed++; testing.Verbose() {
+			at := max(0, strings.Index(after, "[redacted:")-40)
+			b.Logf("%s: %.120q", filepath.Base(path), before[i][min(at, len(before[i])):])
+		}
+	}
+	return changed
 }

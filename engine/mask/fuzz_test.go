@@ -67,6 +67,7 @@ func BenchmarkClean(b *testing.B) {
 		{"digits", "1 "}, {"groups", "1234 "}, {"ats", "a@"}, {"colons", "a:"}, {"pairs", "zip="}, {"names", "name: "}, {"quotes", `lat="\`},
 		{"percents", "%25"}, {"brackets", `{"a" `}, {"prefixes", "sk-"}, {"jwts", "eyJ-"}, {"urls", "://a"}, {"colours", "\x1b[1m"},
 		{"headers", "authorization: digest "}, {"markers", keyBegins}, {"lines", "\n"}, {"hex", "2001:"},
+		{"assignments", "token="}, {"options", "--token "}, {"data", `"data":{"`},
 	} {
 		for name, size := range map[string]int{"256K": 256 << 10, "2M": 2 << 20} {
 			text := []byte(strings.Repeat(input[1], size/len(input[1])))

@@ -4,11 +4,12 @@ import "strings"
 
 // pending returns where an unfinished line ends in what may yet turn out to be
 // a secret, or its length.
-func (c *Cleaner) pending(line string, key keyState) int {
+func (c *Cleaner) pending(line string, key state) int {
 	line = withoutOpenCode(line)
 	codes := colours(line)
 	plain := apply(line, codes)
-	first := min(c.known().pending(plain), c.prints.Load().pending(plain), pendingToken(plain), pendingValue(plain, key))
+	first := min(c.known().pending(plain), c.prints.Load().pending(plain), pendingToken(plain), pendingValue(plain, key),
+		pendingNamed(plain), key.lines.pending(plain))
 	if first == len(plain) {
 		first = len(line)
 	} else {
@@ -28,7 +29,7 @@ func withoutOpenCode(line string) string {
 
 // pendingToken finds the first word at the end of s that starts as a token does.
 func pendingToken(s string) int {
-	tail := skipBack(s, len(s), func(b byte) bool { return isEncoded(b) || b == '.' })
+	tail := skipBack(s, len(s), func(b byte) bool { return isEncoded(b) || b == '.' || b == ':' })
 	// An escape that ends inside the tail starts just before it.
 	for i := skipBack(s, tail, func(b byte) bool { return isDigit(b) || oneOf(b, `;[\%`) }); i < len(s); {
 		if !isAlnum(s[i]) {
@@ -36,7 +37,7 @@ func pendingToken(s string) int {
 			continue
 		}
 		starts := func(prefix string) bool { return strings.HasPrefix(s[i:], upTo(prefix, len(s)-i)) }
-		if starts("eyJ") || starts(encodedPEM) {
+		if starts("eyJ") || starts(encodedPEM) || mayBeMarked(s[i:]) {
 			return i
 		}
 		for _, t := range tokensByStart()[s[i]] {
@@ -50,10 +51,10 @@ func pendingToken(s string) int {
 }
 
 // pendingValue holds back the last word if something before it announces a secret.
-func pendingValue(s string, key keyState) int {
+func pendingValue(s string, key state) int {
 	word := skipBack(s, len(s), func(b byte) bool { return !isSpace(b) })
 	key.find(s, nil)
-	if key.patience > 0 || mentions(s[max(0, word-maxAuthority):], "authorization", "bearer ", "secretaccesskey", "secret_access_key") ||
+	if key.key.patience > 0 || mentions(s[max(0, word-maxAuthority):], "authorization", "bearer ", "secretaccesskey", "secret_access_key") ||
 		mentions(s[word:], "password=", "passwd=", "pwd=") {
 		return word
 	}

@@ -79,7 +79,7 @@ func isSecretKind(name string) bool {
 			return true
 		}
 	}
-	return listed(" secret private-key url-password authorization jwt ", name)
+	return listed(" secret private-key url-password authorization jwt terraform telegram ", name)
 }
 
 // insidePlaceholder reports whether s[start:end] is a part of a placeholder in brackets.

@@ -4,7 +4,7 @@ import "strings"
 
 // redact takes the secrets out of a whole text.
 func (c *Cleaner) redact(s string) string {
-	return c.settle(s, c.secrets(s, &keyState{}))
+	return c.settle(s, c.secrets(s, &state{}))
 }
 
 // settle makes the edits. A placeholder parts what was joined, which can bring
@@ -17,8 +17,8 @@ func (c *Cleaner) settle(s string, edits []edit) string {
 	return apply(s, edits)
 }
 
-// secrets finds what to redact, in order. With no key state it leaves private keys alone.
-func (c *Cleaner) secrets(s string, key *keyState) []edit {
+// secrets finds what to redact, in order. With no state it leaves alone what only another line can tell.
+func (c *Cleaner) secrets(s string, key *state) []edit {
 	codes := colours(s)
 	plain := apply(s, codes)
 	edits := c.findKnown(plain, nil)
@@ -52,11 +52,27 @@ func shaped(s string, edits []edit) []edit {
 			}
 		case b == '\\' || b == '%' || b == '[':
 			i += max(1, escapeLen(s, i))
+		case b == '=' || b == ':' || b == '>' || b == ',' || b == '(':
+			w.add(i, namedValue)
+			i++
+		case b == '-' && at(s, i+1) == '-' && isLetter(at(s, i+2)):
+			w.add(i, optionValue)
+			i++
 		default:
 			i++
 		}
 	}
-	return edits
+	// These come last, so that a form which says more names the placeholder.
+	return append(edits, w.named...)
+}
+
+// add keeps what find finds at i, unless that lies inside the last such value.
+func (w *wordScanner) add(i int, find func(string, int) (edit, bool)) {
+	if n := len(w.named); n == 0 || i >= w.named[n-1].end {
+		if e, ok := find(w.s, i); ok {
+			w.named = append(w.named, e)
+		}
+	}
 }
 
 type wordScanner struct {
@@ -64,6 +80,8 @@ type wordScanner struct {
 	formats *[256][]*token
 	// noJWT is how far a failed look for a web token has read.
 	noJWT int
+	// named holds the secrets that are known by their names.
+	named []edit
 }
 
 // secretAt finds the secret that the word from i to end starts or announces.
@@ -74,6 +92,15 @@ func (w *wordScanner) secretAt(i, end int) (edit, bool) {
 			if end := t.end(s, i); end > 0 {
 				return edit{i, end, "[redacted:" + t.kind + "]"}, true
 			}
+		}
+	}
+	switch {
+	case (word == "u" || word == "user") && at(s, i-1) == '-':
+		return loginOption(s, end)
+	case len(word) < 3:
+	case at(s, end) == '.' || at(s, end) == ':' && isDigit(s[i]):
+		if e, ok := markedToken(s, i, end); ok {
+			return e, true
 		}
 	}
 	switch {
@@ -99,6 +126,8 @@ func announced(s string, i, end int) (edit, bool) {
 		return bearer(s, end)
 	case (is("password") || is("passwd") || is("pwd")) && oneOf(at(s, i-1), "?&"):
 		return queryPassword(s, end)
+	case is("password"):
+		return spokenValue(s, end)
 	case is("secretaccesskey"):
 		return awsSecret(s, end)
 	case is("secret") && hasPrefixFold(s[end:], "_access_key"):
@@ -111,7 +140,7 @@ func announced(s string, i, end int) (edit, bool) {
 // an escape hides nothing and the document stays whole.
 func (c *Cleaner) redactJSON(s string) string {
 	var edits []edit
-	var key keyState // a key can be an array of its lines
+	var key state // a key can be an array of its lines
 	name := ""
 	for i := 0; i < len(s); {
 		end := i + 1
@@ -137,9 +166,9 @@ func (c *Cleaner) redactJSON(s string) string {
 	return apply(s, edits)
 }
 
-func (c *Cleaner) redactValue(name, text string, key *keyState) string {
+func (c *Cleaner) redactValue(name, text string, key *state) string {
 	lead := ""
-	if n := len(name); n >= 13 && n < 40 && mentions(name, "authorization", "secretaccesskey", "secret_access_key") && all(name, isWord) {
+	if n := len(name); n <= maxSecretName && all(name, isDotted) && (namesSecret(name) || n >= 13 && mentions(name, "authorization")) {
 		lead = name + `: "`
 	}
 	s := lead + text

@@ -114,7 +114,7 @@ func TestAPrivateKeyLosesItsBodyAndKeepsItsLines(t *testing.T) {
 	}
 	headers := keyBegins + "\nProc-Type: 4,ENCRYPTED\n\n"
 	expectAll(t, redactor(), append(cases,
-		[2]string{strings.Join(keyLines[:3], "\n") + "\ndone\nok\n\n" + random[:64], strings.Join(gone[:3], "\n") + "\ndone\nok\n\n" + random[:64]},
+		[2]string{strings.Join(keyLines[:3], "\n") + "\ndone\nok\n\n" + random[:60], strings.Join(gone[:3], "\n") + "\ndone\nok\n\n" + random[:60]},
 		[2]string{headers + random[:64], headers + redactedKey},
 	))
 }

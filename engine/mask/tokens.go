@@ -72,6 +72,50 @@ var tokens = [...]token{
 	{"tskey-", "tailscale", isWord, 30, common}, {"pscale_tkn_", "planetscale", isWord, 32, distinct},
 	{"pscale_pw_", "planetscale", isWord, 32, distinct}, {"figd_", "figma", isWord, 36, common},
 	{"ops_eyJ", "1password", isEncoded, 80, distinct}, {"AGE-SECRET-KEY-1", "private-key", isCapital, 58, exact},
+	{"glagent-", "gitlab", isDotted, 20, distinct}, {"glimt-", "gitlab", isDotted, 20, common},
+	{"glsoat-", "gitlab", isDotted, 20, common}, {"glffct-", "gitlab", isDotted, 20, common},
+	{"glft-", "gitlab", isDotted, 20, common}, {"glrtr-", "gitlab", isDotted, 20, common},
+	{"GR1348941", "gitlab", isWord, 20, distinct}, {"ATBB", "bitbucket", isAlnum, 28, common},
+	{"ATCTT3", "atlassian", isEncoded, 40, distinct}, {"CCIPAT_", "circleci", isSnake, 40, distinct},
+	{"CCIPRJ_", "circleci", isSnake, 40, distinct}, {"bkua_", "buildkite", isAlnum, 40, common},
+	{"cfk_", "cloudflare", isAlnum, 40, common}, {"cfut_", "cloudflare", isAlnum, 40, common},
+	{"cfat_", "cloudflare", isAlnum, 40, common}, {"HRKU-", "heroku", isWord, 36, distinct},
+	{"vcp_", "vercel", isAlnum, 24, common}, {"vck_", "vercel", isAlnum, 24, common},
+	{"rnd_", "render", isAlnum, 24, common}, {"fo1_", "fly", isWord, 40, common}, {"fm2_", "fly", isEncoded, 80, common},
+	{"dor_v1_", "digitalocean", isHex, 64, exact}, {"LTAI", "alibaba", isAlnum, 16, common},
+	{"ABSKQmVkcm9ja0", "aws", isBase64, 60, distinct}, {"1//0", "google", isWord, 60, common},
+	{"napi_", "neon", isAlnum, 48, common}, {"npg_", "neon", isAlnum, 12, common}, {"pscale_oauth_", "planetscale", isWord, 32, distinct},
+	{"sqp_", "sonar", isHex, 40, exact}, {"squ_", "sonar", isHex, 40, exact}, {"sqa_", "sonar", isHex, 40, exact},
+	{"AKCp", "jfrog", isAlnum, 60, common}, {"cmVmdGtu", "jfrog", isAlnum, 50, common}, {"CLOJARS_", "clojars", isHex, 60, exact},
+	{"NRAK-", "newrelic", isCapital, 27, exact}, {"dt0c01.", "dynatrace", isDotted, 80, distinct}, {"eyJrIjoi", "grafana", isBase64, 60, distinct},
+	{"phx_", "posthog", isAlnum, 40, common}, {"sgp_", "sourcegraph", isSnake, 40, common}, {"hvr.", "vault", isWord, 24, common},
+	{"dp.ct.", "doppler", isAlnum, 40, distinct}, {"dp.sa.", "doppler", isAlnum, 40, distinct}, {"pnu_", "prefect", isAlnum, 36, common},
+	{"xkeysib-", "brevo", isWord, 64, distinct}, {"xsmtpsib-", "brevo", isWord, 64, distinct}, {"re_", "resend", isSnake, 32, common},
+	{"key-", "mailgun", isHex, 32, exact}, {"SK", "twilio", isHex, 32, exact}, {"pat-na1-", "hubspot", isWord, 36, distinct},
+	{"pat-eu1-", "hubspot", isWord, 36, distinct}, {"shppa_", "shopify", isHex, 32, exact}, {"sk.eyJ", "mapbox", isDotted, 60, distinct},
+	{"lsv2_", "langsmith", isSnake, 40, common}, {"pcsk_", "pinecone", isSnake, 40, common}, {"tvly-", "tavily", isWord, 32, common},
+	{"nvapi-", "nvidia", isWord, 60, common}, {"csk-", "cerebras", isAlnum, 40, common},
+	{"hooks.slack.com/triggers/", "slack", isPath, 40, distinct}, {"discord.com/api/webhooks/", "discord", isEncoded, 60, distinct},
+}
+
+// markedToken finds a token whose mark comes after its first word, which is s[i:end].
+func markedToken(s string, i, end int) (e edit, ok bool) {
+	mark, kind, least := ".atlasv1.", "terraform", 40
+	if end-i >= 8 && end-i <= 10 && all(s[i:end], isDigit) {
+		mark, kind, least = ":AA", "telegram", 33
+	}
+	start := end + len(mark)
+	if !strings.HasPrefix(s[end:], mark) || skip(upTo(s, start+least), start, isWord) < start+least {
+		return e, false
+	}
+	return edit{i, skip(s, start, isWord), "[redacted:" + kind + "]"}, true
+}
+
+// mayBeMarked reports whether the end of an unfinished line could grow into such a token.
+func mayBeMarked(s string) bool {
+	end := skip(s, 0, isAlnum)
+	goesOn := func(mark string) bool { return strings.HasPrefix(s[end:], upTo(mark, len(s)-end)) }
+	return end == len(s) && (looksRandom(s) || all(s, isDigit)) || end >= 8 && end < len(s) && (goesOn(".atlasv1.") || goesOn(":AA") && all(s[:end], isDigit))
 }
 
 // tokensByStart holds the formats by their first byte.
