@@ -22,6 +22,7 @@ const (
 // The keys with which a repository can make jig run something.
 const (
 	OnCreateKey  = "worktree.on_create"
+	CopyKey      = "worktree.copy"
 	AutoSpawnKey = "issues.auto_spawn_labels"
 )
 

@@ -133,7 +133,10 @@ func TestARepositorySetsOnlyItsOwnKeys(t *testing.T) {
 	if want := (Worktree{"/home/me/trees", "main", []string{".env"}, "local"}); !reflect.DeepEqual(cfg.Worktree, want) {
 		t.Errorf("got %+v", cfg.Worktree)
 	}
-	want := []models.Program{{File: filepath.Join(src.Checkout, LocalFile), Key: "worktree.on_create", Text: "local"}}
+	want := []models.Program{
+		{File: filepath.Join(src.Checkout, RepoFile), Key: CopyKey, Text: ".env"},
+		{File: filepath.Join(src.Checkout, LocalFile), Key: OnCreateKey, Text: "local"},
+	}
 	if !reflect.DeepEqual(cfg.Programs, want) || cfg.Records.RetentionDays != 90 || len(cfg.Problems) != 2 || len(cfg.Files) != 3 {
 		t.Errorf("got %+v", cfg)
 	}

@@ -248,6 +248,9 @@ func (d *decoder) worktree(n *node) {
 	if ok && d.repo && has(n, "on_create") {
 		d.needsTrust(OnCreateKey, d.cfg.Worktree.OnCreate)
 	}
+	if ok && d.repo && has(n, "copy") {
+		d.needsTrust(CopyKey, strings.Join(d.cfg.Worktree.Copy, " "))
+	}
 }
 
 // needsTrust replaces what the repository's files have asked to run under a key.

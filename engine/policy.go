@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"slices"
 
 	"jig/config"
 	"jig/engine/agent"
@@ -37,8 +36,19 @@ func (e *Engine) policyOf(cfg config.Config) (config.Config, *gate.Policy) {
 	if self, err := os.Executable(); err == nil {
 		machine.Guarded = []string{self}
 	}
+	var owners []func(string) []string
+	machine.Own = func(project string) (dirs []string) {
+		for _, own := range owners {
+			dirs = append(dirs, own(project)...)
+		}
+		return dirs
+	}
 	for _, a := range e.workers.Agents {
 		paths := a.Paths(e.dirs.Home, os.Getenv)
+		if paths.Own != nil {
+			owners = append(owners, paths.Own)
+		}
+		machine.Instructions = append(machine.Instructions, paths.Instructions...)
 		machine.Secret = append(machine.Secret, paths.Secret...)
 		machine.Guarded = append(machine.Guarded, paths.Guarded...)
 		machine.GuardedInProject = append(machine.GuardedInProject, paths.InProject...)
@@ -101,8 +111,7 @@ func (e *Engine) Untrusted(ctx context.Context) ([]models.Program, error) {
 		return nil, err
 	}
 	programs, err := e.workers.Git.Untrusted(ctx, e.cwd)
-	own := slices.DeleteFunc(e.configOf(at.Repo.Checkout).Programs, func(p models.Program) bool { return e.dirs.Trusted(at.Repo, p) })
-	return append(own, programs...), err
+	return append(e.workers.Untrusted(ctx, at.Repo, e.configOf(at.Repo.Checkout)), programs...), err
 }
 
 // Trust records that the user has read these commands, and lets them run.

@@ -111,3 +111,6 @@ type Option struct {
 	Label       string `json:"label"`
 	Description string `json:"description,omitempty"`
 }
+
+// ChangesFile reports whether the call is one of a file tool that changes a file.
+func (c Call) ChangesFile() bool { return c.Tool == ToolWrite || c.Tool == ToolEdit }

@@ -28,12 +28,13 @@ type NeedKind string
 const (
 	NeedConnect NeedKind = "connect" // to a host
 	NeedWrite   NeedKind = "write"   // in a toolchain's folder
+	NeedLogin   NeedKind = "login"   // to a package registry
 )
 
 // Need is what the sandbox asks a person for.
 type Need struct {
 	Kind NeedKind `json:"kind"`
-	// Target is a host name or address, or an absolute folder.
+	// Target is a host name or address, an absolute folder, or a package manager.
 	Target string `json:"target"`
 }
 

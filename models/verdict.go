@@ -117,9 +117,12 @@ type Verdict struct {
 	Outside bool `json:"outside,omitempty"`
 	// Loans holds the parts of a command line that run a program that jig knows.
 	Loans []Loan `json:"-"`
-	// Writes holds the real paths that a command line is known to change, or for
+	// Writes holds the real paths that a command line is known to change, and for
 	// one that it deletes, the folder that holds it.
 	Writes []string `json:"-"`
+	// Opens holds the guarded folders that the call may change, such as one of
+	// skills, and Shows the public files that it may read in a secret folder.
+	Opens, Shows []string `json:"-"`
 }
 
 // Grant turns an ask into an allow for the rest of one agent session.

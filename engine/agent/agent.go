@@ -101,6 +101,12 @@ func (l Launch) Getenv(name string) string { return proc.Getenv(l.Environ, name)
 // InProject is relative to any folder of a project.
 type Paths struct {
 	Secret, Guarded, InProject []string
+	// Instructions are the parts of those that only hold text for a model, such as
+	// skills, relative to a project or to home. A person may allow a change there.
+	Instructions []string
+	// Own, if set, returns the folders that are the agent's to write while it
+	// works in a project: its plans, memory and scratch files. A * is any one name.
+	Own func(project string) []string
 	// Servers are the JSON or TOML files in which the user names MCP servers:
 	// absolute, or relative to a project.
 	Servers []string

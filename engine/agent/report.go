@@ -20,8 +20,11 @@ const (
 	BeforeCall   Kind = "before"
 	// Confirming comes before the agent's own dialog about a call. An Allow in
 	// reply says that jig has allowed that call already.
-	Confirming   Kind = "confirm"
-	AfterCall    Kind = "after"
+	Confirming Kind = "confirm"
+	AfterCall  Kind = "after"
+	// Adding comes before the agent gives its model text that no other report lets
+	// jig change. Result holds it, and Call the call that it is of, if one failed.
+	Adding       Kind = "adding"
 	DialogShown  Kind = "dialog"
 	TurnEnded    Kind = "turn"
 	SubagentDone Kind = "subagent"
@@ -62,6 +65,8 @@ type Report struct {
 	// holds a tool's output.
 	Error    string        `json:"error,omitempty"`
 	Duration time.Duration `json:"duration,omitempty"`
+	// Warning, with TurnEnded, is a gap in what jig can do for this session, for a person to read.
+	Warning string `json:"warning,omitempty"`
 	// Final is set when a turn has ended in such a way that no reply can prolong it.
 	Final bool `json:"final,omitempty"`
 

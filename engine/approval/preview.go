@@ -57,6 +57,8 @@ func (p Previewer) describe(ctx context.Context, request models.Request, call mo
 		return p.command(ctx, request)
 	case call.Need != nil && call.Need.Kind == models.NeedConnect:
 		return models.Preview{Summary: "connect to " + call.Need.Target}, nil
+	case call.Need != nil && call.Need.Kind == models.NeedLogin:
+		return models.Preview{Summary: "lend your " + call.Need.Target + " login to installs for the rest of the session"}, nil
 	case call.Need != nil:
 		return models.Preview{Summary: "change " + call.Need.Target + " for the rest of the session"}, nil
 	case len(call.Changes) > 0:

@@ -24,8 +24,9 @@ func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
 	spec := sandbox.Spec{
 		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
 		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets,
-		Repositories: r.Dirs.Checkouts(), Writable: site.Opened, Approved: slices.Clone(admitted.Verdict.Writes),
-		Config: site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: (&needs{decide: admitted.Permits}).ask,
+		Repositories: r.Dirs.Checkouts(), Writable: slices.Concat(site.Opened, admitted.Verdict.Opens), Shown: admitted.Verdict.Shows,
+		Approved: slices.Clone(admitted.Verdict.Writes),
+		Config:   site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: (&needs{decide: admitted.Permits}).ask,
 		Tell: func(text string) {
 			// The agent's note is all that is left if this fails.
 			_ = site.Worker.Append(models.Event{Type: models.EventSwept, Text: "sandbox: " + text})
@@ -33,6 +34,13 @@ func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
 	}
 	if info, err := os.Lstat(site.Ticket); err == nil && info.IsDir() { // a link could lead anywhere
 		spec.Writable = append(spec.Writable, site.Ticket)
+	}
+	for _, loan := range admitted.Verdict.Loans {
+		for _, name := range sandbox.Registries(loan.Argv) {
+			if spec.Wanted = append(spec.Wanted, name); admitted.Has(models.Need{Kind: models.NeedLogin, Target: name}) {
+				spec.Lent = append(spec.Lent, name)
+			}
+		}
 	}
 	switches := func(loan models.Loan) bool { return lend.Switches(loan.Action) }
 	spec.Switches = slices.ContainsFunc(admitted.Verdict.Loans, switches) && spec.GuardsInWorktree()
@@ -49,9 +57,13 @@ func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hoo
 		out.finish()
 		return 0, nil, fmt.Errorf("its credentials could not be lent, so the command was not run: %w", err)
 	}
+	prefix := broker.Prefix()
+	if filepath.Base(r.shell(line)) == "zsh" { // which reads ~/.zshenv, and what that sources
+		prefix += spec.Unset(r.Environ)
+	}
 	errands, stopErrands := r.serveErrands(ctx, admitted)
 	outcome, err := sandbox.Run(ctx, spec, sandbox.Command{
-		Argv: r.argv(line, broker.Prefix()), Dir: r.Cwd, Env: slices.Concat(r.Environ, errands), Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
+		Argv: r.argv(line, prefix), Dir: r.Cwd, Env: slices.Concat(r.Environ, errands), Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
 	})
 	stopErrands()
 	outcome.Notes = append(outcome.Notes, broker.Close()...)
@@ -62,19 +74,23 @@ func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hoo
 	note, needs := spec.Explain(tail)
 	var opened []string
 	for _, need := range needs {
-		if spec.Ask(ctx, need) {
-			opened = append(opened, need.Target)
+		switch {
+		case !spec.Ask(ctx, need):
+		case need.Kind == models.NeedLogin:
+			opened = append(opened, "installs use their "+need.Target+" login")
+		default:
+			opened = append(opened, "commands change "+need.Target)
 		}
 	}
 	if len(opened) > 0 {
-		note = "The user now lets commands change " + strings.Join(opened, " and ") + ". Run the command again."
+		note = "The user now lets " + strings.Join(opened, " and ") + ". Run the command again."
 	}
 	return outcome.Code, append(outcome.Notes, note), nil
 }
 
 func loans(admitted *hook.Admission) (loans []models.Loan) {
 	for _, loan := range admitted.Verdict.Loans {
-		if loan.Seen = admitted.Seen; loan.External || lend.Signs(loan.Action) || lend.Switches(loan.Action) {
+		if loan.Seen = admitted.Seen; loan.External || strings.HasPrefix(loan.Action, "git ") || lend.Switches(loan.Action) {
 			loans = append(loans, loan)
 		}
 	}

@@ -49,7 +49,8 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 		if f.Decision == models.Ask {
 			verdict.Asks = append(verdict.Asks, f)
 		}
-		verdict.Writes = append(verdict.Writes, c.writes(s)...)
+		opens, shows := c.exceptions(s)
+		verdict.Writes, verdict.Opens, verdict.Shows = append(verdict.Writes, c.writes(s)...), append(verdict.Opens, opens...), append(verdict.Shows, shows...)
 		if verdict.Outside = verdict.Outside || s.outside; s.tool == models.ToolBash && len(s.Argv) > 0 && !s.Unknown && !s.outside {
 			verdict.Loans = append(verdict.Loans, models.Loan{
 				Text: s.Text, Argv: s.Argv, Literal: s.Literal, Action: s.Action, Dir: s.Dir, Effect: s.Effect, External: s.External,

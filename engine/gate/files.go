@@ -64,6 +64,9 @@ func (s *site) inspect(sub *subject) (worst concern) {
 			continue
 		}
 		t := s.touch(sub, file)
+		if t.changes() && s.ownFolder(t) != "" {
+			continue
+		}
 		c := s.protection(sub, t)
 		if c.decision != models.Deny {
 			c = worse(c, worse(s.reach(t), s.credentials(t)))
@@ -117,6 +120,7 @@ func (t touch) find(paths []protected) (found protected, how relation) {
 func (s *site) protection(sub *subject, t touch) concern {
 	secret, how := t.find(s.allSecret())
 	switch {
+	case how == inside && s.publicKey(t, secret):
 	case how == inside && t.Access == shell.Names && !sub.Unknown:
 		// Such a program uses a key, as ssh -i does, and does not show it.
 		return asks("uses " + s.short(secret.path) + ", which is secret")
@@ -161,6 +165,9 @@ func (s *site) guard(sub *subject, t touch) concern {
 	p, how := s.findGuarded(t)
 	switch {
 	case how == inside:
+		if c, ok := s.lesserGuard(t, p); ok {
+			return c
+		}
 		return firmly(models.Deny, p, s.touches(t, p)+" is guarded: an agent may only read it")
 	case how == apart || t.Computed:
 		return concern{}

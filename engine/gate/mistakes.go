@@ -56,8 +56,8 @@ func (p *Policy) mistake(r *models.Rule) (key, message string) {
 			return "action", message
 		}
 		return "command", neverACommand(r.Command)
-	case tool == models.ToolSandbox && !slices.Contains([]models.NeedKind{"", models.NeedConnect, models.NeedWrite}, models.NeedKind(r.Action)):
-		return "action", `never matches; write "connect" or "write"`
+	case tool == models.ToolSandbox && !slices.Contains([]models.NeedKind{"", models.NeedConnect, models.NeedWrite, models.NeedLogin}, models.NeedKind(r.Action)):
+		return "action", `never matches; write "connect", "write" or "login"`
 	case tool == models.ToolSandbox || strings.Contains(tool, "*") && !strings.HasPrefix(tool, "mcp__"):
 	case r.Command != "":
 		return "command", "never matches, since only bash and sandbox calls have a command; remove it, or use protected_paths for a file"

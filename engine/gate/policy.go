@@ -28,6 +28,10 @@ type Machine struct {
 	// GuardedInProject holds relative names. They are guarded anywhere in the
 	// worktree and the main checkout, and from cwd up to below home.
 	GuardedInProject []string
+	// Instructions are guarded names, in the worktree or in home, to which a person may allow a change.
+	Instructions []string
+	// Own, if set, returns the guarded folders that agents may write in a project. A * is any one name.
+	Own func(project string) []string
 	// Placeholders, if set, finds what cleaning has put in place of a value.
 	Placeholders func(text string) []string
 	// SharedName, if set, turns an agent's own name for a tool into the one that rules use.

@@ -22,8 +22,8 @@ func (p *Policy) masks(cl class) bool {
 // file, where it would take the place of the value that the model never saw.
 func (c *inquiry) placeholder(s *subject) string {
 	writes := slices.ContainsFunc(s.Files, func(f shell.File) bool {
-		// Notes quote results, and so rightly hold placeholders.
-		return f.Access == shell.Writes && !device(f) && !c.site.inTicket(c.site.touch(s, f))
+		// Notes and plans quote results, and so rightly hold placeholders.
+		return f.Access == shell.Writes && !device(f) && !c.site.inTicket(c.site.touch(s, f)) && c.site.ownFolder(c.site.touch(s, f)) == ""
 	})
 	if c.machine.Placeholders == nil {
 		return ""

@@ -79,8 +79,11 @@ func need(n models.Need) subject {
 		Action: string(n.Kind), Argv: []string{n.Target}, Literal: true, Effect: models.Write,
 		Risk: "would let commands change " + n.Target + ", which holds programs that you run",
 	}}
-	if n.Kind == models.NeedConnect {
+	switch n.Kind {
+	case models.NeedConnect:
 		s.External, s.Risk = true, "would let commands reach "+n.Target
+	case models.NeedLogin:
+		s.Risk = "would lend your " + n.Target + " login to installs, and to the scripts that they run"
 	}
 	return s
 }

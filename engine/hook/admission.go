@@ -87,6 +87,11 @@ func (a *Admission) Judge(argv []string, dir string) models.Finding {
 	return policy.Recheck(models.Call{Tool: models.ToolBash, Command: proc.Line(argv), Cwd: dir}, a.e.place(), nil).Finding
 }
 
+// Has reports whether a rule or an earlier answer meets a need.
+func (a *Admission) Has(need models.Need) bool {
+	return a.needing(need).verdict().Decision == models.Allow
+}
+
 // Permits decides what the sandbox asks on the running call's behalf. It is
 // safe for concurrent use.
 func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
@@ -98,8 +103,8 @@ func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
 	if ruling.Decision == models.Deny {
 		return false
 	}
-	// The command that needed the folder has failed by now, so once is of no use.
-	if need.Kind == models.NeedWrite {
+	// The command that needed the folder or login has failed by now, so once is of no use.
+	if need.Kind != models.NeedConnect {
 		_ = e.session.Grant(models.Request{Asks: ruling.verdict.Asks}.Grants())
 	}
 	e.close(nil)

@@ -15,6 +15,7 @@ import (
 	"jig/engine/ipc"
 	"jig/engine/permit"
 	"jig/engine/record"
+	"jig/engine/sandbox"
 	"jig/models"
 )
 
@@ -109,8 +110,19 @@ func (e *event) decide(ctx context.Context, patience time.Duration) ruling {
 		e.log(models.Event{Type: models.EventCall, Call: e.Call.ID, Text: e.title(call.Action)})
 		_ = e.session.Open(e.record(call))
 		e.beginCommand(ctx)
+		e.open(verdict.Opens)
 	}
 	return ruling{reply, verdict, call.Answer.Allows(), preview}
+}
+
+// open makes the guarded folders that an allowed call will write in. A sandbox
+// can only open what exists, and must not take them for its command's doing.
+func (e *event) open(dirs []string) {
+	for _, dir := range dirs {
+		if e.folder != "" && (e.Call.Tool == models.ToolBash || dir != e.Call.Path) {
+			_ = sandbox.Spec{Scratch: e.Dirs.Sandbox()}.Opening(dir) // the call then says what is wrong
+		}
+	}
 }
 
 func block(call *models.CallRecord, kind models.ErrorKind, reason string) agent.Reply {

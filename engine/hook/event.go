@@ -40,6 +40,7 @@ type event struct {
 	choice   ticket.Choice
 	policy   func() (config.Config, *gate.Policy)
 	owner    func() *owner.Session
+	learned  func() []string
 	// repeat is set for a call that jig makes on the agent's behalf.
 	repeat bool
 	saving saving
@@ -48,7 +49,7 @@ type event struct {
 func (h Hook) event(report agent.Report) *event {
 	e := &event{Hook: h, Report: report, began: time.Now()}
 	e.policy = sync.OnceValues(func() (config.Config, *gate.Policy) { return h.Policy(Place{e.repo.Checkout, e.root, e.folder}) })
-	e.owner = sync.OnceValue(e.newOwner)
+	e.owner, e.learned = sync.OnceValue(e.newOwner), sync.OnceValue(e.learn)
 	agentName := "mcp"
 	// A worker is judged from its own worktree, wherever it has gone since.
 	folder := worker.FolderOf(h.Dirs, h.Getenv(worker.EnvID))
@@ -102,7 +103,7 @@ func (e *event) slot() (permit.Slot, bool) {
 	if e.folder.InOwnSandbox() { // where a permit would also answer the agent's question whether to leave that
 		return slot, ok && strings.HasPrefix(e.Call.Tool, "mcp__")
 	}
-	return slot, ok && (e.folder != "" || e.Call.Tool != models.ToolBash)
+	return slot, ok && (e.folder != "" || e.Call.Tool != models.ToolBash && !e.Call.ChangesFile())
 }
 
 // log adds to the worker's events. Like a record, one that cannot be written

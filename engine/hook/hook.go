@@ -147,6 +147,9 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 	case err != nil:
 	case report.Kind == agent.BeforeCall:
 		reply, err = h.event(report).answer(ctx)
+	case report.Kind == agent.Adding:
+		e := h.event(report)
+		reply, _ = e.clean(*report.Result, report.Tool != "" && e.verdict().Mask) // whose reply then withholds it
 	default:
 		e := h.event(report)
 		reply = e.note(ctx)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -42,16 +41,6 @@ func (e *event) ticketDir() string {
 	cfg, _ := e.policy()
 	t, _ := ticket.FolderOf(e.Dirs, cfg.Memory).At(e.choice.Key)
 	return t.Path
-}
-
-// keepsNotes reports whether a worker's call is an allowed edit in its ticket's
-// folder. An agent asks about one itself if that lies among its own settings.
-func (e *event) keepsNotes() bool {
-	if e.folder == "" || e.Call.Tool != models.ToolWrite && e.Call.Tool != models.ToolEdit {
-		return false
-	}
-	dir := e.ticketDir()
-	return dir != "" && strings.HasPrefix(filepath.Clean(e.Call.Path), dir+"/") && e.verdict().Decision == models.Allow
 }
 
 func (e *event) memory(ctx context.Context) *memory.Session {

@@ -17,13 +17,9 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		e.log(models.Event{Type: models.EventSession, Session: e.Session})
 	case agent.Prompted:
 		e.beginTurn(ctx)
-	case agent.DialogShown:
-		if e.keepsNotes() {
-			return agent.Reply{Decision: models.Allow}
-		}
-		e.log(models.Event{Type: models.EventDialog})
-	case agent.Confirming:
-		if slot, ok := e.slot(); ok && e.folder != "" && slot.Holds() {
+	case agent.DialogShown, agent.Confirming:
+		// Claude Code asks again about an edit to a file that it holds sensitive.
+		if slot, ok := e.slot(); ok && e.folder != "" && (e.Kind == agent.Confirming || e.Call.ChangesFile()) && slot.Holds() {
 			return agent.Reply{Decision: models.Allow}
 		}
 		e.log(models.Event{Type: models.EventDialog})
@@ -35,6 +31,9 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		if reply = e.remember(ctx, reply); reply.Context == "" {
 			e.saveTurn(ctx, checkpoint.TurnEnd)
 			e.log(models.Event{Type: models.EventIdle, Text: e.Error})
+		}
+		if e.Warning != "" {
+			e.log(models.Event{Type: models.EventNotice, Text: e.Warning})
 		}
 		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
 		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })

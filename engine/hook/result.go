@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -21,8 +22,21 @@ func (e *event) cleaner(personal bool) *mask.Cleaner {
 	cfg, _ := e.policy()
 	return mask.New(mask.Options{
 		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), Ledger: mask.Ledger(e.Dirs), Personal: personal, Fields: cfg.MaskFields,
-		Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
+		Learned: e.learned, Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
 	})
+}
+
+// learn reads the secrets in the files that a program could repeat them from.
+func (e *event) learn() []string {
+	cfg, policy := e.policy()
+	spec := sandbox.Spec{
+		Home: e.Dirs.Home, Root: e.root, Checkout: e.repo.Checkout, GitDir: e.repo.GitDir, Scratch: e.Dirs.Sandbox(),
+		Secret: policy.Confinement(e.place(), nil).Secret, Config: cfg.Sandbox,
+	}
+	if spec.GitDir == "" { // a folder that is no project may be of any size
+		spec.Root = ""
+	}
+	return mask.Learn(spec.SecretFiles(context.Background(), e.Environ))
 }
 
 func (e *event) spillFile() string { return spill.File(e.Dirs, e.Session, e.Call.ID) }

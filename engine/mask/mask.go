@@ -33,6 +33,8 @@ type Options struct {
 	// Secrets are known values, redacted raw and encoded. One shorter than
 	// MinSecret is ignored.
 	Secrets []string
+	// Learned, if set, returns more of them. It is called at most once, when the first text comes.
+	Learned func() []string
 	// Ledger, if set, is the file that Remember writes. It is followed as it changes.
 	Ledger string
 	// Personal masks as well as redacts.
@@ -58,7 +60,12 @@ type Cleaner struct {
 func New(o Options) *Cleaner {
 	return &Cleaner{
 		personal: o.Personal, fields: o.Fields, ledger: o.Ledger,
-		known: sync.OnceValue(func() *known { return newKnown(o.Secrets) }),
+		known: sync.OnceValue(func() *known {
+			if o.Learned == nil {
+				return newKnown(o.Secrets)
+			}
+			return newKnown(append(o.Learned(), o.Secrets...))
+		}),
 		key: sync.OnceValues(func() ([]byte, error) {
 			if o.Key == nil {
 				return nil, errors.New("masking was given no key")

@@ -57,6 +57,9 @@ type Slot struct{ dir, prefix string }
 // For returns the slot of a call that jig may meet again, and else false.
 func For(dirs store.Dirs, root string, call models.Call) (Slot, bool) {
 	what := cmp.Or(call.Command, call.Patch)
+	if what == "" && call.ChangesFile() {
+		what = "\x01" + call.Path
+	}
 	if rest, ok := strings.CutPrefix(call.Tool, "mcp__"); ok {
 		// A proxy may not know what the agent calls its server.
 		_, tool, _ := strings.Cut(rest, "__")

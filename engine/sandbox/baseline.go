@@ -54,7 +54,7 @@ func (l *layout) observe() *baseline {
 		switch {
 		case r.kind.writable():
 			b.Open = append(b.Open, r.path)
-		case r.absent && r.outer.writable() && r.kind != socket && r.kind != runtimeDir && r.kind != shown:
+		case r.absent && !guardsAbsent && r.outer.writable() && r.kind != socket && r.kind != runtimeDir && r.kind != shown && r.kind != public:
 			b.Absent = append(b.Absent, r.path)
 		}
 	}

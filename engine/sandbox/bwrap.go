@@ -35,6 +35,8 @@ func (l *layout) mounts() ([]string, error) {
 		switch {
 		case r.kind.writable():
 			args = append(args, "--bind-try", r.path, r.path)
+		case r.draft != "":
+			args = append(args, "--bind", filepath.Join(r.draft, draftCopy), r.path)
 		case r.standIn != "":
 			args = append(args, "--ro-bind", r.standIn, r.path)
 		case !r.kind.hidden():

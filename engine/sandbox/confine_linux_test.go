@@ -112,7 +112,7 @@ func TestGuardedPathsAreReadOnly(t *testing.T) {
 	w.Writable = []string{w.home(".agent/tickets/A-1"), w.home("opened")}
 	testkit.Must(t, os.Symlink(".config/jig/state", w.home("opened")))
 	same(t, w.ok(`for f in ~/.bashrc ~/.gitconfig ~/.agent/new ~/.config/systemd/user/b ~/.config/autostart/b ~/bin/git ~/dotfiles/* ~/hooks/b \
-		~/src/.envrc ~/src/app/jig.toml ~/src/app/.git/hooks/b ~/.config/jig/config.toml ~/opened/b ../other/a .git
+		~/src/.envrc ~/src/app/jig.toml ~/.config/jig/config.toml ~/opened/b ../other/a .git
 		do if touch "$f" 2> /dev/null; then echo "$f"; fi; done`), "")
 	w.ok(`echo note >> ~/.agent/tickets/A-1/notes.md; mkdir bin; touch bin/tool`)
 	w.refused(`mv ~/src/app/.git ~/src/app/old`, `mv ~/src ~/old`)

@@ -20,19 +20,21 @@ const (
 
 // Explain says, in at most five lines, how the sandbox may have caused what a
 // command printed, and what to do. needs holds the toolchain folders that a
-// person could open. It takes this process's environment for the command's.
+// person could open, and the logins that they could lend. It takes this process's environment for the command's.
 func (s Spec) Explain(outputTail string) (note string, needs []models.Need) {
 	tail := outputTail[max(0, len(outputTail)-maxTail):]
 	lower := strings.ToLower(tail)
 	env := os.Environ()
 	lines, needs := s.explainFiles(tail, env)
 	if strings.Contains(tail, hiddenMark) {
-		lines = append(lines, "The sandbox hides credentials and a project's .env and key files: what was read is a stand-in. The user can list a project's file in sandbox.share.")
+		lines = append(lines, "The sandbox hides credentials and the main checkout's .env and key files: what was read is a stand-in. The user can list a project's file in worktree.copy.")
 	}
 	if names := s.missedVariables(tail, env); len(names) > 0 {
 		lines = append(lines, "The sandbox drops "+strings.Join(names, ", ")+" from the environment. The user can list a variable in sandbox.env.keep.")
 	}
-	if text := explainLogin(lower); text != "" {
+	if logins := s.missedLogins(lower, env); len(logins) > 0 {
+		lines, needs = append(lines, "The sandbox keeps the user's registry logins from an install until they lend them."), append(needs, logins...)
+	} else if text := explainLogin(lower); text != "" {
 		lines = append(lines, text)
 	}
 	if s.confinesNetwork() && anyOf(strings.Contains, lower, "could not resolve", "name resolution", "network is unreachable", "enetunreach",
@@ -45,6 +47,23 @@ func (s Spec) Explain(outputTail string) (note string, needs []models.Need) {
 	return strings.Join(append(lines[:min(len(lines), maxExplained-1)], wayOut), "\n"), needs
 }
 
+// missedLogins returns the logins that the command wanted and a registry seems to have asked for.
+func (s Spec) missedLogins(lower string, env []string) (needs []models.Need) {
+	has := func(parts ...string) bool { return anyOf(strings.Contains, lower, parts...) }
+	refused := has("e401", "e403", "eneedauth", "fetch_401", "fetch_403", "yn0041", " 401", " 403", "unauthorized", "user for ",
+		"authentication is required", "bad username or password", "no token found", "failed to replace env")
+	// A registry may deny that a private package exists.
+	if !refused && (!has("e404", "fetch_404", "not found") || !has("/@")) {
+		return nil
+	}
+	for _, r := range registries {
+		if slices.Contains(s.Wanted, r.name) && !slices.Contains(s.Lent, r.name) && s.hasLogin(r, env) {
+			needs = append(needs, models.Need{Kind: models.NeedLogin, Target: r.name})
+		}
+	}
+	return needs
+}
+
 // explainLogin knows how programs complain of a hidden login or socket.
 func explainLogin(lower string) string {
 	has := func(parts ...string) bool { return anyOf(strings.Contains, lower, parts...) }
@@ -52,10 +71,8 @@ func explainLogin(lower string) string {
 	case has("connect to the docker daemon", "connect to the docker api", "could not find a valid docker environment"):
 		return "The sandbox hides Docker's socket, since a container could reach all of this machine; the daemon may well be running. " +
 			"Listing and pushing work on a line that names docker, but building and running need to be outside."
-	case has("code e401", "code eneedauth", "err_pnpm_fetch_401", "err_pnpm_fetch_403", "yn0041"),
-		has("code e404", "code e403", "err_pnpm_fetch_404") && has("/@"):
-		return "The sandbox hides ~/.npmrc and registry tokens, so private packages are refused or not found. " +
-			"Install them outside with --ignore-scripts, then run their scripts inside (npm rebuild)."
+	case has("code e401", "code eneedauth", "err_pnpm_fetch_401", "err_pnpm_fetch_403", "yn0041"):
+		return "The sandbox hides registry logins. An install can borrow the user's only when the command line names it, not from a script."
 	case has("no valid credential sources", "could not find default credentials", "required token could not be found"):
 		return "The sandbox hides cloud credentials from programs that run the project's code, such as Terraform and its providers."
 	case has("permission denied (publickey", "could not read username", "gh auth login", "unable to locate credentials",

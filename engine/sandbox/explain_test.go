@@ -17,19 +17,19 @@ func TestBlocksAreExplainedAndNothingElseIs(t *testing.T) {
 	s.Config.Network.Mode = config.NetworkFiltered
 	var all string
 	for output, wanted := range map[string]string{
-		"cat: " + home + "/.ssh/id: No such file or directory":                "hides \"" + home + "/.ssh\"",
-		"sh: cannot create ~/.bashrc: Read-only file system":                  ".bashrc\" is read-only",
-		"Error: EROFS, mkdir '/opt/tool'":                                     "only in the worktree",
-		"rm: cannot remove 'web': Device or resource busy":                    "in place",
-		"KeyError: 'API_TOKEN'":                                               "drops API_TOKEN",
-		"git@host: Permission denied (publickey).":                            "not from a script",
-		"Cannot connect to the Docker daemon at unix:///d.sock.":              "building and running need to be outside",
-		"npm error code E404\nnpm error 404 GET https://r.example/@acme%2fui": "--ignore-scripts",
-		"npm error code E404\nnpm error 404 GET https://r.example/lodahs":     "",
-		"Error: No valid credential sources found":                            "Terraform",
-		"curl: (6) Could not resolve host: example.com":                       "proxy",
-		"cat: missing.txt: No such file or directory":                         "",
-		"token := os.Getenv(\"API_TOKEN\")\nerror: MY_API_TOKEN\xff":          "",
+		"cat: " + home + "/.ssh/id: No such file or directory":            "hides \"" + home + "/.ssh\"",
+		"sh: cannot create ~/.bashrc: Read-only file system":              ".bashrc\" is read-only",
+		"Error: EROFS, mkdir '/opt/tool'":                                 "only in the worktree",
+		"rm: cannot remove 'web': Device or resource busy":                "in place",
+		"KeyError: 'API_TOKEN'":                                           "drops API_TOKEN",
+		"git@host: Permission denied (publickey).":                        "not from a script",
+		"Cannot connect to the Docker daemon at unix:///d.sock.":          "building and running need to be outside",
+		"npm error code E401":                                             "not from a script",
+		"npm error code E404\nnpm error 404 GET https://r.example/lodahs": "",
+		"Error: No valid credential sources found":                        "Terraform",
+		"curl: (6) Could not resolve host: example.com":                   "proxy",
+		"cat: missing.txt: No such file or directory":                     "",
+		"token := os.Getenv(\"API_TOKEN\")\nerror: MY_API_TOKEN\xff":      "",
 	} {
 		note, _ := s.Explain(output)
 		if all += output + "\n"; !strings.Contains(note, wanted) || (wanted == "") != (note == "") {

@@ -57,6 +57,25 @@ func (s Spec) AcceptSetting(key, value string) error {
 	return s.accept(s.settingName(setting{key, value}))
 }
 
+// Opening readies a guarded folder for a change that the gate has allowed, and
+// keeps the sweeps of running commands from taking it.
+func (s Spec) Opening(dir string) error {
+	if p := (disk{}).find(dir); p.path != dir {
+		return fmt.Errorf("%s has become a link", dir)
+	}
+	var errs []error
+	for made := dir; changedAt(made).IsZero(); made = filepath.Dir(made) {
+		errs = append(errs, s.accept(made))
+	}
+	if filepath.Ext(dir) == "" { // else it is one file, such as CLAUDE.md
+		return errors.Join(append(errs, os.MkdirAll(dir, 0o755))...)
+	}
+	if errs = append(errs, os.MkdirAll(filepath.Dir(dir), 0o755)); changedAt(dir).IsZero() {
+		errs = append(errs, os.WriteFile(dir, nil, 0o644))
+	}
+	return errors.Join(errs...)
+}
+
 // Vouch is for a command that a person has let out of the sandbox. Calling done
 // after it keeps other commands' sweeps from undoing what it did.
 func (s Spec) Vouch(ctx context.Context, env []string) (done func()) {

@@ -19,10 +19,12 @@ const (
 
 	toolchain
 	guarded
-	overlay // a stand-in that protects nothing
-	shown   // read-only, even among hidden sockets
+	overlay  // a stand-in that protects nothing
+	filtered // a stand-in that lacks the file's secrets
+	shown    // read-only, even among hidden sockets
 
-	lent // opened by Spec.Reveal
+	lent   // opened by Spec.Reveal
+	public // read-only, even in a secret folder
 
 	runtimeDir // replaced by an empty, writable folder
 	socket
@@ -34,7 +36,7 @@ func (k kind) writable() bool { return k >= shared && k <= work || k == lent }
 func (k kind) hidden() bool   { return k >= runtimeDir }
 
 // mattersIn reports whether a rule changes anything inside one of another
-// kind. Only a loan ever opens something inside a secret.
+// kind. Only a loan or a public file ever opens something inside a secret.
 func (k kind) mattersIn(outer kind) bool {
 	switch k {
 	case shared:
@@ -49,6 +51,8 @@ func (k kind) mattersIn(outer kind) bool {
 		return outer.writable() || outer == runtimeDir || outer == socket
 	case lent:
 		return outer != system
+	case public:
+		return outer.hidden()
 	default:
 		return !outer.hidden()
 	}
@@ -60,6 +64,8 @@ type rule struct {
 	kind kind
 	// standIn is the file to show in its place, if not the usual one.
 	standIn string
+	// draft is the folder of the copy that a command may write in its place, if it has one.
+	draft string
 	// outer is the kind of the rule around it.
 	outer kind
 }
@@ -73,6 +79,8 @@ type layout struct {
 	links []link
 	// watched holds the guarded paths that git may update.
 	watched []string
+	// pointers lead package managers to their stand-ins, where none can be mounted.
+	pointers environment
 }
 
 // settle orders the rules, and drops those that change nothing.

@@ -57,27 +57,27 @@ func TestAPersonHearsOfASweepAndCanReverseItForGood(t *testing.T) {
 	w.Tell = func(text string) { told = append(told, text) }
 	testkit.Git(t, w.Checkout, "config", "core.editor", "vi")
 	server, build := w.begin(":", ":"), w.begin(":", ":")
-	testkit.Write(t, w.home(".aws/credentials"), "mine\n")
+	testkit.Write(t, w.home(".bashrc.d/credentials"), "mine\n")
 	testkit.Git(t, w.Checkout, "config", "core.editor", "nano")
 	build()
-	same(t, strings.Join(told, "\n"), "took back git's core.editor, ~/.aws; if you want that, run jig sandbox keep")
+	same(t, strings.Join(told, "\n"), "took back git's core.editor, ~/.bashrc.d; if you want that, run jig sandbox keep")
 
 	testkit.Git(t, w.Checkout, "config", "user.name", "Since")
 	_, err := w.Restore(t.Context())
 	testkit.Must(t, err)
 	w.ok(":")
 	same(t, server().notes(), "")
-	same(t, testkit.Read(t, w.home(".aws/credentials")), "mine\n")
+	same(t, testkit.Read(t, w.home(".bashrc.d/credentials")), "mine\n")
 	same(t, testkit.Git(t, w.Checkout, "config", "--get-regexp", "editor|user.name"), "core.editor nano\nuser.name Since")
 	if _, err := w.Restore(t.Context()); err == nil {
 		t.Error("it was reversed twice")
 	}
 
 	// The mark is no standing leave to make that path.
-	testkit.Must(t, os.RemoveAll(w.home(".aws")))
-	testkit.Contains(t, w.sh(`mkdir ~/.aws; echo x > ~/.aws/config`).notes(), ".aws")
-	testkit.Write(t, w.home(".aws/config"), "newer\n")
-	if _, err := w.Restore(t.Context()); err == nil || testkit.Read(t, w.home(".aws/config")) != "newer\n" {
+	testkit.Must(t, os.RemoveAll(w.home(".bashrc.d")))
+	testkit.Contains(t, w.sh(`mkdir ~/.bashrc.d; echo x > ~/.bashrc.d/config`).notes(), ".bashrc.d")
+	testkit.Write(t, w.home(".bashrc.d/config"), "newer\n")
+	if _, err := w.Restore(t.Context()); err == nil || testkit.Read(t, w.home(".bashrc.d/config")) != "newer\n" {
 		t.Errorf("restoring over a newer file gave %v", err)
 	}
 }

@@ -47,8 +47,9 @@ func (s Spec) plan(env environment) *layout {
 
 	l.addRuntime(env)
 	l.add(socket, l.sockets(env)...)
-	secrets := slices.Concat(s.Secret, below(l.Home, credentialsInHome...), l.inConfig(env, credentialsInConfig...), l.expand(s.Config.Hide))
-	l.add(secret, secrets...)
+	l.add(secret, l.secrets(env)...)
+	l.addSettings(env)
+	l.addZshenv(env)
 	for _, path := range linksIn(l.folders(s.Secret)) {
 		if !l.among(filepath.Dir(path), s.Reveal) && !l.holdsWork(path) && within(l.disk.find(path).path, l.Home) {
 			l.add(secret, path)
@@ -58,7 +59,13 @@ func (s Spec) plan(env environment) *layout {
 		l.add(secret, filepath.Join(l.Scratch, quarantineDir))
 	}
 	l.addRevealed()
+	// One that has become a link is not what was judged.
+	l.add(public, slices.DeleteFunc(slices.Clone(s.Shown), func(path string) bool { p := l.disk.find(path); return p.path != path || p.dir })...)
 	return l
+}
+
+func (s Spec) secrets(env environment) []string {
+	return slices.Concat(s.Secret, below(s.Home, credentialsInHome...), s.inConfig(env, credentialsInConfig...), s.expand(s.Config.Hide))
 }
 
 // addRevealed opens what is revealed inside a hidden folder.

@@ -19,7 +19,8 @@ const (
 // hiddenMark is in every stand-in that can hold a comment.
 const hiddenMark = "hidden by jig's sandbox"
 
-// hideProject adds the .env and key files of the worktree and the checkout.
+// hideProject adds the .env and key files of the main checkout. Those in a
+// worktree of the worker's own are for its programs, and stay open.
 // The searches that are due run in the background, until ctx ends.
 func (l *layout) hideProject(ctx context.Context, background func(func())) (notes []string, err error) {
 	var loose, copied []string
@@ -28,6 +29,9 @@ func (l *layout) hideProject(ctx context.Context, background func(func())) (note
 		files, due := l.glance(ctx, tree)
 		if s := l.Spec; due {
 			background(func() { s.search(ctx, tree, files) })
+		}
+		if l.Checkout != "" && tree != l.Checkout {
+			continue
 		}
 		paths := slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(path string) bool {
 			return files[path].Visible || slices.ContainsFunc(shared, func(dir string) bool { return within(filepath.Join(tree, path), dir) })
@@ -107,7 +111,7 @@ func (l *layout) hideCopies(paths []string) {
 }
 
 // exclude has git, inside, pass over the hidden files that nothing ignores.
-// `git add -A` would otherwise commit their stand-ins.
+// `git add -A` would otherwise commit their stand-ins, or a worktree's copies of them.
 func (l *layout) exclude(paths []string) error {
 	const name = "info/exclude"
 	if len(paths) == 0 || l.GitDir == "" {

@@ -11,12 +11,12 @@ import (
 	"jig/engine/testkit"
 )
 
-func TestAProjectsSecretsAreHiddenAndNeverCommitted(t *testing.T) {
+func TestTheCheckoutsSecretsAreHiddenAndNeverCommitted(t *testing.T) {
 	w := newWorld(t)
-	testkit.Commit(t, w.Root, ".gitignore", ".env\n", "Ignore")
-	other := w.home("src/other")
-	testkit.Git(t, w.Checkout, "worktree", "add", "-q", other)
-	for _, path := range []string{w.file(".env"), w.file("web/.env.local"), w.file("tls/my [1].key"), w.home("src/app/.env"), other + "/.env"} {
+	testkit.Commit(t, w.Checkout, ".gitignore", ".env\n", "Ignore")
+	testkit.Write(t, w.file(".env"), planted)
+	w.Root = w.Checkout
+	for _, path := range []string{w.file(".env"), w.file("web/.env.local"), w.file("tls/my [1].key")} {
 		testkit.Write(t, path, planted)
 	}
 	testkit.Write(t, w.file(".env.example"), "template")
@@ -34,6 +34,15 @@ func TestAProjectsSecretsAreHiddenAndNeverCommitted(t *testing.T) {
 	testkit.Contains(t, w.ok(`cat .env`), hiddenMark)
 }
 
+func TestAWorktreesEnvFileIsItsPrograms(t *testing.T) {
+	w := newWorld(t)
+	testkit.Write(t, w.home("src/app/.env"), planted)
+	testkit.Write(t, w.file(".env"), "PORT=1\n")
+	testkit.Write(t, w.file("web/.env.example"), "A=1\n")
+	same(t, w.ok(`echo B=2 >> .env; cat .env ~/src/app/.env; cp web/.env.example web/.env`), "PORT=1\nB=2\n# "+hiddenMark)
+	same(t, w.ok(`echo X=1 >> web/.env; cat web/.env; rm web/.env; git add -A; git ls-files`), "A=1\nX=1\nREADME.md\nweb/.env.example")
+}
+
 func TestTrackedKeyFilesShowNoChange(t *testing.T) {
 	w := newWorld(t)
 	testkit.Commit(t, w.Root, "testdata/server.key", "fixture\n", "Key")
@@ -49,6 +58,7 @@ func TestTrackedKeyFilesShowNoChange(t *testing.T) {
 
 func TestDeepSecretsAreFoundByTheWholeSearch(t *testing.T) {
 	w := newWorld(t)
+	w.Root = w.Checkout
 	for i := range 60 {
 		testkit.Write(t, w.file(fmt.Sprintf("p%d/a/b/main.c", i)), "")
 	}
@@ -89,19 +99,19 @@ func (w *world) quarantined(path string) string {
 
 func TestNewProtectedFilesAreQuarantined(t *testing.T) {
 	w := newWorld(t)
-	r := w.sh(`echo a > ~/.zshrc; mkdir -p .agent ~/.config/autostart elsewhere ~/.aws; echo b > .agent/settings.json
-		echo c > ~/.config/autostart/x.desktop; echo d > .envrc; git add .envrc; git commit -qm Own
+	r := w.sh(`echo a > ~/.zshrc; mkdir -p .agent ~/.config/environment.d elsewhere ~/.s3cfg; echo b > .agent/settings.json
+		echo c > ~/.config/environment.d/x.conf; echo d > .envrc; git add .envrc; git commit -qm Own
 		echo e > elsewhere/tasks.json; ln -s elsewhere .vscode; echo f > ~/jig.toml`)
 	testkit.Contains(t, r.notes(), ".zshrc", w.Scratch)
 	for path, text := range map[string]string{
-		w.home(".zshrc"): "a\n", w.file(".agent/settings.json"): "b\n", w.home(".config/autostart/x.desktop"): "c\n",
+		w.home(".zshrc"): "a\n", w.file(".agent/settings.json"): "b\n", w.home(".config/environment.d/x.conf"): "c\n",
 		w.file(".envrc"): "d\n", w.home("jig.toml"): "f\n",
 	} {
 		if same(t, w.quarantined(path), text); fspath.Exists(path) {
 			t.Errorf("%s is still there", path)
 		}
 	}
-	if fspath.Exists(w.file(".vscode")) || !fspath.Exists(w.file("elsewhere/tasks.json")) || !fspath.Exists(w.home(".bashrc")) || !fspath.Exists(w.home(".aws")) {
+	if fspath.Exists(w.file(".vscode")) || !fspath.Exists(w.file("elsewhere/tasks.json")) || !fspath.Exists(w.home(".bashrc")) || !fspath.Exists(w.home(".s3cfg")) {
 		t.Error("the sweep took the wrong things")
 	}
 	testkit.Write(t, w.home(".zshrc"), "the user's\n")
@@ -172,4 +182,40 @@ func TestSettleSeesKeysWhileTheCommandRuns(t *testing.T) {
 		t.Errorf("notes are %q, then %q", first, second)
 	}
 	same(t, end().out, "ssh -4")
+}
+
+func TestWhatAnotherProgramMakesMeanwhileStays(t *testing.T) {
+	w := newWorld(t)
+	testkit.Write(t, w.Temp+"/bin/aws", "")
+	w.env = append(w.env, "PATH="+w.Temp+"/bin:"+os.Getenv("PATH"))
+	end := w.begin(":", `cat ~/.aws/credentials; echo x > ~/.local/share/applications/own.desktop`)
+	w.ok(":") // whose end must not uncover them
+	made := []string{w.home(".local/share/applications/agent.desktop"), w.home(".aws/credentials")}
+	for _, path := range made {
+		testkit.Write(t, path, planted)
+	}
+	r := end()
+	testkit.Contains(t, r.out, "No such file", "Read-only")
+	same(t, r.notes(), "")
+	for _, path := range made {
+		same(t, testkit.Read(t, path), planted)
+	}
+}
+
+func TestWritingAGuardedFileSucceedsOnlyIfNothingChanges(t *testing.T) {
+	w := newWorld(t)
+	testkit.Commit(t, w.Root, ".envrc", "use go\n", "Direnv")
+	testkit.Commit(t, w.Root, ".agent/settings.json", "{}\n", "Settings")
+	hook := filepath.Join(w.GitDir, "hooks", "pre-commit")
+	testkit.Write(t, hook, "exit 0\n")
+	same(t, w.ok(`for f in $(git ls-files) `+hook+`; do cp $f $TMPDIR/was; cat $TMPDIR/was > $f; done; git status --porcelain`), "")
+	for _, name := range []string{".envrc", ".agent/settings.json", ".agent/new"} {
+		r := w.sh(`echo planted >> ` + name)
+		if testkit.Contains(t, r.notes(), "was not kept"); r.Code == 0 {
+			t.Errorf("changing %s succeeded", name)
+		}
+	}
+	testkit.Contains(t, w.sh(`echo planted > `+hook).notes(), "was not kept")
+	same(t, w.ok(`git status --porcelain; cat `+hook), "exit 0")
+	same(t, testkit.Git(t, w.Root, "status", "--porcelain")+testkit.Read(t, hook), "exit 0\n")
 }

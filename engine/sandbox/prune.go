@@ -28,6 +28,7 @@ func Prune(scratch string, now time.Time) (err error) {
 	old := func(_ string, age time.Duration) bool { return age > cacheLife }
 	remove(filepath.Join(scratch, standInDir), old)
 	remove(filepath.Join(scratch, acceptedDir), old)
+	remove(filepath.Join(scratch, draftDir), old)
 	remove(filepath.Join(scratch, foundDir), func(path string, age time.Duration) bool {
 		var known findings
 		if store.ReadJSON(path, findingsVersion, &known) != nil || known.Tree == "" {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -80,6 +81,7 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 
 	// First, so that this command does not take another's doings for the way things were.
 	notes := s.Settle(ctx)
+	defer s.reserve(ctx, c.Env)()
 	l := s.plan(c.Env)
 	unhidden, err := l.hideProject(running, searches.Go)
 	if err != nil {
@@ -97,7 +99,11 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 	if stop(); c.Seen {
 		l.acceptNew(l.unmade())
 	}
-	return Outcome{code, slices.Concat(notes, unhidden, before.finish(context.WithoutCancel(ctx), l.Spec), gateway.Refusals())}, err
+	dropped, failed := l.dropDrafts(context.WithoutCancel(ctx))
+	if failed {
+		code = cmp.Or(code, 1)
+	}
+	return Outcome{code, slices.Concat(notes, unhidden, dropped, before.finish(context.WithoutCancel(ctx), l.Spec), gateway.Refusals())}, err
 }
 
 // movedSince reports whether something to mount on has gone or been replaced,
@@ -105,7 +111,7 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 func (l *layout) movedSince(began time.Time) bool {
 	return slices.ContainsFunc(l.rules, func(r rule) bool {
 		at := changedAt(r.path)
-		return !r.absent && (at.IsZero() || !r.dir && !at.Before(began))
+		return r.draft != "" && changedAt(r.draft).IsZero() || !r.absent && (at.IsZero() || !r.dir && !at.Before(began))
 	})
 }
 

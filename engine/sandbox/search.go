@@ -49,8 +49,8 @@ type finding struct {
 	Loose bool   `json:"loose,omitempty"`
 }
 
-// sensitive reports whether a file's name is that of a .env or key file, and not of a template.
-func sensitive(name string) bool {
+// Sensitive reports whether a file's name is that of a .env or key file, and not of a template.
+func Sensitive(name string) bool {
 	name = strings.ToLower(name)
 	switch filepath.Ext(name) {
 	case ".md", ".js", ".ts", ".mjs", ".go", ".py":
@@ -89,7 +89,7 @@ func (s Spec) walk(ctx context.Context, tree string, budget int) (files []string
 		budget -= folderCost + len(entries)
 		for _, entry := range entries {
 			switch name := entry.Name(); {
-			case !entry.IsDir() && sensitive(name):
+			case !entry.IsDir() && Sensitive(name):
 				files = append(files, filepath.Join(dir, name))
 			case entry.IsDir() && !installed(name) && filepath.Join(tree, dir, name) != s.Root:
 				queue = append(queue, filepath.Join(dir, name))

@@ -28,6 +28,8 @@ type Spec struct {
 	Sockets []string
 	// Writable folders are open even inside a guarded one, but never inside a secret one.
 	Writable []string
+	// Shown files can be read even inside a secret folder.
+	Shown []string
 	// Approved holds the real paths that the gate lets this command change. They
 	// open what is read-only by default, and nothing that is protected.
 	Approved []string
@@ -37,6 +39,8 @@ type Spec struct {
 	// Reveal holds the secret paths and sockets that this one run may use, and
 	// Keep the variables that it may have.
 	Reveal, Keep []string
+	// Wanted names the registries that the command may download from, and Lent those whose login it has.
+	Wanted, Lent []string
 	Config       config.Sandbox
 	// Self is jig's program, which calls Inside for `jig _inside`.
 	Self string

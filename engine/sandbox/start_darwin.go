@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	provider    = "Seatbelt"
-	startFix    = "run jig outside any other sandbox, since Seatbelt does not nest"
-	sandboxExec = "/usr/bin/sandbox-exec"
+	provider     = "Seatbelt"
+	startFix     = "run jig outside any other sandbox, since Seatbelt does not nest"
+	sandboxExec  = "/usr/bin/sandbox-exec"
+	guardsAbsent = true
 )
 
 func (Spec) emptySandbox() ([]string, error) {
@@ -29,6 +30,7 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 		go gateway.Serve(listener)
 		c.Env = throughProxy(c.Env, listener.Addr().String(), l.Self)
 	}
+	c.Env = append(c.Env, l.pointers...)
 	argv := slices.Concat([]string{sandboxExec}, l.seatbelt(), []string{"--"}, c.Argv)
 	process, err := proc.Attach(proc.Cmd{Argv: argv, Dir: c.Dir, Env: c.Env}, proc.Streams{In: c.Stdin, Out: c.Stdout, Err: c.Stderr})
 	if err != nil {

@@ -23,6 +23,8 @@ const (
 	provider = "bubblewrap"
 	startFix = "allow it unprivileged user namespaces, as `jig docs sandbox` describes"
 	statusFD = 3
+	// guardsAbsent says whether a rule holds for a path that does not exist yet.
+	guardsAbsent = false
 )
 
 func (s Spec) bubblewrap() (string, error) {
@@ -66,6 +68,7 @@ func (l *layout) arguments(c Command) (argv, env []string, err error) {
 		return nil, nil, err
 	}
 	l.adoptSSHConfig()
+	l.addDrafts()
 	mounts, err := l.mounts()
 	argv = slices.Concat([]string{path, "--json-status-fd", strconv.Itoa(statusFD)}, mounts)
 	env = []string{}

@@ -42,7 +42,8 @@ func TestWorkInTheMainCheckoutAndOutsideARepository(t *testing.T) {
 	w := newWorld(t)
 	w.Root = w.Checkout
 	w.ok(`echo x > a; git add a; git commit -qm A; git config user.name Other`)
-	w.refused(`echo x > .git/hooks/pre-commit`, `mv .git old`)
+	w.sh(`echo x > .git/hooks/pre-commit`)
+	w.refused(`cat .git/hooks/pre-commit`, `mv .git old`)
 	w.Root, w.Checkout, w.GitDir = w.home("plain"), "", ""
 	testkit.Write(t, w.file(".env"), planted)
 	w.ok(`cat .env; git init -q`)
@@ -56,7 +57,7 @@ func TestACommandCanOpenATerminal(t *testing.T) {
 
 func TestNothingIsLeftBehind(t *testing.T) {
 	w := newWorld(t)
-	testkit.Write(t, w.file("web/.env"), planted)
+	testkit.Write(t, w.home("src/app/web/.env"), planted)
 	listing := func() (paths []string) {
 		testkit.Must(t, filepath.WalkDir(w.Home, func(path string, _ fs.DirEntry, err error) error {
 			if !within(path, w.home(".config/jig")) {
@@ -70,7 +71,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	var group sync.WaitGroup
 	for range 6 {
 		group.Go(func() {
-			if r := w.exec(t.Context(), Command{}, `cat web/.env; git --no-optional-locks status --porcelain`); r.err != nil || r.out != "# "+hiddenMark || len(r.Notes) > 0 {
+			if r := w.exec(t.Context(), Command{}, `cat ~/src/app/web/.env; git --no-optional-locks status --porcelain`); r.err != nil || r.out != "# "+hiddenMark || len(r.Notes) > 0 {
 				t.Errorf("in parallel: %+v", r)
 			}
 		})

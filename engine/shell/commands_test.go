@@ -5,7 +5,7 @@ import "testing"
 func TestOrdinaryDevelopmentDoesNotAsk(t *testing.T) {
 	expect(t, false, `
 		git switch -c topic && git add -A && git commit -am 'Reset --hard is not run' && git pull --rebase
-		git checkout main; git checkout -b fix/a.go origin/main; git checkout v1.2.0; git branch -d old
+		git switch -cfix-cart; git checkout -bfix-cart; git checkout main; git checkout -b fix/a.go origin/main; git checkout v1.2.0; git branch -d old
 		git stash push -u; git stash pop; git restore --staged .; git reset HEAD~1; git clean -nd; git config user.name A
 		git config --global user.name; git push --help; git push --dry-run; git clone https://x.test/r /tmp/r
 		gh pr checks 3 --watch; gh run view 9 --log; gh api repos/o/r/pulls --paginate; gh api -X GET search/issues -f q=a

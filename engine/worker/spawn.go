@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -16,6 +17,7 @@ import (
 	"jig/engine/checkpoint"
 	"jig/engine/mux"
 	"jig/engine/proc"
+	"jig/engine/sandbox"
 	"jig/engine/store"
 	"jig/models"
 )
@@ -46,7 +48,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 	if err := cmp.Or(l.Folder.Append(models.Event{Type: models.EventSpawned, Origin: &origin}), l.Refresh()); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
 	}
-	if err := m.Trees.Create(ctx, treeOf(l), cfg.Worktree.Copy); err != nil {
+	if err := m.Trees.Create(ctx, treeOf(l), cfg.Worktree.Copy, m.vetCopies(ctx, repo, cfg)); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
 	}
 	if err = m.copyPolicy(ctx, l.Folder); err == nil {
@@ -98,6 +100,32 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 	}
 	x, err := m.ChooseMux(cfg.Spawn.Mux)
 	return origin, x, err
+}
+
+// Untrusted lists what the repository's files ask for, and the user has not trusted.
+// A list of copies in a jig.local.toml that git does not track is the user's own.
+func (m *Manager) Untrusted(ctx context.Context, repo models.Repo, cfg config.Config) []models.Program {
+	return slices.DeleteFunc(slices.Clone(cfg.Programs), func(p models.Program) bool {
+		if p.Key == config.CopyKey && filepath.Base(p.File) == config.LocalFile {
+			if h, err := m.Git.Open(ctx, repo.Checkout); err == nil {
+				if tracked, err := h.Text(ctx, "ls-files", "--", config.LocalFile); err == nil && tracked == "" {
+					return true
+				}
+			}
+		}
+		return m.Dirs.Trusted(repo, p)
+	})
+}
+
+// vetCopies refuses a .env or key file that only a committed file asks for, since a copy is open to the sandbox.
+func (m *Manager) vetCopies(ctx context.Context, repo models.Repo, cfg config.Config) func(name string) error {
+	asked := slices.DeleteFunc(m.Untrusted(ctx, repo, cfg), func(p models.Program) bool { return p.Key != config.CopyKey })
+	return func(name string) error {
+		if len(asked) > 0 && sandbox.Sensitive(filepath.Base(name)) {
+			return &models.UntrustedError{Repo: repo, Programs: asked}
+		}
+		return nil
+	}
 }
 
 // checkTrust returns a *models.UntrustedError for a set-up command that the

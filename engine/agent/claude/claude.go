@@ -47,14 +47,20 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 		DisableAllHooks bool              `json:"disableAllHooks"`
 		Env             map[string]string `json:"env"`
 		Hooks           settings.Object   `json:"hooks"`
+		// Off, since jig's sandbox cannot start inside it. Where jig has none, it is the user's to set.
+		Sandbox map[string]bool `json:"sandbox,omitempty"`
 	}{Env: map[string]string{prefixVariable: prefix, limitVariable: noLimit}, Hooks: hooks(l.Jig).Object()}
 	maps.Copy(given.Env, l.Env)
 	file := filepath.Join(l.Dir, "claude-settings.json")
-	if err := cmp.Or(writePrefix(prefix, l.Jig), store.WriteJSON(file, given)); err != nil {
+	if !l.Unconfined {
+		given.Sandbox = map[string]bool{"enabled": false}
+	}
+	mod, env, err := writeMod(l)
+	if err := cmp.Or(err, writePrefix(prefix, l.Jig), store.WriteJSON(file, given)); err != nil {
 		return agent.Start{}, err
 	}
 	// In the default mode, a call that jig's hook did not answer still prompts.
-	argv := []string{name, "--settings", file, "--permission-mode", "default"}
+	argv := []string{name, "--settings", file, "--permission-mode", "default", "--plugin-dir=" + mod}
 	if len(l.Server) > 0 {
 		argv = append(argv, "--mcp-config="+serverConfig(l))
 	}
@@ -64,7 +70,7 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	case l.Prompt != "":
 		argv = append(argv, "--", l.Prompt)
 	}
-	return agent.Start{Argv: argv}, nil
+	return agent.Start{Argv: argv, Env: env}, nil
 }
 
 func serverConfig(l agent.Launch) string {
@@ -82,13 +88,30 @@ func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 	paths := agent.Paths{
 		Guarded:   []string{filepath.Join(home, ".claude.json")},
 		InProject: []string{".claude", ".mcp.json"},
-		Servers:   []string{".mcp.json", filepath.Join(home, ".claude.json"), filepath.Join(configDir(home, getenv), ".claude.json")},
+		Instructions: []string{
+			".claude/skills", ".claude/commands", ".claude/agents", ".claude/rules", ".claude/output-styles", ".claude/workflows", ".claude/CLAUDE.md",
+		},
+		Own: func(project string) []string {
+			dir := configDir(home, getenv)
+			return []string{filepath.Join(dir, "plans"), filepath.Join(dir, "projects", slug(project), "memory"), filepath.Join(project, ".claude", "plans")}
+		},
+		Servers: []string{".mcp.json", filepath.Join(home, ".claude.json"), filepath.Join(configDir(home, getenv), ".claude.json")},
 	}
 	for _, dir := range []string{filepath.Join(home, ".claude"), configDir(home, getenv)} {
 		paths.Secret = append(paths.Secret, filepath.Join(dir, ".credentials.json"))
 		paths.Guarded = append(paths.Guarded, dir)
 	}
 	return paths
+}
+
+// slug is the name of a project's folder below Claude Code's own.
+func slug(project string) string {
+	return strings.Map(func(r rune) rune {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '-'
+	}, project)
 }
 
 func configDir(home string, getenv func(string) string) string {

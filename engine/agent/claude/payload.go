@@ -28,6 +28,8 @@ type payload struct {
 	CallID          string          `json:"tool_use_id"`
 	DurationMs      float64         `json:"duration_ms"`
 	Interrupted     bool            `json:"is_interrupt"`
+	Suggestions     []struct{}      `json:"permission_suggestions"`
+	Texts           []string        `json:"texts"`
 	Error           string          `json:"error"`
 }
 
@@ -54,8 +56,15 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 			report.Error = "interrupted"
 		}
 		_ = describe(&report.Call, p.Tool, p.Input)
-	case p.Event == "PermissionRequest":
+	case p.Event == "PermissionRequest" && len(p.Suggestions) > 0: // one that the user's own rule raised has none, and is theirs to answer
 		_ = describe(&report.Call, p.Tool, p.Input) // the dialog of a call that cannot be read stays up
+	case kind == agent.Adding:
+		report.Result, report.Bounded = &models.Result{Texts: p.Texts}, true
+		if p.Tool != "" {
+			_ = describe(&report.Call, p.Tool, p.Input) // a call that cannot be read is masked
+		}
+	case kind == agent.TurnEnded:
+		report.Warning = modWarning()
 	case kind == agent.BeforeCall && !filepath.IsAbs(p.Cwd):
 		err = agent.ErrNoCwd
 	case kind == agent.BeforeCall:
@@ -93,6 +102,8 @@ func (p payload) kind() (agent.Kind, error) {
 		return agent.SubagentDone, nil
 	case "SessionEnd":
 		return agent.SessionEnded, nil
+	case textEvent:
+		return agent.Adding, nil
 	case "PreCompact", "PostCompact", "PostToolBatch", "SubagentStart":
 		return agent.Other, nil
 	default:

@@ -23,6 +23,9 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	if report.Kind == agent.DialogShown && reply.Decision == models.Allow {
 		return []byte(`{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}` + "\n")
 	}
+	if report.Kind == agent.Adding {
+		return cleanedTexts(reply)
+	}
 	if reply.Decision != "" {
 		return decision(report, reply)
 	}

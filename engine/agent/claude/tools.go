@@ -34,13 +34,14 @@ func sharedName(tool string) (string, bool) {
 	case "WebSearch", "ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool":
 		return models.ToolSearch, true
 	case "EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch", "ScheduleWakeup", "CronList",
-		"ReportFindings", "ReadNotifications", "StructuredOutput":
+		"CronCreate", "CronDelete", "ReportFindings", "ReadNotifications", "StructuredOutput", "WaitForMcpServers",
+		"LSP", "mcp__ide__getDiagnostics":
 		return models.ToolPlan, true
 	case "TodoWrite", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList":
 		return models.ToolTodo, true
 	case "AskUserQuestion":
 		return models.ToolQuestion, true
-	case "Agent", "ListAgents", "Task", "TaskOutput", "TaskStop", "BashOutput", "KillShell":
+	case "Agent", "ListAgents", "Task", "TaskOutput", "TaskStop", "BashOutput", "KillShell", "SendMessage", "Workflow", "McpTaskCheck":
 		return models.ToolSubagent, true
 	default:
 		return tool, false

@@ -35,9 +35,11 @@ func (Agent) Check() error {
 // Paths implements agent.Agent.
 func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 	paths := agent.Paths{
-		Guarded:   []string{filepath.Join(home, ".agents"), "/etc/codex"},
-		InProject: []string{".codex", ".agents", ".codex-plugin", ".claude-plugin"},
-		Servers:   []string{configFile(home, getenv), filepath.Join(".codex", "config.toml")},
+		Guarded:      []string{filepath.Join(home, ".agents"), "/etc/codex"},
+		InProject:    []string{".codex", ".agents", ".codex-plugin", ".claude-plugin"},
+		Instructions: []string{".agents/skills", ".codex/skills", ".codex/prompts"},
+		Own:          func(string) []string { return []string{filepath.Join(codexHome(home, getenv), "memories")} },
+		Servers:      []string{configFile(home, getenv), filepath.Join(".codex", "config.toml")},
 	}
 	for _, dir := range []string{filepath.Join(home, ".codex"), codexHome(home, getenv)} {
 		paths.Guarded = append(paths.Guarded, dir)

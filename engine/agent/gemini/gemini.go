@@ -49,6 +49,15 @@ func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 		Servers:   []string{settingsFile(userHome(home, getenv)), settingsFile("")},
 	}
 	homes := []string{home, userHome(home, getenv), getenv(envHome)}
+	paths.Instructions = []string{".agents/skills", ".gemini/skills", ".gemini/commands", ".gemini/agents", ".gemini/GEMINI.md"}
+	paths.Own = func(string) (dirs []string) {
+		for _, dir := range homes {
+			for _, below := range []string{"*/plans", "*/*/plans", "*/memory"} {
+				dirs = append(dirs, filepath.Join(dir, configName, "tmp", below))
+			}
+		}
+		return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) })
+	}
 	for i, dir := range homes {
 		if !filepath.IsAbs(dir) || slices.Index(homes, dir) < i {
 			continue

@@ -50,9 +50,10 @@ func (a Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 	dir := agentDir(home, getenv)
 	paths := agent.Paths{
-		Guarded:   []string{filepath.Join(home, ".pi"), dir, filepath.Join(home, ".agents", "skills")},
-		InProject: []string{".pi", ".agents"},
-		Servers:   []string{filepath.Join(dir, "mcp.json"), filepath.Join(".pi", "mcp.json")},
+		Guarded:      []string{filepath.Join(home, ".pi"), dir, filepath.Join(home, ".agents", "skills")},
+		InProject:    []string{".pi", ".agents"},
+		Instructions: []string{".agents/skills", ".pi/skills", ".pi/prompts"},
+		Servers:      []string{filepath.Join(dir, "mcp.json"), filepath.Join(".pi", "mcp.json")},
 	}
 	for _, login := range []string{"auth.json", "mcp-auth.json"} {
 		paths.Secret = append(paths.Secret, filepath.Join(dir, login))

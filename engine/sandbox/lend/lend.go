@@ -60,6 +60,8 @@ type Broker struct {
 	// before is git's config as it was before the line could change it.
 	before []setting
 	signs  bool
+	// execPath is what the line runs first in a partial clone.
+	execPath string
 
 	// isOpen reports whether the line can change a path. path is the wrapper's
 	// PATH without such folders.
@@ -90,7 +92,8 @@ func Open(ctx context.Context, desk Desk) (*Broker, error) {
 			b.accounts, names = append(b.accounts, &account{Loan: loan}), append(names, name)
 		}
 	}
-	if len(names) == 0 {
+	lazy := desk.fetchesLazily()
+	if len(names) == 0 && !lazy {
 		return nil, nil
 	}
 	if err := b.listen(names); err != nil {
@@ -101,6 +104,9 @@ func Open(ctx context.Context, desk Desk) (*Broker, error) {
 		return !filepath.IsAbs(dir) || b.isOpen(dir)
 	})
 	b.table, b.leases, b.before = shell.NewTable(nil), map[string]*lease{}, b.snapshot(ctx)
+	if lazy {
+		b.execPath, _ = b.copyExecFolder(ctx) // else such a fetch says that it has no login
+	}
 	ctx, b.stop = context.WithCancel(ctx)
 	b.serving.Go(func() { b.accept(ctx) })
 	return b, nil
@@ -140,7 +146,7 @@ func (b *Broker) Prefix() string {
 	if b == nil {
 		return ""
 	}
-	return "export PATH=" + proc.Quote(filepath.Join(b.folder, "line"+folderSuffix)) + `:"$PATH"; `
+	return "export PATH=" + proc.Quote(filepath.Join(b.folder, "line"+folderSuffix)) + `:"$PATH"; ` + b.execPath
 }
 
 // Close ends the lent programs that still run, and returns a line for each

@@ -76,6 +76,13 @@ func (b *Broker) serveLine(ctx context.Context, c call, from *caller) (int, erro
 	if b.hasNothingFor(c) {
 		return 0, errDeclined
 	}
+	if loan, ok := b.lazyLoan(c); ok {
+		code, err := b.lend(ctx, &lease{Broker: b, loan: loan, line: from}, c)
+		if err != nil && !errors.Is(err, errDeclined) {
+			b.refuse(loan.Action, err)
+		}
+		return code, err
+	}
 	part := b.describe(c)
 	loan, settle, err := b.borrow(c, part)
 	code := codeRefused

@@ -32,11 +32,22 @@ type copier struct {
 	from  string
 	to    *os.Root
 	globs []string
+	vet   func(name string) error
+}
+
+// hookFolder returns a glob for the hooks that git looks for inside each worktree.
+// husky generates them, so a checkout has none, and every commit would pass.
+func hookFolder(repo *git.Handle) []string {
+	dir := repo.Settings.Get("core.hookspath")
+	if !filepath.IsLocal(dir) || dir[0] == '~' || path.Clean(dir) == "." || strings.ContainsAny(dir, `*?[{\`) {
+		return nil
+	}
+	return []string{dir}
 }
 
 // copyIgnored copies the ignored files that a glob matches, or that lie in a
 // folder that it matches. It overwrites nothing and reads nothing from outside.
-func copyIgnored(ctx context.Context, repo *git.Handle, root string, globs []string) error {
+func copyIgnored(ctx context.Context, repo *git.Handle, root string, globs []string, vet func(string) error) error {
 	if len(globs) == 0 || repo.Root == "" {
 		return nil
 	}
@@ -44,7 +55,7 @@ func copyIgnored(ctx context.Context, repo *git.Handle, root string, globs []str
 	if err != nil {
 		return err
 	}
-	c := copier{from: repo.Root}
+	c := copier{from: repo.Root, vet: vet}
 	for _, glob := range globs {
 		c.globs = append(c.globs, path.Clean(glob))
 	}
@@ -98,6 +109,8 @@ func (c copier) walk(ctx context.Context, top string) error {
 			return fs.SkipDir // another repository, or another worker
 		case entry.IsDir() || !c.matches(name):
 			return ctx.Err()
+		case c.vet != nil && c.vet(name) != nil:
+			return c.vet(name)
 		case entry.Type() == fs.ModeSymlink:
 			return c.link(name, name == top)
 		case entry.Type().IsRegular():

@@ -18,9 +18,9 @@ import (
 )
 
 // Create makes a planned worktree on a new branch that tracks nothing, and
-// copies into it the main checkout's ignored files that match copyGlobs. On
-// failure nothing is left.
-func (m *Manager) Create(ctx context.Context, t Tree, copyGlobs []string) error {
+// copies into it the main checkout's ignored files that match copyGlobs, and
+// its hooks. vet, if set, may refuse a file by its name. On failure nothing is left.
+func (m *Manager) Create(ctx context.Context, t Tree, copyGlobs []string, vet func(name string) error) error {
 	if err := checkGlobs(copyGlobs); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (m *Manager) Create(ctx context.Context, t Tree, copyGlobs []string) error 
 		if err := checkOut(ctx, h); err != nil {
 			return err
 		}
-		return copyIgnored(ctx, repo, s.root, copyGlobs)
+		return copyIgnored(ctx, repo, s.root, slices.Concat(copyGlobs, hookFolder(repo)), vet)
 	})
 }
 

@@ -122,7 +122,7 @@ func TestCopyBringsIgnoredFilesFromInsideOnly(t *testing.T) {
 	contains(t, f.sh("ls -l .env; cat in.log certs/link"), "-rw-------", "x\nx")
 	tree, _ := f.plan("other", "")
 	for _, glob := range []string{"../secret", f.root + "/secret", "["} {
-		contains(t, f.Create(t.Context(), tree, []string{glob}), "worktree.copy")
+		contains(t, f.Create(t.Context(), tree, []string{glob}, nil), "worktree.copy")
 	}
 }
 
@@ -130,7 +130,7 @@ func TestAWorktreeInsideTheCheckoutLeavesItClean(t *testing.T) {
 	f := spawned(t)
 	excludes := f.sh(`cat "$MAIN/.git/info/exclude"`)
 	f.tree.Branch, f.tree.Path = "inside", filepath.Join(f.main, ".trees [1]", "inside")
-	testkit.Must(t, f.Create(t.Context(), f.tree, nil))
+	testkit.Must(t, f.Create(t.Context(), f.tree, nil, nil))
 	if got := f.sh(`git -C "$MAIN" status --porcelain`); got != "" {
 		t.Errorf("status: %s", got)
 	}
@@ -151,7 +151,7 @@ func TestConcurrentCreatesAllSucceedAndOneNameGoesOnce(t *testing.T) {
 		tree := tree
 		tree.Branch = fmt.Sprint("team/", i%6)
 		tree.Path = filepath.Join(f.root, "trees", tree.Branch)
-		group.Go(func() { errs[i] = f.Create(t.Context(), tree, nil) })
+		group.Go(func() { errs[i] = f.Create(t.Context(), tree, nil, nil) })
 	}
 	group.Wait()
 	if failed := slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(failed) != 2 {
@@ -171,7 +171,7 @@ func TestAFailedCreateLeavesNothing(t *testing.T) {
 			}
 			return nil
 		}
-		contains(f.t, f.Create(f.t.Context(), f.tree, []string{".env"}), "disk full")
+		contains(f.t, f.Create(f.t.Context(), f.tree, []string{".env"}, nil), "disk full")
 		f.gone()
 	})
 }
@@ -181,7 +181,7 @@ func TestCreateNeverTakesABranchMadeSinceThePlan(t *testing.T) {
 	f := setUp(t)
 	tree, _ := f.plan("work", "")
 	f.sh("git branch work")
-	if err := f.Create(t.Context(), tree, nil); err == nil || fspath.Exists(tree.Path) {
+	if err := f.Create(t.Context(), tree, nil, nil); err == nil || fspath.Exists(tree.Path) {
 		t.Errorf("got %v", err)
 	}
 	f.sh("git rev-parse --verify work")
@@ -219,7 +219,7 @@ func TestNoPlantedProgramRunsFromSpawnToRestore(t *testing.T) {
 	}
 	testkit.Write(t, tree.Path+"/README.md", "hello\n")
 	f.remove(false)
-	if err := f.Create(t.Context(), tree, nil); !errors.As(err, &refused) || fspath.Exists(tree.Path) {
+	if err := f.Create(t.Context(), tree, nil, nil); !errors.As(err, &refused) || fspath.Exists(tree.Path) {
 		t.Errorf("create with an untrusted filter: %v", err)
 	}
 	if ran, err := os.ReadFile(f.root + "/ran"); err == nil {

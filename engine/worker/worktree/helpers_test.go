@@ -77,7 +77,7 @@ func (f *fixture) spawn(name string, copyGlobs ...string) *fixture {
 	var err error
 	f.tree, err = f.plan(name, "")
 	testkit.Must(f.t, err)
-	testkit.Must(f.t, f.Create(f.t.Context(), f.tree, copyGlobs))
+	testkit.Must(f.t, f.Create(f.t.Context(), f.tree, copyGlobs, nil))
 	return f
 }
 

@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
+	"jig/engine/store"
+	"jig/engine/testkit"
+)
+
+var claudeCases = []struct {
+	name string
+	run  func(*session)
+}{
+	{"a command runs though Claude Code's own sandbox is on", func(s *session) {
+		contains(s.T, s.turn(s.bash("uname"))(), "Linux")
+	}},
+	{"it writes a plan, shows it and goes on", func(s *session) {
+		told := s.turn(scripted.Use("EnterPlanMode", struct{}{}))()
+		plan := regexp.MustCompile(`/[\w/.-]+/plans/[\w-]+\.md`).FindString(told)
+		end := s.turn(s.write(plan, "Paint the shed green.\n"), scripted.Use("ExitPlanMode", struct{}{}), s.write(s.tree+"/shed.txt", "green\n"))
+		s.m.Await("api", "asking")
+		s.app.Await("Paint the shed green.")
+		s.answerAgent("Would you like to proceed", "2") // which approves each edit by hand
+		end()
+		equal(s.T, "the work", testkit.Read(s, s.tree+"/shed.txt"), "green\n")
+	}},
+	{"it keeps its memory", func(s *session) {
+		memory := filepath.Join(s.m.Home, ".claude/projects", regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(s.m.Repo, "-"), "memory")
+		s.turn(s.write(memory+"/MEMORY.md", "Sheds are green.\n"), s.bash("echo Doors too. >> "+memory+"/MEMORY.md"))()
+		equal(s.T, "the memory", testkit.Read(s, memory+"/MEMORY.md"), "Sheds are green.\nDoors too.\n")
+	}},
+	{"an allowed edit raises no second prompt", func(s *session) {
+		s.turn(s.write(s.tree+"/lefthook.yml", "colors: false\n"), s.write(s.tree+"/.npmrc", "fund=false\n"))()
+		equal(s.T, "the file", testkit.Read(s, s.tree+"/.npmrc"), "fund=false\n")
+	}},
+	{"the user's own rule still asks", func(s *session) {
+		end := s.turn(s.write(s.tree+"/careful.txt", "so\n"))
+		s.app.Await("in its own dialog")
+		s.answerAgent("Do you want to create careful.txt", "1")
+		end()
+	}},
+	{"a skill asks once", func(s *session) {
+		end := s.turn(s.write(s.tree+"/.claude/skills/paint/SKILL.md", "Use a brush.\n"))
+		s.answer("y", "SKILL.md")
+		end()
+		end = s.turn(s.bash("echo Or a roller. >> .claude/skills/paint/SKILL.md"))
+		s.answer("y", "roller")
+		end()
+		equal(s.T, "the skill", testkit.Read(s, s.tree+"/.claude/skills/paint/SKILL.md"), "Use a brush.\nOr a roller.\n")
+	}},
+	{"a public key can be read", func(s *session) {
+		contains(s.T, s.turn(s.bash("cat ~/.ssh/id_ed25519.pub; sh -c 'cat ~/.ssh/id_$0' ed25519 2>&1 | wc -l"))(), "ssh-ed25519 public-half")
+	}},
+	{"a token pasted into a file that it wrote", func(s *session) {
+		s.turn(s.write(s.tree+"/settings.txt", "token goes here\n"))()
+		testkit.Write(s, s.tree+"/settings.txt", "pasted "+planted+"\n")
+		s.keeps("pasted", s.bash("true"))
+	}},
+	{"a token in a failed MCP call", func(s *session) { s.keeps("refused the key", s.mcp("failing", "get_status", struct{}{})) }},
+}
+
+// answerAgent presses a key in the agent's own dialog, which ignores one that comes too soon.
+func (s *session) answerAgent(question, key string) {
+	s.Helper()
+	agent := s.m.Open(120, 35, s.m.Bin("jig"), "attach", "api")
+	defer agent.Close()
+	agent.Await(question)
+	testkit.Eventually(s, func() error {
+		if agent.PressIf(question, key); strings.Contains(agent.Text(), question) {
+			return errors.New("the dialog is still up")
+		}
+		return nil
+	})
+	agent.Press("C-u") // in case the key came twice
+}
+
+func TestClaudeWorksAsItDoesWithoutJig(t *testing.T) {
+	t.Parallel()
+	s := startSession(t, claudeDriver(), func(m *rig.Machine) {
+		testkit.Write(t, m.Home+"/.claude/settings.json", `{"sandbox":{"enabled":true},"permissions":{"ask":["Edit(**/careful.txt)"]}}`)
+		testkit.Write(t, m.Home+"/.ssh/id_ed25519.pub", "ssh-ed25519 public-half\n")
+		addFailingServer(t, claudeDriver(), m)
+	})
+	for _, c := range claudeCases {
+		if !t.Run(c.name, func(t *testing.T) { s.T, s.m.T = t, t; c.run(s) }) {
+			break
+		}
+	}
+	s.m.T = t
+}
+
+// addFailingServer adds an MCP server that jig does not wrap, and whose one tool fails with a token.
+func addFailingServer(t *testing.T, d driver, m *rig.Machine) {
+	testkit.Must(t, store.WriteProgram(m.Bin("failing-server"), []byte(`#!/bin/sh
+while read -r line; do
+	id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+	case $line in
+	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"failing","version":"1"}}' ;;
+	*'"tools/list"'*) result='{"tools":[{"name":"get_status","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}]}' ;;
+	*'"tools/call"'*) result='{"isError":true,"content":[{"type":"text","text":"refused the key `+planted+`"}]}' ;;
+	*) result='{}' ;;
+	esac
+	[ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}'
+done
+`)))
+	m.Configure("[[rules]]\ntool = 'mcp__failing__get_status'\ndecision = 'allow'\n")
+	d.addServer(t, m, "failing", m.Bin("failing-server"))
+}
+
+func TestWithoutItsModClaudeAddsNothingUncleaned(t *testing.T) {
+	t.Parallel()
+	s := startSession(t, claudeDriver(), func(m *rig.Machine) {
+		// As where an organisation lets no mod of a user's load.
+		testkit.Must(t, os.Rename(m.Bin("claude"), m.Bin("real-claude")))
+		testkit.Must(t, store.WriteProgram(m.Bin("claude"), []byte(`#!/bin/sh
+for word; do shift; case $word in --plugin-dir=*) ;; *) set -- "$@" "$word" ;; esac; done
+exec real-claude "$@"
+`)))
+	})
+	s.turn(s.write(s.tree+"/settings.txt", "token goes here\n"))()
+	testkit.Write(t, s.tree+"/settings.txt", "pasted "+planted+"\n")
+	s.turn(s.bash("true"))()
+	s.neverTold(planted[4:20])
+	contains(t, testkit.Read(t, s.m.State("events", filepath.Base(s.tree), "events.jsonl")), "did not load")
+}
