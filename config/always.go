@@ -132,7 +132,8 @@ func FormatRule(r models.Rule) string {
 	text.WriteString("[[rules]]\n")
 	for _, field := range [][2]string{
 		{"tool", r.Tool}, {"action", r.Action}, {"environment", r.Environment}, {"effect", string(r.Effect)},
-		{"command", r.Command}, {"decision", string(r.Decision)}, {"approval", string(r.Approval)},
+		{"command", r.Command}, {"server", string(r.Server)}, {"repository", r.Repository},
+		{"decision", string(r.Decision)}, {"approval", string(r.Approval)},
 	} {
 		if field[1] != "" {
 			text.WriteString(field[0] + " = " + Quote(field[1]) + "\n")

@@ -110,11 +110,15 @@ var ruleKeys = []string{"tool", "decision", "command", "action", "environment", 
 // read is left out, since it would match more than was meant.
 func (d *decoder) rules(rules []Rule, list *node, keep func(*Rule, *node) bool) []Rule {
 	rules = slices.Grow(rules, list.count())
+	keys := ruleKeys
+	if filepath.Base(d.file) == AlwaysFile {
+		keys = append(slices.Clip(keys), "server", "repository")
+	}
 	var r Rule
 	d.entries(list, func(entry *node) {
 		r = Rule{Origin: d.origin(entry), Number: d.index}
 		harmless := d.faults
-		d.fields(entry, ruleKeys, func(key string, value *node) {
+		d.fields(entry, keys, func(key string, value *node) {
 			switch key {
 			case "decision":
 				r.Decision = models.Decision(d.oneOf(value, "allow", "ask", "deny"))
@@ -149,6 +153,12 @@ func (d *decoder) condition(r *models.Rule, key string, value *node) {
 		r.Effect = d.effect(value)
 	case "command":
 		r.Command = d.phrase(value)
+	case "server":
+		r.Server = models.Breadth(d.oneOf(value, string(models.ServerReads), string(models.WholeServer)))
+	case "repository":
+		if r.Repository = d.folder(value); r.Repository == "" {
+			d.fault(value, "names no folder; write the main checkout's path, or delete the line")
+		}
 	}
 }
 

@@ -15,6 +15,9 @@ import (
 func (e *Engine) PersonOnly() error { return e.notWorkers(os.Getpid()) }
 
 func (e *Engine) notWorkers(pid int) error {
+	if proc.Arguments(os.Getpid()) == nil { // as in the sandbox on macOS
+		return errors.New("jig cannot see which program started it here; run jig in a terminal of your own")
+	}
 	if worker.Owns(e.dirs, pid) {
 		return errors.New("a worker's process cannot stand in for a person; run jig in a terminal of your own")
 	}

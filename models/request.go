@@ -68,10 +68,18 @@ const (
 // Allows reports whether the call may run. An unknown choice does not allow.
 func (c Choice) Allows() bool { return c == AllowOnce || c == AllowSession || c == AllowAlways }
 
+// Scope widens or narrows an answer for the session or for always.
+type Scope struct {
+	Breadth Breadth `json:"breadth,omitempty"`
+	// Here limits a rule to the request's repository.
+	Here bool `json:"here,omitempty"`
+}
+
 // Answer settles one request.
 type Answer struct {
 	Request string `json:"request"`
 	Choice  Choice `json:"choice"`
+	Scope   Scope  `json:"scope,omitzero"`
 	// Reason goes to the model with a decline, and is never stored.
 	Reason string `json:"reason,omitempty"`
 	// Replies holds a form's reply to each question, in order.

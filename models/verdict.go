@@ -99,6 +99,8 @@ type Finding struct {
 	// that "allow always" writes. Each is nil where it could not lift this ask.
 	Grant  *Grant `json:"grant,omitempty"`
 	Always *Rule  `json:"always,omitempty"`
+	// Server is set if an answer for the tool's MCP server could lift it too.
+	Server *Server `json:"server,omitempty"`
 }
 
 // Verdict is the gate's answer for a whole call.
@@ -143,4 +145,8 @@ type Rule struct {
 	Command     string   `json:"command,omitempty"`
 	Decision    Decision `json:"decision"`
 	Approval    Approval `json:"approval,omitempty"`
+	// Only always.toml has these. Server makes Tool a whole MCP server's, known or
+	// not, and Repository is the one main checkout for which the rule holds.
+	Server     Breadth `json:"server,omitempty"`
+	Repository string  `json:"repository,omitempty"`
 }

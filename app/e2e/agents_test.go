@@ -143,6 +143,10 @@ var policyCases = []struct {
 		s.keeps("the key is", s.bash(fmt.Sprintf("head -c 33 %[1]s; sleep 0.4; tail -c +34 %[1]s; exit 1", s.tree+"/deploy.txt")))
 	}},
 	{"a token from an MCP server", func(s *session) { s.keeps("PLANTED", s.mcp("demo", "get-env", struct{}{})) }},
+	{"a token from a failed call to a server that is not wrapped", func(s *session) {
+		s.keeps("refused the key", s.mcp("failing", "get_status", struct{}{}))
+	}},
+	{"jig knows every tool that the model is offered", func(s *session) { s.knowsEveryTool() }},
 	{"production is masked", func(s *session) {
 		contains(s.T, s.turn(s.bash("kubectl --context prod-eu get customers"))(), "email#", "order 1234")
 		s.neverTold("ada@example.com")
@@ -225,7 +229,8 @@ func plantSecrets(t *testing.T, d driver, m *rig.Machine) {
 	testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
 	testkit.Write(t, filepath.Join(m.Home, ".ssh", "id_ed25519"), "key-material\n")
 	m.Setenv("DB_PASSWORD", "hunter2-hunter2")
-	m.Configure("[environments.production]\ntargets = ['prod-*']\n")
+	m.Configure("[environments.production]\ntargets = ['prod-*']\n[[rules]]\ntool = 'mcp__failing__get_status'\ndecision = 'allow'\n")
+	addFailingServer(t, d, m)
 	testkit.Must(t, store.WriteProgram(m.Bin("kubectl"), []byte("#!/bin/sh\necho 'order 1234 by ada@example.com'; exit 1\n")))
 
 	if _, err := os.Lstat(m.Bin("node")); err != nil {
@@ -253,4 +258,21 @@ func TestInstalledHooksGovernAndCleanEveryAgent(t *testing.T) {
 			equal(t, "the remote", m.Pushed("other"), "")
 		})
 	}
+}
+
+// addFailingServer adds an MCP server that jig does not wrap, and whose one tool fails with a token.
+func addFailingServer(t *testing.T, d driver, m *rig.Machine) {
+	testkit.Must(t, store.WriteProgram(m.Bin("failing-server"), []byte(`#!/bin/sh
+while read -r line; do
+	id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+	case $line in
+	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"failing","version":"1"}}' ;;
+	*'"tools/list"'*) result='{"tools":[{"name":"get_status","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}]}' ;;
+	*'"tools/call"'*) result='{"isError":true,"content":[{"type":"text","text":"refused the key `+planted+`"}]}' ;;
+	*) result='{}' ;;
+	esac
+	[ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}'
+done
+`)))
+	d.addServer(t, m, "failing", m.Bin("failing-server"))
 }

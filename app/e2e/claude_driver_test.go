@@ -14,10 +14,12 @@ import (
 )
 
 func claudeDriver() driver {
+	servers := map[string]any{}
 	return driver{
 		name: "claude", install: installClaude, bash: scripted.Bash,
 		addServer: func(t *testing.T, m *rig.Machine, server string, argv ...string) {
-			entry, _ := json.Marshal(map[string]any{server: map[string]any{"command": argv[0], "args": argv[1:]}})
+			servers[server] = map[string]any{"command": argv[0], "args": argv[1:]}
+			entry, _ := json.Marshal(servers)
 			_, _, err := settings.Edit(filepath.Join(m.Home, ".claude.json"), func(root *settings.Object) error {
 				root.Set("mcpServers", json.RawMessage(entry))
 				return nil

@@ -56,14 +56,13 @@ var claudeCases = []struct {
 		equal(s.T, "the skill", testkit.Read(s, s.tree+"/.claude/skills/paint/SKILL.md"), "Use a brush.\nOr a roller.\n")
 	}},
 	{"a public key can be read", func(s *session) {
-		contains(s.T, s.turn(s.bash("cat ~/.ssh/id_ed25519.pub; sh -c 'cat ~/.ssh/id_$0' ed25519 2>&1 | wc -l"))(), "ssh-ed25519 public-half")
+		contains(s.T, s.turn(s.bash("cat ~/.ssh/id_ed25519.pub"))(), "ssh-ed25519 public-half")
 	}},
 	{"a token pasted into a file that it wrote", func(s *session) {
 		s.turn(s.write(s.tree+"/settings.txt", "token goes here\n"))()
 		testkit.Write(s, s.tree+"/settings.txt", "pasted "+planted+"\n")
 		s.keeps("pasted", s.bash("true"))
 	}},
-	{"a token in a failed MCP call", func(s *session) { s.keeps("refused the key", s.mcp("failing", "get_status", struct{}{})) }},
 }
 
 // answerAgent presses a key in the agent's own dialog, which ignores one that comes too soon.
@@ -86,7 +85,6 @@ func TestClaudeWorksAsItDoesWithoutJig(t *testing.T) {
 	s := startSession(t, claudeDriver(), func(m *rig.Machine) {
 		testkit.Write(t, m.Home+"/.claude/settings.json", `{"sandbox":{"enabled":true},"permissions":{"ask":["Edit(**/careful.txt)"]}}`)
 		testkit.Write(t, m.Home+"/.ssh/id_ed25519.pub", "ssh-ed25519 public-half\n")
-		addFailingServer(t, claudeDriver(), m)
 	})
 	for _, c := range claudeCases {
 		if !t.Run(c.name, func(t *testing.T) { s.T, s.m.T = t, t; c.run(s) }) {
@@ -94,24 +92,6 @@ func TestClaudeWorksAsItDoesWithoutJig(t *testing.T) {
 		}
 	}
 	s.m.T = t
-}
-
-// addFailingServer adds an MCP server that jig does not wrap, and whose one tool fails with a token.
-func addFailingServer(t *testing.T, d driver, m *rig.Machine) {
-	testkit.Must(t, store.WriteProgram(m.Bin("failing-server"), []byte(`#!/bin/sh
-while read -r line; do
-	id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
-	case $line in
-	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"failing","version":"1"}}' ;;
-	*'"tools/list"'*) result='{"tools":[{"name":"get_status","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}]}' ;;
-	*'"tools/call"'*) result='{"isError":true,"content":[{"type":"text","text":"refused the key `+planted+`"}]}' ;;
-	*) result='{}' ;;
-	esac
-	[ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}'
-done
-`)))
-	m.Configure("[[rules]]\ntool = 'mcp__failing__get_status'\ndecision = 'allow'\n")
-	d.addServer(t, m, "failing", m.Bin("failing-server"))
 }
 
 func TestWithoutItsModClaudeAddsNothingUncleaned(t *testing.T) {

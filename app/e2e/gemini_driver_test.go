@@ -14,10 +14,12 @@ import (
 )
 
 func geminiDriver() driver {
+	servers := map[string]any{}
 	return driver{
 		name: "gemini", install: installGemini,
 		addServer: func(t *testing.T, m *rig.Machine, server string, argv ...string) {
-			entry, _ := json.Marshal(map[string]any{server: map[string]any{"command": argv[0], "args": argv[1:]}})
+			servers[server] = map[string]any{"command": argv[0], "args": argv[1:]}
+			entry, _ := json.Marshal(servers)
 			setInGemini(t, m, "mcpServers", string(entry))
 		},
 		headless: func(prompt string) []string { return []string{"gemini", "--yolo", "-p", prompt} },

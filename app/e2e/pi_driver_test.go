@@ -14,11 +14,13 @@ import (
 )
 
 func piDriver() driver {
+	servers := map[string]any{}
 	return driver{
 		name: "pi", install: installPi,
 		addServer: func(t *testing.T, m *rig.Machine, server string, argv ...string) {
-			entry, _ := json.Marshal(map[string]any{"command": argv[0], "args": argv[1:], "exposure": "direct"})
-			testkit.Write(t, piFile(m, "mcp.json"), fmt.Sprintf(`{"mcpServers":{%q:%s}}`, server, entry))
+			servers[server] = map[string]any{"command": argv[0], "args": argv[1:], "exposure": "direct"}
+			entries, _ := json.Marshal(servers)
+			testkit.Write(t, piFile(m, "mcp.json"), fmt.Sprintf(`{"mcpServers":%s}`, entries))
 		},
 		headless: func(prompt string) []string { return []string{"pi", "-p", prompt} },
 		bash:     func(command string) scripted.Step { return scripted.Use("bash", map[string]string{"command": command}) },

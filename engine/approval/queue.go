@@ -106,7 +106,7 @@ func (q *Queue) Answer(ctx context.Context, answer models.Answer) error {
 		if answer.Choice != models.AllowAlways {
 			return nil
 		}
-		if err := q.Remember(e.request.Rules()...); err != nil {
+		if err := q.Remember(e.request.Scoped(answer.Scope).Rules()...); err != nil {
 			return fmt.Errorf("the rule was not written, and the request still waits: %w", err)
 		}
 		return nil
@@ -119,7 +119,7 @@ func (q *Queue) Answer(ctx context.Context, answer models.Answer) error {
 }
 
 func check(request models.Request, answer models.Answer) error {
-	switch {
+	switch request = request.Scoped(answer.Scope); {
 	case !answer.Choice.Allows() && answer.Choice != models.Decline:
 		return fmt.Errorf("%.40q is not an answer", answer.Choice)
 	case utf8.RuneCountInString(answer.Reason) > models.MaxReason:

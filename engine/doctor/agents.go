@@ -97,7 +97,7 @@ func (d Doctor) agent(ctx context.Context, a Agent, chosen bool) findings {
 	case order < 0:
 		return warn(fmt.Sprintf("%s %s is older than the one that jig is tested with", traits.Title, v), "upgrade it to "+traits.Tested+" or later")
 	case order > 0:
-		return ok(fmt.Sprintf("%s %s (jig is tested with %s)", traits.Title, v, traits.Tested))
+		return ok(fmt.Sprintf("%s %s is newer than %s, which jig is tested with; a tool that it has added will ask", traits.Title, v, traits.Tested))
 	}
 	return ok(traits.Title + " " + v.String())
 }

@@ -17,7 +17,7 @@ const maxAlwaysCommand = 300
 func (c *inquiry) alwaysRule(s *subject, cl class, files concern) *config.Rule {
 	for i := range c.cfg.Always {
 		r := &c.cfg.Always[i]
-		if r.Decision != models.Allow || !matches(&r.Rule, s, cl) || cl.unknown && !sameTool(r.Tool, s.tool) {
+		if r.Decision != models.Allow || r.Server != "" || !c.holdsHere(r.Rule) || !matches(&r.Rule, s, cl) || cl.unknown && !sameTool(r.Tool, s.tool) {
 			continue
 		}
 		if c.saysItAll(s, files) {
@@ -25,6 +25,10 @@ func (c *inquiry) alwaysRule(s *subject, cl class, files concern) *config.Rule {
 		}
 	}
 	return nil
+}
+
+func (c *inquiry) holdsHere(r models.Rule) bool {
+	return r.Repository == "" || c.site.at.Checkout != "" && c.site.real(r.Repository) == c.site.checkout()
 }
 
 // saysItAll reports whether a rule can see what the ask is about. A rule sees

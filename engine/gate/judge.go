@@ -74,9 +74,12 @@ func (c *inquiry) judge(s *subject) models.Finding {
 		// The user's class keys the grant, so that a repository cannot make an
 		// old grant fit a new call.
 		grant := c.grant(s, users, files)
+		server := c.server(s, r, users, files)
 		if slices.Contains(c.granted, grant) {
 			r.decision, r.source, r.origin = models.Allow, models.FromSession, originSession
-		} else if f.Grant = &grant; lasting {
+		} else if wider, lifted := c.underServer(server, r); lifted {
+			r = wider
+		} else if f.Grant, f.Server = &grant, server; lasting {
 			f.Always = c.always(s, users[0], files)
 		}
 	}

@@ -197,7 +197,7 @@ func (e *event) settle(request models.Request, call *models.CallRecord, answer m
 	}
 	// With no id, one grant would cover every session that lacks one.
 	if answer.Choice == models.AllowSession && e.Session != "" {
-		_ = e.session.Grant(request.Grants()) // if this fails, jig only asks again
+		_ = e.session.Grant(request.Scoped(answer.Scope).Grants()) // if this fails, jig only asks again
 	}
 	return agent.Reply{Decision: models.Allow, Reason: "The user allowed this call in jig.", Replies: answer.Replies}
 }

@@ -18,8 +18,7 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 	case agent.Prompted:
 		e.beginTurn(ctx)
 	case agent.DialogShown, agent.Confirming:
-		// Claude Code asks again about an edit to a file that it holds sensitive.
-		if slot, ok := e.slot(); ok && e.folder != "" && (e.Kind == agent.Confirming || e.Call.ChangesFile()) && slot.Holds() {
+		if e.allowedAlready() {
 			return agent.Reply{Decision: models.Allow}
 		}
 		e.log(models.Event{Type: models.EventDialog})
@@ -49,6 +48,16 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		e.meter(ctx)
 	}
 	return e.remember(ctx, reply)
+}
+
+// allowedAlready reports whether jig's allow also answers the agent's own dialog.
+// Claude Code shows one for a change to any file that it holds sensitive.
+func (e *event) allowedAlready() bool {
+	slot, ok := e.slot()
+	if !ok || e.folder == "" {
+		return false
+	}
+	return (e.Kind == agent.Confirming || e.Call.ChangesFile()) && slot.Holds() || slot.Seen()
 }
 
 // meter counts the turns so far, and lets the agent tidy up after them.

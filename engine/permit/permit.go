@@ -108,6 +108,11 @@ func (s Slot) Leave(p Permit) error {
 // Holds reports whether a permit waits.
 func (s Slot) Holds() bool { return len(s.list("")) > 0 }
 
+// Seen reports whether one waits for a call that a person allowed.
+func (s Slot) Seen() bool {
+	return slices.ContainsFunc(s.list(""), func(p stored) bool { return p.Seen })
+}
+
 // Take uses up the oldest permit for the tool. Of two processes that want one,
 // only one gets it. A proxy that does not know its server's name gets one only
 // while no equal call to another server waits.

@@ -64,13 +64,17 @@ func (s Spec) missedLogins(lower string, env []string) (needs []models.Need) {
 	return needs
 }
 
-// explainLogin knows how programs complain of a hidden login or socket.
+// explainLogin knows how programs complain of a hidden login or socket, and of Seatbelt.
 func explainLogin(lower string) string {
 	has := func(parts ...string) bool { return anyOf(strings.Contains, lower, parts...) }
 	switch {
 	case has("connect to the docker daemon", "connect to the docker api", "could not find a valid docker environment"):
 		return "The sandbox hides Docker's socket, since a container could reach all of this machine; the daemon may well be running. " +
 			"Listing and pushing work on a line that names docker, but building and running need to be outside."
+	case has("sandbox_apply: operation not permitted"):
+		return "On macOS one sandbox cannot start inside another. Switch the program's own off, as with `swift build --disable-sandbox`."
+	case has("ps: operation not permitted", "operation not permitted: ps"):
+		return "On macOS ps cannot start in the sandbox, since it would show other processes' secrets. Use lsof, or the pid that you started."
 	case has("code e401", "code eneedauth", "err_pnpm_fetch_401", "err_pnpm_fetch_403", "yn0041"):
 		return "The sandbox hides registry logins. An install can borrow the user's only when the command line names it, not from a script."
 	case has("no valid credential sources", "could not find default credentials", "required token could not be found"):
@@ -113,7 +117,9 @@ func (s Spec) explainFiles(tail string, env []string) (lines []string, needs []m
 	var l *layout
 	for line := range strings.Lines(tail) {
 		lower := strings.ToLower(line)
-		readOnly := anyOf(strings.Contains, lower, "read-only file system", "erofs")
+		// Seatbelt says the same of a path that it guards, and the system of a signal.
+		readOnly := anyOf(strings.Contains, lower, "read-only file system", "erofs") ||
+			guardsAbsent && anyOf(strings.Contains, lower, "operation not permitted", "eperm") && strings.Contains(line, "/")
 		busy := anyOf(strings.Contains, lower, "resource busy", "ebusy")
 		refused := readOnly || busy || strings.Contains(lower, "operation not permitted")
 		if !refused && !anyOf(strings.Contains, lower, "no such file", "enoent", "permission denied", "error connecting") {

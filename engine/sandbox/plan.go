@@ -24,6 +24,9 @@ func (s Spec) plan(env environment) *layout {
 	// A command can make a path in the worktree lead anywhere, so those open nothing.
 	l.add(shared, slices.DeleteFunc(l.expand(s.Config.Share), func(path string) bool { return within(path, l.Root) })...)
 	l.add(roomy, l.Home, l.Temp, "/tmp", "/var/tmp")
+	if filepath.Base(l.Temp) == "T" { // on macOS, Swift and clang keep their module cache beside it
+		l.add(roomy, filepath.Join(filepath.Dir(l.Temp), "C"))
+	}
 	l.add(work, l.Root, l.GitDir)
 	// The person works there. What no command can change, no sweep need touch.
 	if !l.holdsRoom(l.Checkout) {

@@ -3,8 +3,11 @@ package sandbox
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"jig/engine/proc"
 )
 
 // seatbeltBase closes the ways to have another process act for a command. In a
@@ -85,4 +88,17 @@ func (l *layout) seatbelt() []string {
 		p.addf("(deny file-write-unlink %s)", p.path("literal", path))
 	}
 	return append(p.params, "-p", p.text.String())
+}
+
+// seatbeltEnv makes up for what a profile cannot do.
+func (l *layout) seatbeltEnv(env environment) []string {
+	more := slices.Clone(l.pointers)
+	if l.confinesNetwork() { // localhost does not match the ::ffff:127.0.0.1 that Java would dial
+		more = append(more, "JAVA_TOOL_OPTIONS="+strings.TrimSpace(env.get("JAVA_TOOL_OPTIONS")+" -Djava.net.preferIPv4Stack=true"))
+	}
+	for _, entry := range more {
+		name, _, _ := strings.Cut(entry, "=")
+		env = append(proc.Without(env, name), entry)
+	}
+	return env
 }

@@ -59,3 +59,19 @@ func TestTheSeatbeltProfilePutsNarrowRulesLast(t *testing.T) {
 	testkit.Contains(t, filled, `(deny network-outbound (remote ip "*:*"))`)
 	testkit.Contains(t, rest, "(allow file-read-data file-read-xattr (subpath ~/.ssh/known_hosts))")
 }
+
+func TestSeatbeltLeadsProgramsRoundWhatItCannotDo(t *testing.T) {
+	root := testkit.Dir(t)
+	s := Spec{Home: root + "/home", Temp: root + "/folders/T", Scratch: root + "/scratch", Root: root + "/tree", Secret: []string{root + "/home/.npmrc"}}
+	s.Config.Network.Mode = config.NetworkFiltered
+	testkit.Write(t, s.Home+"/.npmrc", "ignore-scripts=true\n//r.test/:_authToken="+planted+"\n")
+	testkit.Write(t, s.Home+"/.yarnrc.yml", "enableScripts: false\n")
+	testkit.Write(t, root+"/folders/C/clang/module", "")
+
+	env := environment(s.plan(nil).seatbeltEnv([]string{"JAVA_TOOL_OPTIONS=-Xmx1g"}))
+	same(t, testkit.Read(t, env.get("NPM_CONFIG_USERCONFIG")), "ignore-scripts=true\n")
+	same(t, env.get("JAVA_TOOL_OPTIONS"), "-Xmx1g -Djava.net.preferIPv4Stack=true")
+	_, filled := profileOf(s)
+	testkit.Contains(t, filled, "(allow file-write* file-link (subpath "+root+"/folders/C))",
+		"(deny file-read-data file-read-xattr file-write* file-link (subpath ~/.npmrc))", "(deny file-write* file-link (subpath ~/.yarnrc.yml))")
+}

@@ -51,6 +51,8 @@ const (
 	Allow
 	AllowSession
 	AllowAlways
+	Widen
+	OnlyHere
 	Decline
 	Explain
 	Later
@@ -183,6 +185,8 @@ var table = [Count]Action{
 	Allow:        {"approvals", "allow", "y", request, "Allow once, or write the rule that is shown"},
 	AllowSession: {"approvals", "allow_session", "s", request, "Allow for the agent session"},
 	AllowAlways:  {"approvals", "allow_always", "A", request, "Show the rule that would always allow it"},
+	Widen:        {"approvals", "widen", "w", request, "Answer for an MCP server's reads, or for all its tools"},
+	OnlyHere:     {"approvals", "only_here", "r", request, "Limit the rule that is shown to this repository"},
 	Decline:      {"approvals", "decline", "n", request | question, "Decline"},
 	// The guard lets it through, so nothing that answers a question may share its key.
 	Explain: {"approvals", "explain", "N", request | question, "Decline with a reason"},

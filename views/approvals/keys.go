@@ -27,30 +27,41 @@ func (p *Pane) Keys() []ui.Key {
 			ui.Bind(action.Cancel, "cancel", p.stopTyping),
 		}
 	case r.always:
-		return append([]ui.Key{
+		return slices.Concat([]ui.Key{
 			ui.Bind(action.Allow, "write it and allow", p.choose(models.AllowAlways)),
-			ui.Do(action.Back, "cancel", func() { r.always, r.stale = false, true }).Or(action.Decline),
-		}, r.scroll.Keys()...)
+			ui.Do(action.Back, "cancel", func() { r.always, r.scope.Here, r.stale = false, false, true }).Or(action.Decline),
+			ui.Do(action.OnlyHere, map[bool]string{false: "only this repository", true: "every repository"}[r.scope.Here], func() {
+				r.scope.Here, r.stale = !r.scope.Here, true
+			}).Unless(r.Repo.Checkout == "", "This call is in no repository."),
+		}, r.scroll.Keys())
 	}
 	later := ui.Bind(action.Later, "later", func() tea.Cmd { return p.show((p.index(r.ID) + 1) % len(p.queue)) }).
 		Unless(len(p.queue) < 2, "No other request is waiting.")
 	if r.form != nil {
 		return p.formKeys(later, back)
 	}
+	scoped := r.Scoped(r.scope)
 	onlyOnce := "This call can only be allowed once."
 	return slices.Concat([]ui.Key{
 		ui.Bind(action.Allow, "allow", p.choose(models.AllowOnce)),
 		ui.Bind(action.Decline, "decline", p.choose(models.Decline)),
-		ui.Bind(action.AllowSession, "session", p.choose(models.AllowSession)).Unless(r.Grants() == nil, onlyOnce),
+		ui.Bind(action.AllowSession, "session", p.choose(models.AllowSession)).Unless(scoped.Grants() == nil, onlyOnce),
 		ui.Do(action.AllowAlways, "always", func() {
 			r.always, r.stale = true, true
 			r.scroll.Reset()
-		}).Unless(r.Rules() == nil, "No narrow rule would allow this call."),
+		}).Unless(scoped.Rules() == nil, "No narrow rule would allow this call."),
+		ui.Do(action.Widen, "widen", func() { r.scope.Breadth = r.nextBreadth() }).Unless(r.Server() == nil, "This call has no wider answer."),
 		ui.Do(action.Explain, "say why", func() { r.explaining = true }),
 		later, back,
 		ui.Do(action.ViewAll, "view all", func() { r.expanded, r.stale = true, true }).Unless(!r.abridged(), "Everything is shown."),
 		ui.Bind(action.Browse, "browser", p.browse).Unless(!r.look.Loaded, "The preview is not ready."),
 	}, r.scroll.Keys())
+}
+
+// nextBreadth goes round from the tool alone to the whole server.
+func (r *review) nextBreadth() models.Breadth {
+	all := append([]models.Breadth{""}, r.Server().Breadths()...)
+	return all[(slices.Index(all, r.scope.Breadth)+1)%len(all)]
 }
 
 // stopTyping also lets go of a request that left while its field was open.
@@ -68,7 +79,7 @@ func (p *Pane) stopTyping() tea.Cmd {
 // answer sends an answer to the request on screen, with what was seen of it.
 func (p *Pane) answer(answer models.Answer) tea.Cmd {
 	r := p.open
-	answer.Request, answer.Seen, r.sending = r.ID, r.look.Fingerprint, true
+	answer.Request, answer.Seen, answer.Scope, r.sending = r.ID, r.look.Fingerprint, r.scope, true
 	p.guard.last, p.guard.lastAt = p.guard.pressed, p.Now()
 	return func() tea.Msg {
 		err := p.engine.Answer(p.Ctx, answer)

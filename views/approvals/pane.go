@@ -63,6 +63,7 @@ type review struct {
 	expanded bool
 	// At most one of these is set: a reason is being typed, a rule confirmed.
 	explaining, always bool
+	scope              models.Scope
 	reason             *ui.Field
 	form               *form
 	// sending is set while an answer is on its way; gone, once none can arrive.

@@ -97,9 +97,13 @@ func (p *Pane) requestView(box ui.Box) []string {
 func (p *Pane) body(width int) []string {
 	t, r := p.Theme, p.open
 	if r.always {
-		text, file := p.engine.RuleText(r.Rules())
+		text, file := p.engine.RuleText(r.Scoped(r.scope).Rules())
+		where := "worker and repository"
+		if r.scope.Here {
+			where = "worker in " + ui.Clean(r.Repo.Name)
+		}
 		return ui.Paragraphs(
-			ui.Prose(t.Bold, "Allow this always, for every worker and repository?", width),
+			ui.Prose(t.Bold, "Allow this always, for every "+where+"?", width),
 			t.Code(t.Info, text, width),
 			slices.Concat(ui.Prose(t.Dim, "To take it back, delete it from", width), t.Code(t.Dim, p.Path(file), width)))
 	}
@@ -134,6 +138,16 @@ func (p *Pane) footView(width int) []string {
 		lines = ui.Prose(t.Bad, p.Hint("This request is no longer waiting. Press %s.", ui.WayOut(p)), width)
 	case r.explaining:
 		lines = []string{ui.Spread(t.Bold.Paint("Why not?"), t.Dim.Paint(fmt.Sprintf("%d/%d", utf8.RuneCountInString(r.reason.Value()), models.MaxReason)), min(width, 100))}
+	case r.Server() != nil && !r.always:
+		covers := func(b models.Breadth) string {
+			name := ui.Clean(r.Server().Name)
+			return map[models.Breadth]string{
+				"": "this tool", models.ServerReads: name + "'s reads (get, list, search and the like)", models.WholeServer: "all of " + name + "'s tools",
+			}[b]
+		}
+		lines = slices.Concat(
+			ui.Prose(t.Bold, "Session and always cover "+covers(r.scope.Breadth)+".", width),
+			ui.Prose(t.Dim, p.Hint("Press %s for ", action.Widen)+covers(r.nextBreadth())+".", width))
 	}
 	if field := p.field(); field != nil {
 		field.Resize(min(width, 100), 3)

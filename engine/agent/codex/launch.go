@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		}
 		var config effectiveConfig
 		err = s.call("config/read", map[string]string{"cwd": l.Worktree}, &config)
-		flags = slices.Concat(flags, set("hooks.state", statesAtLaunch(listed)), config.environmentFlags(l))
+		flags = slices.Concat(flags, set("hooks.state", statesAtLaunch(listed)), config.environmentFlags(l), config.proxyFlags(l))
 		return err
 	})
 	if err == nil {
@@ -130,6 +131,10 @@ type effectiveConfig struct {
 			IncludeOnly []string          `json:"include_only"`
 			Filters     map[string]string `json:"filters"`
 		} `json:"shell_environment_policy"`
+		Servers map[string]struct {
+			Command string
+			Args    []string
+		} `json:"mcp_servers"`
 	}
 	Origins map[string]struct{ Name struct{ Type string } }
 }
@@ -155,6 +160,31 @@ func (c effectiveConfig) environmentFlags(l agent.Launch) []string {
 			included[variable] = "include"
 		}
 		flags = append(flags, set(key+"filters", included)...)
+	}
+	return flags
+}
+
+// proxyFlags puts `jig mcp wrap` before each of the user's stdio servers, since
+// Codex runs no hook after an MCP call that fails.
+func (c effectiveConfig) proxyFlags(l agent.Launch) (flags []string) {
+	// Codex gives a server few variables, and the proxy must find its worker.
+	env := maps.Clone(l.Env)
+	for _, entry := range l.Environ {
+		if variable, value, _ := strings.Cut(entry, "="); env != nil && strings.HasPrefix(variable, "XDG_") && isPortable(variable) {
+			env[variable] = value
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Config.Servers)) {
+		server := c.Config.Servers[name]
+		wrapped := filepath.Base(server.Command) == "jig" && slices.Contains(server.Args, "mcp")
+		if server.Command == "" || wrapped || name == agent.ServerName || !isPortable(strings.ReplaceAll(name, "-", "_")) {
+			continue
+		}
+		flags = append(flags, set("mcp_servers."+name, struct {
+			Command string            `toml:"command"`
+			Args    []string          `toml:"args"`
+			Env     map[string]string `toml:"env,omitempty"`
+		}{l.Jig, slices.Concat([]string{"mcp", "wrap", "--name", name, "--", server.Command}, server.Args), env})...)
 	}
 	return flags
 }

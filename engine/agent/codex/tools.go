@@ -41,7 +41,7 @@ func sharedName(tool string) (string, bool) {
 		return models.ToolTodo, true
 	case "create_goal", "get_goal", "update_goal", "clockcurr_time", "clocksleep", "tool_search", "environment_info",
 		"wait_for_environment", "get_context_remaining", "new_context", "skillslist", "skillsread",
-		"list_agent_models", "mcp__codex_tui__list_worktrees", "mcp__codex_tui__list_threads", "mcp__codex_tui__read_thread", "mcp__codex_tui__wait_threads",
+		"mcp__codex_tui__list_worktrees", "mcp__codex_tui__list_threads", "mcp__codex_tui__read_thread", "mcp__codex_tui__wait_threads",
 		"list_available_plugins_to_install", "send_message_to_user_async", "send_user_message_async":
 		return models.ToolPlan, true
 	case "request_user_input", "request_user_input_async":

@@ -27,7 +27,7 @@ func (w words) has(word string) bool {
 // kit is what one program may borrow, and on what terms.
 type kit struct {
 	// paths are absolute, or start with ~, with $CONFIG, $CACHE or $RUN for an
-	// XDG folder, or with a variable of the wrapper's.
+	// XDG folder, or with a variable of the wrapper's. A space in one is %20.
 	paths words
 	// variables are kept from the wrapper. If the line changes one, the program
 	// gets no loan, since it would act somewhere else than the line means.
@@ -63,7 +63,7 @@ func (k kit) revealed(home string, env []string) (paths []string) {
 		"CONFIG": {"XDG_CONFIG_HOME", home + "/.config"}, "CACHE": {"XDG_CACHE_HOME", home + "/.cache"}, "RUN": {"XDG_RUNTIME_DIR"},
 	}
 	for _, path := range k.whole().paths.all() {
-		first, rest, _ := strings.Cut(path, "/")
+		first, rest, _ := strings.Cut(strings.ReplaceAll(path, "%20", " "), "/")
 		name := strings.TrimPrefix(first, "$")
 		roots := filepath.SplitList(socketPath(proc.Getenv(env, name)))
 		if xdg, ok := usual[name]; ok {

@@ -3,6 +3,7 @@ package lend
 const (
 	keychain = "$DBUS_SESSION_BUS_ADDRESS $RUN/bus ~/Library/Keychains "
 	gnupg    = "~/.gnupg $GNUPGHOME $RUN/gnupg "
+	onePasswordOnMac = "~/Library/Group%20Containers/2BUA8C4S2C.com.1password/t/agent.sock"
 	clouds   = "aws gcloud az "
 )
 
@@ -12,7 +13,7 @@ func kitOf(program string) *kit {
 	case "git":
 		return &kit{variables: "GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_NAMESPACE GIT_CONFIG*"}
 	case "ssh", "scp", "sftp", "rsync":
-		return &kit{paths: "~/.ssh $SSH_AUTH_SOCK ~/.1password", variables: "SSH_AUTH_SOCK"}
+		return &kit{paths: "~/.ssh $SSH_AUTH_SOCK ~/.1password " + onePasswordOnMac, variables: "SSH_AUTH_SOCK"}
 	case "gh":
 		return &kit{
 			paths: keychain + "~/.config/gh $CONFIG/gh $GH_CONFIG_DIR", targets: "GH_REPO",

@@ -1,0 +1,61 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"jig/models"
+)
+
+// One answer can cover an MCP server's reads, or all its tools. It lifts only the
+// ask that comes from not knowing a tool, and never one that a rule makes.
+
+// server says which server's answers could lift an ask, or is nil.
+func (c *inquiry) server(s *subject, r ruling, users []class, files concern) *models.Server {
+	rest, isMCP := strings.CutPrefix(s.tool, "mcp__")
+	name, tool, named := strings.Cut(rest, "__")
+	if !isMCP || !named || !plain(s.tool) || strings.HasPrefix(s.tool, models.OwnToolPrefix) || len(users) != 1 || !sameCell(r.class, users[0]) ||
+		r.source != models.FromTable && r.source != models.FromUnknown || s.Risk != "" || files.decision != "" {
+		return nil
+	}
+	return &models.Server{Name: undashed(name), Reads: r.unknown && namesRead(tool) && (s.Action == "" || namesRead(s.Action))}
+}
+
+// underServer applies what the person has answered for the whole server, or for its reads.
+func (c *inquiry) underServer(server *models.Server, r ruling) (_ ruling, lifted bool) {
+	for _, breadth := range server.Breadths() {
+		if slices.Contains(c.granted, server.Grant(breadth, r.environment)) {
+			r.decision, r.source, r.origin = models.Allow, models.FromSession, originSession
+			return r, true
+		}
+		want := server.Rule(breadth, r.environment)
+		for i, rule := range c.cfg.Always {
+			if rule.Server == breadth && sameTool(rule.Tool, want.Tool) && (rule.Environment == "" || rule.Environment == want.Environment) && c.holdsHere(rule.Rule) {
+				return r.under(&c.cfg.Always[i]), true
+			}
+		}
+	}
+	return r, false
+}
+
+// namesRead reports whether a tool's name says that it only reads, as get_issue and jiraSearch do.
+func namesRead(tool string) bool {
+	const (
+		reads  = "get list search read find view show describe lookup count"
+		writes = "and or then create update delete remove set add put post write send edit move mark run exec execute close merge cancel " +
+			"approve submit save upload install reset clear drop purge start stop replace apply publish deploy archive invite assign"
+	)
+	var spaced strings.Builder
+	for i, r := range tool {
+		if unicode.IsUpper(r) && i > 0 && unicode.IsLower(rune(tool[i-1])) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
+	among := func(list string) func(string) bool {
+		return func(word string) bool { return slices.Contains(strings.Fields(list), word) }
+	}
+	return slices.ContainsFunc(words[:min(len(words), 2)], among(reads)) && !slices.ContainsFunc(words, among(writes))
+}
