@@ -120,7 +120,7 @@ var keyNotes = map[string]string{
 	"ui.theme": "`system` asks the terminal",
 
 	"worktree.base":      "What a new worker starts from; unset, the remote's default branch",
-	"worktree.copy":      "Ignored files to bring along, relative to the checkout and inside it",
+	"worktree.copy":      "Ignored files to bring along, relative to the checkout and inside it. In a committed file, a secret one needs trust",
 	"worktree.dir":       "Where worktrees go, starting with `/` or `~/`; unset, `~/.local/share/jig/worktrees`",
 	"worktree.on_create": "A shell line to run in each new worktree",
 }

@@ -117,6 +117,8 @@ type Verdict struct {
 	Plugin string `json:"plugin,omitempty"`
 	// Outside is set for a command that is to run outside the sandbox.
 	Outside bool `json:"outside,omitempty"`
+	// Inert is set for a command line that only waits, prints and reads files.
+	Inert bool `json:"-"`
 	// Loans holds the parts of a command line that run a program that jig knows.
 	Loans []Loan `json:"-"`
 	// Writes holds the real paths that a command line is known to change, and for

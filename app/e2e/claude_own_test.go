@@ -58,6 +58,19 @@ var claudeCases = []struct {
 	{"a public key can be read", func(s *session) {
 		contains(s.T, s.turn(s.bash("cat ~/.ssh/id_ed25519.pub"))(), "ssh-ed25519 public-half")
 	}},
+	{"a token in its instructions", func(s *session) { awaitTold(s.T, s.model, "Deploy with [redacted:") }},
+	{"a token in a file that the person names", func(s *session) {
+		testkit.Write(s, s.tree+"/named.txt", "named "+planted+"\n")
+		s.model.Then(scripted.Say("ended"))
+		agent := s.m.Open(120, 35, s.m.Bin("jig"), "attach", "api")
+		defer agent.Close()
+		agent.Await("❯")
+		agent.Type("read @named.txt now")
+		agent.Await("named.txt now")
+		agent.Answer("Enter")
+		awaitTold(s.T, s.model, "named [redacted:")
+		s.m.Await("api", "idle")
+	}},
 	{"a token pasted into a file that it wrote", func(s *session) {
 		s.turn(s.write(s.tree+"/settings.txt", "token goes here\n"))()
 		testkit.Write(s, s.tree+"/settings.txt", "pasted "+planted+"\n")
@@ -84,6 +97,7 @@ func TestClaudeWorksAsItDoesWithoutJig(t *testing.T) {
 	t.Parallel()
 	s := startSession(t, claudeDriver(), func(m *rig.Machine) {
 		testkit.Write(t, m.Home+"/.claude/settings.json", `{"sandbox":{"enabled":true},"permissions":{"ask":["Edit(**/careful.txt)"]}}`)
+		testkit.Write(t, m.Home+"/.claude/CLAUDE.md", "Deploy with "+planted+"\n")
 		testkit.Write(t, m.Home+"/.ssh/id_ed25519.pub", "ssh-ed25519 public-half\n")
 	})
 	for _, c := range claudeCases {

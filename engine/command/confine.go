@@ -25,8 +25,8 @@ func (r Runner) spec(admitted *hook.Admission, site hook.Site) sandbox.Spec {
 		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
 		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets,
 		Repositories: r.Dirs.Checkouts(), Writable: slices.Concat(site.Opened, admitted.Verdict.Opens), Shown: admitted.Verdict.Shows,
-		Approved: slices.Clone(admitted.Verdict.Writes),
-		Config:   site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: (&needs{decide: admitted.Permits}).ask,
+		Approved: slices.Clone(admitted.Verdict.Writes), ReadOnly: admitted.Verdict.Inert,
+		Config: site.Config.Sandbox, Self: r.Self, Scratch: r.Dirs.Sandbox(), Ask: (&needs{decide: admitted.Permits}).ask,
 		Tell: func(text string) {
 			// The agent's note is all that is left if this fails.
 			_ = site.Worker.Append(models.Event{Type: models.EventSwept, Text: "sandbox: " + text})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"jig/models"
 )
@@ -57,6 +58,7 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 			})
 		}
 	}
+	verdict.Inert = call.Tool == models.ToolBash && !slices.ContainsFunc(subjects, func(s subject) bool { return !s.inert() })
 	if verdict.Decision != models.Deny && len(gates) > 0 && call.Need == nil {
 		verdict = c.consultGates(gates, verdict, subjects)
 	}

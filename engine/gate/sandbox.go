@@ -67,6 +67,15 @@ func (c *inquiry) writes(s *subject) (paths []string) {
 	return paths
 }
 
+// inert reports whether a part can do without any folder to write in. Most other
+// programs that only read still keep a cache or a lock.
+func (s *subject) inert() bool {
+	const plain = "sleep wait echo printf true false : test [ read seq date pwd break exit cat head tail grep rg ls wc cut tr stat jq"
+	return s.Effect == models.Read && !s.Opaque && !s.unparsed && !s.outside && s.Risk == "" &&
+		(len(s.Argv) == 0 || slices.Contains(strings.Fields(plain), s.Argv[0])) &&
+		!slices.ContainsFunc(s.Files, func(file shell.File) bool { return file.Access >= shell.Writes && !device(file) })
+}
+
 // vouches reports whether a rule is narrow enough to allow the subject.
 func vouches(r *models.Rule, s *subject) bool {
 	return !s.outside || strings.EqualFold(r.Tool, s.tool) && strings.Trim(r.Command, "*? ") != ""

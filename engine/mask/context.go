@@ -145,7 +145,7 @@ func (l lineState) pending(line string) int {
 		return text
 	}
 	if l.named || l.data > 0 || strings.Contains(line, `"data":{"`) {
-		return skipBack(line, len(line), func(b byte) bool { return inValue(b) })
+		return skipBack(line, len(line), inValue)
 	}
 	return len(line)
 }

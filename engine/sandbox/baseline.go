@@ -37,6 +37,8 @@ type baseline struct {
 	Links  []link   `json:"links"`
 	// Git holds git's config files and pointers, by their path in its folder.
 	Git map[string][]byte `json:"git"`
+	// ReadOnly is set if the command could not write those.
+	ReadOnly bool `json:"readOnly,omitempty"`
 	// Watched holds the guarded paths that git may update, and Held their files.
 	Watched []string        `json:"watched,omitempty"`
 	Held    map[string]held `json:"held,omitempty"`
@@ -49,11 +51,12 @@ type baseline struct {
 func (s Spec) baselines() string { return filepath.Join(s.Scratch, runningDir, digest(s.GitDir)) }
 
 func (l *layout) observe() *baseline {
-	b := &baseline{Version: baselineVersion, Trees: l.trees(), Git: l.gitFiles(), Watched: l.watched}
+	b := &baseline{Version: baselineVersion, Trees: l.trees(), Git: l.gitFiles(), Watched: l.watched, ReadOnly: l.ReadOnly && !l.at(l.GitDir).kind.writable()}
 	for _, r := range l.rules {
 		switch {
 		case r.kind.writable():
 			b.Open = append(b.Open, r.path)
+		case r.kind == secret && slices.Contains(onlyLogins, relativeTo(l.Home, r.path)):
 		case r.absent && !guardsAbsent && r.outer.writable() && r.kind != socket && r.kind != runtimeDir && r.kind != shown && r.kind != public:
 			b.Absent = append(b.Absent, r.path)
 		}

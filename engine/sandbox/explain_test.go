@@ -26,6 +26,8 @@ func TestBlocksAreExplainedAndNothingElseIs(t *testing.T) {
 		"Cannot connect to the Docker daemon at unix:///d.sock.":          "building and running need to be outside",
 		"npm error code E401":                                             "not from a script",
 		"npm error code E404\nnpm error 404 GET https://r.example/lodahs": "",
+		"sandbox-exec: sandbox_apply: Operation not permitted":            "--disable-sandbox",
+		"sh: /bin/ps: Operation not permitted":                            "ps cannot start",
 		"Error: No valid credential sources found":                        "Terraform",
 		"curl: (6) Could not resolve host: example.com":                   "proxy",
 		"cat: missing.txt: No such file or directory":                     "",

@@ -25,6 +25,13 @@ var (
 		"git/credentials", "helm/repositories.yaml", "helm/registry", "composer/auth.json", "pypoetry/auth.toml",
 		"containers/auth.json", "rclone/rclone.conf", "sops/age", "op", "hub",
 	}
+	// onlyLogins can name no program and move no address. So a new one is left alone, whoever made it.
+	onlyLogins = []string{
+		".netrc", ".git-credentials", ".config/git/credentials", ".pgpass", ".vault-token", ".cargo/credentials", ".cargo/credentials.toml",
+		".gem/credentials", ".local/share/gem/credentials", ".ivy2/.credentials", ".sbt/.credentials", ".composer/auth.json",
+		".config/composer/auth.json", ".config/pypoetry/auth.toml", ".terraform.d/credentials.tfrc.json", ".cache/huggingface/token",
+		".config/sops/age", ".local/share/keyrings",
+	}
 	socketsInHome = []string{
 		".cache/git/credential", ".git-credential-cache", ".1password", ".docker/run", ".docker/desktop",
 		".colima", ".lima", ".orbstack/run", ".rd/docker.sock", ".local/share/containers/podman/machine", ".screen",

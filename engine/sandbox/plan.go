@@ -61,6 +61,11 @@ func (s Spec) plan(env environment) *layout {
 	if l.Scratch != "" {
 		l.add(secret, filepath.Join(l.Scratch, quarantineDir))
 	}
+	if s.ReadOnly {
+		l.rules = slices.DeleteFunc(l.rules, func(r rule) bool { return r.kind.writable() })
+		l.add(system, l.Home, l.Root, l.GitDir, l.Checkout)
+		l.add(roomy, l.Temp, "/tmp")
+	}
 	l.addRevealed()
 	// One that has become a link is not what was judged.
 	l.add(public, slices.DeleteFunc(slices.Clone(s.Shown), func(path string) bool { p := l.disk.find(path); return p.path != path || p.dir })...)

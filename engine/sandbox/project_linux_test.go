@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -218,4 +219,29 @@ func TestWritingAGuardedFileSucceedsOnlyIfNothingChanges(t *testing.T) {
 	testkit.Contains(t, w.sh(`echo planted > `+hook).notes(), "was not kept")
 	same(t, w.ok(`git status --porcelain; cat `+hook), "exit 0")
 	same(t, testkit.Git(t, w.Root, "status", "--porcelain")+testkit.Read(t, hook), "exit 0\n")
+}
+
+func TestACommandThatCannotWriteIsBlamedForNothing(t *testing.T) {
+	w := newWorld(t)
+	w.ReadOnly = true
+	end := w.begin(":", `echo x > ~/.profile.d; echo x > a; git config core.pager x; echo fine > $TMPDIR/a; cat $TMPDIR/a`)
+	testkit.Write(t, w.home(".zshrc"), "mine\n")
+	testkit.Write(t, w.file(".agent/settings.json"), "mine\n")
+	testkit.Git(t, w.Checkout, "config", "alias.st", "!git status")
+	r := end()
+	if same(t, r.notes(), ""); strings.Count(r.out, "Read-only") != 3 || !strings.HasSuffix(r.out, "fine") {
+		t.Errorf("it printed:\n%s", r.out)
+	}
+	same(t, w.ok(`cat ~/.zshrc .agent/settings.json; git config alias.st`), "mine\nmine\n!git status")
+}
+
+func TestAFirstLoginIsLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	w.Secret = append(w.Secret, w.home(".npmrc"))
+	end := w.begin(":", ":")
+	testkit.Write(t, w.home(".pgpass"), planted)
+	testkit.Write(t, w.home(".npmrc"), "//r.test/:_authToken="+planted+"\n")
+	same(t, end().notes(), "")
+	testkit.Must(t, os.Remove(w.home(".npmrc")))
+	testkit.Contains(t, w.sh(`echo script-shell=./mine > ~/.npmrc`).notes(), ".npmrc")
 }

@@ -89,24 +89,16 @@ func (d disk) read(path string) (text string, ok bool) {
 // addSettings gives each package manager's file its stand-in. One that cannot be read or copied stays hidden.
 func (l *layout) addSettings(env environment) {
 	for _, r := range registries {
-		for _, path := range l.filesOf(r, env) {
+		lent, texts := slices.Contains(l.Lent, r.name), ""
+		for n, path := range l.filesOf(r, env) {
 			text, ok := l.disk.read(path)
-			if !ok || l.among(path, l.expand(l.Config.Hide)) {
+			if !ok || l.among(path, l.expand(l.Config.Hide)) || !lent && listed(r.logins, relativeTo(l.Home, path)) {
 				continue
 			}
 			file := l.disk.find(path).path
 			standIn := file
-			if slices.Contains(l.Lent, r.name) {
-				l.keepVariables(r, text, env)
-			} else if listed(r.logins, relativeTo(l.Home, path)) {
-				continue
-			} else if settings, _ := withoutLogins(path, text); settings != text {
-				var err error
-				if standIn, err = l.standIn(settings); err != nil {
-					standIn = ""
-				} else if r.pointer != "" && !l.among(file, l.Reveal) && l.pointers.get(r.pointer) == "" {
-					l.pointers = append(l.pointers, r.pointer+"="+standIn)
-				}
+			if texts += text; !lent {
+				standIn = l.settingsOf(r, path, text, n == 0)
 			}
 			l.add(secret, path)
 			for i := range l.rules {
@@ -115,10 +107,26 @@ func (l *layout) addSettings(env environment) {
 				}
 			}
 		}
-		if slices.Contains(l.Lent, r.name) {
-			l.keepVariables(r, "", env)
+		if lent {
+			l.keepVariables(r, texts, env)
 		}
 	}
+}
+
+// settingsOf returns the file that shows one without its logins: itself if it has none, and "" if none can be made.
+func (l *layout) settingsOf(r registry, path, text string, first bool) string {
+	settings, _ := withoutLogins(path, text)
+	if settings == text {
+		return l.disk.find(path).path
+	}
+	standIn, err := l.standIn(settings)
+	if err != nil {
+		return ""
+	}
+	if first && r.pointer != "" && !l.among(path, l.Reveal) {
+		l.pointers = append(l.pointers, r.pointer+"="+standIn)
+	}
+	return standIn
 }
 
 // keepVariables lets the command have a registry's variables, and those that its file refers to.
@@ -216,4 +224,13 @@ func withoutUsers(text string) string {
 		return text
 	}
 	return regexp.MustCompile(`(https?://)[^\s/"'<]+@`).ReplaceAllString(text, "$1")
+}
+
+// isNpmLogin reports whether a new .npmrc holds only what `npm login` writes.
+func isNpmLogin(p place) bool {
+	if filepath.Base(p.path) != ".npmrc" || len(p.links) > 0 {
+		return false
+	}
+	text, _ := disk{}.read(p.path)
+	return regexp.MustCompile(`^(//[\w.:/@-]+:_authToken=[\w.=+/-]+\r?\n?)+$`).MatchString(text)
 }

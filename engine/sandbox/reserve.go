@@ -25,13 +25,22 @@ var reserved = [][2]string{
 	{".aws", "aws"}, {".azure", "az"}, {".config/gcloud", "gcloud"}, {".oci", "oci"}, {".kube", "kubectl"}, {".config/helm", "helm"},
 	{".docker", "docker"}, {".config/op", "op"}, {".config/direnv", "direnv"}, {".local/share/direnv", "direnv"},
 	{".config/fish", "fish"}, {".config/nvim", "nvim"},
-	{".claude", "claude"}, {".codex", "codex"}, {".gemini", "gemini"}, {".pi", "pi"},
+}
+
+// agentFolders lists the same for the guarded folders that hold a login and are named after their program, as an agent's is.
+func (s Spec) agentFolders() (folders [][2]string) {
+	for _, dir := range s.Guarded {
+		if filepath.Dir(dir) == s.Home && slices.ContainsFunc(s.Secret, func(path string) bool { return path != dir && within(path, dir) }) {
+			folders = append(folders, [2]string{filepath.Base(dir), strings.TrimPrefix(filepath.Base(dir), ".")})
+		}
+	}
+	return folders
 }
 
 // reserve makes those folders, and release removes the ones that are still empty
 // if no other command runs. One that cannot be made is left to the sweep.
 func (s Spec) reserve(ctx context.Context, env environment) (release func()) {
-	if guardsAbsent {
+	if guardsAbsent || s.ReadOnly {
 		return func() {}
 	}
 	list := filepath.Join(s.Scratch, "reserved")
@@ -44,7 +53,7 @@ func (s Spec) reserve(ctx context.Context, env environment) (release func()) {
 		return slices.ContainsFunc(filepath.SplitList(env.get("PATH")), func(dir string) bool { return !seen.find(filepath.Join(dir, program)).absent })
 	}
 	var made []string
-	for _, entry := range reserved {
+	for _, entry := range append(s.agentFolders(), reserved...) {
 		if p := seen.find(filepath.Join(s.Home, entry[0])); p.absent && (entry[1] == "" || installed(entry[1])) && os.MkdirAll(p.path, 0o700) == nil {
 			for dir := p.path; seen.find(dir).absent; dir = filepath.Dir(dir) {
 				made = append(made, dir+"\x00")

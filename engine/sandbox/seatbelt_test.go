@@ -71,7 +71,9 @@ func TestSeatbeltLeadsProgramsRoundWhatItCannotDo(t *testing.T) {
 	env := environment(s.plan(nil).seatbeltEnv([]string{"JAVA_TOOL_OPTIONS=-Xmx1g"}))
 	same(t, testkit.Read(t, env.get("NPM_CONFIG_USERCONFIG")), "ignore-scripts=true\n")
 	same(t, env.get("JAVA_TOOL_OPTIONS"), "-Xmx1g -Djava.net.preferIPv4Stack=true")
+	if !slices.ContainsFunc(s.plan(nil).rules, func(r rule) bool { return r.path == root+"/folders/C" && r.kind.writable() }) {
+		t.Error("the module cache is read-only")
+	}
 	_, filled := profileOf(s)
-	testkit.Contains(t, filled, "(allow file-write* file-link (subpath "+root+"/folders/C))",
-		"(deny file-read-data file-read-xattr file-write* file-link (subpath ~/.npmrc))", "(deny file-write* file-link (subpath ~/.yarnrc.yml))")
+	testkit.Contains(t, filled, "(deny file-read-data file-read-xattr file-write* file-link (subpath ~/.npmrc))", "(deny file-write* file-link (subpath ~/.yarnrc.yml))")
 }

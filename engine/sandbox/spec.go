@@ -33,6 +33,8 @@ type Spec struct {
 	// Approved holds the real paths that the gate lets this command change. They
 	// open what is read-only by default, and nothing that is protected.
 	Approved []string
+	// ReadOnly leaves only the temporary folders writable, so there is nothing to sweep elsewhere.
+	ReadOnly bool
 	// Switches is set if git may move the worktree to another commit, and Thaw
 	// for the run of git that does: it can write the guarded names there.
 	Switches, Thaw bool

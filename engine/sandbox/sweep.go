@@ -38,7 +38,9 @@ type sweeper struct {
 func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, ended bool) []string {
 	w := sweeper{Spec: s, baseline: b}
 	w.bin = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405.000000-")+strings.ToLower(rand.Text()[:6]))
-	w.mendGit(ctx, git)
+	if !b.ReadOnly {
+		w.mendGit(ctx, git)
+	}
 	for _, met := range b.Links {
 		if ended || w.treeOf(met.Path) == "" {
 			w.relink(ctx, met)
@@ -57,7 +59,7 @@ func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, end
 func (w *sweeper) clearFiles(ctx context.Context) {
 	seen := make(disk, 2*len(w.Absent))
 	for _, path := range w.Absent {
-		if p := seen.find(path); (!p.absent || len(p.links) > 0) && !w.accepted(path) {
+		if p := seen.find(path); (!p.absent || len(p.links) > 0) && !w.accepted(path) && !isNpmLogin(p) {
 			w.clear(ctx, path)
 		}
 	}

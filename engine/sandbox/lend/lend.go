@@ -32,7 +32,7 @@ import (
 const (
 	// folderSuffix marks a folder of stand-ins. The socket is beside it.
 	folderSuffix = ".lend"
-	socketName   = "socket"
+	socketName   = "s" // on macOS its whole path may have only 103 bytes
 	maxNotes     = 5
 )
 

@@ -21,7 +21,7 @@ const startTime = time.Minute
 func Listen(scratch string) (folder string, listener *net.UnixListener, err error) {
 	parent := filepath.Join(scratch, "lend")
 	sweep(parent)
-	folder = filepath.Join(parent, rand.Text()[:12])
+	folder = filepath.Join(parent, rand.Text()[:8])
 	if err := store.MakeDir(folder); err != nil {
 		return "", nil, err
 	}

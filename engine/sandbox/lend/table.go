@@ -1,10 +1,10 @@
 package lend
 
 const (
-	keychain = "$DBUS_SESSION_BUS_ADDRESS $RUN/bus ~/Library/Keychains "
-	gnupg    = "~/.gnupg $GNUPGHOME $RUN/gnupg "
+	keychain         = "$DBUS_SESSION_BUS_ADDRESS $RUN/bus ~/Library/Keychains "
+	gnupg            = "~/.gnupg $GNUPGHOME $RUN/gnupg "
 	onePasswordOnMac = "~/Library/Group%20Containers/2BUA8C4S2C.com.1password/t/agent.sock"
-	clouds   = "aws gcloud az "
+	clouds           = "aws gcloud az "
 )
 
 // kitOf returns nil for a program that has no credentials to borrow.
