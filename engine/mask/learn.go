@@ -9,7 +9,7 @@ import (
 const maxLearned, maxLearnedSize = 1000, 512
 
 // Learn returns the secret-looking values in some files of secrets, for Options.
-// It leaves out what could be a word, and what one of the templates shows too.
+// It leaves out what could be a word, and a made-up password that one of the templates shows too.
 func Learn(texts, templates []string) (values []string) {
 	for _, text := range texts {
 		var found []string
@@ -26,8 +26,8 @@ func Learn(texts, templates []string) (values []string) {
 		}
 		found = slices.DeleteFunc(found, func(value string) bool {
 			shown := slices.ContainsFunc(templates, func(template string) bool { return strings.Contains(template, value) })
-			chosen := count(value, isDigit) > 0 && count(value, isLetter) > 0 && !isStandIn(value)
-			return shown || len(value) < minNamed || len(value) > maxLearnedSize || !chosen && !isGenerated(value, true)
+			chosen := count(value, isDigit) > 0 && count(value, isLetter) > 0 && !isStandIn(value) && !shown
+			return len(value) < minNamed || len(value) > maxLearnedSize || !chosen && !isGenerated(value, true)
 		})
 		slices.Sort(found)
 		found = slices.Compact(found)

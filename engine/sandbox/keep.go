@@ -63,10 +63,7 @@ func (s Spec) Opening(dir string) error {
 	if p := (disk{}).find(dir); p.path != dir {
 		return fmt.Errorf("%s has become a link", dir)
 	}
-	var errs []error
-	for made := dir; changedAt(made).IsZero(); made = filepath.Dir(made) {
-		errs = append(errs, s.accept(made))
-	}
+	errs := []error{s.accept(dir)}
 	if filepath.Ext(dir) == "" { // else it is one file, such as CLAUDE.md
 		return errors.Join(append(errs, os.MkdirAll(dir, 0o755))...)
 	}

@@ -245,3 +245,13 @@ func TestAFirstLoginIsLeftAlone(t *testing.T) {
 	testkit.Must(t, os.Remove(w.home(".npmrc")))
 	testkit.Contains(t, w.sh(`echo script-shell=./mine > ~/.npmrc`).notes(), ".npmrc")
 }
+
+func TestOpeningOneFolderOpensNothingBesideIt(t *testing.T) {
+	w := newWorld(t)
+	end := w.begin(":", "echo planted > .agent/settings.json")
+	testkit.Must(t, w.Opening(w.file(".agent/plans")))
+	testkit.Write(t, w.file(".agent/plans/a.md"), "a plan")
+	end()
+	same(t, w.quarantined(w.file(".agent/settings.json")), "planted\n")
+	same(t, testkit.Read(t, w.file(".agent/plans/a.md")), "a plan")
+}

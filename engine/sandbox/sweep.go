@@ -139,7 +139,7 @@ func reopen(dir string) bool {
 	return err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 && os.Chmod(dir, info.Mode()|0o700) == nil
 }
 
-// clear quarantines what has appeared at a protected path, unless git checked it out.
+// clear quarantines what has appeared at a protected path, unless git checked it out or it was allowed.
 func (w *sweeper) clear(ctx context.Context, guard string) {
 	path := culprit(guard)
 	if path == "" {
@@ -150,6 +150,14 @@ func (w *sweeper) clear(ctx context.Context, guard string) {
 	if tree := w.treeOf(path); tree != "" && err == nil && len(files) > 0 {
 		made = w.notFromGit(ctx, tree, path, files)
 	}
+	made = slices.DeleteFunc(slices.Clone(made), func(file string) bool {
+		for ; within(file, path) && file != path; file = filepath.Dir(file) {
+			if w.accepted(file) {
+				return true
+			}
+		}
+		return false
+	})
 	if err != nil || len(made) > 0 && len(made) == len(files) {
 		made = []string{path}
 	}
