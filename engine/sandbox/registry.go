@@ -154,6 +154,9 @@ func (s Spec) hasLogin(r registry, env environment) bool {
 // withoutLogins returns a settings file with no secret in it, and whether it had a
 // login. Comments go too, since people keep old tokens there.
 func withoutLogins(path, text string) (settings string, had bool) {
+	if strings.Contains(text, "\x00") { // as in UTF-16, where no login could be told from a setting
+		return blank(path), true
+	}
 	if filepath.Ext(path) == ".xml" {
 		text = regexp.MustCompile(`(?s)<!--.*?-->`).ReplaceAllString(text, "")
 		const value = `>(?:[^<]|<!\[CDATA\[(?s:.*?)\]\]>)+<`
@@ -164,7 +167,7 @@ func withoutLogins(path, text string) (settings string, had bool) {
 	var out strings.Builder
 	dropping := -1 // the margin of the line whose value goes on
 	continued := false
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(strings.NewReplacer("\ufeff", "", "\r\n", "\r\n", "\r", "\n").Replace(text)) {
 		bare := strings.TrimSpace(line)
 		margin := len(line) - len(strings.TrimLeft(line, " \t"))
 		if dropping >= 0 && (continued || margin > dropping && filepath.Ext(path) == ".yml") {

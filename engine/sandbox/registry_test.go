@@ -28,6 +28,11 @@ func TestASettingsFileLosesOnlyItsLogins(t *testing.T) {
 			}
 		}
 	}
+	for _, text := range []string{"a=1\r_auth=S\r", "\xff\xfe_\x00a\x00u\x00t\x00h\x00=\x00S\x00", "\ufeff_auth=S"} {
+		if got, _ := withoutLogins(".npmrc", text); strings.Contains(got, "S") {
+			t.Errorf("%q is shown as %q", text, got)
+		}
+	}
 	if _, had := withoutLogins(".npmrc", "ignore-scripts=true\n"); had {
 		t.Error("a setting was taken for a login")
 	}
