@@ -34,6 +34,8 @@ func (t *tick) awaitCard(at *site, l *worker.Log) (waits bool, err error) {
 	if l.CardAsked {
 		return true, nil
 	}
+	t.askingForCard.RLock()
+	defer t.askingForCard.RUnlock()
 	if err := t.World.AskForCard(t.ctx, w.ID); errors.Is(err, worker.ErrNotNow) {
 		return true, nil
 	} else if err != nil {

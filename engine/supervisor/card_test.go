@@ -69,3 +69,11 @@ func TestACardIsAskedForOnlyWhenTypingIsSafeAndEvenWithoutCleanup(t *testing.T) 
 		w.expect("0 pr_merged api", "1.5 nudge api card")
 	})
 }
+
+func TestARequestThatIsStillBeingTypedIsNotReportedLost(t *testing.T) {
+	owing(t, "", func(w *world, _ worker.Folder) {
+		w.set(func() { w.faults["enter"] = errHang })
+		w.pass(time.Minute)
+		w.expect("0 pr_merged api", "0 nudge api card")
+	})
+}

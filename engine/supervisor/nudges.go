@@ -17,11 +17,8 @@ const nudgesPerTick = 3
 func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 	now := time.Now()
 	w := l.Worker(now, at.cfg.Health.Silence())
-	if kind, taken := l.Nudges.Unfinished(); taken && kind != "" { // a daemon was killed
-		return l.Folder.Append(models.Event{Type: models.EventNudged, Nudge: kind})
-	} else if kind != "" {
-		t.unheard(w, kind)
-		return l.Folder.Append(models.Event{Type: models.EventUnheard, Nudge: kind, Text: "jig was stopped while typing it"})
+	if kind, _ := l.Nudges.Unfinished(); kind != "" {
+		return t.closeNudge(w, l)
 	}
 	watching := t.Awaits != nil && t.Awaits(w.ID)
 	step, due := nudge.Next(now, nudge.Situation{Worker: w, Ledger: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake, Watching: watching}, at.cfg.Health)
@@ -62,6 +59,25 @@ func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 	t.nudges.Add(1)
 	t.Log.Info("nudged", "worker", who, "type", step.Type, "count", step.Number, "max", step.Max)
 	return nil
+}
+
+// closeNudge settles a nudge that a killed daemon was typing. One that a cleanup
+// is typing now looks the same in the log, so it waits for a tick without any.
+func (t *tick) closeNudge(w models.Worker, l *worker.Log) error {
+	if !t.askingForCard.TryLock() {
+		return nil
+	}
+	defer t.askingForCard.Unlock()
+	err := l.Refresh()
+	kind, taken := l.Nudges.Unfinished()
+	switch {
+	case err != nil || kind == "":
+		return err
+	case taken:
+		return l.Folder.Append(models.Event{Type: models.EventNudged, Nudge: kind})
+	}
+	t.unheard(w, kind)
+	return l.Folder.Append(models.Event{Type: models.EventUnheard, Nudge: kind, Text: "jig was stopped while typing it"})
 }
 
 func (t *tick) unheard(w models.Worker, kind models.NudgeType) {

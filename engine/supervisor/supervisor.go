@@ -56,6 +56,9 @@ type Supervisor struct {
 
 	actors actors
 
+	// askingForCard is shared by the cleanups that are typing a request for one.
+	askingForCard sync.RWMutex
+
 	reading sync.Mutex
 	roster  *worker.Roster
 
