@@ -24,6 +24,8 @@ func TestSecretsAreHidden(t *testing.T) {
 	testkit.Write(t, w.home("dotfiles/key"), planted)
 	testkit.Write(t, w.home(".cargo/credentials.toml"), planted)
 	testkit.Write(t, w.home("diary/today"), planted)
+	testkit.Write(t, w.home(".bashrc"), "export EDITOR=ed NPM_TOKEN="+planted+"\n")
+	testkit.Write(t, w.home(".zshrc"), "DATABASE_URL='postgres://me:"+planted+"@db/shop'\n")
 	testkit.Must(t, os.Symlink("dotfiles/aws", w.home(".aws")))
 	testkit.Must(t, os.Symlink("../dotfiles/key", w.home(".ssh/id_rsa")))
 	w.env = append(w.env, "API_TOKEN="+planted, "LD_LIBRARY_PATH=/opt/lib")

@@ -1,15 +1,10 @@
 package sandbox
 
 import (
-	"cmp"
 	"net/url"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"jig/config"
 )
@@ -115,59 +110,4 @@ func distinctive(value string) bool {
 	plain := strings.Trim(value[1:], lower+"-_") == "" || strings.Trim(value, "0123456789.") == ""
 	isPath := anyOf(strings.HasPrefix, value, "/", "~/", "./") && (len(value) < 32 || strings.ContainsAny(value, ".-_"))
 	return !isPath && (!plain || len(value) > longestWord)
-}
-
-// Unset returns the statement that drops the same variables again, after a shell's start-up files have run.
-func (s Spec) Unset(env []string) string {
-	var names []string
-	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); len(s.Lent) == 0 && isName(name) && dropped(name, value, s.Config.Env) {
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "unset " + strings.Join(names, " ") + "; "
-}
-
-func isName(text string) bool {
-	return text != "" && !unicode.IsDigit(rune(text[0])) && !strings.ContainsFunc(text, func(r rune) bool {
-		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
-}
-
-func (s Spec) zshenv(env environment) string {
-	return filepath.Join(cmp.Or(env.get("ZDOTDIR"), s.Home), ".zshenv")
-}
-
-// addZshenv shows the one start-up file that even a script reads without its secrets.
-func (l *layout) addZshenv(env environment) {
-	text, _ := l.disk.read(l.zshenv(env))
-	if text == "" {
-		return
-	}
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), "")
-	if err != nil {
-		return // Unset still holds for the command's own shell
-	}
-	var assigned []*syntax.Assign
-	syntax.Walk(file, func(n syntax.Node) bool {
-		a, ok := n.(*syntax.Assign)
-		if !ok || a.Name == nil || a.Value == nil || !dropped(a.Name.Value, text[a.Value.Pos().Offset():a.Value.End().Offset()], l.Config.Env) {
-			return true
-		}
-		assigned = append(assigned, a)
-		return false
-	})
-	shown := text
-	for _, a := range slices.Backward(assigned) {
-		shown = shown[:a.Pos().Offset()] + "JIG_HIDDEN=1" + shown[a.End().Offset():]
-	}
-	if shown == text {
-		return
-	}
-	if standIn, err := l.standIn(shown); err == nil {
-		l.rules = append(l.rules, rule{place: l.disk.find(l.zshenv(env)), kind: filtered, standIn: standIn})
-	}
 }

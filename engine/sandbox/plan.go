@@ -52,7 +52,7 @@ func (s Spec) plan(env environment) *layout {
 	l.add(socket, l.sockets(env)...)
 	l.add(secret, l.secrets(env)...)
 	l.addSettings(env)
-	l.addZshenv(env)
+	l.addStartupFiles(env)
 	for _, path := range linksIn(l.folders(s.Secret)) {
 		if !l.among(filepath.Dir(path), s.Reveal) && !l.holdsWork(path) && within(l.disk.find(path).path, l.Home) {
 			l.add(secret, path)

@@ -234,16 +234,7 @@ func TestIgnoredFilesExpireWithTheirRescue(t *testing.T) {
 
 // testdata/v2 holds an entry of format 2, which must stay restorable as it is.
 func TestAnEntryOfFormatTwoIsRestored(t *testing.T) {
-	testkit.Isolate(t)
-	f := setUp(t)
-	bundle, err := filepath.Abs("testdata/v2/repo.bundle")
-	testkit.Must(t, err)
-	f.sh("git fetch -q " + proc.Quote(bundle) + " 'refs/jig/*:refs/jig/*'")
-	testkit.Must(t, os.CopyFS(f.root+"/rescue", os.DirFS("testdata/v2/rescue")))
-	files, _ := filepath.Glob(f.root + "/rescue/*/rescue.json")
-	testkit.Write(t, files[0], strings.ReplaceAll(testkit.Read(t, files[0]), "$ROOT", f.root))
-	f.tree = f.rescues()[0].Tree
-	f.restore()
+	f := restoreFixture(t, "v2")
 	want := "## work\n M a\n!! data/\none\ntwo\ncat,1"
 	testkit.Equal(t, "the worktree", f.sh("git status -sb --ignored; git show HEAD:a; cat a data/labels.csv"), want)
 }

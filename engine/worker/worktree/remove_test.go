@@ -232,18 +232,24 @@ func TestRescuesAreListedNewestFirstAndKeptThirtyDays(t *testing.T) {
 // testdata/v1 holds an entry of format 1 and a bundle of its repository. It
 // must stay restorable as it is.
 func TestAnEntryOfFormatOneIsRestored(t *testing.T) {
-	testkit.Isolate(t)
-	f := setUp(t)
-	bundle, err := filepath.Abs("testdata/v1/repo.bundle")
-	testkit.Must(t, err)
-	f.sh("git fetch -q " + proc.Quote(bundle) + " 'refs/jig/*:refs/jig/*'")
-	testkit.Must(t, os.CopyFS(f.root+"/rescue", os.DirFS("testdata/v1/rescue")))
-	files, _ := filepath.Glob(f.root + "/rescue/*/rescue.json")
-	testkit.Write(t, files[0], strings.ReplaceAll(testkit.Read(t, files[0]), "$ROOT", f.root))
-	f.tree = f.rescues()[0].Tree
-	f.restore()
+	f := restoreFixture(t, "v1")
 	want := "## work\n D README.md\nMM a\n?? link\n?? run\n!! .env\none\ntwo\nthree\nKEY"
 	if got := f.sh("git status -sb --ignored; git show HEAD:a :a; cat link .env; test -x run"); got != want {
 		t.Errorf("got:\n%s", got)
 	}
+}
+
+// restoreFixture restores the stored entry of a format version.
+func restoreFixture(t *testing.T, version string) *fixture {
+	testkit.Isolate(t)
+	f := setUp(t)
+	bundle, err := filepath.Abs("testdata/" + version + "/repo.bundle")
+	testkit.Must(t, err)
+	f.sh("git fetch -q " + proc.Quote(bundle) + " 'refs/jig/*:refs/jig/*'")
+	testkit.Must(t, os.CopyFS(f.root+"/rescue", os.DirFS("testdata/"+version+"/rescue")))
+	files, _ := filepath.Glob(f.root + "/rescue/*/rescue.json")
+	testkit.Write(t, files[0], strings.ReplaceAll(testkit.Read(t, files[0]), "$ROOT", f.root))
+	f.tree = f.rescues()[0].Tree
+	f.restore()
+	return f
 }
