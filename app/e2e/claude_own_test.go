@@ -106,6 +106,7 @@ func TestClaudeWorksAsItDoesWithoutJig(t *testing.T) {
 		}
 	}
 	s.m.T = t
+	equal(t, "the timeline says that the mod did not load", strings.Contains(testkit.Read(t, s.m.State("events", filepath.Base(s.tree), "events.jsonl")), "did not load"), false)
 }
 
 func TestWithoutItsModClaudeAddsNothingUncleaned(t *testing.T) {
@@ -122,5 +123,6 @@ exec real-claude "$@"
 	testkit.Write(t, s.tree+"/settings.txt", "pasted "+planted+"\n")
 	s.turn(s.bash("true"))()
 	s.neverTold(planted[4:20])
-	contains(t, testkit.Read(t, s.m.State("events", filepath.Base(s.tree), "events.jsonl")), "did not load")
+	beforeAnyCall, _, _ := strings.Cut(testkit.Read(t, s.m.State("events", filepath.Base(s.tree), "events.jsonl")), `"type":"call"`)
+	contains(t, beforeAnyCall, "did not load")
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -143,4 +144,13 @@ func TestGeminiWithholdsAResultWhoseHookIsGone(t *testing.T) {
 	m.Link(rig.Binary(t))
 	awaitTold(t, model, "jig hook failed")
 	equal(t, "the model read the output", model.Knows("not-for-the-model"), false)
+}
+
+func TestGeminiKeepsItsMemoryUnasked(t *testing.T) {
+	t.Parallel()
+	s := startSession(t, geminiDriver(), func(*rig.Machine) {})
+	s.turn(s.bash("true"))()
+	memory := regexp.MustCompile(`/[\w/.-]+/memory/MEMORY.md`).FindString(strings.Join(s.model.Requests(), "\n"))
+	s.turn(s.write(memory, "Sheds are green.\n"))()
+	equal(t, "the memory", testkit.Read(t, memory), "Sheds are green.\n")
 }

@@ -65,7 +65,7 @@ type Report struct {
 	// holds a tool's output.
 	Error    string        `json:"error,omitempty"`
 	Duration time.Duration `json:"duration,omitempty"`
-	// Warning, with TurnEnded, is a gap in what jig can do for this session, for a person to read.
+	// Warning, with Prompted, is a gap in what jig can do for this session, for a person to read.
 	Warning string `json:"warning,omitempty"`
 	// Final is set when a turn has ended in such a way that no reply can prolong it.
 	Final bool `json:"final,omitempty"`

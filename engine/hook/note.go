@@ -17,6 +17,9 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		e.log(models.Event{Type: models.EventSession, Session: e.Session})
 	case agent.Prompted:
 		e.beginTurn(ctx)
+		if e.Warning != "" {
+			e.log(models.Event{Type: models.EventNotice, Text: e.Warning})
+		}
 	case agent.DialogShown, agent.Confirming:
 		if e.allowedAlready() {
 			return agent.Reply{Decision: models.Allow}
@@ -30,9 +33,6 @@ func (e *event) note(ctx context.Context) (reply agent.Reply) {
 		if reply = e.remember(ctx, reply); reply.Context == "" {
 			e.saveTurn(ctx, checkpoint.TurnEnd)
 			e.log(models.Event{Type: models.EventIdle, Text: e.Error})
-		}
-		if e.Warning != "" {
-			e.log(models.Event{Type: models.EventNotice, Text: e.Warning})
 		}
 		e.session.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
 		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })

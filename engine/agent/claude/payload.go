@@ -63,8 +63,6 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		if p.Tool != "" {
 			_ = describe(&report.Call, p.Tool, p.Input) // a call that cannot be read is masked
 		}
-	case kind == agent.TurnEnded:
-		report.Warning = modWarning()
 	case kind == agent.BeforeCall && !filepath.IsAbs(p.Cwd):
 		err = agent.ErrNoCwd
 	case kind == agent.BeforeCall:
@@ -72,6 +70,9 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	case kind == agent.AfterCall:
 		_ = describe(&report.Call, p.Tool, p.Input) // a call that cannot be read is masked
 		err = readResult(&report, p.Response)
+	}
+	if kind == agent.Prompted {
+		report.Warning = modWarning()
 	}
 	if malformed != nil {
 		err = fmt.Errorf("the payload is not one of Claude Code's hook events: %w", malformed)
