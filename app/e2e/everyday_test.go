@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha1"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -59,6 +60,9 @@ s.listen(0, "127.0.0.1", async () => { console.log(await (await fetch("http://12
 		testkit.Commit(t, m.Repo, ".claude/settings.json", "{}\n", "Settings")
 		testkit.Commit(t, m.Repo, "fix.py", "import sys\nprint(len([open(f, 'rb+') for f in sys.stdin.read().split()]))\n", "Fixer")
 	}, "git ls-files | python3 fix.py; git status --porcelain", "4"},
+	{"git's plumbing finds nothing changed", nil, func(t *testing.T, m *rig.Machine) {
+		testkit.Commit(t, m.Repo, ".claude/settings.json", "{}\n", "Settings")
+	}, "git diff-index --name-only HEAD; git diff-files --name-only; echo clean", "clean"},
 	{"go test", map[string]string{"go": "install Go"}, func(t *testing.T, m *rig.Machine) {
 		testkit.Commit(t, m.Repo, "go.mod", "module shop\n", "Module")
 		testkit.Commit(t, m.Repo, "a_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.TempDir() }\n", "Test")
@@ -99,6 +103,7 @@ func withRegistry(t *testing.T, m *rig.Machine, access string) {
 	testkit.Write(t, m.Root+"/package/package.json", `{"name":"dep","version":"1.0.0","scripts":{"postinstall":"touch ran"}}`)
 	testkit.Write(t, m.Root+"/package/index.js", "dep\n")
 	m.Program(m.Bin("sh"), "-c", `cd "$0" && tar czf dep.tgz package`, m.Root)
+	sum := sha1.Sum([]byte(testkit.Read(t, m.Root+"/dep.tgz")))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case access != "open" && r.Header.Get("Authorization") != "Bearer "+registryToken:
@@ -106,12 +111,13 @@ func withRegistry(t *testing.T, m *rig.Machine, access string) {
 		case r.URL.Path == "/dep.tgz":
 			http.ServeFile(w, r, m.Root+"/dep.tgz")
 		default:
-			fmt.Fprintf(w, `{"name":"dep","dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"name":"dep","version":"1.0.0","dist":{"tarball":"http://%s/dep.tgz"}}}}`, r.Host)
+			fmt.Fprintf(w, `{"name":"dep","dist-tags":{"latest":"1.0.0"},"versions":{"1.0.0":{"name":"dep","version":"1.0.0","dist":{"tarball":"http://%s/dep.tgz","shasum":"%x"}}}}`, r.Host, sum)
 		}
 	}))
 	t.Cleanup(server.Close)
-	testkit.Write(t, m.Home+"/.npmrc", fmt.Sprintf("registry=%s/\n%s/:_authToken=%s\nignore-scripts=true\naudit=false\nupdate-notifier=false\n",
+	testkit.Write(t, m.Home+"/.npmrc", fmt.Sprintf("registry=%s/\n%s/:_authToken=%s\nalways-auth=true\nignore-scripts=true\naudit=false\nupdate-notifier=false\n",
 		server.URL, strings.TrimPrefix(server.URL, "http:"), registryToken))
+	testkit.Write(t, m.Home+"/.yarnrc", "ignore-scripts true\n")
 	testkit.Commit(t, m.Repo, "package.json", `{"dependencies":{"dep":"1.0.0"}}`, "Depend")
 }
 
@@ -152,14 +158,18 @@ func TestEverydayWorkIsTheSameInTheSandbox(t *testing.T) {
 }
 
 func TestAnInstallBorrowsItsLoginAfterOneAnswer(t *testing.T) {
-	t.Parallel()
-	m := workshop(t, nil)
-	withRegistry(t, m, "private")
-	testkit.Commit(t, m.Repo, "look.sh", "grep -c _authToken ~/.npmrc\n", "Look")
-	run, app := shellOf(m), m.App(120, 35)
-	contains(t, approving(app, run, "npm install", "lend your npm login", "y"), "E401", "Run the command again")
-	equal(t, "what was installed", run("npm install >/dev/null && ls node_modules/dep").Text(), "index.js\npackage.json")
-	equal(t, "the logins that another command sees", run("sh look.sh").Text(), "0")
+	for _, program := range []string{"npm", "yarn"} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			m := workshop(t, map[string]string{program: "npm install -g yarn"})
+			withRegistry(t, m, "private")
+			testkit.Commit(t, m.Repo, "look.sh", "grep -c _authToken ~/.npmrc\n", "Look")
+			run, app := shellOf(m), m.App(120, 35)
+			contains(t, approving(app, run, program+" install", "lend your npm login", "y"), "Run the command again")
+			equal(t, "what was installed", run(program+" install >/dev/null && ls node_modules/dep").Text(), "index.js\npackage.json")
+			equal(t, "the logins that another command sees", run("sh look.sh").Text(), "0")
+		})
+	}
 }
 
 func TestZshDoesNotBringADroppedVariableBack(t *testing.T) {
@@ -169,8 +179,10 @@ func TestZshDoesNotBringADroppedVariableBack(t *testing.T) {
 	m.Setenv("OTHER_TOKEN", registryToken)
 	testkit.Write(t, m.Home+"/.zshenv", "if true; then\n\texport NPM_TOKEN='"+registryToken+"'\nfi\n. ~/.tokens\n")
 	testkit.Write(t, m.Home+"/.tokens", "export OTHER_TOKEN="+registryToken+"\n")
-	testkit.Commit(t, m.Repo, "look.zsh", "echo ${#NPM_TOKEN}\n", "Look")
-	equal(t, "the tokens' lengths", shellOf(m)("echo ${#NPM_TOKEN} ${#OTHER_TOKEN}; zsh look.zsh").Text(), "0 0\n0")
+	testkit.Write(t, m.Home+"/.bashrc", "[ -f ~/.odd ] && source \"$HOME/.odd\"\n")
+	testkit.Write(t, m.Home+"/.odd", "export THIRD_TOKEN="+registryToken+"\nfor x (a b) print $x\n")
+	testkit.Commit(t, m.Repo, "look.zsh", "echo ${#NPM_TOKEN} ${#OTHER_TOKEN}; grep -c TOKEN ~/.odd\n", "Look")
+	equal(t, "the tokens' lengths", shellOf(m)("echo ${#NPM_TOKEN} ${#OTHER_TOKEN}; zsh look.zsh").Text(), "0 0\n0 0\n0")
 }
 
 func TestOnlyTrustLetsACommittedFileCopyASecret(t *testing.T) {

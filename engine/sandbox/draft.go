@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"jig/engine/sandbox/proxy"
 )
 
 // Installers write git's hooks again, and fixers open every tracked file for
@@ -19,8 +21,8 @@ import (
 const (
 	draftDir      = quarantineDir + "/.drafts"
 	maxDraftFiles = 200
-	// A draft's folder holds the copy, and the sum of what was copied.
-	draftCopy, draftSum = "copy", "sum"
+	// A draft's folder holds the copy, the sum of what was copied, and a stamp of the index that knows the copy.
+	draftCopy, draftSum, draftIndex = "copy", "sum", "index"
 )
 
 // addDrafts gives git's hooks and the worktree's guarded files their copies. What
@@ -40,6 +42,30 @@ func (l *layout) addDrafts() {
 			l.rules[i].draft = dir
 		}
 	}
+}
+
+// refreshIndex has git record the inodes of the worktree's copies. Otherwise
+// `git diff-index` would call those files changed. The caller calls done after
+// its command, so that the next skips this unless git has run outside.
+func (l *layout) refreshIndex(ctx context.Context, env []string, gateway *proxy.Proxy) (done func()) {
+	var paths, drafts []string
+	for _, r := range l.rules {
+		if r.draft != "" && !within(r.path, l.GitDir) {
+			paths, drafts = append(paths, r.path), append(drafts, r.draft)
+		}
+	}
+	if len(paths) == 0 {
+		return func() {}
+	}
+	file, index := filepath.Join(drafts[0], draftIndex), filepath.Join(l.GitDir, l.worktreeGitDir(), "index")
+	stamp := func() string { return digest(fmt.Sprint(changedAt(index), drafts)) }
+	if known, _ := os.ReadFile(file); string(known) != stamp() {
+		ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+		defer cancel()
+		status := append([]string{"git", "--literal-pathspecs", "status", "--porcelain", "-uno", "--"}, paths...)
+		_, _ = l.run(ctx, Command{Argv: status, Dir: l.Root, Env: env}, gateway) // the command reports what is wrong
+	}
+	return func() { _ = os.WriteFile(file, []byte(stamp()), 0o600) }
 }
 
 // draftOf returns the folder of this worktree's copy of a path as it is now.

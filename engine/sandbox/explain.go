@@ -50,10 +50,10 @@ func (s Spec) Explain(outputTail string) (note string, needs []models.Need) {
 // missedLogins returns the logins that the command wanted and a registry seems to have asked for.
 func (s Spec) missedLogins(lower string, env []string) (needs []models.Need) {
 	has := func(parts ...string) bool { return anyOf(strings.Contains, lower, parts...) }
-	refused := has("e401", "e403", "eneedauth", "fetch_401", "fetch_403", "yn0041", " 401", " 403", "unauthorized", "user for ",
+	refused := has("e401", "e403", "eneedauth", "fetch_401", "fetch_403", "yn0033", "yn0041", " 401", " 403", "unauthorized", "user for ",
 		"authentication is required", "bad username or password", "no token found", "failed to replace env")
-	// A registry may deny that a private package exists.
-	if !refused && (!has("e404", "fetch_404", "not found") || !has("/@")) {
+	// A registry may deny that a private package exists, and Yarn 1 reports a refusal as a missing package.
+	if !refused && !has("couldn't find package") && (!has("e404", "fetch_404", "not found") || !has("/@")) {
 		return nil
 	}
 	for _, r := range registries {
@@ -75,7 +75,7 @@ func explainLogin(lower string) string {
 		return "On macOS one sandbox cannot start inside another. Switch the program's own off, as with `swift build --disable-sandbox`."
 	case has("ps: operation not permitted", "operation not permitted: ps"):
 		return "On macOS ps cannot start in the sandbox, since it would show other processes' secrets. Use lsof, or the pid that you started."
-	case has("code e401", "code eneedauth", "err_pnpm_fetch_401", "err_pnpm_fetch_403", "yn0041"):
+	case has("code e401", "code eneedauth", "err_pnpm_fetch_401", "err_pnpm_fetch_403", "yn0033", "yn0041"):
 		return "The sandbox hides registry logins. An install can borrow the user's only when the command line names it, not from a script."
 	case has("no valid credential sources", "could not find default credentials", "required token could not be found"):
 		return "The sandbox hides cloud credentials from programs that run the project's code, such as Terraform and its providers."

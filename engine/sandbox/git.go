@@ -80,6 +80,15 @@ func (s Spec) subfolders(dir string) (dirs []string) {
 	return dirs
 }
 
+// worktreeGitDir returns a linked worktree's own git folder, relative to GitDir, or else "".
+func (s Spec) worktreeGitDir() string {
+	pointer, err := readIn(s.Root, ".git")
+	if err != nil {
+		return ""
+	}
+	return filepath.Join("worktrees", filepath.Base(strings.TrimSpace(string(pointer))))
+}
+
 // repositories lists the git folders of this repository and of the submodules
 // in the checkout and the worktree, relative to GitDir.
 func (s Spec) repositories() []string {
@@ -87,8 +96,8 @@ func (s Spec) repositories() []string {
 		return nil
 	}
 	found, queue := []string{"."}, s.subfolders("modules")
-	if pointer, err := readIn(s.Root, ".git"); err == nil {
-		queue = append(queue, s.subfolders(filepath.Join("worktrees", filepath.Base(strings.TrimSpace(string(pointer))), "modules"))...)
+	if own := s.worktreeGitDir(); own != "" {
+		queue = append(queue, s.subfolders(filepath.Join(own, "modules"))...)
 	}
 	for i := 0; i < min(len(queue), maxGitDirs); i++ {
 		dir := queue[i]

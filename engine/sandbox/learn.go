@@ -17,7 +17,7 @@ var loginsInFolders = []string{"credentials", "hosts.yml", "config.yml", "applic
 func (s Spec) SecretFiles(ctx context.Context, env []string) (texts, templates []string) {
 	seen := disk{}
 	s = s.resolved(seen)
-	paths := append(s.secrets(env), s.startupFiles(env)...)
+	paths := append(s.secrets(env), s.startupFiles(seen, env)...)
 	for _, dir := range s.Secret {
 		if seen.find(dir).dir {
 			paths = append(paths, below(dir, loginsInFolders...)...)

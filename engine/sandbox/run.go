@@ -92,6 +92,8 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 		return Outcome{Notes: notes}, err
 	}
 	gateway := proxy.New(running, s.Config.Network, s.Ask)
+	l.addCopies()
+	defer l.refreshIndex(running, c.Env, gateway)()
 	code, err := l.run(running, c, gateway)
 	if errors.Is(err, errNotStarted) && l.movedSince(before.began) {
 		err = errMoved

@@ -38,3 +38,6 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 	}
 	return confined{process.Pid(), func() (int, error) { return process.Wait(), nil }}, nil
 }
+
+// addCopies does nothing, since Seatbelt cannot put one file in another's place.
+func (*layout) addCopies() {}

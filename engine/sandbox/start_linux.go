@@ -61,14 +61,18 @@ func restricted(start func()) {
 	<-done
 }
 
+// addCopies puts copies in place of the files that a command could not use as they are.
+func (l *layout) addCopies() {
+	l.adoptSSHConfig()
+	l.addDrafts()
+}
+
 // arguments returns bubblewrap's whole command line, and its own environment.
 func (l *layout) arguments(c Command) (argv, env []string, err error) {
 	path, err := l.bubblewrap()
 	if err != nil {
 		return nil, nil, err
 	}
-	l.adoptSSHConfig()
-	l.addDrafts()
 	mounts, err := l.mounts()
 	argv = slices.Concat([]string{path, "--json-status-fd", strconv.Itoa(statusFD)}, mounts)
 	env = []string{}

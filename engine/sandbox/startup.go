@@ -3,8 +3,10 @@ package sandbox
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -26,13 +28,36 @@ func (s Spec) Unset(env []string) string {
 	return "unset " + strings.Join(names, " ") + "; "
 }
 
-func (s Spec) startupFiles(env environment) []string {
-	return slices.Concat(below(cmp.Or(env.get("ZDOTDIR"), s.Home), ".zshenv", ".zprofile", ".zshrc"), below(s.Home, ".profile", ".bash_profile", ".bashrc"))
+// maxStartupFiles bounds what each command pays for a shell framework's many files.
+const maxStartupFiles = 32
+
+// sourced matches `. FILE` and `source FILE` for a file that is named from home.
+var sourced = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[\s;&])(?:\.|source)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?/([\w./-]+)["\s;]`)
+})
+
+// startupFiles lists those of bash and zsh, and the files in home that they source.
+func (s Spec) startupFiles(seen disk, env environment) []string {
+	paths := slices.Concat(below(cmp.Or(env.get("ZDOTDIR"), s.Home), ".zshenv", ".zprofile", ".zshrc"), below(s.Home, ".profile", ".bash_profile", ".bashrc"))
+	for i := 0; i < len(paths); i++ {
+		text, _ := seen.read(paths[i])
+		for line := range strings.Lines(text + "\n") {
+			if !anyOf(strings.Contains, line, ". ", "source") {
+				continue
+			}
+			for _, match := range sourced().FindAllStringSubmatch(line, -1) {
+				if path := filepath.Join(s.Home, match[1]); len(paths) < maxStartupFiles && !slices.Contains(paths, path) {
+					paths = append(paths, path)
+				}
+			}
+		}
+	}
+	return paths
 }
 
 // addStartupFiles shows each of those without the assignments of such variables.
 func (l *layout) addStartupFiles(env environment) {
-	for _, path := range l.startupFiles(env) {
+	for _, path := range l.startupFiles(l.disk, env) {
 		text, _ := l.disk.read(path)
 		if shown := l.withoutSecrets(filepath.Base(path), text); shown != text {
 			if standIn, err := l.standIn(shown); err == nil {
@@ -42,15 +67,19 @@ func (l *layout) addStartupFiles(env environment) {
 	}
 }
 
-// withoutSecrets leaves alone a script that it cannot parse.
+// withoutSecrets takes a script that it cannot parse one line at a time.
 func (s Spec) withoutSecrets(name, text string) string {
 	language := syntax.LangBash
-	if strings.HasPrefix(name, ".z") {
+	if strings.HasPrefix(name, ".z") || strings.HasSuffix(name, ".zsh") {
 		language = syntax.LangZsh
 	}
 	file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(text), "")
 	if err != nil {
-		return text
+		lines := slices.Collect(strings.Lines(text))
+		for i := 0; len(lines) > 1 && i < len(lines); i++ {
+			lines[i] = s.withoutSecrets(name, lines[i])
+		}
+		return strings.Join(lines, "")
 	}
 	var assigned []*syntax.Assign
 	syntax.Walk(file, func(n syntax.Node) bool {
