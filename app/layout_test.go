@@ -22,7 +22,7 @@ type source struct {
 
 // forTests reports whether a folder's code is only there to be used by tests.
 func forTests(dir string) bool {
-	return under(dir, "app/e2e") || under(dir, "app/bench") || dir == "engine/testkit" || strings.HasSuffix(dir, "test")
+	return under(dir, "app/e2e") || under(dir, "app/bench") || dir == "engine/sys/testkit" || strings.HasSuffix(dir, "test")
 }
 
 func under(dir, parent string) bool { return dir == parent || strings.HasPrefix(dir, parent+"/") }
@@ -81,7 +81,7 @@ func forbidden(dir, imported string) string {
 		return "only config imports viper"
 	case strings.HasSuffix(imported, "spf13/cobra") && dir != "app/cli":
 		return "only app/cli imports cobra"
-	case imported == "os/exec" && dir != "engine/proc":
+	case imported == "os/exec" && dir != "engine/sys/proc":
 		return "only proc starts programs"
 	}
 	return ""
@@ -96,7 +96,7 @@ func forbiddenOwn(dir, imported string) string {
 		"engine": {"engine", "config", "models", "assets"},
 		"config": {"models"},
 	}
-	adapter := (strings.HasPrefix(imported, "engine/agent/") || strings.HasPrefix(imported, "engine/mux/")) && imported != "engine/agent/settings"
+	adapter := (strings.HasPrefix(imported, "engine/agent/") || strings.HasPrefix(imported, "engine/work/mux/")) && imported != "engine/agent/settings"
 	switch {
 	case forTests(imported):
 		return "test helpers are not shipped"
@@ -106,7 +106,7 @@ func forbiddenOwn(dir, imported string) string {
 		return "no pane imports another"
 	case dir == "app" && layer(imported) == "engine":
 		return "the root model knows the engine only through the panes' interfaces"
-	case (dir == "engine/gate" || dir == "engine/shell") && layer(imported) == "engine" && imported != "engine/shell":
+	case (dir == "engine/guard/gate" || dir == "engine/guard/shell") && layer(imported) == "engine" && imported != "engine/guard/shell":
 		return "the gate is a pure function of call and policy"
 	case adapter && dir != "engine":
 		return "only the engine's own package chooses adapters"
@@ -126,9 +126,9 @@ func TestImportsFollowTheLayout(t *testing.T) {
 
 func TestTheRulesCatchWhatTheyAreFor(t *testing.T) {
 	for _, bad := range [][2]string{
-		{"engine/worker", "jig/views/ui"}, {"engine", "charm.land/lipgloss/v2"}, {"views/workers", "jig/views/approvals"},
-		{"views/workers", "jig/engine"}, {"models", "jig/config"}, {"engine/hook", "jig/engine/agent/claude"},
-		{"engine/git", "os/exec"}, {"engine/gate", "jig/engine/store"}, {"engine", "github.com/spf13/viper"},
+		{"engine/work/worker", "jig/views/ui"}, {"engine", "charm.land/lipgloss/v2"}, {"views/workers", "jig/views/approvals"},
+		{"views/workers", "jig/engine"}, {"models", "jig/config"}, {"engine/guard/hook", "jig/engine/agent/claude"},
+		{"engine/sys/git", "os/exec"}, {"engine/guard/gate", "jig/engine/sys/store"}, {"engine", "github.com/spf13/viper"},
 	} {
 		if forbidden(bad[0], bad[1]) == "" {
 			t.Errorf("%s may import %s", bad[0], bad[1])
@@ -140,7 +140,7 @@ func TestOnlyItsAdapterNamesAnAgentOrAMultiplexer(t *testing.T) {
 	for _, s := range sources(t) {
 		for name, home := range map[string]string{
 			"claude": "engine/agent/claude", "codex": "engine/agent/codex", "gemini": "engine/agent/gemini", "pi": "engine/agent/pi",
-			"tmux": "engine/mux/tmux", "herdr": "engine/mux/herdr",
+			"tmux": "engine/work/mux/tmux", "herdr": "engine/work/mux/herdr",
 		} {
 			if s.dir != home && strings.Contains(s.text, `"`+name+`"`) {
 				t.Errorf("%s has the string %q, which belongs in %s", s.file, name, home)
@@ -156,13 +156,13 @@ var rawSignals = regexp.MustCompile(`\b(syscall|unix)\.(Kill|Tgkill|PidfdSendSig
 
 func TestEverySignalGoesThroughTheFunctionThatChecksItsPid(t *testing.T) {
 	allowed := map[string][]string{
-		"engine/proc/signal.go":       {"syscall.Kill"},
-		"engine/proc/tether_linux.go": {"unix.F_SETOWN"},        // after the same check
-		"engine/proc/run.go":          {"exec.CommandContext("}, // with a Cancel of its own
+		"engine/sys/proc/signal.go":       {"syscall.Kill"},
+		"engine/sys/proc/tether_linux.go": {"unix.F_SETOWN"},        // after the same check
+		"engine/sys/proc/run.go":          {"exec.CommandContext("}, // with a Cancel of its own
 		// These keep the starting thread alive, since the signal comes when it ends.
-		"engine/proc/dependent_linux.go":  {"Pdeathsig"},
-		"engine/testkit/init_linux.go":    {"Pdeathsig"},
-		"engine/testkit/isolate_linux.go": {"Pdeathsig"},
+		"engine/sys/proc/dependent_linux.go":  {"Pdeathsig"},
+		"engine/sys/testkit/init_linux.go":    {"Pdeathsig"},
+		"engine/sys/testkit/isolate_linux.go": {"Pdeathsig"},
 	}
 	for _, s := range everySource(t) {
 		if s.file == "app/layout_test.go" {
@@ -188,14 +188,14 @@ func TestEveryPackageThatCanStartAProcessIsolatesItsTests(t *testing.T) {
 		}
 	}
 	isolates := regexp.MustCompile(`(?s)func TestMain\(.*\b(testkit|rig)\.Main\(m\b`)
-	needs, has := map[string]bool{}, map[string]bool{"engine/testkit": true}
+	needs, has := map[string]bool{}, map[string]bool{"engine/sys/testkit": true}
 	for _, s := range all {
 		if s.isTest() {
 			needs[s.dir] = needs[s.dir] || starts["jig/"+s.dir] || canStart(s)
 			has[s.dir] = has[s.dir] || isolates.MatchString(s.text)
 		}
 	}
-	if !needs["engine/worker"] {
+	if !needs["engine/work/worker"] {
 		t.Error("the rule misses a package that starts processes")
 	}
 	for dir, needed := range needs {

@@ -14,7 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/approval"
-	"jig/engine/proc"
+	"jig/engine/daemon/approval"
+	"jig/engine/sys/proc"
 )
 
 // Browse serves a page on loopback until ctx ends, and opens it in the browser.

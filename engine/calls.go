@@ -11,8 +11,8 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/demo"
-	"jig/engine/hook"
-	"jig/engine/proc"
+	"jig/engine/guard/hook"
+	"jig/engine/sys/proc"
 )
 
 // Hook handles one hook event. After an error the call must be blocked.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"jig/engine/proc"
-	"jig/engine/worker"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/fspath"
-	"jig/engine/git"
-	"jig/engine/hook"
-	"jig/engine/plugin"
-	"jig/engine/worker"
+	"jig/engine/extend/plugin"
+	"jig/engine/guard/hook"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/git"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/fspath"
-	"jig/engine/git"
-	"jig/engine/hook"
-	"jig/engine/proc"
-	"jig/engine/store"
+	"jig/engine/guard/hook"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/git"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/ipc"
-	"jig/engine/supervisor/journal"
-	"jig/engine/supervisor/service"
+	"jig/engine/admin/service"
+	"jig/engine/daemon/journal"
+	"jig/engine/sys/ipc"
 	"jig/models"
 )
 

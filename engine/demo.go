@@ -16,11 +16,11 @@ import (
 	"jig/assets"
 	"jig/config"
 	"jig/engine/agent/demo"
-	"jig/engine/forge"
-	"jig/engine/fspath"
-	"jig/engine/proc"
-	"jig/engine/store"
-	"jig/engine/worker"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/engine/work/forge"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

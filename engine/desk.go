@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/ipc"
+	"jig/engine/sys/ipc"
 	"jig/models"
 )
 

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"jig/engine/admin/doctor"
 	"jig/engine/agent"
-	"jig/engine/doctor"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/proc"
-	"jig/engine/worker"
-	"jig/engine/worker/worktree"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
+	"jig/engine/work/worktree"
 	"jig/models"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/forge"
-	"jig/engine/git"
+	"jig/engine/sys/git"
+	"jig/engine/work/forge"
 	"jig/models"
 )
 

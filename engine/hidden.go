@@ -5,14 +5,14 @@ import (
 	"os"
 
 	"jig/engine/agent"
-	"jig/engine/command"
-	"jig/engine/hook"
-	"jig/engine/ipc"
-	"jig/engine/mux/pty"
-	"jig/engine/proc"
-	"jig/engine/sandbox"
-	"jig/engine/sandbox/lend"
-	"jig/engine/worker"
+	"jig/engine/guard/command"
+	"jig/engine/guard/hook"
+	"jig/engine/guard/sandbox"
+	"jig/engine/guard/sandbox/lend"
+	"jig/engine/sys/ipc"
+	"jig/engine/sys/proc"
+	"jig/engine/work/mux/pty"
+	"jig/engine/work/worker"
 )
 
 // The hidden jig commands, by which jig starts its own helpers.

@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/approval"
-	"jig/engine/ipc"
-	"jig/engine/panel"
-	"jig/engine/proc"
-	"jig/engine/supervisor"
-	"jig/engine/supervisor/journal"
-	"jig/engine/watch"
+	"jig/engine/daemon/approval"
+	"jig/engine/daemon/journal"
+	"jig/engine/daemon/supervisor"
+	"jig/engine/extend/panel"
+	"jig/engine/extend/watch"
+	"jig/engine/sys/ipc"
+	"jig/engine/sys/proc"
 	"jig/models"
 )
 

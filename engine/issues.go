@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"jig/engine/fspath"
-	"jig/engine/issues"
-	"jig/engine/issues/file"
-	"jig/engine/issues/github"
-	"jig/engine/issues/linear"
+	"jig/engine/sys/fspath"
+	"jig/engine/work/issues"
+	"jig/engine/work/issues/file"
+	"jig/engine/work/issues/github"
+	"jig/engine/work/issues/linear"
 	"jig/models"
 )
 

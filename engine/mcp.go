@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"jig/engine/mcp"
+	"jig/engine/guard/mcp"
 )
 
 // MCPTimeout is how long a wrapped server may answer nothing, unless it is told otherwise.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/supervisor/notify"
+	"jig/engine/daemon/notify"
 	"jig/models"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"jig/engine/ipc"
-	"jig/engine/panel"
-	"jig/engine/panel/tool"
+	"jig/engine/extend/panel"
+	"jig/engine/extend/tool"
+	"jig/engine/sys/ipc"
 	"jig/models"
 )
 

@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"jig/engine/hook"
-	"jig/engine/ipc"
-	"jig/engine/mcp"
-	"jig/engine/panel"
-	"jig/engine/proc"
-	"jig/engine/worker"
+	"jig/engine/extend/panel"
+	"jig/engine/guard/hook"
+	"jig/engine/guard/mcp"
+	"jig/engine/sys/ipc"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

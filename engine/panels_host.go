@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"jig/engine/ipc"
-	"jig/engine/panel"
+	"jig/engine/extend/panel"
+	"jig/engine/sys/ipc"
 	"jig/models"
 )
 

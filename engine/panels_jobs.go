@@ -7,9 +7,9 @@ import (
 	"os"
 	"time"
 
-	"jig/engine/ipc"
-	"jig/engine/panel"
-	"jig/engine/panel/tool"
+	"jig/engine/extend/panel"
+	"jig/engine/extend/tool"
+	"jig/engine/sys/ipc"
 	"jig/models"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"jig/engine/agent"
-	"jig/engine/proc"
-	"jig/engine/worker"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
 )
 
 // PersonOnly returns an error in a process that a worker has started.

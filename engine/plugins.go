@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 
 	"jig/config"
-	"jig/engine/hook"
-	"jig/engine/plugin"
-	"jig/engine/worker"
+	"jig/engine/extend/plugin"
+	"jig/engine/guard/hook"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

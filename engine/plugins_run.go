@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"jig/config"
-	"jig/engine/gate"
-	"jig/engine/hook"
-	"jig/engine/mask"
-	"jig/engine/mcp"
-	"jig/engine/plugin"
-	"jig/engine/plugin/tunnel"
-	"jig/engine/plugin/web"
-	"jig/engine/worker"
+	"jig/engine/extend/plugin"
+	"jig/engine/extend/plugin/tunnel"
+	"jig/engine/extend/plugin/web"
+	"jig/engine/guard/gate"
+	"jig/engine/guard/hook"
+	"jig/engine/guard/mask"
+	"jig/engine/guard/mcp"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

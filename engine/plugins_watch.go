@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/hook"
-	"jig/engine/plugin"
-	"jig/engine/watch"
-	"jig/engine/worker"
+	"jig/engine/extend/plugin"
+	"jig/engine/extend/watch"
+	"jig/engine/guard/hook"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

@@ -8,11 +8,11 @@ import (
 
 	"jig/config"
 	"jig/engine/agent"
-	"jig/engine/fspath"
-	"jig/engine/gate"
-	"jig/engine/hook"
-	"jig/engine/mask"
-	"jig/engine/owner"
+	"jig/engine/guard/gate"
+	"jig/engine/guard/hook"
+	"jig/engine/guard/mask"
+	"jig/engine/sys/fspath"
+	"jig/engine/work/owner"
 	"jig/models"
 )
 

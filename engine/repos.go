@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"jig/engine/fspath"
-	"jig/engine/git"
-	"jig/engine/store"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/git"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"jig/config"
-	"jig/engine/secret"
+	"jig/engine/guard/secret"
 )
 
 // secrets reads the references in a config.

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"jig/engine/fspath"
-	"jig/engine/proc"
-	"jig/engine/store"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 )
 
 // lastingPath returns a path of this program that will still work when a hook

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
+	"jig/engine/admin/setup"
 	"jig/engine/agent"
-	"jig/engine/setup"
 )
 
 // Setup puts a newcomer's questions to a person, and writes the answers.

@@ -9,9 +9,9 @@ import (
 
 	"jig/config"
 	"jig/engine/agent"
-	"jig/engine/gate"
-	"jig/engine/ipc"
-	"jig/engine/record"
+	"jig/engine/guard/gate"
+	"jig/engine/guard/record"
+	"jig/engine/sys/ipc"
 	"jig/models"
 )
 

@@ -10,13 +10,13 @@ import (
 	"slices"
 
 	"jig/config"
-	"jig/engine/fspath"
-	"jig/engine/mask"
-	"jig/engine/proc"
-	"jig/engine/sandbox"
-	"jig/engine/ticket"
-	"jig/engine/ticket/page"
-	"jig/engine/worker"
+	"jig/engine/guard/mask"
+	"jig/engine/guard/sandbox"
+	"jig/engine/memory/ticket"
+	"jig/engine/memory/ticket/page"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"jig/engine/recall"
+	"jig/engine/memory/recall"
 	"jig/models"
 )
 

@@ -6,29 +6,29 @@ import (
 	"fmt"
 	"time"
 
-	"jig/engine/hook"
-	"jig/engine/mcp"
-	"jig/engine/nudge"
-	"jig/engine/store"
-	"jig/engine/ticket"
-	"jig/engine/ticket/memory"
-	"jig/engine/worker"
+	"jig/engine/guard/hook"
+	"jig/engine/guard/mcp"
+	"jig/engine/memory/conversation"
+	"jig/engine/memory/ticket"
+	"jig/engine/sys/store"
+	"jig/engine/work/nudge"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 
 func ticketTool() mcp.Tool {
 	return mcp.Tool{
-		Name: memory.ToolName, Description: memory.ToolDescription, Schema: json.RawMessage(memory.ToolSchema),
+		Name: conversation.ToolName, Description: conversation.ToolDescription, Schema: json.RawMessage(conversation.ToolSchema),
 		Call: func(ctx context.Context, admitted *hook.Admission, input json.RawMessage) (string, error) {
 			return admitted.Ticket(ctx, input)
 		},
 	}
 }
 
-func (e *Engine) seatOf(folder worker.Folder, origin models.Origin) *memory.Seat {
+func (e *Engine) seatOf(folder worker.Folder, origin models.Origin) *conversation.Seat {
 	tickets := e.tickets(origin.Repo.Checkout)
 	choice, _ := ticket.Chosen(string(folder)) // a damaged choice is none, as it is to a hook
-	return &memory.Seat{
+	return &conversation.Seat{
 		Folder: string(folder), Choice: choice, Tickets: tickets.Folder, Workers: e.dirs.Events(),
 		Project: origin.Repo.Checkout, Filing: tickets.Filing,
 	}
@@ -39,7 +39,7 @@ func (e *Engine) seatOf(folder worker.Folder, origin models.Origin) *memory.Seat
 func (e *Engine) equip(folder worker.Folder, origin models.Origin) []string {
 	seat := e.seatOf(folder, origin)
 	_ = store.MakeDir(string(seat.Tickets))
-	if key := memory.IssueKey(origin); key != "" && seat.Choice.At.IsZero() {
+	if key := conversation.IssueKey(origin); key != "" && seat.Choice.At.IsZero() {
 		_, _ = ticket.Choose(seat.Folder, key)
 		if t, err := seat.Tickets.Make(key); err == nil {
 			_ = t.Bind(origin.Repo.Checkout)

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"jig/engine/checkpoint"
-	"jig/engine/mask"
-	"jig/engine/permit"
-	"jig/engine/record"
-	"jig/engine/sandbox"
-	"jig/engine/spill"
+	"jig/engine/guard/mask"
+	"jig/engine/guard/permit"
+	"jig/engine/guard/record"
+	"jig/engine/guard/sandbox"
+	"jig/engine/guard/spill"
+	"jig/engine/work/checkpoint"
 )
 
 // tidyPatience is the longest that tidying may hold up an agent.

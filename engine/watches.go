@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"jig/engine/command"
-	"jig/engine/hook"
-	"jig/engine/ipc"
-	"jig/engine/watch"
+	"jig/engine/extend/watch"
+	"jig/engine/guard/command"
+	"jig/engine/guard/hook"
+	"jig/engine/sys/ipc"
 	"jig/models"
 )
 

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/hook"
-	"jig/engine/mcp"
-	"jig/engine/sandbox/proxy"
-	"jig/engine/watch"
+	"jig/engine/extend/watch"
+	"jig/engine/guard/hook"
+	"jig/engine/guard/mcp"
+	"jig/engine/guard/sandbox/proxy"
 	"jig/models"
 )
 

@@ -11,13 +11,13 @@ import (
 	"sync"
 	"time"
 
-	"jig/engine/hook"
-	"jig/engine/mask"
-	"jig/engine/panel"
-	"jig/engine/sandbox/proxy"
-	"jig/engine/watch"
-	"jig/engine/watch/kinds"
-	"jig/engine/worker"
+	"jig/engine/extend/panel"
+	"jig/engine/extend/watch"
+	"jig/engine/extend/watch/kinds"
+	"jig/engine/guard/hook"
+	"jig/engine/guard/mask"
+	"jig/engine/guard/sandbox/proxy"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"jig/engine/agent/demo"
-	"jig/engine/proc"
-	"jig/engine/watch"
-	"jig/engine/worker"
+	"jig/engine/extend/watch"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

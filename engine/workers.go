@@ -7,12 +7,12 @@ import (
 	"os"
 	"time"
 
-	"jig/engine/command"
-	"jig/engine/git"
-	"jig/engine/ipc"
-	"jig/engine/proc"
-	"jig/engine/supervisor"
-	"jig/engine/worker"
+	"jig/engine/daemon/supervisor"
+	"jig/engine/guard/command"
+	"jig/engine/sys/git"
+	"jig/engine/sys/ipc"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

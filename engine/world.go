@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/git"
-	"jig/engine/issues"
-	"jig/engine/nudge"
-	"jig/engine/store"
+	"jig/engine/sys/git"
+	"jig/engine/sys/store"
+	"jig/engine/work/issues"
+	"jig/engine/work/nudge"
 	"jig/models"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // checkpointBudget is the most that a checkpoint may take, in runs of git status.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 var data = flag.String("data", "", "absolute path of a folder with commands.jsonl: lines of {command, label}")

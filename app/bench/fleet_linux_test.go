@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/store"
-	"jig/engine/testkit"
+	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // hookBudget is the most CPU that an allowed call may take, in empty Go programs.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/mask"
-	"jig/engine/testkit"
+	"jig/engine/guard/mask"
+	"jig/engine/sys/testkit"
 )
 
 func masked(b *testing.B, m *rig.Machine, text string) (lines []string) {

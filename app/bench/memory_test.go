@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // BenchmarkHookWithATicket runs each hook for a worker with no ticket and for one

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/plugin/plugintest"
-	"jig/engine/testkit"
+	"jig/engine/extend/plugin/plugintest"
+	"jig/engine/sys/testkit"
 )
 
 // BenchmarkHookWithFivePlugins has five copies of the manual's plugin, each with

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
-	"jig/engine/ticket/page"
+	"jig/engine/memory/ticket/page"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // sandboxBudget is the most that running through jig may add to a command.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // BenchmarkRequestOnScreen measures from starting a hook until tmux shows its

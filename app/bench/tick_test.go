@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // BenchmarkQuietTick runs the daemon over 50 live workers in 5 repositories,

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
-	"jig/engine/watch"
-	"jig/engine/watch/kinds"
+	"jig/engine/extend/watch"
+	"jig/engine/extend/watch/kinds"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

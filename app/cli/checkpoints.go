@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 	"jig/models"
 	"jig/views/ui"
 )

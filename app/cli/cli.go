@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/supervisor/journal"
+	"jig/engine/daemon/journal"
 )
 
 // Exit codes. Agents take a hook's 2 as "block the call".

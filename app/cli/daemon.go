@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/supervisor/journal"
+	"jig/engine/daemon/journal"
 	"jig/models"
 	"jig/views/ui"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 )
 
 func panelCommand() *cobra.Command {

@@ -17,8 +17,8 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"jig/engine"
-	"jig/engine/panel/tool"
-	"jig/engine/proc"
+	"jig/engine/extend/tool"
+	"jig/engine/sys/proc"
 	"jig/models"
 	"jig/views/ui"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/gate"
-	"jig/engine/proc"
+	"jig/engine/guard/gate"
+	"jig/engine/sys/proc"
 	"jig/models"
 	"jig/views/ui"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/supervisor/service"
+	"jig/engine/admin/service"
 )
 
 // serviceCommand is a command about the daemon's service, for one user.

@@ -13,7 +13,7 @@ import (
 
 	"jig/assets/schema"
 	"jig/engine"
-	"jig/engine/setup"
+	"jig/engine/admin/setup"
 	"jig/views/ui"
 )
 

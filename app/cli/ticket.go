@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/recall"
-	"jig/engine/ticket/page"
+	"jig/engine/memory/recall"
+	"jig/engine/memory/ticket/page"
 	"jig/models"
 	"jig/views/ui"
 )

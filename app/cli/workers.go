@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
-	"jig/engine/proc"
-	"jig/engine/worker"
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 const madeUpKey = "made-up-key-00000000"

@@ -12,10 +12,10 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/fspath"
-	"jig/engine/proc"
-	"jig/engine/store"
-	"jig/engine/testkit"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

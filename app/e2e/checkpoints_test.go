@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/fspath"
-	"jig/engine/testkit"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

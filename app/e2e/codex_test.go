@@ -14,8 +14,8 @@ import (
 	"jig/engine/agent"
 	"jig/engine/agent/codex"
 	"jig/engine/agent/settings"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"jig/app/e2e/rig"
-	"jig/engine/mux/herdr/herdrtest"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
+	"jig/engine/work/mux/herdr/herdrtest"
 )
 
 const everySecond = "daemon.interval_seconds = 1\n"

@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"testing"
 
-	"jig/engine/proc"
-	"jig/engine/secret/passtest"
-	"jig/engine/testkit"
+	"jig/engine/guard/secret/passtest"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 // ailment is something to break, what the doctor must say of it, and its cure.

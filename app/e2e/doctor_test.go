@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 
@@ -193,7 +193,7 @@ func TestTheAppShowsTheDoctorsFailuresOnceAndStartChecksEachTime(t *testing.T) {
 	app.Press("q")
 	app.Await("[exit 0]")
 
-	stored := testkit.Read(t, rig.Module()+"/engine/doctor/testdata/first-run-v1.json")
+	stored := testkit.Read(t, rig.Module()+"/engine/admin/doctor/testdata/first-run-v1.json")
 	p.AwaitFile(p.State("first-run.json"), `"v": 1`)
 	p.write(p.State("first-run.json"), stored)
 	app = p.App(120, 40)

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/proc"
-	"jig/engine/sandbox/lend/sshtest"
-	"jig/engine/testkit"
+	"jig/engine/guard/sandbox/lend/sshtest"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 const (

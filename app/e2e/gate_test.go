@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func TestTheHookFailsClosed(t *testing.T) {

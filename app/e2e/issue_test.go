@@ -8,9 +8,9 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/forge/forgetest"
-	"jig/engine/issues/linear/lineartest"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
+	"jig/engine/work/forge/forgetest"
+	"jig/engine/work/issues/linear/lineartest"
 )
 
 func TestALabelledIssueBecomesAMergedPullRequest(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 // openOverLink opens jig behind a link whose output can be held up, as a slow

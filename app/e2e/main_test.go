@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // Offline, a real agent can reach nothing but the scripted model.

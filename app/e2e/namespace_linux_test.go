@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 // inNestedPids runs a shell line in a pid namespace that shares the machine's

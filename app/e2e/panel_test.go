@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func piDriver() driver {

@@ -12,9 +12,9 @@ import (
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
 	"jig/engine/agent/pi"
-	"jig/engine/proc"
-	"jig/engine/store"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 )
 
 // bridgeTo installs the bridge with a shell script in jig's place. The script

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/plugin/plugintest"
-	"jig/engine/secret/passtest"
-	"jig/engine/testkit"
+	"jig/engine/extend/plugin/plugintest"
+	"jig/engine/guard/secret/passtest"
+	"jig/engine/sys/testkit"
 )
 
 const shopToken = "plain-words-for-the-shop-4417"

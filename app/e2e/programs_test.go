@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/store"
-	"jig/engine/testkit"
+	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 )
 
 // A shell that has stood in a worktree may have kept its bin folder in PATH.

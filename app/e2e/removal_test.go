@@ -10,9 +10,9 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"jig/app/e2e/rig"
-	"jig/engine/fspath"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 // killAtChange runs jig, and kills it with SIGKILL at its nth change to one of

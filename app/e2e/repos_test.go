@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func TestAnUntrackedRepositoryGetsNoMoreWorkers(t *testing.T) {

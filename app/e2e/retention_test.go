@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func TestHooksAloneApplyTheRetentionsOnceADay(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/fspath"
-	"jig/engine/proc"
-	"jig/engine/sandbox/lend/sshtest"
-	"jig/engine/testkit"
+	"jig/engine/guard/sandbox/lend/sshtest"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 func TestAnApprovedPushHasCredentialsAndItsNeighboursDoNot(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/issues/linear/lineartest"
-	"jig/engine/secret/passtest"
-	"jig/engine/testkit"
+	"jig/engine/guard/secret/passtest"
+	"jig/engine/sys/testkit"
+	"jig/engine/work/issues/linear/lineartest"
 )
 
 // withPass gives the machine a password store, and returns the config that names it.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func TestSetupShowsItsPlanBacksUpAndWrites(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // keeps fails for each value of the JSON in was that now lacks. It may have more.

@@ -9,7 +9,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/assets"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // manualsTmuxConf is the block that the manual says to put in ~/.tmux.conf.

@@ -13,7 +13,7 @@ import (
 	"jig/engine/agent/claude"
 	"jig/engine/agent/codex"
 	"jig/engine/agent/gemini"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // unmapped are the tools that an agent offers and its table rightly lacks.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 func TestAWatchIsNoWayRoundTheGateOrTheSandbox(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/store"
-	"jig/engine/testkit"
+	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 // eachMux runs a test with tmux, and on a machine that has none.

@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 	"jig/models"
 )
 

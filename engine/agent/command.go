@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 )
 
 // RunCommand is the hidden jig command that an agent's shell commands go

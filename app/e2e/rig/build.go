@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 var built struct {

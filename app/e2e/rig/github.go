@@ -3,8 +3,8 @@ package rig
 import (
 	"path/filepath"
 
-	"jig/engine/forge/forgetest"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
+	"jig/engine/work/forge/forgetest"
 )
 
 // OnGitHub starts a stand-in for GitHub, logs the machine in to it, and writes

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 )
 
 // Reply is what `jig hook claude` said of a call. Decision is empty for silence.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 // Machine is a home, a repository with a bare remote, and an environment that

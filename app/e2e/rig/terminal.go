@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 )
 
 // Terminal is a person's window: a pane on a tmux server of its own, which the

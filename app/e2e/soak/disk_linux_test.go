@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // The soak meets this only by chance: a disk that stays full.

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/ipc"
-	"jig/engine/proc"
-	"jig/engine/testkit"
+	"jig/engine/sys/ipc"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

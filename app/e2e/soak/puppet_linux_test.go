@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 )
 
 // puppetCommand makes this test's program stand in for an agent. It runs what

@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
-	"jig/engine/ipc"
-	"jig/engine/proc"
-	"jig/engine/store"
-	"jig/engine/testkit"
+	"jig/engine/sys/ipc"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 )
 
 var (

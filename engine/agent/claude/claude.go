@@ -13,7 +13,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/settings"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 const name = "claude"

@@ -8,7 +8,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/claude"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -3,7 +3,7 @@ package claude_test
 import (
 	"testing"
 
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }

@@ -8,7 +8,7 @@ import (
 
 	"jig/assets"
 	"jig/engine/agent"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"jig/engine/agent"
-	"jig/engine/proc"
-	"jig/engine/store"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 )
 
 // No hook can change what a failed command printed, so commands are started

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"jig/engine/agent"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 

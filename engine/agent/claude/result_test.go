@@ -6,7 +6,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/claude"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func result(t *testing.T, tool, response string) agent.Report {

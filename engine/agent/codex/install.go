@@ -14,8 +14,8 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/settings"
-	"jig/engine/proc"
-	"jig/engine/store"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 )
 
 // Install implements agent.Installer. The hooks go into hooks.json, and Codex

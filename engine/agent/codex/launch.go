@@ -11,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"jig/engine/agent"
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 )
 
 // fullAccess leaves confinement to jig's own sandbox. Inside Codex's, a wrapped

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"jig/engine/agent"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 // An administrator's requirements live in /etc, so the server's replies are played back.

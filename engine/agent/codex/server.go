@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 )
 
 const serverTimeout = 30 * time.Second

@@ -18,7 +18,7 @@ import (
 
 	"jig/assets"
 	"jig/engine/agent"
-	"jig/engine/proc"
+	"jig/engine/sys/proc"
 	"jig/models"
 )
 

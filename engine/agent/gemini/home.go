@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 const (

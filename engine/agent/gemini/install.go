@@ -10,8 +10,8 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/settings"
-	"jig/engine/fspath"
-	"jig/engine/store"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/store"
 )
 
 // Install implements agent.Installer.

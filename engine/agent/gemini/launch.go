@@ -12,7 +12,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/settings"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 // policy takes the place of yolo mode. An MCP tool's arguments go to its server,

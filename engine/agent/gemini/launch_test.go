@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"jig/engine/agent"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func newLaunch(t *testing.T) agent.Launch {

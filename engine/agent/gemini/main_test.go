@@ -3,7 +3,7 @@ package gemini
 import (
 	"testing"
 
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }

@@ -9,7 +9,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/agent/gemini"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

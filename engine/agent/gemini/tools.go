@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"jig/engine/agent"
-	"jig/engine/fspath"
-	"jig/engine/store"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 

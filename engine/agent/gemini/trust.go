@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"jig/engine/agent"
-	"jig/engine/fspath"
-	"jig/engine/store"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/store"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"jig/assets"
 	"jig/engine/agent"
-	"jig/engine/fspath"
+	"jig/engine/sys/fspath"
 )
 
 // header starts every copy of the bridge, and tells it from a user's own file.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"jig/engine/agent"
-	"jig/engine/fspath"
-	"jig/engine/proc"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/proc"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"jig/engine/agent"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 var errNotOurs = errors.New("jig did not write it; give it another name first")

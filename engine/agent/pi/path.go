@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"jig/engine/fspath"
+	"jig/engine/sys/fspath"
 )
 
 // locate returns the file that a tool of one version of Pi will use.

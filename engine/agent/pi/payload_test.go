@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"jig/engine/agent"
-	"jig/engine/testkit"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

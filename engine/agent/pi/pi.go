@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"jig/engine/agent"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 const name = "pi"

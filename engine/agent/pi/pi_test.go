@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"jig/engine/agent"
-	"jig/engine/store"
-	"jig/engine/testkit"
+	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 

@@ -2,7 +2,7 @@ package pi
 
 import (
 	"jig/engine/agent"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"jig/engine/agent"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 

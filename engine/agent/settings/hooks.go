@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"jig/engine/agent"
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 // Hook is one command of jig's, in the layout that most agents share:

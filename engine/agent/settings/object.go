@@ -8,7 +8,7 @@ import (
 	"errors"
 	"slices"
 
-	"jig/engine/store"
+	"jig/engine/sys/store"
 )
 
 // Object is a JSON object that remembers the order of its keys.

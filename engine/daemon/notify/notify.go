@@ -1,0 +1,147 @@
+// Package notify tells a person of an event outside the app: in a log, on the
+// desktop, through their own program and through a webhook.
+package notify
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/models"
+)
+
+const (
+	defaultTimeout = 5 * time.Second
+	// maxLog is the size at which the log replaces the one before it.
+	maxLog = 1 << 20
+	// maxOutput is how much of a program's complaint goes into an error.
+	maxOutput = 400
+)
+
+// Targets says where notifications go.
+type Targets struct {
+	Desktop bool
+	// Exec is a program and its arguments. It gets the JSON on stdin.
+	Exec []string
+	// Webhook is often a secret in itself, so no error holds it.
+	Webhook string
+	// Events lists those that are delivered. Nil means all.
+	Events []string
+}
+
+// Sender sends notifications. It is safe for concurrent use.
+type Sender struct {
+	Run proc.Runner
+	// File is the log, which gets every notification whatever the targets are.
+	File string
+	// Stored, if set, holds the webhook's address, and Targets only a reference to it.
+	Stored Secret
+
+	// Tests set these.
+	goos    string
+	timeout time.Duration
+}
+
+// Send logs n, then delivers it to all targets at once and waits a few seconds
+// at most. No failure, not even the log's, keeps it from another target. It
+// fills in V and Time where they are unset.
+func (s Sender) Send(ctx context.Context, n models.Notification, to Targets) error {
+	n.V, n.Time = cmp.Or(n.V, 1), cmp.Or(n.Time, time.Now().UTC().Format(time.RFC3339))
+	s.goos, s.timeout = cmp.Or(s.goos, runtime.GOOS), cmp.Or(s.timeout, defaultTimeout)
+	logged := s.log(ctx, n)
+	if logged != nil {
+		logged = fmt.Errorf("log the notification: %w", logged)
+	}
+	if to.Events != nil && !slices.Contains(to.Events, n.Event) {
+		return logged
+	}
+	payload, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+	var wg sync.WaitGroup
+	var desktop, program, webhook error
+	if to.Desktop {
+		wg.Go(func() { desktop = to.failure("notify.desktop", s.desktop(ctx, n)) })
+	}
+	if len(to.Exec) > 0 {
+		wg.Go(func() { program = to.failure("notify.exec", s.exec(ctx, to.Exec, payload)) })
+	}
+	if to.Webhook != "" {
+		wg.Go(func() { webhook = to.failure("notify.webhook", s.webhook(ctx, to.Webhook, payload)) })
+	}
+	wg.Wait()
+	return errors.Join(logged, desktop, program, webhook)
+}
+
+// failure names the target. Even a program's complaint may quote the webhook.
+func (to Targets) failure(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	if to.Webhook != "" {
+		text = strings.ReplaceAll(text, to.Webhook, "[webhook]")
+	}
+	if text = plain(text, maxOutput); text != err.Error() {
+		err = errors.New(text)
+	}
+	return fmt.Errorf("%s: %w", key, err)
+}
+
+func (s Sender) log(ctx context.Context, n models.Notification) error {
+	if err := store.MakeDir(filepath.Dir(s.File)); err != nil {
+		return err
+	}
+	var rotated error
+	if s.full() {
+		rotated = s.rotate(ctx)
+	}
+	return errors.Join(rotated, store.Append(s.File, n))
+}
+
+func (s Sender) full() bool {
+	info, err := os.Stat(s.File)
+	return err == nil && info.Size() >= maxLog
+}
+
+// rotate looks again under a lock: a second rename would put an almost empty
+// log in place of the full one.
+func (s Sender) rotate(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	unlock, err := store.Lock(ctx, s.File+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if !s.full() {
+		return nil
+	}
+	return os.Rename(s.File, s.File+".1")
+}
+
+// exec starts from the home folder, never from a repository that the app was
+// opened in, where an agent could supply the script.
+func (s Sender) exec(ctx context.Context, argv []string, payload []byte) error {
+	home := cmp.Or(os.Getenv("HOME"), "/")
+	if argv = slices.Clone(argv); strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
+		argv[0] = filepath.Join(home, strings.TrimPrefix(argv[0], "~/"))
+	}
+	_, err := s.Run(ctx, proc.Cmd{
+		Argv: argv, Dir: home, Env: proc.BaseEnv(sessionNames()...),
+		Stdin: strings.NewReader(string(payload) + "\n"), Timeout: s.timeout, Limit: 64 << 10,
+	})
+	return err
+}

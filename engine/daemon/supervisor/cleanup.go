@@ -1,0 +1,90 @@
+package supervisor
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"jig/engine/sys/proc"
+	"jig/engine/work/worker"
+	"jig/models"
+)
+
+// cleanUp removes a worker whose pull request has ended, by the same rules as a
+// person's removal. Whatever holds it back is said once, and looked at again
+// when the worker has changed or some time has passed.
+func (t *tick) cleanUp(at *site, l *worker.Log) error {
+	merged := l.Pull.State == models.PullMerged
+	wanted := merged && at.cfg.GitHub.AutoCleanupMerged || l.Pull.State == models.PullClosed && at.cfg.GitHub.AutoCleanupClosed
+	if merged && !l.Restored {
+		if waits, err := t.awaitCard(at, l); waits {
+			return err
+		}
+	}
+	// A file that cannot be read may be the one that switches cleanup off.
+	if !wanted || l.Restored || at.cfg.Policy.Broken != nil {
+		return nil
+	}
+	w := l.Worker(time.Now(), at.cfg.Health.Silence())
+	if w.AgentState != models.Idle && !w.AgentState.Ended() {
+		return t.keep(l, "its agent is busy")
+	}
+	key := fmt.Sprint("clean ", w.ID, w.Created, w.AgentState, l.Reports, l.Head)
+	if !t.due(key) {
+		return nil
+	}
+	t.postpone(key, 2*time.Minute, 30*time.Minute)
+	if t.World.InUse(t.ctx, w.ID) {
+		return t.keep(l, "someone is using its terminal")
+	}
+	var unfetched error
+	if merged {
+		unfetched = t.World.FetchPull(t.ctx, at.repo, *l.Pull)
+	}
+	// The fetch can take long enough for the agent to be given new work.
+	if reports := l.Reports; l.Refresh() != nil || l.Reports != reports || !l.Confirmed() {
+		return nil
+	}
+	owed, _ := t.World.CardOwed(w.ID)
+	removal, err := t.World.Remove(t.ctx, w.ID, false)
+	if unsaved := new(models.UnsavedError); errors.As(err, &unsaved) {
+		return errors.Join(unfetched, t.keep(l, "it has unsaved work: "+strings.Join(unsaved.Work, "; ")))
+	}
+	if err == nil {
+		t.actions.Add(1)
+		t.reportRemoval(w, *l.Pull, removal)
+		if merged && owed != "" {
+			t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("left no card for %s; `jig ticket close %[1]s` drafts one", owed))
+		}
+	}
+	return err
+}
+
+// reportRemoval logs a cleanup. A person is told if it took any ignored file,
+// since nobody was there to read what `jig rm` would print.
+func (t *tick) reportRemoval(w models.Worker, pull models.PullRequest, removal models.Removal) {
+	details := []any{"worker", w.Repo.Name + "/" + w.Name, "number", pull.Number, "state", pull.State}
+	var news []string
+	if len(removal.Dropped) > 0 {
+		details = append(details, "dropped", strings.Join(removal.Dropped, ", "))
+		news = append(news, "deleted what tools make again: "+removal.DroppedText())
+	}
+	if len(removal.Saved) > 0 {
+		kept := strings.Join(removal.Saved, "; ")
+		details = append(details, "kept", kept)
+		news = append(news, fmt.Sprintf("for 30 days `jig restore %s` brings back its %s", proc.Quote(w.Name), kept))
+	}
+	t.Log.Info("cleaned up", details...)
+	if len(news) > 0 {
+		t.notify(models.NotifyCleanedUp, w, "cleaned up; "+strings.Join(news, "; "))
+	}
+}
+
+func (t *tick) keep(l *worker.Log, why string) error {
+	if why = fmt.Sprintf("not cleaned up: %.400s", why); why == l.Kept {
+		return nil
+	}
+	t.Log.Warn("cleanup skipped", "worker", l.Origin.Repo.Name+"/"+l.Origin.Name, "reason", why)
+	return l.Folder.Append(models.Event{Type: models.EventKept, Text: why})
+}

@@ -1,0 +1,234 @@
+package supervisor
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"jig/engine/sys/git"
+	"jig/engine/sys/store"
+	"jig/engine/work/worker"
+	"jig/models"
+)
+
+const (
+	// sweepEvery paces what no file announces: a keeper that was killed, an
+	// agent falling silent, and everything if notifications are unavailable.
+	sweepEvery = time.Second
+	// lookEvery paces reading the screens of doubtful workers.
+	lookEvery = 2 * time.Second
+	// gitEvery paces git for one busy worker; gitAtOnce, for all together.
+	gitEvery  = 2 * time.Second
+	gitAtOnce = 2
+	// recountEvery paces git for the workers whose edits no hook announces, one at a time.
+	recountEvery = 10 * time.Second
+	// A refresh looks at every worker. The next waits restFactor times as long as
+	// that took, up to longestRest, so many busy workers cannot fill a core.
+	restFactor  = 4
+	longestRest = 100 * time.Millisecond
+)
+
+// Monitor follows the workers for as long as it runs. While they are idle it
+// starts no process.
+type Monitor struct {
+	Workers *worker.Manager
+	// Silence returns how long a worker in a repository may be silent.
+	Silence func(models.Repo) time.Duration
+	// Publish is called with each new view, and with what is missing from it.
+	Publish func(workers []models.Worker, trouble string)
+
+	// The rest belongs to Run's goroutine. Slow work runs beside it and sends
+	// back a function for it to call.
+	roster      *worker.Roster
+	files       *fsnotify.Watcher
+	tracked     map[string]*tracked
+	results     chan func()
+	jobs        sync.WaitGroup
+	gitSlots    chan struct{}
+	nextLook    time.Time
+	nextRecount time.Time
+	looking     bool
+	shown       *view
+}
+
+type view struct {
+	workers []models.Worker
+	trouble string
+}
+
+// tracked is what the monitor knows of a worker beyond its log.
+type tracked struct {
+	created  time.Time
+	gitDir   string
+	progress *models.Progress
+	// counted is the number of reports that progress takes in; -1 if git has moved.
+	counted int
+	nextGit time.Time
+	asking  bool
+}
+
+// Run publishes views until ctx ends. A receive on poke makes it look at once.
+func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
+	m.roster, m.results = worker.NewRoster(m.Workers.Dirs), make(chan func())
+	m.gitSlots = make(chan struct{}, gitAtOnce)
+	defer m.jobs.Wait()
+	var changes chan fsnotify.Event
+	var overflows chan error
+	if files, err := fsnotify.NewBufferedWatcher(256); err == nil {
+		defer func() { _ = files.Close() }()
+		m.files, changes, overflows = files, files.Events, files.Errors
+		_ = store.MakeDir(m.Workers.Dirs.Events())
+		m.watch(m.Workers.Dirs.Events())
+	}
+	sweep := time.NewTicker(sweepEvery)
+	defer sweep.Stop()
+	due := true
+	var resting <-chan time.Time
+	for {
+		if due && resting == nil {
+			began := time.Now()
+			m.refresh(ctx, began)
+			due, resting = false, time.After(min(restFactor*time.Since(began), longestRest))
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-resting:
+			resting = nil
+			continue
+		case change := <-changes:
+			m.noticed(change)
+		case apply := <-m.results:
+			apply()
+		case err := <-overflows:
+			slog.Debug("file notifications were lost", "error", err) // the refresh reads everything anyway
+		case <-poke:
+		case <-sweep.C:
+		}
+		due = true
+	}
+}
+
+func (m *Monitor) watch(dir string) {
+	if m.files != nil {
+		_ = m.files.Add(dir) // the sweep covers what cannot be watched
+	}
+}
+
+func (m *Monitor) noticed(change fsnotify.Event) {
+	dir := filepath.Dir(change.Name)
+	if dir == m.Workers.Dirs.Events() && change.Has(fsnotify.Create) {
+		m.watch(change.Name)
+	}
+	for _, t := range m.tracked {
+		if dir == t.gitDir || strings.TrimSuffix(dir, "/logs") == t.gitDir {
+			t.counted = -1
+		}
+	}
+}
+
+func (m *Monitor) refresh(ctx context.Context, now time.Time) {
+	logs, err := m.roster.Refresh()
+	next := view{workers: make([]models.Worker, 0, len(logs))}
+	if err != nil {
+		next.trouble = err.Error()
+	}
+	known := m.tracked
+	m.tracked = make(map[string]*tracked, len(logs))
+	var doubtful []*worker.Log
+	var unheard []*tracked
+	for _, l := range logs {
+		t := known[l.Folder.ID()]
+		if t == nil || !t.created.Equal(l.Created) {
+			t = &tracked{created: l.Created, counted: -1}
+			m.watch(string(l.Folder))
+		}
+		m.tracked[l.Folder.ID()] = t
+		l.WithdrawDead()
+		if !m.looking && now.After(m.nextLook) && l.Doubtful(now) {
+			doubtful = append(doubtful, l.Copy())
+		}
+		w := l.Worker(now, m.Silence(l.Origin.Repo))
+		if w.Progress = t.progress; w.Ungoverned {
+			unheard = append(unheard, t)
+		}
+		next.workers = append(next.workers, w)
+	}
+	if unheard != nil && now.After(m.nextRecount) {
+		slices.MinFunc(unheard, func(a, b *tracked) int { return a.nextGit.Compare(b.nextGit) }).counted = -1
+		m.nextRecount = now.Add(recountEvery)
+	}
+	if doubtful != nil {
+		m.looking = true
+		m.beside(ctx, func() func() {
+			m.Workers.Observe(ctx, doubtful)
+			return func() { m.looking, m.nextLook = false, time.Now().Add(lookEvery) }
+		})
+	}
+	worker.Arrange(next.workers)
+	if !reflect.DeepEqual(m.shown, &next) {
+		m.shown = &next
+		m.Publish(next.workers, next.trouble)
+	}
+	for _, l := range logs { // last, so that the first view does not wait for it
+		m.askGit(ctx, now, l, m.tracked[l.Folder.ID()])
+	}
+}
+
+// askGit recounts a worker's commits after the agent has acted or git has
+// moved. Watching git's own folder notices commits without any git hook.
+func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *tracked) {
+	if l.Terminal == nil && l.Keeper == 0 { // the worktree is still being made
+		return
+	}
+	if t.asking || t.counted == l.Reports || now.Before(t.nextGit) {
+		return
+	}
+	origin, folder, head := *l.Origin, l.Folder, l.Head
+	if t.gitDir == "" {
+		if at, err := git.Locate(origin.Worktree); err == nil {
+			t.gitDir = at.GitDir
+			m.watch(at.GitDir)
+			m.watch(filepath.Join(at.GitDir, "logs"))
+		}
+	}
+	t.asking, t.counted = true, l.Reports
+	m.beside(ctx, func() func() {
+		m.gitSlots <- struct{}{}
+		defer func() { <-m.gitSlots }()
+		if ctx.Err() != nil {
+			return func() {}
+		}
+		progress := progressOf(ctx, m.Workers.Git, folder, origin)
+		if progress != nil && progress.Commits > 0 && progress.Head != head {
+			_ = folder.Append(models.Event{Type: models.EventCommit, Hash: progress.Head, Text: progress.Subject})
+		}
+		return func() {
+			t.progress, t.asking, t.nextGit = progress, false, time.Now().Add(gitEvery)
+		}
+	})
+}
+
+func (m *Monitor) beside(ctx context.Context, work func() (apply func())) {
+	m.jobs.Go(func() {
+		select {
+		case m.results <- work():
+		case <-ctx.Done():
+		}
+	})
+}
+
+func progressOf(ctx context.Context, g *git.Client, folder worker.Folder, origin models.Origin) *models.Progress {
+	progress, err := g.CachedProgress(ctx, folder.ProgressCache(), origin.Worktree, origin.Base)
+	if err != nil {
+		return nil
+	}
+	return &progress
+}

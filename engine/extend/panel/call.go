@@ -1,0 +1,50 @@
+package panel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"jig/engine/extend/tool"
+	"jig/engine/sys/proc"
+	"jig/models"
+)
+
+// Call runs a tool to its end. env serves if the panel is not open. If it is nil
+// too, the tool gets fallback, and the programs that were found at approval.
+func (b *Board) Call(ctx context.Context, call models.ToolCall, env, fallback []string) (models.ToolResult, error) {
+	t, _, err := b.check(ctx, call, env, fallback)
+	if err != nil {
+		return models.ToolResult{}, err
+	}
+	return t.Call(ctx, call.Args)
+}
+
+// check reads the manifest and every file again, and returns the tool and the
+// panel's title if all is as approved.
+func (b *Board) check(ctx context.Context, call models.ToolCall, env, fallback []string) (tool.Tool, string, error) {
+	e, _ := b.peek(call.PanelPlace)
+	call.Dir = cmp.Or(call.Dir, e.Dir)
+	approved, err := b.approved(e, call.PanelPlace)
+	if err = cmp.Or(tool.CheckArgs(call.Args), err); err != nil {
+		return tool.Tool{}, "", err
+	}
+	call.Dir = cmp.Or(call.Dir, approved.Dir)
+	var pinned tool.Fingerprint
+	switch {
+	case e.State == models.PanelOpen:
+		env, pinned = e.env, e.pinned
+	case env == nil:
+		env, pinned = fallback, approved
+	}
+	m, now, err := resolve(ctx, call.PanelPlace, env, pinned)
+	if err != nil {
+		return tool.Tool{}, "", err
+	}
+	t, err := now.Check(approved, call.Tool)
+	if errors.As(err, new(*tool.Refusal)) {
+		err = fmt.Errorf("%w\nOpen it to read and approve what it runs: `jig panel open %s`", err, proc.Quote(call.Folder))
+	}
+	return t, m.Title, err
+}

@@ -1,0 +1,132 @@
+package tool
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"jig/engine/sys/testkit"
+)
+
+// world is a set of tools under one root.
+type world struct {
+	t    *testing.T
+	root string
+	Set
+}
+
+func newWorld(t *testing.T, tools ...Definition) *world {
+	root := testkit.Dir(t)
+	w := &world{t, root, Set{Folder: root + "/panel", Dir: root + "/work", Tools: tools}}
+	w.Env = []string{"PATH=.:" + root + "/early:" + root + "/bin:" + os.Getenv("PATH")}
+	testkit.Must(t, errors.Join(os.Mkdir(w.Folder, 0o755), os.Mkdir(w.Dir, 0o755)))
+	return w
+}
+
+func (w *world) path(name string) string { return filepath.Join(w.root, name) }
+
+// script keeps the file's time, so that only its content can give a change away.
+func (w *world) script(name, body string) {
+	long := time.Unix(1e9, 0)
+	testkit.Write(w.t, w.path(name), "#!/bin/sh\n"+body+"\n")
+	testkit.Must(w.t, errors.Join(os.Chmod(w.path(name), 0o755), os.Chtimes(w.path(name), long, long)))
+}
+
+func (w *world) link(name, target string) {
+	_ = os.Remove(w.path(name))
+	testkit.Must(w.t, os.Symlink(w.path(target), w.path(name)))
+}
+
+func (w *world) resolve(pinned Fingerprint) Resolved {
+	r, err := w.Resolve(w.t.Context(), pinned)
+	testkit.Must(w.t, err)
+	return r
+}
+
+func command(name string, words ...string) Definition { return Definition{Name: name, Command: words} }
+
+func TestEachThingThatTheFingerprintCoversRefusesTheCall(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*world)
+		says   string
+	}{
+		"nothing":           {func(w *world) { w.script("panel/own", "echo 1"); w.script("panel/unnamed", "") }, ""},
+		"an argument":       {func(w *world) { w.Tools[0].Command = []string{"./own", "-f"} }, "tool own: its command"},
+		"the timeout":       {func(w *world) { w.Tools[0].Timeout = time.Hour }, "tool own: its command or timeout"},
+		"a new tool":        {func(w *world) { w.Tools = append(w.Tools, command("more", "./own")) }, "tool more is new"},
+		"a removed tool":    {func(w *world) { w.Tools = w.Tools[:2] }, "tool linked was removed"},
+		"the folder":        {func(w *world) { _ = os.Rename(w.Folder, w.path("moved")); w.Folder = w.path("moved") }, "the folder is"},
+		"the directory":     {func(w *world) { w.Dir = w.root }, "the working directory is"},
+		"a program":         {func(w *world) { w.script("panel/own", "echo 2") }, "content of ROOT/panel/own"},
+		"a program in PATH": {func(w *world) { w.script("bin/runner", "echo 2") }, "content of ROOT/bin/runner"},
+		"a program's path":  {func(w *world) { w.script("early/runner", "echo 1") }, "its program is ROOT/early/runner, and was ROOT/bin/runner"},
+		"a link":            {func(w *world) { w.link("panel/link", "bin/runner") }, "ROOT/panel/link → ROOT/bin/runner"},
+		"a lost program":    {func(w *world) { _ = os.Remove(w.path("panel/own")) }, "ROOT/panel/own does not exist"},
+		"a found program":   {func(w *world) { w.script("bin/absent", "") }, "could not run, and now runs ROOT/bin/absent"},
+		"a named file":      {func(w *world) { w.script("work/main.py", "echo 2") }, "content of ROOT/work/main.py"},
+		"an option's file":  {func(w *world) { w.script("work/rc", "echo 2") }, "content of ROOT/work/rc"},
+		"the folder's file": {func(w *world) { w.script("panel/lib/x.py", "echo 2") }, "content of ROOT/panel/lib/x.py"},
+		"a file in front":   {func(w *world) { w.script("work/lib/x.py", "echo 1") }, "now names ROOT/work/lib/x.py"},
+		"a new file":        {func(w *world) { w.script("work/later", "") }, "now names ROOT/work/later"},
+		"a lost file":       {func(w *world) { _ = os.Remove(w.path("work/rc")) }, "no longer names ROOT/work/rc"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, command("own", "./own"), command("bare", "runner", "main.py", "--config=rc", "lib/x.py", "later"),
+				command("linked", "./link"), command("missing", "absent"))
+			for _, file := range []string{"panel/own", "bin/runner", "work/main.py", "work/rc", "panel/lib/x.py"} {
+				w.script(file, "echo 1")
+			}
+			w.link("panel/link", "panel/own")
+			approved := w.resolve(Fingerprint{}).Fingerprint
+			c.change(w)
+			now := w.resolve(Fingerprint{})
+			_, err := now.Check(approved, "bare")
+			if c.says == "" {
+				testkit.Must(t, err)
+			} else if !errors.As(err, new(*Refusal)) || !strings.Contains(err.Error(), strings.ReplaceAll(c.says, "ROOT", w.root)) {
+				t.Errorf("got %v, want a refusal with %q", err, c.says)
+			}
+			if same := now.Sum() == approved.Sum(); same != (c.says == "") {
+				t.Errorf("the sum is the same: %t", same)
+			}
+		})
+	}
+}
+
+func TestABareNameStaysPinnedAndNeverComesFromARelativePath(t *testing.T) {
+	w := newWorld(t, command("bare", "runner"))
+	w.script("bin/runner", "echo pinned")
+	w.script("work/runner", "echo relative")
+	t.Chdir(w.Dir)
+	approved := w.resolve(Fingerprint{}).Fingerprint
+	w.script("early/runner", "echo newcomer")
+	tool, err := w.resolve(approved).Check(approved, "bare")
+	testkit.Must(t, err)
+	if result, err := tool.Call(t.Context(), nil); result.Text != "pinned\n" {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestAStoredApprovalOpensAndOneFromALaterJigApprovesNothing(t *testing.T) {
+	const folder, dir = "/src/shop/.jig/panels/prs", "/src/shop"
+	a, stored := Approvals(t.TempDir()), testkit.Read(t, "testdata/approval-v1.json")
+	testkit.Write(t, a.file(folder, dir), stored)
+	for _, from := range []string{dir, "/elsewhere"} {
+		f, err := a.Find(folder, from)
+		same := Mark{Name: "prepare", Definition: hashOf([]string{"python3", "tools/prepare.py"}, 20*time.Second)}
+		if err != nil || f.Dir != dir || f.pin(same) != "/usr/bin/python3" || len(f.Tools[0].Files) != 1 {
+			t.Errorf("from %s: %+v, %v", from, f, err)
+		}
+	}
+	testkit.Write(t, a.file(folder, dir), strings.Replace(stored, `"v": 1`, `"v": 2`, 1))
+	if f, err := a.Find(folder, dir); err == nil || f.V != 0 {
+		t.Errorf("a later format gave %+v, %v", f, err)
+	}
+	testkit.Must(t, a.Forget())
+	if f, err := a.Find(folder, dir); err != nil || f.V != 0 {
+		t.Errorf("after Forget: %+v, %v", f, err)
+	}
+}

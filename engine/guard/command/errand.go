@@ -1,0 +1,101 @@
+package command
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"jig/engine/guard/hook"
+	"jig/engine/guard/sandbox/lend"
+	"jig/models"
+)
+
+// envErrands holds a password and a folder with a socket. In the sandbox jig can
+// neither write its state nor ask a person, so `jig watch` hands its request to
+// the wrapper. The password keeps out other workers' commands.
+const (
+	envErrands = "JIG_ERRANDS"
+	maxErrand  = 1 << 20
+)
+
+// Errands carries out a request from within the admitted command's sandbox.
+type Errands func(ctx context.Context, admitted *hook.Admission, request json.RawMessage) (string, error)
+
+type errand struct {
+	Password string
+	Request  json.RawMessage
+}
+
+type errandReply struct{ Text, Error string }
+
+// serveErrands listens, if the line has a use for it, until stop is called. It
+// returns what to add to the line's environment.
+func (r Runner) serveErrands(ctx context.Context, admitted *hook.Admission) (env []string, stop func()) {
+	if r.Errands == nil || !slices.ContainsFunc(admitted.Verdict.Loans, func(l models.Loan) bool { return strings.HasPrefix(l.Action, "jig watch") }) {
+		return nil, func() {}
+	}
+	password := rand.Text()
+	folder, listener, err := lend.Listen(r.Dirs.Sandbox())
+	if err != nil {
+		return nil, func() {} // the command then says that it cannot store its watch
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			serving.Go(func() { r.runErrand(ctx, admitted, conn, password) })
+		}
+	})
+	return []string{envErrands + "=" + password + ":" + folder}, func() {
+		cancel()
+		_ = listener.Close()
+		serving.Wait()
+		_ = os.RemoveAll(folder)
+	}
+}
+
+func (r Runner) runErrand(ctx context.Context, admitted *hook.Admission, conn net.Conn, password string) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	var e errand
+	if json.NewDecoder(io.LimitReader(conn, maxErrand)).Decode(&e) != nil || subtle.ConstantTimeCompare([]byte(e.Password), []byte(password)) != 1 {
+		return
+	}
+	text, err := r.Errands(ctx, admitted, e.Request)
+	reply := errandReply{Text: text}
+	if err != nil {
+		reply.Error = err.Error()
+	}
+	_ = json.NewEncoder(conn).Encode(reply)
+}
+
+// SendErrand hands a request to this command's wrapper. sent is false if none listens.
+func SendErrand(ctx context.Context, request json.RawMessage) (text string, sent bool, err error) {
+	password, folder, ok := strings.Cut(os.Getenv(envErrands), ":")
+	if !ok {
+		return "", false, nil
+	}
+	conn, err := lend.Dial(folder)
+	if err != nil {
+		return "", true, fmt.Errorf("jig is out of reach, since the command that started this one has ended: %w", err)
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	var reply errandReply
+	if err = json.NewEncoder(conn).Encode(errand{password, request}); err == nil {
+		err = json.NewDecoder(conn).Decode(&reply)
+	}
+	if reply.Error != "" {
+		err = errors.New(reply.Error)
+	}
+	return reply.Text, true, err
+}

@@ -1,0 +1,98 @@
+package gate
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"jig/engine/guard/shell"
+)
+
+// An agent's folder is guarded because its settings and hooks are there. These
+// are the parts of such folders, and of git's and ssh's, that give no such power.
+
+// ownFolder returns the folder of an agent's plans or memory that a file really lies in, or "".
+func (s *site) ownFolder(t touch) (found string) {
+	if t.Computed || s.machine.Own == nil {
+		return ""
+	}
+	patterns := s.machine.Own(s.root())
+	if s.at.Checkout != "" { // whose memory its worktrees share
+		patterns = append(patterns, slices.DeleteFunc(s.machine.Own(s.checkout()), func(dir string) bool { return within(dir, s.checkout()) })...)
+	}
+	for _, name := range t.reals {
+		if found = s.folderAmong(name, patterns); found == "" {
+			return ""
+		}
+	}
+	return found
+}
+
+// folderAmong returns the folder above a real path that one of the patterns names.
+// Only what precedes a pattern's last name is followed through links, since a command can make the rest.
+func (s *site) folderAmong(name string, patterns []string) string {
+	for _, pattern := range patterns {
+		fixed, _, _ := strings.Cut(pattern, "*")
+		fixed = path.Dir(fixed)
+		pattern = s.real(fixed) + pattern[len(fixed):]
+		for dir := name; dir != "/" && dir != "."; dir = path.Dir(dir) {
+			if matched, _ := path.Match(pattern, dir); matched || dir == pattern {
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
+// instructionFolder returns the skills, commands or the like that a file lies in, or "".
+func (s *site) instructionFolder(t touch) (found string) {
+	if t.Computed {
+		return ""
+	}
+	var patterns []string
+	for _, name := range s.machine.Instructions {
+		patterns = append(patterns, path.Join(s.root(), name), path.Join(s.home(), name))
+	}
+	for _, name := range t.reals {
+		// A skill's folder can hold a plugin, whose hooks would run.
+		if found = s.folderAmong(name, patterns); found == "" || strings.Contains(name[len(found):], "/.") {
+			return ""
+		}
+	}
+	return found
+}
+
+// lesserGuard is the concern for a change inside a guarded folder that a person may allow, if it is one.
+func (s *site) lesserGuard(t touch, p protected) (_ concern, ok bool) {
+	switch {
+	case p.own || p.line.File != "":
+	case s.instructionFolder(t) != "":
+		return asks(t.verb() + " " + s.short(t.reals[0]) + ", which agents take as instructions"), true
+	case t.Access == shell.Deletes && !t.Computed && path.Base(p.path) == ".git" && strings.HasSuffix(t.reals[0], ".lock"):
+		return asks("deletes " + s.short(t.reals[0]) + ", which a running git may be using"), true
+	}
+	return concern{}, false
+}
+
+// publicKey reports whether a file is only read, and is the public half of an ssh key.
+func (s *site) publicKey(t touch, p protected) bool {
+	return !t.changes() && !t.Computed && p.source == byDefault && path.Base(p.path) == ".ssh" &&
+		!slices.ContainsFunc(t.names, func(name string) bool { return !strings.HasSuffix(name, ".pub") })
+}
+
+// exceptions lists the protected folders that the sandbox must open for a part of
+// a command line, and the files that it must show.
+func (c *inquiry) exceptions(s *subject) (opens, shows []string) {
+	for _, file := range s.Files {
+		if file.Computed || file.Access < shell.Writes && !strings.HasSuffix(file.Path, ".pub") {
+			continue
+		}
+		t := c.site.touch(s, file)
+		if p, how := t.find(c.site.allSecret()); how == inside && c.site.publicKey(t, p) {
+			shows = append(shows, t.reals[0])
+		} else if dir := c.site.ownFolder(t) + c.site.instructionFolder(t); t.changes() && dir != "" {
+			opens = append(opens, dir)
+		}
+	}
+	return opens, shows
+}

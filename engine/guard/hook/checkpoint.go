@@ -1,0 +1,142 @@
+package hook
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"jig/engine/agent"
+	"jig/engine/guard/gate"
+	"jig/engine/sys/chars"
+	"jig/engine/sys/git"
+	"jig/engine/work/checkpoint"
+	"jig/engine/work/owner"
+	"jig/engine/work/worker"
+	"jig/models"
+)
+
+// saveTimeout leaves time to ask, before decideTimeout.
+const saveTimeout = 15 * time.Second
+
+// saving is the checkpoint of one call. All the parts of a command line share it.
+type saving struct {
+	taken, thorough bool
+	saved           checkpoint.Saved
+	err             error
+}
+
+func (e *event) checkpoints() *checkpoint.Worker {
+	cfg, _ := e.policy()
+	return checkpoint.Open(e.Dirs, e.Git, e.repo).Of(models.Origin{Name: e.name, Worktree: e.root, Branch: e.branch}, cfg.Checkpoints)
+}
+
+// savingPlace is the place for a call that is about to run. The gate has a
+// checkpoint taken for it if it may change a file.
+func (e *event) savingPlace(ctx context.Context) gate.Place {
+	at := e.place()
+	e.saving, at.Owners = saving{}, Owners{func() context.Context { return ctx }, e.owner()}
+	at.Unsaved = func(action string, losses []models.Loss) string {
+		ctx, cancel := context.WithTimeout(ctx, saveTimeout)
+		defer cancel()
+		if e.folder == "" {
+			return Unsaved(ctx, e.Git, e.root, losses)
+		}
+		lacked, err := e.save(ctx, e.title(action), losses)
+		switch {
+		case err != nil:
+			return "may change files, and no checkpoint could be taken (" + err.Error() + ")"
+		case lacked.Path != "":
+			return "may destroy work that nothing holds: " + lacked.Path + " " + lacked.Why()
+		}
+		return ""
+	}
+	return at
+}
+
+// Unsaved answers the gate where there are no checkpoints.
+func Unsaved(ctx context.Context, g *git.Client, root string, losses []models.Loss) string {
+	path, err := checkpoint.Uncommitted(ctx, g, root, losses)
+	switch {
+	case err != nil:
+		return "may destroy uncommitted work, and git could not tell (" + err.Error() + ")"
+	case path != "":
+		return "destroys uncommitted work in " + path + ", and only jig's workers have checkpoints"
+	}
+	return ""
+}
+
+// save takes the call's checkpoint if there is none yet, and returns one of the losses that it lacks.
+func (e *event) save(ctx context.Context, call string, losses []models.Loss) (checkpoint.Omission, error) {
+	w, s := e.checkpoints(), &e.saving
+	if e.Call.Tool == models.ToolWrite || e.Call.Tool == models.ToolEdit {
+		var paths []string
+		for _, loss := range losses {
+			paths = append(paths, loss.Path)
+		}
+		omitted, err := w.SaveFiles(ctx, call, paths)
+		if len(omitted) > 0 {
+			return omitted[0], err
+		}
+		return checkpoint.Omission{}, err
+	}
+	take := func() {
+		s.saved, s.err = w.Save(ctx, checkpoint.BeforeCall, call, s.thorough)
+		s.taken = true
+		e.reportOmitted(s.saved)
+	}
+	if !s.taken {
+		take()
+	}
+	lacked, lacks := w.Lacks(s.saved, losses)
+	if lacks && !s.thorough {
+		s.thorough = true
+		take()
+		lacked, _ = w.Lacks(s.saved, losses)
+	}
+	return lacked, s.err
+}
+
+// beginTurn logs a prompt. That comes first, so that no undo starts after the checkpoint.
+func (e *event) beginTurn(ctx context.Context) {
+	// Some agents report it as a prompt when jig prolongs a turn.
+	prolonged := e.folder != "" && strings.HasPrefix(e.Prompt, worker.OwnStart) && e.folder.InTurn()
+	e.log(models.Event{Type: models.EventPrompt, Session: e.Session})
+	if !prolonged {
+		e.saveTurn(ctx, checkpoint.TurnStart)
+	}
+}
+
+// undone is what a prompt tells the agent of the undos since its last.
+func (e *event) undone() string {
+	if e.Kind != agent.Prompted || e.folder == "" || e.Subagent != "" {
+		return ""
+	}
+	return e.folder.TakeUndone()
+}
+
+// saveTurn takes the checkpoint at a turn's start or end. If that fails the turn
+// goes on, and each call that may change a file asks.
+func (e *event) saveTurn(ctx context.Context, cause checkpoint.Cause) {
+	if e.folder == "" || e.Subagent != "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, saveTimeout/2) // the ticket needs its time too
+	defer cancel()
+	saved, err := e.checkpoints().Save(ctx, cause, "", true)
+	if err != nil {
+		e.log(models.Event{Type: models.EventNotice, Text: chars.Clip("no checkpoint could be taken: "+err.Error(), 1000)})
+	}
+	e.reportOmitted(saved)
+	e.watchRefs(ctx, (*owner.Session).EndAll)
+}
+
+// reportOmitted tells the person, once, what an undo will not bring back.
+func (e *event) reportOmitted(saved checkpoint.Saved) {
+	for _, o := range saved.Newly {
+		if o.Lasts() {
+			e.log(models.Event{Type: models.EventNotice, Text: fmt.Sprintf("%s %s, so undo cannot bring it back", chars.Clip(o.Path, 200), o.Why())})
+			return
+		}
+	}
+}

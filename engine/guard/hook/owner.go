@@ -1,0 +1,66 @@
+package hook
+
+import (
+	"context"
+	"os"
+
+	"jig/engine/sys/chars"
+	"jig/engine/sys/proc"
+	"jig/engine/work/owner"
+	"jig/models"
+)
+
+// Owners answers the gate's questions about refs and processes.
+type Owners struct {
+	// Context ends the lookups. The gate, which is a pure function, has none to pass.
+	Context func() context.Context
+	*owner.Session
+}
+
+// ForeignRef implements gate.Owners.
+func (o Owners) ForeignRef(dir string, change models.RefChange) string {
+	ctx, cancel := context.WithTimeout(o.Context(), saveTimeout)
+	defer cancel()
+	return o.Session.ForeignRef(ctx, dir, change)
+}
+
+// ForeignProcess implements gate.Owners.
+func (o Owners) ForeignProcess(target models.Signalled) string {
+	return o.Session.ForeignProcess(o.Context(), target)
+}
+
+func (e *event) newOwner() *owner.Session {
+	if e.folder != "" {
+		return e.folder.Owner(e.Git, models.Origin{Name: e.name, Repo: e.repo, Worktree: e.root, Branch: e.branch}, e.checkpoints)
+	}
+	return &owner.Session{Git: e.Git, Repo: e.repo, Root: e.root, Started: func(pid int) bool {
+		return owner.StartedBy(proc.RunBy(os.Getpid(), e.agentName), e.root)(pid)
+	}}
+}
+
+// watchRefs runs one step of the watch on other people's refs, which only a
+// worker has. If it fails, the call goes on and the person is told.
+func (e *event) watchRefs(ctx context.Context, step func(*owner.Session, context.Context) error) {
+	if e.folder == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, saveTimeout/3)
+	defer cancel()
+	if err := step(e.owner(), ctx); err != nil {
+		e.log(models.Event{Type: models.EventNotice, Text: chars.Clip("the repository's branches could not be saved: "+err.Error(), 1000)})
+	}
+}
+
+// beginCommand follows the decision to run a call. A call that took no checkpoint changes nothing.
+func (e *event) beginCommand(ctx context.Context) {
+	if e.saving.taken {
+		e.watchRefs(ctx, func(s *owner.Session, ctx context.Context) error { return s.Begin(ctx, e.Call.ID, e.Call.Command) })
+	}
+}
+
+// endCommand leaves a command in the background running until the turn ends.
+func (e *event) endCommand(ctx context.Context) {
+	if !e.Call.Background {
+		e.watchRefs(ctx, func(s *owner.Session, ctx context.Context) error { return s.End(ctx, e.Call.ID) })
+	}
+}

@@ -1,0 +1,114 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"jig/engine/agent"
+	"jig/engine/guard/mask"
+	"jig/engine/guard/sandbox"
+	"jig/engine/guard/spill"
+	"jig/engine/sys/chars"
+	"jig/models"
+)
+
+// cleaner redacts, and with personal set, masks.
+func (e *event) cleaner(personal bool) *mask.Cleaner {
+	cfg, _ := e.policy()
+	return mask.New(mask.Options{
+		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), Ledger: mask.Ledger(e.Dirs), Personal: personal, Fields: cfg.MaskFields,
+		Learned: e.learned, Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
+	})
+}
+
+// learn reads the secrets in the files that a program could repeat them from.
+func (e *event) learn() []string {
+	cfg, policy := e.policy()
+	spec := sandbox.Spec{
+		Home: e.Dirs.Home, Root: e.root, Checkout: e.repo.Checkout, GitDir: e.repo.GitDir, Scratch: e.Dirs.Sandbox(),
+		Secret: policy.Confinement(e.place(), nil).Secret, Config: cfg.Sandbox,
+	}
+	if spec.GitDir == "" { // a folder that is no project may be of any size
+		spec.Root = ""
+	}
+	return mask.Learn(spec.SecretFiles(context.Background(), e.Environ))
+}
+
+func (e *event) spillFile() string { return spill.File(e.Dirs, e.Session, e.Call.ID) }
+
+// clean redacts, masks and caps a result. The reply is empty if that changed
+// nothing. With an error, it withholds the result.
+func (e *event) clean(raw models.Result, personal bool) (agent.Reply, error) {
+	cleaned, err := e.cleaner(personal).Result(raw)
+	var instead string
+	if err == nil && !e.Bounded {
+		instead, err = spill.Cap(e.spillFile(), cleaned)
+	}
+	switch {
+	case err != nil:
+		return withheld(err), err
+	case instead != "":
+		spill.Trim(e.Dirs)
+		return agent.Reply{Instead: instead}, nil
+	case personal && raw.Images > 0:
+		note := fmt.Sprintf("[jig removed %d image(s): personal data in a picture cannot be masked]", raw.Images)
+		return agent.Reply{Instead: strings.Join(append(cleaned.Texts, note), "\n")}, nil
+	case slices.Equal(raw.Texts, cleaned.Texts) && bytes.Equal(raw.Data, cleaned.Data):
+		return agent.Reply{}, nil
+	default:
+		return agent.Reply{Result: &cleaned}, nil
+	}
+}
+
+func withheld(why error) agent.Reply {
+	return agent.Reply{Instead: "[jig withheld this result, since it could not clean it: " + why.Error() + ". The call did run. Ask for less output.]"}
+}
+
+// finish cleans what a call returned, and records how it ended.
+func (e *event) finish() (reply agent.Reply) {
+	var problem error
+	if e.Result != nil {
+		reply, problem = e.clean(*e.Result, e.verdict().Mask)
+	}
+	// A command in the background may start only after this.
+	if slot, ok := e.slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {
+		e.log(models.Event{Type: models.EventSandbox, Text: "the agent ran a command without jig; is its version supported?"})
+	}
+	e.close(problem)
+	return reply
+}
+
+// escaped reports whether a call with an unused permit should have used it.
+func (e *event) escaped() bool {
+	return e.Call.Tool == models.ToolBash && e.launched && e.Error == ""
+}
+
+func (e *event) close(unclean error) {
+	e.log(models.Event{Type: models.EventDone, Call: e.Call.ID})
+	e.session.Close(e.Call.ID, func(call *models.CallRecord) {
+		call.Outcome, call.DurationMs = models.OutcomeOK, e.Duration.Milliseconds()
+		switch {
+		case unclean != nil:
+			call.Outcome, call.ErrorKind, call.Error = models.OutcomeError, models.ErrorWithheld, e.safe(unclean.Error())
+		case call.ErrorKind == models.ErrorRefused:
+			call.Outcome, call.Error = models.OutcomeError, e.safe(e.Error)
+		case e.Error != "":
+			call.Outcome, call.ErrorKind, call.Error = models.OutcomeError, models.ErrorTool, e.safe(e.Error)
+		}
+		// A proxy may have cut the result before the hook saw it.
+		if _, err := os.Stat(e.spillFile()); err == nil {
+			call.Spill = e.spillFile()
+		}
+	})
+}
+
+// safe makes an error's text fit for a record.
+func (e *event) safe(text string) string {
+	text, _ = e.cleaner(false).Text(text)
+	return chars.Clip(text, 200)
+}

@@ -1,0 +1,222 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"jig/engine/sys/proc"
+)
+
+// riskyKeys make git start a program, or hand a later push to someone else.
+// A star stands for any subsection or none, or for any name.
+var riskyKeys = []string{
+	"core.sshcommand", "core.pager", "core.editor", "core.askpass", "core.hookspath", "core.gitproxy", "core.fsmonitor",
+	"core.alternaterefscommand", "credential.*.helper", "diff.external", "diff.*.textconv", "diff.*.command",
+	"filter.*.clean", "filter.*.smudge", "filter.*.process", "merge.*.driver", "gpg.*.program", "gpg.*.defaultkeycommand",
+	"sequence.editor", "uploadpack.packobjectshook", "protocol.*.allow", "url.*.insteadof", "url.*.pushinsteadof",
+	"include.path", "includeif.*.path", "remote.*.uploadpack", "remote.*.receivepack", "remote.*.vcs", "hook.*.command",
+	"alias.*", "pager.*", "interactive.difffilter", "difftool.*.cmd", "difftool.*.path", "mergetool.*.cmd", "mergetool.*.path",
+	"trailer.*.cmd", "trailer.*.command", "lfs.*.path", "lfs.*.args", "lfs.*.clean", "lfs.*.smudge",
+	"http.*.proxy", "remote.*.proxy", "http.*.sslverify", "http.*.sslcainfo", "http.*.sslcapath", "http.*.curloptresolve",
+}
+
+// standardLFS is what `git lfs install` writes.
+var standardLFS = []string{
+	"git-lfs clean -- %f", "git-lfs smudge -- %f", "git-lfs smudge --skip -- %f", "git-lfs filter-process", "git-lfs filter-process --skip",
+}
+
+// setting is a key as git prints it, and its value.
+type setting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+func (s setting) risky() bool {
+	section, _, _ := strings.Cut(s.Key, ".")
+	name := s.Key[strings.LastIndexByte(s.Key, '.')+1:]
+	switch {
+	case s.Key == "core.fsmonitor":
+		return !slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(s.Value))
+	case strings.HasPrefix(s.Key, "filter.lfs.") && slices.Contains(standardLFS, s.Value):
+		return false
+	case section == "submodule" && name == "update":
+		return strings.HasPrefix(s.Value, "!")
+	}
+	return slices.ContainsFunc([]string{s.Key, section + ".*." + name, section + ".*"}, func(key string) bool { return slices.Contains(riskyKeys, key) })
+}
+
+// pointer is the file that tells git to take config and hooks from another folder.
+const pointer = "commondir"
+
+// gitNames lists the files that decide what git runs, whether they exist or not.
+func (s Spec) gitNames() (names []string) {
+	for _, dir := range s.repositories() {
+		names = append(names, below(dir, "config", "config.worktree", pointer)...)
+	}
+	for _, dir := range s.subfolders("worktrees") {
+		names = append(names, below(dir, "config.worktree", pointer)...)
+	}
+	return names
+}
+
+// gitFiles reads those that exist. One that cannot be read maps to nil.
+func (s Spec) gitFiles() map[string][]byte {
+	files := map[string][]byte{}
+	root, err := os.OpenRoot(s.GitDir)
+	if err != nil {
+		return files
+	}
+	defer root.Close()
+	for _, name := range s.gitNames() {
+		if data, err := readFrom(root, name); !absent(err) {
+			files[name] = data
+		}
+	}
+	return files
+}
+
+func (w *sweeper) mendGit(ctx context.Context, files map[string][]byte) {
+	for name, now := range files {
+		was, existed := w.Git[name]
+		switch {
+		case existed && bytes.Equal(was, now):
+		case filepath.Base(name) != pointer:
+			w.strip(ctx, name, was, now)
+		case !strings.HasPrefix(name, "worktrees/") || strings.Count(name, "/") != 2:
+			w.replace(name, was, "It pointed git at another folder")
+		case now == nil || len(now) > 0 && string(now) != "../..\n":
+			w.replace(name, []byte("../..\n"), "It pointed git at another folder")
+		}
+	}
+}
+
+// settings has git parse a config, so that no spelling is read two ways.
+func (s Spec) settings(ctx context.Context, text []byte) (risky []setting, err error) {
+	out, err := s.git(ctx, "/", text, "config", "--file", "-", "--no-includes", "--null", "--list")
+	for entry := range strings.SplitSeq(out, "\x00") {
+		if key, value, _ := strings.Cut(entry, "\n"); (setting{key, value}).risky() {
+			risky = append(risky, setting{key, value})
+		}
+	}
+	return risky, err
+}
+
+// newSettings sorts the risky settings of a changed config: fresh ones, and
+// allowed ones, which it had or a person has accepted.
+func (s Spec) newSettings(ctx context.Context, was, now []byte) (fresh, allowed []setting, err error) {
+	after, err := s.settings(ctx, now)
+	if err != nil || len(after) == 0 {
+		return nil, nil, err
+	}
+	allowed, _ = s.settings(ctx, was)
+	for _, set := range after {
+		switch {
+		case slices.Contains(allowed, set):
+		case changedAt(s.mark(s.settingName(set))).IsZero():
+			fresh = append(fresh, set)
+		default:
+			allowed = append(allowed, set)
+		}
+	}
+	return fresh, allowed, nil
+}
+
+// strip gives each risky key that has a new value its old ones, and keeps every other change.
+func (w *sweeper) strip(ctx context.Context, name string, was, now []byte) {
+	fresh, allowed, err := w.newSettings(ctx, was, now)
+	if now == nil || err != nil {
+		w.replace(name, was, "It could no longer be read")
+		return
+	}
+	if len(fresh) == 0 {
+		return
+	}
+	mended, err := w.rewrite(ctx, now, fresh, allowed)
+	if err != nil {
+		mended = was
+	}
+	if w.replace(name, mended, "It set "+keyNames(fresh)+", which git would obey outside the sandbox") {
+		after, _ := w.settings(ctx, now)
+		w.taken = append(w.taken, taken{Path: filepath.Join(w.GitDir, name), Settings: withKeysOf(fresh, after)})
+	}
+}
+
+func withKeysOf(some, all []setting) []setting {
+	return slices.DeleteFunc(slices.Clone(all), func(s setting) bool {
+		return !slices.ContainsFunc(some, func(other setting) bool { return other.Key == s.Key })
+	})
+}
+
+// keyNames leaves out subsections, since one can be a URL with a password in it.
+func keyNames(settings []setting) string {
+	var keys []string
+	for _, s := range settings {
+		if first, last := strings.IndexByte(s.Key, '.'), strings.LastIndexByte(s.Key, '.'); first != last {
+			s.Key = s.Key[:first] + ".*" + s.Key[last:]
+		}
+		keys = append(keys, s.Key)
+	}
+	keys = sortedSet(keys)
+	return strings.Join(keys[:min(len(keys), 5)], ", ")
+}
+
+// rewrite gives the keys of some settings the values that they have in others.
+func (s Spec) rewrite(ctx context.Context, text []byte, some, others []setting) ([]byte, error) {
+	const most, notSet = 50, 5
+	draft := filepath.Join(s.Scratch, quarantineDir, rand.Text()+".draft")
+	if len(some) > most || writeQuickly(draft, text) != nil {
+		return nil, errors.New("cannot edit it")
+	}
+	defer func() { _ = os.Remove(draft) }()
+	for _, set := range some {
+		var exit *proc.ExitError
+		_, err := s.git(ctx, "/", nil, "config", "--file", draft, "--unset-all", "--", set.Key)
+		if err != nil && (!errors.As(err, &exit) || exit.Code != notSet) {
+			return nil, err
+		}
+	}
+	for _, set := range withKeysOf(some, others) {
+		if _, err := s.git(ctx, "/", nil, "config", "--file", draft, "--add", "--", set.Key, set.Value); err != nil {
+			return nil, err
+		}
+	}
+	return os.ReadFile(draft)
+}
+
+// replace swaps one of git's files, and keeps a copy in quarantine. Nil text
+// means that there was no file.
+func (w *sweeper) replace(name string, text []byte, why string) (done bool) {
+	path := filepath.Join(w.GitDir, name)
+	kept := filepath.Join(w.bin, path)
+	reopen(filepath.Dir(path))
+	var err error
+	if now, unreadable := readIn(w.GitDir, name); unreadable != nil || text == nil || writeQuickly(kept, now) != nil {
+		kept, err = w.quarantine(culprit(path))
+	}
+	if err == nil && text != nil {
+		err = w.writeGitFile(name, text)
+	}
+	if err != nil {
+		w.notef("%q was changed during a command. %s. That could not be undone (%v); tell the user.", path, why, err)
+		return false
+	}
+	w.notef("%q was changed during a command. %s, so that was undone; the changed file is at %q. Use `git -c` for one command, or ask the user.", path, why, kept)
+	return true
+}
+
+// writeGitFile replaces a file in one step, since other commands are using it.
+func (s Spec) writeGitFile(name string, text []byte) error {
+	root, err := os.OpenRoot(s.GitDir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	draft := name + "." + rand.Text()
+	return errors.Join(root.WriteFile(draft, text, 0o644), root.Rename(draft, name))
+}

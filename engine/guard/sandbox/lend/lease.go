@@ -1,0 +1,147 @@
+package lend
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"jig/engine/guard/sandbox"
+	"jig/engine/sys/proc"
+	"jig/models"
+)
+
+// lease is a loan in use: one lent program, and the stand-ins that it calls.
+type lease struct {
+	*Broker
+	loan models.Loan
+	line *caller
+	// thaw is set for a pull, which may update the worktree's guarded files.
+	thaw bool
+	// folder holds its stand-ins, which name the lease by pass and get serve's answer.
+	folder, pass string
+	serve        func(context.Context, call) (int, error)
+}
+
+// lend runs a call that matches l's loan. An error means that it did not start.
+func (b *Broker) lend(ctx context.Context, l *lease, c call) (int, error) {
+	var env []string
+	switch c.argv[0] {
+	case "git":
+		return l.git(ctx, c, false)
+	case "ssh":
+		return l.ssh(ctx, c)
+	case "scp", "sftp", "rsync":
+		return l.copy(ctx, c)
+	case "gh", "glab":
+		// They drive git in the agent's repository.
+		end, err := l.begin([]string{"git"}, l.gitOfForge)
+		if err != nil {
+			return 0, err
+		}
+		defer end()
+		// An extension, which an agent can install, may take a newer command's name.
+		env = append(env, "XDG_DATA_HOME="+b.folder+"/none")
+	}
+	k := *kitOf(c.argv[0])
+	if err := l.terms(ctx, k, c); err != nil {
+		return 0, err
+	}
+	targets, _ := k.targetsOf(c.env, b.desk.Env)
+	return l.run(ctx, k, c, append(env, targets...)...)
+}
+
+// hasNothingFor reports whether the user has no credential for a call, which
+// then needs neither a second sandbox nor an explanation.
+func (b *Broker) hasNothingFor(c call) bool {
+	k := kitOf(c.argv[0])
+	if k == nil || c.argv[0] == "git" || slices.ContainsFunc(c.argv, words("login configure").has) {
+		return k == nil
+	}
+	exists := func(path string) bool { _, err := os.Lstat(path); return err == nil }
+	return !slices.ContainsFunc(k.revealed(b.desk.Spec.Home, b.desk.Env), exists) && !slices.ContainsFunc(b.desk.Env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return k.whole().variables.has(name)
+	})
+}
+
+// begin gives the lease its stand-ins, which work until end is called.
+func (l *lease) begin(names []string, serve func(context.Context, call) (int, error)) (end func(), err error) {
+	if l.folder, err = l.standIns(rand.Text()[:10], names); err != nil {
+		return nil, err
+	}
+	l.pass, l.serve = rand.Text(), serve
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.leases[l.pass] = l
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.leases, l.pass)
+	}, nil
+}
+
+// sublet returns a lease on the same loan, without l's stand-ins.
+func (l *lease) sublet() *lease { return &lease{Broker: l.Broker, loan: l.loan, line: l.line} }
+
+// run starts a call's program in a sandbox that reveals k, and waits for it.
+func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, error) {
+	program, err := l.find(c.argv[0])
+	if err != nil {
+		return 0, err
+	}
+	env := slices.DeleteFunc(slices.Clone(c.env), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return !isHarmless(name, value)
+	})
+	env = append(env, extra...)
+	if l.pass != "" {
+		env = append(env, passVariable+"="+l.pass, "PATH="+l.folder+":"+strings.Join(l.path, ":"))
+	}
+	spec := l.desk.Spec
+	spec.Reveal, spec.Keep = k.revealed(spec.Home, l.desk.Env), nil
+	env = overlay(l.environment(), env)
+	keep := k.whole().variables + " " + k.targets + " DBUS_SESSION_BUS_ADDRESS AWS_PAGER GH_PAGER GH_BROWSER GH_EDITOR GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER"
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); keep.has(name) || isHarmless(name, value) || name == passVariable {
+			spec.Keep = append(spec.Keep, name)
+		}
+	}
+	spec.Switches, spec.Thaw = l.thaw, l.thaw
+	return l.confine(ctx, spec, c, sandbox.Command{Argv: append([]string{program}, c.argv[1:]...), Env: env, Seen: l.loan.Seen}), nil
+}
+
+// environment is the wrapper's, less all that would load the agent's code.
+func (b *Broker) environment() []string {
+	env := proc.Without(b.desk.Env, "PYTHONPATH", "PYTHONSTARTUP", "NODE_OPTIONS", "NODE_PATH", "BASH_ENV", "ENV", "PWD", "OLDPWD", passVariable)
+	return overlay(env, []string{
+		"PATH=" + strings.Join(b.path, ":"), "PYTHONNOUSERSITE=1", "PYTHONSAFEPATH=1", "PSQLRC=/dev/null", "HELM_PLUGINS=" + b.folder + "/none",
+		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "GLAB_PAGER=cat", "AWS_PAGER=", "BROWSER=false", "GH_BROWSER=false",
+		"EDITOR=false", "VISUAL=false", "GH_EDITOR=false", "KUBE_EDITOR=false", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
+		"GIT_TERMINAL_PROMPT=0", "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1",
+	})
+}
+
+// overlay returns env with the entries of top, of which the last of a name wins.
+func overlay(env, top []string) []string {
+	for _, entry := range top {
+		name, _, _ := strings.Cut(entry, "=")
+		env = append(proc.Without(env, name), entry)
+	}
+	return env
+}
+
+func (b *Broker) find(program string) (string, error) {
+	if filepath.IsAbs(program) {
+		return program, nil
+	}
+	for _, dir := range b.path {
+		if path := filepath.Join(dir, program); isProgram(path) && !b.isOpen(path) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not installed, or only where an agent can change it; install it elsewhere, or add its folder to sandbox.lock", program)
+}

@@ -1,0 +1,43 @@
+package sandbox
+
+import (
+	"net"
+	"slices"
+
+	"jig/engine/guard/sandbox/proxy"
+	"jig/engine/sys/proc"
+)
+
+const (
+	provider     = "Seatbelt"
+	startFix     = "run jig outside any other sandbox, since Seatbelt does not nest"
+	sandboxExec  = "/usr/bin/sandbox-exec"
+	guardsAbsent = true
+)
+
+func (Spec) emptySandbox() ([]string, error) {
+	return []string{sandboxExec, "-p", seatbeltBase + seatbeltKeychain + seatbeltLoopback, "--"}, nil
+}
+
+func restricted(start func()) { start() }
+
+func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
+	if l.needsProxy() {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return confined{}, err
+		}
+		go gateway.Serve(listener)
+		c.Env = throughProxy(c.Env, listener.Addr().String(), l.Self)
+	}
+	c.Env = l.seatbeltEnv(c.Env)
+	argv := slices.Concat([]string{sandboxExec}, l.seatbelt(), []string{"--"}, c.Argv)
+	process, err := proc.Attach(proc.Cmd{Argv: argv, Dir: c.Dir, Env: c.Env}, proc.Streams{In: c.Stdin, Out: c.Stdout, Err: c.Stderr})
+	if err != nil {
+		return confined{}, err
+	}
+	return confined{process.Pid(), func() (int, error) { return process.Wait(), nil }}, nil
+}
+
+// addCopies does nothing, since Seatbelt cannot put one file in another's place.
+func (*layout) addCopies() {}

@@ -1,9 +1,0 @@
-package hook
-
-import (
-	"testing"
-
-	"jig/engine/testkit"
-)
-
-func TestMain(m *testing.M) { testkit.Main(m) }

@@ -1,0 +1,83 @@
+package conversation
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"jig/engine/memory/ticket"
+	"jig/engine/memory/ticket/page"
+	"jig/engine/sys/store"
+	"jig/models"
+)
+
+// Seat is whoever has a ticket active: a worker, through all its sessions, or
+// else one agent session.
+type Seat struct {
+	// Folder is theirs in the state, and Choice what it held when it was read.
+	Folder string
+	Choice ticket.Choice
+	// Tickets holds all tickets, and Workers the folders of all workers.
+	Tickets ticket.Folder
+	Workers string
+	// Project is the main checkout, or outside a repository, the working folder.
+	Project string
+	ticket.Filing
+}
+
+func (s *Seat) choose(key string) error {
+	choice, err := ticket.Choose(s.Folder, key)
+	if err == nil {
+		s.Choice = choice
+	}
+	return err
+}
+
+// open returns the active ticket, with whatever files it lacked.
+func (s *Seat) open() (ticket.Ticket, error) { return s.Tickets.Make(s.Choice.Key) }
+
+// IssueKey returns the ticket of a worker's issue, or "" if it has none. A bare
+// number means something else in each repository, so it gets that one's name.
+func IssueKey(o models.Origin) string {
+	if o.Issue == "" || page.ValidKey(o.Issue) && strings.Trim(o.Issue, "0123456789") != "" {
+		return o.Issue
+	}
+	usable := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !page.ValidKey("x" + string(r)) }), "-")
+	}
+	issue := usable(o.Issue)
+	if issue != strings.TrimPrefix(o.Issue, "#") || len(issue) > 32 {
+		issue = issue[:min(len(issue), 24)] + "-" + store.ShortHash(o.Issue, 6) // what was dropped may tell two apart
+	}
+	repo := usable(o.Repo.Name)
+	return strings.TrimLeft(repo[:min(len(repo), page.MaxKey-len(issue)-1)]+"-"+issue, "-_.")
+}
+
+// handoverLife is how soon after one session's end the next must begin.
+const handoverLife = time.Minute
+
+// Leave puts the choice of a session that ends in a folder, where the session
+// that replaces it may find it.
+func Leave(handover string, choice ticket.Choice) error {
+	if choice.Key == "" {
+		return os.RemoveAll(handover)
+	}
+	if err := store.MakeDir(handover); err != nil {
+		return err
+	}
+	_, err := ticket.Choose(handover, choice.Key)
+	return err
+}
+
+// Inherit gives the seat of a cleared conversation the ticket that was left.
+func Inherit(handover, seat string) error {
+	left, err := ticket.Chosen(handover)
+	if left.Key == "" || time.Since(left.At) > handoverLife {
+		return err
+	}
+	if err := store.MakeDir(seat); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(handover, ticket.ChoiceFile), filepath.Join(seat, ticket.ChoiceFile))
+}

@@ -1,0 +1,61 @@
+package recall
+
+import (
+	"errors"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"jig/engine/memory/ticket"
+	"jig/engine/memory/ticket/page"
+)
+
+// folder is an open tickets folder, in which thousands of pages can be looked at quickly.
+type folder struct {
+	*os.File
+	fd int
+}
+
+// stamp tells one state of a file from another.
+type stamp struct{ size, changed int64 }
+
+func openFolder(path string) (folder, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return folder{}, err
+	}
+	return folder{f, int(f.Fd())}, nil
+}
+
+// sighting is the state of one page of a ticket.
+type sighting struct {
+	key, page string
+	stamp     stamp
+	err       error
+}
+
+// survey looks at each ticket's card or, if there is none, at its notes.
+func (d folder) survey() ([]sighting, error) {
+	all, err := d.ReadDir(-1)
+	all = slices.DeleteFunc(all, func(item os.DirEntry) bool { return !item.IsDir() || !page.ValidKey(item.Name()) })
+	tickets := make([]sighting, len(all))
+	inParallel(len(all), func(i int) {
+		if tickets[i] = d.look(all[i].Name(), page.CardFile); errors.Is(tickets[i].err, unix.ENOENT) {
+			tickets[i] = d.look(all[i].Name(), page.NotesFile)
+		}
+	})
+	return tickets, err
+}
+
+func (d folder) look(key, name string) sighting {
+	var info unix.Stat_t
+	err := error(unix.EINTR) // as happens on network mounts
+	for errors.Is(err, unix.EINTR) {
+		err = unix.Fstatat(d.fd, key+"/"+name, &info, unix.AT_SYMLINK_NOFOLLOW)
+	}
+	if err == nil && info.Mode&unix.S_IFMT != unix.S_IFREG {
+		err = ticket.ErrOddFile
+	}
+	return sighting{key, name, stamp{info.Size, info.Mtim.Nano()}, err}
+}

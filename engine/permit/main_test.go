@@ -1,9 +1,0 @@
-package permit
-
-import (
-	"testing"
-
-	"jig/engine/testkit"
-)
-
-func TestMain(m *testing.M) { testkit.Main(m) }

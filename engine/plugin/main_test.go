@@ -1,9 +1,0 @@
-package plugin_test
-
-import (
-	"testing"
-
-	"jig/engine/testkit"
-)
-
-func TestMain(m *testing.M) { testkit.Main(m) }

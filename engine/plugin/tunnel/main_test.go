@@ -1,9 +1,0 @@
-package tunnel
-
-import (
-	"testing"
-
-	"jig/engine/testkit"
-)
-
-func TestMain(m *testing.M) { testkit.Main(m) }

@@ -1,0 +1,153 @@
+package git_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/engine/sys/testkit"
+	"jig/models"
+)
+
+// cachedTree is a linked worktree, a commit ahead of origin/main, with files
+// that are ignored in several ways.
+type cachedTree struct {
+	*fixture
+	checkout, cache, base string
+}
+
+func newCachedTree(t *testing.T) *cachedTree {
+	f := &cachedTree{fixture: setUp(t), base: "origin/main"}
+	f.checkout, f.cache = f.dir, filepath.Join(f.root, "progress.cache")
+	f.git("worktree", "add", "-q", "-b", "api", filepath.Join(f.root, "api"))
+	f.dir = filepath.Join(f.root, "api")
+	f.write(".gitignore", "*.log\nbuild/\nvendor/\n")
+	for _, file := range []string{"src/deep/a", "vendor/kept", "build/out", "logs/a.log", ".venv/lib", "local", "mine"} {
+		f.write(file, "1\n")
+	}
+	f.write(".venv/.gitignore", "*\n")
+	testkit.Write(t, f.checkout+"/.git/info/exclude", "local\n")
+	testkit.Write(t, f.root+"/home/.config/git/ignore", "mine\n")
+	f.git("add", "-f", ".gitignore", "src", "vendor")
+	f.git("commit", "-q", "-m", "Work")
+	return f
+}
+
+// look returns the cached answer, which must be git's, and whether git was started for it.
+func (f *cachedTree) look() (p models.Progress, ran bool) {
+	f.t.Helper()
+	f.runs.Store(0)
+	p, err := f.client.CachedProgress(f.t.Context(), f.cache, f.dir, f.base)
+	ran = f.runs.Load() > 0
+	if want, failure := f.client.Progress(f.t.Context(), f.dir, f.base); p != want || (err == nil) != (failure == nil) {
+		f.t.Fatalf("got %+v, %v; git says %+v, %v", p, err, want, failure)
+	}
+	return p, ran
+}
+
+// settle waits until a look starts no process.
+func (f *cachedTree) settle() (p models.Progress) {
+	f.t.Helper()
+	testkit.Eventually(f.t, func() error {
+		var ran bool
+		if p, ran = f.look(); ran {
+			return errors.New("git still runs")
+		}
+		return nil
+	})
+	return p
+}
+
+func TestCachedProgressFollowsAllThatGitReads(t *testing.T) {
+	f := newCachedTree(t)
+	write := func(file, text string) func() { return func() { f.write(file, text) } }
+	remove := func(file string) func() { return func() { testkit.Must(t, os.RemoveAll(filepath.Join(f.dir, file))) } }
+	git := func(line string) func() { return func() { f.git(strings.Fields(line)...) } }
+	const exclude, ignore = "../app/.git/info/exclude", "../home/.config/git/ignore"
+	// Each step changes the answer, and so does undoing it.
+	for _, step := range []struct {
+		name     string
+		do, undo func()
+	}{
+		{"an edit", write("src/deep/a", "3\n"), write("src/deep/a", "1\n")},
+		{"a new file", write("src/deep/b", ""), remove("src/deep/b")},
+		{"a deleted file", remove("src/deep/a"), write("src/deep/a", "1\n")},
+		{"a tracked file in an ignored folder", write("vendor/kept", "2\n"), write("vendor/kept", "1\n")},
+		{"a file among ignored ones", write("logs/notes", ""), remove("logs/notes")},
+		{"a folder that ignored itself", write(".venv/.gitignore", ""), write(".venv/.gitignore", "*\n")},
+		{"the repository's excludes", write(exclude, ""), write(exclude, "local\n")},
+		{"the user's excludes", remove(ignore), write(ignore, "mine\n")},
+		{"config", git("config core.excludesFile ~/none"), git("config --unset core.excludesFile")},
+		{"the index", git("rm -q --cached README.md"), git("add README.md")},
+		{"the branch", git("update-ref refs/heads/api main"), git("update-ref refs/heads/api api@{1}")},
+		{"HEAD", git("symbolic-ref HEAD refs/heads/work"), git("symbolic-ref HEAD refs/heads/api")},
+		{"the base", git("update-ref refs/remotes/origin/main api"), git("update-ref refs/remotes/origin/main main")},
+		{"a tag that hides the base", git("tag origin/main api"), git("tag -d origin/main")},
+		{"a packed base", func() {
+			f.git("update-ref", "refs/remotes/origin/main", "api")
+			f.git("pack-refs", "--all")
+		}, func() {
+			f.git("update-ref", "refs/remotes/origin/main", "main")
+			f.git("pack-refs", "--all")
+		}},
+		{"another base", func() { f.base = "api" }, func() { f.base = "origin/main" }},
+	} {
+		for _, change := range []func(){step.do, step.undo} {
+			before := f.settle()
+			change()
+			if after := f.settle(); after == before {
+				t.Fatalf("%s: git still says %+v", step.name, after)
+			}
+		}
+	}
+}
+
+func TestWorkInAnIgnoredFolderStartsNoGit(t *testing.T) {
+	f := newCachedTree(t)
+	f.settle()
+	f.write("build/more", "")
+	if p, ran := f.look(); ran || p.Dirty || p.Commits != 1 {
+		t.Errorf("got %+v, and git ran: %t", p, ran)
+	}
+}
+
+func TestProgressOutlivesItsCacheButNotItsWorktree(t *testing.T) {
+	f := newCachedTree(t)
+	another := testkit.Read(t, "testdata/progress.cache")
+	for _, damage := range []string{"", another, another[:100], `{"v":1,"value":{"Progress":{"commits":9}}}`} {
+		f.settle()
+		testkit.Write(t, f.cache, damage)
+		if _, ran := f.look(); !ran {
+			t.Errorf("%q was believed", damage)
+		}
+	}
+	f.settle()
+	testkit.Must(t, os.RemoveAll(f.dir))
+	if p, _ := f.look(); p.Commits != 0 {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestARepositoryInsideAWorktreeIsLeftToGit(t *testing.T) {
+	f := newCachedTree(t)
+	inner := testkit.Repo(t, filepath.Join(f.dir, "inner"))
+	f.git("add", "inner")
+	f.git("commit", "-q", "-m", "Add a repository")
+	if p, _ := f.look(); p.Dirty {
+		t.Fatalf("got %+v", p)
+	}
+	// Once a later worktree can be cached, this one would have been.
+	other := testkit.Repo(t, filepath.Join(f.root, "other"))
+	testkit.Eventually(t, func() error {
+		_, _ = f.client.CachedProgress(t.Context(), f.cache+"2", other, "main")
+		_, err := os.Stat(f.cache + "2")
+		return err
+	})
+	f.look()
+	testkit.Git(t, inner, "commit", "-q", "--allow-empty", "-m", "Move on")
+	if p, _ := f.look(); !p.Dirty {
+		t.Errorf("got %+v", p)
+	}
+}

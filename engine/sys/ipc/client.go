@@ -1,0 +1,157 @@
+package ipc
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"time"
+
+	"jig/engine/sys/store"
+	"jig/models"
+)
+
+const (
+	retryEvery = 25 * time.Millisecond
+	// promptly is how soon a host answers what takes it no work.
+	promptly = 3 * time.Second
+	// takeoverGrace is how long a waiting hook looks for the next host.
+	takeoverGrace = 3 * time.Second
+)
+
+// Client reaches the engine in another process.
+type Client struct {
+	Dirs store.Dirs
+	// Admit returns an error if the listening process may not act as the host.
+	Admit func(pid int) error
+}
+
+// Ask waits for a person's answer until ctx ends. With no host it returns
+// ErrNoHost at once; when the host goes, it asks the next one.
+func (c Client) Ask(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
+	var giveUp time.Time
+	if store.Held(lockPath(c.Dirs)) {
+		giveUp = time.Now().Add(takeoverGrace) // it may not be listening yet
+	}
+	for {
+		var answer *models.Answer
+		conn, err := c.dial()
+		if err == nil {
+			err = exchange(ctx, conn, message{Op: opAsk, Request: &request, Call: &call}, func(r reply) bool {
+				answer = r.Answer
+				return false
+			})
+			giveUp = time.Now().Add(takeoverGrace)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return models.Answer{}, ctx.Err()
+		case errors.Is(err, ErrNoHost) && time.Now().Before(giveUp):
+			time.Sleep(retryEvery)
+		case err != nil:
+			return models.Answer{}, err
+		case answer == nil || answer.Request != request.ID:
+			return models.Answer{}, errors.New("the engine answered another request")
+		default:
+			return *answer, nil
+		}
+	}
+}
+
+// Watch implements Desk.
+func (c Client) Watch(ctx context.Context, show func(models.Snapshot)) error {
+	return c.call(ctx, message{Op: opWatch}, func(r reply) bool {
+		if r.Snapshot != nil {
+			show(*r.Snapshot)
+		}
+		return true
+	})
+}
+
+// Preview implements Desk.
+func (c Client) Preview(ctx context.Context, request string) (models.Preview, error) {
+	r, err := c.once(ctx, ioTimeout, message{Op: opPreview, ID: request})
+	return *cmp.Or(r.Preview, &models.Preview{}), err
+}
+
+// Answer implements Desk.
+func (c Client) Answer(ctx context.Context, answer models.Answer) error {
+	_, err := c.once(ctx, ioTimeout, message{Op: opAnswer, Answer: &answer})
+	return err
+}
+
+// Status asks the host how it is.
+func (c Client) Status(ctx context.Context) (models.DaemonStatus, error) {
+	r, err := c.once(ctx, promptly, message{Op: opStatus})
+	if r.Status == nil {
+		return models.DaemonStatus{}, err
+	}
+	r.Status.Older = r.Speaks < version
+	return *r.Status, err
+}
+
+// Stop asks the host to stop. It may hang up instead of replying.
+func (c Client) Stop(ctx context.Context) error {
+	_, err := c.once(ctx, promptly, message{Op: opStop})
+	return err
+}
+
+func (c Client) once(ctx context.Context, timeout time.Duration, m message) (only reply, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err = c.call(ctx, m, func(r reply) bool {
+		only = r
+		return false
+	})
+	return only, err
+}
+
+func (c Client) call(ctx context.Context, m message, each func(reply) (more bool)) error {
+	conn, err := c.dial()
+	if err != nil {
+		return err
+	}
+	return exchange(ctx, conn, m, each)
+}
+
+func (c Client) dial() (*net.UnixConn, error) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: readNotice(c.Dirs).Socket})
+	if err != nil {
+		return nil, ErrNoHost
+	}
+	pid, err := peer(conn)
+	if err == nil {
+		err = c.Admit(pid)
+	}
+	if err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// exchange sends one message, passes on replies while more are wanted, and
+// closes the connection.
+func exchange(ctx context.Context, conn net.Conn, m message, each func(reply) (more bool)) error {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	m.V = m.needs()
+	// If the write fails, the read below finds the host's reason or its absence.
+	_ = encode(conn, m)
+	for replies := json.NewDecoder(conn); ; {
+		var r reply
+		switch err := replies.Decode(&r); {
+		case err != nil:
+			return cmp.Or(ctx.Err(), ErrNoHost)
+		case r.V < m.V:
+			return ErrOlderHost
+		case r.V > m.V:
+			return errNewerHost
+		case r.Error != "":
+			return errors.New(r.Error)
+		case !each(r):
+			return nil
+		}
+	}
+}

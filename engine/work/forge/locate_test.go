@@ -1,0 +1,104 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"jig/engine/sys/proc"
+	"jig/engine/sys/testkit"
+)
+
+func TestRemotesAreReadInEveryForm(t *testing.T) {
+	m := newMachine(t)
+	m.env["GH_HOST"], m.env["GH_ENTERPRISE_TOKEN"] = "Named.test", "made-up"
+	for _, host := range []string{"git.acme.test", "pages.github.com", "a.b.ghe.com"} {
+		m.logins[host] = "made-up"
+	}
+	m.aliases = map[string]string{"Work": "ssh.github.com", "git.acme.test": "gateway.test"}
+	client := m.client("")
+	for remote, host := range map[string]string{
+		"https://github.com/acme/shop.git":            "github.com",
+		"https://me:pw@www.GitHub.com:443/acme/shop/": "github.com",
+		"git@github.com:acme/shop.git":                "github.com",
+		"github.com:/acme/shop":                       "github.com",
+		"ssh://git@ssh.github.com:443/acme/shop.git":  "github.com",
+		"git://github.com/acme/shop":                  "github.com",
+		"git@Work:acme/shop":                          "github.com",
+		"acme@acme.ghe.com:acme/shop.git":             "acme.ghe.com",
+		"https://named.test/acme/shop":                "named.test",
+		"ssh://git@git.acme.test:2222/acme/shop":      "git.acme.test",
+		"https://git.acme.test:8443/acme/shop":        "",
+		"https://Work/acme/shop":                      "",
+		"git@other.test:acme/shop":                    "",
+		"https://github.com.other.test/acme/shop":     "",
+		"https://github.com@other.test/acme/shop":     "",
+		"https://pages.github.com/acme/shop":          "",
+		"https://a.b.ghe.com/acme/shop":               "",
+		"https://github.com/acme":                     "",
+		"https://github.com/acme/shop/tree":           "",
+		"ssh://-v/acme/shop":                          "",
+		"file://github.com/acme/shop":                 "",
+		"/srv/github.com:acme/shop":                   "",
+		"../shop.git":                                 "",
+		"":                                            "",
+	} {
+		got, err := client.Locate(t.Context(), map[string]string{"origin": remote})
+		if host == "" {
+			testkit.Equal(t, remote, errors.Is(err, ErrNotGitHub), true)
+			continue
+		}
+		testkit.Equal(t, remote, got, Repo{Host: host, Owner: "acme", Name: "shop", HeadOwner: "acme", Remote: "origin"})
+	}
+	for _, c := range m.ran {
+		testkit.Equal(t, "a host like an option", strings.HasPrefix(c.Argv[len(c.Argv)-1], "-"), false)
+	}
+}
+
+func TestUpstreamRanksAboveOrigin(t *testing.T) {
+	const acme, mine = "https://github.com/acme/shop", "git@github.com:me/shop"
+	client := newMachine(t).client("")
+	for _, c := range []struct {
+		remotes map[string]string
+		want    Repo
+	}{
+		{map[string]string{"origin": mine, "upstream": acme}, Repo{"github.com", "acme", "shop", "me", "upstream"}},
+		{map[string]string{"origin": mine, "acme": acme}, Repo{"github.com", "me", "shop", "me", "origin"}},
+		{map[string]string{"origin": mine, "upstream": "/srv/shop"}, Repo{"github.com", "me", "shop", "me", "origin"}},
+		{map[string]string{"origin": mine, "upstream": "https://x.ghe.com/a/b"}, Repo{"github.com", "me", "shop", "me", "origin"}},
+		{map[string]string{"b": mine, "a": acme}, Repo{"github.com", "acme", "shop", "acme", "a"}},
+		{nil, Repo{}},
+	} {
+		got, err := client.Locate(t.Context(), c.remotes)
+		testkit.Equal(t, "repo", got, c.want)
+		testkit.Equal(t, "not GitHub", errors.Is(err, ErrNotGitHub), c.remotes == nil)
+	}
+}
+
+func TestLocatingAgainStartsNoProgram(t *testing.T) {
+	m := newMachine(t)
+	m.aliases["work"] = "github.com"
+	client := m.client("")
+	for range 3 {
+		_, err := client.Locate(t.Context(), map[string]string{"upstream": "other.test:a/b", "origin": "work:a/b"})
+		testkit.Must(t, err)
+	}
+	testkit.Equal(t, "programs", joined(m.ran, func(c proc.Cmd) string { return c.Argv[0] }), "ssh, gh, ssh")
+}
+
+func TestRealSSHResolvesAnAlias(t *testing.T) {
+	testkit.Need(t, "ssh", "install an OpenSSH client")
+	client, config := newMachine(t).client(""), filepath.Join(testkit.Dir(t), "config")
+	testkit.Write(t, config, "Host work\n  HostName github.com\n")
+	client.run = func(ctx context.Context, c proc.Cmd) (proc.Result, error) {
+		// ssh finds its config by the account, not by HOME.
+		c.Argv = slices.Insert(c.Argv, 1, "-F", config)
+		return proc.Run(ctx, c)
+	}
+	repo, err := client.Locate(t.Context(), map[string]string{"origin": "git@work:acme/shop"})
+	testkit.Must(t, err)
+	testkit.Equal(t, "host", repo.Host, "github.com")
+}

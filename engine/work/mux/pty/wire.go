@@ -1,0 +1,168 @@
+package pty
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"jig/engine/sys/store"
+	"jig/engine/work/mux"
+	"jig/models"
+)
+
+const (
+	// version covers the socket and the saved screen. A holder outlives upgrades
+	// of jig, so change either only by adding to it.
+	version = 1
+	// patience is how long a holder may take to answer.
+	patience = 10 * time.Second
+)
+
+type op string
+
+// A connection carries one request and its reply, as JSON. After opAttach it
+// goes on: opKeys and opResize one way, the program's output the other.
+const (
+	opScreen op = "screen"
+	opPaste  op = "paste"
+	opKeys   op = "keys"
+	opResize op = "resize"
+	opAttach op = "attach"
+	opClose  op = "close"
+)
+
+type request struct {
+	V    int    `json:"v,omitempty"`
+	Op   op     `json:"op"`
+	Data []byte `json:"data,omitempty"`
+	Cols int    `json:"cols,omitempty"`
+	Rows int    `json:"rows,omitempty"`
+}
+
+type reply struct {
+	Error  string        `json:"error,omitempty"`
+	Gone   bool          `json:"gone,omitempty"`
+	Screen models.Screen `json:"screen,omitzero"`
+	Data   []byte        `json:"data,omitempty"`
+}
+
+// remains is what a holder leaves behind: a last screen, or why there is none.
+type remains struct {
+	V      int           `json:"v"`
+	Error  string        `json:"error,omitempty"`
+	Screen models.Screen `json:"screen"`
+}
+
+// terminal locates one holder's socket and remains.
+type terminal struct{ dir, handle string }
+
+func (t terminal) socket() (string, error) {
+	return store.SocketPath(filepath.Join(t.dir, t.handle+".sock"))
+}
+
+func (t terminal) remains() string { return filepath.Join(t.dir, t.handle+".json") }
+
+func (t terminal) discard() error {
+	socket, err := t.socket()
+	for _, path := range []string{socket, t.remains()} {
+		if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+// screen relies on a holder saving its remains before it stops answering.
+func (t terminal) screen(ctx context.Context) (models.Screen, error) {
+	live, err := t.ask(ctx, request{Op: opScreen})
+	if !errors.Is(err, mux.ErrGone) || !mux.IsToken(t.handle) {
+		return live.Screen, err
+	}
+	var last remains
+	switch err = store.ReadJSON(t.remains(), version, &last); {
+	case errors.Is(err, fs.ErrNotExist):
+		err = mux.ErrGone
+	case last.Error != "":
+		err = errors.New(last.Error)
+	}
+	return last.Screen, err
+}
+
+func (t terminal) ask(ctx context.Context, req request) (reply, error) {
+	l, first, err := t.open(ctx, req)
+	if err == nil {
+		_ = l.conn.Close()
+	}
+	return first, err
+}
+
+// link is a connection to or from a holder.
+type link struct {
+	conn net.Conn
+	*json.Encoder
+	*json.Decoder
+}
+
+func newLink(conn net.Conn) link { return link{conn, json.NewEncoder(conn), json.NewDecoder(conn)} }
+
+// open sends a request and reads the first reply. Without an error, the link is
+// the caller's to close.
+func (t terminal) open(ctx context.Context, req request) (link, reply, error) {
+	if !mux.IsToken(t.handle) {
+		return link{}, reply{}, mux.ErrGone
+	}
+	socket, err := t.socket()
+	if err != nil {
+		return link{}, reply{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	if err != nil {
+		return link{}, reply{}, explain(ctx, err)
+	}
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	l := newLink(conn)
+	var first reply
+	req.V = version
+	if err = l.Encode(req); err == nil {
+		err = l.Decode(&first)
+	}
+	switch {
+	case err != nil:
+		err = explain(ctx, err)
+	case first.Gone:
+		err = mux.ErrGone
+	case first.Error != "":
+		err = errors.New(first.Error)
+	}
+	if err != nil {
+		_ = conn.Close()
+	}
+	return l, first, err
+}
+
+// explain tells a holder that has ended from one that is slow or out of reach,
+// whose agent may well be running.
+func explain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return fmt.Errorf("the terminal did not answer: %w", ctx.Err())
+	}
+	for _, ended := range []error{
+		fs.ErrNotExist, io.EOF, io.ErrUnexpectedEOF,
+		syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.ENOTCONN, syscall.EPIPE,
+	} {
+		if errors.Is(err, ended) {
+			return mux.ErrGone
+		}
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/models"
+)
+
+// KeeperCommand is the hidden jig command that calls Keep.
+const KeeperCommand = "_keep"
+
+const (
+	handoverTimeout = 20 * time.Second
+	// stopGrace is how long an agent has to save its session and go.
+	stopGrace = 5 * time.Second
+)
+
+// order is what a keeper runs. It travels over a socket: it holds the user's
+// environment, which belongs neither on disk nor in a multiplexer's arguments.
+type order struct {
+	Argv []string
+	Dir  string
+	Env  []string
+}
+
+// terminalVariables describe the terminal, so the keeper's own values count.
+var terminalVariables = []string{
+	"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "LINES", "COLUMNS", "TMUX", "TMUX_PANE",
+	"HERDR_ENV", "HERDR_SOCKET_PATH", "HERDR_BIN_PATH", "HERDR_WORKSPACE_ID", "HERDR_TAB_ID", "HERDR_PANE_ID",
+}
+
+// Keep is the first process in a worker's terminal, and the parent of all
+// else there. It holds a lock while the agent lives, so that jig can tell a
+// live worker from a dead one without asking any multiplexer. It stops the agent
+// when asked on its socket, or when the terminal closes. It returns the agent's
+// exit code.
+func Keep(folder Folder, socket string) (int, error) {
+	// Keys such as ctrl+c reach the agent by themselves. Ignoring their signals
+	// here would be inherited, so they are caught and dropped.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
+	// These stay caught to the end, since the keeper hangs up its own group.
+	hungUp, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
+	stopping, stop := context.WithCancel(hungUp)
+	defer stop()
+
+	// tmux drops what the kernel has yet to deliver when a pane's process ends,
+	// and that is where a program says why it failed.
+	defer time.Sleep(100 * time.Millisecond)
+
+	ctx, cancel := context.WithTimeout(context.Background(), handoverTimeout)
+	defer cancel()
+	unlock, err := store.Lock(ctx, folder.aliveLock())
+	if err != nil {
+		return 0, fmt.Errorf("the worker is running already, or was removed: %w", err)
+	}
+	defer unlock()
+	// Without the socket, closing the terminal still stops the agent.
+	if listener, err := folder.listen(stopSocket); err == nil {
+		defer listener.Close()
+		go serveStop(listener, stop)
+	}
+	agent, err := start(folder, socket)
+	if err != nil {
+		return 0, err
+	}
+
+	ended := make(chan int, 1)
+	go func() { ended <- proc.ReapUntil(agent.Pid()) }()
+	exit := models.Event{Type: models.EventExited}
+	select {
+	case exit.Code = <-ended:
+	case <-stopping.Done():
+		exit.Text = "stopped"
+		if proc.SignalGroup(os.Getpid(), syscall.SIGHUP) != nil { // it is an init, or leads no group
+			_ = proc.Signal(agent.Pid(), syscall.SIGHUP)
+		}
+		force := time.AfterFunc(stopGrace, func() { _ = proc.Signal(agent.Pid(), syscall.SIGKILL) })
+		exit.Code = <-ended
+		force.Stop()
+	}
+	endLeftovers()
+	return exit.Code, folder.Append(exit)
+}
+
+// start takes the order from the spawning jig, and tells it how starting went.
+func start(folder Folder, socket string) (agent *proc.Process, err error) {
+	conn, err := net.Dial("unix", socket)
+	if err != nil {
+		return nil, fmt.Errorf("nobody is starting this worker; use `jig resume`: %w", err)
+	}
+	defer conn.Close()
+	defer func() {
+		problem := ""
+		if err != nil {
+			problem = err.Error()
+		}
+		_ = json.NewEncoder(conn).Encode(problem)
+	}()
+	var o order
+	if err := json.NewDecoder(conn).Decode(&o); err != nil {
+		return nil, err
+	}
+	env := proc.Without(o.Env, terminalVariables...)
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); slices.Contains(terminalVariables, name) {
+			env = append(env, entry)
+		}
+	}
+	if err := folder.Append(models.Event{Type: models.EventLaunched, Pid: os.Getpid()}); err != nil {
+		return nil, err
+	}
+	return proc.Ward(proc.Cmd{Argv: o.Argv, Dir: o.Dir, Env: env})
+}
+
+// handOver gives the order to the keeper that connects, and waits until it has
+// started the agent.
+func handOver(ctx context.Context, listener *net.UnixListener, o order) error {
+	deadline := time.Now().Add(handoverTimeout)
+	_ = listener.SetDeadline(deadline)
+	defer context.AfterFunc(ctx, func() { _ = listener.SetDeadline(time.Now()) })()
+	conn, err := listener.Accept()
+	if err != nil {
+		return fmt.Errorf("the terminal did not start its program: %w", err)
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(deadline)
+	var problem string
+	if err := errors.Join(json.NewEncoder(conn).Encode(o), json.NewDecoder(conn).Decode(&problem)); err != nil {
+		return fmt.Errorf("the terminal closed before the agent started: %w", err)
+	}
+	if problem != "" {
+		return errors.New(problem)
+	}
+	return nil
+}
+
+// Owns reports whether a process runs below the keeper of any worker in this
+// state folder. On Linux a process cannot leave by forking twice, since the
+// keeper adopts orphans.
+func Owns(dirs store.Dirs, pid int) bool {
+	events, err := os.Stat(dirs.Events())
+	if err != nil {
+		return false
+	}
+	for argv := range proc.Lineage(pid) {
+		if isKeeper(argv) {
+			if dir, err := os.Stat(filepath.Dir(argv[2])); err == nil && os.SameFile(dir, events) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,124 @@
+package worker
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"jig/engine/sys/store"
+	"jig/models"
+)
+
+// Roster follows the logs of all workers.
+type Roster struct {
+	dirs store.Dirs
+	logs map[string]*Log
+}
+
+// NewRoster returns a roster that has read nothing yet.
+func NewRoster(dirs store.Dirs) *Roster { return &Roster{dirs: dirs} }
+
+// Refresh catches up with the disk and returns every worker's log. One that
+// cannot be read is reported, and does not hide the others.
+func (r *Roster) Refresh() ([]*Log, error) {
+	entries, err := os.ReadDir(r.dirs.Events())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() })
+	all, failures := make([]*Log, len(entries)), make([]error, len(entries))
+	// A log that is new here may have to be read from its start.
+	var reading sync.WaitGroup
+	slots := make(chan struct{}, runtime.NumCPU())
+	for i, entry := range entries {
+		if all[i] = r.logs[entry.Name()]; all[i] != nil {
+			failures[i] = all[i].Refresh()
+			continue
+		}
+		slots <- struct{}{}
+		reading.Go(func() {
+			all[i] = FolderOf(r.dirs, entry.Name()).Log()
+			failures[i] = all[i].Refresh()
+			<-slots
+		})
+	}
+	reading.Wait()
+
+	var logs []*Log
+	var problems []error
+	r.logs = make(map[string]*Log, len(all))
+	for i, log := range all {
+		r.logs[entries[i].Name()] = log
+		switch err := failures[i]; {
+		case errors.Is(err, fs.ErrNotExist): // being made or removed
+		case err != nil:
+			problems = append(problems, err)
+		case log.Origin != nil:
+			logs = append(logs, log)
+		case log.Events > 0:
+			problems = append(problems, fmt.Errorf("%s does not say which worker it is for; if a later jig wrote it, upgrade", log.Folder.path(logName)))
+		}
+	}
+	return logs, errors.Join(problems...)
+}
+
+// Arrange labels the workers' repositories, and puts whoever needs a person first.
+func Arrange(workers []models.Worker) {
+	repos := map[models.Repo]string{}
+	for _, w := range workers {
+		repos[w.Repo] = ""
+	}
+	for repo := range repos {
+		repos[repo] = label(repo, repos)
+	}
+	for i := range workers {
+		workers[i].RepoLabel = repos[workers[i].Repo]
+	}
+	order := []models.State{
+		models.Asking, models.Failed, models.Stalled, models.Idle, models.Running, models.Starting,
+		models.Draft, models.InReview, models.Exited, models.Merged, models.Closed,
+	}
+	slices.SortFunc(workers, func(a, b models.Worker) int {
+		longestWaiting := 0
+		if a.State == models.Asking {
+			longestWaiting = a.Since.Compare(b.Since)
+		}
+		return cmp.Or(slices.Index(order, a.State)-slices.Index(order, b.State), longestWaiting,
+			a.Created.Compare(b.Created), strings.Compare(a.ID, b.ID))
+	})
+}
+
+// label is the repository's name, or the shortest end of its path that no
+// repository of the same name shares.
+func label(repo models.Repo, all map[models.Repo]string) string {
+	text, parts := repo.Name, strings.Split(repo.Checkout, "/")
+	for other := range all {
+		if other.Name != repo.Name || other.GitDir == repo.GitDir {
+			continue
+		}
+		for n := 2; n <= len(parts); n++ {
+			end := strings.Join(parts[len(parts)-n:], "/")
+			if len(end) > len(text) {
+				text = end
+			}
+			if !strings.HasSuffix(other.Checkout, "/"+end) {
+				break
+			}
+		}
+	}
+	return text
+}
+
+// Named reports whether text is REPO/NAME for this repository and name, where
+// REPO is the repository's name or any end of its path.
+func Named(text string, repo models.Repo, name string) bool {
+	prefix, ok := strings.CutSuffix(text, "/"+name)
+	return ok && (prefix == repo.Name || strings.HasSuffix(repo.Checkout, filepath.Clean("/"+prefix)))
+}

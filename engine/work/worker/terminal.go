@@ -1,0 +1,177 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"jig/engine/agent"
+	"jig/engine/sys/proc"
+	"jig/engine/work/mux"
+	"jig/models"
+)
+
+// A new terminal's size, and the least that a preview may shrink one to.
+const (
+	startCols, startRows = 100, 32
+	leastCols, leastRows = 60, 24
+)
+
+// pinned is the part of the environment on which a hook's decisions rest.
+func (m *Manager) pinned(l *Log) map[string]string {
+	return map[string]string{
+		EnvName: l.Origin.Name, EnvID: l.Folder.ID(), "JIG_STATE_DIR": m.Dirs.State,
+		"HOME": m.Dirs.Home, "XDG_CONFIG_HOME": filepath.Dir(m.Dirs.Config), "XDG_DATA_HOME": filepath.Dir(m.Dirs.Data),
+	}
+}
+
+// environment is the user's own, so that logins and toolchains work, less what
+// would point git at another checkout.
+func (m *Manager) environment(l *Log, more map[string]string) []string {
+	set := m.pinned(l)
+	maps.Copy(set, more)
+	set["PWD"] = l.Origin.Worktree
+	names := slices.Sorted(maps.Keys(set))
+	env := proc.Without(os.Environ(), append(names, "OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")...)
+	for _, name := range names {
+		env = append(env, name+"="+set[name])
+	}
+	return env
+}
+
+func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bool) (agent.Start, error) {
+	o := *l.Origin
+	var writable []string
+	if m.Equip != nil {
+		writable = m.Equip(l.Folder, o)
+	}
+	if o.Agent == "" {
+		argv := slices.Clone(o.Command)
+		if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
+			argv[0] = filepath.Join(o.Worktree, argv[0])
+		}
+		return agent.Start{Argv: argv}, nil
+	}
+	a, err := m.agent(o.Agent)
+	if err != nil {
+		return agent.Start{}, err
+	}
+	text, err := prompt(o)
+	if err != nil {
+		return agent.Start{}, err
+	}
+	return a.Launch(ctx, agent.Launch{
+		Jig: jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
+		Environ: m.environment(l, nil), Env: m.pinned(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
+		Server: []string{jig, "mcp"}, Writable: writable, Unconfined: unconfined,
+	})
+}
+
+// launch opens a terminal with a keeper in it, and returns once the agent runs.
+func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
+	jig, err := m.Jig()
+	if err != nil {
+		return err
+	}
+	_, noSandbox := m.Sandbox(ctx)
+	start, err := m.command(ctx, l, jig, noSandbox != nil)
+	if err != nil {
+		return err
+	}
+	// The keeper's PATH is the multiplexer's, so the program is found here.
+	if start.Argv[0], err = proc.Look(start.Argv[0]); err != nil {
+		return fmt.Errorf("%w; install it, or give its full path", err)
+	}
+	if err := l.Folder.confine(noSandbox, start.OwnSandbox); err != nil {
+		return err
+	}
+	listener, err := l.Folder.listen(startSocket)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	handle, err := x.Start(ctx, mux.Spec{
+		ID: l.Folder.ID(), Title: l.Origin.Repo.Name + "/" + l.Origin.Name, Dir: l.Origin.Worktree,
+		Argv: []string{jig, KeeperCommand, string(l.Folder), listener.Addr().String()}, Cols: startCols, Rows: startRows,
+	})
+	if err != nil {
+		return err
+	}
+	if err = l.Folder.Append(models.Event{Type: models.EventTerminal, Terminal: &models.Terminal{Mux: x.Name(), Handle: handle}}); err == nil {
+		err = handOver(ctx, listener, order{Argv: start.Argv, Dir: l.Origin.Worktree, Env: m.environment(l, start.Env)})
+	}
+	if err != nil {
+		_ = x.Close(context.WithoutCancel(ctx), handle)
+	}
+	return err
+}
+
+// Resume starts a worker that has ended, in the agent session that it last had.
+func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
+	l, release, err := m.claim(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	name := proc.Quote(l.Origin.Name)
+	if l.stage == launched && l.alive() {
+		return fmt.Errorf("%s is running already; `jig attach %s` shows it", l.Origin.Name, name)
+	}
+	if l.stage == settingUp || l.stage == failed {
+		return fmt.Errorf("the set-up of %s did not finish; run `jig rm %s` and spawn it again", l.Origin.Name, name)
+	}
+	if _, err := os.Stat(l.Origin.Worktree); err != nil {
+		return fmt.Errorf("the worktree %s is gone; `jig rm %s` clears the worker away", l.Origin.Worktree, name)
+	}
+	x, err := m.ChooseMux(muxName)
+	if err = cmp.Or(err, m.checkProgram(*l.Origin)); err != nil {
+		return err
+	}
+	if err := m.stop(ctx, l); err != nil { // its last screen
+		return err
+	}
+	return m.launch(ctx, l, x)
+}
+
+// Kill ends a worker's agent and closes its terminal. Its worktree stays.
+func (m *Manager) Kill(ctx context.Context, id string) error {
+	l, release, err := m.claim(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return m.stop(ctx, l)
+}
+
+// Attach puts a worker's terminal in front of the person at in and out.
+func (m *Manager) Attach(ctx context.Context, id string, in, out *os.File) error {
+	l, x, err := m.running(id)
+	if err != nil {
+		return err
+	}
+	return x.Attach(ctx, l.Terminal.Handle, in, out)
+}
+
+// Screen returns what a worker's terminal shows, or mux.ErrGone.
+func (m *Manager) Screen(ctx context.Context, l *Log) (models.Screen, error) {
+	if l.Terminal != nil {
+		if screen, ok := m.screens(ctx, []*Log{l})[l]; ok {
+			return screen, nil
+		}
+	}
+	return models.Screen{}, mux.ErrGone
+}
+
+// Fit sizes a worker's terminal to a preview, unless that is too narrow to work in.
+func (m *Manager) Fit(ctx context.Context, id string, cols, rows int) error {
+	l, x, err := m.running(id)
+	if err != nil || cols < leastCols {
+		return err
+	}
+	return x.Resize(ctx, l.Terminal.Handle, cols, max(rows, leastRows))
+}
