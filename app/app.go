@@ -200,7 +200,7 @@ func ring(before, after []models.Request) tea.Cmd {
 
 // news shows what the daemon has to tell, apart from requests.
 func news(before, after models.Snapshot) tea.Cmd {
-	if after.Host != before.Host { // what it told earlier is no news
+	if after.Daemon != before.Daemon { // what it told earlier is no news
 		return nil
 	}
 	var lines []string

@@ -103,6 +103,6 @@ func TestNoScreenNamesAKeyThatHasMoved(t *testing.T) {
 		}
 	}
 	s := rebound(t, keymap)
-	s.send(models.Snapshot{Host: 7})
+	s.send(models.Snapshot{Daemon: 7})
 	s.shows("Press " + keymap[action.NewWorker][0] + " to give an agent a task")
 }

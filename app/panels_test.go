@@ -23,7 +23,7 @@ func (s *session) called(calls ...string) {
 // listPanel has the host say that the panel is in a state.
 func (s *session) listPanel(state models.PanelState, asked time.Time, jobs ...models.Job) {
 	p := s.engine.panels.panel
-	s.send(models.Snapshot{Host: 7, Panels: []models.PanelListing{{PanelPlace: p.PanelPlace, Title: p.Title, State: state, Asked: asked, Jobs: jobs}}})
+	s.send(models.Snapshot{Daemon: 7, Panels: []models.PanelListing{{PanelPlace: p.PanelPlace, Title: p.Title, State: state, Asked: asked, Jobs: jobs}}})
 }
 
 func openPanel(t *testing.T, edit func(*models.Panel)) *session {
@@ -108,7 +108,7 @@ func TestALogViewFindsItsJobAgain(t *testing.T) {
 	s.press("esc", "enter")
 	s.shows("rebasing")
 	s.called("job prepare")
-	s.send(models.Snapshot{Host: 7})
+	s.send(models.Snapshot{Daemon: 7})
 	s.shows("Pull requests was closed.", "○ Pull requests")
 }
 

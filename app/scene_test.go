@@ -49,7 +49,7 @@ func busyDay() models.Snapshot {
 		Comments: []models.Comment{{Author: "reviewer", Path: "errors.go", Line: 12, Body: "This hides the request id."}},
 	}
 	return models.Snapshot{
-		Host: 7,
+		Daemon: 7,
 		Workers: []models.Worker{
 			worker("jwt-auth", models.Asking, 40*time.Second, 2, "Protect the API with JWTs"),
 			worker("migrate", models.Asking, 5*time.Second, 1, "Move to the new schema"),

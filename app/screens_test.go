@@ -58,7 +58,7 @@ func TestGoldenScreens(t *testing.T) {
 			}
 		}
 		empty := open(t, size[0], size[1])
-		empty.send(models.Snapshot{Host: 8})
+		empty.send(models.Snapshot{Daemon: 8})
 		add("empty", empty)
 		empty.engine.tickets = nil
 		empty.press("3")

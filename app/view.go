@@ -102,12 +102,12 @@ func (m *Model) host() string {
 	switch {
 	case m.options.Demo:
 		return "scripted workers, scratch repo"
-	case m.snapshot.Host == 0:
+	case m.snapshot.Daemon == 0:
 		return "connecting…"
-	case m.snapshot.Host == m.options.Pid:
+	case m.snapshot.Daemon == m.options.Pid:
 		return "hosting the daemon"
 	default:
-		return fmt.Sprintf("daemon pid %d", m.snapshot.Host)
+		return fmt.Sprintf("daemon pid %d", m.snapshot.Daemon)
 	}
 }
 

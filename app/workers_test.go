@@ -136,8 +136,8 @@ func TestAWorkerCanStartFromAnIssueAndItsPullRequestOpensWithOneKey(t *testing.T
 func TestOnlyNewsFromNowOnIsShown(t *testing.T) {
 	s := open(t, 80, 24)
 	old := models.Notification{Event: models.NotifyMerged, Worker: "old", Text: "was merged"}
-	s.send(models.Snapshot{Host: 8, News: []models.Notification{old}, Told: 1})
-	s.send(models.Snapshot{Host: 8, News: []models.Notification{old, {Event: models.NotifyNudgeLimit, Worker: "api", Text: "needs you"}}, Told: 2})
+	s.send(models.Snapshot{Daemon: 8, News: []models.Notification{old}, Told: 1})
+	s.send(models.Snapshot{Daemon: 8, News: []models.Notification{old, {Event: models.NotifyNudgeLimit, Worker: "api", Text: "needs you"}}, Told: 2})
 	s.wait(time.Hour)
 	if s.shows("api needs you"); strings.Contains(s.text(), "merged") {
 		t.Errorf("old news on\n%s", s.text())

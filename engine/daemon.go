@@ -18,24 +18,24 @@ import (
 
 // takeSeat makes this process the host, and has it look after the repository
 // that it was started in.
-func (e *Engine) takeSeat(ctx context.Context) (*ipc.Seat, error) {
+func (e *Engine) takeSeat(ctx context.Context) (*ipc.Listener, error) {
 	if err := e.PersonOnly(); err != nil {
 		return nil, err
 	}
 	// The lock is also held for an instant by anyone who looks at it, and by a killed host.
 	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(10 * time.Millisecond) {
-		seat, err := ipc.Take(e.dirs)
+		seat, err := ipc.Listen(e.dirs)
 		if here := e.Here(); err == nil && here.GitDir != "" {
 			if err := e.dirs.Track(here); err != nil {
-				seat.Leave()
+				seat.Close()
 				return nil, err
 			}
 		}
-		if !errors.Is(err, ipc.ErrTaken) {
+		if !errors.Is(err, ipc.ErrRunning) {
 			return seat, err
 		}
 		if time.Now().After(deadline) {
-			if ipc.HostPid(e.dirs) != 0 {
+			if ipc.DaemonPid(e.dirs) != 0 {
 				return nil, e.alreadyRunning()
 			}
 			return nil, err
@@ -51,7 +51,7 @@ func (e *Engine) takeSeat(ctx context.Context) (*ipc.Seat, error) {
 }
 
 func (e *Engine) alreadyRunning() error {
-	if pid := ipc.HostPid(e.dirs); pid != 0 {
+	if pid := ipc.DaemonPid(e.dirs); pid != 0 {
 		return fmt.Errorf("daemon already running (pid %d)", pid)
 	}
 	return errors.New("daemon already running (in another pid namespace)")
@@ -103,13 +103,13 @@ func (e *Engine) TickOnce(ctx context.Context, echo io.Writer, timeout time.Dura
 // DaemonStatus asks the host how it is.
 func (e *Engine) DaemonStatus(ctx context.Context) (models.DaemonStatus, error) {
 	status, err := e.client().Status(ctx)
-	switch pid := ipc.HostPid(e.dirs); {
+	switch pid := ipc.DaemonPid(e.dirs); {
 	case err == nil:
 		status.Pid = pid
 		return status, nil
 	case ipc.Host(e.dirs) == 0:
 		return models.DaemonStatus{State: models.DaemonNotRunning, Actors: []models.Actor{}}, nil
-	case errors.Is(err, ipc.ErrNoHost) || errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, ipc.ErrNoDaemon) || errors.Is(err, context.DeadlineExceeded):
 		return models.DaemonStatus{State: models.DaemonStalled, Pid: pid, Actors: []models.Actor{}}, nil
 	default:
 		return status, err
@@ -124,7 +124,7 @@ func (e *Engine) StopDaemon(ctx context.Context) (ran bool, err error) {
 		return false, nil
 	}
 	err = e.client().Stop(ctx)
-	if err != nil && !errors.Is(err, ipc.ErrNoHost) && !errors.Is(err, context.DeadlineExceeded) {
+	if err != nil && !errors.Is(err, ipc.ErrNoDaemon) && !errors.Is(err, context.DeadlineExceeded) {
 		return true, err
 	}
 	for deadline := time.Now().Add(10 * time.Second); ipc.Host(e.dirs) == host; time.Sleep(10 * time.Millisecond) {

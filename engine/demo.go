@@ -193,7 +193,7 @@ func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
 func (d *Demo) Close() error {
 	d.Engine.Close()
 	defer d.unlock()
-	logs, err := worker.NewRoster(d.dirs).Refresh()
+	logs, err := worker.NewLogs(d.dirs).Refresh()
 	for _, l := range logs {
 		err = errors.Join(err, d.Kill(context.Background(), l.Folder.ID()))
 	}

@@ -19,7 +19,7 @@ import (
 func (e *Engine) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	defer e.sitAt(nil)
 	for ctx.Err() == nil {
-		seat, err := ipc.Take(e.dirs)
+		seat, err := ipc.Listen(e.dirs)
 		if err == nil {
 			h := e.newHost()
 			e.sitAt(h)
@@ -27,11 +27,11 @@ func (e *Engine) Watch(ctx context.Context, show func(models.Snapshot)) error {
 			h.run(ctx, seat, h.supervisor.Run)
 			break
 		}
-		if !errors.Is(err, ipc.ErrTaken) {
+		if !errors.Is(err, ipc.ErrRunning) {
 			return err
 		}
 		e.sitAt(e.client())
-		if err := e.client().Watch(ctx, show); !errors.Is(err, ipc.ErrNoHost) {
+		if err := e.client().Watch(ctx, show); !errors.Is(err, ipc.ErrNoDaemon) {
 			return err
 		}
 		time.Sleep(20 * time.Millisecond) // the seat is changing hands
@@ -62,7 +62,7 @@ func (e *Engine) Preview(ctx context.Context, request string) (models.Preview, e
 func (e *Engine) Answer(ctx context.Context, answer models.Answer) error {
 	desk := e.currentDesk()
 	if h, hosting := desk.(*host); hosting { // no socket stands between to ask this
-		if err := h.Admit(os.Getpid()); err != nil {
+		if err := h.CheckPerson(os.Getpid()); err != nil {
 			return err
 		}
 	}

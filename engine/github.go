@@ -81,11 +81,11 @@ func (g watchedGitHub) Commit(ctx context.Context, dir, revision string) (string
 	return h.Resolve(ctx, revision+"^{commit}")
 }
 
-func (g watchedGitHub) Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Standing, error) {
+func (g watchedGitHub) Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Status, error) {
 	client, at, _, err := g.onGitHub(ctx, repo)
 	if err != nil {
-		return forge.Standing{}, err
+		return forge.Status{}, err
 	}
-	board := keep(&g.kept, [3]any{"board", client, at}, func() *forge.Board { return &forge.Board{Client: client, Repo: at} })
+	board := keep(&g.kept, [3]any{"board", client, at}, func() *forge.Tracker { return &forge.Tracker{Client: client, Repo: at} })
 	return board.Follow(ctx, subject, since)
 }

@@ -25,7 +25,7 @@ const (
 )
 
 // Keep runs a worker's keeper, and returns its agent's exit code.
-func Keep(folder, socket string) (int, error) { return worker.Keep(worker.Folder(folder), socket) }
+func Keep(folder, socket string) (int, error) { return worker.RunKeeper(worker.Folder(folder), socket) }
 
 // HoldTerminal runs one terminal of the built-in multiplexer.
 func HoldTerminal(args []string) error { return pty.Serve(args) }
@@ -50,7 +50,7 @@ func (e *Engine) runner(a agent.Agent, streams proc.Streams) (command.Runner, er
 	for _, x := range e.workers.Muxes {
 		sockets = append(sockets, x.Sockets()...)
 	}
-	return command.Runner{Guard: hook.Guard{Hook: e.hook(a), Cwd: e.cwd}, Self: self, Sockets: sockets, Streams: streams, Errands: e.watchErrand}, err
+	return command.Runner{Guard: hook.Guard{Hook: e.hook(a), Cwd: e.cwd}, Self: self, Sockets: sockets, Streams: streams, Relay: e.watchErrand}, err
 }
 
 // Filter cleans stdin to stdout for the processes that a command left running.

@@ -40,7 +40,7 @@ type host struct {
 	abandon    context.CancelFunc
 
 	watches *watch.Runner
-	panels  *panel.Board
+	panels  *panel.Manager
 	// screens counts the apps that are watching.
 	screens atomic.Int32
 
@@ -84,7 +84,7 @@ func (e *Engine) newHost(echo ...io.Writer) *host {
 
 // run serves the seat and follows the workers for as long as ticking goes on.
 // The seat is left last, so that two hosts never act at once.
-func (h *host) run(ctx context.Context, seat *ipc.Seat, ticking func(context.Context)) {
+func (h *host) run(ctx context.Context, seat *ipc.Listener, ticking func(context.Context)) {
 	e := h.engine
 	defer h.journal.Close()
 	defer h.finishDeliveries()
@@ -141,7 +141,7 @@ func (h *host) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	defer h.screens.Add(-1)
 	for {
 		h.mu.Lock()
-		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: cmp.Or(h.trouble, h.watchTrouble), Host: os.Getpid(), News: h.news, Told: h.told}, h.changed
+		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: cmp.Or(h.trouble, h.watchTrouble), Daemon: os.Getpid(), News: h.news, Told: h.told}, h.changed
 		h.mu.Unlock()
 		snapshot.Panels = h.panels.Listings()
 		if snapshot.Requests = h.Requests(); snapshot.Workers != nil {

@@ -18,8 +18,8 @@ import (
 var ErrNoScreen = errors.New("no app is open")
 
 // newBoard returns a board on the stored approvals.
-func (e *Engine) newBoard(changed func()) *panel.Board {
-	return &panel.Board{Approvals: tool.Approvals(filepath.Join(e.dirs.State, "panels")), Changed: changed}
+func (e *Engine) newBoard(changed func()) *panel.Manager {
+	return &panel.Manager{Approvals: tool.Approvals(filepath.Join(e.dirs.State, "panels")), Changed: changed}
 }
 
 // tellPanels sends a message to the host, in this process or another.
@@ -31,7 +31,7 @@ func (e *Engine) tellPanels(ctx context.Context, m ipc.PanelMessage, each func(i
 	if !hosting {
 		return e.client().Panel(ctx, m, each)
 	}
-	if err := h.Admit(os.Getpid()); err != nil { // no socket stands between to ask this
+	if err := h.CheckPerson(os.Getpid()); err != nil { // no socket stands between to ask this
 		return err
 	}
 	return h.Panel(ctx, os.Getpid(), m, each)
@@ -70,7 +70,7 @@ func (e *Engine) FindPanels() (found []models.PanelListing) {
 // Panels lists the host's panels with their jobs, and then those in FindPanels.
 func (e *Engine) Panels(ctx context.Context) ([]models.PanelListing, error) {
 	r, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelList})
-	if err != nil && !errors.Is(err, ipc.ErrNoHost) {
+	if err != nil && !errors.Is(err, ipc.ErrNoDaemon) {
 		return nil, err
 	}
 	all := append([]models.PanelListing{}, r.Listings...)
@@ -86,7 +86,7 @@ func (e *Engine) Panels(ctx context.Context) ([]models.PanelListing, error) {
 // is open. With none, it returns ErrNoScreen.
 func (e *Engine) ShowPanel(ctx context.Context, place models.PanelPlace) (models.Panel, error) {
 	r, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelList})
-	if errors.Is(err, ipc.ErrNoHost) || err == nil && r.Screens == 0 {
+	if errors.Is(err, ipc.ErrNoDaemon) || err == nil && r.Screens == 0 {
 		return models.Panel{}, ErrNoScreen
 	}
 	if err == nil {
@@ -129,7 +129,7 @@ func (e *Engine) ForgetPanels(ctx context.Context) error {
 		return err
 	}
 	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelForget})
-	if errors.Is(err, ipc.ErrNoHost) || errors.Is(err, ipc.ErrOlderHost) {
+	if errors.Is(err, ipc.ErrNoDaemon) || errors.Is(err, ipc.ErrOlderHost) {
 		return nil
 	}
 	return err
@@ -141,7 +141,7 @@ func (e *Engine) CallTool(ctx context.Context, call models.ToolCall) (models.Too
 		return models.ToolResult{}, err
 	}
 	r, err := e.askPanels(ctx, opening(ipc.PanelCall, call))
-	if errors.Is(err, ipc.ErrNoHost) {
+	if errors.Is(err, ipc.ErrNoDaemon) {
 		return e.newBoard(nil).Call(ctx, call, os.Environ(), nil)
 	}
 	return r.Result, err

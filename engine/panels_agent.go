@@ -74,7 +74,7 @@ func (e *Engine) CheckPanel(ctx context.Context, place models.PanelPlace) (strin
 func (e *Engine) offer(ctx context.Context, place models.PanelPlace) (string, error) {
 	m := ipc.PanelMessage{Verb: ipc.PanelOffer, ToolCall: models.ToolCall{PanelPlace: place}, From: os.Getenv(worker.EnvName)}
 	err := e.client().Panel(ctx, m, func(ipc.PanelReply) {})
-	if errors.Is(err, ipc.ErrNoHost) {
+	if errors.Is(err, ipc.ErrNoDaemon) {
 		return "", fmt.Errorf("jig is not open, so nothing was offered. Ask the user to run `jig panel open %s`", proc.Quote(place.Folder))
 	}
 	return "Offered. The user finds it in jig under 5 Panels, and nothing in it runs until they approve it. Do not wait for that.", err

@@ -35,7 +35,7 @@ func (e *Engine) RunJob(ctx context.Context, call models.ToolCall, started func(
 		}
 		each(r.Events)
 	}
-	if err := e.tellPanels(ctx, m, pass); !errors.Is(err, ipc.ErrNoHost) {
+	if err := e.tellPanels(ctx, m, pass); !errors.Is(err, ipc.ErrNoDaemon) {
 		return err
 	}
 	board := e.newBoard(nil)
@@ -48,7 +48,7 @@ func (e *Engine) RunJob(ctx context.Context, call models.ToolCall, started func(
 }
 
 // shutOnForget stands in for the socket, which a job with no host lacks.
-func shutOnForget(ctx context.Context, board *panel.Board, place models.PanelPlace) {
+func shutOnForget(ctx context.Context, board *panel.Manager, place models.PanelPlace) {
 	for tick := time.Tick(500 * time.Millisecond); ; {
 		select {
 		case <-ctx.Done():
@@ -79,7 +79,7 @@ func (e *Engine) CancelJob(ctx context.Context, id string) error {
 }
 
 func hostless(job string, err error) error {
-	if errors.Is(err, ipc.ErrNoHost) {
+	if errors.Is(err, ipc.ErrNoDaemon) {
 		return fmt.Errorf("there is no job %.40q: jobs live in the app or the daemon, and neither is running", job)
 	}
 	return err

@@ -32,7 +32,7 @@ func (e *Engine) notWorkers(pid int) error {
 func (e *Engine) pollsForAgent(pid int) bool {
 	for argv := range proc.Lineage(pid) {
 		if len(argv) == 3 && argv[1] == PollCommand {
-			if w, err := e.shelf().Get(argv[2]); err == nil && w.Leave != nil {
+			if w, err := e.shelf().Get(argv[2]); err == nil && w.Consent != nil {
 				return true
 			}
 		}
@@ -53,9 +53,9 @@ func (e *Engine) startedBy() []agent.Agent {
 	return nil
 }
 
-// Admit implements ipc.Handler. It refuses whatever a worker has started, and
+// CheckPerson implements ipc.Handler. It refuses whatever a worker has started, and
 // whatever any other agent has started while that agent is asking.
-func (h *host) Admit(pid int) error {
+func (h *host) CheckPerson(pid int) error {
 	var family []int
 	for _, ancestor := range proc.Lineage(pid) {
 		family = append(family, ancestor)

@@ -13,7 +13,7 @@ import (
 	"jig/models"
 )
 
-func (e *Engine) plugins() plugin.Shelf { return plugin.Shelf{Dirs: e.dirs} }
+func (e *Engine) plugins() plugin.Store { return plugin.Store{Dirs: e.dirs} }
 
 // Plugins lists the installed plugins. It only reads, and is never nil.
 func (e *Engine) Plugins(ctx context.Context) []models.Plugin {

@@ -22,7 +22,7 @@ import (
 
 func (e *Engine) newPluginRunner() *plugin.Runner {
 	return &plugin.Runner{
-		Shelf: e.plugins(), Secrets: func(cfg config.Config) web.Secrets { return e.secrets(cfg) },
+		Store: e.plugins(), Secrets: func(cfg config.Config) web.Secrets { return e.secrets(cfg) },
 		Tunnels: tunnel.Pool{Distrust: []string{e.dirs.Worktrees()}},
 	}
 }

@@ -54,7 +54,7 @@ func (e *Engine) configOfWatch(w *models.Watch) config.Config {
 	}
 	at, _ := e.locate(w.Dir)
 	place := hook.Place{Checkout: at.Repo.Checkout, Root: cmp.Or(at.Root, w.Dir)}
-	if w.Leave != nil && w.WorkerID != "" {
+	if w.Consent != nil && w.WorkerID != "" {
 		place.Checkout, place.Worker = w.Repo.Checkout, worker.FolderOf(e.dirs, w.WorkerID)
 	}
 	return e.configAt(place)

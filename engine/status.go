@@ -76,7 +76,7 @@ func (e *Engine) Status(ctx context.Context) Status {
 	explained := policy.Explain("")
 	untrusted, _ := e.Untrusted(ctx) // outside a repository there are none
 	s := Status{
-		Host: cmp.Or(ipc.HostPid(e.dirs), ipc.Host(e.dirs)), Repository: here, StateDir: e.dirs.State, Network: string(cfg.Sandbox.Network.Mode),
+		Host: cmp.Or(ipc.DaemonPid(e.dirs), ipc.Host(e.dirs)), Repository: here, StateDir: e.dirs.State, Network: string(cfg.Sandbox.Network.Mode),
 		ConfigFiles: append([]string{}, cfg.Files...), Rules: len(explained.Rules), Environments: explained.Environments,
 		Untrusted: append([]models.Program{}, untrusted...),
 		Broken:    explained.Broken != "", Problems: append([]config.Problem{}, policy.Problems()...),

@@ -29,7 +29,7 @@ type ticketSettings struct {
 
 func (e *Engine) tickets(checkout string) ticketSettings {
 	cfg := e.configOf(checkout)
-	cleaner := mask.New(mask.Options{Secrets: sandbox.SecretValues(os.Environ(), cfg.Sandbox), Ledger: mask.Ledger(e.dirs)})
+	cleaner := mask.New(mask.Options{Secrets: sandbox.SecretValues(os.Environ(), cfg.Sandbox), FingerprintFile: mask.FingerprintFile(e.dirs)})
 	return ticketSettings{ticket.FolderOf(e.dirs, cfg.Memory), cfg.Memory, ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: cleaner.Text}}
 }
 

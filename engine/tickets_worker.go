@@ -25,10 +25,10 @@ func ticketTool() mcp.Tool {
 	}
 }
 
-func (e *Engine) seatOf(folder worker.Folder, origin models.Origin) *conversation.Seat {
+func (e *Engine) seatOf(folder worker.Folder, origin models.Origin) *conversation.Holder {
 	tickets := e.tickets(origin.Repo.Checkout)
 	choice, _ := ticket.Chosen(string(folder)) // a damaged choice is none, as it is to a hook
-	return &conversation.Seat{
+	return &conversation.Holder{
 		Folder: string(folder), Choice: choice, Tickets: tickets.Folder, Workers: e.dirs.Events(),
 		Project: origin.Repo.Checkout, Filing: tickets.Filing,
 	}

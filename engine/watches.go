@@ -17,8 +17,8 @@ import (
 	"jig/models"
 )
 
-func (e *Engine) shelf() *watch.Shelf {
-	return keep(&e.kept, "watches", func() *watch.Shelf { return &watch.Shelf{State: e.dirs.State} })
+func (e *Engine) shelf() *watch.Store {
+	return keep(&e.kept, "watches", func() *watch.Store { return &watch.Store{State: e.dirs.State} })
 }
 
 // WatchKinds describes what can be watched.
@@ -75,7 +75,7 @@ func (e *Engine) requestWatch(ctx context.Context, r watchRequest) (string, erro
 	if err != nil {
 		return "", err
 	}
-	if id, sent, err := command.SendErrand(ctx, data); sent {
+	if id, sent, err := command.Relay(ctx, data); sent {
 		return id, err
 	}
 	by, err := e.agentHere()
@@ -170,6 +170,6 @@ func notFor(by *hook.Admission) func(models.Watch) bool {
 		if site.Worker != "" {
 			return w.WorkerID != site.Worker.ID()
 		}
-		return w.WorkerID != "" || w.Leave == nil || w.Leave.Root != site.Root
+		return w.WorkerID != "" || w.Consent == nil || w.Consent.Root != site.Root
 	}
 }

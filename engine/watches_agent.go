@@ -92,7 +92,7 @@ func (e *Engine) startAgents(ctx context.Context, by *hook.Admission, r watchReq
 	}
 	// The time that a person took to answer is not the watch's.
 	waited := time.Since(w.Created)
-	w.Leave, w.Created, w.Changed, w.Next, w.Deadline = &leave, w.Created.Add(waited), w.Changed.Add(waited), w.Next.Add(waited), w.Deadline.Add(waited)
+	w.Consent, w.Created, w.Changed, w.Next, w.Deadline = &leave, w.Created.Add(waited), w.Changed.Add(waited), w.Next.Add(waited), w.Deadline.Add(waited)
 	return w, err
 }
 
@@ -141,7 +141,7 @@ func (e *Engine) useWatchTool(ctx context.Context, by *hook.Admission, input jso
 		own, _ := e.watchesOf(by) // a damaged file is the person's to mend
 		lines := []string{fmt.Sprintf("Your watches: %d", len(own))}
 		for _, w := range own {
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %q %s %s", w.ID, w.Standing(), w.Title, w.Summary, w.Problem)))
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %q %s %s", w.ID, w.Label(), w.Title, w.Summary, w.Problem)))
 		}
 		return strings.Join(lines, "\n"), nil
 	}

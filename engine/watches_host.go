@@ -38,7 +38,7 @@ func (e *Engine) kinds(h *host) watch.Kinds {
 func (h *host) newRunner() *watch.Runner {
 	e := h.engine
 	return &watch.Runner{
-		Shelf: e.shelf(), Kinds: e.kinds(h), Log: h.log, World: &watchWorld{host: h},
+		Store: e.shelf(), Kinds: e.kinds(h), Log: h.log, Delegate: &watchWorld{host: h},
 		Trouble: func(trouble string) { h.update(func() { h.watchTrouble = trouble }) },
 	}
 }
@@ -87,7 +87,7 @@ func (w *watchWorld) Access(ctx context.Context, of models.Watch, reach watch.Re
 		Redact: w.cleaner().Text, Mask: w.cleaner().Text,
 		Run: func(ctx context.Context) (int, string, error) { return w.engine.runPoll(ctx, of) },
 	}
-	if of.Leave == nil && of.WorkerID == "" && reach.Call.Tool == models.ToolRead {
+	if of.Consent == nil && of.WorkerID == "" && reach.Call.Tool == models.ToolRead {
 		return access, nil // that a file exists needs no policy
 	}
 	admitted, err := w.engine.admitPoll(ctx, of, reach)
@@ -96,7 +96,7 @@ func (w *watchWorld) Access(ctx context.Context, of models.Watch, reach watch.Re
 	}
 	access.Mask = admitted.Cleaner().Text
 	gateway, err := confinement(context.Background(), admitted.Site(), reach, func(_ context.Context, need models.Need) bool {
-		return admitted.StillPermits(need, slices.Contains(of.Leave.Hosts, need.Target))
+		return admitted.StillPermits(need, slices.Contains(of.Consent.Hosts, need.Target))
 	})
 	if err != nil {
 		return access, fmt.Errorf("%w: %w", watch.ErrDenied, err)
@@ -120,15 +120,15 @@ func (e *Engine) admitPoll(ctx context.Context, w models.Watch, reach watch.Reac
 		switch {
 		case name != worker.EnvID:
 			return os.Getenv(name)
-		case w.Leave != nil:
+		case w.Consent != nil:
 			return w.WorkerID
 		}
 		return ""
 	}
-	if w.Leave == nil {
+	if w.Consent == nil {
 		return g.Observe(reach.Call), nil
 	}
-	admitted, err := g.Again(ctx, reach.Call, *w.Leave)
+	admitted, err := g.Again(ctx, reach.Call, *w.Consent)
 	if err != nil && !errors.Is(err, hook.ErrUnasked) {
 		err = fmt.Errorf("%w: %w", watch.ErrDenied, err)
 	}

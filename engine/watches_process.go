@@ -105,7 +105,7 @@ func (e *Engine) pollCommand(ctx context.Context, id string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	runner.Errands = nil // a watch starts no watch
+	runner.Relay = nil // a watch starts no watch
 	return runner.Poll(ctx, admitted)
 }
 

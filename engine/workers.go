@@ -136,7 +136,7 @@ func (e *Engine) KeepSwept(ctx context.Context, w models.Worker) ([]string, erro
 	if err := e.PersonOnly(); err != nil {
 		return nil, err
 	}
-	return command.Keep(ctx, e.dirs, w)
+	return command.RestoreSwept(ctx, e.dirs, w)
 }
 
 // Tasks returns a worker's background commands, oldest first.
@@ -146,7 +146,7 @@ func (e *Engine) Tasks(id string) []models.Task { return command.Tasks(worker.Fo
 // needs a person first. It starts no program, and needs no engine to be running.
 // An error comes beside the workers that could be read.
 func (e *Engine) Glance() ([]models.Worker, error) {
-	logs, err := worker.NewRoster(e.dirs).Refresh()
+	logs, err := worker.NewLogs(e.dirs).Refresh()
 	silence := e.silences()
 	var all []models.Worker
 	for _, l := range logs {
@@ -163,7 +163,7 @@ func (e *Engine) Unattended() (n int) {
 	if ipc.Host(e.dirs) != 0 {
 		return 0
 	}
-	logs, _ := worker.NewRoster(e.dirs).Refresh()
+	logs, _ := worker.NewLogs(e.dirs).Refresh()
 	for _, l := range logs {
 		if !l.Worker(time.Now(), time.Hour).AgentState.Ended() {
 			n++

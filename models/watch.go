@@ -45,8 +45,8 @@ type Watch struct {
 	// WorkerID and Worker name who gets the result. Without them, the person does.
 	WorkerID string `json:"workerId,omitempty"`
 	Worker   string `json:"worker,omitempty"`
-	// Leave is set if an agent started it.
-	Leave *Leave `json:"leave,omitempty"`
+	// Consent is set if an agent started it.
+	Consent *Consent `json:"leave,omitempty"`
 
 	Status       WatchStatus `json:"status"`
 	Created      time.Time   `json:"created"`
@@ -90,8 +90,8 @@ type Untold struct {
 	Prompts int `json:"prompts,omitempty"`
 }
 
-// Leave is the gate's consent to a call that an agent wants repeated.
-type Leave struct {
+// Consent is the gate's consent to a call that an agent wants repeated.
+type Consent struct {
 	Agent   string `json:"agent"`
 	Session string `json:"session,omitempty"`
 	// Root is the project that the agent works in.
@@ -110,8 +110,8 @@ func (w Watch) Owner() string {
 	return w.Worker
 }
 
-// Standing is the outcome of a finished watch, and the status of any other.
-func (w Watch) Standing() string {
+// Label is the outcome of a finished watch, and the status of any other.
+func (w Watch) Label() string {
 	if w.Status == WatchFinished {
 		return string(w.Outcome)
 	}

@@ -136,8 +136,8 @@ type Snapshot struct {
 	// Workers has those who need a person first; Requests, the oldest first.
 	Workers  []Worker  `json:"workers"`
 	Requests []Request `json:"requests"`
-	// Host is the process that holds the engine's socket.
-	Host int `json:"host"`
+	// Daemon is the process that holds the engine's socket.
+	Daemon int `json:"host"`
 	// News holds the host's latest notifications, and Told counts all of them.
 	News []Notification `json:"news,omitempty"`
 	Told int            `json:"told,omitempty"`

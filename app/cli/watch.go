@@ -180,7 +180,7 @@ func watchListCommand() *cobra.Command {
 			rows, shown := []watchRow{}, table{{"ID", "STATUS", "FOR", "AGE", "TITLE"}}
 			for _, w := range all {
 				rows = append(rows, rowOfWatch(w))
-				shown.add(w.ID, w.Standing(), w.Owner(), ui.Age(time.Since(w.Created)), w.Title)
+				shown.add(w.ID, w.Label(), w.Owner(), ui.Age(time.Since(w.Created)), w.Title)
 			}
 			switch {
 			case asJSON:
@@ -211,7 +211,7 @@ func watchShowCommand() *cobra.Command {
 			if asJSON {
 				return printJSON(rowOfWatch(w))
 			}
-			lines := slices.Concat([]string{fmt.Sprintf("%s: %s", w.Title, w.Standing()), w.Problem, w.Summary}, w.Details, w.Links)
+			lines := slices.Concat([]string{fmt.Sprintf("%s: %s", w.Title, w.Label()), w.Problem, w.Summary}, w.Details, w.Links)
 			for _, fact := range w.Facts {
 				lines = append(lines, fact.Label+": "+fact.Value)
 			}

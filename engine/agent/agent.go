@@ -144,9 +144,9 @@ type Abandoning interface {
 	Cancels(line []byte) bool
 }
 
-// Untidy is an agent with files of its own to put in order after each turn.
-type Untidy interface {
-	Tidy(getenv func(string) string)
+// Cleaning is an agent with files of its own to put in order after each turn.
+type Cleaning interface {
+	CleanUp(getenv func(string) string)
 }
 
 // Metered is an agent whose transcript has a JSON line with each turn's tokens.

@@ -136,7 +136,7 @@ func standing(w models.Watch) string {
 	if stalled(w) {
 		return "stalled"
 	}
-	return ui.Clean(w.Standing())
+	return ui.Clean(w.Label())
 }
 
 func style(t *ui.Theme, w models.Watch) (sign string, colour ui.Ink) {
@@ -204,7 +204,7 @@ func (p *Pane) facts(w models.Watch) (facts []models.Fact) {
 	default:
 		add("for", w.Owner())
 	}
-	add("started", ago(w.Created)+map[bool]string{true: ", by the agent"}[w.Leave != nil])
+	add("started", ago(w.Created)+map[bool]string{true: ", by the agent"}[w.Consent != nil])
 	if w.Status == models.WatchFinished {
 		add("ended", ago(w.Halted)+map[bool]string{true: ", found after downtime"}[w.Late])
 		return facts

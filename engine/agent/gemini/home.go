@@ -37,9 +37,9 @@ func (h home) mirror() error {
 	)
 }
 
-// Tidy puts the link to the user's login back where Gemini has saved a
+// CleanUp puts the link to the user's login back where Gemini has saved a
 // refreshed one over it. The refresh token is the same in both.
-func (Agent) Tidy(getenv func(string) string) {
+func (Agent) CleanUp(getenv func(string) string) {
 	h := home{user: getenv(envUserHome), own: getenv(envHome)}
 	if !filepath.IsAbs(h.user) || filepath.Base(h.own) != homeName {
 		return // not a worker's

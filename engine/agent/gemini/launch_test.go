@@ -62,7 +62,7 @@ func TestAWorkersHomeLinksTheUsersFilesAndCopiesNone(t *testing.T) {
 	}
 	intact(own)
 	refresh()
-	adapter.Tidy(getenv)
+	adapter.CleanUp(getenv)
 	intact(own)
 	testkit.Must(t, os.RemoveAll(l.Dir))
 	intact(theirs)

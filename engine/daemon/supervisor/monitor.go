@@ -46,7 +46,7 @@ type Monitor struct {
 
 	// The rest belongs to Run's goroutine. Slow work runs beside it and sends
 	// back a function for it to call.
-	roster      *worker.Roster
+	logs        *worker.Logs
 	files       *fsnotify.Watcher
 	tracked     map[string]*tracked
 	results     chan func()
@@ -76,7 +76,7 @@ type tracked struct {
 
 // Run publishes views until ctx ends. A receive on poke makes it look at once.
 func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
-	m.roster, m.results = worker.NewRoster(m.Workers.Dirs), make(chan func())
+	m.logs, m.results = worker.NewLogs(m.Workers.Dirs), make(chan func())
 	m.gitSlots = make(chan struct{}, gitAtOnce)
 	defer m.jobs.Wait()
 	var changes chan fsnotify.Event
@@ -135,7 +135,7 @@ func (m *Monitor) noticed(change fsnotify.Event) {
 }
 
 func (m *Monitor) refresh(ctx context.Context, now time.Time) {
-	logs, err := m.roster.Refresh()
+	logs, err := m.logs.Refresh()
 	next := view{workers: make([]models.Worker, 0, len(logs))}
 	if err != nil {
 		next.trouble = err.Error()

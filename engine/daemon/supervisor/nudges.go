@@ -21,7 +21,7 @@ func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 		return t.closeNudge(w, l)
 	}
 	watching := t.Awaits != nil && t.Awaits(w.ID)
-	step, due := nudge.Next(now, nudge.Situation{Worker: w, Ledger: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake, Watching: watching}, at.cfg.Health)
+	step, due := nudge.Next(now, nudge.Situation{Worker: w, History: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake, Watching: watching}, at.cfg.Health)
 	who, key := w.Repo.Name+"/"+w.Name, fmt.Sprint("nudge ", w.ID, l.Reports)
 	switch {
 	case !due || !t.due(key):

@@ -60,7 +60,7 @@ type Supervisor struct {
 	askingForCard sync.RWMutex
 
 	reading sync.Mutex
-	roster  *worker.Roster
+	logs    *worker.Logs
 
 	mu       sync.Mutex
 	interval time.Duration
@@ -110,10 +110,10 @@ func (s *Supervisor) begin(now time.Time) time.Duration {
 func (s *Supervisor) workers() ([]*worker.Log, error) {
 	s.reading.Lock()
 	defer s.reading.Unlock()
-	if s.roster == nil {
-		s.roster = worker.NewRoster(s.Dirs)
+	if s.logs == nil {
+		s.logs = worker.NewLogs(s.Dirs)
 	}
-	logs, err := s.roster.Refresh()
+	logs, err := s.logs.Refresh()
 	for i, l := range logs {
 		logs[i] = l.Copy()
 	}

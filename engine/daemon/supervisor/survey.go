@@ -20,7 +20,7 @@ const staleAfter = 10 * time.Minute
 // Survey looks once at the workers of the chosen repositories, with no engine
 // running. An error comes beside the workers that could be read.
 func Survey(ctx context.Context, m *worker.Manager, silence func(models.Repo) time.Duration, chosen func(models.Repo) bool) ([]models.Worker, error) {
-	logs, err := worker.NewRoster(m.Dirs).Refresh()
+	logs, err := worker.NewLogs(m.Dirs).Refresh()
 	logs = slices.DeleteFunc(logs, func(l *worker.Log) bool { return !chosen(l.Origin.Repo) })
 
 	var jobs sync.WaitGroup

@@ -16,10 +16,10 @@ import (
 
 const maxOffers = 20
 
-// Board holds one process's panels. Their environments, their jobs and the
+// Manager holds one process's panels. Their environments, their jobs and the
 // approvals that last until jig quits exist nowhere else. It is safe for
 // concurrent use.
-type Board struct {
+type Manager struct {
 	Approvals tool.Approvals
 	// Changed, if set, is called with no lock held when Listings has changed.
 	Changed func()
@@ -43,7 +43,7 @@ type entry struct {
 }
 
 // change runs edit under the lock, and drops the entries that hold nothing.
-func (b *Board) change(edit func()) {
+func (b *Manager) change(edit func()) {
 	b.mu.Lock()
 	edit()
 	b.entries = slices.DeleteFunc(b.entries, func(e *entry) bool { return e.State == models.PanelClosed && e.jobs == nil && e.lender == 0 })
@@ -54,7 +54,7 @@ func (b *Board) change(edit func()) {
 }
 
 // at returns a place's entry, which it makes if need be. It is for use in change.
-func (b *Board) at(place models.PanelPlace) *entry {
+func (b *Manager) at(place models.PanelPlace) *entry {
 	i := slices.IndexFunc(b.entries, func(e *entry) bool { return e.PanelPlace == place })
 	if i < 0 {
 		i, b.entries = len(b.entries), append(b.entries, &entry{PanelListing: models.PanelListing{PanelPlace: place, State: models.PanelClosed}})
@@ -63,7 +63,7 @@ func (b *Board) at(place models.PanelPlace) *entry {
 }
 
 // peek returns a copy of a place's entry. With no Dir, any open one will do.
-func (b *Board) peek(place models.PanelPlace) (found entry, swept int) {
+func (b *Manager) peek(place models.PanelPlace) (found entry, swept int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, e := range b.entries {
@@ -75,7 +75,7 @@ func (b *Board) peek(place models.PanelPlace) (found entry, swept int) {
 }
 
 // Listings returns the panels that are open, waiting or offered, or have jobs.
-func (b *Board) Listings() (all []models.PanelListing) {
+func (b *Manager) Listings() (all []models.PanelListing) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, e := range b.entries {
@@ -88,7 +88,7 @@ func (b *Board) Listings() (all []models.PanelListing) {
 	return all
 }
 
-func (b *Board) approved(e entry, place models.PanelPlace) (tool.Fingerprint, error) {
+func (b *Manager) approved(e entry, place models.PanelPlace) (tool.Fingerprint, error) {
 	if proc.Alive(e.lender) {
 		return e.lent, nil
 	}
@@ -98,7 +98,7 @@ func (b *Board) approved(e entry, place models.PanelPlace) (tool.Fingerprint, er
 // Open reads a panel anew and pins its programs. It is open if it is approved
 // as it is, and waits for Approve if not. show is for `jig panel open`: the
 // screens are asked to show it, and env replaces that of an earlier opening.
-func (b *Board) Open(ctx context.Context, place models.PanelPlace, env []string, show bool) (models.Panel, error) {
+func (b *Manager) Open(ctx context.Context, place models.PanelPlace, env []string, show bool) (models.Panel, error) {
 	was, swept := b.peek(place)
 	if was.env != nil && !show {
 		env = was.env
@@ -130,7 +130,7 @@ func (b *Board) Open(ctx context.Context, place models.PanelPlace, env []string,
 
 // Approve opens a waiting panel, if it still is what the person saw. The caller
 // answers for it that app is a person's screen.
-func (b *Board) Approve(ctx context.Context, a models.PanelApproval, app int) error {
+func (b *Manager) Approve(ctx context.Context, a models.PanelApproval, app int) error {
 	was, _ := b.peek(a.PanelPlace)
 	if was.env == nil {
 		return errors.New("the panel was closed meanwhile; open it again")
@@ -161,7 +161,7 @@ func (b *Board) Approve(ctx context.Context, a models.PanelApproval, app int) er
 }
 
 // closeAfter closes a panel when the app that allowed it until it quits has quit.
-func (b *Board) closeAfter(e *entry, app int) {
+func (b *Manager) closeAfter(e *entry, app int) {
 	for ; proc.Alive(app); time.Sleep(time.Second) {
 		b.mu.Lock()
 		lender := e.lender
@@ -180,7 +180,7 @@ func (b *Board) closeAfter(e *entry, app int) {
 
 // Offer lists a panel for a person to look at, and returns its title. fresh is
 // false if it was listed already. Nothing of the agent's environment is kept.
-func (b *Board) Offer(place models.PanelPlace, from string) (title string, fresh bool, err error) {
+func (b *Manager) Offer(place models.PanelPlace, from string) (title string, fresh bool, err error) {
 	m, err := Load(place.Folder)
 	if err != nil {
 		return "", false, err
@@ -199,10 +199,10 @@ func (b *Board) Offer(place models.PanelPlace, from string) (title string, fresh
 }
 
 // Decline drops an opening or an offer. Jobs that were approved earlier go on.
-func (b *Board) Decline(place models.PanelPlace) { b.change(func() { b.at(place).leave() }) }
+func (b *Manager) Decline(place models.PanelPlace) { b.change(func() { b.at(place).leave() }) }
 
 // Close closes a panel and stops its jobs. Its approval stands.
-func (b *Board) Close(place models.PanelPlace) {
+func (b *Manager) Close(place models.PanelPlace) {
 	b.change(func() { b.at(place).close("its panel was closed") })
 }
 
@@ -219,19 +219,19 @@ func (e *entry) close(why string) {
 }
 
 // Forget revokes every approval, closes the panels and stops their jobs.
-func (b *Board) Forget() error {
+func (b *Manager) Forget() error {
 	err := b.Approvals.Forget()
 	b.sweep("its approval was revoked")
 	return err
 }
 
 // Shut closes every panel, and waits until their jobs have ended.
-func (b *Board) Shut(why string) {
+func (b *Manager) Shut(why string) {
 	b.sweep(why)
 	b.running.Wait()
 }
 
-func (b *Board) sweep(why string) {
+func (b *Manager) sweep(why string) {
 	b.change(func() {
 		b.swept++
 		for _, e := range b.entries {

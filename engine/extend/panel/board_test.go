@@ -18,7 +18,7 @@ import (
 
 // stage is a board, and a panel whose tool "sh" runs the file "script" in the working directory.
 type stage struct {
-	*Board
+	*Manager
 	t     *testing.T
 	place models.PanelPlace
 	env   []string
@@ -26,7 +26,7 @@ type stage struct {
 
 func newStage(t *testing.T, script string) *stage {
 	root := testkit.Dir(t)
-	s := &stage{&Board{Approvals: tool.Approvals(root + "/state")}, t, models.PanelPlace{Folder: root + "/panel", Dir: root}, proc.BaseEnv()}
+	s := &stage{&Manager{Approvals: tool.Approvals(root + "/state")}, t, models.PanelPlace{Folder: root + "/panel", Dir: root}, proc.BaseEnv()}
 	testkit.Write(t, filepath.Join(s.place.Folder, ManifestName), `{"tools": {"sh": {"command": ["sh", "script"]}}}`)
 	testkit.Write(t, root+"/script", script)
 	t.Cleanup(func() { s.Shut("the test is over") })

@@ -13,7 +13,7 @@ import (
 
 // Call runs a tool to its end. env serves if the panel is not open. If it is nil
 // too, the tool gets fallback, and the programs that were found at approval.
-func (b *Board) Call(ctx context.Context, call models.ToolCall, env, fallback []string) (models.ToolResult, error) {
+func (b *Manager) Call(ctx context.Context, call models.ToolCall, env, fallback []string) (models.ToolResult, error) {
 	t, _, err := b.check(ctx, call, env, fallback)
 	if err != nil {
 		return models.ToolResult{}, err
@@ -23,7 +23,7 @@ func (b *Board) Call(ctx context.Context, call models.ToolCall, env, fallback []
 
 // check reads the manifest and every file again, and returns the tool and the
 // panel's title if all is as approved.
-func (b *Board) check(ctx context.Context, call models.ToolCall, env, fallback []string) (tool.Tool, string, error) {
+func (b *Manager) check(ctx context.Context, call models.ToolCall, env, fallback []string) (tool.Tool, string, error) {
 	e, _ := b.peek(call.PanelPlace)
 	call.Dir = cmp.Or(call.Dir, e.Dir)
 	approved, err := b.approved(e, call.PanelPlace)

@@ -15,7 +15,7 @@ const maxJobs = 20
 
 // Start runs a tool as a job, which outlives ctx. env serves if the panel is not
 // open. The Reader is at the job's first event, and must be closed.
-func (b *Board) Start(ctx context.Context, call models.ToolCall, env []string) (*Reader, error) {
+func (b *Manager) Start(ctx context.Context, call models.ToolCall, env []string) (*Reader, error) {
 	_, swept := b.peek(call.PanelPlace)
 	t, title, err := b.check(ctx, call, env, nil)
 	if err != nil {
@@ -65,7 +65,7 @@ func (e *entry) makeRoom() error {
 	return nil
 }
 
-func (b *Board) job(id string) (*job, error) {
+func (b *Manager) job(id string) (*job, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, e := range b.entries {
@@ -77,7 +77,7 @@ func (b *Board) job(id string) (*job, error) {
 }
 
 // Attach returns a Reader at the oldest event that a job still has.
-func (b *Board) Attach(id string) (*Reader, error) {
+func (b *Manager) Attach(id string) (*Reader, error) {
 	j, err := b.job(id)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (b *Board) Attach(id string) (*Reader, error) {
 
 // Tail waits for events past a number, and returns the newest of them. It is for
 // screens: it never holds the job up, and so it may skip some.
-func (b *Board) Tail(ctx context.Context, id string, after int) ([]models.JobEvent, error) {
+func (b *Manager) Tail(ctx context.Context, id string, after int) ([]models.JobEvent, error) {
 	j, err := b.job(id)
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (b *Board) Tail(ctx context.Context, id string, after int) ([]models.JobEve
 }
 
 // Cancel ends a job's process group, and waits for that. A job that has ended stays as it is.
-func (b *Board) Cancel(ctx context.Context, id string) error {
+func (b *Manager) Cancel(ctx context.Context, id string) error {
 	j, err := b.job(id)
 	if err != nil {
 		return err

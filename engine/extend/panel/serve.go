@@ -12,7 +12,7 @@ import (
 
 // Serve does what a message from the process pid asks. Whoever calls it has
 // admitted that process, and deals with offers.
-func (b *Board) Serve(ctx context.Context, pid int, m ipc.PanelMessage, send func(ipc.PanelReply)) (err error) {
+func (b *Manager) Serve(ctx context.Context, pid int, m ipc.PanelMessage, send func(ipc.PanelReply)) (err error) {
 	env := strings.FieldsFunc(string(m.Env), func(r rune) bool { return r == 0 })
 	var r ipc.PanelReply
 	var reader *Reader

@@ -37,7 +37,7 @@ type shop struct {
 
 func newShop(t *testing.T, manifest string, scripts files) *shop {
 	shelf := newShelf(t)
-	s := &shop{T: t, runner: &plugin.Runner{Shelf: shelf, Secrets: func(cfg config.Config) web.Secrets {
+	s := &shop{T: t, runner: &plugin.Runner{Store: shelf, Secrets: func(cfg config.Config) web.Secrets {
 		return secret.Resolver{Config: cfg.Secrets, Dirs: shelf.Dirs}
 	}}}
 	t.Cleanup(s.runner.Tunnels.Close)
@@ -65,7 +65,7 @@ func newShop(t *testing.T, manifest string, scripts files) *shop {
 }
 
 func (s *shop) company() plugin.Company {
-	c, err := s.runner.Active(s.Context(), load(s.runner.Shelf))
+	c, err := s.runner.Active(s.Context(), load(s.runner.Store))
 	testkit.Must(s, err)
 	return c
 }
@@ -139,7 +139,7 @@ tools.get = {$READ, input.properties.via = {}, request = {service = "{{via}}", p
 		}
 	}
 	s.gives("get", `{"via":"asked"}`, "set key under [answers.acme]")
-	testkit.Write(t, s.runner.Shelf.Dirs.Config+"/config.toml", "answers.acme.key = 'env:SHOP_TOKEN'")
+	testkit.Write(t, s.runner.Store.Dirs.Config+"/config.toml", "answers.acme.key = 'env:SHOP_TOKEN'")
 	s.gives("get", `{"via":"asked"}`, "signed=true")
 	if listing := s.company().Listing(map[string]string{"key": token}); strings.Contains(fmt.Sprint(listing), token) || len(listing.Secrets) != 4 {
 		t.Errorf("got %+v", listing)
@@ -190,8 +190,8 @@ func TestWhatAToolSaysOfItsCall(t *testing.T) {
 
 func TestAGateThatSaysAnythingElseFails(t *testing.T) {
 	s := newShop(t, `gates.g.command = ["./gate"]`, files{"gate": `. ~/answer`})
-	g := plugin.Gate{Declared: load(s.runner.Shelf).Policy.Gates[0], Clean: strings.TrimSpace, Open: func(ctx context.Context) (plugin.Company, func(), error) {
-		c, err := s.runner.Active(ctx, load(s.runner.Shelf))
+	g := plugin.Gate{Declared: load(s.runner.Store).Policy.Gates[0], Clean: strings.TrimSpace, Open: func(ctx context.Context) (plugin.Company, func(), error) {
+		c, err := s.runner.Active(ctx, load(s.runner.Store))
 		return c, func() {}, err
 	}}
 	check := func(ctx context.Context, script string) (gate.Opinion, error) {
@@ -222,7 +222,7 @@ func TestAGateThatSaysAnythingElseFails(t *testing.T) {
 func TestAProgramGetsTheAnswersThatAreNoSecret(t *testing.T) {
 	s := newShop(t, `questions = {team.ask = "?", open.ask = "?", region = {ask = "?", default = "eu"}, key = {ask = "?", secret = true, default = "env:X"}}
 tools.say = {$READ, command = ["cat"]}`, nil)
-	testkit.Write(t, s.runner.Shelf.Dirs.Config+"/config.toml", "answers.acme = {team = 'pay', stray = 'x'}")
+	testkit.Write(t, s.runner.Store.Dirs.Config+"/config.toml", "answers.acme = {team = 'pay', stray = 'x'}")
 	s.gives("say", "", `"answers":{"region":"eu","team":"pay"}}`)
 }
 

@@ -139,7 +139,7 @@ func fit(schema, input json.RawMessage) (Input, error) {
 }
 
 // Vet returns an error for a call that a tool of the named plugin could not run.
-func (s Shelf) Vet(ctx context.Context, plugin, name string, input json.RawMessage) error {
+func (s Store) Vet(ctx context.Context, plugin, name string, input json.RawMessage) error {
 	p, err := s.Ready(ctx, plugin)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ type Seat struct {
 	Key string
 }
 
-func (s Shelf) choiceFile(at Seat) string {
+func (s Store) choiceFile(at Seat) string {
 	if at.Worker != "" {
 		return filepath.Join(at.Worker, "profile.json")
 	}
@@ -39,10 +39,10 @@ func (s Shelf) choiceFile(at Seat) string {
 }
 
 // HasChoice reports whether a profile is set for the project with this key.
-func (s Shelf) HasChoice(key string) bool { return fspath.Exists(s.choiceFile(Seat{Key: key})) }
+func (s Store) HasChoice(key string) bool { return fspath.Exists(s.choiceFile(Seat{Key: key})) }
 
 // Chosen returns a worker's choice, or else its project's. A damaged one is none.
-func (s Shelf) Chosen(at Seat) models.Profile {
+func (s Store) Chosen(at Seat) models.Profile {
 	var c choice
 	if at.Worker != "" && store.ReadJSON(s.choiceFile(at), choiceVersion, &c) == nil {
 		return models.Profile{Plugin: c.Profile, Why: "you chose it for this worker, until `jig profile auto`"}
@@ -54,7 +54,7 @@ func (s Shelf) Chosen(at Seat) models.Profile {
 }
 
 // Choose sets a profile: a plugin's name, none, or auto to take the choice back.
-func (s Shelf) Choose(at Seat, profile string) error {
+func (s Store) Choose(at Seat, profile string) error {
 	names := append(s.Names(), models.ProfileNone, models.ProfileAuto)
 	switch profile = strings.ToLower(profile); {
 	case !slices.Contains(names, profile):

@@ -19,12 +19,12 @@ import (
 // digestVersion starts the digest. It is a cache: any other is made anew.
 const digestVersion = "jig plugins 1\n"
 
-func (s Shelf) digestFile() string { return filepath.Join(s.state(), "digest") }
+func (s Store) digestFile() string { return filepath.Join(s.state(), "digest") }
 
 // Installed returns what config.Load needs of the plugins. Every hook calls it,
 // so it reads one digest, and parses and hashes only if a file's stat has changed.
 // With save, it then writes the digest anew.
-func (s Shelf) Installed(save bool) []config.Installed {
+func (s Store) Installed(save bool) []config.Installed {
 	data, err := os.ReadFile(s.digestFile())
 	if err != nil && stampOf(s.plugins()) == (stamp{}) && stampOf(s.approvals()) == (stamp{}) {
 		return nil
@@ -118,7 +118,7 @@ func (t *texts) next() string {
 
 // digest encodes the plugins after the stamps of the files that they came from.
 // It is settled unless one of those was changing while it was read.
-func (s Shelf) digest(plugins []config.Installed, watched []string, began time.Time) (data []byte, settled bool) {
+func (s Store) digest(plugins []config.Installed, watched []string, began time.Time) (data []byte, settled bool) {
 	var stamps, list string
 	seen := map[string]bool{}
 	for _, path := range watched {
@@ -147,7 +147,7 @@ func checksum(body string) string {
 	return strconv.FormatUint(uint64(adler32.Checksum([]byte(body))), 16)
 }
 
-func (s Shelf) readDigest(data string) (plugins []config.Installed, fresh bool) {
+func (s Store) readDigest(data string) (plugins []config.Installed, fresh bool) {
 	file := texts(data)
 	version, sum, body := file.next(), file.next(), texts(file.next())
 	if version != digestVersion || sum != checksum(string(body)) || body.next() != s.plugins() {

@@ -35,7 +35,7 @@ type Offer struct {
 	Listing models.Plugin
 	Was     *models.Plugin
 
-	shelf  Shelf
+	store  Store
 	plugin *Plugin
 	// scratch holds the copy. It is empty for a plugin that is approved where it is.
 	scratch string
@@ -43,8 +43,8 @@ type Offer struct {
 
 // Fetch takes a private copy of a folder or a git repository, so that what is
 // shown is what gets installed. source may also name an installed plugin.
-func (s Shelf) Fetch(ctx context.Context, source, cwd string) (_ *Offer, err error) {
-	o := &Offer{shelf: s}
+func (s Store) Fetch(ctx context.Context, source, cwd string) (_ *Offer, err error) {
+	o := &Offer{store: s}
 	defer func() {
 		if err != nil {
 			o.Close()
@@ -79,7 +79,7 @@ func (s Shelf) Fetch(ctx context.Context, source, cwd string) (_ *Offer, err err
 
 // locate returns the folder that source names, or "" for a git address, and the
 // plugin's name unless its manifest has one.
-func (s Shelf) locate(source, cwd string) (dir, name string) {
+func (s Store) locate(source, cwd string) (dir, name string) {
 	if dir = source; !filepath.IsAbs(dir) {
 		dir = filepath.Join(cwd, dir)
 	}
@@ -102,14 +102,14 @@ func (o *Offer) copy(ctx context.Context, source, dir string) (folder string, er
 	if _, err := os.Stat(filepath.Join(dir, config.ManifestFile)); dir != "" && err != nil {
 		return "", fmt.Errorf("there is no %s in %s; name a plugin's folder or its git address, or see `jig docs plugins` to write one", config.ManifestFile, dir)
 	}
-	if fspath.Within(fspath.Real(o.shelf.plugins()), fspath.Real(dir)) && dir != "" {
+	if fspath.Within(fspath.Real(o.store.plugins()), fspath.Real(dir)) && dir != "" {
 		return "", fmt.Errorf("%s holds jig's own plugins; give the plugin a folder of its own", dir)
 	}
-	if err := store.MakeDir(o.shelf.plugins()); err != nil {
+	if err := store.MakeDir(o.store.plugins()); err != nil {
 		return "", err
 	}
 	// Beside its place, so that one rename installs it. The dot keeps it from being a plugin.
-	if o.scratch, err = os.MkdirTemp(o.shelf.plugins(), ".adding-"); err != nil {
+	if o.scratch, err = os.MkdirTemp(o.store.plugins(), ".adding-"); err != nil {
 		return "", err
 	}
 	if dir == "" {
@@ -211,10 +211,10 @@ func (o *Offer) Accept(ctx context.Context) error {
 	if !slices.Equal(now.contents(), shown.contents()) {
 		return fmt.Errorf("the plugin changed while you were reading it; run `jig plugin add %s` to look again", shown.Name)
 	}
-	if err := o.shelf.approvalsOf(now.Name).Save(now.resolved.Fingerprint); err != nil {
+	if err := o.store.approvalsOf(now.Name).Save(now.resolved.Fingerprint); err != nil {
 		return err
 	}
-	return store.WriteFile(o.shelf.approvedCopy(now.Name), now.Manifest.Text)
+	return store.WriteFile(o.store.approvedCopy(now.Name), now.Manifest.Text)
 }
 
 // contents is the part of an approval that does not depend on the folder.
@@ -242,7 +242,7 @@ func (o *Offer) Close() {
 }
 
 // Remove deletes a plugin and its approval. Of a linked folder, only the link goes.
-func (s Shelf) Remove(name string) error {
+func (s Store) Remove(name string) error {
 	if names := s.Names(); !slices.Contains(names, name) {
 		return fmt.Errorf("there is no plugin %.60q; `jig plugin list` shows them", name)
 	}

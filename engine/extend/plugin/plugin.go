@@ -21,25 +21,25 @@ import (
 	"jig/models"
 )
 
-// Shelf is the installed plugins. Its folders are all guarded from agents.
-type Shelf struct{ Dirs store.Dirs }
+// Store is the installed plugins. Its folders are all guarded from agents.
+type Store struct{ Dirs store.Dirs }
 
-func (s Shelf) plugins() string { return filepath.Join(s.Dirs.Config, config.PluginsDir) }
-func (s Shelf) state() string   { return filepath.Join(s.Dirs.State, "plugins") }
+func (s Store) plugins() string { return filepath.Join(s.Dirs.Config, config.PluginsDir) }
+func (s Store) state() string   { return filepath.Join(s.Dirs.State, "plugins") }
 
 // approvals has a folder for each plugin, with its fingerprint and a copy of its manifest.
-func (s Shelf) approvals() string { return filepath.Join(s.state(), "approved") }
+func (s Store) approvals() string { return filepath.Join(s.state(), "approved") }
 
-func (s Shelf) approvalsOf(name string) tool.Approvals {
+func (s Store) approvalsOf(name string) tool.Approvals {
 	return tool.Approvals(filepath.Join(s.approvals(), name))
 }
 
-func (s Shelf) approvedCopy(name string) string {
+func (s Store) approvedCopy(name string) string {
 	return filepath.Join(s.approvals(), name, config.ManifestFile)
 }
 
 // Names lists the plugins, and those that were approved and have since gone.
-func (s Shelf) Names() (names []string) {
+func (s Store) Names() (names []string) {
 	for _, dir := range []string{s.plugins(), s.approvals()} {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
@@ -67,7 +67,7 @@ type Plugin struct {
 }
 
 // Open reads a plugin, and compares it with what was approved. It runs nothing.
-func (s Shelf) Open(ctx context.Context, name string) *Plugin {
+func (s Store) Open(ctx context.Context, name string) *Plugin {
 	folder := filepath.Join(s.plugins(), name)
 	approved, _ := s.approvalsOf(name).Find(folder, folder) // one that is damaged approves nothing
 	p := read(ctx, name, folder, approved)
@@ -171,7 +171,7 @@ func definitions(m *config.Manifest) (all []tool.Definition) {
 }
 
 // Ready returns a plugin that may run, or else why it may not.
-func (s Shelf) Ready(ctx context.Context, name string) (*Plugin, error) {
+func (s Store) Ready(ctx context.Context, name string) (*Plugin, error) {
 	if name == "" {
 		return nil, errors.New("no company's plugin is active here; `jig profile` says why")
 	}

@@ -19,19 +19,19 @@ import (
 
 type files = plugintest.Files
 
-func newShelf(t *testing.T) plugin.Shelf {
+func newShelf(t *testing.T) plugin.Store {
 	testkit.Isolate(t)
-	return plugin.Shelf{Dirs: plugintest.DirsIn(os.Getenv("HOME"))}
+	return plugin.Store{Dirs: plugintest.DirsIn(os.Getenv("HOME"))}
 }
 
-func load(s plugin.Shelf) config.Config {
+func load(s plugin.Store) config.Config {
 	return config.Load(config.Sources{UserDir: s.Dirs.Config, Plugins: s.Installed(true)})
 }
 
-func digestOf(s plugin.Shelf) string { return filepath.Join(s.Dirs.State, "plugins", "digest") }
+func digestOf(s plugin.Store) string { return filepath.Join(s.Dirs.State, "plugins", "digest") }
 
 // settle waits until the plugins' files are old enough for a digest.
-func settle(t *testing.T, s plugin.Shelf) {
+func settle(t *testing.T, s plugin.Store) {
 	testkit.Eventually(t, func() error {
 		s.Installed(true)
 		_, err := os.Stat(digestOf(s))

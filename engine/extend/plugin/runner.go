@@ -22,7 +22,7 @@ import (
 // Runner runs plugins' programs. It keeps OAuth tokens and tunnels between
 // calls, and is safe for concurrent use.
 type Runner struct {
-	Shelf Shelf
+	Store Store
 	// Secrets reads references as a config says.
 	Secrets func(config.Config) web.Secrets
 	Tunnels tunnel.Pool
@@ -40,7 +40,7 @@ type Company struct {
 
 // Active returns the plugin that is the profile in cfg, or why it cannot run.
 func (r *Runner) Active(ctx context.Context, cfg config.Config) (Company, error) {
-	p, err := r.Shelf.Ready(ctx, cfg.Profile.Plugin)
+	p, err := r.Store.Ready(ctx, cfg.Profile.Plugin)
 	return Company{p, r, cfg, cfg.Answers[cfg.Profile.Plugin]}, err
 }
 

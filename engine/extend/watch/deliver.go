@@ -53,7 +53,7 @@ func pending(watches []models.Watch) (untold []models.Watch, at time.Time) {
 // Deliver sends a worker one message with all that it is owed. Each try is
 // stored before the first key, so that whoever comes after a crash can tell from
 // the agent's prompts whether it arrived.
-func (s *Shelf) Deliver(ctx context.Context, workerID string, to Mailbox) error {
+func (s *Store) Deliver(ctx context.Context, workerID string, to Mailbox) error {
 	unlock, err := s.lock(ctx, "to-"+workerID)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrNotNow, err)
@@ -83,7 +83,7 @@ func (s *Shelf) Deliver(ctx context.Context, workerID string, to Mailbox) error 
 }
 
 // settle closes deliveries. Unless prompts is negative, it complains of one that no prompt followed.
-func (s *Shelf) settle(ctx context.Context, watches []models.Watch, prompts int) (err error) {
+func (s *Store) settle(ctx context.Context, watches []models.Watch, prompts int) (err error) {
 	for _, w := range watches {
 		if err = errors.Join(err, s.mark(ctx, w, nil)); prompts >= 0 && prompts <= w.Untold.Prompts {
 			err = fmt.Errorf("it was typed %d times; `jig watch show %s` has it", maxTries, w.ID)
@@ -94,7 +94,7 @@ func (s *Shelf) settle(ctx context.Context, watches []models.Watch, prompts int)
 
 // mark notes a try, or with nil, that the worker has been told. It leaves a
 // watch alone that has had other news since it was read.
-func (s *Shelf) mark(ctx context.Context, read models.Watch, untold *models.Untold) error {
+func (s *Store) mark(ctx context.Context, read models.Watch, untold *models.Untold) error {
 	return s.change(ctx, read.ID, func(w *models.Watch) error {
 		if untold == nil {
 			w.Told = time.Now().UTC()

@@ -15,7 +15,7 @@ const rescanEvery = 2 * time.Second
 
 // Follow sends the id of each watch that changes from now until ctx ends, or ""
 // when any may have.
-func (s *Shelf) Follow(ctx context.Context) <-chan string {
+func (s *Store) Follow(ctx context.Context) <-chan string {
 	changes := make(chan string, 256)
 	files := s.subscribe()
 	go func() {
@@ -40,7 +40,7 @@ func (s *Shelf) Follow(ctx context.Context) <-chan string {
 }
 
 // subscribe returns nil if the machine has no notifications to spare.
-func (s *Shelf) subscribe() *fsnotify.Watcher {
+func (s *Store) subscribe() *fsnotify.Watcher {
 	files, err := fsnotify.NewWatcher()
 	if err == nil && (store.MakeDir(s.dir()) != nil || files.Add(s.dir()) != nil) {
 		_ = files.Close()
@@ -50,7 +50,7 @@ func (s *Shelf) subscribe() *fsnotify.Watcher {
 }
 
 // relay returns when notifications were lost, or the folder has gone.
-func (s *Shelf) relay(ctx context.Context, files *fsnotify.Watcher, changes chan<- string) {
+func (s *Store) relay(ctx context.Context, files *fsnotify.Watcher, changes chan<- string) {
 	for {
 		select {
 		case <-ctx.Done():

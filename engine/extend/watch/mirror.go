@@ -24,7 +24,7 @@ func (r *Runner) notice(id string) bool {
 }
 
 func (r *Runner) read(id string) {
-	switch w, err := r.Shelf.Get(id); {
+	switch w, err := r.Store.Get(id); {
 	case id == "" || err != nil && !errors.Is(err, ErrUnknown) || r.damaged && (err != nil || r.watches[id] == nil):
 		r.readAll() // which keeps account of what is damaged
 	case err != nil:
@@ -35,7 +35,7 @@ func (r *Runner) read(id string) {
 }
 
 func (r *Runner) readAll() {
-	all, err := r.Shelf.All()
+	all, err := r.Store.All()
 	gone := maps.Clone(r.watches)
 	for _, w := range all {
 		r.keep(w)

@@ -37,7 +37,7 @@ func (r *Runner) poll(ctx context.Context, before models.Watch, awake time.Time)
 		return nil // it was stopped, or the next host polls again
 	}
 	var news *models.Notification
-	err := r.Shelf.change(ctx, before.ID, func(w *models.Watch) error {
+	err := r.Store.change(ctx, before.ID, func(w *models.Watch) error {
 		if w.Status == models.WatchFinished {
 			return errOvertaken
 		}
@@ -49,7 +49,7 @@ func (r *Runner) poll(ctx context.Context, before models.Watch, awake time.Time)
 		return nil
 	})
 	if err == nil && news != nil {
-		r.World.Notify(*news)
+		r.Delegate.Notify(*news)
 	}
 	return err
 }
@@ -65,7 +65,7 @@ func (r *Runner) look(ctx context.Context, w models.Watch, last bool) (Report, e
 	if err = cmp.Or(err, spec.fits(kind.Describe())); err != nil {
 		return Report{}, err
 	}
-	access, err := r.World.Access(ctx, w, kind.Reach(spec))
+	access, err := r.Delegate.Access(ctx, w, kind.Reach(spec))
 	if err != nil {
 		return Report{}, err
 	}

@@ -81,7 +81,7 @@ func (r *Runner) tell(ctx context.Context, p *post, owner models.Worker, untold 
 	if plainProgram(owner) {
 		err = r.tellPerson(ctx, untold)
 	} else {
-		err = r.World.Tell(owner.ID)
+		err = r.Delegate.Tell(owner.ID)
 	}
 	complain := false
 	r.locked(func() {
@@ -95,18 +95,18 @@ func (r *Runner) tell(ctx context.Context, p *post, owner models.Worker, untold 
 	})
 	if complain {
 		r.Log.Warn("a watch's result did not arrive", "worker", owner.Name, "error", err)
-		r.World.Notify(*notification(untold[0], models.NotifyWatchStalled, "has a result that did not reach the agent: "+err.Error()))
+		r.Delegate.Notify(*notification(untold[0], models.NotifyWatchStalled, "has a result that did not reach the agent: "+err.Error()))
 	}
 	r.poke()
 }
 
 func (r *Runner) tellPerson(ctx context.Context, untold []models.Watch) error {
 	for _, w := range untold {
-		if err := r.Shelf.mark(ctx, w, nil); err != nil {
+		if err := r.Store.mark(ctx, w, nil); err != nil {
 			return err
 		}
 		if w.Status == models.WatchFinished { // they have heard of a pause already
-			r.World.Notify(*ended(w))
+			r.Delegate.Notify(*ended(w))
 		}
 	}
 	return nil

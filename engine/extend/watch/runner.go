@@ -21,8 +21,8 @@ const (
 	saveRetry = 30 * time.Second
 )
 
-// World is what a Runner acts on.
-type World interface {
+// Delegate is what a Runner acts on.
+type Delegate interface {
 	// Access judges a poll, and returns the means to make it.
 	Access(context.Context, models.Watch, Reach) (Access, error)
 	Notify(models.Notification)
@@ -34,10 +34,10 @@ type World interface {
 
 // Runner polls the watches, on one timer, and has their results delivered.
 type Runner struct {
-	Shelf *Shelf
-	Kinds Kinds
-	World World
-	Log   *slog.Logger
+	Store    *Store
+	Kinds    Kinds
+	Delegate Delegate
+	Log      *slog.Logger
 	// Trouble is called with what cannot be read, when that changes.
 	Trouble func(string)
 
@@ -180,7 +180,7 @@ func earlier(a, b time.Time) time.Time {
 // tend does what a watch's age or its worker calls for, and reports whether that was anything.
 func (r *Runner) tend(ctx context.Context, e *entry, now time.Time) bool {
 	if e.Status == models.WatchFinished && now.Sub(e.Halted) > keptFor {
-		file := r.Shelf.file(e.ID)
+		file := r.Store.file(e.ID)
 		r.work(ctx, e, func(context.Context) error { return os.Remove(file) })
 		return true
 	}
@@ -189,7 +189,7 @@ func (r *Runner) tend(ctx context.Context, e *entry, now time.Time) bool {
 	}
 	var edit func(*models.Watch)
 	switch owner, known := r.workers[e.WorkerID]; {
-	case !known && !r.World.Exists(e.WorkerID), succeeds(owner, e.Watch):
+	case !known && !r.Delegate.Exists(e.WorkerID), succeeds(owner, e.Watch):
 		edit = func(w *models.Watch) {
 			if w.Status != models.WatchFinished {
 				finish(w, now, models.WatchStopped)
@@ -208,7 +208,7 @@ func (r *Runner) tend(ctx context.Context, e *entry, now time.Time) bool {
 	}
 	id := e.ID
 	r.work(ctx, e, func(ctx context.Context) error {
-		return r.Shelf.change(ctx, id, func(w *models.Watch) error { edit(w); return nil })
+		return r.Store.change(ctx, id, func(w *models.Watch) error { edit(w); return nil })
 	})
 	return true
 }

@@ -153,7 +153,7 @@ func TestStoredWatchesOpenAndDamagedOnesAreLeft(t *testing.T) {
 		done := s.add(models.NewWatch{})
 		s.until(10)
 		all, err := s.shelf.List(Kinds{s})
-		if w := all[0]; len(all) != 2 || w.Status != models.WatchWaiting || w.Leave.Session != "s-1" || !w.Polled.Equal(time.Date(2000, 1, 1, 0, 0, 2, 0, time.UTC)) {
+		if w := all[0]; len(all) != 2 || w.Status != models.WatchWaiting || w.Consent.Session != "s-1" || !w.Polled.Equal(time.Date(2000, 1, 1, 0, 0, 2, 0, time.UTC)) {
 			s.Fatalf("%+v", all)
 		}
 		want(s, "trouble", &s.trouble, err.Error())
@@ -175,7 +175,7 @@ func TestStoredWatchesOpenAndDamagedOnesAreLeft(t *testing.T) {
 }
 
 func TestFollowNoticesChangesEvenAfterItsFolderIsDeleted(t *testing.T) {
-	shelf := &Shelf{State: t.TempDir()}
+	shelf := &Store{State: t.TempDir()}
 	changes := shelf.Follow(t.Context())
 	await := func(want string) {
 		for timeout := time.After(time.Minute); ; {

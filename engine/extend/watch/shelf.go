@@ -32,8 +32,8 @@ const (
 // ErrUnknown reports a watch that does not exist.
 var ErrUnknown = errors.New("there is no such watch; `jig watch list` shows the ids")
 
-// Shelf is the watches of one state folder. It is safe for concurrent use.
-type Shelf struct {
+// Store is the watches of one state folder. It is safe for concurrent use.
+type Store struct {
 	State string
 
 	mu sync.Mutex
@@ -46,8 +46,8 @@ type copyOf struct {
 	watch models.Watch
 }
 
-func (s *Shelf) dir() string           { return filepath.Join(s.State, "watches") }
-func (s *Shelf) file(id string) string { return filepath.Join(s.dir(), id+".json") }
+func (s *Store) dir() string           { return filepath.Join(s.State, "watches") }
+func (s *Store) file(id string) string { return filepath.Join(s.dir(), id+".json") }
 
 func validID(id string) bool { return len(id) == idLength && strings.Trim(id, idLetters) == "" }
 
@@ -57,7 +57,7 @@ func idOf(name string) (string, bool) {
 	return id, ok && validID(id)
 }
 
-func (s *Shelf) lock(ctx context.Context, name string) (unlock func(), err error) {
+func (s *Store) lock(ctx context.Context, name string) (unlock func(), err error) {
 	dir := filepath.Join(s.State, "locks")
 	if err := store.MakeDir(dir); err != nil {
 		return nil, err
@@ -68,10 +68,10 @@ func (s *Shelf) lock(ctx context.Context, name string) (unlock func(), err error
 }
 
 // Writable is false in a sandbox.
-func (s *Shelf) Writable() bool { return unix.Access(s.State, unix.W_OK) == nil }
+func (s *Store) Writable() bool { return unix.Access(s.State, unix.W_OK) == nil }
 
 // Add stores a new watch, and returns it with its id.
-func (s *Shelf) Add(w models.Watch) (models.Watch, error) {
+func (s *Store) Add(w models.Watch) (models.Watch, error) {
 	for {
 		id := make([]byte, idLength)
 		_, _ = rand.Read(id)
@@ -86,7 +86,7 @@ func (s *Shelf) Add(w models.Watch) (models.Watch, error) {
 }
 
 // Get reads one watch.
-func (s *Shelf) Get(id string) (w models.Watch, err error) {
+func (s *Store) Get(id string) (w models.Watch, err error) {
 	if !validID(id) {
 		return w, ErrUnknown
 	}
@@ -103,7 +103,7 @@ func (s *Shelf) Get(id string) (w models.Watch, err error) {
 
 // All returns the watches, oldest first. One that cannot be read is reported
 // and left, and does not hide the others.
-func (s *Shelf) All() ([]models.Watch, error) {
+func (s *Store) All() ([]models.Watch, error) {
 	entries, err := os.ReadDir(s.dir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -135,7 +135,7 @@ func (s *Shelf) All() ([]models.Watch, error) {
 
 // List returns what a person is shown: paused watches, open ones, and then
 // those that finished in the last day, the latest first.
-func (s *Shelf) List(kinds Kinds) ([]models.Watch, error) {
+func (s *Store) List(kinds Kinds) ([]models.Watch, error) {
 	all, err := s.All()
 	all = slices.DeleteFunc(all, func(w models.Watch) bool { return w.Status == models.WatchFinished && time.Since(w.Halted) > listedFor })
 	for i := range all {
@@ -158,7 +158,7 @@ func (ks Kinds) Shown(w models.Watch) models.Watch {
 
 // change rewrites a watch from what its file holds under the lock, so that no
 // writer undoes another. An error from edit leaves it as it was.
-func (s *Shelf) change(ctx context.Context, id string, edit func(*models.Watch) error) error {
+func (s *Store) change(ctx context.Context, id string, edit func(*models.Watch) error) error {
 	if !validID(id) {
 		return ErrUnknown
 	}
@@ -188,7 +188,7 @@ const (
 )
 
 // Do acts on a watch. Stopping one sends no message.
-func (s *Shelf) Do(ctx context.Context, id string, act Act) error {
+func (s *Store) Do(ctx context.Context, id string, act Act) error {
 	return s.change(ctx, id, func(w *models.Watch) error {
 		now := time.Now().UTC()
 		switch {

@@ -19,7 +19,7 @@ import (
 // stage is a kind, a world and a worker's mailbox, on synctest's clock.
 type stage struct {
 	*testing.T
-	shelf   *Shelf
+	shelf   *Store
 	runner  *Runner
 	changes chan string
 	stop    func()
@@ -43,7 +43,7 @@ type stage struct {
 func onStage(t *testing.T, play func(*stage)) {
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
-		s := &stage{T: t, shelf: &Shelf{State: dir}, began: time.Now(), changes: make(chan string, 1000)}
+		s := &stage{T: t, shelf: &Store{State: dir}, began: time.Now(), changes: make(chan string, 1000)}
 		s.answers(Report{})
 		s.start()
 		defer func() { s.stop() }()
@@ -53,7 +53,7 @@ func onStage(t *testing.T, play func(*stage)) {
 
 func (s *stage) start() {
 	ctx, cancel := context.WithCancel(s.Context())
-	s.runner = &Runner{Shelf: s.shelf, Kinds: Kinds{s}, World: s, Log: slog.New(slog.DiscardHandler), Trouble: func(text string) { s.set(func() { s.trouble = text }) }}
+	s.runner = &Runner{Store: s.shelf, Kinds: Kinds{s}, Delegate: s, Log: slog.New(slog.DiscardHandler), Trouble: func(text string) { s.set(func() { s.trouble = text }) }}
 	s.runner.Load()
 	var running sync.WaitGroup
 	running.Go(func() { s.runner.Run(ctx, s.changes) })

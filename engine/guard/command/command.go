@@ -25,8 +25,8 @@ type Runner struct {
 	Self string
 	// Sockets lists what must be out of a command's reach.
 	Sockets []string
-	// Errands, if set, serves `jig watch` from within the sandbox.
-	Errands Errands
+	// Relay, if set, serves `jig watch` from within the sandbox.
+	Relay RelayHandler
 }
 
 // Run runs a line, and returns its exit code. An error means that it did not

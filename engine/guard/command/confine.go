@@ -51,8 +51,8 @@ func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hoo
 	spec := r.spec(admitted, site)
 	acceptSettings(spec, admitted)
 	// Only a folder that exists can be hidden from a command that keeps running.
-	_ = store.MakeDir(filepath.Dir(mask.Ledger(r.Dirs)))
-	broker, err := lend.Open(ctx, lend.Desk{Loans: loans(admitted), Line: line.Command, Spec: spec, Env: r.Environ, Judge: admitted.Judge})
+	_ = store.MakeDir(filepath.Dir(mask.FingerprintFile(r.Dirs)))
+	broker, err := lend.Open(ctx, lend.Options{Loans: loans(admitted), Line: line.Command, Spec: spec, Env: r.Environ, Judge: admitted.Judge})
 	if err != nil {
 		out.finish()
 		return 0, nil, fmt.Errorf("its credentials could not be lent, so the command was not run: %w", err)
@@ -61,11 +61,11 @@ func (r Runner) confined(ctx context.Context, admitted *hook.Admission, site hoo
 	if filepath.Base(r.shell(line)) == "zsh" { // which reads ~/.zshenv, and what that sources
 		prefix += spec.Unset(r.Environ)
 	}
-	errands, stopErrands := r.serveErrands(ctx, admitted)
+	relayEnv, stopRelay := r.serveRelay(ctx, admitted)
 	outcome, err := sandbox.Run(ctx, spec, sandbox.Command{
-		Argv: r.argv(line, prefix), Dir: r.Cwd, Env: slices.Concat(r.Environ, errands), Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
+		Argv: r.argv(line, prefix), Dir: r.Cwd, Env: slices.Concat(r.Environ, relayEnv), Stdin: out.In, Stdout: out.Out, Stderr: out.Err,
 	})
-	stopErrands()
+	stopRelay()
 	outcome.Notes = append(outcome.Notes, broker.Close()...)
 	tail := out.finish()
 	if err != nil {
@@ -106,8 +106,8 @@ func acceptSettings(spec sandbox.Spec, admitted *hook.Admission) {
 	}
 }
 
-// Keep puts back what a worker's sandbox last took, and names it.
-func Keep(ctx context.Context, dirs store.Dirs, w models.Worker) ([]string, error) {
+// RestoreSwept puts back what a worker's sandbox last took, and names it.
+func RestoreSwept(ctx context.Context, dirs store.Dirs, w models.Worker) ([]string, error) {
 	spec := sandbox.Spec{Home: dirs.Home, Temp: os.TempDir(), Root: w.Worktree, Checkout: w.Repo.Checkout, GitDir: w.Repo.GitDir, Scratch: dirs.Sandbox()}
 	kept, err := spec.Restore(ctx)
 	if len(kept) > 0 {

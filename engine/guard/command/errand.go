@@ -23,24 +23,24 @@ import (
 // neither write its state nor ask a person, so `jig watch` hands its request to
 // the wrapper. The password keeps out other workers' commands.
 const (
-	envErrands = "JIG_ERRANDS"
-	maxErrand  = 1 << 20
+	envRelay   = "JIG_ERRANDS"
+	maxRelayed = 1 << 20
 )
 
-// Errands carries out a request from within the admitted command's sandbox.
-type Errands func(ctx context.Context, admitted *hook.Admission, request json.RawMessage) (string, error)
+// RelayHandler carries out a request from within the admitted command's sandbox.
+type RelayHandler func(ctx context.Context, admitted *hook.Admission, request json.RawMessage) (string, error)
 
-type errand struct {
+type relayRequest struct {
 	Password string
 	Request  json.RawMessage
 }
 
-type errandReply struct{ Text, Error string }
+type relayReply struct{ Text, Error string }
 
-// serveErrands listens, if the line has a use for it, until stop is called. It
+// serveRelay listens, if the line has a use for it, until stop is called. It
 // returns what to add to the line's environment.
-func (r Runner) serveErrands(ctx context.Context, admitted *hook.Admission) (env []string, stop func()) {
-	if r.Errands == nil || !slices.ContainsFunc(admitted.Verdict.Loans, func(l models.Loan) bool { return strings.HasPrefix(l.Action, "jig watch") }) {
+func (r Runner) serveRelay(ctx context.Context, admitted *hook.Admission) (env []string, stop func()) {
+	if r.Relay == nil || !slices.ContainsFunc(admitted.Verdict.Loans, func(l models.Loan) bool { return strings.HasPrefix(l.Action, "jig watch") }) {
 		return nil, func() {}
 	}
 	password := rand.Text()
@@ -52,10 +52,10 @@ func (r Runner) serveErrands(ctx context.Context, admitted *hook.Admission) (env
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			serving.Go(func() { r.runErrand(ctx, admitted, conn, password) })
+			serving.Go(func() { r.handleRelay(ctx, admitted, conn, password) })
 		}
 	})
-	return []string{envErrands + "=" + password + ":" + folder}, func() {
+	return []string{envRelay + "=" + password + ":" + folder}, func() {
 		cancel()
 		_ = listener.Close()
 		serving.Wait()
@@ -63,24 +63,24 @@ func (r Runner) serveErrands(ctx context.Context, admitted *hook.Admission) (env
 	}
 }
 
-func (r Runner) runErrand(ctx context.Context, admitted *hook.Admission, conn net.Conn, password string) {
+func (r Runner) handleRelay(ctx context.Context, admitted *hook.Admission, conn net.Conn, password string) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	var e errand
-	if json.NewDecoder(io.LimitReader(conn, maxErrand)).Decode(&e) != nil || subtle.ConstantTimeCompare([]byte(e.Password), []byte(password)) != 1 {
+	var e relayRequest
+	if json.NewDecoder(io.LimitReader(conn, maxRelayed)).Decode(&e) != nil || subtle.ConstantTimeCompare([]byte(e.Password), []byte(password)) != 1 {
 		return
 	}
-	text, err := r.Errands(ctx, admitted, e.Request)
-	reply := errandReply{Text: text}
+	text, err := r.Relay(ctx, admitted, e.Request)
+	reply := relayReply{Text: text}
 	if err != nil {
 		reply.Error = err.Error()
 	}
 	_ = json.NewEncoder(conn).Encode(reply)
 }
 
-// SendErrand hands a request to this command's wrapper. sent is false if none listens.
-func SendErrand(ctx context.Context, request json.RawMessage) (text string, sent bool, err error) {
-	password, folder, ok := strings.Cut(os.Getenv(envErrands), ":")
+// Relay hands a request to this command's wrapper. sent is false if none listens.
+func Relay(ctx context.Context, request json.RawMessage) (text string, sent bool, err error) {
+	password, folder, ok := strings.Cut(os.Getenv(envRelay), ":")
 	if !ok {
 		return "", false, nil
 	}
@@ -90,8 +90,8 @@ func SendErrand(ctx context.Context, request json.RawMessage) (text string, sent
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	var reply errandReply
-	if err = json.NewEncoder(conn).Encode(errand{password, request}); err == nil {
+	var reply relayReply
+	if err = json.NewEncoder(conn).Encode(relayRequest{password, request}); err == nil {
 		err = json.NewDecoder(conn).Decode(&reply)
 	}
 	if reply.Error != "" {

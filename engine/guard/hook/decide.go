@@ -46,7 +46,7 @@ func (e *event) answer(ctx context.Context) (agent.Reply, error) {
 		return r.Reply, nil
 	}
 	// If this fails, jig only asks again.
-	_ = slot.Leave(permit.Permit{
+	_ = slot.Put(permit.Permit{
 		Agent: e.agentName, Session: e.Session, CallID: e.Call.ID, Tool: e.Call.Tool, Cwd: e.Call.Cwd,
 		Background: e.Call.Background, Subagent: e.Subagent != "", Seen: r.seen, Preview: r.preview, Logged: e.folder.LogSize(),
 		Grants: models.Request{Asks: r.verdict.Asks}.Grants(),
@@ -180,9 +180,9 @@ func (e *event) settle(request models.Request, call *models.CallRecord, answer m
 		needs += " (" + request.Asks[0].Reason + ")"
 	}
 	switch {
-	case errors.Is(err, ipc.ErrNoHost) && len(request.Asks) == 0:
+	case errors.Is(err, ipc.ErrNoDaemon) && len(request.Asks) == 0:
 		return agent.Reply{} // only a question, which the agent can show itself
-	case errors.Is(err, ipc.ErrNoHost):
+	case errors.Is(err, ipc.ErrNoDaemon):
 		return block(call, models.ErrorNoScreen, needs+", and jig is not open, so it was not run. Ask the user to open jig, then try again.")
 	case errors.Is(err, context.DeadlineExceeded):
 		return block(call, models.ErrorDismissed, fmt.Sprintf("%s, and nobody answered in jig within %s, so it was not run.", needs, wait))

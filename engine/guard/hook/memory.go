@@ -22,14 +22,14 @@ import (
 // memoryTimeout leaves time to reply without the ticket, before decideTimeout.
 const memoryTimeout = 10 * time.Second
 
-// seat is the folder that holds the choice of ticket.
-func (e *event) seat() string { return cmp.Or(string(e.folder), e.session.Dir()) }
+// holderDir is the folder that holds the choice of ticket.
+func (e *event) holderDir() string { return cmp.Or(string(e.folder), e.session.Dir()) }
 
 // readChoice is all that a call with no ticket pays. A damaged choice is none.
 func (e *event) readChoice() {
 	e.choice = ticket.Choice{}
 	if e.folder != "" || e.Session != "" {
-		e.choice, _ = ticket.Chosen(e.seat())
+		e.choice, _ = ticket.Chosen(e.holderDir())
 	}
 }
 
@@ -50,8 +50,8 @@ func (e *event) memory(ctx context.Context) *conversation.Session {
 		return func(text string) (string, error) { return cleaner().Text(text) }
 	}
 	s := &conversation.Session{
-		Seat: conversation.Seat{
-			Folder: e.seat(), Choice: e.choice, Tickets: ticket.FolderOf(e.Dirs, cfg.Memory), Workers: e.Dirs.Events(),
+		Holder: conversation.Holder{
+			Folder: e.holderDir(), Choice: e.choice, Tickets: ticket.FolderOf(e.Dirs, cfg.Memory), Workers: e.Dirs.Events(),
 			Project: cmp.Or(e.repo.Checkout, e.root), Filing: ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: lazily(false)},
 		},
 		Config: cfg.Memory, Overlay: cfg.Instructions.Ticket, Dir: e.session.Dir(), Mask: lazily(true),
@@ -133,8 +133,8 @@ func (e *event) handOver() {
 	}
 	between := record.SessionOf(e.Dirs, e.agentName+"-cleared", e.root).Dir()
 	if e.Kind == agent.SessionEnded {
-		_ = conversation.Leave(between, e.choice)
-	} else if conversation.Inherit(between, e.seat()) == nil {
+		_ = conversation.HandOver(between, e.choice)
+	} else if conversation.Inherit(between, e.holderDir()) == nil {
 		e.readChoice()
 	}
 }

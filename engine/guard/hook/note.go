@@ -62,8 +62,8 @@ func (e *event) allowedAlready() bool {
 
 // meter counts the turns so far, and lets the agent tidy up after them.
 func (e *event) meter(ctx context.Context) {
-	if untidy, ok := e.Agent.(agent.Untidy); ok {
-		untidy.Tidy(e.Getenv)
+	if cleaning, ok := e.Agent.(agent.Cleaning); ok {
+		cleaning.CleanUp(e.Getenv)
 	}
 	if meter, ok := e.Agent.(agent.Metered); ok && e.Transcript != "" {
 		base := e.record(nil)

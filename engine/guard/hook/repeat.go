@@ -17,7 +17,7 @@ import (
 // Repeat decides a call that the admitted one wants made again and again, with
 // nobody there to ask. A person who is asked now is shown warning. The error is
 // for the model.
-func (a *Admission) Repeat(ctx context.Context, call models.Call, warning string) (models.Leave, error) {
+func (a *Admission) Repeat(ctx context.Context, call models.Call, warning string) (models.Consent, error) {
 	h, ask := a.e.Hook, a.e.Ask
 	h.Ask = func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
 		request.Warning = warning
@@ -28,16 +28,16 @@ func (a *Admission) Repeat(ctx context.Context, call models.Call, warning string
 	e.join(a.e.agentName, a.e.Session)
 	e.Parent, e.repeat = a.Call.ID, true
 	if ruling := e.decide(ctx, 0); ruling.Decision == models.Deny {
-		return models.Leave{}, errors.New(ruling.Reason)
+		return models.Consent{}, errors.New(ruling.Reason)
 	}
 	e.close(nil)
-	leave := models.Leave{Agent: e.agentName, Session: e.Session, Root: a.e.root}
+	consent := models.Consent{Agent: e.agentName, Session: e.Session, Root: a.e.root}
 	// Without the session's grants, which may be gone before the last repeat.
 	_, policy := e.policy()
 	for _, ask := range policy.Recheck(e.Call, e.place(), nil).Asks {
-		leave.Asked = append(leave.Asked, question(ask))
+		consent.Asked = append(consent.Asked, question(ask))
 	}
-	return leave, nil
+	return consent, nil
 }
 
 // question stands for all that a person is shown of a part that asks.
@@ -50,12 +50,12 @@ var ErrUnasked = errors.New("it now needs a person's approval")
 
 // Again judges one repeat under today's policy. It asks nobody and records
 // nothing. The repeat never leaves the sandbox, and only its reads get credentials.
-func (g Guard) Again(ctx context.Context, call models.Call, leave models.Leave) (*Admission, error) {
+func (g Guard) Again(ctx context.Context, call models.Call, consent models.Consent) (*Admission, error) {
 	e := g.about(call)
 	if e.folder == "" && g.Getenv(worker.EnvID) != "" {
 		return nil, errors.New("its worker is gone")
 	}
-	e.join(leave.Agent, leave.Session)
+	e.join(consent.Agent, consent.Session)
 	e.repeat = true
 	at := e.place()
 	if e.folder != "" {
@@ -66,7 +66,7 @@ func (g Guard) Again(ctx context.Context, call models.Call, leave models.Leave) 
 		return nil, fmt.Errorf("%s (%s)", verdict.Reason, verdict.Origin)
 	}
 	for _, ask := range verdict.Asks {
-		if !slices.Contains(leave.Asked, question(ask)) {
+		if !slices.Contains(consent.Asked, question(ask)) {
 			return nil, fmt.Errorf("%w: %s (%s)", ErrUnasked, ask.Reason, ask.Origin)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 func TestARepeatHasLeaveOnlyForWhatWasAskedAndLendsOnlyToReads(t *testing.T) {
 	g, asked := inWorker(t)
 	call := models.Call{Tool: models.ToolBash, Command: "git fetch && git push", Cwd: g.Cwd}
-	leave, err := g.Observe(models.Call{Tool: models.ToolWatch}).Repeat(t.Context(), call, "it repeats")
+	consent, err := g.Observe(models.Call{Tool: models.ToolWatch}).Repeat(t.Context(), call, "it repeats")
 	testkit.Must(t, err)
-	again, err := g.Again(t.Context(), call, leave)
+	again, err := g.Again(t.Context(), call, consent)
 	testkit.Must(t, err)
 	if loans := again.Verdict.Loans; len(loans) != 1 || loans[0].Action != "git fetch" || again.Seen {
 		t.Errorf("its loans are %+v", loans)
@@ -24,7 +24,7 @@ func TestARepeatHasLeaveOnlyForWhatWasAskedAndLendsOnlyToReads(t *testing.T) {
 		t.Error("a host is in reach only with consent from the start")
 	}
 	call.Command += " --force"
-	if _, err := g.Again(t.Context(), call, leave); !errors.Is(err, hook.ErrUnasked) {
+	if _, err := g.Again(t.Context(), call, consent); !errors.Is(err, hook.ErrUnasked) {
 		t.Errorf("another call got %v", err)
 	}
 	if *asked != 1 {

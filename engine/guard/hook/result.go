@@ -21,7 +21,7 @@ import (
 func (e *event) cleaner(personal bool) *mask.Cleaner {
 	cfg, _ := e.policy()
 	return mask.New(mask.Options{
-		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), Ledger: mask.Ledger(e.Dirs), Personal: personal, Fields: cfg.MaskFields,
+		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), FingerprintFile: mask.FingerprintFile(e.Dirs), Personal: personal, Fields: cfg.MaskFields,
 		Learned: e.learned, Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
 	})
 }

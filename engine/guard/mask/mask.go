@@ -35,8 +35,8 @@ type Options struct {
 	Secrets []string
 	// Learned, if set, returns more of them. It is called at most once, when the first text comes.
 	Learned func() []string
-	// Ledger, if set, is the file that Remember writes. It is followed as it changes.
-	Ledger string
+	// FingerprintFile, if set, is the file that Remember writes. It is followed as it changes.
+	FingerprintFile string
 	// Personal masks as well as redacts.
 	Personal bool
 	// Key returns the key for hashes. It is called at most once, when the first is needed.
@@ -47,19 +47,19 @@ type Options struct {
 
 // Cleaner is safe for concurrent use.
 type Cleaner struct {
-	personal bool
-	fields   []string
-	known    func() *known
-	key      func() ([]byte, error)
-	ledger   string
-	loading  sync.Mutex
-	prints   atomic.Pointer[prints]
+	personal        bool
+	fields          []string
+	known           func() *known
+	key             func() ([]byte, error)
+	fingerprintFile string
+	loading         sync.Mutex
+	prints          atomic.Pointer[prints]
 }
 
 // New returns a Cleaner. It does no work until it is used.
 func New(o Options) *Cleaner {
 	return &Cleaner{
-		personal: o.Personal, fields: o.Fields, ledger: o.Ledger,
+		personal: o.Personal, fields: o.Fields, fingerprintFile: o.FingerprintFile,
 		known: sync.OnceValue(func() *known {
 			if o.Learned == nil {
 				return newKnown(o.Secrets)

@@ -28,7 +28,7 @@ type window struct {
 	filters *[1 << 10]uint64
 }
 
-func newPrints(l ledger, from fs.FileInfo) *prints {
+func newPrints(l fingerprintLog, from fs.FileInfo) *prints {
 	p := &prints{from: from, key: l.Key, byFilter: map[uint16][]fingerprint{}}
 	for _, e := range l.Entries {
 		for packed := range slices.Chunk(e.Prints, printSize) {

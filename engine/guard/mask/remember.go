@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	ledgerVersion = 1
+	fingerprintsVersion = 1
 	// maxPrints bounds what a hook loads. A token takes about eight.
 	maxPrints = 2048
 	// renewAfter spares a write each time a value is used again.
@@ -28,8 +28,8 @@ const (
 // ErrTooShort is the error for a value that would match ordinary text.
 var ErrTooShort = errors.New("the value is too short to be redacted")
 
-// ledger is the stored form of the values that every process must redact.
-type ledger struct {
+// fingerprintLog is the stored form of the values that every process must redact.
+type fingerprintLog struct {
 	V       int     `json:"v"`
 	Key     []byte  `json:"key"`
 	Entries []entry `json:"entries"`
@@ -41,8 +41,8 @@ type entry struct {
 	Prints []byte    `json:"prints"`
 }
 
-// Ledger returns the file of fingerprints, for Options.
-func Ledger(dirs store.Dirs) string { return filepath.Join(keyDir(dirs), "secrets.json") }
+// FingerprintFile returns the file of fingerprints, for Options.
+func FingerprintFile(dirs store.Dirs) string { return filepath.Join(keyDir(dirs), "secrets.json") }
 
 // Spellings returns a value raw and in each encoding that is redacted.
 func Spellings(value string) []string {
@@ -60,7 +60,7 @@ func Remember(dirs store.Dirs, now time.Time, keep time.Duration, value string) 
 	if len(k.plain)+len(k.encoded) > maxPrints {
 		return errors.New("the value has too many lines to be redacted")
 	}
-	return amend(dirs, now, func(l *ledger) bool {
+	return amend(dirs, now, func(l *fingerprintLog) bool {
 		fresh := entry{now.Add(keep).UTC().Truncate(time.Second), newHasher(l.Key).pack(k)}
 		if i := slices.IndexFunc(l.Entries, func(e entry) bool { return bytes.Equal(e.Prints, fresh.Prints) }); i >= 0 {
 			if fresh.Until.Sub(l.Entries[i].Until) < renewAfter {
@@ -80,15 +80,15 @@ func Remember(dirs store.Dirs, now time.Time, keep time.Duration, value string) 
 
 // Forget drops the fingerprints that have expired, and with the last one the key.
 func Forget(dirs store.Dirs, now time.Time) error {
-	if _, err := os.Stat(Ledger(dirs)); isAbsent(err) {
+	if _, err := os.Stat(FingerprintFile(dirs)); isAbsent(err) {
 		return nil
 	}
-	return amend(dirs, now, func(*ledger) bool { return false })
+	return amend(dirs, now, func(*fingerprintLog) bool { return false })
 }
 
 // amend changes the ledger under its lock.
-func amend(dirs store.Dirs, now time.Time, change func(*ledger) bool) error {
-	path := Ledger(dirs)
+func amend(dirs store.Dirs, now time.Time, change func(*fingerprintLog) bool) error {
+	path := FingerprintFile(dirs)
 	if err := store.MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
@@ -99,9 +99,9 @@ func amend(dirs store.Dirs, now time.Time, change func(*ledger) bool) error {
 		return fmt.Errorf("lock %s: %w", path, err)
 	}
 	defer unlock()
-	l, err := readLedger(path)
+	l, err := readFingerprints(path)
 	if isAbsent(err) {
-		l, err = ledger{V: ledgerVersion, Key: make([]byte, keyBytes)}, nil
+		l, err = fingerprintLog{V: fingerprintsVersion, Key: make([]byte, keyBytes)}, nil
 		_, _ = rand.Read(l.Key) // it never fails
 	}
 	if err != nil {
@@ -123,8 +123,8 @@ func amend(dirs store.Dirs, now time.Time, change func(*ledger) bool) error {
 	return os.Chtimes(path, time.Time{}, time.Now())
 }
 
-func readLedger(path string) (l ledger, err error) {
-	if err := store.ReadJSON(path, ledgerVersion, &l); err != nil {
+func readFingerprints(path string) (l fingerprintLog, err error) {
+	if err := store.ReadJSON(path, fingerprintsVersion, &l); err != nil {
 		return l, err
 	}
 	if len(l.Key) != keyBytes || slices.ContainsFunc(l.Entries, func(e entry) bool { return !wellPacked(e.Prints) }) {
@@ -141,18 +141,18 @@ func isAbsent(err error) bool {
 // stat. It runs after a text has arrived, and a value is remembered before it
 // is handed out, so no text can hold one that is missed.
 func (c *Cleaner) refresh() error {
-	if c.ledger == "" {
+	if c.fingerprintFile == "" {
 		return nil
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()
-	info, err := os.Stat(c.ledger)
+	info, err := os.Stat(c.fingerprintFile)
 	if old := c.prints.Load(); err == nil && old != nil && sameVersion(old.from, info) {
 		return nil
 	}
-	var l ledger
+	var l fingerprintLog
 	if err == nil {
-		l, err = readLedger(c.ledger)
+		l, err = readFingerprints(c.fingerprintFile)
 	}
 	switch {
 	case isAbsent(err):

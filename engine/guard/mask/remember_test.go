@@ -24,7 +24,7 @@ func remembering(t testing.TB, values ...string) (store.Dirs, *Cleaner) {
 	for _, value := range values {
 		testkit.Must(t, Remember(dirs, time.Now(), time.Hour, value))
 	}
-	return dirs, New(Options{Ledger: Ledger(dirs)})
+	return dirs, New(Options{FingerprintFile: FingerprintFile(dirs)})
 }
 
 func madeUp(r *mathrand.Rand, alphabet string, n int) string {
@@ -42,7 +42,7 @@ func TestARememberedValueIsRedactedAsAGivenOneIs(t *testing.T) {
 		values = append(values, madeUp(r, random[:20]+"/+&?", n))
 	}
 	dirs, c := remembering(t, values...)
-	given, stored := New(Options{Secrets: values}), testkit.Read(t, Ledger(dirs))
+	given, stored := New(Options{Secrets: values}), testkit.Read(t, FingerprintFile(dirs))
 	for _, value := range values {
 		for _, form := range []string{
 			value, quote(value), url.QueryEscape(value), hex.EncodeToString([]byte(value)), base64.StdEncoding.EncodeToString([]byte(value)),
@@ -124,7 +124,7 @@ func TestValuesRememberedAtOnceAreAllKept(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if l, _ := readLedger(Ledger(dirs)); len(l.Entries) != 8 {
+	if l, _ := readFingerprints(FingerprintFile(dirs)); len(l.Entries) != 8 {
 		t.Errorf("%d entries", len(l.Entries))
 	}
 }
@@ -152,7 +152,7 @@ func TestTheLedgerIsBoundedAndExpires(t *testing.T) {
 	testkit.Must(t, Forget(dirs, now.Add(10*time.Hour)))
 	expect("x passing-0001 newest-0001")
 	testkit.Must(t, Forget(dirs, now.Add(12*time.Hour)))
-	if _, err := os.Stat(Ledger(dirs)); err == nil {
+	if _, err := os.Stat(FingerprintFile(dirs)); err == nil {
 		t.Error("the key outlived the last fingerprint")
 	}
 	if err := Remember(dirs, now, time.Hour, "short"); !errors.Is(err, ErrTooShort) {
@@ -162,9 +162,9 @@ func TestTheLedgerIsBoundedAndExpires(t *testing.T) {
 
 func TestADamagedLedgerWithholds(t *testing.T) {
 	dirs, c := remembering(t, secret)
-	good := testkit.Read(t, Ledger(dirs))
+	good := testkit.Read(t, FingerprintFile(dirs))
 	for _, text := range []string{"", `{"v":1}`, `{"v":2}`, strings.Replace(good, `"prints": "`, `"prints": "AAAA`, 1)} {
-		testkit.Write(t, Ledger(dirs), text)
+		testkit.Write(t, FingerprintFile(dirs), text)
 		got, err := c.Text(secret)
 		_, streamed := c.Stream(io.Discard).Write([]byte(secret))
 		if got != "" || err == nil || streamed == nil || Remember(dirs, time.Now(), time.Hour, secret) == nil {
@@ -174,7 +174,7 @@ func TestADamagedLedgerWithholds(t *testing.T) {
 }
 
 func TestAVersion1LedgerOpens(t *testing.T) {
-	c := New(Options{Ledger: "testdata/secrets-v1.json"})
+	c := New(Options{FingerprintFile: "testdata/secrets-v1.json"})
 	if got, err := c.Text("a made-up value, 61206d6164652d75702076616c7565"); got != redactedSecret+", "+redactedSecret {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -195,7 +195,7 @@ func BenchmarkRemembered(b *testing.B) {
 				b.Run(fmt.Sprintf("%d/%s/%s", n, text[0], name), func(b *testing.B) {
 					b.SetBytes(int64(len(text[1])))
 					for b.Loop() {
-						_, err := New(Options{Ledger: Ledger(dirs), Personal: personal}).Text(text[1])
+						_, err := New(Options{FingerprintFile: FingerprintFile(dirs), Personal: personal}).Text(text[1])
 						testkit.Must(b, err)
 					}
 				})

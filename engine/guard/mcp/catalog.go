@@ -34,12 +34,12 @@ type catalog struct {
 	meta          raw
 	entries       map[string]entry
 	// fresh is set once the proxy has asked for the list as it now stands.
-	fresh bool
-	board *hints.Board // nil when closed
+	fresh     bool
+	publisher *hints.Publisher // nil when closed
 }
 
-func newCatalog(name, program string, board *hints.Board) *catalog {
-	return &catalog{name: name, program: program, board: board, entries: map[string]entry{}, changed: make(chan struct{}, 1)}
+func newCatalog(name, program string, board *hints.Publisher) *catalog {
+	return &catalog{name: name, program: program, publisher: board, entries: map[string]entry{}, changed: make(chan struct{}, 1)}
 }
 
 // introduce takes the name that the server reports, unless it has one.
@@ -91,14 +91,14 @@ func (c *catalog) learn(page map[string]entry) error {
 	if len(c.entries) < maxOpen {
 		maps.Copy(c.entries, page)
 	}
-	if c.board == nil {
+	if c.publisher == nil {
 		return nil
 	}
 	all := make(map[string]models.Hints, len(c.entries))
 	for name, e := range c.entries {
 		all[name] = *e.hints
 	}
-	return c.board.Post(c.name, all)
+	return c.publisher.Publish(c.name, all)
 }
 
 // forget drops the hints, since a tool that only read may now write. Not every
@@ -108,10 +108,10 @@ func (c *catalog) forget() {
 	defer c.mu.Unlock()
 	known := len(c.entries) > 0 || c.fresh
 	c.entries, c.fresh = map[string]entry{}, false
-	if !known || c.board == nil {
+	if !known || c.publisher == nil {
 		return
 	}
-	c.board.Close()
+	c.publisher.Close()
 	select {
 	case c.changed <- struct{}{}:
 	default:
@@ -121,8 +121,8 @@ func (c *catalog) forget() {
 func (c *catalog) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.board.Close()
-	c.board = nil
+	c.publisher.Close()
+	c.publisher = nil
 }
 
 func (c *catalog) find(name string) entry {

@@ -101,13 +101,13 @@ func idOf(value raw) jsonrpc.ID {
 	return id
 }
 
-// shelf keeps calls by a key. When it is full, the oldest goes.
-type shelf struct {
+// callsByKey keeps calls by a key. When it is full, the oldest goes.
+type callsByKey struct {
 	keys  []string
 	calls map[string]*call
 }
 
-func (h *shelf) put(key string, c *call) {
+func (h *callsByKey) put(key string, c *call) {
 	if h.calls == nil {
 		h.calls = map[string]*call{}
 	}
@@ -118,7 +118,7 @@ func (h *shelf) put(key string, c *call) {
 	h.keys, h.calls[key] = append(h.keys, key), c
 }
 
-func (h *shelf) remove(key string) *call {
+func (h *callsByKey) remove(key string) *call {
 	c := h.calls[key]
 	if c != nil {
 		delete(h.calls, key)
@@ -127,10 +127,10 @@ func (h *shelf) remove(key string) *call {
 	return c
 }
 
-func (h *shelf) clear() (all []*call) {
+func (h *callsByKey) clear() (all []*call) {
 	for _, key := range h.keys {
 		all = append(all, h.calls[key])
 	}
-	*h = shelf{}
+	*h = callsByKey{}
 	return all
 }

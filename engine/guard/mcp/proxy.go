@@ -64,7 +64,7 @@ type session struct {
 	ended   bool
 	pending map[jsonrpc.ID]*exchange
 	// tasks and paused hold calls that have had a reply, and no result yet.
-	tasks, paused shelf
+	tasks, paused callsByKey
 }
 
 var errClientLeft = errors.New("the client closed the connection before the server answered")
@@ -80,7 +80,7 @@ func (p Proxy) Run(ctx context.Context, in io.Reader, out, log io.Writer) error 
 	defer fail(nil)
 	s := &session{
 		Proxy: p, client: newWire(in, out), server: newWire(server.Out, server.In), cleaner: p.Guard.Cleaner(), log: log,
-		tools: newCatalog(p.Name, filepath.Base(p.Argv[0]), &hints.Board{Dirs: p.Dirs, Root: p.Guard.Root()}),
+		tools: newCatalog(p.Name, filepath.Base(p.Argv[0]), &hints.Publisher{Dirs: p.Dirs, Root: p.Guard.Root()}),
 		fail:  fail, pending: map[jsonrpc.ID]*exchange{},
 	}
 	s.Timeout = cmp.Or(p.Timeout, DefaultTimeout)

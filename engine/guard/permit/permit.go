@@ -94,8 +94,8 @@ func (s Slot) file(callID string) string {
 	return filepath.Join(s.dir, s.prefix+store.ShortHash(callID, 16))
 }
 
-// Leave stores a permit. It is not synced: one that is lost only means a second question.
-func (s Slot) Leave(p Permit) error {
+// Put stores a permit. It is not synced: one that is lost only means a second question.
+func (s Slot) Put(p Permit) error {
 	p.V, p.Time = version, time.Now().UTC()
 	data, _ := store.Line(p)
 	err := os.WriteFile(s.file(p.CallID), data, 0o600)

@@ -19,7 +19,7 @@ func TestAPermitIsGoodForOneEqualCallInOneProject(t *testing.T) {
 		s, _ := For(dirs, root, models.Call{Tool: tool, Input: json.RawMessage(input)})
 		return s
 	}
-	testkit.Must(t, slot(root, "mcp__db__run_it", `{"a":"s3cret","b":2}`).Leave(Permit{CallID: "1", Tool: "mcp__db__run_it"}))
+	testkit.Must(t, slot(root, "mcp__db__run_it", `{"a":"s3cret","b":2}`).Put(Permit{CallID: "1", Tool: "mcp__db__run_it"}))
 	for _, other := range []Slot{
 		slot(root, "mcp__db__run_it", `{"a":"s3cret","b":3}`), slot(root, "mcp__db__drop", `{"a":"s3cret","b":2}`),
 		slot(t.TempDir(), "mcp__db__run_it", `{"a":"s3cret","b":2}`),
@@ -57,7 +57,7 @@ func TestAVersion1PermitOpensUntilItExpires(t *testing.T) {
 func TestPruningTakesOnlyExpiredPermits(t *testing.T) {
 	dirs := store.Dirs{State: t.TempDir()}
 	slot, _ := For(dirs, "/src", models.Call{Command: "ls"})
-	testkit.Must(t, slot.Leave(Permit{}))
+	testkit.Must(t, slot.Put(Permit{}))
 	for want, now := range []time.Time{time.Now(), time.Now().Add(2 * lifetime)} {
 		testkit.Must(t, Prune(dirs, now))
 		if left, _ := os.ReadDir(dirs.Permits()); len(left) != 1-want {
@@ -70,7 +70,7 @@ func TestEqualCallsEachGetAPermitWhicheverRunsFirst(t *testing.T) {
 	dirs := store.Dirs{State: t.TempDir()}
 	slot, _ := For(dirs, "/src", models.Call{Command: "git push"})
 	for _, id := range []string{"a", "b", "c"} {
-		testkit.Must(t, slot.Leave(Permit{CallID: id, Tool: models.ToolBash}))
+		testkit.Must(t, slot.Put(Permit{CallID: id, Tool: models.ToolBash}))
 	}
 	for _, id := range []string{"c", "a", "b"} {
 		if _, ok := slot.Take(models.ToolBash); !ok {
@@ -88,7 +88,7 @@ func TestEqualCallsEachGetAPermitWhicheverRunsFirst(t *testing.T) {
 func TestAServerNeverGetsThePermitOfAnEqualCallToAnother(t *testing.T) {
 	slot, _ := For(store.Dirs{State: t.TempDir()}, t.TempDir(), models.Call{Tool: "mcp__staging__query"})
 	for _, tool := range []string{"mcp__staging__query", "mcp__live__query"} {
-		testkit.Must(t, slot.Leave(Permit{CallID: tool, Tool: tool}))
+		testkit.Must(t, slot.Put(Permit{CallID: tool, Tool: tool}))
 	}
 	if p, ok := slot.Take("mcp__postgres__query"); ok {
 		t.Errorf("a proxy that does not know its name got %+v", p)

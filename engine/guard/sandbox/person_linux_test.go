@@ -110,7 +110,7 @@ func TestThawedFilesFollowOnlyTheProjectsHistory(t *testing.T) {
 		testkit.Commit(t, w.Checkout, name, "two\n", "Change")
 	}
 	testkit.Write(t, w.file(".agent/local.json"), "untracked\n")
-	w.Switches, w.Thaw = true, true
+	w.Switches, w.UnlockGuarded = true, true
 	const state = `git status --porcelain; cat .envrc .agent/*`
 	const good = "?? .agent/local.json\ntwo\nuntracked\ntwo\ntwo"
 	same(t, w.ok(`git rebase -q main; git checkout -q HEAD~3; git checkout -q api; `+state), good)

@@ -37,7 +37,7 @@ type Spec struct {
 	ReadOnly bool
 	// Switches is set if git may move the worktree to another commit, and Thaw
 	// for the run of git that does: it can write the guarded names there.
-	Switches, Thaw bool
+	Switches, UnlockGuarded bool
 	// Reveal holds the secret paths and sockets that this one run may use, and
 	// Keep the variables that it may have.
 	Reveal, Keep []string

@@ -44,7 +44,7 @@ func (l *layout) addNames() {
 			continue
 		}
 		if within(name, l.Root) && within(filepath.Dir(path), l.Root) && !within(path, filepath.Join(l.Root, ".git")) && canHold(path) {
-			if l.watched = append(l.watched, path); l.Thaw {
+			if l.watched = append(l.watched, path); l.UnlockGuarded {
 				l.rules = l.rules[:first]
 			}
 		}

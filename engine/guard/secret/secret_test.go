@@ -37,7 +37,7 @@ func resolves(t *testing.T, r Resolver, reference string) {
 	if got, err := r.Resolve(t.Context(), reference); got != value {
 		t.Fatalf("%s: got %q, %v", reference, got, err)
 	}
-	if got, _ := mask.New(mask.Options{Ledger: mask.Ledger(r.Dirs)}).Text(value); got == value {
+	if got, _ := mask.New(mask.Options{FingerprintFile: mask.FingerprintFile(r.Dirs)}).Text(value); got == value {
 		t.Errorf("%s is not redacted", reference)
 	}
 }

@@ -13,7 +13,7 @@ type arguments struct {
 	settings settings
 	options  []option
 	operands []word
-	env      world
+	env      state
 	stdin    string
 	// ruled is set if a rule chose the settings.
 	ruled bool

@@ -8,7 +8,7 @@ import (
 
 // builtin follows a call that may change the shell itself, and returns the
 // worlds after it.
-func (w *walker) builtin(c call) []world {
+func (w *walker) builtin(c call) []state {
 	defer w.leave()
 	if !w.enter() {
 		return unsettled(c.env)
@@ -41,7 +41,7 @@ func (w *walker) builtin(c call) []world {
 	case "mkdir":
 		return unsettled(w.made(args, at))
 	case "rm", "rmdir", "mv":
-		return unsettled(w.restore(at, world{}, madeVar))
+		return unsettled(w.restore(at, state{}, madeVar))
 	}
 	return unsettled(w.assignedBy(name, args, at))
 }
@@ -54,7 +54,7 @@ func withoutOptions(args []word) []word {
 }
 
 // assignedBy returns the world after a builtin that sets variables.
-func (w *walker) assignedBy(name string, args []word, at world) world {
+func (w *walker) assignedBy(name string, args []word, at state) state {
 	switch name {
 	case "read":
 		return w.read(args, at)
@@ -90,7 +90,7 @@ func (w *walker) assignedBy(name string, args []word, at world) world {
 }
 
 // read gives its last variable a path from a listing, if that is its input.
-func (w *walker) read(args []word, at world) world {
+func (w *walker) read(args []word, at state) state {
 	value := strings.TrimSuffix(w.stdin, "\n")
 	if !w.spend(len(value)) || exact(value) || strings.Contains(value, "\n") {
 		value = anything
@@ -105,7 +105,7 @@ func (w *walker) read(args []word, at world) world {
 }
 
 // alias describes each definition at once, since a later line may use it.
-func (w *walker) alias(c call) world {
+func (w *walker) alias(c call) state {
 	at := c.env
 	for _, a := range c.args[1:] {
 		if name, text, ok := strings.Cut(a.text, "="); ok {
@@ -118,7 +118,7 @@ func (w *walker) alias(c call) world {
 
 // sourceFile follows "source". A file that cannot be seen is taken to leave the
 // directory and the line's own variables as they are.
-func (w *walker) sourceFile(c call) []world {
+func (w *walker) sourceFile(c call) []state {
 	w.program(c)
 	if args := withoutOptions(c.args[1:]); len(args) > 0 {
 		if text, known := w.contents(args[0], c.env.dir); known {

@@ -24,7 +24,7 @@ type call struct {
 	text string
 	args []word
 	// env is the world that the program sees, with the assignments before it.
-	env world
+	env state
 }
 
 // running returns the call that c makes of another program.
@@ -49,7 +49,7 @@ func (w *walker) risky(text, dir, risk string) {
 	w.emit(Part{Text: text, Dir: dir, Effect: models.Write, Risk: risk})
 }
 
-func (w *walker) callExpr(expr *syntax.CallExpr, at world) []world {
+func (w *walker) callExpr(expr *syntax.CallExpr, at state) []state {
 	args := w.fields(expr.Args, &at)
 	env := at
 	for _, a := range expr.Assigns {
@@ -72,11 +72,11 @@ func (w *walker) callExpr(expr *syntax.CallExpr, at world) []world {
 // dispatch runs a call as the shell would: as an alias, a function, a builtin or
 // a program. A definition never hides a program that the table knows, as it may
 // have been undone in a way that is not followed.
-func (w *walker) dispatch(c call) []world {
+func (w *walker) dispatch(c call) []state {
 	name := c.args[0].text
-	var out []world
+	var out []state
 	if text, ok := c.env.get(aliasPrefix + name); ok {
-		env := w.restore(c.env, world{}, aliasPrefix+name)
+		env := w.restore(c.env, state{}, aliasPrefix+name)
 		for _, at := range w.script(c.text, text+quote(c.args[1:]), env) {
 			out = append(out, w.restore(at, c.env, aliasPrefix+name))
 		}
@@ -100,7 +100,7 @@ type function struct {
 	called, running bool
 }
 
-func (w *walker) define(decl *syntax.FuncDecl, at world) world {
+func (w *walker) define(decl *syntax.FuncDecl, at state) state {
 	if decl.Name == nil {
 		return w.subshell([]*syntax.Stmt{decl.Body}, at)[0]
 	}
@@ -117,7 +117,7 @@ func (w *walker) define(decl *syntax.FuncDecl, at world) world {
 	return w.set(at, functionPrefix+name, name)
 }
 
-func (w *walker) invoke(f *function, c call) []world {
+func (w *walker) invoke(f *function, c call) []state {
 	if f.running {
 		w.risky(c.text, c.env.dir, recursion)
 		return unsettled(c.env)
@@ -126,7 +126,7 @@ func (w *walker) invoke(f *function, c call) []world {
 	f.called, f.running = true, true
 	w.src, w.locals = f.src, []string{paramsVar}
 	entry := w.set(c.env, paramsVar, strings.Join(texts(c.args[1:]), separator))
-	out := w.catching(unsettled(entry), func(in []world) []world { return w.stmt(f.decl.Body, in) })
+	out := w.catching(unsettled(entry), func(in []state) []state { return w.stmt(f.decl.Body, in) })
 	for i := range out {
 		for _, name := range w.locals {
 			out[i] = w.restore(out[i], c.env, name)
@@ -139,14 +139,14 @@ func (w *walker) invoke(f *function, c call) []world {
 
 // uncalledFunctions describes the functions that the line only defines. A shell
 // that outlives the line may run them later, under a name that says nothing.
-func (w *walker) uncalledFunctions(end []world) {
+func (w *walker) uncalledFunctions(end []state) {
 	if len(end) == 0 {
-		end = []world{{}}
+		end = []state{{}}
 	}
 	for i := 0; i < len(w.declared); i++ {
 		if f := w.declared[i]; !f.called {
 			args := []word{literal(f.decl.Name.Value), {anything, "$@"}}
-			w.each(end, func(at world) []world { return w.invoke(f, call{args[0].text, args, at}) })
+			w.each(end, func(at state) []state { return w.invoke(f, call{args[0].text, args, at}) })
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // changeDir returns the world in which the move worked, and the one in which
 // it did not.
-func (w *walker) changeDir(name string, args []word, at world) []world {
+func (w *walker) changeDir(name string, args []word, at state) []state {
 	here := w.variable("PWD", at)
 	stack, _ := at.get(dirStackVar)
 	operands := withoutOptions(args)
@@ -36,19 +36,19 @@ func (w *walker) changeDir(name string, args []word, at world) []world {
 	if _, searches := at.get("CDPATH"); searches && !strings.HasPrefix(target, "/") && !strings.HasPrefix(target, ".") {
 		target = anything
 	}
-	moved = w.restore(w.set(moved, "OLDPWD", here), world{}, "PWD")
+	moved = w.restore(w.set(moved, "OLDPWD", here), state{}, "PWD")
 	if moved.dir = absolute(target, at.dir); moved.dir != "" {
 		moved.dir = path.Clean(moved.dir)
 	}
 	if w.spend(len(moved.dir)); w.exists(moved.dir, at) {
-		return []world{moved.ending(succeeded)}
+		return []state{moved.ending(succeeded)}
 	}
-	return []world{moved.ending(succeeded), at.ending(failed)}
+	return []state{moved.ending(succeeded), at.ending(failed)}
 }
 
 // exists reports whether a move to dir can be relied on: the shell is or was in
 // it, or the line has just made it.
-func (w *walker) exists(dir string, at world) bool {
+func (w *walker) exists(dir string, at state) bool {
 	if dir == "" {
 		return false
 	}
@@ -59,7 +59,7 @@ func (w *walker) exists(dir string, at world) bool {
 }
 
 // made notes the directories of a mkdir, where it is sure to be allowed.
-func (w *walker) made(args []word, at world) world {
+func (w *walker) made(args []word, at state) state {
 	for _, arg := range withoutOptions(args) {
 		if dir := path.Clean(absolute(arg.text, at.dir)); !hasGlob(dir) && (within(dir, w.scope.Cwd) || w.isTemporary(dir)) {
 			made, _ := at.get(madeVar)

@@ -57,7 +57,7 @@ func (b *builder) split(value string) {
 }
 
 // fields expands words into arguments, and describes the commands inside them.
-func (w *walker) fields(words []*syntax.Word, at *world) []word {
+func (w *walker) fields(words []*syntax.Word, at *state) []word {
 	if !w.spend(fieldCost * len(words)) {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (w *walker) fields(words []*syntax.Word, at *world) []word {
 }
 
 // text expands a word that stays one string.
-func (w *walker) text(written *syntax.Word, at *world) string {
+func (w *walker) text(written *syntax.Word, at *state) string {
 	if written == nil {
 		return ""
 	}
@@ -89,7 +89,7 @@ func (w *walker) text(written *syntax.Word, at *world) string {
 	return b.text.String()
 }
 
-func (w *walker) unquoted(b *builder, parts []syntax.WordPart, at *world) {
+func (w *walker) unquoted(b *builder, parts []syntax.WordPart, at *state) {
 	for i, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
@@ -127,7 +127,7 @@ func (w *walker) unquoted(b *builder, parts []syntax.WordPart, at *world) {
 }
 
 // quoted expands the inside of double quotes or of a here-document.
-func (w *walker) quoted(b *builder, parts []syntax.WordPart, special string, at *world) {
+func (w *walker) quoted(b *builder, parts []syntax.WordPart, special string, at *state) {
 	if len(parts) == 0 {
 		b.add("")
 	}
@@ -151,7 +151,7 @@ func (w *walker) quoted(b *builder, parts []syntax.WordPart, special string, at 
 }
 
 // tilde expands a leading "~", also after "name=", and returns the rest apart.
-func (w *walker) tilde(text string, at world) (expanded, rest string) {
+func (w *walker) tilde(text string, at state) (expanded, rest string) {
 	start := 0
 	if name, value, ok := strings.Cut(text, "="); ok && strings.HasPrefix(value, "~") && syntax.ValidName(name) {
 		start = len(name) + 1
@@ -175,7 +175,7 @@ func (w *walker) tilde(text string, at world) (expanded, rest string) {
 }
 
 // value returns what a substitution expands to.
-func (w *walker) value(part syntax.WordPart, at *world) string {
+func (w *walker) value(part syntax.WordPart, at *state) string {
 	value := anything
 	switch part := part.(type) {
 	case *syntax.ParamExp:
@@ -200,7 +200,7 @@ func (w *walker) value(part syntax.WordPart, at *world) string {
 	return value
 }
 
-func (w *walker) processSubstitution(part *syntax.ProcSubst, at world) string {
+func (w *walker) processSubstitution(part *syntax.ProcSubst, at state) string {
 	stdin := w.stdin
 	if part.Op == syntax.CmdOut {
 		stdin = anything
@@ -213,7 +213,7 @@ func (w *walker) processSubstitution(part *syntax.ProcSubst, at world) string {
 
 // scan describes the commands inside an arithmetic or test expression, and
 // forgets the variables that it assigns.
-func (w *walker) scan(root syntax.Node, at *world) {
+func (w *walker) scan(root syntax.Node, at *state) {
 	// Each operator of a flat sum is a level of the tree, so more is allowed here.
 	const maxLevels = 16 * MaxDepth
 	level := 0
@@ -245,7 +245,7 @@ func (w *walker) scan(root syntax.Node, at *world) {
 }
 
 // count notes that arithmetic gave a variable some number.
-func (w *walker) count(target syntax.ArithmExpr, at *world) {
+func (w *walker) count(target syntax.ArithmExpr, at *state) {
 	if name, ok := target.(*syntax.Word); ok && name.Lit() != "" {
 		*at = w.set(*at, name.Lit(), someName)
 	}

@@ -11,7 +11,7 @@ const maxUnrolled = 32
 
 // list follows statements in turn, and returns the worlds that reach their end.
 // What stands after an exit is described all the same.
-func (w *walker) list(stmts []*syntax.Stmt, in []world) []world {
+func (w *walker) list(stmts []*syntax.Stmt, in []state) []state {
 	exited := false
 	for _, stmt := range stmts {
 		if out := w.stmt(stmt, in); len(out) > 0 {
@@ -28,7 +28,7 @@ func (w *walker) list(stmts []*syntax.Stmt, in []world) []world {
 
 // branch follows statements in the worlds that take it. If none does, they are
 // described in the others, so that no command is ever left out.
-func (w *walker) branch(stmts []*syntax.Stmt, taking, others []world) []world {
+func (w *walker) branch(stmts []*syntax.Stmt, taking, others []state) []state {
 	if len(taking) == 0 {
 		w.list(stmts, others)
 		return nil
@@ -37,14 +37,14 @@ func (w *walker) branch(stmts []*syntax.Stmt, taking, others []world) []world {
 }
 
 // subshell follows statements whose changes end with them.
-func (w *walker) subshell(stmts []*syntax.Stmt, in ...world) []world {
+func (w *walker) subshell(stmts []*syntax.Stmt, in ...state) []state {
 	jumped := w.jumped
 	w.list(stmts, in)
 	w.jumped = jumped
 	return unsettled(in...)
 }
 
-func (w *walker) stmt(s *syntax.Stmt, in []world) []world {
+func (w *walker) stmt(s *syntax.Stmt, in []state) []state {
 	defer w.leave()
 	if !w.enter() || s == nil {
 		return in
@@ -53,7 +53,7 @@ func (w *walker) stmt(s *syntax.Stmt, in []world) []world {
 		defer func(outer *syntax.Stmt) { w.site = outer }(w.site)
 		w.site = s
 	}
-	var out []world
+	var out []state
 	w.redirected(s, in, func() { out = w.compound(s.Cmd, in) })
 	switch {
 	case s.Background || s.Coprocess:
@@ -68,7 +68,7 @@ func (w *walker) stmt(s *syntax.Stmt, in []world) []world {
 	return out
 }
 
-func (w *walker) compound(cmd syntax.Command, in []world) []world {
+func (w *walker) compound(cmd syntax.Command, in []state) []state {
 	switch cmd := cmd.(type) {
 	case nil:
 		return unsettled(in...)
@@ -93,11 +93,11 @@ func (w *walker) compound(cmd syntax.Command, in []world) []world {
 		w.feed(anything, func() { w.stmt(cmd.Stmt, in) })
 		return unsettled(in...)
 	}
-	return w.each(in, func(at world) []world { return w.simple(cmd, at) })
+	return w.each(in, func(at state) []state { return w.simple(cmd, at) })
 }
 
 // simple follows a command whose words depend on the world.
-func (w *walker) simple(cmd syntax.Command, at world) []world {
+func (w *walker) simple(cmd syntax.Command, at state) []state {
 	switch cmd := cmd.(type) {
 	case *syntax.CallExpr:
 		return w.callExpr(cmd, at)
@@ -112,11 +112,11 @@ func (w *walker) simple(cmd syntax.Command, at world) []world {
 	return unsettled(at)
 }
 
-func (w *walker) each(in []world, step func(world) []world) []world {
+func (w *walker) each(in []state, step func(state) []state) []state {
 	if len(in) == 1 {
 		return step(in[0])
 	}
-	groups := make([][]world, len(in))
+	groups := make([][]state, len(in))
 	for i, at := range in {
 		groups[i] = step(at)
 	}
@@ -140,7 +140,7 @@ func chain(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
 	}
 }
 
-func (w *walker) andOr(cmd *syntax.BinaryCmd, in []world) []world {
+func (w *walker) andOr(cmd *syntax.BinaryCmd, in []state) []state {
 	links := chain(cmd)
 	now := w.stmt(links[0].X, in)
 	for _, link := range links {
@@ -157,7 +157,7 @@ func (w *walker) andOr(cmd *syntax.BinaryCmd, in []world) []world {
 	return now
 }
 
-func (w *walker) pipeline(cmd *syntax.BinaryCmd, in []world) []world {
+func (w *walker) pipeline(cmd *syntax.BinaryCmd, in []state) []state {
 	outer := w.stdin
 	for i, link := range chain(cmd) {
 		if i == 0 {
@@ -173,8 +173,8 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd, in []world) []world {
 	return w.join(unsettled(in...), unsettled(last...))
 }
 
-func (w *walker) ifClause(clause *syntax.IfClause, in []world) []world {
-	var out []world
+func (w *walker) ifClause(clause *syntax.IfClause, in []state) []state {
+	var out []state
 	rest := in
 	for ; clause != nil; clause = clause.Else {
 		if len(clause.Cond) == 0 {
@@ -187,8 +187,8 @@ func (w *walker) ifClause(clause *syntax.IfClause, in []world) []world {
 	return w.join(out, unsettled(rest...))
 }
 
-func (w *walker) caseClause(clause *syntax.CaseClause, in []world) []world {
-	in = w.each(in, func(at world) []world {
+func (w *walker) caseClause(clause *syntax.CaseClause, in []state) []state {
+	in = w.each(in, func(at state) []state {
 		w.text(clause.Word, &at)
 		for _, item := range clause.Items {
 			for _, pattern := range item.Patterns {
@@ -208,22 +208,22 @@ func (w *walker) caseClause(clause *syntax.CaseClause, in []world) []world {
 	return out
 }
 
-func (w *walker) whileLoop(loop *syntax.WhileClause, in []world) []world {
+func (w *walker) whileLoop(loop *syntax.WhileClause, in []state) []state {
 	goesOn := succeeded
 	if loop.Until {
 		goesOn = failed
 	}
-	return w.repeat(in, func(in []world) []world {
+	return w.repeat(in, func(in []state) []state {
 		tested := w.list(loop.Cond, in)
 		return w.join(w.branch(loop.Do, endingIn(tested, goesOn), in), tested)
 	})
 }
 
-func (w *walker) forLoop(loop *syntax.ForClause, at world) []world {
+func (w *walker) forLoop(loop *syntax.ForClause, at state) []state {
 	iter, ok := loop.Loop.(*syntax.WordIter)
 	if !ok {
 		w.scan(loop.Loop, &at)
-		return w.repeat(unsettled(at), func(in []world) []world { return w.list(loop.Do, in) })
+		return w.repeat(unsettled(at), func(in []state) []state { return w.list(loop.Do, in) })
 	}
 	items := w.fields(iter.Items, &at)
 	if len(items) == 0 {
@@ -235,8 +235,8 @@ func (w *walker) forLoop(loop *syntax.ForClause, at world) []world {
 		if hasGlob(value) {
 			value += standIn
 		}
-		body := func(in []world) []world {
-			return w.list(loop.Do, w.each(in, func(at world) []world { return unsettled(w.set(at, iter.Name.Value, value)) }))
+		body := func(in []state) []state {
+			return w.list(loop.Do, w.each(in, func(at state) []state { return unsettled(w.set(at, iter.Name.Value, value)) }))
 		}
 		if !exact(value) || loop.Select || len(items) > maxUnrolled {
 			now = w.repeat(now, body)
@@ -249,7 +249,7 @@ func (w *walker) forLoop(loop *syntax.ForClause, at world) []world {
 
 // catching runs body, and adds the worlds that jumped out of it. They are kept
 // for the enclosing bodies too, since a jump may leave several at once.
-func (w *walker) catching(in []world, body func([]world) []world) []world {
+func (w *walker) catching(in []state, body func([]state) []state) []state {
 	outer := w.jumped
 	w.jumped = nil
 	out := w.join(body(in), w.jumped)
@@ -259,14 +259,14 @@ func (w *walker) catching(in []world, body func([]world) []world) []world {
 
 // repeat follows a body that runs any number of times. If one pass changes the
 // world, it goes on with all that changed unknown, until nothing more does.
-func (w *walker) repeat(in []world, body func([]world) []world) []world {
+func (w *walker) repeat(in []state, body func([]state) []state) []state {
 	in = unsettled(in...)
 	all := w.join(in, w.catching(in, body))
-	if slices.EqualFunc(all, in, world.same) {
+	if slices.EqualFunc(all, in, state.same) {
 		return in
 	}
 	for wide := w.blur(all[0], all[1:]...); w.err == nil; {
-		after := w.catching([]world{wide}, body)
+		after := w.catching([]state{wide}, body)
 		all = w.join(all, after)
 		wider := w.blur(wide, after...)
 		if wider.same(wide) {

@@ -63,7 +63,7 @@ func (w *walker) gitSettings(c call, a *arguments) {
 		if n, ok := strings.CutPrefix(v.name, "GIT_CONFIG_KEY_"); ok {
 			// Without its key, a git in the value does not follow the value again.
 			inner := c
-			inner.env = w.restore(c.env, world{}, v.name)
+			inner.env = w.restore(c.env, state{}, v.name)
 			w.gitSetting(inner, v.value, w.variable("GIT_CONFIG_VALUE_"+n, c.env), a.operands)
 		}
 	}

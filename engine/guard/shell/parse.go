@@ -53,7 +53,7 @@ func Parse(line string, scope Scope, table *Table) ([]Part, error) {
 		return nil, err
 	}
 	w := &walker{scope: scope, table: table, src: line}
-	end := w.list(stmts, []world{{dir: scope.Cwd, status: either}})
+	end := w.list(stmts, []state{{dir: scope.Cwd, status: either}})
 	w.uncalledFunctions(end)
 	if w.err != nil {
 		return nil, w.err

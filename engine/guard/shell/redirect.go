@@ -10,7 +10,7 @@ import (
 
 // redirected describes a statement's redirections, then calls run with the
 // input and output that they give it.
-func (w *walker) redirected(s *syntax.Stmt, in []world, run func()) {
+func (w *walker) redirected(s *syntax.Stmt, in []state, run func()) {
 	if len(s.Redirs) == 0 {
 		run()
 		return
@@ -41,7 +41,7 @@ func (w *walker) redirected(s *syntax.Stmt, in []world, run func()) {
 }
 
 // unredirected returns the worlds in which a redirection to a file failed.
-func (w *walker) unredirected(s *syntax.Stmt, in []world) []world {
+func (w *walker) unredirected(s *syntax.Stmt, in []state) []state {
 	for _, r := range s.Redirs {
 		if r.Op != syntax.DplOut && r.Hdoc == nil && r.Word.Lit() != "/dev/null" {
 			return endingIn(unsettled(in...), failed)
@@ -60,7 +60,7 @@ func isInput(op syntax.RedirOperator) bool {
 
 // redirect describes one redirection. It returns the text that the command can
 // read from it, and the files that it opens.
-func (w *walker) redirect(r *syntax.Redirect, at world) (input string, files []File) {
+func (w *walker) redirect(r *syntax.Redirect, at state) (input string, files []File) {
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
 		return w.heredoc(r, &at), nil
@@ -99,7 +99,7 @@ func (w *walker) redirect(r *syntax.Redirect, at world) (input string, files []F
 
 // heredoc returns a here-document's text. Quoting any of its delimiter makes
 // the body plain data.
-func (w *walker) heredoc(r *syntax.Redirect, at *world) string {
+func (w *walker) heredoc(r *syntax.Redirect, at *state) string {
 	if r.Hdoc == nil {
 		return ""
 	}

@@ -4,7 +4,7 @@ import "strings"
 
 // script follows text that a shell reads. by is the part that hands it over.
 // Text with a gap is a risk, and what is known of it is described as well.
-func (w *walker) script(by, text string, at world) []world {
+func (w *walker) script(by, text string, at state) []state {
 	defer w.leave()
 	if !w.enter() || !w.spend(len(text)+16*stepCost) {
 		return unsettled(at)

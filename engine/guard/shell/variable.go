@@ -10,7 +10,7 @@ import (
 
 // variable returns a variable's value. Of the environment that the line
 // inherits, only Scope is known.
-func (w *walker) variable(name string, at world) string {
+func (w *walker) variable(name string, at state) string {
 	if _, unsure := at.get(namerefVar); unsure {
 		return anything
 	}
@@ -56,7 +56,7 @@ func isWholeArray(p *syntax.ParamExp) bool {
 	return p.Param != nil && (p.Param.Value == "@" || p.Param.Value == "*")
 }
 
-func (w *walker) parameter(p *syntax.ParamExp, at *world) string {
+func (w *walker) parameter(p *syntax.ParamExp, at *state) string {
 	operand := w.operand(p, at)
 	if p.Length {
 		return someName
@@ -93,7 +93,7 @@ func (w *walker) parameter(p *syntax.ParamExp, at *world) string {
 
 // operand expands the words inside ${...}, which may run commands whether or
 // not their value is used, and returns the one after the operator.
-func (w *walker) operand(p *syntax.ParamExp, at *world) string {
+func (w *walker) operand(p *syntax.ParamExp, at *state) string {
 	if p.Index != nil {
 		w.scan(p.Index, at)
 	}
@@ -146,7 +146,7 @@ func replaced(value, old, with string, all bool) string {
 	return strings.Replace(value, old, with, 1)
 }
 
-func (w *walker) assign(a *syntax.Assign, at world) world {
+func (w *walker) assign(a *syntax.Assign, at state) state {
 	value, glue := w.text(a.Value, &at), ""
 	if a.Array != nil {
 		var elements []word
@@ -172,7 +172,7 @@ func (w *walker) assign(a *syntax.Assign, at world) world {
 }
 
 // declare follows export, local, declare and their like.
-func (w *walker) declare(clause *syntax.DeclClause, at world) world {
+func (w *walker) declare(clause *syntax.DeclClause, at state) state {
 	exports := clause.Variant.Value == "export"
 	for _, a := range clause.Args {
 		if a.Name == nil {
@@ -197,7 +197,7 @@ func (w *walker) declare(clause *syntax.DeclClause, at world) world {
 }
 
 // declareWord follows an option of declare, or an assignment that was quoted.
-func (w *walker) declareWord(text string, exports bool, at world) world {
+func (w *walker) declareWord(text string, exports bool, at state) state {
 	if name, value, ok := strings.Cut(text, "="); ok && syntax.ValidName(name) {
 		return w.set(at, name, value)
 	}
@@ -210,11 +210,11 @@ func (w *walker) declareWord(text string, exports bool, at world) world {
 	return at
 }
 
-func (w *walker) export(at world, name string) world { return w.set(at, exportPrefix+name, "") }
+func (w *walker) export(at state, name string) state { return w.set(at, exportPrefix+name, "") }
 
 // inherited returns the world of a new shell. A variable that was not exported
 // is empty there, unless the line's own environment had it, so it is not known.
-func (w *walker) inherited(at world) world {
+func (w *walker) inherited(at state) state {
 	for _, v := range at.vars {
 		if _, exported := at.get(exportPrefix + v.name); !exported && syntax.ValidName(v.name) {
 			at = w.set(at, v.name, anything)
@@ -224,7 +224,7 @@ func (w *walker) inherited(at world) world {
 }
 
 // forget makes every variable that the line has set unknown.
-func (w *walker) forget(at world) world {
+func (w *walker) forget(at state) state {
 	for _, v := range at.vars {
 		if syntax.ValidName(v.name) {
 			at = w.set(at, v.name, anything)

@@ -29,7 +29,7 @@ type walker struct {
 	// locals are the variables to restore when the current function returns.
 	locals []string
 	// jumped holds the worlds that left by break, continue or return.
-	jumped []world
+	jumped []state
 	// written maps a path to the text that the line put there.
 	written map[string]string
 	// chosen holds the contexts and workspaces that the line switched to.

@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// maxWorlds is how many worlds are followed apart. The rest are blurred into one.
-const maxWorlds = 16
+// maxStates is how many worlds are followed apart. The rest are blurred into one.
+const maxStates = 16
 
-// world is one state that the shell may be in. A cd that may fail, a branch or
+// state is one state that the shell may be in. A cd that may fail, a branch or
 // a loop makes several, and each later command is described in all of them.
-type world struct {
+type state struct {
 	// dir is absolute, or empty if not known.
 	dir string
 	// vars is sorted by name and never changed in place, so worlds share it.
@@ -46,30 +46,30 @@ const (
 	either = succeeded | failed
 )
 
-func (at world) find(name string) (int, bool) {
+func (at state) find(name string) (int, bool) {
 	return slices.BinarySearchFunc(at.vars, name, func(v variable, name string) int {
 		return strings.Compare(v.name, name)
 	})
 }
 
 // get returns the value that the line gave to a variable, if it gave one.
-func (at world) get(name string) (string, bool) {
+func (at state) get(name string) (string, bool) {
 	if i, ok := at.find(name); ok {
 		return at.vars[i].value, true
 	}
 	return "", false
 }
 
-func (at world) ending(s status) world {
+func (at state) ending(s status) state {
 	at.status = s
 	return at
 }
 
-func (at world) same(other world) bool {
+func (at state) same(other state) bool {
 	return at.dir == other.dir && slices.Equal(at.vars, other.vars)
 }
 
-func (w *walker) set(at world, name, value string) world {
+func (w *walker) set(at state, name, value string) state {
 	i, ok := at.find(name)
 	if ok && at.vars[i].value == value || !w.spend(len(value)+wordCost*len(at.vars)) {
 		return at
@@ -83,7 +83,7 @@ func (w *walker) set(at world, name, value string) world {
 }
 
 // restore gives a variable the value that it had in an earlier world.
-func (w *walker) restore(at, earlier world, name string) world {
+func (w *walker) restore(at, earlier state, name string) state {
 	if value, ok := earlier.get(name); ok {
 		return w.set(at, name, value)
 	}
@@ -94,18 +94,18 @@ func (w *walker) restore(at, earlier world, name string) world {
 }
 
 // join returns the distinct worlds of its arguments, the likeliest first.
-func (w *walker) join(groups ...[]world) []world {
-	var all []world
+func (w *walker) join(groups ...[]state) []state {
+	var all []state
 	for _, group := range groups {
 		for _, at := range group {
 			w.spend(len(all) * (1 + len(at.vars)))
 			switch i := slices.IndexFunc(all, at.same); {
 			case i >= 0:
 				all[i].status |= at.status
-			case len(all) < maxWorlds:
+			case len(all) < maxStates:
 				all = append(all, at)
 			default:
-				all[maxWorlds-1] = w.blur(all[maxWorlds-1], at)
+				all[maxStates-1] = w.blur(all[maxStates-1], at)
 			}
 		}
 	}
@@ -114,7 +114,7 @@ func (w *walker) join(groups ...[]world) []world {
 
 // blur returns one world that covers all of its arguments: whatever they
 // disagree on is not known in it.
-func (w *walker) blur(wide world, others ...world) world {
+func (w *walker) blur(wide state, others ...state) state {
 	for _, at := range others {
 		wide.status |= at.status
 		if wide.dir != at.dir {
@@ -138,9 +138,9 @@ func (w *walker) blur(wide world, others ...world) world {
 func isCounter(value string) bool { return value == someName || isNumber(value) }
 
 // endingIn returns the worlds in which the last command may have ended as s.
-func endingIn(worlds []world, s status) []world {
-	var some []world
-	for _, at := range worlds {
+func endingIn(states []state, s status) []state {
+	var some []state
+	for _, at := range states {
 		if at.status&s != 0 {
 			some = append(some, at.ending(s))
 		}
@@ -149,9 +149,9 @@ func endingIn(worlds []world, s status) []world {
 }
 
 // unsettled returns the worlds as they are after a command that changed nothing.
-func unsettled(worlds ...world) []world {
-	after := make([]world, len(worlds))
-	for i, at := range worlds {
+func unsettled(states ...state) []state {
+	after := make([]state, len(states))
+	for i, at := range states {
 		after[i] = at.ending(either)
 	}
 	return after

@@ -40,15 +40,15 @@ type closing struct {
 	Stage  stage     `json:"stage"`
 }
 
-func (s *Seat) closingPath() string { return filepath.Join(s.Folder, closingFile) }
+func (s *Holder) closingPath() string { return filepath.Join(s.Folder, closingFile) }
 
-func (s *Seat) pending() (c closing, ok bool) {
+func (s *Holder) pending() (c closing, ok bool) {
 	ok = s.Choice.Key != "" && store.ReadJSON(s.closingPath(), closingVersion, &c) == nil &&
 		c.Chosen.Equal(s.Choice.At) && time.Since(c.Since) < closingLife
 	return c, ok
 }
 
-func (s *Seat) advance(to stage) error {
+func (s *Holder) advance(to stage) error {
 	if _, err := os.Stat(s.Folder); err != nil { // writing would bring a removed worker back
 		return err
 	}
@@ -56,11 +56,11 @@ func (s *Seat) advance(to stage) error {
 }
 
 // CancelClose forgets the close that is under way. Its draft stays.
-func (s *Seat) CancelClose() { _ = os.Remove(s.closingPath()) }
+func (s *Holder) CancelClose() { _ = os.Remove(s.closingPath()) }
 
 // Owed returns the active ticket, if it has work to tell of and no card, and
 // whether a close is under way.
-func (s *Seat) Owed() (key string, writing bool) {
+func (s *Holder) Owed() (key string, writing bool) {
 	t, err := s.Tickets.At(s.Choice.Key)
 	if err != nil {
 		return "", false
@@ -75,7 +75,7 @@ func (s *Seat) Owed() (key string, writing bool) {
 
 // Close drafts the active ticket's card, and returns the request to fill it in.
 // Unless that reaches the agent as a prompt, it is made when the turn ends.
-func (s *Seat) Close() (request string, err error) {
+func (s *Holder) Close() (request string, err error) {
 	if s.Choice.Key == "" {
 		return "", errNoTicket
 	}
@@ -92,14 +92,14 @@ func (s *Seat) Close() (request string, err error) {
 	return s.request(t), s.advance(queued)
 }
 
-func (s *Seat) underWay() error {
+func (s *Holder) underWay() error {
 	return fmt.Errorf("%s is already being closed; its %s is checked when the agent's turn ends", s.Choice.Key, page.DraftFile)
 }
 
 // requestStart opens each request, so that it can be told in a prompt.
-func (s *Seat) requestStart() string { return "Ticket " + s.Choice.Key + " is closing." }
+func (s *Holder) requestStart() string { return "Ticket " + s.Choice.Key + " is closing." }
 
-func (s *Seat) request(t ticket.Ticket) string {
+func (s *Holder) request(t ticket.Ticket) string {
 	text, _ := s.wording("ticket-card.hbs", map[string]string{"key": t.Key, "draft": t.File(page.DraftFile), "limit": strconv.Itoa(page.MaxSection)})
 	return s.requestStart() + " " + text
 }
@@ -120,14 +120,14 @@ func (x *exchange) abandonClose() {
 
 // Aborted follows a run that no reply can prolong. A request that has yet to be
 // made outlives it, unless the run failed or a person stopped it.
-func (s *Seat) Aborted(stopped bool) Reply {
+func (s *Holder) Aborted(stopped bool) Reply {
 	if c, ok := s.pending(); !ok || c.Stage == queued && !stopped {
 		return Reply{}
 	}
 	return s.giveUp("the run ended before its card was checked")
 }
 
-func (s *Seat) giveUp(why string) Reply {
+func (s *Holder) giveUp(why string) Reply {
 	s.CancelClose()
 	return Reply{Notices: []string{fmt.Sprintf("%s is still open: %s. `jig ticket close %[1]s` tries again.", s.Choice.Key, why)}}
 }

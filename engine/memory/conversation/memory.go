@@ -21,7 +21,7 @@ import (
 
 // Session is one agent session, for the length of one hook or one tool call.
 type Session struct {
-	Seat
+	Holder
 	Config config.Memory
 	// Overlay is what a company adds to the instructions on keeping notes.
 	Overlay string

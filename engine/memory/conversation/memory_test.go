@@ -44,12 +44,12 @@ func TestStoredStateStillOpens(t *testing.T) {
 		}
 	}))
 	synctest.Test(t, func(t *testing.T) { // whose clock starts at the fixture's time
-		seat := Seat{Folder: dir, Choice: ticket.Choice{Key: "ENG-1", At: time.Now()}}
-		if c, ok := seat.pending(); !ok || c.Stage != asked {
+		holder := Holder{Folder: dir, Choice: ticket.Choice{Key: "ENG-1", At: time.Now()}}
+		if c, ok := holder.pending(); !ok || c.Stage != asked {
 			t.Errorf("got %+v", c)
 		}
 		time.Sleep(closingLife)
-		if _, ok := seat.pending(); ok {
+		if _, ok := holder.pending(); ok {
 			t.Error("a forgotten close is still under way")
 		}
 	})

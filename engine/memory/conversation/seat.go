@@ -12,9 +12,9 @@ import (
 	"jig/models"
 )
 
-// Seat is whoever has a ticket active: a worker, through all its sessions, or
+// Holder is whoever has a ticket active: a worker, through all its sessions, or
 // else one agent session.
-type Seat struct {
+type Holder struct {
 	// Folder is theirs in the state, and Choice what it held when it was read.
 	Folder string
 	Choice ticket.Choice
@@ -26,7 +26,7 @@ type Seat struct {
 	ticket.Filing
 }
 
-func (s *Seat) choose(key string) error {
+func (s *Holder) choose(key string) error {
 	choice, err := ticket.Choose(s.Folder, key)
 	if err == nil {
 		s.Choice = choice
@@ -35,7 +35,7 @@ func (s *Seat) choose(key string) error {
 }
 
 // open returns the active ticket, with whatever files it lacked.
-func (s *Seat) open() (ticket.Ticket, error) { return s.Tickets.Make(s.Choice.Key) }
+func (s *Holder) open() (ticket.Ticket, error) { return s.Tickets.Make(s.Choice.Key) }
 
 // IssueKey returns the ticket of a worker's issue, or "" if it has none. A bare
 // number means something else in each repository, so it gets that one's name.
@@ -57,9 +57,9 @@ func IssueKey(o models.Origin) string {
 // handoverLife is how soon after one session's end the next must begin.
 const handoverLife = time.Minute
 
-// Leave puts the choice of a session that ends in a folder, where the session
+// HandOver puts the choice of a session that ends in a folder, where the session
 // that replaces it may find it.
-func Leave(handover string, choice ticket.Choice) error {
+func HandOver(handover string, choice ticket.Choice) error {
 	if choice.Key == "" {
 		return os.RemoveAll(handover)
 	}
@@ -71,13 +71,13 @@ func Leave(handover string, choice ticket.Choice) error {
 }
 
 // Inherit gives the seat of a cleared conversation the ticket that was left.
-func Inherit(handover, seat string) error {
+func Inherit(handover, holder string) error {
 	left, err := ticket.Chosen(handover)
 	if left.Key == "" || time.Since(left.At) > handoverLife {
 		return err
 	}
-	if err := store.MakeDir(seat); err != nil {
+	if err := store.MakeDir(holder); err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(handover, ticket.ChoiceFile), filepath.Join(seat, ticket.ChoiceFile))
+	return os.Rename(filepath.Join(handover, ticket.ChoiceFile), filepath.Join(holder, ticket.ChoiceFile))
 }

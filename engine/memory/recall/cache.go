@@ -68,7 +68,7 @@ func (x *Index) load() {
 	cards, _ := x.folder.Head(".", x.cards.cache, largestCache)
 	notes, _ := x.folder.Head(".", x.notes.cache, largestCache)
 	// The dictionary takes the first terms that it is given at no cost.
-	shelves, files := []*shelf{&x.cards, &x.notes}, [][]byte{cards, notes}
+	shelves, files := []*pageCache{&x.cards, &x.notes}, [][]byte{cards, notes}
 	if len(notes) > len(cards) {
 		slices.Reverse(shelves)
 		slices.Reverse(files)

@@ -26,7 +26,7 @@ type Index struct {
 	redact ticket.Redact
 
 	words        dictionary
-	cards, notes shelf
+	cards, notes pageCache
 	// entries has one for each ticket that says anything, oldest first.
 	entries []*entry
 	faults  []Fault
@@ -35,8 +35,8 @@ type Index struct {
 // Fault is a page that recall cannot use, and why.
 type Fault struct{ Key, File, Reason string }
 
-// shelf is what was read from one kind of page, as its cache holds it.
-type shelf struct {
+// pageCache is what was read from one kind of page, as its cache holds it.
+type pageCache struct {
 	page, cache string
 	byKey       map[string]*entry
 	// saved is false if the cache is no good, or lacks a ticket.
@@ -53,8 +53,8 @@ const pagesPerEdit = 200
 func Open(folder ticket.Folder, redact ticket.Redact) (*Index, error) {
 	x := &Index{
 		folder: folder, redact: redact,
-		cards: shelf{page: page.CardFile, cache: ".cards.json"},
-		notes: shelf{page: page.NotesFile, cache: ".notes.json"},
+		cards: pageCache{page: page.CardFile, cache: ".cards.json"},
+		notes: pageCache{page: page.NotesFile, cache: ".notes.json"},
 	}
 	dir, err := openFolder(string(folder))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -79,7 +79,7 @@ func Open(folder ticket.Folder, redact ticket.Redact) (*Index, error) {
 
 // update makes a shelf hold the pages of these tickets, and returns the tickets
 // for which it has nothing to search.
-func (x *Index) update(dir folder, s *shelf, tickets []sighting) (rest []sighting) {
+func (x *Index) update(dir folder, s *pageCache, tickets []sighting) (rest []sighting) {
 	found, failures := make([]*entry, len(tickets)), make([]error, len(tickets))
 	var adding sync.Mutex
 	inParallel(len(tickets), func(i int) { found[i], failures[i] = x.current(dir, s, tickets[i], &adding) })
@@ -113,7 +113,7 @@ func (x *Index) update(dir folder, s *shelf, tickets []sighting) (rest []sightin
 
 // current returns the entry for a ticket's page, or nil if there is no such
 // page. It reads the page only if the shelf's entry is out of date.
-func (x *Index) current(dir folder, s *shelf, t sighting, adding *sync.Mutex) (*entry, error) {
+func (x *Index) current(dir folder, s *pageCache, t sighting, adding *sync.Mutex) (*entry, error) {
 	if t.page != s.page {
 		if s == &x.cards {
 			return nil, nil

@@ -47,7 +47,7 @@ func (c Client) Ask(ctx context.Context, request models.Request, call models.Cal
 		switch {
 		case ctx.Err() != nil:
 			return models.Answer{}, ctx.Err()
-		case errors.Is(err, ErrNoHost) && time.Now().Before(giveUp):
+		case errors.Is(err, ErrNoDaemon) && time.Now().Before(giveUp):
 			time.Sleep(retryEvery)
 		case err != nil:
 			return models.Answer{}, err
@@ -118,7 +118,7 @@ func (c Client) call(ctx context.Context, m message, each func(reply) (more bool
 func (c Client) dial() (*net.UnixConn, error) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: readNotice(c.Dirs).Socket})
 	if err != nil {
-		return nil, ErrNoHost
+		return nil, ErrNoDaemon
 	}
 	pid, err := peer(conn)
 	if err == nil {
@@ -143,7 +143,7 @@ func exchange(ctx context.Context, conn net.Conn, m message, each func(reply) (m
 		var r reply
 		switch err := replies.Decode(&r); {
 		case err != nil:
-			return cmp.Or(ctx.Err(), ErrNoHost)
+			return cmp.Or(ctx.Err(), ErrNoDaemon)
 		case r.V < m.V:
 			return ErrOlderHost
 		case r.V > m.V:

@@ -21,7 +21,7 @@ type shut struct{ reached *atomic.Bool }
 
 var errShut = errors.New("no")
 
-func (shut) Admit(int) error             { return errShut }
+func (shut) CheckPerson(int) error       { return errShut }
 func (shut) Status() models.DaemonStatus { return models.DaemonStatus{} }
 
 func (shut) Ask(context.Context, int, models.Request, models.Call) (models.Answer, error) {
@@ -51,9 +51,9 @@ func FuzzNoMessageFromAWorkerReachesWhatOnlyAPersonMayDo(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	dir, handler := testkit.Dir(f), shut{new(atomic.Bool)}
-	seat, err := ipc.Take(store.Dirs{State: dir, Runtime: dir})
+	l, err := ipc.Listen(store.Dirs{State: dir, Runtime: dir})
 	testkit.Must(f, err)
-	go seat.Serve(f.Context(), handler)
+	go l.Serve(f.Context(), handler)
 	f.Fuzz(func(t *testing.T, message []byte) {
 		conn, err := net.Dial("unix", filepath.Join(dir, "daemon.sock"))
 		testkit.Must(t, err)

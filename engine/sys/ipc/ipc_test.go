@@ -27,14 +27,14 @@ func (e echo) Ask(_ context.Context, _ int, r models.Request, _ models.Call) (mo
 	return models.Answer{Request: r.ID, Choice: models.AllowOnce, Reason: e.name}, nil
 }
 
-func (echo) Admit(int) error { return nil }
+func (echo) CheckPerson(int) error { return nil }
 
 func serve(t *testing.T, dirs store.Dirs, name string) (stop func()) {
-	seat, err := ipc.Take(dirs)
+	l, err := ipc.Listen(dirs)
 	testkit.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan struct{})
-	go func() { seat.Serve(ctx, echo{name: name}); close(done) }()
+	go func() { l.Serve(ctx, echo{name: name}); close(done) }()
 	stop = func() { cancel(); <-done }
 	t.Cleanup(stop)
 	return stop
@@ -53,14 +53,14 @@ func TestTwoStateFoldersNeverShareAnEngine(t *testing.T) {
 		t.Errorf("a clean exit left %v", left)
 	}
 	serve(t, two, "two")
-	if got, err := ask(t, one, nil); !errors.Is(err, ipc.ErrNoHost) {
+	if got, err := ask(t, one, nil); !errors.Is(err, ipc.ErrNoDaemon) {
 		t.Errorf("with no host of its own: got %q, %v", got, err)
 	}
 	serve(t, one, "one")
 	if got, err := ask(t, one, nil); got != "one" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := ipc.Take(one); !errors.Is(err, ipc.ErrTaken) {
+	if _, err := ipc.Listen(one); !errors.Is(err, ipc.ErrRunning) {
 		t.Errorf("a second host: got %v", err)
 	}
 }

@@ -80,7 +80,7 @@ func (c Client) Panel(ctx context.Context, m PanelMessage, each func(PanelReply)
 		}
 		return r.Panel != nil && r.Panel.More
 	})
-	if errors.Is(err, ErrNoHost) {
+	if errors.Is(err, ErrNoDaemon) {
 		// Not ErrNoHost, after which a caller would try a call that may have run.
 		return fmt.Errorf("jig hung up: it has quit, or this command read nothing for %s", ioTimeout)
 	}

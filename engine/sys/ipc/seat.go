@@ -14,8 +14,8 @@ import (
 	"jig/engine/sys/store"
 )
 
-// ErrTaken reports that another process hosts the engine.
-var ErrTaken = errors.New("another jig hosts the engine")
+// ErrRunning reports that another process hosts the engine.
+var ErrRunning = errors.New("another jig hosts the engine")
 
 // notice is the content of the lock file. It tells processes whose
 // environments differ where the one socket is.
@@ -29,41 +29,41 @@ const socketName = "daemon.sock"
 
 func lockPath(dirs store.Dirs) string { return filepath.Join(dirs.State, "daemon.lock") }
 
-// Seat is the right to host the engine for one state folder.
-type Seat struct {
-	listener net.Listener
-	lock     *flock.Flock
-	pidFile  string
+// Listener is the right to host the engine for one state folder.
+type Listener struct {
+	socket  net.Listener
+	lock    *flock.Flock
+	pidFile string
 }
 
-// Take makes this process the host, or returns ErrTaken. It replaces whatever
+// Listen makes this process the host, or returns ErrTaken. It replaces whatever
 // a host that died left behind.
-func Take(dirs store.Dirs) (*Seat, error) {
+func Listen(dirs store.Dirs) (*Listener, error) {
 	if err := store.MakeDir(dirs.State); err != nil {
 		return nil, err
 	}
-	seat := &Seat{lock: flock.New(lockPath(dirs))}
-	if locked, err := seat.lock.TryLock(); err != nil {
+	l := &Listener{lock: flock.New(lockPath(dirs))}
+	if locked, err := l.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, ErrTaken
+		return nil, ErrRunning
 	}
 	// The runtime folder may be unusable, or serve another state folder's engine.
-	if seat.listen(dirs.Runtime) != nil {
-		if err := seat.listen(dirs.State); err != nil {
-			seat.Leave()
+	if l.listen(dirs.Runtime) != nil {
+		if err := l.listen(dirs.State); err != nil {
+			l.Close()
 			return nil, fmt.Errorf("open the engine's socket: %w", err)
 		}
 	}
-	if err := (notice{V: 1, Pid: os.Getpid(), Socket: seat.listener.Addr().String()}).post(dirs); err != nil {
-		seat.Leave()
+	if err := (notice{V: 1, Pid: os.Getpid(), Socket: l.socket.Addr().String()}).post(dirs); err != nil {
+		l.Close()
 		return nil, err
 	}
 	// jig never reads this one, so a full disk need not keep requests from a person.
-	if store.WriteFile(seat.pidFile, []byte(strconv.Itoa(os.Getpid())+"\n")) != nil {
-		_ = os.Remove(seat.pidFile)
+	if store.WriteFile(l.pidFile, []byte(strconv.Itoa(os.Getpid())+"\n")) != nil {
+		_ = os.Remove(l.pidFile)
 	}
-	return seat, nil
+	return l, nil
 }
 
 // post writes over the last notice, because the lock belongs to that very file.
@@ -78,7 +78,7 @@ func (n notice) post(dirs store.Dirs) error {
 	return errors.Join(err, f.Truncate(int64(size)), f.Close())
 }
 
-func (s *Seat) listen(dir string) error {
+func (s *Listener) listen(dir string) error {
 	socket, err := store.SocketPath(filepath.Join(dir, socketName))
 	if err != nil {
 		return err
@@ -88,17 +88,17 @@ func (s *Seat) listen(dir string) error {
 		return fmt.Errorf("%s is in use", socket)
 	}
 	_ = os.Remove(socket)
-	if s.listener, err = net.Listen("unix", socket); err != nil {
+	if s.socket, err = net.Listen("unix", socket); err != nil {
 		return err
 	}
 	s.pidFile = filepath.Join(dir, "daemon.pid")
 	return os.Chmod(socket, 0o600)
 }
 
-// Leave gives up the seat, and removes the socket and the pid file.
-func (s *Seat) Leave() {
-	if s.listener != nil {
-		_ = s.listener.Close()
+// Close gives up the seat, and removes the socket and the pid file.
+func (s *Listener) Close() {
+	if s.socket != nil {
+		_ = s.socket.Close()
 		_ = os.Remove(s.pidFile)
 	}
 	_ = s.lock.Unlock()
@@ -108,10 +108,10 @@ func (s *Seat) Leave() {
 // pid namespace, or 0 if there is no host.
 func Host(dirs store.Dirs) int { return readNotice(dirs).Pid }
 
-// HostPid returns the id that the host has in this pid namespace, which is the
+// DaemonPid returns the id that the host has in this pid namespace, which is the
 // one to show a person. The kernel tells it, even of a host that is frozen. It is
 // 0 if the host cannot be seen from here.
-func HostPid(dirs store.Dirs) int {
+func DaemonPid(dirs store.Dirs) int {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: readNotice(dirs).Socket})
 	if err != nil {
 		return 0

@@ -30,20 +30,20 @@ type Handler interface {
 	Desk
 	// Ask queues a hook's request until it is answered or ctx ends.
 	Ask(ctx context.Context, pid int, request models.Request, call models.Call) (models.Answer, error)
-	// Admit returns an error if the process may not act as a person's screen.
-	Admit(pid int) error
+	// CheckPerson returns an error if the process may not act as a person's screen.
+	CheckPerson(pid int) error
 	Status() models.DaemonStatus
 	Stop() error
 }
 
 // Serve answers connections until ctx ends, and then leaves the seat.
-func (s *Seat) Serve(ctx context.Context, h Handler) {
+func (s *Listener) Serve(ctx context.Context, h Handler) {
 	var conns sync.WaitGroup
 	defer conns.Wait()
-	defer s.Leave()
-	defer context.AfterFunc(ctx, func() { _ = s.listener.Close() })()
+	defer s.Close()
+	defer context.AfterFunc(ctx, func() { _ = s.socket.Close() })()
 	for ctx.Err() == nil {
-		conn, err := s.listener.Accept()
+		conn, err := s.socket.Accept()
 		if err != nil {
 			time.Sleep(retryEvery) // out of descriptors, or closing
 			continue
@@ -93,7 +93,7 @@ func dispatch(ctx context.Context, conn *net.UnixConn, m message, h Handler, sen
 		return servePanel(ctx, panels, pid, *m.Panel, send)
 	}
 	if m.Op != opAsk && m.Op != opStatus {
-		if err := h.Admit(pid); err != nil {
+		if err := h.CheckPerson(pid); err != nil {
 			return err
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // both as they came and as jig read them, and may grow when escaped.
 const maxMessage = 256 << 20
 
-// ErrNoHost reports that no engine is listening, or that it went away.
-var ErrNoHost = errors.New("jig is not open")
+// ErrNoDaemon reports that no engine is listening, or that it went away.
+var ErrNoDaemon = errors.New("jig is not open")
 
 type op string
 

@@ -87,11 +87,11 @@ func (s *summary) threads(now time.Time) *detail {
 func (s *summary) reviews() *detail {
 	const objects = "CHANGES_REQUESTED"
 	reviews := s.LatestOpinionatedReviews
-	standing := reviews.overflows()
+	status := reviews.overflows()
 	for _, r := range reviews.Nodes {
-		standing = standing || r.State == objects
+		status = status || r.State == objects
 	}
-	if !standing {
+	if !status {
 		return nil
 	}
 	return &detail{

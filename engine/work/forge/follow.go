@@ -30,8 +30,8 @@ type Subject struct {
 	Commit string
 }
 
-// Standing is how far a subject has come. All its text is untrusted.
-type Standing struct {
+// Status is how far a subject has come. All its text is untrusted.
+type Status struct {
 	// Head is empty for a commit that GitHub does not have.
 	Head, URL string
 	// State is empty unless it is a pull request that has ended.
@@ -50,9 +50,9 @@ type Review struct {
 	At                                 time.Time
 }
 
-// Board follows subjects in one repository. When one needs a request, all that
+// Tracker follows subjects in one repository. When one needs a request, all that
 // were asked for lately go with it, so that many watches cost little more than one.
-type Board struct {
+type Tracker struct {
 	Client *Client
 	Repo   Repo
 
@@ -62,12 +62,12 @@ type Board struct {
 
 type followed struct {
 	wanted, asked time.Time
-	standing      Standing
+	status        Status
 	err           error
 }
 
 // Follow gives an answer that GitHub was asked for after since.
-func (b *Board) Follow(ctx context.Context, subject Subject, since time.Time) (Standing, error) {
+func (b *Tracker) Follow(ctx context.Context, subject Subject, since time.Time) (Status, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now := b.Client.now().Round(0)
@@ -76,7 +76,7 @@ func (b *Board) Follow(ctx context.Context, subject Subject, since time.Time) (S
 	}
 	f := cmp.Or(b.entries[subject], &followed{})
 	if f.wanted, b.entries[subject] = now, f; f.asked.After(since) {
-		return f.standing, f.err
+		return f.status, f.err
 	}
 	maps.DeleteFunc(b.entries, func(_ Subject, f *followed) bool { return now.Sub(f.wanted) > followedFor })
 	// Those with an answer that is as new as this one has to be can do without.
@@ -84,10 +84,10 @@ func (b *Board) Follow(ctx context.Context, subject Subject, since time.Time) (S
 	for batch := range slices.Chunk(stale, subjectsPerRequest) {
 		b.ask(ctx, batch, now)
 	}
-	return f.standing, cmp.Or(ctx.Err(), f.err)
+	return f.status, cmp.Or(ctx.Err(), f.err)
 }
 
-func (b *Board) ask(ctx context.Context, batch []Subject, now time.Time) {
+func (b *Tracker) ask(ctx context.Context, batch []Subject, now time.Time) {
 	var q Query
 	q.Use(checkedFragment)
 	aliases := make([]string, len(batch))
@@ -104,15 +104,15 @@ func (b *Board) ask(ctx context.Context, batch []Subject, now time.Time) {
 	}
 	for i, s := range batch {
 		f := b.entries[s]
-		switch f.asked, f.standing, f.err = now, (Standing{}), err; {
+		switch f.asked, f.status, f.err = now, (Status{}), err; {
 		case err != nil:
 		case s.Number > 0:
-			f.standing, f.err = pullStanding(reply, aliases[i])
+			f.status, f.err = pullStatus(reply, aliases[i])
 		case string(reply.fields[aliases[i]]) != "null" || slices.ContainsFunc(reply.faults, func(f *Fault) bool { return f.step(aliases[i]) == 1 }):
 			var commit checked
 			var gap bool
 			gap, f.err = reply.decode(aliases[i], &commit, hiddenRuns)
-			f.standing = commit.standing(gap)
+			f.status = commit.status(gap)
 		}
 	}
 }
@@ -123,9 +123,9 @@ type checked struct {
 	Runs              struct{ Contexts Page[checkNode] }
 }
 
-// standing goes by the rollup where some runs are out of sight.
-func (c checked) standing(gap bool) Standing {
-	s := Standing{Head: c.Oid, URL: c.URL, Checks: models.Unchecked}
+// status goes by the rollup where some runs are out of sight.
+func (c checked) status(gap bool) Status {
+	s := Status{Head: c.Oid, URL: c.URL, Checks: models.Unchecked}
 	if state := c.StatusCheckRollup.State; state != "" {
 		s.Checks = verdict(state)
 	}
@@ -140,7 +140,7 @@ func (c checked) standing(gap bool) Standing {
 	return s
 }
 
-func pullStanding(reply Reply, alias string) (Standing, error) {
+func pullStatus(reply Reply, alias string) (Status, error) {
 	var pull struct {
 		State, URL string
 		Author     actor
@@ -154,9 +154,9 @@ func pullStanding(reply Reply, alias string) (Standing, error) {
 	}
 	gap, err := reply.decode(alias, &pull, hiddenRuns)
 	if err != nil || len(pull.Tip.Nodes) == 0 {
-		return Standing{}, cmp.Or(err, ErrPartial)
+		return Status{}, cmp.Or(err, ErrPartial)
 	}
-	s := pull.Tip.Nodes[0].Commit.standing(gap)
+	s := pull.Tip.Nodes[0].Commit.status(gap)
 	if s.URL = pull.URL; pull.State != "OPEN" {
 		s.State = models.PullState(strings.ToLower(pull.State))
 	}

@@ -19,8 +19,8 @@ type Counter struct {
 	Escalated     bool      `json:",omitzero"`
 }
 
-// Ledger is what a worker's events say of its nudges. A copy is independent.
-type Ledger struct {
+// History is what a worker's events say of its nudges. A copy is independent.
+type History struct {
 	counters [models.NudgeTypeCount]Counter
 	// told holds the ids of the open comments that the agent has been given;
 	// telling, those of a nudge that is not yet confirmed.
@@ -31,12 +31,12 @@ type Ledger struct {
 }
 
 // MarshalJSON lets a worker's checkpoint hold the ledger.
-func (l *Ledger) MarshalJSON() ([]byte, error) { return json.Marshal(l.fields()) }
+func (l *History) MarshalJSON() ([]byte, error) { return json.Marshal(l.fields()) }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
-func (l *Ledger) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, l.fields()) }
+func (l *History) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, l.fields()) }
 
-func (l *Ledger) fields() any {
+func (l *History) fields() any {
 	return &struct {
 		Counters      *[models.NudgeTypeCount]Counter
 		Told, Telling *[]string
@@ -45,7 +45,7 @@ func (l *Ledger) fields() any {
 	}{&l.counters, &l.told, &l.telling, &l.echoing, &l.typing}
 }
 
-func (l *Ledger) counter(kind models.NudgeType) *Counter {
+func (l *History) counter(kind models.NudgeType) *Counter {
 	if i := slices.Index(models.NudgeTypes(), kind); i >= 0 {
 		return &l.counters[i]
 	}
@@ -53,14 +53,14 @@ func (l *Ledger) counter(kind models.NudgeType) *Counter {
 }
 
 // Echoing reports whether the agent's next prompt will be jig's own nudge.
-func (l *Ledger) Echoing() bool { return l.echoing }
+func (l *History) Echoing() bool { return l.echoing }
 
 // Unfinished returns the nudge, if any, that was being typed when the log
 // ends, and whether the agent has reported a prompt since.
-func (l *Ledger) Unfinished() (kind models.NudgeType, taken bool) { return l.typing, !l.echoing }
+func (l *History) Unfinished() (kind models.NudgeType, taken bool) { return l.typing, !l.echoing }
 
 // Apply adds one event.
-func (l *Ledger) Apply(e models.Event) {
+func (l *History) Apply(e models.Event) {
 	switch e.Type {
 	case models.EventNudging:
 		l.counter(e.Nudge).Tried, l.telling, l.echoing, l.typing = e.Time, e.Comments, true, e.Nudge
@@ -98,7 +98,7 @@ func (l *Ledger) Apply(e models.Event) {
 
 // clear keeps the time of the last attempt, so a problem that comes and goes
 // still waits for its cooldown.
-func (l *Ledger) clear(kind models.NudgeType, cleared bool) {
+func (l *History) clear(kind models.NudgeType, cleared bool) {
 	if c := l.counter(kind); cleared {
 		*c = Counter{Tried: c.Tried}
 	}

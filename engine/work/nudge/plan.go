@@ -10,8 +10,8 @@ import (
 
 // Situation is what is known of a worker at a tick.
 type Situation struct {
-	Worker models.Worker
-	Ledger Ledger
+	Worker  models.Worker
+	History History
 	// Fresh is set if Worker.Pull, or its absence, was confirmed in this tick.
 	Fresh bool
 	// Prompted is set once the agent has had anything to do.
@@ -45,7 +45,7 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	if w.Pull != nil && s.Fresh && w.AgentState == models.Idle {
 		draft = *w.Pull
 	}
-	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.Ledger.told, c.ID) })
+	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.History.told, c.ID) })
 	// Feedback is given once. If the agent then leaves it, only a person can help.
 	ignored := len(news) == 0 && len(draft.Comments) > 0 && quiet
 	problems := map[models.NudgeType]bool{
@@ -57,7 +57,7 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 		models.NudgeBadCommits: len(draft.BadCommits) > 0,
 	}
 	for _, kind := range models.NudgeTypes() {
-		c, limit := s.Ledger.counter(kind), health.Limit(kind)
+		c, limit := s.History.counter(kind), health.Limit(kind)
 		if problems[kind] && limit.Max > 0 && !c.Escalated && now.Sub(c.Tried) >= limit.Cooldown {
 			spent := max(c.Sent, c.Unheard-1) >= limit.Max || kind == models.NudgeReview && ignored
 			return Step{Type: kind, Number: c.Sent + 1, Max: limit.Max, Escalate: spent, Comments: news}, true

@@ -43,7 +43,7 @@ type Fold struct {
 	// Pull is its pull request as last seen; Doubt, why the last lookup failed.
 	Pull   *models.PullRequest
 	Doubt  string
-	Nudges nudge.Ledger
+	Nudges nudge.History
 	// Kept says why cleanup left it. Restored is set once a person has brought it back.
 	Kept     string
 	Restored bool

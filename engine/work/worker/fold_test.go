@@ -118,7 +118,7 @@ func TestOneUnreadableLogHidesNoOtherWorker(t *testing.T) {
 	testkit.Write(t, FolderOf(dirs, "good").path(logName), testkit.Read(t, "testdata/events-v1.jsonl"))
 	testkit.Write(t, FolderOf(dirs, "later").path(logName), `{"v":9,"type":"spawned"}`+"\n")
 	testkit.Must(t, os.MkdirAll(FolderOf(dirs, "odd").path(logName), 0o700))
-	logs, err := NewRoster(dirs).Refresh()
+	logs, err := NewLogs(dirs).Refresh()
 	if len(logs) != 1 || err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("got %d logs and %v", len(logs), err)
 	}

@@ -42,12 +42,12 @@ var terminalVariables = []string{
 	"HERDR_ENV", "HERDR_SOCKET_PATH", "HERDR_BIN_PATH", "HERDR_WORKSPACE_ID", "HERDR_TAB_ID", "HERDR_PANE_ID",
 }
 
-// Keep is the first process in a worker's terminal, and the parent of all
+// RunKeeper is the first process in a worker's terminal, and the parent of all
 // else there. It holds a lock while the agent lives, so that jig can tell a
 // live worker from a dead one without asking any multiplexer. It stops the agent
 // when asked on its socket, or when the terminal closes. It returns the agent's
 // exit code.
-func Keep(folder Folder, socket string) (int, error) {
+func RunKeeper(folder Folder, socket string) (int, error) {
 	// Keys such as ctrl+c reach the agent by themselves. Ignoring their signals
 	// here would be inherited, so they are caught and dropped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)

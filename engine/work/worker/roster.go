@@ -16,18 +16,18 @@ import (
 	"jig/models"
 )
 
-// Roster follows the logs of all workers.
-type Roster struct {
+// Logs follows the logs of all workers.
+type Logs struct {
 	dirs store.Dirs
 	logs map[string]*Log
 }
 
-// NewRoster returns a roster that has read nothing yet.
-func NewRoster(dirs store.Dirs) *Roster { return &Roster{dirs: dirs} }
+// NewLogs returns a roster that has read nothing yet.
+func NewLogs(dirs store.Dirs) *Logs { return &Logs{dirs: dirs} }
 
 // Refresh catches up with the disk and returns every worker's log. One that
 // cannot be read is reported, and does not hide the others.
-func (r *Roster) Refresh() ([]*Log, error) {
+func (r *Logs) Refresh() ([]*Log, error) {
 	entries, err := os.ReadDir(r.dirs.Events())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

@@ -46,7 +46,7 @@ func Write(t testing.TB, name string, files Files) (folder string) {
 // Install adds and approves a plugin, and returns its installed folder.
 func Install(t testing.TB, dirs store.Dirs, name string, files Files) string {
 	t.Helper()
-	offer, err := plugin.Shelf{Dirs: dirs}.Fetch(t.Context(), Write(t, name, files), "/")
+	offer, err := plugin.Store{Dirs: dirs}.Fetch(t.Context(), Write(t, name, files), "/")
 	testkit.Must(t, err)
 	defer offer.Close()
 	testkit.Must(t, offer.Accept(t.Context()))

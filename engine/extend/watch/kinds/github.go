@@ -28,10 +28,10 @@ type GitHub interface {
 	// It fails if the repository is not on GitHub.
 	Commit(ctx context.Context, dir, revision string) (string, error)
 	// Follow gives an answer that was asked for after since.
-	Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Standing, error)
+	Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Status, error)
 }
 
-func follow(ctx context.Context, g GitHub, p watch.Probe, subject forge.Subject) (forge.Standing, error) {
+func follow(ctx context.Context, g GitHub, p watch.Probe, subject forge.Subject) (forge.Status, error) {
 	since := time.Now().Add(-shared)
 	if last := cmp.Or(p.Watch.Polled, p.Watch.Created); last.After(since) {
 		since = last

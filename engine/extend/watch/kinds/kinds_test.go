@@ -89,18 +89,18 @@ func TestAToolSaysWhenItIsDone(t *testing.T) {
 	expect(t, Tool{}, watch.Spec{"panel": "p", "tool": "t", "args": "[]"}, "must be a JSON object")
 }
 
-type hub struct{ *forge.Board }
+type hub struct{ *forge.Tracker }
 
 func (hub) Commit(context.Context, string, string) (string, error) { return "", nil }
 
-func (h hub) Follow(ctx context.Context, _ models.Repo, s forge.Subject, since time.Time) (forge.Standing, error) {
-	return h.Board.Follow(ctx, s, since)
+func (h hub) Follow(ctx context.Context, _ models.Repo, s forge.Subject, since time.Time) (forge.Status, error) {
+	return h.Tracker.Follow(ctx, s, since)
 }
 
 func onGitHub(t *testing.T) (*forgetest.Server, *forgetest.Repo, hub) {
 	server := forgetest.Start(t)
 	client := forge.New(proc.Run, func(name string) string { return map[string]string{"GH_TOKEN": server.Token}[name] }, time.Now, server.URL)
-	return server, server.Repo("acme", "shop"), hub{&forge.Board{Client: client, Repo: forge.Repo{Host: "github.com", Owner: "acme", Name: "shop"}}}
+	return server, server.Repo("acme", "shop"), hub{&forge.Tracker{Client: client, Repo: forge.Repo{Host: "github.com", Owner: "acme", Name: "shop"}}}
 }
 
 func TestChecksAndReviewsFollowAPullRequest(t *testing.T) {
@@ -146,7 +146,7 @@ func TestManyWatchesOnARepositoryShareRequests(t *testing.T) {
 		since := time.Now()
 		before = server.Requests()
 		for number := range 20 {
-			if s, err := h.Board.Follow(t.Context(), forge.Subject{Number: number + 1}, since); err != nil || s.Head != fmt.Sprintf("%040x", number) {
+			if s, err := h.Tracker.Follow(t.Context(), forge.Subject{Number: number + 1}, since); err != nil || s.Head != fmt.Sprintf("%040x", number) {
 				t.Fatalf("%+v, %v", s, err)
 			}
 		}

@@ -80,8 +80,8 @@ func Stricter(a *models.Hints, b models.Hints) *models.Hints {
 	return &models.Hints{ReadOnly: a.ReadOnly && b.ReadOnly, Destructive: a.Destructive || b.Destructive, OpenWorld: a.OpenWorld || b.OpenWorld}
 }
 
-// Board is where one proxy posts its hints. It is not safe for concurrent use.
-type Board struct {
+// Publisher is where one proxy posts its hints. It is not safe for concurrent use.
+type Publisher struct {
 	Dirs store.Dirs
 	Root string
 
@@ -89,8 +89,8 @@ type Board struct {
 	unlock func()
 }
 
-// Post replaces the server's hints. After an error, none of them count.
-func (b *Board) Post(server string, tools map[string]models.Hints) error {
+// Publish replaces the server's hints. After an error, none of them count.
+func (b *Publisher) Publish(server string, tools map[string]models.Hints) error {
 	err := b.claim(server)
 	if err == nil {
 		err = store.WriteJSON(b.stem+listSuffix, list{version, server, tools})
@@ -102,7 +102,7 @@ func (b *Board) Post(server string, tools map[string]models.Hints) error {
 }
 
 // Close takes the hints down.
-func (b *Board) Close() {
+func (b *Publisher) Close() {
 	if b.unlock != nil {
 		remove(b.stem)
 		b.unlock()
@@ -110,7 +110,7 @@ func (b *Board) Close() {
 	}
 }
 
-func (b *Board) claim(server string) (err error) {
+func (b *Publisher) claim(server string) (err error) {
 	if b.unlock != nil {
 		return nil
 	}

@@ -13,10 +13,10 @@ import (
 
 var reads, destroys = models.Hints{ReadOnly: true}, models.Hints{Destructive: true}
 
-func post(t *testing.T, dirs store.Dirs, root, server string, tools map[string]models.Hints) *Board {
+func post(t *testing.T, dirs store.Dirs, root, server string, tools map[string]models.Hints) *Publisher {
 	t.Helper()
-	b := &Board{Dirs: dirs, Root: root}
-	testkit.Must(t, b.Post(server, tools))
+	b := &Publisher{Dirs: dirs, Root: root}
+	testkit.Must(t, b.Publish(server, tools))
 	t.Cleanup(b.Close)
 	return b
 }

@@ -65,7 +65,7 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 		}
 		return 0, errDeclined
 	}
-	g.thaw = l.thaws(args)
+	g.unlock = l.needsUnlock(args)
 	hooks, modules, err := g.survey(ctx, c.dir)
 	theirs := func(s setting) bool {
 		return byForge && s.scope == "command" && s.is("credential.helper credential.*.helper")
@@ -74,7 +74,7 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 	if err = cmp.Or(err, args.checkOptions(), l.checkSettings(all)); err != nil {
 		return 0, err
 	}
-	if stripped := l.desk.Spec.Settle(ctx); len(stripped) > 0 {
+	if stripped := l.options.Spec.Settle(ctx); len(stripped) > 0 {
 		return 0, errors.New("a running command has just changed git's config; run it again by itself. " + strings.TrimSuffix(stripped[0], "."))
 	}
 	if args.verb == "credential" {
@@ -166,9 +166,9 @@ func (l *lease) gitOfForge(ctx context.Context, c call) (int, error) {
 		}
 	}
 	c.env = variablesForHook(c.env)
-	if err == nil && l.thaws(args) {
-		c.env = overlay(l.desk.Env, c.env)
-		return l.thawed(ctx, c)
+	if err == nil && l.needsUnlock(args) {
+		c.env = overlay(l.options.Env, c.env)
+		return l.unlocked(ctx, c)
 	}
 	return l.line.handBack(ctx, c)
 }

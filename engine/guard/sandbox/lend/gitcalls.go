@@ -107,7 +107,7 @@ func (g *lentGit) transport(ctx context.Context, c call) (int, error) {
 		strings.ContainsAny(path, ";&|<>()$`\n") || writes && !g.pushes() {
 		return 0, fmt.Errorf("%.60q is not what this command needs of a server; check the remote's settings", remote)
 	}
-	command := cmp.Or(proc.Getenv(g.desk.Env, "GIT_SSH_COMMAND"), lastValue(g.config, "core.sshcommand"), proc.Quote(cmp.Or(proc.Getenv(g.desk.Env, "GIT_SSH"), "ssh")))
+	command := cmp.Or(proc.Getenv(g.options.Env, "GIT_SSH_COMMAND"), lastValue(g.config, "core.sshcommand"), proc.Quote(cmp.Or(proc.Getenv(g.options.Env, "GIT_SSH"), "ssh")))
 	if err := g.checkHelper("core.sshCommand", command, g.dir); err != nil {
 		return 0, err
 	}

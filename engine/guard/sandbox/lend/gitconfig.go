@@ -96,7 +96,7 @@ func (b *Broker) snapshot(ctx context.Context) (settings []setting) {
 	var dirs []string
 	for _, a := range b.accounts {
 		if words("git gh glab").has(filepath.Base(a.Argv[0])) {
-			dirs = append(dirs, b.desk.Spec.Root, a.Dir)
+			dirs = append(dirs, b.options.Spec.Root, a.Dir)
 		}
 	}
 	slices.Sort(dirs)
@@ -141,7 +141,7 @@ func (b *Broker) checkHelper(key, command, dir string) error {
 		word = strings.Trim(word, `'";`)
 		for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
 			if rest, ok := strings.CutPrefix(word, home); ok {
-				word = filepath.Join(b.desk.Spec.Home, rest)
+				word = filepath.Join(b.options.Spec.Home, rest)
 			}
 		}
 		path := from(dir, word)

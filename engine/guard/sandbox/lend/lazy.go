@@ -18,7 +18,7 @@ import (
 const execFolder = "exec"
 
 // fetchesLazily reports whether the line runs git in a partial clone.
-func (d Desk) fetchesLazily() bool {
+func (d Options) fetchesLazily() bool {
 	if d.Spec.GitDir == "" || !slices.ContainsFunc(d.Loans, func(loan models.Loan) bool { return strings.HasPrefix(loan.Action, "git ") }) {
 		return false
 	}
@@ -56,5 +56,5 @@ func (b *Broker) lazyLoan(c call) (models.Loan, bool) {
 		return models.Loan{}, false
 	}
 	loan := models.Loan{Argv: c.argv, Action: "git fetch", Dir: c.dir, Effect: models.Read, External: true, Literal: true}
-	return loan, b.desk.Judge(slices.Concat([]string{"git", "fetch"}, args.rest), args.dir).Decision == models.Allow
+	return loan, b.options.Judge(slices.Concat([]string{"git", "fetch"}, args.rest), args.dir).Decision == models.Allow
 }

@@ -19,8 +19,8 @@ type lease struct {
 	*Broker
 	loan models.Loan
 	line *caller
-	// thaw is set for a pull, which may update the worktree's guarded files.
-	thaw bool
+	// unlock is set for a pull, which may update the worktree's guarded files.
+	unlock bool
 	// folder holds its stand-ins, which name the lease by pass and get serve's answer.
 	folder, pass string
 	serve        func(context.Context, call) (int, error)
@@ -50,7 +50,7 @@ func (b *Broker) lend(ctx context.Context, l *lease, c call) (int, error) {
 	if err := l.terms(ctx, k, c); err != nil {
 		return 0, err
 	}
-	targets, _ := k.targetsOf(c.env, b.desk.Env)
+	targets, _ := k.targetsOf(c.env, b.options.Env)
 	return l.run(ctx, k, c, append(env, targets...)...)
 }
 
@@ -62,7 +62,7 @@ func (b *Broker) hasNothingFor(c call) bool {
 		return k == nil
 	}
 	exists := func(path string) bool { _, err := os.Lstat(path); return err == nil }
-	return !slices.ContainsFunc(k.revealed(b.desk.Spec.Home, b.desk.Env), exists) && !slices.ContainsFunc(b.desk.Env, func(entry string) bool {
+	return !slices.ContainsFunc(k.revealed(b.options.Spec.Home, b.options.Env), exists) && !slices.ContainsFunc(b.options.Env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return k.whole().variables.has(name)
 	})
@@ -101,8 +101,8 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 	if l.pass != "" {
 		env = append(env, passVariable+"="+l.pass, "PATH="+l.folder+":"+strings.Join(l.path, ":"))
 	}
-	spec := l.desk.Spec
-	spec.Reveal, spec.Keep = k.revealed(spec.Home, l.desk.Env), nil
+	spec := l.options.Spec
+	spec.Reveal, spec.Keep = k.revealed(spec.Home, l.options.Env), nil
 	env = overlay(l.environment(), env)
 	keep := k.whole().variables + " " + k.targets + " DBUS_SESSION_BUS_ADDRESS AWS_PAGER GH_PAGER GH_BROWSER GH_EDITOR GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER"
 	for _, entry := range env {
@@ -110,13 +110,13 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 			spec.Keep = append(spec.Keep, name)
 		}
 	}
-	spec.Switches, spec.Thaw = l.thaw, l.thaw
+	spec.Switches, spec.UnlockGuarded = l.unlock, l.unlock
 	return l.confine(ctx, spec, c, sandbox.Command{Argv: append([]string{program}, c.argv[1:]...), Env: env, Seen: l.loan.Seen}), nil
 }
 
 // environment is the wrapper's, less all that would load the agent's code.
 func (b *Broker) environment() []string {
-	env := proc.Without(b.desk.Env, "PYTHONPATH", "PYTHONSTARTUP", "NODE_OPTIONS", "NODE_PATH", "BASH_ENV", "ENV", "PWD", "OLDPWD", passVariable)
+	env := proc.Without(b.options.Env, "PYTHONPATH", "PYTHONSTARTUP", "NODE_OPTIONS", "NODE_PATH", "BASH_ENV", "ENV", "PWD", "OLDPWD", passVariable)
 	return overlay(env, []string{
 		"PATH=" + strings.Join(b.path, ":"), "PYTHONNOUSERSITE=1", "PYTHONSAFEPATH=1", "PSQLRC=/dev/null", "HELM_PLUGINS=" + b.folder + "/none",
 		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "GLAB_PAGER=cat", "AWS_PAGER=", "BROWSER=false", "GH_BROWSER=false",

@@ -36,8 +36,8 @@ const (
 	maxNotes     = 5
 )
 
-// Desk is what a Broker works from.
-type Desk struct {
+// Options is what a Broker works from.
+type Options struct {
 	Loans []models.Loan
 	// Line is the whole command line, as it was judged.
 	Line string
@@ -51,7 +51,7 @@ type Desk struct {
 
 // Broker serves the loans of one command line, to descendants of this process.
 type Broker struct {
-	desk     Desk
+	options  Options
 	table    *shell.Table
 	folder   string
 	listener *net.UnixListener
@@ -76,14 +76,14 @@ type Broker struct {
 
 // Open starts a Broker. It returns nil if no loan needs credentials. It must be
 // called before the line starts.
-func Open(ctx context.Context, desk Desk) (*Broker, error) {
-	b := &Broker{desk: desk}
+func Open(ctx context.Context, options Options) (*Broker, error) {
+	b := &Broker{options: options}
 	var names []string
-	for _, loan := range desk.Loans {
+	for _, loan := range options.Loans {
 		if len(loan.Argv) == 0 {
 			continue
 		}
-		if desk.Spec.Switches && Switches(loan.Action) {
+		if options.Spec.Switches && Switches(loan.Action) {
 			names = append(names, "git")
 		}
 		if Signs(loan.Action) {
@@ -92,15 +92,15 @@ func Open(ctx context.Context, desk Desk) (*Broker, error) {
 			b.accounts, names = append(b.accounts, &account{Loan: loan}), append(names, name)
 		}
 	}
-	lazy := desk.fetchesLazily()
+	lazy := options.fetchesLazily()
 	if len(names) == 0 && !lazy {
 		return nil, nil
 	}
 	if err := b.listen(names); err != nil {
 		return nil, fmt.Errorf("prepare to lend credentials: %w", err)
 	}
-	b.isOpen = desk.Spec.Open(desk.Env)
-	b.path = slices.DeleteFunc(filepath.SplitList(proc.Getenv(desk.Env, "PATH")), func(dir string) bool {
+	b.isOpen = options.Spec.Open(options.Env)
+	b.path = slices.DeleteFunc(filepath.SplitList(proc.Getenv(options.Env, "PATH")), func(dir string) bool {
 		return !filepath.IsAbs(dir) || b.isOpen(dir)
 	})
 	b.table, b.leases, b.before = shell.NewTable(nil), map[string]*lease{}, b.snapshot(ctx)
@@ -113,10 +113,10 @@ func Open(ctx context.Context, desk Desk) (*Broker, error) {
 }
 
 func (b *Broker) listen(names []string) (err error) {
-	if !filepath.IsAbs(b.desk.Spec.Scratch) || !filepath.IsAbs(b.desk.Spec.Self) {
+	if !filepath.IsAbs(b.options.Spec.Scratch) || !filepath.IsAbs(b.options.Spec.Self) {
 		return errors.New("the sandbox has no scratch folder, or does not know jig's path")
 	}
-	b.folder, b.listener, err = Listen(b.desk.Spec.Scratch)
+	b.folder, b.listener, err = Listen(b.options.Spec.Scratch)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (b *Broker) standIns(folder string, names []string) (string, error) {
 		return "", err
 	}
 	for _, name := range names {
-		if err := os.Symlink(b.desk.Spec.Self, filepath.Join(folder, name)); err != nil && !errors.Is(err, os.ErrExist) {
+		if err := os.Symlink(b.options.Spec.Self, filepath.Join(folder, name)); err != nil && !errors.Is(err, os.ErrExist) {
 			return "", err
 		}
 	}

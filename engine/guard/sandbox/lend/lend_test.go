@@ -26,7 +26,7 @@ func (w *world) withCLIs() *world {
 }
 
 func TestALineWithoutLoansCostsNothing(t *testing.T) {
-	b, err := Open(t.Context(), Desk{Loans: []models.Loan{{Argv: []string{"curl", "x.test"}}, {}}})
+	b, err := Open(t.Context(), Options{Loans: []models.Loan{{Argv: []string{"curl", "x.test"}}, {}}})
 	if b != nil || err != nil || b.Prefix() != "" || b.Close() != nil {
 		t.Errorf("got %v, %v", b, err)
 	}
@@ -180,7 +180,7 @@ func TestASignalReachesTheLentProgram(t *testing.T) {
 func TestTheStandInsCannotBeReplacedNorUsedByAnotherCommand(t *testing.T) {
 	w := newWorld(t).withCLIs()
 	w.spec.Scratch += "/" + strings.Repeat("long", 25)
-	b, err := Open(t.Context(), w.desk("gh pr list"))
+	b, err := Open(t.Context(), w.options("gh pr list"))
 	testkit.Must(t, err)
 	w.confined("rm -rf " + b.folder + "; mv " + b.folder + " " + b.folder + "2")
 

@@ -24,24 +24,24 @@ func Switches(action string) bool {
 	return program == "git" && switchingVerbs.has(verb) || action == "gh pr checkout" || action == "glab mr checkout"
 }
 
-// thaws reports whether a call of git gets to update the worktree's guarded files.
-func (b *Broker) thaws(args gitArgs) bool {
-	return b.desk.Spec.Switches && switchingVerbs.has(args.verb) && within(resolve(args.dir), resolve(b.desk.Spec.Root))
+// needsUnlock reports whether a call of git gets to update the worktree's guarded files.
+func (b *Broker) needsUnlock(args gitArgs) bool {
+	return b.options.Spec.Switches && switchingVerbs.has(args.verb) && within(resolve(args.dir), resolve(b.options.Spec.Root))
 }
 
-// thawed runs a call that has no loan, if it is one that thaws.
-func (b *Broker) thawed(ctx context.Context, c call) (int, error) {
-	if args, err := parseGit(c); err != nil || c.argv[0] != "git" || !b.thaws(args) {
+// unlocked runs a call that has no loan, if it is one that thaws.
+func (b *Broker) unlocked(ctx context.Context, c call) (int, error) {
+	if args, err := parseGit(c); err != nil || c.argv[0] != "git" || !b.needsUnlock(args) {
 		return 0, errDeclined
 	}
-	spec := b.desk.Spec
-	spec.Thaw = true
+	spec := b.options.Spec
+	spec.UnlockGuarded = true
 	return b.beside(ctx, spec, c)
 }
 
 // pushToFolder opens the repositories on this machine that an allowed push goes to.
 func (g *lentGit) pushToFolder(ctx context.Context, c call) (int, error) {
-	spec := g.desk.Spec
+	spec := g.options.Spec
 	spec.Switches, spec.Approved = false, nil
 	for _, address := range g.addresses(g.config) {
 		dir := resolve(from(g.dir, strings.TrimPrefix(rewritten(address, g.config), "file://")))
@@ -68,7 +68,7 @@ func (b *Broker) beside(ctx context.Context, spec sandbox.Spec, c call) (int, er
 	// What the line set for itself is no secret of the user's.
 	spec.Keep = nil
 	for _, entry := range c.env {
-		if name, value, _ := strings.Cut(entry, "="); value != proc.Getenv(b.desk.Env, name) {
+		if name, value, _ := strings.Cut(entry, "="); value != proc.Getenv(b.options.Env, name) {
 			spec.Keep = append(spec.Keep, name)
 		}
 	}

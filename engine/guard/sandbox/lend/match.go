@@ -33,7 +33,7 @@ func (b *Broker) describe(c call) shell.Part {
 	for i, word := range c.argv {
 		words[i] = proc.Quote(strings.ToValidUTF8(word, "?"))
 	}
-	parts, _ := shell.Parse(strings.Join(words, " "), shell.Scope{Cwd: c.dir, Home: b.desk.Spec.Home, Temp: b.desk.Spec.Temp}, b.table)
+	parts, _ := shell.Parse(strings.Join(words, " "), shell.Scope{Cwd: c.dir, Home: b.options.Spec.Home, Temp: b.options.Spec.Temp}, b.table)
 	for _, part := range parts {
 		if len(part.Argv) > 0 && part.Argv[0] == c.argv[0] {
 			return part
@@ -99,12 +99,12 @@ func (b *Broker) covers(loan models.Loan, c call, part shell.Part) error {
 	if part.Risk != "" && !loan.Seen {
 		return fmt.Errorf("it %s, and %w", part.Risk, errUnseen)
 	}
-	targets, err := kitOf(c.argv[0]).targetsOf(c.env, b.desk.Env)
+	targets, err := kitOf(c.argv[0]).targetsOf(c.env, b.options.Env)
 	if err != nil {
 		return err
 	}
 	for _, target := range targets {
-		if name, value, _ := strings.Cut(target, "="); !strings.Contains(b.desk.Line+" "+loan.Text, value) {
+		if name, value, _ := strings.Cut(target, "="); !strings.Contains(b.options.Line+" "+loan.Text, value) {
 			return fmt.Errorf("the line does not show the value of %s; write it in front of the command", name)
 		}
 	}
@@ -115,7 +115,7 @@ func (b *Broker) covers(loan models.Loan, c call, part shell.Part) error {
 		if len(targets) > 0 {
 			argv = slices.Concat([]string{"env"}, targets, argv)
 		}
-		return b.desk.Judge(argv, c.dir)
+		return b.options.Judge(argv, c.dir)
 	}
 	now := judge(c.argv)
 	if now.Action != loan.Action || now.Decision == models.Deny || now.Decision != models.Allow && !loan.Seen ||

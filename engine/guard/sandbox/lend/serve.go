@@ -94,7 +94,7 @@ func (b *Broker) serveLine(ctx context.Context, c call, from *caller) (int, erro
 		b.refuse(part.Action, err)
 	}
 	if err != nil {
-		return b.thawed(ctx, c)
+		return b.unlocked(ctx, c)
 	}
 	return code, err
 }

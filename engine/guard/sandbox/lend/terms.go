@@ -28,7 +28,7 @@ func (l *lease) terms(ctx context.Context, k kit, c call) error {
 	if k.commands != "" && !k.commands.has(firstOperand(args)) {
 		return fmt.Errorf("an alias or extension of %s could be anyone's code; use a built-in command, or run it outside the sandbox", program)
 	}
-	f := newFence(k.revealed(l.desk.Spec.Home, l.desk.Env))
+	f := newFence(k.revealed(l.options.Spec.Home, l.options.Env))
 	if err := f.checkWord(".", c.dir, nil); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (l *lease) fileTerms(ctx context.Context, k kit, f *fence, arg, dir string)
 		}
 		return nil
 	}
-	if err := f.checkWord(arg, dir, l.desk.Env); err != nil || !k.walks {
+	if err := f.checkWord(arg, dir, l.options.Env); err != nil || !k.walks {
 		return err
 	}
 	for _, piece := range pieces(arg) {
@@ -105,7 +105,7 @@ func (l *lease) languageTerms(program string, args []string) error {
 		namesHost := func(arg string) bool {
 			return strings.Contains(arg, "://") || hasWord(arg, "host hostaddr") && strings.Contains(arg, "=")
 		}
-		if proc.Getenv(l.desk.Env, "PGPASSWORD") != "" && (given("-h* --ho*") || some(namesHost)) {
+		if proc.Getenv(l.options.Env, "PGPASSWORD") != "" && (given("-h* --ho*") || some(namesHost)) {
 			return fmt.Errorf("PGPASSWORD would go to the host that it names, and %w", errUnseen)
 		}
 		if program != "psql" {

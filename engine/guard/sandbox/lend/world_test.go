@@ -116,11 +116,11 @@ func (w *world) judge(line, dir string) models.Finding {
 	return w.policy.Decide(models.Call{Tool: "bash", Command: line, Cwd: dir}, gate.Place{Root: w.repo}, nil).Finding
 }
 
-// desk does what the gate and the wrapper do for an allowed line.
-func (w *world) desk(line string) Desk {
+// options does what the gate and the wrapper do for an allowed line.
+func (w *world) options(line string) Options {
 	parts, err := shell.Parse(line, shell.Scope{Cwd: w.repo, Home: w.home, Temp: w.spec.Temp}, shell.NewTable(nil))
 	testkit.Must(w, err)
-	desk := Desk{Line: line, Spec: w.spec, Env: w.env, Judge: func(argv []string, dir string) models.Finding {
+	options := Options{Line: line, Spec: w.spec, Env: w.env, Judge: func(argv []string, dir string) models.Finding {
 		var line strings.Builder
 		for _, word := range argv {
 			line.WriteString(proc.Quote(word) + " ")
@@ -128,14 +128,14 @@ func (w *world) desk(line string) Desk {
 		return w.judge(line.String(), dir)
 	}}
 	for _, p := range parts {
-		if desk.Spec.Switches = desk.Spec.Switches || Switches(p.Action); p.External || Signs(p.Action) || Switches(p.Action) {
-			desk.Loans = append(desk.Loans, models.Loan{
+		if options.Spec.Switches = options.Spec.Switches || Switches(p.Action); p.External || Signs(p.Action) || Switches(p.Action) {
+			options.Loans = append(options.Loans, models.Loan{
 				Text: p.Text, Argv: p.Argv, Literal: p.Literal, Action: p.Action, Dir: p.Dir, Effect: p.Effect, External: p.External,
 				Seen: w.seen && (p.Effect == models.Write || p.Risk != ""),
 			})
 		}
 	}
-	return desk
+	return options
 }
 
 // result is what a line left.
@@ -147,7 +147,7 @@ type result struct {
 
 func (w *world) run(line string) result {
 	w.Helper()
-	b, err := Open(w.Context(), w.desk(line))
+	b, err := Open(w.Context(), w.options(line))
 	testkit.Must(w, err)
 	r := w.confined(b.Prefix() + line)
 	r.line, r.notes = line, strings.Join(b.Close(), "\n")
