@@ -41,16 +41,16 @@ func (e *Engine) Watch(ctx context.Context, show func(models.Snapshot)) error {
 
 func (e *Engine) client() ipc.Client { return ipc.Client{Dirs: e.dirs, Admit: e.notWorkers} }
 
-func (e *Engine) sitAt(desk ipc.Desk) {
+func (e *Engine) sitAt(desk desk) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.desk = desk
 }
 
-func (e *Engine) currentDesk() ipc.Desk {
+func (e *Engine) currentDesk() desk {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return cmp.Or[ipc.Desk](e.desk, e.client())
+	return cmp.Or[desk](e.desk, e.client())
 }
 
 // Preview says what a waiting request would do.
@@ -76,4 +76,9 @@ func (e *Engine) RuleText(rules []models.Rule) (text, file string) {
 		texts[i] = strings.TrimSpace(config.FormatRule(rule))
 	}
 	return strings.Join(texts, "\n\n"), filepath.Join(e.dirs.Config, config.AlwaysFile)
+}
+
+type desk interface {
+	Preview(ctx context.Context, request string) (models.Preview, error)
+	Answer(ctx context.Context, answer models.Answer) error
 }

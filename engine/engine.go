@@ -21,7 +21,6 @@ import (
 	"jig/engine/guard/sandbox"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
-	"jig/engine/sys/ipc"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/work/forge"
@@ -55,7 +54,7 @@ type Engine struct {
 	pulls func(context.Context, []forge.Branch) []forge.Lookup
 
 	mu   sync.Mutex
-	desk ipc.Desk // nil unless Watch runs
+	desk desk // nil unless Watch runs
 }
 
 // Open returns the engine for this process's environment and folder.

@@ -129,7 +129,7 @@ func (e *Engine) ForgetPanels(ctx context.Context) error {
 		return err
 	}
 	_, err := e.askPanels(ctx, ipc.PanelMessage{Verb: ipc.PanelForget})
-	if errors.Is(err, ipc.ErrNoDaemon) || errors.Is(err, ipc.ErrOlderHost) {
+	if errors.Is(err, ipc.ErrNoDaemon) || errors.Is(err, ipc.ErrOtherVersion) {
 		return nil
 	}
 	return err

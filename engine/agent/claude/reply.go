@@ -75,7 +75,4 @@ func decision(report agent.Report, reply agent.Reply) []byte {
 	}{out})
 }
 
-func line(reply any) []byte {
-	data, _ := store.Line(reply)
-	return data
-}
+func line(reply any) []byte { return append(store.Marshal(reply), '\n') }

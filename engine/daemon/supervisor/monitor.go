@@ -2,7 +2,6 @@ package supervisor
 
 import (
 	"context"
-	"log/slog"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -10,8 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
+	"jig/engine/sys/fswatch"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/engine/work/worker"
@@ -19,8 +17,8 @@ import (
 )
 
 const (
-	// sweepEvery paces what no file announces: a keeper that was killed, an
-	// agent falling silent, and everything if notifications are unavailable.
+	// sweepEvery paces what no file announces: a keeper that was killed, or an
+	// agent falling silent.
 	sweepEvery = time.Second
 	// lookEvery paces reading the screens of doubtful workers.
 	lookEvery = 2 * time.Second
@@ -47,7 +45,7 @@ type Monitor struct {
 	// The rest belongs to Run's goroutine. Slow work runs beside it and sends
 	// back a function for it to call.
 	logs        *worker.Logs
-	files       *fsnotify.Watcher
+	files       *fswatch.Watcher
 	tracked     map[string]*tracked
 	results     chan func()
 	jobs        sync.WaitGroup
@@ -79,14 +77,9 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	m.logs, m.results = worker.NewLogs(m.Workers.Dirs), make(chan func())
 	m.gitSlots = make(chan struct{}, gitAtOnce)
 	defer m.jobs.Wait()
-	var changes chan fsnotify.Event
-	var overflows chan error
-	if files, err := fsnotify.NewBufferedWatcher(256); err == nil {
-		defer func() { _ = files.Close() }()
-		m.files, changes, overflows = files, files.Events, files.Errors
-		_ = store.MakeDir(m.Workers.Dirs.Events())
-		m.watch(m.Workers.Dirs.Events())
-	}
+	m.files = fswatch.New(ctx)
+	_ = store.MakeDir(m.Workers.Dirs.Events())
+	m.files.Add(m.Workers.Dirs.Events())
 	sweep := time.NewTicker(sweepEvery)
 	defer sweep.Stop()
 	due := true
@@ -103,12 +96,10 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 		case <-resting:
 			resting = nil
 			continue
-		case change := <-changes:
+		case change := <-m.files.Changes:
 			m.noticed(change)
 		case apply := <-m.results:
 			apply()
-		case err := <-overflows:
-			slog.Debug("file notifications were lost", "error", err) // the refresh reads everything anyway
 		case <-poke:
 		case <-sweep.C:
 		}
@@ -116,16 +107,10 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	}
 }
 
-func (m *Monitor) watch(dir string) {
-	if m.files != nil {
-		_ = m.files.Add(dir) // the sweep covers what cannot be watched
-	}
-}
-
-func (m *Monitor) noticed(change fsnotify.Event) {
-	dir := filepath.Dir(change.Name)
-	if dir == m.Workers.Dirs.Events() && change.Has(fsnotify.Create) {
-		m.watch(change.Name)
+func (m *Monitor) noticed(change fswatch.Change) {
+	dir := filepath.Dir(change.Path)
+	if dir == m.Workers.Dirs.Events() && change.Created {
+		m.files.Add(change.Path)
 	}
 	for _, t := range m.tracked {
 		if dir == t.gitDir || strings.TrimSuffix(dir, "/logs") == t.gitDir {
@@ -148,7 +133,7 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 		t := known[l.Folder.ID()]
 		if t == nil || !t.created.Equal(l.Created) {
 			t = &tracked{created: l.Created, counted: -1}
-			m.watch(string(l.Folder))
+			m.files.Add(string(l.Folder))
 		}
 		m.tracked[l.Folder.ID()] = t
 		l.WithdrawDead()
@@ -195,8 +180,8 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 	if t.gitDir == "" {
 		if at, err := git.Locate(origin.Worktree); err == nil {
 			t.gitDir = at.GitDir
-			m.watch(at.GitDir)
-			m.watch(filepath.Join(at.GitDir, "logs"))
+			m.files.Add(at.GitDir)
+			m.files.Add(filepath.Join(at.GitDir, "logs"))
 		}
 	}
 	t.asking, t.counted = true, l.Reports

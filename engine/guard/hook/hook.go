@@ -88,7 +88,6 @@ func (h Hook) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 				done <- fmt.Errorf("internal failure: %v", p)
 			}
 		}()
-		growStack(0)
 		var err error
 		reply, err = h.handle(ctx, in, &known)
 		done <- err
@@ -102,15 +101,6 @@ func (h Hook) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	case <-watchdog.C:
 		return h.refuse(out, *known.Load(), fmt.Errorf("no decision after %s", decideTimeout))
 	}
-}
-
-// growStack has the stack copied once, and not at each doubling, which saves
-// about 2% of a hook's CPU.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [24 << 10]byte
-	return room[i]
 }
 
 func write(out io.Writer, reply []byte) (err error) {

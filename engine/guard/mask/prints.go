@@ -1,8 +1,9 @@
 package mask
 
 import (
-	"io/fs"
 	"slices"
+
+	"jig/engine/sys/fspath"
 )
 
 // stride is how many bytes are hashed before each window goes over them.
@@ -10,7 +11,7 @@ const stride = 128
 
 // prints is a ledger made ready for matching. It never changes, and nil matches nothing.
 type prints struct {
-	from fs.FileInfo
+	from fspath.Stamp
 	key  []byte
 	// words and phrases are the windows of the spellings without and with a gap, smallest first.
 	words, phrases             []window
@@ -28,7 +29,7 @@ type window struct {
 	filters *[1 << 10]uint64
 }
 
-func newPrints(l fingerprintLog, from fs.FileInfo) *prints {
+func newPrints(l fingerprintLog, from fspath.Stamp) *prints {
 	p := &prints{from: from, key: l.Key, byFilter: map[uint16][]fingerprint{}}
 	for _, e := range l.Entries {
 		for packed := range slices.Chunk(e.Prints, printSize) {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 )
 
@@ -146,8 +147,8 @@ func (c *Cleaner) refresh() error {
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()
-	info, err := os.Stat(c.fingerprintFile)
-	if old := c.prints.Load(); err == nil && old != nil && sameVersion(old.from, info) {
+	stamp, err := fspath.StampOf(c.fingerprintFile)
+	if old := c.prints.Load(); err == nil && old != nil && old.from == stamp {
 		return nil
 	}
 	var l fingerprintLog
@@ -160,13 +161,9 @@ func (c *Cleaner) refresh() error {
 	case err != nil:
 		return fmt.Errorf("cannot tell which secrets to redact: %w", err)
 	default:
-		c.prints.Store(newPrints(l, info))
+		c.prints.Store(newPrints(l, stamp))
 	}
 	return nil
-}
-
-func sameVersion(a, b fs.FileInfo) bool {
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 // findKnown finds the values that were given, and those that are remembered.

@@ -97,7 +97,7 @@ func (s Slot) file(callID string) string {
 // Put stores a permit. It is not synced: one that is lost only means a second question.
 func (s Slot) Put(p Permit) error {
 	p.V, p.Time = version, time.Now().UTC()
-	data, _ := store.Line(p)
+	data := append(store.Marshal(p), '\n')
 	err := os.WriteFile(s.file(p.CallID), data, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = cmp.Or(store.MakeDir(s.dir), os.WriteFile(s.file(p.CallID), data, 0o600))

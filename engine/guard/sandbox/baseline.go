@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"jig/engine/sys/store"
@@ -85,7 +84,7 @@ func (l *layout) record() (b *baseline, err error) {
 	}
 	b.path = filepath.Join(l.baselines(), rand.Text()+".json")
 	_, err = b.file.Write(data)
-	err = errors.Join(err, syscall.Flock(int(b.file.Fd()), syscall.LOCK_EX), os.Rename(b.file.Name(), b.path))
+	err = errors.Join(err, store.LockOpen(int(b.file.Fd()), sweepWait), os.Rename(b.file.Name(), b.path))
 	if err != nil {
 		return nil, errors.Join(err, b.file.Close())
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gofrs/flock"
-
 	"jig/engine/sys/store"
 )
 
@@ -71,11 +69,11 @@ func (s Spec) reserve(ctx context.Context, env environment) (release func()) {
 
 // unreserve waits for no one. Removing a folder would uncover it in every running sandbox.
 func unreserve(list string) {
-	lock := flock.New(list + ".lock")
-	if alone, _ := lock.TryLock(); !alone {
+	unlock, err := store.TryLock(list + ".lock")
+	if err != nil {
 		return
 	}
-	defer lock.Close()
+	defer unlock()
 	text, _ := os.ReadFile(list)
 	for _, dir := range slices.Backward(sortedSet(strings.Split(string(text), "\x00"))) {
 		_ = syscall.Rmdir(dir)

@@ -143,14 +143,14 @@ func (s Spec) judge(ctx context.Context, tree string, paths []string, known map[
 		if _, done := files[path]; done {
 			continue
 		}
-		info, err := os.Stat(filepath.Join(tree, path))
-		if absent(err) || err == nil && !info.Mode().IsRegular() {
+		now, err := fspath.StampOf(filepath.Join(tree, path))
+		if absent(err) || err == nil && now.Mode&syscall.S_IFMT != syscall.S_IFREG {
 			continue
 		}
 		if files[path] = known[path]; err != nil {
 			continue
 		}
-		stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Ino)
+		stamp := fmt.Sprint(now.Hash())
 		if afresh || stamp != known[path].Stamp {
 			files[path] = finding{Stamp: stamp}
 			repo := nearestRepository(tree, filepath.Dir(path))

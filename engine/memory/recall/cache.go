@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 )
 
@@ -47,7 +48,7 @@ func save(path string, entries map[string]*entry, words *dictionary) error {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		e := entries[key]
 		packed = appendText(packed, key)
-		for _, n := range []int64{e.stamp.size, e.stamp.changed, e.date} {
+		for _, n := range []int64{e.stamp.Size, e.stamp.Modified, e.date} {
 			packed = binary.AppendUvarint(packed, uint64(n))
 		}
 		packed = binary.AppendUvarint(appendText(packed, e.fault), uint64(len(e.uses)))
@@ -105,7 +106,7 @@ func decode(packed []byte, cards bool, words *dictionary) (entries map[string]*e
 	ids, count := words.addSorted(terms), r.size()
 	entries = make(map[string]*entry, count)
 	for ; count > 0 && !r.failed; count-- {
-		e := &entry{key: r.string(), card: cards, stamp: stamp{int64(r.number()), int64(r.number())}, date: int64(r.number()), fault: r.string()}
+		e := &entry{key: r.string(), card: cards, stamp: fspath.Stamp{Size: int64(r.number()), Modified: int64(r.number())}, date: int64(r.number()), fault: r.string()}
 		e.uses = r.uses(ids)
 		entries[e.key] = e
 	}

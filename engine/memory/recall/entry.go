@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"jig/engine/memory/recall/terms"
+	"jig/engine/sys/fspath"
 )
 
 // entry is one page in the index.
 type entry struct {
 	key   string
 	card  bool
-	stamp stamp
+	stamp fspath.Stamp
 	date  int64 // Unix seconds
 	fault string
 	uses  []use

@@ -9,6 +9,7 @@ import (
 
 	"jig/engine/memory/ticket"
 	"jig/engine/memory/ticket/page"
+	"jig/engine/sys/fspath"
 )
 
 // folder is an open tickets folder, in which thousands of pages can be looked at quickly.
@@ -16,9 +17,6 @@ type folder struct {
 	*os.File
 	fd int
 }
-
-// stamp tells one state of a file from another.
-type stamp struct{ size, changed int64 }
 
 func openFolder(path string) (folder, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY, 0)
@@ -31,7 +29,7 @@ func openFolder(path string) (folder, error) {
 // sighting is the state of one page of a ticket.
 type sighting struct {
 	key, page string
-	stamp     stamp
+	stamp     fspath.Stamp
 	err       error
 }
 
@@ -57,5 +55,6 @@ func (d folder) look(key, name string) sighting {
 	if err == nil && info.Mode&unix.S_IFMT != unix.S_IFREG {
 		err = ticket.ErrOddFile
 	}
-	return sighting{key, name, stamp{info.Size, info.Mtim.Nano()}, err}
+	// Without the inode, the cache still holds for a copy of the folder.
+	return sighting{key, name, fspath.Stamp{Size: info.Size, Modified: info.Mtim.Nano()}, err}
 }

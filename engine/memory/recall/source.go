@@ -8,6 +8,7 @@ import (
 	"jig/engine/memory/recall/terms"
 	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/chars"
+	"jig/engine/sys/fspath"
 )
 
 const (
@@ -31,12 +32,12 @@ type source struct {
 }
 
 // source reads a page that was last seen with this stamp.
-func (x *Index) source(key, name string, at stamp) (s source, err error) {
+func (x *Index) source(key, name string, at fspath.Stamp) (s source, err error) {
 	data, err := x.folder.Head(key, name, notesRead)
 	if err != nil {
 		return s, err
 	}
-	s = source{date: time.Unix(0, at.changed).UTC().Truncate(time.Second), isCard: name == page.CardFile}
+	s = source{date: time.Unix(0, at.Modified).UTC().Truncate(time.Second), isCard: name == page.CardFile}
 	if !s.isCard {
 		// Before any cut, which could leave half a secret unrecognised.
 		text, err := x.redact(chars.Decode(data))

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/sys/store"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -224,17 +226,7 @@ func (d dir) sweep() {
 
 // lock holds the folder itself until it is closed, so there is no lock file to
 // delete or replace.
-func (d dir) lock() error {
-	for deadline := time.Now().Add(lockPatience); ; time.Sleep(2 * time.Millisecond) {
-		err := unix.Flock(d.fd, unix.LOCK_EX|unix.LOCK_NB)
-		if !errors.Is(err, unix.EWOULDBLOCK) && !errors.Is(err, unix.EINTR) {
-			return d.fail("", err)
-		}
-		if time.Now().After(deadline) {
-			return d.fail("", errors.New("another program has it locked; try again"))
-		}
-	}
-}
+func (d dir) lock() error { return d.fail("", store.LockOpen(d.fd, lockPatience)) }
 
 func random(size int) string { return strings.ToLower(rand.Text()[:size]) }
 

@@ -2,7 +2,6 @@ package ticket
 
 import (
 	"context"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,8 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
+	"jig/engine/sys/fswatch"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -22,8 +20,6 @@ const (
 	followed = 50
 	// settle gathers a burst of changes, such as an editor's save, into one view.
 	settle = 100 * time.Millisecond
-	// pollEvery paces looking where the system has no notifications left to give.
-	pollEvery = 2 * time.Second
 	// mostOnKqueue bounds the tickets folder that macOS can watch, since there
 	// that takes a descriptor for each entry.
 	mostOnKqueue = 500
@@ -36,9 +32,8 @@ type follower struct {
 	holders Holders
 	life    context.Context
 
-	files   *fsnotify.Watcher // nil if there is none to be had
+	files   *fswatch.Watcher
 	watched map[string]bool
-	blind   bool
 
 	rows  map[string]models.Ticket // nil until all have been read
 	stale map[string]bool
@@ -49,10 +44,7 @@ type follower struct {
 // nothing while no file changes. The subfolders of workers hold the choices.
 func (f Folder) Follow(ctx context.Context, workers string, holders Holders) models.TicketFeed {
 	w := &follower{folder: f, workers: workers, holders: holders, life: ctx, watched: map[string]bool{}, stale: map[string]bool{}}
-	if files, err := fsnotify.NewBufferedWatcher(256); err == nil {
-		w.files = files
-		context.AfterFunc(ctx, func() { _ = files.Close() })
-	}
+	w.files = fswatch.New(ctx)
 	_, _ = store.MakeDir(string(f)), store.MakeDir(workers) // what is missing cannot be watched; reading says why
 	return w.next
 }
@@ -114,14 +106,10 @@ func (w *follower) watch(tickets []models.Ticket) (added bool) {
 			wanted[filepath.Join(root, t.Key, EvidenceDir)] = t.Key
 		}
 	}
-	if w.files == nil {
-		w.blind = true
-		return false
-	}
 	maps.DeleteFunc(w.watched, func(path string, _ bool) bool {
 		_, keep := wanted[path]
 		if !keep {
-			_ = w.files.Remove(path)
+			w.files.Remove(path)
 		}
 		return !keep
 	})
@@ -129,7 +117,7 @@ func (w *follower) watch(tickets []models.Ticket) (added bool) {
 		if info, err := os.Lstat(path); w.watched[path] || err != nil || key != "" && !info.IsDir() {
 			continue
 		}
-		w.blind = w.files.Add(path) != nil || w.blind
+		w.files.Add(path)
 		w.watched[path], w.stale[key], added = true, true, true
 	}
 	return added
@@ -137,15 +125,7 @@ func (w *follower) watch(tickets []models.Ticket) (added bool) {
 
 // await returns once something has changed and settled.
 func (w *follower) await(ctx context.Context) error {
-	var changes chan fsnotify.Event
-	var losses chan error
-	if w.files != nil {
-		changes, losses = w.files.Events, w.files.Errors
-	}
-	var due, poll <-chan time.Time
-	if w.blind {
-		poll = time.After(pollEvery)
-	}
+	var due <-chan time.Time
 	for w.life.Err() == nil {
 		if due == nil && len(w.stale) > 0 {
 			due = time.After(settle)
@@ -154,15 +134,12 @@ func (w *follower) await(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-w.life.Done():
-		case change := <-changes:
+		case change := <-w.files.Changes:
+			if change.Path == "" {
+				w.rows = nil
+				return nil
+			}
 			w.noticed(change)
-		case err := <-losses:
-			slog.Debug("file notifications were lost", "error", err)
-			w.rows = nil
-			return w.life.Err()
-		case <-poll:
-			w.rows = nil
-			return nil
 		case <-due:
 			return nil
 		}
@@ -170,17 +147,17 @@ func (w *follower) await(ctx context.Context) error {
 	return w.life.Err()
 }
 
-func (w *follower) noticed(change fsnotify.Event) {
-	if change.Has(fsnotify.Remove | fsnotify.Rename) {
-		delete(w.watched, change.Name)
+func (w *follower) noticed(change fswatch.Change) {
+	if change.Removed {
+		delete(w.watched, change.Path)
 	}
-	if strings.HasPrefix(filepath.Base(change.Name), ".") { // caches, and files not yet in place
+	if strings.HasPrefix(filepath.Base(change.Path), ".") { // caches, and files not yet in place
 		return
 	}
-	if rest, ok := strings.CutPrefix(change.Name, string(w.folder)+"/"); ok {
+	if rest, ok := strings.CutPrefix(change.Path, string(w.folder)+"/"); ok {
 		key, _, _ := strings.Cut(rest, "/")
 		w.stale[key] = true
-	} else if filepath.Base(change.Name) == ChoiceFile || filepath.Dir(change.Name) == w.workers {
+	} else if filepath.Base(change.Path) == ChoiceFile || filepath.Dir(change.Path) == w.workers {
 		w.stale[w.key] = true
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"time"
 
+	"jig/engine/sys/fspath"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -45,16 +47,11 @@ func (s *stamp) words(words ...string) {
 // add voids the stamp for a file that has changed since it was taken, or so
 // shortly before that a second change could get the same time.
 func (s *stamp) add(name string, info *unix.Stat_t) {
-	tick := 100 * time.Millisecond
-	if info.Ctim.Nsec == 0 {
-		tick = 2 * time.Second // the file system may keep only seconds, or every other
-	}
+	file := fspath.StampFrom(info)
 	s.count++
-	s.void = s.void || s.count > maxStamped || info.Ctim.Nano() > s.taken.Add(-tick).UnixNano()
+	s.void = s.void || s.count > maxStamped || !file.SettledBy(s.taken)
 	s.words(name)
-	for _, n := range [...]uint64{info.Ino, uint64(info.Mode), uint64(info.Size), uint64(info.Mtim.Nano()), uint64(info.Ctim.Nano())} {
-		s.facts = binary.LittleEndian.AppendUint64(s.facts, n)
-	}
+	s.facts = binary.LittleEndian.AppendUint64(s.facts, file.Hash())
 }
 
 // files adds files, which need not exist.

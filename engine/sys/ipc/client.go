@@ -3,11 +3,10 @@ package ipc
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"net"
 	"time"
 
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -36,7 +35,7 @@ func (c Client) Ask(ctx context.Context, request models.Request, call models.Cal
 	}
 	for {
 		var answer *models.Answer
-		conn, err := c.dial()
+		conn, err := c.dial(ctx)
 		if err == nil {
 			err = exchange(ctx, conn, message{Op: opAsk, Request: &request, Call: &call}, func(r reply) bool {
 				answer = r.Answer
@@ -59,7 +58,7 @@ func (c Client) Ask(ctx context.Context, request models.Request, call models.Cal
 	}
 }
 
-// Watch implements Desk.
+// Watch calls show with the present snapshot and each new one, until ctx ends or the daemon goes.
 func (c Client) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	return c.call(ctx, message{Op: opWatch}, func(r reply) bool {
 		if r.Snapshot != nil {
@@ -69,13 +68,13 @@ func (c Client) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	})
 }
 
-// Preview implements Desk.
+// Preview says what a waiting request would do.
 func (c Client) Preview(ctx context.Context, request string) (models.Preview, error) {
 	r, err := c.once(ctx, ioTimeout, message{Op: opPreview, ID: request})
 	return *cmp.Or(r.Preview, &models.Preview{}), err
 }
 
-// Answer implements Desk.
+// Answer settles a request.
 func (c Client) Answer(ctx context.Context, answer models.Answer) error {
 	_, err := c.once(ctx, ioTimeout, message{Op: opAnswer, Answer: &answer})
 	return err
@@ -108,19 +107,19 @@ func (c Client) once(ctx context.Context, timeout time.Duration, m message) (onl
 }
 
 func (c Client) call(ctx context.Context, m message, each func(reply) (more bool)) error {
-	conn, err := c.dial()
+	conn, err := c.dial(ctx)
 	if err != nil {
 		return err
 	}
 	return exchange(ctx, conn, m, each)
 }
 
-func (c Client) dial() (*net.UnixConn, error) {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: readNotice(c.Dirs).Socket})
+func (c Client) dial(ctx context.Context) (*socket.Conn, error) {
+	conn, err := socket.Dial(ctx, readNotice(c.Dirs).Socket)
 	if err != nil {
-		return nil, ErrNoDaemon
+		return nil, cmp.Or(ctx.Err(), ErrNoDaemon)
 	}
-	pid, err := peer(conn)
+	pid, err := conn.Peer()
 	if err == nil {
 		err = c.Admit(pid)
 	}
@@ -133,21 +132,18 @@ func (c Client) dial() (*net.UnixConn, error) {
 
 // exchange sends one message, passes on replies while more are wanted, and
 // closes the connection.
-func exchange(ctx context.Context, conn net.Conn, m message, each func(reply) (more bool)) error {
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	m.V = m.needs()
-	// If the write fails, the read below finds the host's reason or its absence.
-	_ = encode(conn, m)
-	for replies := json.NewDecoder(conn); ; {
+func exchange(ctx context.Context, conn *socket.Conn, m message, each func(reply) (more bool)) error {
+	defer conn.CloseWith(ctx)()
+	m.V = m.Op.version()
+	// If the write fails, the read below finds the daemon's reason or its absence.
+	_ = conn.Send(m)
+	for {
 		var r reply
-		switch err := replies.Decode(&r); {
+		switch err := conn.Receive(&r); {
 		case err != nil:
 			return cmp.Or(ctx.Err(), ErrNoDaemon)
-		case r.V < m.V:
-			return ErrOlderHost
-		case r.V > m.V:
-			return errNewerHost
+		case r.V != m.V:
+			return ErrOtherVersion
 		case r.Error != "":
 			return errors.New(r.Error)
 		case !each(r):

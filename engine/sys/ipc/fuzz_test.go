@@ -45,8 +45,8 @@ func (s shut) Panel(_ context.Context, _ int, m ipc.PanelMessage, _ func(ipc.Pan
 
 func FuzzNoMessageFromAWorkerReachesWhatOnlyAPersonMayDo(f *testing.F) {
 	for _, seed := range []string{
-		`{"v":2,"op":"answer","answer":{"request":"1","choice":"once"}}`, `{"v":1,"op":"ask","request":{},"call":{},"answer":{}}`,
-		`{"v":2,"op":"panel","panel":{"verb":"offer"}}`, `{"v":2,"op":"status","OP":"stop"}`, `{"v":2,"op":"watch"}{`, "null",
+		`{"v":3,"op":"answer","answer":{"request":"1","choice":"once"}}`, `{"v":3,"op":"ask","request":{},"call":{},"answer":{}}`,
+		`{"v":3,"op":"panel","panel":{"verb":"offer"}}`, `{"v":3,"op":"status","OP":"stop"}`, `{"v":3,"op":"watch"}{`, "null",
 	} {
 		f.Add([]byte(seed))
 	}

@@ -78,7 +78,7 @@ func TestAMessageThatIsNotUnderstoodGetsAReasonAndHarmsNobody(t *testing.T) {
 	dir := testkit.Dir(t)
 	dirs := store.Dirs{State: dir, Runtime: dir}
 	serve(t, dirs, "host")
-	for message, want := range map[string]string{`{"v":99,"op":"ask"}`: "is older", `{"v":1,"op":"ask"}`: "not a whole message", "nonsense": "invalid"} {
+	for message, want := range map[string]string{`{"v":2,"op":"ask","request":{},"call":{}}`: "another version", `{"v":3,"op":"ask"}`: "not a whole message", "nonsense": "invalid"} {
 		conn, err := net.Dial("unix", filepath.Join(dir, "daemon.sock"))
 		testkit.Must(t, err)
 		fmt.Fprintln(conn, message)

@@ -53,24 +53,9 @@ type PanelReply struct {
 	More    bool              `json:"more,omitempty"`
 }
 
-// PanelHandler is a Handler that also keeps panels.
-type PanelHandler interface {
-	Admit(pid int) error
-	Panel(ctx context.Context, pid int, m PanelMessage, send func(PanelReply)) error
-}
-
-func servePanel(ctx context.Context, h PanelHandler, pid int, m PanelMessage, send func(reply)) error {
-	if m.Verb != PanelOffer {
-		if err := h.Admit(pid); err != nil {
-			return err
-		}
-	}
-	return h.Panel(ctx, pid, m, func(r PanelReply) { send(reply{Panel: &r}) })
-}
-
 // Panel sends a message to the host's panels, and passes on each reply.
 func (c Client) Panel(ctx context.Context, m PanelMessage, each func(PanelReply)) error {
-	conn, err := c.dial()
+	conn, err := c.dial(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,21 +1,22 @@
-// Package ipc is the engine's socket. A connection carries one JSON message to
-// the host and its replies back, and closing it withdraws the message.
+// Package ipc is the daemon's socket. A connection carries one message to the
+// daemon and its replies back, and closing it withdraws the message.
 package ipc
 
 import (
-	"encoding/json"
 	"errors"
-	"io"
 
 	"jig/models"
 )
 
-// maxMessage leaves room for the largest hook payload, whose arguments travel
-// both as they came and as jig read them, and may grow when escaped.
-const maxMessage = 256 << 20
+// version rises whenever either side could misread the other, even by dropping a field.
+const version = 3
 
-// ErrNoDaemon reports that no engine is listening, or that it went away.
-var ErrNoDaemon = errors.New("jig is not open")
+var (
+	// ErrNoDaemon reports that no daemon is listening, or that it went away.
+	ErrNoDaemon = errors.New("jig is not open")
+	// ErrOtherVersion reports a daemon whose version is not this program's.
+	ErrOtherVersion = errors.New("another version of jig is running; quit its app or run `jig daemon stop`, and start it again")
+)
 
 type op string
 
@@ -28,6 +29,16 @@ const (
 	opStop    op = "stop"
 	opPanel   op = "panel"
 )
+
+// unversioned marks the two messages that any version takes, so that a daemon can always be found and stopped.
+const unversioned = 1
+
+func (o op) version() int {
+	if o == opStatus || o == opStop {
+		return unversioned
+	}
+	return version
+}
 
 type message struct {
 	V  int `json:"v"`
@@ -43,7 +54,7 @@ type message struct {
 type reply struct {
 	V     int    `json:"v"`
 	Error string `json:"error,omitempty"`
-	// Speaks comes with a status, and is the host's newest protocol.
+	// Speaks comes with a status, and is the daemon's version.
 	Speaks int `json:"speaks,omitempty"`
 
 	Answer   *models.Answer       `json:"answer,omitempty"`
@@ -51,11 +62,4 @@ type reply struct {
 	Preview  *models.Preview      `json:"preview,omitempty"`
 	Status   *models.DaemonStatus `json:"status,omitempty"`
 	Panel    *PanelReply          `json:"panel,omitempty"`
-}
-
-// encode leaves <, > and & alone, so that a tool's JSON arrives as it was written.
-func encode(to io.Writer, value any) error {
-	encoder := json.NewEncoder(to)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,6 +29,28 @@ func LockShared(ctx context.Context, path string) (unlock func(), err error) {
 		return nil, err
 	}
 	return func() { _ = lock.Unlock() }, nil
+}
+
+// ErrLocked reports a lock that another holder has.
+var ErrLocked = errors.New("another program has it locked; try again")
+
+// TryLock is Lock without the wait.
+func TryLock(path string) (unlock func(), err error) {
+	lock := flock.New(path)
+	if locked, err := lock.TryLock(); !locked {
+		return nil, cmp.Or(err, ErrLocked)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// LockOpen locks an open file or folder until it is closed. It waits for as long as patience.
+func LockOpen(fd int, patience time.Duration) error {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if err := syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) && !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+	return ErrLocked
 }
 
 // Held reports whether any process holds the lock on path. When that cannot be

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"syscall"
+	"time"
 )
 
 // Append adds value to a log as one JSON line. It creates the file but never
@@ -17,7 +17,7 @@ func Append(path string, value any) error { return AppendReserving(path, value, 
 // AppendReserving is Append, and keeps about room bytes of the disk set aside
 // past the end, so that the log goes on for a while when the disk is full.
 func AppendReserving(path string, value any, room int64) error {
-	line, err := Line(value)
+	line, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,8 @@ func AppendReserving(path string, value any, room int64) error {
 	}
 	// Without the lock, another writer's line in progress would look torn.
 	// Where the file system has no locks, the worst result is an empty line.
-	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_EX)
+	_ = LockOpen(int(f.Fd()), 10*time.Second)
+	line = append(line, '\n')
 	if torn(f) {
 		line = append([]byte{'\n'}, line...)
 	}

@@ -101,11 +101,7 @@ func replaceLog[T any](s *Store, file string, kept []T) error {
 	}
 	var data []byte
 	for _, value := range kept {
-		line, err := store.Line(value)
-		if err != nil {
-			return err
-		}
-		data = append(data, line...)
+		data = append(append(data, store.Marshal(value)...), '\n')
 	}
 	return store.WriteFile(file, data)
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/work/rebuilt"
 )
 
@@ -309,27 +310,12 @@ func (w *walk) file(p place, changed bool, q *quota) {
 	}
 }
 
-// stampOf stands for a file's inode, size, mode and times. It is zero for a file
-// that changed so shortly before now that a second change could get the same time.
+// stampOf is zero for a file that changed too recently for its stamp to be trusted.
 func stampOf(stat *unix.Stat_t, now time.Time) uint64 {
-	tick := 20 * time.Millisecond
-	if stat.Ctim.Nsec == 0 {
-		tick = 2 * time.Second // the file system may keep only seconds, or every other
+	if stamp := fspath.StampFrom(stat); stamp.SettledBy(now) {
+		return stamp.Hash()
 	}
-	if stat.Ctim.Nano() > now.UnixNano()-int64(tick) {
-		return 0
-	}
-	var stamp uint64
-	for _, n := range [...]uint64{stat.Ino, uint64(stat.Mode), uint64(stat.Size), uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano())} {
-		stamp = mix(stamp, n)
-	}
-	return max(stamp, 1)
-}
-
-// mix folds a number into a hash. A change in any one number always changes the result.
-func mix(hash, n uint64) uint64 {
-	hash = (hash ^ n) * 0x9e3779b97f4a7c15
-	return hash ^ hash>>32
+	return 0
 }
 
 // stampFiles is stampOf for several files, which need not exist.
@@ -342,7 +328,7 @@ func stampFiles(now time.Time, paths ...string) uint64 {
 				return 0
 			}
 		}
-		stamp = mix(stamp, one)
+		stamp = fspath.Mix(stamp, one)
 	}
 	return max(stamp, 1)
 }

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -15,11 +14,12 @@ import (
 	"time"
 
 	"jig/engine/sys/proc"
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 	"jig/models"
 )
 
-// KeeperCommand is the hidden jig command that calls Keep.
+// KeeperCommand is the hidden jig command that calls RunKeeper.
 const KeeperCommand = "_keep"
 
 const (
@@ -47,7 +47,7 @@ var terminalVariables = []string{
 // live worker from a dead one without asking any multiplexer. It stops the agent
 // when asked on its socket, or when the terminal closes. It returns the agent's
 // exit code.
-func RunKeeper(folder Folder, socket string) (int, error) {
+func RunKeeper(folder Folder, startPath string) (int, error) {
 	// Keys such as ctrl+c reach the agent by themselves. Ignoring their signals
 	// here would be inherited, so they are caught and dropped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
@@ -72,7 +72,7 @@ func RunKeeper(folder Folder, socket string) (int, error) {
 		defer listener.Close()
 		go serveStop(listener, stop)
 	}
-	agent, err := start(folder, socket)
+	agent, err := start(folder, startPath)
 	if err != nil {
 		return 0, err
 	}
@@ -96,8 +96,8 @@ func RunKeeper(folder Folder, socket string) (int, error) {
 }
 
 // start takes the order from the spawning jig, and tells it how starting went.
-func start(folder Folder, socket string) (agent *proc.Process, err error) {
-	conn, err := net.Dial("unix", socket)
+func start(folder Folder, startPath string) (agent *proc.Process, err error) {
+	conn, err := socket.Dial(context.Background(), startPath)
 	if err != nil {
 		return nil, fmt.Errorf("nobody is starting this worker; use `jig resume`: %w", err)
 	}
@@ -107,10 +107,10 @@ func start(folder Folder, socket string) (agent *proc.Process, err error) {
 		if err != nil {
 			problem = err.Error()
 		}
-		_ = json.NewEncoder(conn).Encode(problem)
+		_ = conn.Send(problem)
 	}()
 	var o order
-	if err := json.NewDecoder(conn).Decode(&o); err != nil {
+	if err := conn.Receive(&o); err != nil {
 		return nil, err
 	}
 	env := proc.Without(o.Env, terminalVariables...)
@@ -131,14 +131,14 @@ func handOver(ctx context.Context, listener *net.UnixListener, o order) error {
 	deadline := time.Now().Add(handoverTimeout)
 	_ = listener.SetDeadline(deadline)
 	defer context.AfterFunc(ctx, func() { _ = listener.SetDeadline(time.Now()) })()
-	conn, err := listener.Accept()
+	conn, err := socket.Accept(listener)
 	if err != nil {
 		return fmt.Errorf("the terminal did not start its program: %w", err)
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(deadline)
 	var problem string
-	if err := errors.Join(json.NewEncoder(conn).Encode(o), json.NewDecoder(conn).Decode(&problem)); err != nil {
+	if err := errors.Join(conn.Send(o), conn.Receive(&problem)); err != nil {
 		return fmt.Errorf("the terminal closed before the agent started: %w", err)
 	}
 	if problem != "" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -35,7 +36,7 @@ type Log struct {
 	// The fold is of the log's first offset bytes, for which seal stands.
 	offset int64
 	seal   string
-	file   os.FileInfo
+	stamp  fspath.Stamp
 	// saved is the offset of the last cache, in a Log that leaves them.
 	caches     bool
 	saved      int64
@@ -59,11 +60,9 @@ func (l *Log) Refresh() error {
 
 func (l *Log) read() error {
 	path := l.Folder.path(logName)
-	if l.file != nil {
-		info, err := os.Stat(path)
-		if err != nil || os.SameFile(l.file, info) && info.Size() == l.file.Size() && info.ModTime().Equal(l.file.ModTime()) {
-			return err
-		}
+	stamp, err := fspath.StampOf(path)
+	if err != nil || stamp == l.stamp {
+		return err
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -81,7 +80,7 @@ func (l *Log) read() error {
 	l.offset += read
 	l.seal = sealOf(file, info, l.offset)
 	if err == nil {
-		l.file = info
+		l.stamp = stamp
 		l.writeCache()
 	}
 	return err

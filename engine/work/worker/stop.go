@@ -2,20 +2,18 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"time"
 
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 )
 
-// stopRequest is all that a keeper's socket takes. A keeper outlives an upgrade,
-// so this never changes.
-const stopRequest = "stop\n"
+// stopRequest is the only message that a keeper takes. A keeper outlives an upgrade, so it never changes.
+const stopRequest = "stop"
 
 // socket returns the path of one of the worker's sockets. They lie among the
 // terminals' own, which the sandbox hides from every command.
@@ -37,30 +35,18 @@ func (f Folder) listen(suffix string) (*net.UnixListener, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(path)
-	return net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: path})
+	return socket.Listen(path)
 }
 
 // serveStop calls stop for each request, until the listener is closed.
-func serveStop(listener net.Listener, stop func()) {
-	for {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
+func serveStop(listener *net.UnixListener, stop func()) {
+	socket.Serve(context.Background(), listener, func(conn *socket.Conn) {
+		_ = conn.SetDeadline(time.Now().Add(stopGrace))
+		var request string
+		if conn.Receive(&request) == nil && request == stopRequest {
+			stop()
 		}
-		if err != nil {
-			time.Sleep(100 * time.Millisecond) // out of descriptors
-			continue
-		}
-		go func() {
-			defer conn.Close()
-			_ = conn.SetDeadline(time.Now().Add(stopGrace))
-			request := make([]byte, len(stopRequest))
-			if _, err := io.ReadFull(conn, request); err == nil && string(request) == stopRequest {
-				stop()
-			}
-		}()
-	}
+	})
 }
 
 // stop returns nil only once the agent is known to have ended. It sends no
@@ -70,9 +56,9 @@ func serveStop(listener net.Listener, stop func()) {
 // terminal, and closing the terminal works for a keeper that has no socket.
 func (m *Manager) stop(ctx context.Context, l *Log) error {
 	// Without a path, both the dial and the removal fail and change nothing.
-	socket, _ := l.Folder.socket(stopSocket)
-	if conn, err := net.DialTimeout("unix", socket, time.Second); err == nil {
-		_, _ = io.WriteString(conn, stopRequest)
+	path, _ := l.Folder.socket(stopSocket)
+	if conn, err := socket.Dial(ctx, path); err == nil {
+		_ = conn.Send(stopRequest)
 		_ = conn.Close()
 	}
 	if l.Terminal != nil {
@@ -83,6 +69,6 @@ func (m *Manager) stop(ctx context.Context, l *Log) error {
 	if !await(ctx, 10*time.Millisecond, func() bool { return !store.Held(l.Folder.aliveLock()) }) {
 		return fmt.Errorf("%s did not stop; quit its agent, or end the process `jig %s %s`, and try again", l.Origin.Name, KeeperCommand, l.Folder)
 	}
-	_ = os.Remove(socket) // a keeper that was killed leaves it
+	_ = os.Remove(path) // a keeper that was killed leaves it
 	return nil
 }

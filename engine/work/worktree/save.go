@@ -14,6 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 )
 
@@ -102,8 +105,9 @@ func (sv *survey) stamp(copied []string) string {
 			if err != nil || entry.IsDir() && slices.Contains(sv.dropped, strings.TrimPrefix(path, sv.root+"/")) {
 				return fs.SkipDir
 			}
-			if info, err := entry.Info(); err == nil && !entry.IsDir() {
-				fmt.Fprintln(&stamp, path, info.Size(), info.ModTime().UnixNano())
+			var info unix.Stat_t
+			if !entry.IsDir() && unix.Lstat(path, &info) == nil {
+				fmt.Fprintln(&stamp, path, fspath.StampFrom(&info))
 			}
 			return nil
 		})

@@ -25,6 +25,7 @@ import (
 	"jig/engine/guard/sandbox"
 	"jig/engine/guard/shell"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -108,7 +109,7 @@ func Open(ctx context.Context, options Options) (*Broker, error) {
 		b.execPath, _ = b.copyExecFolder(ctx) // else such a fetch says that it has no login
 	}
 	ctx, b.stop = context.WithCancel(ctx)
-	b.serving.Go(func() { b.accept(ctx) })
+	b.serving.Go(func() { socket.Serve(ctx, b.listener, func(conn *socket.Conn) { b.serve(ctx, wire{conn}) }) })
 	return b, nil
 }
 

@@ -2,7 +2,6 @@ package lend
 
 import (
 	"errors"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -197,8 +196,8 @@ func TestTheStandInsCannotBeReplacedNorUsedByAnotherCommand(t *testing.T) {
 		return nil
 	})
 
-	for _, junk := range []string{"\xff\xff\xff\xff", "\x00\x00\x00\x03run", "\x00\x00\x00\x0frun\x000\x000\x00\x00/\x001\x00gh"} {
-		conn, err := atSocket(b.folder, func(network string, to *net.UnixAddr) (*net.UnixConn, error) { return net.DialUnix(network, nil, to) })
+	for _, junk := range []string{"\xff\xff", `{"Kind":"run"}`, `{"Kind":"run","Dir":"Lw==","Argv":"Z2gA"}`} {
+		conn, err := Dial(b.folder)
 		testkit.Must(t, err)
 		_, _ = conn.Write([]byte(junk))
 		if n, _ := conn.Read(make([]byte, 1)); n != 0 {

@@ -11,21 +11,10 @@ import (
 	"jig/engine/sys/proc"
 )
 
-func (b *Broker) accept(ctx context.Context) {
-	for {
-		conn, err := b.listener.AcceptUnix()
-		if err != nil {
-			return
-		}
-		b.serving.Go(func() { b.serve(ctx, &wire{UnixConn: conn}) })
-	}
-}
-
 // serve answers one stand-in. What it starts ends when the stand-in goes.
-func (b *Broker) serve(ctx context.Context, w *wire) {
+func (b *Broker) serve(ctx context.Context, w wire) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	context.AfterFunc(ctx, func() { _ = w.Close() })
 	m, err := w.receive()
 	if err != nil || m.kind != kindRun {
 		return
@@ -54,10 +43,9 @@ func (b *Broker) serve(ctx context.Context, w *wire) {
 }
 
 // isDescendant keeps other commands, which can all see the socket, from the loans.
-func isDescendant(w *wire) bool {
-	var peer int
-	raw, err := w.SyscallConn()
-	if err != nil || raw.Control(func(fd uintptr) { peer, _ = peerPid(int(fd)) }) != nil {
+func isDescendant(w wire) bool {
+	peer, err := w.Peer()
+	if err != nil {
 		return false
 	}
 	for _, pid := range proc.Lineage(peer) {
@@ -119,7 +107,7 @@ func (b *Broker) serveLease(ctx context.Context, c call) (int, error) {
 
 // caller is a stand-in that waits for its call to end.
 type caller struct {
-	*wire
+	wire
 	mu      sync.Mutex
 	last    int
 	waiting map[int]chan int

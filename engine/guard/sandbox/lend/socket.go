@@ -1,15 +1,19 @@
 package lend
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 	"time"
 
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 )
 
@@ -25,7 +29,7 @@ func Listen(scratch string) (folder string, listener *net.UnixListener, err erro
 	if err := store.MakeDir(folder); err != nil {
 		return "", nil, err
 	}
-	listener, err = atSocket(folder, net.ListenUnix)
+	listener, err = atSocket(folder, socket.Listen)
 	if err != nil {
 		return "", nil, errors.Join(err, os.RemoveAll(folder))
 	}
@@ -34,8 +38,8 @@ func Listen(scratch string) (folder string, listener *net.UnixListener, err erro
 }
 
 // Dial connects to the socket that Listen made.
-func Dial(folder string) (*net.UnixConn, error) {
-	return atSocket(folder, func(network string, to *net.UnixAddr) (*net.UnixConn, error) { return net.DialUnix(network, nil, to) })
+func Dial(folder string) (*socket.Conn, error) {
+	return atSocket(folder, func(path string) (*socket.Conn, error) { return socket.Dial(context.Background(), path) })
 }
 
 // sweep removes the folders of listeners that were killed. A socket says
@@ -54,4 +58,23 @@ func sweep(parent string) {
 			_ = os.RemoveAll(folder)
 		}
 	}
+}
+
+// atSocket listens or dials in folder. A socket whose path is too long cannot
+// move to /tmp, where any command could replace it.
+func atSocket[T any](folder string, open func(path string) (T, error)) (none T, err error) {
+	const longest = 103
+	path := filepath.Join(folder, socketName)
+	if len(path) > longest {
+		if runtime.GOOS != "linux" {
+			return none, fmt.Errorf("%s is too long for a socket; set JIG_STATE_DIR to a shorter path", path)
+		}
+		dir, err := os.Open(folder)
+		if err != nil {
+			return none, err
+		}
+		defer dir.Close()
+		path = fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), socketName)
+	}
+	return open(path)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -83,9 +82,7 @@ func present(folder string, argv []string) (int, error) {
 	if err != nil || folder == "" {
 		return 0, errDeclined
 	}
-	conn, err := atSocket(filepath.Dir(folder), func(network string, to *net.UnixAddr) (*net.UnixConn, error) {
-		return net.DialUnix(network, nil, to)
-	})
+	conn, err := Dial(filepath.Dir(folder))
 	if err != nil {
 		return 0, errDeclined
 	}
@@ -94,7 +91,7 @@ func present(folder string, argv []string) (int, error) {
 	if c, err = signingByStreams(c); err != nil {
 		return codeRefused, err
 	}
-	w := &wire{UnixConn: conn}
+	w := wire{conn}
 	if w.send(message{kind: kindRun, call: c}) != nil {
 		return 0, errDeclined
 	}
@@ -114,7 +111,7 @@ func present(folder string, argv []string) (int, error) {
 }
 
 // await runs what the broker hands back, until it reports the call's end.
-func await(w *wire) (int, error) {
+func await(w wire) (int, error) {
 	for {
 		m, err := w.receive()
 		switch {

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/muesli/cancelreader"
 
+	"jig/engine/sys/socket"
 	"jig/engine/work/mux"
 )
 
@@ -35,11 +36,11 @@ func (m *Mux) Attach(ctx context.Context, handle string, in, out *os.File) error
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
 
-	l, first, err := m.terminal(handle).open(ctx, sized(opAttach, out))
+	conn, first, err := m.terminal(handle).open(ctx, sized(opAttach, out))
 	if err != nil {
 		return err
 	}
-	defer l.conn.Close()
+	defer conn.Close()
 	keyboard, err := cancelreader.NewReader(in)
 	if err != nil {
 		return fmt.Errorf("read the keyboard: %w", err)
@@ -57,7 +58,7 @@ func (m *Mux) Attach(ctx context.Context, handle string, in, out *os.File) error
 		return err
 	}
 
-	v := &visit{link: l}
+	v := &visit{conn: conn}
 	visiting, end := context.WithCancelCause(ctx)
 	var pumps sync.WaitGroup
 	pumps.Go(func() { end(v.show(out)) })
@@ -65,7 +66,7 @@ func (m *Mux) Attach(ctx context.Context, handle string, in, out *os.File) error
 	pumps.Go(func() { v.follow(visiting, resized, out) })
 	<-visiting.Done()
 	keyboard.Cancel()
-	_ = l.conn.Close()
+	_ = conn.Close()
 	pumps.Wait()
 	if err := context.Cause(visiting); !errors.Is(err, io.EOF) {
 		return err
@@ -81,21 +82,18 @@ func sized(op op, window *os.File) request {
 // visit is the person's side of an attachment. Its pumps return io.EOF for
 // each ordinary way to leave.
 type visit struct {
-	link    link
-	sending sync.Mutex
+	conn *socket.Conn
 }
 
 // send ignores a holder that has gone: show notices, after the last output.
 func (v *visit) send(req request) {
-	v.sending.Lock()
-	defer v.sending.Unlock()
-	_ = v.link.Encode(req)
+	_ = v.conn.Send(req)
 }
 
 func (v *visit) show(out io.Writer) error {
 	for {
 		var next reply
-		if v.link.Decode(&next) != nil {
+		if v.conn.Receive(&next) != nil {
 			return io.EOF
 		}
 		if _, err := out.Write(next.Data); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 	"jig/engine/work/mux"
 )
@@ -123,18 +124,18 @@ func (h *holder) resize(to size) {
 	h.input.push(h.display.takeReplies())
 }
 
-// host serves a viewer until they leave, or until a later one takes their place.
-func (h *holder) host(l link, window size) {
+// serveViewer serves a viewer until they leave, or until a later one takes their place.
+func (h *holder) serveViewer(conn *socket.Conn, window size) {
 	v := &viewer{newQueue(backlogLimit), make(chan struct{})}
 	if !h.admit(v, window) {
-		_ = l.Encode(reply{Gone: true})
+		_ = conn.Send(reply{Gone: true})
 		return
 	}
 	go func() {
 		defer h.dismiss(v)
 		for {
 			var req request
-			if l.Decode(&req) != nil {
+			if conn.Receive(&req) != nil {
 				return
 			}
 			h.obey(v, req)
@@ -142,7 +143,7 @@ func (h *holder) host(l link, window size) {
 	}()
 	defer close(v.sent)
 	for data := v.output.take(); len(data) > 0; data = v.output.take() {
-		if l.Encode(reply{Data: data}) != nil {
+		if conn.Send(reply{Data: data}) != nil {
 			return
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"jig/engine/sys/proc"
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 	"jig/engine/work/mux"
 )
@@ -50,7 +51,7 @@ func Serve(args []string) error {
 		close(drained)
 	}()
 	go h.writeInput()
-	go h.accept(listener)
+	go socket.Serve(context.Background(), listener, h.converse)
 	ended := make(chan struct{})
 	go func() {
 		program.Wait()
@@ -65,14 +66,14 @@ func Serve(args []string) error {
 	return h.finish(t)
 }
 
-func listen(t terminal) (net.Listener, error) {
-	socket, err := t.socket()
+func listen(t terminal) (*net.UnixListener, error) {
+	path, err := t.socket()
 	if err != nil {
 		return nil, err
 	}
 	// The socket is private from its first moment, and the program keeps the user's mask.
 	defer syscall.Umask(syscall.Umask(0o177))
-	return net.Listen("unix", socket)
+	return socket.Listen(path)
 }
 
 // fail leaves err where Start will find it: a holder has no stderr.
@@ -87,35 +88,20 @@ func awaitBriefly(done <-chan struct{}) {
 	}
 }
 
-func (h *holder) accept(listener net.Listener) {
-	for {
-		conn, err := listener.Accept()
-		switch {
-		case err == nil:
-			go h.converse(newLink(conn))
-		case errors.Is(err, net.ErrClosed):
-			return
-		default:
-			<-time.After(linger) // out of descriptors, until a client leaves
-		}
-	}
-}
-
-func (h *holder) converse(l link) {
-	defer l.conn.Close()
+func (h *holder) converse(conn *socket.Conn) {
 	var req request
-	_ = l.conn.SetDeadline(time.Now().Add(patience))
-	if l.Decode(&req) != nil {
+	_ = conn.SetDeadline(time.Now().Add(patience))
+	if conn.Receive(&req) != nil {
 		return
 	}
 	switch req.Op {
 	case opAttach:
-		_ = l.conn.SetDeadline(time.Time{})
-		h.host(l, size{req.Cols, req.Rows})
+		_ = conn.SetDeadline(time.Time{})
+		h.serveViewer(conn, size{req.Cols, req.Rows})
 	case opClose:
 		h.close()
 		select {} // the caller waits for this connection to end with the process
 	default:
-		_ = l.Encode(h.answer(req))
+		_ = conn.Send(h.answer(req))
 	}
 }

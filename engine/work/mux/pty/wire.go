@@ -2,17 +2,16 @@ package pty
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
 	"syscall"
 	"time"
 
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 	"jig/engine/work/mux"
 	"jig/models"
@@ -97,44 +96,34 @@ func (t terminal) screen(ctx context.Context) (models.Screen, error) {
 }
 
 func (t terminal) ask(ctx context.Context, req request) (reply, error) {
-	l, first, err := t.open(ctx, req)
+	conn, first, err := t.open(ctx, req)
 	if err == nil {
-		_ = l.conn.Close()
+		_ = conn.Close()
 	}
 	return first, err
 }
 
-// link is a connection to or from a holder.
-type link struct {
-	conn net.Conn
-	*json.Encoder
-	*json.Decoder
-}
-
-func newLink(conn net.Conn) link { return link{conn, json.NewEncoder(conn), json.NewDecoder(conn)} }
-
-// open sends a request and reads the first reply. Without an error, the link is
-// the caller's to close.
-func (t terminal) open(ctx context.Context, req request) (link, reply, error) {
+// open sends a request and reads the first reply. Without an error, the
+// connection is the caller's to close.
+func (t terminal) open(ctx context.Context, req request) (*socket.Conn, reply, error) {
 	if !mux.IsToken(t.handle) {
-		return link{}, reply{}, mux.ErrGone
+		return nil, reply{}, mux.ErrGone
 	}
-	socket, err := t.socket()
+	path, err := t.socket()
 	if err != nil {
-		return link{}, reply{}, err
+		return nil, reply{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+	conn, err := socket.Dial(ctx, path)
 	if err != nil {
-		return link{}, reply{}, explain(ctx, err)
+		return nil, reply{}, explain(ctx, err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	l := newLink(conn)
 	var first reply
 	req.V = version
-	if err = l.Encode(req); err == nil {
-		err = l.Decode(&first)
+	if err = conn.Send(req); err == nil {
+		err = conn.Receive(&first)
 	}
 	switch {
 	case err != nil:
@@ -147,7 +136,7 @@ func (t terminal) open(ctx context.Context, req request) (link, reply, error) {
 	if err != nil {
 		_ = conn.Close()
 	}
-	return l, first, err
+	return conn, first, err
 }
 
 // explain tells a holder that has ended from one that is slow or out of reach,

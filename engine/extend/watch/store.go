@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -42,7 +43,7 @@ type Store struct {
 }
 
 type copyOf struct {
-	file  fs.FileInfo
+	stamp fspath.Stamp
 	watch models.Watch
 }
 
@@ -115,12 +116,12 @@ func (s *Store) All() ([]models.Watch, error) {
 	var problems []error
 	for _, entry := range entries {
 		id, ok := idOf(entry.Name())
-		now, err := entry.Info()
+		now, err := fspath.StampOf(s.file(id))
 		if !ok || err != nil {
 			continue
 		}
 		c := known[id]
-		if c.file == nil || !os.SameFile(c.file, now) || !c.file.ModTime().Equal(now.ModTime()) || c.file.Size() != now.Size() {
+		if c.stamp != now {
 			c.watch, err = s.Get(id)
 		}
 		if err == nil {

@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"slices"
 	"strings"
@@ -16,16 +14,14 @@ import (
 
 	"jig/engine/guard/hook"
 	"jig/engine/guard/sandbox/lend"
+	"jig/engine/sys/socket"
 	"jig/models"
 )
 
 // envErrands holds a password and a folder with a socket. In the sandbox jig can
 // neither write its state nor ask a person, so `jig watch` hands its request to
 // the wrapper. The password keeps out other workers' commands.
-const (
-	envRelay   = "JIG_ERRANDS"
-	maxRelayed = 1 << 20
-)
+const envRelay = "JIG_RELAY"
 
 // RelayHandler carries out a request from within the admitted command's sandbox.
 type RelayHandler func(ctx context.Context, admitted *hook.Admission, request json.RawMessage) (string, error)
@@ -51,23 +47,18 @@ func (r Runner) serveRelay(ctx context.Context, admitted *hook.Admission) (env [
 	ctx, cancel := context.WithCancel(ctx)
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			serving.Go(func() { r.handleRelay(ctx, admitted, conn, password) })
-		}
+		socket.Serve(ctx, listener, func(conn *socket.Conn) { r.handleRelay(ctx, admitted, conn, password) })
 	})
 	return []string{envRelay + "=" + password + ":" + folder}, func() {
 		cancel()
-		_ = listener.Close()
 		serving.Wait()
 		_ = os.RemoveAll(folder)
 	}
 }
 
-func (r Runner) handleRelay(ctx context.Context, admitted *hook.Admission, conn net.Conn, password string) {
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+func (r Runner) handleRelay(ctx context.Context, admitted *hook.Admission, conn *socket.Conn, password string) {
 	var e relayRequest
-	if json.NewDecoder(io.LimitReader(conn, maxRelayed)).Decode(&e) != nil || subtle.ConstantTimeCompare([]byte(e.Password), []byte(password)) != 1 {
+	if conn.Receive(&e) != nil || subtle.ConstantTimeCompare([]byte(e.Password), []byte(password)) != 1 {
 		return
 	}
 	text, err := r.Relay(ctx, admitted, e.Request)
@@ -75,7 +66,7 @@ func (r Runner) handleRelay(ctx context.Context, admitted *hook.Admission, conn 
 	if err != nil {
 		reply.Error = err.Error()
 	}
-	_ = json.NewEncoder(conn).Encode(reply)
+	_ = conn.Send(reply)
 }
 
 // Relay hands a request to this command's wrapper. sent is false if none listens.
@@ -88,11 +79,10 @@ func Relay(ctx context.Context, request json.RawMessage) (text string, sent bool
 	if err != nil {
 		return "", true, fmt.Errorf("jig is out of reach, since the command that started this one has ended: %w", err)
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	defer conn.CloseWith(ctx)()
 	var reply relayReply
-	if err = json.NewEncoder(conn).Encode(relayRequest{password, request}); err == nil {
-		err = json.NewDecoder(conn).Decode(&reply)
+	if err = conn.Send(relayRequest{password, request}); err == nil {
+		err = conn.Receive(&reply)
 	}
 	if reply.Error != "" {
 		err = errors.New(reply.Error)

@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,12 +10,11 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/gofrs/flock"
-
+	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
 )
 
-// ErrRunning reports that another process hosts the engine.
+// ErrRunning reports that another process is the daemon.
 var ErrRunning = errors.New("another jig hosts the engine")
 
 // notice is the content of the lock file. It tells processes whose
@@ -29,10 +29,10 @@ const socketName = "daemon.sock"
 
 func lockPath(dirs store.Dirs) string { return filepath.Join(dirs.State, "daemon.lock") }
 
-// Listener is the right to host the engine for one state folder.
+// Listener is the socket and the lock that make a process the one daemon of a state folder.
 type Listener struct {
-	socket  net.Listener
-	lock    *flock.Flock
+	socket  *net.UnixListener
+	unlock  func()
 	pidFile string
 }
 
@@ -42,12 +42,13 @@ func Listen(dirs store.Dirs) (*Listener, error) {
 	if err := store.MakeDir(dirs.State); err != nil {
 		return nil, err
 	}
-	l := &Listener{lock: flock.New(lockPath(dirs))}
-	if locked, err := l.lock.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
+	unlock, err := store.TryLock(lockPath(dirs))
+	if errors.Is(err, store.ErrLocked) {
 		return nil, ErrRunning
+	} else if err != nil {
+		return nil, err
 	}
+	l := &Listener{unlock: unlock}
 	// The runtime folder may be unusable, or serve another state folder's engine.
 	if l.listen(dirs.Runtime) != nil {
 		if err := l.listen(dirs.State); err != nil {
@@ -78,30 +79,29 @@ func (n notice) post(dirs store.Dirs) error {
 	return errors.Join(err, f.Truncate(int64(size)), f.Close())
 }
 
-func (s *Listener) listen(dir string) error {
-	socket, err := store.SocketPath(filepath.Join(dir, socketName))
+func (l *Listener) listen(dir string) error {
+	path, err := store.SocketPath(filepath.Join(dir, socketName))
 	if err != nil {
 		return err
 	}
-	if conn, err := net.Dial("unix", socket); err == nil {
+	if conn, err := socket.Dial(context.Background(), path); err == nil {
 		_ = conn.Close()
-		return fmt.Errorf("%s is in use", socket)
+		return fmt.Errorf("%s is in use", path)
 	}
-	_ = os.Remove(socket)
-	if s.socket, err = net.Listen("unix", socket); err != nil {
+	if l.socket, err = socket.Listen(path); err != nil {
 		return err
 	}
-	s.pidFile = filepath.Join(dir, "daemon.pid")
-	return os.Chmod(socket, 0o600)
+	l.pidFile = filepath.Join(dir, "daemon.pid")
+	return os.Chmod(path, 0o600)
 }
 
-// Close gives up the seat, and removes the socket and the pid file.
-func (s *Listener) Close() {
-	if s.socket != nil {
-		_ = s.socket.Close()
-		_ = os.Remove(s.pidFile)
+// Close releases the lock, and removes the socket and the pid file.
+func (l *Listener) Close() {
+	if l.socket != nil {
+		_ = l.socket.Close()
+		_ = os.Remove(l.pidFile)
 	}
-	_ = s.lock.Unlock()
+	l.unlock()
 }
 
 // Host returns the id that the process which hosts the engine has in its own
@@ -112,12 +112,12 @@ func Host(dirs store.Dirs) int { return readNotice(dirs).Pid }
 // one to show a person. The kernel tells it, even of a host that is frozen. It is
 // 0 if the host cannot be seen from here.
 func DaemonPid(dirs store.Dirs) int {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: readNotice(dirs).Socket})
+	conn, err := socket.Dial(context.Background(), readNotice(dirs).Socket)
 	if err != nil {
 		return 0
 	}
 	defer conn.Close()
-	pid, _ := peer(conn)
+	pid, _ := conn.Peer()
 	return pid
 }
 

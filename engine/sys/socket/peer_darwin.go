@@ -1,4 +1,4 @@
-package ipc
+package socket
 
 import "golang.org/x/sys/unix"
 
