@@ -113,7 +113,7 @@ func write(out io.Writer, reply []byte) (err error) {
 // refuse withholds the result of a call that has run, and blocks anything else.
 func (h Hook) refuse(out io.Writer, report agent.Report, why error) error {
 	if report.Kind == agent.AfterCall {
-		if reply := h.Agent.Encode(report, withheld(why)); reply != nil {
+		if reply := h.Agent.Encode(report, Withheld(why)); reply != nil {
 			return write(out, reply) // an agent heeds it only from a hook that succeeds
 		}
 	}
@@ -131,19 +131,19 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 	var reply agent.Reply
 	switch {
 	case err != nil && report.Kind == agent.BeforeCall:
-		h.event(report).invalid(err)
+		h.NewEvent(report).RecordInvalid(err)
 	case err != nil && report.Kind == agent.AfterCall:
-		h.event(report).close(err)
+		h.NewEvent(report).Close(err)
 	case err != nil:
 	case report.Kind == agent.BeforeCall:
-		reply, err = h.event(report).answer(ctx)
+		reply, err = h.NewEvent(report).answer(ctx)
 	case report.Kind == agent.Adding:
-		e := h.event(report)
-		reply, _ = e.clean(*report.Result, report.Tool != "" && e.verdict().Mask) // whose reply then withholds it
+		e := h.NewEvent(report)
+		reply, _ = e.Clean(*report.Result, report.Tool != "" && e.Verdict().Mask) // whose reply then withholds it
 	default:
-		e := h.event(report)
+		e := h.NewEvent(report)
 		reply = e.note(ctx)
-		reply.Context = strings.TrimSuffix(e.briefing()+e.undone()+reply.Context, "\n\n")
+		reply.Context = strings.TrimSuffix(e.Briefing()+e.undone()+reply.Context, "\n\n")
 	}
 	if err != nil {
 		return nil, err

@@ -22,80 +22,80 @@ import (
 // memoryTimeout leaves time to reply without the ticket, before decideTimeout.
 const memoryTimeout = 10 * time.Second
 
-// holderDir is the folder that holds the choice of ticket.
-func (e *event) holderDir() string { return cmp.Or(string(e.folder), e.session.Dir()) }
+// HolderDir is the folder that holds the choice of ticket.
+func (e *Event) HolderDir() string { return cmp.Or(string(e.Folder), e.Records.Dir()) }
 
-// readChoice is all that a call with no ticket pays. A damaged choice is none.
-func (e *event) readChoice() {
-	e.choice = ticket.Choice{}
-	if e.folder != "" || e.Session != "" {
-		e.choice, _ = ticket.Chosen(e.holderDir())
+// ReadChoice is all that a call with no ticket pays. A damaged choice is none.
+func (e *Event) ReadChoice() {
+	e.Choice = ticket.Choice{}
+	if e.Folder != "" || e.Session != "" {
+		e.Choice, _ = ticket.Chosen(e.HolderDir())
 	}
 }
 
 // ticketDir returns the folder of the active ticket, or "".
-func (e *event) ticketDir() string {
-	if e.choice.Key == "" {
+func (e *Event) ticketDir() string {
+	if e.Choice.Key == "" {
 		return ""
 	}
-	cfg, _ := e.policy()
-	t, _ := ticket.FolderOf(e.Dirs, cfg.Memory).At(e.choice.Key)
+	cfg, _ := e.Rules()
+	t, _ := ticket.FolderOf(e.Dirs, cfg.Memory).At(e.Choice.Key)
 	return t.Path
 }
 
-func (e *event) memory(ctx context.Context) *conversation.Session {
-	cfg, _ := e.policy()
+func (e *Event) Conversation(ctx context.Context) *conversation.Session {
+	cfg, _ := e.Rules()
 	lazily := func(personal bool) ticket.Redact {
-		cleaner := sync.OnceValue(func() *mask.Cleaner { return e.cleaner(personal) })
+		cleaner := sync.OnceValue(func() *mask.Cleaner { return e.NewCleaner(personal) })
 		return func(text string) (string, error) { return cleaner().Text(text) }
 	}
 	s := &conversation.Session{
 		Holder: conversation.Holder{
-			Folder: e.holderDir(), Choice: e.choice, Tickets: ticket.FolderOf(e.Dirs, cfg.Memory), Workers: e.Dirs.Events(),
-			Project: cmp.Or(e.repo.Checkout, e.root), Filing: ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: lazily(false)},
+			Folder: e.HolderDir(), Choice: e.Choice, Tickets: ticket.FolderOf(e.Dirs, cfg.Memory), Workers: e.Dirs.Events(),
+			Project: cmp.Or(e.Repo.Checkout, e.Worktree), Filing: ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: lazily(false)},
 		},
-		Config: cfg.Memory, Overlay: cfg.Instructions.Ticket, Dir: e.session.Dir(), Mask: lazily(true),
+		Config: cfg.Memory, Overlay: cfg.Instructions.Ticket, Dir: e.Records.Dir(), Mask: lazily(true),
 		Brief: func(key string) string { return e.brief(ctx, key) },
 	}
 	if e.Agent != nil {
-		s.Limit, s.Forgets = e.Agent.Traits().MaxContext-len(e.briefing()), e.Agent.Traits().Forgets
+		s.Limit, s.Forgets = e.Agent.Traits().MaxContext-len(e.Briefing()), e.Agent.Traits().Forgets
 	}
 	return s
 }
 
 // brief is the worker's task if that is about the ticket, and else its issue.
-func (e *event) brief(ctx context.Context, key string) string {
-	if o := e.folder.Origin(); o != nil && (conversation.IssueKey(*o) == key || strings.Contains(o.Task, key)) {
+func (e *Event) brief(ctx context.Context, key string) string {
+	if o := e.Folder.Origin(); o != nil && (conversation.IssueKey(*o) == key || strings.Contains(o.Task, key)) {
 		if o.Issue != "" || e.Issue == nil {
 			return o.Task
 		}
-		return cmp.Or(e.Issue(ctx, e.repo, key), o.Task)
+		return cmp.Or(e.Issue(ctx, e.Repo, key), o.Task)
 	}
 	if e.Issue == nil {
 		return ""
 	}
-	return e.Issue(ctx, e.repo, key)
+	return e.Issue(ctx, e.Repo, key)
 }
 
 // remember adds what the ticket has to say to a reply. Whatever goes wrong, the
 // reply keeps what it had.
-func (e *event) remember(ctx context.Context, reply agent.Reply) agent.Reply {
-	if e.folder == "" {
+func (e *Event) remember(ctx context.Context, reply agent.Reply) agent.Reply {
+	if e.Folder == "" {
 		e.handOver()
 	}
-	if e.choice.At.IsZero() && e.Kind != agent.Prompted || e.folder == "" && e.Session == "" {
+	if e.Choice.At.IsZero() && e.Kind != agent.Prompted || e.Folder == "" && e.Session == "" {
 		return reply
 	}
 	ctx, cancel := context.WithTimeout(ctx, memoryTimeout)
 	defer cancel()
-	s, cleaned := e.memory(ctx), reply
+	s, cleaned := e.Conversation(ctx), reply
 	var said conversation.Reply
 	if err := conversation.Within(ctx, func() { said = e.consult(ctx, s, cleaned) }); err != nil {
 		reply.Notice = e.notify("ticket memory failed: " + err.Error())
 		return reply
 	}
 	if said.Recalled != nil {
-		r := e.record(nil)
+		r := e.NewRecord(nil)
 		r.Kind, r.Ticket, r.Facts = models.KindRecall, s.Choice.Key, said.Recalled
 		_ = record.Append(e.Dirs, r)
 	}
@@ -106,7 +106,7 @@ func (e *event) remember(ctx context.Context, reply agent.Reply) agent.Reply {
 	return reply
 }
 
-func (e *event) consult(ctx context.Context, s *conversation.Session, cleaned agent.Reply) conversation.Reply {
+func (e *Event) consult(ctx context.Context, s *conversation.Session, cleaned agent.Reply) conversation.Reply {
 	switch {
 	case e.Kind == agent.AfterCall:
 		return s.Finished(ctx, e.Call, e.Subagent != "", func() string { return e.seen(cleaned) })
@@ -116,7 +116,7 @@ func (e *event) consult(ctx context.Context, s *conversation.Session, cleaned ag
 	case e.Kind == agent.Compacted:
 		return s.Compacted(ctx)
 	case e.Kind == agent.Prompted:
-		return s.Prompted(ctx, e.Prompt, func() string { return e.folder.Said(e.Prompt) })
+		return s.Prompted(ctx, e.Prompt, func() string { return e.Folder.Said(e.Prompt) })
 	case e.Kind == agent.TurnEnded && !e.Final && e.Error == "":
 		return s.Settled()
 	case e.Kind == agent.TurnEnded, e.Kind == agent.SessionEnded:
@@ -127,37 +127,37 @@ func (e *event) consult(ctx context.Context, s *conversation.Session, cleaned ag
 
 // handOver carries a ticket across a clear, which gives the session a new id.
 // A worker needs none of this, since the choice is its own.
-func (e *event) handOver() {
+func (e *Event) handOver() {
 	if e.Kind != agent.SessionEnded && !e.Cleared {
 		return
 	}
-	between := record.SessionOf(e.Dirs, e.agentName+"-cleared", e.root).Dir()
+	between := record.SessionOf(e.Dirs, e.AgentName+"-cleared", e.Worktree).Dir()
 	if e.Kind == agent.SessionEnded {
-		_ = conversation.HandOver(between, e.choice)
-	} else if conversation.Inherit(between, e.holderDir()) == nil {
-		e.readChoice()
+		_ = conversation.HandOver(between, e.Choice)
+	} else if conversation.Inherit(between, e.HolderDir()) == nil {
+		e.ReadChoice()
 	}
 }
 
 // notify logs notices for jig's screens, and returns them for the agent's.
-func (e *event) notify(notices ...string) string {
+func (e *Event) notify(notices ...string) string {
 	if len(notices) == 0 {
 		return ""
 	}
 	text := terms.Clean(strings.Join(notices, " "))
-	e.log(models.Event{Type: models.EventNotice, Text: chars.Clip(text, 1000)})
+	e.Log(models.Event{Type: models.EventNotice, Text: chars.Clip(text, 1000)})
 	return "jig: " + text
 }
 
 // seen returns a call's output as the model gets it, given the reply that cleans it.
-func (e *event) seen(cleaned agent.Reply) string {
+func (e *Event) seen(cleaned agent.Reply) string {
 	result := cmp.Or(cleaned.Result, e.Result)
 	switch {
 	case cleaned.Instead != "":
 		return cleaned.Instead
 	case result == nil:
 		// No hook could clean this for the model, but it is not stored as it was.
-		text, _ := e.cleaner(e.verdict().Mask).Text(e.Shown)
+		text, _ := e.NewCleaner(e.Verdict().Mask).Text(e.Shown)
 		return text
 	}
 	return cmp.Or(strings.Trim(strings.Join(result.Texts, "\n"), "\n"), string(result.Data))
@@ -165,8 +165,8 @@ func (e *event) seen(cleaned agent.Reply) string {
 
 // Ticket carries out an admitted call of the ticket tool, for the worker or the
 // session that made it.
-func (a *Admission) Ticket(ctx context.Context, input json.RawMessage) (string, error) {
-	reply, err := a.e.memory(ctx).Tool(ctx, input)
+func (a *Admitted) Ticket(ctx context.Context, input json.RawMessage) (string, error) {
+	reply, err := a.e.Conversation(ctx).Tool(ctx, input)
 	if reply.Recalled != nil {
 		a.Note(reply.Recalled, false)
 	}

@@ -23,7 +23,7 @@ const (
 // call is an admitted call. All that the server says about it is cleaned as
 // its verdict demands.
 type call struct {
-	admission *hook.Admission
+	admission *hook.Admitted
 	// schema is the tool's output schema, if it has one.
 	schema   raw
 	progress jsonrpc.ID

@@ -23,7 +23,7 @@ type Tool struct {
 	// Schema is the JSON Schema of its input, an object. Call checks the input.
 	Schema json.RawMessage
 	// Call runs once the call is admitted. Its text or error is then cleaned.
-	Call func(ctx context.Context, admission *hook.Admission, input json.RawMessage) (string, error)
+	Call func(ctx context.Context, admission *hook.Admitted, input json.RawMessage) (string, error)
 }
 
 // Server serves jig's own tools.
@@ -97,7 +97,7 @@ func (s Server) run(ctx context.Context, tool Tool, arguments json.RawMessage) (
 }
 
 // run keeps one tool's bug from taking the others away from the agent.
-func (t Tool) run(ctx context.Context, admission *hook.Admission, input json.RawMessage) (text string, err error) {
+func (t Tool) run(ctx context.Context, admission *hook.Admitted, input json.RawMessage) (text string, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("internal failure in jig's tool %s: %v", t.Name, p)

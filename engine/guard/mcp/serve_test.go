@@ -42,7 +42,7 @@ func TestJigsOwnToolsAreAdmittedAndCleanedLikeAnyOther(t *testing.T) {
 	guard := guardWith(t, `rules = [{tool = "mcp__jig__hidden", decision = "deny"}, {tool = "mcp__jig__asks", decision = "ask"}, {tool = "mcp__jig__echo", decision = "allow"}]`)
 	var tools []Tool
 	for _, name := range []string{"echo", "asks", "hidden"} {
-		tools = append(tools, Tool{Name: name, Schema: json.RawMessage(`{"type":"object"}`), Call: func(_ context.Context, a *hook.Admission, input json.RawMessage) (string, error) {
+		tools = append(tools, Tool{Name: name, Schema: json.RawMessage(`{"type":"object"}`), Call: func(_ context.Context, a *hook.Admitted, input json.RawMessage) (string, error) {
 			switch raw(input).get("do").text() {
 			case "fail":
 				return "", errors.New("failed with " + token)

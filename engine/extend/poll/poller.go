@@ -114,7 +114,7 @@ func (w *watchWorld) Access(ctx context.Context, of models.Watch, reach watch.Re
 }
 
 // admitPoll judges from the worker's place only what the worker asked for.
-func (e *Engine) admitPoll(ctx context.Context, w models.Watch, reach watch.Reach) (*hook.Admission, error) {
+func (e *Engine) admitPoll(ctx context.Context, w models.Watch, reach watch.Reach) (*hook.Admitted, error) {
 	g := hook.Guard{Hook: e.hook(nil), Cwd: w.Dir}
 	g.Getenv = func(name string) string {
 		switch {

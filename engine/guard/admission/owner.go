@@ -29,37 +29,37 @@ func (o Owners) ForeignProcess(target models.Signalled) string {
 	return o.Session.ForeignProcess(o.Context(), target)
 }
 
-func (e *event) newOwner() *owner.Session {
-	if e.folder != "" {
-		return e.folder.Owner(e.Git, models.Origin{Name: e.name, Repo: e.repo, Worktree: e.root, Branch: e.branch}, e.checkpoints)
+func (e *Event) newOwner() *owner.Session {
+	if e.Folder != "" {
+		return e.Folder.Owner(e.Git, models.Origin{Name: e.name, Repo: e.Repo, Worktree: e.Worktree, Branch: e.branch}, e.checkpoints)
 	}
-	return &owner.Session{Git: e.Git, Repo: e.repo, Root: e.root, Started: func(pid int) bool {
-		return owner.StartedBy(proc.RunBy(os.Getpid(), e.agentName), e.root)(pid)
+	return &owner.Session{Git: e.Git, Repo: e.Repo, Root: e.Worktree, Started: func(pid int) bool {
+		return owner.StartedBy(proc.RunBy(os.Getpid(), e.AgentName), e.Worktree)(pid)
 	}}
 }
 
 // watchRefs runs one step of the watch on other people's refs, which only a
 // worker has. If it fails, the call goes on and the person is told.
-func (e *event) watchRefs(ctx context.Context, step func(*owner.Session, context.Context) error) {
-	if e.folder == "" {
+func (e *Event) watchRefs(ctx context.Context, step func(*owner.Session, context.Context) error) {
+	if e.Folder == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, saveTimeout/3)
 	defer cancel()
 	if err := step(e.owner(), ctx); err != nil {
-		e.log(models.Event{Type: models.EventNotice, Text: chars.Clip("the repository's branches could not be saved: "+err.Error(), 1000)})
+		e.Log(models.Event{Type: models.EventNotice, Text: chars.Clip("the repository's branches could not be saved: "+err.Error(), 1000)})
 	}
 }
 
 // beginCommand follows the decision to run a call. A call that took no checkpoint changes nothing.
-func (e *event) beginCommand(ctx context.Context) {
+func (e *Event) beginCommand(ctx context.Context) {
 	if e.saving.taken {
 		e.watchRefs(ctx, func(s *owner.Session, ctx context.Context) error { return s.Begin(ctx, e.Call.ID, e.Call.Command) })
 	}
 }
 
-// endCommand leaves a command in the background running until the turn ends.
-func (e *event) endCommand(ctx context.Context) {
+// EndCommand leaves a command in the background running until the turn ends.
+func (e *Event) EndCommand(ctx context.Context) {
 	if !e.Call.Background {
 		e.watchRefs(ctx, func(s *owner.Session, ctx context.Context) error { return s.End(ctx, e.Call.ID) })
 	}

@@ -17,23 +17,23 @@ import (
 // Repeat decides a call that the admitted one wants made again and again, with
 // nobody there to ask. A person who is asked now is shown warning. The error is
 // for the model.
-func (a *Admission) Repeat(ctx context.Context, call models.Call, warning string) (models.Consent, error) {
+func (a *Admitted) Repeat(ctx context.Context, call models.Call, warning string) (models.Consent, error) {
 	h, ask := a.e.Hook, a.e.Ask
 	h.Ask = func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
 		request.Warning = warning
 		return ask(ctx, request, call)
 	}
 	call.ID = rand.Text()
-	e := h.event(agent.Report{Kind: agent.BeforeCall, Call: call})
-	e.join(a.e.agentName, a.e.Session)
+	e := h.NewEvent(agent.Report{Kind: agent.BeforeCall, Call: call})
+	e.join(a.e.AgentName, a.e.Session)
 	e.Parent, e.repeat = a.Call.ID, true
-	if ruling := e.decide(ctx, 0); ruling.Decision == models.Deny {
+	if ruling := e.Decide(ctx, 0); ruling.Decision == models.Deny {
 		return models.Consent{}, errors.New(ruling.Reason)
 	}
-	e.close(nil)
-	consent := models.Consent{Agent: e.agentName, Session: e.Session, Root: a.e.root}
+	e.Close(nil)
+	consent := models.Consent{Agent: e.AgentName, Session: e.Session, Root: a.e.Worktree}
 	// Without the session's grants, which may be gone before the last repeat.
-	_, policy := e.policy()
+	_, policy := e.Rules()
 	for _, ask := range policy.Recheck(e.Call, e.place(), nil).Asks {
 		consent.Asked = append(consent.Asked, question(ask))
 	}
@@ -50,15 +50,15 @@ var ErrUnasked = errors.New("it now needs a person's approval")
 
 // Again judges one repeat under today's policy. It asks nobody and records
 // nothing. The repeat never leaves the sandbox, and only its reads get credentials.
-func (g Guard) Again(ctx context.Context, call models.Call, consent models.Consent) (*Admission, error) {
+func (g Guard) Again(ctx context.Context, call models.Call, consent models.Consent) (*Admitted, error) {
 	e := g.about(call)
-	if e.folder == "" && g.Getenv(worker.EnvID) != "" {
+	if e.Folder == "" && g.Getenv(worker.EnvID) != "" {
 		return nil, errors.New("its worker is gone")
 	}
 	e.join(consent.Agent, consent.Session)
 	e.repeat = true
 	at := e.place()
-	if e.folder != "" {
+	if e.Folder != "" {
 		at = e.savingPlace(ctx)
 	}
 	verdict := e.verdictAt(at, nil)
@@ -71,12 +71,12 @@ func (g Guard) Again(ctx context.Context, call models.Call, consent models.Conse
 		}
 	}
 	verdict.Loans = slices.DeleteFunc(verdict.Loans, func(loan models.Loan) bool { return loan.Effect != models.Read })
-	return &Admission{Call: e.Call, Verdict: verdict, e: e, unattended: true}, nil
+	return &Admitted{Call: e.Call, Verdict: verdict, e: e, unattended: true}, nil
 }
 
 // StillPermits decides a repeat's need without asking. consent says whether a
 // person gave theirs at the start.
-func (a *Admission) StillPermits(need models.Need, consent bool) bool {
-	decision := a.needing(need).verdict().Decision
+func (a *Admitted) StillPermits(need models.Need, consent bool) bool {
+	decision := a.needing(need).Verdict().Decision
 	return decision == models.Allow || decision == models.Ask && consent
 }

@@ -26,21 +26,21 @@ type saving struct {
 	err             error
 }
 
-func (e *event) checkpoints() *checkpoint.Worker {
-	cfg, _ := e.policy()
-	return checkpoint.Open(e.Dirs, e.Git, e.repo).Of(models.Origin{Name: e.name, Worktree: e.root, Branch: e.branch}, cfg.Checkpoints)
+func (e *Event) checkpoints() *checkpoint.Worker {
+	cfg, _ := e.Rules()
+	return checkpoint.Open(e.Dirs, e.Git, e.Repo).Of(models.Origin{Name: e.name, Worktree: e.Worktree, Branch: e.branch}, cfg.Checkpoints)
 }
 
 // savingPlace is the place for a call that is about to run. The gate has a
 // checkpoint taken for it if it may change a file.
-func (e *event) savingPlace(ctx context.Context) gate.Place {
+func (e *Event) savingPlace(ctx context.Context) gate.Place {
 	at := e.place()
 	e.saving, at.Owners = saving{}, Owners{func() context.Context { return ctx }, e.owner()}
 	at.Unsaved = func(action string, losses []models.Loss) string {
 		ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 		defer cancel()
-		if e.folder == "" {
-			return Unsaved(ctx, e.Git, e.root, losses)
+		if e.Folder == "" {
+			return Unsaved(ctx, e.Git, e.Worktree, losses)
 		}
 		lacked, err := e.save(ctx, e.title(action), losses)
 		switch {
@@ -67,7 +67,7 @@ func Unsaved(ctx context.Context, g *git.Client, root string, losses []models.Lo
 }
 
 // save takes the call's checkpoint if there is none yet, and returns one of the losses that it lacks.
-func (e *event) save(ctx context.Context, call string, losses []models.Loss) (checkpoint.Omission, error) {
+func (e *Event) save(ctx context.Context, call string, losses []models.Loss) (checkpoint.Omission, error) {
 	w, s := e.checkpoints(), &e.saving
 	if e.Call.Tool == models.ToolWrite || e.Call.Tool == models.ToolEdit {
 		var paths []string
@@ -98,44 +98,44 @@ func (e *event) save(ctx context.Context, call string, losses []models.Loss) (ch
 }
 
 // beginTurn logs a prompt. That comes first, so that no undo starts after the checkpoint.
-func (e *event) beginTurn(ctx context.Context) {
+func (e *Event) beginTurn(ctx context.Context) {
 	// Some agents report it as a prompt when jig prolongs a turn.
-	prolonged := e.folder != "" && strings.HasPrefix(e.Prompt, worker.OwnStart) && e.folder.InTurn()
-	e.log(models.Event{Type: models.EventPrompt, Session: e.Session})
+	prolonged := e.Folder != "" && strings.HasPrefix(e.Prompt, worker.OwnStart) && e.Folder.InTurn()
+	e.Log(models.Event{Type: models.EventPrompt, Session: e.Session})
 	if !prolonged {
-		e.saveTurn(ctx, checkpoint.TurnStart)
+		e.SaveTurn(ctx, checkpoint.TurnStart)
 	}
 }
 
 // undone is what a prompt tells the agent of the undos since its last.
-func (e *event) undone() string {
-	if e.Kind != agent.Prompted || e.folder == "" || e.Subagent != "" {
+func (e *Event) undone() string {
+	if e.Kind != agent.Prompted || e.Folder == "" || e.Subagent != "" {
 		return ""
 	}
-	return e.folder.TakeUndone()
+	return e.Folder.TakeUndone()
 }
 
-// saveTurn takes the checkpoint at a turn's start or end. If that fails the turn
+// SaveTurn takes the checkpoint at a turn's start or end. If that fails the turn
 // goes on, and each call that may change a file asks.
-func (e *event) saveTurn(ctx context.Context, cause checkpoint.Cause) {
-	if e.folder == "" || e.Subagent != "" {
+func (e *Event) SaveTurn(ctx context.Context, cause checkpoint.Cause) {
+	if e.Folder == "" || e.Subagent != "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, saveTimeout/2) // the ticket needs its time too
 	defer cancel()
 	saved, err := e.checkpoints().Save(ctx, cause, "", true)
 	if err != nil {
-		e.log(models.Event{Type: models.EventNotice, Text: chars.Clip("no checkpoint could be taken: "+err.Error(), 1000)})
+		e.Log(models.Event{Type: models.EventNotice, Text: chars.Clip("no checkpoint could be taken: "+err.Error(), 1000)})
 	}
 	e.reportOmitted(saved)
 	e.watchRefs(ctx, (*owner.Session).EndAll)
 }
 
 // reportOmitted tells the person, once, what an undo will not bring back.
-func (e *event) reportOmitted(saved checkpoint.Saved) {
+func (e *Event) reportOmitted(saved checkpoint.Saved) {
 	for _, o := range saved.Newly {
 		if o.Lasts() {
-			e.log(models.Event{Type: models.EventNotice, Text: fmt.Sprintf("%s %s, so undo cannot bring it back", chars.Clip(o.Path, 200), o.Why())})
+			e.Log(models.Event{Type: models.EventNotice, Text: fmt.Sprintf("%s %s, so undo cannot bring it back", chars.Clip(o.Path, 200), o.Why())})
 			return
 		}
 	}

@@ -31,7 +31,7 @@ func (e *Engine) panelTool() mcp.Tool {
 		Name: "panel", Description: panelToolHelp,
 		Schema: json.RawMessage(`{"type":"object","properties":{"action":{"type":"string","enum":["check","offer"]},` +
 			`"folder":{"type":"string"}},"required":["action","folder"],"additionalProperties":false}`),
-		Call: func(ctx context.Context, by *hook.Admission, input json.RawMessage) (string, error) {
+		Call: func(ctx context.Context, by *hook.Admitted, input json.RawMessage) (string, error) {
 			var in struct{ Action, Folder string }
 			decoder := json.NewDecoder(bytes.NewReader(input))
 			decoder.DisallowUnknownFields()

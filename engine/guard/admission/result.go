@@ -17,9 +17,9 @@ import (
 	"jig/models"
 )
 
-// cleaner redacts, and with personal set, masks.
-func (e *event) cleaner(personal bool) *mask.Cleaner {
-	cfg, _ := e.policy()
+// NewCleaner redacts, and with personal set, masks.
+func (e *Event) NewCleaner(personal bool) *mask.Cleaner {
+	cfg, _ := e.Rules()
 	return mask.New(mask.Options{
 		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), FingerprintFile: mask.FingerprintFile(e.Dirs), Personal: personal, Fields: cfg.MaskFields,
 		Learned: e.learned, Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
@@ -27,10 +27,10 @@ func (e *event) cleaner(personal bool) *mask.Cleaner {
 }
 
 // learn reads the secrets in the files that a program could repeat them from.
-func (e *event) learn() []string {
-	cfg, policy := e.policy()
+func (e *Event) learn() []string {
+	cfg, policy := e.Rules()
 	spec := sandbox.Spec{
-		Home: e.Dirs.Home, Root: e.root, Checkout: e.repo.Checkout, GitDir: e.repo.GitDir, Scratch: e.Dirs.Sandbox(),
+		Home: e.Dirs.Home, Root: e.Worktree, Checkout: e.Repo.Checkout, GitDir: e.Repo.GitDir, Scratch: e.Dirs.Sandbox(),
 		Secret: policy.Confinement(e.place(), nil).Secret, Config: cfg.Sandbox,
 	}
 	if spec.GitDir == "" { // a folder that is no project may be of any size
@@ -39,19 +39,19 @@ func (e *event) learn() []string {
 	return mask.Learn(spec.SecretFiles(context.Background(), e.Environ))
 }
 
-func (e *event) spillFile() string { return spill.File(e.Dirs, e.Session, e.Call.ID) }
+func (e *Event) spillFile() string { return spill.File(e.Dirs, e.Session, e.Call.ID) }
 
-// clean redacts, masks and caps a result. The reply is empty if that changed
+// Clean redacts, masks and caps a result. The reply is empty if that changed
 // nothing. With an error, it withholds the result.
-func (e *event) clean(raw models.Result, personal bool) (agent.Reply, error) {
-	cleaned, err := e.cleaner(personal).Result(raw)
+func (e *Event) Clean(raw models.Result, personal bool) (agent.Reply, error) {
+	cleaned, err := e.NewCleaner(personal).Result(raw)
 	var instead string
 	if err == nil && !e.Bounded {
 		instead, err = spill.Cap(e.spillFile(), cleaned)
 	}
 	switch {
 	case err != nil:
-		return withheld(err), err
+		return Withheld(err), err
 	case instead != "":
 		spill.Trim(e.Dirs)
 		return agent.Reply{Instead: instead}, nil
@@ -65,32 +65,32 @@ func (e *event) clean(raw models.Result, personal bool) (agent.Reply, error) {
 	}
 }
 
-func withheld(why error) agent.Reply {
+func Withheld(why error) agent.Reply {
 	return agent.Reply{Instead: "[jig withheld this result, since it could not clean it: " + why.Error() + ". The call did run. Ask for less output.]"}
 }
 
 // finish cleans what a call returned, and records how it ended.
-func (e *event) finish() (reply agent.Reply) {
+func (e *Event) finish() (reply agent.Reply) {
 	var problem error
 	if e.Result != nil {
-		reply, problem = e.clean(*e.Result, e.verdict().Mask)
+		reply, problem = e.Clean(*e.Result, e.Verdict().Mask)
 	}
 	// A command in the background may start only after this.
-	if slot, ok := e.slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {
-		e.log(models.Event{Type: models.EventSandbox, Text: "the agent ran a command without jig; is its version supported?"})
+	if slot, ok := e.Slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {
+		e.Log(models.Event{Type: models.EventSandbox, Text: "the agent ran a command without jig; is its version supported?"})
 	}
-	e.close(problem)
+	e.Close(problem)
 	return reply
 }
 
 // escaped reports whether a call with an unused permit should have used it.
-func (e *event) escaped() bool {
-	return e.Call.Tool == models.ToolBash && e.launched && e.Error == ""
+func (e *Event) escaped() bool {
+	return e.Call.Tool == models.ToolBash && e.Launched && e.Error == ""
 }
 
-func (e *event) close(unclean error) {
-	e.log(models.Event{Type: models.EventDone, Call: e.Call.ID})
-	e.session.Close(e.Call.ID, func(call *models.CallRecord) {
+func (e *Event) Close(unclean error) {
+	e.Log(models.Event{Type: models.EventDone, Call: e.Call.ID})
+	e.Records.Close(e.Call.ID, func(call *models.CallRecord) {
 		call.Outcome, call.DurationMs = models.OutcomeOK, e.Duration.Milliseconds()
 		switch {
 		case unclean != nil:
@@ -108,7 +108,7 @@ func (e *event) close(unclean error) {
 }
 
 // safe makes an error's text fit for a record.
-func (e *event) safe(text string) string {
-	text, _ = e.cleaner(false).Text(text)
+func (e *Event) safe(text string) string {
+	text, _ = e.NewCleaner(false).Text(text)
 	return chars.Clip(text, 200)
 }

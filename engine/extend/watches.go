@@ -36,7 +36,7 @@ func (e *Engine) WatchKinds() []models.WatchKind {
 func (e *Engine) Polling() bool { return ipc.Host(e.dirs) != 0 }
 
 // agentHere returns the gate if an agent has started this process, and nil for a person.
-func (e *Engine) agentHere() (*hook.Admission, error) {
+func (e *Engine) agentHere() (*hook.Admitted, error) {
 	g := e.guard()
 	if !g.InWorker() {
 		if err := e.PersonOnly(); err != nil || e.startedBy() == nil {
@@ -89,7 +89,7 @@ func (e *Engine) requestWatch(ctx context.Context, r watchRequest) (string, erro
 }
 
 // changeWatch acts for an agent, or with nil, for the person. It returns the watch's id.
-func (e *Engine) changeWatch(ctx context.Context, by *hook.Admission, r watchRequest) (string, error) {
+func (e *Engine) changeWatch(ctx context.Context, by *hook.Admitted, r watchRequest) (string, error) {
 	switch act := watch.Act(r.Action); act {
 	case startWatch:
 		start := e.startOwn
@@ -137,7 +137,7 @@ func (e *Engine) Watches() ([]models.Watch, error) {
 	return e.watchesOf(by)
 }
 
-func (e *Engine) watchesOf(by *hook.Admission) ([]models.Watch, error) {
+func (e *Engine) watchesOf(by *hook.Admitted) ([]models.Watch, error) {
 	all, err := e.shelf().List(e.kinds(nil))
 	return slices.DeleteFunc(all, notFor(by)), err
 }
@@ -151,7 +151,7 @@ func (e *Engine) FindWatch(id string) (models.Watch, error) {
 	return e.watchOf(by, id)
 }
 
-func (e *Engine) watchOf(by *hook.Admission, id string) (models.Watch, error) {
+func (e *Engine) watchOf(by *hook.Admitted, id string) (models.Watch, error) {
 	w, err := e.shelf().Get(id)
 	if err == nil && notFor(by)(w) {
 		return models.Watch{}, watch.ErrUnknown
@@ -161,7 +161,7 @@ func (e *Engine) watchOf(by *hook.Admission, id string) (models.Watch, error) {
 
 // notFor matches the watches that are hidden from an agent. Agents that jig did
 // not start are told apart by their project.
-func notFor(by *hook.Admission) func(models.Watch) bool {
+func notFor(by *hook.Admitted) func(models.Watch) bool {
 	if by == nil {
 		return func(models.Watch) bool { return false }
 	}

@@ -42,7 +42,7 @@ func readWatchRequest(input json.RawMessage) (r watchRequest, err error) {
 	return r, nil
 }
 
-func (e *Engine) watchErrand(ctx context.Context, by *hook.Admission, input json.RawMessage) (string, error) {
+func (e *Engine) watchErrand(ctx context.Context, by *hook.Admitted, input json.RawMessage) (string, error) {
 	r, err := readWatchRequest(input)
 	if err != nil {
 		return "", err
@@ -51,7 +51,7 @@ func (e *Engine) watchErrand(ctx context.Context, by *hook.Admission, input json
 }
 
 // startAgents drafts an agent's watch, and judges what it would do at each poll.
-func (e *Engine) startAgents(ctx context.Context, by *hook.Admission, r watchRequest) (models.Watch, error) {
+func (e *Engine) startAgents(ctx context.Context, by *hook.Admitted, r watchRequest) (models.Watch, error) {
 	site, dir := by.Site(), r.Dir
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(by.Call.Cwd, dir)
@@ -131,7 +131,7 @@ func (e *Engine) watchTool() mcp.Tool {
 "id":{"type":"string","description":"The watch to stop or resume"}}}`, kinds, watch.DefaultTimeout, watch.DefaultStall)}
 }
 
-func (e *Engine) useWatchTool(ctx context.Context, by *hook.Admission, input json.RawMessage) (string, error) {
+func (e *Engine) useWatchTool(ctx context.Context, by *hook.Admitted, input json.RawMessage) (string, error) {
 	r, err := readWatchRequest(input)
 	if err != nil {
 		return "", err

@@ -81,7 +81,7 @@ func (e *Engine) pluginTools(ctx context.Context, cfg config.Config) (tools []mc
 	for _, t := range p.Manifest.Tools {
 		tools = append(tools, mcp.Tool{
 			Name: t.Name, Description: t.Description, Schema: t.Input,
-			Call: func(ctx context.Context, admitted *hook.Admission, input json.RawMessage) (string, error) {
+			Call: func(ctx context.Context, admitted *hook.Admitted, input json.RawMessage) (string, error) {
 				// The profile may have changed since, and the call was then judged as another tool.
 				if admitted.Verdict.Plugin != p.Name {
 					admitted.Note(nil, true)
@@ -94,7 +94,7 @@ func (e *Engine) pluginTools(ctx context.Context, cfg config.Config) (tools []mc
 	return tools
 }
 
-func (e *Engine) callPlugin(ctx context.Context, admitted *hook.Admission, call plugin.Call) (string, error) {
+func (e *Engine) callPlugin(ctx context.Context, admitted *hook.Admitted, call plugin.Call) (string, error) {
 	company, err := e.pluginRunner().Active(ctx, admitted.Site().Config)
 	var result plugin.Result
 	if err == nil {

@@ -17,8 +17,8 @@ import (
 // needWait is how long a running command waits for a person.
 const needWait = 2 * time.Minute
 
-// Admission is leave to run one call.
-type Admission struct {
+// Admitted is leave to run one call.
+type Admitted struct {
 	Call    models.Call
 	Verdict models.Verdict
 	// Seen is set when a person has allowed this very call, and Preview is the
@@ -26,7 +26,7 @@ type Admission struct {
 	Seen    bool
 	Preview string
 
-	e *event
+	e *Event
 	// own is set when no hook knows of the call, so its record is ours to close.
 	own     bool
 	unclean error
@@ -35,17 +35,17 @@ type Admission struct {
 }
 
 // Cleaner cleans the call's output as its environment demands.
-func (a *Admission) Cleaner() *mask.Cleaner { return a.e.cleaner(a.Verdict.Mask) }
+func (a *Admitted) Cleaner() *mask.Cleaner { return a.e.NewCleaner(a.Verdict.Mask) }
 
 // Clean redacts, masks and caps the call's result.
-func (a *Admission) Clean(result models.Result) (reply agent.Reply) {
-	reply, a.unclean = a.e.clean(result, a.Verdict.Mask)
+func (a *Admitted) Clean(result models.Result) (reply agent.Reply) {
+	reply, a.unclean = a.e.Clean(result, a.Verdict.Mask)
 	return reply
 }
 
 // Note adds to the call's record what its tool says of it.
-func (a *Admission) Note(facts models.Facts, refused bool) {
-	_ = a.e.session.Note(a.e.Call.ID, func(r *models.Record) { // like any record, it blocks nothing
+func (a *Admitted) Note(facts models.Facts, refused bool) {
+	_ = a.e.Records.Note(a.e.Call.ID, func(r *models.Record) { // like any record, it blocks nothing
 		if r.Facts = facts; refused {
 			r.ErrorKind = models.ErrorRefused
 		}
@@ -53,14 +53,14 @@ func (a *Admission) Note(facts models.Facts, refused bool) {
 }
 
 // Done records the outcome of a call that no hook will report.
-func (a *Admission) Done(failed bool) {
+func (a *Admitted) Done(failed bool) {
 	if !a.own {
 		return
 	}
 	if a.e.Duration = time.Since(a.e.began); failed {
 		a.e.Error = "the tool failed"
 	}
-	a.e.close(a.unclean)
+	a.e.Close(a.unclean)
 }
 
 // Site is where an admitted call runs, and what holds there.
@@ -76,46 +76,46 @@ type Site struct {
 }
 
 // Site describes where the call runs.
-func (a *Admission) Site() Site {
-	cfg, policy := a.e.policy()
-	return Site{policy.Confinement(a.e.place(), a.e.session.Grants()), cfg, a.e.repo, a.e.root, a.e.folder, a.e.ticketDir()}
+func (a *Admitted) Site() Site {
+	cfg, policy := a.e.Rules()
+	return Site{policy.Confinement(a.e.place(), a.e.Records.Grants()), cfg, a.e.Repo, a.e.Worktree, a.e.Folder, a.e.ticketDir()}
 }
 
 // Judge returns the gate's word on one program's call, and records nothing.
-func (a *Admission) Judge(argv []string, dir string) models.Finding {
-	_, policy := a.e.policy()
+func (a *Admitted) Judge(argv []string, dir string) models.Finding {
+	_, policy := a.e.Rules()
 	return policy.Recheck(models.Call{Tool: models.ToolBash, Command: proc.Line(argv), Cwd: dir}, a.e.place(), nil).Finding
 }
 
 // Has reports whether a rule or an earlier answer meets a need.
-func (a *Admission) Has(need models.Need) bool {
-	return a.needing(need).verdict().Decision == models.Allow
+func (a *Admitted) Has(need models.Need) bool {
+	return a.needing(need).Verdict().Decision == models.Allow
 }
 
 // Permits decides what the sandbox asks on the running call's behalf. It is
 // safe for concurrent use.
-func (a *Admission) Permits(ctx context.Context, need models.Need) bool {
+func (a *Admitted) Permits(ctx context.Context, need models.Need) bool {
 	e := a.needing(need)
-	if allowed := e.verdict().Decision == models.Allow; allowed || a.unattended {
+	if allowed := e.Verdict().Decision == models.Allow; allowed || a.unattended {
 		return allowed // a record for each connection would drown the others
 	}
-	ruling := e.decide(ctx, needWait)
+	ruling := e.Decide(ctx, needWait)
 	if ruling.Decision == models.Deny {
 		return false
 	}
 	// The command that needed the folder or login has failed by now, so once is of no use.
 	if need.Kind != models.NeedConnect {
-		_ = e.session.Grant(models.Request{Asks: ruling.verdict.Asks}.Grants())
+		_ = e.Records.Grant(models.Request{Asks: ruling.Verdict.Asks}.Grants())
 	}
-	e.close(nil)
+	e.Close(nil)
 	return true
 }
 
-func (a *Admission) needing(need models.Need) *event {
-	e := a.e.event(agent.Report{Kind: agent.BeforeCall, Call: models.Call{
+func (a *Admitted) needing(need models.Need) *Event {
+	e := a.e.NewEvent(agent.Report{Kind: agent.BeforeCall, Call: models.Call{
 		ID: rand.Text(), Tool: models.ToolSandbox, Cwd: a.Call.Cwd, Need: &need,
 	}})
-	e.join(a.e.agentName, a.e.Session)
+	e.join(a.e.AgentName, a.e.Session)
 	e.Parent = a.Call.ID
 	return e
 }

@@ -19,7 +19,7 @@ import (
 func ticketTool() mcp.Tool {
 	return mcp.Tool{
 		Name: conversation.ToolName, Description: conversation.ToolDescription, Schema: json.RawMessage(conversation.ToolSchema),
-		Call: func(ctx context.Context, admitted *hook.Admission, input json.RawMessage) (string, error) {
+		Call: func(ctx context.Context, admitted *hook.Admitted, input json.RawMessage) (string, error) {
 			return admitted.Ticket(ctx, input)
 		},
 	}
