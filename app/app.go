@@ -23,13 +23,15 @@ import (
 )
 
 // Engine is all that the panes need.
-type Engine interface {
-	workers.Engine
-	approvals.Engine
-	tickets.Engine
-	watches.Engine
-	panels.Engine
-	activity.Engine
+type Engine struct {
+	Workers  workers.Engine
+	Requests approvals.Engine
+	Tickets  tickets.Engine
+	Watches  watches.Engine
+	Panels   panels.Engine
+	Records  activity.Engine
+	// Visit opens a web address in the browser.
+	Visit func(url string) error
 }
 
 // Options say how the app starts.
@@ -45,7 +47,7 @@ type Options struct {
 	Demo bool
 	// Home is the folder that paths show as ~.
 	Home string
-	// Pid is this process, so that the header can say who hosts the engine.
+	// Pid is this process, so that the header can say whether it is the daemon.
 	Pid int
 	// Later, if set, runs beside the app and may show notices. It must end with ctx.
 	Later func(ctx context.Context, show func(ui.Notice))
@@ -91,18 +93,18 @@ type Model struct {
 // ui.Tick every second.
 func New(ctx context.Context, engine Engine, options Options) *Model {
 	theme := ui.NewTheme(options.Theme)
-	env := ui.Env{Ctx: ctx, Theme: &theme, Keymap: options.Keymap, Home: options.Home, Clock: options.Clock}
+	env := ui.Env{Visit: engine.Visit, Ctx: ctx, Theme: &theme, Keymap: options.Keymap, Home: options.Home, Clock: options.Clock}
 	front := workersTab
 	if options.Popup {
 		front = approvalsTab
 	}
 	return &Model{options: options, env: env, theme: &theme, front: front, tabs: []tab{
-		workersTab:   {action.Workers, "Workers", workers.New(env, engine, options.Scope)},
-		approvalsTab: {action.Approvals, "Approvals", approvals.New(env, engine, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme, Popup: options.Popup})},
-		{action.Tickets, "Tickets", tickets.New(env, engine)},
-		{action.Watches, "Watches", watches.New(env, engine)},
-		{action.Panels, "Panels", panels.New(env, engine, options.Demo)},
-		{action.Activity, "Activity", activity.New(env, engine)},
+		workersTab:   {action.Workers, "Workers", workers.New(env, engine.Workers, options.Scope)},
+		approvalsTab: {action.Approvals, "Approvals", approvals.New(env, engine.Requests, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme, Popup: options.Popup})},
+		{action.Tickets, "Tickets", tickets.New(env, engine.Tickets)},
+		{action.Watches, "Watches", watches.New(env, engine.Watches)},
+		{action.Panels, "Panels", panels.New(env, engine.Panels, options.Demo)},
+		{action.Activity, "Activity", activity.New(env, engine.Records)},
 	}}
 }
 

@@ -46,6 +46,13 @@ type fakeEngine struct {
 	watches []models.Watch
 }
 
+func (f *fakeEngine) parts() Engine {
+	return Engine{
+		Workers:  workers.Engine{Workers: f, Trust: f.Trust, Preview: f.Preview, Issues: f.Issues, Log: f.Log},
+		Requests: f, Tickets: fakeTicketPart{f}, Watches: fakeWatchPart{f}, Panels: fakePanelPart{f}, Records: f, Visit: f.Visit,
+	}
+}
+
 func (f *fakeEngine) did(action string) error {
 	f.actions = append(f.actions, action)
 	return f.fail
@@ -176,7 +183,7 @@ func openWith(t *testing.T, width, height int, set func(*Options)) *session {
 	s.engine.watches = someWatches()
 	options := Options{Scope: workers.Scope{Here: shop}, Home: "/home/dev", Theme: "dark", Pid: 7, Clock: s}
 	set(&options)
-	s.model = New(t.Context(), s.engine, options)
+	s.model = New(t.Context(), s.engine.parts(), options)
 	s.run(s.model.Init())
 	s.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return s

@@ -83,6 +83,10 @@ func forbidden(dir, imported string) string {
 		return "only app/cli imports cobra"
 	case imported == "os/exec" && dir != "engine/sys/proc":
 		return "only proc starts programs"
+	case strings.HasSuffix(imported, "/fsnotify") && dir != "engine/sys/fswatch":
+		return "fswatch is the one file watcher"
+	case strings.HasSuffix(imported, "/flock") && dir != "engine/sys/store" && dir != "config":
+		return "store has the engine's locks"
 	}
 	return ""
 }
@@ -96,7 +100,6 @@ func forbiddenOwn(dir, imported string) string {
 		"engine": {"engine", "config", "models", "assets"},
 		"config": {"models"},
 	}
-	adapter := (strings.HasPrefix(imported, "engine/agent/") || strings.HasPrefix(imported, "engine/work/mux/")) && imported != "engine/agent/settings"
 	switch {
 	case forTests(imported):
 		return "test helpers are not shipped"
@@ -106,12 +109,42 @@ func forbiddenOwn(dir, imported string) string {
 		return "no pane imports another"
 	case dir == "app" && layer(imported) == "engine":
 		return "the root model knows the engine only through the panes' interfaces"
-	case (dir == "engine/guard/gate" || dir == "engine/guard/shell") && layer(imported) == "engine" && imported != "engine/guard/shell":
-		return "the gate is a pure function of call and policy"
-	case adapter && dir != "engine":
-		return "only the engine's own package chooses adapters"
+	case layer(imported) == "engine":
+		return forbiddenInEngine(dir, imported)
 	}
 	return ""
+}
+
+// groups are the engine's folders. Each imports only itself and those after it.
+var groups = []string{"admin", "daemon", "extend", "guard", "memory", "work", "agent", "sys"}
+
+// rank is a folder's place among the groups, or -1 for one above them all.
+func rank(dir string) int {
+	return slices.IndexFunc(groups, func(group string) bool { return under(dir, "engine/"+group) })
+}
+
+func forbiddenInEngine(dir, imported string) string {
+	const gate, shell = "engine/guard/gate", "engine/guard/shell"
+	agentAdapter := path.Dir(imported) == "engine/agent" && imported != "engine/agent/settings" && imported != "engine/agent/registry"
+	switch {
+	case rank(imported) < rank(dir):
+		return "a group imports only those below it"
+	case (dir == gate || dir == shell) && imported != shell:
+		return "the gate is a pure function of call and policy"
+	case agentAdapter && dir != "engine/agent/registry" && dir != "engine/admin/demo":
+		return "only the registry chooses agents"
+	case path.Dir(imported) == "engine/work/mux" && dir != "engine/work":
+		return "only the package work chooses multiplexers"
+	}
+	return ""
+}
+
+func TestEveryEnginePackageIsInAGroup(t *testing.T) {
+	for _, s := range everySource(t) {
+		if strings.HasPrefix(s.dir, "engine/") && rank(s.dir) < 0 && !forTests(s.dir) {
+			t.Errorf("%s is in none of the groups %q", s.file, groups)
+		}
+	}
 }
 
 func TestImportsFollowTheLayout(t *testing.T) {
@@ -129,6 +162,7 @@ func TestTheRulesCatchWhatTheyAreFor(t *testing.T) {
 		{"engine/work/worker", "jig/views/ui"}, {"engine", "charm.land/lipgloss/v2"}, {"views/workers", "jig/views/approvals"},
 		{"views/workers", "jig/engine"}, {"models", "jig/config"}, {"engine/guard/hook", "jig/engine/agent/claude"},
 		{"engine/sys/git", "os/exec"}, {"engine/guard/gate", "jig/engine/sys/store"}, {"engine", "github.com/spf13/viper"},
+		{"engine/work/worker", "jig/engine/guard/sandbox"}, {"engine/sys/ipc", "jig/engine/agent"}, {"engine/admin/demo", "jig/engine"},
 	} {
 		if forbidden(bad[0], bad[1]) == "" {
 			t.Errorf("%s may import %s", bad[0], bad[1])

@@ -7,6 +7,8 @@ import (
 	"jig/models"
 )
 
+type fakePanelPart struct{ *fakeEngine }
+
 // fakePanels is one panel, whose tools print what they are told to.
 type fakePanels struct {
 	panel   models.Panel
@@ -46,36 +48,36 @@ func somePanels() fakePanels {
 	}
 }
 
-func (f *fakeEngine) FindPanels() []models.PanelListing {
+func (f fakePanelPart) Find() []models.PanelListing {
 	return []models.PanelListing{{PanelPlace: f.panels.panel.PanelPlace, Title: f.panels.panel.Title, State: models.PanelClosed, From: "repository"}}
 }
 
-func (f *fakeEngine) OpenPanel(context.Context, models.PanelPlace) (models.Panel, error) {
+func (f fakePanelPart) Open(context.Context, models.PanelPlace) (models.Panel, error) {
 	return f.panels.panel, nil
 }
 
-func (f *fakeEngine) ApprovePanel(_ context.Context, a models.PanelApproval) error {
+func (f fakePanelPart) Approve(_ context.Context, a models.PanelApproval) error {
 	f.panels.approvals, f.panels.panel.Approved = append(f.panels.approvals, a), f.fail == nil
 	return f.fail
 }
 
-func (f *fakeEngine) CallTool(_ context.Context, call models.ToolCall) (models.ToolResult, error) {
+func (f fakePanelPart) Call(_ context.Context, call models.ToolCall) (models.ToolResult, error) {
 	f.panels.calls = append(f.panels.calls, call.Tool+string(call.Args))
 	return f.panels.results[call.Tool], f.fail
 }
 
-func (f *fakeEngine) StartJob(_ context.Context, call models.ToolCall) (string, error) {
+func (f fakePanelPart) StartJob(_ context.Context, call models.ToolCall) (string, error) {
 	f.panels.calls = append(f.panels.calls, "job "+call.Tool+string(call.Args))
 	return "k3x9a7qe", f.fail
 }
 
-func (f *fakeEngine) TailJob(_ context.Context, _ string, after int) ([]models.JobEvent, error) {
+func (f fakePanelPart) TailJob(_ context.Context, _ string, after int) ([]models.JobEvent, error) {
 	return f.panels.events[min(after, len(f.panels.events)):], nil
 }
 
-func (f *fakeEngine) DeclinePanel(context.Context, models.PanelPlace) error { return f.did("decline") }
-func (f *fakeEngine) ClosePanel(context.Context, models.PanelPlace) error   { return f.did("close") }
-func (f *fakeEngine) CancelJob(_ context.Context, id string) error          { return f.did("cancel " + id) }
+func (f fakePanelPart) Decline(context.Context, models.PanelPlace) error { return f.did("decline") }
+func (f fakePanelPart) Close(context.Context, models.PanelPlace) error   { return f.did("close") }
+func (f fakePanelPart) CancelJob(_ context.Context, id string) error     { return f.did("cancel " + id) }
 
 func (f *fakePanels) corrupt(evil string) {
 	p := &f.panel

@@ -8,9 +8,11 @@ import (
 	"jig/models"
 )
 
+type fakeTicketPart struct{ *fakeEngine }
+
 // FollowTickets cannot wait for a change, since a session has one goroutine. It
 // gives up instead, and the pane asks again a few seconds later.
-func (f *fakeEngine) FollowTickets(life context.Context) models.TicketFeed {
+func (f fakeTicketPart) Follow(life context.Context) models.TicketFeed {
 	f.feeds = append(f.feeds, life)
 	lastKey, seen := "", -1
 	return func(_ context.Context, key string) (view models.TicketView, err error) {
@@ -27,25 +29,25 @@ func (f *fakeEngine) FollowTickets(life context.Context) models.TicketFeed {
 	}
 }
 
-func (f *fakeEngine) Searcher() models.Searcher {
+func (f fakeTicketPart) Searcher() models.Searcher {
 	return func(string) ([]models.Hit, error) { return f.hits, f.fail }
 }
 
-func (f *fakeEngine) Evidence(_, file string) (string, error) {
+func (f fakeTicketPart) Evidence(_, file string) (string, error) {
 	return "--- FAIL: TestExpiry\r\n    token accepted after its exp, in " + file, f.fail
 }
 
-func (f *fakeEngine) AddCheck(key, text string) error { return f.did(key + " add " + text) }
+func (f fakeTicketPart) AddCheck(key, text string) error { return f.did(key + " add " + text) }
 
-func (f *fakeEngine) CloseCheck(key string, id models.CheckID, outcome string) error {
+func (f fakeTicketPart) CloseCheck(key string, id models.CheckID, outcome string) error {
 	return f.did(key + " close " + string(id) + " " + outcome)
 }
 
-func (f *fakeEngine) EditTicket(_ context.Context, key string, page models.TicketPage, _, _ *os.File) error {
+func (f fakeTicketPart) Edit(_ context.Context, key string, page models.TicketPage, _, _ *os.File) error {
 	return f.did(key + " edit " + string(page))
 }
 
-func (f *fakeEngine) CloseTicket(_ context.Context, key, _ string) (models.Closing, error) {
+func (f fakeTicketPart) Close(_ context.Context, key, _ string) (models.Closing, error) {
 	return models.Closing{Asked: "jwt-auth"}, f.did("close " + key)
 }
 

@@ -8,18 +8,20 @@ import (
 	"testing"
 	"time"
 
-	"jig/engine"
+	"jig/engine/extend"
 	"jig/models"
 )
 
-func (f *fakeEngine) Watches() ([]models.Watch, error) { return slices.Clone(f.watches), nil }
-func (f *fakeEngine) WatchKinds() []models.WatchKind   { return engine.WatchKinds() }
+type fakeWatchPart struct{ *fakeEngine }
 
-func (f *fakeEngine) StopWatch(_ context.Context, id string) error   { return f.did("stop " + id) }
-func (f *fakeEngine) ResumeWatch(_ context.Context, id string) error { return f.did("resume " + id) }
-func (f *fakeEngine) PollWatch(_ context.Context, id string) error   { return f.did("poll " + id) }
+func (f fakeWatchPart) List() ([]models.Watch, error) { return slices.Clone(f.watches), nil }
+func (f fakeWatchPart) Describe() []models.WatchKind  { return extend.BuiltInWatches() }
 
-func (f *fakeEngine) AddWatch(_ context.Context, n models.NewWatch) (string, error) {
+func (f fakeWatchPart) Stop(_ context.Context, id string) error   { return f.did("stop " + id) }
+func (f fakeWatchPart) Resume(_ context.Context, id string) error { return f.did("resume " + id) }
+func (f fakeWatchPart) Poll(_ context.Context, id string) error   { return f.did("poll " + id) }
+
+func (f fakeWatchPart) Add(_ context.Context, n models.NewWatch) (string, error) {
 	return "9tq4m2xa", f.did(strings.Join([]string{n.Kind, string(n.Spec), n.Worker, time.Duration(n.TimeoutMinutes * float64(time.Minute)).String()}, " "))
 }
 

@@ -11,18 +11,28 @@ import (
 
 	"jig/app"
 	"jig/engine"
+	"jig/engine/sys/browser"
+	"jig/engine/work/person"
 	"jig/views/ui"
 	"jig/views/workers"
 )
 
 var errNoTerminal = errors.New("the app needs a terminal; run it in one with nothing redirected, or use `jig ps` for a list")
 
+// parts gives each pane the part of the engine that it uses.
+func parts(e *engine.Engine) app.Engine {
+	return app.Engine{
+		Workers:  workers.Engine{Workers: e.Workers, Trust: e.Repos.Trust, Preview: e.Requests.Preview, Issues: e.Issues.List, Log: e.Daemon.Log},
+		Requests: e.Requests, Tickets: e.Tickets, Watches: e.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,
+	}
+}
+
 func options(e *engine.Engine, all bool) app.Options {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // stderr is the screen; a host logs to its file
-	cfg, here := e.Config(), e.Here()
+	cfg, here := e.Settings.Here(), e.Repos.Here()
 	return app.Options{
-		Home:  e.Home(),
-		Scope: workers.Scope{Here: here, All: all || here.GitDir == "", Agents: e.Agents()},
+		Home:  e.Dirs.Home,
+		Scope: workers.Scope{Here: here, All: all || here.GitDir == "", Agents: e.Agents.Installed()},
 		Theme: cfg.UI.Theme, Keymap: cfg.Keys, AlwaysBrowse: cfg.Approvals.OpenInBrowser == "always", Pid: os.Getpid(), Clock: ui.WallClock{},
 	}
 }
@@ -32,13 +42,13 @@ func greeting(e *engine.Engine) (notice ui.Notice, err error) {
 	if !interactive() {
 		return notice, errNoTerminal
 	}
-	if problems := e.Problems(); len(problems) > 0 {
+	if problems := e.Policy.Problems(); len(problems) > 0 {
 		notice = ui.Notice{Text: problems[0].String(), Bad: true}
 		if len(problems) > 1 {
 			notice.Text += fmt.Sprintf(" (and %d more: see `jig status`)", len(problems)-1)
 		}
 	}
-	return notice, e.PersonOnly()
+	return notice, person.Only(e.Dirs)
 }
 
 func runApp(ctx context.Context, e *engine.Engine, all bool) error {
@@ -48,14 +58,14 @@ func runApp(ctx context.Context, e *engine.Engine, all bool) error {
 	}
 	o := options(e, all)
 	o.Later = startNotices(ctx, e, notice)
-	if err := app.Run(ctx, e, e.Watch, o, notice); err != nil {
+	if err := app.Run(ctx, parts(e), e.Daemon.Watch, o, notice); err != nil {
 		return err
 	}
-	if e.Changing() {
+	if e.Workers.Changing() {
 		say("Waiting for a worker that is being started or removed…")
-		e.Close()
+		e.Workers.Wait()
 	}
-	if n := e.Unattended(); n > 0 {
+	if n := e.Daemon.Unattended(); n > 0 {
 		say("%s still running. Calls that need you are denied until you open jig again, or run `jig daemon start`.", ui.Count(n, "worker"))
 	}
 	return nil
@@ -72,7 +82,7 @@ func approvalsCommand() *cobra.Command {
 			}
 			o := options(e, true)
 			o.Popup = true
-			return app.Run(ctx, e, e.Watch, o, notice)
+			return app.Run(ctx, parts(e), e.Daemon.Watch, o, notice)
 		}),
 	}
 }
@@ -84,16 +94,18 @@ func demoCommand() *cobra.Command {
 			if !interactive() {
 				return errNoTerminal
 			}
-			demo, err := engine.NewDemo(ctx)
+			e, demo, err := engine.OpenDemo(ctx)
 			if err != nil {
 				return err
 			}
-			o := options(demo.Engine, false)
+			o := options(e, false)
 			o.Demo = true
 			if own, err := engine.Open(); err == nil { // the demo is the place to try them
-				o.Keymap = own.Config().Keys
+				o.Keymap = own.Settings.Here().Keys
 			}
-			return errors.Join(app.Run(ctx, demo, demo.Watch, o, ui.Notice{}), demo.Close())
+			shown := parts(e)
+			shown.Requests, shown.Workers.Preview = demo, demo.Preview
+			return errors.Join(app.Run(ctx, shown, demo.Watch, o, ui.Notice{}), demo.Close())
 		}),
 	}
 }

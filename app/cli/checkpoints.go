@@ -8,6 +8,7 @@ import (
 
 	"jig/engine"
 	"jig/engine/sys/proc"
+	"jig/engine/work"
 	"jig/models"
 	"jig/views/ui"
 )
@@ -17,11 +18,11 @@ func checkpointsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "checkpoints NAME [--json]", Short: "List the saved states of a worker's files, newest first", Args: takes(1, 1),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			w, err := e.FindSaved(args[0], engine.AnyRepository)
+			w, err := e.Workers.FindSaved(args[0], work.AnyRepository)
 			if err != nil {
 				return err
 			}
-			all, err := e.Checkpoints(w)
+			all, err := e.Workers.Checkpoints(w)
 			switch {
 			case err != nil:
 				return err
@@ -55,11 +56,11 @@ func undoCommand() *cobra.Command {
 		if cmd.Flags().Changed("to") && to == "" {
 			return usage("--to is empty; give it an id from `jig checkpoints`")
 		}
-		w, err := e.FindSaved(args[0], engine.ThisRepository)
+		w, err := e.Workers.FindSaved(args[0], work.ThisRepository)
 		if err != nil {
 			return err
 		}
-		u, err := either(dryRun, e.PreviewUndo, e.Undo)(ctx, w, to)
+		u, err := either(dryRun, e.Workers.PreviewUndo, e.Workers.Undo)(ctx, w, to)
 		if err == nil {
 			printUndo(u, args[0], dryRun)
 		}

@@ -15,7 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/agent"
 	"jig/engine/daemon/journal"
+	"jig/engine/guard/sandbox"
+	"jig/engine/guard/sandbox/lend"
+	"jig/engine/sys/self"
 )
 
 // Exit codes. Agents take a hook's 2 as "block the call".
@@ -40,7 +44,7 @@ func usage(format string, args ...any) error {
 
 // Main runs one command line, the program's name included, and returns its exit code.
 func Main(argv []string) int {
-	if code, is := engine.StandIn(argv); is {
+	if code, is := lend.StandIn(argv); is {
 		return code
 	}
 	cmd, err := execute(argv[1:])
@@ -63,13 +67,13 @@ func execute(args []string) (*cobra.Command, error) {
 		return nil, runHook(args[1])
 	}
 	// Nor do the stages of a shell command.
-	if len(args) == 3 && args[0] == engine.RunCommand {
+	if len(args) == 3 && args[0] == agent.RunCommand {
 		return nil, runForAgent(args[1], args[2])
 	}
-	if len(args) > 0 && args[0] == engine.InsideCommand {
-		return nil, exited(engine.Inside(args[1:]))
+	if len(args) > 0 && args[0] == sandbox.InsideCommand {
+		return nil, exited(sandbox.Inside(args[1:]))
 	}
-	slog.SetDefault(journal.Logger(engine.LogLevel(), os.Stderr))
+	slog.SetDefault(journal.Logger(self.LogLevel(), os.Stderr))
 	root := rootCommand()
 	teachHelp(root)
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
@@ -97,7 +101,7 @@ func rootCommand() *cobra.Command {
 		Short: "Run many coding agents from one screen",
 		Long: "jig runs coding agents, each in its own git worktree, and puts their risky calls in front of you.\n\n" +
 			"With no command it opens the app. `jig demo` shows it with scripted workers, and `jig docs start` is a guide to the first day.",
-		Version: engine.Version(), SilenceErrors: true, SilenceUsage: true,
+		Version: self.Version(), SilenceErrors: true, SilenceUsage: true,
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error { return runApp(ctx, e, all) }),
 	}
 	root.Flags().BoolVarP(&all, "global", "g", false, "show the workers of all repositories")
@@ -165,7 +169,7 @@ func withEngine(run func(context.Context, *engine.Engine, []string) error) runE 
 		if err != nil {
 			return err
 		}
-		defer e.Close()
+		defer e.Workers.Wait()
 		return run(ctx, e, args)
 	})
 }
@@ -198,8 +202,8 @@ func takes(least, most int) cobra.PositionalArgs {
 }
 
 func warnOfConfig(e *engine.Engine) {
-	slog.Info("config", "repository", e.Here().Checkout, "files", e.Config().Files)
-	for _, problem := range e.Problems() {
+	slog.Info("config", "repository", e.Repos.Here().Checkout, "files", e.Settings.Here().Files)
+	for _, problem := range e.Policy.Problems() {
 		say("jig: warning: %s", problem)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/work"
 	"jig/models"
 	"jig/views/ui"
 )
@@ -25,13 +26,13 @@ func firstArguments() map[string]cobra.CompletionFunc {
 	folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	all := map[string]cobra.CompletionFunc{}
 	for paths, complete := range map[string]cobra.CompletionFunc{
-		"attach, send": from(workerNames(engine.AnyRepository, running)),
-		"kill":         from(workerNames(engine.ThisRepository, running)),
-		"resume":       from(workerNames(engine.AnyRepository, exited)),
-		"checkpoints":  from(workerNames(engine.AnyRepository, nil)),
+		"attach, send": from(workerNames(work.AnyRepository, running)),
+		"kill":         from(workerNames(work.ThisRepository, running)),
+		"resume":       from(workerNames(work.AnyRepository, exited)),
+		"checkpoints":  from(workerNames(work.AnyRepository, nil)),
 		"restore":      from(removedNames),
 
-		"rm, undo, sandbox show, sandbox keep, sandbox off, sandbox on": from(workerNames(engine.ThisRepository, nil)),
+		"rm, undo, sandbox show, sandbox keep, sandbox off, sandbox on": from(workerNames(work.ThisRepository, nil)),
 
 		"ticket, ticket close":       from(ticketKeys),
 		"watch add":                  from(pluginWatchKinds),
@@ -59,7 +60,7 @@ func firstArguments() map[string]cobra.CompletionFunc {
 func teachCompletion(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	first := firstArguments()
-	flags := map[string]source{"agent": agentNames, "worker": workerNames(engine.AnyRepository, nil)}
+	flags := map[string]source{"agent": agentNames, "worker": workerNames(work.AnyRepository, nil)}
 	walk(root, func(cmd *cobra.Command) {
 		for name, words := range flags {
 			_ = cmd.RegisterFlagCompletionFunc(name, from(words)) // it fails if there is no such flag
@@ -102,10 +103,10 @@ func from(words source) cobra.CompletionFunc {
 	}
 }
 
-func workerNames(reach engine.Reach, wanted func(models.Worker) bool) source {
+func workerNames(reach work.Reach, wanted func(models.Worker) bool) source {
 	return func(_ context.Context, e *engine.Engine, add offer) {
-		all, _ := e.Glance()
-		for i, names := range e.Names(all, reach) {
+		all, _ := e.Workers.Glance()
+		for i, names := range e.Workers.Names(all, reach) {
 			if w := all[i]; wanted == nil || wanted(w) {
 				add(strings.TrimSuffix(string(w.State)+": "+w.Task, ": "), names...)
 			}
@@ -114,7 +115,7 @@ func workerNames(reach engine.Reach, wanted func(models.Worker) bool) source {
 }
 
 func removedNames(_ context.Context, e *engine.Engine, add offer) {
-	for _, names := range e.Names(e.Removed(), engine.AnyRepository) {
+	for _, names := range e.Workers.Names(e.Workers.Removed(), work.AnyRepository) {
 		add("", names...)
 	}
 }
@@ -124,13 +125,13 @@ func pageNames(_ context.Context, _ *engine.Engine, add offer) {
 }
 
 func agentNames(_ context.Context, e *engine.Engine, add offer) {
-	for _, name := range e.Agents() {
+	for _, name := range e.Agents.Installed() {
 		add("", name)
 	}
 }
 
 func ticketKeys(_ context.Context, e *engine.Engine, add offer) {
-	all, _ := e.Tickets()
+	all, _ := e.Tickets.List()
 	for _, t := range all {
 		add(ticketState(t), t.Key)
 	}
@@ -138,7 +139,7 @@ func ticketKeys(_ context.Context, e *engine.Engine, add offer) {
 
 func watchIDs(wanted ...models.WatchStatus) source {
 	return func(_ context.Context, e *engine.Engine, add offer) {
-		all, _ := e.Watches()
+		all, _ := e.Watches.List()
 		for _, w := range all {
 			if slices.Contains(wanted, w.Status) {
 				add(w.Title, w.ID)
@@ -149,7 +150,7 @@ func watchIDs(wanted ...models.WatchStatus) source {
 
 // pluginWatchKinds adds to the built-in kinds, which are commands.
 func pluginWatchKinds(_ context.Context, e *engine.Engine, add offer) {
-	for _, kind := range e.WatchKinds() {
+	for _, kind := range e.Watches.Describe() {
 		if strings.Contains(kind.Name, ".") {
 			add("Until "+kind.Until, kind.Name)
 		}
@@ -157,7 +158,7 @@ func pluginWatchKinds(_ context.Context, e *engine.Engine, add offer) {
 }
 
 func jobIDs(ctx context.Context, e *engine.Engine, add offer) {
-	all, _ := e.Panels(ctx)
+	all, _ := e.Panels.List(ctx)
 	for _, p := range all {
 		for _, job := range p.Jobs {
 			add(p.Title+": "+job.Tool, job.ID)
@@ -167,7 +168,7 @@ func jobIDs(ctx context.Context, e *engine.Engine, add offer) {
 
 func pluginNames(more ...string) source {
 	return func(_ context.Context, e *engine.Engine, add offer) {
-		for _, name := range append(e.PluginNames(), more...) {
+		for _, name := range append(e.Plugins.Store.Names(), more...) {
 			add("", name)
 		}
 	}

@@ -22,7 +22,7 @@ func daemonCommand() *cobra.Command {
 	cmd.AddCommand(daemonStartCommand(), daemonStatusCommand(), daemonLogsCommand(), installCommand(), uninstallCommand(), &cobra.Command{
 		Use: "stop", Short: "Stop the daemon; workers go on", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			ran, err := e.StopDaemon(ctx)
+			ran, err := e.Daemon.Stop(ctx)
 			if !ran {
 				say("The daemon is not running.")
 				return nil
@@ -46,9 +46,9 @@ func daemonStartCommand() *cobra.Command {
 		},
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			if once {
-				return e.TickOnce(ctx, os.Stderr, time.Duration(timeout)*time.Second)
+				return e.Daemon.TickOnce(ctx, os.Stderr, time.Duration(timeout)*time.Second)
 			}
-			return e.RunDaemon(ctx, os.Stderr)
+			return e.Daemon.Run(ctx, os.Stderr)
 		}),
 	}
 	cmd.Flags().BoolVar(&once, "once", false, "do one whole tick, and exit")
@@ -61,7 +61,7 @@ func daemonStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "status", Short: "Say how the daemon is; exits 0 only when it is healthy", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			status, err := e.DaemonStatus(ctx)
+			status, err := e.Daemon.Status(ctx)
 			switch {
 			case err != nil:
 			case asJSON:
@@ -128,7 +128,7 @@ func daemonLogsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "logs [-f] [-n N] [--path]", Short: "Print the activity log", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			reader := e.Journal()
+			reader := e.Daemon.Journal()
 			if path {
 				file, err := journal.Latest(reader.Dir)
 				return report(err, "%s", file)

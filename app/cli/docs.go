@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/assets"
-	"jig/engine"
+	"jig/engine/sys/self"
 )
 
 // contents has the manual's pages by topic, in the order to read them. A test
@@ -87,6 +87,6 @@ func pageTitle(name string) string {
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print jig's version", Args: takes(0, 0),
-		Run: func(*cobra.Command, []string) { printf("jig %s", engine.Version()) },
+		Run: func(*cobra.Command, []string) { printf("jig %s", self.Version()) },
 	}
 }

@@ -20,7 +20,7 @@ func doctorCommand() *cobra.Command {
 		Long: "Check git, the sandbox, the agents, their hooks and logins, the config, plugins and secrets.\n\n" +
 			"It changes nothing and prompts for nothing. The exit code is 1 if a check fails.",
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) (err error) {
-			d := e.Doctor(ctx, network)
+			d := e.Admin.Doctor(ctx, network)
 			switch {
 			case ctx.Err() != nil:
 				return ctx.Err()

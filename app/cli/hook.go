@@ -19,7 +19,7 @@ func hookCommand() *cobra.Command {
 func runHook(agent string) error {
 	e, err := engine.Open()
 	if err == nil {
-		err = e.Hook(context.Background(), agent, os.Stdin, os.Stdout)
+		err = e.Calls.Hook(context.Background(), agent, os.Stdin, os.Stdout)
 	}
 	if err != nil {
 		return exitError{exitBlock, err}
@@ -33,7 +33,7 @@ func hooksCommand() *cobra.Command {
 		cmd.AddCommand(&cobra.Command{
 			Use: use, Short: short, Args: takes(0, 0),
 			RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
-				changes, err := e.SetHooks(install)
+				changes, err := e.Admin.SetHooks(install)
 				for _, c := range changes {
 					printf("%s: %s %s", c.Agent, either(c.Changed, changed, unchanged), c.File)
 				}

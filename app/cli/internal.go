@@ -4,6 +4,13 @@ import (
 	"cmp"
 	"context"
 
+	"jig/engine/admin/demo"
+	"jig/engine/extend/poll"
+	"jig/engine/guard/command"
+	"jig/engine/work"
+	"jig/engine/work/person"
+	"jig/engine/work/worker"
+
 	"github.com/spf13/cobra"
 
 	"jig/engine"
@@ -13,24 +20,24 @@ import (
 // a release promises.
 func internalCommands() []*cobra.Command {
 	commands := []*cobra.Command{
-		{Use: engine.KeeperCommand, Args: takes(2, 2), RunE: func(_ *cobra.Command, args []string) error {
-			code, err := engine.Keep(args[0], args[1])
+		{Use: worker.KeeperCommand, Args: takes(2, 2), RunE: func(_ *cobra.Command, args []string) error {
+			code, err := worker.RunKeeper(worker.Folder(args[0]), args[1])
 			return cmp.Or(failure(err), exited(code))
 		}},
-		{Use: engine.FilterCommand, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
+		{Use: command.FilterCommand, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
 			e, err := engine.Open()
 			if err == nil {
-				e.Filter(args[0] != "redact")
+				e.Calls.Filter(args[0] != "redact")
 			}
 			return failure(err)
 		}},
-		{Use: engine.TerminalCommand, RunE: func(_ *cobra.Command, args []string) error { return failure(engine.HoldTerminal(args)) }},
-		{Use: engine.DemoAgentCommand, Args: takes(1, 1), RunE: interruptible(func(ctx context.Context, args []string) error {
-			return engine.PlayDemoAgent(ctx, args[0])
+		{Use: work.TerminalCommand, RunE: func(_ *cobra.Command, args []string) error { return failure(work.HoldTerminal(args)) }},
+		{Use: demo.AgentCommand, Args: takes(1, 1), RunE: interruptible(func(ctx context.Context, args []string) error {
+			return demo.PlayAgent(ctx, args[0])
 		})},
 	}
-	for _, command := range commands {
-		command.Hidden, command.DisableFlagParsing = true, true
+	for _, c := range commands {
+		c.Hidden, c.DisableFlagParsing = true, true
 	}
 	return commands
 }
@@ -43,7 +50,7 @@ func runForAgent(agent, line string) error {
 	if err != nil {
 		return exitError{exitNotRun, err}
 	}
-	code, err := e.RunForAgent(context.Background(), agent, line)
+	code, err := e.Calls.Run(context.Background(), agent, line)
 	if err != nil {
 		return exitError{exitNotRun, err}
 	}
@@ -61,13 +68,13 @@ func exited(code int) error {
 // watchHelpers are the hidden commands that poll and deliver.
 func watchHelpers() []*cobra.Command {
 	return []*cobra.Command{
-		{Use: engine.PollCommand, Hidden: true, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			return e.RunPoll(ctx, args[0])
+		{Use: poll.Command, Aliases: []string{person.AgentPoll}, Hidden: true, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			return e.Poller.Poll(ctx, args[0])
 		})},
-		{Use: engine.TellCommand, Hidden: true, DisableFlagParsing: true, Args: takes(1, 1), RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			later, err := e.TellWorker(args[0])
+		{Use: poll.TellCommand, Hidden: true, DisableFlagParsing: true, Args: takes(1, 1), RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+			later, err := e.Poller.Deliver(args[0])
 			if later {
-				return exited(engine.ExitNotNow)
+				return exited(poll.ExitNotNow)
 			}
 			return err
 		})},

@@ -18,8 +18,8 @@ func maskCommand() *cobra.Command {
 			if err != nil {
 				return failure(err)
 			}
-			defer e.Close()
-			return failure(e.Mask(os.Stdin, os.Stdout))
+			defer e.Workers.Wait()
+			return failure(e.Calls.Mask(os.Stdin, os.Stdout))
 		},
 	}
 }

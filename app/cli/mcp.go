@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/guard"
+	"jig/engine/guard/mcp"
 )
 
 func mcpCommand() *cobra.Command {
@@ -16,10 +18,10 @@ func mcpCommand() *cobra.Command {
 		Use: "mcp", Short: "Serve jig's tools to an agent over stdio, or wrap another MCP server", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			endInOrder()
-			return e.ServeMCP(ctx, os.Stdin, os.Stdout)
+			return e.Tools.Serve(ctx, os.Stdin, os.Stdout)
 		}),
 	}
-	var w engine.Wrapping
+	var w guard.Wrapping
 	wrap := &cobra.Command{
 		Use: "wrap [--name NAME] -- SERVER...", Short: "Govern an MCP server: give this as its command in the agent's settings", Args: takes(1, -1),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -31,12 +33,12 @@ func mcpCommand() *cobra.Command {
 			}
 			endInOrder()
 			w.Argv = args
-			return e.WrapMCP(ctx, w, os.Stdin, os.Stdout, os.Stderr)
+			return e.Calls.WrapMCP(ctx, w, os.Stdin, os.Stdout, os.Stderr)
 		}),
 	}
 	wrap.Flags().SetInterspersed(false)
 	wrap.Flags().StringVar(&w.Name, "name", "", "the server's `NAME` in rules, if not the one in the agent's settings")
-	wrap.Flags().DurationVar(&w.Timeout, "timeout", engine.MCPTimeout, "stop a server that answers nothing for this long, not even a ping")
+	wrap.Flags().DurationVar(&w.Timeout, "timeout", mcp.DefaultTimeout, "stop a server that answers nothing for this long, not even a ping")
 	cmd.AddCommand(wrap)
 	return cmd
 }

@@ -17,7 +17,7 @@ import (
 // add their failures to the first notice, and none of it reaches a worker.
 func startNotices(ctx context.Context, e *engine.Engine, first ui.Notice) func(context.Context, func(ui.Notice)) {
 	unlock := func(ctx context.Context) []string {
-		if err := e.UnlockSecrets(ctx); err != nil {
+		if err := e.Admin.UnlockSecrets(ctx); err != nil {
 			return []string{"The password store was not unlocked: " + err.Error()}
 		}
 		return nil
@@ -28,7 +28,7 @@ func startNotices(ctx context.Context, e *engine.Engine, first ui.Notice) func(c
 		unlock = func(context.Context) []string { return lines }
 	}
 	startChecks := func(ctx context.Context) (lines []string) {
-		for _, f := range e.StartChecks(ctx) {
+		for _, f := range e.Admin.StartChecks(ctx) {
 			lines = append(lines, fmt.Sprintf("%s: %s; %s", f.Subject, f.Detail, f.Fix))
 		}
 		return lines
@@ -39,7 +39,7 @@ func startNotices(ctx context.Context, e *engine.Engine, first ui.Notice) func(c
 		case <-ctx.Done():
 			return nil
 		}
-		failures := e.FirstFailures(ctx)
+		failures := e.Admin.FirstFailures(ctx)
 		if len(failures) > 0 {
 			lines = []string{"`jig doctor` finds " + ui.Count(len(failures), "failure") + ":"}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/extend"
 	"jig/engine/sys/proc"
 )
 
@@ -26,10 +27,10 @@ func panelCommand() *cobra.Command {
 		{"run DIR TOOL [JSON]", "Start an approved panel's tool as a job, and print its events as JSON lines", 2, 3, runJob},
 		{"attach ID", "Print a job's recent events, and follow it", 1, 1, attachJob},
 		{"cancel ID", "End a job", 1, 1, func(ctx context.Context, e *engine.Engine, args []string) error {
-			return report(e.CancelJob(ctx, args[0]), "Job %s has ended", args[0])
+			return report(e.Panels.CancelJob(ctx, args[0]), "Job %s has ended", args[0])
 		}},
 		{"forget", "Revoke all approvals, close the panels and stop their jobs", 0, 0, func(ctx context.Context, e *engine.Engine, _ []string) error {
-			return report(e.ForgetPanels(ctx), "No panel is approved now")
+			return report(e.Panels.Forget(ctx), "No panel is approved now")
 		}},
 	} {
 		command := &cobra.Command{Use: sub.use, Short: sub.short, Args: takes(sub.least, sub.most), RunE: withEngine(sub.run)}
@@ -41,14 +42,14 @@ func panelCommand() *cobra.Command {
 }
 
 func openPanel(ctx context.Context, e *engine.Engine, args []string) error {
-	place, err := e.LocatePanel(args[0])
+	place, err := e.Panels.Locate(args[0])
 	if err != nil {
 		return err
 	}
-	switch p, err := e.ShowPanel(ctx, place); {
+	switch p, err := e.Panels.Show(ctx, place); {
 	case err == nil && p.Approved:
 		return report(nil, "Opened %s in the app", p.Title)
-	case !errors.Is(err, engine.ErrNoScreen):
+	case !errors.Is(err, extend.ErrNoScreen):
 		return report(err, "%s waits for your approval in the app", p.Title)
 	case !interactive():
 		return errors.New("no app is open to show the panel, and a new one needs a terminal; run this in one with nothing redirected")
@@ -56,9 +57,9 @@ func openPanel(ctx context.Context, e *engine.Engine, args []string) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
-		err := engine.ErrNoScreen
-		for ; errors.Is(err, engine.ErrNoScreen) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-			_, err = e.ShowPanel(ctx, place) // once the app below is up
+		err := extend.ErrNoScreen
+		for ; errors.Is(err, extend.ErrNoScreen) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+			_, err = e.Panels.Show(ctx, place) // once the app below is up
 		}
 		if err != nil {
 			stop(err)
@@ -68,15 +69,15 @@ func openPanel(ctx context.Context, e *engine.Engine, args []string) error {
 }
 
 func newPanel(_ context.Context, e *engine.Engine, args []string) error {
-	return report(e.NewPanel(args[0]), "Wrote a panel of git branches. See it with `jig panel open %s`", proc.Quote(args[0]))
+	return report(e.Panels.WriteExample(args[0]), "Wrote a panel of git branches. See it with `jig panel open %s`", proc.Quote(args[0]))
 }
 
 func checkPanel(ctx context.Context, e *engine.Engine, args []string) error {
-	place, err := e.LocatePanel(args[0])
+	place, err := e.Panels.Locate(args[0])
 	if err != nil {
 		return err
 	}
-	text, err := e.CheckPanel(ctx, place)
+	text, err := e.Panels.Check(ctx, place)
 	if err == nil {
 		printf("%s", text)
 	}
@@ -88,7 +89,7 @@ func panelListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the panels and their jobs", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			all, err := e.Panels(ctx)
+			all, err := e.Panels.List(ctx)
 			switch {
 			case err != nil:
 				return err

@@ -17,7 +17,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"jig/engine"
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/engine/sys/proc"
 	"jig/models"
 	"jig/views/ui"
@@ -32,10 +32,10 @@ func toolCall(e *engine.Engine, args []string) (call models.ToolCall, err error)
 			return call, err
 		}
 	}
-	if err := tool.CheckArgs(call.Args); err != nil {
+	if err := program.CheckArgs(call.Args); err != nil {
 		return call, usage("%w", err)
 	}
-	call.PanelPlace, err = e.LocatePanel(args[0])
+	call.PanelPlace, err = e.Panels.Locate(args[0])
 	return call, err
 }
 
@@ -44,7 +44,7 @@ func callTool(ctx context.Context, e *engine.Engine, args []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := e.CallTool(ctx, call)
+	result, err := e.Panels.Call(ctx, call)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func runJob(ctx context.Context, e *engine.Engine, args []string) error {
 	}
 	var outlives string
 	err = printEvents(ctx, func(ctx context.Context, each func([]models.JobEvent)) error {
-		return e.RunJob(ctx, call, func(id string, hosted bool) {
+		return e.Panels.RunJob(ctx, call, func(id string, hosted bool) {
 			if !hosted {
 				say("Job %s ends with this command, as no jig is open. With the app or `jig daemon start`, a job goes on and can be attached.", id)
 				return
@@ -84,7 +84,7 @@ func runJob(ctx context.Context, e *engine.Engine, args []string) error {
 
 func attachJob(ctx context.Context, e *engine.Engine, args []string) error {
 	return printEvents(ctx, func(ctx context.Context, each func([]models.JobEvent)) error {
-		return e.AttachJob(ctx, args[0], each)
+		return e.Panels.AttachJob(ctx, args[0], each)
 	})
 }
 

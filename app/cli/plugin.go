@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/work/person"
 	"jig/models"
 	"jig/views/ui"
 )
@@ -22,9 +23,9 @@ func pluginCommand() *cobra.Command {
 		Use: "list", Short: "List the installed plugins, and say which cannot run", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			if asJSON {
-				return printJSON(e.Plugins(ctx))
+				return printJSON(e.Plugins.List(ctx))
 			}
-			listPlugins(e.Plugins(ctx))
+			listPlugins(e.Plugins.List(ctx))
 			return nil
 		}),
 	}
@@ -35,7 +36,7 @@ func pluginCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use: "remove NAME", Short: "Delete an installed plugin", Args: takes(1, 1),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			if err := e.RemovePlugin(args[0]); err != nil {
+			if err := e.Plugins.Remove(args[0]); err != nil {
 				return err
 			}
 			printf("Removed %s. Its rules and protected paths no longer hold.", args[0])
@@ -45,7 +46,7 @@ func pluginCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use: "check DIR", Short: "Check a plugin that you are writing, and show what `add` would", Args: takes(1, 1),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			p, err := e.CheckPlugin(ctx, args[0])
+			p, err := e.Plugins.Check(ctx, args[0])
 			if err == nil {
 				showPlugin(p, nil)
 			}
@@ -73,13 +74,13 @@ func listPlugins(plugins []models.Plugin) {
 }
 
 func addPlugin(ctx context.Context, e *engine.Engine, args []string) error {
-	if err := e.PersonOnly(); err != nil {
+	if err := person.Only(e.Dirs); err != nil {
 		return err
 	}
 	if !interactive() {
 		return errors.New("a person must read and approve a plugin; run this in a terminal, or `jig plugin check DIR` to only check it")
 	}
-	offer, err := e.FetchPlugin(ctx, args[0])
+	offer, err := e.Plugins.Fetch(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func addPlugin(ctx context.Context, e *engine.Engine, args []string) error {
 		return err
 	}
 	printf("%s %s in %s.", either(offer.Was == nil, "Installed", "Updated"), p.Name, p.Folder)
-	answers := e.Config().Answers[p.Name]
+	answers := e.Settings.Here().Answers[p.Name]
 	if open := slices.DeleteFunc(p.Questions, func(q models.PluginQuestion) bool { return answers[q.Key] != "" }); len(open) > 0 {
 		say("It has %s for you: run `jig setup`.", ui.Count(len(open), "question"))
 	}

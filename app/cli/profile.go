@@ -21,7 +21,7 @@ func profileCommand() *cobra.Command {
 			"With a name, or none, choose it for the worker whose worktree this is, or else for this repository, until you set it back to auto.",
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
 			if len(args) == 1 {
-				if err := e.SetProfile(worker, args[0]); err != nil {
+				if err := e.Plugins.SetProfile(worker, args[0]); err != nil {
 					return err
 				}
 				say("Its rules hold from the next call. A running agent gets its tools and instructions when it next starts.")
@@ -36,7 +36,7 @@ func profileCommand() *cobra.Command {
 
 func showProfile(e *engine.Engine, worker string, asJSON bool) error {
 	warnOfConfig(e)
-	profile, err := e.Profile(worker)
+	profile, err := e.Plugins.Profile(worker)
 	if err == nil && asJSON {
 		return printJSON(profile)
 	}

@@ -50,14 +50,14 @@ func psCommand() *cobra.Command {
 				return nil
 			}
 			warnOfConfig(e)
-			workers, err := e.Workers(ctx, all)
+			workers, err := e.Workers.List(ctx, all)
 			if err != nil {
 				say("jig: warning: %s", err)
 			}
 			if asJSON {
 				return printJSON(psRows(workers))
 			}
-			printWorkers(workers, all || e.Here().GitDir == "")
+			printWorkers(workers, all || e.Repos.Here().GitDir == "")
 			return nil
 		}),
 	}
@@ -71,7 +71,7 @@ func psCommand() *cobra.Command {
 
 // printSummary prints only signs and digits: a status bar would obey markup in a name.
 func printSummary(e *engine.Engine) {
-	workers, err := e.Glance()
+	workers, err := e.Workers.Glance()
 	if err != nil {
 		say("jig: warning: %s", err)
 	}

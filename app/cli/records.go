@@ -22,7 +22,7 @@ func recordsCommand() *cobra.Command {
 			if err != nil {
 				return usage("%q is not a date; write it as YYYY-MM-DD", date)
 			}
-			day, err := e.Day(when)
+			day, err := e.Calls.Day(when)
 			switch {
 			case err != nil:
 				return err

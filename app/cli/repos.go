@@ -14,13 +14,13 @@ func trackingCommands() []*cobra.Command {
 	return []*cobra.Command{reposCommand(), {
 		Use: "track [DIR]", Short: "Let the daemon spawn workers for a repository's issues, if its config says so", Args: takes(0, 1),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			repo, err := e.Track(strings.Join(args, ""))
+			repo, err := e.Repos.Track(strings.Join(args, ""))
 			return report(err, "Tracking %s", repo.Checkout)
 		}),
 	}, {
 		Use: "untrack [DIR]", Short: "Stop spawning workers for a repository's issues; its workers go on", Args: takes(0, 1),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			repo, err := e.Untrack(strings.Join(args, ""))
+			repo, err := e.Repos.Untrack(strings.Join(args, ""))
 			return report(err, "No longer tracking %s", repo.Checkout)
 		}),
 	}}
@@ -32,7 +32,7 @@ func relocateCommand() *cobra.Command {
 		Long: "Say that this is the repository which was at another path, so that its workers, rescues and trust follow it. " +
 			"jig follows a rename by itself; this is for a copy, or a move to another disk.",
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			repo, err := e.Relocate(args[0])
+			repo, err := e.Repos.Relocate(args[0])
 			return report(err, "What jig knew of %s now belongs to %s", args[0], repo.Checkout)
 		}),
 	}
@@ -43,7 +43,7 @@ func reposCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "repos", Short: "List the tracked repositories", Args: takes(0, 0),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
-			repos, err := e.Tracked()
+			repos, err := e.Repos.Tracked()
 			switch {
 			case err != nil:
 				return err

@@ -21,7 +21,7 @@ func rulesCommand() *cobra.Command {
 		Use: "rules [TOOL]", Short: "Show the decisions in force here, with their sources", Args: takes(0, 1),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
 			warnOfConfig(e)
-			explained := e.Explain(strings.Join(args, ""))
+			explained := e.Policy.Explain(strings.Join(args, ""))
 			if asJSON {
 				return printJSON(explained)
 			}
@@ -98,7 +98,7 @@ func checkCommand() *cobra.Command {
 		Long: "Judge a shell command as if an agent ran it in this folder. Nothing is run.\n\nOne argument is a whole command line; several are the words of one command.",
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			warnOfConfig(e)
-			v := e.Check(ctx, commandLine(args))
+			v := e.Policy.Check(ctx, commandLine(args))
 			if asJSON {
 				return printJSON(checked{v.Decision, v.Environment, v.Effect, v.Reason, v.Part, v.Source, v.Origin})
 			}

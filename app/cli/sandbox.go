@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/work"
 	"jig/models"
 	"jig/views/ui"
 )
@@ -15,33 +16,33 @@ import (
 func sandboxCommand() *cobra.Command {
 	cmd := group("sandbox show|keep|off|on NAME", "Look at one worker's sandbox, or switch it off")
 	add := func(use, short string, run func(context.Context, *engine.Engine, models.Worker) error) {
-		cmd.AddCommand(onWorker(use, short, engine.ThisRepository, func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+		cmd.AddCommand(onWorker(use, short, work.ThisRepository, func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
 			return run(ctx, e, w)
 		}))
 	}
 	add("show NAME", "Say whether its commands are confined, and list those in the background", showSandbox)
 	add("keep NAME", "Put back what its sandbox last took away", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
-		kept, err := e.KeepSwept(ctx, w)
+		kept, err := e.Calls.RestoreSwept(ctx, w)
 		for _, what := range kept {
 			say("Put back %s", ui.Clean(what))
 		}
 		return err
 	})
 	add("off NAME", "Run its commands unconfined until its agent next starts", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
-		err := e.SetSandbox(ctx, w.ID, false)
+		err := e.Workers.SetSandbox(ctx, w.ID, false)
 		if err == nil {
 			say("%s's scripts can now do whatever you can. Its commands are still judged, and their output cleaned.", w.Name)
 		}
 		return err
 	})
 	add("on NAME", "Confine its commands again", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
-		return e.SetSandbox(ctx, w.ID, true)
+		return e.Workers.SetSandbox(ctx, w.ID, true)
 	})
 	return cmd
 }
 
 func showSandbox(_ context.Context, e *engine.Engine, w models.Worker) error {
-	w, err := e.Worker(w.ID)
+	w, err := e.Workers.Get(w.ID)
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func showSandbox(_ context.Context, e *engine.Engine, w models.Worker) error {
 	default:
 		t.add("Sandbox", "on")
 	}
-	for _, task := range e.Tasks(w.ID) {
+	for _, task := range e.Calls.Tasks(w.ID) {
 		state := "running for " + ui.Age(time.Since(task.Started))
 		if task.Code < 0 {
 			state = "killed"

@@ -17,7 +17,7 @@ func serviceCommand(use, short string, o *service.Options, run func(context.Cont
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			installer, options, err := e.Service(*o)
+			installer, options, err := e.Admin.Service(*o)
 			if err != nil {
 				return err
 			}

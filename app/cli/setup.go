@@ -26,7 +26,7 @@ func setupCommand() *cobra.Command {
 		Long: "Answer a few questions, a line each, on a terminal or from a pipe.\n\n" +
 			"It shows what it would write and asks first. Cancelling changes nothing, and exits with 130.",
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			err := e.Setup(ctx, lines{bufio.NewReaderSize(os.Stdin, 4*setup.MaxAnswer)})
+			err := e.Admin.Setup(ctx, lines{bufio.NewReaderSize(os.Stdin, 4*setup.MaxAnswer)})
 			if errors.Is(err, setup.ErrCancelled) {
 				return exitError{exitCancelled, err}
 			}

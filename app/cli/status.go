@@ -11,6 +11,7 @@ import (
 
 	"jig/config"
 	"jig/engine"
+	"jig/engine/admin"
 	"jig/models"
 	"jig/views/ui"
 )
@@ -20,7 +21,7 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "status", Short: "Show what jig governs here, and what is wrong", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			s := e.Status(ctx)
+			s := e.Admin.Status(ctx)
 			if asJSON {
 				return printJSON(s)
 			}
@@ -59,7 +60,7 @@ func orNone(texts []string) []string {
 	return texts
 }
 
-func printStatus(s engine.Status) {
+func printStatus(s admin.Status) {
 	if s.Host == 0 {
 		entry("Engine", "not running: calls that need you are denied until you open `jig`")
 	} else {
@@ -84,7 +85,7 @@ func printStatus(s engine.Status) {
 	if s.Profile.Why != "" {
 		entry("Profile", cmp.Or(s.Profile.Plugin, "none")+": "+s.Profile.Why)
 	}
-	entry("Watches", orNone(each(s.Watches, func(w engine.WatchStatus) string {
+	entry("Watches", orNone(each(s.Watches, func(w admin.WatchStatus) string {
 		return fmt.Sprintf("%s %s, for %s: %s", w.ID, w.Status, cmp.Or(w.Worker, "you"), w.Title)
 	}))...)
 	entry("State", s.StateDir)
@@ -96,7 +97,7 @@ func printStatus(s engine.Status) {
 	entry("Problems", each(s.Problems, config.Problem.String)...)
 }
 
-func agentLines(agents []engine.AgentStatus) (lines []string) {
+func agentLines(agents []admin.AgentStatus) (lines []string) {
 	var absent []string
 	partly := false
 	for _, a := range agents {
@@ -118,7 +119,7 @@ func agentLines(agents []engine.AgentStatus) (lines []string) {
 	return lines
 }
 
-func toolLines(tools []engine.ToolStatus) (lines []string) {
+func toolLines(tools []admin.ToolStatus) (lines []string) {
 	for i, t := range tools {
 		if i == 0 || t.From != tools[i-1].From {
 			lines = append(lines, t.From+":")
@@ -129,7 +130,7 @@ func toolLines(tools []engine.ToolStatus) (lines []string) {
 }
 
 // environmentLines gives one line to the built-in environments that nobody has added to.
-func environmentLines(s engine.Status) (lines []string) {
+func environmentLines(s admin.Status) (lines []string) {
 	var plain []string
 	for _, env := range s.Environments {
 		if slices.Equal(env.DefinedBy, []string{"built in"}) {

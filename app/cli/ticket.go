@@ -38,7 +38,7 @@ func ticketCommand() *cobra.Command {
 			Use: use, Short: short, Args: takes(0, most),
 			RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 				warnOfConfig(e)
-				w, err := e.TicketWorker(name)
+				w, err := e.Workers.FindOrHere(name)
 				if err != nil {
 					return err
 				}
@@ -75,7 +75,7 @@ func useTicket(e *engine.Engine, w models.Worker, key string, asJSON bool) error
 	if err := page.CheckKey(key); err != nil {
 		return usage("%w", err)
 	}
-	detail, err := e.UseTicket(w, key)
+	detail, err := e.Tickets.Use(w, key)
 	if err != nil {
 		return err
 	}
@@ -86,18 +86,18 @@ func useTicket(e *engine.Engine, w models.Worker, key string, asJSON bool) error
 }
 
 func showTickets(e *engine.Engine, w models.Worker, asJSON bool) error {
-	key, err := e.ActiveTicket(w)
+	key, err := e.Tickets.Active(w)
 	if err != nil {
 		return err
 	}
 	if key != "" {
-		detail, err := e.Ticket(key)
+		detail, err := e.Tickets.Get(key)
 		if err != nil {
 			return fmt.Errorf("the active ticket cannot be read; `jig ticket %s` makes its folder again, and `jig ticket off` leaves it (%w)", key, err)
 		}
 		return showTicket(detail, asJSON)
 	}
-	all, err := e.Tickets()
+	all, err := e.Tickets.List()
 	switch {
 	case err != nil:
 		return err
@@ -151,11 +151,11 @@ func leaveTicket(_ context.Context, e *engine.Engine, w models.Worker, _ []strin
 	if w.ID == "" {
 		return errors.New("this is no worker's worktree; cd into one, or name a worker with --worker")
 	}
-	return report(e.LeaveTicket(w), "%s has no active ticket", w.Name)
+	return report(e.Tickets.Leave(w), "%s has no active ticket", w.Name)
 }
 
 func closeTicket(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
-	key, err := e.ActiveTicket(w)
+	key, err := e.Tickets.Active(w)
 	switch {
 	case len(args) == 1:
 		if key, err = args[0], page.CheckKey(args[0]); err != nil {
@@ -166,7 +166,7 @@ func closeTicket(ctx context.Context, e *engine.Engine, w models.Worker, args []
 	case key == "":
 		return errors.New("no ticket is active here; say `jig ticket close KEY`")
 	}
-	closing, err := e.CloseTicket(ctx, key, w.ID)
+	closing, err := e.Tickets.Close(ctx, key, w.ID)
 	switch {
 	case err != nil:
 		return err
@@ -188,7 +188,7 @@ func recallTickets(e *engine.Engine, w models.Worker, args []string, auto, asJSO
 		return err
 	}
 	debug.SetGCPercent(400) // nearly all that an index allocates is in use until jig exits
-	hits, faults, err := e.Recall(w, text, auto)
+	hits, faults, err := e.Tickets.Recall(w, text, auto)
 	if err != nil {
 		return err
 	}
@@ -215,7 +215,7 @@ func recallTickets(e *engine.Engine, w models.Worker, args []string, auto, asJSO
 
 func recallText(e *engine.Engine, w models.Worker, args []string) (string, error) {
 	if len(args) == 0 {
-		return e.TicketQuery(w)
+		return e.Tickets.Query(w)
 	}
 	if len(args) > 1 || args[0] != "-" {
 		return strings.Join(args, " "), nil

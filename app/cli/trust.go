@@ -22,7 +22,7 @@ func trustCommand() *cobra.Command {
 			"In a terminal it asks first. In a script, running it is the consent.",
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			warnOfConfig(e)
-			programs, err := e.Untrusted(ctx)
+			programs, err := e.Workers.Untrusted(ctx)
 			if err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func trustCommand() *cobra.Command {
 			if interactive() && !confirmed(ctx, "Let jig run this as you? [y/N] ") {
 				return errors.New("nothing was trusted")
 			}
-			return report(e.Trust(e.Here(), programs), "Trusted %s", ui.Count(len(programs), "command"))
+			return report(e.Repos.Trust(e.Repos.Here(), programs), "Trusted %s", ui.Count(len(programs), "command"))
 		}),
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "only show them")

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/extend"
 	"jig/engine/sys/proc"
 	"jig/models"
 	"jig/views/ui"
@@ -18,9 +19,9 @@ import (
 
 func watchCommand() *cobra.Command {
 	cmd := group("watch COMMAND", "Be told once when something is done")
-	act := func(use, short, done string, do func(*engine.Engine, context.Context, string) error) *cobra.Command {
+	act := func(use, short, done string, do func(*extend.Watches, context.Context, string) error) *cobra.Command {
 		return &cobra.Command{Use: use + " ID", Short: short, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			if err := do(e, ctx, args[0]); err != nil {
+			if err := do(e.Watches, ctx, args[0]); err != nil {
 				return err
 			}
 			if say("Watch %s %s.", args[0], done); use != "stop" {
@@ -30,17 +31,17 @@ func watchCommand() *cobra.Command {
 		})}
 	}
 	cmd.AddCommand(watchAddCommand(), watchListCommand(), watchShowCommand(),
-		act("stop", "Stop a watch; nobody is told", "is stopped", (*engine.Engine).StopWatch),
-		act("resume", "Resume a paused watch", "is open", (*engine.Engine).ResumeWatch),
-		act("poll", "Poll a watch now", "is due now", (*engine.Engine).PollWatch),
+		act("stop", "Stop a watch; nobody is told", "is stopped", (*extend.Watches).Stop),
+		act("resume", "Resume a paused watch", "is open", (*extend.Watches).Resume),
+		act("poll", "Poll a watch now", "is due now", (*extend.Watches).Poll),
 	)
 	return cmd
 }
 
 func warnUnpolled(ctx context.Context, e *engine.Engine) {
-	if !e.Polling() {
+	if !e.Watches.Polling() {
 		say("jig is not running, so nothing is polled until you open it or run `jig daemon start`.")
-	} else if status, err := e.DaemonStatus(ctx); err == nil {
+	} else if status, err := e.Daemon.Status(ctx); err == nil {
 		warnOlder(status)
 	}
 }
@@ -58,14 +59,14 @@ func watchAddCommand() *cobra.Command {
 	cmd.PersistentFlags().Var(&stall, "stall", "tell you if nothing changes for this long")
 	add := func(ctx context.Context, e *engine.Engine, kind string, spec json.RawMessage) error {
 		n.Kind, n.Spec, n.TimeoutMinutes, n.StallMinutes = kind, spec, time.Duration(timeout).Minutes(), time.Duration(stall).Minutes()
-		id, err := e.AddWatch(ctx, n)
+		id, err := e.Watches.Add(ctx, n)
 		if err == nil {
 			printf("%s", id)
 			warnUnpolled(ctx, e)
 		}
 		return err
 	}
-	for _, kind := range engine.WatchKinds() {
+	for _, kind := range extend.BuiltInWatches() {
 		names = append(names, kind.Name)
 		cmd.AddCommand(watchKindCommand(kind, func(ctx context.Context, e *engine.Engine, spec json.RawMessage) error {
 			return add(ctx, e, kind.Name, spec)
@@ -171,7 +172,7 @@ func watchListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the watches that are open, or finished in the last day", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			all, err := e.Watches()
+			all, err := e.Watches.List()
 			if all == nil && err != nil {
 				return err
 			} else if err != nil {
@@ -204,7 +205,7 @@ func watchShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show ID", Short: "Show what a watch last found", Args: takes(1, 1),
 		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			w, err := e.FindWatch(args[0])
+			w, err := e.Watches.Get(args[0])
 			if err != nil {
 				return err
 			}

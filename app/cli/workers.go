@@ -10,6 +10,7 @@ import (
 
 	"jig/engine"
 	"jig/engine/sys/proc"
+	"jig/engine/work"
 	"jig/engine/work/worker"
 	"jig/models"
 )
@@ -38,7 +39,7 @@ func spawnCommand() *cobra.Command {
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			warnOfConfig(e)
 			if issue != "" {
-				found, err := e.Issue(ctx, issue)
+				found, err := e.Issues.Get(ctx, issue)
 				if s.Issue = &found; err != nil {
 					return err
 				}
@@ -46,15 +47,15 @@ func spawnCommand() *cobra.Command {
 					say("jig: warning: %s is blocked, or not planned", found.Key)
 				}
 			}
-			if e.Config().Worktree.OnCreate != "" {
+			if e.Settings.Here().Worktree.OnCreate != "" {
 				say("Setting up…")
 			}
-			w, err := e.Spawn(ctx, s)
+			w, err := e.Workers.Spawn(ctx, s)
 			if err != nil {
 				return err
 			}
 			printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
-			if w.Agent != "" && e.Unattended() > 0 {
+			if w.Agent != "" && e.Daemon.Unattended() > 0 {
 				say("Open `jig` to answer its requests: until you do, calls that need you are denied.")
 			}
 			return nil
@@ -68,11 +69,11 @@ func spawnCommand() *cobra.Command {
 }
 
 // onWorker is a command whose first argument is NAME or REPO/NAME.
-func onWorker(use, short string, reach engine.Reach, run func(context.Context, *engine.Engine, models.Worker, []string) error) *cobra.Command {
+func onWorker(use, short string, reach work.Reach, run func(context.Context, *engine.Engine, models.Worker, []string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: takes(1, 1),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Find(args[0], reach)
+			w, err := e.Workers.Find(args[0], reach)
 			if err != nil {
 				return err
 			}
@@ -82,14 +83,14 @@ func onWorker(use, short string, reach engine.Reach, run func(context.Context, *
 }
 
 func attachCommand() *cobra.Command {
-	return onWorker("attach NAME", "Use a worker's terminal", engine.AnyRepository,
+	return onWorker("attach NAME", "Use a worker's terminal", work.AnyRepository,
 		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
-			return e.Attach(ctx, w.ID, os.Stdin, os.Stdout)
+			return e.Workers.Attach(ctx, w.ID, os.Stdin, os.Stdout)
 		})
 }
 
 func sendCommand() *cobra.Command {
-	cmd := onWorker("send NAME [TEXT...]", "Give a worker a message, from the arguments or stdin", engine.AnyRepository,
+	cmd := onWorker("send NAME [TEXT...]", "Give a worker a message, from the arguments or stdin", work.AnyRepository,
 		func(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
 			words := args[1:]
 			if len(words) > 0 && words[0] == "--" {
@@ -106,7 +107,7 @@ func sendCommand() *cobra.Command {
 				}
 				text = strings.TrimSuffix(string(data), "\n")
 			}
-			return report(e.Send(ctx, w.ID, text), "Sent to %s", w.Name)
+			return report(e.Workers.Send(ctx, w.ID, text), "Sent to %s", w.Name)
 		})
 	cmd.Args = takes(1, -1)
 	cmd.Flags().SetInterspersed(false) // a message may hold anything that looks like a flag
@@ -114,24 +115,24 @@ func sendCommand() *cobra.Command {
 }
 
 func killCommand() *cobra.Command {
-	return onWorker("kill NAME", "Stop a worker's agent, and keep its work", engine.ThisRepository,
+	return onWorker("kill NAME", "Stop a worker's agent, and keep its work", work.ThisRepository,
 		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
-			return report(e.Kill(ctx, w.ID), "Stopped %s", w.Name)
+			return report(e.Workers.Kill(ctx, w.ID), "Stopped %s", w.Name)
 		})
 }
 
 func resumeCommand() *cobra.Command {
-	return onWorker("resume NAME", "Start a worker again, in its last agent session", engine.AnyRepository,
+	return onWorker("resume NAME", "Start a worker again, in its last agent session", work.AnyRepository,
 		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
-			return report(e.Resume(ctx, w.ID), "Resumed %s", w.Name)
+			return report(e.Workers.Resume(ctx, w.ID), "Resumed %s", w.Name)
 		})
 }
 
 func rmCommand() *cobra.Command {
 	var force bool
-	cmd := onWorker("rm [--force] NAME", "Remove a worker, unless that would lose work", engine.ThisRepository,
+	cmd := onWorker("rm [--force] NAME", "Remove a worker, unless that would lose work", work.ThisRepository,
 		func(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
-			removal, err := e.Remove(ctx, w.ID, force)
+			removal, err := e.Workers.Remove(ctx, w.ID, force)
 			if err != nil {
 				return err
 			}
@@ -153,7 +154,7 @@ func restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "restore [--older N] NAME", Short: "Bring back a removed worker with its files", Args: takes(1, 1),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Restore(ctx, args[0], int(older))
+			w, err := e.Workers.Restore(ctx, args[0], int(older))
 			if err == nil {
 				defer say("`jig resume %s` starts it.", proc.Quote(args[0]))
 			}

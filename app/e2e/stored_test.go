@@ -9,8 +9,26 @@ import (
 	"testing"
 
 	"jig/app/e2e/rig"
+	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
 )
+
+const lastRelease = "e7cbe1e"
+
+// released builds the last release from the history, and returns the same
+// machine with that jig in its PATH.
+func released(t *testing.T, m *rig.Machine) *rig.Machine {
+	source, archive := filepath.Join(m.Root, "released"), filepath.Join(m.Root, "released.tar")
+	if _, err := proc.Run(t.Context(), proc.Cmd{Argv: []string{"git", "archive", "--prefix=released/", "-o", archive, lastRelease}, Dir: rig.Module()}); err != nil {
+		t.Skip("this copy of the source has no history to build the release from: ", err)
+	}
+	m.Program("tar", "-xf", archive, "-C", m.Root)
+	old := m.In(m.Dir)
+	old.Root = source
+	rig.Build(t, source, old.Bin("jig"))
+	old.Setenv("PATH", filepath.Dir(old.Bin("jig"))+string(os.PathListSeparator)+filepath.Dir(m.Bin("jig")))
+	return old
+}
 
 // keeps fails for each value of the JSON in was that now lacks. It may have more.
 func keeps(t *testing.T, path string, was, now any) {

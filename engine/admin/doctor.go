@@ -1,4 +1,4 @@
-package engine
+package admin
 
 import (
 	"context"
@@ -10,58 +10,60 @@ import (
 
 	"jig/engine/admin/doctor"
 	"jig/engine/agent"
+	"jig/engine/sys/self"
 	"jig/engine/sys/store"
+	"jig/engine/work/person"
 	"jig/models"
 )
 
 // Doctor examines the machine, and changes nothing. It connects to no host unless network is set.
-func (e *Engine) Doctor(ctx context.Context, network bool) models.Diagnosis {
-	here := e.Here()
-	cfg, policy := e.policy(here.Checkout)
-	if e.PersonOnly() != nil {
+func (ad *Admin) Doctor(ctx context.Context, network bool) models.Diagnosis {
+	here := ad.Repos.Here()
+	cfg, policy := ad.Policy.Of(here.Checkout)
+	if person.Only(ad.Dirs) != nil {
 		cfg.StartChecks = nil // they and their hints are never for a model
 	}
-	self, _ := os.Executable() // if it is unknown, every other copy differs from it
+	program, _ := os.Executable() // if it is unknown, every other copy differs from it
 	d := doctor.Doctor{
-		Dirs: e.dirs, Self: self, Version: Version(), Network: network,
-		Config: cfg, Problems: policy.Problems(), Plugins: e.Plugins(ctx), Secrets: e.secrets(cfg),
+		Dirs: ad.Dirs, Self: program, Version: self.Version(), Network: network,
+		Config: cfg, Problems: policy.Problems(), Plugins: ad.Plugins.List(ctx), Secrets: ad.Secrets.Resolver(cfg),
 		Terminals: func() (string, error) {
-			x, err := e.workers.ChooseMux(cfg.Spawn.Mux)
+			x, err := ad.Workers.Manager.ChooseMux(cfg.Spawn.Mux)
 			if err != nil {
 				return "", err
 			}
 			return x.Name(), nil
 		},
 		Engine: func(ctx context.Context) (models.DaemonStatus, int, error) {
-			status, err := e.DaemonStatus(ctx)
-			return status, e.Unattended(), err
+			status, err := ad.Daemon.Status(ctx)
+			return status, ad.Daemon.Unattended(), err
 		},
 	}
 	if here.GitDir != "" {
-		d.Repository = sync.OnceValues(func() (doctor.Repository, error) { return e.examineRepo(ctx, here) })
+		d.Repository = sync.OnceValues(func() (doctor.Repository, error) { return ad.examineRepo(ctx, here) })
 	}
-	for _, a := range e.workers.Agents {
+	for _, a := range ad.Agents {
 		examined := doctor.Agent{Agent: a}
 		if installer, ok := a.(agent.Installer); ok {
-			examined.Traces = installer.Traces(e.dirs.Home, os.Getenv)
+			examined.Traces = installer.Traces(ad.Dirs.Home, os.Getenv)
 		}
 		d.Agents = append(d.Agents, examined)
 	}
 	return d.Examine(ctx)
 }
 
-func (e *Engine) examineRepo(ctx context.Context, here models.Repo) (doctor.Repository, error) {
+func (ad *Admin) examineRepo(ctx context.Context, here models.Repo) (doctor.Repository, error) {
 	ctx, cancel := context.WithTimeout(ctx, doctor.ProgramLimit)
 	defer cancel()
 	repo := doctor.Repository{Checkout: here.Checkout}
-	h, err := e.openRepo(ctx, here)
+	h, err := ad.Repos.Open(ctx, here)
 	if err != nil {
 		return repo, err
 	}
 	for _, name := range h.Settings.Remotes() {
 		repo.Remotes = append(repo.Remotes, h.Settings.Get("remote."+name+".url"))
 	}
-	repo.Untrusted, err = e.Untrusted(ctx)
+	repo.Untrusted, err = ad.Workers.Untrusted(ctx)
 	return repo, err
 }
 
@@ -73,12 +75,12 @@ type firstRun struct {
 
 // FirstFailures runs the doctor unless the app has done so before. It leaves out
 // the config's problems, which the app shows at each start.
-func (e *Engine) FirstFailures(ctx context.Context) []models.Checkup {
-	path := filepath.Join(e.dirs.State, "first-run.json")
+func (ad *Admin) FirstFailures(ctx context.Context) []models.Checkup {
+	path := filepath.Join(ad.Dirs.State, "first-run.json")
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	failures := e.Doctor(ctx, false).At(models.LevelFail)
+	failures := ad.Doctor(ctx, false).At(models.LevelFail)
 	if ctx.Err() != nil { // nobody is left to see them
 		return nil
 	}
@@ -87,19 +89,19 @@ func (e *Engine) FirstFailures(ctx context.Context) []models.Checkup {
 }
 
 // StartChecks returns the user's start checks that fail.
-func (e *Engine) StartChecks(ctx context.Context) []models.Checkup {
-	return models.Diagnosis{Findings: doctor.Reach(ctx, e.Config().StartChecks)}.At(models.LevelFail)
+func (ad *Admin) StartChecks(ctx context.Context) []models.Checkup {
+	return models.Diagnosis{Findings: doctor.Reach(ctx, ad.Settings.Here().StartChecks)}.At(models.LevelFail)
 }
 
 // UnlockSecrets has gpg ask for its passphrase now, if the config says to.
-func (e *Engine) UnlockSecrets(ctx context.Context) error {
-	cfg := e.Config()
+func (ad *Admin) UnlockSecrets(ctx context.Context) error {
+	cfg := ad.Settings.Here()
 	if !cfg.Secrets.Pass.UnlockAtStart {
 		return nil
 	}
 	var references []string
-	for _, c := range doctor.Credentials(cfg, e.Plugins(ctx)) {
+	for _, c := range doctor.Credentials(cfg, ad.Plugins.List(ctx)) {
 		references = append(references, c.Reference)
 	}
-	return e.secrets(cfg).Unlock(ctx, references...)
+	return ad.Secrets.Resolver(cfg).Unlock(ctx, references...)
 }

@@ -1,16 +1,15 @@
-package engine
+package admin
 
 import (
 	"cmp"
 	"context"
 	"os"
 	"strings"
-	"time"
 
 	"jig/config"
 	"jig/engine/agent"
+	"jig/engine/extend"
 	"jig/engine/guard/gate"
-	"jig/engine/guard/record"
 	"jig/engine/sys/ipc"
 	"jig/models"
 )
@@ -70,36 +69,36 @@ type AgentStatus struct {
 }
 
 // Status only reads.
-func (e *Engine) Status(ctx context.Context) Status {
-	here := e.Here().Checkout
-	cfg, policy := e.policy(here)
+func (ad *Admin) Status(ctx context.Context) Status {
+	here := ad.Repos.Here().Checkout
+	cfg, policy := ad.Policy.Of(here)
 	explained := policy.Explain("")
-	untrusted, _ := e.Untrusted(ctx) // outside a repository there are none
+	untrusted, _ := ad.Workers.Untrusted(ctx) // outside a repository there are none
 	s := Status{
-		Host: cmp.Or(ipc.DaemonPid(e.dirs), ipc.Host(e.dirs)), Repository: here, StateDir: e.dirs.State, Network: string(cfg.Sandbox.Network.Mode),
+		Host: cmp.Or(ipc.DaemonPid(ad.Dirs), ipc.Host(ad.Dirs)), Repository: here, StateDir: ad.Dirs.State, Network: string(cfg.Sandbox.Network.Mode),
 		ConfigFiles: append([]string{}, cfg.Files...), Rules: len(explained.Rules), Environments: explained.Environments,
 		Untrusted: append([]models.Program{}, untrusted...),
 		Broken:    explained.Broken != "", Problems: append([]config.Problem{}, policy.Problems()...),
-		Profile: cfg.Profile, Plugins: e.Plugins(ctx), Watches: e.openWatches(),
+		Profile: cfg.Profile, Plugins: ad.Plugins.List(ctx), Watches: ad.openWatches(),
 	}
-	s.Tools = e.knownTools(cfg, s.Plugins)
+	s.Tools = ad.knownTools(cfg, s.Plugins)
 	var err error
-	if s.Sandbox, err = e.workers.Sandbox(ctx); err != nil {
+	if s.Sandbox, err = ad.Workers.Manager.Sandbox(ctx); err != nil {
 		s.Sandbox, s.SandboxProblem = "none", err.Error()
 	}
-	if x, err := e.workers.ChooseMux(cfg.Spawn.Mux); err == nil {
+	if x, err := ad.Workers.Manager.ChooseMux(cfg.Spawn.Mux); err == nil {
 		s.Mux = x.Name()
 	} else {
-		s.Problems = append(s.Problems, config.Problem{File: e.dirs.Config, Message: err.Error()})
+		s.Problems = append(s.Problems, config.Problem{File: ad.Dirs.Config, Message: err.Error()})
 	}
-	for _, a := range e.workers.Agents {
+	for _, a := range ad.Agents {
 		installer, ok := a.(agent.Installer)
-		s.Agents = append(s.Agents, AgentStatus{a.Name(), a.Check() == nil, ok && installer.Installed(e.dirs.Home, os.Getenv)})
+		s.Agents = append(s.Agents, AgentStatus{a.Name(), a.Check() == nil, ok && installer.Installed(ad.Dirs.Home, os.Getenv)})
 	}
 	return s
 }
 
-func (e *Engine) knownTools(cfg config.Config, plugins []models.Plugin) (tools []ToolStatus) {
+func (ad *Admin) knownTools(cfg config.Config, plugins []models.Plugin) (tools []ToolStatus) {
 	for _, name := range []string{
 		models.ToolBash, models.ToolRead, models.ToolWrite, models.ToolEdit, models.ToolGrep, models.ToolFind, models.ToolList,
 		models.ToolFetch, models.ToolSearch, models.ToolPlan, models.ToolTodo, models.ToolQuestion, models.ToolSubagent,
@@ -109,7 +108,7 @@ func (e *Engine) knownTools(cfg config.Config, plugins []models.Plugin) (tools [
 	served := func(name, from string) {
 		tools = append(tools, ToolStatus{models.OwnToolPrefix + name, from, cfg.Tools.Defers(name)})
 	}
-	for _, t := range e.tools() {
+	for _, t := range ad.Tools.Own() {
 		served(t.Name, "jig")
 	}
 	for _, p := range plugins {
@@ -123,12 +122,12 @@ func (e *Engine) knownTools(cfg config.Config, plugins []models.Plugin) (tools [
 }
 
 // openWatches shows an agent only its own, as `jig watch list` does.
-func (e *Engine) openWatches() []WatchStatus {
+func (ad *Admin) openWatches() []WatchStatus {
 	open := []WatchStatus{}
 	// Finding out who asks may write a cache, so it waits until there is something to show.
-	watches, _ := e.shelf().List(e.kinds(nil)) // a damaged file hides no other
+	watches, _ := ad.Watches.Store.List(ad.Watches.Kinds(extend.Live{})) // a damaged file hides no other
 	if len(watches) > 0 {
-		watches, _ = e.Watches()
+		watches, _ = ad.Watches.List()
 	}
 	for _, w := range watches {
 		if w.Status != models.WatchFinished {
@@ -137,6 +136,3 @@ func (e *Engine) openWatches() []WatchStatus {
 	}
 	return open
 }
-
-// Day sums the records of the day that holds t.
-func (e *Engine) Day(t time.Time) (models.Day, error) { return record.Sum(e.dirs, t) }

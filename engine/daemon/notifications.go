@@ -1,4 +1,4 @@
-package engine
+package daemon
 
 import (
 	"path/filepath"
@@ -17,36 +17,36 @@ const newsKept = 10
 // target, but not for a person to type a passphrase.
 const lastDeliveries = 6 * time.Second
 
-func (h *host) finishDeliveries() {
-	defer time.AfterFunc(lastDeliveries, h.abandon).Stop()
-	h.deliveries.Wait()
+func (s *server) finishDeliveries() {
+	defer time.AfterFunc(lastDeliveries, s.abandon).Stop()
+	s.deliveries.Wait()
 }
 
 // notify tells the screens at once, and the user's own targets in the background.
-func (h *host) notify(n models.Notification) {
-	e, to := h.engine, h.engine.configOf("").Notify
+func (s *server) notify(n models.Notification) {
+	to := s.daemon.Settings.Of("").Notify
 	n.V, n.Time = 1, time.Now().UTC().Format(time.RFC3339)
-	h.log.Info("notified", "event", n.Event, "worker", n.Repo+"/"+n.Worker, "text", n.Text)
-	h.update(func() {
+	s.log.Info("notified", "event", n.Event, "worker", n.Repo+"/"+n.Worker, "text", n.Text)
+	s.update(func() {
 		if to.Events == nil || slices.Contains(to.Events, n.Event) {
-			h.news, h.told = append(slices.Clone(h.news[max(0, len(h.news)-newsKept+1):]), n), h.told+1
+			s.news, s.told = append(slices.Clone(s.news[max(0, len(s.news)-newsKept+1):]), n), s.told+1
 		}
 	})
 	// Each target has a short timeout, so leaving waits for them rather than lose one.
-	h.deliveries.Go(func() {
-		sender := notify.Sender{Run: e.workers.Run, File: filepath.Join(e.dirs.State, "notifications.jsonl")}
+	s.deliveries.Go(func() {
+		sender := notify.Sender{Run: s.daemon.Workers.Manager.Run, File: filepath.Join(s.daemon.Dirs.State, "notifications.jsonl")}
 		if config.IsReference(to.Webhook) {
-			sender.Stored = e.hold("", to.Webhook)
+			sender.Stored = s.daemon.Secrets.Hold("", to.Webhook)
 		}
-		if err := sender.Send(h.delivering, n, notify.Targets(to)); err != nil {
-			h.log.Warn("a notification was not delivered", "error", err)
+		if err := sender.Send(s.delivering, n, notify.Targets(to)); err != nil {
+			s.log.Warn("a notification was not delivered", "error", err)
 		}
 	})
 }
 
 // announce notifies of a new request by its action alone: arguments can hold a secret.
-func (h *host) announce(r models.Request) {
-	if r.Since.Before(h.started) { // the last host has announced it
+func (s *server) announce(r models.Request) {
+	if r.Since.Before(s.started) { // the last host has announced it
 		return
 	}
 	text := "wants to use " + r.Tool
@@ -56,5 +56,5 @@ func (h *host) announce(r models.Request) {
 	case len(r.Asks) > 0 && r.Asks[0].Action != "":
 		text = "wants to run " + r.Asks[0].Action
 	}
-	h.notify(models.Notification{Event: models.NotifyRequest, Repo: r.Repo.Name, Worker: r.Who, Text: text})
+	s.notify(models.Notification{Event: models.NotifyRequest, Repo: r.Repo.Name, Worker: r.Who, Text: text})
 }

@@ -1,84 +1,49 @@
-package engine
+package daemon
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"jig/config"
+	"jig/engine/daemon/approval"
+	"jig/engine/sys/browser"
 	"jig/engine/sys/ipc"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
-// Watch calls show with each new snapshot until ctx ends. It hosts the engine
-// if nobody does, is the host's client otherwise, and takes over when that goes.
-func (e *Engine) Watch(ctx context.Context, show func(models.Snapshot)) error {
-	defer e.sitAt(nil)
-	for ctx.Err() == nil {
-		seat, err := ipc.Listen(e.dirs)
-		if err == nil {
-			h := e.newHost()
-			e.sitAt(h)
-			go func() { _ = h.Watch(ctx, show) }()
-			h.run(ctx, seat, h.supervisor.Run)
-			break
-		}
-		if !errors.Is(err, ipc.ErrRunning) {
-			return err
-		}
-		e.sitAt(e.client())
-		if err := e.client().Watch(ctx, show); !errors.Is(err, ipc.ErrNoDaemon) {
-			return err
-		}
-		time.Sleep(20 * time.Millisecond) // the seat is changing hands
-	}
-	return ctx.Err()
-}
-
-func (e *Engine) client() ipc.Client { return ipc.Client{Dirs: e.dirs, Admit: e.notWorkers} }
-
-func (e *Engine) sitAt(desk desk) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.desk = desk
-}
-
-func (e *Engine) currentDesk() desk {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return cmp.Or[desk](e.desk, e.client())
+// Requests previews and answers the calls that wait for a person. It goes
+// through the socket even when this process is the daemon.
+type Requests struct {
+	Dirs   store.Dirs
+	Client ipc.Client
 }
 
 // Preview says what a waiting request would do.
-func (e *Engine) Preview(ctx context.Context, request string) (models.Preview, error) {
-	return e.currentDesk().Preview(ctx, request)
+func (r *Requests) Preview(ctx context.Context, request string) (models.Preview, error) {
+	return r.Client.Preview(ctx, request)
 }
 
 // Answer settles a request. No command calls it: only a key in the app does.
-func (e *Engine) Answer(ctx context.Context, answer models.Answer) error {
-	desk := e.currentDesk()
-	if h, hosting := desk.(*host); hosting { // no socket stands between to ask this
-		if err := h.CheckPerson(os.Getpid()); err != nil {
-			return err
-		}
+func (r *Requests) Answer(ctx context.Context, answer models.Answer) error {
+	return r.Client.Answer(ctx, answer)
+}
+
+// Browse serves a page on loopback until ctx ends, and opens it in the browser.
+func (r *Requests) Browse(ctx context.Context, page string) (string, error) {
+	url, err := approval.ServePage(ctx, page)
+	if err != nil {
+		return "", err
 	}
-	return desk.Answer(ctx, answer)
+	return url, browser.Open(url)
 }
 
 // RuleText returns what an "allow always" would write, and where.
-func (e *Engine) RuleText(rules []models.Rule) (text, file string) {
+func (r *Requests) RuleText(rules []models.Rule) (text, file string) {
 	texts := make([]string, len(rules))
 	for i, rule := range rules {
 		texts[i] = strings.TrimSpace(config.FormatRule(rule))
 	}
-	return strings.Join(texts, "\n\n"), filepath.Join(e.dirs.Config, config.AlwaysFile)
-}
-
-type desk interface {
-	Preview(ctx context.Context, request string) (models.Preview, error)
-	Answer(ctx context.Context, answer models.Answer) error
+	return strings.Join(texts, "\n\n"), filepath.Join(r.Dirs.Config, config.AlwaysFile)
 }

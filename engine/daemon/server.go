@@ -1,13 +1,15 @@
-package engine
+package daemon
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,13 +22,15 @@ import (
 	"jig/engine/extend/watch"
 	"jig/engine/sys/ipc"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/self"
+	"jig/engine/work/person"
 	"jig/models"
 )
 
-// host is the part of the engine that only one process runs at a time.
-type host struct {
+// server is the running daemon.
+type server struct {
 	*approval.Queue
-	engine  *Engine
+	daemon  *Daemon
 	poke    chan struct{}
 	started time.Time
 	// stop ends a daemon. It is nil in the app, which ends when its person quits.
@@ -57,94 +61,97 @@ type host struct {
 	askers map[string]int
 }
 
-// newHost returns a host whose log also goes to echo.
-func (e *Engine) newHost(echo ...io.Writer) *host {
-	h := &host{
-		engine: e, poke: make(chan struct{}, 1), changed: make(chan struct{}), askers: map[string]int{},
-		started: time.Now(), journal: &journal.File{Dir: e.dirs.Logs()},
+// newServer returns a host whose log also goes to echo.
+func (d *Daemon) newServer(echo ...io.Writer) *server {
+	s := &server{
+		daemon: d, poke: make(chan struct{}, 1), changed: make(chan struct{}), askers: map[string]int{},
+		started: time.Now(), journal: &journal.File{Dir: d.Dirs.Logs()},
 	}
-	h.delivering, h.abandon = context.WithCancel(context.Background())
-	h.log = journal.Logger(min(LogLevel(), slog.LevelInfo), append(echo, h.journal)...)
-	h.watches = h.newRunner()
-	h.supervisor = &supervisor.Supervisor{Dirs: e.dirs, World: world{e, h.notify}, Log: h.log, Awaits: h.watches.Awaits}
-	h.panels = e.newBoard(func() { h.update(func() {}) })
-	h.Queue = &approval.Queue{
-		Describe: approval.Previewer{Push: e.workers.Git.PushPreview, Plugin: e.previewPlugin}.Describe,
-		Remember: func(rules ...models.Rule) error { return config.AddAlways(e.dirs.Config, rules...) },
+	s.delivering, s.abandon = context.WithCancel(context.Background())
+	s.log = journal.Logger(min(self.LogLevel(), slog.LevelInfo), append(echo, s.journal)...)
+	s.panels = d.Panels.NewManager(func() { s.update(func() {}) })
+	s.watches = d.Poller.NewRunner(s.panels, s.notify)
+	s.watches.Log, s.watches.Trouble = s.log, func(trouble string) { s.update(func() { s.watchTrouble = trouble }) }
+	s.supervisor = &supervisor.Supervisor{
+		Dirs: d.Dirs, Log: s.log, Config: d.Settings.Of, Workers: d.Workers, Remotes: d.Remotes, Issues: d.Issues.Provider, Tickets: d.Tickets,
+		Prune: d.Pruner.Prune, Awaits: s.watches.Awaits, Notify: s.notify,
+	}
+	s.Queue = &approval.Queue{
+		Describe: approval.Previewer{Push: d.Repos.Git.PushPreview, Plugin: d.Plugins.Preview}.Describe,
+		Remember: func(rules ...models.Rule) error { return config.AddAlways(d.Dirs.Config, rules...) },
 		Changed: func() {
-			h.update(func() {})
+			s.update(func() {})
 			select {
-			case h.poke <- struct{}{}: // a hook that was killed leaves no event
+			case s.poke <- struct{}{}: // a hook that was killed leaves no event
 			default:
 			}
 		},
 	}
-	return h
+	return s
 }
 
-// run serves the seat and follows the workers for as long as ticking goes on.
-// The seat is left last, so that two hosts never act at once.
-func (h *host) run(ctx context.Context, seat *ipc.Listener, ticking func(context.Context)) {
-	e := h.engine
-	defer h.journal.Close()
-	defer h.finishDeliveries()
+// run serves the listener and follows the workers for as long as ticking goes on.
+// The listener is left last, so that two hosts never act at once.
+func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(context.Context)) {
+	defer s.journal.Close()
+	defer s.finishDeliveries()
 	defer slog.SetDefault(slog.Default())
-	slog.SetDefault(h.log)
-	h.log.Info("started", "pid", os.Getpid(), "version", Version(), "app", h.stop == nil)
-	defer h.log.Info("stopped")
-	defer h.panels.Shut("jig has quit")
-	monitor := supervisor.Monitor{Workers: e.workers, Silence: e.silences(), Publish: func(workers []models.Worker, trouble string) {
-		h.update(func() { h.workers, h.trouble = workers, trouble })
-		h.watches.Know(workers)
+	slog.SetDefault(s.log)
+	s.log.Info("started", "pid", os.Getpid(), "version", self.Version(), "app", s.stop == nil)
+	defer s.log.Info("stopped")
+	defer s.panels.Shut("jig has quit")
+	monitor := supervisor.Monitor{Workers: s.daemon.Workers.Manager, Silence: s.daemon.Settings.Silences(), Publish: func(workers []models.Worker, trouble string) {
+		s.update(func() { s.workers, s.trouble = workers, trouble })
+		s.watches.Know(workers)
 	}}
 	serving, leave := context.WithCancel(context.WithoutCancel(ctx))
-	changes := e.shelf().Follow(serving)
-	h.watches.Load()
+	changes := s.watches.Store.Follow(serving)
+	s.watches.Load()
 	var parts sync.WaitGroup
-	parts.Go(func() { h.watches.Run(serving, changes) })
-	parts.Go(func() { seat.Serve(serving, h) })
-	parts.Go(func() { monitor.Run(serving, h.poke) })
+	parts.Go(func() { s.watches.Run(serving, changes) })
+	parts.Go(func() { listener.Serve(serving, s) })
+	parts.Go(func() { monitor.Run(serving, s.poke) })
 	ticking(ctx)
 	leave()
 	parts.Wait()
 }
 
 // Status implements ipc.Handler.
-func (h *host) Status() models.DaemonStatus {
-	status := h.supervisor.Status(h.started)
-	status.Pid, status.App, status.Version = os.Getpid(), h.stop == nil, Version()
+func (s *server) Status() models.DaemonStatus {
+	status := s.supervisor.Status(s.started)
+	status.Pid, status.App, status.Version = os.Getpid(), s.stop == nil, self.Version()
 	status.Goroutines = runtime.NumGoroutine()
-	status.Log, _ = journal.Latest(h.journal.Dir)
+	status.Log, _ = journal.Latest(s.journal.Dir)
 	return status
 }
 
 // Stop implements ipc.Handler.
-func (h *host) Stop() error {
-	if h.stop == nil {
+func (s *server) Stop() error {
+	if s.stop == nil {
 		return fmt.Errorf("the app (pid %d) hosts the daemon; quit the app to stop it", os.Getpid())
 	}
-	h.stop()
+	s.stop()
 	return nil
 }
 
-func (h *host) update(change func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (s *server) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	change()
-	close(h.changed)
-	h.changed = make(chan struct{})
+	close(s.changed)
+	s.changed = make(chan struct{})
 }
 
-// Watch implements ipc.Desk. A slow watcher skips snapshots, and holds up nobody.
-func (h *host) Watch(ctx context.Context, show func(models.Snapshot)) error {
-	h.screens.Add(1)
-	defer h.screens.Add(-1)
+// Watch implements ipc.Handler. A slow watcher skips snapshots, and holds up nobody.
+func (s *server) Watch(ctx context.Context, show func(models.Snapshot)) error {
+	s.screens.Add(1)
+	defer s.screens.Add(-1)
 	for {
-		h.mu.Lock()
-		snapshot, changed := models.Snapshot{Workers: h.workers, Trouble: cmp.Or(h.trouble, h.watchTrouble), Daemon: os.Getpid(), News: h.news, Told: h.told}, h.changed
-		h.mu.Unlock()
-		snapshot.Panels = h.panels.Listings()
-		if snapshot.Requests = h.Requests(); snapshot.Workers != nil {
+		s.mu.Lock()
+		snapshot, changed := models.Snapshot{Workers: s.workers, Trouble: cmp.Or(s.trouble, s.watchTrouble), Daemon: os.Getpid(), News: s.news, Told: s.told}, s.changed
+		s.mu.Unlock()
+		snapshot.Panels = s.panels.Listings()
+		if snapshot.Requests = s.Requests(); snapshot.Workers != nil {
 			show(snapshot)
 		}
 		select {
@@ -156,16 +163,36 @@ func (h *host) Watch(ctx context.Context, show func(models.Snapshot)) error {
 }
 
 // Ask implements ipc.Handler.
-func (h *host) Ask(ctx context.Context, pid int, request models.Request, call models.Call) (models.Answer, error) {
+func (s *server) Ask(ctx context.Context, pid int, request models.Request, call models.Call) (models.Answer, error) {
 	asker := proc.RunBy(pid, request.Agent)
-	h.mu.Lock()
-	h.askers[request.ID] = asker
-	h.mu.Unlock()
+	s.mu.Lock()
+	s.askers[request.ID] = asker
+	s.mu.Unlock()
 	defer func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		delete(h.askers, request.ID)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.askers, request.ID)
 	}()
-	h.announce(request)
-	return h.Queue.Ask(ctx, request, call)
+	s.announce(request)
+	return s.Queue.Ask(ctx, request, call)
+}
+
+// CheckPerson implements ipc.Handler. It refuses whatever a worker has started, and
+// whatever any other agent has started while that agent is asking.
+func (s *server) CheckPerson(pid int) error {
+	var family []int
+	for _, ancestor := range proc.Lineage(pid) {
+		family = append(family, ancestor)
+	}
+	if !proc.Alive(pid) || len(family) == 0 {
+		return errors.New("jig cannot tell whose process this is")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, asker := range s.askers {
+		if slices.Contains(family, asker) {
+			return errors.New("an agent's process cannot answer requests; run jig in a terminal of your own")
+		}
+	}
+	return person.Check(s.daemon.Dirs, pid)
 }

@@ -1,4 +1,4 @@
-package engine
+package extend
 
 import (
 	"bytes"
@@ -8,32 +8,32 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"jig/config"
 	"jig/engine/extend/watch"
-	"jig/engine/guard/hook"
-	"jig/engine/guard/mcp"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/sandbox/proxy"
 	"jig/models"
 )
 
 const (
-	startWatch = "start"
+	// StartWatch is the action of a WatchRequest for a new watch.
+	StartWatch = "start"
 	// maxAgentWatches keeps an agent in a loop from filling the machine with polls.
 	maxAgentWatches = 50
 )
 
-// watchRequest is the watch tool's input, and what a sandbox hands out.
-type watchRequest struct {
+// WatchRequest is the watch tool's input, and what a sandbox hands out.
+type WatchRequest struct {
 	Action string `json:"action"`
 	ID     string `json:"id,omitempty"`
 	Dir    string `json:"dir,omitempty"`
 	models.NewWatch
 }
 
-func readWatchRequest(input json.RawMessage) (r watchRequest, err error) {
+// ReadWatchRequest decodes a request, and refuses unknown fields.
+func ReadWatchRequest(input json.RawMessage) (r WatchRequest, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(input))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&r); err != nil {
@@ -42,28 +42,29 @@ func readWatchRequest(input json.RawMessage) (r watchRequest, err error) {
 	return r, nil
 }
 
-func (e *Engine) watchErrand(ctx context.Context, by *hook.Admitted, input json.RawMessage) (string, error) {
-	r, err := readWatchRequest(input)
+// Relay carries out a request from an admitted command's sandbox.
+func (ws *Watches) Relay(ctx context.Context, by *admission.Admitted, input json.RawMessage) (string, error) {
+	r, err := ReadWatchRequest(input)
 	if err != nil {
 		return "", err
 	}
-	return e.changeWatch(ctx, by, r)
+	return ws.Change(ctx, by, r)
 }
 
 // startAgents drafts an agent's watch, and judges what it would do at each poll.
-func (e *Engine) startAgents(ctx context.Context, by *hook.Admitted, r watchRequest) (models.Watch, error) {
+func (ws *Watches) startAgents(ctx context.Context, by *admission.Admitted, r WatchRequest) (models.Watch, error) {
 	site, dir := by.Site(), r.Dir
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(by.Call.Cwd, dir)
 	}
-	w, reach, err := e.kinds(nil).Draft(ctx, r.NewWatch, dir, by.Cleaner().Text)
+	w, reach, err := ws.Kinds(Live{}).Draft(ctx, r.NewWatch, dir, by.Cleaner().Text)
 	if w.Repo = site.Repo; site.Worker != "" {
 		if origin := site.Worker.Origin(); origin != nil {
 			w.WorkerID, w.Worker = site.Worker.ID(), origin.Name
 		}
 	}
-	own, _ := e.watchesOf(by)
-	switch at, _ := e.locate(dir); {
+	own, _ := ws.Of(by)
+	switch at, _ := ws.Repos.Locate(dir); {
 	case err != nil:
 		return w, err
 	case site.Worker != "" && w.WorkerID == "":
@@ -82,7 +83,7 @@ func (e *Engine) startAgents(ctx context.Context, by *hook.Admitted, r watchRequ
 	if err != nil {
 		return w, err
 	}
-	gateway, err := confinement(ctx, site, reach, func(ctx context.Context, need models.Need) bool {
+	gateway, err := Gateway(ctx, site, reach, func(ctx context.Context, need models.Need) bool {
 		_, err := by.Repeat(ctx, models.Call{Tool: models.ToolSandbox, Cwd: dir, Need: &need}, warning)
 		leave.Hosts = append(leave.Hosts, need.Target)
 		return err == nil
@@ -96,8 +97,8 @@ func (e *Engine) startAgents(ctx context.Context, by *hook.Admitted, r watchRequ
 	return w, err
 }
 
-// confinement returns what a poll's connections must go through, if anything.
-func confinement(ctx context.Context, site hook.Site, reach watch.Reach, ask func(context.Context, models.Need) bool) (*proxy.Proxy, error) {
+// Gateway returns what a poll's connections must go through, if anything.
+func Gateway(ctx context.Context, site admission.Site, reach watch.Reach, ask func(context.Context, models.Need) bool) (*proxy.Proxy, error) {
 	switch network := site.Config.Sandbox.Network; {
 	case !site.Worker.Confined() || network.Mode == "" || network.Mode == config.NetworkOpen:
 	case reach.Online && network.Mode == config.NetworkOff:
@@ -106,57 +107,4 @@ func confinement(ctx context.Context, site hook.Site, reach watch.Reach, ask fun
 		return proxy.New(ctx, network, ask), nil
 	}
 	return nil, nil
-}
-
-func (e *Engine) watchTool() mcp.Tool {
-	about := "Have jig wait for something, in place of sleeping or polling yourself. Start a watch, then do other work or end your turn: " +
-		"the result comes once, as a message. Kinds, with the keys of their spec (? is optional):"
-	var names []string
-	for _, kind := range e.WatchKinds() {
-		var keys []string
-		for _, p := range kind.Params {
-			if p.Optional {
-				p.Name += "?"
-			}
-			keys = append(keys, p.Name+": "+p.Help)
-		}
-		names, about = append(names, kind.Name), fmt.Sprintf("%s\n- %s, until %s {%s}", about, kind.Name, kind.Until, strings.Join(keys, "; "))
-	}
-	kinds, _ := json.Marshal(names)
-	return mcp.Tool{Name: "watch", Description: about, Call: e.useWatchTool, Schema: fmt.Appendf(nil, `{"type":"object","required":["action"],"properties":{
-"action":{"type":"string","enum":["start","list","stop","resume"]},
-"kind":{"type":"string","enum":%s},"spec":{"type":"object","additionalProperties":true},"title":{"type":"string","maxLength":200},
-"timeoutMinutes":{"type":"number","description":"When to give up; %d by default"},
-"stallMinutes":{"type":"number","description":"When to tell the user that nothing changes; %d by default"},
-"id":{"type":"string","description":"The watch to stop or resume"}}}`, kinds, watch.DefaultTimeout, watch.DefaultStall)}
-}
-
-func (e *Engine) useWatchTool(ctx context.Context, by *hook.Admitted, input json.RawMessage) (string, error) {
-	r, err := readWatchRequest(input)
-	if err != nil {
-		return "", err
-	}
-	r.Dir = "" // an agent that jig did not start could choose whose policy judges it
-	if r.Action == "list" {
-		own, _ := e.watchesOf(by) // a damaged file is the person's to mend
-		lines := []string{fmt.Sprintf("Your watches: %d", len(own))}
-		for _, w := range own {
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %q %s %s", w.ID, w.Label(), w.Title, w.Summary, w.Problem)))
-		}
-		return strings.Join(lines, "\n"), nil
-	}
-	id, err := e.changeWatch(ctx, by, r)
-	text := "Watch " + id + " is open. Its result will come as a message when your turn has ended, so do not poll."
-	switch {
-	case err != nil:
-		return "", err
-	case r.Action == string(watch.Stop):
-		return "Watch " + id + " is stopped.", nil
-	case by.Site().Worker == "":
-		text = "Watch " + id + " is open. jig did not start you, so it tells the user of the result; list shows it too."
-	}
-	if !e.Polling() {
-		text += " But jig is not running, so nothing is polled until the user opens it or starts its daemon."
-	}
-	return text, nil
 }

@@ -1,4 +1,4 @@
-package engine
+package extend
 
 import (
 	"context"
@@ -12,35 +12,39 @@ import (
 	"jig/engine/extend/plugin"
 	"jig/engine/extend/plugin/tunnel"
 	"jig/engine/extend/plugin/web"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/gate"
-	"jig/engine/guard/hook"
 	"jig/engine/guard/mask"
 	"jig/engine/guard/mcp"
+	"jig/engine/work"
 	"jig/engine/work/worker"
 	"jig/models"
 )
 
-func (e *Engine) newPluginRunner() *plugin.Runner {
+func (ps *Plugins) newRunner() *plugin.Runner {
 	return &plugin.Runner{
-		Store: e.plugins(), Secrets: func(cfg config.Config) web.Secrets { return e.secrets(cfg) },
-		Tunnels: tunnel.Pool{Distrust: []string{e.dirs.Worktrees()}},
+		Store: ps.Store, Secrets: func(cfg config.Config) web.Secrets { return ps.Secrets.Resolver(cfg) },
+		Tunnels: tunnel.Pool{Distrust: []string{ps.Dirs.Worktrees()}},
 	}
 }
 
-// pluginRunner is the one that keeps this process's tokens and tunnels.
-func (e *Engine) pluginRunner() *plugin.Runner { return keep(&e.kept, "plugins", e.newPluginRunner) }
+// Runner returns the runner that keeps this process's tokens and tunnels.
+func (ps *Plugins) Runner() *plugin.Runner {
+	ps.once.Do(func() { ps.runner = ps.newRunner() })
+	return ps.runner
+}
 
-// pluginGates returns the active company's gates, whether or not they can run.
-func (e *Engine) pluginGates(cfg config.Config) (gates []gate.Gate) {
+// Gates returns the active company's gates, whether or not they can run.
+func (ps *Plugins) Gates(cfg config.Config) (gates []gate.Gate) {
 	for _, declared := range cfg.Policy.Gates {
 		gates = append(gates, plugin.Gate{
 			Declared: declared, Plugin: cfg.Profile.Plugin,
 			Open: func(ctx context.Context) (plugin.Company, func(), error) {
-				runner := e.newPluginRunner() // a hook has no later time to end its tunnels
+				runner := ps.newRunner() // a hook has no later time to end its tunnels
 				company, err := runner.Active(ctx, cfg)
 				return company, runner.Tunnels.Close, err
 			},
-			Clean: func(text string) string { return cleaned(e.guard().Cleaner(), text) },
+			Clean: func(text string) string { return cleaned(ps.Admission.Cleaner(), text) },
 		})
 	}
 	return gates
@@ -63,45 +67,45 @@ func pluginTool(cfg config.Config, call models.Call) string {
 	return name
 }
 
-// vetInput keeps a person from being asked about a call that could not run.
-func (e *Engine) vetInput(cfg config.Config, call models.Call) error {
+// CheckInput keeps a person from being asked about a call that could not run.
+func (ps *Plugins) CheckInput(cfg config.Config, call models.Call) error {
 	name := pluginTool(cfg, call)
 	if name == "" {
 		return nil
 	}
-	return e.plugins().Vet(context.Background(), cfg.Profile.Plugin, name, call.Input)
+	return ps.Store.Vet(context.Background(), cfg.Profile.Plugin, name, call.Input)
 }
 
-// pluginTools returns the active company's tools, if it is ready.
-func (e *Engine) pluginTools(ctx context.Context, cfg config.Config) (tools []mcp.Tool) {
-	p, err := e.plugins().Ready(ctx, cfg.Profile.Plugin)
+// Tools returns the active company's tools, if it is ready.
+func (ps *Plugins) Tools(ctx context.Context, cfg config.Config) (tools []mcp.Tool) {
+	p, err := ps.Store.Ready(ctx, cfg.Profile.Plugin)
 	if err != nil {
 		return nil
 	}
 	for _, t := range p.Manifest.Tools {
 		tools = append(tools, mcp.Tool{
 			Name: t.Name, Description: t.Description, Schema: t.Input,
-			Call: func(ctx context.Context, admitted *hook.Admitted, input json.RawMessage) (string, error) {
+			Call: func(ctx context.Context, admitted *admission.Admitted, input json.RawMessage) (string, error) {
 				// The profile may have changed since, and the call was then judged as another tool.
 				if admitted.Verdict.Plugin != p.Name {
 					admitted.Note(nil, true)
 					return "", fmt.Errorf("the plugin %s is no longer active and ready here; ask the user to look at `jig profile` and `jig plugin list`", p.Name)
 				}
-				return e.callPlugin(ctx, admitted, plugin.Call{Tool: t.Name, Input: input, Cwd: e.cwd, Previewed: admitted.Preview})
+				return ps.call(ctx, admitted, plugin.Call{Tool: t.Name, Input: input, Cwd: ps.Repos.Cwd, Previewed: admitted.Preview})
 			},
 		})
 	}
 	return tools
 }
 
-func (e *Engine) callPlugin(ctx context.Context, admitted *hook.Admitted, call plugin.Call) (string, error) {
-	company, err := e.pluginRunner().Active(ctx, admitted.Site().Config)
+func (ps *Plugins) call(ctx context.Context, admitted *admission.Admitted, call plugin.Call) (string, error) {
+	company, err := ps.Runner().Active(ctx, admitted.Site().Config)
 	var result plugin.Result
 	if err == nil {
 		result, err = company.Call(ctx, call)
 	}
 	// A tool that masks its own result has not masked its stderr, or its facts.
-	cleaner := e.guard().CleanerFor(admitted.Verdict.Mask || admitted.Verdict.SelfMasked)
+	cleaner := ps.Admission.CleanerFor(admitted.Verdict.Mask || admitted.Verdict.SelfMasked)
 	facts := models.Facts{}
 	for name, value := range result.Facts {
 		if text, isText := value.(string); isText {
@@ -116,20 +120,20 @@ func (e *Engine) callPlugin(ctx context.Context, admitted *hook.Admitted, call p
 	return result.Text, nil
 }
 
-// previewPlugin previews a call of a plugin's tool. It is empty for any other
+// Preview previews a call of a plugin's tool. It is empty for any other
 // call, and for a tool with no preview.
-func (e *Engine) previewPlugin(ctx context.Context, request models.Request, call models.Call) (models.Preview, error) {
-	cfg := e.configAt(hook.Place{Checkout: request.Repo.Checkout, Root: request.Root, Worker: worker.FolderOf(e.dirs, request.WorkerID)})
+func (ps *Plugins) Preview(ctx context.Context, request models.Request, call models.Call) (models.Preview, error) {
+	cfg := ps.Settings.At(work.Place{Checkout: request.Repo.Checkout, Root: request.Root, Worker: worker.FolderOf(ps.Dirs, request.WorkerID)})
 	name := pluginTool(cfg, call)
 	if name == "" {
 		return models.Preview{}, nil
 	}
-	company, err := e.pluginRunner().Active(ctx, cfg)
+	company, err := ps.Runner().Active(ctx, cfg)
 	var p models.Preview
 	if err == nil {
 		p, err = company.Preview(ctx, plugin.Call{Tool: name, Input: call.Input, Cwd: call.Cwd})
 	}
-	cleaner := e.guard().Cleaner()
+	cleaner := ps.Admission.Cleaner()
 	if err != nil {
 		return p, errors.New(cleaned(cleaner, err.Error()))
 	}

@@ -1,4 +1,4 @@
-package engine
+package extend
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"jig/config"
 	"jig/engine/extend/plugin"
 	"jig/engine/extend/watch"
-	"jig/engine/guard/hook"
+	"jig/engine/work"
 	"jig/engine/work/worker"
 	"jig/models"
 )
@@ -23,24 +23,21 @@ type pluginKinds struct {
 	kinds watch.Kinds
 }
 
-// pluginWatches returns the kinds of watch of every plugin that is ready.
-func (e *Engine) pluginWatches() watch.Kinds {
-	if e.dirs.Config == "" {
-		return nil
-	}
-	known := keep(&e.kept, "plugins' watches", func() *pluginKinds { return new(pluginKinds) })
+// watchKinds returns the kinds of watch of every plugin that is ready.
+func (ps *Plugins) watchKinds() watch.Kinds {
+	known := &ps.kinds
 	known.Lock()
 	defer known.Unlock()
 	if time.Since(known.read) < pluginKindsAge {
 		return known.kinds
 	}
 	known.read, known.kinds = time.Now(), nil
-	for _, p := range e.plugins().Installed(false) {
+	for _, p := range ps.Store.Installed(false) {
 		if p.State != models.PluginReady {
 			continue
 		}
 		for _, declared := range config.ReadManifest(p.File).Watches {
-			known.kinds = append(known.kinds, plugin.Watch{Plugin: p.Name, Declared: declared, Runner: e.pluginRunner(), Config: e.configOfWatch})
+			known.kinds = append(known.kinds, plugin.Watch{Plugin: p.Name, Declared: declared, Runner: ps.Runner(), Config: ps.configOfWatch})
 		}
 	}
 	return known.kinds
@@ -48,14 +45,14 @@ func (e *Engine) pluginWatches() watch.Kinds {
 
 // configOfWatch is the config that the watch is judged by: a worker's own only
 // if that worker started it.
-func (e *Engine) configOfWatch(w *models.Watch) config.Config {
+func (ps *Plugins) configOfWatch(w *models.Watch) config.Config {
 	if w == nil {
-		return e.guard().Config()
+		return ps.Admission.Config()
 	}
-	at, _ := e.locate(w.Dir)
-	place := hook.Place{Checkout: at.Repo.Checkout, Root: cmp.Or(at.Root, w.Dir)}
+	at, _ := ps.Repos.Locate(w.Dir)
+	place := work.Place{Checkout: at.Repo.Checkout, Root: cmp.Or(at.Root, w.Dir)}
 	if w.Consent != nil && w.WorkerID != "" {
-		place.Checkout, place.Worker = w.Repo.Checkout, worker.FolderOf(e.dirs, w.WorkerID)
+		place.Checkout, place.Worker = w.Repo.Checkout, worker.FolderOf(ps.Dirs, w.WorkerID)
 	}
-	return e.configAt(place)
+	return ps.Settings.At(place)
 }

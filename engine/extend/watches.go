@@ -1,4 +1,4 @@
-package engine
+package extend
 
 import (
 	"cmp"
@@ -10,67 +10,81 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/agent/registry"
+	"jig/engine/extend/panel"
 	"jig/engine/extend/watch"
+	"jig/engine/extend/watch/kinds"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/command"
-	"jig/engine/guard/hook"
 	"jig/engine/sys/ipc"
+	"jig/engine/sys/store"
+	"jig/engine/work"
+	"jig/engine/work/person"
 	"jig/models"
 )
 
-func (e *Engine) shelf() *watch.Store {
-	return keep(&e.kept, "watches", func() *watch.Store { return &watch.Store{State: e.dirs.State} })
+// Watches starts, lists and stops watches, for a person or for an agent. The daemon polls them.
+type Watches struct {
+	Dirs      store.Dirs
+	Store     *watch.Store
+	Agents    registry.Agents
+	Repos     *work.Repos
+	Workers   *work.Workers
+	Remotes   *work.Remotes
+	Plugins   *Plugins
+	Admission admission.Controller
 }
 
-// WatchKinds describes what can be watched.
-func WatchKinds() []models.WatchKind { return (&Engine{}).kinds(nil).Describe() }
+// BuiltInWatches describes the kinds of watch that need no plugin.
+func BuiltInWatches() []models.WatchKind { return new(Watches).builtIn(Live{}).Describe() }
 
-// WatchKinds is the function of that name, with the kinds of the plugin that is active here.
-func (e *Engine) WatchKinds() []models.WatchKind {
-	return slices.DeleteFunc(e.kinds(nil).Describe(), func(kind models.WatchKind) bool {
+// Describe is BuiltInWatches, with the kinds of the plugin that is active here.
+func (ws *Watches) Describe() []models.WatchKind {
+	return slices.DeleteFunc(ws.Kinds(Live{}).Describe(), func(kind models.WatchKind) bool {
 		plugin, _, ofPlugin := strings.Cut(kind.Name, ".")
-		return ofPlugin && plugin != e.guard().Config().Profile.Plugin
+		return ofPlugin && plugin != ws.Admission.Config().Profile.Plugin
 	})
 }
 
-// Polling reports whether any process hosts the engine, and so polls the watches.
-func (e *Engine) Polling() bool { return ipc.Host(e.dirs) != 0 }
+// Polling reports whether a daemon is running to poll the watches.
+func (ws *Watches) Polling() bool { return ipc.Host(ws.Dirs) != 0 }
 
 // agentHere returns the gate if an agent has started this process, and nil for a person.
-func (e *Engine) agentHere() (*hook.Admitted, error) {
-	g := e.guard()
+func (ws *Watches) agentHere() (*admission.Admitted, error) {
+	g := ws.Admission
 	if !g.InWorker() {
-		if err := e.PersonOnly(); err != nil || e.startedBy() == nil {
+		if err := person.Only(ws.Dirs); err != nil || ws.Agents.Above() == nil {
 			return nil, err
 		}
 	}
 	return g.Observe(models.Call{Tool: models.ToolWatch}), nil
 }
 
-// AddWatch starts a watch, and returns its id. An agent's is judged first.
-func (e *Engine) AddWatch(ctx context.Context, n models.NewWatch) (string, error) {
-	return e.requestWatch(ctx, watchRequest{Action: startWatch, NewWatch: n, Dir: e.cwd})
+// Add starts a watch, and returns its id. An agent's is judged first.
+func (ws *Watches) Add(ctx context.Context, n models.NewWatch) (string, error) {
+	return ws.request(ctx, WatchRequest{Action: StartWatch, NewWatch: n, Dir: ws.Repos.Cwd})
 }
 
-// StopWatch ends a watch, and tells nobody.
-func (e *Engine) StopWatch(ctx context.Context, id string) error { return e.act(ctx, id, watch.Stop) }
+// Stop ends a watch, and tells nobody.
+func (ws *Watches) Stop(ctx context.Context, id string) error { return ws.act(ctx, id, watch.Stop) }
 
-// ResumeWatch opens a paused watch again.
-func (e *Engine) ResumeWatch(ctx context.Context, id string) error {
-	return e.act(ctx, id, watch.Resume)
+// Resume opens a paused watch again.
+func (ws *Watches) Resume(ctx context.Context, id string) error {
+	return ws.act(ctx, id, watch.Resume)
 }
 
-// PollWatch makes a watch due now.
-func (e *Engine) PollWatch(ctx context.Context, id string) error {
-	return e.act(ctx, id, watch.PollNow)
+// Poll makes a watch due now.
+func (ws *Watches) Poll(ctx context.Context, id string) error {
+	return ws.act(ctx, id, watch.PollNow)
 }
 
-func (e *Engine) act(ctx context.Context, id string, act watch.Act) error {
-	_, err := e.requestWatch(ctx, watchRequest{Action: string(act), ID: id})
+func (ws *Watches) act(ctx context.Context, id string, act watch.Act) error {
+	_, err := ws.request(ctx, WatchRequest{Action: string(act), ID: id})
 	return err
 }
 
-// requestWatch makes a change from this process, or has the wrapper of its sandbox make it.
-func (e *Engine) requestWatch(ctx context.Context, r watchRequest) (string, error) {
+// request makes a change from this process, or has the wrapper of its sandbox make it.
+func (ws *Watches) request(ctx context.Context, r WatchRequest) (string, error) {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return "", err
@@ -78,90 +92,91 @@ func (e *Engine) requestWatch(ctx context.Context, r watchRequest) (string, erro
 	if id, sent, err := command.Relay(ctx, data); sent {
 		return id, err
 	}
-	by, err := e.agentHere()
+	by, err := ws.agentHere()
 	if err != nil {
 		return "", err
 	}
-	if by != nil && by.Site().Worker.Confined() && !e.shelf().Writable() {
+	if by != nil && by.Site().Worker.Confined() && !ws.Store.Writable() {
 		return "", errors.New("a script in the sandbox cannot change a watch; put `jig watch` on the command line itself, or use the watch tool")
 	}
-	return e.changeWatch(ctx, by, r)
+	return ws.Change(ctx, by, r)
 }
 
-// changeWatch acts for an agent, or with nil, for the person. It returns the watch's id.
-func (e *Engine) changeWatch(ctx context.Context, by *hook.Admitted, r watchRequest) (string, error) {
+// Change acts for an agent, or with nil, for the person. It returns the watch's id.
+func (ws *Watches) Change(ctx context.Context, by *admission.Admitted, r WatchRequest) (string, error) {
 	switch act := watch.Act(r.Action); act {
-	case startWatch:
-		start := e.startOwn
+	case StartWatch:
+		start := ws.startOwn
 		if by != nil {
-			start = func(ctx context.Context, r watchRequest) (models.Watch, error) { return e.startAgents(ctx, by, r) }
+			start = func(ctx context.Context, r WatchRequest) (models.Watch, error) { return ws.startAgents(ctx, by, r) }
 		}
 		w, err := start(ctx, r)
 		if err == nil {
 			w.Path = os.Getenv("PATH")
-			w, err = e.shelf().Add(w)
+			w, err = ws.Store.Add(w)
 		}
 		return w.ID, err
 	case watch.Stop, watch.Resume, watch.PollNow:
-		if _, err := e.watchOf(by, r.ID); err != nil {
+		if _, err := ws.get(by, r.ID); err != nil {
 			return "", err
 		}
-		return r.ID, e.shelf().Do(ctx, r.ID, act)
+		return r.ID, ws.Store.Do(ctx, r.ID, act)
 	}
 	return "", fmt.Errorf("there is no action %.40q; use start, list, stop or resume", r.Action)
 }
 
-func (e *Engine) startOwn(ctx context.Context, r watchRequest) (models.Watch, error) {
+func (ws *Watches) startOwn(ctx context.Context, r WatchRequest) (models.Watch, error) {
 	if r.Dir == "" {
 		return models.Watch{}, errors.New("the current folder no longer exists; cd into another")
 	}
 	var to models.Worker
 	if r.Worker != "" {
 		var err error
-		if to, err = e.Find(r.Worker, AnyRepository); err != nil {
+		if to, err = ws.Workers.Find(r.Worker, work.AnyRepository); err != nil {
 			return models.Watch{}, err
 		}
 	}
-	w, _, err := e.kinds(nil).Draft(ctx, r.NewWatch, r.Dir, e.guard().Cleaner().Text)
-	w.WorkerID, w.Worker, w.Repo = to.ID, to.Name, cmp.Or(e.Here(), to.Repo)
+	w, _, err := ws.Kinds(Live{}).Draft(ctx, r.NewWatch, r.Dir, ws.Admission.Cleaner().Text)
+	w.WorkerID, w.Worker, w.Repo = to.ID, to.Name, cmp.Or(ws.Repos.Here(), to.Repo)
 	return w, err
 }
 
-// Watches lists those that are open or paused, or finished in the last day. An
+// List lists those that are open or paused, or finished in the last day. An
 // agent gets only its own. A file that cannot be read is an error beside the rest.
-func (e *Engine) Watches() ([]models.Watch, error) {
-	by, err := e.agentHere()
+func (ws *Watches) List() ([]models.Watch, error) {
+	by, err := ws.agentHere()
 	if err != nil {
 		return nil, err
 	}
-	return e.watchesOf(by)
+	return ws.Of(by)
 }
 
-func (e *Engine) watchesOf(by *hook.Admitted) ([]models.Watch, error) {
-	all, err := e.shelf().List(e.kinds(nil))
+// Of lists an agent's watches, or with nil, all.
+func (ws *Watches) Of(by *admission.Admitted) ([]models.Watch, error) {
+	all, err := ws.Store.List(ws.Kinds(Live{}))
 	return slices.DeleteFunc(all, notFor(by)), err
 }
 
-// FindWatch returns one watch, however long ago it finished.
-func (e *Engine) FindWatch(id string) (models.Watch, error) {
-	by, err := e.agentHere()
+// Get returns one watch, however long ago it finished.
+func (ws *Watches) Get(id string) (models.Watch, error) {
+	by, err := ws.agentHere()
 	if err != nil {
 		return models.Watch{}, err
 	}
-	return e.watchOf(by, id)
+	return ws.get(by, id)
 }
 
-func (e *Engine) watchOf(by *hook.Admitted, id string) (models.Watch, error) {
-	w, err := e.shelf().Get(id)
+func (ws *Watches) get(by *admission.Admitted, id string) (models.Watch, error) {
+	w, err := ws.Store.Get(id)
 	if err == nil && notFor(by)(w) {
 		return models.Watch{}, watch.ErrUnknown
 	}
-	return e.kinds(nil).Shown(w), err
+	return ws.Kinds(Live{}).Shown(w), err
 }
 
 // notFor matches the watches that are hidden from an agent. Agents that jig did
 // not start are told apart by their project.
-func notFor(by *hook.Admitted) func(models.Watch) bool {
+func notFor(by *admission.Admitted) func(models.Watch) bool {
 	if by == nil {
 		return func(models.Watch) bool { return false }
 	}
@@ -171,5 +186,27 @@ func notFor(by *hook.Admitted) func(models.Watch) bool {
 			return w.WorkerID != site.Worker.ID()
 		}
 		return w.WorkerID != "" || w.Consent == nil || w.Consent.Root != site.Root
+	}
+}
+
+// Live is what two kinds of watch need of the daemon.
+type Live struct {
+	// Worker returns a worker, or nil if it is gone. It is resting once it has worked and awaits no watch.
+	Worker func(id string) (_ *models.Worker, resting bool, err error)
+	// Tool calls a tool of an approved panel.
+	Tool func(ctx context.Context, folder, tool string, args json.RawMessage) (json.RawMessage, string, error)
+}
+
+// Kinds returns the kinds of watch. Only the daemon, which polls them, needs to fill in live.
+func (ws *Watches) Kinds(live Live) watch.Kinds {
+	return append(ws.builtIn(live), watch.Family{Members: ws.Plugins.watchKinds})
+}
+
+func (ws *Watches) builtIn(live Live) watch.Kinds {
+	return watch.Kinds{
+		kinds.File{Home: ws.Dirs.Home}, kinds.Port{}, kinds.URL{}, kinds.Command{},
+		kinds.Checks{GitHub: ws.Remotes}, kinds.Pull{GitHub: ws.Remotes},
+		kinds.Worker{Look: live.Worker, Find: func(name string) (models.Worker, error) { return ws.Workers.Find(name, work.AnyRepository) }},
+		kinds.Tool{Home: ws.Dirs.Home, Declares: panel.Declares, Call: live.Tool},
 	}
 }

@@ -1,4 +1,4 @@
-package engine
+package guard
 
 import (
 	"context"
@@ -10,9 +10,6 @@ import (
 
 	"jig/engine/guard/mcp"
 )
-
-// MCPTimeout is how long a wrapped server may answer nothing, unless it is told otherwise.
-const MCPTimeout = mcp.DefaultTimeout
 
 // Wrapping describes an MCP server to govern.
 type Wrapping struct {
@@ -26,24 +23,24 @@ type Wrapping struct {
 func (w Wrapping) Check() error { return mcp.CheckName(w.Name) }
 
 // WrapMCP stands between an agent, on in and out, and an MCP server.
-func (e *Engine) WrapMCP(ctx context.Context, w Wrapping, in io.Reader, out, log io.Writer) (err error) {
+func (c *Calls) WrapMCP(ctx context.Context, w Wrapping, in io.Reader, out, log io.Writer) (err error) {
 	if w.Name == "" {
-		at, _ := e.locate("")
-		folders := slices.DeleteFunc(slices.Compact([]string{e.cwd, at.Root, at.Repo.Checkout}), func(dir string) bool { return dir == "" })
-		if w.Name, err = mcp.NameIn(e.serverFiles(folders), folders, os.Args[1:]); err != nil {
+		at, _ := c.Repos.Locate("")
+		folders := slices.DeleteFunc(slices.Compact([]string{c.Repos.Cwd, at.Root, at.Repo.Checkout}), func(dir string) bool { return dir == "" })
+		if w.Name, err = mcp.NameIn(c.serverFiles(folders), folders, os.Args[1:]); err != nil {
 			return err
 		}
 	}
-	e.tidyIfDue(ctx)
-	return mcp.Proxy{Guard: e.guard(), Dirs: e.dirs, Cwd: e.cwd, Argv: w.Argv, Name: w.Name, Timeout: w.Timeout}.Run(ctx, in, out, log)
+	c.Pruner.PruneIfDue(ctx)
+	return mcp.Proxy{Guard: c.Admission, Dirs: c.Dirs, Cwd: c.Repos.Cwd, Argv: w.Argv, Name: w.Name, Timeout: w.Timeout}.Run(ctx, in, out, log)
 }
 
 // serverFiles lists the settings that name MCP servers, the likeliest first:
 // those of the agent that started this process, and a project's before the user's.
-func (e *Engine) serverFiles(folders []string) (files []string) {
-	for _, a := range slices.Concat(e.startedBy(), e.workers.Agents) {
+func (c *Calls) serverFiles(folders []string) (files []string) {
+	for _, a := range slices.Concat(c.Agents.Above(), c.Agents) {
 		var users []string
-		for _, file := range a.Paths(e.dirs.Home, os.Getenv).Servers {
+		for _, file := range a.Paths(c.Dirs.Home, os.Getenv).Servers {
 			if filepath.IsAbs(file) {
 				users = append(users, file)
 				continue
@@ -56,18 +53,3 @@ func (e *Engine) serverFiles(folders []string) (files []string) {
 	}
 	return files
 }
-
-// ServeMCP serves jig's own tools to an agent.
-func (e *Engine) ServeMCP(ctx context.Context, in io.Reader, out io.Writer) error {
-	defer e.pluginRunner().Tunnels.Close()
-	guard := e.guard()
-	cfg, instructions := guard.Config(), ""
-	if !guard.InWorker() { // a worker's hook has said them
-		instructions = cfg.Instructions.General
-	}
-	server := mcp.Server{Guard: guard, Cwd: e.cwd, Version: Version(), Tools: cfg.Tools}
-	return server.Serve(ctx, in, out, instructions, append(e.tools(), e.pluginTools(ctx, cfg)...))
-}
-
-// tools lists jig's own tools for agents.
-func (e *Engine) tools() []mcp.Tool { return []mcp.Tool{ticketTool(), e.watchTool(), e.panelTool()} }

@@ -1,4 +1,4 @@
-package engine
+package memory
 
 import (
 	"cmp"
@@ -15,9 +15,9 @@ const typedHits = 20
 
 // Recall searches earlier tickets as w would, which may be no worker. With auto
 // it gives only what would be sent unasked. It also names the pages passed over.
-func (e *Engine) Recall(w models.Worker, text string, auto bool) (hits []models.Hit, faults []string, err error) {
-	tickets := e.tickets(cmp.Or(w.Repo.Checkout, e.Here().Checkout))
-	active, _ := e.ActiveTicket(w) // without it, the worker's own ticket is one more hit
+func (ts *Tickets) Recall(w models.Worker, text string, auto bool) (hits []models.Hit, faults []string, err error) {
+	tickets := ts.in(cmp.Or(w.Repo.Checkout, ts.Repos.Here().Checkout))
+	active, _ := ts.Active(w) // without it, the worker's own ticket is one more hit
 	hits, passed, err := recall.Find(tickets.Folder, tickets.Redact, recall.Query{Text: text, Active: active, Auto: auto, Config: tickets.Memory})
 	for _, f := range passed {
 		faults = append(faults, fmt.Sprintf("%s/%s was passed over: %s", f.Key, f.File, f.Reason))
@@ -25,16 +25,16 @@ func (e *Engine) Recall(w models.Worker, text string, auto bool) (hits []models.
 	return hits, faults, err
 }
 
-// TicketQuery returns the notes and evidence of a worker's ticket, to recall by.
-func (e *Engine) TicketQuery(w models.Worker) (string, error) {
-	key, err := e.ActiveTicket(w)
+// Query returns the notes and evidence of a worker's ticket, to recall by.
+func (ts *Tickets) Query(w models.Worker) (string, error) {
+	key, err := ts.Active(w)
 	if err != nil {
 		return "", err
 	}
 	if key == "" {
 		return "", errors.New("no ticket is active here; give the text to search by, or name a worker with --worker")
 	}
-	t, err := e.openTicket(key)
+	t, err := ts.open(key)
 	if err != nil {
 		return "", err
 	}
@@ -43,12 +43,12 @@ func (e *Engine) TicketQuery(w models.Worker) (string, error) {
 
 // Searcher returns a search of the tickets as they are at its first use, so
 // that a keystroke reads only its hits.
-func (e *Engine) Searcher() models.Searcher {
+func (ts *Tickets) Searcher() models.Searcher {
 	var index *recall.Index
 	query := recall.Query{Prefix: true}
 	return func(text string) (_ []models.Hit, err error) {
 		if index == nil {
-			tickets := e.ticketsHere()
+			tickets := ts.here()
 			if query.Config = tickets.Memory; !query.Config.Recall.Enabled {
 				return nil, recall.ErrOff
 			}

@@ -1,4 +1,6 @@
-package engine
+// Package memory holds the engine's part for tickets. The packages below it keep
+// a ticket's files, search them, and put them into an agent's conversation.
+package memory
 
 import (
 	"cmp"
@@ -10,15 +12,27 @@ import (
 	"slices"
 
 	"jig/config"
-	"jig/engine/guard/mask"
-	"jig/engine/guard/sandbox"
 	"jig/engine/memory/ticket"
 	"jig/engine/memory/ticket/page"
-	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/engine/work"
 	"jig/engine/work/worker"
 	"jig/models"
 )
+
+// Tickets reads and changes tickets, and links them to workers.
+type Tickets struct {
+	Dirs     store.Dirs
+	Repos    *work.Repos
+	Settings *work.Settings
+	Workers  *work.Workers
+	// Redactor returns what takes a checkout's secrets out of text that is to be stored.
+	Redactor func(checkout string) ticket.Redact
+}
+
+// Folder returns the folder that holds all tickets.
+func (ts *Tickets) Folder() ticket.Folder { return ts.in("").Folder }
 
 // ticketSettings is where tickets are, and how they are kept in one checkout.
 type ticketSettings struct {
@@ -27,20 +41,19 @@ type ticketSettings struct {
 	ticket.Filing
 }
 
-func (e *Engine) tickets(checkout string) ticketSettings {
-	cfg := e.configOf(checkout)
-	cleaner := mask.New(mask.Options{Secrets: sandbox.SecretValues(os.Environ(), cfg.Sandbox), FingerprintFile: mask.FingerprintFile(e.dirs)})
-	return ticketSettings{ticket.FolderOf(e.dirs, cfg.Memory), cfg.Memory, ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: cleaner.Text}}
+func (ts *Tickets) in(checkout string) ticketSettings {
+	cfg := ts.Settings.Of(checkout)
+	return ticketSettings{ticket.FolderOf(ts.Dirs, cfg.Memory), cfg.Memory, ticket.Filing{Pattern: cfg.Memory.TicketPattern, Redact: ts.Redactor(checkout)}}
 }
 
-func (e *Engine) ticketsHere() ticketSettings { return e.tickets(e.Here().Checkout) }
+func (ts *Tickets) here() ticketSettings { return ts.in(ts.Repos.Here().Checkout) }
 
-func (e *Engine) openTicket(key string) (ticket.Ticket, error) { return e.ticketsHere().Open(key) }
+func (ts *Tickets) open(key string) (ticket.Ticket, error) { return ts.here().Open(key) }
 
-func (e *Engine) ticketHolders() map[string][]string {
+func (ts *Tickets) holders() map[string][]string {
 	names := map[string][]string{}
-	for id, choice := range ticket.Choices(e.dirs.Events()) {
-		if origin := worker.FolderOf(e.dirs, id).Origin(); origin != nil {
+	for id, choice := range ticket.Choices(ts.Dirs.Events()) {
+		if origin := worker.FolderOf(ts.Dirs, id).Origin(); origin != nil {
 			names[choice.Key] = append(names[choice.Key], origin.Name)
 			slices.Sort(names[choice.Key])
 		}
@@ -48,88 +61,66 @@ func (e *Engine) ticketHolders() map[string][]string {
 	return names
 }
 
-// TicketWorker returns the worker of that name or, with none, the one whose
-// worktree jig was started in. If there is none either, its ID is empty.
-func (e *Engine) TicketWorker(name string) (models.Worker, error) {
-	if name != "" {
-		w, err := e.Find(name, AnyRepository)
-		if err == nil && w.ID != os.Getenv(worker.EnvID) {
-			err = e.PersonOnly()
-		}
-		return w, err
-	}
-	at, _ := e.locate("")
-	if at.Root == "" {
-		return models.Worker{}, nil
-	}
-	for _, w := range e.origins() {
-		if fspath.Same(w.Worktree, at.Root) {
-			return w, nil
-		}
-	}
-	return models.Worker{}, nil
-}
-
-// ActiveTicket returns the key of a worker's ticket, or "".
-func (e *Engine) ActiveTicket(w models.Worker) (string, error) {
+// Active returns the key of a worker's ticket, or "".
+func (ts *Tickets) Active(w models.Worker) (string, error) {
 	if w.ID == "" {
 		return "", nil
 	}
-	choice, err := ticket.Chosen(string(worker.FolderOf(e.dirs, w.ID)))
+	choice, err := ticket.Chosen(string(worker.FolderOf(ts.Dirs, w.ID)))
 	return choice.Key, err
 }
 
-// UseTicket makes a ticket's folder and, given a worker, makes it that worker's
+// Use makes a ticket's folder and, given a worker, makes it that worker's
 // active ticket. The worker's next hook tells its agent.
-func (e *Engine) UseTicket(w models.Worker, key string) (models.TicketDetail, error) {
-	checkout := cmp.Or(w.Repo.Checkout, e.Here().Checkout)
-	t, err := e.tickets(checkout).Make(key)
+func (ts *Tickets) Use(w models.Worker, key string) (models.TicketDetail, error) {
+	checkout := cmp.Or(w.Repo.Checkout, ts.Repos.Here().Checkout)
+	t, err := ts.in(checkout).Make(key)
 	if err != nil {
 		return models.TicketDetail{}, err
 	}
 	unbound := t.Bind(checkout)
-	if active, _ := e.ActiveTicket(w); w.ID != "" && active != key {
-		if _, err := ticket.Choose(string(worker.FolderOf(e.dirs, w.ID)), key); err != nil {
+	if active, _ := ts.Active(w); w.ID != "" && active != key {
+		if _, err := ticket.Choose(string(worker.FolderOf(ts.Dirs, w.ID)), key); err != nil {
 			return models.TicketDetail{}, err
 		}
 	}
-	detail, err := e.Ticket(key)
+	detail, err := ts.Get(key)
 	if unbound != nil && len(detail.Problems) == 0 {
 		detail.Problems = []string{unbound.Error()}
 	}
 	return detail, err
 }
 
-// LeaveTicket leaves a worker with no active ticket.
-func (e *Engine) LeaveTicket(w models.Worker) error {
-	_, err := ticket.Choose(string(worker.FolderOf(e.dirs, w.ID)), "")
+// Leave leaves a worker with no active ticket.
+func (ts *Tickets) Leave(w models.Worker) error {
+	_, err := ticket.Choose(string(worker.FolderOf(ts.Dirs, w.ID)), "")
 	return err
 }
 
-// Tickets lists all tickets: those with workers first, then the last changed.
-func (e *Engine) Tickets() ([]models.Ticket, error) {
-	return e.ticketsHere().List(e.ticketHolders)
+// List lists all tickets: those with workers first, then the last changed.
+func (ts *Tickets) List() ([]models.Ticket, error) {
+	return ts.here().List(ts.holders)
 }
 
-// Ticket reads one ticket.
-func (e *Engine) Ticket(key string) (models.TicketDetail, error) {
-	t, err := e.openTicket(key)
+// Get reads one ticket.
+func (ts *Tickets) Get(key string) (models.TicketDetail, error) {
+	t, err := ts.open(key)
 	if err != nil {
 		return models.TicketDetail{}, err
 	}
 	detail, err := t.Detail()
-	detail.Workers = append([]string{}, e.ticketHolders()[key]...)
+	detail.Workers = append([]string{}, ts.holders()[key]...)
 	return detail, err
 }
 
-// FollowTickets returns a feed that watches the files until ctx ends.
-func (e *Engine) FollowTickets(ctx context.Context) models.TicketFeed {
-	return e.ticketsHere().Follow(ctx, e.dirs.Events(), e.ticketHolders)
+// Follow returns a feed that watches the files until ctx ends.
+func (ts *Tickets) Follow(ctx context.Context) models.TicketFeed {
+	return ts.here().Follow(ctx, ts.Dirs.Events(), ts.holders)
 }
 
 // Evidence returns a file of a ticket's evidence.
-func (e *Engine) Evidence(key, file string) (string, error) {
-	t, err := e.openTicket(key)
+func (ts *Tickets) Evidence(key, file string) (string, error) {
+	t, err := ts.open(key)
 	if err != nil {
 		return "", err
 	}
@@ -137,8 +128,8 @@ func (e *Engine) Evidence(key, file string) (string, error) {
 }
 
 // AddCheck opens a check on a ticket.
-func (e *Engine) AddCheck(key, text string) error {
-	t, err := e.openTicket(key)
+func (ts *Tickets) AddCheck(key, text string) error {
+	t, err := ts.open(key)
 	if err == nil {
 		_, err = t.AddCheck(text)
 	}
@@ -146,18 +137,18 @@ func (e *Engine) AddCheck(key, text string) error {
 }
 
 // CloseCheck closes one of a ticket's checks.
-func (e *Engine) CloseCheck(key string, id models.CheckID, outcome string) error {
-	t, err := e.openTicket(key)
+func (ts *Tickets) CloseCheck(key string, id models.CheckID, outcome string) error {
+	t, err := ts.open(key)
 	if err == nil {
 		_, err = t.CloseCheck(id, outcome)
 	}
 	return err
 }
 
-// EditTicket opens a page in the person's editor, at in and out, and then says
+// Edit opens a page in the person's editor, at in and out, and then says
 // what is wrong with it, if anything.
-func (e *Engine) EditTicket(ctx context.Context, key string, which models.TicketPage, in, out *os.File) error {
-	tickets := e.ticketsHere()
+func (ts *Tickets) Edit(ctx context.Context, key string, which models.TicketPage, in, out *os.File) error {
+	tickets := ts.here()
 	t, err := tickets.Open(key)
 	if err != nil {
 		return err
@@ -169,7 +160,7 @@ func (e *Engine) EditTicket(ctx context.Context, key string, which models.Ticket
 	// As for git, the variable is a piece of shell, such as `code --wait`. The
 	// editor starts at home, since some obey files in the folder they start in.
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	cmd := proc.Cmd{Argv: []string{"/bin/sh", "-c", editor + ` "$1"`, "sh", t.File(name)}, Dir: e.dirs.Home, Env: os.Environ()}
+	cmd := proc.Cmd{Argv: []string{"/bin/sh", "-c", editor + ` "$1"`, "sh", t.File(name)}, Dir: ts.Dirs.Home, Env: os.Environ()}
 	process, err := proc.Foreground(ctx, cmd, in, out)
 	if err != nil {
 		return err
@@ -180,11 +171,11 @@ func (e *Engine) EditTicket(ctx context.Context, key string, which models.Ticket
 	return t.Verify(name, tickets.Filing)
 }
 
-// CloseTicket files a card that is ready. Otherwise it drafts one, and asks an
+// Close files a card that is ready. Otherwise it drafts one, and asks an
 // agent that is on the ticket to fill it in: by preference, that of workerID.
-func (e *Engine) CloseTicket(ctx context.Context, key, workerID string) (models.Closing, error) {
-	writer, choice := e.cardWriter(key, workerID)
-	tickets := e.tickets(cmp.Or(writer.Repo.Checkout, e.Here().Checkout))
+func (ts *Tickets) Close(ctx context.Context, key, workerID string) (models.Closing, error) {
+	writer, choice := ts.cardWriter(key, workerID)
+	tickets := ts.in(cmp.Or(writer.Repo.Checkout, ts.Repos.Here().Checkout))
 	t, err := tickets.Open(key)
 	if err != nil {
 		return models.Closing{}, err
@@ -192,26 +183,26 @@ func (e *Engine) CloseTicket(ctx context.Context, key, workerID string) (models.
 	// A card from before the writer took the ticket up tells of other work.
 	switch err := t.Finish(tickets.Filing, choice.At); {
 	case err == nil:
-		return models.Closing{Closed: true, File: t.File(page.CardFile)}, ticket.Release(e.dirs.Events(), key)
+		return models.Closing{Closed: true, File: t.File(page.CardFile)}, ticket.Release(ts.Dirs.Events(), key)
 	case errors.Is(err, ticket.ErrNoDraft), writer.ID != "" && errors.As(err, new(*page.CardError)):
 	default:
 		return models.Closing{}, err
 	}
 	draft, err := t.Draft(tickets.Filing)
 	if err == nil && writer.ID != "" {
-		err = e.askForCard(ctx, writer.ID)
+		err = ts.AskForCard(ctx, writer.ID)
 	}
 	return models.Closing{Asked: writer.Name, File: draft}, err
 }
 
 // cardWriter returns a live agent that has the ticket active, if there is one.
-func (e *Engine) cardWriter(key, preferred string) (models.Worker, ticket.Choice) {
-	choices := ticket.Choices(e.dirs.Events())
+func (ts *Tickets) cardWriter(key, preferred string) (models.Worker, ticket.Choice) {
+	choices := ticket.Choices(ts.Dirs.Events())
 	for _, id := range append([]string{preferred}, slices.Sorted(maps.Keys(choices))...) {
 		if choices[id].Key != key {
 			continue
 		}
-		if w, err := e.Worker(id); err == nil && w.Agent != "" && !w.AgentState.Ended() {
+		if w, err := ts.Workers.Get(id); err == nil && w.Agent != "" && !w.AgentState.Ended() {
 			return w, choices[id]
 		}
 	}

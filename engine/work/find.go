@@ -1,13 +1,15 @@
-package engine
+package work
 
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"jig/engine/sys/proc"
+	"jig/engine/work/person"
 	"jig/engine/work/worker"
 	"jig/engine/work/worktree"
 	"jig/models"
@@ -24,22 +26,20 @@ const (
 )
 
 // Find returns the worker that NAME or REPO/NAME means.
-func (e *Engine) Find(text string, reach Reach) (models.Worker, error) {
-	here := e.Here() // first, since that finds a repository which has moved here
-	w, found, err := pick(e.origins(), text, here, reach)
+func (ws *Workers) Find(text string, reach Reach) (models.Worker, error) {
+	here := ws.Repos.Here() // first, since that finds a repository which has moved here
+	w, found, err := pick(worker.Origins(ws.Dirs), text, here, reach)
 	if err == nil && !found {
 		err = fmt.Errorf("there is no worker %s; `jig ps -g` lists them", text)
 	}
 	return w, err
 }
 
-func (e *Engine) origins() []models.Worker { return worker.Origins(e.dirs) }
-
 // Restore brings back the worker of that name that was removed last, or with
 // older, the one that many removals before it.
-func (e *Engine) Restore(ctx context.Context, text string, older int) (models.Worker, error) {
-	removed, byWorker, err := e.removals()
-	w, found, ambiguous := pick(removed, text, e.Here(), AnyRepository)
+func (ws *Workers) Restore(ctx context.Context, text string, older int) (models.Worker, error) {
+	removed, byWorker, err := ws.removals()
+	w, found, ambiguous := pick(removed, text, ws.Repos.Here(), AnyRepository)
 	switch {
 	case ambiguous != nil:
 		return w, ambiguous
@@ -50,23 +50,23 @@ func (e *Engine) Restore(ctx context.Context, text string, older int) (models.Wo
 	case older >= len(byWorker[w.ID]):
 		return w, fmt.Errorf("no removal of %s is that old; --older can be at most %d", text, len(byWorker[w.ID])-1)
 	}
-	log, err := e.workers.Restore(ctx, byWorker[w.ID][older])
+	log, err := ws.Manager.Restore(ctx, byWorker[w.ID][older])
 	if err != nil {
 		return w, err
 	}
-	return log.Worker(time.Now(), e.silence(w.Repo)), nil
+	return log.Worker(time.Now(), ws.Settings.Silence(w.Repo)), nil
 }
 
 // Removed lists the workers that can be restored, by name and repository only.
-func (e *Engine) Removed() []models.Worker {
-	removed, _, _ := e.removals()
+func (ws *Workers) Removed() []models.Worker {
+	removed, _, _ := ws.removals()
 	worker.Arrange(removed)
 	return removed
 }
 
 // removals lists each removed worker once, and by its id what each removal saved, the last first.
-func (e *Engine) removals() (removed []models.Worker, byWorker map[string][]worktree.Rescue, err error) {
-	rescues, err := e.workers.Trees.Rescues()
+func (ws *Workers) removals() (removed []models.Worker, byWorker map[string][]worktree.Rescue, err error) {
+	rescues, err := ws.Manager.Trees.Rescues()
 	byWorker = map[string][]worktree.Rescue{}
 	for _, r := range rescues {
 		id := worker.ID(r.Tree.Repo, r.Name)
@@ -108,8 +108,8 @@ func pick(all []models.Worker, text string, here models.Repo, reach Reach) (w mo
 
 // Names returns what a person here can call each of the workers: REPO/NAME,
 // after the bare name if Find would take that for no other.
-func (e *Engine) Names(all []models.Worker, reach Reach) [][]string {
-	here, namesakes := e.Here().GitDir, map[string]int{}
+func (ws *Workers) Names(all []models.Worker, reach Reach) [][]string {
+	here, namesakes := ws.Repos.Here().GitDir, map[string]int{}
 	for _, w := range all {
 		namesakes[w.Name]++
 	}
@@ -121,4 +121,17 @@ func (e *Engine) Names(all []models.Worker, reach Reach) [][]string {
 		names[i] = append(names[i], w.RepoLabel+"/"+w.Name)
 	}
 	return names
+}
+
+// FindOrHere returns the worker of that name or, with no name, Repos.WorkerHere.
+// A worker can name only itself.
+func (ws *Workers) FindOrHere(name string) (models.Worker, error) {
+	if name == "" {
+		return ws.Repos.WorkerHere(), nil
+	}
+	w, err := ws.Find(name, AnyRepository)
+	if err == nil && w.ID != os.Getenv(worker.EnvID) {
+		err = person.Only(ws.Dirs)
+	}
+	return w, err
 }

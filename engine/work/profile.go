@@ -1,16 +1,14 @@
-package plugin
+package work
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"jig/engine/sys/fspath"
+	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -23,46 +21,50 @@ type choice struct {
 	Profile string `json:"profile"`
 }
 
-// Seat is who a choice of profile is for: a worker, by its folder in the state,
-// or else a project.
-type Seat struct {
-	Worker, Project string
-	// Key, if set, identifies the project in place of its path.
-	Key string
-}
-
-func (s Store) choiceFile(at Seat) string {
+// choiceFiles returns where the profile of a place is stored: its worker's file,
+// and its project's. Either is empty if the place has none.
+func (s *Settings) choiceFiles(at Place) (ofWorker, project, ofProject string) {
 	if at.Worker != "" {
-		return filepath.Join(at.Worker, "profile.json")
+		ofWorker = filepath.Join(string(at.Worker), "profile.json")
 	}
-	return filepath.Join(s.state(), "profiles", store.ShortHash(cmp.Or(at.Key, at.Project), 32)+".json")
+	fileOf := func(repo models.Repo) string {
+		return filepath.Join(s.Dirs.State, "plugins", "profiles", store.ShortHash(cmp.Or(repo.ID, repo.Checkout), 32)+".json")
+	}
+	if project = at.Checkout; project == "" {
+		if at.Root == "" {
+			return ofWorker, "", ""
+		}
+		project = fspath.Real(at.Root)
+	} else if here, err := git.Locate(project); err == nil {
+		// The choice may have been made when the repository was elsewhere.
+		chosen := s.Dirs.Aliases(here.Repo, func(alias models.Repo) bool { return fspath.Exists(fileOf(alias)) })
+		return ofWorker, project, fileOf(append(chosen, here.Repo)[0])
+	}
+	return ofWorker, project, fileOf(models.Repo{Checkout: project})
 }
 
-// HasChoice reports whether a profile is set for the project with this key.
-func (s Store) HasChoice(key string) bool { return fspath.Exists(s.choiceFile(Seat{Key: key})) }
-
-// Chosen returns a worker's choice, or else its project's. A damaged one is none.
-func (s Store) Chosen(at Seat) models.Profile {
+// chosenProfile returns a worker's choice, or else its project's. A damaged file counts as none.
+func (s *Settings) chosenProfile(at Place) models.Profile {
 	var c choice
-	if at.Worker != "" && store.ReadJSON(s.choiceFile(at), choiceVersion, &c) == nil {
+	ofWorker, project, ofProject := s.choiceFiles(at)
+	switch {
+	case store.ReadJSON(ofWorker, choiceVersion, &c) == nil:
 		return models.Profile{Plugin: c.Profile, Why: "you chose it for this worker, until `jig profile auto`"}
-	}
-	if at.Project != "" && store.ReadJSON(s.choiceFile(Seat{Project: at.Project, Key: at.Key}), choiceVersion, &c) == nil {
-		return models.Profile{Plugin: c.Profile, Why: "you chose it for " + at.Project + ", until `jig profile auto` there"}
+	case store.ReadJSON(ofProject, choiceVersion, &c) == nil:
+		return models.Profile{Plugin: c.Profile, Why: "you chose it for " + project + ", until `jig profile auto` there"}
 	}
 	return models.Profile{}
 }
 
-// Choose sets a profile: a plugin's name, none, or auto to take the choice back.
-func (s Store) Choose(at Seat, profile string) error {
-	names := append(s.Names(), models.ProfileNone, models.ProfileAuto)
-	switch profile = strings.ToLower(profile); {
-	case !slices.Contains(names, profile):
-		return fmt.Errorf("there is no plugin %.60q; use one of %s", profile, strings.Join(names, ", "))
-	case profile != models.ProfileAuto:
-		return store.WriteJSON(s.choiceFile(at), choice{choiceVersion, profile})
+// ChooseProfile stores a plugin's name or "none" for a place's worker, or else
+// for its repository. "auto" takes the choice back.
+func (s *Settings) ChooseProfile(at Place, profile string) error {
+	ofWorker, _, ofProject := s.choiceFiles(at)
+	file := cmp.Or(ofWorker, ofProject)
+	if profile != models.ProfileAuto {
+		return store.WriteJSON(file, choice{choiceVersion, profile})
 	}
-	if err := os.Remove(s.choiceFile(at)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(file); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

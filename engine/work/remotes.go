@@ -1,4 +1,4 @@
-package engine
+package work
 
 import (
 	"context"
@@ -8,16 +8,29 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"jig/engine/sys/git"
+	"jig/engine/sys/proc"
 	"jig/engine/work/forge"
 	"jig/models"
 )
 
+// Remotes fetches repositories, and asks GitHub about their pull requests.
+type Remotes struct {
+	Repos    *Repos
+	Settings *Settings
+	Run      proc.Runner
+	// Pulls, if set, is asked for pull requests in GitHub's place.
+	Pulls func(context.Context, []forge.Branch) []forge.Lookup
+
+	clients sync.Map
+}
+
 // onGitHub finds where a repository's pull requests and issues live.
-func (e *Engine) onGitHub(ctx context.Context, repo models.Repo) (*forge.Client, forge.Repo, *git.Handle, error) {
-	h, err := e.openRepo(ctx, repo)
+func (r *Remotes) onGitHub(ctx context.Context, repo models.Repo) (*forge.Client, forge.Repo, *git.Handle, error) {
+	h, err := r.Repos.Open(ctx, repo)
 	if err != nil {
 		return nil, forge.Repo{}, nil, err
 	}
@@ -25,17 +38,18 @@ func (e *Engine) onGitHub(ctx context.Context, repo models.Repo) (*forge.Client,
 	for _, name := range h.Settings.Remotes() {
 		remotes[name] = h.Settings.Get("remote." + name + ".url")
 	}
-	endpoint := e.configOf("").GitHub.APIURL
-	client := keep(&e.kept, endpoint, func() *forge.Client { return forge.New(e.workers.Run, os.Getenv, time.Now, endpoint) })
+	endpoint := r.Settings.Of("").GitHub.APIURL
+	client := cached(&r.clients, endpoint, func() *forge.Client { return forge.New(r.Run, os.Getenv, time.Now, endpoint) })
 	at, err := client.Locate(ctx, remotes)
 	return client, at, h, err
 }
 
-func (w world) PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup {
-	if w.pulls != nil {
-		return w.pulls(ctx, branches)
+// PullRequests answers for each branch, with forge.ErrNotGitHub on another forge.
+func (r *Remotes) PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup {
+	if r.Pulls != nil {
+		return r.Pulls(ctx, branches)
 	}
-	client, at, h, err := w.onGitHub(ctx, repo)
+	client, at, h, err := r.onGitHub(ctx, repo)
 	if err == nil {
 		return client.PullRequests(ctx, at, branches)
 	}
@@ -50,10 +64,11 @@ func (w world) PullRequests(ctx context.Context, repo models.Repo, branches []fo
 	return slices.Repeat([]forge.Lookup{{Err: err}}, len(branches))
 }
 
-func (w world) FetchPull(ctx context.Context, repo models.Repo, pr models.PullRequest) error {
+// FetchPull makes sure that the repository has a pull request's last commit.
+func (r *Remotes) FetchPull(ctx context.Context, repo models.Repo, pr models.PullRequest) error {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	_, at, h, err := w.onGitHub(ctx, repo)
+	_, at, h, err := r.onGitHub(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -63,29 +78,49 @@ func (w world) FetchPull(ctx context.Context, repo models.Repo, pr models.PullRe
 	return h.Fetch(ctx, at.Remote, fmt.Sprintf("refs/pull/%d/head", pr.Number))
 }
 
-// watchedGitHub is GitHub as the watches see it.
-type watchedGitHub struct{ *Engine }
-
-func (g watchedGitHub) Commit(ctx context.Context, dir, revision string) (string, error) {
-	at, err := g.locate(dir)
+// Commit resolves a revision in a folder whose repository is on GitHub.
+func (r *Remotes) Commit(ctx context.Context, dir, revision string) (string, error) {
+	at, err := r.Repos.Locate(dir)
 	if err != nil {
 		return "", err
 	}
-	if _, _, _, err := g.onGitHub(ctx, at.Repo); err != nil {
+	if _, _, _, err := r.onGitHub(ctx, at.Repo); err != nil {
 		return "", err
 	}
-	h, err := g.workers.Git.Open(ctx, at.Root)
+	h, err := r.Repos.Git.Open(ctx, at.Root)
 	if err != nil {
 		return "", err
 	}
 	return h.Resolve(ctx, revision+"^{commit}")
 }
 
-func (g watchedGitHub) Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Status, error) {
-	client, at, _, err := g.onGitHub(ctx, repo)
+// Follow returns how far a pull request or commit has come.
+func (r *Remotes) Follow(ctx context.Context, repo models.Repo, subject forge.Subject, since time.Time) (forge.Status, error) {
+	client, at, _, err := r.onGitHub(ctx, repo)
 	if err != nil {
 		return forge.Status{}, err
 	}
-	board := keep(&g.kept, [3]any{"board", client, at}, func() *forge.Tracker { return &forge.Tracker{Client: client, Repo: at} })
-	return board.Follow(ctx, subject, since)
+	tracker := cached(&r.clients, [2]any{client, at}, func() *forge.Tracker { return &forge.Tracker{Client: client, Repo: at} })
+	return tracker.Follow(ctx, subject, since)
+}
+
+// fetchTimeout is longer than it takes the daemon to flag a fetch as hung.
+const fetchTimeout = 15 * time.Minute
+
+// Fetch brings a repository up to date with its remotes.
+func (r *Remotes) Fetch(ctx context.Context, repo models.Repo) error {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	h, err := r.Repos.Open(ctx, repo)
+	if err != nil {
+		return err
+	}
+	remotes := h.Settings.Remotes()
+	if len(remotes) > 1 {
+		remotes = slices.DeleteFunc(remotes, func(name string) bool { return name != "origin" && name != "upstream" })
+	}
+	for _, remote := range remotes {
+		err = errors.Join(err, h.Fetch(ctx, remote))
+	}
+	return err
 }

@@ -1,34 +1,56 @@
-package engine
+package work
 
 import (
 	"cmp"
 	"time"
 
 	"jig/config"
-	"jig/engine/extend/plugin"
-	"jig/engine/guard/hook"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
+	"jig/engine/sys/store"
 	"jig/engine/work/worker"
 	"jig/models"
 )
 
-// Config reads the config that holds where jig was started.
-func (e *Engine) Config() config.Config { return e.configAt(e.placeOf(e.Here().Checkout)) }
-
-func (e *Engine) configOf(checkout string) config.Config {
-	return e.configAt(hook.Place{Checkout: checkout})
+// Settings loads the config that holds in a place: the user's, the repository's and the company's.
+type Settings struct {
+	Dirs    store.Dirs
+	Repos   *Repos
+	Manager *worker.Manager
+	// Plugins lists the installed plugins. With save, it also updates its cache of them.
+	Plugins func(save bool) []config.Installed
 }
 
-// configAt reads the config that holds in a place, with its company's. It writes
+// Place is all that chooses a config.
+type Place struct {
+	// Checkout is the main checkout, or empty outside a repository.
+	Checkout string
+	// Root is the worktree, or else the folder.
+	Root string
+	// Worker is empty for an agent that jig did not start.
+	Worker worker.Folder
+}
+
+// Here reads the config that holds where jig was started.
+func (s *Settings) Here() config.Config { return s.At(s.PlaceOf(s.Repos.Here().Checkout)) }
+
+// Of reads the config of a main checkout or, with none, only the user's.
+func (s *Settings) Of(checkout string) config.Config {
+	return s.At(Place{Checkout: checkout})
+}
+
+// At reads the config that holds in a place, with its company's. It writes
 // nothing but a worker's copy of its starting policy, if that is missing.
-func (e *Engine) configAt(at hook.Place) config.Config {
-	return e.configWith(e.plugins().Installed(false), at)
+func (s *Settings) At(at Place) config.Config {
+	return s.load(s.Plugins(false), at)
 }
 
-func (e *Engine) configWith(plugins []config.Installed, at hook.Place) config.Config {
-	src := e.repositorySources(at)
-	src.UserDir, src.Plugins = e.dirs.Config, plugins
+// ForCall is At for a process that decides calls, which keeps the plugins' cache fresh.
+func (s *Settings) ForCall(at Place) config.Config { return s.load(s.Plugins(true), at) }
+
+func (s *Settings) load(plugins []config.Installed, at Place) config.Config {
+	src := s.repositorySources(at)
+	src.UserDir, src.Plugins = s.Dirs.Config, plugins
 	if src.Plugins == nil {
 		return config.Load(src)
 	}
@@ -40,50 +62,31 @@ func (e *Engine) configWith(plugins []config.Installed, at hook.Place) config.Co
 	if at.Worker != "" {
 		src.Former = at.Worker.FirstCheckout
 	}
-	src.Chosen = e.plugins().Chosen(e.profileSeat(at))
+	src.Chosen = s.chosenProfile(at)
 	return config.Load(src)
 }
 
-// profileSeat finds a repository's choice of profile, wherever the repository was when it was made.
-func (e *Engine) profileSeat(at hook.Place) plugin.Seat {
-	seat := plugin.Seat{Worker: string(at.Worker), Project: at.Checkout}
-	if at.Checkout == "" {
-		if at.Root != "" {
-			seat.Project = fspath.Real(at.Root)
-		}
-		return seat
-	}
-	here, err := git.Locate(at.Checkout)
-	if err != nil {
-		return seat
-	}
-	keyOf := func(repo models.Repo) string { return cmp.Or(repo.ID, repo.Checkout) }
-	chosen := e.dirs.Aliases(here.Repo, func(alias models.Repo) bool { return e.plugins().HasChoice(keyOf(alias)) })
-	seat.Key = keyOf(append(chosen, here.Repo)[0])
-	return seat
-}
-
-// placeOf returns the place of a main checkout. If jig was started in that
+// PlaceOf returns the place of a main checkout. If jig was started in that
 // repository, or in none, it is the very place where it was.
-func (e *Engine) placeOf(checkout string) hook.Place {
-	at, _ := e.locate("")
+func (s *Settings) PlaceOf(checkout string) Place {
+	at, _ := s.Repos.Locate("")
 	if at.Repo.Checkout != checkout {
-		return hook.Place{Checkout: checkout}
+		return Place{Checkout: checkout}
 	}
-	place := hook.Place{Checkout: checkout, Root: cmp.Or(at.Root, e.cwd)}
+	place := Place{Checkout: checkout, Root: cmp.Or(at.Root, s.Repos.Cwd)}
 	if at.Root != checkout {
-		w, _ := e.TicketWorker("") // which fails only for a name
-		place.Worker = worker.FolderOf(e.dirs, w.ID)
+		place.Worker = worker.FolderOf(s.Dirs, s.Repos.WorkerHere().ID)
 	}
 	return place
 }
 
-func (e *Engine) silence(repo models.Repo) time.Duration {
-	return e.configOf(repo.Checkout).Health.Silence()
+// Silence returns how long a worker in a repository may be silent.
+func (s *Settings) Silence(repo models.Repo) time.Duration {
+	return s.Of(repo.Checkout).Health.Silence()
 }
 
-// silences is silence with a short memory, for one goroutine that asks often.
-func (e *Engine) silences() func(models.Repo) time.Duration {
+// Silences is Silence with a short memory, for one goroutine that asks often.
+func (s *Settings) Silences() func(models.Repo) time.Duration {
 	var known map[models.Repo]time.Duration
 	var expires time.Time
 	return func(repo models.Repo) time.Duration {
@@ -91,7 +94,7 @@ func (e *Engine) silences() func(models.Repo) time.Duration {
 			known, expires = map[models.Repo]time.Duration{}, now.Add(30*time.Second)
 		}
 		if known[repo] == 0 {
-			known[repo] = e.silence(repo)
+			known[repo] = s.Silence(repo)
 		}
 		return known[repo]
 	}

@@ -1,4 +1,4 @@
-package engine
+package work
 
 import (
 	"cmp"
@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"jig/config"
-	"jig/engine/guard/hook"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/proc"
@@ -23,13 +22,13 @@ import (
 const copyPolicyTimeout = 10 * time.Second
 
 // repositorySources says where a place's repository keeps policy, or why that cannot be found.
-func (e *Engine) repositorySources(at hook.Place) config.Sources {
+func (s *Settings) repositorySources(at Place) config.Sources {
 	src := config.Sources{Checkout: at.Checkout}
 	var worktrees []string
 	switch {
 	case at.Checkout == "" && at.Root != "":
 		var root string
-		root, src.Lost = e.lostAround(at.Root)
+		root, src.Lost = s.lostAround(at.Root)
 		worktrees = []string{root}
 	case at.Checkout == "":
 	case !fspath.Exists(at.Checkout):
@@ -50,7 +49,7 @@ func (e *Engine) repositorySources(at hook.Place) config.Sources {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), copyPolicyTimeout)
 	defer cancel()
-	if file, err := e.workers.StartingPolicy(ctx, at.Worker, at.Checkout); err == nil {
+	if file, err := s.Manager.StartingPolicy(ctx, at.Worker, at.Checkout); err == nil {
 		src.Versions = append(src.Versions, file)
 	} else {
 		src.Lost = cmp.Or(src.Lost, &config.Problem{File: file, Message: fmt.Sprintf(
@@ -75,13 +74,13 @@ func policyFiles(root string) (files []string) {
 
 // lostAround tells a folder that is in no repository from one whose repository
 // cannot be found. For the second it returns the problem, and the worktree if that is there.
-func (e *Engine) lostAround(dir string) (root string, lost *config.Problem) {
+func (s *Settings) lostAround(dir string) (root string, lost *config.Problem) {
 	_, err := git.Locate(dir)
 	if link := new(git.BrokenLinkError); errors.As(err, &link) {
 		return link.Root, &config.Problem{File: filepath.Join(link.Root, ".git"),
 			Message: "leads to no repository, so its policy cannot be read; run `git worktree repair` where the repository is now"}
 	}
-	if errors.Is(err, fs.ErrNotExist) && e.dirs.HeldRepository(dir) || errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, fs.ErrNotExist) && s.Dirs.HeldRepository(dir) || errors.Is(err, fs.ErrPermission) {
 		return "", &config.Problem{File: dir,
 			Message: "is gone or cannot be read, so its repository's policy cannot be found; put it back, or go to where it is now"}
 	}

@@ -148,7 +148,7 @@ func (s *screen) act(v *view, k models.PanelKey) tea.Cmd {
 	}
 	s.acting = append(s.acting, k.Label)
 	return func() tea.Msg {
-		result, err := s.pane.engine.CallTool(s.pane.Ctx, models.ToolCall{PanelPlace: s.PanelPlace, Tool: k.Run, Args: args})
+		result, err := s.pane.engine.Call(s.pane.Ctx, models.ToolCall{PanelPlace: s.PanelPlace, Tool: k.Run, Args: args})
 		text := textOf(result, true)
 		brief := cmp.Or(ui.Cut(ui.Clean(strings.Join(strings.Fields(head(text, 4*noticeLength)), " ")), noticeLength), "done")
 		return done(func() tea.Cmd {

@@ -61,7 +61,7 @@ func (p *Pane) listKeys() []ui.Key {
 	return []ui.Key{
 		ui.Bind(action.Open, "open", func() tea.Cmd { return p.open(l.PanelPlace) }).Unless(len(all) == 0, none),
 		ui.Bind(action.ClosePanel, closing, func() tea.Cmd {
-			return attempt(func() error { return p.engine.ClosePanel(p.Ctx, l.PanelPlace) })
+			return attempt(func() error { return p.engine.Close(p.Ctx, l.PanelPlace) })
 		}).Unless(len(all) == 0, none).Unless(l.State == models.PanelClosed && l.Jobs == nil, "It is not open."),
 		ui.Bind(action.Refresh, "look again", p.find),
 		ui.Bind(action.Back, "back", func() tea.Cmd {

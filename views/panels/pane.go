@@ -20,12 +20,12 @@ const settleTime = 350 * time.Millisecond
 
 // Engine is what this pane needs.
 type Engine interface {
-	FindPanels() []models.PanelListing
-	OpenPanel(ctx context.Context, place models.PanelPlace) (models.Panel, error)
-	ApprovePanel(ctx context.Context, approval models.PanelApproval) error
-	DeclinePanel(ctx context.Context, place models.PanelPlace) error
-	ClosePanel(ctx context.Context, place models.PanelPlace) error
-	CallTool(ctx context.Context, call models.ToolCall) (models.ToolResult, error)
+	Find() []models.PanelListing
+	Open(ctx context.Context, place models.PanelPlace) (models.Panel, error)
+	Approve(ctx context.Context, approval models.PanelApproval) error
+	Decline(ctx context.Context, place models.PanelPlace) error
+	Close(ctx context.Context, place models.PanelPlace) error
+	Call(ctx context.Context, call models.ToolCall) (models.ToolResult, error)
 	StartJob(ctx context.Context, call models.ToolCall) (string, error)
 	TailJob(ctx context.Context, id string, after int) ([]models.JobEvent, error)
 	CancelJob(ctx context.Context, id string) error
@@ -106,7 +106,7 @@ func (p *Pane) wheel(lines int) {
 
 func (p *Pane) find() tea.Cmd {
 	return func() tea.Msg {
-		found := p.engine.FindPanels()
+		found := p.engine.Find()
 		return done(func() tea.Cmd {
 			if p.found = found; p.eager && len(found) > 0 {
 				p.eager = false
@@ -160,7 +160,7 @@ func (p *Pane) open(place models.PanelPlace) tea.Cmd {
 	p.leave()
 	p.cursor, p.opening = place, place
 	return func() tea.Msg {
-		panel, err := p.engine.OpenPanel(p.Ctx, place)
+		panel, err := p.engine.Open(p.Ctx, place)
 		return done(func() tea.Cmd {
 			if p.opening != place {
 				return nil

@@ -35,7 +35,7 @@ func (p *Pane) reviewKeys() []ui.Key {
 		ui.Bind(action.AllowPanel, "allow", func() tea.Cmd { return p.approve(false) }),
 		ui.Bind(action.DeclinePanel, "cancel", func() tea.Cmd {
 			p.leave()
-			return attempt(func() error { return p.engine.DeclinePanel(p.Ctx, r.PanelPlace) })
+			return attempt(func() error { return p.engine.Decline(p.Ctx, r.PanelPlace) })
 		}),
 		ui.Bind(action.AllowPanelUntilQuit, "until jig quits", func() tea.Cmd { return p.approve(true) }),
 		ui.Do(action.Back, "later", p.leave),
@@ -46,7 +46,7 @@ func (p *Pane) approve(untilQuit bool) tea.Cmd {
 	r := p.review
 	r.sending = true
 	return func() tea.Msg {
-		err := p.engine.ApprovePanel(p.Ctx, models.PanelApproval{PanelPlace: r.PanelPlace, Seen: r.Fingerprint, UntilQuit: untilQuit})
+		err := p.engine.Approve(p.Ctx, models.PanelApproval{PanelPlace: r.PanelPlace, Seen: r.Fingerprint, UntilQuit: untilQuit})
 		return done(func() tea.Cmd {
 			switch {
 			case p.review != r:

@@ -105,7 +105,7 @@ func (s *screen) fetch(v *view) tea.Cmd {
 	return func() tea.Msg {
 		var rows rows
 		var text string
-		result, err := s.pane.engine.CallTool(s.ctx, call)
+		result, err := s.pane.engine.Call(s.ctx, call)
 		if err == nil && declared.Kind == models.TableView {
 			rows, err = rowsOf(result, declared)
 		} else if err == nil {

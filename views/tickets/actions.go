@@ -98,7 +98,7 @@ func (p *Pane) confirmClose(ticket models.Ticket) {
 	}
 	p.showTab(cardTab)
 	p.dialog = &dialog{title: "Close " + ticket.Key + "?", text: text, verb: "close ticket", submit: func(string) (string, error) {
-		closing, err := p.engine.CloseTicket(p.Ctx, ticket.Key, "")
+		closing, err := p.engine.Close(p.Ctx, ticket.Key, "")
 		switch {
 		case closing.Closed:
 			return "Closed " + ticket.Key + ".", err
@@ -133,5 +133,5 @@ func (p *Pane) edit(key string, page models.TicketPage) tea.Cmd {
 			success += p.Hint(" Press %s to close the ticket with it.", action.CloseTicket)
 		}
 	}
-	return ui.HandOver(success, func() error { return p.engine.EditTicket(p.Ctx, key, page, os.Stdin, os.Stdout) })
+	return ui.HandOver(success, func() error { return p.engine.Edit(p.Ctx, key, page, os.Stdin, os.Stdout) })
 }

@@ -19,13 +19,13 @@ const retryEvery = 5 * time.Second
 
 // Engine is what this pane needs.
 type Engine interface {
-	FollowTickets(ctx context.Context) models.TicketFeed
+	Follow(ctx context.Context) models.TicketFeed
 	Searcher() models.Searcher
 	Evidence(key, file string) (string, error)
 	AddCheck(key, text string) error
 	CloseCheck(key string, id models.CheckID, outcome string) error
-	EditTicket(ctx context.Context, key string, page models.TicketPage, in, out *os.File) error
-	CloseTicket(ctx context.Context, key, workerID string) (models.Closing, error)
+	Edit(ctx context.Context, key string, page models.TicketPage, in, out *os.File) error
+	Close(ctx context.Context, key, workerID string) (models.Closing, error)
 }
 
 // Pane is the Tickets pane. It reads and watches nothing while out of sight.
@@ -114,7 +114,7 @@ func (p *Pane) follow() tea.Cmd {
 	return func() tea.Msg {
 		defer interrupt()
 		if next == nil {
-			next = p.engine.FollowTickets(f.ctx)
+			next = p.engine.Follow(f.ctx)
 		}
 		view, err := next(ctx, key)
 		failed := err != nil && ctx.Err() == nil

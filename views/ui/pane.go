@@ -45,6 +45,8 @@ type Env struct {
 	Keymap action.Keymap
 	// Home is the user's home folder.
 	Home string
+	// Visit opens a web address in the browser.
+	Visit func(url string) error
 	Clock
 }
 

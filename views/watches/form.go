@@ -27,7 +27,7 @@ type form struct {
 
 func (p *Pane) openForm() {
 	if p.adding = true; p.form == nil {
-		p.form = &form{pane: p, kinds: p.engine.WatchKinds()}
+		p.form = &form{pane: p, kinds: p.engine.Describe()}
 	}
 }
 
@@ -90,7 +90,7 @@ func (f *form) submit() tea.Cmd {
 	}
 	f.busy, f.problem = true, ""
 	return func() tea.Msg {
-		id, err := p.engine.AddWatch(p.Ctx, n)
+		id, err := p.engine.Add(p.Ctx, n)
 		return done(func() tea.Cmd { return f.finish(id, err) })
 	}
 }

@@ -19,14 +19,13 @@ const reloadEvery = 900 * time.Millisecond
 
 // Engine is what this pane needs.
 type Engine interface {
-	// Watches may give an error beside those that it could read.
-	Watches() ([]models.Watch, error)
-	WatchKinds() []models.WatchKind
-	AddWatch(ctx context.Context, n models.NewWatch) (id string, err error)
-	StopWatch(ctx context.Context, id string) error
-	ResumeWatch(ctx context.Context, id string) error
-	PollWatch(ctx context.Context, id string) error
-	Visit(url string) error
+	// List may give an error beside those that it could read.
+	List() ([]models.Watch, error)
+	Describe() []models.WatchKind
+	Add(ctx context.Context, n models.NewWatch) (id string, err error)
+	Stop(ctx context.Context, id string) error
+	Resume(ctx context.Context, id string) error
+	Poll(ctx context.Context, id string) error
 }
 
 // Pane is the Watches pane. It reads nothing while it is out of sight.
@@ -96,7 +95,7 @@ func (p *Pane) load() tea.Cmd {
 	}
 	p.loading, p.loadedAt = true, p.Now()
 	return func() tea.Msg {
-		rows, err := p.engine.Watches()
+		rows, err := p.engine.List()
 		return &loaded{rows, err}
 	}
 }
@@ -163,7 +162,7 @@ func (p *Pane) Keys() []ui.Key {
 		return []ui.Key{
 			ui.Bind(action.Yes, "stop it", func() tea.Cmd {
 				p.stopping = nil
-				return p.act(p.engine.StopWatch, w, "Stopped")
+				return p.act(p.engine.Stop, w, "Stopped")
 			}),
 			ui.Do(action.No, "keep it", func() { p.stopping = nil }).Or(action.Back),
 		}
@@ -192,15 +191,15 @@ func (p *Pane) watchKeys() []ui.Key {
 		return ui.Bind(id, help, run).Unless(!ok, p.noWatch())
 	}
 	return []ui.Key{
-		key(action.Poll, "poll now", func() tea.Cmd { return p.act(p.engine.PollWatch, w, "Polling") }).Unless(w.Status != models.WatchOpen, "Only an open watch can be polled."),
-		key(action.ResumeWatch, "resume", func() tea.Cmd { return p.act(p.engine.ResumeWatch, w, "Resumed") }).Unless(w.Status != models.WatchPaused, "Only a paused watch can be resumed."),
+		key(action.Poll, "poll now", func() tea.Cmd { return p.act(p.engine.Poll, w, "Polling") }).Unless(w.Status != models.WatchOpen, "Only an open watch can be polled."),
+		key(action.ResumeWatch, "resume", func() tea.Cmd { return p.act(p.engine.Resume, w, "Resumed") }).Unless(w.Status != models.WatchPaused, "Only a paused watch can be resumed."),
 		key(action.StopWatch, "stop", func() tea.Cmd {
 			p.stopping = &w
 			return nil
 		}).Unless(w.Status == models.WatchFinished, "It has finished."),
 		key(action.OpenLink, "open link", func() tea.Cmd {
 			link := w.Links[p.link]
-			return func() tea.Msg { return ui.Outcome("Opened "+link, p.engine.Visit(link)) }
+			return func() tea.Msg { return ui.Outcome("Opened "+link, p.Visit(link)) }
 		}).Unless(len(w.Links) == 0, "It has no link."),
 		ui.Do(action.NextView, "next link", func() { p.link = (p.link + 1) % len(w.Links) }).Unless(len(w.Links) < 2, "It has no other link."),
 	}

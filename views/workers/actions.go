@@ -23,7 +23,7 @@ func (p *Pane) resume(w models.Worker) tea.Cmd {
 }
 
 func (p *Pane) openPull(pr models.PullRequest) tea.Cmd {
-	return func() tea.Msg { return ui.Outcome("Opened "+pr.URL, p.engine.Visit(pr.URL)) }
+	return func() tea.Msg { return ui.Outcome("Opened "+pr.URL, p.Visit(pr.URL)) }
 }
 
 func (p *Pane) attach(w models.Worker) tea.Cmd {

@@ -12,8 +12,19 @@ import (
 	"jig/views/ui"
 )
 
-// Engine is what this pane needs. Workers are named by id.
-type Engine interface {
+// Engine is what this pane needs.
+type Engine struct {
+	Workers
+	Trust   func(repo models.Repo, programs []models.Program) error
+	Preview func(ctx context.Context, request string) (models.Preview, error)
+	// Issues lists those of the repository that holds dir, or of this one.
+	Issues func(ctx context.Context, dir string) ([]models.Issue, error)
+	// Log returns the daemon's last n lines, the newest first.
+	Log func(n int) ([]string, error)
+}
+
+// Workers acts on workers, which it names by id.
+type Workers interface {
 	Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
 	Attach(ctx context.Context, id string, in, out *os.File) error
 	Send(ctx context.Context, id, text string) error
@@ -23,18 +34,11 @@ type Engine interface {
 	Checkpoints(w models.Worker) ([]models.Checkpoint, error)
 	PreviewUndo(ctx context.Context, w models.Worker, to string) (models.Undo, error)
 	Undo(ctx context.Context, w models.Worker, to string) (models.Undo, error)
-	Trust(repo models.Repo, programs []models.Program) error
 
 	Screen(ctx context.Context, id string) (models.Screen, error)
 	Fit(ctx context.Context, id string, cols, rows int) error
 	Changes(ctx context.Context, id string) (models.Preview, error)
 	Timeline(id string) ([]models.Event, error)
-	Preview(ctx context.Context, request string) (models.Preview, error)
-	// Issues lists those of the repository that holds dir, or of this one.
-	Issues(ctx context.Context, dir string) ([]models.Issue, error)
-	// Log returns the daemon's last n lines, the newest first.
-	Log(n int) ([]string, error)
-	Visit(url string) error
 }
 
 // Scope says whose workers are shown.

@@ -1,4 +1,5 @@
-package engine
+// Package demo sets up `jig demo`: a throw-away home and repository, with scripted workers and pull requests.
+package demo
 
 import (
 	"cmp"
@@ -15,41 +16,55 @@ import (
 
 	"jig/assets"
 	"jig/config"
-	"jig/engine/agent/demo"
+	scripted "jig/engine/agent/demo"
+	"jig/engine/daemon"
+	"jig/engine/extend"
+	"jig/engine/extend/panel"
+	"jig/engine/memory"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
+	"jig/engine/work"
 	"jig/engine/work/forge"
 	"jig/engine/work/worker"
 	"jig/models"
 )
 
-// DemoAgentCommand is the hidden jig command that calls PlayDemoAgent.
-const DemoAgentCommand = demo.Command
+// AgentCommand is the hidden jig command that calls PlayAgent.
+const AgentCommand = scripted.Command
 
-// demoConfig keeps the demo out of the user's tmux and desktop, ticks fast
+// settings keeps the demo out of the user's tmux and desktop, ticks fast
 // enough to watch, and lets one worker push unasked.
-const demoConfig = `spawn.mux = "pty"
+const settings = `spawn.mux = "pty"
 notify.desktop = false
 daemon.interval_seconds = 3
 rules = [{ tool = "bash", command = "git push -u origin error-pages", decision = "allow" }]
 `
 
-// Demo is an engine on a throw-away home and repository, whose only agent is
-// scripted, as are its pull requests.
+// Demo is one run of the demo. New makes its folders, the caller sets the parts
+// of an engine on them, and Fill writes the files.
 type Demo struct {
-	*Engine
+	Dirs store.Dirs
+	Cwd  string
+
+	*daemon.Requests
+	Daemon  *daemon.Daemon
+	Workers *work.Workers
+	Tickets *memory.Tickets
+	Watches *extend.Watches
+	Panels  *extend.Panels
+
 	root     string
-	scenario demo.Scenario
+	scenario scripted.Scenario
 	unlock   func()
 }
 
-// NewDemo sets the stage. Its caller must Close it.
-func NewDemo(ctx context.Context) (*Demo, error) {
+// New makes the demo's home. The caller must Close it.
+func New(ctx context.Context) (*Demo, error) {
 	if _, err := proc.Look("git"); err != nil {
 		return nil, errors.New("git is not in PATH; install git and try again")
 	}
-	scenario, err := demo.Load()
+	scenario, err := scripted.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -59,29 +74,26 @@ func NewDemo(ctx context.Context) (*Demo, error) {
 	}
 	state := filepath.Join(root, "s") // short, for the sockets in it
 	dirs := store.Dirs{Home: root, Config: filepath.Join(root, ".config", "jig"), Data: filepath.Join(root, "data", "jig"), State: state, Runtime: state}
-	d := &Demo{Engine: New(dirs, filepath.Join(root, "shop"), demo.Agent{}), root: root, scenario: scenario}
-	d.pulls = d.scriptedPulls
-	if d.unlock, err = store.Lock(ctx, demoLock(dirs)); err == nil {
-		err = d.build(ctx)
-	}
-	if err != nil {
+	d := &Demo{Dirs: dirs, Cwd: filepath.Join(root, "shop"), root: root, scenario: scenario}
+	if d.unlock, err = store.Lock(ctx, lockPath(dirs)); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(root))
 	}
 	return d, nil
 }
 
-func demoLock(dirs store.Dirs) string { return filepath.Join(dirs.Home, "demo.lock") }
+func lockPath(dirs store.Dirs) string { return filepath.Join(dirs.Home, "demo.lock") }
 
 func (d *Demo) origin() string { return filepath.Join(d.root, "origin.git") }
-func (d *Demo) panel() string  { return filepath.Join(d.cwd, ".jig", "panels", "branches") }
+func (d *Demo) panel() string  { return filepath.Join(d.Cwd, ".jig", "panels", "branches") }
 
-func (d *Demo) build(ctx context.Context) error {
-	err := store.WriteFile(filepath.Join(d.dirs.Config, config.UserTOML), []byte(demoConfig))
+// Fill writes the config, the repository and the tickets.
+func (d *Demo) Fill(ctx context.Context) error {
+	err := store.WriteFile(filepath.Join(d.Dirs.Config, config.UserTOML), []byte(settings))
 	for name, content := range d.scenario.Files {
-		err = errors.Join(err, store.WriteFile(filepath.Join(d.cwd, name), []byte(content)))
+		err = errors.Join(err, store.WriteFile(filepath.Join(d.Cwd, name), []byte(content)))
 	}
 	err = errors.Join(err, d.copyTickets())
-	err = errors.Join(err, d.NewPanel(d.panel()))
+	err = errors.Join(err, panel.WriteExample(d.panel()))
 	origin := d.origin()
 	for _, args := range [][]string{
 		{"init", "-q", "-b", "main"}, {"add", "."}, {"commit", "-qm", "Start the shop's API"},
@@ -89,14 +101,14 @@ func (d *Demo) build(ctx context.Context) error {
 		{"push", "-qu", "origin", "main"}, {"remote", "set-head", "origin", "main"},
 	} {
 		if err == nil {
-			_, err = proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: d.cwd, Env: demo.GitEnv()})
+			_, err = proc.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: d.Cwd, Env: scripted.GitEnv()})
 		}
 	}
 	return err
 }
 
 func (d *Demo) copyTickets() error {
-	folder := d.tickets("").Folder
+	folder := d.Tickets.Folder()
 	files, err := fs.Sub(assets.DemoTickets, "demo/tickets")
 	if err != nil {
 		return err
@@ -110,27 +122,27 @@ func (d *Demo) copyTickets() error {
 	return err
 }
 
-func (d *Demo) start(ctx context.Context, script demo.Script) error {
-	w, err := d.Spawn(ctx, models.Spawn{Name: script.Name, Task: script.Task})
+func (d *Demo) start(ctx context.Context, script scripted.Script) error {
+	w, err := d.Workers.Spawn(ctx, models.Spawn{Name: script.Name, Task: script.Task})
 	if err == nil && script.Ticket != "" {
-		_, err = d.UseTicket(w, script.Ticket)
+		_, err = d.Tickets.Use(w, script.Ticket)
 	}
 	if err == nil && script.Watch.Title != "" {
 		spec, _ := json.Marshal(map[string]string{"command": script.Watch.Command})
-		_, err = d.changeWatch(ctx, nil, watchRequest{Action: startWatch, Dir: d.cwd, NewWatch: models.NewWatch{Kind: "command", Spec: spec, Title: script.Watch.Title}})
+		_, err = d.Watches.Change(ctx, nil, extend.WatchRequest{Action: extend.StartWatch, Dir: d.Cwd, NewWatch: models.NewWatch{Kind: "command", Spec: spec, Title: script.Watch.Title}})
 	}
 	return err
 }
 
-// scriptedPulls gives a branch the pull request that goes with what it has pushed.
-func (d *Demo) scriptedPulls(ctx context.Context, branches []forge.Branch) []forge.Lookup {
+// Pulls gives a branch the pull request that goes with what it has pushed.
+func (d *Demo) Pulls(ctx context.Context, branches []forge.Branch) []forge.Lookup {
 	found := make([]forge.Lookup, len(branches))
 	for i, branch := range branches {
 		stages, ref := d.scenario.Of(branch.Name).Pulls, "refs/heads/"+branch.Name
 		if stages == nil || !fspath.Exists(filepath.Join(d.origin(), ref)) {
 			continue
 		}
-		res, err := proc.Run(ctx, proc.Cmd{Argv: []string{"git", "rev-list", "main.." + ref}, Dir: d.origin(), Env: demo.GitEnv()})
+		res, err := proc.Run(ctx, proc.Cmd{Argv: []string{"git", "rev-list", "main.." + ref}, Dir: d.origin(), Env: scripted.GitEnv()})
 		found[i].Err = err
 		if pushed := strings.Fields(string(res.Stdout)); len(pushed) > 0 {
 			pr := stages[min(len(pushed), len(stages))-1]
@@ -143,20 +155,20 @@ func (d *Demo) scriptedPulls(ctx context.Context, branches []forge.Branch) []for
 
 // approvePanel needs no person, since the panel is jig's own example.
 func (d *Demo) approvePanel(ctx context.Context) error {
-	place, err := d.LocatePanel(d.panel())
+	place, err := d.Panels.Locate(d.panel())
 	if err != nil {
 		return err
 	}
-	panel, err := d.OpenPanel(ctx, place)
+	panel, err := d.Panels.Open(ctx, place)
 	if err != nil {
 		return err
 	}
-	return d.ApprovePanel(ctx, models.PanelApproval{PanelPlace: place, Seen: panel.Fingerprint})
+	return d.Panels.Approve(ctx, models.PanelApproval{PanelPlace: place, Seen: panel.Fingerprint})
 }
 
-// Preview is the engine's, with the remote named from the demo's home.
+// Preview is that of Requests, with the remote named from the demo's home.
 func (d *Demo) Preview(ctx context.Context, request string) (models.Preview, error) {
-	p, err := d.Engine.Preview(ctx, request)
+	p, err := d.Requests.Preview(ctx, request)
 	p.Facts = slices.Clone(p.Facts)
 	for i, fact := range p.Facts {
 		if fact.Value == d.origin() {
@@ -166,7 +178,7 @@ func (d *Demo) Preview(ctx context.Context, request string) (models.Preview, err
 	return p, err
 }
 
-// Watch is the engine's, and also spawns the scripted workers once their hooks
+// Watch is the daemon's, and also spawns the scripted workers once their hooks
 // have somebody to ask.
 func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	ctx, fail := context.WithCancelCause(ctx)
@@ -182,7 +194,7 @@ func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
 			}
 		}()
 	})
-	err := d.Engine.Watch(ctx, func(s models.Snapshot) {
+	err := d.Daemon.Watch(ctx, func(s models.Snapshot) {
 		spawn()
 		show(s)
 	})
@@ -191,29 +203,29 @@ func (d *Demo) Watch(ctx context.Context, show func(models.Snapshot)) error {
 
 // Close ends every worker and deletes all that the demo made.
 func (d *Demo) Close() error {
-	d.Engine.Close()
+	d.Workers.Wait()
 	defer d.unlock()
-	logs, err := worker.NewLogs(d.dirs).Refresh()
+	logs, err := worker.NewLogs(d.Dirs).Refresh()
 	for _, l := range logs {
-		err = errors.Join(err, d.Kill(context.Background(), l.Folder.ID()))
+		err = errors.Join(err, d.Workers.Kill(context.Background(), l.Folder.ID()))
 	}
 	return errors.Join(err, os.RemoveAll(d.root))
 }
 
-// PlayDemoAgent runs a scripted agent, for no longer than its demo runs.
-func PlayDemoAgent(ctx context.Context, mode string) error {
+// PlayAgent runs a scripted agent, for no longer than its demo runs.
+func PlayAgent(ctx context.Context, mode string) error {
 	dirs, err := store.Locate(os.Getenv)
 	if err != nil {
 		return err
 	}
-	if !store.Held(demoLock(dirs)) {
+	if !store.Held(lockPath(dirs)) {
 		return errors.New("this agent only runs inside `jig demo`")
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
-		store.AwaitFree(demoLock(dirs))
+		store.AwaitFree(lockPath(dirs))
 		stop()
 	}()
-	return demo.Play(ctx, os.Getenv(worker.EnvName), mode == "play")
+	return scripted.Play(ctx, os.Getenv(worker.EnvName), mode == "play")
 }

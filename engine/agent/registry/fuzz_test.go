@@ -1,4 +1,4 @@
-package engine
+package registry
 
 import (
 	"encoding/json"
@@ -24,7 +24,7 @@ func FuzzEveryCallThatAnAgentReportsCanBeDenied(f *testing.F) {
 		f.Add([]byte(`{"cwd":"/src","session_id":"s","hook_event_name":` + seed + `}`))
 	}
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		for _, a := range supported() {
+		for _, a := range Supported() {
 			report, err := a.Parse(payload)
 			if err != nil {
 				continue
@@ -48,7 +48,7 @@ func FuzzAnAgentsScreenReadsTheSameAboveBlankRows(f *testing.F) {
 	f.Add("✻ Thinking… (esc to interrupt)\n────────────\n❯ \x1b[2mTry this\x1b[0m\n────────────\n  ? for shortcuts")
 	f.Add("╭───╮\n│ > a │\n╰───╯\n› 1. Yes\n  2. No\nPress enter to confirm")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, a := range supported() {
+		for _, a := range Supported() {
 			read := func(text string) agent.Reading {
 				return a.Read(models.Screen{Cols: 12, Lines: strings.Split(text, "\n")})
 			}

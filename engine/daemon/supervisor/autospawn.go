@@ -63,7 +63,7 @@ func (t *tick) autoSpawn(at *site, fetched <-chan struct{}) {
 		if room, _, err := t.vacancies(repo, cfg); err != nil || room <= 0 {
 			return err
 		}
-		provider, err := t.World.Issues(t.ctx, repo)
+		provider, err := t.Issues(t.ctx, repo)
 		if err != nil {
 			return err
 		}
@@ -96,12 +96,12 @@ func (t *tick) spawn(repo models.Repo, cfg config.Config, ready []models.Issue) 
 		if room <= 0 || taken[issue.Key] || taken[issue.URL] || t.ctx.Err() != nil || !t.claim(key, 15*time.Minute) {
 			continue
 		}
-		w, err := t.World.Spawn(t.ctx, models.Spawn{Dir: repo.Checkout, Issue: &issue, Name: t.freeName(repo, issue), Auto: true})
+		w, err := t.Workers.Spawn(t.ctx, models.Spawn{Dir: repo.Checkout, Issue: &issue, Name: t.freeName(repo, issue), Auto: true})
 		if err != nil {
 			// The cause is most often the repository's, so the other issues wait too,
 			// though not as long as this one.
 			if t.postpone("spawn "+repo.GitDir, 5*time.Minute, time.Hour) && t.ctx.Err() == nil {
-				t.World.Notify(models.Notification{Event: models.NotifyFailed, Repo: repo.Name, Text: fmt.Sprintf("issue %s could not be started: %v", issue.Key, err)})
+				t.Notify(models.Notification{Event: models.NotifyFailed, Repo: repo.Name, Text: fmt.Sprintf("issue %s could not be started: %v", issue.Key, err)})
 			}
 			return fmt.Errorf("issue %s: %w", issue.Key, err)
 		}

@@ -22,7 +22,7 @@ func (t *tick) awaitCard(at *site, l *worker.Log) (waits bool, err error) {
 	if w.AgentState != models.Idle && !atIt || w.Agent == "" || !l.CardSince.IsZero() && time.Since(l.CardSince) >= cardPatience {
 		return false, nil
 	}
-	key, writing := t.World.CardOwed(w.ID)
+	key, writing := t.Tickets.CardOwed(w.ID)
 	if key == "" || l.CardAsked && !writing && !l.CardSince.IsZero() {
 		return false, nil
 	}
@@ -36,7 +36,7 @@ func (t *tick) awaitCard(at *site, l *worker.Log) (waits bool, err error) {
 	}
 	t.askingForCard.RLock()
 	defer t.askingForCard.RUnlock()
-	if err := t.World.AskForCard(t.ctx, w.ID); errors.Is(err, worker.ErrNotNow) {
+	if err := t.Tickets.AskForCard(t.ctx, w.ID); errors.Is(err, worker.ErrNotNow) {
 		return true, nil
 	} else if err != nil {
 		return true, err

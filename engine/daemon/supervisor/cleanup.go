@@ -35,19 +35,19 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 		return nil
 	}
 	t.postpone(key, 2*time.Minute, 30*time.Minute)
-	if t.World.InUse(t.ctx, w.ID) {
+	if t.Workers.InUse(t.ctx, w.ID) {
 		return t.keep(l, "someone is using its terminal")
 	}
 	var unfetched error
 	if merged {
-		unfetched = t.World.FetchPull(t.ctx, at.repo, *l.Pull)
+		unfetched = t.Remotes.FetchPull(t.ctx, at.repo, *l.Pull)
 	}
 	// The fetch can take long enough for the agent to be given new work.
 	if reports := l.Reports; l.Refresh() != nil || l.Reports != reports || !l.Confirmed() {
 		return nil
 	}
-	owed, _ := t.World.CardOwed(w.ID)
-	removal, err := t.World.Remove(t.ctx, w.ID, false)
+	owed, _ := t.Tickets.CardOwed(w.ID)
+	removal, err := t.Workers.Remove(t.ctx, w.ID, false)
 	if unsaved := new(models.UnsavedError); errors.As(err, &unsaved) {
 		return errors.Join(unfetched, t.keep(l, "it has unsaved work: "+strings.Join(unsaved.Work, "; ")))
 	}

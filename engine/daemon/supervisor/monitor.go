@@ -191,7 +191,7 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 		if ctx.Err() != nil {
 			return func() {}
 		}
-		progress := progressOf(ctx, m.Workers.Git, folder, origin)
+		progress := folder.Progress(ctx, m.Workers.Git, origin)
 		if progress != nil && progress.Commits > 0 && progress.Head != head {
 			_ = folder.Append(models.Event{Type: models.EventCommit, Hash: progress.Head, Text: progress.Subject})
 		}
@@ -208,12 +208,4 @@ func (m *Monitor) beside(ctx context.Context, work func() (apply func())) {
 		case <-ctx.Done():
 		}
 	})
-}
-
-func progressOf(ctx context.Context, g *git.Client, folder worker.Folder, origin models.Origin) *models.Progress {
-	progress, err := g.CachedProgress(ctx, folder.ProgressCache(), origin.Worktree, origin.Base)
-	if err != nil {
-		return nil
-	}
-	return &progress
 }

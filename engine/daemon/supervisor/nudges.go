@@ -38,13 +38,13 @@ func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 		return nil
 	}
 	if step.Type == models.NudgeIdle {
-		w.Progress = t.World.Progress(t.ctx, w)
+		w.Progress = t.Workers.Progress(t.ctx, w)
 	}
 	message, broken := nudge.Word(step, w, at.cfg.Commits)
 	if broken != nil {
 		t.Log.Warn("using the built-in template", "error", broken)
 	}
-	switch err := t.World.Nudge(t.ctx, w.ID, message); {
+	switch err := t.Workers.Nudge(t.ctx, w.ID, message); {
 	case errors.Is(err, worker.ErrNotNow):
 		t.typed.Add(-1)
 		// Each look at a screen starts a process, and a line can stay half typed for hours.

@@ -7,10 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
-	"jig/engine/sys/store"
 	"jig/engine/work/forge"
 	"jig/engine/work/nudge"
 	"jig/engine/work/worker"
@@ -27,7 +25,7 @@ func (t *tick) lookUp(at *site, fresh map[string]bool) (failure error) {
 			branches[i].Number = l.Pull.Number
 		}
 	}
-	for i, found := range t.World.PullRequests(t.ctx, at.repo, branches) {
+	for i, found := range t.Remotes.PullRequests(t.ctx, at.repo, branches) {
 		l := at.logs[i]
 		if t.ctx.Err() != nil || l.Refresh() != nil || !l.Created.Equal(branches[i].Since) {
 			continue // it was removed while GitHub was asked
@@ -46,13 +44,10 @@ func (t *tick) lookUp(at *site, fresh map[string]bool) (failure error) {
 		fresh[l.Folder.ID()], failure = found.Err == nil, cmp.Or(failure, found.Err)
 	}
 	if t.ctx.Err() == nil {
-		_ = os.WriteFile(askedStamp(t.Dirs), []byte{'\n'}, 0o600)
+		_ = os.WriteFile(t.Dirs.LastAsked(), []byte{'\n'}, 0o600)
 	}
 	return failure
 }
-
-// askedStamp is a file whose time tells other processes when GitHub was last asked.
-func askedStamp(dirs store.Dirs) string { return filepath.Join(dirs.State, "asked") }
 
 func (t *tick) notePull(at *site, l *worker.Log, found *models.PullRequest) error {
 	before := l.Pull

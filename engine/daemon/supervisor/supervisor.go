@@ -19,38 +19,38 @@ import (
 	"jig/models"
 )
 
-// World is what a tick acts on.
-type World interface {
-	// Config loads a repository's config, or for the zero Repo, the user's.
-	Config(models.Repo) config.Config
-	Notify(models.Notification)
-
-	// Fetch brings a repository up to date with its remotes.
-	Fetch(ctx context.Context, repo models.Repo) error
-	// PullRequests answers for each branch, with forge.ErrNotGitHub on another host.
-	PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup
-	// FetchPull makes sure that the repository has a pull request's last commit.
-	FetchPull(ctx context.Context, repo models.Repo, pr models.PullRequest) error
-	Issues(ctx context.Context, repo models.Repo) (issues.Provider, error)
-
-	Progress(ctx context.Context, w models.Worker) *models.Progress
-	InUse(ctx context.Context, id string) bool
-	Nudge(ctx context.Context, id string, due nudge.Due) error
-	// CardOwed returns the worker's ticket, if that has work to tell of and no
-	// card. Writing is set while its agent has a draft to fill in.
-	CardOwed(id string) (key string, writing bool)
-	AskForCard(ctx context.Context, id string) error
-	Remove(ctx context.Context, id string, force bool) (models.Removal, error)
-	Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
-	// Tidy applies the retentions.
-	Tidy(ctx context.Context) error
-}
+// Workers, Remotes and Tickets are what a tick uses of the engine's parts of those names.
+type (
+	Workers interface {
+		Progress(ctx context.Context, w models.Worker) *models.Progress
+		InUse(ctx context.Context, id string) bool
+		Nudge(ctx context.Context, id string, due nudge.Due) error
+		Remove(ctx context.Context, id string, force bool) (models.Removal, error)
+		Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
+	}
+	Remotes interface {
+		Fetch(ctx context.Context, repo models.Repo) error
+		PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup
+		FetchPull(ctx context.Context, repo models.Repo, pr models.PullRequest) error
+	}
+	Tickets interface {
+		CardOwed(id string) (key string, writing bool)
+		AskForCard(ctx context.Context, id string) error
+	}
+)
 
 // Supervisor ticks for all repositories. It is safe for concurrent use.
 type Supervisor struct {
-	Dirs  store.Dirs
-	World World
-	Log   *slog.Logger
+	Dirs    store.Dirs
+	Log     *slog.Logger
+	Workers Workers
+	Remotes Remotes
+	Tickets Tickets
+	// Config loads the config of a main checkout or, with none, only the user's.
+	Config func(checkout string) config.Config
+	Issues func(context.Context, models.Repo) (issues.Provider, error)
+	Prune  func(context.Context) error
+	Notify func(models.Notification)
 	// Awaits, if set, reports whether a worker has a watch's result to come.
 	Awaits func(id string) bool
 
@@ -95,7 +95,7 @@ func (s *Supervisor) Once(ctx context.Context) {
 
 // begin notes the start of a tick, and returns the time until the next.
 func (s *Supervisor) begin(now time.Time) time.Duration {
-	interval := time.Duration(s.World.Config(models.Repo{}).Daemon.IntervalSeconds) * time.Second
+	interval := time.Duration(s.Config("").Daemon.IntervalSeconds) * time.Second
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Only the wall clock runs while the machine sleeps.

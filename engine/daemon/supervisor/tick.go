@@ -54,9 +54,9 @@ func (s *Supervisor) tick(ctx context.Context) {
 		workers += len(at.logs)
 		t.jobs.Go(func() { t.visit(at) })
 	}
-	if s.due("tidy") {
-		s.postpone("tidy", 24*time.Hour, 24*time.Hour)
-		t.jobs.Go(func() { t.do(pruneActor, models.Repo{}, func() error { return s.World.Tidy(ctx) }) })
+	if s.due("prune") {
+		s.postpone("prune", 24*time.Hour, 24*time.Hour)
+		t.jobs.Go(func() { t.do(pruneActor, models.Repo{}, func() error { return s.Prune(ctx) }) })
 	}
 	t.jobs.Wait()
 	if ctx.Err() == nil {
@@ -87,7 +87,7 @@ func (t *tick) survey() (map[string]*site, error) {
 	for _, l := range logs {
 		repo := l.Origin.Repo
 		if sites[repo.GitDir] == nil {
-			sites[repo.GitDir] = &site{repo: repo, cfg: t.World.Config(repo)}
+			sites[repo.GitDir] = &site{repo: repo, cfg: t.Config(repo.Checkout)}
 		}
 		at := sites[repo.GitDir]
 		at.logs = append(at.logs, l)
@@ -95,13 +95,13 @@ func (t *tick) survey() (map[string]*site, error) {
 	}
 	for _, repo := range tracked {
 		if _, gone := os.Stat(repo.GitDir); sites[repo.GitDir] == nil && gone == nil {
-			if cfg := t.World.Config(repo); cfg.Issues.AutoSpawnLabels != nil {
+			if cfg := t.Config(repo.Checkout); cfg.Issues.AutoSpawnLabels != nil {
 				sites[repo.GitDir] = &site{repo: repo, cfg: cfg}
 			}
 		}
 	}
 	markRivals(sites)
-	return sites, errors.Join(unreadable, err, mistakes(t.World.Config(models.Repo{}), t.Dirs.Config))
+	return sites, errors.Join(unreadable, err, mistakes(t.Config(""), t.Dirs.Config))
 }
 
 // mistakes returns the config's problems in the files of one folder.
@@ -143,7 +143,7 @@ func (t *tick) notify(event string, w models.Worker, text string) {
 	if w.Pull != nil {
 		n.URL = w.Pull.URL
 	}
-	t.World.Notify(n)
+	t.Notify(n)
 }
 
 // visit does a repository's work. Only what needs GitHub's answer waits for it.
@@ -194,7 +194,7 @@ func (t *tick) sync(at *site) {
 		return
 	}
 	t.do(syncActor, at.repo, func() error {
-		err := t.World.Fetch(t.ctx, at.repo)
+		err := t.Remotes.Fetch(t.ctx, at.repo)
 		if err != nil {
 			t.postpone(key, time.Minute, 15*time.Minute)
 		} else {

@@ -167,7 +167,7 @@ func TestARepositoryStartsAgentsByItselfOnlyOnceTrustedAndWhileItsConfigIsSound(
 		if errs := w.Status(w.began).Actors[3].Errors; len(errs) != 1 || !strings.Contains(errs[0], "jig trust") {
 			t.Errorf("got %q", errs)
 		}
-		testkit.Must(t, w.dirs.Trust(w.shop, w.Config(w.shop).Programs[0]))
+		testkit.Must(t, w.dirs.Trust(w.shop, w.config(w.shop.Checkout).Programs[0]))
 		testkit.Write(t, file, autoSpawn+"[helth]\n")
 		w.pass(time.Minute)
 		testkit.Write(t, file, autoSpawn)

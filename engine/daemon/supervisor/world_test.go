@@ -69,7 +69,10 @@ func (w *world) repo(name string) models.Repo {
 // pass lets time go by with the supervisor running.
 func (w *world) pass(d time.Duration) {
 	if w.stop == nil {
-		w.Supervisor = &supervisor.Supervisor{Dirs: w.dirs, World: w, Log: slog.New(slog.DiscardHandler)}
+		w.Supervisor = &supervisor.Supervisor{
+			Dirs: w.dirs, Log: slog.New(slog.DiscardHandler), Workers: w, Remotes: w, Tickets: w,
+			Config: w.config, Issues: w.provider, Prune: func(context.Context) error { return nil }, Notify: w.notify,
+		}
 		ctx, cancel := context.WithCancel(w.t.Context())
 		var running sync.WaitGroup
 		running.Go(func() { w.Run(ctx) })
@@ -160,12 +163,11 @@ func (w *world) pull(name string, change func(*models.PullRequest)) {
 	})
 }
 
-func (w *world) Config(repo models.Repo) config.Config {
-	return config.Load(config.Sources{UserDir: w.dirs.Config, Checkout: repo.Checkout})
+func (w *world) config(checkout string) config.Config {
+	return config.Load(config.Sources{UserDir: w.dirs.Config, Checkout: checkout})
 }
-func (w *world) Tidy(context.Context) error { return nil }
 
-func (w *world) Notify(n models.Notification) {
+func (w *world) notify(n models.Notification) {
 	if n.Event != models.NotifyOpened {
 		w.did("%s %s", n.Event, n.Worker)
 	}
@@ -173,7 +175,7 @@ func (w *world) Notify(n models.Notification) {
 
 func (w *world) Progress(context.Context, models.Worker) *models.Progress         { return nil }
 func (w *world) FetchPull(context.Context, models.Repo, models.PullRequest) error { return nil }
-func (w *world) Issues(context.Context, models.Repo) (issues.Provider, error)     { return w, nil }
+func (w *world) provider(context.Context, models.Repo) (issues.Provider, error)   { return w, nil }
 func (w *world) InUse(ctx context.Context, _ string) bool                         { return w.fault(ctx, "in use") != nil }
 
 func (w *world) Fetch(ctx context.Context, repo models.Repo) error {

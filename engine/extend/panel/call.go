@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/engine/sys/proc"
 	"jig/models"
 )
@@ -23,15 +23,15 @@ func (b *Manager) Call(ctx context.Context, call models.ToolCall, env, fallback 
 
 // check reads the manifest and every file again, and returns the tool and the
 // panel's title if all is as approved.
-func (b *Manager) check(ctx context.Context, call models.ToolCall, env, fallback []string) (tool.Tool, string, error) {
+func (b *Manager) check(ctx context.Context, call models.ToolCall, env, fallback []string) (program.Tool, string, error) {
 	e, _ := b.peek(call.PanelPlace)
 	call.Dir = cmp.Or(call.Dir, e.Dir)
 	approved, err := b.approved(e, call.PanelPlace)
-	if err = cmp.Or(tool.CheckArgs(call.Args), err); err != nil {
-		return tool.Tool{}, "", err
+	if err = cmp.Or(program.CheckArgs(call.Args), err); err != nil {
+		return program.Tool{}, "", err
 	}
 	call.Dir = cmp.Or(call.Dir, approved.Dir)
-	var pinned tool.Fingerprint
+	var pinned program.Fingerprint
 	switch {
 	case e.State == models.PanelOpen:
 		env, pinned = e.env, e.pinned
@@ -40,10 +40,10 @@ func (b *Manager) check(ctx context.Context, call models.ToolCall, env, fallback
 	}
 	m, now, err := resolve(ctx, call.PanelPlace, env, pinned)
 	if err != nil {
-		return tool.Tool{}, "", err
+		return program.Tool{}, "", err
 	}
 	t, err := now.Check(approved, call.Tool)
-	if errors.As(err, new(*tool.Refusal)) {
+	if errors.As(err, new(*program.Refusal)) {
 		err = fmt.Errorf("%w\nOpen it to read and approve what it runs: `jig panel open %s`", err, proc.Quote(call.Folder))
 	}
 	return t, m.Title, err

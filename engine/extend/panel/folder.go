@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"jig/assets"
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/engine/sys/proc"
 	"jig/models"
 )
@@ -69,21 +69,21 @@ func Declares(folder, name string) error {
 
 // Inspect says what a panel would run in an environment. It runs nothing.
 func Inspect(ctx context.Context, place models.PanelPlace, env []string) (models.Panel, error) {
-	m, r, err := resolve(ctx, place, env, tool.Fingerprint{})
+	m, r, err := resolve(ctx, place, env, program.Fingerprint{})
 	return describe(m, r), err
 }
 
-func resolve(ctx context.Context, place models.PanelPlace, env []string, pinned tool.Fingerprint) (Manifest, tool.Resolved, error) {
+func resolve(ctx context.Context, place models.PanelPlace, env []string, pinned program.Fingerprint) (Manifest, program.Resolved, error) {
 	m, err := Load(place.Folder)
 	if err != nil {
-		return m, tool.Resolved{}, err
+		return m, program.Resolved{}, err
 	}
 	env = append(proc.Without(env, "JIG_PANEL_DIR", "OFFSIDER_PANEL_DIR"), "JIG_PANEL_DIR="+place.Folder, "OFFSIDER_PANEL_DIR="+place.Folder)
-	r, err := tool.Set{Folder: place.Folder, Dir: place.Dir, Env: env, Tools: m.Tools}.Resolve(ctx, pinned)
+	r, err := program.Set{Folder: place.Folder, Dir: place.Dir, Env: env, Tools: m.Tools}.Resolve(ctx, pinned)
 	return m, r, err
 }
 
-func describe(m Manifest, r tool.Resolved) models.Panel {
+func describe(m Manifest, r program.Resolved) models.Panel {
 	p := models.Panel{PanelPlace: models.PanelPlace{Folder: r.Folder, Dir: r.Dir}, Title: m.Title, Views: m.Views, Fingerprint: r.Sum()}
 	for i, mark := range r.Tools {
 		t := models.PanelTool{

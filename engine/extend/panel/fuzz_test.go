@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/engine/sys/testkit"
 )
 
@@ -27,7 +27,7 @@ func FuzzAManifestIsWholeOrItsErrorNamesTheFile(f *testing.F) {
 			}
 		}
 		for _, v := range m.Views {
-			if v.Tool != "" && !slices.ContainsFunc(m.Tools, func(d tool.Definition) bool { return d.Name == v.Tool }) {
+			if v.Tool != "" && !slices.ContainsFunc(m.Tools, func(d program.Definition) bool { return d.Name == v.Tool }) {
 				t.Errorf("accepted a view of the missing tool %q", v.Tool)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/engine/sys/proc"
 	"jig/models"
 )
@@ -20,7 +20,7 @@ const maxOffers = 20
 // approvals that last until jig quits exist nowhere else. It is safe for
 // concurrent use.
 type Manager struct {
-	Approvals tool.Approvals
+	Approvals program.Approvals
 	// Changed, if set, is called with no lock held when Listings has changed.
 	Changed func()
 
@@ -35,9 +35,9 @@ type entry struct {
 	models.PanelListing
 	// env and pinned are from the opening, while the panel is waiting or open.
 	env    []string
-	pinned tool.Fingerprint
+	pinned program.Fingerprint
 	// lent is approved for as long as the process lender lives.
-	lent   tool.Fingerprint
+	lent   program.Fingerprint
 	lender int
 	jobs   []*job
 }
@@ -88,7 +88,7 @@ func (b *Manager) Listings() (all []models.PanelListing) {
 	return all
 }
 
-func (b *Manager) approved(e entry, place models.PanelPlace) (tool.Fingerprint, error) {
+func (b *Manager) approved(e entry, place models.PanelPlace) (program.Fingerprint, error) {
 	if proc.Alive(e.lender) {
 		return e.lent, nil
 	}
@@ -103,7 +103,7 @@ func (b *Manager) Open(ctx context.Context, place models.PanelPlace, env []strin
 	if was.env != nil && !show {
 		env = was.env
 	}
-	m, now, err := resolve(ctx, place, env, tool.Fingerprint{})
+	m, now, err := resolve(ctx, place, env, program.Fingerprint{})
 	if err != nil {
 		return models.Panel{}, err
 	}
@@ -207,7 +207,7 @@ func (b *Manager) Close(place models.PanelPlace) {
 }
 
 func (e *entry) leave() {
-	e.State, e.From, e.env, e.pinned = models.PanelClosed, "", nil, tool.Fingerprint{}
+	e.State, e.From, e.env, e.pinned = models.PanelClosed, "", nil, program.Fingerprint{}
 }
 
 func (e *entry) close(why string) {

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/models"
 )
 
@@ -28,7 +28,7 @@ const (
 // Manifest is a panel.json that has no mistakes.
 type Manifest struct {
 	Title string
-	Tools []tool.Definition
+	Tools []program.Definition
 	// Descriptions are by tool.
 	Descriptions map[string]string
 	Views        []models.PanelView
@@ -69,7 +69,7 @@ func (m *Manifest) addTool(d *document, v value) {
 	const command = `["./tools/list", "--all"], a word for each argument: no shell reads it`
 	before := len(d.problems)
 	f := d.fields(v, `{"command": ["./tools/list"]}`, "command", "timeout", "description")
-	t := tool.Definition{Name: v.key, Command: d.texts(f["command"], command), Timeout: d.seconds(f["timeout"], 0.1)}
+	t := program.Definition{Name: v.key, Command: d.texts(f["command"], command), Timeout: d.seconds(f["timeout"], 0.1)}
 	switch {
 	case t.Name == "" || len(t.Name) > 64 || strings.ContainsFunc(t.Name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }):
 		d.fail(v, "is not a name for a tool; use one word of at most 64 characters")

@@ -15,7 +15,7 @@ import (
 	"syscall"
 
 	"jig/config"
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
@@ -61,7 +61,7 @@ func (s Store) Fetch(ctx context.Context, source, cwd string) (_ *Offer, err err
 		}
 		name = cmp.Or(config.ReadManifest(filepath.Join(folder, config.ManifestFile)).Name, strings.ToLower(name))
 	}
-	o.plugin = read(ctx, name, folder, tool.Fingerprint{})
+	o.plugin = read(ctx, name, folder, program.Fingerprint{})
 	if err := cmp.Or(ctx.Err(), o.plugin.unfit()); err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), folder, cmp.Or(dir, name)))
 	}
@@ -207,7 +207,7 @@ func (o *Offer) Accept(ctx context.Context) error {
 			return errors.Join(err, os.Rename(filepath.Join(o.scratch, "old"), folder))
 		}
 	}
-	now := read(context.WithoutCancel(ctx), shown.Name, folder, tool.Fingerprint{})
+	now := read(context.WithoutCancel(ctx), shown.Name, folder, program.Fingerprint{})
 	if !slices.Equal(now.contents(), shown.contents()) {
 		return fmt.Errorf("the plugin changed while you were reading it; run `jig plugin add %s` to look again", shown.Name)
 	}
@@ -226,7 +226,7 @@ func (p *Plugin) contents() []string {
 	return all
 }
 
-func contentOf(mark tool.Mark) string {
+func contentOf(mark program.Mark) string {
 	sums := mark.Program.SHA256
 	for _, file := range mark.Files {
 		sums += file.SHA256
@@ -255,6 +255,6 @@ func (s Store) Remove(name string) error {
 // Check reads the plugin in any folder, and returns an error unless it could be added.
 func Check(ctx context.Context, folder string) (models.Plugin, error) {
 	name := cmp.Or(config.ReadManifest(filepath.Join(folder, config.ManifestFile)).Name, strings.ToLower(filepath.Base(folder)))
-	p := read(ctx, name, folder, tool.Fingerprint{})
+	p := read(ctx, name, folder, program.Fingerprint{})
 	return p.Listing(nil), p.unfit()
 }

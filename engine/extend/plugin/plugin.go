@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"jig/config"
-	"jig/engine/extend/tool"
+	"jig/engine/extend/program"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/models"
@@ -30,8 +30,8 @@ func (s Store) state() string   { return filepath.Join(s.Dirs.State, "plugins") 
 // approvals has a folder for each plugin, with its fingerprint and a copy of its manifest.
 func (s Store) approvals() string { return filepath.Join(s.state(), "approved") }
 
-func (s Store) approvalsOf(name string) tool.Approvals {
-	return tool.Approvals(filepath.Join(s.approvals(), name))
+func (s Store) approvalsOf(name string) program.Approvals {
+	return program.Approvals(filepath.Join(s.approvals(), name))
 }
 
 func (s Store) approvedCopy(name string) string {
@@ -62,8 +62,8 @@ type Plugin struct {
 
 	// was is the approved manifest, or nil.
 	was      *config.Manifest
-	approved tool.Fingerprint
-	resolved tool.Resolved
+	approved program.Fingerprint
+	resolved program.Resolved
 }
 
 // Open reads a plugin, and compares it with what was approved. It runs nothing.
@@ -101,7 +101,7 @@ func (p *Plugin) hold(state models.PluginState, why string) {
 }
 
 // read returns the plugin in a folder, as broken or else unapproved.
-func read(ctx context.Context, name, folder string, pinned tool.Fingerprint) *Plugin {
+func read(ctx context.Context, name, folder string, pinned program.Fingerprint) *Plugin {
 	m := config.ReadManifest(filepath.Join(folder, config.ManifestFile))
 	p := &Plugin{Name: name, Folder: folder, Manifest: m, State: models.PluginUnapproved, Problems: m.Problems, approved: pinned}
 	if err := config.CheckPluginName(name); err != nil {
@@ -118,7 +118,7 @@ func read(ctx context.Context, name, folder string, pinned tool.Fingerprint) *Pl
 	}
 	env := append(proc.BaseEnv(), "JIG_PLUGIN_DIR="+folder)
 	// A cancelled look finds changes, and so runs nothing.
-	p.resolved, _ = tool.Set{Folder: folder, Dir: folder, Env: env, Tools: definitions(m)}.Resolve(ctx, pinned)
+	p.resolved, _ = program.Set{Folder: folder, Dir: folder, Env: env, Tools: definitions(m)}.Resolve(ctx, pinned)
 	return p
 }
 
@@ -163,9 +163,9 @@ func programs(m *config.Manifest) (all []config.Program) {
 	return all
 }
 
-func definitions(m *config.Manifest) (all []tool.Definition) {
+func definitions(m *config.Manifest) (all []program.Definition) {
 	for _, p := range programs(m) {
-		all = append(all, tool.Definition{Name: p.Name, Command: p.Command, Timeout: p.Timeout})
+		all = append(all, program.Definition{Name: p.Name, Command: p.Command, Timeout: p.Timeout})
 	}
 	return all
 }

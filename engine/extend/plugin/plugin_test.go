@@ -164,20 +164,6 @@ func TestWhatIsNoSoundPluginLeavesNothing(t *testing.T) {
 	testkit.Refused(t, s.Remove(".."), "there is no plugin")
 }
 
-func TestAWorkersChoiceComesBeforeItsRepositorys(t *testing.T) {
-	s := newShelf(t)
-	plugintest.Install(t, s.Dirs, "acme", guarded)
-	seat := plugin.Seat{Worker: testkit.Dir(t), Project: "/shop"}
-	testkit.Write(t, seat.Worker+"/profile.json", testkit.Read(t, "testdata/profile-v1.json"))
-	testkit.Must(t, s.Choose(plugin.Seat{Project: "/shop"}, "none"))
-	first := s.Chosen(seat).Plugin
-	testkit.Must(t, s.Choose(seat, "auto"))
-	if second, other := s.Chosen(seat).Plugin, s.Chosen(plugin.Seat{Project: "/blog"}).Plugin; first != "acme" || second != "none" || other != "" {
-		t.Errorf("got %q, %q, %q", first, second, other)
-	}
-	testkit.Refused(t, s.Choose(seat, "acne"), "use one of acme, none, auto")
-}
-
 func TestOriginIsReadAsHostAndPath(t *testing.T) {
 	testkit.Isolate(t)
 	repo := testkit.Repo(t, filepath.Join(testkit.Dir(t), "shop"))

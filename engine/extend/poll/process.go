@@ -1,4 +1,4 @@
-package engine
+package poll
 
 import (
 	"cmp"
@@ -11,16 +11,19 @@ import (
 	"syscall"
 	"time"
 
-	"jig/engine/agent/demo"
+	"jig/engine/agent/registry"
+	"jig/engine/extend"
 	"jig/engine/extend/watch"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/self"
+	"jig/engine/work/person"
 	"jig/engine/work/worker"
 	"jig/models"
 )
 
-// The hidden jig commands that call RunPoll and TellWorker.
+// The hidden jig commands that call Poll and Deliver. An agent's watch uses person.AgentPoll in place of the first.
 const (
-	PollCommand = "_poll"
+	Command     = "_poll"
 	TellCommand = "_tell"
 )
 
@@ -32,23 +35,27 @@ const (
 )
 
 // helper is one of jig's hidden commands on this engine's folders.
-func (e *Engine) helper(args ...string) (proc.Cmd, error) {
-	jig, err := e.workers.Jig()
+func (p *Poller) helper(args ...string) (proc.Cmd, error) {
+	jig, err := self.Path(p.Dirs)
 	return proc.Cmd{Argv: append([]string{jig}, args...), Dir: "/", Limit: pollTail, Env: append(proc.Without(os.Environ(), worker.EnvID, worker.EnvName),
-		"HOME="+e.dirs.Home, "JIG_STATE_DIR="+e.dirs.State, "XDG_CONFIG_HOME="+filepath.Dir(e.dirs.Config), "XDG_DATA_HOME="+filepath.Dir(e.dirs.Data),
+		"HOME="+p.Dirs.Home, "JIG_STATE_DIR="+p.Dirs.State, "XDG_CONFIG_HOME="+filepath.Dir(p.Dirs.Config), "XDG_DATA_HOME="+filepath.Dir(p.Dirs.Data),
 	)}, err
 }
 
-// polled is what PollCommand prints. The command's output goes to its stderr.
+// polled is what Command prints. The command's output goes to its stderr.
 type polled struct {
 	Code  int
 	Error string
 }
 
-// runPoll runs a watch's command from a process of its own, as an agent's
+// runCommand runs a watch's command from a process of its own, as an agent's
 // commands are: credentials are lent only to that process's descendants.
-func (e *Engine) runPoll(ctx context.Context, w models.Watch) (code int, output string, err error) {
-	cmd, err := e.helper(PollCommand, w.ID)
+func (p *Poller) runCommand(ctx context.Context, w models.Watch) (code int, output string, err error) {
+	name := Command
+	if w.Consent != nil {
+		name = person.AgentPoll
+	}
+	cmd, err := p.helper(name, w.ID)
 	if err != nil {
 		return 0, "", err
 	}
@@ -57,51 +64,51 @@ func (e *Engine) runPoll(ctx context.Context, w models.Watch) (code int, output 
 	}
 	cmd.Dir, cmd.Env = w.Dir, append(cmd.Env, "PWD="+w.Dir, "PATH="+cmp.Or(w.Path, os.Getenv("PATH")))
 	res, err := proc.Run(ctx, cmd)
-	var p polled
+	var out polled
 	switch {
-	case json.Unmarshal(res.Stdout, &p) != nil:
+	case json.Unmarshal(res.Stdout, &out) != nil:
 		return 0, "", cmp.Or(err, errors.New("jig's helper gave no answer"))
-	case p.Error != "":
-		return 0, "", errors.New(p.Error)
+	case out.Error != "":
+		return 0, "", errors.New(out.Error)
 	}
-	return p.Code, string(res.Stderr), nil
+	return out.Code, string(res.Stderr), nil
 }
 
-// RunPoll runs a watch's command once, and then ends its own process group.
-func (e *Engine) RunPoll(ctx context.Context, id string) error {
-	if err := e.notWorkers(os.Getppid()); err != nil {
+// Poll runs a watch's command once, and then ends its own process group.
+func (p *Poller) Poll(ctx context.Context, id string) error {
+	if err := person.Check(p.Dirs, os.Getppid()); err != nil {
 		return err
 	}
 	// The host has a shorter limit, but may have been killed.
 	ctx, cancel := context.WithTimeout(ctx, watch.PollTimeout+5*time.Second)
 	defer cancel()
-	var p polled
+	var out polled
 	var err error
-	if p.Code, err = e.pollCommand(ctx, id); err != nil {
-		p.Error = err.Error()
+	if out.Code, err = p.pollCommand(ctx, id); err != nil {
+		out.Error = err.Error()
 	}
-	err = json.NewEncoder(os.Stdout).Encode(p)
+	err = json.NewEncoder(os.Stdout).Encode(out)
 	if syscall.Getpgrp() == os.Getpid() { // or each poll would add to what the last one left running
 		_ = proc.SignalGroup(os.Getpid(), syscall.SIGKILL)
 	}
 	return err
 }
 
-func (e *Engine) pollCommand(ctx context.Context, id string) (int, error) {
-	w, err := e.shelf().Get(id)
+func (p *Poller) pollCommand(ctx context.Context, id string) (int, error) {
+	w, err := p.Watches.Store.Get(id)
 	if err != nil {
 		return 0, err
 	}
-	kind := e.kinds(nil).Find(w.Kind)
+	kind := p.Watches.Kinds(extend.Live{}).Find(w.Kind)
 	spec, err := watch.ReadSpec(w.Spec)
 	if err != nil || kind == nil {
 		return 0, cmp.Or(err, watch.ErrUnknown)
 	}
-	admitted, err := e.admitPoll(ctx, w, kind.Reach(spec))
+	admitted, err := p.admit(ctx, w, kind.Reach(spec))
 	if err != nil {
 		return 0, err
 	}
-	runner, err := e.runner(nil, proc.Streams{Out: os.Stderr, Err: os.Stderr})
+	runner, err := p.Calls.Runner(nil, proc.Streams{Out: os.Stderr, Err: os.Stderr})
 	if err != nil {
 		return 0, err
 	}
@@ -111,8 +118,8 @@ func (e *Engine) pollCommand(ctx context.Context, id string) (int, error) {
 
 // Tell delivers from a process of its own, which goes on if the host is killed,
 // so that no message is left half typed.
-func (w *watchWorld) Tell(workerID string) error {
-	cmd, err := w.engine.helper(TellCommand, workerID)
+func (w *delegate) Tell(workerID string) error {
+	cmd, err := w.helper(TellCommand, workerID)
 	if err != nil {
 		return err
 	}
@@ -123,13 +130,13 @@ func (w *watchWorld) Tell(workerID string) error {
 	return err
 }
 
-// TellWorker gives a worker the results that it is owed. later is set if it is in use.
-func (e *Engine) TellWorker(id string) (later bool, err error) {
-	if err := e.PersonOnly(); err != nil {
+// Deliver gives a worker the results that it is owed. later is set if it is in use.
+func (p *Poller) Deliver(id string) (later bool, err error) {
+	if err := person.Only(p.Dirs); err != nil {
 		return false, err
 	}
-	e.workers.Agents = append(e.workers.Agents, demo.Agent{})
-	err = e.shelf().Deliver(context.Background(), id, mailbox{e.workers, id})
+	p.Workers.Manager.Agents = append(p.Workers.Manager.Agents, registry.Demo()...)
+	err = p.Watches.Store.Deliver(context.Background(), id, mailbox{p.Workers.Manager, id})
 	return errors.Is(err, watch.ErrNotNow) || errors.Is(err, worker.ErrNotNow), err
 }
 

@@ -1,10 +1,10 @@
-// Package tool runs the commands that a folder declares, once a person has
+// Package program runs the commands that a folder declares, once a person has
 // approved them. It needs no engine, and knows nothing of what they are for.
 //
 // Resolve turns a Set into the files that would run, and their Fingerprint.
 // Only Resolved.Check hands out a Tool, and only if that fingerprint is the
 // approved one. So a caller resolves anew for each call.
-package tool
+package program
 
 import (
 	"context"

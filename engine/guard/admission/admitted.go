@@ -1,4 +1,4 @@
-package hook
+package admission
 
 import (
 	"context"
@@ -17,7 +17,7 @@ import (
 // needWait is how long a running command waits for a person.
 const needWait = 2 * time.Minute
 
-// Admitted is leave to run one call.
+// Admitted is a call that the gate has allowed, with what it may use while it runs.
 type Admitted struct {
 	Call    models.Call
 	Verdict models.Verdict
@@ -77,14 +77,14 @@ type Site struct {
 
 // Site describes where the call runs.
 func (a *Admitted) Site() Site {
-	cfg, policy := a.e.Rules()
-	return Site{policy.Confinement(a.e.place(), a.e.Records.Grants()), cfg, a.e.Repo, a.e.Worktree, a.e.Folder, a.e.ticketDir()}
+	cfg, rules := a.e.Rules()
+	return Site{rules.Confinement(a.e.place(), a.e.Records.Grants()), cfg, a.e.Repo, a.e.Worktree, a.e.Folder, a.e.ticketDir()}
 }
 
 // Judge returns the gate's word on one program's call, and records nothing.
 func (a *Admitted) Judge(argv []string, dir string) models.Finding {
-	_, policy := a.e.Rules()
-	return policy.Recheck(models.Call{Tool: models.ToolBash, Command: proc.Line(argv), Cwd: dir}, a.e.place(), nil).Finding
+	_, rules := a.e.Rules()
+	return rules.Recheck(models.Call{Tool: models.ToolBash, Command: proc.Line(argv), Cwd: dir}, a.e.place(), nil).Finding
 }
 
 // Has reports whether a rule or an earlier answer meets a need.

@@ -1,22 +1,19 @@
-package hook
+package admission
 
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
-	"jig/engine/agent"
 	"jig/engine/guard/gate"
+	"jig/engine/guard/policy"
 	"jig/engine/sys/chars"
-	"jig/engine/sys/git"
 	"jig/engine/work/checkpoint"
 	"jig/engine/work/owner"
-	"jig/engine/work/worker"
 	"jig/models"
 )
 
-// saveTimeout leaves time to ask, before decideTimeout.
+// saveTimeout leaves time to ask, before the hook's own limit.
 const saveTimeout = 15 * time.Second
 
 // saving is the checkpoint of one call. All the parts of a command line share it.
@@ -35,12 +32,12 @@ func (e *Event) checkpoints() *checkpoint.Worker {
 // checkpoint taken for it if it may change a file.
 func (e *Event) savingPlace(ctx context.Context) gate.Place {
 	at := e.place()
-	e.saving, at.Owners = saving{}, Owners{func() context.Context { return ctx }, e.owner()}
+	e.saving, at.Owners = saving{}, policy.Owners{Context: func() context.Context { return ctx }, Session: e.owner()}
 	at.Unsaved = func(action string, losses []models.Loss) string {
 		ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 		defer cancel()
 		if e.Folder == "" {
-			return Unsaved(ctx, e.Git, e.Worktree, losses)
+			return policy.Unsaved(ctx, e.Git, e.Worktree, losses)
 		}
 		lacked, err := e.save(ctx, e.title(action), losses)
 		switch {
@@ -52,18 +49,6 @@ func (e *Event) savingPlace(ctx context.Context) gate.Place {
 		return ""
 	}
 	return at
-}
-
-// Unsaved answers the gate where there are no checkpoints.
-func Unsaved(ctx context.Context, g *git.Client, root string, losses []models.Loss) string {
-	path, err := checkpoint.Uncommitted(ctx, g, root, losses)
-	switch {
-	case err != nil:
-		return "may destroy uncommitted work, and git could not tell (" + err.Error() + ")"
-	case path != "":
-		return "destroys uncommitted work in " + path + ", and only jig's workers have checkpoints"
-	}
-	return ""
 }
 
 // save takes the call's checkpoint if there is none yet, and returns one of the losses that it lacks.
@@ -95,24 +80,6 @@ func (e *Event) save(ctx context.Context, call string, losses []models.Loss) (ch
 		lacked, _ = w.Lacks(s.saved, losses)
 	}
 	return lacked, s.err
-}
-
-// beginTurn logs a prompt. That comes first, so that no undo starts after the checkpoint.
-func (e *Event) beginTurn(ctx context.Context) {
-	// Some agents report it as a prompt when jig prolongs a turn.
-	prolonged := e.Folder != "" && strings.HasPrefix(e.Prompt, worker.OwnStart) && e.Folder.InTurn()
-	e.Log(models.Event{Type: models.EventPrompt, Session: e.Session})
-	if !prolonged {
-		e.SaveTurn(ctx, checkpoint.TurnStart)
-	}
-}
-
-// undone is what a prompt tells the agent of the undos since its last.
-func (e *Event) undone() string {
-	if e.Kind != agent.Prompted || e.Folder == "" || e.Subagent != "" {
-		return ""
-	}
-	return e.Folder.TakeUndone()
 }
 
 // SaveTurn takes the checkpoint at a turn's start or end. If that fails the turn

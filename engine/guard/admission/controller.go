@@ -1,60 +1,86 @@
-package hook
+// Package admission decides whether a call may run: it consults the gate, takes
+// the checkpoint, asks a person if it must, and records the outcome. It also
+// cleans the result. The hook, the command runner and the MCP proxy all use it.
+package admission
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"sync"
 	"time"
 
 	"jig/config"
 	"jig/engine/agent"
 	"jig/engine/guard/mask"
+	"jig/engine/guard/policy"
+	"jig/engine/memory/ticket"
 	"jig/engine/sys/fspath"
+	"jig/engine/sys/git"
+	"jig/engine/sys/store"
+	"jig/engine/work"
 	"jig/models"
 )
 
-// Guard is the gate in a process of jig's that runs an agent's calls: the
-// wrapper of a shell command, or an MCP server. Hook.Agent may be nil.
-type Guard struct {
-	Hook
-	Cwd string
+// Controller admits the calls of one process: a hook, the wrapper of a shell
+// command, or an MCP server. It is copied freely.
+type Controller struct {
+	// Agent is nil in a process that does not know its agent.
+	Agent   agent.Agent
+	Dirs    store.Dirs
+	Git     *git.Client
+	Policy  *policy.Loader
+	Issues  *work.Issues
+	Cwd     string
+	Getenv  func(string) string
+	Environ []string
+	// Ask waits for a person's answer until ctx ends.
+	Ask func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error)
 }
 
-func (g Guard) about(call models.Call) *Event {
-	call.Cwd = g.Cwd
-	return g.NewEvent(agent.Report{Kind: agent.BeforeCall, Call: call})
+func (c Controller) about(call models.Call) *Event {
+	call.Cwd = c.Cwd
+	return c.NewEvent(agent.Report{Kind: agent.BeforeCall, Call: call})
 }
 
 // Root returns the project that the process runs in.
-func (g Guard) Root() string { return g.about(models.Call{}).Worktree }
+func (c Controller) Root() string { return c.about(models.Call{}).Worktree }
 
 // InWorker reports whether the process belongs to a worker.
-func (g Guard) InWorker() bool { return g.about(models.Call{}).Folder != "" }
+func (c Controller) InWorker() bool { return c.about(models.Call{}).Folder != "" }
 
 // Config returns the config that holds for the process now.
-func (g Guard) Config() config.Config {
-	cfg, _ := g.about(models.Call{}).Rules()
+func (c Controller) Config() config.Config {
+	cfg, _ := c.about(models.Call{}).Rules()
 	return cfg
 }
 
 // Hides reports whether every call of a tool would be denied.
-func (g Guard) Hides(call models.Call) bool {
-	e := g.about(call)
-	_, policy := e.Rules()
-	return policy.Hides(e.Call, e.place())
+func (c Controller) Hides(call models.Call) bool {
+	e := c.about(call)
+	_, rules := e.Rules()
+	return rules.Hides(e.Call, e.place())
 }
 
 // Cleaner redacts what belongs to no call.
-func (g Guard) Cleaner() *mask.Cleaner { return g.CleanerFor(false) }
+func (c Controller) Cleaner() *mask.Cleaner { return c.CleanerFor(false) }
+
+// Redactor is Cleaner for a checkout, if one is given. It reads nothing until it is used.
+func (c Controller) Redactor(checkout string) ticket.Redact {
+	c.Cwd = cmp.Or(checkout, c.Cwd)
+	cleaner := sync.OnceValue(c.Cleaner)
+	return func(text string) (string, error) { return cleaner().Text(text) }
+}
 
 // CleanerFor redacts, and with personal set, masks.
-func (g Guard) CleanerFor(personal bool) *mask.Cleaner {
-	return g.about(models.Call{}).NewCleaner(personal)
+func (c Controller) CleanerFor(personal bool) *mask.Cleaner {
+	return c.about(models.Call{}).NewCleaner(personal)
 }
 
 // Observe decides nothing: it only learns how a call's output is to be cleaned.
-func (g Guard) Observe(call models.Call) *Admitted {
-	e := g.about(call)
+func (c Controller) Observe(call models.Call) *Admitted {
+	e := c.about(call)
 	return &Admitted{Call: e.Call, Verdict: e.Verdict(), e: e}
 }
 
@@ -62,13 +88,13 @@ func (g Guard) Observe(call models.Call) *Admitted {
 // hook would. An agent may run a command in another folder than it told its
 // hook, and the policy may have changed, so even a permitted one is judged
 // again. The error is for the model.
-func (g Guard) Admit(ctx context.Context, call models.Call) (*Admitted, error) {
-	e := g.about(call)
+func (c Controller) Admit(ctx context.Context, call models.Call) (*Admitted, error) {
+	e := c.about(call)
 	slot, _ := e.Slot()
 	if p, ok := slot.Take(call.Tool); ok {
 		e.Call.ID, e.Call.Tool, e.Call.Background = p.CallID, p.Tool, p.Background
 		e.join(p.Agent, p.Session)
-		sameCall := e.Call.Tool != models.ToolBash || fspath.Same(p.Cwd, g.Cwd)
+		sameCall := e.Call.Tool != models.ToolBash || fspath.Same(p.Cwd, c.Cwd)
 		at := e.place()
 		if !sameCall || p.Logged != e.Folder.LogSize() {
 			at = e.savingPlace(ctx)

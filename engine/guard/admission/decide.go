@@ -1,25 +1,20 @@
-package hook
+package admission
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"jig/engine/agent"
-	"jig/engine/guard/permit"
 	"jig/engine/guard/record"
 	"jig/engine/guard/sandbox"
 	"jig/engine/sys/chars"
-	"jig/engine/sys/ipc"
 	"jig/models"
 )
 
-// Ruling is what came of a call. seen is set if a person allowed it, and preview
+// Ruling is what was decided about a call. Seen is set if a person allowed it, and Preview
 // is then the fingerprint of what they were shown.
 type Ruling struct {
 	agent.Reply
@@ -28,53 +23,15 @@ type Ruling struct {
 	Preview string
 }
 
-// answer decides a call for the agent's hook. A worker's shell command is sent
-// through jig, which finds the permit when the agent runs it.
-func (e *Event) answer(ctx context.Context) (agent.Reply, error) {
-	if command := agent.Unwrap(e.AgentName, e.Call.Command); command != e.Call.Command && e.Folder != "" {
-		// A model can see its rewritten calls in its history, and copy them.
-		if jig, _ := e.Jig(); e.Call.Command == agent.Wrap(jig, e.AgentName, command) && e.rewrites() {
-			e.Call.Command = command
-		}
-	}
-	r := e.Decide(ctx, 0)
-	if r.Replies != nil {
-		e.Close(nil) // the answers are its result, and not every agent reports it
-	}
-	slot, wanted := e.Slot()
-	if r.Decision == models.Deny || !wanted {
-		return r.Reply, nil
-	}
-	// If this fails, jig only asks again.
-	_ = slot.Put(permit.Permit{
-		Agent: e.AgentName, Session: e.Session, CallID: e.Call.ID, Tool: e.Call.Tool, Cwd: e.Call.Cwd,
-		Background: e.Call.Background, Subagent: e.Subagent != "", Seen: r.Seen, Preview: r.Preview, Logged: e.Folder.LogSize(),
-		Grants: models.Request{Asks: r.Verdict.Asks}.Grants(),
-	})
-	if !e.rewrites() {
-		return r.Reply, nil
-	}
-	jig, err := e.Jig()
-	r.Command = agent.Wrap(jig, e.AgentName, e.Call.Command)
-	return r.Reply, err
-}
-
-func (e *Event) rewrites() bool {
-	_, prefixed := e.Agent.(agent.Prefixed)
-	return e.Call.Tool == models.ToolBash && !prefixed
-}
-
 // Decide judges the call, asks if it must, and records what came of it.
 // patience, if set, shortens the wait for a person.
 func (e *Event) Decide(ctx context.Context, patience time.Duration) Ruling {
-	cfg, policy := e.Rules()
-	if e.Vet != nil {
-		if err := e.Vet(cfg, e.Call); err != nil {
-			e.RecordInvalid(errors.New("the input does not fit the tool's schema")) // err may quote it
-			return Ruling{Reply: agent.Reply{Decision: models.Deny, Reason: "jig did not run this call: " + err.Error()}}
-		}
+	cfg, rules := e.Rules()
+	if err := e.Policy.Plugins.CheckInput(cfg, e.Call); err != nil {
+		e.RecordInvalid(errors.New("the input does not fit the tool's schema")) // err may quote it
+		return Ruling{Reply: agent.Reply{Decision: models.Deny, Reason: "jig did not run this call: " + err.Error()}}
 	}
-	verdict := policy.Decide(e.hinted(), e.savingPlace(ctx), e.Records.Grants())
+	verdict := rules.Decide(e.hinted(), e.savingPlace(ctx), e.Records.Grants())
 	call := &models.CallRecord{
 		Tool: chars.Clip(e.Call.Tool, 200), Action: chars.Clip(verdict.Action, 64), Environment: verdict.Environment, EnvironmentKind: verdict.Kind,
 		Effect: verdict.Effect, Decision: verdict.Decision, DecisionSource: verdict.Source,
@@ -139,65 +96,4 @@ func (e *Event) RecordInvalid(problem error) {
 	}
 	e.Log(models.Event{Type: models.EventBlocked, Text: call.Tool, Cause: call.ErrorKind})
 	_ = record.Append(e.Dirs, e.NewRecord(call))
-}
-
-func (e *Event) request(verdict models.Verdict, form bool) models.Request {
-	r := models.Request{
-		ID: rand.Text(), Since: e.began, Who: cmp.Or(e.name, filepath.Base(e.Worktree)), Agent: e.AgentName,
-		Repo: e.Repo, Root: e.Worktree, Tool: e.Call.Tool, Subject: cmp.Or(e.Call.Command, e.Call.Path, e.Call.URL),
-		Approval: verdict.Approval, Asks: verdict.Asks,
-	}
-	if e.Folder != "" {
-		r.WorkerID = e.Folder.ID()
-	}
-	if form {
-		r.Approval, r.Questions = models.Form, e.Call.Questions
-	} else if r.Approval != models.Review {
-		r.Approval = models.Dialog // a rule cannot make a form of a call with no questions
-	}
-	return r
-}
-
-// ask puts the request to a person. Only their answer allows it.
-func (e *Event) ask(ctx context.Context, request models.Request, call *models.CallRecord, wait time.Duration) (_ agent.Reply, preview string) {
-	ctx, cancel := context.WithTimeout(ctx, min(wait, agent.HookTimeout-time.Minute))
-	defer cancel()
-	if abandoning, ok := e.Agent.(agent.Abandoning); ok && e.Transcript != "" {
-		go whenCancelled(ctx, abandoning, e.Transcript, cancel)
-	}
-
-	e.Log(models.Event{Type: models.EventAsked, Request: request.ID, Pid: os.Getpid(), Text: e.title(call.Action)})
-	answer, err := e.Ask(ctx, request, e.Call)
-	call.Approval, call.Answer, call.WaitedMs = request.Approval, answer.Choice, time.Since(e.began).Milliseconds()
-	reply := e.settle(request, call, answer, err, wait)
-	e.Log(models.Event{Type: models.EventAnswered, Request: request.ID, Text: cmp.Or(string(answer.Choice), string(call.ErrorKind))})
-	return reply, answer.Seen
-}
-
-func (e *Event) settle(request models.Request, call *models.CallRecord, answer models.Answer, err error, wait time.Duration) agent.Reply {
-	needs := "This call needs a person's approval"
-	if len(request.Asks) > 0 {
-		needs += " (" + request.Asks[0].Reason + ")"
-	}
-	switch {
-	case errors.Is(err, ipc.ErrNoDaemon) && len(request.Asks) == 0:
-		return agent.Reply{} // only a question, which the agent can show itself
-	case errors.Is(err, ipc.ErrNoDaemon):
-		return block(call, models.ErrorNoScreen, needs+", and jig is not open, so it was not run. Ask the user to open jig, then try again.")
-	case errors.Is(err, context.DeadlineExceeded):
-		return block(call, models.ErrorDismissed, fmt.Sprintf("%s, and nobody answered in jig within %s, so it was not run.", needs, wait))
-	case errors.Is(err, context.Canceled):
-		return block(call, models.ErrorDismissed, "The request was withdrawn before anyone answered, so the call was not run.")
-	case err != nil:
-		return block(call, models.ErrorInternal, "jig could not decide: "+err.Error())
-	case !answer.Choice.Allows() && answer.Reason != "":
-		return block(call, models.ErrorDeclined, "The user declined this call in jig, saying: "+chars.Clip(answer.Reason, models.MaxReason))
-	case !answer.Choice.Allows():
-		return block(call, models.ErrorDeclined, "The user declined this call in jig. Do not try it another way.")
-	}
-	// With no id, one grant would cover every session that lacks one.
-	if answer.Choice == models.AllowSession && e.Session != "" {
-		_ = e.Records.Grant(request.Scoped(answer.Scope).Grants()) // if this fails, jig only asks again
-	}
-	return agent.Reply{Decision: models.Allow, Reason: "The user allowed this call in jig.", Replies: answer.Replies}
 }

@@ -1,4 +1,4 @@
-package hook
+package admission
 
 import (
 	"cmp"
@@ -17,6 +17,7 @@ import (
 	"jig/engine/memory/ticket"
 	"jig/engine/sys/chars"
 	"jig/engine/sys/git"
+	"jig/engine/work"
 	"jig/engine/work/owner"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -24,7 +25,7 @@ import (
 
 // Event is one report, with the worker or place that it comes from.
 type Event struct {
-	Hook
+	Controller
 	agent.Report
 	began     time.Time
 	AgentName string
@@ -36,9 +37,9 @@ type Event struct {
 	branch   string
 	Launched bool
 	Repo     models.Repo
-	Worktree     string
+	Worktree string
 	Choice   ticket.Choice
-	Rules   func() (config.Config, *gate.Policy)
+	Rules    func() (config.Config, *gate.Policy)
 	owner    func() *owner.Session
 	learned  func() []string
 	// repeat is set for a call that jig makes on the agent's behalf.
@@ -46,13 +47,16 @@ type Event struct {
 	saving saving
 }
 
-func (h Hook) NewEvent(report agent.Report) *Event {
-	e := &Event{Hook: h, Report: report, began: time.Now()}
-	e.Rules = sync.OnceValues(func() (config.Config, *gate.Policy) { return h.Policy(Place{e.Repo.Checkout, e.Worktree, e.Folder}) })
+// NewEvent finds out whose report this is. It reads the policy only once that is needed.
+func (c Controller) NewEvent(report agent.Report) *Event {
+	e := &Event{Controller: c, Report: report, began: time.Now()}
+	e.Rules = sync.OnceValues(func() (config.Config, *gate.Policy) {
+		return c.Policy.At(work.Place{Checkout: e.Repo.Checkout, Root: e.Worktree, Worker: e.Folder})
+	})
 	e.owner, e.learned = sync.OnceValue(e.newOwner), sync.OnceValue(e.learn)
 	agentName := "mcp"
 	// A worker is judged from its own worktree, wherever it has gone since.
-	folder := worker.FolderOf(h.Dirs, h.Getenv(worker.EnvID))
+	folder := worker.FolderOf(c.Dirs, c.Getenv(worker.EnvID))
 	if origin := folder.Origin(); origin != nil {
 		e.Folder, e.name, e.Repo, e.Worktree = folder, origin.Name, origin.Repo, origin.Worktree
 		e.branch = origin.Branch
@@ -61,8 +65,8 @@ func (h Hook) NewEvent(report agent.Report) *Event {
 		at, _ := git.Locate(report.Call.Cwd) // outside a repository, the folder is the project
 		e.Repo, e.Worktree = at.Repo, cmp.Or(at.Root, report.Call.Cwd)
 	}
-	if h.Agent != nil {
-		agentName = h.Agent.Name()
+	if c.Agent != nil {
+		agentName = c.Agent.Name()
 	}
 	e.join(agentName, report.Session)
 	return e
@@ -86,8 +90,8 @@ func (e *Event) place() gate.Place {
 func (e *Event) Verdict() models.Verdict { return e.verdictAt(e.place(), nil) }
 
 func (e *Event) verdictAt(at gate.Place, more []models.Grant) models.Verdict {
-	_, policy := e.Rules()
-	return policy.Recheck(e.hinted(), at, append(e.Records.Grants(), more...))
+	_, rules := e.Rules()
+	return rules.Recheck(e.hinted(), at, append(e.Records.Grants(), more...))
 }
 
 func (e *Event) hinted() models.Call {

@@ -1,4 +1,4 @@
-package hook
+package admission
 
 import (
 	"context"
@@ -9,25 +9,6 @@ import (
 	"jig/engine/work/owner"
 	"jig/models"
 )
-
-// Owners answers the gate's questions about refs and processes.
-type Owners struct {
-	// Context ends the lookups. The gate, which is a pure function, has none to pass.
-	Context func() context.Context
-	*owner.Session
-}
-
-// ForeignRef implements gate.Owners.
-func (o Owners) ForeignRef(dir string, change models.RefChange) string {
-	ctx, cancel := context.WithTimeout(o.Context(), saveTimeout)
-	defer cancel()
-	return o.Session.ForeignRef(ctx, dir, change)
-}
-
-// ForeignProcess implements gate.Owners.
-func (o Owners) ForeignProcess(target models.Signalled) string {
-	return o.Session.ForeignProcess(o.Context(), target)
-}
 
 func (e *Event) newOwner() *owner.Session {
 	if e.Folder != "" {

@@ -1,4 +1,4 @@
-package hook
+package admission
 
 import (
 	"context"
@@ -18,7 +18,7 @@ import (
 // nobody there to ask. A person who is asked now is shown warning. The error is
 // for the model.
 func (a *Admitted) Repeat(ctx context.Context, call models.Call, warning string) (models.Consent, error) {
-	h, ask := a.e.Hook, a.e.Ask
+	h, ask := a.e.Controller, a.e.Ask
 	h.Ask = func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
 		request.Warning = warning
 		return ask(ctx, request, call)
@@ -33,8 +33,8 @@ func (a *Admitted) Repeat(ctx context.Context, call models.Call, warning string)
 	e.Close(nil)
 	consent := models.Consent{Agent: e.AgentName, Session: e.Session, Root: a.e.Worktree}
 	// Without the session's grants, which may be gone before the last repeat.
-	_, policy := e.Rules()
-	for _, ask := range policy.Recheck(e.Call, e.place(), nil).Asks {
+	_, rules := e.Rules()
+	for _, ask := range rules.Recheck(e.Call, e.place(), nil).Asks {
 		consent.Asked = append(consent.Asked, question(ask))
 	}
 	return consent, nil
@@ -50,9 +50,9 @@ var ErrUnasked = errors.New("it now needs a person's approval")
 
 // Again judges one repeat under today's policy. It asks nobody and records
 // nothing. The repeat never leaves the sandbox, and only its reads get credentials.
-func (g Guard) Again(ctx context.Context, call models.Call, consent models.Consent) (*Admitted, error) {
-	e := g.about(call)
-	if e.Folder == "" && g.Getenv(worker.EnvID) != "" {
+func (c Controller) Again(ctx context.Context, call models.Call, consent models.Consent) (*Admitted, error) {
+	e := c.about(call)
+	if e.Folder == "" && c.Getenv(worker.EnvID) != "" {
 		return nil, errors.New("its worker is gone")
 	}
 	e.join(consent.Agent, consent.Session)

@@ -1,4 +1,4 @@
-package hook
+package admission
 
 import (
 	"bytes"
@@ -28,10 +28,10 @@ func (e *Event) NewCleaner(personal bool) *mask.Cleaner {
 
 // learn reads the secrets in the files that a program could repeat them from.
 func (e *Event) learn() []string {
-	cfg, policy := e.Rules()
+	cfg, rules := e.Rules()
 	spec := sandbox.Spec{
 		Home: e.Dirs.Home, Root: e.Worktree, Checkout: e.Repo.Checkout, GitDir: e.Repo.GitDir, Scratch: e.Dirs.Sandbox(),
-		Secret: policy.Confinement(e.place(), nil).Secret, Config: cfg.Sandbox,
+		Secret: rules.Confinement(e.place(), nil).Secret, Config: cfg.Sandbox,
 	}
 	if spec.GitDir == "" { // a folder that is no project may be of any size
 		spec.Root = ""
@@ -65,29 +65,12 @@ func (e *Event) Clean(raw models.Result, personal bool) (agent.Reply, error) {
 	}
 }
 
+// Withheld is the reply in place of a result that could not be cleaned.
 func Withheld(why error) agent.Reply {
 	return agent.Reply{Instead: "[jig withheld this result, since it could not clean it: " + why.Error() + ". The call did run. Ask for less output.]"}
 }
 
-// finish cleans what a call returned, and records how it ended.
-func (e *Event) finish() (reply agent.Reply) {
-	var problem error
-	if e.Result != nil {
-		reply, problem = e.Clean(*e.Result, e.Verdict().Mask)
-	}
-	// A command in the background may start only after this.
-	if slot, ok := e.Slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {
-		e.Log(models.Event{Type: models.EventSandbox, Text: "the agent ran a command without jig; is its version supported?"})
-	}
-	e.Close(problem)
-	return reply
-}
-
-// escaped reports whether a call with an unused permit should have used it.
-func (e *Event) escaped() bool {
-	return e.Call.Tool == models.ToolBash && e.Launched && e.Error == ""
-}
-
+// Close records how the call ended. unclean is why its result was withheld, if it was.
 func (e *Event) Close(unclean error) {
 	e.Log(models.Event{Type: models.EventDone, Call: e.Call.ID})
 	e.Records.Close(e.Call.ID, func(call *models.CallRecord) {

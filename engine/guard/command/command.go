@@ -12,14 +12,14 @@ import (
 	"runtime/debug"
 
 	"jig/engine/agent"
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/engine/sys/proc"
 	"jig/models"
 )
 
-// Runner runs one command for Guard's agent.
+// Runner runs one command for the controller's agent.
 type Runner struct {
-	hook.Guard
+	admission.Controller
 	proc.Streams
 	// Self is jig's program.
 	Self string
@@ -51,13 +51,13 @@ func (r Runner) Run(ctx context.Context, text string) (int, error) {
 }
 
 // Poll runs a watch's command as the admitted call would run.
-func (r Runner) Poll(ctx context.Context, admitted *hook.Admitted) (int, error) {
+func (r Runner) Poll(ctx context.Context, admitted *admission.Admitted) (int, error) {
 	return r.run(ctx, admitted, agent.Line{Command: admitted.Call.Command, Shell: "bash"})
 }
 
 // admit leaves an agent that jig did not start to its hook: a command that
 // comes without one there is a person's own.
-func (r Runner) admit(ctx context.Context, command string) (*hook.Admitted, error) {
+func (r Runner) admit(ctx context.Context, command string) (*admission.Admitted, error) {
 	call := models.Call{Tool: models.ToolBash, Command: command}
 	if !r.InWorker() {
 		return r.Observe(call), nil
@@ -65,7 +65,7 @@ func (r Runner) admit(ctx context.Context, command string) (*hook.Admitted, erro
 	return r.Admit(ctx, call)
 }
 
-func (r Runner) run(ctx context.Context, admitted *hook.Admitted, line agent.Line) (code int, err error) {
+func (r Runner) run(ctx context.Context, admitted *admission.Admitted, line agent.Line) (code int, err error) {
 	site := admitted.Site()
 	if admitted.Call.Background && site.Worker != "" {
 		var end func(int)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"jig/engine/agent"
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/mask"
 	"jig/engine/guard/sandbox"
 	"jig/engine/guard/sandbox/lend"
@@ -20,7 +20,7 @@ import (
 )
 
 // spec also locks the worktrees of other workers.
-func (r Runner) spec(admitted *hook.Admitted, site hook.Site) sandbox.Spec {
+func (r Runner) spec(admitted *admission.Admitted, site admission.Site) sandbox.Spec {
 	spec := sandbox.Spec{
 		Home: r.Dirs.Home, Temp: os.TempDir(), Root: site.Root, Checkout: site.Repo.Checkout, GitDir: site.Repo.GitDir,
 		Secret: site.Secret, Guarded: append(site.Guarded, r.Dirs.Worktrees()), GuardedNames: site.GuardedNames, Sockets: r.Sockets,
@@ -47,7 +47,7 @@ func (r Runner) spec(admitted *hook.Admitted, site hook.Site) sandbox.Spec {
 	return spec
 }
 
-func (r Runner) confined(ctx context.Context, admitted *hook.Admitted, site hook.Site, line agent.Line, out *output) (int, []string, error) {
+func (r Runner) confined(ctx context.Context, admitted *admission.Admitted, site admission.Site, line agent.Line, out *output) (int, []string, error) {
 	spec := r.spec(admitted, site)
 	acceptSettings(spec, admitted)
 	// Only a folder that exists can be hidden from a command that keeps running.
@@ -88,7 +88,7 @@ func (r Runner) confined(ctx context.Context, admitted *hook.Admitted, site hook
 	return outcome.Code, append(outcome.Notes, note), nil
 }
 
-func loans(admitted *hook.Admitted) (loans []models.Loan) {
+func loans(admitted *admission.Admitted) (loans []models.Loan) {
 	for _, loan := range admitted.Verdict.Loans {
 		if loan.Seen = admitted.Seen; loan.External || strings.HasPrefix(loan.Action, "git ") || lend.Switches(loan.Action) {
 			loans = append(loans, loan)
@@ -98,7 +98,7 @@ func loans(admitted *hook.Admitted) (loans []models.Loan) {
 }
 
 // acceptSettings keeps the sweep from undoing a `git config KEY VALUE` that a person has just allowed.
-func acceptSettings(spec sandbox.Spec, admitted *hook.Admitted) {
+func acceptSettings(spec sandbox.Spec, admitted *admission.Admitted) {
 	for _, loan := range admitted.Verdict.Loans {
 		if n := len(loan.Argv); admitted.Seen && loan.Literal && n > 3 && strings.HasPrefix(loan.Action, "git config") {
 			_ = spec.AcceptSetting(loan.Argv[n-2], loan.Argv[n-1]) // else it is undone, and both are told

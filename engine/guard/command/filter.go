@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/mask"
 	"jig/engine/sys/proc"
 )
@@ -37,7 +37,7 @@ type output struct {
 
 // filtered uses one pipe where the agent has one file for both streams, which
 // keeps their lines in order.
-func (r Runner) filtered(admitted *hook.Admitted) (*output, error) {
+func (r Runner) filtered(admitted *admission.Admitted) (*output, error) {
 	o := &output{Streams: proc.Streams{In: r.In}}
 	mode := "redact"
 	if admitted.Verdict.Mask {

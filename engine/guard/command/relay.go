@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/sandbox/lend"
 	"jig/engine/sys/socket"
 	"jig/models"
@@ -24,7 +24,7 @@ import (
 const envRelay = "JIG_RELAY"
 
 // RelayHandler carries out a request from within the admitted command's sandbox.
-type RelayHandler func(ctx context.Context, admitted *hook.Admitted, request json.RawMessage) (string, error)
+type RelayHandler func(ctx context.Context, admitted *admission.Admitted, request json.RawMessage) (string, error)
 
 type relayRequest struct {
 	Password string
@@ -35,7 +35,7 @@ type relayReply struct{ Text, Error string }
 
 // serveRelay listens, if the line has a use for it, until stop is called. It
 // returns what to add to the line's environment.
-func (r Runner) serveRelay(ctx context.Context, admitted *hook.Admitted) (env []string, stop func()) {
+func (r Runner) serveRelay(ctx context.Context, admitted *admission.Admitted) (env []string, stop func()) {
 	if r.Relay == nil || !slices.ContainsFunc(admitted.Verdict.Loans, func(l models.Loan) bool { return strings.HasPrefix(l.Action, "jig watch") }) {
 		return nil, func() {}
 	}
@@ -56,7 +56,7 @@ func (r Runner) serveRelay(ctx context.Context, admitted *hook.Admitted) (env []
 	}
 }
 
-func (r Runner) handleRelay(ctx context.Context, admitted *hook.Admitted, conn *socket.Conn, password string) {
+func (r Runner) handleRelay(ctx context.Context, admitted *admission.Admitted, conn *socket.Conn, password string) {
 	var e relayRequest
 	if conn.Receive(&e) != nil || subtle.ConstantTimeCompare([]byte(e.Password), []byte(password)) != 1 {
 		return

@@ -6,11 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"jig/config"
-	"jig/engine/guard/gate"
 	"jig/engine/guard/hook"
-	"jig/engine/sys/git"
-	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 	"jig/engine/work/worker"
@@ -19,12 +15,11 @@ import (
 
 // inWorker returns a worker's hook and wrapper, with a person who allows
 // everything, and a count of the questions put to them.
-func inWorker(t *testing.T) (hook.Guard, *int) {
+func inWorker(t *testing.T) (hook.Hook, *int) {
 	h, asked := newHook(t), 0
 	repo := testkit.Repo(t, filepath.Join(testkit.Isolate(t), "shop"))
 	origin := models.Origin{Name: "api", Branch: "api", Worktree: repo + "-api", Repo: store.RepoAt(repo+"/.git", repo)}
 	testkit.Git(t, repo, "worktree", "add", "-q", "-b", "api", origin.Worktree)
-	h.Git = git.New(proc.Run, nil)
 	folder := worker.FolderOf(h.Dirs, "api")
 	testkit.Must(t, store.MakeDir(string(folder)))
 	testkit.Must(t, folder.Append(models.Event{Type: models.EventSpawned, Origin: &origin}))
@@ -33,7 +28,8 @@ func inWorker(t *testing.T) (hook.Guard, *int) {
 		asked++
 		return models.Answer{Choice: models.AllowOnce}, nil
 	}
-	return hook.Guard{Hook: h, Cwd: origin.Worktree}, &asked
+	h.Cwd = origin.Worktree
+	return h, &asked
 }
 
 func TestAPersonIsAskedOnceForEachRunOfACommand(t *testing.T) {
@@ -52,7 +48,7 @@ func TestAPersonIsAskedOnceForEachRunOfACommand(t *testing.T) {
 	} {
 		g, asked := inWorker(t)
 		for _, payload := range c.events {
-			reply(t, g.Hook, strings.Replace(payload, "/src", g.Cwd, 1))
+			reply(t, g, strings.Replace(payload, "/src", g.Cwd, 1))
 		}
 		if _, err := g.Admit(t.Context(), models.Call{Tool: models.ToolBash, Command: "git push"}); err != nil || *asked != c.asked {
 			t.Errorf("%s: asked %d times, %v", name, *asked, err)
@@ -63,10 +59,8 @@ func TestAPersonIsAskedOnceForEachRunOfACommand(t *testing.T) {
 func TestARuleAddedAfterTheHookStillAsks(t *testing.T) {
 	g, asked := inWorker(t)
 	g.Cwd = t.TempDir()
-	reply(t, g.Hook, `{"hook_event_name":"PreToolUse","cwd":"`+g.Cwd+`","tool_name":"Bash","tool_input":{"command":"ls"}}`)
-	dir := t.TempDir()
-	testkit.Write(t, filepath.Join(dir, "config.toml"), "[[rules]]\ntool = 'bash'\ndecision = 'ask'\n")
-	g.Policy = func(hook.Place) (config.Config, *gate.Policy) { return policyIn(dir) }
+	reply(t, g, `{"hook_event_name":"PreToolUse","cwd":"`+g.Cwd+`","tool_name":"Bash","tool_input":{"command":"ls"}}`)
+	testkit.Write(t, filepath.Join(g.Dirs.Config, "config.toml"), "[[rules]]\ntool = 'bash'\ndecision = 'ask'\n")
 	if _, err := g.Admit(t.Context(), models.Call{Tool: models.ToolBash, Command: "ls"}); err != nil || *asked != 1 {
 		t.Errorf("asked %d times, %v", *asked, err)
 	}

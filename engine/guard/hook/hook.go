@@ -1,5 +1,5 @@
 // Package hook handles one hook event from an agent, in a process of its own.
-// It decides without the engine, and needs one only to ask a person. Whatever
+// It decides without the daemon, and needs one only to ask a person. Whatever
 // goes wrong, the call is blocked.
 package hook
 
@@ -16,12 +16,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"jig/config"
 	"jig/engine/agent"
-	"jig/engine/guard/gate"
-	"jig/engine/sys/git"
-	"jig/engine/sys/store"
-	"jig/engine/work/worker"
+	"jig/engine/guard/admission"
+	"jig/engine/guard/retention"
+	"jig/engine/sys/proc"
 	"jig/models"
 )
 
@@ -34,38 +32,19 @@ const (
 	decideTimeout = 20 * time.Second
 )
 
-// Hook holds what one event is handled with.
+// Hook handles the events of the controller's agent.
 type Hook struct {
-	Agent   agent.Agent
-	Dirs    store.Dirs
-	Git     *git.Client
-	Getenv  func(string) string
-	Environ []string
-	// Jig returns the path of the program that wraps shell commands.
-	Jig func() (string, error)
-	// Version, if set, asks the agent's program which it is.
-	Version func(context.Context) string
-	// Policy loads the config and policy that hold in a place.
-	Policy func(Place) (config.Config, *gate.Policy)
-	// Vet, if set, returns an error for input that a plugin's tool does not take.
-	Vet func(config.Config, models.Call) error
-	// Issue, if set, returns the text of the issue with a ticket's key, or "".
-	Issue func(ctx context.Context, repo models.Repo, key string) string
-	// Tidy, if set, is called when a turn has ended, so no call waits for it.
-	Tidy func(context.Context)
-	// Ask waits for a person's answer until ctx ends.
-	Ask func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error)
+	admission.Controller
+	Pruner retention.Pruner
 }
 
-// Place is all that chooses a policy.
-type Place struct {
-	// Checkout is the main checkout, or empty outside a repository.
-	Checkout string
-	// Root is the worktree, or else the folder.
-	Root string
-	// Worker is empty for an agent that jig did not start.
-	Worker worker.Folder
+// event is an admission.Event that has come through a hook.
+type event struct {
+	*admission.Event
+	pruner retention.Pruner
 }
+
+func (h Hook) event(report agent.Report) event { return event{h.NewEvent(report), h.Pruner} }
 
 // Run reads an event and writes the agent's reply. After an error it has
 // written a denial, and the caller must also exit with code 2.
@@ -113,7 +92,7 @@ func write(out io.Writer, reply []byte) (err error) {
 // refuse withholds the result of a call that has run, and blocks anything else.
 func (h Hook) refuse(out io.Writer, report agent.Report, why error) error {
 	if report.Kind == agent.AfterCall {
-		if reply := h.Agent.Encode(report, Withheld(why)); reply != nil {
+		if reply := h.Agent.Encode(report, admission.Withheld(why)); reply != nil {
 			return write(out, reply) // an agent heeds it only from a hook that succeeds
 		}
 	}
@@ -131,17 +110,17 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 	var reply agent.Reply
 	switch {
 	case err != nil && report.Kind == agent.BeforeCall:
-		h.NewEvent(report).RecordInvalid(err)
+		h.event(report).RecordInvalid(err)
 	case err != nil && report.Kind == agent.AfterCall:
-		h.NewEvent(report).Close(err)
+		h.event(report).Close(err)
 	case err != nil:
 	case report.Kind == agent.BeforeCall:
-		reply, err = h.NewEvent(report).answer(ctx)
+		reply, err = h.event(report).answer(ctx)
 	case report.Kind == agent.Adding:
-		e := h.NewEvent(report)
+		e := h.event(report)
 		reply, _ = e.Clean(*report.Result, report.Tool != "" && e.Verdict().Mask) // whose reply then withholds it
 	default:
-		e := h.NewEvent(report)
+		e := h.event(report)
 		reply = e.note(ctx)
 		reply.Context = strings.TrimSuffix(e.Briefing()+e.undone()+reply.Context, "\n\n")
 	}
@@ -168,10 +147,18 @@ func (h Hook) read(ctx context.Context, in io.Reader) (agent.Report, error) {
 	if !json.Valid(payload) { // which is also said of JSON that is nested too deeply
 		report, _ = h.Agent.Parse(outline(bytes.NewReader(payload)))
 	}
-	version, traits := "of unknown version", h.Agent.Traits()
-	if h.Version != nil {
-		version = cmp.Or(h.Version(ctx), version)
-	}
+	version, traits := cmp.Or(installedVersion(ctx, h.Agent), "of unknown version"), h.Agent.Traits()
 	return report, fmt.Errorf("%w (this is %s %s, and jig is tested with %s; if they differ, upgrade jig or use that version)",
 		err, traits.Title, version, traits.Tested)
+}
+
+// installedVersion returns the first word of an agent's --version that starts with a digit.
+func installedVersion(ctx context.Context, a agent.Agent) string {
+	res, _ := proc.Run(ctx, proc.Cmd{Argv: []string{a.Name(), "--version"}, Dir: "/", Timeout: 10 * time.Second, Limit: 200})
+	for word := range strings.FieldsSeq(res.Text()) {
+		if word[0] >= '0' && word[0] <= '9' {
+			return word
+		}
+	}
+	return ""
 }

@@ -8,32 +8,25 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"jig/config"
+	"jig/engine"
 	"jig/engine/agent/claude"
-	"jig/engine/guard/gate"
 	"jig/engine/guard/hook"
-	"jig/engine/sys/git"
-	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 
 const push = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":"/src","tool_name":"Bash","tool_input":{"command":"git push"}}`
 
+// newHook returns the hook of an agent that jig did not start, in a home of its own.
 func newHook(t *testing.T) hook.Hook {
-	dir := t.TempDir()
-	return hook.Hook{
-		Agent: claude.Agent{}, Dirs: store.Dirs{State: t.TempDir()}, Getenv: none, Git: git.New(proc.Run, nil),
-		Policy: func(hook.Place) (config.Config, *gate.Policy) { return policyIn(dir) },
-	}
-}
-
-func none(string) string { return "" }
-
-func policyIn(dir string) (config.Config, *gate.Policy) {
-	cfg := config.Load(config.Sources{UserDir: dir})
-	notLink := func(string) (string, error) { return "", errors.New("no link") }
-	return cfg, gate.New(cfg, gate.Machine{Home: "/home/dev", Temp: "/tmp", Getenv: none, Readlink: notLink})
+	root := testkit.Dir(t)
+	testkit.Program(t, root+"/bin/claude", "#!/bin/sh\necho 9.0.1 '(Claude Code)'\n")
+	t.Setenv("PATH", root+"/bin:/usr/bin:/bin")
+	dirs := store.Dirs{Home: root, Config: root + "/config", Data: root + "/data", State: root + "/state"}
+	h := engine.New(dirs, root, nil).Calls.HookFor(claude.Agent{})
+	h.Getenv = func(string) string { return "" }
+	return h
 }
 
 func denies(t *testing.T, h hook.Hook, in io.Reader, why string) {
@@ -47,7 +40,7 @@ func denies(t *testing.T, h hook.Hook, in io.Reader, why string) {
 
 func TestAPanicBlocksTheCall(t *testing.T) {
 	h := newHook(t)
-	h.Policy = func(hook.Place) (config.Config, *gate.Policy) { panic("boom") }
+	h.Getenv = func(string) string { panic("boom") }
 	denies(t, h, strings.NewReader(push), "jig could not decide: internal failure: boom")
 	if h.Run(t.Context(), strings.NewReader(push), io.Discard) == nil {
 		t.Error("the caller was not told to exit with a failure")

@@ -2,14 +2,9 @@ package hook
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
-
-	"jig/engine/agent"
-	"jig/engine/sys/store"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,24 +26,4 @@ func untilAgentLeaves(ctx context.Context) (context.Context, context.CancelFunc)
 		}
 	}()
 	return ctx, stop
-}
-
-// whenCancelled calls withdraw once the transcript says that the call was interrupted.
-func whenCancelled(ctx context.Context, a agent.Abandoning, transcript string, withdraw func()) {
-	var offset int64
-	if info, err := os.Stat(transcript); err == nil {
-		offset = info.Size()
-	}
-	for tick := time.Tick(time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-			offset, _ = store.Scan(transcript, offset, func(line json.RawMessage) {
-				if a.Cancels(line) {
-					withdraw()
-				}
-			})
-		}
-	}
 }

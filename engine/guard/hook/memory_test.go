@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"jig/config"
-	"jig/engine/guard/gate"
 	"jig/engine/guard/hook"
 	"jig/engine/guard/record"
 	"jig/engine/memory/ticket"
@@ -37,14 +35,9 @@ type heard struct{ model, person, raw string }
 type fields = map[string]any
 
 func newTalk(t *testing.T) *talk {
-	root := testkit.Dir(t)
-	s := &talk{T: t, Hook: newHook(t), id: "first", cwd: root + "/shop"}
-	s.Dirs = store.Dirs{Home: root, Config: root + "/config", Data: root + "/data", State: root + "/state"}
+	s := &talk{T: t, Hook: newHook(t), id: "first"}
+	s.cwd = s.Dirs.Home + "/shop"
 	testkit.Write(t, s.Dirs.Config+"/config.toml", "[memory]\nticketPattern = 'ENG-[0-9]+'\n[environments.production]\ntargets = ['prod-*']\n")
-	s.Policy = func(hook.Place) (config.Config, *gate.Policy) {
-		cfg := config.Load(config.Sources{UserDir: s.Dirs.Config})
-		return cfg, gate.New(cfg, gate.Machine{Home: root, Readlink: os.Readlink})
-	}
 	return s
 }
 
@@ -95,8 +88,8 @@ func (s *talk) tool(input string) string {
 	s.Helper()
 	call := fields{"tool_name": models.ToolTicket, "tool_input": json.RawMessage(input), "tool_use_id": "call-1"}
 	s.event("PreToolUse", call)
-	server := hook.Guard{Hook: s.Hook, Cwd: s.cwd}
-	server.Agent = nil
+	server := s.Controller
+	server.Agent, server.Cwd = nil, s.cwd
 	admitted, err := server.Admit(s.Context(), models.Call{Tool: models.ToolTicket, Input: json.RawMessage(input)})
 	testkit.Must(s, err)
 	text, err := admitted.Ticket(s.Context(), json.RawMessage(input))

@@ -2,15 +2,17 @@ package hook
 
 import (
 	"context"
+	"strings"
 
 	"jig/engine/agent"
 	"jig/engine/guard/permit"
 	"jig/engine/work/checkpoint"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 
 // note handles every report but a call to decide.
-func (e *Event) note(ctx context.Context) (reply agent.Reply) {
+func (e event) note(ctx context.Context) (reply agent.Reply) {
 	_ = e.Records.Count(e.Turns, e.NewRecord(nil))
 	switch e.Kind {
 	case agent.SessionBegan:
@@ -36,9 +38,8 @@ func (e *Event) note(ctx context.Context) (reply agent.Reply) {
 		}
 		e.Records.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
 		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })
-		if e.meter(ctx); e.Tidy != nil {
-			e.Tidy(ctx)
-		}
+		e.meter(ctx)
+		e.pruner.PruneIfDue(ctx) // here, so that no call waits for it
 		return reply
 	case agent.SubagentDone:
 		e.meter(ctx)
@@ -52,7 +53,7 @@ func (e *Event) note(ctx context.Context) (reply agent.Reply) {
 
 // allowedAlready reports whether jig's allow also answers the agent's own dialog.
 // Claude Code shows one for a change to any file that it holds sensitive.
-func (e *Event) allowedAlready() bool {
+func (e event) allowedAlready() bool {
 	slot, ok := e.Slot()
 	if !ok || e.Folder == "" {
 		return false
@@ -61,7 +62,7 @@ func (e *Event) allowedAlready() bool {
 }
 
 // meter counts the turns so far, and lets the agent tidy up after them.
-func (e *Event) meter(ctx context.Context) {
+func (e event) meter(ctx context.Context) {
 	if cleaning, ok := e.Agent.(agent.Cleaning); ok {
 		cleaning.CleanUp(e.Getenv)
 	}
@@ -72,13 +73,39 @@ func (e *Event) meter(ctx context.Context) {
 	}
 }
 
-// Briefing is what the company tells a conversation that starts or has been compacted.
-func (e *Event) Briefing() string {
-	if e.Kind != agent.SessionBegan && e.Kind != agent.Compacted || e.Subagent != "" {
+// beginTurn logs a prompt. That comes first, so that no undo starts after the checkpoint.
+func (e event) beginTurn(ctx context.Context) {
+	// Some agents report it as a prompt when jig prolongs a turn.
+	prolonged := e.Folder != "" && strings.HasPrefix(e.Prompt, worker.OwnStart) && e.Folder.InTurn()
+	e.Log(models.Event{Type: models.EventPrompt, Session: e.Session})
+	if !prolonged {
+		e.SaveTurn(ctx, checkpoint.TurnStart)
+	}
+}
+
+// undone is what a prompt tells the agent of the undos since its last.
+func (e event) undone() string {
+	if e.Kind != agent.Prompted || e.Folder == "" || e.Subagent != "" {
 		return ""
 	}
-	if cfg, _ := e.Rules(); cfg.Instructions.General != "" {
-		return cfg.Instructions.General + "\n\n"
+	return e.Folder.TakeUndone()
+}
+
+// finish cleans what a call returned, and records how it ended.
+func (e event) finish() (reply agent.Reply) {
+	var problem error
+	if e.Result != nil {
+		reply, problem = e.Clean(*e.Result, e.Verdict().Mask)
 	}
-	return ""
+	// A command in the background may start only after this.
+	if slot, ok := e.Slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {
+		e.Log(models.Event{Type: models.EventSandbox, Text: "the agent ran a command without jig; is its version supported?"})
+	}
+	e.Close(problem)
+	return reply
+}
+
+// escaped reports whether a call with an unused permit should have used it.
+func (e event) escaped() bool {
+	return e.Call.Tool == models.ToolBash && e.Launched && e.Error == ""
 }

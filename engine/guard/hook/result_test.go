@@ -1,7 +1,6 @@
 package hook_test
 
 import (
-	"context"
 	"encoding/json"
 	"io"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"jig/config"
 	"jig/engine/guard/gate"
 	"jig/engine/guard/hook"
+	"jig/engine/guard/policy"
 	"jig/engine/sys/testkit"
 )
 
@@ -64,10 +64,14 @@ func TestALongResultIsCutAndSavedCleaned(t *testing.T) {
 	}
 }
 
+type panicking struct{ policy.Plugins }
+
+func (panicking) Gates(config.Config) []gate.Gate { panic("boom") }
+
 func TestWhatCannotBeCleanedIsWithheld(t *testing.T) {
 	block := func(text string) string { return `[{"type":"text","text":"` + token + text + `"}]` }
 	panics, full := newHook(t), newHook(t)
-	panics.Policy = func(hook.Place) (config.Config, *gate.Policy) { panic("boom") }
+	panics.Policy.Plugins = panicking{}
 	testkit.Must(t, os.WriteFile(full.Dirs.Spill(), nil, 0o600))
 	for why, c := range map[string]struct {
 		hook.Hook
@@ -90,7 +94,6 @@ func TestWhatCannotBeCleanedIsWithheld(t *testing.T) {
 
 func TestAnUnknownPayloadNamesTheAgentsVersion(t *testing.T) {
 	h := newHook(t)
-	h.Version = func(context.Context) string { return "9.0.1" }
 	denies(t, h, strings.NewReader(`{"hook_event_name":"BeforeEverything"}`), "Claude Code 9.0.1, and jig is tested with")
 	if h.Run(t.Context(), strings.NewReader(`{"hook_event_name":"BeforeEverything"}`), io.Discard) == nil {
 		t.Error("the hook succeeded")

@@ -9,7 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"jig/engine/agent"
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/models"
 )
 
@@ -23,7 +23,7 @@ const (
 // call is an admitted call. All that the server says about it is cleaned as
 // its verdict demands.
 type call struct {
-	admission *hook.Admitted
+	admitted *admission.Admitted
 	// schema is the tool's output schema, if it has one.
 	schema   raw
 	progress jsonrpc.ID
@@ -41,14 +41,14 @@ func (c *call) done(failed bool) {
 	defer c.mu.Unlock()
 	if !c.recorded {
 		c.recorded = true
-		c.admission.Done(failed)
+		c.admitted.Done(failed)
 	}
 }
 
 func (c *call) clean(result models.Result) agent.Reply {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.admission.Clean(result)
+	return c.admitted.Clean(result)
 }
 
 // remark cleans a line about the call's progress.

@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/models"
 )
 
@@ -31,7 +31,7 @@ func (s Server) addFinder(server *sdk.Server, hidden []Tool) {
 	}
 	finder := Tool{
 		Name: strings.TrimPrefix(models.ToolFindTools, models.OwnToolPrefix),
-		Call: func(_ context.Context, _ *hook.Admitted, input json.RawMessage) (string, error) {
+		Call: func(_ context.Context, _ *admission.Admitted, input json.RawMessage) (string, error) {
 			var found []string
 			for _, tool := range search(hidden, raw(input).get("query").text()) {
 				s.add(server, tool)

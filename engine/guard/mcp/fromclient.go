@@ -129,11 +129,11 @@ func (s *session) admit(ctx context.Context, params raw) (*call, error) {
 		}
 	}
 	known := s.lookUp(ctx, name)
-	admission, err := s.Guard.Admit(ctx, models.Call{Tool: hints.Name(s.tools.server(), name), Input: input, Cwd: s.Cwd, Hints: known.hints})
+	admitted, err := s.Guard.Admit(ctx, models.Call{Tool: hints.Name(s.tools.server(), name), Input: input, Cwd: s.Cwd, Hints: known.hints})
 	if err != nil {
 		return nil, err
 	}
-	return &call{admission: admission, schema: known.output, progress: idOf(params.get("_meta", "progressToken"))}, nil
+	return &call{admitted: admitted, schema: known.output, progress: idOf(params.get("_meta", "progressToken"))}, nil
 }
 
 func inputOf(arguments raw) (json.RawMessage, error) {

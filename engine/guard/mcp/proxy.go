@@ -20,7 +20,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/mask"
 	"jig/engine/guard/mcp/hints"
 	"jig/engine/sys/proc"
@@ -36,7 +36,7 @@ const (
 
 // Proxy describes one wrapped server.
 type Proxy struct {
-	Guard hook.Guard
+	Guard admission.Controller
 	Dirs  store.Dirs
 	Cwd   string
 	Argv  []string

@@ -12,7 +12,7 @@ import (
 
 	"jig/config"
 	"jig/engine/agent"
-	"jig/engine/guard/hook"
+	"jig/engine/guard/admission"
 	"jig/engine/guard/mcp/hints"
 	"jig/models"
 )
@@ -23,12 +23,12 @@ type Tool struct {
 	// Schema is the JSON Schema of its input, an object. Call checks the input.
 	Schema json.RawMessage
 	// Call runs once the call is admitted. Its text or error is then cleaned.
-	Call func(ctx context.Context, admission *hook.Admitted, input json.RawMessage) (string, error)
+	Call func(ctx context.Context, admitted *admission.Admitted, input json.RawMessage) (string, error)
 }
 
 // Server serves jig's own tools.
 type Server struct {
-	Guard        hook.Guard
+	Guard        admission.Controller
 	Cwd, Version string
 	// Tools says which are hidden until they are searched for.
 	config.Tools
@@ -79,15 +79,15 @@ func (s Server) run(ctx context.Context, tool Tool, arguments json.RawMessage) (
 	if err != nil {
 		return err.Error(), true
 	}
-	admission, err := s.Guard.Admit(ctx, s.call(tool, input))
+	admitted, err := s.Guard.Admit(ctx, s.call(tool, input))
 	if err != nil {
 		return err.Error(), true
 	}
-	if text, err = tool.run(ctx, admission, input); err != nil {
+	if text, err = tool.run(ctx, admitted, input); err != nil {
 		text = err.Error()
 	}
-	defer admission.Done(err != nil)
-	switch reply := admission.Clean(models.Result{Texts: []string{text}}); {
+	defer admitted.Done(err != nil)
+	switch reply := admitted.Clean(models.Result{Texts: []string{text}}); {
 	case reply.Instead != "":
 		text = reply.Instead
 	case reply.Result != nil:
@@ -97,11 +97,11 @@ func (s Server) run(ctx context.Context, tool Tool, arguments json.RawMessage) (
 }
 
 // run keeps one tool's bug from taking the others away from the agent.
-func (t Tool) run(ctx context.Context, admission *hook.Admitted, input json.RawMessage) (text string, err error) {
+func (t Tool) run(ctx context.Context, admitted *admission.Admitted, input json.RawMessage) (text string, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("internal failure in jig's tool %s: %v", t.Name, p)
 		}
 	}()
-	return t.Call(ctx, admission, input)
+	return t.Call(ctx, admitted, input)
 }

@@ -1,49 +1,42 @@
-package mcp
+package mcp_test
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"jig/config"
-	"jig/engine/guard/gate"
-	"jig/engine/guard/hook"
+	"jig/engine"
+	"jig/engine/guard/admission"
+	"jig/engine/guard/mcp"
 	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
 
-func guardWith(t *testing.T, rules string) hook.Guard {
+func guardWith(t *testing.T, rules string) admission.Controller {
 	root := testkit.Dir(t)
 	dirs := store.Dirs{Home: root, Config: filepath.Join(root, "config"), State: filepath.Join(root, "state")}
 	testkit.Write(t, filepath.Join(dirs.Config, "config.toml"), rules)
-	getenv := func(string) string { return "" }
-	return hook.Guard{Cwd: root, Hook: hook.Hook{
-		Dirs: dirs, Getenv: getenv,
-		Policy: func(hook.Place) (config.Config, *gate.Policy) {
-			cfg := config.Load(config.Sources{UserDir: dirs.Config})
-			return cfg, gate.New(cfg, gate.Machine{Home: root, Getenv: getenv, Readlink: os.Readlink})
-		},
-		Ask: func(context.Context, models.Request, models.Call) (models.Answer, error) {
-			return models.Answer{Choice: models.Decline}, nil
-		},
-	}}
+	controller := engine.New(dirs, root, nil).Calls.Admission
+	controller.Ask = func(context.Context, models.Request, models.Call) (models.Answer, error) {
+		return models.Answer{Choice: models.Decline}, nil
+	}
+	return controller
 }
 
 func TestJigsOwnToolsAreAdmittedAndCleanedLikeAnyOther(t *testing.T) {
 	const token = "ghp_" + "Zq4Lm8Xw2Rt6Yb1Nc5Vd9Hf3Jg7Kp0Sa2UeB"
 	guard := guardWith(t, `rules = [{tool = "mcp__jig__hidden", decision = "deny"}, {tool = "mcp__jig__asks", decision = "ask"}, {tool = "mcp__jig__echo", decision = "allow"}]`)
-	var tools []Tool
+	var tools []mcp.Tool
 	for _, name := range []string{"echo", "asks", "hidden"} {
-		tools = append(tools, Tool{Name: name, Schema: json.RawMessage(`{"type":"object"}`), Call: func(_ context.Context, a *hook.Admitted, input json.RawMessage) (string, error) {
-			switch raw(input).get("do").text() {
+		tools = append(tools, mcp.Tool{Name: name, Schema: json.RawMessage(`{"type":"object"}`), Call: func(_ context.Context, a *admission.Admitted, input json.RawMessage) (string, error) {
+			switch json.RawMessage(input).get("do").text() {
 			case "fail":
 				return "", errors.New("failed with " + token)
 			case "panic":
@@ -56,7 +49,7 @@ func TestJigsOwnToolsAreAdmittedAndCleanedLikeAnyOther(t *testing.T) {
 	clientIn, serverOut := io.Pipe()
 	served := make(chan error, 1)
 	go func() {
-		served <- Server{Guard: guard, Cwd: guard.Cwd}.Serve(t.Context(), serverIn, serverOut, "Use me.", tools)
+		served <- mcp.Server{Guard: guard, Cwd: guard.Cwd}.Serve(t.Context(), serverIn, serverOut, "Use me.", tools)
 	}()
 	client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
 	testkit.Must(t, err)

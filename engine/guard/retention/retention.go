@@ -1,4 +1,5 @@
-package engine
+// Package retention deletes the records, caches, checkpoints and rescues that have expired.
+package retention
 
 import (
 	"context"
@@ -12,39 +13,49 @@ import (
 	"jig/engine/guard/record"
 	"jig/engine/guard/sandbox"
 	"jig/engine/guard/spill"
+	"jig/engine/sys/store"
+	"jig/engine/work"
 	"jig/engine/work/checkpoint"
+	"jig/engine/work/worker"
 )
 
-// tidyPatience is the longest that tidying may hold up an agent.
-const tidyPatience = 5 * time.Second
-
-// tidied is an empty file, whose time says when the retentions were last applied.
-func (e *Engine) tidied() string { return filepath.Join(e.dirs.State, "tidied") }
-
-// Tidy applies the retentions.
-func (e *Engine) Tidy(ctx context.Context) error {
-	now := time.Now()
-	_ = os.WriteFile(e.tidied(), nil, 0o600) // first, so that hooks which end together do not all tidy
-	err := errors.Join(permit.Prune(e.dirs, now), mask.Prune(e.dirs, now), mask.Forget(e.dirs, now), sandbox.Prune(e.dirs.Sandbox(), now))
-	// The default stands in for a broken value, and may be the shorter.
-	if cfg := e.configOf(""); len(cfg.Problems) == 0 {
-		err = errors.Join(err, record.Prune(e.dirs, now, cfg.Records.RetentionDays), spill.Prune(e.dirs, now, cfg.Spill.RetentionDays),
-			checkpoint.Prune(ctx, e.dirs, e.workers.Git, cfg.Checkpoints, now))
-	}
-	return errors.Join(err, e.workers.Trees.Prune(ctx, now))
+// Pruner applies the retentions in the user's config.
+type Pruner struct {
+	Dirs     store.Dirs
+	Settings *work.Settings
+	Manager  *worker.Manager
 }
 
-// tidyIfDue stands in for the host's daily tidying, for those who use only
+// patience is the longest that pruning may hold up an agent.
+const patience = 5 * time.Second
+
+// marker is an empty file, whose time says when the retentions were last applied.
+func (p Pruner) marker() string { return filepath.Join(p.Dirs.State, "tidied") }
+
+// Prune applies the retentions.
+func (p Pruner) Prune(ctx context.Context) error {
+	now := time.Now()
+	_ = os.WriteFile(p.marker(), nil, 0o600) // first, so that hooks which end together do not all prune
+	err := errors.Join(permit.Prune(p.Dirs, now), mask.Prune(p.Dirs, now), mask.Forget(p.Dirs, now), sandbox.Prune(p.Dirs.Sandbox(), now))
+	// The default stands in for a broken value, and may be the shorter.
+	if cfg := p.Settings.Of(""); len(cfg.Problems) == 0 {
+		err = errors.Join(err, record.Prune(p.Dirs, now, cfg.Records.RetentionDays), spill.Prune(p.Dirs, now, cfg.Spill.RetentionDays),
+			checkpoint.Prune(ctx, p.Dirs, p.Manager.Git, cfg.Checkpoints, now))
+	}
+	return errors.Join(err, p.Manager.Trees.Prune(ctx, now))
+}
+
+// PruneIfDue stands in for the daemon's daily pruning, for those who use only
 // hooks or the MCP proxy. What is cut short goes on tomorrow.
-func (e *Engine) tidyIfDue(ctx context.Context) {
-	if last, err := os.Stat(e.tidied()); err == nil && time.Since(last.ModTime()).Abs() < 24*time.Hour && !checkpoint.Crowded(e.dirs) {
+func (p Pruner) PruneIfDue(ctx context.Context) {
+	if last, err := os.Stat(p.marker()); err == nil && time.Since(last.ModTime()).Abs() < 24*time.Hour && !checkpoint.Crowded(p.Dirs) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, tidyPatience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	go func() {
 		defer cancel()
-		_ = e.Tidy(ctx)
+		_ = p.Prune(ctx)
 	}()
 	<-ctx.Done()
 }

@@ -49,24 +49,6 @@ type finding struct {
 	Loose bool   `json:"loose,omitempty"`
 }
 
-// Sensitive reports whether a file's name is that of a .env or key file, and not of a template.
-func Sensitive(name string) bool {
-	name = strings.ToLower(name)
-	switch filepath.Ext(name) {
-	case ".md", ".js", ".ts", ".mjs", ".go", ".py":
-		return false
-	case ".env", ".pem", ".key", ".p12", ".pfx", ".p8", ".jks", ".keystore", ".ppk":
-	default:
-		if !anyOf(strings.HasPrefix, name, ".env.", ".env-", ".env_") &&
-			!slices.Contains([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".pgpass", ".dev.vars"}, name) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }), func(word string) bool {
-		return slices.Contains([]string{"example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema", "pub", "public"}, word)
-	})
-}
-
 // installed reports whether a folder holds other people's files, or a build's.
 func installed(name string) bool {
 	switch name {
@@ -89,7 +71,7 @@ func (s Spec) walk(ctx context.Context, tree string, budget int) (files []string
 		budget -= folderCost + len(entries)
 		for _, entry := range entries {
 			switch name := entry.Name(); {
-			case !entry.IsDir() && Sensitive(name):
+			case !entry.IsDir() && fspath.IsSecret(name):
 				files = append(files, filepath.Join(dir, name))
 			case entry.IsDir() && !installed(name) && filepath.Join(tree, dir, name) != s.Root:
 				queue = append(queue, filepath.Join(dir, name))

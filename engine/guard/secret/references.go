@@ -1,39 +1,51 @@
-package engine
+package secret
 
 import (
 	"context"
 	"os"
+	"sync"
 
 	"jig/config"
-	"jig/engine/guard/secret"
+	"jig/engine/agent"
+	"jig/engine/sys/store"
+	"jig/engine/work"
 )
 
-// secrets reads the references in a config.
-func (e *Engine) secrets(cfg config.Config) secret.Resolver {
-	r := secret.Resolver{Config: cfg.Secrets, Dirs: e.dirs, Distrust: []string{e.dirs.Worktrees()}}
+// References reads the secrets that the config refers to.
+type References struct {
+	Dirs     store.Dirs
+	Agents   []agent.Agent
+	Settings *work.Settings
+
+	held sync.Map
+}
+
+// Resolver returns a reader of the references in one config.
+func (rs *References) Resolver(cfg config.Config) Resolver {
+	r := Resolver{Config: cfg.Secrets, Dirs: rs.Dirs, Distrust: []string{rs.Dirs.Worktrees()}}
 	if cfg.Worktree.Dir != "" {
 		r.Distrust = append(r.Distrust, cfg.Worktree.Dir)
 	}
-	for _, a := range e.workers.Agents {
-		r.AgentDirs = append(r.AgentDirs, a.Paths(e.dirs.Home, os.Getenv).Guarded...)
+	for _, a := range rs.Agents {
+		r.AgentDirs = append(r.AgentDirs, a.Paths(rs.Dirs.Home, os.Getenv).Guarded...)
 	}
 	return r
 }
 
-// heldSecret is a reference that the engine uses again and again.
-type heldSecret struct {
-	*secret.Held
-	engine              *Engine
-	checkout, reference string
+// Reference is a secret that background work uses again and again.
+type Reference struct {
+	*Held
+	of             *References
+	checkout, name string
 }
 
-func (e *Engine) hold(checkout, reference string) heldSecret {
-	h := heldSecret{engine: e, checkout: checkout, reference: reference}
-	h.Held = keep(&e.kept, h, func() *secret.Held { return new(secret.Held) })
-	return h
+// Hold returns the same Reference for the same arguments.
+func (rs *References) Hold(checkout, reference string) Reference {
+	held, _ := rs.held.LoadOrStore([2]string{checkout, reference}, new(Held))
+	return Reference{held.(*Held), rs, checkout, reference}
 }
 
 // Value goes by the config as it is now, so a backend that is switched off stops at once.
-func (h heldSecret) Value(ctx context.Context) (string, error) {
-	return h.Get(ctx, h.engine.secrets(h.engine.configOf(h.checkout)), h.reference)
+func (r Reference) Value(ctx context.Context) (string, error) {
+	return r.Get(ctx, r.of.Resolver(r.of.Settings.Of(r.checkout)), r.name)
 }

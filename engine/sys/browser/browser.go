@@ -1,29 +1,19 @@
-package engine
+// Package browser opens web addresses in the user's browser.
+package browser
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"runtime"
 	"strings"
 	"time"
 
-	"jig/engine/daemon/approval"
 	"jig/engine/sys/proc"
 )
 
-// Browse serves a page on loopback until ctx ends, and opens it in the browser.
-func (e *Engine) Browse(ctx context.Context, page string) (string, error) {
-	url, err := approval.ServePage(ctx, page)
-	if err != nil {
-		return "", err
-	}
-	return url, e.Visit(url)
-}
-
-// Visit opens a web address in the user's browser.
-func (e *Engine) Visit(url string) error {
+// Open opens a web address in the user's browser.
+func Open(url string) error {
 	// It may come from a service, and an opener would also run a file or take a flag.
 	if !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
 		return fmt.Errorf("%q is not a web address", url)

@@ -83,6 +83,9 @@ func (d Dirs) Logs() string { return filepath.Join(d.State, "logs") }
 // Terminals holds the sockets and last screens of jig's own terminals.
 func (d Dirs) Terminals() string { return filepath.Join(d.State, "terminals") }
 
+// LastAsked is a file whose time says when the daemon last asked GitHub.
+func (d Dirs) LastAsked() string { return filepath.Join(d.State, "asked") }
+
 // Worktrees is the default parent of workers' worktrees.
 func (d Dirs) Worktrees() string { return filepath.Join(d.Data, "worktrees") }
 

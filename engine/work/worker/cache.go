@@ -22,9 +22,6 @@ const (
 
 func (f Folder) cacheFile() string { return f.path("fold.cache") }
 
-// ProgressCache is the file for what git last said of the worker's worktree.
-func (f Folder) ProgressCache() string { return f.path("progress.cache") }
-
 // cachedFold is the fold of a log's first Offset bytes.
 type cachedFold struct {
 	Offset int64

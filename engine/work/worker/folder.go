@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -130,4 +132,13 @@ func (f Folder) Timeline(limit int) ([]models.Event, error) {
 		events = append(events, e)
 	})
 	return events[max(0, len(events)-limit):], err
+}
+
+// Progress counts a worker's commits and changes, from a cache while nothing has changed. It is nil if git fails.
+func (f Folder) Progress(ctx context.Context, g *git.Client, origin models.Origin) *models.Progress {
+	progress, err := g.CachedProgress(ctx, f.path("progress.cache"), origin.Worktree, origin.Base)
+	if err != nil {
+		return nil
+	}
+	return &progress
 }

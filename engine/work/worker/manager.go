@@ -34,9 +34,9 @@ type Manager struct {
 	Jig func() (string, error)
 	// Sandbox returns the name of the machine's sandbox, or why there is none.
 	Sandbox func(context.Context) (string, error)
-	// Equip, if set, is called before each launch. It returns the folders outside
+	// Prepare, if set, is called before each launch. It returns the folders outside
 	// the worktree that the agent will write to.
-	Equip func(Folder, models.Origin) []string
+	Prepare func(Folder, models.Origin) []string
 }
 
 // Load reads one worker's log.

@@ -47,8 +47,8 @@ func (m *Manager) environment(l *Log, more map[string]string) []string {
 func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bool) (agent.Start, error) {
 	o := *l.Origin
 	var writable []string
-	if m.Equip != nil {
-		writable = m.Equip(l.Folder, o)
+	if m.Prepare != nil {
+		writable = m.Prepare(l.Folder, o)
 	}
 	if o.Agent == "" {
 		argv := slices.Clone(o.Command)

@@ -1,16 +1,27 @@
-package hook_test
+package admission_test
 
 import (
+	"context"
 	"errors"
 	"testing"
 
-	"jig/engine/guard/hook"
+	"jig/engine/enginetest"
+	"jig/engine/guard/admission"
 	"jig/engine/sys/testkit"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 
-func TestARepeatHasLeaveOnlyForWhatWasAskedAndLendsOnlyToReads(t *testing.T) {
-	g, asked := inWorker(t)
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+func TestARepeatHasConsentOnlyForWhatWasAskedAndLendsOnlyToReads(t *testing.T) {
+	e, asked := enginetest.Open(t), new(int)
+	api, g := enginetest.AddWorker(t, e, "api"), e.Calls.Admission
+	g.Cwd, g.Getenv = api.Worktree, func(name string) string { return map[string]string{worker.EnvID: api.ID}[name] }
+	g.Ask = func(context.Context, models.Request, models.Call) (models.Answer, error) {
+		*asked++
+		return models.Answer{Choice: models.AllowOnce}, nil
+	}
 	call := models.Call{Tool: models.ToolBash, Command: "git fetch && git push", Cwd: g.Cwd}
 	consent, err := g.Observe(models.Call{Tool: models.ToolWatch}).Repeat(t.Context(), call, "it repeats")
 	testkit.Must(t, err)
@@ -24,7 +35,7 @@ func TestARepeatHasLeaveOnlyForWhatWasAskedAndLendsOnlyToReads(t *testing.T) {
 		t.Error("a host is in reach only with consent from the start")
 	}
 	call.Command += " --force"
-	if _, err := g.Again(t.Context(), call, consent); !errors.Is(err, hook.ErrUnasked) {
+	if _, err := g.Again(t.Context(), call, consent); !errors.Is(err, admission.ErrUnasked) {
 		t.Errorf("another call got %v", err)
 	}
 	if *asked != 1 {

@@ -1,0 +1,30 @@
+package policy_test
+
+import (
+	"testing"
+
+	"jig/engine/enginetest"
+	"jig/engine/sys/testkit"
+	"jig/models"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+func TestARuleHoldsFromTheNextCall(t *testing.T) {
+	e := enginetest.Open(t)
+	before := e.Policy.Check(t.Context(), "git push")
+	enginetest.Configure(t, e, `rules = [{tool = "bash", command = "git push*", decision = "deny"}]`)
+	if after := e.Policy.Check(t.Context(), "git push"); before.Decision != models.Ask || after.Decision != models.Deny {
+		t.Errorf("got %s, and then %s", before.Decision, after.Decision)
+	}
+}
+
+func TestOnlyAWorkerMayDestroyUncommittedWorkUnasked(t *testing.T) {
+	e := enginetest.Open(t)
+	for dir, want := range map[string]models.Decision{e.Repos.Cwd: models.Ask, enginetest.AddWorker(t, e, "api").Worktree: models.Allow} {
+		testkit.Write(t, dir+"/draft.txt", "work\n")
+		if got := enginetest.In(e, dir).Policy.Check(t.Context(), "git clean -fd"); got.Decision != want {
+			t.Errorf("in %s: got %s, since it %s", dir, got.Decision, got.Reason)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"os"
+
+	"jig/engine/admin"
+	"jig/engine/agent/registry"
+	"jig/engine/daemon"
+	"jig/engine/extend"
+	"jig/engine/extend/plugin"
+	"jig/engine/extend/poll"
+	"jig/engine/extend/tools"
+	"jig/engine/extend/watch"
+	"jig/engine/guard"
+	"jig/engine/guard/admission"
+	"jig/engine/guard/policy"
+	"jig/engine/guard/retention"
+	"jig/engine/guard/sandbox"
+	"jig/engine/guard/secret"
+	"jig/engine/memory"
+	"jig/engine/sys/ipc"
+	"jig/engine/sys/store"
+	"jig/engine/work"
+	"jig/engine/work/issues/linear"
+	"jig/engine/work/person"
+)
+
+// New returns an engine on the given folders. It reads and writes nothing yet.
+func New(dirs store.Dirs, cwd string, agents registry.Agents) *Engine {
+	e := &Engine{Dirs: dirs, Agents: agents}
+	client := ipc.Client{Dirs: dirs, Admit: func(pid int) error { return person.Check(dirs, pid) }}
+	e.openWork(cwd)
+	e.Tickets = &memory.Tickets{Dirs: dirs, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers}
+	e.openGuard(client)
+	e.openExtend(client)
+	e.openDaemon(client)
+	e.Admin = &admin.Admin{
+		Dirs: dirs, Agents: agents, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers, Policy: e.Policy, Secrets: e.Secrets,
+		Watches: e.Watches, Plugins: e.Plugins, Tools: e.Tools, Daemon: e.Daemon,
+	}
+	e.linkUpwards()
+	return e
+}
+
+func (e *Engine) openWork(cwd string) {
+	manager := work.NewManager(e.Dirs, e.Agents)
+	e.Repos = &work.Repos{Dirs: e.Dirs, Git: manager.Git, Cwd: cwd}
+	e.Settings = &work.Settings{Dirs: e.Dirs, Repos: e.Repos, Manager: manager}
+	e.Workers = &work.Workers{Dirs: e.Dirs, Repos: e.Repos, Settings: e.Settings, Manager: manager}
+	e.Remotes = &work.Remotes{Repos: e.Repos, Settings: e.Settings, Run: manager.Run}
+	e.Issues = &work.Issues{Repos: e.Repos, Settings: e.Settings, Remotes: e.Remotes}
+}
+
+func (e *Engine) openGuard(client ipc.Client) {
+	e.Policy = &policy.Loader{Dirs: e.Dirs, Agents: e.Agents, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers}
+	e.Secrets = &secret.References{Dirs: e.Dirs, Agents: e.Agents, Settings: e.Settings}
+	e.Calls = &guard.Calls{
+		Dirs: e.Dirs, Agents: e.Agents, Repos: e.Repos, Workers: e.Workers,
+		Pruner: retention.Pruner{Dirs: e.Dirs, Settings: e.Settings, Manager: e.Workers.Manager},
+		Admission: admission.Controller{
+			Dirs: e.Dirs, Git: e.Repos.Git, Policy: e.Policy, Issues: e.Issues,
+			Cwd: e.Repos.Cwd, Getenv: os.Getenv, Environ: os.Environ(), Ask: client.Ask,
+		},
+	}
+}
+
+func (e *Engine) openExtend(client ipc.Client) {
+	controller := e.Calls.Admission
+	e.Plugins = &extend.Plugins{
+		Dirs: e.Dirs, Store: plugin.Store{Dirs: e.Dirs}, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers, Secrets: e.Secrets, Admission: controller,
+	}
+	e.Panels = &extend.Panels{Dirs: e.Dirs, Repos: e.Repos, Client: client}
+	e.Watches = &extend.Watches{
+		Dirs: e.Dirs, Store: &watch.Store{State: e.Dirs.State}, Agents: e.Agents, Repos: e.Repos, Workers: e.Workers, Remotes: e.Remotes,
+		Plugins: e.Plugins, Admission: controller,
+	}
+	e.Poller = &poll.Poller{Dirs: e.Dirs, Workers: e.Workers, Watches: e.Watches, Calls: e.Calls, Admission: controller}
+	e.Tools = &tools.Server{Repos: e.Repos, Watches: e.Watches, Panels: e.Panels, Plugins: e.Plugins, Admission: controller}
+}
+
+func (e *Engine) openDaemon(client ipc.Client) {
+	e.Requests = &daemon.Requests{Dirs: e.Dirs, Client: client}
+	e.Daemon = &daemon.Daemon{
+		Dirs: e.Dirs, Client: client, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers, Remotes: e.Remotes, Issues: e.Issues,
+		Tickets: e.Tickets, Secrets: e.Secrets, Pruner: e.Calls.Pruner, Panels: e.Panels, Plugins: e.Plugins, Poller: e.Poller,
+	}
+}
+
+// linkUpwards sets every field by which a group calls one above it.
+func (e *Engine) linkUpwards() {
+	// A company's plugin adds to the config and to the gate.
+	e.Settings.Plugins, e.Policy.Plugins = e.Plugins.Store.Installed, e.Plugins
+	// A worker starts with its sandbox and its ticket.
+	e.Workers.Manager.Sandbox, e.Workers.Manager.Prepare = sandbox.Probe, e.Tickets.Prepare
+	// Only guard handles secrets.
+	e.Issues.Secret = func(checkout, reference string) linear.Secret { return e.Secrets.Hold(checkout, reference) }
+	e.Tickets.Redactor = e.Calls.Admission.Redactor
+	// A sandboxed command can start a watch.
+	e.Calls.Relay = e.Watches.Relay
+}
