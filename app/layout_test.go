@@ -98,7 +98,7 @@ func forbiddenOwn(dir, imported string) string {
 		"app":    {"app", "views", "engine", "config", "models", "assets"},
 		"views":  {"views", "models"},
 		"engine": {"engine", "config", "models", "assets"},
-		"config": {"models"},
+		"config": {"config", "models"},
 	}
 	switch {
 	case forTests(imported):

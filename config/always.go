@@ -31,7 +31,7 @@ func (d *decoder) always(doc *document) (rules []Rule) {
 		return nil
 	}
 	d.policy = true
-	for v := range doc.root.children() {
+	for _, v := range doc.root.children {
 		if version, _ := strconv.Atoi(v.text); v.key == "version" && version > alwaysVersion {
 			d.fault(v, "is %d, and this jig reads up to %d; upgrade jig", version, alwaysVersion)
 			return nil
@@ -115,11 +115,7 @@ func withRules(path, text string, rules []models.Rule) (string, error) {
 
 func checkAlways(path, text string) ([]Rule, error) {
 	d := decoder{cfg: &Config{}, file: path}
-	doc := parse(path, []byte(text))
-	if doc.err != nil {
-		d.breakAt(doc.err.line, "", doc.err.message)
-	}
-	rules := d.always(&doc)
+	rules := d.always(d.parse([]byte(text)))
 	if broken := d.cfg.Policy.Broken; broken != nil {
 		return nil, errors.New(broken.String())
 	}

@@ -16,8 +16,8 @@ type Installed struct {
 	Approved bool
 	// Problem is why it is not ready.
 	Problem Problem
-	// Packs holds its manifest and, if that differs, the one that was approved.
-	Packs []Pack
+	// Manifests holds its manifest and, if that differs, the one that was approved.
+	Manifests []*Manifest `json:"-"`
 }
 
 // CheckPluginName returns a predicate as an error, unless a plugin can have the name.
@@ -28,35 +28,24 @@ func CheckPluginName(name string) error {
 	return nil
 }
 
-// unpacked reads a part of a pack. Its faults were reported when it was made.
-func (p Installed) unpacked(part string, scratch *Config) *Manifest {
-	m := &Manifest{File: p.File}
-	d := decoder{cfg: scratch, file: p.File, layer: &m.Layer, policy: true, packed: true, sound: p.State == models.PluginReady}
-	d.manifest(m, unpack(part))
-	return m
-}
-
 // addPlugins adds what holds of each plugin here. user holds the user's files,
 // which have yet to be applied.
 func (c *Config) addPlugins(plugins []Installed, user []*document) {
-	scratch := new(Config)
 	for _, p := range plugins {
 		if p.State != models.PluginReady {
 			c.Problems = append(c.Problems, p.Problem)
 		}
-		for i, pack := range p.Packs {
+		for i, m := range p.Manifests {
 			switch {
 			case p.Name != c.Profile.Plugin:
 			case p.State == models.PluginReady:
-				c.activate(p.unpacked(pack.Active, scratch), user)
+				c.activate(m, user)
 			default:
-				c.tightenBy(p.unpacked(pack.Active, scratch), p.Approved && i == len(p.Packs)-1)
+				c.tightenBy(m, p.Approved && i == len(p.Manifests)-1)
 			}
-			if pack.Dormant != "" {
-				m, company := p.unpacked(pack.Dormant, scratch), &c.Policy.Company
-				company.Secret, company.Guarded = append(company.Secret, m.Layer.Secret...), append(company.Guarded, m.Layer.Guarded...)
-				c.MaskFields = append(c.MaskFields, m.MaskFields...)
-			}
+			company := &c.Policy.Company
+			company.Secret, company.Guarded = append(company.Secret, m.Layer.Secret...), append(company.Guarded, m.Layer.Guarded...)
+			c.MaskFields = append(c.MaskFields, m.MaskFields...)
 		}
 		if p.Name == c.Profile.Plugin && p.State == models.PluginBroken && c.Policy.Broken == nil {
 			c.Policy.Broken = &p.Problem
@@ -65,8 +54,9 @@ func (c *Config) addPlugins(plugins []Installed, user []*document) {
 }
 
 func (c *Config) activate(m *Manifest, user []*document) {
-	m.Layer.Secret, m.Layer.Guarded = c.Policy.Company.Secret, c.Policy.Company.Guarded
-	c.Policy.Company, c.Policy.Tools, c.Policy.Gates = m.Layer, m.Tools, m.Gates
+	layer := m.Layer
+	layer.Secret, layer.Guarded = c.Policy.Company.Secret, c.Policy.Company.Guarded
+	c.Policy.Company, c.Policy.Tools, c.Policy.Gates = layer, slices.Clone(m.Tools), m.Gates
 	for _, w := range m.Watches {
 		w.Name = WatchPrefix + w.Name
 		c.Policy.Tools = append(c.Policy.Tools, Tool{Program: w.Program, Environment: w.Environment, Effect: models.Read})
@@ -84,7 +74,7 @@ func (c *Config) tightenBy(m *Manifest, approved bool) {
 	repo := &c.Policy.Repo
 	c.Policy.Gates = append(c.Policy.Gates, m.Gates...)
 	repo.Environments, repo.Classify = append(repo.Environments, m.Layer.Environments...), append(repo.Classify, m.Layer.Classify...)
-	repo.Rules = append(repo.Rules, slices.DeleteFunc(m.Layer.Rules, func(r Rule) bool { return r.Decision == models.Allow })...)
+	repo.Rules = append(repo.Rules, slices.DeleteFunc(slices.Clone(m.Layer.Rules), func(r Rule) bool { return r.Decision == models.Allow })...)
 	if m.Layer.AskUnknown != nil {
 		repo.AskUnknown = m.Layer.AskUnknown
 	}
@@ -116,11 +106,7 @@ func companySections() []string {
 
 // defaults applies a company's sections, over which the user's then go key by key.
 func (d *decoder) defaults(table *node, user []*document) {
-	if !d.is(table, aTable) {
-		return
-	}
-	d.prefix = table.key
-	d.fields(table, companySections(), func(name string, n *node) {
+	d.table(table, companySections(), func(name string, n *node) {
 		if name != "sandbox" {
 			d.settingSection(name, n)
 		} else if i := slices.IndexFunc(user, func(doc *document) bool { return doc != nil && has(doc.root, name) }); i >= 0 {
@@ -129,9 +115,7 @@ func (d *decoder) defaults(table *node, user []*document) {
 		} else {
 			d.sandbox(n)
 		}
-		d.prefix = table.key
 	})
-	d.prefix = ""
 }
 
 // inherit gives a table the keys that it lacks, at any depth.
@@ -139,25 +123,17 @@ func (n *node) inherit(from *node) {
 	if n.shape != aTable || from.shape != aTable {
 		return
 	}
-	for theirs := range from.children() {
+	for _, theirs := range from.children {
 		if has(n, theirs.key) {
 			child(n, theirs.key).inherit(theirs)
-			continue
+		} else {
+			n.children = append(n.children, theirs)
 		}
-		own := *theirs
-		own.next = nil
-		n.adopt(&own)
 	}
 }
 
 // answers reads the user's answers to each plugin's questions.
 func (d *decoder) answers(section *node) {
-	if !d.is(section, aTable) {
-		return
-	}
-	d.prefix, d.cfg.Answers = section.key, map[string]map[string]string{}
-	for n := range section.children() {
-		d.cfg.Answers[n.key] = d.texts(n, d.word)
-	}
-	d.prefix = ""
+	d.cfg.Answers = map[string]map[string]string{}
+	d.named(section, func(n *node) { d.cfg.Answers[n.key] = d.texts(n, d.word) })
 }

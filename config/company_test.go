@@ -18,7 +18,7 @@ func ready(t *testing.T, name, manifest string) Installed {
 	if m.Problems != nil {
 		t.Fatalf("problems: %v", m.Problems)
 	}
-	return Installed{Name: name, File: m.File, State: models.PluginReady, Approved: true, Packs: []Pack{m.Pack()}}
+	return Installed{Name: name, File: m.File, State: models.PluginReady, Approved: true, Manifests: []*Manifest{m}}
 }
 
 func loadWith(t *testing.T, all files, plugins ...Installed) Config {
@@ -74,17 +74,6 @@ sandbox.network = {mode = "ask", allow = ["acme.example"]}
 sandbox.hide = ["~/acme"]
 ` + tool + "command = ['x']\natLeast = 'ask'\n"
 
-func TestAPackHoldsWhatItsManifestSays(t *testing.T) {
-	p, m := ready(t, "acme", company), ParseManifest("/plugins/acme/"+ManifestFile, []byte(company))
-	cfg := loadWith(t, nil, p)
-	if !reflect.DeepEqual(cfg.Policy.Company, m.Layer) || len(m.Layer.Environments) != 2 || cfg.Policy.Tools[0].AtLeast != models.Ask || cfg.Problems != nil {
-		t.Errorf("got %+v, want %+v", cfg.Policy, m.Layer)
-	}
-	if !cfg.Secrets.Enabled("env") || !cfg.Secrets.Enabled("pass") || cfg.Secrets.Commands[0].Dir != "/plugins/acme" || cfg.Instructions.General == "" {
-		t.Errorf("got %+v", cfg.Secrets)
-	}
-}
-
 func TestTheUsersSectionsGoOverTheCompanysKeyByKey(t *testing.T) {
 	cfg := loadWith(t, files{UserTOML: "spawn.agent = 'pi'\nworktree.copy = ['c']\nsandbox.network.allow = ['mine.example']\nsecrets.disabled_backends = ['env']"}, ready(t, "acme", company))
 	got := fmt.Sprint(cfg.Spawn, cfg.Worktree.Copy, cfg.Sandbox.Network, cfg.Sandbox.Hide, cfg.Secrets.Enabled("env"), cfg.Problems)
@@ -118,7 +107,7 @@ func TestAPluginThatIsNotReadyOnlyTightens(t *testing.T) {
 func TestAChangedPluginKeepsTheSettingsThatWereApproved(t *testing.T) {
 	p := ready(t, "acme", "[defaults]\nrecords.retention_days = 7\nspawn.agent = 'pi'")
 	was := ready(t, "acme", "[defaults]\nrecords.retention_days = 900\nworktree = {base = 'dev', on_create = 'make'}\nsandbox.share = ['~/.x']")
-	p.State, p.Packs = models.PluginChanged, append(p.Packs, was.Packs...)
+	p.State, p.Manifests = models.PluginChanged, append(p.Manifests, was.Manifests...)
 	cfg := loadWith(t, nil, p)
 	if cfg.Records.RetentionDays != 900 || cfg.Spawn.Agent != "" || cfg.Worktree.Base != "dev" || cfg.Worktree.OnCreate != "" || cfg.Sandbox.Share != nil {
 		t.Errorf("got %+v", cfg)
@@ -197,7 +186,7 @@ func TestFolderGlobs(t *testing.T) {
 	}
 }
 
-func FuzzAnyManifestPacksAndLoadsWithoutPanic(f *testing.F) {
+func FuzzAnyManifestLoadsWithoutPanic(f *testing.F) {
 	f.Add(company)
 	f.Add("tools = 1\ngates.g.when = 2\ndefaults = 3\n[services.a]\nauth = 4")
 	dir := f.TempDir()
@@ -206,7 +195,7 @@ func FuzzAnyManifestPacksAndLoadsWithoutPanic(f *testing.F) {
 		if m.Defaults(); m.Problems != nil {
 			state = models.PluginBroken
 		}
-		cfg := Load(Sources{UserDir: dir, Plugins: []Installed{{Name: "a", File: m.File, State: state, Packs: []Pack{m.Pack()}}}})
+		cfg := Load(Sources{UserDir: dir, Plugins: []Installed{{Name: "a", File: m.File, State: state, Manifests: []*Manifest{m}}}})
 		if (cfg.Policy.Broken != nil) != (m.Problems != nil) {
 			t.Errorf("the manifest has %v, and the policy %v", m.Problems, cfg.Policy.Broken)
 		}

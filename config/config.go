@@ -44,36 +44,36 @@ type Sources struct {
 	Remote func() string
 }
 
-// Config is everything that the files say, over the defaults.
+// Config is everything that the files say, over the defaults. structs.go explains the tags.
 type Config struct {
-	Worktree  Worktree
-	Spawn     Spawn
-	Health    Health
-	Approvals Approvals
-	UI        UI
-	// Keys are the user's alone, since some answer requests.
-	Keys        action.Keymap
-	Records     Records
-	Checkpoints Checkpoints
-	Daemon      Daemon
-	Commits     Commits
-	GitHub      GitHub
-	Issues      Issues
-	Notify      Notify
-	Spill       Spill
-	Memory      Memory
-	Sandbox     Sandbox
-	Policy      Policy
-	Secrets     Secrets
-	Tools       Tools
-	// StartChecks are the user's alone, since each opens a connection.
-	StartChecks []StartCheck
-	Profile     models.Profile
+	Worktree  Worktree  `config:"worktree"`
+	Spawn     Spawn     `config:"spawn"`
+	Health    Health    `config:"health"`
+	Approvals Approvals `config:"approvals,,user"`
+	UI        UI        `config:"ui,,user"`
+	// Keys are the user's alone too, since some answer requests.
+	Keys        action.Keymap `config:"keys"`
+	Records     Retention     `config:"records,,user"`
+	Checkpoints Checkpoints   `config:"checkpoints,,user"`
+	Daemon      Daemon        `config:"daemon,,user"`
+	Commits     Commits       `config:"commits"`
+	GitHub      GitHub        `config:"github"`
+	Issues      Issues        `config:"issues"`
+	Notify      Notify        `config:"notify,,user"`
+	Spill       Retention     `config:"spill,,user"`
+	Memory      Memory        `config:"memory"`
+	Secrets     Secrets       `config:"secrets,,user"`
+	StartChecks []StartCheck  `config:"start_checks,,user"`
+	Tools       Tools         `config:"tools"`
+	// Answers holds the user's answers, by plugin and question.
+	Answers map[string]map[string]string `config:"answers,,user"`
+
+	Sandbox Sandbox
+	Policy  Policy
+	Profile models.Profile
 	// Instructions are the active company's, and MaskFields every company's.
 	Instructions Instructions
 	MaskFields   []string
-	// Answers holds the user's answers, by plugin and question.
-	Answers map[string]map[string]string
 	// Files are those that were read.
 	Files []string
 	// Programs are the commands in force that the repository's files name.
@@ -88,53 +88,58 @@ type Config struct {
 // Worktree says how a worker's worktree is made.
 type Worktree struct {
 	// Dir is absolute, or empty for the default.
-	Dir, Base string
+	Dir  string `config:"dir,folder,user"`
+	Base string `config:"base,revision"`
 	// Copy holds relative paths or globs that do not climb out of the checkout.
-	Copy []string
+	Copy []string `config:"copy,copies"`
 	// OnCreate is a shell line.
-	OnCreate string
+	OnCreate string `config:"on_create,text"`
 }
 
 // Spawn holds the defaults for a new worker. The names are not checked here.
 type Spawn struct {
-	Agent, Mux string
+	Agent string `config:"agent,text"`
+	Mux   string `config:"mux,text"`
 	// MaxConcurrentWorkers limits auto-spawn in one repository.
-	MaxConcurrentWorkers int
+	MaxConcurrentWorkers int `config:"max_concurrent_workers,1-500"`
 }
 
 // Approvals says how requests are put to a person.
 type Approvals struct {
-	WaitSeconds int
-	// OpenInBrowser is "on-key" or "always".
-	OpenInBrowser string
+	WaitSeconds   int    `config:"wait_seconds,1-82800"`
+	OpenInBrowser string `config:"open_in_browser,on-key|always"`
 }
 
-// UI holds the look of the app. Theme is "system", "light" or "dark".
-type UI struct{ Theme string }
+// UI holds the look of the app.
+type UI struct {
+	Theme string `config:"theme,system|light|dark"`
+}
 
-// Records says how long records of calls are kept.
-type Records struct{ RetentionDays int }
+// Retention says how long records of calls, or the whole texts of capped results, are kept.
+type Retention struct {
+	RetentionDays int `config:"retention_days,1-3650"`
+}
 
 // Checkpoints bounds what is saved. MaxMB is for one file or one ignored
 // folder, and TotalMB for the checkpoints of all repositories.
-type Checkpoints struct{ MaxMB, TotalMB int }
-
-// Spill says how long the whole text of a capped result is kept.
-type Spill struct{ RetentionDays int }
+type Checkpoints struct {
+	MaxMB   int `config:"max_mb,1-10000"`
+	TotalMB int `config:"total_mb,1-10000000"`
+}
 
 func defaults() Config {
 	return Config{
 		Health:      Health{SilenceThresholdSeconds: 300},
 		Approvals:   Approvals{WaitSeconds: 1800, OpenInBrowser: "on-key"},
 		UI:          UI{Theme: "system"},
-		Records:     Records{RetentionDays: 90},
+		Records:     Retention{RetentionDays: 90},
 		Checkpoints: Checkpoints{MaxMB: 100, TotalMB: 4096},
 		Spawn:       Spawn{MaxConcurrentWorkers: 3},
 		Daemon:      Daemon{IntervalSeconds: 30},
 		GitHub:      GitHub{AutoCleanupMerged: true},
 		Issues:      Issues{Provider: "file", Folder: "issues"},
 		Notify:      Notify{Desktop: true},
-		Spill:       Spill{RetentionDays: 7},
+		Spill:       Retention{RetentionDays: 7},
 		Memory:      Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
 		Sandbox:     Sandbox{Network: Network{Mode: NetworkOpen}, Background: Background{MaxTasks: 4, MaxRuntimeMinutes: 240, KeepFinished: 12}},
 	}

@@ -55,11 +55,11 @@ func wantProblem(t *testing.T, cfg Config, want string) {
 
 func TestNoFilesGiveTheDefaults(t *testing.T) {
 	want := Config{
-		Health: Health{SilenceThresholdSeconds: 300}, Approvals: Approvals{1800, "on-key"}, UI: UI{"system"}, Records: Records{90},
+		Health: Health{SilenceThresholdSeconds: 300}, Approvals: Approvals{1800, "on-key"}, UI: UI{"system"}, Records: Retention{90},
 		Checkpoints: Checkpoints{100, 4096},
 		Spawn:       Spawn{MaxConcurrentWorkers: 3}, Daemon: Daemon{30}, GitHub: GitHub{AutoCleanupMerged: true},
 		Issues: Issues{Provider: "file", Folder: "issues"}, Notify: Notify{Desktop: true},
-		Spill: Spill{7}, Memory: Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
+		Spill: Retention{7}, Memory: Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},
 		Sandbox: Sandbox{Network: Network{Mode: NetworkOpen}, Background: Background{4, 240, 12}},
 	}
 	if got := loadGood(t, nil); !reflect.DeepEqual(got, want) {
@@ -81,7 +81,7 @@ func TestFormatsSpellingsAndEncodingsReadAlike(t *testing.T) {
 		"plain":        {UserTOML: toml},
 		"BOM and CRLF": {UserTOML: "\ufeff" + crlf},
 		"UTF-16 LE":    {UserTOML: wide(binary.LittleEndian, "\ufeff"+crlf)},
-		"UTF-16 BE":    {UserTOML: wide(binary.BigEndian, crlf)},
+		"UTF-16 BE":    {UserTOML: wide(binary.BigEndian, "\ufeff"+crlf)},
 		"dotted":       {UserTOML: "worktree.onCreate = \"make é\\nls\"\nrecords = {retentionDays = 1000}"},
 		"JSON":         {UserJSON: "\ufeff" + `{"$schema": "x", "worktree": {"onCreate": "make \u00e9\nls"}, "records": {"retentionDays": 1000}}`},
 		"both":         {UserJSON: `{"records": {"retention_days": 1000}}`, UserTOML: `worktree.on_create = "make é\nls"`},
@@ -169,7 +169,7 @@ func TestWhatIsNoConfigFileBreaksThePolicy(t *testing.T) {
 		"file that does not exist":  func(path string) error { return os.Symlink("gone", path) },
 		"is larger than 512 KiB":    write(strings.Repeat("#\n", MaxFileSize)),
 		":2: is not UTF-8":          write("\n# caf\xe9"),
-		"is not text":               write("abc\x00"),
+		"is not UTF-8 text":         write("abc\x00"),
 		"nested too deeply":         write("a = " + strings.Repeat("[", 400_000)),
 		"remove the Markdown fence": write("```toml\n"),
 		"retype the spaces":         write("a =\u00a01\n"),

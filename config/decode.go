@@ -23,12 +23,16 @@ type decoder struct {
 	// policy is set while a fault would break the policy.
 	policy bool
 	faults int
-	// packed is set for a Pack, which has been checked and leaves keys out.
-	// sound is set if that check found nothing.
-	packed, sound bool
+	// unclean is set if the file did not decode cleanly, which counts as a syntax error.
+	unclean bool
+	// In a plugin's manifest, m is what has been read of it, and tool the tool being read.
+	m    *Manifest
+	tool *node
+
+	readers map[string]any
 }
 
-func (d *decoder) origin(n *node) Origin { return Origin{d.file, int(n.line)} }
+func (d *decoder) origin(n *node) Origin { return Origin{d.file, n.line} }
 
 func (d *decoder) keyOf(n *node) string {
 	key := d.prefix
@@ -59,14 +63,14 @@ func (d *decoder) breakAt(line int, key, message string) {
 
 // ignore reports a value that is passed over, at no cost to its section.
 func (d *decoder) ignore(n *node, message string) {
-	d.report(Problem{d.file, int(n.line), d.keyOf(n), message})
+	d.report(Problem{d.file, n.line, d.keyOf(n), message})
 }
 
 // fault reports a value that spoils its section.
 func (d *decoder) fault(n *node, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	if d.policy || resemblesPolicy(n) {
-		d.breakAt(int(n.line), d.keyOf(n), message)
+		d.breakAt(n.line, d.keyOf(n), message)
 		return
 	}
 	d.faults++
@@ -75,14 +79,15 @@ func (d *decoder) fault(n *node, format string, args ...any) {
 
 func (d *decoder) read() (data []byte, ok bool) {
 	data, err := readText(d.file)
-	switch {
-	case absent(err):
-	case err != nil:
-		d.breakAt(0, "", err.Error())
-	default:
+	if err != nil && !absent(err) {
+		p := problemOf(d.file, err)
+		d.breakAt(p.Line, "", p.Message)
+		d.unclean = true
+	}
+	if readable(err) {
 		d.cfg.Files = append(d.cfg.Files, d.file)
 	}
-	return data, err == nil
+	return data, readable(err)
 }
 
 // open returns nil for a file that is absent or cannot be read.
@@ -96,7 +101,9 @@ func (d *decoder) open() *document {
 
 func (d *decoder) parse(data []byte) *document {
 	doc := parse(d.file, data)
-	if doc.err != nil {
+	if d.unclean { // which read has reported
+		doc.err = &syntaxError{}
+	} else if doc.err != nil {
 		d.breakAt(doc.err.line, "", doc.err.message)
 	}
 	return &doc
@@ -112,19 +119,15 @@ func (d *decoder) is(n *node, want shape) bool {
 // fields calls each with the schema's spelling of every key in a table, and
 // reports the keys that are unknown or repeated.
 func (d *decoder) fields(table *node, keys []string, each func(key string, value *node)) {
-	var seen uint
-	for n := range table.children() {
-		i := slices.Index(keys, n.key)
-		if i < 0 {
-			i = slices.IndexFunc(keys, func(key string) bool { return same(n.key, key) })
-		}
-		switch {
+	seen := make([]bool, len(keys))
+	for _, n := range table.children {
+		switch i := slices.IndexFunc(keys, func(key string) bool { return same(n.key, key) }); {
 		case i < 0:
 			d.unknown(n, keys)
-		case seen&(1<<i) != 0:
+		case seen[i]:
 			d.fault(n, "is set twice; keep one")
 		default:
-			seen |= 1 << i
+			seen[i] = true
 			each(keys[i], n)
 		}
 	}
@@ -152,86 +155,17 @@ func (d *decoder) require(table *node, keys ...string) {
 }
 
 func has(table *node, key string) bool {
-	for n := range table.children() {
+	return slices.ContainsFunc(table.children, func(n *node) bool { return same(n.key, key) })
+}
+
+// child returns a table's value for a key, or an empty table.
+func child(table *node, key string) *node {
+	for _, n := range table.children {
 		if same(n.key, key) {
-			return true
+			return n
 		}
 	}
-	return false
-}
-
-func (d *decoder) text(n *node) string {
-	if !d.is(n, aText) {
-		return ""
-	}
-	return n.text
-}
-
-// word is text that may not be blank, since an empty field matches everything.
-// Stray spaces would make it match nothing.
-func (d *decoder) word(n *node) string {
-	if !d.is(n, aText) {
-		return ""
-	}
-	word := strings.TrimSpace(n.text)
-	if word == "" {
-		d.fault(n, "is empty; give it a value or remove it")
-	}
-	return word
-}
-
-// phrase is the words of a command. Pasted from a web page they may be joined by
-// no-break spaces, and a deny would then never match.
-func (d *decoder) phrase(n *node) string {
-	return strings.ReplaceAll(d.word(n), noBreakSpace, " ")
-}
-
-func (d *decoder) oneOf(n *node, valid ...string) string {
-	if n.shape == aText && slices.Contains(valid, n.text) {
-		return n.text
-	}
-	got := n.shape.String()
-	if n.shape == aText {
-		got = strconv.Quote(shorten(n.text))
-	}
-	d.fault(n, `is %s; write one of "%s"`, got, strings.Join(valid, `", "`))
-	return ""
-}
-
-// number reads a whole number from 1 to most.
-func (d *decoder) number(n *node, most int) int { return d.within(n, 1, most) }
-
-func (d *decoder) within(n *node, least, most int) int {
-	if n.shape != anInteger {
-		d.fault(n, "is %s; write a whole number from %d to %d", n.shape, least, most)
-		return 0
-	}
-	value, err := strconv.ParseInt(n.text, 0, 32)
-	// Go would read 010 as eight; TOML and JSON forbid it.
-	digits := strings.TrimLeft(n.text, "+-")
-	padded := len(digits) > 1 && digits[0] == '0' && !strings.ContainsAny(digits[1:2], "xob")
-	if err != nil || padded || int(value) < least || int(value) > most {
-		d.fault(n, "is %s; write a whole number from %d to %d", shorten(n.text), least, most)
-	}
-	return int(value)
-}
-
-// words calls each for every good item of a list of text.
-func (d *decoder) words(list *node, each func(word string, item *node)) {
-	if list.shape != aList {
-		d.fault(list, `is %s; write a list, as in ["a", "b"]`, list.shape)
-		// One value without its brackets can still protect something.
-		if list.shape == aText && d.policy && list.text != "" {
-			each(list.text, list)
-		}
-		return
-	}
-	for item := range list.children() {
-		item.key = list.key
-		if word := d.word(item); word != "" {
-			each(word, item)
-		}
-	}
+	return &node{}
 }
 
 // entries calls each for every whole table in a list of tables.
@@ -242,25 +176,46 @@ func (d *decoder) entries(list *node, each func(entry *node)) {
 			return
 		}
 		entry := *list
-		entry.key, entry.next = "", nil
-		list = &node{key: list.key, first: &entry}
+		entry.key = ""
+		list = &node{key: list.key, children: []*node{&entry}}
 	}
-	d.prefix = list.key
-	for entry := range list.children() {
+	defer d.enter(list)()
+	for _, entry := range list.children {
 		if d.index++; d.is(entry, aTable) && !entry.torn {
 			each(entry)
 		}
 	}
-	d.prefix, d.index = "", 0
 }
 
 // table reads a section that is one table, and reports whether all was well.
 func (d *decoder) table(n *node, keys []string, each func(key string, value *node)) bool {
-	before, outer := d.faults, d.prefix
+	before := d.faults
 	if d.is(n, aTable) {
-		d.prefix = d.keyOf(n)
+		defer d.enter(n)()
 		d.fields(n, keys, each)
-		d.prefix = outer
 	}
 	return d.faults == before
+}
+
+// enter makes messages name their keys as inside n, until leave is called.
+func (d *decoder) enter(n *node) (leave func()) {
+	prefix, index := d.prefix, d.index
+	d.prefix, d.index = d.keyOf(n), 0
+	return func() { d.prefix, d.index = prefix, index }
+}
+
+// named calls each for every value of a table whose keys are the author's own.
+func (d *decoder) named(table *node, each func(*node)) {
+	if !d.is(table, aTable) {
+		return
+	}
+	defer d.enter(table)()
+	seen := map[string]bool{}
+	for _, n := range table.children {
+		if seen[n.key] {
+			d.fault(n, "is set twice; keep one")
+		}
+		seen[n.key] = true
+		each(n)
+	}
 }

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"jig/config/textfile"
 )
 
 // MaxFileSize holds thousands of rules, and bounds what every hook must parse.
@@ -45,14 +43,27 @@ func readText(path string) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("is not a regular file; move it away")
 	}
-	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), MaxFileSize)+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(f, MaxFileSize+1)); err != nil {
+	data, err := io.ReadAll(io.LimitReader(f, MaxFileSize+1))
+	if err != nil {
 		return nil, unreadable(err)
 	}
-	if data.Len() > MaxFileSize {
+	if len(data) > MaxFileSize {
 		return nil, fmt.Errorf("is larger than %d KiB; shorten it", MaxFileSize>>10)
 	}
-	return normalize(data.Bytes())
+	text, err := textfile.Decode(data)
+	return []byte(textfile.UnixLines(text)), err
+}
+
+// readable reports whether readText has given text. That of a file which did not
+// decode cleanly is still read, so that its denies hold.
+func readable(err error) bool { return err == nil || errors.As(err, new(*textfile.Error)) }
+
+// problemOf places an error of readText.
+func problemOf(file string, err error) Problem {
+	if bad, ok := errors.AsType[*textfile.Error](err); ok {
+		return Problem{File: file, Line: bad.Line, Message: "is not UTF-8 text; save it as UTF-8"}
+	}
+	return Problem{File: file, Message: err.Error()}
 }
 
 func unreadable(err error) error {
@@ -60,57 +71,6 @@ func unreadable(err error) error {
 		err = inner
 	}
 	return fmt.Errorf("cannot be read (%w); check its owner and permissions", err)
-}
-
-// normalize undoes what editors do to text: byte order marks, UTF-16 and CRLF.
-func normalize(data []byte) ([]byte, error) {
-	if order := utf16Order(data); order != nil {
-		if len(data)%2 != 0 {
-			return nil, errors.New("is UTF-16 that ends in the middle of a character; save it as UTF-8")
-		}
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	data = bytes.TrimLeft(data, "\ufeff")
-	if bytes.IndexByte(data, '\r') >= 0 {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("is not text; save it as UTF-8")
-	}
-	return data, nil
-}
-
-// utf16Order tells UTF-16 by its mark, or by a first character that is ASCII.
-func utf16Order(data []byte) binary.ByteOrder {
-	switch {
-	case len(data) < 2:
-		return nil
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		return binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		return binary.BigEndian
-	}
-	return nil
-}
-
-// checkEncoding finds the first line that is not UTF-8. JSON would otherwise
-// turn it into other characters, and a rule would silently never match.
-func checkEncoding(data []byte) *syntaxError {
-	if utf8.Valid(data) {
-		return nil
-	}
-	number := 0
-	for line := range bytes.Lines(data) {
-		if number++; !utf8.Valid(line) {
-			break
-		}
-	}
-	return &syntaxError{number, "is not UTF-8 text; save the file as UTF-8"}
 }
 
 // loadTables reads the user's command tables, which only the shell can parse.

@@ -55,12 +55,12 @@ func (t *jsonTree) check(uncomment string) {
 func ReadJSON(path string) ([]byte, *Problem) {
 	data, err := readText(path)
 	if err != nil && !absent(err) {
-		return nil, &Problem{File: path, Message: err.Error()}
+		return nil, new(problemOf(path, err))
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, nil
 	}
-	t := jsonTree{builder: builder{data: data, err: checkEncoding(data)}}
+	t := jsonTree{builder: builder{data: data}}
 	if t.check("remove the comment"); t.err != nil {
 		return nil, &Problem{File: path, Line: t.err.line, Message: t.err.message}
 	}

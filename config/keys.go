@@ -17,8 +17,8 @@ const maxBindings = 8
 type keymap struct {
 	*decoder
 	chosen action.Keymap
-	// at is where each action was set.
-	at map[action.ID]Problem
+	// setAt is where each action was set.
+	setAt map[action.ID]Problem
 }
 
 func (d *decoder) keys(section *node) {
@@ -37,7 +37,7 @@ func (d *decoder) keys(section *node) {
 	var clashed []action.ID
 	for id := range action.Count {
 		if other, key, found := k.chosen.Clash(id); found && !slices.Contains(clashed, other) {
-			p := k.at[id]
+			p := k.setAt[id]
 			p.Message = fmt.Sprintf("has %q, and so does keys.%s on the same screen; give one of them another key", key, other)
 			d.report(p)
 			clashed = append(clashed, id)
@@ -51,7 +51,7 @@ func (d *decoder) keys(section *node) {
 // markBindings tells bindings from stray policy: help is like shell, and
 // deny = "d" is a guess at an action's name.
 func markBindings(table *node) {
-	for n := range table.children() {
+	for _, n := range table.children {
 		if n.shape == aTable {
 			markBindings(n)
 			continue
@@ -76,14 +76,14 @@ func (k keymap) group(group string, table *node) {
 	}
 	k.table(table, names, func(name string, n *node) {
 		id := ids[slices.Index(names, name)]
-		k.chosen[id], k.at[id] = nil, Problem{File: k.file, Line: int(n.line), Key: k.keyOf(n)}
+		k.chosen[id], k.setAt[id] = nil, k.at(n)
 		switch {
 		case n.shape == aText:
 			k.add(id, n.text, n)
 		case n.shape == anInteger:
 			k.fault(n, "is a whole number; write it in quotes")
-		case n.shape == aList && n.count() > maxBindings:
-			k.fault(n, "has %d keys; keep at most %d", n.count(), maxBindings)
+		case n.shape == aList && len(n.children) > maxBindings:
+			k.fault(n, "has %d keys; keep at most %d", len(n.children), maxBindings)
 		default:
 			k.words(n, func(written string, item *node) { k.add(id, written, item) })
 		}

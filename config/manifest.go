@@ -44,14 +44,19 @@ type Manifest struct {
 
 // Instructions are added to jig's own: General when a session starts, and
 // Ticket to those on keeping a ticket's notes.
-type Instructions struct{ General, Ticket string }
+type Instructions struct {
+	General string `config:"general,instruction"`
+	Ticket  string `config:"ticket,instruction"`
+}
 
 // Question is something that each user answers in their own config. Services,
 // tunnels and secrets name the answer as {{Name}}.
 type Question struct {
-	Name, Ask, Default string
+	Name    string
+	Ask     string `config:"ask,line"`
+	Default string `config:"default"`
 	// Secret is set if the answer is a reference.
-	Secret bool
+	Secret bool `config:"secret"`
 }
 
 var manifestKeys = []string{
@@ -65,22 +70,21 @@ func ReadManifest(file string) *Manifest {
 	if err == nil {
 		return ParseManifest(file, data)
 	}
-	message := err.Error()
-	if absent(err) {
-		message = "does not exist; `jig docs plugins` shows how to write one"
+	m, problem := &Manifest{File: file, root: &node{}}, problemOf(file, err)
+	if readable(err) {
+		m = ParseManifest(file, data)
+	} else if absent(err) {
+		problem.Message = "does not exist; `jig docs plugins` shows how to write one"
 	}
-	return &Manifest{File: file, Problems: []Problem{{File: file, Message: message}}, root: &node{}}
+	m.Problems = []Problem{problem}
+	return m
 }
 
 // ParseManifest is ReadManifest for the Text of an earlier one.
 func ParseManifest(file string, text []byte) *Manifest {
 	m, scratch := &Manifest{File: file, Text: text}, defaults()
-	d := decoder{cfg: &scratch, file: file, layer: &m.Layer, policy: true}
-	doc := parse(file, text)
-	if doc.err != nil {
-		d.breakAt(doc.err.line, "", doc.err.message)
-	}
-	d.manifest(m, doc.root)
+	d := decoder{cfg: &scratch, file: file, layer: &m.Layer, policy: true, m: m}
+	d.manifest(m, d.parse(text).root)
 	if m.defaults != nil {
 		d.defaults(m.defaults, nil)
 	}
@@ -88,15 +92,8 @@ func ParseManifest(file string, text []byte) *Manifest {
 	return m
 }
 
-// manifestDecoder reads the sections that only a plugin has.
-type manifestDecoder struct {
-	*decoder
-	m *Manifest
-}
-
 func (d *decoder) manifest(m *Manifest, root *node) {
 	m.root = root
-	md := manifestDecoder{d, m}
 	d.fields(root, manifestKeys, func(key string, n *node) {
 		switch key {
 		case "name":
@@ -104,34 +101,34 @@ func (d *decoder) manifest(m *Manifest, root *node) {
 				d.fault(n, "%v", CheckPluginName(m.Name))
 			}
 		case "description":
-			m.Description = d.shortLine(n, d.text(n), 200)
+			m.Description = d.hint(n)
 		case "mask":
 			d.table(n, []string{"fields"}, func(_ string, list *node) { m.MaskFields = d.list(list) })
 		case "secrets":
-			m.Secrets, _ = d.secretsTable(n, "backends", "commands")
+			d.fill(n, &m.Secrets, "disabled_backends", "pass")
 			for i := range m.Secrets.Commands {
 				m.Secrets.Commands[i].Dir = filepath.Dir(m.File)
 			}
 		case "instructions":
-			md.instructions(n)
+			d.fill(n, &m.Instructions)
 		case "defaults":
 			m.defaults = n
 		case "questions":
-			m.Questions = named(md, n, md.question)
+			m.Questions = namedTables(d, n, d.question)
 		case "tools":
-			m.Tools = named(md, n, md.tool)
+			m.Tools = namedTables(d, n, d.agentTool)
 		case "gates":
-			m.Gates = named(md, n, md.gate)
+			m.Gates = namedTables(d, n, d.gate)
 		case "watches":
-			m.Watches = named(md, n, md.watch)
+			m.Watches = namedTables(d, n, d.watch)
 		case "services":
-			m.Services = named(md, n, md.service)
+			m.Services = namedTables(d, n, d.service)
 		case "tunnels":
-			m.Tunnels = named(md, n, md.tunnel)
+			m.Tunnels = namedTables(d, n, d.tunnel)
 		case "sign_ins":
-			m.SignIns = named(md, n, md.helper)
+			m.SignIns = namedTables(d, n, d.helper)
 		case "transports":
-			m.Transports = named(md, n, md.helper)
+			m.Transports = namedTables(d, n, d.helper)
 		default:
 			d.policySection(key, n)
 		}
@@ -158,42 +155,30 @@ func (m *Manifest) claimUndefined() {
 	}
 }
 
-// named reads a section that is a table of tables.
-func named[T any](d manifestDecoder, section *node, read func(*node) T) (all []T) {
-	if !d.is(section, aTable) {
-		return nil
-	}
-	var seen []string
-	for n := range section.children() {
-		d.prefix = section.key
-		switch {
+// namedTables reads a section that is a table of tables.
+func namedTables[T any](d *decoder, section *node, read func(*node) T) (all []T) {
+	d.named(section, func(n *node) {
 		// Some agents write a dash as an underscore, and allow a tool 64 characters in all.
-		case !plainName(n.key, "_") || len(n.key) > 48 || n.key != strings.ToLower(n.key) || strings.Contains(n.key, "__"):
+		if !plainName(n.key, "_") || len(n.key) > 48 || n.key != strings.ToLower(n.key) || strings.Contains(n.key, "__") {
 			d.fault(n, "is not a name; use at most 48 small letters, digits and single underscores")
-		case slices.Contains(seen, n.key):
-			d.fault(n, "is set twice; keep one")
 		}
-		seen, all = append(seen, n.key), append(all, read(n))
-	}
-	d.prefix = ""
+		all = append(all, read(n))
+	})
 	return all
 }
 
 // needs reports the keys that a named table lacks.
 func (d *decoder) needs(table *node, keys ...string) {
-	if d.packed || table.shape != aTable {
-		return
+	if table.shape == aTable {
+		defer d.enter(table)()
+		d.require(table, keys...)
 	}
-	outer := d.prefix
-	d.prefix = d.keyOf(table)
-	d.require(table, keys...)
-	d.prefix = outer
 }
 
 // declared checks that a name is one of those in another section.
-func (d manifestDecoder) declared(section, name string, at *node) string {
+func (d *decoder) declared(section, name string, at *node) string {
 	var names []string
-	for n := range child(d.m.root, section).children() {
+	for _, n := range child(d.m.root, section).children {
 		names = append(names, n.key)
 	}
 	switch {
@@ -206,50 +191,28 @@ func (d manifestDecoder) declared(section, name string, at *node) string {
 	return name
 }
 
-// child returns a table's value for a key, or an empty table.
-func child(table *node, key string) *node {
-	for n := range table.children() {
-		if same(n.key, key) {
-			return n
-		}
+func (d *decoder) instruction(n *node) string {
+	text := strings.TrimSpace(d.text(n))
+	if len(text) > maxInstructions {
+		d.fault(n, "has %d bytes; keep it to %d, and let a tool give the rest", len(text), maxInstructions)
+		return ""
 	}
-	return &node{}
+	return text
 }
 
-func (d manifestDecoder) instructions(n *node) {
-	d.table(n, []string{"general", "ticket"}, func(key string, value *node) {
-		text := strings.TrimSpace(d.text(value))
-		switch {
-		case len(text) > maxInstructions:
-			d.fault(value, "has %d bytes; keep it to %d, and let a tool give the rest", len(text), maxInstructions)
-		case key == "general":
-			d.m.Instructions.General = text
-		default:
-			d.m.Instructions.Ticket = text
-		}
-	})
-}
-
-func (d manifestDecoder) question(n *node) Question {
-	q := Question{Name: n.key, Secret: child(n, "secret").text == "true"}
-	d.table(n, []string{"ask", "default", "secret"}, func(key string, value *node) {
-		switch {
-		case key == "ask":
-			q.Ask = d.shortLine(value, d.word(value), 200)
-		case key == "secret":
-			d.flag(value)
-		case q.Secret:
-			q.Default = d.reference(value)
-		default:
-			q.Default = d.word(value)
-		}
-	})
+func (d *decoder) question(n *node) Question {
+	q := Question{Name: n.key}
+	d.fill(n, &q)
 	d.needs(n, "ask")
+	if q.Secret && q.Default != "" {
+		defer d.enter(n)()
+		q.Default = d.reference(child(n, "default"))
+	}
 	return q
 }
 
 // answered reads text in which {{name}} stands for the answer to a question.
-func (d manifestDecoder) answered(n *node) string {
+func (d *decoder) answered(n *node) string {
 	text := d.word(n)
 	for _, name := range Placeholders(text) {
 		d.declared("questions", name, n)
@@ -258,7 +221,7 @@ func (d manifestDecoder) answered(n *node) string {
 }
 
 // credential reads a reference, or the question whose answer is one.
-func (d manifestDecoder) credential(n *node) string {
+func (d *decoder) credential(n *node) string {
 	if Placeholders(n.text) == nil {
 		return d.reference(n)
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"encoding/json"
 	"math"
 	"strconv"
@@ -19,12 +20,11 @@ func (d *decoder) schema(n *node) json.RawMessage {
 	if kind := child(n, "type"); has(n, "type") && kind.text != "object" {
 		d.fault(n, `is not of type "object"; put the parameters under properties`)
 	}
-	whole := *n
-	if !has(n, "additionalProperties") {
-		whole.first = &node{key: "additionalProperties", shape: aBool, text: "false", next: whole.first}
-	}
-	if !has(n, "type") {
-		whole.first = &node{key: "type", shape: aText, text: "object", next: whole.first}
+	whole := node{children: n.children}
+	for _, usual := range []*node{{key: "additionalProperties", shape: aBool, text: "false"}, {key: "type", shape: aText, text: "object"}} {
+		if !has(n, usual.key) {
+			whole.children = append([]*node{usual}, whole.children...)
+		}
 	}
 	return d.json(nil, &whole, func(*node) {})
 }
@@ -38,8 +38,8 @@ func (d *decoder) json(to []byte, n *node, visit func(*node)) []byte {
 			brackets = "{}"
 		}
 		to = append(to, brackets[0])
-		for item := range n.children() {
-			if item != n.first {
+		for i, item := range n.children {
+			if i > 0 {
 				to = append(to, ',')
 			}
 			if n.shape == aTable {
@@ -69,9 +69,13 @@ func (d *decoder) json(to []byte, n *node, visit func(*node)) []byte {
 	return append(to, "null"...)
 }
 
+// appendQuoted leaves <, > and & as they are, since a person reads shell lines there.
 func appendQuoted(to []byte, text string) []byte {
-	quoted, _ := json.Marshal(text) // text always encodes
-	return append(to, quoted...)
+	out := bytes.NewBuffer(to)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // text always encodes
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
 // Defaults lists the settings that the manifest gives, each as "key = value".
@@ -79,19 +83,14 @@ func (m *Manifest) Defaults() (lines []string) {
 	d := decoder{cfg: &Config{}}
 	var list func(prefix string, table *node)
 	list = func(prefix string, table *node) {
-		for n := range table.children() {
+		for _, n := range table.children {
 			if n.shape == aTable {
 				list(prefix+n.key+".", n)
 			} else {
-				lines = append(lines, prefix+n.key+" = "+unescapeHTML(string(d.json(nil, n, func(*node) {}))))
+				lines = append(lines, prefix+n.key+" = "+string(d.json(nil, n, func(*node) {})))
 			}
 		}
 	}
 	list("", child(m.root, "defaults"))
 	return lines
-}
-
-// unescapeHTML gives a shell line back the characters that a person looks for.
-func unescapeHTML(text string) string {
-	return strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(text)
 }

@@ -1,45 +1,52 @@
 package config
 
+import "slices"
+
 // Service is an HTTP API to which jig attaches the credential. Its texts, like
 // a Tunnel's, may hold {{answers}}.
 type Service struct {
-	Name, URL string
-	Auth      Auth
-	// Transport and Tunnel are names, or empty.
-	Transport, Tunnel string
-	Origin            Origin
+	Name      string
+	URL       string `config:"url,location"`
+	Auth      Auth   `config:"auth,auth"`
+	Transport string `config:"transport,in:transports"`
+	Tunnel    string `config:"tunnel,in:tunnels"`
+	Origin    Origin
 }
 
 // Auth says how a request gets its credential. Secret, ClientSecret and Password
 // are references. Type is empty for none.
 type Auth struct {
-	Type, Secret, User, Name, Prefix, SignIn          string
-	TokenURL, Grant, ClientID, ClientSecret, Password string
-	Scope, Audience                                   string
-	ClientInBody, Tunnelled                           bool
+	Type         string `config:"type,text"`
+	Secret       string `config:"secret,credential"`
+	User         string `config:"user,answered"`
+	Name         string `config:"name"`
+	Prefix       string `config:"prefix,text"`
+	SignIn       string `config:"sign_in,in:sign_ins"`
+	TokenURL     string `config:"token_url,location"`
+	Grant        string `config:"grant,client_credentials|password"`
+	ClientID     string `config:"client_id,answered"`
+	ClientSecret string `config:"client_secret,credential"`
+	Password     string `config:"password,credential"`
+	Scope        string `config:"scope"`
+	Audience     string `config:"audience"`
+	ClientInBody bool   `config:"client_in_body"`
+	Tunnelled    bool   `config:"tunnelled"`
 }
 
 // Tunnel is a way through ssh: a "forward" to one host:port, or "socks".
 type Tunnel struct {
-	Name, Kind, Via, Jump, To string
-	Port                      int
-	Origin                    Origin
+	Name   string
+	Kind   string `config:"kind,forward|socks"`
+	Via    string `config:"via,answered"`
+	Port   int    `config:"port,1-65535"`
+	Jump   string `config:"jump,answered"`
+	To     string `config:"to,answered"`
+	Origin Origin
 }
 
-func (d manifestDecoder) service(n *node) Service {
+func (d *decoder) service(n *node) Service {
 	s := Service{Name: n.key, Origin: d.origin(n)}
-	d.table(n, []string{"url", "auth", "transport", "tunnel"}, func(key string, value *node) {
-		switch key {
-		case "url":
-			s.URL = d.location(value)
-		case "auth":
-			s.Auth = d.auth(value)
-		case "transport":
-			s.Transport = d.declared("transports", d.word(value), value)
-		default:
-			s.Tunnel = d.declared("tunnels", d.word(value), value)
-		}
-	})
+	d.fill(n, &s)
 	d.needs(n, "url")
 	if has(n, "auth") && has(n, "transport") {
 		d.fault(n, "has both auth and transport; keep one, since a transport brings its own credential")
@@ -47,7 +54,7 @@ func (d manifestDecoder) service(n *node) Service {
 	return s
 }
 
-func (d manifestDecoder) location(n *node) string {
+func (d *decoder) location(n *node) string {
 	if Placeholders(n.text) != nil {
 		return d.answered(n)
 	}
@@ -73,7 +80,7 @@ func authKeys(kind string) (required, optional []string) {
 	return nil, nil
 }
 
-func (d manifestDecoder) auth(n *node) (a Auth) {
+func (d *decoder) auth(n *node) (a Auth) {
 	if !d.is(n, aTable) {
 		return a
 	}
@@ -83,58 +90,16 @@ func (d manifestDecoder) auth(n *node) (a Auth) {
 		d.fault(n, `has no known type; add type = "bearer", "basic", "header", "query", "sign_in" or "oauth"`)
 		return a
 	}
-	d.table(n, append(append(optional, required...), "type"), func(key string, value *node) {
-		switch key {
-		case "secret":
-			a.Secret = d.credential(value)
-		case "client_secret":
-			a.ClientSecret = d.credential(value)
-		case "password":
-			a.Password = d.credential(value)
-		case "user":
-			a.User = d.answered(value)
-		case "client_id":
-			a.ClientID = d.answered(value)
-		case "token_url":
-			a.TokenURL = d.location(value)
-		case "sign_in":
-			a.SignIn = d.declared("sign_ins", d.word(value), value)
-		case "grant":
-			a.Grant = d.oneOf(value, "client_credentials", "password")
-		case "name":
-			a.Name = d.word(value)
-		case "prefix":
-			a.Prefix = d.text(value)
-		case "scope":
-			a.Scope = d.word(value)
-		case "audience":
-			a.Audience = d.word(value)
-		case "client_in_body":
-			a.ClientInBody = d.flag(value)
-		case "tunnelled":
-			a.Tunnelled = d.flag(value)
-		}
-	})
+	_, each := d.structOf(&a)
+	d.table(n, slices.Concat(optional, required, []string{"type"}), each)
+	a.Type = fold(a.Type)
 	d.needs(n, required...)
 	return a
 }
 
-func (d manifestDecoder) tunnel(n *node) Tunnel {
+func (d *decoder) tunnel(n *node) Tunnel {
 	t := Tunnel{Name: n.key, Origin: d.origin(n)}
-	d.table(n, []string{"kind", "via", "port", "jump", "to"}, func(key string, value *node) {
-		switch key {
-		case "kind":
-			t.Kind = d.oneOf(value, "forward", "socks")
-		case "via":
-			t.Via = d.answered(value)
-		case "port":
-			t.Port = d.number(value, 65535)
-		case "jump":
-			t.Jump = d.answered(value)
-		default:
-			t.To = d.answered(value)
-		}
-	})
+	d.fill(n, &t)
 	d.needs(n, "kind", "via")
 	if t.Kind == "forward" {
 		d.needs(n, "to")

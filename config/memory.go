@@ -8,61 +8,33 @@ import (
 // Memory says how tickets are named, kept and recalled.
 type Memory struct {
 	// TicketPattern is a valid regular expression, or empty for none.
-	TicketPattern string
+	TicketPattern string `config:"ticket_pattern,pattern"`
 	// Folder is absolute, or empty for the default.
-	Folder string
-	Recall Recall
+	Folder string `config:"folder,folder,user"`
+	Recall Recall `config:"recall"`
 }
 
 // Recall says what is brought back from earlier tickets.
 type Recall struct {
-	Enabled  bool
-	Max      int
-	MinScore float64
+	Enabled  bool    `config:"enabled"`
+	Max      int     `config:"max,1-10"`
+	MinScore float64 `config:"min_score,score"`
 	// Notes lets automatic recall use tickets that have no card.
-	Notes bool
+	Notes bool `config:"notes"`
 	// MaxNotes is at most Max.
-	MaxNotes int
+	MaxNotes int `config:"max_notes,0-10"`
 }
 
-func (d *decoder) memory(n *node) {
-	settle(d, n, &d.cfg.Memory, []string{"ticket_pattern", "folder", "recall"}, func(m *Memory, key string, value *node) {
-		switch {
-		case key == "ticket_pattern":
-			m.TicketPattern = d.pattern(value)
-		case key == "recall":
-			d.recall(value, &m.Recall)
-		case d.repo:
-			d.usersOnly(value)
-		default:
-			m.Folder = d.folder(value)
-		}
-	})
-}
-
-func (d *decoder) recall(n *node, r *Recall) {
-	var maxNotes *node
-	ok := d.table(n, []string{"enabled", "max", "min_score", "notes", "max_notes"}, func(key string, value *node) {
-		switch key {
-		case "enabled":
-			r.Enabled = d.flag(value)
-		case "max":
-			r.Max = d.number(value, 10)
-		case "min_score":
-			r.MinScore = d.score(value)
-		case "notes":
-			r.Notes = d.flag(value)
-		default:
-			maxNotes = value
-		}
-	})
-	if ok && maxNotes != nil {
-		outer := d.prefix
-		d.prefix = d.keyOf(n)
-		r.MaxNotes = d.within(maxNotes, 0, r.Max)
-		d.prefix = outer
+// fitNotes lowers MaxNotes to Max, unless the section itself sets it higher.
+func (d *decoder) fitNotes(section *node, r *Recall) bool {
+	if recall := child(section, "recall"); has(recall, "max_notes") && r.MaxNotes > r.Max {
+		defer d.enter(section)()
+		defer d.enter(recall)()
+		d.within(child(recall, "max_notes"), 0, r.Max)
+		return false
 	}
 	r.MaxNotes = min(r.MaxNotes, r.Max)
+	return true
 }
 
 func (d *decoder) score(n *node) float64 {

@@ -17,9 +17,8 @@ type Policy struct {
 	// Company is the active plugin's layer, with every plugin's protected paths.
 	// A plugin that is not ready adds to Repo instead, and declares no Tools.
 	Company Layer
-	// Tools and Gates hold only what a decision needs: no command or schema.
-	Tools []Tool
-	Gates []Gate
+	Tools   []Tool
+	Gates   []Gate
 	// Always holds the allow rules that answers wrote.
 	Always []Rule
 	// Tables holds the user's command tables, unparsed, by path.
@@ -50,12 +49,15 @@ type Environment struct {
 
 // Classifier gives the calls whose parameter has some value their class.
 type Classifier struct {
-	Tool, Action, Param string
+	Tool   string `config:"tool"`
+	Action string `config:"action,phrase"`
+	Param  string `config:"param"`
 	// Value applies if Pattern, a valid regular expression, is empty.
-	Value, Pattern string
-	Environment    string
-	Effect         models.Effect
-	Origin         Origin
+	Value       string        `config:"value,scalar"`
+	Pattern     string        `config:"pattern,pattern"`
+	Environment string        `config:"environment,lower"`
+	Effect      models.Effect `config:"effect,read|write"`
+	Origin      Origin
 }
 
 // Rule is a rule and its place. Number counts from 1 in its file.
@@ -109,7 +111,6 @@ var ruleKeys = []string{"tool", "decision", "command", "action", "environment", 
 // rules appends the rules that keep accepts. One whose conditions cannot all be
 // read is left out, since it would match more than was meant.
 func (d *decoder) rules(rules []Rule, list *node, keep func(*Rule, *node) bool) []Rule {
-	rules = slices.Grow(rules, list.count())
 	keys := ruleKeys
 	if filepath.Base(d.file) == AlwaysFile {
 		keys = append(slices.Clip(keys), "server", "repository")
@@ -148,7 +149,7 @@ func (d *decoder) condition(r *models.Rule, key string, value *node) {
 	case "action":
 		r.Action = d.phrase(value)
 	case "environment":
-		r.Environment = strings.ToLower(d.word(value))
+		r.Environment = d.lower(value)
 	case "effect":
 		r.Effect = d.effect(value)
 	case "command":
@@ -166,31 +167,10 @@ func (d *decoder) effect(n *node) models.Effect {
 	return models.Effect(d.oneOf(n, "read", "write"))
 }
 
-var classifierKeys = []string{"tool", "action", "param", "value", "pattern", "environment", "effect"}
-
 func (d *decoder) classifier(entry *node) {
 	c, before := Classifier{Origin: d.origin(entry)}, d.faults
-	d.fields(entry, classifierKeys, func(key string, value *node) {
-		switch key {
-		case "tool":
-			c.Tool = d.word(value)
-		case "action":
-			c.Action = d.phrase(value)
-		case "param":
-			c.Param = d.word(value)
-		case "value":
-			// A parameter is compared as text, so 5432 and true need no quotes.
-			if c.Value = value.text; value.shape != anInteger && value.shape != aBool {
-				d.is(value, aText)
-			}
-		case "pattern":
-			c.Pattern = d.pattern(value)
-		case "environment":
-			c.Environment = strings.ToLower(d.word(value))
-		case "effect":
-			c.Effect = d.effect(value)
-		}
-	})
+	keys, each := d.structOf(&c)
+	d.fields(entry, keys, each)
 	if d.faults > before {
 		return
 	}
@@ -203,13 +183,18 @@ func (d *decoder) classifier(entry *node) {
 	}
 }
 
+// scalar reads what is compared as text, so 5432 and true need no quotes.
+func (d *decoder) scalar(n *node) string {
+	if n.shape != anInteger && n.shape != aBool {
+		d.is(n, aText)
+	}
+	return n.text
+}
+
 // pattern only parses the expression. The gate compiles the few that it needs.
 func (d *decoder) pattern(n *node) string {
 	if d.word(n) == "" {
 		return ""
-	}
-	if d.packed && d.sound {
-		return n.text
 	}
 	if _, err := syntax.Parse(n.text, syntax.Perl); err != nil {
 		d.fault(n, "is not a regular expression (%v); write it in RE2 syntax", err)
@@ -222,8 +207,8 @@ func (d *decoder) environments(section *node) {
 		return
 	}
 	seen := map[string]bool{}
-	d.prefix = section.key
-	for n := range section.children() {
+	defer d.enter(section)()
+	for _, n := range section.children {
 		name := strings.ToLower(strings.TrimSpace(n.key))
 		switch {
 		case name == "":
@@ -235,7 +220,6 @@ func (d *decoder) environments(section *node) {
 		seen[name] = true
 		d.layer.Environments = append(d.layer.Environments, d.environment(name, n))
 	}
-	d.prefix = ""
 }
 
 // environment keeps what it can of a faulty definition. One whose kind cannot

@@ -32,7 +32,7 @@ type profileEntry struct {
 }
 
 func (d *decoder) at(n *node) Problem {
-	return Problem{File: d.file, Line: int(n.line), Key: d.keyOf(n)}
+	return Problem{File: d.file, Line: n.line, Key: d.keyOf(n)}
 }
 
 // profiles reads the two sections. A fault in them could cost a company its
@@ -42,15 +42,15 @@ func (d *decoder) profiles(doc *document, to *profiles) {
 		return
 	}
 	d.policy = true
-	for n := range doc.root.children() {
+	for _, n := range doc.root.children {
 		switch {
 		case same(n.key, "profile"):
-			to.fixed, to.fixedAt = strings.ToLower(d.word(n)), d.at(n)
+			to.fixed, to.fixedAt = d.lower(n), d.at(n)
 		case same(n.key, "profiles"):
 			to.listed = true
 			d.entries(n, func(entry *node) { to.entries = append(to.entries, d.profileEntry(entry)) })
-			if n.count() > maxProfiles {
-				d.fault(n, "has %d entries; keep at most %d", n.count(), maxProfiles)
+			if len(n.children) > maxProfiles {
+				d.fault(n, "has %d entries; keep at most %d", len(n.children), maxProfiles)
 			}
 		}
 	}
@@ -60,13 +60,10 @@ func (d *decoder) profileEntry(entry *node) profileEntry {
 	e := profileEntry{at: d.at(entry)}
 	d.fields(entry, []string{"plugin", "when"}, func(key string, value *node) {
 		if key == "plugin" {
-			e.plugin = strings.ToLower(d.word(value))
+			e.plugin = d.lower(value)
 			return
 		}
-		// The table's own key has the entry's number in it.
-		when, prefix, index := *value, d.prefix, d.index
-		when.key, d.prefix, d.index = d.keyOf(value), "", 0
-		ok := d.table(&when, []string{"folders", "remotes"}, func(key string, list *node) {
+		ok := d.table(value, []string{"folders", "remotes"}, func(key string, list *node) {
 			if key == "folders" {
 				e.folders = d.globs(list, "start it with / or ~/", func(glob string) bool { return filepath.IsAbs(glob) || strings.HasPrefix(glob, "~/") })
 			} else {
@@ -76,9 +73,8 @@ func (d *decoder) profileEntry(entry *node) profileEntry {
 			}
 		})
 		if ok && len(e.folders)+len(e.remotes) == 0 {
-			d.fault(&when, "matches nothing; add folders or remotes")
+			d.fault(value, "matches nothing; add folders or remotes")
 		}
-		d.prefix, d.index = prefix, index
 	})
 	d.require(entry, "plugin", "when")
 	return e

@@ -17,14 +17,14 @@ func (c *Config) loadRepository(src Sources) {
 	if src.Checkout != "" {
 		for _, name := range []string{RepoFile, LocalFile} {
 			d := decoder{cfg: c, file: filepath.Join(src.Checkout, name), layer: &c.Policy.Repo, repo: true}
-			if data, ok := c.readPolicy(d.file, false); ok {
+			if data, ok := d.readPolicy(false); ok {
 				seen = append(seen, data)
 				d.sections(d.parse(data), map[string]Origin{})
 			}
 		}
 	}
 	for _, file := range src.Versions {
-		data, ok := c.readPolicy(file, true)
+		data, ok := (&decoder{cfg: c, file: file}).readPolicy(true)
 		switch {
 		case !ok:
 		case len(data) == 0 || slices.ContainsFunc(seen, func(other []byte) bool { return bytes.Equal(other, data) }):
@@ -37,17 +37,16 @@ func (c *Config) loadRepository(src Sources) {
 }
 
 // readPolicy reads one of a repository's files.
-func (c *Config) readPolicy(file string, required bool) (data []byte, ok bool) {
-	data, err := readText(file)
+func (d *decoder) readPolicy(required bool) (data []byte, ok bool) {
+	data, ok = d.read()
 	switch {
-	case err == nil:
-		c.Files = append(c.Files, file)
-	case !absent(err):
-		c.lose(Problem{File: file, Message: err.Error()})
+	case ok:
+	case d.faults > 0:
+		d.cfg.Sandbox.Network.Mode = NetworkOff // as lose does
 	case required:
-		c.lose(Problem{File: file, Message: "holds policy, and is gone; put it back"})
+		d.cfg.lose(Problem{File: d.file, Message: "holds policy, and is gone; put it back"})
 	}
-	return data, err == nil
+	return data, ok
 }
 
 // lose reports policy of which nothing could be read. It may have switched the network off.

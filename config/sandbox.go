@@ -40,7 +40,11 @@ type Network struct {
 }
 
 // Background limits the commands that an agent leaves running.
-type Background struct{ MaxTasks, MaxRuntimeMinutes, KeepFinished int }
+type Background struct {
+	MaxTasks          int `config:"max_tasks,1-100"`
+	MaxRuntimeMinutes int `config:"max_runtime_minutes,1-10080"`
+	KeepFinished      int `config:"keep_finished,0-1000"`
+}
 
 var networkModes = []string{string(NetworkOpen), string(NetworkFiltered), string(NetworkAsk), string(NetworkOff)}
 
@@ -65,7 +69,7 @@ func (d *decoder) sandbox(n *node) {
 			}
 		case "background":
 			if d.mayLoosen(value) {
-				d.background(value, &read.Background)
+				d.fill(value, &read.Background)
 			}
 		}
 	}) && !torn(n)
@@ -86,7 +90,7 @@ func (d *decoder) sandbox(n *node) {
 func strictness(mode NetworkMode) int { return slices.Index(networkModes, string(mode)) }
 
 func torn(n *node) bool {
-	return n.torn || slices.ContainsFunc(slices.Collect(n.children()), torn)
+	return n.torn || slices.ContainsFunc(n.children, torn)
 }
 
 func (d *decoder) mayLoosen(n *node) bool {
@@ -123,12 +127,12 @@ func (d *decoder) network(n *node, to *Network) {
 				d.mayLoosen(value)
 			}
 		case key == "deny":
-			to.Deny, d.cfg.denyAt = d.hosts(value), &Problem{File: d.file, Line: int(value.line), Key: d.keyOf(value)}
+			to.Deny, d.cfg.denyAt = d.hosts(value), new(d.at(value))
 		case !d.mayLoosen(value):
 		case key == "allow":
-			to.Allow, d.cfg.allowAt = d.hosts(value), &Problem{File: d.file, Line: int(value.line), Key: d.keyOf(value)}
+			to.Allow, d.cfg.allowAt = d.hosts(value), new(d.at(value))
 		case d.is(value, aList):
-			for item := range value.children() {
+			for _, item := range value.children {
 				item.key = value.key
 				to.Localhost = append(to.Localhost, d.number(item, 65535))
 			}
@@ -148,19 +152,6 @@ func (c *Config) warnIdleHosts() {
 		c.Problems = append(c.Problems, *c.denyAt)
 	}
 	c.allowAt, c.denyAt = nil, nil
-}
-
-func (d *decoder) background(n *node, to *Background) {
-	d.table(n, []string{"max_tasks", "max_runtime_minutes", "keep_finished"}, func(key string, value *node) {
-		switch key {
-		case "max_tasks":
-			to.MaxTasks = d.number(value, 100)
-		case "max_runtime_minutes":
-			to.MaxRuntimeMinutes = d.number(value, week/60)
-		default:
-			to.KeepFinished = d.within(value, 0, 1000)
-		}
-	})
 }
 
 func (d *decoder) places(list *node) (paths []string) {

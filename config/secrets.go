@@ -6,9 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 const maxStartChecks = 16
@@ -16,10 +13,11 @@ const maxStartChecks = 16
 // Secrets says which stores a reference may name.
 type Secrets struct {
 	// Backends is nil for the default, which is pass alone. Disabled beats it.
-	Backends, Disabled []string
+	Backends []string `config:"backends,backends"`
 	// Of two Commands with one name, the first counts.
-	Commands []SecretCommand
-	Pass     Pass
+	Commands []SecretCommand `config:"commands,secret-commands"`
+	Disabled []string        `config:"disabled_backends,disabled"`
+	Pass     Pass            `config:"pass"`
 }
 
 // SecretCommand is what the reference cmd:Name runs.
@@ -32,12 +30,17 @@ type SecretCommand struct {
 
 // Pass holds the folders of the pass backend, absolute or empty for pass's own choice.
 type Pass struct {
-	StoreDir, GnupgHome string
-	UnlockAtStart       bool
+	StoreDir      string `config:"store_dir,secret-folder"`
+	GnupgHome     string `config:"gnupg_home,secret-folder"`
+	UnlockAtStart bool   `config:"unlock_at_start"`
 }
 
 // StartCheck is a host:port that should answer when a session starts.
-type StartCheck struct{ Name, TCP, Hint string }
+type StartCheck struct {
+	Name string `config:"name,label"`
+	TCP  string `config:"tcp,host"`
+	Hint string `config:"hint,hint"`
+}
 
 func (s Secrets) backends() []string {
 	if s.Backends == nil {
@@ -60,79 +63,31 @@ func (s Secrets) With(company Secrets) Secrets {
 
 // secrets reads the user's section. What takes away or protects holds even if the rest is faulty.
 func (d *decoder) secrets(n *node) {
-	s, ok := d.secretsTable(n, "backends", "commands", "disabled_backends", "pass")
-	if !ok {
+	var s Secrets
+	if !d.fill(n, &s) {
 		s = Secrets{Disabled: s.Disabled}
 	}
 	d.cfg.Secrets = s
 }
 
-// secretsTable reads the given keys. A company's are backends and commands.
-func (d *decoder) secretsTable(n *node, keys ...string) (s Secrets, ok bool) {
-	ok = d.table(n, keys, func(key string, value *node) {
-		switch key {
-		case "backends":
-			s.Backends = d.backends(value)
-		case "disabled_backends":
-			before := d.faults
-			if s.Disabled = d.backends(value); d.faults > before {
-				s.Disabled = Backends() // any of them may have been meant
-			}
-		case "commands":
-			s.Commands = d.secretCommands(value)
-		default:
-			s.Pass = d.pass(value)
-		}
-	})
-	return s, ok
-}
+func (d *decoder) backends(list *node) []string { return d.choices(list, Backends()) }
 
-func (d *decoder) backends(list *node) []string {
-	names := []string{}
-	d.words(list, func(_ string, item *node) { names = append(names, d.oneOf(item, Backends()...)) })
-	return names
+func (d *decoder) disabled(list *node) []string {
+	before := d.faults
+	if names := d.backends(list); d.faults == before {
+		return names
+	}
+	return Backends() // any of them may have been meant
 }
 
 func (d *decoder) secretCommands(table *node) (commands []SecretCommand) {
-	if !d.is(table, aTable) {
-		return nil
-	}
-	outer := d.prefix
-	d.prefix = d.keyOf(table)
-	for n := range table.children() {
-		c := SecretCommand{Name: n.key}
-		if n.shape == aList {
-			for item := range n.children() {
-				item.key = n.key
-				c.Argv = append(c.Argv, d.text(item))
-			}
-		}
-		switch {
-		case !plainName(c.Name, "_-."):
+	d.named(table, func(n *node) {
+		if !plainName(n.key, "_-.") {
 			d.fault(n, "is not a name; use letters, digits, dots, dashes and underscores")
-		case len(c.Argv) == 0 || c.Argv[0] == "":
-			d.fault(n, `is not a command; list the program and its arguments, as in ["vault", "read", "x"]`)
-		case slices.ContainsFunc(commands, func(other SecretCommand) bool { return other.Name == c.Name }):
-			d.fault(n, "is set twice; keep one")
 		}
-		commands = append(commands, c)
-	}
-	d.prefix = outer
-	return commands
-}
-
-func (d *decoder) pass(n *node) (p Pass) {
-	d.table(n, []string{"store_dir", "gnupg_home", "unlock_at_start"}, func(key string, value *node) {
-		switch key {
-		case "store_dir":
-			p.StoreDir = d.secretFolder(value)
-		case "gnupg_home":
-			p.GnupgHome = d.secretFolder(value)
-		default:
-			p.UnlockAtStart = d.flag(value)
-		}
+		commands = append(commands, SecretCommand{Name: n.key, Argv: d.command(n)})
 	})
-	return p
+	return commands
 }
 
 // secretFolder reads a folder, and puts it out of agents' reach.
@@ -155,16 +110,8 @@ func (d *decoder) startChecks(list *node) {
 	before := d.faults
 	d.entries(list, func(entry *node) {
 		var c StartCheck
-		d.fields(entry, []string{"name", "tcp", "hint"}, func(key string, value *node) {
-			switch key {
-			case "name":
-				c.Name = d.shortLine(value, d.word(value), 40)
-			case "tcp":
-				c.TCP = d.hostPort(value)
-			default:
-				c.Hint = d.shortLine(value, d.text(value), 200)
-			}
-		})
+		keys, each := d.structOf(&c)
+		d.fields(entry, keys, each)
 		d.require(entry, "name", "tcp")
 		checks = append(checks, c)
 	})
@@ -174,13 +121,6 @@ func (d *decoder) startChecks(list *node) {
 	if d.faults == before {
 		d.cfg.StartChecks = checks
 	}
-}
-
-func (d *decoder) shortLine(n *node, text string, most int) string {
-	if utf8.RuneCountInString(text) > most || strings.ContainsFunc(text, unicode.IsControl) {
-		d.fault(n, "is not a short line; write at most %d characters, with no line break", most)
-	}
-	return text
 }
 
 func (d *decoder) hostPort(n *node) string {

@@ -1,18 +1,17 @@
 package config
 
 import (
-	"fmt"
-	"net/url"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"jig/models"
 )
 
-// Daemon says how often the engine fetches, asks GitHub and acts.
-type Daemon struct{ IntervalSeconds int }
+// Daemon says how often the daemon fetches, asks GitHub and acts.
+type Daemon struct {
+	IntervalSeconds int `config:"interval_seconds,1-3600"`
+}
 
 // Health says when a worker counts as stalled, and how often it is nudged.
 type Health struct {
@@ -50,35 +49,41 @@ func (h Health) Limit(kind models.NudgeType) NudgeLimit {
 // Commits holds a repository's Conventional Commits rules. They hold only if Checked.
 type Commits struct {
 	Checked bool
+	Types   []string `config:"types"`
 	// With no Scopes, any scope will do.
-	Types, Scopes    []string
-	MaxSubjectLength int
+	Scopes           []string `config:"scopes"`
+	MaxSubjectLength int      `config:"max_subject_length,1-1000"`
 }
 
 // GitHub says what is done when a pull request ends.
 type GitHub struct {
-	AutoCleanupMerged, AutoCleanupClosed bool
-	// APIURL, if set, replaces every host's.
-	APIURL string
+	AutoCleanupMerged bool `config:"auto_cleanup_merged"`
+	AutoCleanupClosed bool `config:"auto_cleanup_closed"`
+	// APIURL, if set, replaces every host's, and so receives the user's token.
+	APIURL string `config:"api_url,address,user"`
 }
 
 // Issues says where issues come from, and which start by themselves.
 type Issues struct {
-	Provider, Folder, Team, LinearURL string
-	// LinearKey is a reference, or empty for the variable LINEAR_API_KEY.
-	LinearKey string
+	Provider string `config:"provider,file|github|linear"`
+	Folder   string `config:"folder,subfolder"`
+	Team     string `config:"team"`
 	// AutoSpawnLabels is nil when auto-spawn is off, and empty for any issue.
-	AutoSpawnLabels []string
+	AutoSpawnLabels []string `config:"auto_spawn_labels"`
+	LinearURL       string   `config:"linear_url,address,user"`
+	// LinearKey is a reference, or empty for the variable LINEAR_API_KEY.
+	LinearKey string `config:"linear_key,reference,user"`
 }
 
 // Notify says where notifications go.
 type Notify struct {
-	Desktop bool
-	Exec    []string
-	// Webhook is an address, or a reference to one.
-	Webhook string
+	Desktop bool `config:"desktop"`
+	// Exec is a program and its arguments. It gets the JSON on stdin.
+	Exec []string `config:"exec,exec"`
+	// Webhook is an address, or a reference to one. It is often a secret itself.
+	Webhook string `config:"webhook,webhook"`
 	// Events is nil for all.
-	Events []string
+	Events []string `config:"events,events"`
 }
 
 const week = 7 * 24 * 3600
@@ -103,12 +108,11 @@ func (d *decoder) health(n *node) {
 		for _, kind := range models.NudgeTypes() {
 			names = append(names, string(kind))
 		}
-		d.prefix = n.key
+		defer d.enter(n)()
 		d.table(byType, names, func(name string, table *node) {
 			i := slices.Index(names, name)
 			d.table(table, []string{"max", "cooldown_seconds"}, func(key string, value *node) { d.limit(key, value, draft.limits[i:i+1]) })
 		})
-		d.prefix = ""
 	}
 	if d.faults == before {
 		d.cfg.Health = draft
@@ -126,103 +130,26 @@ func (d *decoder) limit(key string, value *node, limits []limit) {
 	}
 }
 
-func (d *decoder) commits(n *node) {
-	ok := settle(d, n, &d.cfg.Commits, []string{"types", "scopes", "max_subject_length"}, func(c *Commits, key string, value *node) {
-		switch key {
-		case "types":
-			c.Types = d.list(value)
-		case "scopes":
-			c.Scopes = d.list(value)
-		default:
-			c.MaxSubjectLength = d.number(value, 1000)
-		}
-	})
-	d.cfg.Commits.Checked = d.cfg.Commits.Checked || ok
-}
-
-func (d *decoder) github(n *node) {
-	ok := settle(d, n, &d.cfg.GitHub, []string{"auto_cleanup_merged", "auto_cleanup_closed", "api_url"}, func(g *GitHub, key string, value *node) {
-		switch {
-		case key == "auto_cleanup_merged":
-			g.AutoCleanupMerged = d.flag(value)
-		case key == "auto_cleanup_closed":
-			g.AutoCleanupClosed = d.flag(value)
-		case d.repo: // it would receive the user's token
-			d.usersOnly(value)
-		default:
-			g.APIURL = d.address(value)
-		}
-	})
-	if !ok { // it may have meant to switch cleanup off
-		d.cfg.GitHub.AutoCleanupMerged, d.cfg.GitHub.AutoCleanupClosed = false, false
+func (d *decoder) subfolder(n *node) string {
+	folder := d.word(n)
+	if folder != "" && !filepath.IsLocal(folder) {
+		d.fault(n, "leaves the checkout; name a folder inside it, relative to it")
 	}
+	return folder
 }
 
-func (d *decoder) issues(n *node) {
-	keys := []string{"provider", "folder", "team", "auto_spawn_labels", "linear_url", "linear_key"}
-	ok := settle(d, n, &d.cfg.Issues, keys, func(i *Issues, key string, value *node) {
-		switch {
-		case key == "provider":
-			i.Provider = d.oneOf(value, "file", "github", "linear")
-		case key == "folder":
-			if i.Folder = d.word(value); i.Folder != "" && !filepath.IsLocal(i.Folder) {
-				d.fault(value, "leaves the checkout; name a folder inside it, relative to it")
-			}
-		case key == "team":
-			i.Team = d.word(value)
-		case key == "auto_spawn_labels":
-			i.AutoSpawnLabels = d.list(value)
-		case d.repo: // it would receive the user's key
-			d.usersOnly(value)
-		case key == "linear_key":
-			i.LinearKey = d.reference(value)
-		default:
-			i.LinearURL = d.address(value)
-		}
-	})
-	// An issue's text becomes an agent's orders, so this is as good as a command.
-	if ok && d.repo && has(n, "auto_spawn_labels") {
-		d.needsTrust(AutoSpawnKey, fmt.Sprintf("start an agent on each planned issue with the labels %q", d.cfg.Issues.AutoSpawnLabels))
+func (d *decoder) exec(n *node) []string {
+	if n.shape == aText {
+		return []string{"/bin/sh", "-c", d.word(n)}
 	}
+	return d.list(n)
 }
 
-func (d *decoder) notify(n *node) {
-	settle(d, n, &d.cfg.Notify, []string{"desktop", "exec", "webhook", "events"}, func(to *Notify, key string, value *node) {
-		switch {
-		case key == "desktop":
-			to.Desktop = d.flag(value)
-		case key == "exec" && value.shape == aText:
-			to.Exec = []string{"/bin/sh", "-c", d.word(value)}
-		case key == "exec":
-			to.Exec = d.list(value)
-		case key == "webhook" && IsReference(value.text):
-			to.Webhook = d.reference(value)
-		case key == "webhook":
-			to.Webhook = d.address(value)
-		default:
-			to.Events = []string{}
-			d.words(value, func(_ string, item *node) { to.Events = append(to.Events, d.oneOf(item, models.NotifyEvents()...)) })
-		}
-	})
-}
-
-// list is never nil, so that an empty one can be told from none.
-func (d *decoder) list(n *node) []string {
-	words := []string{}
-	d.words(n, func(word string, _ *node) { words = append(words, word) })
-	return words
-}
-
-func (d *decoder) flag(n *node) bool {
-	value, _ := strconv.ParseBool(n.text)
-	return d.is(n, aBool) && value
-}
-
-// address never repeats a bad value, since a URL can be a secret.
-func (d *decoder) address(n *node) string {
-	text := d.word(n)
-	if u, err := url.Parse(text); text != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
-		d.fault(n, "is not a web address; start it with https://")
+func (d *decoder) webhook(n *node) string {
+	if IsReference(n.text) {
+		return d.reference(n)
 	}
-	return text
+	return d.address(n)
 }
+
+func (d *decoder) events(n *node) []string { return d.choices(n, models.NotifyEvents()) }

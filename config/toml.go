@@ -94,7 +94,7 @@ func (t *tomlTree) descend(table *node, e *unstable.Node) (parent *node, key str
 		}
 		next := t.child(table, key, offset)
 		if next != nil && next.shape == aList && !next.closed {
-			next = next.last
+			next = next.children[len(next.children)-1]
 		}
 		if next == nil || next.shape != aTable {
 			next = t.add(table, key, offset)
@@ -110,14 +110,12 @@ const tooDeep = "is nested too deeply; compare it with the examples in `jig docs
 const maxKeys = 500
 
 func (t *tomlTree) child(table *node, key string, offset int) *node {
-	passed := 0
-	for n := range table.children() {
+	if len(table.children) >= maxKeys {
+		t.fail(offset, "has too many keys in one table; remove some")
+	}
+	for _, n := range table.children[:min(len(table.children), maxKeys)] {
 		if n.key == key {
 			return n
-		}
-		if passed++; passed == maxKeys {
-			t.fail(offset, "has too many keys in one table; remove some")
-			break
 		}
 	}
 	return nil

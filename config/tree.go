@@ -2,7 +2,6 @@ package config
 
 import (
 	"bytes"
-	"iter"
 	"path/filepath"
 
 	"github.com/spf13/viper"
@@ -32,42 +31,16 @@ func (s shape) String() string {
 // node is a value of either format. Unlike a map it keeps order, spelling,
 // repeated keys and lines, all of which policy and its messages depend on.
 type node struct {
-	key, text         string
-	first, last, next *node
-	line              int32
-	shape             shape
+	key, text string
+	children  []*node
+	line      int
+	shape     shape
 	// closed marks a TOML table or list that a later header may not define.
 	closed bool
 	// torn marks a table that a syntax error cut short.
 	torn bool
 	// harmless marks a value that cannot be policy, whatever its key.
 	harmless bool
-}
-
-func (n *node) children() iter.Seq[*node] {
-	return func(yield func(*node) bool) {
-		for child := n.first; child != nil; child = child.next {
-			if !yield(child) {
-				return
-			}
-		}
-	}
-}
-
-func (n *node) adopt(child *node) {
-	if n.last == nil {
-		n.first = child
-	} else {
-		n.last.next = child
-	}
-	n.last = child
-}
-
-func (n *node) count() (count int) {
-	for range n.children() {
-		count++
-	}
-	return count
 }
 
 // syntaxError is the first place at which a file is not TOML or JSON.
@@ -96,11 +69,9 @@ func syntaxFix(line []byte) string {
 
 const noBreakSpace = "\u00a0"
 
-// builder makes the nodes of one file. It allocates them in blocks and counts
-// lines as it goes, since every hook process pays for this.
+// builder makes the nodes of one file.
 type builder struct {
 	data         []byte
-	free         []node
 	offset, line int
 	err          *syntaxError
 }
@@ -118,13 +89,8 @@ func (b *builder) lineAt(offset int) int {
 }
 
 func (b *builder) add(parent *node, key string, offset int) *node {
-	if len(b.free) == 0 {
-		b.free = make([]node, 128)
-	}
-	n := &b.free[0]
-	b.free = b.free[1:]
-	n.key, n.line = key, int32(b.lineAt(offset))
-	parent.adopt(n)
+	n := &node{key: key, line: b.lineAt(offset)}
+	parent.children = append(parent.children, n)
 	return n
 }
 
@@ -152,11 +118,7 @@ func (c codec) Decoder(string) (viper.Decoder, error) { return c, nil }
 
 // Decode implements viper.Decoder.
 func (c codec) Decode(data []byte, into map[string]any) error {
-	doc := c(data)
-	if err := checkEncoding(data); err != nil {
-		doc.err = err
-	}
-	into[documentKey] = doc
+	into[documentKey] = c(data)
 	return nil
 }
 

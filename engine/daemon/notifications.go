@@ -38,7 +38,7 @@ func (s *server) notify(n models.Notification) {
 		if config.IsReference(to.Webhook) {
 			sender.Stored = s.daemon.Secrets.Hold("", to.Webhook)
 		}
-		if err := sender.Send(s.delivering, n, notify.Targets(to)); err != nil {
+		if err := sender.Send(s.delivering, n, to); err != nil {
 			s.log.Warn("a notification was not delivered", "error", err)
 		}
 	})

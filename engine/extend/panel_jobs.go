@@ -54,7 +54,7 @@ func shutOnForget(ctx context.Context, manager *panel.Manager, place models.Pane
 		case <-ctx.Done():
 			return
 		case <-tick:
-			if approved, _ := manager.Approvals.Find(place.Folder, place.Dir); approved.V == 0 {
+			if approved, _ := program.Approved(manager.Approvals, place.Folder, place.Dir); approved.V == 0 {
 				manager.Shut("its approval was revoked")
 			}
 		}

@@ -35,7 +35,7 @@ var ErrNoScreen = errors.New("no app is open")
 
 // NewManager returns a manager of panels on the stored approvals.
 func (ps *Panels) NewManager(changed func()) *panel.Manager {
-	return &panel.Manager{Approvals: program.Approvals(filepath.Join(ps.Dirs.State, "panels")), Changed: changed}
+	return &panel.Manager{Approvals: ps.Dirs.PanelApprovals(), Changed: changed}
 }
 
 // tell sends a message to the daemon.

@@ -1,74 +1,142 @@
 package ui
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
+
+	"jig/models/markdown"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
 )
 
-// Markdown cleans and draws a page. It goes line by line, keeping the author's
-// line breaks, and hides no text: comments and the targets of links are shown.
-// A full parser would add to the start of every hook.
-func (t *Theme) Markdown(text string, width int) []string {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	var lines []string
-	fence := ""
-	for i, line := range strings.Split(CleanLines(strings.Trim(text, "\n")), "\n") {
-		bare := strings.TrimSpace(line)
-		switch {
-		case fence != "" && strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == "":
-			fence = ""
-		case fence != "":
-			lines = append(lines, margin(t.Frame.Paint("│ "), t.Code(t.Info, line, width-2))...)
-		case i == 0 && bare == "---" && strings.Contains(text, "\n---"): // front matter
-			fence = bare
-		case strings.HasPrefix(bare, "~~~"), strings.HasPrefix(bare, "```") && !strings.Contains(strings.TrimLeft(bare, "`"), "`"):
-			fence = bare[:len(bare)-len(strings.TrimLeft(bare, bare[:1]))]
-		case bare != "":
-			lines = append(lines, t.block(line, width)...)
-		case len(lines) > 0 && lines[len(lines)-1] != "":
+// Markdown cleans and draws a page. It keeps the author's line breaks, and hides
+// no text: comments and the targets of links are shown.
+func (t *Theme) Markdown(page string, width int) (lines []string) {
+	page = CleanLines(strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(page), "\n"))
+	if rest, ok := strings.CutPrefix(page, "---\n"); ok && strings.Contains(rest, "\n---") { // front matter
+		page = "~~~~~~\n" + strings.Replace(rest, "\n---", "\n~~~~~~\n", 1)
+	}
+	d := drawing{t, []byte(page)}
+	return d.children(markdown.Parse(d.source, boldOnly{parser.NewEmphasisParser()}), t.Plain, width)
+}
+
+// boldOnly leaves a single * or _ alone, and ** beside a slash, since notes are full of globs and names.
+type boldOnly struct{ parser.InlineParser }
+
+func (b boldOnly) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	if before := block.PrecendingCharacter(); !bytes.HasPrefix(line, []byte("**")) || bytes.HasPrefix(line, []byte("**/")) || before == '/' {
+		return nil
+	}
+	return b.InlineParser.Parse(parent, block, pc)
+}
+
+// drawing is one page being drawn.
+type drawing struct {
+	*Theme
+	source []byte
+}
+
+func (d drawing) children(parent ast.Node, colour Ink, width int) (lines []string) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		if lines != nil && d.followsGap(n) {
 			lines = append(lines, "")
 		}
+		lines = append(lines, d.block(n, colour, width)...)
 	}
 	return lines
 }
 
-// block draws a line that is neither empty nor code.
-func (t *Theme) block(line string, width int) []string {
-	bare := strings.TrimSpace(line)
-	marker, rest, _ := strings.Cut(bare, " ")
-	indent := spaces(min(len(line)-len(strings.TrimLeft(line, " ")), width/3))
-	hang := func(sign string, colour Ink, text string) []string {
-		return Hang(indent+sign, t.inline(colour, text).wrap(width-Width(indent+sign)))
-	}
-	switch {
-	case len(bare) >= 3 && (strings.Trim(bare, "-") == "" || strings.Trim(bare, "*") == "" || strings.Trim(bare, "=") == ""):
-		return []string{t.Frame.Paint(strings.Repeat("─", max(width, 1)))}
-	case strings.Trim(marker, "#") == "" && len(marker) <= 2 && rest != "":
-		return hang("", t.Title, rest)
-	case strings.Trim(marker, "#") == "" && len(marker) <= 6 && rest != "":
-		return hang("", t.Bold, rest)
-	case strings.HasPrefix(bare, "<!--"):
-		return Prose(t.Dim, bare, width)
-	case strings.HasPrefix(bare, "|"):
-		return t.Code(t.Plain, bare, width)
-	case strings.HasPrefix(bare, ">"):
-		return margin(t.Frame.Paint("▎ "), t.inline(t.Dim, strings.TrimSpace(bare[1:])).wrap(width-2))
-	case marker == "-" || marker == "*" || marker == "+":
-		switch box := strings.ToLower(rest[:min(len(rest), 4)]); box {
-		case "[ ] ":
-			return hang(t.Warn.Paint("☐ "), t.Plain, rest[4:])
-		case "[x] ":
-			return hang(t.Good.Paint("✓ "), t.Dim, rest[4:])
-		}
-		return hang(t.Accent.Paint("• "), t.Plain, rest)
-	case numbered(marker):
-		return hang(t.Accent.Paint(marker+" "), t.Plain, rest)
-	}
-	return hang("", t.Plain, bare)
+// followsGap reports whether the line above a block is empty.
+func (d drawing) followsGap(n ast.Node) bool {
+	above := d.source[:max(bytes.LastIndexByte(d.source[:max(n.Pos(), 0)], '\n'), 0)]
+	return len(bytes.Trim(above[bytes.LastIndexByte(above, '\n')+1:], " >")) == 0
 }
 
-func numbered(marker string) bool {
-	sign := strings.TrimLeft(marker, "0123456789")
-	return (sign == "." || sign == ")") && len(marker) > 1 && len(marker) <= 4
+func (d drawing) block(n ast.Node, colour Ink, width int) []string {
+	raw := strings.TrimSuffix(string(n.Lines().Value(d.source)), "\n")
+	switch n := n.(type) {
+	case *ast.Heading:
+		if colour = d.Title; n.Level > 2 {
+			colour = d.Bold
+		}
+	case *ast.ThematicBreak:
+		return []string{d.Frame.Paint(strings.Repeat("─", max(width, 1)))}
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		return margin(d.Frame.Paint("│ "), d.Code(d.Info, raw, width-2))
+	case *ast.HTMLBlock:
+		if n.HasClosure() {
+			raw += "\n" + strings.TrimSuffix(string(n.ClosureLine.Value(d.source)), "\n")
+		}
+		return Prose(d.Dim, raw, width)
+	case *ast.List:
+		return d.children(n, colour, width)
+	case *ast.Blockquote:
+		if width < narrowest {
+			return d.children(n, d.Dim, width)
+		}
+		return margin(d.Frame.Paint("▎ "), d.children(n, d.Dim, width-2))
+	case *ast.ListItem:
+		return d.item(n, colour, width)
+	}
+	if strings.HasPrefix(raw, "|") { // a table
+		return d.Code(colour, raw, width)
+	}
+	var lines []string
+	for _, line := range d.inline([]runs{nil}, n, colour) {
+		lines = append(lines, line.wrap(width)...)
+	}
+	return lines
+}
+
+// narrowest is the width below which nested blocks are indented no further.
+const narrowest = 10
+
+func (d drawing) item(n *ast.ListItem, colour Ink, width int) []string {
+	sign := d.Accent.Paint("• ")
+	if number, _, _ := bytes.Cut(d.source[n.Pos():], []byte{n.Parent().(*ast.List).Marker}); n.Parent().(*ast.List).IsOrdered() {
+		sign = d.Accent.Paint(fmt.Sprintf("%.4s. ", bytes.TrimSpace(number)))
+	}
+	if n.HasChildren() {
+		if first, ok := n.FirstChild().FirstChild().(*ast.Text); ok && first.Segment.Len() > 4 {
+			switch strings.ToLower(string(first.Value(d.source)[:4])) {
+			case "[ ] ":
+				sign, first.Segment.Start = d.Warn.Paint("☐ "), first.Segment.Start+4
+			case "[x] ":
+				sign, colour, first.Segment.Start = d.Good.Paint("✓ "), d.Dim, first.Segment.Start+4
+			}
+		}
+	}
+	if width < narrowest {
+		sign = ""
+	}
+	lines := d.children(n, colour, width-Width(sign))
+	if lines == nil {
+		return []string{sign}
+	}
+	return Hang(sign, lines)
+}
+
+// inline adds a node's text to the last of lines, and starts a new one at each line break.
+func (d drawing) inline(lines []runs, parent ast.Node, colour Ink) []runs {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		switch n := n.(type) {
+		case *ast.Text:
+			value, broken := strings.CutSuffix(string(n.Value(d.source)), "\n")
+			lines[len(lines)-1] = append(lines[len(lines)-1], run{colour, value})
+			if broken || n.SoftLineBreak() || n.HardLineBreak() {
+				lines = append(lines, nil)
+			}
+		case *ast.CodeSpan:
+			lines = d.inline(lines, n, d.Info)
+		default:
+			lines = d.inline(lines, n, d.Bold)
+		}
+	}
+	return lines
 }
 
 func margin(sign string, lines []string) []string {
@@ -76,29 +144,4 @@ func margin(sign string, lines []string) []string {
 		lines[i] = sign + lines[i]
 	}
 	return lines
-}
-
-// inline styles `code` and **bold**. A single * or _ is left alone, since notes
-// are full of globs and names.
-func (t *Theme) inline(colour Ink, text string) (r runs) {
-	for {
-		at := strings.IndexAny(text, "`*")
-		if at < 0 {
-			return append(r, run{colour, text})
-		}
-		sign, style := "`", t.Info
-		if text[at] == '*' {
-			sign, style = "**", t.Bold
-		}
-		after, opens := strings.CutPrefix(text[at:], sign)
-		inside, rest, closed := "", "", false
-		if opens {
-			inside, rest, closed = strings.Cut(after, sign)
-		}
-		if glob := sign == "**" && strings.Trim(inside, " /") != inside; !closed || inside == "" || glob {
-			r, text = append(r, run{colour, text[:at+1]}), text[at+1:]
-			continue
-		}
-		r, text = append(r, run{colour, text[:at]}, run{style, inside}), rest
-	}
 }

@@ -20,7 +20,6 @@ import (
 const (
 	answersSection = "answers"
 	byteOrderMark  = "\ufeff"
-	maxFile        = 512 << 10
 )
 
 // Change sets one key of the user's config to Text, or makes it the list Have and then Add.
@@ -73,7 +72,7 @@ func readFile(path string) (*file, error) {
 		return f, nil
 	}
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > config.MaxFileSize {
 		return nil, fmt.Errorf("%s cannot be read as a config; `jig doctor` says how to mend it", path)
 	}
 	if f.before, err = os.ReadFile(path); err != nil {

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"jig/config"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/models"
@@ -29,23 +30,12 @@ const (
 	maxOutput = 400
 )
 
-// Targets says where notifications go.
-type Targets struct {
-	Desktop bool
-	// Exec is a program and its arguments. It gets the JSON on stdin.
-	Exec []string
-	// Webhook is often a secret in itself, so no error holds it.
-	Webhook string
-	// Events lists those that are delivered. Nil means all.
-	Events []string
-}
-
 // Sender sends notifications. It is safe for concurrent use.
 type Sender struct {
 	Run proc.Runner
 	// File is the log, which gets every notification whatever the targets are.
 	File string
-	// Stored, if set, holds the webhook's address, and Targets only a reference to it.
+	// Stored, if set, holds the webhook's address, and config.Notify only a reference to it.
 	Stored Secret
 
 	// Tests set these.
@@ -56,7 +46,7 @@ type Sender struct {
 // Send logs n, then delivers it to all targets at once and waits a few seconds
 // at most. No failure, not even the log's, keeps it from another target. It
 // fills in V and Time where they are unset.
-func (s Sender) Send(ctx context.Context, n models.Notification, to Targets) error {
+func (s Sender) Send(ctx context.Context, n models.Notification, to config.Notify) error {
 	n.V, n.Time = cmp.Or(n.V, 1), cmp.Or(n.Time, time.Now().UTC().Format(time.RFC3339))
 	s.goos, s.timeout = cmp.Or(s.goos, runtime.GOOS), cmp.Or(s.timeout, defaultTimeout)
 	logged := s.log(ctx, n)
@@ -73,20 +63,20 @@ func (s Sender) Send(ctx context.Context, n models.Notification, to Targets) err
 	var wg sync.WaitGroup
 	var desktop, program, webhook error
 	if to.Desktop {
-		wg.Go(func() { desktop = to.failure("notify.desktop", s.desktop(ctx, n)) })
+		wg.Go(func() { desktop = failure(to, "notify.desktop", s.desktop(ctx, n)) })
 	}
 	if len(to.Exec) > 0 {
-		wg.Go(func() { program = to.failure("notify.exec", s.exec(ctx, to.Exec, payload)) })
+		wg.Go(func() { program = failure(to, "notify.exec", s.exec(ctx, to.Exec, payload)) })
 	}
 	if to.Webhook != "" {
-		wg.Go(func() { webhook = to.failure("notify.webhook", s.webhook(ctx, to.Webhook, payload)) })
+		wg.Go(func() { webhook = failure(to, "notify.webhook", s.webhook(ctx, to.Webhook, payload)) })
 	}
 	wg.Wait()
 	return errors.Join(logged, desktop, program, webhook)
 }
 
 // failure names the target. Even a program's complaint may quote the webhook.
-func (to Targets) failure(key string, err error) error {
+func failure(to config.Notify, key string, err error) error {
 	if err == nil {
 		return nil
 	}

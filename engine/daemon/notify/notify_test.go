@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/config"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
@@ -61,7 +62,7 @@ func TestEveryTargetGetsTheSameJSON(t *testing.T) {
 	home := os.Getenv("HOME")
 	testkit.Must(t, store.WriteProgram(filepath.Join(home, "bin", "tell"), []byte("#!/bin/sh\ncat >got; printf %s \"$LINEAR_API_KEY\" >>got\n")))
 	url, bodies := hook(t, nil)
-	testkit.Must(t, s.Send(t.Context(), sample(), Targets{Exec: []string{"~/bin/tell"}, Webhook: url}))
+	testkit.Must(t, s.Send(t.Context(), sample(), config.Notify{Exec: []string{"~/bin/tell"}, Webhook: url}))
 	want, _ := json.Marshal(sample())
 	for _, got := range []string{<-bodies + "\n", testkit.Read(t, filepath.Join(home, "got")), testkit.Read(t, s.File)} {
 		if got != string(want)+"\n" {
@@ -74,7 +75,7 @@ func TestAFilteredEventIsOnlyLogged(t *testing.T) {
 	s := sender(t)
 	url, bodies := hook(t, nil)
 	for _, events := range [][]string{{}, {models.NotifyMerged}, {models.NotifyReady}} {
-		testkit.Must(t, s.Send(t.Context(), models.Notification{Event: models.NotifyReady}, Targets{Webhook: url, Events: events}))
+		testkit.Must(t, s.Send(t.Context(), models.Notification{Event: models.NotifyReady}, config.Notify{Webhook: url, Events: events}))
 	}
 	if all := logged(t, s.File); len(bodies) != 1 || len(all) != 3 || all[0].V != 1 || all[0].Time == "" {
 		t.Errorf("%d delivered; logged %v", len(bodies), all)
@@ -94,7 +95,7 @@ func TestTargetsDoNotWaitForEachOtherOrNeedTheLog(t *testing.T) {
 		return proc.Result{}, errors.New("broke")
 	}
 	url, _ := hook(t, func(w http.ResponseWriter, _ *http.Request) { meet(); w.WriteHeader(http.StatusBadGateway) })
-	err := s.Send(t.Context(), sample(), Targets{Desktop: true, Exec: []string{"x"}, Webhook: url})
+	err := s.Send(t.Context(), sample(), config.Notify{Desktop: true, Exec: []string{"x"}, Webhook: url})
 	for _, want := range []string{"log the notification", "notify.desktop: broke", "notify.exec: broke", "notify.webhook: HTTP 502"} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%v lacks %q", err, want)
@@ -106,7 +107,7 @@ func TestHungTargetsAreGivenUp(t *testing.T) {
 	s := sender(t)
 	s.timeout = 50 * time.Millisecond
 	url, _ := hook(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	err := fmt.Sprint(s.Send(t.Context(), sample(), Targets{Exec: []string{"tail", "-f", "/dev/null"}, Webhook: url}))
+	err := fmt.Sprint(s.Send(t.Context(), sample(), config.Notify{Exec: []string{"tail", "-f", "/dev/null"}, Webhook: url}))
 	if !strings.Contains(err, "stopped after 50ms") || !strings.Contains(err, "no answer within 50ms") {
 		t.Error(err)
 	}
@@ -122,7 +123,7 @@ func TestNoErrorHoldsTheWebhook(t *testing.T) {
 	for url, want := range map[string]string{
 		moved: "follows no redirect", dropped: "connection failed", dropped + "%zz": "not an http", "hidden-path": "not an http",
 	} {
-		err := fmt.Sprint(s.Send(t.Context(), sample(), Targets{Webhook: url, Exec: []string{"sh", "-c", `echo "$0" >&2; exit 1`, url}}))
+		err := fmt.Sprint(s.Send(t.Context(), sample(), config.Notify{Webhook: url, Exec: []string{"sh", "-c", `echo "$0" >&2; exit 1`, url}}))
 		if !strings.Contains(err, want) || strings.Contains(err, "hidden-path") || strings.Contains(err, "127.0.0.1") {
 			t.Errorf("got %q, want %q", err, want)
 		}
@@ -144,7 +145,7 @@ func TestDesktopTextStaysText(t *testing.T) {
 	} {
 		var got []string
 		s.goos, s.Run = goos, func(_ context.Context, c proc.Cmd) (proc.Result, error) { got = c.Argv; return proc.Result{}, nil }
-		if err := s.Send(t.Context(), n, Targets{Desktop: true}); err != nil || !slices.Equal(got, want) {
+		if err := s.Send(t.Context(), n, config.Notify{Desktop: true}); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: %q, %v", goos, got, err)
 		}
 	}
@@ -155,10 +156,10 @@ func TestHavingNoDesktopIsNoError(t *testing.T) {
 	s.goos = "linux"
 	t.Setenv("PATH", bin)
 	t.Setenv("DISPLAY", "made-up")
-	testkit.Must(t, s.Send(t.Context(), sample(), Targets{Desktop: true}))
+	testkit.Must(t, s.Send(t.Context(), sample(), config.Notify{Desktop: true}))
 	t.Setenv("DISPLAY", "")
 	testkit.Must(t, store.WriteProgram(filepath.Join(bin, "notify-send"), []byte("#!/bin/sh\nexit 1\n")))
-	testkit.Must(t, s.Send(t.Context(), sample(), Targets{Desktop: true}))
+	testkit.Must(t, s.Send(t.Context(), sample(), config.Notify{Desktop: true}))
 }
 
 func TestAFullLogIsSetAsideOnceAndNoLineIsLost(t *testing.T) {
@@ -168,7 +169,7 @@ func TestAFullLogIsSetAsideOnceAndNoLineIsLost(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {
-			if err := s.Send(t.Context(), sample(), Targets{}); err != nil {
+			if err := s.Send(t.Context(), sample(), config.Notify{}); err != nil {
 				t.Error(err)
 			}
 		})

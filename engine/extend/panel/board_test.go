@@ -10,8 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"jig/engine/extend/program"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
@@ -26,7 +26,7 @@ type stage struct {
 
 func newStage(t *testing.T, script string) *stage {
 	root := testkit.Dir(t)
-	s := &stage{&Manager{Approvals: program.Approvals(root + "/state")}, t, models.PanelPlace{Folder: root + "/panel", Dir: root}, proc.BaseEnv()}
+	s := &stage{&Manager{Approvals: store.Approvals(root + "/state")}, t, models.PanelPlace{Folder: root + "/panel", Dir: root}, proc.BaseEnv()}
 	testkit.Write(t, filepath.Join(s.place.Folder, ManifestName), `{"tools": {"sh": {"command": ["sh", "script"]}}}`)
 	testkit.Write(t, root+"/script", script)
 	t.Cleanup(func() { s.Shut("the test is over") })

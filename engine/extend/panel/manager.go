@@ -11,6 +11,7 @@ import (
 
 	"jig/engine/extend/program"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -20,7 +21,7 @@ const maxOffers = 20
 // approvals that last until jig quits exist nowhere else. It is safe for
 // concurrent use.
 type Manager struct {
-	Approvals program.Approvals
+	Approvals store.Approvals
 	// Changed, if set, is called with no lock held when Listings has changed.
 	Changed func()
 
@@ -92,7 +93,7 @@ func (b *Manager) approved(e entry, place models.PanelPlace) (program.Fingerprin
 	if proc.Alive(e.lender) {
 		return e.lent, nil
 	}
-	return b.Approvals.Find(place.Folder, place.Dir)
+	return program.Approved(b.Approvals, place.Folder, place.Dir)
 }
 
 // Open reads a panel anew and pins its programs. It is open if it is approved
@@ -143,7 +144,7 @@ func (b *Manager) Approve(ctx context.Context, a models.PanelApproval, app int) 
 		return errors.New("the panel changed while you were reading, so nothing was allowed; read it again")
 	}
 	if !a.UntilQuit {
-		if err := b.Approvals.Save(now.Fingerprint); err != nil {
+		if err := now.Fingerprint.Approve(b.Approvals); err != nil {
 			return err
 		}
 	}

@@ -211,7 +211,7 @@ func (o *Offer) Accept(ctx context.Context) error {
 	if !slices.Equal(now.contents(), shown.contents()) {
 		return fmt.Errorf("the plugin changed while you were reading it; run `jig plugin add %s` to look again", shown.Name)
 	}
-	if err := o.store.approvalsOf(now.Name).Save(now.resolved.Fingerprint); err != nil {
+	if err := now.resolved.Fingerprint.Approve(o.store.Dirs.PluginApprovals(now.Name)); err != nil {
 		return err
 	}
 	return store.WriteFile(o.store.approvedCopy(now.Name), now.Manifest.Text)
@@ -249,7 +249,7 @@ func (s Store) Remove(name string) error {
 	if err := os.RemoveAll(filepath.Join(s.plugins(), name)); err != nil {
 		return err
 	}
-	return s.approvalsOf(name).Forget()
+	return s.Dirs.PluginApprovals(name).Forget()
 }
 
 // Check reads the plugin in any folder, and returns an error unless it could be added.

@@ -25,22 +25,14 @@ import (
 type Store struct{ Dirs store.Dirs }
 
 func (s Store) plugins() string { return filepath.Join(s.Dirs.Config, config.PluginsDir) }
-func (s Store) state() string   { return filepath.Join(s.Dirs.State, "plugins") }
-
-// approvals has a folder for each plugin, with its fingerprint and a copy of its manifest.
-func (s Store) approvals() string { return filepath.Join(s.state(), "approved") }
-
-func (s Store) approvalsOf(name string) program.Approvals {
-	return program.Approvals(filepath.Join(s.approvals(), name))
-}
 
 func (s Store) approvedCopy(name string) string {
-	return filepath.Join(s.approvals(), name, config.ManifestFile)
+	return filepath.Join(string(s.Dirs.PluginApprovals(name)), config.ManifestFile)
 }
 
 // Names lists the plugins, and those that were approved and have since gone.
 func (s Store) Names() (names []string) {
-	for _, dir := range []string{s.plugins(), s.approvals()} {
+	for _, dir := range []string{s.plugins(), string(s.Dirs.PluginApprovals(""))} {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if name := entry.Name(); name[0] != '.' && !entry.Type().IsRegular() {
@@ -69,13 +61,9 @@ type Plugin struct {
 // Open reads a plugin, and compares it with what was approved. It runs nothing.
 func (s Store) Open(ctx context.Context, name string) *Plugin {
 	folder := filepath.Join(s.plugins(), name)
-	approved, _ := s.approvalsOf(name).Find(folder, folder) // one that is damaged approves nothing
+	approved, _ := program.Approved(s.Dirs.PluginApprovals(name), folder, folder) // one that is damaged approves nothing
 	p := read(ctx, name, folder, approved)
-	if text, err := os.ReadFile(s.approvedCopy(name)); err == nil {
-		if p.was = p.Manifest; !bytes.Equal(text, p.Manifest.Text) {
-			p.was = config.ParseManifest(p.Manifest.File, text)
-		}
-	}
+	p.was = s.approvedManifest(name, p.Manifest)
 	changes := approved.Changes(p.resolved.Fingerprint)
 	switch {
 	case p.State == models.PluginBroken && p.was != nil && p.Manifest.Text == nil:
@@ -91,6 +79,18 @@ func (s Store) Open(ctx context.Context, name string) *Plugin {
 		p.State = models.PluginReady
 	}
 	return p
+}
+
+// approvedManifest returns the manifest as it was approved, or nil. That is now itself if nothing has changed.
+func (s Store) approvedManifest(name string, now *config.Manifest) *config.Manifest {
+	text, err := os.ReadFile(s.approvedCopy(name))
+	switch {
+	case err != nil:
+		return nil
+	case bytes.Equal(text, now.Text):
+		return now
+	}
+	return config.ParseManifest(now.File, text)
 }
 
 func (p *Plugin) hold(state models.PluginState, why string) {

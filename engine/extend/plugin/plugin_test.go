@@ -100,7 +100,7 @@ func TestTheDigestIsOnlyACache(t *testing.T) {
 	want := s.Installed(false)
 	settle(t, s)
 	good := testkit.Read(t, digestOf(s))
-	for _, damaged := range []string{good, "", good[:len(good)/2], strings.Replace(good, "production", "productiom", 1), strings.Replace(good, "plugins 1", "plugins 0", 1)} {
+	for _, damaged := range []string{good, "", good[:len(good)/2], strings.Replace(good, `"acme"`, `"acne"`, 1), strings.Replace(good, `"v":2`, `"v":1`, 1)} {
 		testkit.Write(t, digestOf(s), damaged)
 		if got := s.Installed(true); !reflect.DeepEqual(got, want) || testkit.Read(t, digestOf(s)) != good {
 			t.Errorf("got %+v", got)

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"jig/engine/sys/store"
 )
 
 const (
@@ -53,6 +55,17 @@ func (f File) String() string {
 	}
 	return f.Target
 }
+
+// Approved returns what was approved for a folder, as store.Approvals.Find does, or the zero Fingerprint.
+func Approved(in store.Approvals, folder, dir string) (f Fingerprint, err error) {
+	if err := in.Find(folder, dir, version, &f); err != nil {
+		return Fingerprint{}, err
+	}
+	return f, nil
+}
+
+// Approve stores the fingerprint as approved.
+func (f Fingerprint) Approve(in store.Approvals) error { return in.Save(f.Folder, f.Dir, f) }
 
 // Sum is the same for two fingerprints only if nothing differs.
 func (f Fingerprint) Sum() string { return hashOf(f) }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 )
 
@@ -112,21 +113,22 @@ func TestABareNameStaysPinnedAndNeverComesFromARelativePath(t *testing.T) {
 
 func TestAStoredApprovalOpensAndOneFromALaterJigApprovesNothing(t *testing.T) {
 	const folder, dir = "/src/shop/.jig/panels/prs", "/src/shop"
-	a, stored := Approvals(t.TempDir()), testkit.Read(t, "testdata/approval-v1.json")
-	testkit.Write(t, a.file(folder, dir), stored)
+	a, stored := store.Approvals(t.TempDir()), testkit.Read(t, "testdata/approval-v1.json")
+	file := filepath.Join(string(a), store.ShortHash(folder, 32), store.ShortHash(dir, 32)+".json")
+	testkit.Write(t, file, stored)
 	for _, from := range []string{dir, "/elsewhere"} {
-		f, err := a.Find(folder, from)
+		f, err := Approved(a, folder, from)
 		same := Mark{Name: "prepare", Definition: hashOf([]string{"python3", "tools/prepare.py"}, 20*time.Second)}
 		if err != nil || f.Dir != dir || f.pin(same) != "/usr/bin/python3" || len(f.Tools[0].Files) != 1 {
 			t.Errorf("from %s: %+v, %v", from, f, err)
 		}
 	}
-	testkit.Write(t, a.file(folder, dir), strings.Replace(stored, `"v": 1`, `"v": 2`, 1))
-	if f, err := a.Find(folder, dir); err == nil || f.V != 0 {
+	testkit.Write(t, file, strings.Replace(stored, `"v": 1`, `"v": 2`, 1))
+	if f, err := Approved(a, folder, dir); err == nil || f.V != 0 {
 		t.Errorf("a later format gave %+v, %v", f, err)
 	}
 	testkit.Must(t, a.Forget())
-	if f, err := a.Find(folder, dir); err != nil || f.V != 0 {
+	if f, err := Approved(a, folder, dir); err != nil || f.V != 0 {
 		t.Errorf("after Forget: %+v, %v", f, err)
 	}
 }

@@ -38,7 +38,7 @@ func (w *world) company(state models.PluginState, gates ...Gate) *world {
 	}
 	w.policy = New(config.Load(config.Sources{
 		UserDir: w.machine.ConfigDir, Checkout: w.at.Checkout, Remote: func() string { return "example.com:acme/shop" },
-		Plugins: []config.Installed{{Name: "acme", File: m.File, State: state, Packs: []config.Pack{m.Pack()}}},
+		Plugins: []config.Installed{{Name: "acme", File: m.File, State: state, Manifests: []*config.Manifest{m}}},
 	}), w.machine, gates...)
 	return w
 }

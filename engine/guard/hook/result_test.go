@@ -3,7 +3,6 @@ package hook_test
 import (
 	"encoding/json"
 	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -72,7 +71,7 @@ func TestWhatCannotBeCleanedIsWithheld(t *testing.T) {
 	block := func(text string) string { return `[{"type":"text","text":"` + token + text + `"}]` }
 	panics, full := newHook(t), newHook(t)
 	panics.Policy.Plugins = panicking{}
-	testkit.Must(t, os.WriteFile(full.Dirs.Spill(), nil, 0o600))
+	testkit.Write(t, full.Dirs.Spill(), "")
 	for why, c := range map[string]struct {
 		hook.Hook
 		payload string

@@ -36,7 +36,9 @@ func TestJigsOwnToolsAreAdmittedAndCleanedLikeAnyOther(t *testing.T) {
 	var tools []mcp.Tool
 	for _, name := range []string{"echo", "asks", "hidden"} {
 		tools = append(tools, mcp.Tool{Name: name, Schema: json.RawMessage(`{"type":"object"}`), Call: func(_ context.Context, a *admission.Admitted, input json.RawMessage) (string, error) {
-			switch json.RawMessage(input).get("do").text() {
+			var in struct{ Do string }
+			_ = json.Unmarshal(input, &in)
+			switch in.Do {
 			case "fail":
 				return "", errors.New("failed with " + token)
 			case "panic":

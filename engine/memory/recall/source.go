@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"jig/config/textfile"
 	"jig/engine/memory/recall/terms"
 	"jig/engine/memory/ticket/page"
-	"jig/engine/sys/chars"
 	"jig/engine/sys/fspath"
 )
 
@@ -40,7 +40,8 @@ func (x *Index) source(key, name string, at fspath.Stamp) (s source, err error) 
 	s = source{date: time.Unix(0, at.Modified).UTC().Truncate(time.Second), isCard: name == page.CardFile}
 	if !s.isCard {
 		// Before any cut, which could leave half a secret unrecognised.
-		text, err := x.redact(chars.Decode(data))
+		text, _ := textfile.Decode(data) // what can be read is still worth finding
+		text, err := x.redact(text)
 		notes := page.ReadNotes([]byte(text))
 		now, decisions := notes.Prose()
 		s.title, s.now, s.decisions = notes.Title(), terms.Head(now, sectionRead), terms.Head(decisions, sectionRead)

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"jig/config/textfile"
 	"jig/engine/memory/recall/terms"
 	"jig/engine/memory/ticket/page"
-	"jig/engine/sys/chars"
 )
 
 // The reasons why a ticket cannot be closed that callers act on.
@@ -167,11 +167,12 @@ func (t Ticket) FileDraft(how Filing) (card page.Card, err error) {
 
 // complete makes a card of the sections in a file, redacted and under fresh front matter.
 func (t Ticket) complete(name string, data []byte, how Filing) (page.Card, error) {
-	text, err := how.Redact(chars.Decode(data))
+	text, unclean := textfile.Decode(data)
+	text, err := how.Redact(text)
 	if err != nil {
 		return page.Card{}, err
 	}
-	if len(data) <= page.MaxCard { // or else it must stay too long to pass
+	if len(data) <= page.MaxCard && unclean == nil { // or else it must fail as it is
 		data = []byte(text)
 	}
 	card, err := page.ReadDraft(data)

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"jig/config/textfile"
 	"jig/engine/memory/recall/terms"
 	"jig/engine/memory/ticket/page"
-	"jig/engine/sys/chars"
 	"jig/models"
 )
 
@@ -23,9 +23,12 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 			detail.Problems = append(detail.Problems, strings.ReplaceAll(err.Error(), t.Path+"/", ""))
 		}
 	}
-	shown := func(data []byte, err error) string {
-		problem(err)
-		whole := chars.Decode(data)
+	shown := func(d dir, name string) string {
+		data, err := optional(d.read(name))
+		whole, unclean := textfile.Decode(data)
+		if problem(err); unclean != nil {
+			problem(fmt.Errorf("%s %w", name, unclean))
+		}
 		if len(whole) > longestShown {
 			return terms.Head(whole, longestShown) + fmt.Sprintf("\n\n[only the first %d KB are shown]", longestShown>>10)
 		}
@@ -33,15 +36,15 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 	}
 	err = t.in(func(d dir) (err error) {
 		detail.Ticket, detail.Folder = d.row(t.Key), t.Path
-		detail.Notes, detail.Plan = shown(optional(d.read(page.NotesFile))), shown(optional(d.read(planFile)))
+		detail.Notes, detail.Plan = shown(d, page.NotesFile), shown(d, planFile)
 		if detail.Draft = d.cardFile() == page.DraftFile; detail.Draft {
-			detail.CardText = shown(optional(d.head(page.DraftFile, page.MaxCard)))
+			detail.CardText = shown(d, page.DraftFile)
 		}
 		if detail.Card {
 			card, err := d.card(t.Key)
 			if problem(err); !detail.Draft {
 				data, _ := d.head(page.CardFile, page.MaxCard)
-				if detail.CardText = chars.Decode(data); err == nil {
+				if detail.CardText, _ = textfile.Decode(data); err == nil {
 					detail.CardText = describe(card)
 				}
 			}

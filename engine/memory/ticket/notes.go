@@ -63,7 +63,10 @@ func (t Ticket) TrimNow() (notes page.Notes, moved string, err error) {
 	return notes, moved, err
 }
 
-func overflows(n page.Notes) bool { return len(strings.TrimSpace(n.Now.Body.Of(n.Text))) > maxNow }
+// overflows reports whether Now is too long, in notes that can be written back.
+func overflows(n page.Notes) bool {
+	return n.Unclean == nil && len(strings.TrimSpace(n.Now.Body.Of(n.Text))) > maxNow
+}
 
 func (d dir) writtenAside() bool {
 	e, _ := d.stat(asideFile)

@@ -31,6 +31,17 @@ func everything(t testing.TB, ticket Ticket) string {
 	return text
 }
 
+func TestNotesThatDoNotDecodeAreShownAndReportedAndNeverRewritten(t *testing.T) {
+	ticket, saved := made(t), longNow(60)+"caf\xe9\n"
+	testkit.Write(t, ticket.File(page.NotesFile), saved)
+	if _, moved, err := ticket.TrimNow(); moved != "" || err != nil || testkit.Read(t, ticket.File(page.NotesFile)) != saved {
+		t.Errorf("moved to %q: %v", moved, err)
+	}
+	detail, err := ticket.Detail()
+	testkit.Must(t, err)
+	testkit.Contains(t, detail.Notes+strings.Join(detail.Problems, "\n"), "step 059", "notes.md is not UTF-8 text at line 67")
+}
+
 func TestALongNowKeepsItsStartAndOnePointer(t *testing.T) {
 	ticket := made(t)
 	testkit.Write(t, ticket.File(page.NotesFile), longNow(53))

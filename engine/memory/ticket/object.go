@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"jig/engine/sys/chars"
+	"jig/config/textfile"
 )
 
 const bom = "\ufeff"
@@ -36,7 +36,11 @@ func (d dir) readObject(name string, known any) (o object, err error) {
 	if err != nil {
 		return nil, err
 	}
-	data = []byte(chars.Decode(data))
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, d.malformed(name, "it "+err.Error())
+	}
+	data = []byte(text)
 	var header struct{ Version json.Number }
 	for _, into := range []any{&o, &header, known} {
 		if err := json.Unmarshal(data, into); err != nil {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"jig/config/textfile"
 	"jig/engine/memory/ticket/page"
-	"jig/engine/sys/chars"
 	"jig/models"
 )
 
@@ -46,7 +46,7 @@ func (t Ticket) adopt(how Filing) error {
 		if err != nil {
 			return err
 		}
-		if !strings.HasPrefix(strings.TrimSpace(chars.Decode(data)), "#") {
+		if text, _ := textfile.Decode(data); !strings.HasPrefix(strings.TrimSpace(text), "#") {
 			_, err = d.card(t.Key)
 			return err
 		}

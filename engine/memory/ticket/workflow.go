@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"jig/config/textfile"
 	"jig/engine/memory/recall/terms"
-	"jig/engine/sys/chars"
 )
 
 // deepest is the last level of a workflow that is shown.
@@ -27,7 +27,11 @@ func (d dir) workflow() (string, error) {
 	case len(data) > longestShown:
 		return "", d.fail(workflowFile, fmt.Errorf("it is over %d KB, which is too long to show", longestShown>>10))
 	}
-	data = []byte(chars.Decode(data))
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", d.malformed(workflowFile, "it "+err.Error())
+	}
+	data = []byte(text)
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
 		return "~~~\n" + string(data), d.malformed(workflowFile, explain(data, err))
 	}
@@ -51,7 +55,8 @@ func (t Ticket) InLastStage() bool {
 	}
 	err := t.in(func(d dir) error {
 		data, err := d.head(workflowFile, longestShown)
-		_ = json.Unmarshal([]byte(chars.Decode(data)), &file) // whatever has another shape is left empty
+		text, _ := textfile.Decode(data)
+		_ = json.Unmarshal([]byte(text), &file) // whatever has another shape is left empty
 		return err
 	})
 	if err != nil || len(file.Stages) == 0 {

@@ -9,11 +9,3 @@ func TestClipCountsCharactersAndItsEllipsis(t *testing.T) {
 		}
 	}
 }
-
-func TestDecodeReadsWhatEditorsSave(t *testing.T) {
-	for _, saved := range []string{"é€", "\ufeffé€", "\xe9\x80", "\xff\xfe\xe9\x00\xac\x20", "\xfe\xff\x00\xe9\x20\xac"} {
-		if got := Decode([]byte(saved)); got != "é€" {
-			t.Errorf("%q gives %q", saved, got)
-		}
-	}
-}

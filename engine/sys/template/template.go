@@ -1,24 +1,30 @@
 // Package template fills in the Handlebars texts that jig gives to agents. A
 // repository can replace each of them.
-//
-// It reads Handlebars itself, and escapes nothing: a prompt is no page. The
-// library, raymond, does work at package init, which every hook would pay for.
-// The tests hold the two to the same output.
 package template
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/aymerick/raymond"
+	"github.com/aymerick/raymond/lexer"
+
 	"jig/assets"
+	"jig/config/textfile"
 )
 
-// maxSize is the largest template that is read.
-const maxSize = 16 << 10
+const (
+	// maxSize is the largest template that is read.
+	maxSize = 16 << 10
+	// maxLoops is how many loops may stand inside each other.
+	maxLoops = 3
+)
 
 // Render fills in the repository's template of that name. If there is none, or
 // it is broken, the text comes from the built-in one; broken then says why.
@@ -42,16 +48,46 @@ func Render(checkout, name string, values any, check func(text string) error) (t
 	return text, broken
 }
 
-func fill(source string, values any) (string, error) {
-	var f filler
-	nodes, err := parse(source)
-	if err == nil {
-		err = f.nodes(nodes, &scope{value: values})
+func fill(source string, values any) (text string, err error) {
+	defer func() {
+		if p := recover(); p != nil { // as raymond does when it reports a helper's arguments
+			err = errors.New("a helper has the wrong number of arguments, or of the wrong kind")
+		}
+		if err != nil {
+			err = fmt.Errorf("is not valid Handlebars; mend or delete it: %s", strings.Join(strings.Fields(err.Error()), " "))
+		}
+	}()
+	if source, err = prepare(source); err == nil {
+		text, err = raymond.Render(source, values)
 	}
-	if err != nil {
-		return "", fmt.Errorf("is not valid Handlebars; mend or delete it: %w", err)
+	return strings.TrimSpace(text), err
+}
+
+// prepare turns each {{x}} into {{&x}}, since a prompt is no HTML page. It
+// refuses loops that are nested so deeply that they could run for ever.
+func prepare(source string) (string, error) {
+	var out strings.Builder
+	var loops []int // for each open section, how many loops it is inside or is
+	done, tokens := 0, lexer.Collect(source)
+	for i, t := range tokens {
+		switch t.Kind {
+		case lexer.TokenOpen:
+			out.WriteString(source[done:t.Pos] + strings.TrimSuffix(t.Val, "&") + "&")
+			done = t.Pos + len(t.Val)
+		case lexer.TokenOpenBlock, lexer.TokenOpenInverse:
+			loops = append(loops, slices.Max(append([]int{0}, loops...)))
+			fallthrough
+		case lexer.TokenOpenInverseChain:
+			if last := len(loops) - 1; last >= 0 && !slices.Contains([]string{"if", "unless", "with", "equal"}, tokens[i+1].Val) {
+				if loops[last]++; loops[last] > maxLoops {
+					return "", fmt.Errorf("line %d: its sections repeat too often", t.Line)
+				}
+			}
+		case lexer.TokenOpenEndBlock:
+			loops = loops[:max(len(loops)-1, 0)]
+		}
 	}
-	return strings.TrimSpace(f.out.String()), nil
+	return out.String() + source[done:], nil
 }
 
 func read(file string) (string, error) {
@@ -64,5 +100,6 @@ func read(file string) (string, error) {
 		return "", fmt.Errorf("must be an ordinary file of at most %d KiB", maxSize>>10)
 	}
 	data, err := os.ReadFile(file)
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
+	text, unclean := textfile.Decode(data)
+	return textfile.UnixLines(text), cmp.Or(err, unclean)
 }

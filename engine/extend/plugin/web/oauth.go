@@ -1,15 +1,19 @@
 package web
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
 
 	"jig/config"
 )
@@ -108,72 +112,69 @@ func (c *Client) currentToken(ctx context.Context, refused string) (value string
 	return t.value, false, err
 }
 
-func (c *Client) tokenRequest(ctx context.Context) (call, error) {
+// grant asks for a token. Its one request goes through send, as any other does.
+func (c *Client) grant(ctx context.Context) (*oauth2.Token, error) {
 	o := c.service.Auth.OAuth
 	values, err := c.resolve(ctx, o.ClientID, o.ClientSecret, o.User, o.Password)
 	if err != nil {
-		return call{}, err
+		return nil, err
 	}
-	id, secret := values[0], values[1]
-	u, _ := url.Parse(o.TokenURL) // New has checked it
-	out := call{
-		method: http.MethodPost, url: *u, timeout: defaultTimeout, limit: 1 << 20, direct: !c.tunnelsToken(u),
-		header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Accept": {"application/json"}},
+	asking := clientcredentials.Config{
+		ClientID: values[0], ClientSecret: values[1], TokenURL: o.TokenURL, Scopes: strings.Fields(o.Scope),
+		AuthStyle: oauth2.AuthStyleInHeader, EndpointParams: url.Values{},
 	}
-	form := url.Values{}
-	set := func(name, value string) {
-		if value != "" {
-			form.Set(name, value)
-		}
+	if o.ClientInBody || asking.ClientSecret == "" {
+		asking.AuthStyle = oauth2.AuthStyleInParams
 	}
-	set("grant_type", cmp.Or(o.Grant, GrantClient))
-	set("scope", o.Scope)
-	set("audience", o.Audience)
+	if o.Audience != "" {
+		asking.EndpointParams.Set("audience", o.Audience)
+	}
 	if o.Grant == GrantPassword {
-		set("username", values[2])
-		set("password", values[3])
+		maps.Copy(asking.EndpointParams, url.Values{"grant_type": {o.Grant}, "username": {values[2]}, "password": {values[3]}})
 	}
-	if o.ClientInBody || secret == "" {
-		set("client_id", id)
-		set("client_secret", secret)
-	} else {
-		out.header.Set("Authorization", out.basic(url.QueryEscape(id), url.QueryEscape(secret)))
+	return asking.Token(context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: tokenTransport{c}}))
+}
+
+type tokenTransport struct{ *Client }
+
+func (t tokenTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	out := call{method: r.Method, url: *r.URL, header: r.Header.Clone(), timeout: defaultTimeout, limit: 1 << 20, direct: !t.tunnelsToken(r.URL)}
+	out.header.Set("Accept", "application/json")
+	out.body, _ = io.ReadAll(r.Body) // it is in memory
+	if pair, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Basic "); ok {
+		out.credentials = append(out.credentials, pair)
 	}
-	out.body = []byte(form.Encode())
-	return out, nil
+	res, err := t.send(r.Context(), out)
+	if err != nil {
+		return nil, authFailed(r.Context(), "no OAuth token came: "+err.Error())
+	}
+	return &http.Response{StatusCode: res.Status, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(res.Body))}, nil
 }
 
 func (c *Client) fetchToken(ctx context.Context) (token, error) {
-	out, err := c.tokenRequest(ctx)
-	if err != nil {
-		return token{}, err
-	}
 	// By the wall clock, which goes on while a laptop sleeps.
 	asked := c.now().Round(0)
-	res, err := c.send(ctx, out)
-	if err != nil {
-		return token{}, authFailed(ctx, "no OAuth token came: "+err.Error())
+	granted, err := c.grant(ctx)
+	if own, ok := errors.AsType[*Error](err); ok {
+		return token{}, own
 	}
-	var reply struct {
-		Token string      `json:"access_token"`
-		Life  json.Number `json:"expires_in"`
-		Error string      `json:"error"`
-	}
-	_ = json.Unmarshal([]byte(res.Body), &reply) // what cannot be read has no token
-	if res.Status/100 != 2 || reply.Token == "" || !validHeader("Authorization", reply.Token) {
+	if err != nil || !validHeader("Authorization", granted.AccessToken) {
 		// Only a standard code is repeated, since anything else may quote the request.
-		why := fmt.Sprintf("HTTP %d", res.Status)
-		if slices.Contains([]string{"invalid_request", "invalid_client", "invalid_grant", "invalid_scope", "unauthorized_client", "unsupported_grant_type"}, reply.Error) {
-			why += ", " + reply.Error
+		why := "its reply has none"
+		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+			why = fmt.Sprintf("HTTP %d", refusal.Response.StatusCode)
+			if slices.Contains([]string{"invalid_request", "invalid_client", "invalid_grant", "invalid_scope", "unauthorized_client", "unsupported_grant_type"}, refusal.ErrorCode) {
+				why += ", " + refusal.ErrorCode
+			}
 		}
 		return token{}, authFailed(ctx, "no OAuth token was granted ("+why+"); check the token URL and the credentials")
 	}
-	if err := c.secrets.Remember(reply.Token); err != nil {
+	if err := c.secrets.Remember(granted.AccessToken); err != nil {
 		return token{}, authFailed(ctx, err.Error())
 	}
 	life := defaultLife
-	if seconds, err := reply.Life.Float64(); err == nil {
-		life = time.Duration(max(0, min(seconds, maxLife.Seconds()))) * time.Second
+	if !granted.Expiry.IsZero() {
+		life = min(time.Until(granted.Expiry).Round(time.Second), maxLife)
 	}
-	return token{reply.Token, asked.Add(life - renewEarly)}, nil
+	return token{granted.AccessToken, asked.Add(life - renewEarly)}, nil
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"jig/engine/sys/chars"
+	"jig/config/textfile"
 )
 
 const (
@@ -96,7 +96,11 @@ func read(data []byte, facts func(front string) (Facts, []string)) (c Card, err 
 	if len(data) > MaxCard {
 		return c, &CardError{[]string{fmt.Sprintf("the file is over %d KB: keep only the front matter and three short sections", MaxCard>>10)}}
 	}
-	text := tidy(chars.Decode(data))
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return c, &CardError{[]string{"the file " + err.Error()}}
+	}
+	text = trimmed(text)
 	all := cardHeadings(text)
 	head := text
 	if len(all) > 0 {

@@ -3,6 +3,9 @@ package page
 import (
 	"slices"
 	"strings"
+
+	"jig/config/textfile"
+	"jig/models/markdown"
 )
 
 // Span is a range of bytes in a page's text.
@@ -32,10 +35,8 @@ func lines(text string) (all []line) {
 	return all
 }
 
-// tidy trims text and gives it Unix line endings.
-func tidy(text string) string {
-	return strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
-}
+// trimmed trims text and gives it Unix line endings.
+func trimmed(text string) string { return strings.TrimSpace(textfile.UnixLines(text)) }
 
 // heading is a heading's lines, with its name in lower case and undecorated.
 type heading struct {
@@ -44,14 +45,13 @@ type heading struct {
 	name  string
 }
 
-// headings lists the headings outside code fences. Those named in known are
+// headings lists the headings outside code and comments. Those named in known are
 // also accepted underlined, or with no space after the '#'.
 func headings(text string, known ...string) (found []heading) {
-	all := lines(text)
-	fenced := fences(all)
+	all := lines(markdown.Prose(text, true))
 	for i, l := range all {
 		title := strings.TrimLeft(l.text, " ")
-		if fenced[i] || len(l.text)-len(title) > 3 {
+		if len(l.text)-len(title) > 3 {
 			continue
 		}
 		rest := strings.TrimLeft(title, "#")
@@ -79,28 +79,4 @@ func headingName(title string) string {
 func underline(text string) bool {
 	text = strings.TrimSpace(text)
 	return len(text) > 1 && (strings.Trim(text, "-") == "" || strings.Trim(text, "=") == "")
-}
-
-// fences marks the lines of closed code fences. One that is never closed is a
-// slip, and must not swallow the rest of the page.
-func fences(all []line) []bool {
-	fenced := make([]bool, len(all))
-	opened, marker := 0, ""
-	for i, l := range all {
-		text := strings.TrimSpace(l.text)
-		if !strings.HasPrefix(text, "```") && !strings.HasPrefix(text, "~~~") {
-			continue
-		}
-		info := strings.TrimLeft(text, text[:1])
-		switch {
-		case marker == "" && !strings.Contains(info, "`"):
-			opened, marker = i, text[:len(text)-len(info)]
-		case marker != "" && info == "" && strings.HasPrefix(text, marker):
-			for ; opened <= i; opened++ {
-				fenced[opened] = true
-			}
-			marker = ""
-		}
-	}
-	return fenced
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"jig/engine/sys/chars"
+	"jig/config/textfile"
 )
 
 const (
@@ -21,6 +21,8 @@ type Notes struct {
 	// Text is the whole file as UTF-8, with its own line endings and no byte
 	// order mark. To rewrite a section, splice Text at that section's Body.
 	Text string
+	// Unclean is set if the file did not decode cleanly, so Text must not be written back.
+	Unclean error
 	// Now ends at the next '#' or '##' heading. Decisions ends only at a '##'
 	// one, since pasted text often has lines that start with '#'.
 	Now, Decisions Section
@@ -34,7 +36,8 @@ func (s Section) Found() bool { return s.Heading.End > 0 }
 
 // ReadNotes finds the sections of notes.md. Any content is valid notes.
 func ReadNotes(data []byte) Notes {
-	n := Notes{Text: chars.Decode(data)}
+	var n Notes
+	n.Text, n.Unclean = textfile.Decode(data)
 	all := headings(n.Text, "now", "decisions")
 	n.Now = section(all, len(n.Text), "now", func(h heading) bool { return h.level <= 2 || h.name == "decisions" })
 	n.Decisions = section(all, len(n.Text), "decisions", func(h heading) bool { return h.level == 2 || h.Span == n.Now.Heading })
@@ -94,5 +97,5 @@ func (n Notes) Title() string {
 }
 
 func prose(text string) string {
-	return tidy(strings.ReplaceAll(strings.ReplaceAll(text, nowHint, ""), decisionsHint, ""))
+	return trimmed(strings.ReplaceAll(strings.ReplaceAll(text, nowHint, ""), decisionsHint, ""))
 }

@@ -39,7 +39,7 @@ func savedAs(text string) map[string]string {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
 	return map[string]string{
-		"plain": text, "BOM": bom + text, "UTF-16": string(wide), "Windows-1252": strings.ReplaceAll(text, "é", "\xe9"),
+		"plain": text, "BOM": bom + text, "UTF-16": string(wide),
 		"CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "CR": strings.ReplaceAll(text, "\n", "\r"),
 		"blank lines around": "\n\n" + text + "\n\n", "no last newline": strings.TrimSuffix(text, "\n"),
 	}

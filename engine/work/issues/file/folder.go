@@ -13,6 +13,9 @@ import (
 	"strings"
 	"syscall"
 
+	"jig/config/textfile"
+
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -145,3 +148,12 @@ func stem(name string) string {
 
 // fold ignores case, and whether an accent is stored apart, as macOS may do in a name.
 func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// decode turns a file into UTF-8 with plain newlines, and without the colour codes of text saved from a terminal.
+func decode(data []byte) (string, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("it %w", err)
+	}
+	return textfile.UnixLines(strings.ReplaceAll(ansi.Strip(text), "\ufeff", "")), nil
+}

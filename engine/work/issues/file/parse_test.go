@@ -26,7 +26,6 @@ func TestWaysOfTypingAnIssueMeanTheSame(t *testing.T) {
 		"as documented":   sample,
 		"BOM and CRLF":    "\ufeff" + change("\n", "\r\n"),
 		"UTF-16":          utf16LE(sample),
-		"Windows-1252":    change("é", "\xe9", "api", "\x93api\x94"),
 		"colour codes":    change("# Café", "\x1b[1;32m# Café\x1b[0m", "Planned", "\x1b[33mPlanned\x1b[m"),
 		"plain section":   change("**Depends-On:** a, b/c", "\n## Depends on\n\na\n\nb/c\n\n## Steps\nnot one"),
 		"colon outside":   change(":**", "**:"),
