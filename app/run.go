@@ -25,7 +25,7 @@ func Run(ctx context.Context, engine Engine, source Source, options Options, not
 	program := tea.NewProgram(New(ctx, engine, options), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	var feeds sync.WaitGroup
 	// The program takes no message while someone is attached to a worker, and
-	// the source must go on meanwhile: it may have to take the engine over.
+	// the source must go on meanwhile: it may have to become the daemon.
 	newest := make(chan models.Snapshot, 1)
 	feeds.Go(func() {
 		cancel(source(ctx, func(s models.Snapshot) {

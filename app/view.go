@@ -144,7 +144,7 @@ func (m *Model) offerPanes(body []string) []string {
 	return slices.Concat(body[:from], offer)
 }
 
-// noticeLines draws the notice, or else the engine's trouble. It has rows of
+// noticeLines draws the notice, or else the daemon's trouble. It has rows of
 // its own, so that it never covers part of a request.
 func (m *Model) noticeLines() []string {
 	t, width := m.theme, m.window.Width

@@ -29,12 +29,12 @@ func NudgeTypes() []NudgeType {
 	return []NudgeType{NudgeStuck, NudgeConflict, NudgeCI, NudgeReview, NudgeBadCommits, NudgeIdle}
 }
 
-// DaemonStatus is what the host says of itself. It is a released format.
+// DaemonStatus is what the daemon says of itself. It is a released format.
 type DaemonStatus struct {
 	// State is "running", "stalled" or "not running".
 	State string `json:"state"`
 	Pid   int    `json:"pid,omitempty"`
-	// App is set when an app hosts the engine, and not `jig daemon`.
+	// App is set when the daemon runs inside an app, and not `jig daemon`.
 	App      bool      `json:"app,omitempty"`
 	Version  string    `json:"version,omitempty"`
 	Started  time.Time `json:"started,omitzero"`
@@ -43,7 +43,7 @@ type DaemonStatus struct {
 	Actors   []Actor   `json:"actors"`
 	// Older is set when it is a release that cannot serve this jig's app, watches or panels.
 	Older bool `json:"older,omitempty"`
-	// Goroutines comes back to the same number whenever the engine is at rest.
+	// Goroutines comes back to the same number whenever the daemon is at rest.
 	Goroutines int `json:"goroutines,omitempty"`
 }
 

@@ -29,7 +29,7 @@ const (
 	WatchDenied    WatchOutcome = "denied"
 )
 
-// Watch is something that the engine polls until it is done. It is a stored format.
+// Watch is something that the daemon polls until it is done. It is a stored format.
 type Watch struct {
 	V     int    `json:"v"`
 	ID    string `json:"id"`

@@ -136,9 +136,9 @@ type Snapshot struct {
 	// Workers has those who need a person first; Requests, the oldest first.
 	Workers  []Worker  `json:"workers"`
 	Requests []Request `json:"requests"`
-	// Daemon is the process that holds the engine's socket.
+	// Daemon is the process that holds the socket.
 	Daemon int `json:"host"`
-	// News holds the host's latest notifications, and Told counts all of them.
+	// News holds the daemon's latest notifications, and Told counts all of them.
 	News []Notification `json:"news,omitempty"`
 	Told int            `json:"told,omitempty"`
 	// Panels has those that are open, waiting or offered, or have jobs.

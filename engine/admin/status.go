@@ -16,7 +16,7 @@ import (
 
 // Status is how jig stands where it was started. Its lists are never nil.
 type Status struct {
-	// Host is the process that answers asks, or 0 if none does.
+	// Host is the pid of the daemon, or 0 if there is none.
 	Host       int    `json:"host"`
 	Repository string `json:"repository"`
 	StateDir   string `json:"stateDir"`

@@ -42,13 +42,13 @@ type Daemon struct {
 	Poller   *poll.Poller
 }
 
-// listen makes this process the host, and has it look after the repository
+// listen makes this process the daemon, and has it look after the repository
 // that it was started in.
 func (d *Daemon) listen(ctx context.Context) (*ipc.Listener, error) {
 	if err := person.Only(d.Dirs); err != nil {
 		return nil, err
 	}
-	// The lock is also held for an instant by anyone who looks at it, and by a killed host.
+	// The lock is also held for an instant by anyone who looks at it, and by a killed daemon.
 	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(10 * time.Millisecond) {
 		listener, err := ipc.Listen(d.Dirs)
 		if here := d.Repos.Here(); err == nil && here.GitDir != "" {
@@ -67,7 +67,7 @@ func (d *Daemon) listen(ctx context.Context) (*ipc.Listener, error) {
 			return nil, err
 		}
 		switch status, err := d.Client.Status(ctx); {
-		case err != nil: // a host that does not answer may be dying
+		case err != nil: // a daemon that does not answer may be dying
 		case status.App:
 			return nil, fmt.Errorf("%w, inside the app; quit that first", d.alreadyRunning())
 		default:
@@ -83,7 +83,7 @@ func (d *Daemon) alreadyRunning() error {
 	return errors.New("daemon already running (in another pid namespace)")
 }
 
-// Run hosts the engine with no screen, until ctx ends or it is told to
+// Run is the daemon with no screen, until ctx ends or it is told to
 // stop. Its log also goes to echo.
 func (d *Daemon) Run(ctx context.Context, echo io.Writer) error {
 	listener, err := d.listen(ctx)
@@ -96,7 +96,7 @@ func (d *Daemon) Run(ctx context.Context, echo io.Writer) error {
 	return nil
 }
 
-// TickOnce hosts the engine for one whole tick.
+// TickOnce is the daemon for one whole tick.
 func (d *Daemon) TickOnce(ctx context.Context, echo io.Writer, timeout time.Duration) (err error) {
 	listener, err := d.listen(ctx)
 	if err != nil {
@@ -126,7 +126,7 @@ func (d *Daemon) TickOnce(ctx context.Context, echo io.Writer, timeout time.Dura
 	return err
 }
 
-// Status asks the host how it is.
+// Status asks the daemon how it is.
 func (d *Daemon) Status(ctx context.Context) (models.DaemonStatus, error) {
 	status, err := d.Client.Status(ctx)
 	switch pid := ipc.DaemonPid(d.Dirs); {
@@ -145,15 +145,15 @@ func (d *Daemon) Status(ctx context.Context) (models.DaemonStatus, error) {
 // Stop asks the daemon to stop, and waits until it has left the socket.
 // It reports whether one was running.
 func (d *Daemon) Stop(ctx context.Context) (ran bool, err error) {
-	host := ipc.Host(d.Dirs)
-	if host == 0 {
+	pid := ipc.Host(d.Dirs)
+	if pid == 0 {
 		return false, nil
 	}
 	err = d.Client.Stop(ctx)
 	if err != nil && !errors.Is(err, ipc.ErrNoDaemon) && !errors.Is(err, context.DeadlineExceeded) {
 		return true, err
 	}
-	for deadline := time.Now().Add(10 * time.Second); ipc.Host(d.Dirs) == host; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); ipc.Host(d.Dirs) == pid; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) || ctx.Err() != nil {
 			return true, errors.New("the daemon has not stopped; `jig daemon status` says which process to end")
 		}
@@ -171,8 +171,8 @@ func (d *Daemon) Log(n int) ([]string, error) {
 	return lines, err
 }
 
-// Watch calls show with each new snapshot until ctx ends. It hosts the engine
-// if nobody does, is the host's client otherwise, and takes over when that goes.
+// Watch calls show with each new snapshot until ctx ends. If there is no daemon,
+// or it goes, this process becomes the daemon.
 func (d *Daemon) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	for ctx.Err() == nil {
 		listener, err := ipc.Listen(d.Dirs)
@@ -193,7 +193,7 @@ func (d *Daemon) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	return ctx.Err()
 }
 
-// Unattended counts the live workers if no engine is there to answer them.
+// Unattended counts the live workers if no daemon is there to answer them.
 func (d *Daemon) Unattended() (n int) {
 	if ipc.Host(d.Dirs) != 0 {
 		return 0

@@ -13,7 +13,7 @@ import (
 // newsKept is how many notifications a snapshot carries, for a screen that skips some.
 const newsKept = 10
 
-// lastDeliveries is how long a host that is leaving waits: enough for any
+// lastDeliveries is how long a daemon that is leaving waits: enough for any
 // target, but not for a person to type a passphrase.
 const lastDeliveries = 6 * time.Second
 
@@ -46,7 +46,7 @@ func (s *server) notify(n models.Notification) {
 
 // announce notifies of a new request by its action alone: arguments can hold a secret.
 func (s *server) announce(r models.Request) {
-	if r.Since.Before(s.started) { // the last host has announced it
+	if r.Since.Before(s.started) { // the last daemon has announced it
 		return
 	}
 	text := "wants to use " + r.Tool

@@ -61,7 +61,7 @@ type server struct {
 	askers map[string]int
 }
 
-// newServer returns a host whose log also goes to echo.
+// newServer returns a server whose log also goes to echo.
 func (d *Daemon) newServer(echo ...io.Writer) *server {
 	s := &server{
 		daemon: d, poke: make(chan struct{}, 1), changed: make(chan struct{}), askers: map[string]int{},
@@ -91,7 +91,7 @@ func (d *Daemon) newServer(echo ...io.Writer) *server {
 }
 
 // run serves the listener and follows the workers for as long as ticking goes on.
-// The listener is left last, so that two hosts never act at once.
+// The listener is closed last, so that two daemons never act at once.
 func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(context.Context)) {
 	defer s.journal.Close()
 	defer s.finishDeliveries()
@@ -104,7 +104,7 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 		s.update(func() { s.workers, s.trouble = workers, trouble })
 		s.watches.Know(workers)
 	}}
-	serving, leave := context.WithCancel(context.WithoutCancel(ctx))
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	changes := s.watches.Store.Follow(serving)
 	s.watches.Load()
 	var parts sync.WaitGroup
@@ -112,7 +112,7 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	parts.Go(func() { listener.Serve(serving, s) })
 	parts.Go(func() { monitor.Run(serving, s.poke) })
 	ticking(ctx)
-	leave()
+	stopServing()
 	parts.Wait()
 }
 

@@ -13,7 +13,7 @@ import (
 	"jig/models"
 )
 
-// StartJob starts a tool as a job of the host's, and returns its id.
+// StartJob starts a tool as a job of the daemon's, and returns its id.
 func (ps *Panels) StartJob(ctx context.Context, call models.ToolCall) (string, error) {
 	if err := program.CheckArgs(call.Args); err != nil {
 		return "", err
@@ -22,16 +22,16 @@ func (ps *Panels) StartJob(ctx context.Context, call models.ToolCall) (string, e
 	return r.Job, err
 }
 
-// RunJob starts a job and follows it from its first event. With no host the job
+// RunJob starts a job and follows it from its first event. With no daemon the job
 // runs here, and ends with ctx; started is told which.
-func (ps *Panels) RunJob(ctx context.Context, call models.ToolCall, started func(id string, hosted bool), each func([]models.JobEvent)) error {
+func (ps *Panels) RunJob(ctx context.Context, call models.ToolCall, started func(id string, inDaemon bool), each func([]models.JobEvent)) error {
 	if err := program.CheckArgs(call.Args); err != nil {
 		return err
 	}
-	m, hosted := opening(ipc.PanelRun, call), true
+	m, inDaemon := opening(ipc.PanelRun, call), true
 	pass := func(r ipc.PanelReply) {
 		if r.More && r.Events == nil {
-			started(r.Job, hosted)
+			started(r.Job, inDaemon)
 		}
 		each(r.Events)
 	}
@@ -43,11 +43,11 @@ func (ps *Panels) RunJob(ctx context.Context, call models.ToolCall, started func
 	defer stop()
 	defer manager.Shut("its command has ended")
 	go shutOnForget(ctx, manager, call.PanelPlace)
-	hosted = false
+	inDaemon = false
 	return manager.Serve(ctx, os.Getpid(), m, pass)
 }
 
-// shutOnForget stands in for the socket, which a job with no host lacks.
+// shutOnForget stands in for the socket, which a job with no daemon lacks.
 func shutOnForget(ctx context.Context, manager *panel.Manager, place models.PanelPlace) {
 	for tick := time.Tick(500 * time.Millisecond); ; {
 		select {

@@ -76,7 +76,7 @@ func (ps *Panels) Find() (found []models.PanelListing) {
 	return append(found, panel.Find(filepath.Join(ps.Dirs.Config, "panels"), ps.Repos.Cwd, "user")...)
 }
 
-// List lists the host's panels with their jobs, and then those that Find gives.
+// List lists the daemon's panels with their jobs, and then those that Find gives.
 func (ps *Panels) List(ctx context.Context) ([]models.PanelListing, error) {
 	r, err := ps.ask(ctx, ipc.PanelMessage{Verb: ipc.PanelList})
 	if err != nil && !errors.Is(err, ipc.ErrNoDaemon) {
@@ -133,7 +133,7 @@ func (ps *Panels) Forget(ctx context.Context) error {
 	if err := person.Only(ps.Dirs); err != nil {
 		return err
 	}
-	// The stored ones go first, whatever state the host is in.
+	// The stored ones go first, whatever state the daemon is in.
 	if err := ps.NewManager(nil).Forget(); err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (ps *Panels) Forget(ctx context.Context) error {
 	return err
 }
 
-// Call runs an approved panel's tool to its end: in the host, or else here.
+// Call runs an approved panel's tool to its end: in the daemon, or else here.
 func (ps *Panels) Call(ctx context.Context, call models.ToolCall) (models.ToolResult, error) {
 	if err := program.CheckArgs(call.Args); err != nil {
 		return models.ToolResult{}, err

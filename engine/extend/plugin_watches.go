@@ -13,7 +13,7 @@ import (
 	"jig/models"
 )
 
-// pluginKindsAge is how soon a running engine notices a plugin's kinds of watch.
+// pluginKindsAge is how soon a running daemon notices a plugin's kinds of watch.
 const pluginKindsAge = time.Second
 
 // pluginKinds keeps the answer to a question that is asked for every watch.

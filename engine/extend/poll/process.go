@@ -79,7 +79,7 @@ func (p *Poller) Poll(ctx context.Context, id string) error {
 	if err := person.Check(p.Dirs, os.Getppid()); err != nil {
 		return err
 	}
-	// The host has a shorter limit, but may have been killed.
+	// The daemon has a shorter limit, but may have been killed.
 	ctx, cancel := context.WithTimeout(ctx, watch.PollTimeout+5*time.Second)
 	defer cancel()
 	var out polled
@@ -116,7 +116,7 @@ func (p *Poller) pollCommand(ctx context.Context, id string) (int, error) {
 	return runner.Poll(ctx, admitted)
 }
 
-// Tell delivers from a process of its own, which goes on if the host is killed,
+// Tell delivers from a process of its own, which goes on if the daemon is killed,
 // so that no message is left half typed.
 func (w *delegate) Tell(workerID string) error {
 	cmd, err := w.helper(TellCommand, workerID)

@@ -104,7 +104,7 @@ func (e *Event) hinted() models.Call {
 // Slot is where the call's permit goes, if anything of jig's could want one.
 func (e *Event) Slot() (permit.Slot, bool) {
 	slot, ok := permit.For(e.Dirs, e.Worktree, e.Call)
-	if e.Folder.InOwnSandbox() { // where a permit would also answer the agent's question whether to leave that
+	if e.Folder.InOwnSandbox() { // there, a permit would also let the agent leave its own sandbox unasked
 		return slot, ok && strings.HasPrefix(e.Call.Tool, "mcp__")
 	}
 	return slot, ok && (e.Folder != "" || e.Call.Tool != models.ToolBash && !e.Call.ChangesFile())
