@@ -94,11 +94,11 @@ var keyNotes = map[string]string{
 	"sandbox.share":                          "Project files to show, and read-only folders to open",
 
 	"secrets.backends":             "The stores that references may name; unset, `pass`",
-	"secrets.commands.*":           "The program and arguments behind `cmd:NAME`",
+	"secrets.commands.*":           "The program and arguments behind `cmd:NAME`; yours override a plugin's",
 	"secrets.disabled_backends":    "Switched off, whoever enabled them",
-	"secrets.pass.gnupg_home":      "In place of `GNUPGHOME`",
-	"secrets.pass.store_dir":       "In place of `PASSWORD_STORE_DIR`",
-	"secrets.pass.unlock_at_start": "Decrypt one entry when the app opens, so that gpg asks early",
+	"secrets.pass.gnupg_home":      "Replaces `GNUPGHOME`, and is hidden from agents",
+	"secrets.pass.store_dir":       "Replaces `PASSWORD_STORE_DIR`, and is hidden from agents",
+	"secrets.pass.unlock_at_start": "Decrypt one entry when the app opens, so that gpg asks early. With `GPG_TTY` set, the app waits for it",
 
 	"shell.unknown": "The decision for a program that is in no command table",
 

@@ -39,9 +39,9 @@ var sectionNotes = map[string]string{
 	"ui":              "The look of the app (jig docs app)",
 	"keys":            "The keys of the app (jig docs keys)",
 	"records":         "How long records of calls are kept (jig docs records)",
-	"daemon":          "How often the engine looks after workers (jig docs daemon)",
+	"daemon":          "How often the daemon looks after workers (jig docs daemon)",
 	"commits":         "The rules for commit messages (jig docs nudges)",
-	"github":          "Where GitHub is, and what follows a pull request's end (jig docs github)",
+	"github":          "Where GitHub is, and when finished workers are removed (jig docs github)",
 	"issues":          "Where issues come from, and which start by themselves (jig docs issues)",
 	"notify":          "Where notifications go (jig docs notifications)",
 	"checkpoints":     "How much of workers' files is saved for undo (jig docs checkpoints)",
@@ -49,10 +49,10 @@ var sectionNotes = map[string]string{
 	"memory":          "How tickets are named, kept and recalled (jig docs tickets)",
 	"secrets":         "The stores that a reference may name (jig docs secrets)",
 	"start_checks":    "Hosts that should answer when the app opens (jig docs doctor)",
-	"tools":           "Which of jig's tools stay hidden until searched for (jig docs mcp)",
-	"answers":         "Your answers to each plugin's questions (jig docs setup)",
-	"profile":         "The plugin that is active everywhere, or auto or none (jig docs profiles)",
-	"profiles":        "Which plugin is active in which repositories (jig docs profiles)",
+	"tools":           "Which of jig's tools stay hidden until searched for (jig docs plugins)",
+	"answers":         "Your answers to each plugin's questions (jig docs plugins)",
+	"profile":         "The plugin that is active everywhere, or auto or none (jig docs plugins)",
+	"profiles":        "Which plugin is active in which repositories (jig docs plugins)",
 }
 
 // prober makes the schema by asking the decoder. Given null, it names the type

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -12,17 +13,32 @@ import (
 
 // contents has the manual's pages by topic, in the order to read them. A test
 // holds the README's table to it.
-const contents = `First steps: start recipes install setup doctor
-Daily use: app workers approvals terminals checkpoints removing
-The gate: rules shell ownership trust records security
-Secrets: masking sandbox credentials mcp secrets
-Agents: agents claude codex gemini pi
-Memory: tickets notes recall
-Extending: watches panels
-Companies: plugins plugin-programs profiles http
-Unattended work: daemon issues github nudges notifications service
-Reference: commands keys config settings compatibility changelog faults performance code
+const contents = `First steps: start recipes config doctor
+Daily use: app workers agents approvals terminals checkpoints removing
+The gate: rules shell ownership mcp records security
+Secrets: masking sandbox credentials secrets
+Memory: tickets recall
+Unattended work: daemon issues github nudges watches notifications
+Extending: panels plugins plugin-programs
+Reference: commands keys settings compatibility changelog performance code
 `
+
+// formerPages maps the name of a page that was merged to the page that has its
+// text now, so that `jig docs NAME` keeps working.
+var formerPages = map[string]string{
+	"claude":   "agents",
+	"codex":    "agents",
+	"faults":   "doctor",
+	"gemini":   "agents",
+	"http":     "plugin-programs",
+	"install":  "start",
+	"notes":    "tickets",
+	"pi":       "agents",
+	"profiles": "plugins",
+	"service":  "daemon",
+	"setup":    "config",
+	"trust":    "security",
+}
 
 func docsCommand() *cobra.Command {
 	return &cobra.Command{
@@ -33,7 +49,7 @@ func docsCommand() *cobra.Command {
 				return nil
 			}
 			name := strings.TrimSuffix(args[0], ".md")
-			if page, err := assets.Docs.ReadFile("docs/" + name + ".md"); err == nil {
+			if page, err := readPage(name); err == nil {
 				fmt.Print(string(page))
 				return nil
 			}
@@ -43,6 +59,11 @@ func docsCommand() *cobra.Command {
 			return failure(fmt.Errorf("the manual has no page %q; `jig docs` lists them", name))
 		},
 	}
+}
+
+// readPage returns a page by its present or former name.
+func readPage(name string) ([]byte, error) {
+	return assets.Docs.ReadFile("docs/" + cmp.Or(formerPages[name], name) + ".md")
 }
 
 // pageMeant takes a word for a command, or else for the start of a page's name.
@@ -79,7 +100,7 @@ func eachPage(visit func(name, title string)) {
 }
 
 func pageTitle(name string) string {
-	page, _ := assets.Docs.ReadFile("docs/" + name + ".md")
+	page, _ := readPage(name)
 	title, _, _ := strings.Cut(string(page), "\n")
 	return strings.TrimPrefix(title, "# ")
 }

@@ -31,6 +31,34 @@ func TestTheManualIsListedAsInTheReadme(t *testing.T) {
 	})
 }
 
+func TestEveryNameThatAPageHasHadStillPrintsIt(t *testing.T) {
+	const names = `agents app approvals changelog checkpoints claude code codex commands
+		compatibility config credentials daemon doctor faults gemini github http install issues
+		keys masking mcp notes notifications nudges ownership panels performance pi
+		plugin-programs plugins profiles recall recipes records removing rules sandbox secrets
+		security service settings setup shell start terminals tickets trust watches workers`
+	for name := range strings.FieldsSeq(names) {
+		if _, err := readPage(name); err != nil {
+			t.Errorf("add %s to formerPages: %v", name, err)
+		}
+	}
+	for name, heading := range map[string]string{
+		"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "pi": "Pi",
+		"faults": "After a crash", "http": "Services", "install": "1. Install",
+		"notes": "What the agent is told", "profiles": "Profiles", "service": "As a service",
+		"setup": "Guided setup", "trust": "Trusting a repository",
+	} {
+		if page, _ := readPage(name); !strings.Contains(string(page), "\n## "+heading+"\n") {
+			t.Errorf("`jig docs %s` has no section %q", name, heading)
+		}
+	}
+	eachPage(func(name, _ string) {
+		if now := formerPages[name]; now != "" {
+			t.Errorf("formerPages hides the page %s behind %s", name, now)
+		}
+	})
+}
+
 func TestAWrongPageNameLeadsToTheRightOne(t *testing.T) {
 	for word, want := range map[string]string{"worker": "workers", "rm": "removing", "spawn": "workers", "Notif": "notifications", "zebra": ""} {
 		if got := pageMeant(rootCommand(), word); got != want {

@@ -26,11 +26,11 @@ jig ps --json | jq -r '.[] | select(.state == "idle") | .name'
 jig ps --summary
 jig kill fix-login
 jig resume fix-login
+jig send fix-login Run the tests again
+git diff | jig send fix-login
 # terminals
 jig attach fix-login
 jig attach shop/fix-login
-jig send fix-login Run the tests again
-git diff | jig send fix-login
 # checkpoints
 jig checkpoints fix-login
 jig undo fix-login
@@ -47,12 +47,11 @@ jig ticket close ENG-123
 # recall
 jig ticket recall connection pool exhausted
 npm test 2>&1 | jig ticket recall -
-# setup
-jig setup
 # config
+jig setup
 jig schema > ~/.config/jig/schema.json
-jig status
 # doctor
+jig status
 jig doctor
 jig doctor --network --quiet
 # rules
@@ -63,7 +62,7 @@ jig rules check --json -- kubectl get pods
 # records
 jig records
 jig records --date 2026-03-02 --json
-# trust
+# security
 jig trust --list
 # sandbox
 jig sandbox show fix-login
@@ -84,7 +83,6 @@ jig plugin add git@github.com:acme/jig-plugin.git
 jig plugin list
 jig plugin check ./acme
 jig plugin remove acme
-# profiles
 jig profile
 jig profile acme --worker fix-login
 # watches
@@ -120,7 +118,6 @@ jig daemon stop
 jig daemon repos
 jig daemon track
 jig daemon untrack ~/src/shop
-# service
 jig daemon install --user
 jig daemon install --user --print
 jig daemon uninstall --user
@@ -129,7 +126,7 @@ jig docs
 jig docs keys
 jig help spawn
 jig version
-# install
+# start
 source <(jig completion bash)
 jig completion zsh > "${fpath[1]}/_jig"
 jig completion fish > ~/.config/fish/completions/jig.fish

@@ -70,10 +70,11 @@ func withExamples() *cobra.Command {
 	return root
 }
 
+// The page has a section for each command, and a list item for each of its
+// subcommands and flags. Examples are left to --help and the topic's page.
 func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	var text string
 	walk(withExamples(), func(cmd *cobra.Command) {
-		level := strings.Repeat("#", min(max(len(strings.Fields(cmd.CommandPath())), 2), 3))
 		if cmd.HasParent() && cmd.Parent().Name() == "completion" {
 			return
 		}
@@ -81,25 +82,25 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 		if about == "" || cmd.Name() == "completion" || cmd.Name() == "help" {
 			about = cmd.Short + "."
 		}
-		text += fmt.Sprintf("\n%s %s\n\n", level, strings.TrimSuffix(cmd.UseLine(), " [flags]")) + about
-		if page := cmd.Annotations[pageKey]; page != "commands" && level == "##" {
-			text += fmt.Sprintf(" See [%s](%[1]s.md).", page)
-		}
-		text += "\n"
-		if flags := flagRows(cmd); flags != "" {
-			text += head("Flag", "") + flags
-		}
-		if level == "###" && cmd.HasSubCommands() {
+		about = strings.Join(strings.Fields(about), " ")
+		use := strings.TrimSuffix(cmd.UseLine(), " [flags]")
+		if cmd.HasParent() && cmd.Parent().HasParent() {
+			text += "- " + code(use) + ": " + about + "\n" + flagItems(cmd, "  ")
 			return
 		}
-		if examples := ownExamples(cmd); examples != nil {
-			text += "\n    " + strings.Join(examples, "\n    ") + "\n"
+		if page := cmd.Annotations[pageKey]; page != "commands" {
+			about += fmt.Sprintf(" See [%s](%[1]s.md).", page)
 		}
+		text = strings.TrimRight(text, "\n")
+		if text != "" {
+			text += "\n"
+		}
+		text += "\n## " + use + "\n\n" + about + "\n\n" + flagItems(cmd, "")
 	})
 	generated(t, "commands", text)
 }
 
-func flagRows(cmd *cobra.Command) (rows string) {
+func flagItems(cmd *cobra.Command, indent string) (items string) {
 	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
 		value, about := pflag.UnquoteUsage(f)
 		names := []string{strings.TrimSpace("--" + f.Name + " " + value)}
@@ -109,20 +110,9 @@ func flagRows(cmd *cobra.Command) (rows string) {
 		if !slices.Contains([]string{"", "false", "0", "[]"}, f.DefValue) {
 			about += " (default: " + f.DefValue + ")"
 		}
-		rows += row(code(names...), about)
+		items += indent + "- " + code(names...) + ": " + about + "\n"
 	})
-	return rows
-}
-
-// ownExamples leaves out those that a subcommand's entry has.
-func ownExamples(cmd *cobra.Command) (own []string) {
-	for line := range strings.Lines(cmd.Example) {
-		line = strings.TrimSpace(line)
-		if found, _, _ := cmd.Root().Find(arguments(line)); found == cmd || cmd.Name() == "completion" {
-			own = append(own, line)
-		}
-	}
-	return own
+	return items
 }
 
 // arguments is what a shell would pass to jig in an example.
