@@ -49,7 +49,7 @@ var sectionNotes = map[string]string{
 	"memory":          "How tickets are named, kept and recalled (jig docs tickets)",
 	"secrets":         "The stores that a reference may name (jig docs secrets)",
 	"start_checks":    "Hosts that should answer when the app opens (jig docs doctor)",
-	"tools":           "Which of jig's tools stay hidden until searched for (jig docs plugins)",
+	"tools":           "Which of jig's tools stay hidden until searched for (jig docs mcp)",
 	"answers":         "Your answers to each plugin's questions (jig docs plugins)",
 	"profile":         "The plugin that is active everywhere, or auto or none (jig docs plugins)",
 	"profiles":        "Which plugin is active in which repositories (jig docs plugins)",

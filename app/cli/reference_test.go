@@ -70,8 +70,8 @@ func withExamples() *cobra.Command {
 	return root
 }
 
-// The page has a section for each command, and a list item for each of its
-// subcommands and flags. Examples are left to --help and the topic's page.
+// The page has a section with examples for each command, and a list item for
+// each of its subcommands and flags.
 func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	var text string
 	walk(withExamples(), func(cmd *cobra.Command) {
@@ -91,11 +91,13 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 		if page := cmd.Annotations[pageKey]; page != "commands" {
 			about += fmt.Sprintf(" See [%s](%[1]s.md).", page)
 		}
-		text = strings.TrimRight(text, "\n")
-		if text != "" {
-			text += "\n"
+		text += "\n## " + use + "\n\n" + about + "\n\n"
+		for line := range strings.Lines(cmd.Example + "\n") {
+			text += "  " + line
 		}
-		text += "\n## " + use + "\n\n" + about + "\n\n" + flagItems(cmd, "")
+		if flags := flagItems(cmd, ""); flags != "" || cmd.HasSubCommands() && cmd.Name() != "completion" {
+			text += "\n" + flags
+		}
 	})
 	generated(t, "commands", text)
 }
