@@ -84,7 +84,7 @@ func (w *walker) dispatch(c call) []state {
 	for _, f := range w.functions[name] {
 		out = w.join(out, w.invoke(f, c))
 	}
-	if defined, _ := c.env.get(functionPrefix + name); defined == name && w.table.lookup(name) == nil && !isNamedToShip(name) {
+	if defined, _ := c.env.get(functionPrefix + name); defined == name && w.table.programs[name] == nil && !isNamedToShip(name) {
 		return out
 	}
 	if len(out) == 0 {
@@ -107,9 +107,6 @@ func (w *walker) define(decl *syntax.FuncDecl, at state) state {
 	name := decl.Name.Value
 	w.spend(len(w.functions[name]))
 	if !slices.ContainsFunc(w.functions[name], func(f *function) bool { return f.decl == decl }) {
-		if w.functions == nil {
-			w.functions = map[string][]*function{}
-		}
 		f := &function{decl: decl, src: w.src}
 		w.functions[name] = append(w.functions[name], f)
 		w.declared = append(w.declared, f)

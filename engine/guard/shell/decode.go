@@ -26,8 +26,8 @@ func decode(data []byte) ([]program, error) {
 	return (&decoder{}).run(bytes.TrimPrefix(data, []byte("\ufeff")))
 }
 
-// decoder reads a user's file from go-toml's syntax tree, which is several times
-// cheaper in a new process than decoding by reflection, and has every line.
+// decoder reads a table file from go-toml's syntax tree. Unlike toml.Unmarshal,
+// that tells the line of every key, which errors need.
 type decoder struct {
 	parser   unstable.Parser
 	programs []program

@@ -72,9 +72,8 @@ const (
 // program is one entry of the table.
 type program struct {
 	settings settings
-	// rules are the user's. builtInRules come after them, and are kept as text.
-	rules        []rule
-	builtInRules string
+	// rules are tried in order, the user's before the built-in ones.
+	rules []rule
 	// broken names a file that mentions the program but cannot be used.
 	broken string
 }
@@ -119,7 +118,7 @@ func (p program) over(base *program) *program {
 			own[i].value += " " + base.settings.get(one.key)
 		}
 	}
-	return &program{slices.Concat(own, base.settings), slices.Concat(p.rules, base.rules), base.builtInRules, cmp.Or(p.broken, base.broken)}
+	return &program{slices.Concat(own, base.settings), slices.Concat(p.rules, base.rules), cmp.Or(p.broken, base.broken)}
 }
 
 // over returns the settings for a call that matches r. A rule that says what
@@ -131,28 +130,12 @@ func (r rule) over(base settings) settings {
 	return slices.Concat(r.settings, base)
 }
 
-// list is words with white space between them. It is searched as it stands, so
-// that loading an entry costs next to nothing.
+// list is words with white space between them.
 type list string
 
 func (l list) all() iter.Seq[string] { return strings.FieldsSeq(string(l)) }
 
-func (l list) has(item string) bool { return indexOfWord(string(l), item) >= 0 }
-
-// indexOfWord finds item where white space, a quote or an end of text bounds it.
-func indexOfWord(text, item string) int {
-	if item == "" || strings.ContainsAny(item, " \n\"") {
-		return -1
-	}
-	bounds := func(i int) bool { return i < 0 || i == len(text) || text[i] <= ' ' || text[i] == '"' }
-	for from := 0; ; {
-		i := strings.Index(text[from:], item)
-		if i < 0 {
-			return -1
-		}
-		if from += i; bounds(from-1) && bounds(from+len(item)) {
-			return from
-		}
-		from++
-	}
+func (l list) has(item string) bool {
+	// The first test is much the quicker, and a long line makes it for every word.
+	return strings.Contains(string(l), item) && slices.Contains(strings.Fields(string(l)), item)
 }

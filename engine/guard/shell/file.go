@@ -125,9 +125,6 @@ func within(dir, root string) bool {
 // remember notes text that the line puts in a file, in case it goes on to run
 // it. Earlier text is kept, since the write may append or may not happen.
 func (w *walker) remember(file, text string) {
-	if w.written == nil {
-		w.written = map[string]string{}
-	}
 	file = path.Clean(file)
 	if old := w.written[file]; old != text && w.spend(len(old)+len(text)) {
 		w.written[file] = old + text

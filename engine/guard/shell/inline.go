@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // This file finds the commands that source in another language spells out. It
@@ -131,22 +130,21 @@ func sourceList(tokens []sourceToken) (argv []word, used int) {
 	return argv, used
 }
 
-// sourcePatterns are compiled on first use, since most hooks see no source.
-var sourcePatterns = sync.OnceValue(func() (p struct{ hashed, slashed, insertion *regexp.Regexp }) {
-	const strs = `"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
-	p.hashed = regexp.MustCompile(`#.*|` + strs + `|(?:\bq[xwq]?|%[xwWqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^]]*\]|/[^/\n]*/)|\$#?\w+|\w+|\S`)
-	p.slashed = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|` + strs + `|\w+|\S`)
-	p.insertion = regexp.MustCompile(`[$#]\{[^}]*\}|\{[\w.\[\]()]+\}|%s`)
-	return p
-})
+const stringLiterals = `"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`]*`"
+
+var (
+	// hashTokens splits up a language whose comments start with #, and slashTokens one with //.
+	hashTokens    = regexp.MustCompile(`#.*|` + stringLiterals + `|(?:\bq[xwq]?|%[xwWqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^]]*\]|/[^/\n]*/)|\$#?\w+|\w+|\S`)
+	slashTokens   = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|` + stringLiterals + `|\w+|\S`)
+	interpolation = regexp.MustCompile(`[$#]\{[^}]*\}|\{[\w.\[\]()]+\}|%s`)
+)
 
 // lexSource splits source up, without its comments. slashed is set for
 // JavaScript and its kin, where comments start with slashes and backticks run nothing.
 func lexSource(source string, slashed bool) (tokens []sourceToken) {
-	patterns := sourcePatterns()
-	pattern := patterns.hashed
+	pattern := hashTokens
 	if slashed {
-		pattern = patterns.slashed
+		pattern = slashTokens
 	}
 	source = strings.NewReplacer(anything, "%s", someName, "%s", standIn, "").Replace(source)
 	for _, text := range pattern.FindAllString(source, -1) {
@@ -166,7 +164,7 @@ func lexSource(source string, slashed bool) (tokens []sourceToken) {
 			t.text, t.runs = unquote(text[1:len(text)-1], `"'\`), end == "`" && (!slashed || tagged)
 		}
 		if t.quoted {
-			t.text = patterns.insertion.ReplaceAllLiteralString(t.text, someName)
+			t.text = interpolation.ReplaceAllLiteralString(t.text, someName)
 		}
 		tokens = append(tokens, t)
 	}

@@ -25,7 +25,7 @@ const (
 	fieldCost, fileCost = 384, 1024
 	// maxStatements stops the parser early on a line that would run out of work.
 	maxStatements = maxWork / (stepCost + fieldCost)
-	// searchCost is the work charged for searching the whole table in vain.
+	// searchCost is the work charged for trying a word as the name of a program.
 	searchCost = 512
 	// maxFrames is more stack than a line within MaxDepth needs.
 	maxFrames = 48 * MaxDepth
@@ -52,7 +52,10 @@ func Parse(line string, scope Scope, table *Table) ([]Part, error) {
 	if Refused(err) {
 		return nil, err
 	}
-	w := &walker{scope: scope, table: table, src: line}
+	w := &walker{
+		scope: scope, table: table, src: line,
+		seen: map[partKey]int{}, functions: map[string][]*function{}, written: map[string]string{},
+	}
 	end := w.list(stmts, []state{{dir: scope.Cwd, status: either}})
 	w.uncalledFunctions(end)
 	if w.err != nil {

@@ -22,7 +22,7 @@ func (w *walker) resolve(p *program, c call) arguments {
 	}
 	general := splitArguments(c, p.settings, w.stdin)
 	size += wordCost * len(general.options) / 4
-	for r := range p.allRules {
+	for _, r := range p.rules {
 		if !w.spend(wordCost + size*len(r.when)) {
 			break
 		}
@@ -59,8 +59,7 @@ func changesSplit(s setting) bool {
 // fits reports whether the arguments match a pattern. Its plain terms match the
 // operands in order; the others are conditions that hold anywhere.
 func (a *arguments) fits(pattern string) bool {
-	var buffer [8]string
-	terms := buffer[:0]
+	var terms []string
 	for term := range strings.SplitSeq(pattern, " ") {
 		condition, negated := strings.CutPrefix(term, "!")
 		if len(condition) < 2 || !strings.ContainsAny(condition[:1], "-$<") {

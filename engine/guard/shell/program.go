@@ -29,7 +29,8 @@ func (w *walker) program(c call) {
 	if entry == nil {
 		w.unknown(c)
 	} else {
-		w.known(name, entry, c)
+		a := w.resolve(entry, c)
+		w.inside(invocation{name, a}, func() { w.known(name, entry, c, a) })
 	}
 	if strings.Contains(file, "/") {
 		if text, ok := w.contents(c.args[0], c.env.dir); ok && isShellText(text) {
@@ -48,21 +49,17 @@ func (w *walker) find(file string) (string, *program) {
 	if scope, _, ok := strings.Cut(file, "/"); ok && name == "cli" && strings.HasPrefix(scope, "@") {
 		name = scope[1:]
 	}
-	if entry := w.table.lookup(name); entry != nil {
+	if entry := w.table.programs[name]; entry != nil {
 		return name, entry
 	}
 	if short := strings.TrimRight(name, "0123456789.-"); short != name && short != "" {
-		return short, w.table.lookup(short)
+		return short, w.table.programs[short]
 	}
 	return name, nil
 }
 
-func (w *walker) known(name string, entry *program, c call) {
-	a := w.resolve(entry, c)
-	w.inside(invocation{name, a}, func() { w.resolved(name, entry, c, a) })
-}
-
-func (w *walker) resolved(name string, entry *program, c call, a arguments) {
+// known describes a call of a program that the table has.
+func (w *walker) known(name string, entry *program, c call, a arguments) {
 	for _, dir := range a.pick(keyDir) {
 		c.env.dir = directory(dir.text, c.env.dir)
 	}

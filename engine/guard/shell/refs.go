@@ -56,6 +56,11 @@ func (a *arguments) hasAny(options list) bool {
 	return slices.ContainsFunc(strings.Fields(string(options)), a.has)
 }
 
+// hasLocal reports whether one of the options is given after the subcommand.
+func (a *arguments) hasLocal(options list) bool {
+	return slices.ContainsFunc(a.options, func(o option) bool { return !o.global && options.has(o.name) })
+}
+
 // localValues is valuesOf for an option that means something else before the subcommand.
 func (a *arguments) localValues(name string) (words []word) {
 	for _, o := range a.options {
@@ -88,9 +93,8 @@ func (w *walker) current() []models.RefChange {
 
 // noteSwitch follows which branch the later parts of the line act on.
 func (w *walker) noteSwitch(a *arguments, rest []word) {
-	makes := slices.ContainsFunc(a.options, func(o option) bool { return !o.global && list("-b -B -c -C -d").has(o.name) })
 	switch {
-	case makes || a.hasAny("--create --force-create --orphan --detach"):
+	case a.hasLocal("-b -B -c -C -d") || a.hasAny("--create --force-create --orphan --detach"):
 		w.switched = ownBranch
 	case len(rest) != 1 || a.has("--"):
 	case rest[0].text == "-" || !exact(rest[0].text):
@@ -101,10 +105,7 @@ func (w *walker) noteSwitch(a *arguments, rest []word) {
 }
 
 func (w *walker) branchChanges(a *arguments, rest []word) []models.RefChange {
-	short := func(name string) bool {
-		return slices.ContainsFunc(a.options, func(o option) bool { return !o.global && o.name == name })
-	}
-	moves, copies := a.hasAny("-m -M --move"), short("-c") || short("-C") || a.has("--copy")
+	moves, copies := a.hasAny("-m -M --move"), a.hasLocal("-c -C") || a.has("--copy")
 	switch {
 	case a.hasAny("-r --remotes"):
 		return nil

@@ -1,72 +1,56 @@
 package shell
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	"jig/assets"
 )
 
-// Table says what programs do. It reads an entry only when a line names its
-// program, since each hook is a new process. It is safe for concurrent use.
+// Table says what programs do. It never changes, so it is safe for concurrent use.
 type Table struct {
-	extra map[string][]byte
-
-	mu       sync.Mutex
+	// programs holds each entry under every one of its names, in lower case.
 	programs map[string]*program
-	decoded  map[string]userFile
 }
 
-type userFile struct {
-	programs []program
-	err      error
-}
+var builtInPrograms = sync.OnceValue(func() map[string]*program {
+	t := Table{map[string]*program{}}
+	for text := range assets.Commands {
+		t.add("the built-in table", []byte(text))
+	}
+	return t.programs
+})
 
 // NewTable returns the built-in table, extended by the user's files. extra maps
 // a file's name to its content. A file that CheckTable refuses adds nothing, and
 // makes a risk of each program that it mentions.
-func NewTable(extra map[string][]byte) *Table { return &Table{extra: extra} }
-
-// lookup returns the entry for a program, or nil if there is none.
-func (t *Table) lookup(name string) *program {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if p, ok := t.programs[name]; ok {
-		return p
+func NewTable(extra map[string][]byte) *Table {
+	t := &Table{maps.Clone(builtInPrograms())}
+	for _, file := range slices.Sorted(maps.Keys(extra)) {
+		t.add(file, extra[file])
 	}
-	if t.programs == nil {
-		t.programs, t.decoded = map[string]*program{}, map[string]userFile{}
-	}
-	p := t.extend(name, builtInProgram(name))
-	t.programs[name] = p
-	return p
+	return t
 }
 
-// extend lays the user's entries for a program over the built-in one.
-func (t *Table) extend(name string, base *program) *program {
-	if len(t.extra) == 0 {
-		return base
+// add lays a file's entries over those that the table has.
+func (t *Table) add(file string, data []byte) {
+	programs, err := decode(data)
+	if err != nil {
+		// Any word of a broken file may be a program's name.
+		t.extend(strings.FieldsFunc(strings.ToLower(string(data)), endsName), program{broken: file})
 	}
-	for _, file := range slices.Sorted(maps.Keys(t.extra)) {
-		if !bytes.Contains(bytes.ToLower(t.extra[file]), []byte(name)) {
-			continue
-		}
-		user, ok := t.decoded[file]
-		if !ok {
-			user.programs, user.err = decode(t.extra[file])
-			t.decoded[file] = user
-		}
-		if user.err != nil && slices.Contains(strings.FieldsFunc(strings.ToLower(string(t.extra[file])), endsName), name) {
-			base = program{broken: file}.over(base)
-		}
-		for _, p := range user.programs {
-			if list(strings.ToLower(p.settings.get(keyName))).has(name) {
-				base = p.over(base)
-			}
-		}
+	for _, p := range programs {
+		t.extend(strings.Fields(strings.ToLower(p.settings.get(keyName))), p)
 	}
-	return base
+}
+
+func (t *Table) extend(names []string, p program) {
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		t.programs[name] = p.over(t.programs[name])
+	}
 }
 
 func endsName(r rune) bool { return strings.ContainsRune(" \t\r\n\"',=[]", r) }

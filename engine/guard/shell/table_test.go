@@ -1,9 +1,9 @@
 package shell
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +11,7 @@ import (
 	"jig/assets"
 )
 
-func TestBuiltInFilesAreValidAndTheQuickReaderAgreesWithTOML(t *testing.T) {
+func TestBuiltInFilesAreValidAndNameEachProgramOnce(t *testing.T) {
 	files, err := filepath.Glob("../../../assets/commands/*.toml")
 	if n := len(slices.Collect(assets.Commands)); err != nil || len(files) != n {
 		t.Fatalf("%d files are built in, want each of %v once (%v)", n, files, err)
@@ -29,25 +29,17 @@ func TestBuiltInFilesAreValidAndTheQuickReaderAgreesWithTOML(t *testing.T) {
 					t.Errorf("%s is in both %s and %s", name, other, file)
 				}
 				owner[name] = file
-				if got := builtInProgram(strings.ToLower(name)); got == nil || spelled(got) != spelled(&want) {
-					t.Errorf("%s: %s is misread; start with a lower-case name, and use no escapes or double spaces", file, name)
+				if got := builtIn.programs[strings.ToLower(name)]; !reflect.DeepEqual(got, &want) {
+					t.Errorf("%s: %s is not in the table as it is written", file, name)
 				}
 			}
 		}
 	}
 	for _, word := range []string{"", "name", "remote-write", "push", "gi", "sh bash", `"`} {
-		if builtInProgram(word) != nil {
+		if builtIn.programs[word] != nil {
 			t.Errorf("%q is taken for a program", word)
 		}
 	}
-}
-
-func spelled(p *program) string {
-	text := fmt.Sprintf("%q", p.settings)
-	for r := range p.allRules {
-		text += fmt.Sprintf("%q", r)
-	}
-	return text
 }
 
 const acme = `
@@ -121,5 +113,14 @@ func TestCheckTableNamesTheLineAndTheFix(t *testing.T) {
 	}
 	if err := CheckTable("t.toml", nil); err != nil {
 		t.Errorf("an empty file: %v", err)
+	}
+}
+
+// A hook pays this once, at its first command line.
+func BenchmarkDecodeBuiltInFiles(b *testing.B) {
+	for b.Loop() {
+		for text := range assets.Commands {
+			(&Table{map[string]*program{}}).add("", []byte(text))
+		}
 	}
 }

@@ -22,7 +22,7 @@ func isNamedToShip(name string) bool {
 	}
 	name = display(name)
 	base := baseName(name)
-	words := nameWords(base)
+	words := NameWords(base)
 	// Compilers put their output in "release", so that directory says nothing.
 	if dir := baseName(strings.TrimSuffix(name, base)); dir == "deploy" || dir == "publish" {
 		words = slices.Insert(words, 0, dir)
@@ -46,8 +46,8 @@ func isNamedToShip(name string) bool {
 	return false
 }
 
-// nameWords splits a name at punctuation and where camelCase starts a word.
-func nameWords(name string) []string {
+// NameWords splits a name into lower-case words, at all but letters and where camelCase starts a word.
+func NameWords(name string) []string {
 	var b strings.Builder
 	afterLower := false
 	for _, r := range name {

@@ -18,11 +18,13 @@ type walker struct {
 
 	// src is the text that the nodes being walked came from. site is the
 	// statement of the line itself that led to them.
-	src    string
-	site   *syntax.Stmt
-	inner  int
-	stdin  string
-	stdout *output
+	src  string
+	site *syntax.Stmt
+	// inner counts the scripts, as of eval or sh -c, that the walk is inside.
+	inner int
+	stdin string
+	// stdout gathers what is printed into a pipe or a substitution, and is nil outside one.
+	stdout *[]string
 
 	functions map[string][]*function
 	declared  []*function
@@ -81,23 +83,21 @@ func (w *walker) between(from, to syntax.Pos) string {
 type partKey struct {
 	site                     *syntax.Stmt
 	text, argv, action, risk string
-	effect                   string
+	effect                   models.Effect
 	external, literal        bool
 }
 
 // emit adds a part. One that is reached in several worlds is listed once, with
 // the files and targets of all, and with no Dir unless they agree.
 func (w *walker) emit(p Part) {
-	key := partKey{w.site, p.Text, strings.Join(p.Argv, separator), p.Action, p.Risk, string(p.Effect), p.External, p.Literal}
+	key := partKey{w.site, p.Text, strings.Join(p.Argv, separator), p.Action, p.Risk, p.Effect, p.External, p.Literal}
 	if !w.spend(len(key.text) + len(key.argv)) {
 		return
 	}
 	i, again := w.seen[key]
 	if !again {
-		if w.seen == nil {
-			w.seen = map[partKey]int{}
-		}
-		w.seen[key], p.invocations = len(w.parts), w.invocations
+		p.invocations = w.invocations
+		w.seen[key] = len(w.parts)
 		w.parts = append(w.parts, p)
 		return
 	}
@@ -122,24 +122,22 @@ func appendNew[T comparable](list []T, items ...T) []T {
 	return list
 }
 
-// output gathers what commands print into a pipe or a substitution.
-type output struct{ pieces []string }
-
 // print notes what the current command writes to its standard output.
 func (w *walker) print(text string) {
 	if w.stdout != nil && text != "" && w.spend(len(text)) {
-		w.stdout.pieces = appendNew(w.stdout.pieces, text)
+		*w.stdout = appendNew(*w.stdout, text)
 	}
 }
 
 // capture returns what run prints. Where several commands print, it is not
 // known which of them ran, so the text has gaps.
 func (w *walker) capture(run func()) string {
-	outer, inner := w.stdout, &output{}
-	w.stdout = inner
+	var printed []string
+	outer := w.stdout
+	w.stdout = &printed
 	run()
 	w.stdout = outer
-	return strings.Join(inner.pieces, anything+"\n")
+	return strings.Join(printed, anything+"\n")
 }
 
 // feed calls run with text as its standard input.

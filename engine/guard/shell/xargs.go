@@ -13,17 +13,17 @@ func (w *walker) xargs(name string, c call, a *arguments) {
 	if i := slices.IndexFunc(command, func(a word) bool { return a.text == ":::" }); i >= 0 {
 		command, input = command[:i], strings.Join(texts(command[i+1:]), "\n")
 	}
-	if a.has("-a") || a.has("--arg-file") || a.has("-d") || a.has("--delimiter") || !w.spend(len(input)) {
+	if a.hasAny("-a --arg-file -d --delimiter") || !w.spend(len(input)) {
 		input = anything
 	}
 	mark := ""
-	if a.has("-i") || a.has("--replace") || name == "parallel" {
+	if a.hasAny("-i --replace") || name == "parallel" {
 		mark = "{}"
 	}
 	for _, value := range slices.Concat(a.valuesOf("-I", false), a.valuesOf("-J", false), a.valuesOf("--replace", false)) {
 		mark = value.text
 	}
-	runs := a.xargsRuns(input, mark != "", name == "parallel" || a.has("-0") || a.has("--null"))
+	runs := a.xargsRuns(input, mark != "", name == "parallel" || a.hasAny("-0 --null"))
 	w.feed("", func() {
 		for _, items := range runs {
 			switch {
