@@ -119,9 +119,6 @@ func (c *inquiry) repoClasses(s *subject, users []class) []class {
 }
 
 func targeted(layer config.Layer, s *subject, kindOf func(string) models.Kind) (classes []class) {
-	if len(s.Targets) == 0 {
-		return nil
-	}
 	for _, env := range layer.Environments {
 		named := slices.ContainsFunc(env.Targets, func(pattern string) bool {
 			return slices.ContainsFunc(s.Targets, func(target string) bool {
@@ -137,9 +134,7 @@ func targeted(layer config.Layer, s *subject, kindOf func(string) models.Kind) (
 
 // classifies reports whether any entry needs to see this tool's input.
 func (p *Policy) classifies(tool string) bool {
-	forTool := func(entry config.Classifier) bool { return namesTool(entry.Tool, tool) }
-	return slices.ContainsFunc(p.cfg.User.Classify, forTool) || slices.ContainsFunc(p.cfg.Company.Classify, forTool) ||
-		slices.ContainsFunc(p.cfg.Repo.Classify, forTool)
+	return slices.ContainsFunc(p.classifiers, func(entry config.Classifier) bool { return namesTool(entry.Tool, tool) })
 }
 
 func (c *inquiry) fits(entry *config.Classifier, s *subject) bool {

@@ -21,7 +21,8 @@ func (p *Policy) declaration(tool string) *config.Tool {
 
 // declare describes a subject as its tool's declaration does.
 func (c *inquiry) declare(s *subject) {
-	if s.declared = c.declaration(s.tool); s.declared == nil {
+	s.declared = c.declaration(s.tool)
+	if s.declared == nil {
 		return
 	}
 	s.undescribed, s.Effect = false, s.declared.Effect
@@ -63,7 +64,7 @@ func (p *Policy) companys(cl class) bool {
 // companyRule returns the company's rule that asks or denies in its production,
 // which holds whatever the user's rules say.
 func (p *Policy) companyRule(s *subject, cl class) *config.Rule {
-	if len(p.cfg.Company.Rules) == 0 || !p.companys(cl) {
+	if !p.companys(cl) {
 		return nil
 	}
 	if rule := firstRule(p.cfg.Company.Rules, s, cl); rule != nil && rule.Decision != models.Allow {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"jig/engine/guard/shell"
+	"jig/engine/sys/fspath"
 )
 
 // credentials asks before a project's own secrets are read into a conversation.
@@ -34,27 +35,11 @@ func (s *site) globsCredentials(pattern string) bool {
 	)
 }
 
+// holdsCredentials adds two of the system's files to fspath.IsSecret, and leaves out certificates.
 func holdsCredentials(name string) bool {
 	base := strings.ToLower(path.Base(name))
 	words := strings.FieldsFunc(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
-	has := func(some ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
-	}
-	if has("example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema", "pub", "public") {
-		return false
-	}
-	switch path.Ext(base) {
-	case ".env", ".key", ".p12", ".pfx", ".p8", ".jks", ".keystore", ".ppk":
-		return true
-	case ".pem":
-		return has("key", "privkey", "private") || !has("cert", "certs", "certificate", "crt", "chain", "fullchain", "ca", "cacert", "csr")
-	case ".md", ".js", ".ts", ".mjs", ".go", ".py":
-		return false
-	}
-	switch base {
-	case "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".pgpass", ".dev.vars":
-		return true
-	}
-	return strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-") || strings.HasPrefix(base, ".env_") ||
-		name == "/etc/shadow" || base == "environ" && strings.HasPrefix(name, "/proc/")
+	certificate := path.Ext(base) == ".pem" && !hasAny(words, "key privkey private") &&
+		hasAny(words, "cert certs certificate crt chain fullchain ca cacert csr")
+	return fspath.IsSecret(base) && !certificate || name == "/etc/shadow" || base == "environ" && strings.HasPrefix(name, "/proc/")
 }

@@ -33,7 +33,7 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 	}
 	at.Root = cmp.Or(at.Root, call.Cwd)
 	c := &inquiry{Policy: p, call: call, granted: granted}
-	c.site = &site{Policy: p, disk: disk{readlink: p.machine.Readlink}, at: at, cwd: filepath.Clean(call.Cwd)}
+	c.site = &site{Policy: p, disk: newDisk(p.machine.Readlink), at: at, cwd: filepath.Clean(call.Cwd)}
 	subjects, err := c.subjects()
 	if err != nil {
 		return refusal(err)
@@ -51,15 +51,18 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 			verdict.Asks = append(verdict.Asks, f)
 		}
 		opens, shows := c.exceptions(s)
-		verdict.Writes, verdict.Opens, verdict.Shows = append(verdict.Writes, c.writes(s)...), append(verdict.Opens, opens...), append(verdict.Shows, shows...)
-		if verdict.Outside = verdict.Outside || s.outside; s.tool == models.ToolBash && len(s.Argv) > 0 && !s.Unknown && !s.outside {
+		verdict.Writes = append(verdict.Writes, c.writes(s)...)
+		verdict.Opens = append(verdict.Opens, opens...)
+		verdict.Shows = append(verdict.Shows, shows...)
+		verdict.Outside = verdict.Outside || s.outside
+		if s.tool == models.ToolBash && len(s.Argv) > 0 && !s.Unknown && !s.outside {
 			verdict.Loans = append(verdict.Loans, models.Loan{
 				Text: s.Text, Argv: s.Argv, Literal: s.Literal, Action: s.Action, Dir: s.Dir, Effect: s.Effect, External: s.External,
 			})
 		}
 	}
 	verdict.Inert = call.Tool == models.ToolBash && !slices.ContainsFunc(subjects, func(s subject) bool { return !s.inert() })
-	if verdict.Decision != models.Deny && len(gates) > 0 && call.Need == nil {
+	if verdict.Decision != models.Deny && call.Need == nil {
 		verdict = c.consultGates(gates, verdict, subjects)
 	}
 	if verdict.Decision != models.Ask {

@@ -25,6 +25,11 @@ type disk struct {
 	reals    map[string]string
 }
 
+func newDisk(readlink func(string) (string, error)) disk {
+	return disk{readlink, map[string]entry{}, map[string]string{}}
+}
+
+// entry is what readlink said of a name.
 type entry struct {
 	target string
 	err    error
@@ -33,11 +38,9 @@ type entry struct {
 func (d *disk) look(name string) entry {
 	e, ok := d.seen[name]
 	if !ok {
-		if e.err = errors.ErrUnsupported; d.readlink != nil {
+		e.err = errors.ErrUnsupported
+		if d.readlink != nil {
 			e.target, e.err = d.readlink(name)
-		}
-		if d.seen == nil {
-			d.seen = make(map[string]entry, 64)
 		}
 		d.seen[name] = e
 	}
@@ -83,7 +86,8 @@ func (d *disk) trace(name string, keepLast bool) (names []string) {
 			continue
 		}
 		names = append(names, path.Join(next, rest))
-		if rest = link.target; more {
+		rest = link.target
+		if more {
 			rest += "/" + after
 		}
 		if path.IsAbs(link.target) {
@@ -99,9 +103,6 @@ func (d *disk) real(name string) string {
 	}
 	found, ok := d.reals[name]
 	if !ok {
-		if d.reals == nil {
-			d.reals = map[string]string{}
-		}
 		names := d.trace(name, false)
 		found = names[len(names)-1]
 		d.reals[name] = found

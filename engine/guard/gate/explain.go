@@ -105,7 +105,7 @@ func (p *Policy) Explain(tool string) Explanation {
 
 // effective takes an empty call through the same steps as a real one.
 func (p *Policy) effective(tool string, environments []Environment) (rows []Effective) {
-	c := &inquiry{Policy: p, site: &site{Policy: p}}
+	c := &inquiry{Policy: p, site: &site{Policy: p, disk: newDisk(nil)}}
 	part, known := builtIn(tool)
 	usual := plainClass(&subject{Part: part})
 	for _, env := range environments {
@@ -148,7 +148,7 @@ func (p *Policy) listRules(tool string) []ListedRule {
 
 func (p *Policy) listClassifiers(tool string) []Classifier {
 	list := []Classifier{}
-	for _, c := range slices.Concat(p.cfg.User.Classify, p.cfg.Company.Classify, p.cfg.Repo.Classify) {
+	for _, c := range p.classifiers {
 		if tool == "" || namesTool(c.Tool, tool) {
 			list = append(list, Classifier{c.Tool, c.Action, c.Param, c.Value, c.Pattern, c.Environment, c.Effect, c.Origin.String()})
 		}
@@ -160,7 +160,7 @@ func (p *Policy) listEnvironments() (list []Environment) {
 	for _, kind := range []models.Kind{models.Local, models.External, models.Production} {
 		list = append(list, Environment{string(kind), kind, kind == models.Production, []string{}, []string{"built in"}})
 	}
-	for _, env := range slices.Concat(p.cfg.User.Environments, p.cfg.Company.Environments, p.cfg.Repo.Environments) {
+	for _, env := range p.environments {
 		i := slices.IndexFunc(list, func(e Environment) bool { return e.Name == env.Name })
 		if i < 0 {
 			i, list = len(list), append(list, Environment{Name: env.Name, Kind: p.repoKindOf(env.Name), Targets: []string{}})
@@ -173,10 +173,10 @@ func (p *Policy) listEnvironments() (list []Environment) {
 }
 
 func (p *Policy) listProtected() (list []ProtectedPath) {
-	for _, path := range p.secret() {
+	for _, path := range p.secret {
 		list = append(list, ProtectedPath{path.path, "secret", path.source})
 	}
-	for _, path := range p.guarded() {
+	for _, path := range p.guarded {
 		list = append(list, ProtectedPath{path.path, "guarded", path.source})
 	}
 	add := func(source string, names []string) {

@@ -42,15 +42,9 @@ func firmly(decision models.Decision, p protected, why string) concern {
 	return concern{decision: decision, why: why, origin: p.origin(), firm: true}
 }
 
-func (c concern) worseThan(other concern) bool {
-	if c.decision == "" || other.decision == "" {
-		return c.decision != ""
-	}
-	return c.decision.Stricter(other.decision) || c.decision == other.decision && c.firm && !other.firm
-}
-
+// worse returns the stricter concern, then the firmer one, and else a.
 func worse(a, b concern) concern {
-	if b.worseThan(a) {
+	if b.decision != "" && (a.decision == "" || b.decision.Stricter(a.decision) || b.decision == a.decision && b.firm && !a.firm) {
 		return b
 	}
 	return a
@@ -71,9 +65,11 @@ func (s *site) inspect(sub *subject) (worst concern) {
 		if c.decision != models.Deny {
 			c = worse(c, worse(s.reach(t), s.credentials(t)))
 		}
-		if worst = worse(worst, c); c.decision == models.Deny {
+		worst = worse(worst, c)
+		if c.decision == models.Deny {
 			break
-		} else if c.decision == models.Ask {
+		}
+		if c.decision == models.Ask {
 			asked = append(asked, t)
 		}
 	}
@@ -218,6 +214,8 @@ func (s *site) reach(t touch) concern {
 	}
 	return concern{}
 }
+
+func changesDisk(file shell.File) bool { return file.Access >= shell.Writes && !device(file) }
 
 // device reports whether a file is one that keeps nothing.
 func device(file shell.File) bool {

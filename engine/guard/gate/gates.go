@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,10 +75,8 @@ func (c *inquiry) consultGates(gates []Gate, verdict models.Verdict, subjects []
 			continue
 		}
 		f := shared.Finding
-		f.Source, f.Origin, f.Reason, f.Grant, f.Always = models.FromGate, g.Name(), opinion.Reason, nil, nil
-		if f.Reason == "" {
-			f.Reason = "the gate " + g.Name() + " objects to this call"
-		}
+		f.Source, f.Origin, f.Grant, f.Always = models.FromGate, g.Name(), nil, nil
+		f.Reason = cmp.Or(opinion.Reason, "the gate "+g.Name()+" objects to this call")
 		if opinion.Decision != models.Ask {
 			f.Decision, f.Approval = models.Deny, ""
 			return models.Verdict{Finding: f}

@@ -1,12 +1,11 @@
 package gate
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
 	"jig/engine/guard/shell"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -101,8 +100,7 @@ func (c *inquiry) exactLine() string {
 // exactly stands for a text by its hash, since grants are stored and a command
 // can hold a token.
 func exactly(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "exactly " + hex.EncodeToString(sum[:16])
+	return "exactly " + store.ShortHash(text, 32)
 }
 
 func targetNames(targets []string) string {

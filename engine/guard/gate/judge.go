@@ -49,7 +49,8 @@ func (c *inquiry) judge(s *subject) models.Finding {
 		touched := slices.Concat(files.files, unsaved.files)
 		files = worse(files, unsaved)
 		files.files = touched
-		if s.foreign = c.site.foreign(s); s.foreign != "" && files.decision == "" {
+		s.foreign = c.site.foreign(s)
+		if s.foreign != "" && files.decision == "" {
 			files = asks(s.foreign)
 		}
 	}
@@ -79,8 +80,11 @@ func (c *inquiry) judge(s *subject) models.Finding {
 			r.decision, r.source, r.origin = models.Allow, models.FromSession, originSession
 		} else if wider, lifted := c.underServer(server, r); lifted {
 			r = wider
-		} else if f.Grant, f.Server = &grant, server; lasting {
-			f.Always = c.always(s, users[0], files)
+		} else {
+			f.Grant, f.Server = &grant, server
+			if lasting {
+				f.Always = c.always(s, users[0], files)
+			}
 		}
 	}
 	f.Decision, f.Source, f.Origin = r.decision, r.source, r.origin

@@ -43,9 +43,7 @@ func (s *subject) mayChangeFiles() bool {
 	case s.tool == models.ToolBash && s.External:
 		return true
 	}
-	return s.Effect != models.Read || slices.ContainsFunc(s.Files, func(file shell.File) bool {
-		return file.Access >= shell.Writes && !device(file)
-	})
+	return s.Effect != models.Read || slices.ContainsFunc(s.Files, changesDisk)
 }
 
 // losses lists the named files in the worktree that would not survive. Where

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,24 +18,21 @@ var toolNames = []string{
 // checkRules reports the rules that can never match. One that asks or denies
 // breaks the policy, as a misspelt key does: its author believes that it holds.
 func (p *Policy) checkRules() {
-	for _, rules := range [][]config.Rule{p.cfg.User.Rules, p.cfg.Company.Rules, p.cfg.Repo.Rules} {
-		for i := range rules {
-			r := &rules[i]
-			key, message := p.mistake(&r.Rule)
-			if message == "" {
-				continue
-			}
-			problem := config.Problem{File: r.Origin.File, Line: r.Origin.Line, Key: fmt.Sprintf("rules[%d].%s", r.Number, key), Message: message}
+	for _, r := range slices.Concat(p.rules, p.cfg.Repo.Rules) {
+		key, message := p.mistake(&r.Rule)
+		if message == "" {
+			continue
+		}
+		problem := config.Problem{File: r.Origin.File, Line: r.Origin.Line, Key: fmt.Sprintf("rules[%d].%s", r.Number, key), Message: message}
+		if r.Decision == models.Allow {
 			p.problems = append(p.problems, problem)
-			if r.Decision != models.Allow && p.cfg.Broken == nil {
-				p.cfg.Broken = &problem
-			}
+		} else {
+			p.breakWith(problem)
 		}
 	}
-	for _, entry := range slices.Concat(p.cfg.User.Classify, p.cfg.Company.Classify, p.cfg.Repo.Classify) {
+	for _, entry := range p.classifiers {
 		if _, message := p.mistake(&models.Rule{Tool: entry.Tool, Decision: models.Deny}); message != "" {
-			problem := config.Problem{File: entry.Origin.File, Line: entry.Origin.Line, Key: "classify.tool", Message: message}
-			p.problems, p.cfg.Broken = append(p.problems, problem), cmp.Or(p.cfg.Broken, &problem)
+			p.breakWith(config.Problem{File: entry.Origin.File, Line: entry.Origin.Line, Key: "classify.tool", Message: message})
 		}
 	}
 }
@@ -99,7 +95,7 @@ func (p *Policy) meantTool(r *models.Rule) string {
 	return ""
 }
 
-// meantEnvironment returns the name that an unused one is a slip for. Any other
+// meantEnvironment returns the name that an unused one is a typo of. Any other
 // name passes, since another repository or a plugin's tool may use it.
 func (p *Policy) meantEnvironment(name string) string {
 	if _, builtIn := config.BuiltIn(name); builtIn || name == "" {
@@ -115,10 +111,10 @@ func (p *Policy) meantEnvironment(name string) string {
 		}
 	}
 	// Numbered environments differ by one character on purpose.
-	slip := func(other string) bool {
+	typo := func(other string) bool {
 		return config.Distance(name, other) == 1 && !strings.ContainsAny(name, "0123456789")
 	}
-	if i := slices.IndexFunc(known, slip); i >= 0 && !slices.Contains(known, name) {
+	if i := slices.IndexFunc(known, typo); i >= 0 && !slices.Contains(known, name) {
 		return known[i]
 	}
 	return ""
@@ -128,9 +124,6 @@ func (p *Policy) meantEnvironment(name string) string {
 func neverACommand(pattern string) string {
 	if strings.HasPrefix(pattern, "^") {
 		return "is a glob, not a regular expression, so it never matches; drop the ^, and write * for any text"
-	}
-	if !strings.ContainsAny(pattern, "|&;") {
-		return ""
 	}
 	for word := range strings.SplitSeq(asWritten(pattern), gap) {
 		if word == "|" || word == "||" || word == "&&" {

@@ -4,6 +4,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -70,13 +71,18 @@ type Policy struct {
 	profile  models.Profile
 	// rules are the user's and then the company's.
 	rules []config.Rule
+	// classifiers and environments are the user's, the company's and the repository's.
+	classifiers  []config.Classifier
+	environments []config.Environment
 	// worktrees is the configured parent of all workers' worktrees, if any.
 	worktrees string
-	files     []string
-	// Most calls need only some of these, and a hook process decides one call.
+	// files are the config files that were read.
+	files []string
+	// table is built on first use, since only a command line needs it.
 	table           func() *shell.Table
-	secret, guarded func() []protected
-	patterns        sync.Map
+	secret, guarded []protected
+	// patterns caches the regular expressions of classify entries.
+	patterns sync.Map
 }
 
 // New prepares a policy. What it cannot use of cfg is in Problems.
@@ -94,12 +100,14 @@ func New(cfg config.Config, m Machine, gates ...Gate) *Policy {
 	p.cfg.User.Rules = p.aboveFloor(p.cfg.User.Rules)
 	p.cfg.Always = p.aboveFloor(p.cfg.Always)
 	p.cfg.Company.Rules = p.aboveFloor(p.cfg.Company.Rules)
-	p.rules = append(slices.Clip(p.cfg.User.Rules), p.cfg.Company.Rules...)
+	p.rules = slices.Concat(p.cfg.User.Rules, p.cfg.Company.Rules)
+	p.classifiers = slices.Concat(p.cfg.User.Classify, p.cfg.Company.Classify, p.cfg.Repo.Classify)
+	p.environments = slices.Concat(p.cfg.User.Environments, p.cfg.Company.Environments, p.cfg.Repo.Environments)
 	p.checkEnvironments()
 	p.checkTables()
 	p.checkRules()
 	p.table = sync.OnceValue(func() *shell.Table { return shell.NewTable(p.cfg.Tables) })
-	p.secret, p.guarded = sync.OnceValue(p.secretPaths), sync.OnceValue(p.guardedPaths)
+	p.secret, p.guarded = p.secretPaths(), p.guardedPaths()
 	return p
 }
 
@@ -112,10 +120,7 @@ func (p *Policy) aboveFloor(rules []config.Rule) []config.Rule {
 		return r.Environment != "" && r.Decision != models.Deny && r.Effect != models.Read &&
 			p.kindOf(r.Environment) == models.Production
 	}
-	if !slices.ContainsFunc(rules, undercuts) {
-		return rules
-	}
-	kept := make([]config.Rule, 0, len(rules))
+	var kept []config.Rule
 	for _, r := range rules {
 		if !undercuts(r) {
 			kept = append(kept, r)
@@ -133,16 +138,18 @@ func (p *Policy) aboveFloor(rules []config.Rule) []config.Rule {
 	return kept
 }
 
+// breakWith reports a problem for which everything but a local read must ask.
+func (p *Policy) breakWith(problem config.Problem) {
+	p.problems = append(p.problems, problem)
+	p.cfg.Broken = cmp.Or(p.cfg.Broken, &problem)
+}
+
 // checkTables breaks the policy for a bad table, since the programs that it
 // describes would otherwise pass for harmless.
 func (p *Policy) checkTables() {
 	for _, path := range slices.Sorted(maps.Keys(p.cfg.Tables)) {
 		if err := shell.CheckTable(filepath.Base(path), p.cfg.Tables[path]); err != nil {
-			problem := config.Problem{File: path, Message: err.Error()}
-			p.problems = append(p.problems, problem)
-			if p.cfg.Broken == nil {
-				p.cfg.Broken = &problem
-			}
+			p.breakWith(config.Problem{File: path, Message: err.Error()})
 		}
 	}
 }

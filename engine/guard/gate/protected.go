@@ -103,7 +103,7 @@ func (l *pathList) addOthers(agents []string, configured ...[]config.Path) {
 }
 
 func (p *Policy) secretPaths() []protected {
-	l := pathList{&p.machine, make([]protected, 0, 32)}
+	l := pathList{Machine: &p.machine}
 	l.add(byDefault, l.Home, secretInHome...)
 	l.addIn(".config", "XDG_CONFIG_HOME", secretInConfig...)
 	l.add(byJig, l.StateDir, "mask", "previews", "checkpoints", "rescue")
@@ -119,7 +119,7 @@ func (p *Policy) secretPaths() []protected {
 }
 
 func (p *Policy) guardedPaths() []protected {
-	l := pathList{&p.machine, make([]protected, 0, 32)}
+	l := pathList{Machine: &p.machine}
 	l.add(byJig, l.ConfigDir)
 	l.add(byJig, l.StateDir)
 	if l.RuntimeDir != l.StateDir {

@@ -14,8 +14,7 @@ func (p *Policy) masks(cl class) bool {
 	wants := func(env config.Environment) bool { return env.Name == cl.environment && env.Mask }
 	// The entry that a broken policy has lost may have named production.
 	return cl.kind == models.Production || p.cfg.Broken != nil && cl.kind != models.Local ||
-		slices.ContainsFunc(p.cfg.User.Environments, wants) || slices.ContainsFunc(p.cfg.Company.Environments, wants) ||
-		slices.ContainsFunc(p.cfg.Repo.Environments, wants)
+		slices.ContainsFunc(p.environments, wants)
 }
 
 // placeholder returns one of jig's placeholders that the call would add to a

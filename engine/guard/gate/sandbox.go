@@ -55,7 +55,7 @@ func (c *inquiry) outside(parts []subject) (*subject, error) {
 // writes lists what the sandbox must open for a part of a command line.
 func (c *inquiry) writes(s *subject) (paths []string) {
 	for _, file := range s.Files {
-		if s.tool != models.ToolBash || file.Computed || file.Access < shell.Writes || device(file) {
+		if s.tool != models.ToolBash || file.Computed || !changesDisk(file) {
 			continue
 		}
 		name := c.site.touch(s, file).reals[0]
@@ -73,7 +73,7 @@ func (s *subject) inert() bool {
 	const plain = "sleep wait echo printf true false : test [ read seq date pwd break exit cat head tail grep rg ls wc cut tr stat jq"
 	return s.Effect == models.Read && !s.Opaque && !s.unparsed && !s.outside && s.Risk == "" &&
 		(len(s.Argv) == 0 || slices.Contains(strings.Fields(plain), s.Argv[0])) &&
-		!slices.ContainsFunc(s.Files, func(file shell.File) bool { return file.Access >= shell.Writes && !device(file) })
+		!slices.ContainsFunc(s.Files, changesDisk)
 }
 
 // vouches reports whether a rule is narrow enough to allow the subject.
@@ -110,10 +110,10 @@ func (p *Policy) Confinement(at Place, granted []models.Grant) Confinement {
 	all := Confinement{Guarded: slices.Clone(p.files), GuardedNames: slices.Concat(ownNames, guardedNames, p.machine.GuardedInProject)}
 	// The sandbox knows which parts of .git a commit has to write.
 	all.GuardedNames = slices.DeleteFunc(all.GuardedNames, func(name string) bool { return name == ".git" })
-	for _, secret := range p.secret() {
+	for _, secret := range p.secret {
 		all.Secret = append(all.Secret, secret.path)
 	}
-	for _, guarded := range p.guarded() {
+	for _, guarded := range p.guarded {
 		all.Guarded = append(all.Guarded, guarded.path)
 	}
 	var named []string

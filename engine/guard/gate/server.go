@@ -3,8 +3,8 @@ package gate
 import (
 	"slices"
 	"strings"
-	"unicode"
 
+	"jig/engine/guard/shell"
 	"jig/models"
 )
 
@@ -46,16 +46,6 @@ func namesRead(tool string) bool {
 		writes = "and or then create update delete remove set add put post write send edit move mark run exec execute close merge cancel " +
 			"approve submit save upload install reset clear drop purge start stop replace apply publish deploy archive invite assign"
 	)
-	var spaced strings.Builder
-	for i, r := range tool {
-		if unicode.IsUpper(r) && i > 0 && unicode.IsLower(rune(tool[i-1])) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-	}
-	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
-	among := func(list string) func(string) bool {
-		return func(word string) bool { return slices.Contains(strings.Fields(list), word) }
-	}
-	return slices.ContainsFunc(words[:min(len(words), 2)], among(reads)) && !slices.ContainsFunc(words, among(writes))
+	words := shell.NameWords(tool)
+	return hasAny(words[:min(len(words), 2)], reads) && !hasAny(words, writes)
 }

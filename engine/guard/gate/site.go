@@ -73,7 +73,7 @@ func (s *site) tempDir(name string) (found string) {
 
 func (s *site) allSecret() []protected {
 	if s.secrets == nil {
-		s.secrets = s.withRealNames(s.secret())
+		s.secrets = s.withRealNames(s.secret)
 	}
 	return s.secrets
 }
@@ -82,7 +82,7 @@ func (s *site) allGuarded() []protected {
 	if s.guards != nil {
 		return s.guards
 	}
-	l := pathList{&s.machine, slices.Clone(s.guarded())}
+	l := pathList{&s.machine, slices.Clone(s.guarded)}
 	if strings.HasSuffix(s.at.Checkout, ".git") {
 		l.add(byDefault, s.at.Checkout) // a bare repository
 	}

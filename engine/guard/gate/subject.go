@@ -62,7 +62,8 @@ func (c *inquiry) subjects() ([]subject, error) {
 	part, known := builtIn(c.call.Tool)
 	s := subject{Part: part, tool: c.call.Tool, undescribed: !known}
 	if hints := c.call.Hints; !known && hints != nil && *hints != (models.Hints{}) {
-		if s.undescribed = false; hints.ReadOnly && !hints.Destructive {
+		s.undescribed = false
+		if hints.ReadOnly && !hints.Destructive {
 			s.Effect = models.Read
 		}
 	}
@@ -117,7 +118,7 @@ func (c *inquiry) commandLine() ([]subject, error) {
 	if shell.Refused(err) {
 		return nil, fmt.Errorf("the command is refused: %w", err)
 	}
-	subjects := make([]subject, 0, len(parts)+1)
+	var subjects []subject
 	if err != nil {
 		subjects = append(subjects, subject{tool: models.ToolBash, unparsed: true, Part: shell.Part{
 			Text: line, Dir: c.call.Cwd, Effect: models.Write, Risk: "cannot be parsed (" + err.Error() + ")",

@@ -71,6 +71,11 @@ func mayHoldValue(word string) bool {
 	return namesSecret(word) || word == "-b" || word == "-k"
 }
 
+// hasAny reports whether one of the words is in a list with spaces between its items.
+func hasAny(words []string, list string) bool {
+	return slices.ContainsFunc(strings.Fields(list), func(item string) bool { return slices.Contains(words, item) })
+}
+
 func namesSecret(word string) bool {
 	word = strings.ToLower(word)
 	return slices.ContainsFunc(

@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func isDigit(b byte) bool  { return b-'0' < 10 }
 func isUpper(b byte) bool  { return b-'A' < 26 }
@@ -92,12 +95,7 @@ func listed(list, word string) bool {
 // mentions reports whether text has any of the lower-case parts in it, in any case.
 func mentions(text string, parts ...string) bool {
 	text = strings.ToLower(text)
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // escapeLen measures an escape at i that ends in a letter or digit, and yet

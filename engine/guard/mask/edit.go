@@ -64,6 +64,13 @@ func colours(s string) (codes []edit) {
 	}
 }
 
+func withoutColours(s string) string { return apply(s, colours(s)) }
+
+// colouredOffset turns an offset in withoutColours(s) into one in s.
+func colouredOffset(s string, offset int) int {
+	return recolour([]edit{{start: offset, end: offset + 1}}, colours(s))[0].start
+}
+
 func isParameter(b byte) bool { return b >= '0' && b <= ';' }
 
 // recolour moves ordered edits of a text without its codes onto the text with them.

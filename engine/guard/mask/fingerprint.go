@@ -61,7 +61,7 @@ func isGap(b byte) bool { return b <= ' ' || b == '"' }
 
 func (h hasher) pack(k *known) []byte {
 	var prints []fingerprint
-	for i, form := range slices.Concat(k.plain, k.encoded) {
+	for i, form := range k.forms() {
 		var rolled uint64
 		for _, b := range []byte(form[len(form)-windowOf(len(form)):]) {
 			rolled = rolled*h.base + uint64(b)

@@ -55,13 +55,15 @@ func newKnown(secrets []string) *known {
 	slices.Sort(k.plain)
 	slices.Sort(k.encoded)
 	k.plain, k.encoded = slices.Compact(k.plain), slices.Compact(k.encoded)
-	for _, form := range slices.Concat(k.plain, k.encoded) {
+	for _, form := range k.forms() {
 		bit := startBit(form)
 		k.starts[bit/64] |= 1 << (bit % 64)
 		k.byStart[form[:4]] = append(k.byStart[form[:4]], form)
 	}
 	return k
 }
+
+func (k *known) forms() []string { return slices.Concat(k.plain, k.encoded) }
 
 // base64Forms returns, for each alignment, the characters that the secret alone decides.
 func base64Forms(secret string, encoding *base64.Encoding) (forms []string) {
@@ -155,10 +157,7 @@ func (k *known) pending(s string) int {
 		return 0
 	}
 	first := len(s)
-	for _, form := range k.plain {
-		first = min(first, unfinished(s, form))
-	}
-	for _, form := range k.encoded {
+	for _, form := range k.forms() {
 		first = min(first, unfinished(s, form))
 	}
 	return first

@@ -76,11 +76,7 @@ func (w *lineWriter) flush() error {
 		return nil
 	}
 	line := withoutOpenCode(string(w.line))
-	codes := colours(line)
-	plain := apply(line, codes)
-	if end := w.m.settled(plain, l.last); end < len(plain) {
-		line = line[:recolour([]edit{{start: end, end: end + 1}}, codes)[0].start]
-	}
+	line = line[:colouredOffset(line, w.m.settled(withoutColours(line), l.last))]
 	if len(line) > w.sent && w.m.line(line, &l) == line {
 		w.ready, w.sent = append(w.ready, line[w.sent:]...), len(line)
 	}

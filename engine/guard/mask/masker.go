@@ -71,7 +71,7 @@ func (m *masker) line(text string, l *layout) string {
 	}
 	start, original := *l, text
 	for range maxRounds {
-		plain := apply(text, colours(text))
+		plain := withoutColours(text)
 		masked := m.once(plain, l)
 		switch {
 		case masked == plain:
@@ -93,7 +93,8 @@ func (m *masker) once(text string, l *layout) string {
 	if l.json.depth > 0 || !sc.row(&l.table) {
 		sc.scanLine(l)
 	}
-	if l.last = ""; len(text) <= maxName {
+	l.last = ""
+	if len(text) <= maxName {
 		l.last = text
 	}
 	return apply(text, merged(sc.edits))
@@ -118,7 +119,7 @@ func (m *masker) inner(text string, f field) string {
 	m.nesting++
 	defer func() { m.nesting-- }()
 	if strings.IndexByte(text, '\n') < 0 {
-		plain := apply(text, colours(text))
+		plain := withoutColours(text)
 		sc := scanner{m: m, s: plain}
 		if f == identifier {
 			sc.quiet = len(plain)
@@ -133,7 +134,7 @@ func (m *masker) inner(text string, f field) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		body := strings.TrimRight(line, "\r\n")
-		plain := apply(body, colours(body))
+		plain := withoutColours(body)
 		if masked := m.once(plain, &l); masked != plain {
 			line = masked + line[len(body):]
 		}

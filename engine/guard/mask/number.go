@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // numeral is a run of digits in groups, as people write phone and card numbers.
 type numeral struct {
@@ -115,15 +118,7 @@ func (sc *scanner) identify(num *numeral) int {
 
 // has reports whether the groups from the given one on have these sizes.
 func (num *numeral) has(from int, sizes ...int) bool {
-	if num.n-from != len(sizes) {
-		return false
-	}
-	for i, size := range sizes {
-		if num.groups[from+i].digits != size {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(num.groups[from:num.n], sizes, func(g group, size int) bool { return g.digits == size })
 }
 
 // joinedBy reports whether one of the separators stands between all the groups.

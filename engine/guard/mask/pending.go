@@ -6,16 +6,10 @@ import "strings"
 // a secret, or its length.
 func (c *Cleaner) pending(line string, key state) int {
 	line = withoutOpenCode(line)
-	codes := colours(line)
-	plain := apply(line, codes)
+	plain := withoutColours(line)
 	first := min(c.known().pending(plain), c.prints.Load().pending(plain), pendingToken(plain), pendingValue(plain, key),
 		pendingNamed(plain), key.lines.pending(plain))
-	if first == len(plain) {
-		first = len(line)
-	} else {
-		first = recolour([]edit{{start: first, end: first + 1}}, codes)[0].start
-	}
-	return min(first, pendingToken(line))
+	return min(colouredOffset(line, first), pendingToken(line))
 }
 
 // withoutOpenCode cuts off half a colour code.
@@ -40,7 +34,7 @@ func pendingToken(s string) int {
 		if starts("eyJ") || starts(encodedPEM) || mayBeMarked(s[i:]) {
 			return i
 		}
-		for _, t := range tokensByStart()[s[i]] {
+		for _, t := range tokensByStart[s[i]] {
 			if starts(t.prefix) {
 				return i
 			}

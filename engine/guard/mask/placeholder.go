@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	redactedSecret = "[redacted:secret]"
@@ -18,15 +21,15 @@ const (
 func Placeholders(text string) (found []string) {
 	seen := map[string]bool{}
 	for i := 0; i < len(text); i++ {
-		if b := text[i]; b != '[' && b != '#' && b != '*' {
-			continue
-		}
 		start := i
 		switch text[i] {
+		case '[':
 		case '#':
 			start = skipBack(text, i, isLower)
 		case '*':
 			start = max(0, i-len("card "))
+		default:
+			continue
 		}
 		// Such as docs/user#facade, which is a link.
 		if before := at(text, start-1); text[i] != '[' && (isAlnum(before) && at(text, start-3) != '%' || oneOf(before, "./-_")) {
@@ -74,12 +77,8 @@ const (
 )
 
 func isSecretKind(name string) bool {
-	for i := range tokens {
-		if tokens[i].kind == name {
-			return true
-		}
-	}
-	return listed(" secret private-key url-password authorization jwt terraform telegram ", name)
+	return listed(" secret private-key url-password authorization jwt terraform telegram ", name) ||
+		slices.ContainsFunc(tokens[:], func(t token) bool { return t.kind == name })
 }
 
 // insidePlaceholder reports whether s[start:end] is a part of a placeholder in brackets.

@@ -82,10 +82,7 @@ func (p *prints) scan(s string) []edit {
 		m.roll(0, len(s), p.phrases)
 	}
 	for start := 0; start < len(s) && len(p.words) > 0; {
-		end := start
-		for end < len(s) && !isGap(s[end]) {
-			end++
-		}
+		end := skip(s, start, func(b byte) bool { return !isGap(b) })
 		if end-start >= p.words[0].shortest {
 			m.roll(start, end, p.words)
 		}

@@ -35,7 +35,7 @@ func (c *Cleaner) secrets(s string, key *state) []edit {
 
 // shaped finds the secrets that are known by their look, in one pass over the words.
 func shaped(s string, edits []edit) []edit {
-	w := wordScanner{s: s, formats: tokensByStart()}
+	w := wordScanner{s: s}
 	for i := 0; i < len(s); {
 		b := s[i]
 		switch {
@@ -76,8 +76,7 @@ func (w *wordScanner) add(i int, find func(string, int) (edit, bool)) {
 }
 
 type wordScanner struct {
-	s       string
-	formats *[256][]*token
+	s string
 	// noJWT is how far a failed look for a web token has read.
 	noJWT int
 	// named holds the secrets that are known by their names.
@@ -87,7 +86,7 @@ type wordScanner struct {
 // secretAt finds the secret that the word from i to end starts or announces.
 func (w *wordScanner) secretAt(i, end int) (edit, bool) {
 	s, word := w.s, w.s[i:end]
-	for _, t := range w.formats[s[i]] {
+	for _, t := range tokensByStart[s[i]] {
 		if at(s, i+1) == t.prefix[1] && strings.HasPrefix(s[i:], t.prefix) {
 			if end := t.end(s, i); end > 0 {
 				return edit{i, end, "[redacted:" + t.kind + "]"}, true
@@ -98,13 +97,13 @@ func (w *wordScanner) secretAt(i, end int) (edit, bool) {
 	case (word == "u" || word == "user") && at(s, i-1) == '-':
 		return loginOption(s, end)
 	case len(word) < 3:
+		return edit{}, false
 	case at(s, end) == '.' || at(s, end) == ':' && isDigit(s[i]):
 		if e, ok := markedToken(s, i, end); ok {
 			return e, true
 		}
 	}
 	switch {
-	case len(word) < 3:
 	case word[:3] == "eyJ" && i >= w.noJWT:
 		end, ok := jwtEnd(s, i)
 		w.noJWT = end

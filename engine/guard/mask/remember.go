@@ -47,8 +47,7 @@ func FingerprintFile(dirs store.Dirs) string { return filepath.Join(keyDir(dirs)
 
 // Spellings returns a value raw and in each encoding that is redacted.
 func Spellings(value string) []string {
-	k := newKnown([]string{value})
-	return slices.Concat(k.plain, k.encoded)
+	return newKnown([]string{value}).forms()
 }
 
 // Remember has every Cleaner on the ledger, running or not, redact a value for

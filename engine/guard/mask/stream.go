@@ -125,7 +125,7 @@ func (s *Stream) release(end int, full bool) {
 	if marker := strings.LastIndex(text[forget-64:forget+64], "-BEGIN "); marker >= 0 {
 		forget += marker - 64
 	}
-	s.key.key.find(apply(text[:forget], colours(text[:forget])), nil)
+	s.key.key.find(withoutColours(text[:forget]), nil)
 	s.line, s.sent = append(s.line[:0], text[forget:]...), end-forget
 }
 

@@ -3,7 +3,6 @@ package mask
 import (
 	"encoding/base64"
 	"strings"
-	"sync"
 )
 
 // token is a provider's format: a prefix, then at least so many body characters.
@@ -123,14 +122,13 @@ func mayBeMarked(s string) bool {
 }
 
 // tokensByStart holds the formats by their first byte.
-var tokensByStart = sync.OnceValue(func() *[256][]*token {
-	var index [256][]*token
+var tokensByStart = func() (index [256][]*token) {
 	for i := range tokens {
 		first := tokens[i].prefix[0]
 		index[first] = append(index[first], &tokens[i])
 	}
-	return &index
-})
+	return index
+}()
 
 // end returns where the token at i ends, or 0. It refuses within a fixed number
 // of bytes, so a text full of prefixes is still read in linear time.

@@ -61,8 +61,8 @@ func (c *call) remark(line raw) raw {
 
 // problem cleans a JSON-RPC error.
 func (c *call) problem(body raw) raw {
-	reply := c.clean(models.Result{Texts: []string{body.get("message").text()}, Data: json.RawMessage(body.get("data"))})
 	message, data := body.get("message").text(), body.get("data")
+	reply := c.clean(models.Result{Texts: []string{message}, Data: json.RawMessage(data)})
 	switch {
 	case reply.Instead != "":
 		message, data = reply.Instead, nil
@@ -116,7 +116,8 @@ func (c *call) replace(result raw, text string) raw {
 // The note comes first, since one client takes a first text that is JSON for
 // the structured content.
 func (c *call) unstructured(result raw) raw {
-	if result = result.with("structuredContent", nil); c.schema == nil {
+	result = result.with("structuredContent", nil)
+	if c.schema == nil {
 		return result
 	}
 	note := misfitNote

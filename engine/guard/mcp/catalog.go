@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,8 +39,8 @@ type catalog struct {
 	publisher *hints.Publisher // nil when closed
 }
 
-func newCatalog(name, program string, board *hints.Publisher) *catalog {
-	return &catalog{name: name, program: program, publisher: board, entries: map[string]entry{}, changed: make(chan struct{}, 1)}
+func newCatalog(name, program string, publisher *hints.Publisher) *catalog {
+	return &catalog{name: name, program: program, publisher: publisher, entries: map[string]entry{}, changed: make(chan struct{}, 1)}
 }
 
 // introduce takes the name that the server reports, unless it has one.
@@ -146,7 +147,7 @@ func (s *session) list(result raw) raw {
 	for _, tool := range result.get("tools").members() {
 		name, stated := tool.get("name").text(), tool.get("annotations")
 		if len(page) < maxOpen {
-			page[name] = entry{output: append(raw(nil), tool.get("outputSchema")...), hints: hints.Stricter(page[name].hints, models.Hints{
+			page[name] = entry{output: slices.Clone(tool.get("outputSchema")), hints: hints.Stricter(page[name].hints, models.Hints{
 				ReadOnly: stated.get("readOnlyHint").isTrue(), Destructive: stated.get("destructiveHint").isTrue(), OpenWorld: stated.get("openWorldHint").isTrue(),
 			})}
 		}

@@ -72,9 +72,7 @@ func (e *envelope) endMember() {
 	}
 	switch key {
 	case "id":
-		var id any
-		_ = json.Unmarshal(e.value, &id)
-		e.id, _ = jsonrpc.MakeID(id)
+		e.id = idOf(e.value)
 	case "method":
 		e.request = true
 	case "result", "error":
@@ -84,7 +82,8 @@ func (e *envelope) endMember() {
 }
 
 func (e *envelope) bad(reason string) *badMessage {
-	if e.endMember(); !e.request && !e.response {
+	e.endMember()
+	if !e.request && !e.response {
 		return &badMessage{reason: reason}
 	}
 	return &badMessage{reason: reason, id: e.id, request: e.request}

@@ -26,7 +26,7 @@ func (s *session) listen(ctx context.Context) {
 		var bad *badMessage
 		switch {
 		case errors.As(err, &bad) && bad.id.IsValid() && !bad.request:
-			s.watch.asking(bad.id, false)
+			s.watch.setAsked(bad.id, false)
 			s.send(failure(bad.id, "jig refused the client's answer: "+bad.reason))
 		case bad != nil:
 			s.client.refuse(bad)
@@ -35,7 +35,7 @@ func (s *session) listen(ctx context.Context) {
 		}
 		switch m := message.(type) {
 		case *jsonrpc.Response:
-			s.watch.asking(m.ID, false)
+			s.watch.setAsked(m.ID, false)
 			s.send(m)
 		case *jsonrpc.Request:
 			s.request(ctx, m)
@@ -79,7 +79,8 @@ func (s *session) notify(r *jsonrpc.Request) {
 		defer s.sending.Unlock()
 		if x := s.take(idOf(raw(r.Params).get("requestId")), func(x *exchange) bool { return x.own == nil }); x != nil {
 			x.cancel()
-			if x.call.done(true); !x.sent {
+			x.call.done(true)
+			if !x.sent {
 				return
 			}
 		}

@@ -27,7 +27,7 @@ func (s *session) relay(ctx context.Context) {
 		if err != nil {
 			return
 		}
-		s.watch.hear()
+		s.watch.heard.Store(true)
 		switch m := message.(type) {
 		case *jsonrpc.Response:
 			s.respond(m)
@@ -147,7 +147,7 @@ func (s *session) tell(ctx context.Context, r *jsonrpc.Request) {
 	case "notifications/tools/list_changed":
 		s.tools.forget()
 	case methodCancelled:
-		s.watch.asking(idOf(params.get("requestId")), false)
+		s.watch.setAsked(idOf(params.get("requestId")), false)
 	case "notifications/progress":
 		params = params.at("message", s.progressing(idOf(params.get("progressToken"))).remark)
 	case "notifications/tasks/status", "notifications/tasks":
@@ -163,7 +163,7 @@ func (s *session) tell(ctx context.Context, r *jsonrpc.Request) {
 		clean = clean.with("url", url)
 	}
 	if r.IsCall() {
-		s.watch.asking(r.ID, true)
+		s.watch.setAsked(r.ID, true)
 	}
 	_ = s.client.write(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: json.RawMessage(clean)})
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,7 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"jig/engine/agent/settings"
+	"jig/config/textfile"
 	"jig/engine/sys/store"
 )
 
@@ -67,10 +68,11 @@ func NameIn(files, folders, args []string) (string, error) {
 
 // readServers returns as much as it can: the agent reports a broken file.
 func readServers(file string) (all servers) {
-	if data := settings.WithoutBOM(store.ReadSmall(file, maxSettings)); filepath.Ext(file) == ".toml" {
-		_ = toml.Unmarshal(data, &all)
+	text, _ := textfile.Decode(store.ReadSmall(file, maxSettings))
+	if filepath.Ext(file) == ".toml" {
+		_ = toml.Unmarshal([]byte(text), &all)
 	} else {
-		_ = json.Unmarshal(data, &all)
+		_ = json.Unmarshal([]byte(text), &all)
 	}
 	return all
 }
@@ -91,8 +93,5 @@ func (c command) started(args []string) bool {
 // variable gives the value of NAME or NAME:-DEFAULT.
 func variable(reference string) string {
 	name, fallback, _ := strings.Cut(reference, ":-")
-	if value := os.Getenv(name); value != "" {
-		return value
-	}
-	return fallback
+	return cmp.Or(os.Getenv(name), fallback)
 }

@@ -81,7 +81,7 @@ func (p Proxy) Run(ctx context.Context, in io.Reader, out, log io.Writer) error 
 	s := &session{
 		Proxy: p, client: newWire(in, out), server: newWire(server.Out, server.In), cleaner: p.Guard.Cleaner(), log: log,
 		tools: newCatalog(p.Name, filepath.Base(p.Argv[0]), &hints.Publisher{Dirs: p.Dirs, Root: p.Guard.Root()}),
-		fail:  fail, pending: map[jsonrpc.ID]*exchange{},
+		fail:  fail, pending: map[jsonrpc.ID]*exchange{}, watch: watchdog{asked: map[jsonrpc.ID]bool{}},
 	}
 	s.Timeout = cmp.Or(p.Timeout, DefaultTimeout)
 	left := start(func() {

@@ -52,7 +52,7 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer, instruct
 	if hidden != nil {
 		s.addFinder(server, hidden)
 	}
-	err := server.Run(ctx, connect(newWire(in, out)))
+	err := server.Run(ctx, newTransport(newWire(in, out)))
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

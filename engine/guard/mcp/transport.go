@@ -10,21 +10,22 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// transport puts the SDK's server on a wire, so that it outlasts a bad message.
+// transport runs the SDK's server over a wire. Unlike the SDK's own, it keeps the session after a bad message.
 type transport struct {
 	wire     *wire
 	messages chan jsonrpc.Message
-	closed   chan struct{}
-	once     sync.Once
+	// live is cancelled by Close.
+	live  context.Context
+	close context.CancelFunc
 
-	mu sync.Mutex
-	// open holds the requests without an answer, and idle is signalled at each answer.
-	open map[jsonrpc.ID]bool
-	idle chan struct{}
+	// open holds the ids of the requests without an answer, and unanswered counts them.
+	open       sync.Map
+	unanswered sync.WaitGroup
 }
 
-func connect(w *wire) *transport {
-	return &transport{wire: w, messages: make(chan jsonrpc.Message), closed: make(chan struct{}), open: map[jsonrpc.ID]bool{}, idle: make(chan struct{}, 1)}
+func newTransport(w *wire) *transport {
+	live, cancel := context.WithCancel(context.Background())
+	return &transport{wire: w, messages: make(chan jsonrpc.Message), live: live, close: cancel}
 }
 
 func (t *transport) Connect(context.Context) (sdk.Connection, error) {
@@ -32,7 +33,7 @@ func (t *transport) Connect(context.Context) (sdk.Connection, error) {
 	return t, nil
 }
 
-// listen reads apart from Read, which Close has to be able to interrupt.
+// listen does the reading in a goroutine of its own, so that Close can interrupt Read.
 func (t *transport) listen() {
 	defer t.Close()
 	for {
@@ -44,33 +45,18 @@ func (t *transport) listen() {
 		}
 		if err != nil {
 			// The SDK drops its answers at the end of input, which a script sends at once.
-			awaitFor(start(t.awaitAnswers), parting)
+			awaitFor(start(t.unanswered.Wait), parting)
 			return
 		}
 		if r, ok := message.(*jsonrpc.Request); ok && r.IsCall() {
-			t.mu.Lock()
-			t.open[r.ID] = true
-			t.mu.Unlock()
+			t.unanswered.Add(1)
+			if _, repeated := t.open.LoadOrStore(r.ID, true); repeated {
+				t.unanswered.Done()
+			}
 		}
 		select {
 		case t.messages <- message:
-		case <-t.closed:
-			return
-		}
-	}
-}
-
-func (t *transport) awaitAnswers() {
-	for {
-		t.mu.Lock()
-		open := len(t.open)
-		t.mu.Unlock()
-		if open == 0 {
-			return
-		}
-		select {
-		case <-t.idle:
-		case <-t.closed:
+		case <-t.live.Done():
 			return
 		}
 	}
@@ -80,7 +66,7 @@ func (t *transport) Read(ctx context.Context) (jsonrpc.Message, error) {
 	select {
 	case message := <-t.messages:
 		return message, nil
-	case <-t.closed:
+	case <-t.live.Done():
 		return nil, io.EOF
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -90,19 +76,15 @@ func (t *transport) Read(ctx context.Context) (jsonrpc.Message, error) {
 func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
 	err := t.wire.write(message)
 	if r, ok := message.(*jsonrpc.Response); ok {
-		t.mu.Lock()
-		delete(t.open, r.ID)
-		t.mu.Unlock()
-		select {
-		case t.idle <- struct{}{}:
-		default:
+		if _, wasOpen := t.open.LoadAndDelete(r.ID); wasOpen {
+			t.unanswered.Done()
 		}
 	}
 	return err
 }
 
 func (t *transport) Close() error {
-	t.once.Do(func() { close(t.closed) })
+	t.close()
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -12,8 +13,10 @@ import (
 // watchdog tells a server that hangs from one that is slow: a slow one still
 // answers a ping, or has put a question to the client.
 type watchdog struct {
-	mu    sync.Mutex
-	heard bool
+	// heard is set by each message from the server, and cleared at each tick.
+	heard atomic.Bool
+
+	mu sync.Mutex
 	// asked holds the server's requests that the client has yet to answer.
 	asked map[jsonrpc.ID]bool
 }
@@ -21,31 +24,21 @@ type watchdog struct {
 // ticks is how often the watchdog looks within one timeout.
 const ticks = 20
 
-func (w *watchdog) hear() {
+// setAsked notes that a request of the server's was opened, or closed.
+func (w *watchdog) setAsked(id jsonrpc.ID, open bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.heard = true
-}
-
-func (w *watchdog) asking(id jsonrpc.ID, open bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.asked == nil {
-		w.asked = map[jsonrpc.ID]bool{}
-	}
-	if delete(w.asked, id); open && len(w.asked) < maxOpen {
+	delete(w.asked, id)
+	if open && len(w.asked) < maxOpen {
 		w.asked[id] = true
 	}
 }
 
-// excused reports whether the server has spoken since the last look, or waits
-// for the client.
-func (w *watchdog) excused() bool {
+// alive reports whether the server has spoken since the last tick, or waits for the client.
+func (w *watchdog) alive() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	heard := w.heard
-	w.heard = false
-	return heard || len(w.asked) > 0
+	return w.heard.Swap(false) || len(w.asked) > 0
 }
 
 // keepWatch counts ticks instead of reading the clock, so that a laptop's
@@ -59,7 +52,8 @@ func (s *session) keepWatch(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		if silent++; s.watch.excused() || !s.awaitsServer() {
+		silent++
+		if s.watch.alive() || !s.awaitsServer() {
 			silent = 0
 		}
 		if silent == ticks/2 {

@@ -79,7 +79,8 @@ func (w *wire) line() (raw, error) {
 		if size += len(chunk); size == 0 {
 			return nil, err
 		}
-		if e.scan(chunk); size <= maxMessage {
+		e.scan(chunk)
+		if size <= maxMessage {
 			line = append(line, chunk...)
 		}
 	}
