@@ -8,16 +8,16 @@ import (
 	"jig/engine/guard/shell"
 )
 
-// An agent's folder is guarded because its settings and hooks are there. These
-// are the parts of such folders, and of git's and ssh's, that give no such power.
+// An agent's folder is guarded because its settings and hooks are there. This file
+// has the exceptions: the harmless parts of such folders, and of .git and .ssh.
 
 // ownFolder returns the folder of an agent's plans or memory that a file really lies in, or "".
-func (s *site) ownFolder(t touch) (found string) {
+func (s *fileSystem) ownFolder(t touch) (found string) {
 	if t.Computed || s.machine.Own == nil {
 		return ""
 	}
 	patterns := s.machine.Own(s.root())
-	if s.at.Checkout != "" { // whose memory its worktrees share
+	if s.at.Checkout != "" { // Worktrees share the main checkout's memory.
 		patterns = append(patterns, slices.DeleteFunc(s.machine.Own(s.checkout()), func(dir string) bool { return within(dir, s.checkout()) })...)
 	}
 	for _, name := range t.reals {
@@ -30,7 +30,7 @@ func (s *site) ownFolder(t touch) (found string) {
 
 // folderAmong returns the folder above a real path that one of the patterns names.
 // Only what precedes a pattern's last name is followed through links, since a command can make the rest.
-func (s *site) folderAmong(name string, patterns []string) string {
+func (s *fileSystem) folderAmong(name string, patterns []string) string {
 	for _, pattern := range patterns {
 		fixed, _, _ := strings.Cut(pattern, "*")
 		fixed = path.Dir(fixed)
@@ -45,7 +45,7 @@ func (s *site) folderAmong(name string, patterns []string) string {
 }
 
 // instructionFolder returns the skills, commands or the like that a file lies in, or "".
-func (s *site) instructionFolder(t touch) (found string) {
+func (s *fileSystem) instructionFolder(t touch) (found string) {
 	if t.Computed {
 		return ""
 	}
@@ -62,8 +62,8 @@ func (s *site) instructionFolder(t touch) (found string) {
 	return found
 }
 
-// lesserGuard is the concern for a change inside a guarded folder that a person may allow, if it is one.
-func (s *site) lesserGuard(t touch, p protected) (_ concern, ok bool) {
+// askableChange returns an ask for the changes in a guarded folder that a person may allow. Others are denied.
+func (s *fileSystem) askableChange(t touch, p protected) (_ concern, ok bool) {
 	switch {
 	case p.own || p.line.File != "":
 	case s.instructionFolder(t) != "":
@@ -75,22 +75,22 @@ func (s *site) lesserGuard(t touch, p protected) (_ concern, ok bool) {
 }
 
 // publicKey reports whether a file is only read, and is the public half of an ssh key.
-func (s *site) publicKey(t touch, p protected) bool {
+func (s *fileSystem) publicKey(t touch, p protected) bool {
 	return !t.changes() && !t.Computed && p.source == byDefault && path.Base(p.path) == ".ssh" &&
 		!slices.ContainsFunc(t.names, func(name string) bool { return !strings.HasSuffix(name, ".pub") })
 }
 
 // exceptions lists the protected folders that the sandbox must open for a part of
 // a command line, and the files that it must show.
-func (c *inquiry) exceptions(s *subject) (opens, shows []string) {
+func (c *evaluation) exceptions(s *subject) (opens, shows []string) {
 	for _, file := range s.Files {
 		if file.Computed || file.Access < shell.Writes && !strings.HasSuffix(file.Path, ".pub") {
 			continue
 		}
-		t := c.site.touch(s, file)
-		if p, how := t.find(c.site.allSecret()); how == inside && c.site.publicKey(t, p) {
+		t := c.fs.touch(s, file)
+		if p, how := t.find(c.fs.allSecret()); how == inside && c.fs.publicKey(t, p) {
 			shows = append(shows, t.reals[0])
-		} else if dir := c.site.ownFolder(t) + c.site.instructionFolder(t); t.changes() && dir != "" {
+		} else if dir := c.fs.ownFolder(t) + c.fs.instructionFolder(t); t.changes() && dir != "" {
 			opens = append(opens, dir)
 		}
 	}

@@ -14,35 +14,35 @@ import (
 const maxAlwaysCommand = 300
 
 // alwaysRule returns the rule in always.toml that lifts an ask, if there is one.
-func (c *inquiry) alwaysRule(s *subject, cl class, files concern) *config.Rule {
+func (c *evaluation) alwaysRule(s *subject, cl class, files concern) *config.Rule {
 	for i := range c.cfg.Always {
 		r := &c.cfg.Always[i]
 		if r.Decision != models.Allow || r.Server != "" || !c.holdsHere(r.Rule) || !matches(&r.Rule, s, cl) || cl.unknown && !sameTool(r.Tool, s.tool) {
 			continue
 		}
-		if c.saysItAll(s, files) {
+		if c.ruleCanTell(s, files) {
 			return r
 		}
 	}
 	return nil
 }
 
-func (c *inquiry) holdsHere(r models.Rule) bool {
-	return r.Repository == "" || c.site.at.Checkout != "" && c.site.real(r.Repository) == c.site.checkout()
+func (c *evaluation) holdsHere(r models.Rule) bool {
+	return r.Repository == "" || c.fs.at.Checkout != "" && c.fs.real(r.Repository) == c.fs.checkout()
 }
 
-// saysItAll reports whether a rule can see what the ask is about. A rule sees
+// ruleCanTell reports whether a rule can see what the ask is about. A rule sees
 // arguments only: not the folder that a cd chose, a host set by a variable, or
 // the file that a relative path leads to from here.
-func (c *inquiry) saysItAll(s *subject, files concern) bool {
+func (c *evaluation) ruleCanTell(s *subject, files concern) bool {
 	if s.tool != models.ToolBash {
 		return len(files.files) == 0
 	}
-	if s.unparsed || s.foreign != "" || len(files.files) > maxAlwaysCommand || s.Dir == "" || c.site.otherRepository(s.Dir) != "" {
+	if s.unparsed || s.foreign != "" || len(files.files) > maxAlwaysCommand || s.Dir == "" || c.fs.otherRepository(s.Dir) != "" {
 		return false
 	}
 	for _, t := range files.files {
-		ownFile := t.Access == shell.Reads && !t.Computed && c.site.inWorktree(t.reals[0])
+		ownFile := t.Access == shell.Reads && !t.Computed && c.fs.inWorktree(t.reals[0])
 		if !ownFile && (t.Computed || !slices.Contains(s.Argv, t.Path)) {
 			return false
 		}
@@ -54,13 +54,13 @@ func (c *inquiry) saysItAll(s *subject, files concern) bool {
 }
 
 // always returns the narrowest rule that would lift this ask, or nil.
-func (c *inquiry) always(s *subject, cl class, files concern) *models.Rule {
-	if !c.saysItAll(s, files) || !plain(s.tool) {
+func (c *evaluation) always(s *subject, cl class, files concern) *models.Rule {
+	if !c.ruleCanTell(s, files) || !isPlainWord(s.tool) {
 		return nil
 	}
 	rule := &models.Rule{Tool: s.tool, Action: s.Action, Environment: cl.environment, Effect: cl.effect, Decision: models.Allow}
 	if s.need {
-		rule.Command = literally(s.joined)
+		rule.Command = escapeGlob(s.joined)
 	}
 	if s.tool == models.ToolBash {
 		// A bare program, or one given "-", takes its orders from input that no rule sees.

@@ -10,7 +10,7 @@ import (
 	"jig/models"
 )
 
-// class is a cell of the default table.
+// class is where a subject acts and whether it writes. The default table has a decision for each.
 type class struct {
 	environment string
 	kind        models.Kind
@@ -23,8 +23,8 @@ type class struct {
 
 func (c class) localRead() bool { return c.kind == models.Local && c.effect == models.Read }
 
-// define returns the strictest kind that a layer gives a name, or nothing.
-func define(layer config.Layer, name string) (kind models.Kind) {
+// kindIn returns the strictest kind that a layer gives a name, or nothing.
+func kindIn(layer config.Layer, name string) (kind models.Kind) {
 	for _, env := range layer.Environments {
 		if env.Name == name && kind != models.Production {
 			kind = env.Kind
@@ -35,11 +35,11 @@ func define(layer config.Layer, name string) (kind models.Kind) {
 
 // defined returns the stricter kind that the user and the company give a name, or nothing.
 func (p *Policy) defined(name string) models.Kind {
-	theirs := define(p.cfg.Company, name)
+	theirs := kindIn(p.cfg.Company, name)
 	if theirs == models.Production {
 		return theirs
 	}
-	return cmp.Or(define(p.cfg.User, name), theirs)
+	return cmp.Or(kindIn(p.cfg.User, name), theirs)
 }
 
 // kindOf leaves a repository's definitions out. One that could define a name
@@ -53,15 +53,15 @@ func (p *Policy) kindOf(name string) models.Kind {
 
 // repoKindOf is the kind of a name in the repository's own entries.
 func (p *Policy) repoKindOf(name string) models.Kind {
-	theirs := define(p.cfg.Repo, name)
+	theirs := kindIn(p.cfg.Repo, name)
 	if theirs == "" || p.defined(name) == models.Production {
 		return p.kindOf(name)
 	}
 	return theirs
 }
 
-// plainClass is a subject's class with no config at all.
-func plainClass(s *subject) class {
+// defaultClass is a subject's class with no config at all.
+func defaultClass(s *subject) class {
 	kind := models.Local
 	if s.External {
 		kind = models.External
@@ -71,37 +71,37 @@ func plainClass(s *subject) class {
 
 // userClasses has several classes for a command that names several places, and
 // where the company calls production what the user calls something else.
-func (c *inquiry) userClasses(s *subject) []class {
+func (c *evaluation) userClasses(s *subject) []class {
 	if s.declared != nil {
 		return []class{c.declaredClass(s)}
 	}
 	classes, byEntry := c.layerClasses(&c.cfg.User, s)
 	theirs, _ := c.layerClasses(&c.cfg.Company, s)
 	for _, cl := range theirs {
-		if (!byEntry || c.companys(cl)) && !slices.ContainsFunc(classes, func(own class) bool { return sameCell(own, cl) }) {
+		if (!byEntry || c.isCompanyProduction(cl)) && !slices.ContainsFunc(classes, func(own class) bool { return sameClass(own, cl) }) {
 			classes = append(classes, cl)
 		}
 	}
 	if len(classes) == 0 {
-		return []class{plainClass(s)}
+		return []class{defaultClass(s)}
 	}
 	return classes
 }
 
 // layerClasses goes by the first classify entry that fits, and else by targets.
-func (c *inquiry) layerClasses(layer *config.Layer, s *subject) (classes []class, byEntry bool) {
+func (c *evaluation) layerClasses(layer *config.Layer, s *subject) (classes []class, byEntry bool) {
 	for i := range layer.Classify {
 		if entry := &layer.Classify[i]; c.fits(entry, s) {
 			return []class{{environment: entry.Environment, kind: c.kindOf(entry.Environment), effect: entry.Effect, by: entry.Origin}}, true
 		}
 	}
-	return targeted(*layer, s, c.kindOf), false
+	return targetClasses(*layer, s, c.kindOf), false
 }
 
 // repoClasses are judged beside the user's and never in their place, so no
 // entry or order in a repository's files can lower a decision.
-func (c *inquiry) repoClasses(s *subject, users []class) []class {
-	classes := targeted(c.cfg.Repo, s, c.repoKindOf)
+func (c *evaluation) repoClasses(s *subject, users []class) []class {
+	classes := targetClasses(c.cfg.Repo, s, c.repoKindOf)
 	for i := range c.cfg.Repo.Classify {
 		if entry := &c.cfg.Repo.Classify[i]; c.fits(entry, s) {
 			classes = append(classes, class{environment: entry.Environment, kind: c.repoKindOf(entry.Environment), effect: entry.Effect, by: entry.Origin})
@@ -118,7 +118,7 @@ func (c *inquiry) repoClasses(s *subject, users []class) []class {
 	return classes
 }
 
-func targeted(layer config.Layer, s *subject, kindOf func(string) models.Kind) (classes []class) {
+func targetClasses(layer config.Layer, s *subject, kindOf func(string) models.Kind) (classes []class) {
 	for _, env := range layer.Environments {
 		named := slices.ContainsFunc(env.Targets, func(pattern string) bool {
 			return slices.ContainsFunc(s.Targets, func(target string) bool {
@@ -126,7 +126,7 @@ func targeted(layer config.Layer, s *subject, kindOf func(string) models.Kind) (
 			})
 		})
 		if named {
-			classes = append(classes, class{environment: env.Name, kind: kindOf(env.Name), effect: plainClass(s).effect, by: env.Origin})
+			classes = append(classes, class{environment: env.Name, kind: kindOf(env.Name), effect: defaultClass(s).effect, by: env.Origin})
 		}
 	}
 	return classes
@@ -137,7 +137,7 @@ func (p *Policy) classifies(tool string) bool {
 	return slices.ContainsFunc(p.classifiers, func(entry config.Classifier) bool { return namesTool(entry.Tool, tool) })
 }
 
-func (c *inquiry) fits(entry *config.Classifier, s *subject) bool {
+func (c *evaluation) fits(entry *config.Classifier, s *subject) bool {
 	if !namesTool(entry.Tool, s.tool) || entry.Action != "" && entry.Action != s.Action {
 		return false
 	}

@@ -20,7 +20,7 @@ func (p *Policy) declaration(tool string) *config.Tool {
 }
 
 // declare describes a subject as its tool's declaration does.
-func (c *inquiry) declare(s *subject) {
+func (c *evaluation) declare(s *subject) {
 	s.declared = c.declaration(s.tool)
 	if s.declared == nil {
 		return
@@ -33,11 +33,11 @@ func (c *inquiry) declare(s *subject) {
 
 // declaredClass takes an environment from a parameter only if the company has
 // defined it. An agent could otherwise call anything local.
-func (c *inquiry) declaredClass(s *subject) class {
+func (c *evaluation) declaredClass(s *subject) class {
 	name := s.declared.Environment
 	if from := s.declared.EnvironmentFrom; from != "" {
 		name, _ = c.params.text(from)
-		if name = strings.ToLower(name); define(c.cfg.Company, name) == "" || !c.isPlace(name) {
+		if name = strings.ToLower(name); kindIn(c.cfg.Company, name) == "" || !c.isTestOrProduction(name) {
 			name = string(models.Production)
 		}
 	}
@@ -46,25 +46,25 @@ func (c *inquiry) declaredClass(s *subject) class {
 
 // canHave reports whether some call of a declared tool has the class.
 func (p *Policy) canHave(t *config.Tool, cl class) bool {
-	named := cl.environment == string(models.Production) || define(p.cfg.Company, cl.environment) != "" && p.isPlace(cl.environment)
+	named := cl.environment == string(models.Production) || kindIn(p.cfg.Company, cl.environment) != "" && p.isTestOrProduction(cl.environment)
 	return (cl.environment == t.Environment || t.EnvironmentFrom != "" && named) &&
 		(cl.effect == t.Effect || slices.Contains(slices.Collect(maps.Values(t.Actions)), cl.effect))
 }
 
-func (p *Policy) isPlace(name string) bool {
+func (p *Policy) isTestOrProduction(name string) bool {
 	kind := p.kindOf(name)
 	return kind == models.Test || kind == models.Production
 }
 
-// companys reports whether a class is one that the active company calls production.
-func (p *Policy) companys(cl class) bool {
-	return cl.environment == string(models.Production) || define(p.cfg.Company, cl.environment) == models.Production
+// isCompanyProduction reports whether a class is one that the active company calls production.
+func (p *Policy) isCompanyProduction(cl class) bool {
+	return cl.environment == string(models.Production) || kindIn(p.cfg.Company, cl.environment) == models.Production
 }
 
 // companyRule returns the company's rule that asks or denies in its production,
 // which holds whatever the user's rules say.
 func (p *Policy) companyRule(s *subject, cl class) *config.Rule {
-	if !p.companys(cl) {
+	if !p.isCompanyProduction(cl) {
 		return nil
 	}
 	if rule := firstRule(p.cfg.Company.Rules, s, cl); rule != nil && rule.Decision != models.Allow {
@@ -75,7 +75,7 @@ func (p *Policy) companyRule(s *subject, cl class) *config.Rule {
 
 // loweredParts returns the parts of a line that the built-in table puts in a
 // company's production, and that the user's command tables describe otherwise.
-func (c *inquiry) loweredParts(line string, scope shell.Scope, users []shell.Part) []shell.Part {
+func (c *evaluation) loweredParts(line string, scope shell.Scope, users []shell.Part) []shell.Part {
 	if c.profile.Plugin == "" || len(c.cfg.Tables) == 0 {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (c *inquiry) loweredParts(line string, scope shell.Scope, users []shell.Par
 		s := commandPart(part)
 		theirs, _ := c.layerClasses(&c.cfg.Company, &s)
 		// A plugin that is not ready is in the repository's layer.
-		production := slices.ContainsFunc(theirs, c.companys) ||
+		production := slices.ContainsFunc(theirs, c.isCompanyProduction) ||
 			slices.ContainsFunc(c.repoClasses(&s, nil), func(cl class) bool { return cl.kind == models.Production })
 		return !production || slices.ContainsFunc(users, func(own shell.Part) bool {
 			return own.Text == part.Text && own.Action == part.Action && own.Effect == part.Effect && slices.Equal(own.Targets, part.Targets)
@@ -95,7 +95,7 @@ func (c *inquiry) loweredParts(line string, scope shell.Scope, users []shell.Par
 // checkEnvironments reports the user's definitions that the company's overrule.
 func (p *Policy) checkEnvironments() {
 	for _, env := range p.cfg.User.Environments {
-		if env.Kind == models.Test && define(p.cfg.Company, env.Name) == models.Production {
+		if env.Kind == models.Test && kindIn(p.cfg.Company, env.Name) == models.Production {
 			p.problems = append(p.problems, config.Problem{
 				File: env.Origin.File, Line: env.Origin.Line, Key: "environments." + env.Name,
 				Message: "stays production here, since the plugin " + p.profile.Plugin + " says that it is; use another name",

@@ -10,7 +10,7 @@ import (
 )
 
 // credentials asks before a project's own secrets are read into a conversation.
-func (s *site) credentials(t touch) concern {
+func (s *fileSystem) credentials(t touch) concern {
 	if t.Access != shell.Reads {
 		return concern{}
 	}
@@ -25,8 +25,8 @@ func (s *site) credentials(t touch) concern {
 	return concern{}
 }
 
-// globsCredentials tries a glob on the usual names. A bare * is not after them.
-func (s *site) globsCredentials(pattern string) bool {
+// globsCredentials reports whether a glob matches one of the usual credential files. A bare * does not count.
+func (s *fileSystem) globsCredentials(pattern string) bool {
 	dir, word := path.Split(pattern)
 	aimed := strings.HasPrefix(word, ".e") || strings.HasPrefix(word, "id_")
 	return strings.Trim(word, "*") != "" && slices.ContainsFunc(

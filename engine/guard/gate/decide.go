@@ -17,7 +17,7 @@ func (p *Policy) Decide(call models.Call, at Place, granted []models.Grant) mode
 	return p.decide(call, at, granted, p.gates)
 }
 
-// Recheck is Decide without the gates, for a call on which they have had their say.
+// Recheck is Decide without the gates, for a call that they have already checked.
 func (p *Policy) Recheck(call models.Call, at Place, granted []models.Grant) models.Verdict {
 	return p.decide(call, at, granted, nil)
 }
@@ -32,8 +32,8 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 		return refusal(errors.New("the call names no tool"))
 	}
 	at.Root = cmp.Or(at.Root, call.Cwd)
-	c := &inquiry{Policy: p, call: call, granted: granted}
-	c.site = &site{Policy: p, disk: newDisk(p.machine.Readlink), at: at, cwd: filepath.Clean(call.Cwd)}
+	c := &evaluation{Policy: p, call: call, granted: granted}
+	c.fs = &fileSystem{Policy: p, disk: newDisk(p.machine.Readlink), at: at, cwd: filepath.Clean(call.Cwd)}
 	subjects, err := c.subjects()
 	if err != nil {
 		return refusal(err)
@@ -75,12 +75,12 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 	return verdict
 }
 
-// inquiry is the work on one call.
-type inquiry struct {
+// evaluation holds the state of deciding one call.
+type evaluation struct {
 	*Policy
 	call     models.Call
 	granted  []models.Grant
-	site     *site
+	fs       *fileSystem
 	params   params
 	lineHash string
 	// mask is set once any part has had a class whose results are masked.
@@ -89,7 +89,7 @@ type inquiry struct {
 	added *string
 }
 
-// refusal denies a call that could not be judged, as the worst that it may be.
+// refusal denies a call that could not be judged, and classes it as a masked external write.
 func refusal(err error) models.Verdict {
 	return models.Verdict{Mask: true, Finding: models.Finding{
 		Decision: models.Deny, Environment: string(models.External), Kind: models.External, Effect: models.Write,
@@ -97,16 +97,16 @@ func refusal(err error) models.Verdict {
 	}}
 }
 
-// outranks orders findings by decision, then by reach, so that the verdict on
+// outranks orders findings by decision, then by severity, so that the verdict on
 // an allowed line still says that one part of it read production.
 func outranks(a, b models.Finding) bool {
 	if a.Decision != b.Decision {
 		return a.Decision.Stricter(b.Decision)
 	}
-	return reach(a) > reach(b)
+	return severity(a) > severity(b)
 }
 
-func reach(f models.Finding) (rank int) {
+func severity(f models.Finding) (rank int) {
 	switch f.Kind {
 	case models.Production:
 		rank = 12

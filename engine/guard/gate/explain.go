@@ -105,13 +105,13 @@ func (p *Policy) Explain(tool string) Explanation {
 
 // effective takes an empty call through the same steps as a real one.
 func (p *Policy) effective(tool string, environments []Environment) (rows []Effective) {
-	c := &inquiry{Policy: p, site: &site{Policy: p, disk: newDisk(nil)}}
+	c := &evaluation{Policy: p, fs: &fileSystem{Policy: p, disk: newDisk(nil)}}
 	part, known := builtIn(tool)
-	usual := plainClass(&subject{Part: part})
+	usual := defaultClass(&subject{Part: part})
 	for _, env := range environments {
 		for _, effect := range []models.Effect{models.Read, models.Write} {
 			cl := class{environment: env.Name, kind: env.Kind, effect: effect}
-			isUsual := sameCell(cl, usual)
+			isUsual := sameClass(cl, usual)
 			if known && tool != models.ToolBash && !isUsual && !p.classifies(tool) && (tool != models.ToolFetch || effect != models.Read || len(env.Targets) == 0) {
 				continue
 			}
@@ -121,8 +121,8 @@ func (p *Policy) effective(tool string, environments []Environment) (rows []Effe
 			}
 			cl.unknown = !known && isUsual && tool != "*" && s.declared == nil
 			s.Effect, s.Dir = effect, "/"
-			c.site.at.Root = s.Dir
-			r, _ := c.weigh(s, []class{cl}, concern{})
+			c.fs.at.Root = s.Dir
+			r, _ := c.strictestRuling(s, []class{cl}, concern{})
 			r, _ = p.floor(r, s, concern{})
 			rows = append(rows, Effective{tool, env.Name, env.Kind, effect, r.decision, r.source, r.origin})
 		}

@@ -51,10 +51,10 @@ func worse(a, b concern) concern {
 }
 
 // inspect returns the worst concern among a subject's files.
-func (s *site) inspect(sub *subject) (worst concern) {
+func (s *fileSystem) inspect(sub *subject) (worst concern) {
 	var asked []touch
 	for _, file := range sub.Files {
-		if device(file) || file.Access == shell.Reverts && !s.present(file.Path) {
+		if isDevice(file) || file.Access == shell.Reverts && !s.present(file.Path) {
 			continue
 		}
 		t := s.touch(sub, file)
@@ -63,7 +63,7 @@ func (s *site) inspect(sub *subject) (worst concern) {
 		}
 		c := s.protection(sub, t)
 		if c.decision != models.Deny {
-			c = worse(c, worse(s.reach(t), s.credentials(t)))
+			c = worse(c, worse(s.checkWorktree(t), s.credentials(t)))
 		}
 		worst = worse(worst, c)
 		if c.decision == models.Deny {
@@ -77,7 +77,7 @@ func (s *site) inspect(sub *subject) (worst concern) {
 	return worst
 }
 
-func (s *site) touch(sub *subject, file shell.File) touch {
+func (s *fileSystem) touch(sub *subject, file shell.File) touch {
 	t := touch{File: file, globs: sub.tool == models.ToolBash && hasGlob(file.Path)}
 	if file.Computed {
 		// The variables may have other values by then, so this only ever tightens.
@@ -112,8 +112,8 @@ func (t touch) find(paths []protected) (found protected, how relation) {
 	return found, how
 }
 
-// protection holds a file against the secret and the guarded paths.
-func (s *site) protection(sub *subject, t touch) concern {
+// protection checks a file against the secret and the guarded paths.
+func (s *fileSystem) protection(sub *subject, t touch) concern {
 	secret, how := t.find(s.allSecret())
 	switch {
 	case how == inside && s.publicKey(t, secret):
@@ -137,7 +137,7 @@ func (s *site) protection(sub *subject, t touch) concern {
 }
 
 // touches starts a sentence about a file inside a protected path.
-func (s *site) touches(t touch, p protected) string {
+func (s *fileSystem) touches(t touch, p protected) string {
 	name := t.names[len(t.names)-1]
 	if below(name, p.path) {
 		return t.verb() + " " + s.short(name) + ", and " + s.short(p.path)
@@ -145,9 +145,10 @@ func (s *site) touches(t touch, p protected) string {
 	return t.verb() + " " + s.short(p.path) + ", which"
 }
 
-func (s *site) findGuarded(t touch) (protected, relation) {
+func (s *fileSystem) findGuarded(t touch) (protected, relation) {
 	found, how := t.find(s.allGuarded())
-	// Else one jig.toml would stop every "grep -l | xargs sed -i" beside it.
+	// A star that stands for a search's results is no glob. Otherwise one jig.toml
+	// would stop every "grep -l | xargs sed -i" beside it.
 	globs := t.globs && !t.Picked
 	for _, name := range t.names {
 		if p, r := s.guardedName(name, globs); r > how {
@@ -157,18 +158,18 @@ func (s *site) findGuarded(t touch) (protected, relation) {
 	return found, how
 }
 
-func (s *site) guard(sub *subject, t touch) concern {
+func (s *fileSystem) guard(sub *subject, t touch) concern {
 	p, how := s.findGuarded(t)
 	switch {
 	case how == inside:
-		if c, ok := s.lesserGuard(t, p); ok {
+		if c, ok := s.askableChange(t, p); ok {
 			return c
 		}
 		return firmly(models.Deny, p, s.touches(t, p)+" is guarded: an agent may only read it")
 	case how == apart || t.Computed:
 		return concern{}
 	case t.reals[0] == s.root() && s.at.Checkout != "":
-		// The worktree as a whole is the worker's, and reach judges it.
+		// The worktree as a whole is the worker's, and checkWorktree judges it.
 		return concern{}
 	case t.Access == shell.Deletes:
 		return firmly(models.Deny, p, "deletes a folder that holds "+s.short(p.path)+", which is guarded")
@@ -181,9 +182,9 @@ func (s *site) guard(sub *subject, t touch) concern {
 	return firmly(models.Ask, p, "writes to a folder that holds "+s.short(p.path)+", which is guarded")
 }
 
-// reach asks about a change outside the worktree and the temporary folders,
+// checkWorktree asks about a change outside the worktree and the temporary folders,
 // and about deleting the whole of either.
-func (s *site) reach(t touch) concern {
+func (s *fileSystem) checkWorktree(t touch) concern {
 	if !t.changes() || t.Access == shell.Writes && s.inTicket(t) {
 		return concern{}
 	}
@@ -215,10 +216,10 @@ func (s *site) reach(t touch) concern {
 	return concern{}
 }
 
-func changesDisk(file shell.File) bool { return file.Access >= shell.Writes && !device(file) }
+func changesDisk(file shell.File) bool { return file.Access >= shell.Writes && !isDevice(file) }
 
-// device reports whether a file is one that keeps nothing.
-func device(file shell.File) bool {
+// isDevice reports whether a file is one that keeps nothing.
+func isDevice(file shell.File) bool {
 	name, ok := strings.CutPrefix(file.Path, "/dev/")
 	if !ok || file.Access == shell.Deletes {
 		return false

@@ -11,7 +11,7 @@ type Owners interface {
 }
 
 // foreign returns why a subject asks for touching a ref or a process of someone else's.
-func (s *site) foreign(sub *subject) string {
+func (s *fileSystem) foreign(sub *subject) string {
 	if s.at.Owners == nil {
 		return ""
 	}

@@ -26,8 +26,8 @@ type Gate interface {
 // rules matches. With no rules, it is for all.
 type Selective interface{ When() []models.Rule }
 
-// concerns matches as widely as a rule that asks does.
-func concerns(g Gate, subjects []subject) bool {
+// appliesTo reports whether a gate is for this call. Its rules match as loosely as a rule that asks.
+func appliesTo(g Gate, subjects []subject) bool {
 	selective, ok := g.(Selective)
 	if !ok || len(selective.When()) == 0 {
 		return true
@@ -36,7 +36,7 @@ func concerns(g Gate, subjects []subject) bool {
 		r.Decision = models.Ask
 		for i := range subjects {
 			s := &subjects[i]
-			if s.unparsed && namesTool(r.Tool, s.tool) || slices.ContainsFunc(s.classes, func(cl class) bool { return matches(&r, s, cl) || catches(&r, s, cl) }) {
+			if s.unparsed && namesTool(r.Tool, s.tool) || slices.ContainsFunc(s.classes, func(cl class) bool { return matches(&r, s, cl) || matchesLoosely(&r, s, cl) }) {
 				return true
 			}
 		}
@@ -58,15 +58,15 @@ type Opinion struct {
 	Reason   string
 }
 
-func (c *inquiry) consultGates(gates []Gate, verdict models.Verdict, subjects []subject) models.Verdict {
-	gates = slices.DeleteFunc(slices.Clone(gates), func(g Gate) bool { return !concerns(g, subjects) })
+func (c *evaluation) consultGates(gates []Gate, verdict models.Verdict, subjects []subject) models.Verdict {
+	gates = slices.DeleteFunc(slices.Clone(gates), func(g Gate) bool { return !appliesTo(g, subjects) })
 	if len(gates) == 0 {
 		return verdict
 	}
 	shared := Case{Call: c.call, Finding: verdict.Finding}
 	for i := range subjects {
 		for _, file := range subjects[i].Files {
-			shared.Paths = append(shared.Paths, c.site.touch(&subjects[i], file).reals...)
+			shared.Paths = append(shared.Paths, c.fs.touch(&subjects[i], file).reals...)
 		}
 	}
 	for i, opinion := range opinions(gates, shared) {

@@ -5,15 +5,15 @@ import (
 	"unicode/utf8"
 )
 
-// gap stands between the arguments of a command, none of which can hold it.
-const gap = "\x00"
+// argSep stands between the arguments of a command, none of which can hold it.
+const argSep = "\x00"
 
 // anyValue, in a pattern, stands for the rest of exactly one argument.
 const anyValue = "<value>"
 
-// glob matches a whole text. * is any run of characters and ? is any one but a
-// gap. A backslash makes the next character literal. A space is a gap or a
-// space, but before a dash only a gap, so an option is always a whole argument.
+// glob matches a whole text. * is any run of characters and ? is any one but
+// argSep. A backslash makes the next character literal. A space matches argSep or a
+// space, but before a dash only argSep, so an option is always a whole argument.
 // A quote that the text lacks is passed over, as a shell would remove it.
 func glob(pattern, text string) bool {
 	p, t := 0, 0
@@ -45,7 +45,7 @@ func step(pattern, text string) (used, eaten int, ok bool) {
 	case pattern == "":
 		return 0, 0, false
 	case pattern[0] == '<' && strings.HasPrefix(pattern, anyValue):
-		value, _, _ := strings.Cut(text, gap)
+		value, _, _ := strings.Cut(text, argSep)
 		return len(anyValue), len(value), true
 	case (pattern[0] == '"' || pattern[0] == '\'') && (text == "" || text[0] != pattern[0]):
 		return 1, 0, true
@@ -53,17 +53,17 @@ func step(pattern, text string) (used, eaten int, ok bool) {
 		return 0, 0, false
 	case pattern[0] == '?':
 		_, size := utf8.DecodeRuneInString(text)
-		return 1, size, text[0] != gap[0]
+		return 1, size, text[0] != argSep[0]
 	case pattern[0] == '\\' && len(pattern) > 1:
 		return 2, 1, text[0] == pattern[1]
 	case pattern[0] == ' ':
-		return 1, 1, text[0] == gap[0] || text[0] == ' ' && !strings.HasPrefix(pattern, " -")
+		return 1, 1, text[0] == argSep[0] || text[0] == ' ' && !strings.HasPrefix(pattern, " -")
 	}
 	return 1, 1, text[0] == pattern[0]
 }
 
-// literally returns the pattern that matches only text.
-func literally(text string) string {
+// escapeGlob returns the pattern that matches only text.
+func escapeGlob(text string) string {
 	var pattern strings.Builder
 	for _, r := range text {
 		if strings.ContainsRune(`*?<\"' `, r) {

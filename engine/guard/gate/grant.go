@@ -11,7 +11,7 @@ import (
 
 // grant is what "allow for the session" would remember of a subject. Two
 // subjects with equal grants are ones that a person would answer alike.
-func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
+func (c *evaluation) grant(s *subject, users []class, files concern) models.Grant {
 	var environments, scope []string
 	for _, cl := range users {
 		environments = append(environments, cl.environment)
@@ -20,19 +20,19 @@ func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
 		if t.Computed {
 			scope = append(scope, c.exactLine())
 		} else {
-			scope = append(scope, t.verb()+" "+strings.Join(t.reals, " and ")+everything(t.File))
+			scope = append(scope, t.verb()+" "+strings.Join(t.reals, " and ")+recursiveSuffix(t.File))
 		}
 	}
 	switch {
 	case s.need:
 		scope = []string{s.joined}
 	case s.outside:
-		scope = []string{exactly(s.Dir + gap + s.Text)}
+		scope = []string{hashedScope(s.Dir + argSep + s.Text)}
 	case s.tool == models.ToolBash:
 		scope = append(scope, c.commandScope(s, len(files.files) > 0)...)
 	}
 	if s.foreign != "" {
-		scope = append(scope, exactly(s.foreign))
+		scope = append(scope, hashedScope(s.foreign))
 	}
 	// origin is where git goes when it is told nothing.
 	if len(s.Targets) > 0 && (!strings.HasPrefix(s.Action, "git ") || !slices.Equal(s.Targets, []string{"origin"})) {
@@ -51,7 +51,7 @@ func (c *inquiry) grant(s *subject, users []class, files concern) models.Grant {
 	}
 }
 
-func everything(file shell.File) string {
+func recursiveSuffix(file shell.File) string {
 	if file.Recursive {
 		return " and all below"
 	}
@@ -59,14 +59,14 @@ func everything(file shell.File) string {
 }
 
 // commandScope narrows a grant where program and subcommand say too little.
-func (c *inquiry) commandScope(s *subject, byFiles bool) (scope []string) {
+func (c *evaluation) commandScope(s *subject, byFiles bool) (scope []string) {
 	hasSubcommand := s.hasSubcommand()
 	switch {
 	case s.unparsed || s.Dir == "":
 		return []string{c.exactLine()}
 	case s.Risk != "" || s.vague || s.External && !hasSubcommand && len(s.Targets) == 0:
 		if s.Literal && len(s.Argv) > 1 {
-			scope = append(scope, exactly(s.Dir+gap+s.joined))
+			scope = append(scope, hashedScope(s.Dir+argSep+s.joined))
 		} else {
 			scope = append(scope, c.exactLine())
 		}
@@ -76,7 +76,7 @@ func (c *inquiry) commandScope(s *subject, byFiles bool) (scope []string) {
 	case byFiles && !s.External:
 		return nil
 	}
-	if dir := c.site.otherRepository(s.Dir); dir != "" {
+	if dir := c.fs.otherRepository(s.Dir); dir != "" {
 		scope = append(scope, "in "+dir)
 	}
 	return scope
@@ -90,24 +90,24 @@ func (s *subject) hasSubcommand() bool {
 }
 
 // exactLine hashes once, since each of a long line's parts may need it.
-func (c *inquiry) exactLine() string {
+func (c *evaluation) exactLine() string {
 	if c.lineHash == "" {
-		c.lineHash = exactly(c.call.Cwd + gap + c.call.Command)
+		c.lineHash = hashedScope(c.call.Cwd + argSep + c.call.Command)
 	}
 	return c.lineHash
 }
 
-// exactly stands for a text by its hash, since grants are stored and a command
+// hashedScope stands for a text by its hash, since grants are stored and a command
 // can hold a token.
-func exactly(text string) string {
+func hashedScope(text string) string {
 	return "exactly " + store.ShortHash(text, 32)
 }
 
 func targetNames(targets []string) string {
 	names := slices.Compact(slices.Sorted(slices.Values(targets)))
 	for i, name := range names {
-		if !plain(name) {
-			names[i] = exactly(name)
+		if !isPlainWord(name) {
+			names[i] = hashedScope(name)
 		}
 	}
 	return strings.Join(names, ", ")

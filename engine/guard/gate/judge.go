@@ -42,14 +42,14 @@ func (r ruling) outranks(other ruling) bool {
 
 // judge takes one subject through the table, the rules, what the person has
 // allowed before, and the floor.
-func (c *inquiry) judge(s *subject) models.Finding {
-	files := c.site.inspect(s)
+func (c *evaluation) judge(s *subject) models.Finding {
+	files := c.fs.inspect(s)
 	if files.decision != models.Deny {
-		unsaved := c.site.unsaved(s)
+		unsaved := c.fs.unsaved(s)
 		touched := slices.Concat(files.files, unsaved.files)
 		files = worse(files, unsaved)
 		files.files = touched
-		s.foreign = c.site.foreign(s)
+		s.foreign = c.fs.foreign(s)
 		if s.foreign != "" && files.decision == "" {
 			files = asks(s.foreign)
 		}
@@ -60,7 +60,7 @@ func (c *inquiry) judge(s *subject) models.Finding {
 	}
 	users := c.userClasses(s)
 	s.classes = users
-	r, lasting := c.weigh(s, users, files)
+	r, liftable := c.strictestRuling(s, users, files)
 	f := models.Finding{Action: s.Action, Part: s.Text, Dir: s.Dir}
 	if s.Literal {
 		f.Argv = s.Argv
@@ -68,7 +68,7 @@ func (c *inquiry) judge(s *subject) models.Finding {
 	switch floored, final := c.floor(r, s, files); {
 	case final:
 		r = floored
-	case c.site.at.Unprompted && !r.localRead():
+	case c.fs.at.Unprompted && !r.localRead():
 		r.decision, r.source, r.origin = models.Ask, models.FromFloor, originFloor
 		r.why = cmp.Or(r.why, r.describe()) + ", and the agent's own prompts and sandbox would not apply"
 	case r.decision == models.Ask:
@@ -82,7 +82,7 @@ func (c *inquiry) judge(s *subject) models.Finding {
 			r = wider
 		} else {
 			f.Grant, f.Server = &grant, server
-			if lasting {
+			if liftable {
 				f.Always = c.always(s, users[0], files)
 			}
 		}
@@ -96,17 +96,17 @@ func (c *inquiry) judge(s *subject) models.Finding {
 	return f
 }
 
-// weigh returns the strictest ruling over every class that the subject has.
-// lasting says whether one new rule in always.toml would lift it.
-func (c *inquiry) weigh(s *subject, users []class, files concern) (worst ruling, lasting bool) {
-	lasting = len(users) == 1
+// strictestRuling returns the strictest ruling over every class that the subject has.
+// liftable says whether one new rule in always.toml would lift it.
+func (c *evaluation) strictestRuling(s *subject, users []class, files concern) (worst ruling, liftable bool) {
+	liftable = len(users) == 1
 	for i, cl := range slices.Concat(users, c.repoClasses(s, users)) {
 		r := c.rule(s, cl, files)
 		c.mask = c.mask || c.masks(cl)
 		switch {
 		case r.decision != models.Ask:
-		case i >= len(users) && !sameCell(cl, users[0]):
-			lasting = false
+		case i >= len(users) && !sameClass(cl, users[0]):
+			liftable = false
 		default:
 			if rule := c.alwaysRule(s, cl, files); rule != nil {
 				r = r.under(rule)
@@ -114,21 +114,21 @@ func (c *inquiry) weigh(s *subject, users []class, files concern) (worst ruling,
 		}
 		for _, rule := range []*config.Rule{c.companyRule(s, cl), c.repoRule(s, cl)} {
 			if rule != nil && !r.decision.Stricter(rule.Decision) {
-				r, lasting = r.under(rule), false
+				r, liftable = r.under(rule), false
 			}
 		}
 		if i == 0 || r.outranks(worst) {
 			worst = r
 		}
 	}
-	return worst, lasting
+	return worst, liftable
 }
 
-func sameCell(a, b class) bool {
+func sameClass(a, b class) bool {
 	return a.environment == b.environment && a.kind == b.kind && a.effect == b.effect
 }
 
-// rule applies the default table, the tool's own least, and then the rules.
+// rule applies the default table, the minimum that a plugin sets for its tool, and then the rules.
 func (p *Policy) rule(s *subject, cl class, files concern) ruling {
 	r := ruling{class: cl, decision: models.Allow, source: models.FromTable, origin: originTable}
 	rule := firstRule(p.rules, s, cl)
@@ -157,7 +157,7 @@ func (p *Policy) rule(s *subject, cl class, files concern) ruling {
 		r.decision, r.source, r.origin = models.Ask, models.FromUnknown, askUnknown.String()
 		r.why = "runs a program that jig does not know"
 	}
-	// No rule vouches for a line of which nothing is known.
+	// No rule can allow a line that could not be parsed.
 	if rule != nil && (!s.unparsed || rule.Decision != models.Allow) {
 		r = r.under(rule)
 	}
@@ -165,7 +165,7 @@ func (p *Policy) rule(s *subject, cl class, files concern) ruling {
 }
 
 // floor applies what no rule and no earlier answer can lift. If final is false,
-// the ruling is not its business.
+// nothing of the kind applies, and r is returned unchanged.
 func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final bool) {
 	switch change := p.changesPolicy(s); {
 	case r.decision == models.Deny && files.decision != models.Deny:
@@ -176,8 +176,8 @@ func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final boo
 	case s.declared != nil && s.declared.AlwaysAsk:
 		r.decision, r.source, r.origin = models.Ask, models.FromTool, s.declared.Origin.String()
 		r.why = r.describe() + ", and its plugin asks every time"
-	case p.cfg.Broken != nil && (r.decision == models.Ask || !r.localRead() || !plainClass(s).localRead()):
-		// The entry that was lost may have been the one that classed or denied this.
+	case p.cfg.Broken != nil && (r.decision == models.Ask || !r.localRead() || !defaultClass(s).localRead()):
+		// The entry that could not be read may have classed or denied this call.
 		r.decision, r.source = models.Ask, models.FromFloor
 		r.origin = config.Origin{File: p.cfg.Broken.File, Line: p.cfg.Broken.Line}.String()
 		r.why = cmp.Or(r.why, r.describe()) + ", and jig's policy is broken: " + p.cfg.Broken.String()
@@ -187,7 +187,7 @@ func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final boo
 	return r, true
 }
 
-func (c *inquiry) approval(action string, chosen models.Approval) models.Approval {
+func (c *evaluation) approval(action string, chosen models.Approval) models.Approval {
 	switch tool := c.call.Tool; {
 	case chosen != "" && (chosen != models.Form || len(c.call.Questions) > 0):
 		return chosen

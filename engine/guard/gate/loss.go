@@ -12,7 +12,7 @@ import (
 
 // unsaved asks about a subject that would destroy work of which there is no
 // copy. If a checkpoint has one, discarding that work is no risk.
-func (s *site) unsaved(sub *subject) concern {
+func (s *fileSystem) unsaved(sub *subject) concern {
 	if !sub.mayChangeFiles() {
 		return concern{}
 	}
@@ -48,7 +48,7 @@ func (s *subject) mayChangeFiles() bool {
 
 // losses lists the named files in the worktree that would not survive. Where
 // there are checkpoints, that is every file of a file tool, since only those are saved for it.
-func (s *site) losses(sub *subject) (losses []models.Loss, touched []touch) {
+func (s *fileSystem) losses(sub *subject) (losses []models.Loss, touched []touch) {
 	for _, file := range sub.Files {
 		if !file.Lost && (sub.tool == models.ToolBash || !s.at.Checkpointed) || file.Computed {
 			continue
@@ -66,7 +66,7 @@ func (s *site) losses(sub *subject) (losses []models.Loss, touched []touch) {
 
 // discards lists what a command such as git reset --hard throws away. It is nil
 // unless that is certain to lie in the worktree.
-func (s *site) discards(sub *subject) []models.Loss {
+func (s *fileSystem) discards(sub *subject) []models.Loss {
 	if sub.Discards == "" || sub.Dir == "" || !s.inWorktree(s.real(sub.Dir)) || s.at.Checkout == "" {
 		return nil
 	}
@@ -92,6 +92,6 @@ func (s *site) discards(sub *subject) []models.Loss {
 }
 
 // relative takes a real path in the worktree.
-func (s *site) relative(name string) string {
+func (s *fileSystem) relative(name string) string {
 	return cmp.Or(strings.TrimPrefix(path.Clean(name[len(s.root()):]), "/"), ".")
 }

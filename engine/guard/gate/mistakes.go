@@ -16,7 +16,7 @@ var toolNames = []string{
 }
 
 // checkRules reports the rules that can never match. One that asks or denies
-// breaks the policy, as a misspelt key does: its author believes that it holds.
+// breaks the policy, as a misspelt key does: its author believes that it protects them.
 func (p *Policy) checkRules() {
 	for _, r := range slices.Concat(p.rules, p.cfg.Repo.Rules) {
 		key, message := p.mistake(&r.Rule)
@@ -125,7 +125,7 @@ func neverACommand(pattern string) string {
 	if strings.HasPrefix(pattern, "^") {
 		return "is a glob, not a regular expression, so it never matches; drop the ^, and write * for any text"
 	}
-	for word := range strings.SplitSeq(asWritten(pattern), gap) {
+	for word := range strings.SplitSeq(asWritten(pattern), argSep) {
 		if word == "|" || word == "||" || word == "&&" {
 			return "never matches, since each command of a line is judged alone; write a rule for the one before or after the " + word
 		}

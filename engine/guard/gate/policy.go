@@ -97,9 +97,9 @@ func New(cfg config.Config, m Machine, gates ...Gate) *Policy {
 		cfg: cfg.Policy, machine: m, gates: gates, problems: slices.Clip(cfg.Problems),
 		worktrees: cfg.Worktree.Dir, files: cfg.Files, profile: cfg.Profile,
 	}
-	p.cfg.User.Rules = p.aboveFloor(p.cfg.User.Rules)
-	p.cfg.Always = p.aboveFloor(p.cfg.Always)
-	p.cfg.Company.Rules = p.aboveFloor(p.cfg.Company.Rules)
+	p.cfg.User.Rules = p.dropBelowFloor(p.cfg.User.Rules)
+	p.cfg.Always = p.dropBelowFloor(p.cfg.Always)
+	p.cfg.Company.Rules = p.dropBelowFloor(p.cfg.Company.Rules)
 	p.rules = slices.Concat(p.cfg.User.Rules, p.cfg.Company.Rules)
 	p.classifiers = slices.Concat(p.cfg.User.Classify, p.cfg.Company.Classify, p.cfg.Repo.Classify)
 	p.environments = slices.Concat(p.cfg.User.Environments, p.cfg.Company.Environments, p.cfg.Repo.Environments)
@@ -114,8 +114,8 @@ func New(cfg config.Config, m Machine, gates ...Gate) *Policy {
 // Problems returns config's problems, broken command tables, and rules that are dropped or never match.
 func (p *Policy) Problems() []config.Problem { return slices.Clone(p.problems) }
 
-// aboveFloor drops the rules that would let a production write past.
-func (p *Policy) aboveFloor(rules []config.Rule) []config.Rule {
+// dropBelowFloor drops, and reports, the rules that would allow a production write or only ask about it.
+func (p *Policy) dropBelowFloor(rules []config.Rule) []config.Rule {
 	undercuts := func(r config.Rule) bool {
 		return r.Environment != "" && r.Decision != models.Deny && r.Effect != models.Read &&
 			p.kindOf(r.Environment) == models.Production

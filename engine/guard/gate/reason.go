@@ -13,7 +13,7 @@ import (
 const maxQuoted = 120
 
 // reason says which part was judged, where it acts, and what it does.
-func (c *inquiry) reason(s *subject, r ruling) string {
+func (c *evaluation) reason(s *subject, r ruling) string {
 	text := s.tool
 	switch {
 	case s.Text != "":
@@ -27,7 +27,7 @@ func (c *inquiry) reason(s *subject, r ruling) string {
 	}
 	if s.tool == models.ToolBash && s.Dir == "" {
 		text += ", in a folder that is only known at run time,"
-	} else if dir := c.site.elsewhere(s.Dir); dir != "" {
+	} else if dir := c.fs.elsewhere(s.Dir); dir != "" {
 		text += ", in " + dir + ","
 	}
 	text += " " + cmp.Or(r.why, r.describe())

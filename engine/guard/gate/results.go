@@ -12,17 +12,17 @@ import (
 // masks reports whether personal data is to be taken out of a class's results.
 func (p *Policy) masks(cl class) bool {
 	wants := func(env config.Environment) bool { return env.Name == cl.environment && env.Mask }
-	// The entry that a broken policy has lost may have named production.
+	// In a broken policy, the entry that could not be read may have named production.
 	return cl.kind == models.Production || p.cfg.Broken != nil && cl.kind != models.Local ||
 		slices.ContainsFunc(p.environments, wants)
 }
 
 // placeholder returns one of jig's placeholders that the call would add to a
 // file, where it would take the place of the value that the model never saw.
-func (c *inquiry) placeholder(s *subject) string {
+func (c *evaluation) placeholder(s *subject) string {
 	writes := slices.ContainsFunc(s.Files, func(f shell.File) bool {
 		// Notes and plans quote results, and so rightly hold placeholders.
-		return f.Access == shell.Writes && !device(f) && !c.site.inTicket(c.site.touch(s, f)) && c.site.ownFolder(c.site.touch(s, f)) == ""
+		return f.Access == shell.Writes && !isDevice(f) && !c.fs.inTicket(c.fs.touch(s, f)) && c.fs.ownFolder(c.fs.touch(s, f)) == ""
 	})
 	if c.machine.Placeholders == nil {
 		return ""
@@ -38,14 +38,14 @@ func (c *inquiry) placeholder(s *subject) string {
 
 // storedPlaceholder returns one that a command such as "git config" would keep
 // in a place of its own. jig's own commands take notes, which may quote results.
-func (c *inquiry) storedPlaceholder(s *subject) string {
+func (c *evaluation) storedPlaceholder(s *subject) string {
 	if s.tool != models.ToolBash || s.Effect == models.Read || len(s.Files) > 0 || strings.HasPrefix(s.Action, "jig ") {
 		return ""
 	}
 	return append(c.machine.Placeholders(s.joined), "")[0]
 }
 
-func (c *inquiry) addedPlaceholder() string {
+func (c *evaluation) addedPlaceholder() string {
 	edits := append([]models.Edit{{New: c.call.Content}, {New: c.call.Command}, patched(c.call.Patch)}, c.call.Edits...)
 	for _, edit := range edits {
 		had := c.machine.Placeholders(edit.Old)

@@ -38,48 +38,48 @@ func covers(r *models.Rule, s *subject, c class) bool {
 func matches(r *models.Rule, s *subject, c class) bool {
 	return (r.Action == "" || r.Action == s.Action) && covers(r, s, c) &&
 		(r.Command == "" || len(s.Argv) > 0 && globCommand(r.Command, s.joined)) &&
-		(r.Decision != models.Allow || vouches(r, s))
+		(r.Decision != models.Allow || narrowEnough(r, s))
 }
 
-// catches is the wider match of a rule that asks or denies. A rule against
+// matchesLoosely is the wider match of a rule that asks or denies. A rule against
 // "git push" must also stop "git -C .. push" and "git push --force", and one
 // against "git commit --no-verify" must stop "git commit -am wip -n".
-func catches(r *models.Rule, s *subject, c class) bool {
+func matchesLoosely(r *models.Rule, s *subject, c class) bool {
 	if r.Decision == models.Allow || s.tool != models.ToolBash || !covers(r, s, c) {
 		return false
 	}
-	return (r.Action == "" || strings.HasPrefix(s.Action+" ", r.Action+" ") || s.spells(r.Action)) &&
-		(r.Command == "" || s.spells(r.Command))
+	return (r.Action == "" || strings.HasPrefix(s.Action+" ", r.Action+" ") || s.isSpellingOf(r.Action)) &&
+		(r.Command == "" || s.isSpellingOf(r.Command))
 }
 
-// spells reports whether a part is some spelling of a command pattern.
-func (s *subject) spells(pattern string) bool {
+// isSpellingOf reports whether a part is some spelling of a command pattern.
+func (s *subject) isSpellingOf(pattern string) bool {
 	if slices.ContainsFunc(s.otherSpellings(), func(command string) bool { return globCommand(pattern, command) }) {
 		return true
 	}
 	// Claude Code's settings write "git push:*" for all that starts so.
-	if start, ok := strings.CutSuffix(pattern, ":*"); ok && !strings.HasSuffix(start, ":*") && s.spells(start) {
+	if start, ok := strings.CutSuffix(pattern, ":*"); ok && !strings.HasSuffix(start, ":*") && s.isSpellingOf(start) {
 		return true
 	}
 	if program, _, _ := strings.Cut(pattern, " "); program == "*" || !s.Runs(program, glob) {
 		return false
 	}
-	return s.Includes(slices.DeleteFunc(strings.Split(asWritten(pattern), gap), func(word string) bool { return word == "*" }), glob)
+	return s.Includes(slices.DeleteFunc(strings.Split(asWritten(pattern), argSep), func(word string) bool { return word == "*" }), glob)
 }
 
-// otherSpellings puts a part as written, as its action, and without its
+// otherSpellings returns a part as written, as its action, and without its
 // program's folder and global options.
 func (s *subject) otherSpellings() []string {
 	if s.spellings != nil {
 		return s.spellings
 	}
 	action := strings.Fields(s.Action)
-	s.spellings = []string{s.joined, asWritten(s.Text), strings.Join(action, gap)}
+	s.spellings = []string{s.joined, asWritten(s.Text), strings.Join(action, argSep)}
 	if len(s.Argv) == 0 {
 		return s.spellings
 	}
 	words, rest := []string{path.Base(s.Argv[0])}, s.Argv[1:]
-	s.spellings = append(s.spellings, strings.Join(append(words, rest...), gap))
+	s.spellings = append(s.spellings, strings.Join(append(words, rest...), argSep))
 	for _, word := range action[min(1, len(action)):] {
 		i := slices.Index(rest, word)
 		if i < 0 || word[0] == '-' {
@@ -87,11 +87,11 @@ func (s *subject) otherSpellings() []string {
 		}
 		words, rest = append(words, word), rest[i+1:]
 	}
-	s.spellings = append(s.spellings, strings.Join(append(words, rest...), gap))
+	s.spellings = append(s.spellings, strings.Join(append(words, rest...), argSep))
 	return s.spellings
 }
 
-// asWritten puts a gap for each run of blanks that is not in quotes.
+// asWritten puts argSep for each run of blanks that is not in quotes.
 func asWritten(text string) string {
 	var quote rune
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
@@ -102,7 +102,7 @@ func asWritten(text string) string {
 			quote = r
 		}
 		return quote == 0 && (r == ' ' || r == '\t')
-	}), gap)
+	}), argSep)
 }
 
 // firstRule returns the first rule that matches, unless a stricter one before it
@@ -112,7 +112,7 @@ func firstRule(rules []config.Rule, s *subject, c class) (found *config.Rule) {
 	for i := range rules {
 		r := &rules[i]
 		matched := matches(&r.Rule, s, c)
-		if !matched && !catches(&r.Rule, s, c) {
+		if !matched && !matchesLoosely(&r.Rule, s, c) {
 			continue
 		}
 		if c.unknown && !sameTool(r.Tool, s.tool) && (exactOnly || r.Decision == models.Allow) {
@@ -134,7 +134,7 @@ func (p *Policy) repoRule(s *subject, c class) (found *config.Rule) {
 	for i := range p.cfg.Repo.Rules {
 		r := &p.cfg.Repo.Rules[i]
 		if r.Decision != models.Allow && (found == nil || r.Decision.Stricter(found.Decision)) &&
-			(matches(&r.Rule, s, c) || catches(&r.Rule, s, c)) {
+			(matches(&r.Rule, s, c) || matchesLoosely(&r.Rule, s, c)) {
 			found = r
 		}
 	}

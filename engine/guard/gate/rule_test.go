@@ -26,7 +26,7 @@ func TestCommandGlobs(t *testing.T) {
 		{"rm ?", "rm|é", true},
 		{"rm a?b", "rm|a|b", false},
 	} {
-		if got := globCommand(c.pattern, strings.ReplaceAll(c.argv, "|", gap)); got != c.want {
+		if got := globCommand(c.pattern, strings.ReplaceAll(c.argv, "|", argSep)); got != c.want {
 			t.Errorf("%q on %q: got %v", c.pattern, c.argv, got)
 		}
 	}

@@ -25,9 +25,9 @@ const (
 
 // outside returns the subject of a line's request to leave the sandbox, if it
 // makes one. parts are the line's other subjects.
-func (c *inquiry) outside(parts []subject) (*subject, error) {
+func (c *evaluation) outside(parts []subject) (*subject, error) {
 	request, asked := strings.CutPrefix(strings.TrimSpace(c.call.Command), outsideMark)
-	if !asked || c.site.at.Confined == nil || !c.site.at.Confined() {
+	if !asked || c.fs.at.Confined == nil || !c.fs.at.Confined() {
 		return nil, nil
 	}
 	reason, body, _ := strings.Cut(request, "\n")
@@ -45,7 +45,7 @@ func (c *inquiry) outside(parts []subject) (*subject, error) {
 		Text: body, Action: ActionOutside, Dir: c.call.Cwd, Effect: models.Write,
 		Risk: "would run outside the sandbox, with your credentials (" + reason + ")",
 	}}
-	// A rule can vouch only for one plain command, with no variable set before it.
+	// A rule can allow only one plain command, with no variable set before it.
 	if only := parts[0]; len(parts) == 1 && only.Literal && only.Text == body && len(only.Argv) > 0 && strings.HasPrefix(body+" ", only.Argv[0]+" ") {
 		s.Argv, s.Literal, s.joined = only.Argv, true, only.joined
 	}
@@ -53,13 +53,13 @@ func (c *inquiry) outside(parts []subject) (*subject, error) {
 }
 
 // writes lists what the sandbox must open for a part of a command line.
-func (c *inquiry) writes(s *subject) (paths []string) {
+func (c *evaluation) writes(s *subject) (paths []string) {
 	for _, file := range s.Files {
 		if s.tool != models.ToolBash || file.Computed || !changesDisk(file) {
 			continue
 		}
-		name := c.site.touch(s, file).reals[0]
-		if file.Access == shell.Deletes && !c.site.inWorktree(name) {
+		name := c.fs.touch(s, file).reals[0]
+		if file.Access == shell.Deletes && !c.fs.inWorktree(name) {
 			paths = append(paths, path.Dir(name))
 		}
 		paths = append(paths, name)
@@ -76,14 +76,14 @@ func (s *subject) inert() bool {
 		!slices.ContainsFunc(s.Files, changesDisk)
 }
 
-// vouches reports whether a rule is narrow enough to allow the subject.
-func vouches(r *models.Rule, s *subject) bool {
+// narrowEnough reports whether a rule is narrow enough to allow the subject.
+func narrowEnough(r *models.Rule, s *subject) bool {
 	return !s.outside || strings.EqualFold(r.Tool, s.tool) && strings.Trim(r.Command, "*? ") != ""
 }
 
-// need describes what the sandbox asks for a running command. Like a tool that
+// needSubject describes what the sandbox asks for a running command. Like a tool that
 // jig does not know, only a rule with its exact name allows it.
-func need(n models.Need) subject {
+func needSubject(n models.Need) subject {
 	s := subject{tool: models.ToolSandbox, undescribed: true, need: true, joined: n.Target, Part: shell.Part{
 		Action: string(n.Kind), Argv: []string{n.Target}, Literal: true, Effect: models.Write,
 		Risk: "would let commands change " + n.Target + ", which holds programs that you run",
@@ -97,7 +97,7 @@ func need(n models.Need) subject {
 	return s
 }
 
-// Confinement is what a sandbox must hide and lock for the gate's word to hold.
+// Confinement is what a sandbox must hide and lock to enforce the gate's decisions.
 type Confinement struct {
 	// GuardedNames are relative to a project; the others are absolute.
 	Secret, Guarded, GuardedNames []string

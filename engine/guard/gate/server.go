@@ -12,10 +12,10 @@ import (
 // ask that comes from not knowing a tool, and never one that a rule makes.
 
 // server says which server's answers could lift an ask, or is nil.
-func (c *inquiry) server(s *subject, r ruling, users []class, files concern) *models.Server {
+func (c *evaluation) server(s *subject, r ruling, users []class, files concern) *models.Server {
 	rest, isMCP := strings.CutPrefix(s.tool, "mcp__")
 	name, tool, named := strings.Cut(rest, "__")
-	if !isMCP || !named || !plain(s.tool) || strings.HasPrefix(s.tool, models.OwnToolPrefix) || len(users) != 1 || !sameCell(r.class, users[0]) ||
+	if !isMCP || !named || !isPlainWord(s.tool) || strings.HasPrefix(s.tool, models.OwnToolPrefix) || len(users) != 1 || !sameClass(r.class, users[0]) ||
 		r.source != models.FromTable && r.source != models.FromUnknown || s.Risk != "" || files.decision != "" {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (c *inquiry) server(s *subject, r ruling, users []class, files concern) *mo
 }
 
 // underServer applies what the person has answered for the whole server, or for its reads.
-func (c *inquiry) underServer(server *models.Server, r ruling) (_ ruling, lifted bool) {
+func (c *evaluation) underServer(server *models.Server, r ruling) (_ ruling, lifted bool) {
 	for _, breadth := range server.Breadths() {
 		if slices.Contains(c.granted, server.Grant(breadth, r.environment)) {
 			r.decision, r.source, r.origin = models.Allow, models.FromSession, originSession

@@ -55,9 +55,9 @@ func builtIn(tool string) (part shell.Part, ok bool) {
 }
 
 // subjects splits the call up. It fails for input that makes no sense.
-func (c *inquiry) subjects() ([]subject, error) {
+func (c *evaluation) subjects() ([]subject, error) {
 	if c.call.Need != nil {
-		return []subject{need(*c.call.Need)}, nil
+		return []subject{needSubject(*c.call.Need)}, nil
 	}
 	part, known := builtIn(c.call.Tool)
 	s := subject{Part: part, tool: c.call.Tool, undescribed: !known}
@@ -94,7 +94,7 @@ func (c *inquiry) subjects() ([]subject, error) {
 		}
 	}
 	// An action is recorded and may go into a rule, so free text is not one.
-	if action, _ := c.params.text("action"); hasActions && len(action) <= 64 && plain(action) {
+	if action, _ := c.params.text("action"); hasActions && len(action) <= 64 && isPlainWord(action) {
 		s.Action = action
 	}
 	if s.tool == models.ToolTicket && (s.Action == "list_checks" || s.Action == "recall") || s.tool == models.ToolWatch && s.Action == "list" {
@@ -105,7 +105,7 @@ func (c *inquiry) subjects() ([]subject, error) {
 
 var errNoCwd = errors.New("the call does not say which folder it runs in")
 
-func (c *inquiry) commandLine() ([]subject, error) {
+func (c *evaluation) commandLine() ([]subject, error) {
 	line := c.call.Command
 	if strings.TrimSpace(line) == "" {
 		return nil, errors.New("the bash call has no command")
@@ -138,7 +138,7 @@ func (c *inquiry) commandLine() ([]subject, error) {
 }
 
 func commandPart(part shell.Part) subject {
-	s := subject{Part: part, tool: models.ToolBash, joined: strings.Join(part.Argv, gap)}
+	s := subject{Part: part, tool: models.ToolBash, joined: strings.Join(part.Argv, argSep)}
 	s.Action, s.vague = withoutSecrets(part.Action)
 	return s
 }

@@ -12,7 +12,7 @@ import (
 // ticketDir returns the real folder of the active ticket, or "". A command can
 // make links on the way there, so none may lead into a guarded folder, and the
 // ticket's own folder may not be one.
-func (s *site) ticketDir() string {
+func (s *fileSystem) ticketDir() string {
 	if s.ticket != nil {
 		return *s.ticket
 	}
@@ -36,13 +36,13 @@ func (s *site) ticketDir() string {
 }
 
 // inTicket reports whether a file is certain to lie in the active ticket's folder.
-func (s *site) inTicket(t touch) bool {
+func (s *fileSystem) inTicket(t touch) bool {
 	return !t.Computed && !slices.ContainsFunc(t.reals, func(name string) bool { return !within(name, s.ticketDir()) })
 }
 
 // guardTicket judges a change in the ticket's folder, where only what is guarded
 // within that folder counts, and nothing that is guarded round it.
-func (s *site) guardTicket(t touch) concern {
+func (s *fileSystem) guardTicket(t touch) concern {
 	dir := s.ticketDir()
 	guards := slices.DeleteFunc(slices.Clone(s.allGuarded()), func(p protected) bool { return !within(p.path, dir) })
 	p, how := t.find(guards)

@@ -11,7 +11,7 @@ import (
 )
 
 // read lists the files of a read call. Its further paths may be folders or globs.
-func (c *inquiry) read() (files []shell.File, err error) {
+func (c *evaluation) read() (files []shell.File, err error) {
 	if c.call.Path != "" || len(c.call.Paths) == 0 {
 		files, err = c.toolFile(c.call.Path, shell.File{Access: shell.Reads})
 	}
@@ -28,7 +28,7 @@ func (c *inquiry) read() (files []shell.File, err error) {
 }
 
 // changed lists the files of a write or an edit.
-func (c *inquiry) changed() (files []shell.File, err error) {
+func (c *evaluation) changed() (files []shell.File, err error) {
 	if len(c.call.Changes) == 0 {
 		return c.toolFile(c.call.Path, shell.File{Access: shell.Writes})
 	}
@@ -45,7 +45,7 @@ func (c *inquiry) changed() (files []shell.File, err error) {
 
 // searched is the folder of a search, and the place that its glob names before
 // any wildcard: a glob can lead out of the folder, or pick out a .env file.
-func (c *inquiry) searched(dir, glob string, file shell.File) ([]shell.File, error) {
+func (c *evaluation) searched(dir, glob string, file shell.File) ([]shell.File, error) {
 	dir = cmp.Or(dir, ".")
 	files, err := c.toolFile(dir, file)
 	named := strings.TrimLeft(strings.TrimPrefix(glob, "**/"), "*")
@@ -62,7 +62,7 @@ func (c *inquiry) searched(dir, glob string, file shell.File) ([]shell.File, err
 	return append(files, more...), err
 }
 
-func (c *inquiry) toolFile(path string, file shell.File) ([]shell.File, error) {
+func (c *evaluation) toolFile(path string, file shell.File) ([]shell.File, error) {
 	switch {
 	case strings.TrimSpace(path) == "":
 		return nil, fmt.Errorf("the %s call names no file; give it a path", c.call.Tool)

@@ -30,11 +30,11 @@ func commandPattern(argv []string, home string) string {
 		switch {
 		case i > 0 && !option && takesPrivateValue(argv[i-1], word):
 			word = anyValue
-		case home != "" && strings.HasPrefix(word, home+"/") && plain(word[len(home):]):
-			word = literally(home) + word[len(home):]
-		case assigns && plain(name) && (namesSecret(name) || option && takesPrivateValue(name, value)):
+		case home != "" && strings.HasPrefix(word, home+"/") && isPlainWord(word[len(home):]):
+			word = escapeGlob(home) + word[len(home):]
+		case assigns && isPlainWord(name) && (namesSecret(name) || option && takesPrivateValue(name, value)):
 			word = name + "=" + anyValue
-		case !plain(word), assigns && !option, afterSecretWord && !option, mayHoldValue(word):
+		case !isPlainWord(word), assigns && !option, afterSecretWord && !option, mayHoldValue(word):
 			return ""
 		default:
 			afterSecretWord = afterSecretWord || !option && i > 0 && namesSecret(word)
@@ -84,9 +84,9 @@ func namesSecret(word string) bool {
 	)
 }
 
-// plain reports whether a word is a name or a path: no prose, pattern, query or
+// isPlainWord reports whether a word is a name or a path: no prose, pattern, query or
 // password in a URL, and nothing that looks generated.
-func plain(word string) bool {
+func isPlainWord(word string) bool {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !alphanumeric(r) && !strings.ContainsRune("._-/:=@+,", r)
 	}

@@ -52,6 +52,7 @@ func outline(in io.Reader) []byte {
 // copyString reads to the closing quote, and copies about room bytes, never
 // stopping inside an escape. Control bytes, which JSON forbids, are left out.
 func copyString(out []byte, r *bufio.Reader, room int) []byte {
+	// escape is -1 after a backslash, and then counts the hex digits that a \u has left.
 	for escape := 0; ; room-- {
 		c, err := r.ReadByte()
 		if err != nil || c == '"' && escape == 0 {
@@ -59,7 +60,8 @@ func copyString(out []byte, r *bufio.Reader, room int) []byte {
 		}
 		switch {
 		case escape == 0 && c == '\\':
-			if escape = -1; room > 0 {
+			escape = -1
+			if room > 0 {
 				room = max(room, len(`\u0000`))
 			}
 		case escape == -1 && c == 'u':

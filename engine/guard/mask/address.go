@@ -70,7 +70,7 @@ func (sc *scanner) ipv4(i int) int {
 	product := at(s, i-1) == '/' && isLetter(at(s, i-2)) && isUpper(at(s, skipBack(s, i-1, isLetter)))
 	revision := oneOf(at(s, end), "-~+") && isAlnum(at(s, end+1)) && at(s, skip(upTo(s, end+4), end+1, isDigit)) != '.'
 	b := addr.As4()
-	packaged := b[0] <= 30 && b[1] <= 30 && hasWord(s, 0, min(i, telling), packageWords) && !listed(addressWords, sc.wordBefore(i))
+	packaged := b[0] <= 30 && b[1] <= 30 && hasWord(s, 0, min(i, nearBytes), packageWords) && !listed(addressWords, sc.wordBefore(i))
 	if !isPublic(addr) || packaged || product || revision || strings.HasSuffix(s[:end], ".0.0") || strings.HasSuffix(s[:i], "==") || listed(versionWords, sc.wordBefore(i)) {
 		return end
 	}

@@ -12,7 +12,7 @@ func (sc *scanner) isCard(num *numeral) bool {
 		return false
 	}
 	grouped := num.has(0, 4, 4, 4, 4) || num.has(0, 4, 6, 5) || num.has(0, 4, 6, 4) || num.has(0, 4, 4, 4, 4, 3) || num.has(0, 4, 4, 4, 3)
-	return (grouped || issued(digits) || sc.told(cardWords, start, end)) && !listed(" imei id sku ", sc.wordBefore(start))
+	return (grouped || issued(digits) || sc.hasWordNear(cardWords, start, end)) && !listed(" imei id sku ", sc.wordBefore(start))
 }
 
 func luhn(digits string) bool {
@@ -80,7 +80,7 @@ func (sc *scanner) iban(i int) int {
 		}
 		end++
 	}
-	if isAlnum(at(s, end)) || !mod97(only(s[i+4:end]+s[i:i+4], isAlnum)) && !sc.told(" iban ", i, end) {
+	if isAlnum(at(s, end)) || !mod97(only(s[i+4:end]+s[i:i+4], isAlnum)) && !sc.hasWordNear(" iban ", i, end) {
 		return 0
 	}
 	return sc.add(i, end, removed(bankField))

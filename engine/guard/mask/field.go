@@ -15,7 +15,7 @@ const (
 	person
 	thing
 
-	// From here on a value is personal, if it looks the part.
+	// From here on a value is personal, if it looks like one of that field.
 	bareName
 	emailField
 	userField
@@ -81,7 +81,7 @@ func (m *masker) meaning(name string) meaning {
 }
 
 func (m *masker) readName(name string) meaning {
-	if m.company[squeezed(name)] || m.company[squeezed(name[strings.LastIndexByte(name, '.')+1:])] {
+	if m.company[normalName(name)] || m.company[normalName(name[strings.LastIndexByte(name, '.')+1:])] {
 		return meaning{companyField, companyField}
 	}
 	words := wordsOf(name)
@@ -102,8 +102,8 @@ func (m *masker) readName(name string) meaning {
 	return meaning{}
 }
 
-// squeezed drops a name's case and separators.
-func squeezed(name string) string {
+// normalName drops a name's case and separators.
+func normalName(name string) string {
 	return only(strings.ToLower(name), func(b byte) bool { return isAlnum(b) || b >= 0x80 })
 }
 

@@ -23,7 +23,7 @@ const (
 )
 
 // fingerprint recognises one spelling of a value without holding any of it.
-// There is none of a prefix, which would give the value away byte by byte.
+// Prefixes get no fingerprint, since those would give the value away byte by byte.
 type fingerprint struct {
 	length int
 	// filter is 16 bits of a rolling hash, and spares nearly every HMAC. It
@@ -56,8 +56,8 @@ func (h hasher) sum(text string) [macSize]byte {
 // filterOf mixes first: the plain top bits of a polynomial could be solved for its bytes.
 func filterOf(rolled uint64) uint16 { return uint16((rolled ^ rolled>>32) * 0x9e3779b97f4a7c15 >> 48) }
 
-// isGap reports whether b parts words. Few values have one, so most text is passed over as too short.
-func isGap(b byte) bool { return b <= ' ' || b == '"' }
+// isWordBreak reports whether b separates words. Few secrets hold such a byte, so most words can be skipped as too short.
+func isWordBreak(b byte) bool { return b <= ' ' || b == '"' }
 
 func (h hasher) pack(k *known) []byte {
 	var prints []fingerprint
@@ -69,7 +69,7 @@ func (h hasher) pack(k *known) []byte {
 		p := fingerprint{length: len(form), filter: filterOf(rolled), mac: h.sum(form)}
 		if i >= len(k.plain) {
 			p.traits = traitEncoded
-		} else if count(form, isGap) > 0 {
+		} else if count(form, isWordBreak) > 0 {
 			p.traits = traitPhrase
 		}
 		prints = append(prints, p)

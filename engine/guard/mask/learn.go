@@ -13,7 +13,7 @@ const maxLearned, maxLearnedSize = 1000, 512
 func Learn(texts, templates []string) (values []string) {
 	for _, text := range texts {
 		var found []string
-		for _, e := range merged(shaped(text, nil)) {
+		for _, e := range merged(findByShape(text, nil)) {
 			found = append(found, text[e.start:e.end])
 		}
 		// In such a file the name says enough, so a password that a person chose counts.

@@ -97,7 +97,7 @@ func (m *masker) settled(s, label string) int {
 		end = word
 	}
 	// A number can get more groups, or a telling word after it.
-	recent := skipBack(s, max(0, len(s)-telling), func(b byte) bool { return inNumber(b) || oneOf(b, " ()") })
+	recent := skipBack(s, max(0, len(s)-nearBytes), func(b byte) bool { return inNumber(b) || oneOf(b, " ()") })
 	for i := recent; i < end; i++ {
 		rest := s[i:]
 		if isDigit(s[i]) && (count(rest, isDigit) >= 7 || all(rest, func(b byte) bool { return isDigit(b) || oneOf(b, " -.()") }) ||

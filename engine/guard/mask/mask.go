@@ -53,7 +53,7 @@ type Cleaner struct {
 	key             func() ([]byte, error)
 	fingerprintFile string
 	loading         sync.Mutex
-	prints          atomic.Pointer[prints]
+	prints          atomic.Pointer[fingerprintIndex]
 }
 
 // New returns a Cleaner. It does no work until it is used.

@@ -36,7 +36,7 @@ type layout struct {
 func newMasker(c *Cleaner) *masker {
 	m := &masker{c: c, company: map[string]bool{}, names: map[string]meaning{}}
 	for _, name := range c.fields {
-		if name = squeezed(name); name != "" {
+		if name = normalName(name); name != "" {
 			m.company[name] = true
 		}
 	}
@@ -122,7 +122,7 @@ func (m *masker) inner(text string, f field) string {
 		plain := withoutColours(text)
 		sc := scanner{m: m, s: plain}
 		if f == identifier {
-			sc.quiet = len(plain)
+			sc.identifierEnd = len(plain)
 		}
 		sc.scan(&jsonState{}, 0)
 		if masked := apply(plain, merged(sc.edits)); masked != plain {

@@ -211,8 +211,8 @@ func optionValue(s string, i int) (e edit, ok bool) {
 	return e, false
 }
 
-// spokenValue finds the secret after a word that ends at i, as in a .netrc's "password VALUE".
-func spokenValue(s string, i int) (e edit, ok bool) {
+// netrcValue finds the secret after a word that ends at i, as in a .netrc's "password VALUE".
+func netrcValue(s string, i int) (e edit, ok bool) {
 	if at(s, i) != ' ' {
 		return e, false
 	}

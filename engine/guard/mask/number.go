@@ -24,7 +24,7 @@ type group struct {
 func (sc *scanner) number(i int) int {
 	s := sc.s
 	word, before := skip(s, i, isAlnum), at(s, i-1)
-	if i < sc.quiet || before == '_' || (before == '.' && isDigit(at(s, i-2)) || before == '-' && isAlnum(at(s, i-2))) && i > sc.floor+1 {
+	if i < sc.identifierEnd || before == '_' || (before == '.' && isDigit(at(s, i-2)) || before == '-' && isAlnum(at(s, i-2))) && i > sc.floor+1 {
 		return word
 	}
 	end := 0
@@ -146,7 +146,7 @@ func (sc *scanner) isSSN(num *numeral) bool {
 	if grouped && num.groups[1].before == '-' {
 		return !strings.HasPrefix(sc.s[num.start:], "000-00")
 	}
-	return (grouped || num.n == 1) && sc.told(ssnWords, num.start, end)
+	return (grouped || num.n == 1) && sc.hasWordNear(ssnWords, num.start, end)
 }
 
 func (sc *scanner) isPhone(num *numeral) bool {
@@ -207,15 +207,15 @@ func (sc *scanner) isNationalPhone(num *numeral, lead string) bool {
 		return true
 	}
 	countable := num.n == 1 && last.total < 10 && lead[0] != '0'
-	if countable && isBlank(at(sc.s, num.start-1)) && isBlank(at(sc.s, num.start-2)) && !strings.Contains(sc.s[max(0, num.start-telling):num.start], ":") {
+	if countable && isBlank(at(sc.s, num.start-1)) && isBlank(at(sc.s, num.start-2)) && !strings.Contains(sc.s[max(0, num.start-nearBytes):num.start], ":") {
 		return false // in a column
 	}
-	return sc.told(phoneWords, num.start, last.end) || num.n > 1 && sc.told(vaguePhoneWords, num.start, last.end) ||
-		!countable && (sc.told(countedPhoneWords, num.start, last.end) || sc.toldAbroad(num.start))
+	return sc.hasWordNear(phoneWords, num.start, last.end) || num.n > 1 && sc.hasWordNear(vaguePhoneWords, num.start, last.end) ||
+		!countable && (sc.hasWordNear(countedPhoneWords, num.start, last.end) || sc.hasForeignPhoneWord(num.start))
 }
 
-func (sc *scanner) toldAbroad(start int) bool {
-	before := sc.s[max(0, start-telling):start]
+func (sc *scanner) hasForeignPhoneWord(start int) bool {
+	before := sc.s[max(0, start-nearBytes):start]
 	if all(before, func(b byte) bool { return b < 0x80 }) {
 		return false
 	}

@@ -5,7 +5,7 @@ import "strings"
 // key is a name before a : or an =, in a query string, a log line, YAML, or JSON that is broken.
 type key struct {
 	field field
-	where setting
+	where certainty
 	// first is set when nothing but indentation is before it; quote, when it is in quotes.
 	first bool
 	quote byte
@@ -82,7 +82,7 @@ func (sc *scanner) pair(sep int) int {
 		start = skip(s, start, isBlank)
 	}
 	if k.field == identifier {
-		sc.quiet = max(sc.quiet, skip(upTo(s, start+maxName), start, func(b byte) bool { return isDotted(b) || isQuote(b) }))
+		sc.identifierEnd = max(sc.identifierEnd, skip(upTo(s, start+maxName), start, func(b byte) bool { return isDotted(b) || isQuote(b) }))
 		return 0
 	}
 	return sc.pairValue(k, sep, start)

@@ -4,11 +4,11 @@ import "strings"
 
 // pending returns where an unfinished line ends in what may yet turn out to be
 // a secret, or its length.
-func (c *Cleaner) pending(line string, key state) int {
+func (c *Cleaner) pending(line string, st state) int {
 	line = withoutOpenCode(line)
 	plain := withoutColours(line)
-	first := min(c.known().pending(plain), c.prints.Load().pending(plain), pendingToken(plain), pendingValue(plain, key),
-		pendingNamed(plain), key.lines.pending(plain))
+	first := min(c.known().pending(plain), c.prints.Load().pending(plain), pendingToken(plain), pendingValue(plain, st),
+		pendingNamed(plain), st.lines.pending(plain))
 	return min(colouredOffset(line, first), pendingToken(line))
 }
 
@@ -45,10 +45,10 @@ func pendingToken(s string) int {
 }
 
 // pendingValue holds back the last word if something before it announces a secret.
-func pendingValue(s string, key state) int {
+func pendingValue(s string, st state) int {
 	word := skipBack(s, len(s), func(b byte) bool { return !isSpace(b) })
-	key.find(s, nil)
-	if key.key.patience > 0 || mentions(s[max(0, word-maxAuthority):], "authorization", "bearer ", "secretaccesskey", "secret_access_key") ||
+	st.find(s, nil)
+	if st.key.linesLeft > 0 || mentions(s[max(0, word-maxAuthority):], "authorization", "bearer ", "secretaccesskey", "secret_access_key") ||
 		mentions(s[word:], "password=", "passwd=", "pwd=") {
 		return word
 	}

@@ -6,24 +6,24 @@ import "strings"
 // stay, and each line of its body becomes a placeholder. So a line never waits
 // for the next, and a marker with no body after it is just text.
 type keyState struct {
-	// patience is how many more lines may pass without any body before the key is over.
-	patience int
+	// linesLeft is how many more lines may pass without any body before the key is over.
+	linesLeft int
 	// body is set once some of the body was seen; diff, when lines start with a +.
 	body, diff bool
 }
 
 const (
 	// Armour headers and a blank line can stand between a marker and the body.
-	patienceAtStart = 6
+	linesBeforeBody = 6
 	// Another process can write a line into the middle.
-	patienceInBody = 3
-	longBody       = 32
+	linesInsideBody = 3
+	longBody        = 32
 )
 
 // find adds the bodies of the keys in s to edits.
 func (k *keyState) find(s string, edits []edit) []edit {
 	for i := 0; i < len(s); {
-		if k.patience == 0 {
+		if k.linesLeft == 0 {
 			if i = k.nextMarker(s, i); i < 0 {
 				break
 			}
@@ -31,22 +31,22 @@ func (k *keyState) find(s string, edits []edit) []edit {
 		}
 		switch b := s[i]; {
 		case b == '\n':
-			k.patience--
+			k.linesLeft--
 			i++
 		case strings.HasPrefix(s[i:], redactedKey):
-			k.body, k.patience = true, patienceInBody
+			k.body, k.linesLeft = true, linesInsideBody
 			i += len(redactedKey)
 		case b == '-' && (strings.HasPrefix(s[i:], "--END ") || strings.HasPrefix(s[i:], "-- END ")):
-			k.patience = 0
+			k.linesLeft = 0
 		case b == '-' && strings.HasPrefix(s[i:], "--BEGIN "):
-			k.patience = 0
+			k.linesLeft = 0
 		case isBase64(b):
 			i, edits = k.run(s, i, edits)
 		default:
 			i += max(1, escapeLen(s, i))
 		}
 	}
-	if k.patience == 0 {
+	if k.linesLeft == 0 {
 		*k = keyState{}
 	}
 	return edits
@@ -60,7 +60,7 @@ func (k *keyState) nextMarker(s string, from int) int {
 			return -1
 		}
 		if strings.HasPrefix(s[i:], "Private-Lines: ") && isDigit(at(s, i+15)) {
-			*k = keyState{patience: 2}
+			*k = keyState{linesLeft: 2}
 			return i + 15
 		}
 		if !strings.HasPrefix(s[i:], "PRIVATE KEY") {
@@ -69,7 +69,7 @@ func (k *keyState) nextMarker(s string, from int) int {
 		label := max(0, i-32)
 		label += skipBack(s[label:i], i-label, func(b byte) bool { return isCapital(b) || b == ' ' })
 		if at(s, label-1) == '-' && strings.HasPrefix(strings.TrimLeft(s[label:i], " "), "BEGIN ") {
-			*k = keyState{patience: patienceAtStart, diff: label >= 6 && s[label-6] == '+'}
+			*k = keyState{linesLeft: linesBeforeBody, diff: label >= 6 && s[label-6] == '+'}
 			return i + len("PRIVATE KEY")
 		}
 	}
@@ -85,7 +85,7 @@ func (k *keyState) run(s string, start int, edits []edit) (int, []edit) {
 		end = skip(s, end+n, isBase64)
 	}
 	if k.isBody(s[start:end], s[end:]) {
-		k.body, k.patience = true, patienceInBody
+		k.body, k.linesLeft = true, linesInsideBody
 		edits = append(edits, edit{start, end, redactedKey})
 	}
 	return end, edits
@@ -115,5 +115,5 @@ func (k *keyState) isBody(run, after string) bool {
 	rest := strings.TrimLeft(upTo(after, 16), " \"'`,;+)$")
 	last := rest == "" || oneOf(rest[0], "\r\n\\-")
 	padded := len(run)%4 == 0 && (strings.HasSuffix(run, "=") || count(run, isUpper) > 0)
-	return k.body && k.patience >= patienceInBody-1 && last && len(run) >= 4 && (padded || looksRandom(run))
+	return k.body && k.linesLeft >= linesInsideBody-1 && last && len(run) >= 4 && (padded || looksRandom(run))
 }

@@ -4,12 +4,12 @@ import "strings"
 
 // redact takes the secrets out of a whole text.
 func (c *Cleaner) redact(s string) string {
-	return c.settle(s, c.secrets(s, &state{}))
+	return c.applyAndRescan(s, c.secrets(s, &state{}))
 }
 
-// settle makes the edits. A placeholder parts what was joined, which can bring
-// another token to light.
-func (c *Cleaner) settle(s string, edits []edit) string {
+// applyAndRescan makes the edits and searches again, since a placeholder can split a word
+// and so expose another token.
+func (c *Cleaner) applyAndRescan(s string, edits []edit) string {
 	for round := 0; len(edits) > 0 && round < 4; round++ {
 		s = apply(s, edits)
 		edits = c.secrets(s, nil)
@@ -17,24 +17,24 @@ func (c *Cleaner) settle(s string, edits []edit) string {
 	return apply(s, edits)
 }
 
-// secrets finds what to redact, in order. With no state it leaves alone what only another line can tell.
-func (c *Cleaner) secrets(s string, key *state) []edit {
+// secrets finds what to redact, in order. With a nil st, it skips the secrets that depend on earlier lines.
+func (c *Cleaner) secrets(s string, st *state) []edit {
 	codes := colours(s)
 	plain := apply(s, codes)
 	edits := c.findKnown(plain, nil)
-	if key != nil {
-		edits = key.find(plain, edits)
+	if st != nil {
+		edits = st.find(plain, edits)
 	}
-	edits = merged(shaped(plain, edits))
+	edits = merged(findByShape(plain, edits))
 	if len(codes) == 0 {
 		return edits
 	}
-	// A colour can split a token, or be all that parts it from the word before.
-	return merged(shaped(s, c.findKnown(s, recolour(edits, codes))))
+	// A colour can split a token, or be all that separates it from the word before.
+	return merged(findByShape(s, c.findKnown(s, recolour(edits, codes))))
 }
 
-// shaped finds the secrets that are known by their look, in one pass over the words.
-func shaped(s string, edits []edit) []edit {
+// findByShape finds the secrets that are known by their look, in one pass over the words.
+func findByShape(s string, edits []edit) []edit {
 	w := wordScanner{s: s}
 	for i := 0; i < len(s); {
 		b := s[i]
@@ -62,7 +62,7 @@ func shaped(s string, edits []edit) []edit {
 			i++
 		}
 	}
-	// These come last, so that a form which says more names the placeholder.
+	// These come last, so that a more specific match chooses the placeholder.
 	return append(edits, w.named...)
 }
 
@@ -111,12 +111,12 @@ func (w *wordScanner) secretAt(i, end int) (edit, bool) {
 	case strings.HasPrefix(word, encodedPEM) && isEncodedKey(s[i:]):
 		return edit{i, skip(s, i, isBase64), redactedKey}, true
 	case oneOf(s[i]|0x20, "abps"):
-		return announced(s, i, end)
+		return afterKeyword(s, i, end)
 	}
 	return edit{}, false
 }
 
-func announced(s string, i, end int) (edit, bool) {
+func afterKeyword(s string, i, end int) (edit, bool) {
 	is := func(name string) bool { return end-i == len(name) && strings.EqualFold(s[i:end], name) }
 	switch {
 	case is("authorization"):
@@ -126,7 +126,7 @@ func announced(s string, i, end int) (edit, bool) {
 	case (is("password") || is("passwd") || is("pwd")) && oneOf(at(s, i-1), "?&"):
 		return queryPassword(s, end)
 	case is("password"):
-		return spokenValue(s, end)
+		return netrcValue(s, end)
 	case is("secretaccesskey"):
 		return awsSecret(s, end)
 	case is("secret") && hasPrefixFold(s[end:], "_access_key"):
@@ -139,7 +139,7 @@ func announced(s string, i, end int) (edit, bool) {
 // an escape hides nothing and the document stays whole.
 func (c *Cleaner) redactJSON(s string) string {
 	var edits []edit
-	var key state // a key can be an array of its lines
+	var st state // a key can be an array of its lines
 	name := ""
 	for i := 0; i < len(s); {
 		end := i + 1
@@ -147,7 +147,7 @@ func (c *Cleaner) redactJSON(s string) string {
 		case b == '"':
 			end = stringEnd(s, i)
 			text := unquote(s[i:end])
-			if clean := c.redactValue(name, text, &key); clean != text {
+			if clean := c.redactValue(name, text, &st); clean != text {
 				edits = append(edits, edit{i, end, quote(clean)})
 			}
 			// In a list of headers, the name is itself a value.
@@ -165,15 +165,15 @@ func (c *Cleaner) redactJSON(s string) string {
 	return apply(s, edits)
 }
 
-func (c *Cleaner) redactValue(name, text string, key *state) string {
+func (c *Cleaner) redactValue(name, text string, st *state) string {
 	lead := ""
 	if n := len(name); n <= maxSecretName && all(name, isDotted) && (namesSecret(name) || n >= 13 && mentions(name, "authorization")) {
 		lead = name + `: "`
 	}
 	s := lead + text
-	edits := c.secrets(s, key)
-	key.find("\n", nil)
-	if clean, ok := strings.CutPrefix(c.settle(s, edits), lead); ok {
+	edits := c.secrets(s, st)
+	st.find("\n", nil)
+	if clean, ok := strings.CutPrefix(c.applyAndRescan(s, edits), lead); ok {
 		return clean
 	}
 	return c.redact(text)

@@ -29,8 +29,8 @@ const (
 // ErrTooShort is the error for a value that would match ordinary text.
 var ErrTooShort = errors.New("the value is too short to be redacted")
 
-// fingerprintLog is the stored form of the values that every process must redact.
-type fingerprintLog struct {
+// storedFingerprints is the stored form of the values that every process must redact.
+type storedFingerprints struct {
 	V       int     `json:"v"`
 	Key     []byte  `json:"key"`
 	Entries []entry `json:"entries"`
@@ -50,8 +50,9 @@ func Spellings(value string) []string {
 	return newKnown([]string{value}).forms()
 }
 
-// Remember has every Cleaner on the ledger, running or not, redact a value for
-// keep from now. The value itself is not stored. A full ledger drops what would expire first.
+// Remember adds a value to the fingerprint file, so that every Cleaner that uses the
+// file redacts it until keep has passed. The value itself is not stored. A full file
+// drops what would expire first.
 func Remember(dirs store.Dirs, now time.Time, keep time.Duration, value string) error {
 	k := newKnown([]string{value})
 	if len(k.plain) == 0 {
@@ -60,7 +61,7 @@ func Remember(dirs store.Dirs, now time.Time, keep time.Duration, value string) 
 	if len(k.plain)+len(k.encoded) > maxPrints {
 		return errors.New("the value has too many lines to be redacted")
 	}
-	return amend(dirs, now, func(l *fingerprintLog) bool {
+	return updateFingerprints(dirs, now, func(l *storedFingerprints) bool {
 		fresh := entry{now.Add(keep).UTC().Truncate(time.Second), newHasher(l.Key).pack(k)}
 		if i := slices.IndexFunc(l.Entries, func(e entry) bool { return bytes.Equal(e.Prints, fresh.Prints) }); i >= 0 {
 			if fresh.Until.Sub(l.Entries[i].Until) < renewAfter {
@@ -83,11 +84,11 @@ func Forget(dirs store.Dirs, now time.Time) error {
 	if _, err := os.Stat(FingerprintFile(dirs)); isAbsent(err) {
 		return nil
 	}
-	return amend(dirs, now, func(*fingerprintLog) bool { return false })
+	return updateFingerprints(dirs, now, func(*storedFingerprints) bool { return false })
 }
 
-// amend changes the ledger under its lock.
-func amend(dirs store.Dirs, now time.Time, change func(*fingerprintLog) bool) error {
+// updateFingerprints changes the fingerprint file under its lock.
+func updateFingerprints(dirs store.Dirs, now time.Time, change func(*storedFingerprints) bool) error {
 	path := FingerprintFile(dirs)
 	if err := store.MakeDir(filepath.Dir(path)); err != nil {
 		return err
@@ -101,7 +102,7 @@ func amend(dirs store.Dirs, now time.Time, change func(*fingerprintLog) bool) er
 	defer unlock()
 	l, err := readFingerprints(path)
 	if isAbsent(err) {
-		l, err = fingerprintLog{V: fingerprintsVersion, Key: make([]byte, keyBytes)}, nil
+		l, err = storedFingerprints{V: fingerprintsVersion, Key: make([]byte, keyBytes)}, nil
 		_, _ = rand.Read(l.Key) // it never fails
 	}
 	if err != nil {
@@ -123,7 +124,7 @@ func amend(dirs store.Dirs, now time.Time, change func(*fingerprintLog) bool) er
 	return os.Chtimes(path, time.Time{}, time.Now())
 }
 
-func readFingerprints(path string) (l fingerprintLog, err error) {
+func readFingerprints(path string) (l storedFingerprints, err error) {
 	if err := store.ReadJSON(path, fingerprintsVersion, &l); err != nil {
 		return l, err
 	}
@@ -150,7 +151,7 @@ func (c *Cleaner) refresh() error {
 	if old := c.prints.Load(); err == nil && old != nil && old.from == stamp {
 		return nil
 	}
-	var l fingerprintLog
+	var l storedFingerprints
 	if err == nil {
 		l, err = readFingerprints(c.fingerprintFile)
 	}
@@ -160,7 +161,7 @@ func (c *Cleaner) refresh() error {
 	case err != nil:
 		return fmt.Errorf("cannot tell which secrets to redact: %w", err)
 	default:
-		c.prints.Store(newPrints(l, stamp))
+		c.prints.Store(newFingerprintIndex(l, stamp))
 	}
 	return nil
 }

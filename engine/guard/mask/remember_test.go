@@ -58,7 +58,7 @@ func TestARememberedValueIsRedactedAsAGivenOneIs(t *testing.T) {
 				}
 			}
 			if strings.Contains(stored, form) {
-				t.Errorf("the ledger holds %q", form)
+				t.Errorf("the fingerprint file holds %q", form)
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // scanner finds the personal data in one line. It passes over the line once,
-// and each detector looks only a bounded way round the byte that woke it.
+// and each detector looks only a bounded way round the byte that triggered it.
 type scanner struct {
 	m *masker
 	s string
@@ -19,7 +19,7 @@ type scanner struct {
 	// floor is where the last escape or placeholder ended; no match reaches back past it.
 	floor int
 	// Up to these offsets, digits belong to an identifier, and percent escapes were decoded.
-	quiet, decoded int
+	identifierEnd, decoded int
 }
 
 func (sc *scanner) add(start, end int, text string) int {
@@ -77,7 +77,7 @@ func (sc *scanner) word(i int) int {
 			sc.floor = i + n
 			return i + n
 		}
-	case after == ':' && (end-i == 3 || end-i == 4) && all(s[i:end], isHex) && i >= sc.quiet:
+	case after == ':' && (end-i == 3 || end-i == 4) && all(s[i:end], isHex) && i >= sc.identifierEnd:
 		return max(end, sc.ipv6(i))
 	case after == ':' && (end-i == 3 && hasPrefixFold(s[i:], "sip") || end-i == 4 && hasPrefixFold(s[i:], "sips")):
 		stop := skip(upTo(s, end+256), end+1, func(b byte) bool { return isDotted(b) || oneOf(b, "+@:%") })
@@ -85,7 +85,7 @@ func (sc *scanner) word(i int) int {
 			return sc.add(i, stop, sc.m.hashed("personal", s[i:stop]))
 		}
 	}
-	if isDigit(at(s, i+2)) && isDigit(at(s, i+3)) && i >= sc.quiet {
+	if isDigit(at(s, i+2)) && isDigit(at(s, i+3)) && i >= sc.identifierEnd {
 		return max(end, sc.iban(i))
 	}
 	return end
@@ -161,13 +161,13 @@ func (sc *scanner) decode(start, end int) {
 	}
 }
 
-// telling is how many bytes from a number a word still tells what it is.
-const telling = 48
+// nearBytes is how far before a number a word such as "phone" may stand and still describe it.
+const nearBytes = 48
 
-// told reports whether one of the words stands near s[start:end].
-func (sc *scanner) told(words string, start, end int) bool {
-	from := max(0, start-telling)
-	return hasWord(sc.s, from, start, words) || hasWord(sc.s, end, min(len(sc.s), end+telling/3), words) ||
+// hasWordNear reports whether one of the words stands near s[start:end].
+func (sc *scanner) hasWordNear(words string, start, end int) bool {
+	from := max(0, start-nearBytes)
+	return hasWord(sc.s, from, start, words) || hasWord(sc.s, end, min(len(sc.s), end+nearBytes/3), words) ||
 		from == 0 && strings.HasSuffix(strings.TrimSpace(sc.label), ":") && hasWord(sc.label, 0, len(sc.label), words)
 }
 

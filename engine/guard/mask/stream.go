@@ -25,12 +25,12 @@ type Stream struct {
 	out io.Writer
 	// lines masks what was redacted, and is nil if nothing is to be masked.
 	lines *lineWriter
-	// line is the unfinished line, of which sent bytes have been released. key
-	// is the state at its start.
-	line []byte
-	sent int
-	key  state
-	err  error
+	// line is the unfinished line, of which sent bytes have been released. state
+	// is as it was at the line's start.
+	line  []byte
+	sent  int
+	state state
+	err   error
 }
 
 // Stream returns a filter in front of w. Closing it does not close w.
@@ -66,7 +66,7 @@ func (s *Stream) Write(p []byte) (int, error) {
 // secret. Call it when the output goes quiet, to show a prompt or progress.
 func (s *Stream) Flush() error {
 	if s.err == nil && len(s.line) > s.sent {
-		s.release(s.c.pending(string(s.line), s.key), false)
+		s.release(s.c.pending(string(s.line), s.state), false)
 	}
 	if s.err == nil && s.lines != nil {
 		s.err = s.lines.flush()
@@ -95,15 +95,15 @@ func (s *Stream) Close() error {
 // finish releases all that is held.
 func (s *Stream) finish() {
 	text := string(s.line)
-	s.send(text, len(text), s.c.secrets(text, &s.key))
+	s.send(text, len(text), s.c.secrets(text, &s.state))
 	s.line, s.sent = s.line[:0], 0
 }
 
 // release sends the line up to about end. A secret that reaches so far may
 // still grow, so it waits, unless there is no room to wait.
 func (s *Stream) release(end int, full bool) {
-	text, key := string(s.line), s.key
-	edits := s.c.secrets(text, &key)
+	text, st := string(s.line), s.state
+	edits := s.c.secrets(text, &st)
 	for _, e := range edits {
 		switch {
 		case full && e.start < end:
@@ -125,7 +125,7 @@ func (s *Stream) release(end int, full bool) {
 	if marker := strings.LastIndex(text[forget-64:forget+64], "-BEGIN "); marker >= 0 {
 		forget += marker - 64
 	}
-	s.key.key.find(withoutColours(text[:forget]), nil)
+	s.state.key.find(withoutColours(text[:forget]), nil)
 	s.line, s.sent = append(s.line[:0], text[forget:]...), end-forget
 }
 
@@ -137,7 +137,7 @@ func (s *Stream) send(text string, end int, edits []edit) {
 			inside = append(inside, edit{max(e.start, s.sent) - s.sent, e.end - s.sent, e.text})
 		}
 	}
-	switch clean := s.c.settle(text[s.sent:end], inside); {
+	switch clean := s.c.applyAndRescan(text[s.sent:end], inside); {
 	case clean == "":
 	case s.lines != nil:
 		s.err = s.lines.write(clean)

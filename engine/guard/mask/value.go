@@ -8,18 +8,18 @@ import (
 	"unicode"
 )
 
-// setting says how sure it is that a name and a value belong together.
-type setting uint8
+// certainty says how sure it is that a name and a value belong together.
+type certainty uint8
 
 const (
-	inProse setting = iota // it failed for user: ann
-	inPair                 // user=ann, or user: ann on a line of its own
-	inData                 // JSON, or a table's column
+	inProse certainty = iota // it failed for user: ann
+	inPair                   // user=ann, or user: ann on a line of its own
+	inData                   // JSON, or a table's column
 )
 
-// value returns what stands for a field's value. If the value does not look the
-// part, ok is false, and it is for the caller to scan it as text.
-func (m *masker) value(f field, text string, where setting) (masked string, ok bool) {
+// value returns the placeholder for a field's value. If the value does not look
+// like one of that field, ok is false, and the caller should scan it as text.
+func (m *masker) value(f field, text string, where certainty) (masked string, ok bool) {
 	v := strings.TrimSpace(text)
 	if v == "" || placeholderLen(v) == len(v) {
 		return text, true
@@ -65,7 +65,7 @@ func isNoValue(v string) bool {
 		len(v) == 2 && v[0] == '%' || strings.IndexFunc(v, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) < 0
 }
 
-func fits(f field, v string, where setting) bool {
+func fits(f field, v string, where certainty) bool {
 	digits, oneWord := count(v, isDigit), !strings.ContainsAny(v, " \t")
 	switch f {
 	case emailField:
@@ -102,7 +102,7 @@ func isMachineAddress(v string) bool {
 }
 
 // isPersonsName judges a field that is only called name, as a pod's or a firm's is too.
-func isPersonsName(v string, where setting) bool {
+func isPersonsName(v string, where certainty) bool {
 	words := strings.Fields(upTo(v, 80))
 	if len(words) > 5 || len(words) == 1 && where != inData {
 		return false
@@ -111,7 +111,7 @@ func isPersonsName(v string, where setting) bool {
 		word = strings.Trim(word, ".,")
 		lower := strings.ToLower(word)
 		particle := i > 0 && i < len(words)-1 && listed(" van von der den de del da di du la le bin ibn al el ", word)
-		if word == "" || isLower(word[0]) && !particle || listed(businessWords, lower) || listed(choreWords, lower) ||
+		if word == "" || isLower(word[0]) && !particle || listed(businessWords, lower) || listed(jobWords, lower) ||
 			strings.IndexFunc(word, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M) && !strings.ContainsRune("-'’.", r) }) >= 0 {
 			return false
 		}

@@ -80,8 +80,8 @@ const (
 		" country city region browser os device tool function model "
 	businessWords = " inc llc ltd limited corp corporation co company gmbh ag plc llp sa bv group holdings bank labs systems" +
 		" technologies solutions services software industries partners university hospital foundation store shop cafe "
-	// choreWords are in the names of jobs and steps, which have capitals as people's do.
-	choreWords = " build test tests check checks lint deploy release publish install run setup set update upload download scan" +
+	// jobWords are in the names of jobs and steps, which have capitals as people's do.
+	jobWords = " build test tests check checks lint deploy release publish install run setup set update upload download scan" +
 		" validate create main ci docs documentation report request integration security "
 	// emptyValues stand where a value would, and say nothing of anybody.
 	emptyValues = " null nil none undefined true false yes no n/a na unknown string str number int boolean bool any required optional read write "

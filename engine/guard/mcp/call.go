@@ -32,7 +32,7 @@ type call struct {
 	recorded bool
 }
 
-// done records the first outcome. Like remark, it may be called on nil.
+// done records the first outcome. Like cleanProgress, it may be called on nil.
 func (c *call) done(failed bool) {
 	if c == nil {
 		return
@@ -51,16 +51,16 @@ func (c *call) clean(result models.Result) agent.Reply {
 	return c.admitted.Clean(result)
 }
 
-// remark cleans a line about the call's progress.
-func (c *call) remark(line raw) raw {
+// cleanProgress cleans a line about the call's progress.
+func (c *call) cleanProgress(line raw) raw {
 	if c == nil {
 		return line
 	}
-	return c.problem(raw(nil).with("message", line)).get("message")
+	return c.cleanError(raw(nil).with("message", line)).get("message")
 }
 
-// problem cleans a JSON-RPC error.
-func (c *call) problem(body raw) raw {
+// cleanError cleans a JSON-RPC error.
+func (c *call) cleanError(body raw) raw {
 	message, data := body.get("message").text(), body.get("data")
 	reply := c.clean(models.Result{Texts: []string{message}, Data: json.RawMessage(data)})
 	switch {
@@ -75,7 +75,7 @@ func (c *call) problem(body raw) raw {
 // result cleans a tool's result.
 func (c *call) result(result raw) raw {
 	found := models.Result{Data: json.RawMessage(result.get("structuredContent"))}
-	pieces{
+	resultVisitor{
 		text:    func(text string) string { found.Texts = append(found.Texts, text); return text },
 		picture: func() { found.Images++ },
 	}.result(result)
@@ -91,7 +91,7 @@ func (c *call) result(result raw) raw {
 	if len(clean.Texts) != len(found.Texts) || clean.Images != found.Images {
 		return c.replace(result, strings.Join(clean.Texts, "\n"))
 	}
-	result = pieces{
+	result = resultVisitor{
 		text:    func(string) (text string) { text, clean.Texts = clean.Texts[0], clean.Texts[1:]; return text },
 		picture: func() {},
 	}.result(result).with("structuredContent", raw(clean.Data))

@@ -26,9 +26,9 @@ type entry struct {
 
 // catalog is what the proxy knows of the server and its tools.
 type catalog struct {
-	// changed wakes keepCatalog, and surveying lets one listing run at a time.
-	changed   chan struct{}
-	surveying sync.Mutex
+	// changed wakes relistOnChange, and listing lets one listing run at a time.
+	changed chan struct{}
+	listing sync.Mutex
 
 	mu            sync.Mutex
 	name, program string
@@ -43,8 +43,8 @@ func newCatalog(name, program string, publisher *hints.Publisher) *catalog {
 	return &catalog{name: name, program: program, publisher: publisher, entries: map[string]entry{}, changed: make(chan struct{}, 1)}
 }
 
-// introduce takes the name that the server reports, unless it has one.
-func (c *catalog) introduce(reported string) {
+// setReportedName takes the name that the server reports, unless it has one.
+func (c *catalog) setReportedName(reported string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if name := reported[strings.LastIndexByte(reported, '/')+1:]; c.name == "" && name != agent.ServerName && len(name) <= maxName {
@@ -62,9 +62,9 @@ func (c *catalog) server() string {
 	return c.name
 }
 
-// overhear keeps the client's version and capabilities. Where there is no
+// keepClientMeta keeps the client's version and capabilities. Where there is no
 // handshake, every request must state them, the proxy's own too.
-func (c *catalog) overhear(meta raw) {
+func (c *catalog) keepClientMeta(meta raw) {
 	if meta.get(protocolKey+"protocolVersion") == nil {
 		return
 	}
@@ -79,7 +79,7 @@ func (c *catalog) overhear(meta raw) {
 	})
 }
 
-func (c *catalog) introduction() raw {
+func (c *catalog) clientMeta() raw {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.meta
@@ -132,7 +132,7 @@ func (c *catalog) find(name string) entry {
 	return c.entries[name]
 }
 
-// refresh reports whether the list has to be asked for, and takes it as asked.
+// refresh reports whether the list has to be asked for, and marks it fresh.
 func (c *catalog) refresh() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -172,7 +172,7 @@ func (s *session) lookUp(ctx context.Context, name string) entry {
 	// A server that has just started may change its list again before it is read.
 	for tries := 0; known.hints == nil && tries < 3 && ctx.Err() == nil; tries++ {
 		// The listing serves other calls too, so this one's cancellation does not end it.
-		listed := start(func() { s.survey(context.WithoutCancel(ctx)) })
+		listed := inBackground(func() { s.listTools(context.WithoutCancel(ctx)) })
 		select {
 		case <-listed:
 		case <-ctx.Done():
@@ -182,21 +182,21 @@ func (s *session) lookUp(ctx context.Context, name string) entry {
 	return known
 }
 
-func (s *session) keepCatalog(ctx context.Context) {
+func (s *session) relistOnChange(ctx context.Context) {
 	for {
 		select {
 		case <-s.tools.changed:
-			s.survey(ctx)
+			s.listTools(ctx)
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// survey asks for every page. They are learned as they come, like the client's.
-func (s *session) survey(ctx context.Context) {
-	s.tools.surveying.Lock()
-	defer s.tools.surveying.Unlock()
+// listTools asks for every page. They are learned as they come, like the client's.
+func (s *session) listTools(ctx context.Context) {
+	s.tools.listing.Lock()
+	defer s.tools.listing.Unlock()
 	if !s.tools.refresh() {
 		return
 	}

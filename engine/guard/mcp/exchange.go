@@ -45,7 +45,7 @@ func (s *session) open(id jsonrpc.ID, x *exchange) error {
 	return nil
 }
 
-// take closes an exchange. Whoever gets it owes its answer, so each has one.
+// take closes an exchange. Only one caller gets it, and that caller must answer the request.
 func (s *session) take(id jsonrpc.ID, when func(*exchange) bool) *exchange {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,7 +76,7 @@ func (s *session) abandon(id jsonrpc.ID, x *exchange, message string) {
 // ask makes a request of the proxy's own, and returns nil if that fails.
 func (s *session) ask(ctx context.Context, method string, params raw) raw {
 	id, _ := jsonrpc.MakeID("jig-" + rand.Text())
-	if meta := s.tools.introduction(); meta != nil {
+	if meta := s.tools.clientMeta(); meta != nil {
 		params = params.with("_meta", meta)
 	}
 	x := &exchange{method: method, own: make(chan raw, 1), sent: true}

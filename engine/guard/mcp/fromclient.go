@@ -49,7 +49,7 @@ func (s *session) request(ctx context.Context, r *jsonrpc.Request) {
 		s.notify(r)
 		return
 	}
-	s.tools.overhear(params.get("_meta"))
+	s.tools.keepClientMeta(params.get("_meta"))
 	x := &exchange{method: r.Method, params: params, progress: idOf(params.get("_meta", "progressToken")), sent: r.Method != methodCall}
 	ctx, x.cancel = context.WithCancel(ctx)
 	if err := s.open(r.ID, x); err != nil {
@@ -123,7 +123,7 @@ func (s *session) admit(ctx context.Context, params raw) (*call, error) {
 	}
 	if params.get("requestState") != nil || params.get("inputResponses") != nil {
 		s.mu.Lock()
-		c := s.paused.remove(resumption(params, params.get("requestState")))
+		c := s.paused.remove(resumeKey(params, params.get("requestState")))
 		s.mu.Unlock()
 		if c != nil {
 			return c, nil
@@ -147,9 +147,9 @@ func inputOf(arguments raw) (json.RawMessage, error) {
 	return json.RawMessage(arguments), nil
 }
 
-// resumption identifies a call that the server has paused for input. The
+// resumeKey identifies a call that the server has paused for input. The
 // client sends it again with that input, and it needs no second approval.
-func resumption(params, state raw) string {
+func resumeKey(params, state raw) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %q", params.get("name"), params.get("arguments"), state.text()))
 	return string(sum[:])
 }

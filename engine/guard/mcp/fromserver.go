@@ -32,7 +32,7 @@ func (s *session) relay(ctx context.Context) {
 		case *jsonrpc.Response:
 			s.respond(m)
 		case *jsonrpc.Request:
-			s.tell(ctx, m)
+			s.passServerRequest(ctx, m)
 		}
 	}
 }
@@ -42,7 +42,7 @@ func (s *session) withhold(ctx context.Context, bad *badMessage) {
 	switch {
 	case !bad.id.IsValid() || ctx.Err() != nil:
 	case bad.request:
-		// The server may be writing, and not read until it has been heard.
+		// The server may be writing, and will not read until the proxy has read from it.
 		go s.send(failure(bad.id, "jig withheld this request: "+bad.reason))
 	default:
 		if x := s.take(bad.id, wasSent); x != nil {
@@ -68,7 +68,7 @@ func (s *session) respond(r *jsonrpc.Response) {
 	)
 	switch {
 	case errors.As(r.Error, &problem):
-		clean.Error, err = s.problem(x, problem)
+		clean.Error, err = s.cleanError(x, problem)
 	case !raw(r.Result).isObject() && (r.Result == nil || x.method == methodCall):
 		err = errors.New("it holds no result")
 	default:
@@ -87,10 +87,10 @@ func (s *session) respond(r *jsonrpc.Response) {
 
 // result learns from a result, and cleans what belongs to a call.
 func (s *session) result(x *exchange, result raw) raw {
-	s.tools.introduce(result.get("_meta", protocolKey+"serverInfo", "name").text())
+	s.tools.setReportedName(result.get("_meta", protocolKey+"serverInfo", "name").text())
 	switch x.method {
 	case "initialize":
-		s.tools.introduce(result.get("serverInfo", "name").text())
+		s.tools.setReportedName(result.get("serverInfo", "name").text())
 	case methodList:
 		return s.list(result)
 	case methodCall:
@@ -119,7 +119,7 @@ func (s *session) callResult(x *exchange, result raw) raw {
 	}
 	s.mu.Lock()
 	if paused {
-		s.paused.put(resumption(x.params, result.get("requestState")), x.call)
+		s.paused.put(resumeKey(x.params, result.get("requestState")), x.call)
 	} else {
 		s.tasks.put(task, x.call)
 	}
@@ -127,21 +127,21 @@ func (s *session) callResult(x *exchange, result raw) raw {
 	return x.call.result(result)
 }
 
-func (s *session) problem(x *exchange, problem *jsonrpc.Error) (*jsonrpc.Error, error) {
-	c, body := x.call, encode(problem)
+func (s *session) cleanError(x *exchange, cleanError *jsonrpc.Error) (*jsonrpc.Error, error) {
+	c, body := x.call, encode(cleanError)
 	if x.method == "tasks/result" {
 		c = s.owner(x.params.get("taskId").text())
 	}
 	if c != nil {
 		defer c.done(true)
-		body = c.problem(body)
+		body = c.cleanError(body)
 	}
 	body, err := s.redact(body)
-	return &jsonrpc.Error{Code: problem.Code, Message: body.get("message").text(), Data: json.RawMessage(body.get("data"))}, err
+	return &jsonrpc.Error{Code: cleanError.Code, Message: body.get("message").text(), Data: json.RawMessage(body.get("data"))}, err
 }
 
-// tell passes on a request or a notification.
-func (s *session) tell(ctx context.Context, r *jsonrpc.Request) {
+// passServerRequest passes on a request or a notification.
+func (s *session) passServerRequest(ctx context.Context, r *jsonrpc.Request) {
 	params := raw(r.Params)
 	switch r.Method {
 	case "notifications/tools/list_changed":
@@ -149,7 +149,7 @@ func (s *session) tell(ctx context.Context, r *jsonrpc.Request) {
 	case methodCancelled:
 		s.watch.setAsked(idOf(params.get("requestId")), false)
 	case "notifications/progress":
-		params = params.at("message", s.progressing(idOf(params.get("progressToken"))).remark)
+		params = params.at("message", s.callByProgress(idOf(params.get("progressToken"))).cleanProgress)
 	case "notifications/tasks/status", "notifications/tasks":
 		params = s.task(params)
 	}
@@ -168,8 +168,8 @@ func (s *session) tell(ctx context.Context, r *jsonrpc.Request) {
 	_ = s.client.write(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: json.RawMessage(clean)})
 }
 
-// progressing returns the call that a progress token belongs to, if any.
-func (s *session) progressing(token jsonrpc.ID) *call {
+// callByProgress returns the call that a progress token belongs to, if any.
+func (s *session) callByProgress(token jsonrpc.ID) *call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, x := range s.pending {

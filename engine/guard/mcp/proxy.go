@@ -30,8 +30,8 @@ import (
 const (
 	// DefaultTimeout is how long a server may answer nothing, a ping included.
 	DefaultTimeout = 5 * time.Minute
-	// parting is how long each step may take once the client has left.
-	parting = 5 * time.Second
+	// shutdownWait is how long each step may take once the client has left.
+	shutdownWait = 5 * time.Second
 )
 
 // Proxy describes one wrapped server.
@@ -84,20 +84,20 @@ func (p Proxy) Run(ctx context.Context, in io.Reader, out, log io.Writer) error 
 		fail:  fail, pending: map[jsonrpc.ID]*exchange{}, watch: watchdog{asked: map[jsonrpc.ID]bool{}},
 	}
 	s.Timeout = cmp.Or(p.Timeout, DefaultTimeout)
-	left := start(func() {
+	left := inBackground(func() {
 		s.listen(live)
-		awaitFor(start(s.admitting.Wait), parting)
+		waitAtMost(inBackground(s.admitting.Wait), shutdownWait)
 	})
-	closed := start(func() { s.relay(live) })
-	logged := start(func() { s.passLog(server.Err) })
-	go s.keepWatch(live)
-	go s.keepCatalog(live)
+	closed := inBackground(func() { s.relay(live) })
+	logged := inBackground(func() { s.passLog(server.Err) })
+	go s.watchServer(live)
+	go s.relistOnChange(live)
 
 	patience := time.Duration(0)
 	select {
 	case <-left:
 		fail(errClientLeft)
-		patience = parting
+		patience = shutdownWait
 	case <-closed:
 		patience = time.Second
 	case <-server.Ended():
@@ -106,14 +106,14 @@ func (p Proxy) Run(ctx context.Context, in io.Reader, out, log io.Writer) error 
 	s.tools.close()
 	code := server.Stop(ctx, patience)
 	// Something that the server detached may hold its pipes open.
-	awaitFor(closed, parting)
+	waitAtMost(closed, shutdownWait)
 	_ = server.Out.Close()
-	awaitFor(logged, time.Second)
+	waitAtMost(logged, time.Second)
 	_ = server.Err.Close()
 
 	fail(fmt.Errorf("the MCP server %s ended with code %d; see its log, then restart it from the agent", s.tools.server(), code))
 	cause := context.Cause(live)
-	awaitFor(start(func() { s.end(cause); s.admitting.Wait() }), parting)
+	waitAtMost(inBackground(func() { s.end(cause); s.admitting.Wait() }), shutdownWait)
 	if ctx.Err() != nil || errors.Is(cause, errClientLeft) {
 		return nil
 	}
@@ -147,7 +147,7 @@ func (s *session) warn(format string, args ...any) {
 	_, _ = fmt.Fprintf(s.log, "jig: "+format+"\n", args...)
 }
 
-func start(work func()) <-chan struct{} {
+func inBackground(work func()) <-chan struct{} {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -156,7 +156,7 @@ func start(work func()) <-chan struct{} {
 	return done
 }
 
-func awaitFor(done <-chan struct{}, limit time.Duration) {
+func waitAtMost(done <-chan struct{}, limit time.Duration) {
 	select {
 	case <-done:
 	case <-time.After(limit):

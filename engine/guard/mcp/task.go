@@ -4,7 +4,7 @@ package mcp
 // result is cleaned as the call's. For a task that began before this proxy
 // did, jig cannot tell whether it must be masked.
 
-const strangeTask = "jig withheld this result: its task was not started in this session. Call the tool again."
+const unknownTask = "jig withheld this result: its task was not started in this session. Call the tool again."
 
 func (s *session) owner(task string) *call {
 	s.mu.Lock()
@@ -15,7 +15,7 @@ func (s *session) owner(task string) *call {
 func (s *session) taskResult(task string, result raw) raw {
 	c := s.owner(task)
 	if c == nil || !result.isObject() {
-		return failed(nil, strangeTask)
+		return failed(nil, unknownTask)
 	}
 	defer c.done(result.get("isError").isTrue())
 	return c.result(result)
@@ -37,8 +37,8 @@ func (s *session) task(status raw) raw {
 		case c == nil:
 			return nil
 		case key == "error":
-			return c.problem(value)
+			return c.cleanError(value)
 		}
-		return c.remark(value)
+		return c.cleanProgress(value)
 	})
 }

@@ -45,7 +45,7 @@ func (t *transport) listen() {
 		}
 		if err != nil {
 			// The SDK drops its answers at the end of input, which a script sends at once.
-			awaitFor(start(t.unanswered.Wait), parting)
+			waitAtMost(inBackground(t.unanswered.Wait), shutdownWait)
 			return
 		}
 		if r, ok := message.(*jsonrpc.Request); ok && r.IsCall() {

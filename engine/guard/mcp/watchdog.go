@@ -41,9 +41,9 @@ func (w *watchdog) alive() bool {
 	return w.heard.Swap(false) || len(w.asked) > 0
 }
 
-// keepWatch counts ticks instead of reading the clock, so that a laptop's
+// watchServer counts ticks instead of reading the clock, so that a laptop's
 // sleep is not held against the server.
-func (s *session) keepWatch(ctx context.Context) {
+func (s *session) watchServer(ctx context.Context) {
 	ticker := time.NewTicker(max(s.Timeout/ticks, time.Millisecond))
 	defer ticker.Stop()
 	for silent := 0; silent < ticks; {

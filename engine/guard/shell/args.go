@@ -42,7 +42,8 @@ func splitArguments(c call, s settings, stdin string) arguments {
 		case len(text) > 1 && (text[0] == '-' || text[0] == '+' && list(s.get(keyValues)).has("+o")):
 			rest = a.addOption(arg, rest)
 		default:
-			if a.operands = append(a.operands, arg); len(a.operands) == stop {
+			a.operands = append(a.operands, arg)
+			if len(a.operands) == stop {
 				a.operands = append(a.operands, rest...)
 				return a
 			}
@@ -196,6 +197,7 @@ func (a *arguments) valuesOf(selector string, isDir bool) (words []word) {
 	return words
 }
 
+// attached returns the file in a value such as "@body.json", "photo=@a.png" or "text=<a.txt".
 func attached(text string) (file string, ok bool) {
 	i := strings.IndexAny(text, "@<")
 	if i < 0 || strings.ContainsAny(text[:i], " {\"/") || strings.Contains(strings.TrimSuffix(text[:i], "="), "=") {

@@ -27,7 +27,7 @@ func (w *walker) braces(written *syntax.Word) [][]syntax.WordPart {
 	if count == 0 || !w.spend(commas*fieldCost) {
 		return [][]syntax.WordPart{written.Parts}
 	}
-	// The tree is walked again in other worlds, so it must stay as it is.
+	// The tree is walked again in other states, so it must stay as it is.
 	split := &syntax.Word{Parts: slices.Clone(written.Parts)}
 	syntax.SplitBraces(split)
 	return w.product(split.Parts)

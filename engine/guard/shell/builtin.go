@@ -7,17 +7,17 @@ import (
 )
 
 // builtin follows a call that may change the shell itself, and returns the
-// worlds after it.
+// states after it.
 func (w *walker) builtin(c call) []state {
 	defer w.leave()
 	if !w.enter() {
-		return unsettled(c.env)
+		return withAnyStatus(c.env)
 	}
 	name, args, at := c.args[0].text, c.args[1:], c.env
 	switch name {
 	case "command", "builtin":
 		if rest := withoutOptions(args); len(rest) > 0 && !list("-v -V -pv").has(args[0].text) {
-			return w.builtin(c.running(rest))
+			return w.builtin(c.withArgs(rest))
 		}
 	case "eval":
 		return w.script(c.text, strings.Join(texts(withoutOptions(args)), " "), at)
@@ -31,19 +31,19 @@ func (w *walker) builtin(c call) []state {
 	case "exit":
 		return nil
 	case "break", "continue", "return":
-		w.jumped = w.join(w.jumped, unsettled(at))
+		w.jumped = w.join(w.jumped, withAnyStatus(at))
 	case "trap":
 		if rest := withoutOptions(args); len(rest) > 1 {
-			return w.join(unsettled(at), w.script(c.text, rest[0].text, at))
+			return w.join(withAnyStatus(at), w.script(c.text, rest[0].text, at))
 		}
 	case "alias":
-		return unsettled(w.alias(c))
+		return withAnyStatus(w.alias(c))
 	case "mkdir":
-		return unsettled(w.made(args, at))
+		return withAnyStatus(w.noteMkdir(args, at))
 	case "rm", "rmdir", "mv":
-		return unsettled(w.restore(at, state{}, madeVar))
+		return withAnyStatus(w.restore(at, state{}, madeVar))
 	}
-	return unsettled(w.assignedBy(name, args, at))
+	return withAnyStatus(w.assignedBy(name, args, at))
 }
 
 func withoutOptions(args []word) []word {
@@ -53,7 +53,7 @@ func withoutOptions(args []word) []word {
 	return args
 }
 
-// assignedBy returns the world after a builtin that sets variables.
+// assignedBy returns the state after a builtin that sets variables.
 func (w *walker) assignedBy(name string, args []word, at state) state {
 	switch name {
 	case "read":
@@ -122,8 +122,8 @@ func (w *walker) sourceFile(c call) []state {
 	w.program(c)
 	if args := withoutOptions(c.args[1:]); len(args) > 0 {
 		if text, known := w.contents(args[0], c.env.dir); known {
-			return w.join(w.script(c.text, text, c.env), unsettled(c.env))
+			return w.join(w.script(c.text, text, c.env), withAnyStatus(c.env))
 		}
 	}
-	return unsettled(c.env)
+	return withAnyStatus(c.env)
 }

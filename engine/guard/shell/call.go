@@ -23,17 +23,17 @@ const (
 type call struct {
 	text string
 	args []word
-	// env is the world that the program sees, with the assignments before it.
+	// env is the shell's state, with the assignments that stand before the program's name.
 	env state
 }
 
-// running returns the call that c makes of another program.
-func (c call) running(args []word) call {
+// withArgs returns the call that c makes of another program.
+func (c call) withArgs(args []word) call {
 	c.args = args
 	return c
 }
 
-// part returns a part with all that does not depend on the program filled in.
+// part fills in the fields of a Part that need no entry in the table.
 func (c call) part() Part {
 	p := Part{Text: c.text, Argv: make([]string, len(c.args)), Literal: true, Dir: c.env.dir, Effect: models.Write}
 	for i, a := range c.args {
@@ -44,8 +44,8 @@ func (c call) part() Part {
 	return p
 }
 
-// risky adds a part that stands for something that cannot be followed.
-func (w *walker) risky(text, dir, risk string) {
+// emitRisk adds a part that stands for something that cannot be followed.
+func (w *walker) emitRisk(text, dir, risk string) {
 	w.emit(Part{Text: text, Dir: dir, Effect: models.Write, Risk: risk})
 }
 
@@ -58,7 +58,7 @@ func (w *walker) callExpr(expr *syntax.CallExpr, at state) []state {
 		}
 	}
 	if len(args) == 0 || w.err != nil {
-		return unsettled(env)
+		return withAnyStatus(env)
 	}
 	out := w.dispatch(call{w.source(expr), args, env})
 	for i := range out {
@@ -116,14 +116,14 @@ func (w *walker) define(decl *syntax.FuncDecl, at state) state {
 
 func (w *walker) invoke(f *function, c call) []state {
 	if f.running {
-		w.risky(c.text, c.env.dir, recursion)
-		return unsettled(c.env)
+		w.emitRisk(c.text, c.env.dir, recursion)
+		return withAnyStatus(c.env)
 	}
 	src, locals, jumped := w.src, w.locals, w.jumped
 	f.called, f.running = true, true
 	w.src, w.locals = f.src, []string{paramsVar}
 	entry := w.set(c.env, paramsVar, strings.Join(texts(c.args[1:]), separator))
-	out := w.catching(unsettled(entry), func(in []state) []state { return w.stmt(f.decl.Body, in) })
+	out := w.withJumps(withAnyStatus(entry), func(in []state) []state { return w.stmt(f.decl.Body, in) })
 	for i := range out {
 		for _, name := range w.locals {
 			out[i] = w.restore(out[i], c.env, name)

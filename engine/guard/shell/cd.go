@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// changeDir returns the world in which the move worked, and the one in which
+// changeDir returns the state in which the move worked, and the one in which
 // it did not.
 func (w *walker) changeDir(name string, args []word, at state) []state {
 	here := w.variable("PWD", at)
@@ -16,11 +16,13 @@ func (w *walker) changeDir(name string, args []word, at state) []state {
 	switch {
 	case name == "popd":
 		top, rest, _ := strings.Cut(stack, separator)
-		if moved = w.set(at, dirStackVar, rest); top != "" && len(args) == 0 {
+		moved = w.set(at, dirStackVar, rest)
+		if top != "" && len(args) == 0 {
 			target = top
 		}
 	case name == "pushd":
-		if moved = w.set(at, dirStackVar, here+separator+stack); len(args) == 1 && len(operands) == 1 {
+		moved = w.set(at, dirStackVar, here+separator+stack)
+		if len(args) == 1 && len(operands) == 1 {
 			if _, err := strconv.Atoi(args[0].text); err != nil {
 				target = args[0].text
 			}
@@ -37,13 +39,15 @@ func (w *walker) changeDir(name string, args []word, at state) []state {
 		target = anything
 	}
 	moved = w.restore(w.set(moved, "OLDPWD", here), state{}, "PWD")
-	if moved.dir = absolute(target, at.dir); moved.dir != "" {
+	moved.dir = absolute(target, at.dir)
+	if moved.dir != "" {
 		moved.dir = path.Clean(moved.dir)
 	}
-	if w.spend(len(moved.dir)); w.exists(moved.dir, at) {
-		return []state{moved.ending(succeeded)}
+	w.spend(len(moved.dir))
+	if w.exists(moved.dir, at) {
+		return []state{moved.withStatus(succeeded)}
 	}
-	return []state{moved.ending(succeeded), at.ending(failed)}
+	return []state{moved.withStatus(succeeded), at.withStatus(failed)}
 }
 
 // exists reports whether a move to dir can be relied on: the shell is or was in
@@ -58,8 +62,8 @@ func (w *walker) exists(dir string, at state) bool {
 		strings.Contains(made, separator+dir+"/") || w.isTemporary(dir) && baseName(dir) == temporaryName
 }
 
-// made notes the directories of a mkdir, where it is sure to be allowed.
-func (w *walker) made(args []word, at state) state {
+// noteMkdir notes the directories of a mkdir, where it is sure to be allowed.
+func (w *walker) noteMkdir(args []word, at state) state {
 	for _, arg := range withoutOptions(args) {
 		if dir := path.Clean(absolute(arg.text, at.dir)); !hasGlob(dir) && (within(dir, w.scope.Cwd) || w.isTemporary(dir)) {
 			made, _ := at.get(madeVar)

@@ -104,7 +104,8 @@ func (w *walker) unquoted(b *builder, parts []syntax.WordPart, at *state) {
 				b.add(unquote(text, ""))
 			}
 		case *syntax.SglQuoted:
-			if w.spend(len(part.Value)); part.Dollar {
+			w.spend(len(part.Value))
+			if part.Dollar {
 				b.add(unescape(part.Value))
 			} else {
 				b.add(part.Value)
@@ -113,7 +114,7 @@ func (w *walker) unquoted(b *builder, parts []syntax.WordPart, at *state) {
 			w.quoted(b, part.Parts, "$`\\\"", at)
 		case *syntax.ExtGlob:
 			if strings.ContainsAny(part.Pattern.Value, "$`") {
-				w.risky(w.source(part), at.dir, computedText)
+				w.emitRisk(w.source(part), at.dir, computedText)
 			}
 			b.add(someName)
 		default:
@@ -205,9 +206,9 @@ func (w *walker) processSubstitution(part *syntax.ProcSubst, at state) string {
 	if part.Op == syntax.CmdOut {
 		stdin = anything
 	}
-	text := w.capture(func() { w.feed(stdin, func() { w.subshell(part.Stmts, at) }) })
+	text := w.capture(func() { w.withStdin(stdin, func() { w.subshell(part.Stmts, at) }) })
 	pipe := pipePrefix + strconv.Itoa(63+len(w.written))
-	w.remember(pipe, text)
+	w.noteWrite(pipe, text)
 	return pipe + standIn
 }
 
@@ -230,11 +231,11 @@ func (w *walker) scan(root syntax.Node, at *state) {
 			return false
 		case *syntax.BinaryArithm:
 			if op := node.Op.String(); strings.HasSuffix(op, "=") && !list("== != <= >=").has(op) {
-				w.count(node.X, at)
+				w.setNumber(node.X, at)
 			}
 		case *syntax.UnaryArithm:
 			if node.Op == syntax.Inc || node.Op == syntax.Dec {
-				w.count(node.X, at)
+				w.setNumber(node.X, at)
 			}
 		}
 		if level++; level > maxLevels && w.err == nil {
@@ -244,8 +245,8 @@ func (w *walker) scan(root syntax.Node, at *state) {
 	})
 }
 
-// count notes that arithmetic gave a variable some number.
-func (w *walker) count(target syntax.ArithmExpr, at *state) {
+// setNumber notes that arithmetic gave a variable some number.
+func (w *walker) setNumber(target syntax.ArithmExpr, at *state) {
 	if name, ok := target.(*syntax.Word); ok && name.Lit() != "" {
 		*at = w.set(*at, name.Lit(), someName)
 	}

@@ -66,7 +66,7 @@ func (w *walker) addMention(files []File, a word, dir string) []File {
 	if rest, ok := strings.CutPrefix(text, "~/"); ok {
 		text = w.scope.Home + "/" + rest
 	}
-	// A bare word is seldom a path, but away from home ground it may name a secret.
+	// A bare word is seldom a path, but outside the starting directory it may name a secret.
 	away := dir != "" && !within(dir, w.scope.Cwd)
 	if strings.HasPrefix(text, "-") || !away && !strings.ContainsAny(text, "/.") {
 		return files
@@ -122,17 +122,17 @@ func within(dir, root string) bool {
 	return dir == root || strings.HasPrefix(dir, strings.TrimSuffix(root, "/")+"/") && !strings.Contains(dir, "/..")
 }
 
-// remember notes text that the line puts in a file, in case it goes on to run
+// noteWrite notes text that the line puts in a file, in case it goes on to run
 // it. Earlier text is kept, since the write may append or may not happen.
-func (w *walker) remember(file, text string) {
+func (w *walker) noteWrite(file, text string) {
 	file = path.Clean(file)
 	if old := w.written[file]; old != text && w.spend(len(old)+len(text)) {
 		w.written[file] = old + text
 	}
 }
 
-// recall returns the text that the line put in a file, or a gap.
-func (w *walker) recall(file string) string {
+// writtenText returns the text that the line put in a file, or a gap.
+func (w *walker) writtenText(file string) string {
 	if text, ok := w.written[path.Clean(display(file))]; ok {
 		return text
 	}

@@ -116,7 +116,7 @@ func (w *walker) findActions(c call) {
 	s := parseSearch(c.args[1:])
 	for _, command := range s.commands {
 		for _, file := range w.found(s) {
-			w.program(c.running(w.substitute(command, "{}", file)))
+			w.program(c.withArgs(w.substitute(command, "{}", file)))
 		}
 	}
 }
@@ -128,10 +128,10 @@ func (w *walker) fdActions(c call, a *arguments) {
 		return
 	}
 	s := search{roots: []word{literal(".")}, names: []string{someName}}
-	if before := splitArguments(c.running(c.args[:i]), a.settings, ""); len(before.operands) > 1 {
+	if before := splitArguments(c.withArgs(c.args[:i]), a.settings, ""); len(before.operands) > 1 {
 		s.roots = before.operands[1:]
 	}
 	for _, file := range w.found(s) {
-		w.runOn(c.running(c.args[i+1:]), "{}", file)
+		w.runOn(c.withArgs(c.args[i+1:]), "{}", file)
 	}
 }

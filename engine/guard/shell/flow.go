@@ -9,7 +9,7 @@ import (
 // maxUnrolled is how many items of a for loop are followed one after another.
 const maxUnrolled = 32
 
-// list follows statements in turn, and returns the worlds that reach their end.
+// list follows statements in turn, and returns the states that reach their end.
 // What stands after an exit is described all the same.
 func (w *walker) list(stmts []*syntax.Stmt, in []state) []state {
 	exited := false
@@ -26,7 +26,7 @@ func (w *walker) list(stmts []*syntax.Stmt, in []state) []state {
 	return in
 }
 
-// branch follows statements in the worlds that take it. If none does, they are
+// branch follows statements in the states that take it. If none does, they are
 // described in the others, so that no command is ever left out.
 func (w *walker) branch(stmts []*syntax.Stmt, taking, others []state) []state {
 	if len(taking) == 0 {
@@ -41,7 +41,7 @@ func (w *walker) subshell(stmts []*syntax.Stmt, in ...state) []state {
 	jumped := w.jumped
 	w.list(stmts, in)
 	w.jumped = jumped
-	return unsettled(in...)
+	return withAnyStatus(in...)
 }
 
 func (w *walker) stmt(s *syntax.Stmt, in []state) []state {
@@ -49,21 +49,21 @@ func (w *walker) stmt(s *syntax.Stmt, in []state) []state {
 	if !w.enter() || s == nil {
 		return in
 	}
-	if w.inner == 0 {
-		defer func(outer *syntax.Stmt) { w.site = outer }(w.site)
-		w.site = s
+	if w.scriptDepth == 0 {
+		defer func(outer *syntax.Stmt) { w.topStmt = outer }(w.topStmt)
+		w.topStmt = s
 	}
 	var out []state
 	w.redirected(s, in, func() { out = w.compound(s.Cmd, in) })
 	switch {
 	case s.Background || s.Coprocess:
-		return unsettled(in...)
+		return withAnyStatus(in...)
 	case len(s.Redirs) > 0 && len(out) > 0:
 		// A command does not run if its redirection fails.
-		out = w.join(out, w.unredirected(s, in))
+		out = w.join(out, w.redirectFailures(s, in))
 	}
 	if s.Negated {
-		return w.join(unsettled(out...))
+		return w.join(withAnyStatus(out...))
 	}
 	return out
 }
@@ -71,7 +71,7 @@ func (w *walker) stmt(s *syntax.Stmt, in []state) []state {
 func (w *walker) compound(cmd syntax.Command, in []state) []state {
 	switch cmd := cmd.(type) {
 	case nil:
-		return unsettled(in...)
+		return withAnyStatus(in...)
 	case *syntax.Block:
 		return w.list(cmd.Stmts, in)
 	case *syntax.Subshell:
@@ -90,26 +90,26 @@ func (w *walker) compound(cmd syntax.Command, in []state) []state {
 	case *syntax.TimeClause:
 		return w.stmt(cmd.Stmt, in)
 	case *syntax.CoprocClause:
-		w.feed(anything, func() { w.stmt(cmd.Stmt, in) })
-		return unsettled(in...)
+		w.withStdin(anything, func() { w.stmt(cmd.Stmt, in) })
+		return withAnyStatus(in...)
 	}
 	return w.each(in, func(at state) []state { return w.simple(cmd, at) })
 }
 
-// simple follows a command whose words depend on the world.
+// simple follows a command whose words depend on the state.
 func (w *walker) simple(cmd syntax.Command, at state) []state {
 	switch cmd := cmd.(type) {
 	case *syntax.CallExpr:
 		return w.callExpr(cmd, at)
 	case *syntax.DeclClause:
-		return unsettled(w.declare(cmd, at))
+		return withAnyStatus(w.declare(cmd, at))
 	case *syntax.FuncDecl:
-		return unsettled(w.define(cmd, at))
+		return withAnyStatus(w.define(cmd, at))
 	case *syntax.ForClause:
 		return w.forLoop(cmd, at)
 	}
 	w.scan(cmd, &at)
-	return unsettled(at)
+	return withAnyStatus(at)
 }
 
 func (w *walker) each(in []state, step func(state) []state) []state {
@@ -170,7 +170,7 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd, in []state) []state {
 	last := w.stmt(cmd.Y, in)
 	w.stdin = outer
 	// zsh runs the last stage in the shell itself, and bash does not.
-	return w.join(unsettled(in...), unsettled(last...))
+	return w.join(withAnyStatus(in...), withAnyStatus(last...))
 }
 
 func (w *walker) ifClause(clause *syntax.IfClause, in []state) []state {
@@ -184,7 +184,7 @@ func (w *walker) ifClause(clause *syntax.IfClause, in []state) []state {
 		out = w.join(out, w.branch(clause.Then, endingIn(tested, succeeded), in))
 		rest = endingIn(tested, failed)
 	}
-	return w.join(out, unsettled(rest...))
+	return w.join(out, withAnyStatus(rest...))
 }
 
 func (w *walker) caseClause(clause *syntax.CaseClause, in []state) []state {
@@ -195,7 +195,7 @@ func (w *walker) caseClause(clause *syntax.CaseClause, in []state) []state {
 				w.text(pattern, &at)
 			}
 		}
-		return unsettled(at)
+		return withAnyStatus(at)
 	})
 	out := in
 	for _, item := range clause.Items {
@@ -223,33 +223,33 @@ func (w *walker) forLoop(loop *syntax.ForClause, at state) []state {
 	iter, ok := loop.Loop.(*syntax.WordIter)
 	if !ok {
 		w.scan(loop.Loop, &at)
-		return w.repeat(unsettled(at), func(in []state) []state { return w.list(loop.Do, in) })
+		return w.repeat(withAnyStatus(at), func(in []state) []state { return w.list(loop.Do, in) })
 	}
 	items := w.fields(iter.Items, &at)
 	if len(items) == 0 {
 		items = []word{{text: anything}}
 	}
-	now := unsettled(at)
+	now := withAnyStatus(at)
 	for _, item := range items {
 		value := item.text
 		if hasGlob(value) {
 			value += standIn
 		}
 		body := func(in []state) []state {
-			return w.list(loop.Do, w.each(in, func(at state) []state { return unsettled(w.set(at, iter.Name.Value, value)) }))
+			return w.list(loop.Do, w.each(in, func(at state) []state { return withAnyStatus(w.set(at, iter.Name.Value, value)) }))
 		}
 		if !exact(value) || loop.Select || len(items) > maxUnrolled {
 			now = w.repeat(now, body)
-		} else if after := w.catching(now, body); len(after) > 0 {
+		} else if after := w.withJumps(now, body); len(after) > 0 {
 			now = after
 		}
 	}
 	return now
 }
 
-// catching runs body, and adds the worlds that jumped out of it. They are kept
+// withJumps runs body, and adds the states that jumped out of it. They are kept
 // for the enclosing bodies too, since a jump may leave several at once.
-func (w *walker) catching(in []state, body func([]state) []state) []state {
+func (w *walker) withJumps(in []state, body func([]state) []state) []state {
 	outer := w.jumped
 	w.jumped = nil
 	out := w.join(body(in), w.jumped)
@@ -258,21 +258,21 @@ func (w *walker) catching(in []state, body func([]state) []state) []state {
 }
 
 // repeat follows a body that runs any number of times. If one pass changes the
-// world, it goes on with all that changed unknown, until nothing more does.
+// state, it goes on with all that changed unknown, until nothing more does.
 func (w *walker) repeat(in []state, body func([]state) []state) []state {
-	in = unsettled(in...)
-	all := w.join(in, w.catching(in, body))
+	in = withAnyStatus(in...)
+	all := w.join(in, w.withJumps(in, body))
 	if slices.EqualFunc(all, in, state.same) {
 		return in
 	}
-	for wide := w.blur(all[0], all[1:]...); w.err == nil; {
-		after := w.catching([]state{wide}, body)
+	for wide := w.widen(all[0], all[1:]...); w.err == nil; {
+		after := w.withJumps([]state{wide}, body)
 		all = w.join(all, after)
-		wider := w.blur(wide, after...)
+		wider := w.widen(wide, after...)
 		if wider.same(wide) {
 			break
 		}
 		wide = wider
 	}
-	return unsettled(all...)
+	return withAnyStatus(all...)
 }

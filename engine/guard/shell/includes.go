@@ -12,8 +12,8 @@ type invocation struct {
 	args    arguments
 }
 
-// inside calls run with an invocation added to those that every part emitted meanwhile belongs to.
-func (w *walker) inside(call invocation, run func()) {
+// withInvocation calls run, and records call on each part that it emits. So a rule about a wrapper also matches what it wraps.
+func (w *walker) withInvocation(call invocation, run func()) {
 	outer := w.invocations
 	call.program = programName(call.program)
 	w.invocations = append(slices.Clip(outer), call)

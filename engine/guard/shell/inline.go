@@ -13,13 +13,14 @@ import (
 // behind a helper function, too.
 
 const (
+	// starters are the functions and modules that start programs.
 	starters list = "system popen Popen subprocess pexpect exec execl execlp execv execvp execSync execFile execFileSync " +
 		"spawn spawnSync spawnlp spawnvp execa execaSync execaCommand Open3 shell_exec passthru proc_open " +
 		"create_subprocess_shell create_subprocess_exec"
-	// runners start a program only in source that has one of those.
+	// runners start a program only in source that also has one of the starters.
 	runners list = "run call check_call check_output getoutput getstatusoutput capture2 capture3"
-	// showers are the functions whose strings are text to show or to look for.
-	showers list = "print puts log info warn warning error debug die echo write exit raise Exception Error " +
+	// textFunctions are the functions whose strings are text to show or to look for.
+	textFunctions list = "print puts log info warn warning error debug die echo write exit raise Exception Error " +
 		"replace replaceAll sub gsub includes startswith startsWith in"
 )
 
@@ -56,9 +57,9 @@ func (w *walker) inlineCommands(name string, c call, source string) {
 		switch {
 		case t.text == "kill" && !t.quoted:
 			if pid := slices.IndexFunc(tokens[i:min(i+6, len(tokens))], isPid); pid > 0 {
-				w.program(c.running([]word{literal("kill"), literal(tokens[i+pid].text)}))
+				w.program(c.withArgs([]word{literal("kill"), literal(tokens[i+pid].text)}))
 			}
-		case !t.quoted, !t.runs && (!starts || showers.has(caller)):
+		case !t.quoted, !t.runs && (!starts || textFunctions.has(caller)):
 		case t.runs || strings.Contains(t.text, " "):
 			w.likelyScript(c, t.text, sure)
 		default:
@@ -74,7 +75,7 @@ func (w *walker) likelyCall(c call, tokens []sourceToken, sure bool) int {
 	if len(argv) == 0 || !exact(argv[0].text) || len(argv) > 1 && argv[1].text == someName || !sure && (len(argv) < 2 || !w.isCommand(argv, false)) {
 		return 0
 	}
-	w.feed("", func() { w.program(c.running(argv)) })
+	w.withStdin("", func() { w.program(c.withArgs(argv)) })
 	return used - 1
 }
 

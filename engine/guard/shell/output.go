@@ -31,7 +31,7 @@ const temporaryName = "tmp.XXXXXXXXXX"
 func (w *walker) printed(name string, c call, a *arguments, part Part) string {
 	if name == "tee" {
 		for _, file := range part.Files {
-			w.remember(file.Path, w.stdin)
+			w.noteWrite(file.Path, w.stdin)
 		}
 		return cmp.Or(w.stdin, anything)
 	}

@@ -37,7 +37,7 @@ var (
 	ErrTooDeep  = errors.New("the command is nested more than 64 levels deep")
 )
 
-// Refused reports whether err is one of those.
+// Refused reports whether err is ErrTooLarge or ErrTooDeep.
 func Refused(err error) bool { return errors.Is(err, ErrTooLarge) || errors.Is(err, ErrTooDeep) }
 
 // Parse returns the parts that line can run, in the order in which they run.

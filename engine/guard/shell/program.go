@@ -25,12 +25,12 @@ func (w *walker) program(c call) {
 		w.print(anything)
 		return
 	}
-	name, entry := w.find(file)
+	name, entry := w.findProgram(file)
 	if entry == nil {
 		w.unknown(c)
 	} else {
 		a := w.resolve(entry, c)
-		w.inside(invocation{name, a}, func() { w.known(name, entry, c, a) })
+		w.withInvocation(invocation{name, a}, func() { w.known(name, entry, c, a) })
 	}
 	if strings.Contains(file, "/") {
 		if text, ok := w.contents(c.args[0], c.env.dir); ok && isShellText(text) {
@@ -39,9 +39,9 @@ func (w *walker) program(c call) {
 	}
 }
 
-// find looks a program up as people name it: in any case, with ".exe", with the
+// findProgram looks a program up as people name it: in any case, with ".exe", with the
 // version that npx takes, or with the one that a distribution appends.
-func (w *walker) find(file string) (string, *program) {
+func (w *walker) findProgram(file string) (string, *program) {
 	name := strings.TrimSuffix(strings.ToLower(baseName(file)), ".exe")
 	if i := strings.LastIndexByte(name, '@'); i > 0 {
 		name = name[:i]
@@ -81,17 +81,17 @@ func (w *walker) known(name string, entry *program, c call, a arguments) {
 		c.env = w.export(w.set(c.env, "SUDO_USER", someName), "SUDO_USER")
 	}
 	if len(inner) > 0 {
-		w.wrapped(c.running(inner))
+		w.wrapped(c.withArgs(inner))
 	}
 	w.runScripts(c, &a, scripts)
-	w.runHeld(name, c, &a)
+	w.runEmbedded(name, c, &a)
 	if !wraps {
 		w.print(w.printed(name, c, &a, part))
 	}
 }
 
-// runHeld follows the commands that a program takes in a form of its own.
-func (w *walker) runHeld(name string, c call, a *arguments) {
+// runEmbedded follows the commands that a program takes in a form of its own.
+func (w *walker) runEmbedded(name string, c call, a *arguments) {
 	for _, source := range w.sources(c, a) {
 		w.capture(func() { w.inlineCommands(name, c, source) })
 	}
@@ -150,11 +150,11 @@ func (w *walker) runScripts(c call, a *arguments, scripts []string) {
 		stdin = ""
 	}
 	for _, text := range scripts {
-		w.feed(stdin, func() { w.childShell(c, text, params) })
+		w.withStdin(stdin, func() { w.childShell(c, text, params) })
 	}
 	for _, file := range a.pick(keyExecutes) {
 		if text, ok := w.contents(file, c.env.dir); ok {
-			w.feed("", func() { w.childShell(c, text, params) })
+			w.withStdin("", func() { w.childShell(c, text, params) })
 		}
 	}
 }

@@ -31,20 +31,20 @@ func (w *walker) redirected(s *syntax.Stmt, in []state, run func()) {
 		}
 	}
 	if len(sinks) == 0 {
-		w.feed(stdin, run)
+		w.withStdin(stdin, run)
 		return
 	}
-	text := w.capture(func() { w.feed(stdin, run) })
+	text := w.capture(func() { w.withStdin(stdin, run) })
 	for _, sink := range sinks {
-		w.remember(sink.Path, text)
+		w.noteWrite(sink.Path, text)
 	}
 }
 
-// unredirected returns the worlds in which a redirection to a file failed.
-func (w *walker) unredirected(s *syntax.Stmt, in []state) []state {
+// redirectFailures returns the states in which a redirection to a file failed.
+func (w *walker) redirectFailures(s *syntax.Stmt, in []state) []state {
 	for _, r := range s.Redirs {
 		if r.Op != syntax.DplOut && r.Hdoc == nil && r.Word.Lit() != "/dev/null" {
-			return endingIn(unsettled(in...), failed)
+			return endingIn(withAnyStatus(in...), failed)
 		}
 	}
 	return nil
@@ -84,7 +84,7 @@ func (w *walker) redirect(r *syntax.Redirect, at state) (input string, files []F
 		case path == "/dev/null":
 			input = ""
 		case strings.HasPrefix(path, pipePrefix):
-			input = w.recall(path)
+			input = w.writtenText(path)
 		case r.Op != syntax.AppOut && r.Op != syntax.AppAll && !isInput(r.Op):
 			part.Files = w.addLost(part.Files, target, at.dir, access, false)
 		default:

@@ -25,15 +25,15 @@ func (w *walker) refChanges(a *arguments) []models.RefChange {
 		return w.branchChanges(a, rest)
 	case "tag":
 		if a.hasAny("-d --delete") {
-			return named(tags, rest)
+			return refsNamed(tags, rest)
 		} else if a.hasAny("-f --force") {
-			return named(tags, first(rest))
+			return refsNamed(tags, first(rest))
 		}
 	case "checkout", "switch", "worktree":
 		if command != "worktree" {
 			w.noteSwitch(a, rest)
 		}
-		return named(heads, slices.Concat(a.valuesOf("-B", false), a.localValues("-C"), a.valuesOf("--force-create", false)))
+		return refsNamed(heads, slices.Concat(a.valuesOf("-B", false), a.localValues("-C"), a.valuesOf("--force-create", false)))
 	case "stash":
 		return w.stashChanges(rest)
 	case "fetch", "pull":
@@ -44,10 +44,10 @@ func (w *walker) refChanges(a *arguments) []models.RefChange {
 		return w.rebaseChanges(a, rest)
 	case "reset":
 		if len(rest) == 1 && rest[0].text != "HEAD" && !a.has("--") {
-			return w.current()
+			return w.currentBranch()
 		}
 	case "commit", "merge", "cherry-pick", "revert", "am":
-		return w.current()
+		return w.currentBranch()
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func (a *arguments) localValues(name string) (words []word) {
 
 func first(words []word) []word { return words[:min(1, len(words))] }
 
-func named(prefix string, names []word) (changes []models.RefChange) {
+func refsNamed(prefix string, names []word) (changes []models.RefChange) {
 	for _, name := range names {
 		ref := prefix + display(name.text)
 		if computed(name.text) || strings.Contains(name.text, "@{") {
@@ -84,7 +84,7 @@ func named(prefix string, names []word) (changes []models.RefChange) {
 	return changes
 }
 
-func (w *walker) current() []models.RefChange {
+func (w *walker) currentBranch() []models.RefChange {
 	if w.switched == ownBranch {
 		return nil
 	}
@@ -110,13 +110,13 @@ func (w *walker) branchChanges(a *arguments, rest []word) []models.RefChange {
 	case a.hasAny("-r --remotes"):
 		return nil
 	case a.hasAny("-d -D --delete") || moves && len(rest) > 1:
-		return named(heads, rest)
+		return refsNamed(heads, rest)
 	case moves:
-		return append(w.current(), named(heads, rest)...)
+		return append(w.currentBranch(), refsNamed(heads, rest)...)
 	case copies:
-		return named(heads, rest[max(0, len(rest)-1):])
+		return refsNamed(heads, rest[max(0, len(rest)-1):])
 	case a.hasAny("-f --force"):
-		return named(heads, first(rest))
+		return refsNamed(heads, first(rest))
 	}
 	return nil
 }
@@ -154,18 +154,18 @@ func (w *walker) fetchChanges(a *arguments, command string, rest []word) (change
 		switch _, to, _ := strings.Cut(spec.text, ":"); {
 		case to == "":
 		case strings.HasPrefix(to, "refs/"):
-			changes = append(changes, named("", []word{spec.with(to)})...)
+			changes = append(changes, refsNamed("", []word{spec.with(to)})...)
 		case matchesAny("heads/*|tags/*|remotes/*", to):
-			changes = append(changes, named("refs/", []word{spec.with(to)})...)
+			changes = append(changes, refsNamed("refs/", []word{spec.with(to)})...)
 		default:
-			changes = append(changes, named(heads, []word{spec.with(to)})...)
+			changes = append(changes, refsNamed(heads, []word{spec.with(to)})...)
 		}
 	}
 	if a.hasAny("-P --prune-tags") || a.hasAny("-t --tags") && a.hasAny("-f --force") {
 		changes = append(changes, models.RefChange{Ref: tags + "*"})
 	}
 	if command == "pull" {
-		changes = append(changes, w.current()...)
+		changes = append(changes, w.currentBranch()...)
 	}
 	return changes
 }
@@ -179,9 +179,9 @@ func (w *walker) plumbingChanges(a *arguments, command string, rest []word) []mo
 	case rest[0].text == "refs/stash":
 		return []models.RefChange{{Ref: models.WholeStash}}
 	case rest[0].text != "HEAD":
-		return named("", first(rest))
+		return refsNamed("", first(rest))
 	case command == "update-ref":
-		return w.current()
+		return w.currentBranch()
 	case len(rest) > 1:
 		w.switched = strings.TrimPrefix(rest[1].String(), heads)
 	}
@@ -199,9 +199,9 @@ func (w *walker) rebaseChanges(a *arguments, rest []word) []models.RefChange {
 	if len(rest) > 1 || len(rest) == 1 && a.has("--root") {
 		branch := rest[len(rest)-1]
 		if !exact(branch.text) {
-			return named(heads, []word{branch})
+			return refsNamed(heads, []word{branch})
 		}
 		w.switched = branch.text
 	}
-	return w.current()
+	return w.currentBranch()
 }

@@ -7,13 +7,13 @@ import "strings"
 func (w *walker) script(by, text string, at state) []state {
 	defer w.leave()
 	if !w.enter() || !w.spend(len(text)+16*stepCost) {
-		return unsettled(at)
+		return withAnyStatus(at)
 	}
 	if computed(text) {
-		w.risky(by, at.dir, computedText)
+		w.emitRisk(by, at.dir, computedText)
 		if strings.TrimSpace(strings.ReplaceAll(text, anything, "")) == "" {
 			w.print(anything)
-			return unsettled(at)
+			return withAnyStatus(at)
 		}
 	}
 	text = display(strings.ReplaceAll(text, anything, "${_}"))
@@ -21,13 +21,13 @@ func (w *walker) script(by, text string, at state) []state {
 	if Refused(err) {
 		w.err = err
 	} else if err != nil {
-		w.risky(by, at.dir, unparsedText)
+		w.emitRisk(by, at.dir, unparsedText)
 	}
 	outer := w.src
 	w.src = text
-	w.inner++
-	out := w.list(stmts, unsettled(at))
-	w.inner--
+	w.scriptDepth++
+	out := w.list(stmts, withAnyStatus(at))
+	w.scriptDepth--
 	w.src = outer
 	return out
 }
@@ -48,11 +48,11 @@ func (w *walker) contents(file word, dir string) (text string, known bool) {
 	case name == "-" || name == "/dev/stdin" || name == pipePrefix+"0":
 		return w.stdin, true
 	case strings.HasPrefix(name, pipePrefix):
-		return w.recall(name), true
+		return w.writtenText(name), true
 	case computed(baseName(name)):
 		return anything, true
 	}
-	text = w.recall(absolute(name, dir))
+	text = w.writtenText(absolute(name, dir))
 	return text, text != anything
 }
 

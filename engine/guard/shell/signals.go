@@ -8,8 +8,8 @@ import (
 	"jig/models"
 )
 
-// job returns what a call prints when that is process ids. Where the line reads
-// them from a file or a port, the text ends in their place in w.jobs.
+// job stands for the process ids that a call prints. It adds the pid file or port
+// that they come from to w.jobs, and returns someJob followed by that index.
 func (w *walker) job(a *arguments, part Part) string {
 	var source models.Signalled
 	if len(part.Files) > 0 {

@@ -80,7 +80,8 @@ func withoutLiterals(text string) (code string, ok bool) {
 		if !closed && closer != "\n" || strings.HasSuffix(inside, `\`) {
 			return "", false
 		}
-		if b.WriteByte(' '); closer == "\n" {
+		b.WriteByte(' ')
+		if closer == "\n" {
 			b.WriteByte('\n')
 		}
 		i += len(opener) + len(inside) + len(closer) - 1

@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// maxStates is how many worlds are followed apart. The rest are blurred into one.
+// maxStates is how many states are followed apart. The rest are merged into one.
 const maxStates = 16
 
-// state is one state that the shell may be in. A cd that may fail, a branch or
+// state is one possible condition of the shell. A cd that may fail, a branch or
 // a loop makes several, and each later command is described in all of them.
 type state struct {
 	// dir is absolute, or empty if not known.
 	dir string
-	// vars is sorted by name and never changed in place, so worlds share it.
+	// vars is sorted by name and never changed in place, so states share it.
 	vars   []variable
 	status status
 }
@@ -60,7 +60,7 @@ func (at state) get(name string) (string, bool) {
 	return "", false
 }
 
-func (at state) ending(s status) state {
+func (at state) withStatus(s status) state {
 	at.status = s
 	return at
 }
@@ -82,7 +82,7 @@ func (w *walker) set(at state, name, value string) state {
 	return at
 }
 
-// restore gives a variable the value that it had in an earlier world.
+// restore gives a variable the value that it had in an earlier state.
 func (w *walker) restore(at, earlier state, name string) state {
 	if value, ok := earlier.get(name); ok {
 		return w.set(at, name, value)
@@ -93,7 +93,7 @@ func (w *walker) restore(at, earlier state, name string) state {
 	return at
 }
 
-// join returns the distinct worlds of its arguments, the likeliest first.
+// join returns the distinct states of its arguments, the likeliest first.
 func (w *walker) join(groups ...[]state) []state {
 	var all []state
 	for _, group := range groups {
@@ -105,16 +105,16 @@ func (w *walker) join(groups ...[]state) []state {
 			case len(all) < maxStates:
 				all = append(all, at)
 			default:
-				all[maxStates-1] = w.blur(all[maxStates-1], at)
+				all[maxStates-1] = w.widen(all[maxStates-1], at)
 			}
 		}
 	}
 	return all
 }
 
-// blur returns one world that covers all of its arguments: whatever they
+// widen returns one state that covers all of its arguments: whatever they
 // disagree on is not known in it.
-func (w *walker) blur(wide state, others ...state) state {
+func (w *walker) widen(wide state, others ...state) state {
 	for _, at := range others {
 		wide.status |= at.status
 		if wide.dir != at.dir {
@@ -137,22 +137,22 @@ func (w *walker) blur(wide state, others ...state) state {
 
 func isCounter(value string) bool { return value == someName || isNumber(value) }
 
-// endingIn returns the worlds in which the last command may have ended as s.
+// endingIn returns the states in which the last command may have ended as s.
 func endingIn(states []state, s status) []state {
 	var some []state
 	for _, at := range states {
 		if at.status&s != 0 {
-			some = append(some, at.ending(s))
+			some = append(some, at.withStatus(s))
 		}
 	}
 	return some
 }
 
-// unsettled returns the worlds as they are after a command that changed nothing.
-func unsettled(states ...state) []state {
+// withAnyStatus returns the states after a command that changed nothing, and may have succeeded or failed.
+func withAnyStatus(states ...state) []state {
 	after := make([]state, len(states))
 	for i, at := range states {
-		after[i] = at.ending(either)
+		after[i] = at.withStatus(either)
 	}
 	return after
 }

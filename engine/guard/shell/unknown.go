@@ -45,11 +45,11 @@ func (w *walker) unknown(c call) {
 	} else if words := destroyingSubcommand(c.args[1:min(start+1, len(c.args))]); words != nil {
 		part.Action, part.Risk = part.Action+" "+strings.Join(words, " "), namedToDestroy
 	}
-	w.inside(invocation{part.Argv[0], splitArguments(c, nil, "")}, func() {
+	w.withInvocation(invocation{part.Argv[0], splitArguments(c, nil, "")}, func() {
 		w.emit(part)
 		w.capture(func() {
 			w.quotedCommands(c, c.args[:start])
-			w.program(c.running(c.args[start:]))
+			w.program(c.withArgs(c.args[start:]))
 		})
 	})
 	w.print(anything)
@@ -75,7 +75,7 @@ func (w *walker) isCommand(args []word, marked bool) bool {
 	if strings.Contains(file, "/") && !strings.Contains(file, "bin/") {
 		return marked && strings.HasSuffix(file, ".sh") && isNamedToShip(file)
 	}
-	name, entry := w.find(file)
+	name, entry := w.findProgram(file)
 	switch {
 	case entry == nil:
 		return false
@@ -123,7 +123,7 @@ func (w *walker) likelyScript(c call, text string, sure bool) {
 		return
 	}
 	if _, err := parse(text); err == nil || Refused(err) {
-		w.feed("", func() { w.childShell(c, text, nil) })
+		w.withStdin("", func() { w.childShell(c, text, nil) })
 	}
 }
 

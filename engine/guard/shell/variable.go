@@ -212,7 +212,7 @@ func (w *walker) declareWord(text string, exports bool, at state) state {
 
 func (w *walker) export(at state, name string) state { return w.set(at, exportPrefix+name, "") }
 
-// inherited returns the world of a new shell. A variable that was not exported
+// inherited returns the state of a new shell. A variable that was not exported
 // is empty there, unless the line's own environment had it, so it is not known.
 func (w *walker) inherited(at state) state {
 	for _, v := range at.vars {

@@ -16,13 +16,13 @@ type walker struct {
 	parts []Part
 	seen  map[partKey]int
 
-	// src is the text that the nodes being walked came from. site is the
-	// statement of the line itself that led to them.
-	src  string
-	site *syntax.Stmt
-	// inner counts the scripts, as of eval or sh -c, that the walk is inside.
-	inner int
-	stdin string
+	// src is the text that the nodes being walked came from. topStmt is the
+	// statement of the command line that led to them.
+	src     string
+	topStmt *syntax.Stmt
+	// scriptDepth counts the scripts, as of eval or sh -c, that the walk is inside.
+	scriptDepth int
+	stdin       string
 	// stdout gathers what is printed into a pipe or a substitution, and is nil outside one.
 	stdout *[]string
 
@@ -30,7 +30,7 @@ type walker struct {
 	declared  []*function
 	// locals are the variables to restore when the current function returns.
 	locals []string
-	// jumped holds the worlds that left by break, continue or return.
+	// jumped holds the states that left by break, continue or return.
 	jumped []state
 	// written maps a path to the text that the line put there.
 	written map[string]string
@@ -81,16 +81,16 @@ func (w *walker) between(from, to syntax.Pos) string {
 
 // partKey tells a new part from another visit to the same one.
 type partKey struct {
-	site                     *syntax.Stmt
+	topStmt                  *syntax.Stmt
 	text, argv, action, risk string
 	effect                   models.Effect
 	external, literal        bool
 }
 
-// emit adds a part. One that is reached in several worlds is listed once, with
+// emit adds a part. One that is reached in several states is listed once, with
 // the files and targets of all, and with no Dir unless they agree.
 func (w *walker) emit(p Part) {
-	key := partKey{w.site, p.Text, strings.Join(p.Argv, separator), p.Action, p.Risk, p.Effect, p.External, p.Literal}
+	key := partKey{w.topStmt, p.Text, strings.Join(p.Argv, separator), p.Action, p.Risk, p.Effect, p.External, p.Literal}
 	if !w.spend(len(key.text) + len(key.argv)) {
 		return
 	}
@@ -140,8 +140,8 @@ func (w *walker) capture(run func()) string {
 	return strings.Join(printed, anything+"\n")
 }
 
-// feed calls run with text as its standard input.
-func (w *walker) feed(text string, run func()) {
+// withStdin calls run with text as its standard input.
+func (w *walker) withStdin(text string, run func()) {
 	outer := w.stdin
 	w.stdin = text
 	run()

@@ -12,8 +12,8 @@ const (
 	anything = "\xff"
 	// someName is a gap that holds no slash: a number, a date, a file's name.
 	someName = "\xfe"
-	// standIn takes no room. It marks text that is not the real value, but lies
-	// in the same place: a glob for the file that it matches.
+	// standIn is no gap. It marks text that only approximates the real value, as
+	// a glob does the file that it matches.
 	standIn = "\xfd"
 	// someJob is the id of a process of the agent's own, as kill names a job.
 	someJob = "%" + someName

@@ -24,7 +24,7 @@ func (w *walker) xargs(name string, c call, a *arguments) {
 		mark = value.text
 	}
 	runs := a.xargsRuns(input, mark != "", name == "parallel" || a.hasAny("-0 --null"))
-	w.feed("", func() {
+	w.withStdin("", func() {
 		for _, items := range runs {
 			switch {
 			case len(command) == 0 && name == "xargs":
@@ -32,9 +32,9 @@ func (w *walker) xargs(name string, c call, a *arguments) {
 			case len(command) == 0 && len(items) > 0:
 				w.childShell(c, items[0].text, nil) // each line is a command
 			case mark == "" || len(items) == 0:
-				w.program(c.running(slices.Concat(command, items)))
+				w.program(c.withArgs(slices.Concat(command, items)))
 			default:
-				w.runOn(c.running(command), mark, items[0])
+				w.runOn(c.withArgs(command), mark, items[0])
 			}
 		}
 	})

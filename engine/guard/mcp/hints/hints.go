@@ -43,7 +43,7 @@ func Find(dirs store.Dirs, root, tool string) *models.Hints {
 		return nil
 	}
 	entries, _ := os.ReadDir(folder(dirs))
-	project, rest := digest(root), fold(rest)
+	project, rest := digest(root), normalName(rest)
 	var found *models.Hints
 	for _, entry := range entries {
 		stem, isList := strings.CutSuffix(entry.Name(), listSuffix)
@@ -60,7 +60,7 @@ func Find(dirs store.Dirs, root, tool string) *models.Hints {
 			return nil // it may be the stricter one
 		}
 		for name, stated := range l.Tools {
-			if fold(l.Server+"__"+name) == rest {
+			if normalName(l.Server+"__"+name) == rest {
 				found = Stricter(found, stated)
 			}
 		}
@@ -91,7 +91,7 @@ type Publisher struct {
 
 // Publish replaces the server's hints. After an error, none of them count.
 func (b *Publisher) Publish(server string, tools map[string]models.Hints) error {
-	err := b.claim(server)
+	err := b.lock(server)
 	if err == nil {
 		err = store.WriteJSON(b.stem+listSuffix, list{version, server, tools})
 	}
@@ -110,7 +110,7 @@ func (b *Publisher) Close() {
 	}
 }
 
-func (b *Publisher) claim(server string) (err error) {
+func (b *Publisher) lock(server string) (err error) {
 	if b.unlock != nil {
 		return nil
 	}
@@ -118,16 +118,16 @@ func (b *Publisher) claim(server string) (err error) {
 	if err := store.MakeDir(dir); err != nil {
 		return err
 	}
-	sweep(dir)
-	server = fold(server)
+	removeStale(dir)
+	server = normalName(server)
 	b.stem = filepath.Join(dir, digest(b.Root)+"."+server[:min(len(server), maxServer)]+"."+rand.Text())
 	b.unlock, err = store.Lock(context.Background(), b.stem+lockSuffix)
 	return err
 }
 
-// sweep deletes what killed proxies left. It goes by lists, which are written
+// removeStale deletes what killed proxies left. It goes by lists, which are written
 // only once their lock is held.
-func sweep(dir string) {
+func removeStale(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if stem, ok := strings.CutSuffix(filepath.Join(dir, entry.Name()), listSuffix); ok && !store.Held(stem+lockSuffix) {
@@ -145,9 +145,9 @@ func folder(dirs store.Dirs) string { return filepath.Join(dirs.State, "hints") 
 
 func digest(root string) string { return store.ShortHash(fspath.Real(root), 16) }
 
-// fold makes one name of the spellings that agents have for it: each replaces
+// normalName makes one name of the spellings that agents have for it: each replaces
 // its own set of odd characters with underscores.
-func fold(name string) string {
+func normalName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
 			return r

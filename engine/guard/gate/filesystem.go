@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// site is the machine as one call finds it. Links can change between calls, so
+// fileSystem answers questions about paths for one call. Links can change between calls, so
 // everything here is resolved afresh, and only when it is needed.
-type site struct {
+type fileSystem struct {
 	*Policy
 	disk
 	at  Place
@@ -19,18 +19,18 @@ type site struct {
 	ticket *string
 }
 
-func (s *site) root() string     { return s.real(s.at.Root) }
-func (s *site) checkout() string { return s.real(s.at.Checkout) }
-func (s *site) home() string     { return s.real(s.machine.Home) }
+func (s *fileSystem) root() string     { return s.real(s.at.Root) }
+func (s *fileSystem) checkout() string { return s.real(s.at.Checkout) }
+func (s *fileSystem) home() string     { return s.real(s.machine.Home) }
 
 // inWorktree takes a real path. An agent started above home has no worktree.
-func (s *site) inWorktree(name string) bool {
+func (s *fileSystem) inWorktree(name string) bool {
 	root := s.root()
 	return within(name, root) && !below(s.home(), root)
 }
 
 // elsewhere returns the real dir if it is not in the worktree, and else "".
-func (s *site) elsewhere(dir string) string {
+func (s *fileSystem) elsewhere(dir string) string {
 	if dir == "" || dir == s.at.Root {
 		return ""
 	}
@@ -42,7 +42,7 @@ func (s *site) elsewhere(dir string) string {
 
 // otherRepository is like elsewhere, but also tells a repository that is nested
 // in the worktree, such as a submodule.
-func (s *site) otherRepository(dir string) string {
+func (s *fileSystem) otherRepository(dir string) string {
 	if other := s.elsewhere(dir); other != "" || dir == "" {
 		return other
 	}
@@ -57,7 +57,7 @@ func (s *site) otherRepository(dir string) string {
 
 // tempDir returns the temporary folder that holds a real path, if one does.
 // Home and repositories do not turn temporary by lying in one.
-func (s *site) tempDir(name string) (found string) {
+func (s *fileSystem) tempDir(name string) (found string) {
 	for _, dir := range []string{"/tmp", "/private/tmp", "/var/tmp", "/dev/shm", s.machine.Temp} {
 		if dir = s.real(dir); dir != "/" && within(name, dir) && len(dir) > len(found) {
 			found = dir
@@ -71,14 +71,14 @@ func (s *site) tempDir(name string) (found string) {
 	return found
 }
 
-func (s *site) allSecret() []protected {
+func (s *fileSystem) allSecret() []protected {
 	if s.secrets == nil {
 		s.secrets = s.withRealNames(s.secret)
 	}
 	return s.secrets
 }
 
-func (s *site) allGuarded() []protected {
+func (s *fileSystem) allGuarded() []protected {
 	if s.guards != nil {
 		return s.guards
 	}
@@ -113,7 +113,7 @@ func (s *site) allGuarded() []protected {
 	return s.guards
 }
 
-func (s *site) withRealNames(paths []protected) []protected {
+func (s *fileSystem) withRealNames(paths []protected) []protected {
 	all := slices.Clip(paths)
 	for _, p := range paths {
 		if target := s.real(p.path); target != p.path {
@@ -126,7 +126,7 @@ func (s *site) withRealNames(paths []protected) []protected {
 
 // guardedName looks for the names that are guarded wherever they stand. It
 // returns the guarded path, and whether name is inside it or a folder above it.
-func (s *site) guardedName(name string, globs bool) (protected, relation) {
+func (s *fileSystem) guardedName(name string, globs bool) (protected, relation) {
 	start := 0
 	// A repository may itself lie below such a name.
 	if root := s.root(); s.at.Checkout != "" && within(name, root) && root != "/" {
@@ -154,7 +154,7 @@ func (s *site) guardedName(name string, globs bool) (protected, relation) {
 
 // relateName knows that a glob only matches what exists, so that rm *.toml is
 // held back only where there is a jig.toml.
-func (s *site) relateName(dir, rest, guarded string, globs bool) relation {
+func (s *fileSystem) relateName(dir, rest, guarded string, globs bool) relation {
 	guarded = strings.TrimSuffix(guarded, "/")
 	r := relate(rest, guarded, false)
 	if r != apart || !globs {
@@ -166,13 +166,13 @@ func (s *site) relateName(dir, rest, guarded string, globs bool) relation {
 	return r
 }
 
-func (s *site) inProject(dir string) bool {
+func (s *fileSystem) inProject(dir string) bool {
 	dir = s.real(dir)
 	return within(dir, s.root()) || within(dir, s.checkout()) || within(s.real(s.cwd), dir) && !within(s.home(), dir)
 }
 
 // short writes a path as a person would.
-func (s *site) short(name string) string {
+func (s *fileSystem) short(name string) string {
 	if root := s.root(); below(name, root) && root != "/" && root != s.home() {
 		return name[len(root)+1:]
 	}

@@ -2,14 +2,14 @@ package mcp
 
 import "strings"
 
-// pieces visits what a model may read in a tool's result, in order: every
+// resultVisitor visits what a model may read in a tool's result, in order: every
 // string but the protocol's own words, so that unknown fields are covered too.
-type pieces struct {
+type resultVisitor struct {
 	text    func(string) string
 	picture func()
 }
 
-func (p pieces) result(result raw) raw {
+func (p resultVisitor) result(result raw) raw {
 	return result.edit(func(key string, value raw) raw {
 		switch {
 		case key == "content" && value.isArray():
@@ -21,7 +21,7 @@ func (p pieces) result(result raw) raw {
 	})
 }
 
-func (p pieces) block(block raw) raw {
+func (p resultVisitor) block(block raw) raw {
 	if data, ok := decodeBase64(block.get("resource", "blob")); isMedia(block) || ok && !isText(data) {
 		p.picture()
 		return block
@@ -29,7 +29,7 @@ func (p pieces) block(block raw) raw {
 	return p.value("", block)
 }
 
-func (p pieces) value(key string, value raw) raw {
+func (p resultVisitor) value(key string, value raw) raw {
 	switch {
 	case strings.HasPrefix(key, protocolKey):
 		return value

@@ -9,11 +9,11 @@ import (
 // stride is how many bytes are hashed before each window goes over them.
 const stride = 128
 
-// prints is a ledger made ready for matching. It never changes, and nil matches nothing.
-type prints struct {
+// fingerprintIndex is the fingerprint file, indexed for matching. It never changes, and nil matches nothing.
+type fingerprintIndex struct {
 	from fspath.Stamp
 	key  []byte
-	// words and phrases are the windows of the spellings without and with a gap, smallest first.
+	// words and phrases are the windows of the spellings without and with a word break, smallest first.
 	words, phrases             []window
 	byFilter                   map[uint16][]fingerprint
 	longestWord, longestPhrase int
@@ -29,8 +29,8 @@ type window struct {
 	filters *[1 << 10]uint64
 }
 
-func newPrints(l fingerprintLog, from fspath.Stamp) *prints {
-	p := &prints{from: from, key: l.Key, byFilter: map[uint16][]fingerprint{}}
+func newFingerprintIndex(l storedFingerprints, from fspath.Stamp) *fingerprintIndex {
+	p := &fingerprintIndex{from: from, key: l.Key, byFilter: map[uint16][]fingerprint{}}
 	for _, e := range l.Entries {
 		for packed := range slices.Chunk(e.Prints, printSize) {
 			p.add(unpack(packed))
@@ -39,7 +39,7 @@ func newPrints(l fingerprintLog, from fspath.Stamp) *prints {
 	return p
 }
 
-func (p *prints) add(f fingerprint) {
+func (p *fingerprintIndex) add(f fingerprint) {
 	p.byFilter[f.filter] = append(p.byFilter[f.filter], f)
 	if f.traits&traitPhrase != 0 {
 		p.phrases, p.longestPhrase = p.widen(p.phrases, f), max(p.longestPhrase, f.length)
@@ -49,7 +49,7 @@ func (p *prints) add(f fingerprint) {
 }
 
 // widen lets f through the window of its size.
-func (p *prints) widen(windows []window, f fingerprint) []window {
+func (p *fingerprintIndex) widen(windows []window, f fingerprint) []window {
 	size := windowOf(f.length)
 	i, found := slices.BinarySearchFunc(windows, size, func(w window, size int) int { return w.size - size })
 	if !found {
@@ -64,7 +64,7 @@ func (p *prints) widen(windows []window, f fingerprint) []window {
 	return windows
 }
 
-func (p *prints) find(s string, edits []edit) []edit {
+func (p *fingerprintIndex) find(s string, edits []edit) []edit {
 	if p == nil || len(s) < MinSecret {
 		return edits
 	}
@@ -76,13 +76,13 @@ func (p *prints) find(s string, edits []edit) []edit {
 }
 
 // scan looks for words in each word that is long enough, and for phrases in all of s.
-func (p *prints) scan(s string) []edit {
-	m := matcher{prints: p, s: s}
+func (p *fingerprintIndex) scan(s string) []edit {
+	m := matcher{fingerprintIndex: p, s: s}
 	if len(p.phrases) > 0 {
 		m.roll(0, len(s), p.phrases)
 	}
 	for start := 0; start < len(s) && len(p.words) > 0; {
-		end := skip(s, start, func(b byte) bool { return !isGap(b) })
+		end := skip(s, start, func(b byte) bool { return !isWordBreak(b) })
 		if end-start >= p.words[0].shortest {
 			m.roll(start, end, p.words)
 		}
@@ -132,7 +132,7 @@ func (w window) next(hashes, earlier []uint64, i int) int {
 
 // matcher is the state of a scan of one text.
 type matcher struct {
-	*prints
+	*fingerprintIndex
 	s      string
 	edits  []edit
 	hasher hasher
@@ -167,10 +167,10 @@ func (m *matcher) confirm(end, size int, filter uint16) {
 
 // pending returns where s ends in what more bytes could make a secret. A
 // fingerprint cannot tell, so that is the last word, or the last phrase.
-func (p *prints) pending(s string) int {
+func (p *fingerprintIndex) pending(s string) int {
 	if p == nil {
 		return len(s)
 	}
-	word := skipBack(s, len(s), func(b byte) bool { return !isGap(b) })
+	word := skipBack(s, len(s), func(b byte) bool { return !isWordBreak(b) })
 	return max(0, min(max(word, len(s)-p.longestWord), len(s)-p.longestPhrase))
 }
