@@ -106,7 +106,7 @@ func asWritten(text string) string {
 }
 
 // firstRule returns the first rule that matches, unless a stricter one before it
-// catches the subject. So the wider match never shadows a later deny.
+// matches it loosely. So the wider match never shadows a later deny.
 func firstRule(rules []config.Rule, s *subject, c class) (found *config.Rule) {
 	exactOnly := false
 	for i := range rules {

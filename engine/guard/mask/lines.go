@@ -96,7 +96,7 @@ func (m *masker) settled(s, label string) int {
 	if !done || strings.ContainsAny(last[:max(0, len(last)-1)], "%@") {
 		end = word
 	}
-	// A number can get more groups, or a telling word after it.
+	// A number can get more groups, or a word such as "phone" after it.
 	recent := skipBack(s, max(0, len(s)-nearBytes), func(b byte) bool { return inNumber(b) || oneOf(b, " ()") })
 	for i := recent; i < end; i++ {
 		rest := s[i:]
