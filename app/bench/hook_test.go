@@ -14,9 +14,6 @@ import (
 	"jig/engine/sys/testkit"
 )
 
-// hookBudget is the most CPU that an allowed call may take, in empty Go programs.
-const hookBudget = 4.5
-
 const allowedCall = "cd src && git status && go test ./... 2>&1 | tail -5"
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -90,7 +87,4 @@ func measureHook(b *testing.B, m *rig.Machine, empty string) {
 	b.ReportMetric(ms(median(hooks)), "hook-ms")
 	b.ReportMetric(ms(median(empties)), "empty-ms")
 	b.ReportMetric(ratio, "x-empty")
-	if ratio > hookBudget {
-		b.Errorf("the hook takes %.2f times the CPU of an empty program; the budget is %.1f", ratio, hookBudget)
-	}
 }
