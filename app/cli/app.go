@@ -28,7 +28,7 @@ func parts(e *engine.Engine) app.Engine {
 }
 
 func options(e *engine.Engine, all bool) app.Options {
-	slog.SetDefault(slog.New(slog.DiscardHandler)) // stderr is the screen; a host logs to its file
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // stderr is the screen; the daemon logs to its file
 	cfg, here := e.Settings.Here(), e.Repos.Here()
 	return app.Options{
 		Home:  e.Dirs.Home,

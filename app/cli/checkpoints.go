@@ -15,9 +15,8 @@ import (
 
 func checkpointsCommand() *cobra.Command {
 	var asJSON bool
-	cmd := &cobra.Command{
-		Use: "checkpoints NAME [--json]", Short: "List the saved states of a worker's files, newest first", Args: takes(1, 1),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
+	cmd := newCommand("checkpoints NAME [--json]", "List the saved states of a worker's files, newest first", takes(1, 1),
+		func(_ context.Context, e *engine.Engine, args []string) error {
 			w, err := e.Workers.FindSaved(args[0], work.AnyRepository)
 			if err != nil {
 				return err
@@ -38,8 +37,7 @@ func checkpointsCommand() *cobra.Command {
 			}
 			rows.print("")
 			return nil
-		}),
-	}
+		})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
 	return cmd
 }

@@ -156,14 +156,17 @@ func interruptible(run func(context.Context, []string) error) runE {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		// A closing terminal can hang up more than once, which is no such second thought.
+		// A closing terminal can hang up more than once, which must not count as a second signal.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 		context.AfterFunc(ctx, stop)
 		return failure(run(ctx, args))
 	}
 }
 
-func withEngine(run func(context.Context, *engine.Engine, []string) error) runE {
+// handler is the body of a command that needs the engine.
+type handler = func(ctx context.Context, e *engine.Engine, args []string) error
+
+func withEngine(run handler) runE {
 	return interruptible(func(ctx context.Context, args []string) error {
 		e, err := engine.Open()
 		if err != nil {
@@ -172,6 +175,29 @@ func withEngine(run func(context.Context, *engine.Engine, []string) error) runE 
 		defer e.Workers.Wait()
 		return run(ctx, e, args)
 	})
+}
+
+// newCommand returns a command that opens the engine and calls run.
+func newCommand(use, short string, args cobra.PositionalArgs, run handler) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: withEngine(run)}
+}
+
+// withJSON makes cmd a command that loads one value and prints it: as JSON with
+// --json, whose help is given, and otherwise with show.
+func withJSON[T any](cmd *cobra.Command, help string, show func(T), load func(context.Context, *engine.Engine, []string) (T, error)) *cobra.Command {
+	asJSON := cmd.Flags().Bool("json", false, help)
+	cmd.RunE = withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+		value, err := load(ctx, e, args)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(value)
+		}
+		show(value)
+		return nil
+	})
+	return cmd
 }
 
 // failure gives exit code 1 to an error that has none.

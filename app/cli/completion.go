@@ -13,7 +13,7 @@ import (
 	"jig/views/ui"
 )
 
-// offer adds one thing to complete, by the first of its names that fits what was typed.
+// offer adds one completion: the first of its names that starts with what was typed.
 type offer func(note string, names ...string)
 
 // source offers what one argument can be. It reads jig's own files, and starts no program.
@@ -56,7 +56,8 @@ func firstArguments() map[string]cobra.CompletionFunc {
 	return all
 }
 
-// teachCompletion gives every command and flag below cmd its words. Any other gets none, not file names.
+// teachCompletion sets how arguments and flags complete. Those that it does not
+// know complete to nothing, not to file names.
 func teachCompletion(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	first := firstArguments()

@@ -18,18 +18,16 @@ import (
 
 func daemonCommand() *cobra.Command {
 	cmd := group("daemon start|stop|status|logs|install|uninstall|repos|track|untrack", "Keep workers moving while no app is open")
-	cmd.AddCommand(trackingCommands()...)
-	cmd.AddCommand(daemonStartCommand(), daemonStatusCommand(), daemonLogsCommand(), installCommand(), uninstallCommand(), &cobra.Command{
-		Use: "stop", Short: "Stop the daemon; workers go on", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			ran, err := e.Daemon.Stop(ctx)
-			if !ran {
-				say("The daemon is not running.")
-				return nil
-			}
-			return report(err, "Stopped the daemon")
-		}),
+	stop := newCommand("stop", "Stop the daemon; workers go on", takes(0, 0), func(ctx context.Context, e *engine.Engine, _ []string) error {
+		ran, err := e.Daemon.Stop(ctx)
+		if !ran {
+			say("The daemon is not running.")
+			return nil
+		}
+		return report(err, "Stopped the daemon")
 	})
+	cmd.AddCommand(trackingCommands()...)
+	cmd.AddCommand(daemonStartCommand(), daemonStatusCommand(), daemonLogsCommand(), installCommand(), uninstallCommand(), stop)
 	return cmd
 }
 
@@ -58,9 +56,8 @@ func daemonStartCommand() *cobra.Command {
 
 func daemonStatusCommand() *cobra.Command {
 	var asJSON bool
-	cmd := &cobra.Command{
-		Use: "status", Short: "Say how the daemon is; exits 0 only when it is healthy", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+	cmd := newCommand("status", "Say how the daemon is; exits 0 only when it is healthy", takes(0, 0),
+		func(ctx context.Context, e *engine.Engine, _ []string) error {
 			status, err := e.Daemon.Status(ctx)
 			switch {
 			case err != nil:
@@ -74,8 +71,7 @@ func daemonStatusCommand() *cobra.Command {
 				return exitError{code: exitFailure}
 			}
 			return err
-		}),
-	}
+		})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
 	return cmd
 }
@@ -125,9 +121,8 @@ func printDaemon(s models.DaemonStatus) {
 func daemonLogsCommand() *cobra.Command {
 	var follow, path bool
 	var lines uint16
-	cmd := &cobra.Command{
-		Use: "logs [-f] [-n N] [--path]", Short: "Print the activity log", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+	cmd := newCommand("logs [-f] [-n N] [--path]", "Print the activity log", takes(0, 0),
+		func(ctx context.Context, e *engine.Engine, _ []string) error {
 			reader := e.Daemon.Journal()
 			if path {
 				file, err := journal.Latest(reader.Dir)
@@ -145,8 +140,7 @@ func daemonLogsCommand() *cobra.Command {
 				reader.Follow(ctx, show)
 			}
 			return nil
-		}),
-	}
+		})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing, into the next log after a restart")
 	cmd.Flags().Uint16VarP(&lines, "lines", "n", 50, "start with the last `N` lines")
 	cmd.Flags().BoolVar(&path, "path", false, "print only the log's path")

@@ -14,17 +14,14 @@ import (
 )
 
 func mcpCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "mcp", Short: "Serve jig's tools to an agent over stdio, or wrap another MCP server", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+	cmd := newCommand("mcp", "Serve jig's tools to an agent over stdio, or wrap another MCP server", takes(0, 0),
+		func(ctx context.Context, e *engine.Engine, _ []string) error {
 			endInOrder()
 			return e.Tools.Serve(ctx, os.Stdin, os.Stdout)
-		}),
-	}
+		})
 	var w guard.Wrapping
-	wrap := &cobra.Command{
-		Use: "wrap [--name NAME] -- SERVER...", Short: "Govern an MCP server: give this as its command in the agent's settings", Args: takes(1, -1),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+	wrap := newCommand("wrap [--name NAME] -- SERVER...", "Govern an MCP server: give this as its command in the agent's settings", takes(1, -1),
+		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if err := w.Check(); err != nil {
 				return usage("%w", err)
 			}
@@ -34,8 +31,7 @@ func mcpCommand() *cobra.Command {
 			endInOrder()
 			w.Argv = args
 			return e.Calls.WrapMCP(ctx, w, os.Stdin, os.Stdout, os.Stderr)
-		}),
-	}
+		})
 	wrap.Flags().SetInterspersed(false)
 	wrap.Flags().StringVar(&w.Name, "name", "", "the server's `NAME` in rules, if not the one in the agent's settings")
 	wrap.Flags().DurationVar(&w.Timeout, "timeout", mcp.DefaultTimeout, "stop a server that answers nothing for this long, not even a ping")

@@ -11,33 +11,28 @@ import (
 	"jig/engine"
 	"jig/engine/extend"
 	"jig/engine/sys/proc"
+	"jig/models"
 )
 
 func panelCommand() *cobra.Command {
 	cmd := group("panel open|new|check|list|call|run|attach|cancel|forget", "Add screens of live data, fed by your own tools")
-	for _, sub := range []struct {
-		use, short  string
-		least, most int
-		run         func(context.Context, *engine.Engine, []string) error
-	}{
-		{"open DIR", "Show a panel, in the app that is open or a new one", 1, 1, openPanel},
-		{"new DIR", "Write a working panel to start from", 1, 1, newPanel},
-		{"check DIR", "Say what a panel would run, or what is wrong with it", 1, 1, checkPanel},
-		{"call DIR TOOL [JSON]", "Call an approved panel's tool and print its result; JSON may be - for stdin", 2, 3, callTool},
-		{"run DIR TOOL [JSON]", "Start an approved panel's tool as a job, and print its events as JSON lines", 2, 3, runJob},
-		{"attach ID", "Print a job's recent events, and follow it", 1, 1, attachJob},
-		{"cancel ID", "End a job", 1, 1, func(ctx context.Context, e *engine.Engine, args []string) error {
+	call := newCommand("call DIR TOOL [JSON]", "Call an approved panel's tool and print its result; JSON may be - for stdin", takes(2, 3), callTool)
+	run := newCommand("run DIR TOOL [JSON]", "Start an approved panel's tool as a job, and print its events as JSON lines", takes(2, 3), runJob)
+	// An argument such as -1 is JSON, not a flag.
+	call.Flags().SetInterspersed(false)
+	run.Flags().SetInterspersed(false)
+	cmd.AddCommand(call, run, panelListCommand(),
+		newCommand("open DIR", "Show a panel, in the app that is open or a new one", takes(1, 1), openPanel),
+		newCommand("new DIR", "Write a working panel to start from", takes(1, 1), newPanel),
+		newCommand("check DIR", "Say what a panel would run, or what is wrong with it", takes(1, 1), checkPanel),
+		newCommand("attach ID", "Print a job's recent events, and follow it", takes(1, 1), attachJob),
+		newCommand("cancel ID", "End a job", takes(1, 1), func(ctx context.Context, e *engine.Engine, args []string) error {
 			return report(e.Panels.CancelJob(ctx, args[0]), "Job %s has ended", args[0])
-		}},
-		{"forget", "Revoke all approvals, close the panels and stop their jobs", 0, 0, func(ctx context.Context, e *engine.Engine, _ []string) error {
+		}),
+		newCommand("forget", "Revoke all approvals, close the panels and stop their jobs", takes(0, 0), func(ctx context.Context, e *engine.Engine, _ []string) error {
 			return report(e.Panels.Forget(ctx), "No panel is approved now")
-		}},
-	} {
-		command := &cobra.Command{Use: sub.use, Short: sub.short, Args: takes(sub.least, sub.most), RunE: withEngine(sub.run)}
-		command.Flags().SetInterspersed(sub.most < 3) // -1 is JSON
-		cmd.AddCommand(command)
-	}
-	cmd.AddCommand(panelListCommand())
+		}),
+	)
 	return cmd
 }
 
@@ -78,41 +73,30 @@ func checkPanel(ctx context.Context, e *engine.Engine, args []string) error {
 		return err
 	}
 	text, err := e.Panels.Check(ctx, place)
-	if err == nil {
-		printf("%s", text)
-	}
-	return err
+	return report(err, "%s", text)
 }
 
 func panelListCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use: "list", Short: "List the panels and their jobs", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			all, err := e.Panels.List(ctx)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(all)
-			case len(all) == 0:
-				say("No panels. `jig panel new .jig/panels/branches` writes one.")
-			}
-			var rows table
-			for _, p := range all {
-				rows.add(p.Title, either(p.Problem != "", "broken", p.State), p.Folder)
-				for _, job := range p.Jobs {
-					state := "running"
-					if job.Code != nil {
-						state = fmt.Sprint("exit ", *job.Code)
-					}
-					rows.add("  job "+job.ID, state, job.Tool)
-				}
-			}
-			rows.print("")
-			return nil
-		}),
+	cmd := &cobra.Command{Use: "list", Short: "List the panels and their jobs", Args: takes(0, 0)}
+	return withJSON(cmd, "print JSON", printPanels, func(ctx context.Context, e *engine.Engine, _ []string) ([]models.PanelListing, error) {
+		return e.Panels.List(ctx)
+	})
+}
+
+func printPanels(all []models.PanelListing) {
+	if len(all) == 0 {
+		say("No panels. `jig panel new .jig/panels/branches` writes one.")
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	var rows table
+	for _, p := range all {
+		rows.add(p.Title, either(p.Problem != "", "broken", p.State), p.Folder)
+		for _, job := range p.Jobs {
+			state := "running"
+			if job.Code != nil {
+				state = fmt.Sprint("exit ", *job.Code)
+			}
+			rows.add("  job "+job.ID, state, job.Tool)
+		}
+	}
+	rows.print("")
 }

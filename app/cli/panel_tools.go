@@ -24,7 +24,8 @@ import (
 )
 
 func toolCall(e *engine.Engine, args []string) (call models.ToolCall, err error) {
-	if call.Tool = args[1]; len(args) == 3 {
+	call.Tool = args[1]
+	if len(args) == 3 {
 		call.Args = []byte(args[2])
 	}
 	if string(call.Args) == "-" {

@@ -18,42 +18,33 @@ import (
 
 func pluginCommand() *cobra.Command {
 	cmd := group("plugin add|list|remove|check", "Install and look at companies' plugins")
-	var asJSON bool
-	list := &cobra.Command{
-		Use: "list", Short: "List the installed plugins, and say which cannot run", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			if asJSON {
-				return printJSON(e.Plugins.List(ctx))
-			}
-			listPlugins(e.Plugins.List(ctx))
-			return nil
+	list := &cobra.Command{Use: "list", Short: "List the installed plugins, and say which cannot run", Args: takes(0, 0)}
+	cmd.AddCommand(
+		withJSON(list, "print JSON", listPlugins, func(ctx context.Context, e *engine.Engine, _ []string) ([]models.Plugin, error) {
+			return e.Plugins.List(ctx), nil
 		}),
-	}
-	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.AddCommand(list, &cobra.Command{
-		Use: "add DIR|GIT-URL|NAME", Short: "Read and approve a plugin: a new one, an update, or one that has changed", Args: takes(1, 1),
-		RunE: withEngine(addPlugin),
-	}, &cobra.Command{
-		Use: "remove NAME", Short: "Delete an installed plugin", Args: takes(1, 1),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			if err := e.Plugins.Remove(args[0]); err != nil {
-				return err
-			}
-			printf("Removed %s. Its rules and protected paths no longer hold.", args[0])
-			warnOfConfig(e)
-			return nil
-		}),
-	}, &cobra.Command{
-		Use: "check DIR", Short: "Check a plugin that you are writing, and show what `add` would", Args: takes(1, 1),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			p, err := e.Plugins.Check(ctx, args[0])
-			if err == nil {
-				showPlugin(p, nil)
-			}
-			return err
-		}),
-	})
+		newCommand("add DIR|GIT-URL|NAME", "Read and approve a plugin: a new one, an update, or one that has changed", takes(1, 1), addPlugin),
+		newCommand("remove NAME", "Delete an installed plugin", takes(1, 1), removePlugin),
+		newCommand("check DIR", "Check a plugin that you are writing, and show what `add` would", takes(1, 1), checkPlugin),
+	)
 	return cmd
+}
+
+func removePlugin(_ context.Context, e *engine.Engine, args []string) error {
+	if err := e.Plugins.Remove(args[0]); err != nil {
+		return err
+	}
+	printf("Removed %s. Its rules and protected paths no longer hold.", args[0])
+	warnOfConfig(e)
+	return nil
+}
+
+func checkPlugin(ctx context.Context, e *engine.Engine, args []string) error {
+	p, err := e.Plugins.Check(ctx, args[0])
+	if err == nil {
+		showPlugin(p, nil)
+	}
+	return err
 }
 
 func listPlugins(plugins []models.Plugin) {
@@ -133,7 +124,8 @@ func pluginLines(p models.Plugin) (lines [][2]string) {
 		add("Tool", "%s: a %s in %s%s", tool.Name, tool.Effect, tool.Environment, strings.TrimSuffix(", by "+tool.Request, ", by "))
 	}
 	for _, program := range p.Programs {
-		if add("Runs", "%s: %s  (content %s)", program.Name, program.Command, program.Sum); !strings.HasPrefix(program.Command, "./") && program.Program != "" {
+		add("Runs", "%s: %s  (content %s)", program.Name, program.Command, program.Sum)
+		if !strings.HasPrefix(program.Command, "./") && program.Program != "" {
 			add("", "  which is %s", program.Program)
 		}
 	}

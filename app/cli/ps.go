@@ -39,9 +39,8 @@ type psRow struct {
 
 func psCommand() *cobra.Command {
 	var all, watch, asJSON, summary bool
-	cmd := &cobra.Command{
-		Use: "ps [-g] [-w | --json | --summary]", Short: "List the workers", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+	cmd := newCommand("ps [-g] [-w | --json | --summary]", "List the workers", takes(0, 0),
+		func(ctx context.Context, e *engine.Engine, _ []string) error {
 			if watch {
 				return runApp(ctx, e, all)
 			}
@@ -59,8 +58,7 @@ func psCommand() *cobra.Command {
 			}
 			printWorkers(workers, all || e.Repos.Here().GitDir == "")
 			return nil
-		}),
-	}
+		})
 	cmd.Flags().BoolVarP(&all, "global", "g", false, "list all repositories' workers, as outside a repository")
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "open the app")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")

@@ -13,29 +13,15 @@ import (
 )
 
 func recordsCommand() *cobra.Command {
-	var asJSON bool
-	var date string
-	cmd := &cobra.Command{
-		Use: "records", Short: "Sum up today's calls and model turns", Args: takes(0, 0),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
-			when, err := time.ParseInLocation(time.DateOnly, cmp.Or(date, time.Now().Format(time.DateOnly)), time.Local)
-			if err != nil {
-				return usage("%q is not a date; write it as YYYY-MM-DD", date)
-			}
-			day, err := e.Calls.Day(when)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(day)
-			}
-			printDay(day)
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
-	cmd.Flags().StringVar(&date, "date", "", "another day, as `YYYY-MM-DD`")
-	return cmd
+	cmd := &cobra.Command{Use: "records", Short: "Sum up today's calls and model turns", Args: takes(0, 0)}
+	date := cmd.Flags().String("date", "", "another day, as `YYYY-MM-DD`")
+	return withJSON(cmd, "print a JSON object", printDay, func(_ context.Context, e *engine.Engine, _ []string) (models.Day, error) {
+		when, err := time.ParseInLocation(time.DateOnly, cmp.Or(*date, time.Now().Format(time.DateOnly)), time.Local)
+		if err != nil {
+			return models.Day{}, usage("%q is not a date; write it as YYYY-MM-DD", *date)
+		}
+		return e.Calls.Day(when)
+	})
 }
 
 func printDay(day models.Day) {

@@ -39,25 +39,18 @@ func relocateCommand() *cobra.Command {
 }
 
 func reposCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use: "repos", Short: "List the tracked repositories", Args: takes(0, 0),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
-			repos, err := e.Repos.Tracked()
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(append([]models.Repo{}, repos...))
-			case len(repos) == 0:
-				say("No repository is tracked. Run `jig daemon track` in one, or spawn a worker there.")
-			}
-			for _, repo := range repos {
-				printf("%s", repo.Checkout)
-			}
-			return nil
-		}),
+	cmd := &cobra.Command{Use: "repos", Short: "List the tracked repositories", Args: takes(0, 0)}
+	return withJSON(cmd, "print a JSON array", printRepos, func(_ context.Context, e *engine.Engine, _ []string) ([]models.Repo, error) {
+		repos, err := e.Repos.Tracked()
+		return append([]models.Repo{}, repos...), err
+	})
+}
+
+func printRepos(repos []models.Repo) {
+	if len(repos) == 0 {
+		say("No repository is tracked. Run `jig daemon track` in one, or spawn a worker there.")
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
-	return cmd
+	for _, repo := range repos {
+		printf("%s", repo.Checkout)
+	}
 }

@@ -16,22 +16,12 @@ import (
 )
 
 func rulesCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use: "rules [TOOL]", Short: "Show the decisions in force here, with their sources", Args: takes(0, 1),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			warnOfConfig(e)
-			explained := e.Policy.Explain(strings.Join(args, ""))
-			if asJSON {
-				return printJSON(explained)
-			}
-			printPolicy(explained)
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
+	cmd := &cobra.Command{Use: "rules [TOOL]", Short: "Show the decisions in force here, with their sources", Args: takes(0, 1)}
 	cmd.AddCommand(checkCommand())
-	return cmd
+	return withJSON(cmd, "print a JSON object", printPolicy, func(_ context.Context, e *engine.Engine, args []string) (gate.Explanation, error) {
+		warnOfConfig(e)
+		return e.Policy.Explain(strings.Join(args, "")), nil
+	})
 }
 
 func printPolicy(x gate.Explanation) {
@@ -125,9 +115,8 @@ func commandLine(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		// An assignment or an operator that was quoted to get it here stays one.
-		if words[i] = arg; strings.Trim(arg, "&|;<>") != "" && proc.Quote(strings.ReplaceAll(arg, "=", "")) != strings.ReplaceAll(arg, "=", "") {
-			words[i] = proc.Quote(arg)
-		}
+		bare := strings.ReplaceAll(arg, "=", "")
+		words[i] = either(strings.Trim(arg, "&|;<>") == "" || proc.Quote(bare) == bare, arg, proc.Quote(arg))
 	}
 	return strings.Join(words, " ")
 }

@@ -14,16 +14,13 @@ import (
 
 // serviceCommand is a command about the daemon's service, for one user.
 func serviceCommand(use, short string, o *service.Options, run func(context.Context, service.Installer, service.Options) error) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: use, Short: short, Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			installer, options, err := e.Admin.Service(*o)
-			if err != nil {
-				return err
-			}
-			return run(ctx, installer, options)
-		}),
-	}
+	cmd := newCommand(use, short, takes(0, 0), func(ctx context.Context, e *engine.Engine, _ []string) error {
+		installer, options, err := e.Admin.Service(*o)
+		if err != nil {
+			return err
+		}
+		return run(ctx, installer, options)
+	})
 	cmd.Flags().BoolVar(&o.User, "user", false, "a systemd user unit instead of a system unit")
 	cmd.Flags().StringVar(&o.As, "as", "", "the `USER` that a system unit runs as (default: you, also under sudo)")
 	cmd.MarkFlagsMutuallyExclusive("user", "as")

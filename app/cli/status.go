@@ -17,20 +17,10 @@ import (
 )
 
 func statusCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use: "status", Short: "Show what jig governs here, and what is wrong", Args: takes(0, 0),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			s := e.Admin.Status(ctx)
-			if asJSON {
-				return printJSON(s)
-			}
-			printStatus(s)
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
-	return cmd
+	cmd := &cobra.Command{Use: "status", Short: "Show what jig governs here, and what is wrong", Args: takes(0, 0)}
+	return withJSON(cmd, "print a JSON object", printStatus, func(ctx context.Context, e *engine.Engine, _ []string) (admin.Status, error) {
+		return e.Admin.Status(ctx), nil
+	})
 }
 
 // entry prints a label and its texts, each on lines of its own.

@@ -34,17 +34,14 @@ func ticketCommand() *cobra.Command {
 	var name string
 	var asJSON, auto bool
 	command := func(use, short string, most int, run onTicket) *cobra.Command {
-		return &cobra.Command{
-			Use: use, Short: short, Args: takes(0, most),
-			RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-				warnOfConfig(e)
-				w, err := e.Workers.FindOrHere(name)
-				if err != nil {
-					return err
-				}
-				return run(ctx, e, w, args)
-			}),
-		}
+		return newCommand(use, short, takes(0, most), func(ctx context.Context, e *engine.Engine, args []string) error {
+			warnOfConfig(e)
+			w, err := e.Workers.FindOrHere(name)
+			if err != nil {
+				return err
+			}
+			return run(ctx, e, w, args)
+		})
 	}
 	cmd := command("ticket [KEY | off | close [KEY] | recall [TEXT]]", "Show, choose or close a worker's ticket, and recall earlier ones", 1,
 		func(_ context.Context, e *engine.Engine, w models.Worker, args []string) error {
@@ -158,7 +155,8 @@ func closeTicket(ctx context.Context, e *engine.Engine, w models.Worker, args []
 	key, err := e.Tickets.Active(w)
 	switch {
 	case len(args) == 1:
-		if key, err = args[0], page.CheckKey(args[0]); err != nil {
+		key = args[0]
+		if err := page.CheckKey(key); err != nil {
 			return usage("%w", err)
 		}
 	case err != nil:
@@ -235,7 +233,8 @@ func printHit(h models.Hit) {
 		printf("%s  notes of %s, no card  score %.1f", h.Key, date, h.Score)
 	}
 	field := func(name, text string) { printf("  %-9s%s", name, strings.ReplaceAll(text, "\n", "\n           ")) }
-	if field("Matched", h.Reason); !h.Card {
+	field("Matched", h.Reason)
+	if !h.Card {
 		field("Notes", h.Excerpt)
 		return
 	}

@@ -20,15 +20,16 @@ import (
 func watchCommand() *cobra.Command {
 	cmd := group("watch COMMAND", "Be told once when something is done")
 	act := func(use, short, done string, do func(*extend.Watches, context.Context, string) error) *cobra.Command {
-		return &cobra.Command{Use: use + " ID", Short: short, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+		return newCommand(use+" ID", short, takes(1, 1), func(ctx context.Context, e *engine.Engine, args []string) error {
 			if err := do(e.Watches, ctx, args[0]); err != nil {
 				return err
 			}
-			if say("Watch %s %s.", args[0], done); use != "stop" {
+			say("Watch %s %s.", args[0], done)
+			if use != "stop" {
 				warnUnpolled(ctx, e)
 			}
 			return nil
-		})}
+		})
 	}
 	cmd.AddCommand(watchAddCommand(), watchListCommand(), watchShowCommand(),
 		act("stop", "Stop a watch; nobody is told", "is stopped", (*extend.Watches).Stop),
@@ -57,8 +58,9 @@ func watchAddCommand() *cobra.Command {
 	cmd.PersistentFlags().StringVar(&n.Worker, "worker", "", "give the result to the worker `NAME`, and not to you")
 	cmd.PersistentFlags().Var(&timeout, "timeout", "give up after this long")
 	cmd.PersistentFlags().Var(&stall, "stall", "tell you if nothing changes for this long")
-	add := func(ctx context.Context, e *engine.Engine, kind string, spec json.RawMessage) error {
-		n.Kind, n.Spec, n.TimeoutMinutes, n.StallMinutes = kind, spec, time.Duration(timeout).Minutes(), time.Duration(stall).Minutes()
+	add := func(ctx context.Context, e *engine.Engine, kind string, spec map[string]string) error {
+		n.Kind, n.TimeoutMinutes, n.StallMinutes = kind, time.Duration(timeout).Minutes(), time.Duration(stall).Minutes()
+		n.Spec, _ = json.Marshal(spec)
 		id, err := e.Watches.Add(ctx, n)
 		if err == nil {
 			printf("%s", id)
@@ -68,9 +70,7 @@ func watchAddCommand() *cobra.Command {
 	}
 	for _, kind := range extend.BuiltInWatches() {
 		names = append(names, kind.Name)
-		cmd.AddCommand(watchKindCommand(kind, func(ctx context.Context, e *engine.Engine, spec json.RawMessage) error {
-			return add(ctx, e, kind.Name, spec)
-		}))
+		cmd.AddCommand(watchKindCommand(kind, add))
 	}
 	// A plugin's kinds are not known until the engine is open.
 	cmd.RunE = withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -80,18 +80,18 @@ func watchAddCommand() *cobra.Command {
 		spec := map[string]string{}
 		for _, arg := range args[1:] {
 			name, value, ok := strings.Cut(arg, "=")
-			if spec[name] = value; !ok {
+			if !ok {
 				return usage("usage: jig watch add PLUGIN.KIND NAME=VALUE...")
 			}
+			spec[name] = value
 		}
-		data, _ := json.Marshal(spec)
-		return add(ctx, e, args[0], data)
+		return add(ctx, e, args[0], spec)
 	})
 	return cmd
 }
 
 // watchKindCommand makes a kind's parameters the arguments and flags of a command.
-func watchKindCommand(kind models.WatchKind, add func(context.Context, *engine.Engine, json.RawMessage) error) *cobra.Command {
+func watchKindCommand(kind models.WatchKind, add func(context.Context, *engine.Engine, string, map[string]string) error) *cobra.Command {
 	cmd := &cobra.Command{Use: kind.Name, Short: "Until " + kind.Until}
 	least, most := 0, 0
 	for _, p := range kind.Params {
@@ -121,8 +121,7 @@ func watchKindCommand(kind models.WatchKind, add func(context.Context, *engine.E
 				spec[p.Name], args = args[0], args[1:]
 			}
 		}
-		data, _ := json.Marshal(spec)
-		return add(ctx, e, data)
+		return add(ctx, e, kind.Name, spec)
 	})
 	return cmd
 }
@@ -190,7 +189,8 @@ func watchListCommand() *cobra.Command {
 				say("No watches. `jig watch add --help` shows what can be watched.")
 				return nil
 			}
-			if shown.print(""); slices.ContainsFunc(all, func(w models.Watch) bool { return w.Status == models.WatchOpen }) {
+			shown.print("")
+			if slices.ContainsFunc(all, func(w models.Watch) bool { return w.Status == models.WatchOpen }) {
 				warnUnpolled(ctx, e)
 			}
 			return nil
@@ -202,24 +202,21 @@ func watchListCommand() *cobra.Command {
 
 func watchShowCommand() *cobra.Command {
 	var asJSON bool
-	cmd := &cobra.Command{
-		Use: "show ID", Short: "Show what a watch last found", Args: takes(1, 1),
-		RunE: withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Watches.Get(args[0])
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(rowOfWatch(w))
-			}
-			lines := slices.Concat([]string{fmt.Sprintf("%s: %s", w.Title, w.Label()), w.Problem, w.Summary}, w.Details, w.Links)
-			for _, fact := range w.Facts {
-				lines = append(lines, fact.Label+": "+fact.Value)
-			}
-			printf("%s", strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
-			return nil
-		}),
-	}
+	cmd := newCommand("show ID", "Show what a watch last found", takes(1, 1), func(_ context.Context, e *engine.Engine, args []string) error {
+		w, err := e.Watches.Get(args[0])
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			return printJSON(rowOfWatch(w))
+		}
+		lines := slices.Concat([]string{fmt.Sprintf("%s: %s", w.Title, w.Label()), w.Problem, w.Summary}, w.Details, w.Links)
+		for _, fact := range w.Facts {
+			lines = append(lines, fact.Label+": "+fact.Value)
+		}
+		printf("%s", strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
+		return nil
+	})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

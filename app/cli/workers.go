@@ -40,9 +40,10 @@ func spawnCommand() *cobra.Command {
 			warnOfConfig(e)
 			if issue != "" {
 				found, err := e.Issues.Get(ctx, issue)
-				if s.Issue = &found; err != nil {
+				if err != nil {
 					return err
 				}
+				s.Issue = &found
 				if found.Blocked || !found.Planned {
 					say("jig: warning: %s is blocked, or not planned", found.Key)
 				}
@@ -70,16 +71,13 @@ func spawnCommand() *cobra.Command {
 
 // onWorker is a command whose first argument is NAME or REPO/NAME.
 func onWorker(use, short string, reach work.Reach, run func(context.Context, *engine.Engine, models.Worker, []string) error) *cobra.Command {
-	return &cobra.Command{
-		Use: use, Short: short, Args: takes(1, 1),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Workers.Find(args[0], reach)
-			if err != nil {
-				return err
-			}
-			return run(ctx, e, w, args)
-		}),
-	}
+	return newCommand(use, short, takes(1, 1), func(ctx context.Context, e *engine.Engine, args []string) error {
+		w, err := e.Workers.Find(args[0], reach)
+		if err != nil {
+			return err
+		}
+		return run(ctx, e, w, args)
+	})
 }
 
 func attachCommand() *cobra.Command {
@@ -151,16 +149,14 @@ func rmCommand() *cobra.Command {
 
 func restoreCommand() *cobra.Command {
 	var older uint16
-	cmd := &cobra.Command{
-		Use: "restore [--older N] NAME", Short: "Bring back a removed worker with its files", Args: takes(1, 1),
-		RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+	cmd := newCommand("restore [--older N] NAME", "Bring back a removed worker with its files", takes(1, 1),
+		func(ctx context.Context, e *engine.Engine, args []string) error {
 			w, err := e.Workers.Restore(ctx, args[0], int(older))
 			if err == nil {
 				defer say("`jig resume %s` starts it.", proc.Quote(args[0]))
 			}
 			return report(err, "Restored %s in %s", w.Name, w.Worktree)
-		}),
-	}
+		})
 	cmd.Flags().Uint16Var(&older, "older", 0, "of several removals under this name, go `N` back from the last")
 	return cmd
 }
