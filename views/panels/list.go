@@ -12,7 +12,7 @@ import (
 	"jig/views/ui"
 )
 
-// listings merges the host's panels with those in folders. Whatever needs a
+// listings merges the daemon's panels with those in folders. Whatever needs a
 // person comes first.
 func (p *Pane) listings() []models.PanelListing {
 	all := slices.Clone(p.live)

@@ -78,8 +78,8 @@ func (b *log) kept() []logLine {
 	return slices.DeleteFunc(slices.Clone(b.lines), func(line logLine) bool { return !matches(line.text, b.words) })
 }
 
-func (b *log) sift(words []string) { b.words, b.back = words, 0 }
-func (b *log) move(n int)          { b.back = max(0, min(b.back-n, len(b.lines))) }
+func (b *log) setWords(words []string) { b.words, b.back = words, 0 }
+func (b *log) move(n int)              { b.back = max(0, min(b.back-n, len(b.lines))) }
 
 // height asks for all the room there is: lines may wrap, and more may come.
 func (b *log) height(*ui.Theme, int) int { return min(len(b.kept()), 1) * maxLines }

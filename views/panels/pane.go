@@ -34,7 +34,7 @@ type Engine interface {
 // Asked tells the root that `jig panel open` wants this pane in front.
 type Asked struct{ Title string }
 
-// done is the end of a command, to be applied to the pane.
+// done carries the result of slow work back to Update.
 type done func() tea.Cmd
 
 // Pane is the Panels pane. It shows the list, or a review, or a panel's screen,
@@ -45,7 +45,7 @@ type Pane struct {
 	size   ui.Size
 	shown  bool
 
-	// live is from the host, and found from the folders.
+	// live is from the daemon, and found from the folders.
 	live, found []models.PanelListing
 	cursor      models.PanelPlace
 	top         int
@@ -87,7 +87,7 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 			p.screen.typed(msg)
 		}
 	}
-	if cmd = tea.Batch(cmd, p.heed()); p.screen == nil || !p.shown {
+	if cmd = tea.Batch(cmd, p.openAsked()); p.screen == nil || !p.shown {
 		return cmd
 	}
 	return tea.Batch(cmd, p.screen.load())
@@ -117,7 +117,7 @@ func (p *Pane) find() tea.Cmd {
 	}
 }
 
-// listing returns what the host says of a panel.
+// listing returns what the daemon says of a panel.
 func (p *Pane) listing(place models.PanelPlace) models.PanelListing {
 	if i := slices.IndexFunc(p.live, func(l models.PanelListing) bool { return l.PanelPlace == place }); i >= 0 {
 		return p.live[i]
@@ -137,8 +137,8 @@ func (p *Pane) follow(live []models.PanelListing) (cmd tea.Cmd) {
 	return cmd
 }
 
-// heed opens what `jig panel open` has asked for, once nothing is being typed here.
-func (p *Pane) heed() (cmd tea.Cmd) {
+// openAsked opens what `jig panel open` has asked for, once nothing is being typed here.
+func (p *Pane) openAsked() (cmd tea.Cmd) {
 	for _, l := range p.live {
 		if l.Asked.After(p.asked) && !p.Typing() {
 			p.asked, cmd = l.Asked, tea.Batch(p.open(l.PanelPlace), ui.Send(Asked{l.Title}))

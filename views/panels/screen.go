@@ -190,11 +190,11 @@ func (s *screen) draw() []string {
 // to the others, and what nobody needs goes to the last.
 func share(height int, wants []int) []int {
 	got := make([]int, len(wants))
-	for hungry := true; hungry; {
-		hungry = false
+	for growing := true; growing; {
+		growing = false
 		for i := range got {
 			if height > 0 && got[i] < wants[i] {
-				got[i], height, hungry = got[i]+1, height-1, true
+				got[i], height, growing = got[i]+1, height-1, true
 			}
 		}
 	}

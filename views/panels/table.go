@@ -25,10 +25,10 @@ type table struct {
 
 func (b *table) set(r rows) {
 	b.rows = r
-	b.sift(b.words)
+	b.setWords(b.words)
 }
 
-func (b *table) sift(words []string) {
+func (b *table) setWords(words []string) {
 	was, _ := b.chosen()
 	b.words = words
 	b.kept = slices.DeleteFunc(slices.Clone(b.all), func(r row) bool { return !matches(strings.Join(r.cells, " "), words) })

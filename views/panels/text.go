@@ -80,8 +80,8 @@ func (b *text) set(source string) {
 	}
 }
 
-func (b *text) sift(words []string) { b.words, b.drawn = words, look{} }
-func (b *text) move(n int)          { b.scroll.By(n) }
+func (b *text) setWords(words []string) { b.words, b.drawn = words, look{} }
+func (b *text) move(n int)              { b.scroll.By(n) }
 
 func (b *text) height(t *ui.Theme, width int) int {
 	if now := (look{width, *t}); now != b.drawn {

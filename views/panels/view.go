@@ -25,8 +25,8 @@ type body interface {
 	draw(t *ui.Theme, size ui.Size, focused bool) []string
 	// move goes down by n lines, or up if n is negative.
 	move(n int)
-	// sift keeps what holds all the words, which are in lower case.
-	sift(words []string)
+	// setWords keeps what holds all the words, which are in lower case.
+	setWords(words []string)
 }
 
 // view is one box of a screen. Its kind says which of table, text and log is its body.
@@ -105,7 +105,7 @@ func (v *view) reload() {
 
 func (v *view) setFilter(filter string) {
 	v.filter = filter
-	v.sift(strings.Fields(strings.ToLower(filter)))
+	v.setWords(strings.Fields(strings.ToLower(filter)))
 }
 
 func matches(text string, words []string) bool {

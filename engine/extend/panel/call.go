@@ -11,10 +11,11 @@ import (
 	"jig/models"
 )
 
-// Call runs a tool to its end. env serves if the panel is not open. If it is nil
-// too, the tool gets fallback, and the programs that were found at approval.
-func (b *Manager) Call(ctx context.Context, call models.ToolCall, env, fallback []string) (models.ToolResult, error) {
-	t, _, err := b.check(ctx, call, env, fallback)
+// Call runs a tool to its end. An open panel's tool gets the environment of its
+// opening, and any other gets env. If env is nil, the tool gets fallback, and
+// runs the programs that were found at approval.
+func (m *Manager) Call(ctx context.Context, call models.ToolCall, env, fallback []string) (models.ToolResult, error) {
+	t, _, err := m.check(ctx, call, env, fallback)
 	if err != nil {
 		return models.ToolResult{}, err
 	}
@@ -23,10 +24,10 @@ func (b *Manager) Call(ctx context.Context, call models.ToolCall, env, fallback 
 
 // check reads the manifest and every file again, and returns the tool and the
 // panel's title if all is as approved.
-func (b *Manager) check(ctx context.Context, call models.ToolCall, env, fallback []string) (program.Tool, string, error) {
-	e, _ := b.peek(call.PanelPlace)
+func (m *Manager) check(ctx context.Context, call models.ToolCall, env, fallback []string) (program.Tool, string, error) {
+	e, _ := m.peek(call.PanelPlace)
 	call.Dir = cmp.Or(call.Dir, e.Dir)
-	approved, err := b.approved(e, call.PanelPlace)
+	approved, err := m.approved(e, call.PanelPlace)
 	if err = cmp.Or(program.CheckArgs(call.Args), err); err != nil {
 		return program.Tool{}, "", err
 	}
@@ -38,7 +39,7 @@ func (b *Manager) check(ctx context.Context, call models.ToolCall, env, fallback
 	case env == nil:
 		env, pinned = fallback, approved
 	}
-	m, now, err := resolve(ctx, call.PanelPlace, env, pinned)
+	manifest, now, err := resolve(ctx, call.PanelPlace, env, pinned)
 	if err != nil {
 		return program.Tool{}, "", err
 	}
@@ -46,5 +47,5 @@ func (b *Manager) check(ctx context.Context, call models.ToolCall, env, fallback
 	if errors.As(err, new(*program.Refusal)) {
 		err = fmt.Errorf("%w\nOpen it to read and approve what it runs: `jig panel open %s`", err, proc.Quote(call.Folder))
 	}
-	return t, m.Title, err
+	return t, manifest.Title, err
 }

@@ -47,9 +47,6 @@ func (j *job) summary() models.Job {
 
 // await waits, with the lock held, until ready or the end of ctx.
 func (j *job) await(ctx context.Context, ready func() bool) error {
-	if ready() {
-		return nil
-	}
 	defer context.AfterFunc(ctx, func() {
 		j.mu.Lock()
 		defer j.mu.Unlock()
@@ -83,7 +80,8 @@ func (j *job) end(code int, why error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	exit := models.JobEvent{Type: models.JobExit, Code: &code}
-	if j.Code = &code; why != nil {
+	j.Code = &code
+	if why != nil {
 		exit.Error = "the job " + why.Error()
 	}
 	j.add(exit)

@@ -15,24 +15,26 @@ const maxJobs = 20
 
 // Start runs a tool as a job, which outlives ctx. env serves if the panel is not
 // open. The Reader is at the job's first event, and must be closed.
-func (b *Manager) Start(ctx context.Context, call models.ToolCall, env []string) (*Reader, error) {
-	_, swept := b.peek(call.PanelPlace)
-	t, title, err := b.check(ctx, call, env, nil)
+func (m *Manager) Start(ctx context.Context, call models.ToolCall, env []string) (*Reader, error) {
+	_, generation := m.peek(call.PanelPlace)
+	t, title, err := m.check(ctx, call, env, nil)
 	if err != nil {
 		return nil, err
 	}
 	running, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	j := newJob(running, strings.ToLower(rand.Text()[:8]), call, cancel)
 	reader := j.attach()
-	b.change(func() {
-		if swept != b.swept {
+	m.change(func() {
+		if generation != m.generation {
 			err = errors.New("the panel was closed meanwhile; open it again")
 			return
 		}
-		e := b.at(call.PanelPlace)
-		if e.Title, err = title, e.makeRoom(); err == nil {
+		e := m.at(call.PanelPlace)
+		e.Title = title
+		err = e.makeRoom()
+		if err == nil {
 			e.jobs = append(e.jobs, j)
-			b.running.Add(1)
+			m.running.Add(1)
 		}
 	})
 	if err != nil {
@@ -40,14 +42,14 @@ func (b *Manager) Start(ctx context.Context, call models.ToolCall, env []string)
 		return nil, err
 	}
 	go func() {
-		defer b.running.Done()
+		defer m.running.Done()
 		defer cancel(nil)
 		stdout, stderr := &chunker{job: j, kind: models.JobStdout}, &chunker{job: j, kind: models.JobStderr}
 		code, err := t.Stream(running, call.Args, stdout, stderr)
 		stdout.flush()
 		stderr.flush()
 		j.end(code, err)
-		b.change(func() {})
+		m.change(func() {})
 	}()
 	return reader, nil
 }
@@ -65,10 +67,10 @@ func (e *entry) makeRoom() error {
 	return nil
 }
 
-func (b *Manager) job(id string) (*job, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, e := range b.entries {
+func (m *Manager) job(id string) (*job, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, e := range m.entries {
 		if i := slices.IndexFunc(e.jobs, func(j *job) bool { return j.ID == id }); i >= 0 {
 			return e.jobs[i], nil
 		}
@@ -77,8 +79,8 @@ func (b *Manager) job(id string) (*job, error) {
 }
 
 // Attach returns a Reader at the oldest event that a job still has.
-func (b *Manager) Attach(id string) (*Reader, error) {
-	j, err := b.job(id)
+func (m *Manager) Attach(id string) (*Reader, error) {
+	j, err := m.job(id)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +89,8 @@ func (b *Manager) Attach(id string) (*Reader, error) {
 
 // Tail waits for events past a number, and returns the newest of them. It is for
 // screens: it never holds the job up, and so it may skip some.
-func (b *Manager) Tail(ctx context.Context, id string, after int) ([]models.JobEvent, error) {
-	j, err := b.job(id)
+func (m *Manager) Tail(ctx context.Context, id string, after int) ([]models.JobEvent, error) {
+	j, err := m.job(id)
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +98,8 @@ func (b *Manager) Tail(ctx context.Context, id string, after int) ([]models.JobE
 }
 
 // Cancel ends a job's process group, and waits for that. A job that has ended stays as it is.
-func (b *Manager) Cancel(ctx context.Context, id string) error {
-	j, err := b.job(id)
+func (m *Manager) Cancel(ctx context.Context, id string) error {
+	j, err := m.job(id)
 	if err != nil {
 		return err
 	}

@@ -27,9 +27,10 @@ type Manager struct {
 
 	mu      sync.Mutex
 	entries []*entry
-	// swept counts the calls of Forget and Shut, which a job must not slip past.
-	swept   int
-	running sync.WaitGroup
+	// generation counts the calls of Forget and Shut, so that a job or an opening
+	// that was checked before one of them is refused after it.
+	generation int
+	running    sync.WaitGroup
 }
 
 type entry struct {
@@ -37,49 +38,49 @@ type entry struct {
 	// env and pinned are from the opening, while the panel is waiting or open.
 	env    []string
 	pinned program.Fingerprint
-	// lent is approved for as long as the process lender lives.
-	lent   program.Fingerprint
-	lender int
-	jobs   []*job
+	// untilQuit is approved for as long as the process with the pid approver lives.
+	untilQuit program.Fingerprint
+	approver  int
+	jobs      []*job
 }
 
 // change runs edit under the lock, and drops the entries that hold nothing.
-func (b *Manager) change(edit func()) {
-	b.mu.Lock()
+func (m *Manager) change(edit func()) {
+	m.mu.Lock()
 	edit()
-	b.entries = slices.DeleteFunc(b.entries, func(e *entry) bool { return e.State == models.PanelClosed && e.jobs == nil && e.lender == 0 })
-	b.mu.Unlock()
-	if b.Changed != nil {
-		b.Changed()
+	m.entries = slices.DeleteFunc(m.entries, func(e *entry) bool { return e.State == models.PanelClosed && e.jobs == nil && e.approver == 0 })
+	m.mu.Unlock()
+	if m.Changed != nil {
+		m.Changed()
 	}
 }
 
 // at returns a place's entry, which it makes if need be. It is for use in change.
-func (b *Manager) at(place models.PanelPlace) *entry {
-	i := slices.IndexFunc(b.entries, func(e *entry) bool { return e.PanelPlace == place })
+func (m *Manager) at(place models.PanelPlace) *entry {
+	i := slices.IndexFunc(m.entries, func(e *entry) bool { return e.PanelPlace == place })
 	if i < 0 {
-		i, b.entries = len(b.entries), append(b.entries, &entry{PanelListing: models.PanelListing{PanelPlace: place, State: models.PanelClosed}})
+		i, m.entries = len(m.entries), append(m.entries, &entry{PanelListing: models.PanelListing{PanelPlace: place, State: models.PanelClosed}})
 	}
-	return b.entries[i]
+	return m.entries[i]
 }
 
 // peek returns a copy of a place's entry. With no Dir, any open one will do.
-func (b *Manager) peek(place models.PanelPlace) (found entry, swept int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, e := range b.entries {
+func (m *Manager) peek(place models.PanelPlace) (found entry, generation int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, e := range m.entries {
 		if e.PanelPlace == place || place.Dir == "" && e.Folder == place.Folder && e.State == models.PanelOpen {
 			found = *e
 		}
 	}
-	return found, b.swept
+	return found, m.generation
 }
 
 // Listings returns the panels that are open, waiting or offered, or have jobs.
-func (b *Manager) Listings() (all []models.PanelListing) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, e := range b.entries {
+func (m *Manager) Listings() (all []models.PanelListing) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, e := range m.entries {
 		listing := e.PanelListing
 		for _, j := range e.jobs {
 			listing.Jobs = append(listing.Jobs, j.summary())
@@ -89,36 +90,36 @@ func (b *Manager) Listings() (all []models.PanelListing) {
 	return all
 }
 
-func (b *Manager) approved(e entry, place models.PanelPlace) (program.Fingerprint, error) {
-	if proc.Alive(e.lender) {
-		return e.lent, nil
+func (m *Manager) approved(e entry, place models.PanelPlace) (program.Fingerprint, error) {
+	if proc.Alive(e.approver) {
+		return e.untilQuit, nil
 	}
-	return program.Approved(b.Approvals, place.Folder, place.Dir)
+	return program.Approved(m.Approvals, place.Folder, place.Dir)
 }
 
 // Open reads a panel anew and pins its programs. It is open if it is approved
 // as it is, and waits for Approve if not. show is for `jig panel open`: the
 // screens are asked to show it, and env replaces that of an earlier opening.
-func (b *Manager) Open(ctx context.Context, place models.PanelPlace, env []string, show bool) (models.Panel, error) {
-	was, swept := b.peek(place)
+func (m *Manager) Open(ctx context.Context, place models.PanelPlace, env []string, show bool) (models.Panel, error) {
+	was, generation := m.peek(place)
 	if was.env != nil && !show {
 		env = was.env
 	}
-	m, now, err := resolve(ctx, place, env, program.Fingerprint{})
+	manifest, now, err := resolve(ctx, place, env, program.Fingerprint{})
 	if err != nil {
 		return models.Panel{}, err
 	}
-	p := describe(m, now)
-	if approved, err := b.approved(was, place); err != nil {
+	p := describe(manifest, now)
+	if approved, err := m.approved(was, place); err != nil {
 		p.Changes = []string{err.Error()} // approving again mends it
 	} else if approved.V != 0 {
 		p.Changes = approved.Changes(now.Fingerprint)
 		p.Approved = p.Changes == nil
 	}
-	b.change(func() {
-		p.Approved = p.Approved && swept == b.swept || len(m.Tools) == 0
-		e := b.at(place)
-		e.Title, e.State, e.env, e.pinned = m.Title, models.PanelWaiting, append([]string{}, env...), now.Fingerprint
+	m.change(func() {
+		p.Approved = p.Approved && generation == m.generation || len(manifest.Tools) == 0
+		e := m.at(place)
+		e.Title, e.State, e.env, e.pinned = manifest.Title, models.PanelWaiting, append([]string{}, env...), now.Fingerprint
 		if p.Approved {
 			e.State = models.PanelOpen
 		}
@@ -130,9 +131,9 @@ func (b *Manager) Open(ctx context.Context, place models.PanelPlace, env []strin
 }
 
 // Approve opens a waiting panel, if it still is what the person saw. The caller
-// answers for it that app is a person's screen.
-func (b *Manager) Approve(ctx context.Context, a models.PanelApproval, app int) error {
-	was, _ := b.peek(a.PanelPlace)
+// must have checked that the process app is a person's screen.
+func (m *Manager) Approve(ctx context.Context, a models.PanelApproval, app int) error {
+	was, _ := m.peek(a.PanelPlace)
 	if was.env == nil {
 		return errors.New("the panel was closed meanwhile; open it again")
 	}
@@ -144,36 +145,36 @@ func (b *Manager) Approve(ctx context.Context, a models.PanelApproval, app int) 
 		return errors.New("the panel changed while you were reading, so nothing was allowed; read it again")
 	}
 	if !a.UntilQuit {
-		if err := now.Fingerprint.Approve(b.Approvals); err != nil {
+		if err := now.Fingerprint.Approve(m.Approvals); err != nil {
 			return err
 		}
 	}
-	b.change(func() {
-		e := b.at(a.PanelPlace)
-		e.Title, e.State, e.env, e.pinned, e.lender = was.Title, models.PanelOpen, was.env, now.Fingerprint, 0
+	m.change(func() {
+		e := m.at(a.PanelPlace)
+		e.Title, e.State, e.env, e.pinned, e.approver = was.Title, models.PanelOpen, was.env, now.Fingerprint, 0
 		if a.UntilQuit {
-			e.lent, e.lender = now.Fingerprint, app
+			e.untilQuit, e.approver = now.Fingerprint, app
 		}
 		if a.UntilQuit && app != os.Getpid() {
-			go b.closeAfter(e, app)
+			go m.closeAfter(e, app)
 		}
 	})
 	return nil
 }
 
 // closeAfter closes a panel when the app that allowed it until it quits has quit.
-func (b *Manager) closeAfter(e *entry, app int) {
+func (m *Manager) closeAfter(e *entry, app int) {
 	for ; proc.Alive(app); time.Sleep(time.Second) {
-		b.mu.Lock()
-		lender := e.lender
-		b.mu.Unlock()
-		if lender != app {
+		m.mu.Lock()
+		approver := e.approver
+		m.mu.Unlock()
+		if approver != app {
 			return
 		}
 	}
-	b.change(func() {
-		if e.lender == app {
-			e.lender = 0
+	m.change(func() {
+		if e.approver == app {
+			e.approver = 0
 			e.close("the app that allowed it has quit")
 		}
 	})
@@ -181,33 +182,33 @@ func (b *Manager) closeAfter(e *entry, app int) {
 
 // Offer lists a panel for a person to look at, and returns its title. fresh is
 // false if it was listed already. Nothing of the agent's environment is kept.
-func (b *Manager) Offer(place models.PanelPlace, from string) (title string, fresh bool, err error) {
-	m, err := Load(place.Folder)
+func (m *Manager) Offer(place models.PanelPlace, from string) (title string, fresh bool, err error) {
+	manifest, err := Load(place.Folder)
 	if err != nil {
 		return "", false, err
 	}
-	b.change(func() {
-		offers := slices.DeleteFunc(slices.Clone(b.entries), func(e *entry) bool { return e.State != models.PanelOffered })
-		switch e := b.at(place); {
+	m.change(func() {
+		offers := slices.DeleteFunc(slices.Clone(m.entries), func(e *entry) bool { return e.State != models.PanelOffered })
+		switch e := m.at(place); {
 		case e.State != models.PanelClosed:
 		case len(offers) >= maxOffers:
 			err = fmt.Errorf("%d panels are on offer already; wait until the user has looked at them", maxOffers)
 		default:
-			e.Title, e.State, e.From, fresh = m.Title, models.PanelOffered, from, true
+			e.Title, e.State, e.From, fresh = manifest.Title, models.PanelOffered, from, true
 		}
 	})
-	return m.Title, fresh, err
+	return manifest.Title, fresh, err
 }
 
 // Decline drops an opening or an offer. Jobs that were approved earlier go on.
-func (b *Manager) Decline(place models.PanelPlace) { b.change(func() { b.at(place).leave() }) }
+func (m *Manager) Decline(place models.PanelPlace) { m.change(func() { m.at(place).reset() }) }
 
 // Close closes a panel and stops its jobs. Its approval stands.
-func (b *Manager) Close(place models.PanelPlace) {
-	b.change(func() { b.at(place).close("its panel was closed") })
+func (m *Manager) Close(place models.PanelPlace) {
+	m.change(func() { m.at(place).close("its panel was closed") })
 }
 
-func (e *entry) leave() {
+func (e *entry) reset() {
 	e.State, e.From, e.env, e.pinned = models.PanelClosed, "", nil, program.Fingerprint{}
 }
 
@@ -216,27 +217,27 @@ func (e *entry) close(why string) {
 		j.cancel(errors.New("was stopped, because " + why))
 	}
 	e.jobs = nil
-	e.leave()
+	e.reset()
 }
 
 // Forget revokes every approval, closes the panels and stops their jobs.
-func (b *Manager) Forget() error {
-	err := b.Approvals.Forget()
-	b.sweep("its approval was revoked")
+func (m *Manager) Forget() error {
+	err := m.Approvals.Forget()
+	m.closeAll("its approval was revoked")
 	return err
 }
 
 // Shut closes every panel, and waits until their jobs have ended.
-func (b *Manager) Shut(why string) {
-	b.sweep(why)
-	b.running.Wait()
+func (m *Manager) Shut(why string) {
+	m.closeAll(why)
+	m.running.Wait()
 }
 
-func (b *Manager) sweep(why string) {
-	b.change(func() {
-		b.swept++
-		for _, e := range b.entries {
-			e.lender = 0
+func (m *Manager) closeAll(why string) {
+	m.change(func() {
+		m.generation++
+		for _, e := range m.entries {
+			e.approver = 0
 			e.close(why)
 		}
 	})

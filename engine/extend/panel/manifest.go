@@ -1,5 +1,5 @@
 // Package panel reads panels, and keeps those that are open and their jobs.
-// Reading runs nothing: package tool starts only what a person has approved.
+// Reading runs nothing: package program starts only what a person has approved.
 package panel
 
 import (

@@ -12,46 +12,47 @@ import (
 
 // Serve does what a message from the process pid asks. Whoever calls it has
 // admitted that process, and deals with offers.
-func (b *Manager) Serve(ctx context.Context, pid int, m ipc.PanelMessage, send func(ipc.PanelReply)) (err error) {
-	env := strings.FieldsFunc(string(m.Env), func(r rune) bool { return r == 0 })
+func (m *Manager) Serve(ctx context.Context, pid int, msg ipc.PanelMessage, send func(ipc.PanelReply)) (err error) {
+	env := strings.FieldsFunc(string(msg.Env), func(r rune) bool { return r == 0 })
 	var r ipc.PanelReply
 	var reader *Reader
-	switch m.Verb {
+	switch msg.Verb {
 	case ipc.PanelList:
-		r.Listings = b.Listings()
+		r.Listings = m.Listings()
 	case ipc.PanelShow, ipc.PanelOpen:
-		r.Panel, err = b.Open(ctx, m.PanelPlace, env, m.Verb == ipc.PanelShow)
+		r.Panel, err = m.Open(ctx, msg.PanelPlace, env, msg.Verb == ipc.PanelShow)
 	case ipc.PanelApprove:
-		err = b.Approve(ctx, m.Approval, pid)
+		err = m.Approve(ctx, msg.Approval, pid)
 	case ipc.PanelDecline:
-		b.Decline(m.PanelPlace)
+		m.Decline(msg.PanelPlace)
 	case ipc.PanelClose:
-		b.Close(m.PanelPlace)
+		m.Close(msg.PanelPlace)
 	case ipc.PanelForget:
-		err = b.Forget()
+		err = m.Forget()
 	case ipc.PanelCall:
-		r.Result, err = b.Call(ctx, m.ToolCall, env, nil)
+		r.Result, err = m.Call(ctx, msg.ToolCall, env, nil)
 	case ipc.PanelStart, ipc.PanelRun:
-		reader, err = b.Start(ctx, m.ToolCall, env)
+		reader, err = m.Start(ctx, msg.ToolCall, env)
 	case ipc.PanelAttach:
-		reader, err = b.Attach(m.Job)
+		reader, err = m.Attach(msg.Job)
 	case ipc.PanelTail:
-		r.Events, err = b.Tail(ctx, m.Job, m.After)
+		r.Events, err = m.Tail(ctx, msg.Job, msg.After)
 	case ipc.PanelCancel:
-		err = b.Cancel(ctx, m.Job)
+		err = m.Cancel(ctx, msg.Job)
 	default:
-		err = fmt.Errorf("the jig that is running cannot %.20q a panel; quit it, and start the newer one", m.Verb)
+		err = fmt.Errorf("the jig that is running cannot %.20q a panel; quit it, and start the newer one", msg.Verb)
 	}
 	if err != nil {
 		return err
 	}
 	if reader != nil {
 		defer reader.Close()
-		r.Job, r.More = reader.Job(), m.Verb != ipc.PanelStart
+		r.Job, r.More = reader.Job(), msg.Verb != ipc.PanelStart
 	}
 	for send(r); r.More; send(r) {
 		r.Events, err = reader.Next(ctx)
-		if r.More = err == nil; !r.More && !errors.Is(err, io.EOF) {
+		r.More = err == nil
+		if !r.More && !errors.Is(err, io.EOF) {
 			return err
 		}
 	}

@@ -50,7 +50,7 @@ type toolInput struct {
 	Cwd   string `json:"cwd"`
 	// Version is the one in the preview that was allowed.
 	Version json.RawMessage `json:"version,omitempty"`
-	lent
+	commonInput
 }
 
 // preview is a preview program's answer. Version names the state that it saw.
@@ -99,7 +99,7 @@ func (c Company) preview(ctx context.Context, t config.Tool, in toolInput) (show
 	default:
 		return shown, nil, nil
 	}
-	shown.Fingerprint = store.ShortHash(string(encode([]any{c.Name, shown, version})), 32)
+	shown.Fingerprint = store.ShortHash(string(store.Marshal([]any{c.Name, shown, version})), 32)
 	return shown, version, nil
 }
 

@@ -36,9 +36,9 @@ type shop struct {
 }
 
 func newShop(t *testing.T, manifest string, scripts files) *shop {
-	shelf := newShelf(t)
-	s := &shop{T: t, runner: &plugin.Runner{Store: shelf, Secrets: func(cfg config.Config) web.Secrets {
-		return secret.Resolver{Config: cfg.Secrets, Dirs: shelf.Dirs}
+	plugins := newStore(t)
+	s := &shop{T: t, runner: &plugin.Runner{Store: plugins, Secrets: func(cfg config.Config) web.Secrets {
+		return secret.Resolver{Config: cfg.Secrets, Dirs: plugins.Dirs}
 	}}}
 	t.Cleanup(s.runner.Tunnels.Close)
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -60,7 +60,7 @@ func newShop(t *testing.T, manifest string, scripts files) *shop {
 	for name, script := range scripts {
 		all[name] = "#!/bin/sh\n" + script + "\n"
 	}
-	s.folder = plugintest.Install(t, shelf.Dirs, "acme", all)
+	s.folder = plugintest.Install(t, plugins.Dirs, "acme", all)
 	return s
 }
 

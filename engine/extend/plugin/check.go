@@ -16,7 +16,7 @@ import (
 	"jig/models"
 )
 
-// faults collects problems. A question with no answer is none, until it is used.
+// faults collects problems. An unanswered question is not one until it is used.
 type faults []config.Problem
 
 func (f *faults) add(at config.Origin, key string, err error) {

@@ -40,7 +40,7 @@ type gateInput struct {
 	Input       json.RawMessage `json:"input,omitempty"`
 	Cwd         string          `json:"cwd"`
 	Paths       []string        `json:"paths"`
-	lent
+	commonInput
 }
 
 // Check implements gate.Gate.

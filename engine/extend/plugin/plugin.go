@@ -81,7 +81,8 @@ func (s Store) Open(ctx context.Context, name string) *Plugin {
 	return p
 }
 
-// approvedManifest returns the manifest as it was approved, or nil. That is now itself if nothing has changed.
+// approvedManifest returns the manifest as it was approved, or nil. If its text
+// is unchanged, it returns the pointer now, so callers can compare with ==.
 func (s Store) approvedManifest(name string, now *config.Manifest) *config.Manifest {
 	text, err := os.ReadFile(s.approvedCopy(name))
 	switch {

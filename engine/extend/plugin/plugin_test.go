@@ -19,7 +19,7 @@ import (
 
 type files = plugintest.Files
 
-func newShelf(t *testing.T) plugin.Store {
+func newStore(t *testing.T) plugin.Store {
 	testkit.Isolate(t)
 	return plugin.Store{Dirs: plugintest.DirsIn(os.Getenv("HOME"))}
 }
@@ -56,7 +56,7 @@ func TestWhatWasApprovedStillTightensWhateverHappensToThePlugin(t *testing.T) {
 		"deleted":  {func(t *testing.T, dir string) { testkit.Must(t, os.RemoveAll(dir)) }, models.PluginBroken, "`jig plugin remove acme`"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newShelf(t)
+			s := newStore(t)
 			folder := plugintest.Install(t, s.Dirs, "acme", guarded)
 			if settle(t, s); len(load(s).Policy.Company.Rules) != 1 {
 				t.Fatal(load(s).Problems)
@@ -77,7 +77,7 @@ func TestWhatWasApprovedStillTightensWhateverHappensToThePlugin(t *testing.T) {
 }
 
 func TestAFolderPutThereByHandIsApprovedWhereItIs(t *testing.T) {
-	s, own := newShelf(t), plugintest.Write(t, "dotfiles", guarded)
+	s, own := newStore(t), plugintest.Write(t, "dotfiles", guarded)
 	testkit.Must(t, os.MkdirAll(s.Dirs.Config+"/plugins", 0o700))
 	testkit.Must(t, os.Symlink(own, s.Dirs.Config+"/plugins/acme"))
 	_, err := s.Ready(t.Context(), "acme")
@@ -95,7 +95,7 @@ func TestAFolderPutThereByHandIsApprovedWhereItIs(t *testing.T) {
 }
 
 func TestTheDigestIsOnlyACache(t *testing.T) {
-	s := newShelf(t)
+	s := newStore(t)
 	plugintest.Install(t, s.Dirs, "acme", plugintest.Example(t))
 	want := s.Installed(false)
 	settle(t, s)
@@ -109,7 +109,7 @@ func TestTheDigestIsOnlyACache(t *testing.T) {
 }
 
 func TestAPluginIsClonedAndUpdated(t *testing.T) {
-	s := newShelf(t)
+	s := newStore(t)
 	repo := testkit.Repo(t, filepath.Join(testkit.Dir(t), "acme.git"))
 	for _, description := range []string{"first", "second"} {
 		testkit.Commit(t, repo, config.ManifestFile, "description = '"+description+"'", "Write")
@@ -129,7 +129,7 @@ func TestAPluginIsClonedAndUpdated(t *testing.T) {
 }
 
 func TestWhatIsNoSoundPluginLeavesNothing(t *testing.T) {
-	s := newShelf(t)
+	s := newStore(t)
 	with := func(manifest string, add func(folder string) error) string {
 		folder := plugintest.Write(t, "acme", plugintest.Manifest(manifest))
 		if add != nil {

@@ -13,6 +13,7 @@ import (
 
 	"jig/config"
 	"jig/engine/extend/plugin/web"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -63,12 +64,12 @@ func fillRequest(declared *config.Request, in Input) (service string, _ web.Requ
 	})
 	query := Input{}
 	for name, text := range declared.Query {
-		if value := f.value(encode(text)); value != nil {
+		if value := f.value(store.Marshal(text)); value != nil {
 			query[name] = value
 		}
 	}
 	for name, text := range declared.Header {
-		if value, given := (Input{name: f.value(encode(text))}).text(name); given && value != "" {
+		if value, given := (Input{name: f.value(store.Marshal(text))}).text(name); given && value != "" {
 			r.Header[name] = value
 		}
 	}
@@ -96,19 +97,19 @@ func (f *filler) value(declared json.RawMessage) json.RawMessage {
 		if name, whole := config.Placeholder(text); whole {
 			return f.in[name]
 		}
-		return encode(config.Fill(text, f.needed))
+		return store.Marshal(config.Fill(text, f.needed))
 	case json.Unmarshal(declared, &fields) == nil:
 		for name, field := range fields {
 			if fields[name] = f.value(field); fields[name] == nil {
 				delete(fields, name)
 			}
 		}
-		return encode(fields)
+		return store.Marshal(fields)
 	case json.Unmarshal(declared, &items) == nil:
 		for i, item := range items {
 			items[i] = f.value(item)
 		}
-		return encode(slices.DeleteFunc(items, func(item json.RawMessage) bool { return item == nil }))
+		return store.Marshal(slices.DeleteFunc(items, func(item json.RawMessage) bool { return item == nil }))
 	}
 	return declared
 }

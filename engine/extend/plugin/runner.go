@@ -62,8 +62,8 @@ func (c Company) answer(texts ...*string) error {
 	return nil
 }
 
-// lent is the part of the input that every kind of program has.
-type lent struct {
+// commonInput is the part of the input that every kind of program has.
+type commonInput struct {
 	// Answers leaves out the questions about secrets.
 	Answers map[string]string `json:"answers,omitempty"`
 	Secrets map[string]string `json:"secrets,omitempty"`
@@ -71,10 +71,10 @@ type lent struct {
 	Tunnels map[string]string `json:"tunnels,omitempty"`
 }
 
-func (l *lent) loan() *lent { return l }
+func (l *commonInput) common() *commonInput { return l }
 
-// message is a program's input: a struct that embeds lent.
-type message interface{ loan() *lent }
+// message is a program's input: a struct that embeds commonInput.
+type message interface{ common() *commonInput }
 
 // run runs a program by its whole name, with its secrets, tunnels and services.
 func (c Company) run(ctx context.Context, name string, in message) (models.ToolResult, error) {
@@ -84,8 +84,8 @@ func (c Company) run(ctx context.Context, name string, in message) (models.ToolR
 	}
 	all := programs(c.Manifest)
 	p := all[slices.IndexFunc(all, func(p config.Program) bool { return p.Name == name })]
-	l := in.loan()
-	*l = lent{Answers: c.plainAnswers(), Secrets: map[string]string{}, Tunnels: map[string]string{}}
+	l := in.common()
+	*l = commonInput{Answers: c.plainAnswers(), Secrets: map[string]string{}, Tunnels: map[string]string{}}
 	for key, reference := range p.Secrets {
 		if err = c.answer(&reference); err == nil {
 			l.Secrets[key], err = c.runner.Secrets(c.cfg).Resolve(ctx, reference)
@@ -108,10 +108,10 @@ func (c Company) run(ctx context.Context, name string, in message) (models.ToolR
 	}
 	var result models.ToolResult
 	if p.Services == nil {
-		result, err = t.Call(ctx, encode(in))
+		result, err = t.Call(ctx, store.Marshal(in))
 	} else {
-		result, err = t.Converse(ctx, encode(in), isHTTP, func(ctx context.Context, line []byte) json.RawMessage {
-			return encode(c.serve(ctx, p.Services, line))
+		result, err = t.Converse(ctx, store.Marshal(in), isHTTP, func(ctx context.Context, line []byte) json.RawMessage {
+			return store.Marshal(c.serve(ctx, p.Services, line))
 		})
 	}
 	return result, l.scrub(err)
@@ -119,7 +119,7 @@ func (c Company) run(ctx context.Context, name string, in message) (models.ToolR
 
 // scrub takes the secrets out of a failure now, since a part of one would not be
 // recognised after the message has been shortened.
-func (l *lent) scrub(err error) error {
+func (l *commonInput) scrub(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -138,9 +138,6 @@ func (c Company) plainAnswers() map[string]string {
 	}
 	return answers
 }
-
-// encode leaves <, > and & as they are, for programs that match on text.
-func encode(value any) json.RawMessage { return store.Marshal(value) }
 
 // decode reads a program's answer, in which an unknown key is a mistake.
 func decode(result models.ToolResult, into any) error {

@@ -24,8 +24,8 @@ func (c Company) tunnel(name string) (tunnel.Spec, error) {
 	return spec, spec.Check()
 }
 
-// service returns a declaration with the user's answers in it, and a text that
-// differs for any other.
+// service returns a declaration with the user's answers in it, and the key under
+// which its client is cached.
 func (c Company) service(name string) (_ web.Service, key string, err error) {
 	i := slices.IndexFunc(c.Manifest.Services, func(s config.Service) bool { return s.Name == name })
 	if i < 0 {
@@ -36,16 +36,11 @@ func (c Company) service(name string) (_ web.Service, key string, err error) {
 	if err := c.answer(&s.URL, &a.Secret, &a.User, &a.TokenURL, &a.ClientID, &a.ClientSecret, &a.Password); err != nil {
 		return web.Service{}, "", err
 	}
-	service := web.Service{BaseURL: s.URL, Auth: web.Auth{Type: a.Type, Secret: a.Secret, Name: a.Name, Prefix: a.Prefix, User: a.User}}
-	switch {
-	case a.Type == web.AuthOAuth:
-		service.Auth = web.Auth{Type: a.Type, OAuth: web.OAuth{
-			TokenURL: a.TokenURL, Grant: a.Grant, ClientID: a.ClientID, ClientSecret: a.ClientSecret, User: a.User, Password: a.Password,
-			Scope: a.Scope, Audience: a.Audience, ClientInBody: a.ClientInBody, Tunnelled: a.Tunnelled,
-		}}
-	case a.SignIn != "":
-		service.Auth = web.Auth{Type: web.AuthSignIn, SignIn: relay[web.Signature](c, inSignIns+a.SignIn)}
-	case s.Transport != "":
+	service := web.Service{BaseURL: s.URL, Auth: s.Auth}
+	if a.SignIn != "" {
+		service.SignIn = relay[web.Signature](c, inSignIns+a.SignIn)
+	}
+	if s.Transport != "" {
 		service.Transport = relay[web.Relayed](c, inTransports+s.Transport)
 	}
 	var spec tunnel.Spec
@@ -68,7 +63,7 @@ func relay[Answer any](c Company, program string) func(context.Context, web.Outg
 		}
 		result, err := now.run(ctx, program, &struct {
 			Request web.Outgoing `json:"request"`
-			lent
+			commonInput
 		}{Request: request})
 		if err == nil {
 			err = decode(result, &answer)

@@ -10,6 +10,7 @@ import (
 	"jig/config"
 	"jig/engine/extend/watch"
 	"jig/engine/extend/watch/kinds"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -52,10 +53,10 @@ func (w Watch) input(spec watch.Spec) json.RawMessage {
 	in, p := Input{}, w.parameters()
 	for name, text := range spec {
 		if in[name] = json.RawMessage(text); string(p.Properties[name].Type) == `"string"` || !json.Valid(in[name]) {
-			in[name] = encode(text)
+			in[name] = store.Marshal(text)
 		}
 	}
-	return encode(in)
+	return store.Marshal(in)
 }
 
 func (w Watch) company(ctx context.Context, of *models.Watch) (Company, error) {
@@ -93,7 +94,7 @@ func (w Watch) Poll(ctx context.Context, p watch.Probe) (watch.Report, error) {
 		Input json.RawMessage `json:"input"`
 		State json.RawMessage `json:"state,omitempty"`
 		Cwd   string          `json:"cwd"`
-		lent
+		commonInput
 	}{Input: w.input(p.Spec), State: p.Watch.State, Cwd: p.Watch.Dir})
 	return kinds.Tool{Call: func(context.Context, string, string, json.RawMessage) (json.RawMessage, string, error) {
 		return result.JSON, result.Text, err

@@ -14,9 +14,9 @@ import (
 // maxQuestions is how many a tool may ask before it reads an answer.
 const maxQuestions = 100
 
-// Converse is Call for a tool whose stdin stays open. Each line that it prints
-// and that asks accepts is no part of its result, and is answered, in order,
-// with one line.
+// Converse is Call for a tool whose stdin stays open. A printed line for which
+// asks returns true is a request: it is left out of the result, and answer's
+// reply is written to the tool as one line. Replies keep the requests' order.
 func (t Tool) Converse(ctx context.Context, args json.RawMessage, asks func(line []byte) bool,
 	answer func(ctx context.Context, line []byte) json.RawMessage,
 ) (models.ToolResult, error) {

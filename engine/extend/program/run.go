@@ -100,8 +100,8 @@ func resultOf(stdout []byte) models.ToolResult {
 }
 
 // Stream gives the tool args on stdin, passes on its output as it comes, and
-// returns its exit code. Only a declared timeout applies. An error, which reads
-// on from the tool's name, says why it was ended or did not start.
+// returns its exit code. Only a declared timeout applies. An error says why the
+// tool was ended or did not start, worded to follow the tool's name.
 func (t Tool) Stream(ctx context.Context, args json.RawMessage, stdout, stderr io.Writer) (int, error) {
 	late := fmt.Errorf("timed out after %s; raise its timeout if it needs longer", t.timeout)
 	if t.timeout > 0 {

@@ -14,8 +14,8 @@ import (
 	"jig/models"
 )
 
-// call approves the world as it is, and calls its first tool.
-func (w *world) call(args string) (models.ToolResult, error) {
+// call approves the fixture as it is, and calls its first tool.
+func (w *fixture) call(args string) (models.ToolResult, error) {
 	r := w.resolve(Fingerprint{})
 	tool, err := r.Check(r.Fingerprint, w.Tools[0].Name)
 	if err != nil {
@@ -41,7 +41,7 @@ func TestWhatACallGives(t *testing.T) {
 		{script: "yes whole-word | head -n 999 >&2; exit 1", fails: "code 1:\nwhole-word\n"},
 		{script: "cat", args: "{n: 1}", fails: "not JSON"},
 	} {
-		w := newWorld(t, command("x", "./x", "a b; $HOME"))
+		w := newFixture(t, command("x", "./x", "a b; $HOME"))
 		w.script("panel/x", c.script)
 		result, err := w.call(c.args)
 		if said := fmt.Sprint(err); string(result.JSON) != c.json || result.Text != c.text || (err == nil) != (c.fails == "") ||
@@ -60,7 +60,7 @@ func TestAToolThatCannotStartSaysWhatToDo(t *testing.T) {
 		{"./y", "", 0o755, "does not exist"}, {"./x", "", 0o644, "chmod +x"}, {"x", "", 0o755, "write ./x"},
 		{"./x", "echo hi\n", 0o755, "#!/bin/sh"}, {"./x", "#!/bin/sh\r\necho hi\r\n", 0o755, "CRLF"},
 	} {
-		w := newWorld(t, command("x", c.program))
+		w := newFixture(t, command("x", c.program))
 		testkit.Must(t, os.WriteFile(w.path("panel/x"), []byte(c.content), c.mode))
 		if _, err := w.call(""); !strings.Contains(fmt.Sprint(err), c.says) {
 			t.Errorf("%+v: %v", c, err)
@@ -72,7 +72,7 @@ func TestNoChildOutlivesACall(t *testing.T) {
 	for ending, says := range map[string]string{"exit 0": "<nil>", "exit 1": "code 1", "trap '' TERM; echo stuck >&2; wait": "timed out after 1s"} {
 		t.Run(ending, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, Definition{"x", []string{"./x"}, time.Second})
+			w := newFixture(t, Definition{"x", []string{"./x"}, time.Second})
 			if !strings.Contains(ending, "wait") {
 				w.Tools[0].Timeout = 0
 			}
@@ -92,7 +92,7 @@ func TestNoChildOutlivesACall(t *testing.T) {
 }
 
 func TestAChildThatLeavesTheGroupCannotHoldACall(t *testing.T) {
-	w := newWorld(t, command("x", testkit.Need(t, "perl", "install perl"), "-MPOSIX", "-e",
+	w := newFixture(t, command("x", testkit.Need(t, "perl", "install perl"), "-MPOSIX", "-e",
 		`if (my $child = fork) { 1 until getpgrp($child) == $child; print $child } else { setsid; sleep 600 }`))
 	result, err := w.call("")
 	var child int

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// Ends that come within merging make one message, and messages are spacing apart.
+	// Watches that end within merging of each other share a message, and a
+	// worker's messages are at least spacing apart.
 	merging, spacing = time.Second, 10 * time.Second
 	// What a message shows of one result, and the bytes after which the rest waits for the next.
 	toldLines, toldLinks, toldBytes = 10, 5, 30_000
@@ -59,7 +60,7 @@ func (s *Store) Deliver(ctx context.Context, workerID string, to Mailbox) error 
 		return fmt.Errorf("%w: %w", ErrNotNow, err)
 	}
 	defer unlock()
-	all, _ := s.All() // the host reports what is damaged
+	all, _ := s.All() // the daemon reports what is damaged
 	untold, at := pending(slices.DeleteFunc(all, func(w models.Watch) bool { return w.WorkerID != workerID }))
 	prompts := to.Prompts()
 	if tried := slices.DeleteFunc(slices.Clone(untold), func(w models.Watch) bool {
@@ -82,10 +83,12 @@ func (s *Store) Deliver(ctx context.Context, workerID string, to Mailbox) error 
 	return s.settle(ctx, untold, -1)
 }
 
-// settle closes deliveries. Unless prompts is negative, it complains of one that no prompt followed.
+// settle marks watches as told. Given the agent's count of prompts, and not -1, it
+// also fails if no prompt followed a watch's last try.
 func (s *Store) settle(ctx context.Context, watches []models.Watch, prompts int) (err error) {
 	for _, w := range watches {
-		if err = errors.Join(err, s.mark(ctx, w, nil)); prompts >= 0 && prompts <= w.Untold.Prompts {
+		err = errors.Join(err, s.mark(ctx, w, nil))
+		if prompts >= 0 && prompts <= w.Untold.Prompts {
 			err = fmt.Errorf("it was typed %d times; `jig watch show %s` has it", maxTries, w.ID)
 		}
 	}

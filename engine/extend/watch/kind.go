@@ -1,6 +1,6 @@
 // Package watch polls what somebody waits for, and tells them once. A watch is
-// its file: any process may write one, under its lock, and the process that
-// hosts the engine follows the folder. So nothing is lost when that is killed.
+// its file: any process may write one, under its lock, and the daemon
+// follows the folder. So nothing is lost when the daemon is killed.
 package watch
 
 import (
@@ -48,7 +48,7 @@ type Probe struct {
 	Access
 }
 
-// Access is the world as the watch's owner may reach it.
+// Access is the network and the shell, limited to what the watch's owner may use.
 type Access struct {
 	// Dial is nil unless the owner's network is confined.
 	Dial func(ctx context.Context, address string) (net.Conn, error)
@@ -72,8 +72,8 @@ var ErrDenied = errors.New("jig does not allow this watch")
 // Kinds is the kinds that this jig has.
 type Kinds []Kind
 
-// Family stands among Kinds for those that come and go, as a plugin's do. It is
-// no kind itself.
+// Family is an element of Kinds that stands for a changing set of them, such as
+// the plugins'. Its own Kind is nil.
 type Family struct {
 	Kind
 	Members func() Kinds

@@ -22,8 +22,8 @@ const (
 
 var errOvertaken = errors.New("the watch was changed meanwhile")
 
-// look is one poll's outcome, cleaned.
-type look struct {
+// pollResult is one poll's outcome, cleaned.
+type pollResult struct {
 	Report
 	err        error
 	last, late bool
@@ -31,10 +31,10 @@ type look struct {
 
 // poll looks once, saves what it found, and tells the person what they should hear.
 func (r *Runner) poll(ctx context.Context, before models.Watch, awake time.Time) error {
-	l := look{last: !r.now().Before(before.Deadline), late: cmp.Or(before.Polled, before.Created).Before(awake)}
+	l := pollResult{last: !r.now().Before(before.Deadline), late: cmp.Or(before.Polled, before.Created).Before(awake)}
 	l.Report, l.err = r.look(ctx, before, l.last)
 	if ctx.Err() != nil {
-		return nil // it was stopped, or the next host polls again
+		return nil // it was stopped, or the next daemon polls again
 	}
 	var news *models.Notification
 	err := r.Store.change(ctx, before.ID, func(w *models.Watch) error {
@@ -94,15 +94,15 @@ func (c cleaned) Unwrap() error { return c.cause }
 
 // bounded ends with ctx even if the poll does not, as on a dead network mount.
 func bounded(ctx context.Context, kind Kind, p Probe) (Report, error) {
-	done := make(chan look, 1)
+	done := make(chan pollResult, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				done <- look{err: fmt.Errorf("internal failure: %v", cause)}
+				done <- pollResult{err: fmt.Errorf("internal failure: %v", cause)}
 			}
 		}()
 		report, err := kind.Poll(ctx, p)
-		done <- look{Report: report, err: err}
+		done <- pollResult{Report: report, err: err}
 	}()
 	select {
 	case l := <-done:
@@ -115,7 +115,7 @@ func bounded(ctx context.Context, kind Kind, p Probe) (Report, error) {
 }
 
 // advance applies a poll to a watch, and returns what the person is to hear of it.
-func advance(w *models.Watch, l look, now time.Time) *models.Notification {
+func advance(w *models.Watch, l pollResult, now time.Time) *models.Notification {
 	w.Polled = now
 	if l.err == nil {
 		if w.Summary != l.Summary || !slices.Equal(w.Details, l.Details) || !sameJSON(w.State, l.State) {

@@ -15,8 +15,8 @@ import (
 const (
 	// pollsAtOnce is for each kind, so that slow commands hold up no file or port.
 	pollsAtOnce = 8
-	// longestNap bounds the timer, which stands still while the machine sleeps.
-	longestNap = 30 * time.Second
+	// longestSleep bounds the timer, which stands still while the machine sleeps.
+	longestSleep = 30 * time.Second
 	// saveRetry is the wait after a watch could not be saved.
 	saveRetry = 30 * time.Second
 )
@@ -28,7 +28,7 @@ type Delegate interface {
 	Notify(models.Notification)
 	// Exists reports whether a worker that is not among those known is there all the same.
 	Exists(workerID string) bool
-	// Tell has Shelf.Deliver called for a worker.
+	// Tell has Store.Deliver called for a worker.
 	Tell(workerID string) error
 }
 
@@ -50,11 +50,11 @@ type Runner struct {
 	watches map[string]*entry
 	// polling counts the jobs under way, by kind.
 	polling map[string]int
-	damaged bool
+	// trouble is the error of the last readAll, or "" if there was none.
 	trouble string
 	// workers is nil until they are known.
-	workers map[string]models.Worker
-	posts   map[string]*post
+	workers    map[string]models.Worker
+	deliveries map[string]*delivery
 	// awake is the end of the last time in which nothing was polled.
 	awake, planned time.Time
 }
@@ -66,9 +66,9 @@ type entry struct {
 	notBefore time.Time
 }
 
-// Load reads the watches. It must come before any other call, and after Shelf.Follow.
+// Load reads the watches. It must come before any other call, and after Store.Follow.
 func (r *Runner) Load() {
-	r.wake, r.polling, r.posts = make(chan struct{}, 1), map[string]int{}, map[string]*post{}
+	r.wake, r.polling, r.deliveries = make(chan struct{}, 1), map[string]int{}, map[string]*delivery{}
 	r.watches, r.awake, r.planned = map[string]*entry{}, r.now(), r.now()
 	r.readAll()
 }
@@ -76,7 +76,7 @@ func (r *Runner) Load() {
 // now is the wall clock, which runs on while the machine sleeps.
 func (r *Runner) now() time.Time { return time.Now().Add(r.slept).UTC() }
 
-// Run works until ctx ends. changes is what Shelf.Follow gives.
+// Run works until ctx ends. changes is what Store.Follow gives.
 func (r *Runner) Run(ctx context.Context, changes <-chan string) {
 	defer r.jobs.Wait()
 	timer := time.NewTimer(0)
@@ -132,12 +132,12 @@ func (r *Runner) Awaits(workerID string) (waits bool) {
 // plan starts all that is due, and returns how long there is nothing to do.
 func (r *Runner) plan(ctx context.Context) time.Duration {
 	now := r.now()
-	if now.Sub(r.planned) > 2*longestNap {
+	if now.Sub(r.planned) > 2*longestSleep {
 		r.awake = now
 	}
 	r.planned = now
 	var due []*entry
-	next := now.Add(longestNap)
+	next := now.Add(longestSleep)
 	for _, e := range r.watches {
 		if e.cancel != nil || now.Before(e.notBefore) || r.tend(ctx, e, now) {
 			continue
@@ -156,7 +156,7 @@ func (r *Runner) plan(ctx context.Context) time.Duration {
 			r.work(ctx, e, func(ctx context.Context) error { return r.poll(ctx, w, awake) })
 		}
 	}
-	return earlier(next, r.post(ctx, now)).Sub(now)
+	return earlier(next, r.deliverDue(ctx, now)).Sub(now)
 }
 
 // due is the time of the next poll, if there is one. Even a paused watch has a last.
@@ -177,7 +177,8 @@ func earlier(a, b time.Time) time.Time {
 	return a
 }
 
-// tend does what a watch's age or its worker calls for, and reports whether that was anything.
+// tend deletes an old watch, stops one whose worker is gone, and resumes one whose
+// worker was restarted. It reports whether it started any of those.
 func (r *Runner) tend(ctx context.Context, e *entry, now time.Time) bool {
 	if e.Status == models.WatchFinished && now.Sub(e.Halted) > keptFor {
 		file := r.Store.file(e.ID)

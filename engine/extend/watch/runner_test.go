@@ -100,7 +100,7 @@ func TestStopAndPollNowAreNotUndoneByAPollUnderWay(t *testing.T) {
 		}
 		stopped, urged := s.add(models.NewWatch{Title: "stopped", Worker: "api"}), s.add(models.NewWatch{})
 		s.until(3)
-		testkit.Must(s, s.shelf.Do(s.Context(), stopped, Stop)) // and the runner does not hear of it
+		testkit.Must(s, s.store.Do(s.Context(), stopped, Stop)) // and the runner does not hear of it
 		s.do(urged, PollNow)
 		s.until(60)
 		want(s, "polls", &s.polls, []int{2, 2, 5})
@@ -144,15 +144,15 @@ func TestADenialEndsAWatchUnpolled(t *testing.T) {
 func TestStoredWatchesOpenAndDamagedOnesAreLeft(t *testing.T) {
 	onStage(t, func(s *stage) {
 		s.stop()
-		testkit.Must(s, os.CopyFS(s.shelf.dir(), os.DirFS("testdata/v1")))
+		testkit.Must(s, os.CopyFS(s.store.dir(), os.DirFS("testdata/v1")))
 		for id, text := range map[string]string{"11111111": "{", "22222222": `{"v":2}`, "33333333": "null"} {
-			testkit.Write(s, s.shelf.file(id), text)
+			testkit.Write(s, s.store.file(id), text)
 		}
 		s.answers(succeeded("done"))
 		s.start()
 		done := s.add(models.NewWatch{})
 		s.until(10)
-		all, err := s.shelf.List(Kinds{s})
+		all, err := s.store.List(Kinds{s})
 		if w := all[0]; len(all) != 2 || w.Status != models.WatchWaiting || w.Consent.Session != "s-1" || !w.Polled.Equal(time.Date(2000, 1, 1, 0, 0, 2, 0, time.UTC)) {
 			s.Fatalf("%+v", all)
 		}
@@ -160,23 +160,23 @@ func TestStoredWatchesOpenAndDamagedOnesAreLeft(t *testing.T) {
 		want(s, "the damaged", new(strings.Count(err.Error(), ".json")), 3)
 
 		s.until(25 * 3600)
-		all, _ = s.shelf.List(Kinds{s})
+		all, _ = s.store.List(Kinds{s})
 		want(s, "those listed after a day", new(len(all)), 1)
 		s.stop()
 		s.until(8 * 24 * 3600)
 		s.start()
 		s.until(8*24*3600 + 1)
-		if _, err := s.shelf.Get(done); !errors.Is(err, ErrUnknown) {
+		if _, err := s.store.Get(done); !errors.Is(err, ErrUnknown) {
 			s.Fatalf("a week on, it is still there: %v", err)
 		}
-		want(s, "a damaged file", new(testkit.Read(s, s.shelf.file("11111111"))), "{")
+		want(s, "a damaged file", new(testkit.Read(s, s.store.file("11111111"))), "{")
 		want(s, "polls", &s.polls, []int{2})
 	})
 }
 
 func TestFollowNoticesChangesEvenAfterItsFolderIsDeleted(t *testing.T) {
-	shelf := &Store{State: t.TempDir()}
-	changes := shelf.Follow(t.Context())
+	store := &Store{State: t.TempDir()}
+	changes := store.Follow(t.Context())
 	await := func(want string) {
 		for timeout := time.After(time.Minute); ; {
 			select {
@@ -189,9 +189,9 @@ func TestFollowNoticesChangesEvenAfterItsFolderIsDeleted(t *testing.T) {
 			}
 		}
 	}
-	w, err := shelf.Add(models.Watch{})
+	w, err := store.Add(models.Watch{})
 	testkit.Must(t, err)
 	await(w.ID)
-	testkit.Must(t, os.RemoveAll(shelf.dir()))
+	testkit.Must(t, os.RemoveAll(store.dir()))
 	await("")
 }

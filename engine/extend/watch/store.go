@@ -38,11 +38,11 @@ type Store struct {
 	State string
 
 	mu sync.Mutex
-	// read spares All the files that have not changed.
-	read map[string]copyOf
+	// read caches the watches, so that All reads only the files that have changed.
+	read map[string]cachedWatch
 }
 
-type copyOf struct {
+type cachedWatch struct {
 	stamp fspath.Stamp
 	watch models.Watch
 }
@@ -112,7 +112,7 @@ func (s *Store) All() ([]models.Watch, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	all, known := make([]models.Watch, 0, len(entries)), s.read
-	s.read = make(map[string]copyOf, len(entries))
+	s.read = make(map[string]cachedWatch, len(entries))
 	var problems []error
 	for _, entry := range entries {
 		id, ok := idOf(entry.Name())
@@ -125,7 +125,7 @@ func (s *Store) All() ([]models.Watch, error) {
 			c.watch, err = s.Get(id)
 		}
 		if err == nil {
-			all, s.read[id] = append(all, c.watch), copyOf{now, c.watch}
+			all, s.read[id] = append(all, c.watch), cachedWatch{now, c.watch}
 		} else if !errors.Is(err, ErrUnknown) {
 			problems = append(problems, err)
 		}
@@ -181,7 +181,7 @@ func (s *Store) change(ctx context.Context, id string, edit func(*models.Watch) 
 // Act is something that can be done to a watch that has not finished.
 type Act string
 
-// The acts. Resuming an open watch, or polling a paused one, does the other.
+// The acts. Resume and PollNow both resume a paused watch, and poll an open one.
 const (
 	Stop    Act = "stop"
 	Resume  Act = "resume"

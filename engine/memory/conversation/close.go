@@ -40,28 +40,28 @@ type closing struct {
 	Stage  stage     `json:"stage"`
 }
 
-func (s *Holder) closingPath() string { return filepath.Join(s.Folder, closingFile) }
+func (h *Holder) closingPath() string { return filepath.Join(h.Folder, closingFile) }
 
-func (s *Holder) pending() (c closing, ok bool) {
-	ok = s.Choice.Key != "" && store.ReadJSON(s.closingPath(), closingVersion, &c) == nil &&
-		c.Chosen.Equal(s.Choice.At) && time.Since(c.Since) < closingLife
+func (h *Holder) pending() (c closing, ok bool) {
+	ok = h.Choice.Key != "" && store.ReadJSON(h.closingPath(), closingVersion, &c) == nil &&
+		c.Chosen.Equal(h.Choice.At) && time.Since(c.Since) < closingLife
 	return c, ok
 }
 
-func (s *Holder) advance(to stage) error {
-	if _, err := os.Stat(s.Folder); err != nil { // writing would bring a removed worker back
+func (h *Holder) advance(to stage) error {
+	if _, err := os.Stat(h.Folder); err != nil { // writing would bring a removed worker back
 		return err
 	}
-	return store.WriteJSON(s.closingPath(), closing{closingVersion, s.Choice.At, time.Now().UTC(), to})
+	return store.WriteJSON(h.closingPath(), closing{closingVersion, h.Choice.At, time.Now().UTC(), to})
 }
 
 // CancelClose forgets the close that is under way. Its draft stays.
-func (s *Holder) CancelClose() { _ = os.Remove(s.closingPath()) }
+func (h *Holder) CancelClose() { _ = os.Remove(h.closingPath()) }
 
 // Owed returns the active ticket, if it has work to tell of and no card, and
 // whether a close is under way.
-func (s *Holder) Owed() (key string, writing bool) {
-	t, err := s.Tickets.At(s.Choice.Key)
+func (h *Holder) Owed() (key string, writing bool) {
+	t, err := h.Tickets.At(h.Choice.Key)
 	if err != nil {
 		return "", false
 	}
@@ -69,39 +69,39 @@ func (s *Holder) Owed() (key string, writing bool) {
 	if changed, _ := t.Changed(); !changed || !errors.Is(err, fs.ErrNotExist) {
 		return "", false
 	}
-	_, writing = s.pending()
+	_, writing = h.pending()
 	return t.Key, writing
 }
 
 // Close drafts the active ticket's card, and returns the request to fill it in.
 // Unless that reaches the agent as a prompt, it is made when the turn ends.
-func (s *Holder) Close() (request string, err error) {
-	if s.Choice.Key == "" {
+func (h *Holder) Close() (request string, err error) {
+	if h.Choice.Key == "" {
 		return "", errNoTicket
 	}
-	if c, ok := s.pending(); ok && c.Stage != queued {
-		return "", s.underWay()
+	if c, ok := h.pending(); ok && c.Stage != queued {
+		return "", h.underWay()
 	}
-	t, err := s.open()
+	t, err := h.open()
 	if err == nil {
-		_, err = t.Draft(s.Filing)
+		_, err = t.Draft(h.Filing)
 	}
 	if err != nil {
 		return "", err
 	}
-	return s.request(t), s.advance(queued)
+	return h.request(t), h.advance(queued)
 }
 
-func (s *Holder) underWay() error {
-	return fmt.Errorf("%s is already being closed; its %s is checked when the agent's turn ends", s.Choice.Key, page.DraftFile)
+func (h *Holder) underWay() error {
+	return fmt.Errorf("%s is already being closed; its %s is checked when the agent's turn ends", h.Choice.Key, page.DraftFile)
 }
 
-// requestStart opens each request, so that it can be told in a prompt.
-func (s *Holder) requestStart() string { return "Ticket " + s.Choice.Key + " is closing." }
+// requestStart opens each request, so that one can be recognised in a prompt.
+func (h *Holder) requestStart() string { return "Ticket " + h.Choice.Key + " is closing." }
 
-func (s *Holder) request(t ticket.Ticket) string {
-	text, _ := s.wording("ticket-card.hbs", map[string]string{"key": t.Key, "draft": t.File(page.DraftFile), "limit": strconv.Itoa(page.MaxSection)})
-	return s.requestStart() + " " + text
+func (h *Holder) request(t ticket.Ticket) string {
+	text, _ := h.wording("ticket-card.hbs", map[string]string{"key": t.Key, "draft": t.File(page.DraftFile), "limit": strconv.Itoa(page.MaxSection)})
+	return h.requestStart() + " " + text
 }
 
 func (x *exchange) heardRequest(prompt string) {
@@ -118,18 +118,18 @@ func (x *exchange) abandonClose() {
 	x.Notices = append(x.Notices, x.Aborted(false).Notices...)
 }
 
-// Aborted follows a run that no reply can prolong. A request that has yet to be
-// made outlives it, unless the run failed or a person stopped it.
-func (s *Holder) Aborted(stopped bool) Reply {
-	if c, ok := s.pending(); !ok || c.Stage == queued && !stopped {
+// Aborted gives up a close when the agent's run has ended and cannot be continued.
+// A request not yet sent is kept, unless the run failed or a person stopped it.
+func (h *Holder) Aborted(stopped bool) Reply {
+	if c, ok := h.pending(); !ok || c.Stage == queued && !stopped {
 		return Reply{}
 	}
-	return s.giveUp("the run ended before its card was checked")
+	return h.giveUp("the run ended before its card was checked")
 }
 
-func (s *Holder) giveUp(why string) Reply {
-	s.CancelClose()
-	return Reply{Notices: []string{fmt.Sprintf("%s is still open: %s. `jig ticket close %[1]s` tries again.", s.Choice.Key, why)}}
+func (h *Holder) giveUp(why string) Reply {
+	h.CancelClose()
+	return Reply{Notices: []string{fmt.Sprintf("%s is still open: %s. `jig ticket close %[1]s` tries again.", h.Choice.Key, why)}}
 }
 
 // Settled follows the end of a turn. If a card is awaited, it files the draft,

@@ -37,8 +37,8 @@ type exchange struct {
 	asides []string
 }
 
-// exchange lets an event say what it changes, and then words what is due. Until
-// a ticket has been chosen, it touches nothing.
+// exchange applies an event to the session's state, and returns the messages that
+// are then due. Until a ticket has been chosen, it touches nothing.
 func (s *Session) exchange(ctx context.Context, event func(*exchange)) Reply {
 	if s.Choice.At.IsZero() {
 		return Reply{}
@@ -132,7 +132,8 @@ func (x *exchange) count(notes page.Notes) {
 	if x.call == nil {
 		return
 	}
-	if st.Results++; st.Results%remindEvery == 0 {
+	st.Results++
+	if st.Results%remindEvery == 0 {
 		x.asides = append(x.asides, x.reminder(st.Results))
 	}
 }

@@ -26,16 +26,16 @@ type Holder struct {
 	ticket.Filing
 }
 
-func (s *Holder) choose(key string) error {
-	choice, err := ticket.Choose(s.Folder, key)
+func (h *Holder) choose(key string) error {
+	choice, err := ticket.Choose(h.Folder, key)
 	if err == nil {
-		s.Choice = choice
+		h.Choice = choice
 	}
 	return err
 }
 
 // open returns the active ticket, with whatever files it lacked.
-func (s *Holder) open() (ticket.Ticket, error) { return s.Tickets.Make(s.Choice.Key) }
+func (h *Holder) open() (ticket.Ticket, error) { return h.Tickets.Make(h.Choice.Key) }
 
 // IssueKey returns the ticket of a worker's issue, or "" if it has none. A bare
 // number means something else in each repository, so it gets that one's name.
@@ -70,7 +70,8 @@ func HandOver(handover string, choice ticket.Choice) error {
 	return err
 }
 
-// Inherit gives the seat of a cleared conversation the ticket that was left.
+// Inherit moves the choice that HandOver saved into the folder of the session
+// that replaces a cleared conversation.
 func Inherit(handover, holder string) error {
 	left, err := ticket.Chosen(handover)
 	if left.Key == "" || time.Since(left.At) > handoverLife {

@@ -24,8 +24,8 @@ func (s *Session) limit() int { return min(s.Limit, maxMessage) }
 func today() string { return time.Now().Format(time.DateOnly) }
 
 // wording fills in one of the texts that a repository can replace.
-func (s *Holder) wording(name string, values map[string]string) (text string, broken error) {
-	return template.Render(s.Project, name, values, func(text string) error {
+func (h *Holder) wording(name string, values map[string]string) (text string, broken error) {
+	return template.Render(h.Project, name, values, func(text string) error {
 		if text == "" || len(text) > maxTemplate {
 			return fmt.Errorf("gives no text, or over %d bytes; mend or delete it", maxTemplate)
 		}

@@ -27,7 +27,8 @@ type state struct {
 	// Now is a hash of that block, and Results counts those since it changed.
 	Now     string `json:"now"`
 	Results int    `json:"results"`
-	// These last for the whole session. Warned holds failures, and the others keys.
+	// These record what is said only once in a session. Warned holds kinds of
+	// failure, and the others hold ticket keys.
 	Warned   []string `json:"warned,omitempty"`
 	Hinted   []string `json:"hinted,omitempty"`
 	Recalled []string `json:"recalled,omitempty"`

@@ -19,9 +19,9 @@ type entry struct {
 	uses  []use
 }
 
-// use is a term's id in the dictionary, above a bit that is set if the page's
-// title has it and four that count how often the page does. All five are 0 for
-// a term that is not a word.
+// use is one term of one page. The low four bits count how often the page has the
+// term, the fifth is set if its title does, and the rest are the term's id in the
+// dictionary. The low five are 0 for a term that is not a word.
 type use uint32
 
 const (

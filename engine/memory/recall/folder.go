@@ -26,27 +26,27 @@ func openFolder(path string) (folder, error) {
 	return folder{f, int(f.Fd())}, nil
 }
 
-// sighting is the state of one page of a ticket.
-type sighting struct {
+// pageStat is the result of a stat of one page of a ticket.
+type pageStat struct {
 	key, page string
 	stamp     fspath.Stamp
 	err       error
 }
 
-// survey looks at each ticket's card or, if there is none, at its notes.
-func (d folder) survey() ([]sighting, error) {
+// statAll looks at each ticket's card or, if there is none, at its notes.
+func (d folder) statAll() ([]pageStat, error) {
 	all, err := d.ReadDir(-1)
 	all = slices.DeleteFunc(all, func(item os.DirEntry) bool { return !item.IsDir() || !page.ValidKey(item.Name()) })
-	tickets := make([]sighting, len(all))
-	inParallel(len(all), func(i int) {
-		if tickets[i] = d.look(all[i].Name(), page.CardFile); errors.Is(tickets[i].err, unix.ENOENT) {
-			tickets[i] = d.look(all[i].Name(), page.NotesFile)
+	tickets := make([]pageStat, len(all))
+	ticket.InParallel(len(all), func(i int) {
+		if tickets[i] = d.stat(all[i].Name(), page.CardFile); errors.Is(tickets[i].err, unix.ENOENT) {
+			tickets[i] = d.stat(all[i].Name(), page.NotesFile)
 		}
 	})
 	return tickets, err
 }
 
-func (d folder) look(key, name string) sighting {
+func (d folder) stat(key, name string) pageStat {
 	var info unix.Stat_t
 	err := error(unix.EINTR) // as happens on network mounts
 	for errors.Is(err, unix.EINTR) {
@@ -56,5 +56,5 @@ func (d folder) look(key, name string) sighting {
 		err = ticket.ErrOddFile
 	}
 	// Without the inode, the cache still holds for a copy of the folder.
-	return sighting{key, name, fspath.Stamp{Size: info.Size, Modified: info.Mtim.Nano()}, err}
+	return pageStat{key, name, fspath.Stamp{Size: info.Size, Modified: info.Mtim.Nano()}, err}
 }

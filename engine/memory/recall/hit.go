@@ -40,7 +40,7 @@ func (p *probe) hit(m match, src source) models.Hit {
 }
 
 // sharedWords returns each spelling in text of a word of the query, the most
-// telling first.
+// heavily weighted first.
 func (p *probe) sharedWords(text string) (words []string) {
 	weights := map[string]float64{}
 	for stem, written := range terms.Words(text) {

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -37,8 +36,9 @@ type Fault struct{ Key, File, Reason string }
 
 // pageCache is what was read from one kind of page, as its cache holds it.
 type pageCache struct {
-	page, cache string
-	byKey       map[string]*entry
+	// page names the page in each ticket, and file the cache in the tickets folder.
+	page, file string
+	byKey      map[string]*entry
 	// saved is false if the cache is no good, or lacks a ticket.
 	saved bool
 }
@@ -53,19 +53,19 @@ const pagesPerEdit = 200
 func Open(folder ticket.Folder, redact ticket.Redact) (*Index, error) {
 	x := &Index{
 		folder: folder, redact: redact,
-		cards: pageCache{page: page.CardFile, cache: ".cards.json"},
-		notes: pageCache{page: page.NotesFile, cache: ".notes.json"},
+		cards: pageCache{page: page.CardFile, file: ".cards.json"},
+		notes: pageCache{page: page.NotesFile, file: ".notes.json"},
 	}
 	dir, err := openFolder(string(folder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return x, nil
 	}
-	var pages []sighting
+	var pages []pageStat
 	if err == nil {
 		defer dir.Close()
 		var loading sync.WaitGroup
 		loading.Go(x.load)
-		pages, err = dir.survey()
+		pages, err = dir.statAll()
 		loading.Wait()
 	}
 	if err != nil {
@@ -77,23 +77,25 @@ func Open(folder ticket.Folder, redact ticket.Redact) (*Index, error) {
 	return x, nil
 }
 
-// update makes a shelf hold the pages of these tickets, and returns the tickets
-// for which it has nothing to search.
-func (x *Index) update(dir folder, s *pageCache, tickets []sighting) (rest []sighting) {
+// update brings a cache up to date with the pages of these tickets. It returns
+// the tickets that have nothing to search in that kind of page.
+func (x *Index) update(dir folder, cache *pageCache, tickets []pageStat) (rest []pageStat) {
 	found, failures := make([]*entry, len(tickets)), make([]error, len(tickets))
 	var adding sync.Mutex
-	inParallel(len(tickets), func(i int) { found[i], failures[i] = x.current(dir, s, tickets[i], &adding) })
-	byKey, reread := make(map[string]*entry, len(s.byKey)), 0
+	ticket.InParallel(len(tickets), func(i int) { found[i], failures[i] = x.current(dir, cache, tickets[i], &adding) })
+	byKey, reread := make(map[string]*entry, len(cache.byKey)), 0
 	for i, e := range found {
 		switch {
 		case e != nil && e.fault != "":
-			x.faults = append(x.faults, Fault{e.key, s.page, e.fault})
+			x.faults = append(x.faults, Fault{e.key, cache.page, e.fault})
 		case failures[i] != nil:
-			x.faults = append(x.faults, Fault{tickets[i].key, s.page, failures[i].Error()})
+			x.faults = append(x.faults, Fault{tickets[i].key, cache.page, failures[i].Error()})
 		}
 		if e != nil {
-			old := s.byKey[e.key]
-			if byKey[e.key], s.saved = e, s.saved && old != nil; e != old {
+			old := cache.byKey[e.key]
+			byKey[e.key] = e
+			cache.saved = cache.saved && old != nil
+			if e != old {
 				reread++
 			}
 		}
@@ -103,29 +105,29 @@ func (x *Index) update(dir folder, s *pageCache, tickets []sighting) (rest []sig
 			rest = append(rest, tickets[i])
 		}
 	}
-	if !s.saved || reread > len(byKey)/pagesPerEdit || len(byKey) != len(s.byKey) {
+	if !cache.saved || reread > len(byKey)/pagesPerEdit || len(byKey) != len(cache.byKey) {
 		// Processes need no lock: each writes a whole cache that is true for the
 		// stamps in it. One that cannot be written only makes the next Open slower.
-		_ = save(filepath.Join(string(x.folder), s.cache), byKey, &x.words)
+		_ = save(filepath.Join(string(x.folder), cache.file), byKey, &x.words)
 	}
 	return rest
 }
 
 // current returns the entry for a ticket's page, or nil if there is no such
-// page. It reads the page only if the shelf's entry is out of date.
-func (x *Index) current(dir folder, s *pageCache, t sighting, adding *sync.Mutex) (*entry, error) {
-	if t.page != s.page {
-		if s == &x.cards {
+// page. It reads the page only if the cached entry is out of date.
+func (x *Index) current(dir folder, cache *pageCache, t pageStat, adding *sync.Mutex) (*entry, error) {
+	if t.page != cache.page {
+		if cache == &x.cards {
 			return nil, nil
 		}
-		t = dir.look(t.key, s.page) // its card was no good
+		t = dir.stat(t.key, cache.page) // its card was no good
 	}
-	if old := s.byKey[t.key]; t.err == nil && old != nil && old.stamp == t.stamp {
+	if old := cache.byKey[t.key]; t.err == nil && old != nil && old.stamp == t.stamp {
 		return old, nil
 	}
 	var src source
 	if t.err == nil {
-		src, t.err = x.source(t.key, s.page, t.stamp)
+		src, t.err = x.source(t.key, cache.page, t.stamp)
 	}
 	if errors.Is(t.err, fs.ErrNotExist) {
 		return nil, nil
@@ -145,17 +147,4 @@ func olderFirst(a, b *entry) int {
 		return order
 	}
 	return strings.Compare(a.key, b.key)
-}
-
-func inParallel(n int, do func(i int)) {
-	var wg sync.WaitGroup
-	workers := min(runtime.GOMAXPROCS(0), 8)
-	for w := range workers {
-		wg.Go(func() {
-			for i := w; i < n; i += workers {
-				do(i)
-			}
-		})
-	}
-	wg.Wait()
 }

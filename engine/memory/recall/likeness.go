@@ -26,12 +26,10 @@ func newCorpus(entries []*entry, terms int) *corpus {
 			c.holders[u.id()]++
 		}
 	}
-	byHolders := make([]float64, len(entries)+1)
-	for n := 1; n < len(byHolders); n++ {
-		byHolders[n] = c.weight(int32(n))
-	}
 	for id, n := range c.holders {
-		c.weights[id] = byHolders[min(int(n), len(entries))]
+		if n > 0 {
+			c.weights[id] = c.weight(min(n, int32(len(entries))))
+		}
 	}
 	for n := 1; n <= mostUses; n++ {
 		c.often[n] = 1 + math.Log(float64(n))
@@ -58,7 +56,8 @@ type wording struct {
 }
 
 func (w *wording) add(u use, weight, value float64) {
-	if w.whole += value * value; u.titled() {
+	w.whole += value * value
+	if u.titled() {
 		w.title += weight * weight
 	}
 }
@@ -76,7 +75,8 @@ func (c *corpus) likeness(e *entry, to *wording) (likeness, length float64) {
 		weight, value := c.weights[u.id()], c.value(u)
 		own.add(u, weight, value)
 		if other := to.uses[u.id()]; other != 0 {
-			if whole += value * c.value(other); u.titled() && other.titled() {
+			whole += value * c.value(other)
+			if u.titled() && other.titled() {
 				title += weight * weight
 			}
 		}

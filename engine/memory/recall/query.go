@@ -43,15 +43,15 @@ const (
 	sharedName
 )
 
-// clue is something exact in a query, as the query spells it.
-type clue struct {
+// exactTerm is a key, an error or an identifier in a query, as the query spells it.
+type exactTerm struct {
 	kind kind
 	text string
 	// line is the same for errors that are parts of one line.
 	line int
 }
 
-// probe is a query in the terms of one corpus.
+// probe is a query whose terms have been looked up in one corpus.
 type probe struct {
 	Query
 	*corpus
@@ -59,17 +59,17 @@ type probe struct {
 	wording    wording
 	// words and names count the query's distinct words and identifiers.
 	words, names int
-	// clues is by term, and named by the lower-case keys that the query names.
-	clues []*clue
+	// exact is indexed by term id, and named by the lower-case keys that the query names.
+	exact []*exactTerm
 	named map[string]bool
 }
 
 func newProbe(q Query, pattern *regexp.Regexp, c *corpus, d *dictionary) *probe {
-	p := &probe{Query: q, corpus: c, dictionary: d, clues: make([]*clue, len(d.terms)), named: map[string]bool{}}
+	p := &probe{Query: q, corpus: c, dictionary: d, exact: make([]*exactTerm, len(d.terms)), named: map[string]bool{}}
 	p.Text = terms.Head(q.Text, queryRead)
 	p.wording.uses = make([]use, len(d.terms))
 	p.findWords()
-	p.findClues(pattern)
+	p.findExactTerms(pattern)
 	if q.Prefix {
 		p.complete()
 	}
@@ -93,14 +93,14 @@ func (p *probe) findWords() {
 	}
 }
 
-func (p *probe) findClues(pattern *regexp.Regexp) {
+func (p *probe) findExactTerms(pattern *regexp.Regexp) {
 	if p.Active != "" {
-		p.seek(keyTerm(p.Active), clue{kind: activeKey, text: p.Active})
+		p.seek(keyTerm(p.Active), exactTerm{kind: activeKey, text: p.Active})
 	}
 	keys, names, identifiers := terms.Keys(p.Text, pattern), terms.Names(p.Text), terms.Identifiers(p.Text)
 	p.names = len(terms.Frequent(identifiers, terms.MaxIdentifiers))
 	for _, key := range keys {
-		p.seek(keyTerm(key), clue{kind: sharedKey, text: key})
+		p.seek(keyTerm(key), exactTerm{kind: sharedKey, text: key})
 	}
 	if alone := strings.TrimSpace(p.Text); !p.Auto {
 		names = append(names, alone) // typed alone, any word may be a key or a name
@@ -110,17 +110,17 @@ func (p *probe) findClues(pattern *regexp.Regexp) {
 	}
 	for _, name := range slices.Concat(identifiers, names) {
 		if !p.Auto || !terms.Everyday(name) {
-			p.seek(nameTerm(name), clue{kind: sharedName, text: name})
+			p.seek(nameTerm(name), exactTerm{kind: sharedName, text: name})
 		}
 	}
 	for _, quote := range terms.Quotes(p.Text, mostQuotes) {
-		p.seek(errorTerm(quote.Signature), clue{kind: sharedError, text: quote.Text, line: quote.Line})
+		p.seek(errorTerm(quote.Signature), exactTerm{kind: sharedError, text: quote.Text, line: quote.Line})
 	}
 }
 
-func (p *probe) seek(term string, c clue) {
-	if id, ok := p.dictionary.find(term); ok && p.clues[id] == nil {
-		p.clues[id] = new(c)
+func (p *probe) seek(term string, c exactTerm) {
+	if id, ok := p.dictionary.find(term); ok && p.exact[id] == nil {
+		p.exact[id] = new(c)
 	}
 }
 
@@ -137,7 +137,7 @@ func (p *probe) complete() {
 			p.wording.uses[id] = use(1).with(uint32(id))
 			p.wording.whole, p.words = max(p.wording.whole, p.weight(1)*p.weight(1)), max(p.words, 1)
 		case len(field) > 3 && strings.HasPrefix(term, nameMark) && strings.HasPrefix(term[1:], field):
-			p.seek(term, clue{kind: sharedName, text: term[1:]})
+			p.seek(term, exactTerm{kind: sharedName, text: term[1:]})
 		}
 	}
 	if strings.ContainsAny(field, "-_0123456789") {

@@ -12,8 +12,8 @@ const (
 	keyPoints, mostKeys     = 6, 3
 	errorPoints, mostErrors = 5, 2
 	namePoints, mostNames   = 3, 4
-	// Words earn barPoints at the bar, and never more than wordPoints.
-	wordPoints, barPoints = 5.0, 2.0
+	// Words earn thresholdPoints at the threshold, and never more than wordPoints.
+	wordPoints, thresholdPoints = 5.0, 2.0
 )
 
 const (
@@ -21,8 +21,8 @@ const (
 	smallFolder = 20
 	// shortQuery is the most words in a query that is about each name in it.
 	shortQuery = 10
-	// askedBar is the bar for a search that someone asked for.
-	askedBar = 0.1
+	// askedThreshold is the threshold for a search that someone asked for.
+	askedThreshold = 0.1
 )
 
 // match is what an entry shares with a query.
@@ -30,12 +30,12 @@ type match struct {
 	*entry
 	// likeness is that of the two texts' words, less for age.
 	likeness float64
-	shared   []sharedClue
+	shared   []sharedTerm
 	score    float64
 }
 
-type sharedClue struct {
-	*clue
+type sharedTerm struct {
+	*exactTerm
 	points float64
 }
 
@@ -53,19 +53,19 @@ func (p *probe) matches() []match {
 	}
 	if !p.Auto {
 		// The fewer words someone gives, the less of a page they can cover.
-		return p.passing(found, askedBar*float64(min(max(p.words, 1), shortQuery))/shortQuery)
+		return p.passing(found, askedThreshold*float64(min(max(p.words, 1), shortQuery))/shortQuery)
 	}
-	// Most prompts fail even the lowest bar, and need no measuring.
-	if found = p.passing(found, lowestBar); len(found) == 0 {
+	// Most prompts fail even the lowest threshold, and need no measuring.
+	if found = p.passing(found, lowestThreshold); len(found) == 0 {
 		return nil
 	}
-	return p.passing(found, p.bar(lengths))
+	return p.passing(found, p.threshold(lengths))
 }
 
-// passing scores matches against a bar, and keeps those that reach minScore.
-func (p *probe) passing(found []match, bar float64) []match {
+// passing scores matches against a threshold, and keeps those that reach minScore.
+func (p *probe) passing(found []match, threshold float64) []match {
 	for i := range found {
-		found[i].score = p.points(found[i], bar)
+		found[i].score = p.points(found[i], threshold)
 	}
 	return slices.DeleteFunc(found, func(m match) bool {
 		// In a small folder there is no telling which words are rare, so notes,
@@ -75,30 +75,30 @@ func (p *probe) passing(found []match, bar float64) []match {
 	})
 }
 
-// shared returns the clues in an entry that count, the strongest first.
-func (p *probe) shared(e *entry) (all []sharedClue) {
+// shared returns the exact terms in an entry that count, the strongest first.
+func (p *probe) shared(e *entry) (all []sharedTerm) {
 	if p.named[strings.ToLower(e.key)] {
-		all = append(all, sharedClue{&clue{kind: ownKey, text: e.key}, keyPoints})
+		all = append(all, sharedTerm{&exactTerm{kind: ownKey, text: e.key}, keyPoints})
 	}
 	for _, u := range e.uses {
 		if u.count() > 0 {
 			continue
 		}
-		if c := p.clues[u.id()]; c != nil && (c.kind != sharedKey || !strings.EqualFold(c.text, e.key)) {
-			all = append(all, sharedClue{c, p.worth(c, u.id()) * p.trust(e.card, c)})
+		if c := p.exact[u.id()]; c != nil && (c.kind != sharedKey || !strings.EqualFold(c.text, e.key)) {
+			all = append(all, sharedTerm{c, p.worth(c, u.id()) * p.trust(e.card, c)})
 		}
 	}
 	if p.Auto {
 		p.discountNames(all)
 	}
-	slices.SortStableFunc(all, func(a, b sharedClue) int {
+	slices.SortStableFunc(all, func(a, b sharedTerm) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(b.points, a.points), cmp.Compare(len(b.text), len(a.text)))
 	})
 	return counting(all)
 }
 
-// worth is the points for a clue, by how few entries have it.
-func (p *probe) worth(c *clue, id uint32) float64 {
+// worth is the points for an exact term, by how few entries have it.
+func (p *probe) worth(c *exactTerm, id uint32) float64 {
 	switch {
 	case c.kind == sharedError:
 		return errorPoints * p.rarity(id)
@@ -113,7 +113,7 @@ func (p *probe) worth(c *clue, id uint32) float64 {
 
 // discountNames weighs shared names by their share of the query's: the more it
 // has, the likelier that one turns up elsewhere by chance.
-func (p *probe) discountNames(shared []sharedClue) {
+func (p *probe) discountNames(shared []sharedTerm) {
 	names := 0
 	for _, s := range shared {
 		if s.kind == sharedName {
@@ -127,12 +127,12 @@ func (p *probe) discountNames(shared []sharedClue) {
 	}
 }
 
-// counting drops the clues that repeat one or are past their kind's limit.
-func counting(shared []sharedClue) (kept []sharedClue) {
+// counting drops the exact terms that repeat one or are past their kind's limit.
+func counting(shared []sharedTerm) (kept []sharedTerm) {
 	left := [...]int{sharedKey: mostKeys, sharedError: mostErrors, sharedName: mostNames}
 	for _, s := range shared {
 		group := max(s.kind, sharedKey)
-		sameLine := func(k sharedClue) bool { return s.kind == sharedError && k.kind == s.kind && k.line == s.line }
+		sameLine := func(k sharedTerm) bool { return s.kind == sharedError && k.kind == s.kind && k.line == s.line }
 		if left[group] > 0 && !slices.ContainsFunc(kept, sameLine) {
 			kept = append(kept, s)
 			left[group]--
@@ -141,12 +141,12 @@ func counting(shared []sharedClue) (kept []sharedClue) {
 	return kept
 }
 
-func (p *probe) points(m match, bar float64) float64 {
-	over := m.likeness / bar
-	sum := min(wordPoints, barPoints*over)
+func (p *probe) points(m match, threshold float64) float64 {
+	over := m.likeness / threshold
+	sum := min(wordPoints, thresholdPoints*over)
 	if !p.Auto {
-		// Many are far over this lower bar, and a curve keeps them in order.
-		sum = wordPoints * over / (over + wordPoints/barPoints - 1)
+		// Many are far over this lower threshold, and a curve keeps them in order.
+		sum = wordPoints * over / (over + wordPoints/thresholdPoints - 1)
 	}
 	for _, s := range m.shared {
 		sum += s.points
@@ -154,9 +154,9 @@ func (p *probe) points(m match, bar float64) float64 {
 	return sum
 }
 
-// trust is how far a shared clue is from coincidence, which grows with the
-// folder: among a thousand tickets, every long text shares a rare name with one.
-func (p *probe) trust(card bool, c *clue) float64 {
+// trust discounts a shared term by the chance that it is a coincidence. That grows
+// with the folder: among a thousand tickets, every long text shares a rare name with one.
+func (p *probe) trust(card bool, c *exactTerm) float64 {
 	trust := min(1, smallFolder/float64(len(p.entries)))
 	switch {
 	case c.kind < sharedKey, card && (c.kind != sharedName || !p.Auto):

@@ -153,7 +153,7 @@ func TestAmongManyNotesLikenessCountsAndAStrayNameDoesNot(t *testing.T) {
 }
 
 func TestTheBarRisesInAFolderOfLookalikes(t *testing.T) {
-	bar := func(title func(int) string) float64 {
+	threshold := func(title func(int) string) float64 {
 		f := newTickets(t)
 		for i := range 100 {
 			f.notes(fmt.Sprint("UI-", i), title(i), "")
@@ -164,10 +164,10 @@ func TestTheBarRisesInAFolderOfLookalikes(t *testing.T) {
 		for i, e := range x.entries {
 			_, lengths[i] = c.likeness(e, &wording{uses: make([]use, len(c.weights))})
 		}
-		return c.bar(lengths)
+		return c.threshold(lengths)
 	}
-	varied, alike := bar(filler), bar(func(i int) string { return fmt.Sprintf("Bump lib%d of team%d to v%d", i%20, i%20, i) })
-	if varied != lowestBar || alike < varied+0.1 {
+	varied, alike := threshold(filler), threshold(func(i int) string { return fmt.Sprintf("Bump lib%d of team%d to v%d", i%20, i%20, i) })
+	if varied != lowestThreshold || alike < varied+0.1 {
 		t.Errorf("the bars are %v and %v", varied, alike)
 	}
 }

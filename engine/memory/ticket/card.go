@@ -102,8 +102,8 @@ func (d dir) card(key string) (page.Card, error) {
 	return card, d.fail(page.CardFile, err)
 }
 
-// replaceable refuses to go over a card that cannot be read. It is no
-// *page.CardError, which would pass for a fault of the draft.
+// replaceable refuses to overwrite a card that cannot be read. Its error is not
+// a *page.CardError, which callers would take for a fault in the draft.
 func (d dir) replaceable(key string) error {
 	if _, err := d.card(key); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return errors.New(err.Error() + "; jig does not overwrite it, so mend it or move it away")

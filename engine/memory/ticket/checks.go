@@ -30,7 +30,7 @@ type checklist struct {
 	checks []models.TicketCheck
 }
 
-// looseTime is zero unless it is an ISO time. Nothing hangs on a check's times,
+// looseTime is zero unless it is an ISO time. Nothing depends on a check's times,
 // and they are written back as they were, so an odd one is no fault.
 type looseTime time.Time
 

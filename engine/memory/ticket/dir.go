@@ -172,7 +172,8 @@ func (d dir) stage(data []byte, durable bool) (string, error) {
 // write replaces a file so that a crash leaves the old content or the new.
 func (d dir) write(name string, data []byte) error { return d.put(name, data, true) }
 
-// put is write, but unless durable, only against a kill and not a power cut.
+// put replaces a file. Unless durable is set it does not sync, so the file
+// survives a killed process but maybe not a power cut.
 func (d dir) put(name string, data []byte, durable bool) error {
 	temp, err := d.stage(data, durable)
 	if err != nil {
@@ -224,8 +225,8 @@ func (d dir) sweep() {
 	}
 }
 
-// lock holds the folder itself until it is closed, so there is no lock file to
-// delete or replace.
+// lock locks the folder itself until it is closed, so there is no lock file
+// that an agent could delete or replace.
 func (d dir) lock() error { return d.fail("", store.LockOpen(d.fd, lockPatience)) }
 
 func random(size int) string { return strings.ToLower(rand.Text()[:size]) }

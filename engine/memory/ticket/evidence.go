@@ -160,7 +160,8 @@ func (t Ticket) Evidence() (all []models.Evidence, err error) {
 	return all, err
 }
 
-// gist tells one result from the next, since the index keeps no command.
+// gist returns a result's first error or first line. A list needs that to tell
+// results apart, since the index does not record the command.
 func gist(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return terms.Shorten(terms.OneLine(cmp.Or(terms.FirstError(text), line)), terms.MaxErrorLine)
@@ -190,7 +191,8 @@ func readIndexLine(line string) (e models.Evidence, ok bool) {
 
 // ReadEvidence returns a file that the index names, or the start of a long one.
 func (t Ticket) ReadEvidence(name string) (text string, err error) {
-	if name = strings.TrimPrefix(name, EvidenceDir+"/"); name == "" || strings.Contains(name, "/") {
+	name = strings.TrimPrefix(name, EvidenceDir+"/")
+	if name == "" || strings.Contains(name, "/") {
 		return "", fmt.Errorf("%.80q is not a file in the evidence folder", name)
 	}
 	err = t.evidence(func(d dir) error {

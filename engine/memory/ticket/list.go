@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,6 @@ const (
 	// titleRead is how far into the notes a list looks for Now.
 	titleRead    = 16 << 10
 	longestTitle = 200
-	listReaders  = 4
 )
 
 // Holders returns the names of the workers that have each key active.
@@ -37,15 +37,7 @@ func (f Folder) rows() (map[string]models.Ticket, error) {
 		return nil, f.Unreadable(err)
 	}
 	read := make([]models.Ticket, len(entries))
-	var readers sync.WaitGroup
-	for first := range listReaders {
-		readers.Go(func() {
-			for i := first; i < len(entries); i += listReaders {
-				read[i], _ = f.row(entries[i].Name())
-			}
-		})
-	}
-	readers.Wait()
+	InParallel(len(entries), func(i int) { read[i], _ = f.row(entries[i].Name()) })
 	rows := make(map[string]models.Ticket, len(read))
 	for _, row := range read {
 		if row.Key != "" {
@@ -83,7 +75,7 @@ func (d dir) row(key string) models.Ticket {
 		data, _ := d.head(page.NotesFile, titleRead)
 		row.Now = page.ReadNotes(data).Title()
 	}
-	// The copy lets go of the rest of the file.
+	// A substring would keep the whole file in memory.
 	row.Now = strings.Clone(terms.Shorten(row.Now, longestTitle))
 	return row
 }
@@ -97,4 +89,19 @@ func arrange(rows map[string]models.Ticket, holders map[string][]string) []model
 		return cmp.Or(min(len(b.Workers), 1)-min(len(a.Workers), 1), b.Changed.Compare(a.Changed), strings.Compare(a.Key, b.Key))
 	})
 	return all
+}
+
+// InParallel calls do with each number below n on a few goroutines, and waits
+// for them. It is for reading a file in each of thousands of tickets.
+func InParallel(n int, do func(i int)) {
+	var wg sync.WaitGroup
+	workers := min(max(runtime.GOMAXPROCS(0), 4), 8)
+	for w := range workers {
+		wg.Go(func() {
+			for i := w; i < n; i += workers {
+				do(i)
+			}
+		})
+	}
+	wg.Wait()
 }

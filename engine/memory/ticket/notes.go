@@ -24,7 +24,8 @@ const (
 	asideFile = ".notes.before"
 )
 
-// asideMark is the time that asideFile has until somebody writes to it.
+// asideMark is the modification time that jig gives asideFile. Any other time
+// means that somebody has written to it since.
 func asideMark() time.Time { return time.Unix(1e9, 0) }
 
 // Notes reads the notes. A missing file reads as an empty one.

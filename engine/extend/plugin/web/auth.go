@@ -60,7 +60,7 @@ func (c *Client) resolve(ctx context.Context, texts ...string) ([]string, error)
 }
 
 func (c *Client) sign(ctx context.Context, out *call) error {
-	signature, err := c.service.Auth.SignIn(ctx, out.outgoing())
+	signature, err := c.service.SignIn(ctx, out.outgoing())
 	if err != nil {
 		return authFailed(ctx, "signing in failed: "+out.quote(err.Error()))
 	}

@@ -55,7 +55,7 @@ func interrupted(ctx context.Context, notSent bool) error {
 // dialError is a failure of the service's own Dial.
 type dialError struct{ error }
 
-// failure words an error of net/http anew, since its text has the address.
+// failure turns an error of net/http into an Error, without the URL in its text.
 func (c call) failure(ctx context.Context, err error, reached stage) error {
 	if ctx.Err() != nil {
 		return interrupted(ctx, reached < connected)

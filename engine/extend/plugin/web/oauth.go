@@ -32,40 +32,25 @@ const (
 	maxLife     = 24 * time.Hour
 )
 
-// OAuth says how a token is got. ClientSecret and Password are references;
-// ClientID and User are text or references.
-type OAuth struct {
-	// Grant is GrantClient if empty.
-	TokenURL, Grant        string
-	ClientID, ClientSecret string
-	User, Password         string
-	Scope, Audience        string
-	// ClientInBody sends the client's credentials in the form, not as basic auth.
-	ClientInBody bool
-	// Tunnelled sends the request through the service's Dial although it is for another host.
-	Tunnelled bool
-}
-
 // token lives only in memory.
 type token struct {
 	value string
 	until time.Time
 }
 
+// tunnelsToken reports whether the request for a token goes through the service's tunnel.
 func (c *Client) tunnelsToken(u *url.URL) bool {
-	return c.service.Dial != nil && (c.service.Auth.OAuth.Tunnelled || u.Host == c.base.Host)
+	return c.service.Dial != nil && (c.service.Auth.Tunnelled || u.Host == c.base.Host)
 }
 
 func (c *Client) checkOAuth() error {
-	o := c.service.Auth.OAuth
+	o := c.service.Auth
 	u, err := parseAddress(o.TokenURL)
 	switch {
 	case err != nil:
 		return fmt.Errorf("the token URL %w", err)
 	case !config.Private(u) && !c.tunnelsToken(u):
 		return errors.New("the token URL would carry a credential in the clear; use https")
-	case o.Grant != "" && o.Grant != GrantClient && o.Grant != GrantPassword:
-		return errors.New("the OAuth grant is not known; use client_credentials or password")
 	case o.Grant == GrantPassword && o.User == "":
 		return errors.New("the password grant has no user; add one")
 	case o.ClientID == "" && (o.Grant != GrantPassword || o.ClientSecret != ""):
@@ -79,7 +64,8 @@ func (c *Client) checkOAuth() error {
 	return checkReference("the OAuth client secret", o.ClientSecret)
 }
 
-// withToken makes the one retry that there is: a token from memory may have been revoked.
+// withToken sends a request with an OAuth token. If a cached token gets a 401, it
+// may have been revoked, so the request is sent once more with a new one.
 func (c *Client) withToken(ctx context.Context, out call) (Response, error) {
 	for refused := ""; ; {
 		value, cached, err := c.currentToken(ctx, refused)
@@ -114,7 +100,7 @@ func (c *Client) currentToken(ctx context.Context, refused string) (value string
 
 // grant asks for a token. Its one request goes through send, as any other does.
 func (c *Client) grant(ctx context.Context) (*oauth2.Token, error) {
-	o := c.service.Auth.OAuth
+	o := c.service.Auth
 	values, err := c.resolve(ctx, o.ClientID, o.ClientSecret, o.User, o.Password)
 	if err != nil {
 		return nil, err

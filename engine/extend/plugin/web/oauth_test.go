@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/config"
 	"jig/engine/sys/testkit"
 )
 
@@ -28,7 +29,7 @@ func TestATokenIsHeldUntilAMinuteBeforeItExpiresAndRenewedOnceOnA401(t *testing.
 		echo(w, r)
 	})
 	secrets, now := &vault{}, time.Now()
-	c, err := New(Service{BaseURL: a.URL, Auth: Auth{Type: AuthOAuth, OAuth: OAuth{TokenURL: id.URL, ClientID: "jig", ClientSecret: "env:KEY"}}}, secrets)
+	c, err := New(Service{BaseURL: a.URL, Auth: config.Auth{Type: AuthOAuth, TokenURL: id.URL, ClientID: "jig", ClientSecret: "env:KEY"}}, secrets)
 	testkit.Must(t, err)
 	c.now = func() time.Time { return now }
 	valid.Store(1)
@@ -73,8 +74,8 @@ func TestARefusedGrantRepeatsOnlyItsCode(t *testing.T) {
 		w.WriteHeader(http.StatusBadRequest)
 		fmt.Fprintf(w, `{"error":"invalid_grant","error_description":%q}`, key)
 	})
-	oauth := OAuth{TokenURL: id.URL, Grant: GrantPassword, ClientID: "jig", User: "ann", Password: "env:KEY", Scope: "read"}
-	_, err := client(t, Service{BaseURL: id.URL, Auth: Auth{Type: AuthOAuth, OAuth: oauth}}).Do(t.Context(), Request{})
+	oauth := config.Auth{Type: AuthOAuth, TokenURL: id.URL, Grant: GrantPassword, ClientID: "jig", User: "ann", Password: "env:KEY", Scope: "read"}
+	_, err := client(t, Service{BaseURL: id.URL, Auth: oauth}).Do(t.Context(), Request{})
 	wantError(t, err, AuthFailed, true)
 	if form := <-forms; form != "client_id=jig&grant_type=password&password="+url.QueryEscape(key)+"&scope=read&username=ann" ||
 		!strings.Contains(err.Error(), "HTTP 400, invalid_grant") {

@@ -171,7 +171,7 @@ func validHeader(name, value string) bool {
 	}) && !strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) })
 }
 
-// folded is a header's name as the servers see it that take _ for -.
+// folded normalises a header's name, since some servers read _ as -.
 func folded(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
 
 // framing names the headers that shape the exchange. With Accept-Encoding, an

@@ -44,8 +44,8 @@ func (c *Client) Do(ctx context.Context, r Request) (Response, error) {
 	return c.send(ctx, plain)
 }
 
-// send starts the clock. Each request has a connection of its own, since
-// net/http silently repeats one that fails on a reused connection.
+// send makes one request within its timeout. Each has a connection of its own,
+// since net/http silently repeats one that fails on a reused connection.
 func (c *Client) send(ctx context.Context, out call) (Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, out.timeout)
 	defer cancel()

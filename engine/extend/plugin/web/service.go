@@ -15,13 +15,13 @@ import (
 	"jig/config"
 )
 
-// The ways in which a request is authorised.
+// The types of config.Auth.
 const (
 	AuthBearer = "bearer"
 	AuthBasic  = "basic"
 	AuthHeader = "header"
 	AuthQuery  = "query"
-	AuthSignIn = "signIn"
+	AuthSignIn = "signin"
 	AuthOAuth  = "oauth"
 )
 
@@ -33,26 +33,15 @@ type Secrets interface {
 
 // Service declares an API. It has Auth or a Transport, or neither.
 type Service struct {
-	BaseURL   string
-	Auth      Auth
+	BaseURL string
+	Auth    config.Auth
+	// SignIn is set if the type of Auth is AuthSignIn.
+	SignIn    Signer
 	Transport Transport
 	// Dial, if set, makes the connections, as a tunnel does. Its errors are shown.
 	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
 	// Roots, if set, replaces the system's certificate authorities.
 	Roots *x509.CertPool
-}
-
-// Auth says which credential goes where.
-type Auth struct {
-	Type string
-	// Secret is a reference to the token, the password or the value.
-	Secret string
-	// User is for basic: text, or a reference.
-	User string
-	// Name is the header or query parameter. Prefix goes before a header's value.
-	Name, Prefix string
-	SignIn       Signer
-	OAuth        OAuth
 }
 
 // Outgoing is a request as a signer or a transport sees it.
@@ -122,14 +111,12 @@ func New(s Service, secrets Secrets) (*Client, error) {
 func (c *Client) checkAuth() error {
 	a := c.service.Auth
 	switch {
-	case a.Type == "":
+	case a.Type == AuthSignIn && c.service.SignIn == nil:
+		return errors.New("auth names no sign-in service; name one")
+	case a.Type == "" || a.Type == AuthSignIn:
 		return nil
 	case a.Type == AuthOAuth:
 		return c.checkOAuth()
-	case a.Type == AuthSignIn && a.SignIn == nil:
-		return errors.New("auth names no sign-in service; name one")
-	case a.Type == AuthSignIn:
-		return nil
 	case a.Type == AuthBasic && a.User == "":
 		return errors.New("basic auth has no user; add one")
 	case a.Type == AuthHeader && (!validHeader(a.Name, a.Prefix) || framing(a.Name)), a.Type == AuthQuery && a.Name == "":
@@ -147,7 +134,8 @@ func checkReference(what, text string) error {
 	return nil
 }
 
-// parseAddress returns a predicate as its error, without the address.
+// parseAddress parses an http or https URL. Its error is the end of a sentence,
+// and never quotes the URL.
 func parseAddress(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	switch {

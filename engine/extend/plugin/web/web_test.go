@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/config"
 	"jig/engine/sys/testkit"
 )
 
@@ -41,7 +42,7 @@ func (v *vault) Remember(values ...string) error {
 	return v.broken
 }
 
-var bearer = Auth{Type: AuthBearer, Secret: "env:KEY"}
+var bearer = config.Auth{Type: AuthBearer, Secret: "env:KEY"}
 
 // api counts its requests, and keeps the last.
 type api struct {
@@ -99,14 +100,14 @@ func TestTheCredentialReachesTheServiceAndNeverTheCaller(t *testing.T) {
 	signer := func(_ context.Context, o Outgoing) (Signature, error) {
 		return Signature{Header: map[string]string{"Cookie": "sid=" + key}, Query: map[string]string{"by": o.Method}}, nil
 	}
-	for want, auth := range map[string]Auth{
+	for want, auth := range map[string]config.Auth{
 		"Authorization:[Bearer " + key:   bearer,
 		"Authorization:[Basic " + pair:   {Type: AuthBasic, User: "ann", Secret: "env:KEY"},
 		"X-Key:[Token " + key:            {Type: AuthHeader, Name: "x-key", Prefix: "Token ", Secret: "env:KEY"},
 		"?a=1&k=s3cret%2Fkey%2B01234567": {Type: AuthQuery, Name: "k", Secret: "env:KEY"},
-		"&by=POST map[Accept-Encoding":   {Type: AuthSignIn, SignIn: signer},
+		"&by=POST map[Accept-Encoding":   {Type: AuthSignIn},
 	} {
-		res := do(t, client(t, Service{BaseURL: a.URL, Auth: auth}), Request{Method: "post", Path: "/x?a=1", Body: "hello"})
+		res := do(t, client(t, Service{BaseURL: a.URL, Auth: auth, SignIn: signer}), Request{Method: "post", Path: "/x?a=1", Body: "hello"})
 		if got := fmt.Sprintln(a.last.Load().RequestURI, a.last.Load().Header); !strings.Contains(got, want) {
 			t.Errorf("the service got %s, without %s", got, want)
 		}
@@ -119,7 +120,7 @@ func TestTheCredentialReachesTheServiceAndNeverTheCaller(t *testing.T) {
 
 func TestARequestStaysInsideItsService(t *testing.T) {
 	a := serve(t, echo)
-	c := client(t, Service{BaseURL: a.URL + "/v1/", Auth: Auth{Type: AuthHeader, Name: "X-Key", Secret: "env:KEY"}})
+	c := client(t, Service{BaseURL: a.URL + "/v1/", Auth: config.Auth{Type: AuthHeader, Name: "X-Key", Secret: "env:KEY"}})
 	bad := []Request{
 		{Method: "TRACE"}, {Method: "GET /x"}, {TimeoutMs: 600_001}, {TimeoutMs: -1}, {MaxBytes: maxReply + 1}, {Body: "a", BodyBase64: []byte("b")},
 		{Header: map[string]string{"A": "1\r\nB: 2"}}, {Header: map[string]string{"A": "1", "a": "2"}},
@@ -139,7 +140,7 @@ func TestARequestStaysInsideItsService(t *testing.T) {
 			t.Fatalf("%+v was sent", r)
 		}
 	}
-	_, err := client(t, Service{BaseURL: a.URL, Auth: Auth{Type: AuthQuery, Name: "k", Secret: "env:KEY"}}).Do(t.Context(), Request{Path: "?K=1"})
+	_, err := client(t, Service{BaseURL: a.URL, Auth: config.Auth{Type: AuthQuery, Name: "k", Secret: "env:KEY"}}).Do(t.Context(), Request{Path: "?K=1"})
 	wantError(t, err, InvalidRequest, true)
 	for path, want := range map[string]string{
 		"": "/v1/", "x": "/v1/x", "@x/y:z": "/v1/@x/y:z", "/group%2Fname/a...b": "/v1/group%2Fname/a...b", "/a%2Fé b?q=a b": "/v1/a%2F%C3%A9%20b?q=a%20b",
@@ -159,11 +160,11 @@ func TestAFaultyDeclarationIsRefused(t *testing.T) {
 		"has a query":        {BaseURL: base + "/?private"},
 		"base URL would":     {BaseURL: "http://api.invalid", Auth: bearer},
 		"keep one":           {BaseURL: base, Auth: bearer, Transport: relay},
-		"is not a reference": {BaseURL: base, Auth: Auth{Type: AuthBearer, Secret: "private"}},
-		"no valid name":      {BaseURL: base, Auth: Auth{Type: AuthHeader, Name: "Host", Secret: "env:KEY"}},
-		"is not known":       {BaseURL: base, Auth: Auth{Type: "digest"}},
-		"token URL would":    {BaseURL: base, Auth: Auth{Type: AuthOAuth, OAuth: OAuth{TokenURL: "http://id.invalid"}}},
-		"client secret":      {BaseURL: base, Auth: Auth{Type: AuthOAuth, OAuth: OAuth{TokenURL: base, ClientID: "a", ClientSecret: "private"}}},
+		"is not a reference": {BaseURL: base, Auth: config.Auth{Type: AuthBearer, Secret: "private"}},
+		"no valid name":      {BaseURL: base, Auth: config.Auth{Type: AuthHeader, Name: "Host", Secret: "env:KEY"}},
+		"is not known":       {BaseURL: base, Auth: config.Auth{Type: "digest"}},
+		"token URL would":    {BaseURL: base, Auth: config.Auth{Type: AuthOAuth, TokenURL: "http://id.invalid"}},
+		"client secret":      {BaseURL: base, Auth: config.Auth{Type: AuthOAuth, TokenURL: base, ClientID: "a", ClientSecret: "private"}},
 	} {
 		if _, err := New(s, nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "private") {
 			t.Errorf("got %v, want %q", err, want)
@@ -226,11 +227,11 @@ func TestAnErrorSaysWhetherTheRequestWasSent(t *testing.T) {
 	wantError(t, try(ctx, Service{BaseURL: silent.URL}, 0), Aborted, true)
 	wantError(t, try(t.Context(), Service{BaseURL: silent.URL}, 1000), Timeout, false)
 	wantError(t, try(t.Context(), Service{BaseURL: "https" + silent.URL[4:]}, 0), TLSFailed, true)
-	wantError(t, try(t.Context(), Service{BaseURL: silent.URL, Auth: Auth{Type: AuthBearer, Secret: "env:OTHER"}}, 0), AuthFailed, true)
+	wantError(t, try(t.Context(), Service{BaseURL: silent.URL, Auth: config.Auth{Type: AuthBearer, Secret: "env:OTHER"}}, 0), AuthFailed, true)
 	stuck := func(ctx context.Context, _, _ string) (net.Conn, error) { <-ctx.Done(); return nil, ctx.Err() }
 	wantError(t, try(t.Context(), Service{BaseURL: silent.URL, Dial: stuck}, 1), Timeout, true)
 	signer := func(_ context.Context, o Outgoing) (Signature, error) { return Signature{}, errors.New("no " + o.URL) }
-	wantError(t, try(t.Context(), Service{BaseURL: silent.URL, Auth: Auth{Type: AuthSignIn, SignIn: signer}}, 0), AuthFailed, true)
+	wantError(t, try(t.Context(), Service{BaseURL: silent.URL, Auth: config.Auth{Type: AuthSignIn}, SignIn: signer}, 0), AuthFailed, true)
 	silent.Close()
 	wantError(t, try(t.Context(), Service{BaseURL: silent.URL}, 0), ConnectFailed, true)
 }

@@ -80,7 +80,7 @@ func appendSymbols(names []string, token, after string) []string {
 // camel reports whether name is two words or more, which "URLs" and "iOS" are not.
 func camel(name string) bool {
 	words := 0
-	for part := range parts(name) {
+	for _, part := range parts(name) {
 		if len(part) > 1 {
 			words++
 		}

@@ -23,7 +23,7 @@ func Signatures(line string) (found []string) {
 	words, places := errorWords(normalise(Head(line, longestLine)))
 	for i, at := range places {
 		run := words[i:min(len(words), i+longestRun)]
-		if at.opens && telling(run) && (i == 0 || len(run) > shortestRun || slices.ContainsFunc(run, errorWord)) {
+		if at.opens && informative(run) && (i == 0 || len(run) > shortestRun || slices.ContainsFunc(run, errorWord)) {
 			found = append(found, strings.Join(run, " "))
 		}
 	}
@@ -45,7 +45,7 @@ func Quotes(text string, limit int) (quotes []Quote) {
 		words, places := errorWords(line)
 		for first := range words {
 			for last := first; last < min(len(words), first+longestRun); last++ {
-				if run := words[first : last+1]; telling(run) {
+				if run := words[first : last+1]; informative(run) {
 					quotes = append(quotes, Quote{n, line[places[first].start:places[last].end], strings.Join(run, " ")})
 				}
 			}
@@ -101,8 +101,8 @@ func exception(word string) bool {
 	return word != "error" && word != "exception" && (strings.HasSuffix(word, "error") || strings.HasSuffix(word, "exception"))
 }
 
-// telling reports whether a run says more than "the build failed with exit code 1" does.
-func telling(run []string) bool {
+// informative reports whether a run says more than "the build failed with exit code 1" does.
+func informative(run []string) bool {
 	long := len(run) >= shortestRun || len(run) == 2 && exception(run[0])
 	return long && slices.ContainsFunc(run, func(word string) bool { return len(word) > 1 && !among(runnerWords, word) && !Everyday(word) })
 }

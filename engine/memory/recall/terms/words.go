@@ -43,7 +43,7 @@ func Words(text string) iter.Seq2[string, string] {
 			if count(token[1:], isUpper) == 0 || random(token) {
 				continue
 			}
-			for part := range parts(token) {
+			for _, part := range parts(token) {
 				if part != token && !word(part) {
 					return
 				}
@@ -85,20 +85,16 @@ func tokenSize(text string) int {
 }
 
 // parts splits CamelCase: parseJSONReply has parse, JSON and Reply.
-func parts(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		start := 0
-		for i := 1; i < len(name); i++ {
-			startsWord := i+1 < len(name) && isLower(name[i+1]) && name[i+1:] != "s"
-			if isUpper(name[i]) && (isLower(name[i-1]) || startsWord) {
-				if !yield(name[start:i]) {
-					return
-				}
-				start = i
-			}
+func parts(name string) (words []string) {
+	start := 0
+	for i := 1; i < len(name); i++ {
+		startsWord := i+1 < len(name) && isLower(name[i+1]) && name[i+1:] != "s"
+		if isUpper(name[i]) && (isLower(name[i-1]) || startsWord) {
+			words = append(words, name[start:i])
+			start = i
 		}
-		yield(name[start:])
 	}
+	return append(words, name[start:])
 }
 
 // stem removes -s, -ed and -ing, and what English changes before them, so that

@@ -35,12 +35,6 @@ func CheckKey(key string) error {
 func reserved(key string) bool { return key == "close" || key == "recall" || key == "off" }
 
 func wellFormed(key string) bool {
-	for i := range len(key) {
-		c := key[i]
-		plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-		if !plain && (i == 0 || strings.IndexByte("_.-", c) < 0) {
-			return false
-		}
-	}
-	return key != "" && len(key) <= MaxKey
+	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return key != "" && len(key) <= MaxKey && strings.Contains(alphanumeric, key[:1]) && strings.Trim(key, alphanumeric+"_.-") == ""
 }

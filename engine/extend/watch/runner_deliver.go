@@ -12,8 +12,8 @@ import (
 // longestWait is the longest pause between two tries at a worker that is in use.
 const longestWait = 30 * time.Second
 
-// post is the state of the deliveries to one worker.
-type post struct {
+// delivery is the state of the deliveries to one worker.
+type delivery struct {
 	busy bool
 	// After each try the next waits longer, until the worker's log has grown.
 	tries, events int
@@ -22,18 +22,18 @@ type post struct {
 	complained bool
 }
 
-// post starts the deliveries that are due, and returns when the next will be.
-func (r *Runner) post(ctx context.Context, now time.Time) time.Time {
-	next := now.Add(longestNap)
+// deliverDue starts the deliveries that are due, and returns when the next will be.
+func (r *Runner) deliverDue(ctx context.Context, now time.Time) time.Time {
+	next := now.Add(longestSleep)
 	owed := map[string][]models.Watch{}
 	for _, e := range r.watches {
 		if e.Untold != nil || now.Sub(e.Told) < spacing {
 			owed[e.WorkerID] = append(owed[e.WorkerID], e.Watch)
 		}
 	}
-	for id, p := range r.posts {
-		if owed[id] == nil && !p.busy {
-			delete(r.posts, id)
+	for id, d := range r.deliveries {
+		if owed[id] == nil && !d.busy {
+			delete(r.deliveries, id)
 		}
 	}
 	for id, watches := range owed {
@@ -43,28 +43,29 @@ func (r *Runner) post(ctx context.Context, now time.Time) time.Time {
 		if untold == nil || inherited || !listens(owner) {
 			continue
 		}
-		p := r.posts[id]
-		if p == nil {
-			p = &post{}
-			r.posts[id] = p
+		d := r.deliveries[id]
+		if d == nil {
+			d = &delivery{}
+			r.deliveries[id] = d
 		}
-		if p.events != owner.Events {
-			p.tries, p.events, p.notBefore = 0, owner.Events, time.Time{}
+		if d.events != owner.Events {
+			d.tries, d.events, d.notBefore = 0, owner.Events, time.Time{}
 		}
-		if at.Before(p.notBefore) {
-			at = p.notBefore
+		if at.Before(d.notBefore) {
+			at = d.notBefore
 		}
 		if at.After(now) {
 			next = earlier(next, at)
-		} else if !p.busy {
-			p.busy = true
-			r.jobs.Go(func() { r.tell(ctx, p, owner, untold) })
+		} else if !d.busy {
+			d.busy = true
+			r.jobs.Go(func() { r.tell(ctx, d, owner, untold) })
 		}
 	}
 	return next
 }
 
-// succeeds reports whether a worker has only taken the name of a watch's own.
+// succeeds reports whether a worker is newer than a watch, and so has only
+// reused the name of the worker that the watch was for.
 func succeeds(worker models.Worker, w models.Watch) bool { return worker.Created.After(w.Created) }
 
 // listens reports whether a worker may be ready for a message. Some agents
@@ -73,10 +74,11 @@ func listens(w models.Worker) bool {
 	return w.AgentState == models.Idle || w.AgentState == models.Starting && w.Agent != "" || plainProgram(w)
 }
 
-// plainProgram may be a shell, which would run whatever was typed into it.
+// plainProgram reports whether a worker runs no agent. It may be a shell, which
+// would run whatever was typed into it.
 func plainProgram(w models.Worker) bool { return w.Agent == "" && w.Ungoverned }
 
-func (r *Runner) tell(ctx context.Context, p *post, owner models.Worker, untold []models.Watch) {
+func (r *Runner) tell(ctx context.Context, d *delivery, owner models.Worker, untold []models.Watch) {
 	var err error
 	if plainProgram(owner) {
 		err = r.tellPerson(ctx, untold)
@@ -85,9 +87,10 @@ func (r *Runner) tell(ctx context.Context, p *post, owner models.Worker, untold 
 	}
 	complain := false
 	r.locked(func() {
-		p.busy, p.notBefore = false, r.now().Add(min(time.Second<<min(p.tries, 10), longestWait))
-		if p.tries++; err != nil && !errors.Is(err, ErrNotNow) && !p.complained {
-			complain, p.complained = true, true
+		d.busy, d.notBefore = false, r.now().Add(min(time.Second<<min(d.tries, 10), longestWait))
+		d.tries++
+		if err != nil && !errors.Is(err, ErrNotNow) && !d.complained {
+			complain, d.complained = true, true
 		}
 		for _, w := range untold {
 			r.read(w.ID)

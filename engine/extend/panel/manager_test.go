@@ -16,7 +16,7 @@ import (
 	"jig/models"
 )
 
-// stage is a board, and a panel whose tool "sh" runs the file "script" in the working directory.
+// stage is a Manager, and a panel whose tool "sh" runs the file "script" in the working directory.
 type stage struct {
 	*Manager
 	t     *testing.T

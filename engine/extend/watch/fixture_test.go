@@ -16,10 +16,10 @@ import (
 	"jig/models"
 )
 
-// stage is a kind, a world and a worker's mailbox, on synctest's clock.
+// stage is a Kind, a Delegate and a worker's mailbox, on synctest's clock.
 type stage struct {
 	*testing.T
-	shelf   *Store
+	store   *Store
 	runner  *Runner
 	changes chan string
 	stop    func()
@@ -43,7 +43,7 @@ type stage struct {
 func onStage(t *testing.T, play func(*stage)) {
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
-		s := &stage{T: t, shelf: &Store{State: dir}, began: time.Now(), changes: make(chan string, 1000)}
+		s := &stage{T: t, store: &Store{State: dir}, began: time.Now(), changes: make(chan string, 1000)}
 		s.answers(Report{})
 		s.start()
 		defer func() { s.stop() }()
@@ -53,7 +53,7 @@ func onStage(t *testing.T, play func(*stage)) {
 
 func (s *stage) start() {
 	ctx, cancel := context.WithCancel(s.Context())
-	s.runner = &Runner{Store: s.shelf, Kinds: Kinds{s}, Delegate: s, Log: slog.New(slog.DiscardHandler), Trouble: func(text string) { s.set(func() { s.trouble = text }) }}
+	s.runner = &Runner{Store: s.store, Kinds: Kinds{s}, Delegate: s, Log: slog.New(slog.DiscardHandler), Trouble: func(text string) { s.set(func() { s.trouble = text }) }}
 	s.runner.Load()
 	var running sync.WaitGroup
 	running.Go(func() { s.runner.Run(ctx, s.changes) })
@@ -87,19 +87,19 @@ func (s *stage) add(n models.NewWatch) string {
 	w, _, err := Kinds{s}.Draft(s.Context(), n, "/", mask.New(mask.Options{}).Text)
 	testkit.Must(s, err)
 	w.WorkerID, w.Worker = n.Worker, n.Worker
-	w, err = s.shelf.Add(w)
+	w, err = s.store.Add(w)
 	testkit.Must(s, err)
 	s.changes <- w.ID
 	return w.ID
 }
 
 func (s *stage) do(id string, act Act) {
-	testkit.Must(s, s.shelf.Do(s.Context(), id, act))
+	testkit.Must(s, s.store.Do(s.Context(), id, act))
 	s.changes <- id
 }
 
 func (s *stage) get(id string) models.Watch {
-	w, err := s.shelf.Get(id)
+	w, err := s.store.Get(id)
 	testkit.Must(s, err)
 	return w
 }
@@ -160,7 +160,7 @@ func (s *stage) Exists(string) (exists bool) {
 	return exists
 }
 
-func (s *stage) Tell(id string) error { return s.shelf.Deliver(s.Context(), id, s) }
+func (s *stage) Tell(id string) error { return s.store.Deliver(s.Context(), id, s) }
 
 func (s *stage) Prompts() (n int) {
 	s.set(func() { n = s.prompts })

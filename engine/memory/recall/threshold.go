@@ -2,28 +2,28 @@ package recall
 
 import "slices"
 
-// The bar is the likeness at which words alone are worth the default minScore.
+// The threshold is the likeness at which words alone are worth the default minScore.
 const (
 	// How alike two unrelated tickets are depends on the project's templates,
-	// vocabulary and size. So automatic recall's bar is measured on the folder:
+	// vocabulary and size. So automatic recall's threshold is measured on the folder:
 	// it is what nine tickets in ten did not reach with any earlier one.
-	usualShare            = 0.9
-	lowestBar, highestBar = 0.3, 0.5
-	// fewestToMeasure is the smallest folder whose bar can be measured.
+	usualShare                        = 0.9
+	lowestThreshold, highestThreshold = 0.3, 0.5
+	// fewestToMeasure is the smallest folder whose threshold can be measured.
 	fewestToMeasure = 50
 	// mostPairs bounds the time that measuring takes.
 	mostPairs = 2_000_000
 )
 
-// bar measures the folder, given the length of each entry's vector.
-func (c *corpus) bar(lengths []float64) float64 {
+// threshold measures the folder, given the length of each entry's vector.
+func (c *corpus) threshold(lengths []float64) float64 {
 	n := len(c.entries)
 	if n < fewestToMeasure {
-		return lowestBar
+		return lowestThreshold
 	}
 	nearest := c.nearest(n-max(min(n/2, mostPairs/n), fewestToMeasure/2), lengths)
 	slices.Sort(nearest)
-	return min(max(nearest[int(usualShare*float64(len(nearest)))], lowestBar), highestBar)
+	return min(max(nearest[int(usualShare*float64(len(nearest)))], lowestThreshold), highestThreshold)
 }
 
 // posting is an entry that has a word, and the word's share of its vector.
@@ -52,7 +52,8 @@ func (c *corpus) nearest(first int, lengths []float64) (nearest []float64) {
 				continue
 			}
 			earlier, share := postings[u.id()], float32(c.value(u)/lengths[i])
-			if postings[u.id()] = append(earlier, posting{int32(i), share}); i >= first {
+			postings[u.id()] = append(earlier, posting{int32(i), share})
+			if i >= first {
 				for _, p := range earlier {
 					sums[p.entry] += p.share * share
 				}

@@ -25,8 +25,8 @@ func (r *Runner) notice(id string) bool {
 
 func (r *Runner) read(id string) {
 	switch w, err := r.Store.Get(id); {
-	case id == "" || err != nil && !errors.Is(err, ErrUnknown) || r.damaged && (err != nil || r.watches[id] == nil):
-		r.readAll() // which keeps account of what is damaged
+	case id == "" || err != nil && !errors.Is(err, ErrUnknown) || r.trouble != "" && (err != nil || r.watches[id] == nil):
+		r.readAll() // which also reports damaged files
 	case err != nil:
 		r.drop(id)
 	default:
@@ -45,11 +45,12 @@ func (r *Runner) readAll() {
 		r.drop(id)
 	}
 	trouble := ""
-	if r.damaged = err != nil; r.damaged {
+	if err != nil {
 		trouble = err.Error()
 	}
 	if trouble != r.trouble {
-		if r.trouble = trouble; r.damaged {
+		r.trouble = trouble
+		if err != nil {
 			r.Log.Error("a watch cannot be read", "error", err)
 		}
 		r.Trouble(trouble)
@@ -62,7 +63,8 @@ func (r *Runner) keep(w models.Watch) {
 		e = &entry{}
 		r.watches[w.ID] = e
 	}
-	if e.Watch = w; e.cancel != nil && w.Outcome == models.WatchStopped {
+	e.Watch = w
+	if e.cancel != nil && w.Outcome == models.WatchStopped {
 		e.cancel()
 	}
 }
