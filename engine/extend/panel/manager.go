@@ -145,7 +145,7 @@ func (m *Manager) Approve(ctx context.Context, a models.PanelApproval, app int) 
 		return errors.New("the panel changed while you were reading, so nothing was allowed; read it again")
 	}
 	if !a.UntilQuit {
-		if err := now.Fingerprint.Approve(m.Approvals); err != nil {
+		if err := now.Approve(m.Approvals); err != nil {
 			return err
 		}
 	}

@@ -211,7 +211,7 @@ func (o *Offer) Accept(ctx context.Context) error {
 	if !slices.Equal(now.contents(), shown.contents()) {
 		return fmt.Errorf("the plugin changed while you were reading it; run `jig plugin add %s` to look again", shown.Name)
 	}
-	if err := now.resolved.Fingerprint.Approve(o.store.Dirs.PluginApprovals(now.Name)); err != nil {
+	if err := now.resolved.Approve(o.store.Dirs.PluginApprovals(now.Name)); err != nil {
 		return err
 	}
 	return store.WriteFile(o.store.approvedCopy(now.Name), now.Manifest.Text)
