@@ -16,7 +16,7 @@ import (
 
 const progressVersion = 1
 
-// knownProgress is an answer of git's, with a stamp of all that it rests on.
+// knownProgress is a cached Progress, with a stamp of all the files that it depends on.
 type knownProgress struct {
 	Progress models.Progress
 	Stamp    string
@@ -32,7 +32,8 @@ func (c *Client) CachedProgress(ctx context.Context, cache, dir, base string) (m
 	began := time.Now()
 	if known := store.ReadCache[knownProgress](cache, progressVersion); known != nil {
 		s := stampInputs(began, dir, base, known.Inputs)
-		if s.tree(dir, known.Ignored); !s.void && s.sum() == known.Stamp {
+		s.tree(dir, known.Ignored)
+		if !s.invalid && s.sum() == known.Stamp {
 			return known.Progress, nil
 		}
 	}
@@ -40,13 +41,14 @@ func (c *Client) CachedProgress(ctx context.Context, cache, dir, base string) (m
 	if err != nil {
 		return models.Progress{}, err
 	}
-	// These are stamped before git runs, since a deleted file leaves no time behind.
-	// In the worktree, its folder's time tells.
+	// These are stamped before git runs, since deleting one meanwhile would leave no trace.
+	// In the worktree, a deletion shows in the folder's change time.
 	inputs := h.inputs(base)
 	s := stampInputs(began, dir, base, inputs)
 	progress, ignored, err := h.progress(ctx, base)
 	if err == nil && inputs != nil && h.Root == fspath.Real(dir) {
-		if s.tree(dir, ignored); !s.void {
+		s.tree(dir, ignored)
+		if !s.invalid {
 			store.WriteCache(cache, progressVersion, knownProgress{progress, s.sum(), inputs, ignored})
 		}
 	}
@@ -61,7 +63,7 @@ func stampInputs(taken time.Time, dir, base string, inputs []string) *stamp {
 	return s
 }
 
-// inputs lists the files outside the worktree on which its progress rests,
+// inputs lists the files outside the worktree on which its progress depends,
 // present or not. It returns nil if only git could tell.
 func (h *Handle) inputs(base string) []string {
 	files := sources(h.Location, h.Settings)
@@ -81,7 +83,7 @@ func (h *Handle) inputs(base string) []string {
 		}
 		files = append(files, path)
 	}
-	for _, ref := range append(meanings(base), "HEAD") {
+	for _, ref := range append(candidateRefs(base), "HEAD") {
 		files = append(files, h.refFiles(ref)...)
 	}
 	return files

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"jig/models"
@@ -36,7 +35,7 @@ func (c *Client) Changes(ctx context.Context, dir, base string) (models.Preview,
 	if err != nil {
 		return p, err
 	}
-	p.Summary = fmt.Sprintf("%s since %s", plural(total, "commit", "commits"), base)
+	p.Summary = fmt.Sprintf("%s since %s", Plural(total, "commit"), base)
 	err = h.diffFiles(ctx, &p, fork)
 	return p, err
 }
@@ -67,10 +66,5 @@ func (h *Handle) diffFiles(ctx context.Context, p *models.Preview, commit string
 			return err
 		}
 	}
-	res, err := h.Run(ctx, Cmd{
-		Args:  slices.Concat([]string{"-c", "core.bigFileThreshold=16m", "diff-index", "--patch"}, diffOptions, []string{commit, "--"}),
-		Limit: maxDiff,
-	})
-	setDiff(p, res.Stdout, res.Truncated)
-	return err
+	return h.patch(ctx, p, "diff-index", commit, "--")
 }

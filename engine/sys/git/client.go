@@ -1,8 +1,8 @@
 // Package git runs git for jig, and runs nothing that a repository configures.
-// Hooks, monitors, diff and merge helpers are always off. A look also has no
-// network and no untrusted filter, so it works in any repository, and it never
-// takes index.lock. A checkout needs both, so it is refused until the user has
-// trusted the programs that the repository names.
+// Hooks, monitors, diff and merge helpers are always off. A command that only reads
+// also has no network and no untrusted filter, so it works in any repository, and
+// it never takes index.lock. A checkout needs the network and filters, so it is
+// refused until the user has trusted the programs that the repository names.
 package git
 
 import (
@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	// listLimit bounds output that is of no use unless whole.
+	// listLimit bounds output that is useless if it is cut.
 	listLimit       = 1 << 30
 	checkoutTimeout = 30 * time.Minute
 )

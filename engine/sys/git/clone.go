@@ -42,7 +42,8 @@ func Origin(checkout string) string {
 	if urls == nil {
 		// Its git directory may be elsewhere, or it may be bare.
 		at, err := Locate(checkout)
-		if urls = readSettings(filepath.Join(at.Repo.GitDir, "config")).All("remote.origin.url"); err != nil || urls == nil {
+		urls = readSettings(filepath.Join(at.Repo.GitDir, "config")).All("remote.origin.url")
+		if err != nil || urls == nil {
 			return ""
 		}
 	}
@@ -52,7 +53,8 @@ func Origin(checkout string) string {
 		host, path, _ = strings.Cut(rest, "/")
 		host = (&url.URL{Host: host[strings.LastIndexByte(host, '@')+1:]}).Hostname()
 	}
-	if host = host[strings.LastIndexByte(host, '@')+1:]; host == "" || path == "" || strings.Contains(host, "/") {
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	if host == "" || path == "" || strings.Contains(host, "/") {
 		return ""
 	}
 	return host + ":" + strings.TrimSuffix(strings.Trim(path, "/"), ".git")

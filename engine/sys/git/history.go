@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"jig/engine/sys/proc"
 	"jig/models"
 )
 
@@ -24,13 +25,12 @@ var diffOptions = []string{
 }
 
 // log runs git log over revs, which are hashes, with ^ before those to leave out.
-func (h *Handle) log(ctx context.Context, revs []string, limit int, args ...string) ([]byte, bool, error) {
-	res, err := h.Run(ctx, Cmd{
+func (h *Handle) log(ctx context.Context, revs []string, limit int, args ...string) (proc.Result, error) {
+	return h.Run(ctx, Cmd{
 		Args:  slices.Concat([]string{"log", "--stdin", "--topo-order", "--root", "--no-notes", fmt.Sprint("--max-count=", maxCommits)}, diffOptions, args),
 		Stdin: []byte(strings.Join(revs, "\n") + "\n"),
 		Limit: limit,
 	})
-	return res.Stdout, res.Truncated, err
 }
 
 func (h *Handle) count(ctx context.Context, revs ...string) (int, error) {
@@ -44,11 +44,11 @@ func (h *Handle) count(ctx context.Context, revs ...string) (int, error) {
 // ListCommits puts the newest commits of revs in p, and returns how many
 // there are in all.
 func (h *Handle) ListCommits(ctx context.Context, p *models.Preview, revs []string) (int, error) {
-	out, _, err := h.log(ctx, revs, 0, "--numstat", "--format=%x00%H %s")
+	res, err := h.log(ctx, revs, 0, "--numstat", "--format=%x00%H %s")
 	if err != nil {
 		return 0, err
 	}
-	for _, record := range Records(string(out)) {
+	for _, record := range Records(string(res.Stdout)) {
 		title, stats, _ := strings.Cut(record, "\n")
 		var commit models.Commit
 		commit.Hash, commit.Subject, _ = strings.Cut(title, " ")
@@ -70,17 +70,29 @@ func (h *Handle) ListCommits(ctx context.Context, p *models.Preview, revs []stri
 	return total, err
 }
 
-func setDiff(p *models.Preview, diff []byte, cut bool) {
-	if cut {
+// patch sets p's diff to the output of a git command that compares revs.
+func (h *Handle) patch(ctx context.Context, p *models.Preview, command string, revs ...string) error {
+	res, err := h.Run(ctx, Cmd{
+		Args:  slices.Concat([]string{"-c", "core.bigFileThreshold=16m", command, "--patch"}, diffOptions, revs),
+		Limit: maxDiff,
+	})
+	setDiff(p, res)
+	return err
+}
+
+func setDiff(p *models.Preview, res proc.Result) {
+	diff := res.Stdout
+	if res.Truncated {
 		diff = diff[:bytes.LastIndexByte(diff, '\n')+1]
 		p.Warnings = append(p.Warnings, "The diff is cut at 1 MiB.")
 	}
 	p.Diff = string(diff)
 }
 
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
+// Plural counts things whose plural ends in s, as in "1 commit" and "2 commits".
+func Plural(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
 	}
-	return fmt.Sprint(n, " ", many)
+	return fmt.Sprint(n, " ", thing)
 }

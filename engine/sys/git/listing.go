@@ -30,7 +30,7 @@ func (c *Client) settings(ctx context.Context, h *Handle) (Settings, error) {
 	if !ok {
 		known.files = sources(h.Location, nil)
 	}
-	// The stamp is taken first, so an edit during the listing voids it. So does
+	// The stamp is taken first, so an edit during the listing invalidates it. So does
 	// the discovery of another file, which the stamp does not cover.
 	stamp := stampOf(known.files)
 	if ok && known.files != nil && stamp == known.stamp {
@@ -106,7 +106,7 @@ func sources(loc Location, settings Settings) []string {
 }
 
 // stampOf hashes content, since an edit can keep a file's size and time.
-func stampOf(files []string) (stamp [sha256.Size]byte) {
+func stampOf(files []string) [sha256.Size]byte {
 	sum := sha256.New()
 	for _, file := range files {
 		content := readSmall(file)
@@ -115,6 +115,5 @@ func stampOf(files []string) (stamp [sha256.Size]byte) {
 		}
 		fmt.Fprintf(sum, "%s\x00%d\x00%s", file, len(content), content)
 	}
-	sum.Sum(stamp[:0])
-	return stamp
+	return [sha256.Size]byte(sum.Sum(nil))
 }

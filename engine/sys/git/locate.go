@@ -24,7 +24,7 @@ func (e *BrokenLinkError) Error() string {
 
 func (e *BrokenLinkError) Unwrap() error { return ErrNoRepo }
 
-// Location says where a folder stands in a repository. Its paths are absolute,
+// Location says which repository and worktree hold a folder. Its paths are absolute,
 // with symlinks resolved.
 type Location struct {
 	Repo models.Repo
@@ -49,7 +49,7 @@ func Locate(dir string) (Location, error) {
 		dotGit := filepath.Join(at, ".git")
 		if info, err := os.Stat(dotGit); err == nil && !info.IsDir() {
 			// A broken link must not fall through to an outer repository.
-			gitDir := Pointer(dotGit, "gitdir: ")
+			gitDir := store.Pointer(dotGit, "gitdir: ")
 			if !IsGitDir(gitDir) {
 				return Location{}, &BrokenLinkError{Root: at}
 			}
@@ -77,10 +77,6 @@ func IsGitDir(dir string) bool {
 	return fspath.Exists(filepath.Join(common, "objects")) && fspath.Exists(filepath.Join(common, "refs"))
 }
 
-// Pointer returns the real path that a one-line file names after prefix, or ""
-// if there is no such file. The path need not exist.
-func Pointer(file, prefix string) string { return store.Pointer(file, prefix) }
-
 // RememberCheckout lets Locate find the main checkout from the linked worktree
 // that gitDir belongs to. After --separate-git-dir, git keeps no such record.
 func RememberCheckout(gitDir string, repo models.Repo) error {
@@ -99,11 +95,11 @@ func locationOf(gitDir, root string) Location {
 	case gitDir == common && root != "":
 		checkout = root
 	case core.Get("core.worktree") != "":
-		checkout = resolve(common, core.Get("core.worktree"))
+		checkout = fspath.Real(fspath.From(common, core.Get("core.worktree")))
 	case filepath.Base(common) == ".git":
 		checkout = filepath.Dir(common)
 	default:
-		if noted := Pointer(filepath.Join(gitDir, store.CheckoutFile), ""); noted != "" && store.GitDirOf(noted) == common {
+		if noted := store.Pointer(filepath.Join(gitDir, store.CheckoutFile), ""); noted != "" && store.GitDirOf(noted) == common {
 			checkout = noted
 		}
 	}
@@ -111,17 +107,10 @@ func locationOf(gitDir, root string) Location {
 }
 
 func commonDir(gitDir string) string {
-	if common := Pointer(filepath.Join(gitDir, "commondir"), ""); common != "" {
+	if common := store.Pointer(filepath.Join(gitDir, "commondir"), ""); common != "" {
 		return common
 	}
 	return gitDir
-}
-
-func resolve(dir, path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	return fspath.Real(path)
 }
 
 func readSmall(path string) string { return string(store.ReadSmall(path, 16<<20)) }
@@ -133,7 +122,7 @@ func WorktreeDir(repo models.Repo, root string) string {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		gitDir := filepath.Join(dir, entry.Name())
-		if Pointer(filepath.Join(gitDir, "gitdir"), "") == filepath.Join(root, ".git") {
+		if store.Pointer(filepath.Join(gitDir, "gitdir"), "") == filepath.Join(root, ".git") {
 			return gitDir
 		}
 	}
@@ -154,7 +143,7 @@ func DefaultWorktree(dir string) string {
 		if readSmall(filepath.Join(gitDir, "HEAD")) != head {
 			continue
 		}
-		dotGit := Pointer(filepath.Join(gitDir, "gitdir"), "")
+		dotGit := store.Pointer(filepath.Join(gitDir, "gitdir"), "")
 		if dotGit == "" {
 			return ""
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"jig/models"
@@ -50,10 +49,5 @@ func (h *Handle) InstallIndex() error {
 
 // DiffTrees sets p's diff to the patch from one tree to another.
 func (h *Handle) DiffTrees(ctx context.Context, p *models.Preview, from, to string) error {
-	res, err := h.Run(ctx, Cmd{
-		Args:  slices.Concat([]string{"-c", "core.bigFileThreshold=16m", "diff-tree", "-r", "--patch"}, diffOptions, []string{from, to}),
-		Limit: maxDiff,
-	})
-	setDiff(p, res.Stdout, res.Truncated)
-	return err
+	return h.patch(ctx, p, "diff-tree", "-r", from, to)
 }

@@ -24,7 +24,8 @@ func (c *Client) Progress(ctx context.Context, dir, base string) (models.Progres
 // progress also returns the folders that git ignores as a whole.
 func (h *Handle) progress(ctx context.Context, base string) (p models.Progress, ignored []string, err error) {
 	s, err := h.status(ctx)
-	if p.Head, p.Dirty = s.head, s.dirty; err != nil || p.Head == "" {
+	p.Head, p.Dirty = s.head, s.dirty
+	if err != nil || p.Head == "" {
 		return p, s.ignored, err
 	}
 	// Counting from the hash keeps the answers in step while the agent commits.

@@ -22,10 +22,10 @@ func (c *Client) PushPreview(ctx context.Context, dir string, argv []string) (mo
 	if err != nil {
 		return models.Preview{}, err
 	}
-	if args.obscure != "" {
+	if args.noPreview != "" {
 		return models.Preview{
 			Summary:     "make a push that jig cannot preview",
-			Warnings:    append([]string{"jig cannot tell what would leave: " + args.obscure + "."}, args.warnings...),
+			Warnings:    append([]string{"jig cannot tell what would leave: " + args.noPreview + "."}, args.warnings...),
 			Fingerprint: store.ShortHash(strings.Join(argv, "\x00"), 32),
 		}, nil
 	}
@@ -61,8 +61,8 @@ func (p *push) preview(ctx context.Context) (models.Preview, error) {
 			p.warn("Uncommitted changes stay here.")
 		}
 	}
-	if p.obscure != "" {
-		view.Warnings = []string{"jig cannot tell all that would leave: " + p.obscure + "."}
+	if p.noPreview != "" {
+		view.Warnings = []string{"jig cannot tell all that would leave: " + p.noPreview + "."}
 	}
 	view.Warnings = append(view.Warnings, p.warnings...)
 	total := 0
@@ -73,11 +73,11 @@ func (p *push) preview(ctx context.Context) (models.Preview, error) {
 		}
 		// A patch for each commit: a secret that one adds and the next removes
 		// leaves too, and a single diff would hide it.
-		diff, cut, err := p.git.log(ctx, revs, maxDiff, "--patch", "--cc", "--format=commit %h %s")
+		patches, err := p.git.log(ctx, revs, maxDiff, "--patch", "--cc", "--format=commit %h %s")
 		if err != nil {
 			return view, err
 		}
-		setDiff(&view, diff, cut)
+		setDiff(&view, patches)
 	}
 	view.Summary = p.summary(total)
 	return view, nil
@@ -119,11 +119,11 @@ func (p *push) summary(commits int) string {
 	}
 	what := nameRefs(sent)
 	if commits > 0 && p.to.refs != nil {
-		what = plural(commits, "commit", "commits")
+		what = Plural(commits, "commit")
 	}
 	var summary string
 	switch {
-	case p.obscure != "":
+	case p.noPreview != "":
 		return fmt.Sprintf("make a push to %s that jig cannot preview", to)
 	case p.mirrors():
 		summary = fmt.Sprintf("force-push every ref to %s and delete the others there", to)
@@ -161,7 +161,7 @@ func (p *push) facts() []models.Fact {
 	}
 	for i, u := range p.updates {
 		if i == maxRefs {
-			return append(facts, models.Fact{Label: "More", Value: plural(len(p.updates)-i, "other ref", "other refs")})
+			return append(facts, models.Fact{Label: "More", Value: Plural(len(p.updates)-i, "other ref")})
 		}
 		fact := models.Fact{Label: "Ref", Value: Short(u.src) + " -> " + Short(u.dst)}
 		switch old := p.to.refs[u.dst]; {
@@ -220,7 +220,7 @@ func (p *push) warnOfLoss(ctx context.Context, u update, old string) error {
 		}
 	}
 	lost, err := p.git.count(ctx, revs...)
-	commits := plural(lost, "commit", "commits")
+	commits := Plural(lost, "commit")
 	switch {
 	case lost == 0:
 	case u.force || u.hash == "":
@@ -263,7 +263,7 @@ func (p *push) followsTags() bool {
 // fingerprint covers where the push goes and what it sets there. It leaves out
 // the remote's state, which a background fetch may change at any time.
 func (p *push) fingerprint() string {
-	parts := append(slices.Clone(p.to.urls), p.obscure)
+	parts := append(slices.Clone(p.to.urls), p.noPreview)
 	for _, u := range p.updates {
 		parts = append(parts, fmt.Sprint(u.dst, " ", u.hash, " ", u.force))
 	}

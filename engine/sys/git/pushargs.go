@@ -16,8 +16,8 @@ type pushArgs struct {
 	remote   string
 	refspecs []string
 	warnings []string
-	// obscure says why the command cannot be previewed, if it cannot.
-	obscure string
+	// noPreview says why the command cannot be previewed, if it cannot.
+	noPreview string
 }
 
 var (
@@ -74,7 +74,7 @@ func (a *pushArgs) globals(args []string) []string {
 			args = args[1:]
 		case !slices.Contains(harmlessGlobals, option):
 			name, _, _ := strings.Cut(option, "=")
-			a.obscure = "it does not follow git's option " + name
+			a.noPreview = "it does not follow git's option " + name
 			if slices.Contains(valuedGlobals, option) {
 				args = args[1:]
 			}
@@ -91,7 +91,7 @@ func (a *pushArgs) set(assignment string) {
 	section, sub, name := splitKey(key)
 	key = joinKey(section, sub, name)
 	if strings.HasPrefix(key, "include") {
-		a.obscure = "the command brings in another config file"
+		a.noPreview = "the command brings in another config file"
 	}
 	a.settings = append(a.settings, Setting{Key: key, Value: value})
 	a.warnings = append(a.warnings, fmt.Sprintf("The command sets %s, which can change what the push does or runs.", hideCredentials(key)))
@@ -101,7 +101,7 @@ func (a *pushArgs) long(option string, rest []string) []string {
 	typed, value, hasValue := strings.Cut(option, "=")
 	name, negated := strings.CutPrefix(typed, "no-")
 	if name = expandOption(name); name == "" {
-		a.obscure = "it does not know the option --" + typed
+		a.noPreview = "it does not know the option --" + typed
 		return rest
 	}
 	if slices.Contains(valuedOptions, name) && !negated && !hasValue && len(rest) > 0 {
@@ -147,7 +147,7 @@ func (a *pushArgs) short(letters string, rest []string) []string {
 			return rest
 		case 'u', 'q', 'v', '4', '6':
 		default:
-			a.obscure = "it does not know the option -" + string(letter)
+			a.noPreview = "it does not know the option -" + string(letter)
 		}
 	}
 	return rest

@@ -20,9 +20,9 @@ type Ref struct{ Hash, Target string }
 // Refs holds refs by full name.
 type Refs map[string]Ref
 
-// Refs lists every ref that this worktree sees.
-func (h *Handle) Refs(ctx context.Context) (Refs, error) {
-	out, err := h.Text(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(symref)")
+// Refs lists the refs that this worktree sees: all, or those with one of the prefixes.
+func (h *Handle) Refs(ctx context.Context, prefixes ...string) (Refs, error) {
+	out, err := h.Text(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}, prefixes...)...)
 	refs := Refs{}
 	for line := range strings.SplitSeq(out, "\n") {
 		if fields := strings.Split(line, " "); len(fields) == 3 {
@@ -37,10 +37,10 @@ func (r Refs) Names() []string { return slices.Sorted(maps.Keys(r)) }
 
 // Expand returns the refs that a short name can mean, git's choice first.
 func (r Refs) Expand(name string) []string {
-	return slices.DeleteFunc(meanings(name), func(full string) bool { return r[full].Hash == "" })
+	return slices.DeleteFunc(candidateRefs(name), func(full string) bool { return r[full].Hash == "" })
 }
 
-func meanings(name string) []string {
+func candidateRefs(name string) []string {
 	return []string{name, "refs/" + name, Tags + name, Heads + name, Remotes + name, Remotes + name + "/HEAD"}
 }
 
@@ -70,4 +70,9 @@ func (h *Handle) Branch(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	return ref, err
+}
+
+// IsHash reports whether text is the full name of an object.
+func IsHash(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
 }

@@ -63,7 +63,7 @@ func (p *push) mirrors() bool {
 	return p.flags["mirror"] || p.config.Bool("remote."+p.to.name+".mirror")
 }
 
-// plan fills in updates, or says in obscure why it cannot.
+// plan fills in updates, or says in noPreview why it cannot.
 func (p *push) plan(ctx context.Context) error {
 	var excluded []string
 	for _, text := range p.specs() {
@@ -97,7 +97,7 @@ func (p *push) plan(ctx context.Context) error {
 		})
 	})
 	if len(p.updates) == 0 {
-		p.obscure = cmp.Or(p.obscure, "no ref matches yet")
+		p.noPreview = cmp.Or(p.noPreview, "no ref matches yet")
 	}
 	return nil
 }
@@ -164,7 +164,7 @@ func (p *push) defaultSpecs() []string {
 		return []string{":"}
 	}
 	if p.branch == "" {
-		p.obscure = "HEAD is on no branch"
+		p.noPreview = "HEAD is on no branch"
 		return nil
 	}
 	ref, upstream := Heads+p.branch, p.config.Get("branch."+p.branch+".merge")
@@ -226,7 +226,7 @@ func (p *push) addOne(ctx context.Context, spec refspec) error {
 		u.dst = p.destination(spec.dst, ref)
 	}
 	if u.hash == "" || u.dst == "" {
-		p.obscure = spec.src + " does not name one branch or tag here yet"
+		p.noPreview = spec.src + " does not name one branch or tag here yet"
 		return nil
 	}
 	p.updates = append(p.updates, u)

@@ -37,8 +37,8 @@ func findRemote(s Settings, local Refs, typed, branch string) remote {
 		if len(urls) == 0 || len(specs) == 0 {
 			continue
 		}
-		fetched := place(rewrite(s, urls[0], "insteadof"))
-		if !slices.ContainsFunc(r.urls, func(url string) bool { return place(url) != fetched }) {
+		fetched := hostAndPath(rewrite(s, urls[0], "insteadof"))
+		if !slices.ContainsFunc(r.urls, func(url string) bool { return hostAndPath(url) != fetched }) {
 			r.track(local, name, specs)
 			break
 		}
@@ -107,9 +107,9 @@ func rewrite(s Settings, url, key string) string {
 	return best
 }
 
-// place reduces an address to host and path, so that its https and ssh forms
+// hostAndPath reduces an address to host and path, so that its https and ssh forms
 // compare equal.
-func place(url string) string {
+func hostAndPath(url string) string {
 	if _, rest, ok := strings.Cut(url, "://"); ok {
 		url = rest
 	} else if host, path, ok := strings.Cut(url, ":"); ok && !strings.Contains(host, "/") {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"io"
 	"time"
 
 	"jig/engine/sys/fspath"
@@ -16,22 +17,20 @@ import (
 // of the cost, and git compares files on several threads.
 const maxStamped = 5000
 
-// stamp sums what the file system says of files: as git's index does, it takes
-// a file to be the same while its inode, size and times are.
+// stamp combines the fspath.Stamp of many files into one hash, which changes
+// when any of them does.
 type stamp struct {
-	// taken is a time before anything that the stamp vouches for was read.
+	// taken is a time before any of the files was read.
 	taken time.Time
 	facts []byte
 	count int
-	// entries is room to list a folder in.
-	entries [4 << 10]byte
-	// void is set when the stamp cannot vouch for the files.
-	void bool
+	// invalid is set if a change could go unnoticed, so the stamp must not be used.
+	invalid bool
 }
 
-// sum returns the stamp as text, or "" if it is void.
+// sum returns the stamp as text, or "" if it is invalid.
 func (s *stamp) sum() string {
-	if s.void {
+	if s.invalid {
 		return ""
 	}
 	sum := sha256.Sum256(s.facts)
@@ -44,12 +43,11 @@ func (s *stamp) words(words ...string) {
 	}
 }
 
-// add voids the stamp for a file that has changed since it was taken, or so
-// shortly before that a second change could get the same time.
-func (s *stamp) add(name string, info *unix.Stat_t) {
-	file := fspath.StampFrom(info)
+// add adds one file. The stamp becomes invalid if the file changed after taken,
+// or so shortly before that a second change could get the same time.
+func (s *stamp) add(name string, file fspath.Stamp) {
 	s.count++
-	s.void = s.void || s.count > maxStamped || !file.SettledBy(s.taken)
+	s.invalid = s.invalid || s.count > maxStamped || !file.SettledBy(s.taken)
 	s.words(name)
 	s.facts = binary.LittleEndian.AppendUint64(s.facts, file.Hash())
 }
@@ -57,18 +55,17 @@ func (s *stamp) add(name string, info *unix.Stat_t) {
 // files adds files, which need not exist.
 func (s *stamp) files(paths []string) {
 	for _, path := range paths {
-		var info unix.Stat_t
-		if err := unix.Stat(path, &info); err == nil {
-			s.add(path, &info)
+		if file, err := fspath.StampOf(path); err == nil {
+			s.add(path, file)
 		} else if !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.ENOTDIR) {
-			s.void = true
+			s.invalid = true
 		}
 	}
 }
 
 // tree adds all that is below a worktree's root, but for its git directory and
 // the skipped folders, which are relative and end in a slash. A repository
-// within voids the stamp.
+// within makes the stamp invalid.
 func (s *stamp) tree(root string, skipped []string) {
 	skip := map[string]bool{".git/": true}
 	for _, dir := range skipped {
@@ -79,36 +76,26 @@ func (s *stamp) tree(root string, skipped []string) {
 }
 
 func (s *stamp) folder(parent int, name, path string, skip map[string]bool) {
-	fd, err := unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	dir, err := fspath.OpenDirAt(parent, name)
 	if err != nil {
-		s.void = true
+		s.invalid = true
 		return
 	}
-	defer unix.Close(fd)
-	names, err := s.list(fd)
-	s.void = s.void || err != nil
+	defer dir.Close()
+	fd := int(dir.Fd())
+	names, err := dir.Readdirnames(maxStamped)
+	s.invalid = s.invalid || err != nil && !errors.Is(err, io.EOF) || len(names) == maxStamped
 	for _, name := range names {
 		var info unix.Stat_t
-		if s.void || name == ".git" && path != "" || unix.Fstatat(fd, name, &info, unix.AT_SYMLINK_NOFOLLOW) != nil {
-			s.void = true
+		if s.invalid || name == ".git" && path != "" || unix.Fstatat(fd, name, &info, unix.AT_SYMLINK_NOFOLLOW) != nil {
+			s.invalid = true
 			return
 		}
 		if info.Mode&unix.S_IFMT != unix.S_IFDIR {
-			s.add(name, &info)
+			s.add(name, fspath.StampFrom(&info))
 		} else if below := path + name + "/"; !skip[below] {
-			s.add(below, &info)
+			s.add(below, fspath.StampFrom(&info))
 			s.folder(fd, name, below, skip)
 		}
 	}
-}
-
-func (s *stamp) list(folder int) (names []string, err error) {
-	for len(names) <= maxStamped {
-		n, err := unix.ReadDirent(folder, s.entries[:])
-		if n <= 0 {
-			return names, err
-		}
-		_, _, names = unix.ParseDirent(s.entries[:n], -1, names)
-	}
-	return names, unix.E2BIG
 }

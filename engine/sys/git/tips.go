@@ -6,8 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"jig/engine/sys/fspath"
 	"jig/models"
 )
 
@@ -36,19 +35,18 @@ type Tips struct {
 	Stash []StashEntry `json:"stash,omitempty"`
 }
 
-// Tips reads them.
+// Tips reads the repository's branches, tags and stash.
 func (h *Handle) Tips(ctx context.Context) (Tips, error) {
-	out, err := h.Text(ctx, "for-each-ref", "--format=%(refname) %(objectname)", Heads, Tags, "refs/stash")
+	refs, err := h.Refs(ctx, Heads, Tags, "refs/stash")
 	tips := Tips{Refs: map[string]string{}}
-	for line := range strings.Lines(out) {
-		name, hash, _ := strings.Cut(strings.TrimSpace(line), " ")
-		tips.Refs[name] = hash
+	for name, ref := range refs {
+		tips.Refs[name] = ref.Hash
 	}
 	if err != nil || tips.Refs["refs/stash"] == "" {
 		return tips, err
 	}
 	delete(tips.Refs, "refs/stash")
-	out, err = h.Text(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/stash", "--")
+	out, err := h.Text(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/stash", "--")
 	for line := range strings.Lines(out) {
 		hash, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
 		tips.Stash = append(tips.Stash, StashEntry{hash, subject})
@@ -57,15 +55,14 @@ func (h *Handle) Tips(ctx context.Context) (Tips, error) {
 }
 
 // TipsStamp returns a text that changes when Tips would, without starting git.
-// It is empty if it cannot vouch for that.
+// It is empty if a change could go unnoticed.
 func TipsStamp(repo models.Repo) string {
 	s := &stamp{taken: time.Now()}
 	for _, name := range []string{"packed-refs", "reftable/tables.list", "refs/stash", "logs/refs/stash"} {
 		s.files([]string{filepath.Join(repo.GitDir, name)})
 	}
 	for _, name := range []string{Heads, Tags} {
-		var info unix.Stat_t
-		if dir := filepath.Join(repo.GitDir, name); unix.Stat(dir, &info) == nil {
+		if dir := filepath.Join(repo.GitDir, name); fspath.Exists(dir) {
 			s.tree(dir, nil)
 		}
 	}

@@ -13,21 +13,21 @@ import (
 
 const (
 	retryEvery = 25 * time.Millisecond
-	// promptly is how soon a host answers what takes it no work.
-	promptly = 3 * time.Second
-	// takeoverGrace is how long a waiting hook looks for the next host.
+	// quickTimeout is the timeout for messages that take the daemon no work.
+	quickTimeout = 3 * time.Second
+	// takeoverGrace is how long a waiting hook looks for the next daemon.
 	takeoverGrace = 3 * time.Second
 )
 
-// Client reaches the engine in another process.
+// Client reaches the daemon in another process.
 type Client struct {
 	Dirs store.Dirs
-	// Admit returns an error if the listening process may not act as the host.
+	// Admit returns an error if the listening process may not act as the daemon.
 	Admit func(pid int) error
 }
 
-// Ask waits for a person's answer until ctx ends. With no host it returns
-// ErrNoHost at once; when the host goes, it asks the next one.
+// Ask waits for a person's answer until ctx ends. With no daemon it returns
+// ErrNoDaemon at once; when the daemon goes, it asks the next one.
 func (c Client) Ask(ctx context.Context, request models.Request, call models.Call) (models.Answer, error) {
 	var giveUp time.Time
 	if store.Held(lockPath(c.Dirs)) {
@@ -80,9 +80,9 @@ func (c Client) Answer(ctx context.Context, answer models.Answer) error {
 	return err
 }
 
-// Status asks the host how it is.
+// Status asks the daemon how it is.
 func (c Client) Status(ctx context.Context) (models.DaemonStatus, error) {
-	r, err := c.once(ctx, promptly, message{Op: opStatus})
+	r, err := c.once(ctx, quickTimeout, message{Op: opStatus})
 	if r.Status == nil {
 		return models.DaemonStatus{}, err
 	}
@@ -90,9 +90,9 @@ func (c Client) Status(ctx context.Context) (models.DaemonStatus, error) {
 	return *r.Status, err
 }
 
-// Stop asks the host to stop. It may hang up instead of replying.
+// Stop asks the daemon to stop. It may hang up instead of replying.
 func (c Client) Stop(ctx context.Context) error {
-	_, err := c.once(ctx, promptly, message{Op: opStop})
+	_, err := c.once(ctx, quickTimeout, message{Op: opStop})
 	return err
 }
 
@@ -115,7 +115,7 @@ func (c Client) call(ctx context.Context, m message, each func(reply) (more bool
 }
 
 func (c Client) dial(ctx context.Context) (*socket.Conn, error) {
-	conn, err := socket.Dial(ctx, readNotice(c.Dirs).Socket)
+	conn, err := socket.Dial(ctx, readLockInfo(c.Dirs).Socket)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), ErrNoDaemon)
 	}

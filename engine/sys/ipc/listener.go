@@ -2,7 +2,6 @@ package ipc
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -17,9 +16,9 @@ import (
 // ErrRunning reports that another process is the daemon.
 var ErrRunning = errors.New("another jig hosts the engine")
 
-// notice is the content of the lock file. It tells processes whose
+// lockInfo is the content of the lock file. It tells processes whose
 // environments differ where the one socket is.
-type notice struct {
+type lockInfo struct {
 	V      int    `json:"v"`
 	Pid    int    `json:"pid"`
 	Socket string `json:"socket"`
@@ -36,8 +35,8 @@ type Listener struct {
 	pidFile string
 }
 
-// Listen makes this process the host, or returns ErrTaken. It replaces whatever
-// a host that died left behind.
+// Listen makes this process the daemon, or returns ErrRunning. It replaces whatever
+// a daemon that died left behind.
 func Listen(dirs store.Dirs) (*Listener, error) {
 	if err := store.MakeDir(dirs.State); err != nil {
 		return nil, err
@@ -49,14 +48,14 @@ func Listen(dirs store.Dirs) (*Listener, error) {
 		return nil, err
 	}
 	l := &Listener{unlock: unlock}
-	// The runtime folder may be unusable, or serve another state folder's engine.
+	// The runtime folder may be unusable, or serve another state folder's daemon.
 	if l.listen(dirs.Runtime) != nil {
 		if err := l.listen(dirs.State); err != nil {
 			l.Close()
 			return nil, fmt.Errorf("open the engine's socket: %w", err)
 		}
 	}
-	if err := (notice{V: 1, Pid: os.Getpid(), Socket: l.socket.Addr().String()}).post(dirs); err != nil {
+	if err := (lockInfo{V: 1, Pid: os.Getpid(), Socket: l.socket.Addr().String()}).write(dirs); err != nil {
 		l.Close()
 		return nil, err
 	}
@@ -67,15 +66,14 @@ func Listen(dirs store.Dirs) (*Listener, error) {
 	return l, nil
 }
 
-// post writes over the last notice, because the lock belongs to that very file.
-// It keeps the file's block, which a full disk would not give back.
-func (n notice) post(dirs store.Dirs) error {
+// write overwrites the lock file in place. A new file would not have the lock,
+// and a full disk might have no room for one.
+func (n lockInfo) write(dirs store.Dirs) error {
 	f, err := os.OpenFile(lockPath(dirs), os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	text, _ := json.Marshal(n)
-	size, err := f.Write(append(text, '\n'))
+	size, err := f.Write(append(store.Marshal(n), '\n'))
 	return errors.Join(err, f.Truncate(int64(size)), f.Close())
 }
 
@@ -104,15 +102,15 @@ func (l *Listener) Close() {
 	l.unlock()
 }
 
-// Host returns the id that the process which hosts the engine has in its own
-// pid namespace, or 0 if there is no host.
-func Host(dirs store.Dirs) int { return readNotice(dirs).Pid }
+// Host returns the id that the daemon has in its own
+// pid namespace, or 0 if there is no daemon.
+func Host(dirs store.Dirs) int { return readLockInfo(dirs).Pid }
 
-// DaemonPid returns the id that the host has in this pid namespace, which is the
-// one to show a person. The kernel tells it, even of a host that is frozen. It is
-// 0 if the host cannot be seen from here.
+// DaemonPid returns the id that the daemon has in this pid namespace, which is the
+// one to show a person. The kernel tells it, even of a daemon that is frozen. It is
+// 0 if the daemon cannot be seen from here.
 func DaemonPid(dirs store.Dirs) int {
-	conn, err := socket.Dial(context.Background(), readNotice(dirs).Socket)
+	conn, err := socket.Dial(context.Background(), readLockInfo(dirs).Socket)
 	if err != nil {
 		return 0
 	}
@@ -121,18 +119,18 @@ func DaemonPid(dirs store.Dirs) int {
 	return pid
 }
 
-// Sockets returns the places where the engine may listen, now or later.
+// Sockets returns the places where the daemon may listen, now or later.
 func Sockets(dirs store.Dirs) []string {
 	sockets := []string{filepath.Join(dirs.Runtime, socketName), filepath.Join(dirs.State, socketName), store.SpareSockets()}
-	if current := readNotice(dirs).Socket; current != "" {
+	if current := readLockInfo(dirs).Socket; current != "" {
 		sockets = append(sockets, current)
 	}
 	return sockets
 }
 
-// readNotice trusts the file only while its lock is held: a dead host's socket
-// may by now be another engine's.
-func readNotice(dirs store.Dirs) (n notice) {
+// readLockInfo trusts the file only while its lock is held: a dead daemon's socket
+// may by now be another daemon's.
+func readLockInfo(dirs store.Dirs) (n lockInfo) {
 	if store.Held(lockPath(dirs)) {
 		_ = store.ReadJSON(lockPath(dirs), 1, &n)
 	}

@@ -53,7 +53,7 @@ type PanelReply struct {
 	More    bool              `json:"more,omitempty"`
 }
 
-// Panel sends a message to the host's panels, and passes on each reply.
+// Panel sends a message to the daemon's panels, and passes on each reply.
 func (c Client) Panel(ctx context.Context, m PanelMessage, each func(PanelReply)) error {
 	conn, err := c.dial(ctx)
 	if err != nil {
@@ -66,7 +66,7 @@ func (c Client) Panel(ctx context.Context, m PanelMessage, each func(PanelReply)
 		return r.Panel != nil && r.Panel.More
 	})
 	if errors.Is(err, ErrNoDaemon) {
-		// Not ErrNoHost, after which a caller would try a call that may have run.
+		// Not ErrNoDaemon, after which a caller would try a call that may have run.
 		return fmt.Errorf("jig hung up: it has quit, or this command read nothing for %s", ioTimeout)
 	}
 	return err

@@ -1,5 +1,5 @@
 // Package ipc is the daemon's socket. A connection carries one message to the
-// daemon and its replies back, and closing it withdraws the message.
+// daemon and its replies back, and closing it cancels the request.
 package ipc
 
 import (

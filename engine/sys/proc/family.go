@@ -45,9 +45,9 @@ func LeadsSession(pid int) bool {
 	return err == nil && leader == pid
 }
 
-// Ward starts c on this process's terminal. On Linux, all that c starts stays
+// StartAsReaper starts c on this process's terminal. On Linux, all that c starts stays
 // below this process even when orphaned, and c dies if this process is killed.
-func Ward(c Cmd) (*Process, error) {
+func StartAsReaper(c Cmd) (*Process, error) {
 	cmd, err := c.command(context.Background())
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func Ward(c Cmd) (*Process, error) {
 }
 
 // ReapUntil waits for a child and returns its exit code. It also collects the
-// orphans that end meanwhile, so it is the way to wait for a Ward.
+// orphans that end meanwhile, so it is the way to wait after StartAsReaper.
 func ReapUntil(child int) int {
 	for {
 		var status syscall.WaitStatus

@@ -25,35 +25,42 @@ type Piped struct {
 // stopped, so Cmd's Timeout, Limit and streams do not apply. On Linux it also
 // dies if this process is killed.
 func Pipe(c Cmd) (*Piped, error) {
-	// Wait would close the pipes that exec makes before they are read to the end.
-	stdin, in, err0 := os.Pipe()
-	out, stdout, err1 := os.Pipe()
-	errs, stderr, err2 := os.Pipe()
-	defer closeAll(stdin, stdout, stderr)
-	var process *Process
-	err := errors.Join(err0, err1, err2)
-	if err == nil {
-		process, err = c.start(startDependent, Streams{stdin, stdout, stderr}, &syscall.SysProcAttr{Setpgid: true})
-	}
+	process, ours, err := c.startPiped(&syscall.SysProcAttr{Setpgid: true})
 	if err != nil {
-		closeAll(in, out, errs)
 		return nil, err
 	}
-	p := &Piped{In: in, Out: out, Err: errs, pid: process.Pid(), ended: make(chan struct{})}
+	p := &Piped{In: ours.In, Out: ours.Out, Err: ours.Err, pid: process.Pid(), ended: make(chan struct{})}
 	go func() {
 		p.code = process.Wait()
 		_ = SignalGroup(p.pid, syscall.SIGKILL)
-		_ = in.Close()
+		_ = ours.In.Close()
 		close(p.ended)
 	}()
 	return p, nil
 }
 
+// startPiped starts c with a pipe on each stream, and returns this process's ends of them.
+func (c Cmd) startPiped(attr *syscall.SysProcAttr) (process *Process, ours Streams, err error) {
+	// Wait would close the pipes that exec makes before they are read to the end.
+	stdin, in, err0 := os.Pipe()
+	out, stdout, err1 := os.Pipe()
+	errs, stderr, err2 := os.Pipe()
+	defer closeAll(stdin, stdout, stderr)
+	err = errors.Join(err0, err1, err2)
+	if err == nil {
+		process, err = c.start(startDependent, Streams{stdin, stdout, stderr}, attr)
+	}
+	if err != nil {
+		closeAll(in, out, errs)
+	}
+	return process, Streams{in, out, errs}, err
+}
+
 // Ended is closed when the program has ended.
 func (p *Piped) Ended() <-chan struct{} { return p.ended }
 
-// Stop closes the program's input and gives it patience to end, or until ctx
-// does. Then it is told to end, and soon after killed. Stop returns the
+// Stop closes the program's input and waits for it to end, for at most patience
+// or until ctx ends. Then it sends SIGTERM, and soon after SIGKILL. Stop returns the
 // exit code, and can be repeated.
 func (p *Piped) Stop(ctx context.Context, patience time.Duration) int {
 	_ = p.In.Close()

@@ -3,7 +3,6 @@ package proc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -25,31 +24,24 @@ const (
 // and loses nothing. The program cannot reach this process's terminal, and its
 // process group ends with it. Cmd's Timeout and Limit do not apply.
 func Stream(ctx context.Context, c Cmd, stderr io.Writer) (int, error) {
-	cmd, err := c.command(context.Background())
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	process, ours, err := c.startPiped(&syscall.SysProcAttr{Setsid: true})
 	if err != nil {
 		return 0, err
 	}
-	theirIn, in, err0 := os.Pipe()
-	out, theirOut, err1 := os.Pipe()
-	errs, theirErr, err2 := os.Pipe()
-	defer closeAll(in, out, errs)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = theirIn, theirOut, theirErr, &syscall.SysProcAttr{Setsid: true}
-	if err = errors.Join(err0, err1, err2, ctx.Err()); err == nil {
-		err = startDependent(cmd)
-	}
-	if closeAll(theirIn, theirOut, theirErr); err != nil {
-		return 0, fmt.Errorf("start %s: %w", c.Argv[0], err)
-	}
+	defer closeAll(ours.In, ours.Out, ours.Err)
 	go func() {
-		_, _ = io.Copy(in, c.Stdin) // a program need not read it
-		_ = in.Close()
+		_, _ = io.Copy(ours.In, c.Stdin) // a program need not read it
+		_ = ours.In.Close()
 	}()
 	var copies sync.WaitGroup
-	copies.Go(func() { copyPipe(c.Stdout, out) })
-	copies.Go(func() { copyPipe(stderr, errs) })
+	copies.Go(func() { copyPipe(c.Stdout, ours.Out) })
+	copies.Go(func() { copyPipe(stderr, ours.Err) })
 
-	group, exited := cmd.Process.Pid, make(chan int, 1)
-	go func() { exited <- (&Process{cmd}).Wait() }()
+	group, exited := process.Pid(), make(chan int, 1)
+	go func() { exited <- process.Wait() }()
 	var code int
 	select {
 	case code = <-exited:
@@ -61,7 +53,8 @@ func Stream(ctx context.Context, c Cmd, stderr io.Writer) (int, error) {
 	}
 	// A child that has left the group may hold the pipes open for ever.
 	deadline := time.Now().Add(lingerTime)
-	_, _ = out.SetReadDeadline(deadline), errs.SetReadDeadline(deadline)
+	_ = ours.Out.SetReadDeadline(deadline)
+	_ = ours.Err.SetReadDeadline(deadline)
 	copies.Wait()
 	_ = SignalGroup(group, syscall.SIGKILL)
 	return code, nil

@@ -7,8 +7,8 @@ import (
 )
 
 // Tether kills a process group if this process dies before calling release.
-// Whoever ends a command by killing our group then ends it whole, although it
-// runs in another session.
+// A command that runs in another session then still ends when someone kills
+// this process's group.
 func Tether(group int) (release func(), err error) {
 	if err := checkPid(group); err != nil {
 		return nil, err

@@ -8,10 +8,10 @@ import (
 )
 
 // Tether kills a process group if this process dies before calling release.
-// Whoever ends a command by killing our group then ends it whole, although it
-// runs in another session.
+// A command that runs in another session then still ends when someone kills
+// this process's group.
 //
-// It takes no process to watch. When one end of a pipe closes, the kernel sends
+// No watcher process is needed. When one end of a pipe closes, the kernel sends
 // the owner of the other a signal of our choice, and we hold both.
 func Tether(group int) (release func(), err error) {
 	if err := checkPid(group); err != nil {

@@ -17,7 +17,7 @@ type Dirs struct {
 	Config, Data string
 	// State holds event logs, records and rescued work.
 	State string
-	// Runtime holds the engine's socket and pid file.
+	// Runtime holds the daemon's socket and pid file.
 	Runtime string
 }
 

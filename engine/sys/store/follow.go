@@ -10,7 +10,7 @@ import (
 	"jig/models"
 )
 
-// goneMark ends the paths of a lost repository whose place another has taken.
+// goneMark is added to the paths of a lost repository if another is there now, so that they lead nowhere.
 const goneMark = " (gone)"
 
 // Follow returns a recorded repository as it is now, which costs one stat unless
@@ -34,7 +34,7 @@ func (d Dirs) FollowWorktree(repo models.Repo, worktree string) (models.Repo, st
 	if Lost(now) || now == repo || now.GitDir == repo.GitDir && now.Checkout == repo.Checkout {
 		return now, worktree
 	}
-	moved := carried(worktree, was.GitDir, now.GitDir)
+	moved := movedPath(worktree, was.GitDir, now.GitDir)
 	wasAt := func(gitDir string) bool { return gitDir == was.GitDir || d.moves().wasAt(now, gitDir) }
 	_ = relink(now, wasAt, worktree, moved) // git then says that the worktree needs repair
 	return now, moved
@@ -52,8 +52,8 @@ func Recorded(repo models.Repo) models.Repo {
 }
 
 // Notice finds the recorded repositories that have moved to here, however far.
-// It also gives an identity to those that were recorded by path alone. byPerson
-// lets here stand for such a one if it lists that one's workers.
+// It also gives an identity to those that were recorded by path alone. If byPerson
+// returns true, here is taken for such a repository when it lists that one's worktrees.
 func (d Dirs) Notice(here models.Repo, byPerson func() bool) {
 	s := d.newSearch()
 	s.here, s.byPerson = here, byPerson
@@ -98,8 +98,8 @@ func (d Dirs) HeldRepository(dir string) bool {
 	return slices.ContainsFunc(repos, func(repo models.Repo) bool { return fspath.Within(dir, repo.Checkout) })
 }
 
-// Relocate records a person's word that the repository whose checkout or git
-// directory was at old is now here. It refuses if that one is still to be found.
+// Relocate records, at a person's request, that the repository whose checkout or git
+// directory was at old is now here. It refuses if that repository can still be found.
 func (d Dirs) Relocate(old string, here models.Repo) error {
 	was := append(d.known(), d.newSearch().workersRepos()...)
 	was = slices.DeleteFunc(was, func(repo models.Repo) bool {
@@ -119,7 +119,7 @@ func (d Dirs) Relocate(old string, here models.Repo) error {
 	return err
 }
 
-// Adopt makes here the successor of a lost repository.
+// Adopt records that a lost repository is now the one at here.
 func (d Dirs) Adopt(lost, here models.Repo) error {
 	_, err := d.addMove(Recorded(lost), here)
 	return err
@@ -135,9 +135,9 @@ func hasIdentity(dir, identity string) bool {
 	return identity != "" && fspath.Identity(dir) == identity && fspath.Real(dir) == dir
 }
 
-// carried returns where path is, if it was in the folder whose move took a git
+// movedPath returns where path is, if it was in the folder whose move took a git
 // directory from was to now.
-func carried(path, was, now string) string {
+func movedPath(path, was, now string) string {
 	for !fspath.Exists(path) {
 		if rel, err := filepath.Rel(was, fspath.Real(path)); err == nil && filepath.IsLocal(rel) {
 			if moved := filepath.Join(now, rel); fspath.Exists(moved) || !fspath.Exists(was) {

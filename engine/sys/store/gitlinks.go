@@ -66,7 +66,7 @@ func lists(gitDir, worktree string) bool {
 }
 
 // relink does what `git worktree repair` would for a worktree that was at from.
-// It leaves one alone that works with a repository which this never was.
+// It leaves the worktree alone if that is linked to a different repository.
 func relink(repo models.Repo, wasAt func(gitDir string) bool, from, worktree string) error {
 	admin, dotGit := adminIn(repo.GitDir, worktree), filepath.Join(worktree, ".git")
 	listed := Pointer(filepath.Join(admin, "gitdir"), "")

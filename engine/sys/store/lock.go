@@ -22,7 +22,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// LockShared is Lock for those who keep out only the exclusive holder.
+// LockShared is Lock for a shared lock, which keeps out only an exclusive one.
 func LockShared(ctx context.Context, path string) (unlock func(), err error) {
 	lock := flock.New(path)
 	if _, err := lock.TryRLockContext(ctx, 10*time.Millisecond); err != nil {
@@ -43,7 +43,7 @@ func TryLock(path string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// LockOpen locks an open file or folder until it is closed. It waits for as long as patience.
+// LockOpen locks an open file or folder until it is closed. It waits for at most patience.
 func LockOpen(fd int, patience time.Duration) error {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		if err := syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) && !errors.Is(err, syscall.EINTR) {

@@ -78,7 +78,7 @@ func (d Dirs) addMove(from, to models.Repo) (models.Repo, error) {
 	if err := MakeDir(d.State); err != nil {
 		return to, err
 	}
-	// In a container, a folder of the image is born again at its first change.
+	// In a container, a folder of the image gets a new birth time at its first change, so change it now.
 	for _, dir := range []string{d.State, to.GitDir, to.Checkout} {
 		if info, err := os.Stat(dir); err == nil {
 			_ = os.Chmod(dir, info.Mode())
@@ -103,8 +103,8 @@ func (d Dirs) Register(repo models.Repo) error {
 	return err
 }
 
-// Aliases returns the ways in which a repository may have been recorded that are in
-// use, the present one first. Those with no ID are from before jig kept one.
+// Aliases returns a repository's present and earlier records for which inUse is
+// true, the present one first. Those with no ID are from before jig kept one.
 func (d Dirs) Aliases(repo models.Repo, inUse func(models.Repo) bool) []models.Repo {
 	all := d.moves()
 	records := slices.DeleteFunc(append([]models.Repo{repo}, all.former(repo)...), func(alias models.Repo) bool { return !inUse(alias) })

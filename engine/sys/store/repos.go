@@ -82,7 +82,7 @@ func (d Dirs) Tracked() (repos []models.Repo, err error) {
 	return now, err
 }
 
-// MarkSpawned remembers for good that a worker's issue, if it has one, has had it.
+// MarkSpawned records permanently that a worker was spawned for its issue, if it has one.
 func (d Dirs) MarkSpawned(o models.Origin) error {
 	if o.Issue == "" {
 		return nil

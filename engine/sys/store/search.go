@@ -19,8 +19,8 @@ import (
 const searchLevels, searchEntries = 3, 1000
 
 // search finds repositories that have moved. It goes by the identity of a folder,
-// by jig's state and by the .git files of worktrees. A sandboxed command can
-// write none of these, as it can all that is inside a git directory.
+// by jig's state and by the .git files of worktrees. A sandboxed command cannot
+// write any of these, whereas it can write inside a git directory.
 type search struct {
 	Dirs
 	moves   func() moves
@@ -224,7 +224,7 @@ func around(path string) iter.Seq[string] {
 	}
 }
 
-// namesIn passes over the root, where a look could wake a disk or a network mount.
+// namesIn does not list the root folder, since that could wake a disk or a network mount.
 func namesIn(dir string) []string {
 	f, err := os.Open(dir)
 	if err != nil {

@@ -16,8 +16,8 @@ const cacheVersion = 1
 // the checkpoint Last. Without it, the next checkpoint reads every file.
 //
 // Its file has a line of JSON, the two trees of nodes, and a checksum. Every
-// checkpoint reads and writes all the nodes, and encoding/gob took longer over
-// that than the scan does.
+// checkpoint reads and writes all the nodes, and for 20,000 files that takes
+// encoding/gob over three times as long, or 20 ms more.
 type cache struct {
 	V    int
 	Last Checkpoint
@@ -58,7 +58,7 @@ func (w *Worker) writeCache(c *cache) {
 	}
 	data = binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 	if !bytes.Equal(data, c.stored) {
-		_ = store.WriteUnsynced(w.file(".cache"), data) // an older one is still true
+		_ = store.WriteUnsynced(w.file(".cache"), data) // an older cache is still valid
 	}
 }
 
@@ -91,7 +91,7 @@ func appendString(data []byte, text string) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
 }
 
-// nodeDecoder reads what encode wrote, which the checksum vouches for. Its strings share text.
+// nodeDecoder reads what encode wrote, once the checksum has matched. Its strings are slices of text.
 type nodeDecoder struct {
 	data []byte
 	text string

@@ -23,9 +23,9 @@ const recentlyHeld = 64 << 10
 // the history of its default branch, and does not copy it.
 var largeHistory int64 = 128 << 20
 
-// held is a line of held.jsonl: a commit whose whole history is in the store or
+// heldCommit is a line of held.jsonl: a commit whose whole history is in the store or
 // in what the store borrows.
-type held struct {
+type heldCommit struct {
 	V      int       `json:"v"`
 	Commit string    `json:"commit"`
 	Time   time.Time `json:"time"`
@@ -35,7 +35,7 @@ type held struct {
 // whatever becomes of the repository's refs. It starts no process for those
 // that were held in the last day. One that is already gone is passed over.
 func (s *Store) Hold(ctx context.Context, commits ...string) error {
-	leave, err := s.enter(ctx)
+	leave, err := s.lockShared(ctx)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (s *Store) hold(ctx context.Context, commits []string) error {
 		return err
 	}
 	for _, commit := range commits {
-		err = errors.Join(err, store.Append(s.path("held.jsonl"), held{formatVersion, commit, now}))
+		err = errors.Join(err, store.Append(s.path("held.jsonl"), heldCommit{formatVersion, commit, now}))
 	}
 	return err
 }
@@ -94,7 +94,7 @@ func (s *Store) heldCommits(tail int64) (map[string]time.Time, error) {
 	if tail > 0 {
 		offset = max(0, info.Size()-tail)
 	}
-	_, err = store.Scan(s.path("held.jsonl"), offset, func(line held) { commits[line.Commit] = line.Time })
+	_, err = store.Scan(s.path("held.jsonl"), offset, func(line heldCommit) { commits[line.Commit] = line.Time })
 	return commits, err
 }
 
@@ -121,23 +121,13 @@ func reachable(ctx context.Context, h *git.Handle, revs []string, except ...stri
 	}
 	// A partial clone lacks some by design.
 	args := []string{"rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin", "--not"}
-	out, err := h.Feed(ctx, string(lines(revs)), slices.Concat(args, except, []string{"--"})...)
+	out, err := h.Feed(ctx, lines(revs), slices.Concat(args, except, []string{"--"})...)
 	return strings.Fields(out), err
 }
 
-// Recover copies held commits back into the repository, so that a ref can
-// point to them again. It changes no ref.
-func (s *Store) Recover(ctx context.Context, commits ...string) error {
-	leave, err := s.enter(ctx)
-	if err != nil {
-		return err
-	}
-	defer leave()
-	return s.recover(ctx, commits)
-}
-
-// recover takes any objects, not only commits.
-func (s *Store) recover(ctx context.Context, roots []string) error {
+// copyToRepo copies objects, with all that they reach, back into the repository, so
+// that a ref or the index can point to them again. It changes no ref.
+func (s *Store) copyToRepo(ctx context.Context, roots []string) error {
 	repo, err := s.open(ctx)
 	if err != nil {
 		return err

@@ -46,10 +46,10 @@ func TestAHeldCommitOutlivesItsBranchAndAGC(t *testing.T) {
 		collectGarbage(t, repo)
 		testkit.Contains(t, testkit.Git(t, repo, "count-objects", "-v"), "in-pack: 3\n")
 
-		testkit.Must(t, s.Recover(t.Context(), second))
+		testkit.Must(t, s.copyToRepo(t.Context(), []string{second}))
 		testkit.Git(t, repo, "branch", "mine", second)
 		testkit.Git(t, repo, "fsck", "--full")
 		testkit.Equal(t, "the first commit's file", testkit.Git(t, repo, "show", "mine:a.txt"), "one")
-		testkit.Refused(t, s.Recover(t.Context(), "1234567890123456789012345678901234567890"), "no longer")
+		testkit.Refused(t, s.copyToRepo(t.Context(), []string{"1234567890123456789012345678901234567890"}), "no longer")
 	}
 }

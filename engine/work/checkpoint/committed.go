@@ -9,7 +9,7 @@ import (
 
 // committed is what a commit's tree holds.
 type committed struct {
-	// blobs is by path. safe has every blob and tree, which holding the commit keeps.
+	// blobs is by path. safe has the id of every blob and tree: the store keeps those with the commit.
 	blobs map[string]string
 	safe  map[string]bool
 }

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// largeFile is the size above which a file is not read into memory, and counts against a full store.
+	// largeFile is the size above which a file is refused by a full store, and is never packed.
 	largeFile = 1 << 20
-	// leastCost is what any file takes of a checkpoint's budget, which so bounds its time too.
+	// leastCost is the least that a file takes from a checkpoint's budget, so that the budget bounds its time too.
 	leastCost = 8 << 10
 )
 
@@ -44,8 +44,8 @@ type reader struct {
 
 // readAll stores files, the smallest first, so that a budget which runs out
 // leaves out data before source. It returns how many had changed.
-func (r *reader) readAll(ctx context.Context, files []place) (changed int, err error) {
-	slices.SortFunc(files, func(a, b place) int { return cmp.Compare(a.Size, b.Size) })
+func (r *reader) readAll(ctx context.Context, files []pathNode) (changed int, err error) {
+	slices.SortFunc(files, func(a, b pathNode) int { return cmp.Compare(a.Size, b.Size) })
 	var count atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.NumCPU(), 8))
@@ -67,7 +67,7 @@ func (r *reader) readAll(ctx context.Context, files []place) (changed int, err e
 
 // read gives a node its blob, or the reason why it has none. Only a failure to
 // write is an error.
-func (r *reader) read(p place) error {
+func (r *reader) read(p pathNode) error {
 	id, why := r.pointers[p.path], saved
 	set(p.node, &p.Filtered, id != "")
 	var err error
@@ -76,15 +76,18 @@ func (r *reader) read(p place) error {
 	case p.Size > r.limit:
 		why = tooLarge
 	case p.ID == "" && r.committed.blobs[p.path] == "" && r.spent(p.Size):
-		why = noRoom // and it is not read only to learn that
+		why = noRoom // known without reading the file
 	default:
 		id, why, err = r.store(p)
 	}
 	if why == saved {
 		set(p.node, &p.ID, id)
 		set(p.node, &p.Omitted, saved)
-	} else if p.omit(why); why != tooLarge {
-		p.Stamp = 0
+		return err
+	}
+	p.omit(why)
+	if why != tooLarge {
+		p.Stamp = 0 // so that the next scan tries again
 	}
 	return err
 }
@@ -108,7 +111,7 @@ func (r *reader) spent(size int64) bool {
 	return r.budget < size
 }
 
-func (r *reader) store(p place) (id string, why Reason, err error) {
+func (r *reader) store(p pathNode) (id string, why Reason, err error) {
 	content, err := openContent(r.root, p.path, p.isLink())
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", rebuildable, nil // it has just gone

@@ -48,7 +48,7 @@ func (w *Worker) readEdits(paths []string) (edits []Edit, omitted []Omission, er
 		if err != nil || !info.Mode().IsRegular() && info.Mode()&os.ModeSymlink == 0 {
 			continue // no file tool can change it either
 		}
-		p := place{path, &node{Mode: modeOf(info.Sys().(*syscall.Stat_t).Mode), Size: info.Size()}}
+		p := pathNode{path, &node{Mode: modeOf(info.Sys().(*syscall.Stat_t).Mode), Size: info.Size()}}
 		if err := r.read(p); err != nil {
 			return nil, nil, err
 		}

@@ -63,13 +63,13 @@ func (s *Store) dropLines(ctx context.Context, cutoff time.Time) (empty bool, er
 	if err != nil {
 		return false, err
 	}
-	var kept []held
+	var kept []heldCommit
 	for commit, at := range commits {
 		if at.After(cutoff) {
-			kept = append(kept, held{formatVersion, commit, at})
+			kept = append(kept, heldCommit{formatVersion, commit, at})
 		}
 	}
-	slices.SortFunc(kept, func(a, b held) int { return a.Time.Compare(b.Time) })
+	slices.SortFunc(kept, func(a, b heldCommit) int { return a.Time.Compare(b.Time) })
 	empty = len(kept) == 0
 	if len(kept) < len(commits) {
 		err = replaceLog(s, s.path("held.jsonl"), kept)
@@ -142,7 +142,7 @@ func (s *Store) mark(ctx context.Context, revs []string) (map[string]bool, error
 }
 
 // sweep packs all that is needed and deletes the rest. Large files stay loose,
-// so that they can be shed one by one. Workers go on saving during the first,
+// so that they can be deleted one by one. Workers go on saving during the first,
 // long pass, and wait only while the second takes in what they have added.
 func (s *Store) sweep(ctx context.Context) error {
 	seen, needed, packs := map[string]bool{}, map[string]bool{}, map[string]bool{}
@@ -176,7 +176,7 @@ func (s *Store) sweep(ctx context.Context) error {
 	}
 	for _, f := range s.looseFiles() {
 		if f.size <= largeFile || !needed[f.id] {
-			err = errors.Join(err, os.Remove(s.objects().file(f.id)))
+			err = errors.Join(err, os.Remove(s.objects.file(f.id)))
 		}
 	}
 	for _, name := range s.packFiles() {
@@ -192,7 +192,7 @@ func (s *Store) sweep(ctx context.Context) error {
 	return errors.Join(err, store.MakeDir(s.path("objects", "pack")), os.RemoveAll(s.path(sweepFile)))
 }
 
-// packSmall packs objects, but for large loose ones and those that were shed.
+// packSmall packs objects, but for large loose ones and those that were deleted to make room.
 func (s *Store) packSmall(ctx context.Context, objects map[string]bool) (string, error) {
 	for _, f := range s.looseFiles() {
 		if f.size > largeFile {

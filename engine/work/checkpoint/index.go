@@ -91,7 +91,7 @@ func stagedPaths(ctx context.Context, h *git.Handle, tree string, options ...str
 
 // saveIndex stores an index that differs from the tree base at the staged paths.
 func (s *Store) saveIndex(ctx context.Context, h *git.Handle, x index, base string, staged []string) (string, error) {
-	o, lists := s.objects(), x.flagged()
+	o, lists := s.objects, x.flagged()
 	emptyBlob, _ := o.id("blob", 0, strings.NewReader(""))
 	var entries index
 	for _, path := range staged {
@@ -141,7 +141,7 @@ func (s *Store) saveIndex(ctx context.Context, h *git.Handle, x index, base stri
 func (s *Store) copyBlobs(ctx context.Context, h *git.Handle, ids []string) error {
 	return readObjects(ctx, h, ids, func(_ int, size int64, content io.Reader) (err error) {
 		if content != nil {
-			_, err = s.objects().write("blob", size, content)
+			_, err = s.objects.write("blob", size, content)
 		}
 		return err
 	})

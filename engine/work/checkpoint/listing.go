@@ -30,7 +30,7 @@ func (s *Store) flatten(ctx context.Context, h *git.Handle, tree string) (listin
 			if err != nil {
 				return err
 			}
-			entries, err := s.objects().parseTree(data)
+			entries, err := s.objects.parseTree(data)
 			for _, e := range entries {
 				all[dirs[i]+e.name] = e
 				if e.kind() == modeDir {

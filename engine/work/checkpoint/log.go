@@ -58,7 +58,7 @@ type State struct {
 	Position
 }
 
-// Position is where a worker stands in the history.
+// Position is a worker's HEAD and branch.
 type Position struct {
 	// Head is empty on a branch with no commit, and Ref on a detached HEAD.
 	Head string `json:"head,omitempty"`
@@ -118,7 +118,7 @@ func (w *Worker) file(extension string) string { return w.path("workers", w.id+e
 
 // lock keeps the worker's other saves and restores out, and Prune from deleting objects.
 func (w *Worker) lock(ctx context.Context) (unlock func(), err error) {
-	leave, err := w.enter(ctx)
+	leave, err := w.lockShared(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -108,7 +108,7 @@ func readObjects(ctx context.Context, h *git.Handle, ids []string, each func(i i
 	from, to := io.Pipe()
 	defer from.Close()
 	go func() {
-		_, err := h.Run(ctx, git.Cmd{Args: []string{"cat-file", "--batch", "--buffer"}, Stdin: lines(ids), Stdout: to})
+		_, err := h.Run(ctx, git.Cmd{Args: []string{"cat-file", "--batch", "--buffer"}, Stdin: []byte(lines(ids)), Stdout: to})
 		to.CloseWithError(err)
 	}()
 	stream := bufio.NewReader(from)
@@ -153,7 +153,7 @@ func missing(ctx context.Context, h *git.Handle, ids []string) (map[string]bool,
 	if len(ids) == 0 {
 		return gone, nil
 	}
-	out, err := h.Feed(ctx, string(lines(ids)), "cat-file", "--batch-check=%(objectname)", "--buffer")
+	out, err := h.Feed(ctx, lines(ids), "cat-file", "--batch-check=%(objectname)", "--buffer")
 	for line := range strings.SplitSeq(out, "\n") {
 		if id, ok := strings.CutSuffix(line, " missing"); ok {
 			gone[id] = true
@@ -172,7 +172,7 @@ func pack(ctx context.Context, h *git.Handle, dir string, ids []string) (string,
 	if dir != git.ObjectsDir(h.Repo) {
 		args = append([]string{"-c", "core.sharedRepository=0600"}, args...) // as private as all of jig's state
 	}
-	return h.Feed(ctx, string(lines(ids)), args...)
+	return h.Feed(ctx, lines(ids), args...)
 }
 
-func lines(items []string) []byte { return []byte(strings.Join(items, "\n") + "\n") }
+func lines(items []string) string { return strings.Join(items, "\n") + "\n" }

@@ -32,7 +32,7 @@ type Omission struct {
 // Matters reports whether it may be the only copy of someone's work.
 func (o Omission) Matters() bool { return o.Reason > largeOutput }
 
-// Lasts reports whether it matters, and a thorough save would not hold it either.
+// Lasts reports whether it Matters, and a thorough save would not hold it either.
 func (o Omission) Lasts() bool { return o.Reason > postponed }
 
 // Why completes a sentence that starts with the path.
@@ -49,7 +49,7 @@ func (o Omission) Why() string {
 }
 
 // isOutput reports whether an ignored entry has the look of a build's output or
-// a log. That is too little to delete it by, but deleting it needs no question.
+// a log. jig never deletes it on that evidence, but lets an agent do so without asking.
 func isOutput(name string, mode uint32) bool {
 	if mode&modeFile != 0 {
 		return mode&0o100 != 0 && path.Ext(name) == "" || isOutputFile(name)

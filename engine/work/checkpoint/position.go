@@ -17,7 +17,7 @@ import (
 // locate finds the worker's git directory, even if a script has deleted the link to it.
 func (w *Worker) locate() (git.Location, error) {
 	root := fspath.Real(w.root)
-	at := git.Location{Repo: w.repo, Root: root, GitDir: git.Pointer(filepath.Join(root, ".git"), "gitdir: ")}
+	at := git.Location{Repo: w.repo, Root: root, GitDir: store.Pointer(filepath.Join(root, ".git"), "gitdir: ")}
 	if filepath.Dir(at.GitDir) != filepath.Join(w.repo.GitDir, "worktrees") || !git.IsGitDir(at.GitDir) {
 		at.GitDir = git.WorktreeDir(w.repo, root)
 	}
@@ -36,7 +36,7 @@ func savedFromGitDir(name string) bool {
 	}, name) && !strings.HasSuffix(name, ".lock")
 }
 
-// positionFiles lists the files of which one must change for the position to.
+// positionFiles lists the files of which at least one changes when the position does.
 func (w *Worker) positionFiles(at git.Location, ref string) []string {
 	files := []string{filepath.Join(at.GitDir, "HEAD"), filepath.Join(at.GitDir, "reftable", "tables.list")}
 	for _, name := range []string{"packed-refs", "reftable/tables.list", git.Heads + w.branch, cmp.Or(ref, "HEAD")} {
@@ -60,7 +60,7 @@ func (w *Worker) readPosition(ctx context.Context, h *git.Handle) (p Position, e
 	return p, err
 }
 
-// stoppedCommits reads the commits that git has noted for an operation that waits.
+// stoppedCommits reads the commits that a stopped rebase, merge or the like still needs.
 func stoppedCommits(gitDir string) (commits []string) {
 	for _, name := range []string{
 		"MERGE_HEAD", "MERGE_AUTOSTASH", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "sequencer/head",
@@ -68,7 +68,7 @@ func stoppedCommits(gitDir string) (commits []string) {
 		"rebase-apply/onto", "rebase-apply/orig-head", "rebase-apply/autostash",
 	} {
 		for word := range strings.FieldsSeq(string(store.ReadSmall(filepath.Join(gitDir, name), 4<<10))) {
-			if (len(word) == 40 || len(word) == 64) && strings.Trim(word, "0123456789abcdef") == "" {
+			if git.IsHash(word) {
 				commits = append(commits, word)
 			}
 		}

@@ -21,15 +21,15 @@ const (
 	recent = 24 * time.Hour
 )
 
-// comfortable is how much the stores may take before the oldest checkpoints go.
-func comfortable(limits config.Checkpoints) int64 { return int64(limits.TotalMB) << 20 / 4 * 3 }
+// softLimit is how much the stores may take before the oldest checkpoints go.
+func softLimit(limits config.Checkpoints) int64 { return int64(limits.TotalMB) << 20 / 4 * 3 }
 
 // room returns how much more the stores can take.
 func (w *Worker) room() int64 {
 	all := filepath.Dir(w.dir)
 	used := diskUsage(all)
-	if used > comfortable(w.limits) {
-		_ = os.WriteFile(filepath.Join(all, crowdedFile), nil, 0o600) // or else the daily Prune comes
+	if used > softLimit(w.limits) {
+		_ = os.WriteFile(filepath.Join(all, crowdedFile), nil, 0o600) // if this fails, the daily Prune still runs
 	}
 	return int64(w.limits.TotalMB)<<20 - used
 }
@@ -41,7 +41,7 @@ func Crowded(dirs store.Dirs) bool {
 
 // Prune deletes the checkpoints that are older than Retention. If room is still
 // short, it deletes old copies of large files, and only then old checkpoints,
-// so that a database which changes in every turn costs nobody their source.
+// so that a database which changes in every turn does not push out saved source code.
 func Prune(ctx context.Context, dirs store.Dirs, g *git.Client, limits config.Checkpoints, now time.Time) error {
 	if !fspath.Exists(dirs.Checkpoints()) || store.Held(filepath.Join(dirs.Checkpoints(), "prune.lock")) {
 		return nil
@@ -53,13 +53,13 @@ func Prune(ctx context.Context, dirs store.Dirs, g *git.Client, limits config.Ch
 	defer unlock()
 	_ = os.Remove(filepath.Join(dirs.Checkpoints(), crowdedFile))
 	stores, err := allStores(dirs, g)
-	excess := func() int64 { return diskUsage(dirs.Checkpoints()) - comfortable(limits) }
+	excess := func() int64 { return diskUsage(dirs.Checkpoints()) - softLimit(limits) }
 	for age := Retention; ; age = max(age/2, recent) {
 		for _, s := range stores {
 			err = errors.Join(err, s.expire(ctx, now.Add(-age)))
 		}
 		if age == Retention && excess() > 0 {
-			err = errors.Join(err, shedLargeFiles(ctx, stores, excess(), now))
+			err = errors.Join(err, deleteLargeFiles(ctx, stores, excess(), now))
 		}
 		if age == recent || ctx.Err() != nil || excess() <= 0 {
 			return err
@@ -70,7 +70,7 @@ func Prune(ctx context.Context, dirs store.Dirs, g *git.Client, limits config.Ch
 func allStores(dirs store.Dirs, g *git.Client) (stores []*Store, err error) {
 	entries, err := os.ReadDir(dirs.Checkpoints())
 	for _, entry := range entries {
-		var whose about
+		var whose storeInfo
 		dir := filepath.Join(dirs.Checkpoints(), entry.Name())
 		if entry.IsDir() && store.ReadJSON(filepath.Join(dir, "store.json"), formatVersion, &whose) == nil {
 			stores = append(stores, at(dir, g, dirs.Follow(whose.Repo)))
@@ -103,8 +103,8 @@ func (s *Store) looseFiles() (all []looseFile) {
 	return all
 }
 
-// shedLargeFiles frees about excess bytes, the oldest first.
-func shedLargeFiles(ctx context.Context, stores []*Store, excess int64, now time.Time) (err error) {
+// deleteLargeFiles frees about excess bytes, the oldest first.
+func deleteLargeFiles(ctx context.Context, stores []*Store, excess int64, now time.Time) (err error) {
 	var large []looseFile
 	for _, s := range stores {
 		large = append(large, slices.DeleteFunc(s.looseFiles(), func(f looseFile) bool { return f.size <= largeFile })...)
@@ -118,7 +118,7 @@ func shedLargeFiles(ctx context.Context, stores []*Store, excess int64, now time
 			planned += large[0].size
 		}
 		for s, files := range batch {
-			freed, failure := s.shed(ctx, files, now)
+			freed, failure := s.deleteUnneeded(ctx, files, now)
 			excess -= freed
 			err = errors.Join(err, failure)
 		}
@@ -126,8 +126,8 @@ func shedLargeFiles(ctx context.Context, stores []*Store, excess int64, now time
 	return err
 }
 
-// shed deletes those of the files that no recent worker's last turn needs.
-func (s *Store) shed(ctx context.Context, files []looseFile, now time.Time) (freed int64, err error) {
+// deleteUnneeded deletes those of the files that no recent worker's last turn needs.
+func (s *Store) deleteUnneeded(ctx context.Context, files []looseFile, now time.Time) (freed int64, err error) {
 	unlock, err := store.Lock(ctx, s.path("store.lock"))
 	if err != nil {
 		return 0, err
@@ -147,7 +147,8 @@ func (s *Store) shed(ctx context.Context, files []looseFile, now time.Time) (fre
 			if c.State != nil {
 				c.State.Position = Position{} // commits are in packs
 			}
-			if roots = append(roots, c.roots()...); c.Cause == TurnStart {
+			roots = append(roots, c.roots()...)
+			if c.Cause == TurnStart {
 				break
 			}
 		}
@@ -157,7 +158,7 @@ func (s *Store) shed(ctx context.Context, files []looseFile, now time.Time) (fre
 		return 0, err
 	}
 	for _, f := range files {
-		if !needed[f.id] && os.Remove(s.objects().file(f.id)) == nil {
+		if !needed[f.id] && os.Remove(s.objects.file(f.id)) == nil {
 			freed += f.size
 		}
 	}

@@ -74,7 +74,7 @@ func TestLargeFilesGoBeforeAnyCheckpoint(t *testing.T) {
 	testkit.Equal(t, "whether it asks for a prune", Crowded(s.dirs()), true)
 
 	s.prune(time.Now())
-	if size := diskUsage(s.dir); size > comfortable(s.limits) || Crowded(s.dirs()) {
+	if size := diskUsage(s.dir); size > softLimit(s.limits) || Crowded(s.dirs()) {
 		t.Errorf("the store still takes %d bytes", size)
 	}
 	testkit.Equal(t, "what is left out after the prune", s.save(BeforeCall).Omitted, nil)

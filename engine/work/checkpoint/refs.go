@@ -96,7 +96,7 @@ func (w *Worker) putRef(ctx context.Context, h *git.Handle, ref Ref, now string)
 	case ref.Name == StashRef:
 		args = []string{"update-ref", "--create-reflog", "-m", ref.Subject, StashRef, ref.Tip}
 	}
-	if err := w.recover(ctx, []string{ref.Tip}); err != nil {
+	if err := w.copyToRepo(ctx, []string{ref.Tip}); err != nil {
 		return err
 	}
 	_, err := h.Text(ctx, args...)

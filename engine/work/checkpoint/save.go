@@ -35,7 +35,7 @@ func (w *Worker) Save(ctx context.Context, cause Cause, call string, thorough bo
 	defer unlock()
 	saved, err := w.save(ctx, cause, call, thorough || cause != BeforeCall)
 	if err != nil && cause == TurnStart {
-		// This stands for the next state that is saved, and keeps an undo from going back a turn too far.
+		// A checkpoint with no State uses the next one that is saved. Without it, an undo would go back a turn too far.
 		_ = w.add(&Checkpoint{Cause: cause})
 	}
 	return saved, err
@@ -46,7 +46,7 @@ func (w *Worker) save(ctx context.Context, cause Cause, call string, thorough bo
 	if err != nil {
 		return Saved{}, err
 	}
-	s := &saving{Worker: w, at: at, cache: w.readCache(), began: time.Now(), thorough: thorough}
+	s := &saveJob{Worker: w, at: at, cache: w.readCache(), began: time.Now(), thorough: thorough}
 	s.handle = sync.OnceValues(func() (*git.Handle, error) { return w.git.At(ctx, at) })
 	s.index = sync.OnceValues(func() (index, error) {
 		h, err := s.handle()
@@ -76,9 +76,9 @@ func (w *Worker) save(ctx context.Context, cause Cause, call string, thorough bo
 	return saved, nil
 }
 
-// saving is the work on one checkpoint. It starts git only for what has changed,
+// saveJob is the work on one checkpoint. It starts git only for what has changed,
 // so after an edit to existing files it starts nothing.
-type saving struct {
+type saveJob struct {
 	*Worker
 	at       git.Location
 	cache    *cache
@@ -89,7 +89,7 @@ type saving struct {
 }
 
 // state stores the present state, and counts the files that have changed.
-func (s *saving) state(ctx context.Context) (state State, files int, err error) {
+func (s *saveJob) state(ctx context.Context) (state State, files int, err error) {
 	first := s.cache.Last.State == nil
 	if !first {
 		state = *s.cache.Last.State
@@ -103,7 +103,8 @@ func (s *saving) state(ctx context.Context) (state State, files int, err error) 
 	var gitErr error
 	before := state.Position
 	asking.Go(func() {
-		if state.Position, gitErr = s.position(ctx, before); gitErr == nil && (reindexed || state.Head != before.Head) {
+		state.Position, gitErr = s.position(ctx, before)
+		if gitErr == nil && (reindexed || state.Head != before.Head) {
 			staged, gitErr = s.staged(ctx, state.Head)
 		}
 	})
@@ -111,7 +112,8 @@ func (s *saving) state(ctx context.Context) (state State, files int, err error) 
 		asking.Go(func() { _, _ = s.index() }) // whoever needs it sees the error
 	}
 	tree, err := s.walkWorktree(ctx, reindexed)
-	if asking.Wait(); err != nil || gitErr != nil {
+	asking.Wait()
+	if err != nil || gitErr != nil {
 		return state, 0, cmp.Or(gitErr, err)
 	}
 	if files, err = s.storeWorktree(ctx, tree, state.Head, first); err != nil {
@@ -119,7 +121,7 @@ func (s *saving) state(ctx context.Context) (state State, files int, err error) 
 	}
 	state.Whole, state.Tree = s.cache.Files.ID, s.cache.Files.Visible
 	if state.Tree == "" {
-		state.Tree, err = s.objects().putTree(nil, nil)
+		state.Tree, err = s.objects.putTree(nil, nil)
 	}
 	if err == nil && (reindexed || state.Head != before.Head) {
 		state.Index, err = s.storeIndex(ctx, state.Head, staged)
@@ -130,8 +132,8 @@ func (s *saving) state(ctx context.Context) (state State, files int, err error) 
 	return state, files, err
 }
 
-// position reads where the worker stands, and holds those commits.
-func (s *saving) position(ctx context.Context, last Position) (Position, error) {
+// position reads the worker's HEAD and branch, and holds those commits.
+func (s *saveJob) position(ctx context.Context, last Position) (Position, error) {
 	now := last
 	stamp := stampFiles(s.began, s.positionFiles(s.at, last.Ref)...)
 	if stamp == 0 || stamp != s.cache.PositionStamp {
@@ -152,12 +154,12 @@ func (s *saving) position(ctx context.Context, last Position) (Position, error) 
 }
 
 // headTree is what an index is compared with: HEAD, or on a branch with no commit, the empty tree.
-func (s *saving) headTree(head string) string {
-	empty, _ := s.objects().id("tree", 0, strings.NewReader(""))
+func (s *saveJob) headTree(head string) string {
+	empty, _ := s.objects.id("tree", 0, strings.NewReader(""))
 	return cmp.Or(head, empty)
 }
 
-func (s *saving) staged(ctx context.Context, head string) ([]string, error) {
+func (s *saveJob) staged(ctx context.Context, head string) ([]string, error) {
 	h, err := s.handle()
 	if err != nil {
 		return nil, err
@@ -165,7 +167,7 @@ func (s *saving) staged(ctx context.Context, head string) ([]string, error) {
 	return stagedPaths(ctx, h, s.headTree(head))
 }
 
-func (s *saving) storeIndex(ctx context.Context, head string, staged []string) (string, error) {
+func (s *saveJob) storeIndex(ctx context.Context, head string, staged []string) (string, error) {
 	x, err := s.index()
 	if err != nil {
 		return "", err
@@ -174,12 +176,12 @@ func (s *saving) storeIndex(ctx context.Context, head string, staged []string) (
 	return s.saveIndex(ctx, h, x, s.headTree(head), staged)
 }
 
-func (s *saving) newWalk(root string, keep func(string) bool) *walk {
+func (s *saveJob) newWalk(root string, keep func(string) bool) *walk {
 	return &walk{root: root, keep: keep, began: s.began, limit: int64(s.limits.MaxMB) << 20, thorough: s.thorough}
 }
 
 // walkWorktree walks a second time if the first shows that the ignore rules have changed.
-func (s *saving) walkWorktree(ctx context.Context, reindexed bool) (*walk, error) {
+func (s *saveJob) walkWorktree(ctx context.Context, reindexed bool) (*walk, error) {
 	w := s.newWalk(s.at.Root, func(name string) bool { return name != ".git" })
 	w.match, w.reindexed = s.matchIgnored, reindexed
 	w.tracks = func(path string) bool {
@@ -208,7 +210,7 @@ func (s *saving) walkWorktree(ctx context.Context, reindexed bool) (*walk, error
 }
 
 // matchIgnored asks git which paths its ignore rules cover, tracked or not.
-func (s *saving) matchIgnored(ctx context.Context, paths []string) (map[string]bool, error) {
+func (s *saveJob) matchIgnored(ctx context.Context, paths []string) (map[string]bool, error) {
 	h, err := s.handle()
 	if err != nil {
 		return nil, err
@@ -230,14 +232,14 @@ func matchIgnored(ctx context.Context, h *git.Handle, paths []string) (map[strin
 }
 
 // storeWorktree stores the files that a walk found changed, and the trees above them.
-func (s *saving) storeWorktree(ctx context.Context, w *walk, head string, first bool) (files int, err error) {
+func (s *saveJob) storeWorktree(ctx context.Context, w *walk, head string, first bool) (files int, err error) {
 	r, err := s.readerAt(w.root)
 	if err != nil {
 		return 0, err
 	}
 	defer r.root.Close()
 	// Listing HEAD costs about what it costs to store a few dozen small files.
-	large := slices.ContainsFunc(w.changed, func(p place) bool { return p.Size > largeFile && !p.ignored() })
+	large := slices.ContainsFunc(w.changed, func(p pathNode) bool { return p.Size > largeFile && !p.ignored() })
 	if first || large || len(w.changed) > 50 {
 		h, err := s.handle()
 		if err == nil {
@@ -250,7 +252,7 @@ func (s *saving) storeWorktree(ctx context.Context, w *walk, head string, first 
 			return 0, err
 		}
 	}
-	if first { // which is compared with HEAD, for want of an earlier checkpoint
+	if first { // there is no earlier checkpoint, so count changes from HEAD
 		for _, p := range w.changed {
 			p.ID = r.committed.blobs[p.path]
 		}
@@ -266,7 +268,7 @@ func (s *saving) storeWorktree(ctx context.Context, w *walk, head string, first 
 		s.cache.Gitlinks = x.gitlinks()
 	}
 	markGitlinks(s.cache.Files, "", s.cache.Gitlinks)
-	return files + int(w.removed.Load()), s.objects().buildTrees(s.cache.Files, r.committed.safe)
+	return files + int(w.removed.Load()), s.objects.buildTrees(s.cache.Files, r.committed.safe)
 }
 
 func markGitlinks(dir *node, prefix string, links map[string]string) {
@@ -278,7 +280,7 @@ func markGitlinks(dir *node, prefix string, links map[string]string) {
 	}
 }
 
-func (s *saving) storeGitDir(ctx context.Context) (string, error) {
+func (s *saveJob) storeGitDir(ctx context.Context) (string, error) {
 	w := s.newWalk(s.at.GitDir, savedFromGitDir)
 	w.thorough = true
 	if err := w.run(ctx, s.cache.GitDir); err != nil {
@@ -292,7 +294,7 @@ func (s *saving) storeGitDir(ctx context.Context) (string, error) {
 	if _, err := r.readAll(ctx, w.changed); err != nil {
 		return "", err
 	}
-	err = s.objects().buildTrees(s.cache.GitDir, nil)
+	err = s.objects.buildTrees(s.cache.GitDir, nil)
 	return s.cache.GitDir.ID, err
 }
 
@@ -301,7 +303,7 @@ func (w *Worker) readerAt(dir string) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{objects: w.objects(), root: root, limit: int64(w.limits.MaxMB) << 20, room: sync.OnceValue(w.room)}
+	r := &reader{objects: w.objects, root: root, limit: int64(w.limits.MaxMB) << 20, room: sync.OnceValue(w.room)}
 	r.budget = 2 * r.limit
 	return r, nil
 }

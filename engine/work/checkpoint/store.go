@@ -16,7 +16,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"jig/engine/sys/fspath"
@@ -36,11 +35,11 @@ type Store struct {
 	dir     string
 	repo    models.Repo
 	git     *git.Client
-	objects func() objects
+	objects objects
 }
 
-// about is the file that says whose store a folder is.
-type about struct {
+// storeInfo is the file that says whose store a folder is.
+type storeInfo struct {
 	V    int         `json:"v"`
 	Repo models.Repo `json:"repo"`
 }
@@ -60,18 +59,16 @@ func Open(dirs store.Dirs, g *git.Client, repo models.Repo) *Store {
 }
 
 func at(dir string, g *git.Client, repo models.Repo) *Store {
-	s := &Store{dir: dir, repo: repo, git: g}
-	s.objects = sync.OnceValue(func() objects { return objects{s.path("objects"), git.UsesSHA256(repo)} })
-	return s
+	return &Store{dir: dir, repo: repo, git: g, objects: objects{filepath.Join(dir, "objects"), git.UsesSHA256(repo)}}
 }
 
 func (s *Store) path(names ...string) string {
 	return filepath.Join(append([]string{s.dir}, names...)...)
 }
 
-// enter makes the store if need be, and keeps Prune from deleting objects
+// lockShared makes the store if need be, and keeps Prune from deleting objects
 // until leave is called.
-func (s *Store) enter(ctx context.Context) (leave func(), err error) {
+func (s *Store) lockShared(ctx context.Context) (leave func(), err error) {
 	if err := store.MakeDir(s.dir); err != nil {
 		return nil, err
 	}
@@ -81,7 +78,7 @@ func (s *Store) enter(ctx context.Context) (leave func(), err error) {
 	}
 	err = errors.Join(store.MakeDir(s.path("objects", "pack")), store.MakeDir(s.path("workers")))
 	if err == nil {
-		err = store.WriteJSON(s.path("store.json"), about{formatVersion, s.repo})
+		err = store.WriteJSON(s.path("store.json"), storeInfo{formatVersion, s.repo})
 	}
 	if err != nil {
 		leave()

@@ -6,33 +6,9 @@ import (
 	"strings"
 
 	"jig/engine/sys/git"
-	"jig/models"
 )
 
-// Tree returns the git tree of a checkpoint's tracked and untracked files. It
-// has no ignored file. Only a handle from Read sees it.
-func (w *Worker) Tree(ctx context.Context, id string) (tree string, err error) {
-	c, err := w.resolve(id)
-	if err != nil {
-		return "", err
-	}
-	at, err := w.locate()
-	if err != nil { // the worker was removed
-		at = git.Location{Repo: w.repo, GitDir: w.repo.GitDir}
-	}
-	leave, err := w.enter(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer leave()
-	h, err := w.git.At(ctx, at)
-	if err != nil {
-		return "", err
-	}
-	return w.tree(ctx, h, c)
-}
-
-// tree lays a resolved checkpoint's edits over its tree, but for those of ignored files.
+// tree returns a resolved checkpoint's git tree with its edits applied, except those of ignored files.
 func (w *Worker) tree(ctx context.Context, h *git.Handle, c Checkpoint) (string, error) {
 	if len(c.Edits) == 0 {
 		return c.State.Tree, nil
@@ -79,7 +55,7 @@ func (w *Worker) tree(ctx context.Context, h *git.Handle, c Checkpoint) (string,
 // beside the repository's own. Objects that it writes go to the store, and last
 // until the next Prune.
 func (s *Store) Read(ctx context.Context, use func(*git.Handle) error) error {
-	leave, err := s.enter(ctx)
+	leave, err := s.lockShared(ctx)
 	if err != nil {
 		return err
 	}
@@ -89,10 +65,4 @@ func (s *Store) Read(ctx context.Context, use func(*git.Handle) error) error {
 		return err
 	}
 	return use(s.inStore(h))
-}
-
-// Diff shows the change from one tree or commit to another.
-func (s *Store) Diff(ctx context.Context, from, to string) (p models.Preview, err error) {
-	err = s.Read(ctx, func(h *git.Handle) error { return h.DiffTrees(ctx, &p, from, to) })
-	return p, err
 }

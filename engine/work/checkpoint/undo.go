@@ -24,19 +24,11 @@ func (w *Worker) Preview(ctx context.Context, id string) (models.Undo, error) {
 // If there is anything to change, begin is called first, and can refuse. No
 // checkpoint can be taken from then to the end, so no call that writes can start.
 func (w *Worker) Undo(ctx context.Context, id string, begin func(models.Undo) error) (models.Undo, error) {
-	return w.undo(ctx, id, func(u *undoing, shown models.Undo) error {
-		if err := begin(shown); err != nil {
-			return err
-		}
-		if err := u.apply(ctx); err != nil {
-			return fmt.Errorf("%w; checkpoint %s holds the state from before, and running this again goes on", err, u.from.ID)
-		}
-		return nil
-	})
+	return w.undo(ctx, id, begin)
 }
 
-// undoing is the plan for one undo.
-type undoing struct {
+// undoPlan is the plan for one undo.
+type undoPlan struct {
 	*Worker
 	// repo is the worktree's own handle, and stored one that sees the store too.
 	repo, stored *git.Handle
@@ -48,8 +40,8 @@ type undoing struct {
 	move          move
 }
 
-// undo plans an undo, and carries it out with then, if that is set.
-func (w *Worker) undo(ctx context.Context, id string, then func(*undoing, models.Undo) error) (models.Undo, error) {
+// undo plans an undo, and carries it out if begin is set.
+func (w *Worker) undo(ctx context.Context, id string, begin func(models.Undo) error) (models.Undo, error) {
 	all, i, err := w.find(id)
 	if err != nil {
 		return models.Undo{}, err
@@ -60,29 +52,36 @@ func (w *Worker) undo(ctx context.Context, id string, then func(*undoing, models
 	}
 	defer unlock()
 	if all[i].Ref != nil {
-		return w.undoRef(ctx, all[i], then == nil)
+		return w.undoRef(ctx, all[i], begin == nil)
 	}
-	u := &undoing{Worker: w}
+	u := &undoPlan{Worker: w}
 	if err := u.plan(ctx, id); err != nil {
 		return models.Undo{}, err
 	}
 	shown, err := u.describe(ctx)
-	if err != nil || shown.Nothing() || then == nil {
+	if err != nil || shown.Nothing() || begin == nil {
 		return shown, err
 	}
-	return shown, then(u, shown)
+	if err := begin(shown); err != nil {
+		return shown, err
+	}
+	if err := u.apply(ctx); err != nil {
+		return shown, fmt.Errorf("%w; checkpoint %s holds the state from before, and running this again goes on", err, u.from.ID)
+	}
+	return shown, nil
 }
 
 // find returns the worker's checkpoints, and the place of one among them.
 func (w *Worker) find(id string) (all []Checkpoint, i int, err error) {
 	all, err = w.List()
-	if i = slices.IndexFunc(all, func(c Checkpoint) bool { return c.ID == id }); err == nil && i < 0 {
+	i = slices.IndexFunc(all, func(c Checkpoint) bool { return c.ID == id })
+	if err == nil && i < 0 {
 		err = fmt.Errorf("%w: %q", ErrUnknown, id)
 	}
 	return all, i, err
 }
 
-// resolve returns a checkpoint with the State that it rests on, and the Edits
+// resolve returns a checkpoint with the next State that was saved, and the Edits
 // that lead from there back to it.
 func (w *Worker) resolve(id string) (Checkpoint, error) {
 	all, i, err := w.find(id)
@@ -102,7 +101,7 @@ func (w *Worker) resolve(id string) (Checkpoint, error) {
 	return c, nil
 }
 
-func (u *undoing) plan(ctx context.Context, id string) error {
+func (u *undoPlan) plan(ctx context.Context, id string) error {
 	at, err := u.locate()
 	if err != nil {
 		return err
@@ -146,7 +145,7 @@ func (u *undoing) plan(ctx context.Context, id string) error {
 
 // saveHidden saves, one by one, those of the target's files that now lie in a
 // folder which is too large to save whole. They can then be put back.
-func (u *undoing) saveHidden(present, target listing) error {
+func (u *undoPlan) saveHidden(present, target listing) error {
 	var hidden []string
 	for name, e := range target {
 		if _, saved := present.at(name); !saved && e.kind() != modeDir && e.mode != modeOmitted {
@@ -167,18 +166,18 @@ func (u *undoing) saveHidden(present, target listing) error {
 }
 
 // movesIndex reports whether the index changes. It is saved as its difference from HEAD.
-func (u *undoing) movesIndex() bool {
+func (u *undoPlan) movesIndex() bool {
 	return u.from.State.Index != u.to.State.Index || u.from.State.Head != u.to.State.Head
 }
 
-func (u *undoing) movesHead() bool {
+func (u *undoPlan) movesHead() bool {
 	return len(u.move.branches) > 0 || u.move.ref != u.from.State.Ref || u.move.head != u.from.State.Head
 }
 
 // apply moves the branch late, and first of all gives the repository the
 // objects that it will need. So git works in the worktree wherever this stops.
-func (u *undoing) apply(ctx context.Context) error {
-	if err := u.recover(ctx, append(u.to.State.commits(), u.index.blobs...)); err != nil {
+func (u *undoPlan) apply(ctx context.Context) error {
+	if err := u.copyToRepo(ctx, append(u.to.State.commits(), u.index.blobs...)); err != nil {
 		return err
 	}
 	filesErr := u.files.apply(ctx, u.stored)
@@ -199,7 +198,7 @@ func (u *undoing) apply(ctx context.Context) error {
 	return errors.Join(filesErr, u.gitDir.apply(ctx, u.stored))
 }
 
-func (u *undoing) describe(ctx context.Context) (models.Undo, error) {
+func (u *undoPlan) describe(ctx context.Context) (models.Undo, error) {
 	shown := models.Undo{
 		To: u.to.Summary(), From: u.from.Summary(), Changes: u.files.files(),
 		Moves: u.movesIndex() || u.movesHead() || len(u.gitDir.changes) > 0,
@@ -229,7 +228,7 @@ func (u *undoing) describe(ctx context.Context) (models.Undo, error) {
 }
 
 // describeCommits lists the commits that the worker leaves, and says if a remote has any.
-func (u *undoing) describeCommits(ctx context.Context, p *models.Preview) error {
+func (u *undoPlan) describeCommits(ctx context.Context, p *models.Preview) error {
 	revs := u.from.State.commits()
 	if len(revs) == 0 {
 		return nil
@@ -241,11 +240,11 @@ func (u *undoing) describeCommits(ctx context.Context, p *models.Preview) error 
 	if err != nil || total == 0 {
 		return err
 	}
-	undone, err := u.stored.Feed(ctx, string(lines(revs)), "rev-list", "--stdin")
+	undone, err := u.stored.Feed(ctx, lines(revs), "rev-list", "--stdin")
 	if err != nil {
 		return err
 	}
-	local, err := u.stored.Feed(ctx, string(lines(revs)), "rev-list", "--stdin", "--not", "--remotes")
+	local, err := u.stored.Feed(ctx, lines(revs), "rev-list", "--stdin", "--not", "--remotes")
 	if err != nil {
 		return err
 	}

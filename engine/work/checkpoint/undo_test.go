@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"jig/engine/sys/git"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
@@ -108,10 +109,8 @@ func TestCheckpointsOutliveGCAndRemoval(t *testing.T) {
 	testkit.Git(t, s.main, "branch", "-qD", "fix")
 	collectGarbage(t, s.main)
 
-	tree, err := s.Tree(t.Context(), start.ID)
-	testkit.Must(t, err)
-	diff, err := s.Diff(t.Context(), "main", tree)
-	testkit.Must(t, err)
+	var diff models.Preview
+	testkit.Must(t, s.Read(t.Context(), func(h *git.Handle) error { return h.DiffTrees(t.Context(), &diff, "main", start.State.Tree) }))
 	testkit.Contains(t, diff.Diff, "+edited", "b/src/new.go", "b/c")
 
 	s = addWorker(t, s.Store, s.main, "fix")

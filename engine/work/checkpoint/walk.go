@@ -52,11 +52,11 @@ type walk struct {
 
 	mu sync.Mutex
 	// unmatched holds the entries that wait for match, and changed the files to read.
-	unmatched, changed []place
+	unmatched, changed []pathNode
 }
 
-// place is a node with its path from the root.
-type place struct {
+// pathNode is a node with its path from the root.
+type pathNode struct {
 	path string
 	*node
 }
@@ -64,7 +64,7 @@ type place struct {
 // quota is what is left for one ignored folder, which is saved whole or not at all.
 type quota struct {
 	bytes, files int64
-	changed      []place
+	changed      []pathNode
 }
 
 func (q *quota) spent() bool { return q != nil && (q.bytes < 0 || q.files < 0) }
@@ -72,14 +72,15 @@ func (q *quota) spent() bool { return q != nil && (q.bytes < 0 || q.files < 0) }
 // run walks from top. git is asked about new entries a level at a time, so
 // that no ignored folder is entered without its quota.
 func (w *walk) run(ctx context.Context, top *node) error {
-	fd, err := unix.Open(w.root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	root, err := os.OpenFile(w.root, os.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
-		return &os.PathError{Op: "open", Path: w.root, Err: err}
+		return err
 	}
-	defer unix.Close(fd)
+	defer root.Close()
+	fd := int(root.Fd())
 	w.slots = make(chan struct{}, min(runtime.NumCPU(), 8))
 	top.Mode = unix.S_IFDIR
-	if err := w.folder(fd, "", top, true, nil); err != nil {
+	if err := w.folder(root, "", top, true, nil); err != nil {
 		return err
 	}
 	for w.running.Wait(); len(w.unmatched) > 0; w.running.Wait() {
@@ -108,12 +109,13 @@ func (w *walk) run(ctx context.Context, top *node) error {
 }
 
 // folder looks at each entry of an open folder, whose path is prefix.
-func (w *walk) folder(fd int, prefix string, dir *node, relist bool, q *quota) error {
+func (w *walk) folder(open *os.File, prefix string, dir *node, relist bool, q *quota) error {
 	if relist {
-		if err := w.list(fd, prefix, dir); err != nil {
+		if err := w.list(open, prefix, dir); err != nil {
 			return err
 		}
 	}
+	fd := int(open.Fd())
 	var stat unix.Stat_t
 	for _, kid := range dir.Kids {
 		if q.spent() {
@@ -134,24 +136,16 @@ func (w *walk) folder(fd int, prefix string, dir *node, relist bool, q *quota) e
 		if kid.Name == ".gitignore" && q == nil && !same && !w.rematch {
 			w.rulesChanged.Store(true)
 		}
-		w.entry(fd, place{prefix + kid.Name, kid}, &stat, q)
+		w.entry(fd, pathNode{prefix + kid.Name, kid}, &stat, q)
 	}
 	return nil
 }
 
 // list merges a folder's present names with the nodes that it had.
-func (w *walk) list(fd int, prefix string, dir *node) error {
-	var names []string
-	var buffer [8 << 10]byte
-	for {
-		n, err := unix.ReadDirent(fd, buffer[:])
-		if err != nil {
-			return err
-		}
-		if n == 0 {
-			break
-		}
-		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+func (w *walk) list(open *os.File, prefix string, dir *node) error {
+	names, err := open.Readdirnames(0)
+	if err != nil {
+		return err
 	}
 	had := make(map[string]*node, len(dir.Kids))
 	for _, kid := range dir.Kids {
@@ -181,7 +175,7 @@ func (w *walk) list(fd int, prefix string, dir *node) error {
 }
 
 // entry settles whether git ignores an entry, or leaves that for match.
-func (w *walk) entry(fd int, p place, stat *unix.Stat_t, q *quota) {
+func (w *walk) entry(fd int, p pathNode, stat *unix.Stat_t, q *quota) {
 	if p.Mode&unix.S_IFMT != modeOf(stat.Mode)&unix.S_IFMT {
 		w.removed.Add(int64(p.files()))
 		*p.node = node{Name: p.Name, dirty: true}
@@ -202,7 +196,7 @@ func (w *walk) entry(fd int, p place, stat *unix.Stat_t, q *quota) {
 }
 
 // classify asks the index about an entry that an ignore rule covers, or that was left out.
-func (w *walk) classify(p place, ask bool) {
+func (w *walk) classify(p pathNode, ask bool) {
 	if !ask {
 		return
 	}
@@ -215,7 +209,7 @@ func (w *walk) classify(p place, ask bool) {
 }
 
 // visit takes in an entry, which is name in the folder fd. q is nil outside ignored folders.
-func (w *walk) visit(fd int, name string, p place, stat *unix.Stat_t, q *quota) {
+func (w *walk) visit(fd int, name string, p pathNode, stat *unix.Stat_t, q *quota) {
 	stamp := stampOf(stat, w.began)
 	changed := stamp == 0 || stamp != p.Stamp
 	if p.Mode != modeOf(stat.Mode) && p.ID != "" && !p.isDir() {
@@ -237,17 +231,18 @@ func (w *walk) visit(fd int, name string, p place, stat *unix.Stat_t, q *quota) 
 	}
 }
 
-func (w *walk) isRebuilt(p place) bool {
+func (w *walk) isRebuilt(p pathNode) bool {
 	return w.match != nil && rebuilt.Known(w.root+"/"+p.path) && (p.ignored() || !w.tracks(p.path))
 }
 
 // visitIgnored takes in an ignored file or folder whole, or leaves all of it out.
-func (w *walk) visitIgnored(fd int, name string, p place, changed bool) {
+func (w *walk) visitIgnored(fd int, name string, p pathNode, changed bool) {
 	q, over := &quota{bytes: w.limit, files: maxIgnoredFiles}, tooLarge
 	if isOutput(p.Name, p.Mode) {
 		q, over = &quota{bytes: min(w.limit, smallOutput), files: maxIgnoredFiles / 5}, largeOutput
 	}
-	if w.descend(fd, name, p, changed, q); q.spent() {
+	w.descend(fd, name, p, changed, q)
+	if q.spent() {
 		p.omit(over)
 		return
 	}
@@ -256,7 +251,7 @@ func (w *walk) visitIgnored(fd int, name string, p place, changed bool) {
 	w.changed = append(w.changed, q.changed...)
 }
 
-func (w *walk) descend(fd int, name string, p place, changed bool, q *quota) {
+func (w *walk) descend(fd int, name string, p pathNode, changed bool, q *quota) {
 	if q != nil {
 		q.files--
 	}
@@ -265,14 +260,14 @@ func (w *walk) descend(fd int, name string, p place, changed bool, q *quota) {
 		return
 	}
 	relist := changed || p.Omitted != saved
-	inner, err := unix.Openat(fd, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	inner, err := fspath.OpenDirAt(fd, name)
 	if err != nil {
 		p.omit(unreadable)
 		return
 	}
 	set(p.node, &p.Omitted, saved)
 	enter := func() {
-		defer unix.Close(inner)
+		defer inner.Close()
 		if w.folder(inner, p.path+"/", p.node, relist, q) != nil {
 			p.omit(unreadable)
 		}
@@ -292,7 +287,7 @@ func (w *walk) descend(fd int, name string, p place, changed bool, q *quota) {
 	}
 }
 
-func (w *walk) file(p place, changed bool, q *quota) {
+func (w *walk) file(p pathNode, changed bool, q *quota) {
 	if q != nil {
 		q.bytes -= p.Size
 	}

@@ -1,6 +1,6 @@
 // Package forge reads pull requests from GitHub's GraphQL API. It never changes
 // anything there, never reports a doubt as "no pull request", and sends a token
-// only to a host that the user, not a repository, has vouched for.
+// only to a host that the user, not a repository, has named as GitHub.
 package forge
 
 import (
@@ -34,10 +34,10 @@ type Client struct {
 	endpoint string
 	http     *http.Client
 
-	logins  table[login]
-	aliases table[alias]
-	limits  table[limit]
-	memory  memory
+	logins  perHost[login]
+	aliases perHost[alias]
+	limits  perHost[limit]
+	cache   findingsCache
 }
 
 // New returns a client that has not yet started a program or made a request.
@@ -45,6 +45,7 @@ type Client struct {
 func New(run proc.Runner, getenv func(string) string, now func() time.Time, endpoint string) *Client {
 	return &Client{
 		run: run, getenv: getenv, now: now, endpoint: endpoint,
+		cache: findingsCache{entries: map[cacheKey]*cacheEntry{}},
 		http: &http.Client{
 			Timeout:       requestTimeout,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -52,11 +53,11 @@ func New(run proc.Runner, getenv func(string) string, now func() time.Time, endp
 	}
 }
 
-// table holds a value per host, each with a lock of its own, so that a slow
+// perHost holds a value per host, each with a lock of its own, so that a slow
 // host holds up no other.
-type table[T any] struct{ entries sync.Map }
+type perHost[T any] struct{ entries sync.Map }
 
-func (t *table[T]) of(host string) *T {
+func (t *perHost[T]) of(host string) *T {
 	entry, _ := t.entries.LoadOrStore(host, new(T))
 	return entry.(*T)
 }

@@ -43,7 +43,7 @@ func (s *summary) details(now time.Time) []*detail {
 	return all
 }
 
-func (d *detail) key(repo Repo) memoryKey { return memoryKey{repo, d.subject, d.number} }
+func (d *detail) key(repo Repo) cacheKey { return cacheKey{repo, d.subject, d.number} }
 
 // complete gives each detail its findings or its error, asking only for those
 // that have changed.
@@ -51,14 +51,14 @@ func (c *Client) complete(ctx context.Context, repo Repo, details []*detail) {
 	var queue []*detail
 	for _, d := range details {
 		var ok bool
-		if d.found, ok = c.memory.recall(d.key(repo), d.stamp, c.now()); !ok {
+		if d.found, ok = c.cache.get(d.key(repo), d.stamp, c.now()); !ok {
 			queue = append(queue, d)
 		}
 	}
 	for range pageLimit {
 		var unfinished []*detail
 		for batch := range slices.Chunk(queue, detailsPerRequest) {
-			unfinished = append(unfinished, c.turnPage(ctx, repo, batch)...)
+			unfinished = append(unfinished, c.readPage(ctx, repo, batch)...)
 		}
 		queue = unfinished
 	}
@@ -67,8 +67,8 @@ func (c *Client) complete(ctx context.Context, repo Repo, details []*detail) {
 	}
 }
 
-// turnPage reads a page of each detail in one request, and returns those that have more.
-func (c *Client) turnPage(ctx context.Context, repo Repo, batch []*detail) (unfinished []*detail) {
+// readPage reads a page of each detail in one request, and returns those that have more.
+func (c *Client) readPage(ctx context.Context, repo Repo, batch []*detail) (unfinished []*detail) {
 	var q Query
 	aliases := make([]string, len(batch))
 	for i, d := range batch {
@@ -78,7 +78,8 @@ func (c *Client) turnPage(ctx context.Context, repo Repo, batch []*detail) (unfi
 	reply, err := c.Ask(ctx, repo, &q)
 	for i, d := range batch {
 		more := false
-		if d.err = err; err == nil {
+		d.err = err
+		if err == nil {
 			more, d.err = d.read(reply, aliases[i])
 		}
 		if more {
@@ -89,7 +90,7 @@ func (c *Client) turnPage(ctx context.Context, repo Repo, batch []*detail) (unfi
 			d.found, d.err = d.digest(d.nodes, d.gap)
 		}
 		if d.err == nil {
-			c.memory.keep(d.key(repo), d.stamp, d.found, c.now())
+			c.cache.put(d.key(repo), d.stamp, d.found, c.now())
 		}
 	}
 	return unfinished
@@ -117,8 +118,8 @@ func (d *detail) read(reply Reply, alias string) (more bool, err error) {
 	return page.PageInfo.HasNextPage, nil
 }
 
-// typed adapts a digest of one kind of node. Null nodes are a gap if GitHub
-// gave a bearable reason, and an error otherwise.
+// typed adapts a digest of one kind of node. Null nodes are skipped if GitHub
+// said that the token may not read them, and are an error otherwise.
 func typed[T any](digest func(nodes []T, gap bool) findings) func([]json.RawMessage, bool) (findings, error) {
 	return func(raw []json.RawMessage, gap bool) (findings, error) {
 		nodes := make([]T, 0, len(raw))

@@ -21,8 +21,8 @@ nodes{isResolved isOutdated path line comments(last:5){nodes{` + remarkFields + 
 nodes{` + remarkFields + `}}`
 )
 
-// remark is a review, or a comment in a thread.
-type remark struct {
+// commentNode is a review, or a comment in a thread.
+type commentNode struct {
 	ID, Body, URL, State         string
 	IsMinimized, ViewerDidAuthor bool
 	Author                       actor
@@ -32,30 +32,30 @@ type threadNode struct {
 	IsResolved, IsOutdated bool
 	Path                   string
 	Line                   int
-	Comments               Page[remark]
+	Comments               Page[commentNode]
 }
 
 // foreign reports whether a remark can be someone else's. The agent writes
 // under the viewer's login or the author's.
-func (r remark) foreign(author actor) bool {
+func (r commentNode) foreign(author actor) bool {
 	return !r.ViewerDidAuthor && (r.Author.Login == "" || !strings.EqualFold(r.Author.Login, author.Login))
 }
 
-func (r remark) comment(path string, line int) models.Comment {
+func (r commentNode) comment(path string, line int) models.Comment {
 	return models.Comment{
 		ID: r.ID, Author: cmp.Or(r.Author.Login, "ghost"), Path: path, Line: line,
 		Body: clip(strings.TrimSpace(r.Body), bodyLimit), URL: r.URL,
 	}
 }
 
-// lastWord passes over comments that are hidden, or not yet submitted.
-func (t threadNode) lastWord() (remark, bool) {
+// lastComment passes over comments that are hidden, or not yet submitted.
+func (t threadNode) lastComment() (commentNode, bool) {
 	for _, r := range slices.Backward(t.Comments.Nodes) {
 		if r.State != "PENDING" && !r.IsMinimized {
 			return r, true
 		}
 	}
-	return remark{}, false
+	return commentNode{}, false
 }
 
 func (s *summary) threads(now time.Time) *detail {
@@ -75,7 +75,7 @@ func (s *summary) threads(now time.Time) *detail {
 		stamp: stampOf(s.UpdatedAt, s.HeadRefOid, s.TotalCommentsCount, s.ReviewThreads, period),
 		digest: typed(func(nodes []threadNode, _ bool) (f findings) {
 			for _, t := range nodes {
-				if word, ok := t.lastWord(); ok && !t.IsResolved && !t.IsOutdated && word.foreign(s.Author) {
+				if word, ok := t.lastComment(); ok && !t.IsResolved && !t.IsOutdated && word.foreign(s.Author) {
 					f.comments = append(f.comments, word.comment(t.Path, t.Line))
 				}
 			}
@@ -85,20 +85,20 @@ func (s *summary) threads(now time.Time) *detail {
 }
 
 func (s *summary) reviews() *detail {
-	const objects = "CHANGES_REQUESTED"
+	const changesRequested = "CHANGES_REQUESTED"
 	reviews := s.LatestOpinionatedReviews
-	status := reviews.overflows()
+	wanted := reviews.overflows()
 	for _, r := range reviews.Nodes {
-		status = status || r.State == objects
+		wanted = wanted || r.State == changesRequested
 	}
-	if !status {
+	if !wanted {
 		return nil
 	}
 	return &detail{
 		subject: "reviews", field: reviewsField, size: reviews.TotalCount, stamp: stampOf(s.UpdatedAt, reviews),
-		digest: typed(func(nodes []remark, _ bool) (f findings) {
+		digest: typed(func(nodes []commentNode, _ bool) (f findings) {
 			for _, r := range nodes {
-				if r.State == objects && r.foreign(s.Author) {
+				if r.State == changesRequested && r.foreign(s.Author) {
 					r.Body = cmp.Or(strings.TrimSpace(r.Body), "Changes requested.")
 					f.comments = append(f.comments, r.comment("", 0))
 				}

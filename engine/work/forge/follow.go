@@ -30,7 +30,7 @@ type Subject struct {
 	Commit string
 }
 
-// Status is how far a subject has come. All its text is untrusted.
+// Status is the state of a subject's checks and reviews. All its text is untrusted.
 type Status struct {
 	// Head is empty for a commit that GitHub does not have.
 	Head, URL string
@@ -67,27 +67,29 @@ type followed struct {
 }
 
 // Follow gives an answer that GitHub was asked for after since.
-func (b *Tracker) Follow(ctx context.Context, subject Subject, since time.Time) (Status, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	now := b.Client.now().Round(0)
-	if b.entries == nil {
-		b.entries = map[Subject]*followed{}
+func (t *Tracker) Follow(ctx context.Context, subject Subject, since time.Time) (Status, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	now := t.Client.now().Round(0)
+	if t.entries == nil {
+		t.entries = map[Subject]*followed{}
 	}
-	f := cmp.Or(b.entries[subject], &followed{})
-	if f.wanted, b.entries[subject] = now, f; f.asked.After(since) {
+	f := cmp.Or(t.entries[subject], &followed{})
+	f.wanted = now
+	t.entries[subject] = f
+	if f.asked.After(since) {
 		return f.status, f.err
 	}
-	maps.DeleteFunc(b.entries, func(_ Subject, f *followed) bool { return now.Sub(f.wanted) > followedFor })
-	// Those with an answer that is as new as this one has to be can do without.
-	stale := slices.DeleteFunc(slices.Collect(maps.Keys(b.entries)), func(s Subject) bool { return b.entries[s].asked.After(since) })
+	maps.DeleteFunc(t.entries, func(_ Subject, f *followed) bool { return now.Sub(f.wanted) > followedFor })
+	// Subjects whose answer is already newer than since are not asked for again.
+	stale := slices.DeleteFunc(slices.Collect(maps.Keys(t.entries)), func(s Subject) bool { return t.entries[s].asked.After(since) })
 	for batch := range slices.Chunk(stale, subjectsPerRequest) {
-		b.ask(ctx, batch, now)
+		t.ask(ctx, batch, now)
 	}
 	return f.status, cmp.Or(ctx.Err(), f.err)
 }
 
-func (b *Tracker) ask(ctx context.Context, batch []Subject, now time.Time) {
+func (t *Tracker) ask(ctx context.Context, batch []Subject, now time.Time) {
 	var q Query
 	q.Use(checkedFragment)
 	aliases := make([]string, len(batch))
@@ -98,13 +100,14 @@ func (b *Tracker) ask(ctx context.Context, batch []Subject, now time.Time) {
 			aliases[i] = q.Field(`object(expression:%s){...Checked}`, q.Var("String!", s.Commit))
 		}
 	}
-	reply, err := b.Client.Ask(ctx, b.Repo, &q)
+	reply, err := t.Client.Ask(ctx, t.Repo, &q)
 	if ctx.Err() != nil {
-		return // which is no answer for the others
+		return // one caller's cancellation must not become the others' answer
 	}
 	for i, s := range batch {
-		f := b.entries[s]
-		switch f.asked, f.status, f.err = now, (Status{}), err; {
+		f := t.entries[s]
+		f.asked, f.status, f.err = now, Status{}, err
+		switch {
 		case err != nil:
 		case s.Number > 0:
 			f.status, f.err = pullStatus(reply, aliases[i])
@@ -157,7 +160,8 @@ func pullStatus(reply Reply, alias string) (Status, error) {
 		return Status{}, cmp.Or(err, ErrPartial)
 	}
 	s := pull.Tip.Nodes[0].Commit.status(gap)
-	if s.URL = pull.URL; pull.State != "OPEN" {
+	s.URL = pull.URL
+	if pull.State != "OPEN" {
 		s.State = models.PullState(strings.ToLower(pull.State))
 	}
 	verdicts := map[string]string{"APPROVED": "approved", "CHANGES_REQUESTED": "asked for changes", "COMMENTED": "commented"}

@@ -27,8 +27,8 @@ func (e *rateLimitError) Error() string {
 type limit struct {
 	mu    sync.Mutex
 	until time.Time
-	// strikes counts the refusals since the last request that was let through.
-	strikes int
+	// refusals counts the refusals since the last request that was let through.
+	refusals int
 }
 
 func (l *limit) check(host string, now time.Time) error {
@@ -40,23 +40,23 @@ func (l *limit) check(host string, now time.Time) error {
 	return nil
 }
 
-// note learns from a response, and returns an error if it was a refusal. The
+// note updates the back-off from a response, and returns an error if it was a refusal. The
 // reply that spends the last point is good, but the next request would not be.
 func (l *limit) note(host string, res *response, now time.Time) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	wait := res.wait(now)
-	// Requests that were under way together are one strike, and cannot lift it.
+	// Requests that were under way together count as one refusal, and cannot end the wait.
 	waiting := now.Before(l.until)
 	limited := res.limited()
 	switch {
 	case limited && !waiting:
 		if wait <= 0 {
-			wait = time.Minute << min(l.strikes, 4)
+			wait = time.Minute << min(l.refusals, 4)
 		}
-		l.strikes++
+		l.refusals++
 	case !waiting && res.status == http.StatusOK:
-		l.strikes = 0
+		l.refusals = 0
 	}
 	if until := now.Add(min(wait, longestWait)); wait > 0 && until.After(l.until) {
 		l.until = until

@@ -70,7 +70,7 @@ func (c *Client) resolve(ctx context.Context, remote string) (Repo, error) {
 		hosts = []string{canonical(target), hosts[0]}
 	}
 	for _, host := range hosts {
-		err := c.vouch(ctx, host)
+		err := c.checkHost(ctx, host)
 		if err == nil {
 			repo.Host = host
 			return repo, nil

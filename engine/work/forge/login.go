@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// askAgain is how long a program's "no" stands, so that ticks start none.
+	// askAgain is how long a failure of gh or ssh is remembered, so that not every tick starts them.
 	askAgain = 2 * time.Minute
 	// A locked keyring can keep gh waiting for ever.
 	programTimeout = 10 * time.Second
@@ -58,9 +58,9 @@ func (c *Client) named(host string) bool {
 	return hosted(host) || host != "" && strings.EqualFold(host, c.getenv("GH_HOST"))
 }
 
-// vouch returns nil for a host that may be sent a token, and wraps errNoLogin
+// checkHost returns nil for a host that may be sent a token, and wraps errNoLogin
 // for one that is not known to be GitHub.
-func (c *Client) vouch(ctx context.Context, host string) error {
+func (c *Client) checkHost(ctx context.Context, host string) error {
 	if c.named(host) {
 		return nil
 	}
@@ -72,9 +72,9 @@ func (c *Client) vouch(ctx context.Context, host string) error {
 	return err
 }
 
-// credential vouches for the host itself, since a Repo need not come from Locate.
+// credential checks the host again, since a Repo need not come from Locate.
 func (c *Client) credential(ctx context.Context, host string) (credential, error) {
-	if err := c.vouch(ctx, host); err != nil {
+	if err := c.checkHost(ctx, host); err != nil {
 		return credential{}, err
 	}
 	for _, variable := range tokenVariables(host) {
@@ -102,7 +102,7 @@ func (c *Client) stored(ctx context.Context, host string) (string, error) {
 }
 
 // renew looks for another token after a refusal. Finding none leaves the old
-// one in place, so that the host stays known and a passing refusal passes.
+// one in place, so that the host stays known and a temporary refusal does no lasting harm.
 func (c *Client) renew(ctx context.Context, host string, refused credential) (credential, bool) {
 	if refused.variable != "" {
 		return refused, false

@@ -36,7 +36,7 @@ type Lookup struct {
 // PullRequests answers for each branch, in order. While nothing changes that
 // takes one request for up to 50 branches; details that have changed take another.
 func (c *Client) PullRequests(ctx context.Context, repo Repo, branches []Branch) []Lookup {
-	c.memory.sweep(c.now())
+	c.cache.sweep(c.now())
 	found := make([]match, 0, len(branches))
 	for batch := range slices.Chunk(branches, branchesPerRequest) {
 		found = append(found, c.summaries(ctx, repo, batch)...)
@@ -127,16 +127,17 @@ func (c *Client) unpinned(ctx context.Context, repo Repo, branch Branch, reply R
 	}
 
 	// Other people's pull requests from a branch of this name fill the page.
-	key := memoryKey{repo: repo, subject: "branch " + branch.Name}
+	key := cacheKey{repo: repo, subject: "branch " + branch.Name}
 	stamp := stampOf(branch.Since.Unix(), page.TotalCount, seen)
-	known, ok := c.memory.recall(key, stamp, c.now())
+	known, ok := c.cache.get(key, stamp, c.now())
 	if !ok {
 		if known.number, err = c.search(ctx, repo, branch); err != nil {
 			return match{err: err}
 		}
-		c.memory.keep(key, stamp, known, c.now())
+		c.cache.put(key, stamp, known, c.now())
 	}
-	if branch.Number = known.number; branch.Number == 0 {
+	branch.Number = known.number
+	if branch.Number == 0 {
 		return match{}
 	}
 	if i := slices.IndexFunc(seen, func(i identity) bool { return i.Number == branch.Number }); i >= 0 {

@@ -122,7 +122,7 @@ func (r Reply) Decode(alias string, into any) error {
 	return err
 }
 
-// decode is Decode, but reports the faults that it is told to bear as a gap.
+// decode is Decode, but a fault for which bearable is true sets gap instead of failing.
 func (r Reply) decode(alias string, into any, bearable func(*Fault) bool) (gap bool, err error) {
 	for _, fault := range r.faults {
 		if fault.step(alias) != 1 {

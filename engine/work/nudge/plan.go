@@ -45,7 +45,7 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	if w.Pull != nil && s.Fresh && w.AgentState == models.Idle {
 		draft = *w.Pull
 	}
-	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.History.told, c.ID) })
+	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.History.Told, c.ID) })
 	// Feedback is given once. If the agent then leaves it, only a person can help.
 	ignored := len(news) == 0 && len(draft.Comments) > 0 && quiet
 	problems := map[models.NudgeType]bool{

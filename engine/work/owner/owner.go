@@ -82,7 +82,7 @@ func (s *Session) foreignRef(ctx context.Context, at git.Location, change models
 	var known refRecord
 	switch {
 	case s.Worker != nil && !s.ReadOnly:
-		known, err = s.look(ctx, nil)
+		known, err = s.refresh(ctx, nil)
 	case s.Worker != nil:
 		known = s.read()
 		fallthrough
@@ -121,7 +121,7 @@ func (s *Session) foreignTip(ctx context.Context, h *git.Handle, known refRecord
 			why = cmp.Or(why, fmt.Sprintf("changes %s, which this worker did not make", checkpoint.Ref{Name: name}))
 		} else if s.Worker == nil && !starred {
 			if alone, err := commitsOnlyOn(ctx, h, name, known.Refs[name]); err != nil || alone > 0 {
-				return fmt.Sprintf("changes %s, which has %s that nothing else holds", checkpoint.Ref{Name: name}, count(alone, "commit")), err
+				return fmt.Sprintf("changes %s, which has %s that nothing else holds", checkpoint.Ref{Name: name}, git.Plural(alone, "commit")), err
 			}
 		}
 	}
@@ -167,11 +167,4 @@ func commitsOnlyOn(ctx context.Context, h *git.Handle, name, tip string) (int, e
 		return 0, err
 	}
 	return strconv.Atoi(out)
-}
-
-func count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return strconv.Itoa(n) + " " + thing
 }

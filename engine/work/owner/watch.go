@@ -60,7 +60,7 @@ func (s *Session) Begin(ctx context.Context, call, command string) error {
 	for _, word := range words[:min(len(words), maxWords)] {
 		run.Words = append(run.Words, hashed(git.Short(word)))
 	}
-	_, err := s.look(ctx, func(calls map[string]running) {
+	_, err := s.refresh(ctx, func(calls map[string]running) {
 		if len(calls) >= maxRunning { // an agent need not report the end of a call that failed
 			clear(calls)
 		}
@@ -74,13 +74,13 @@ func (s *Session) End(ctx context.Context, call string) error {
 	if _, begun := s.read().Running[call]; !begun {
 		return nil
 	}
-	_, err := s.look(ctx, func(calls map[string]running) { delete(calls, call) })
+	_, err := s.refresh(ctx, func(calls map[string]running) { delete(calls, call) })
 	return err
 }
 
-// EndAll is End for every command, for when none runs. The first call takes the first look.
+// EndAll is End for every command, for when none runs. The first call records the refs that exist.
 func (s *Session) EndAll(ctx context.Context) error {
-	_, err := s.look(ctx, func(calls map[string]running) { clear(calls) })
+	_, err := s.refresh(ctx, func(calls map[string]running) { clear(calls) })
 	return err
 }
 
@@ -92,8 +92,8 @@ func (s *Session) read() (known refRecord) {
 	return known
 }
 
-// look brings the record up to date, and then lets change alter its running calls.
-func (s *Session) look(ctx context.Context, change func(map[string]running)) (refRecord, error) {
+// refresh brings the record up to date, and then lets change alter its running calls.
+func (s *Session) refresh(ctx context.Context, change func(map[string]running)) (refRecord, error) {
 	unlock, err := store.Lock(ctx, s.Worker.File+".lock")
 	if err != nil {
 		return refRecord{}, err
@@ -218,7 +218,7 @@ func (s *Session) losses(ctx context.Context, h *git.Handle, before, now refReco
 		if was == is || s.made(before, name) || is != "" && lastMovedTo(others[name]) == is {
 			continue
 		}
-		fate, failed := fateOf(ctx, h, name, was, is)
+		fate, failed := describeLoss(ctx, h, name, was, is)
 		if failed != nil {
 			fate = "was changed"
 		}
@@ -229,8 +229,8 @@ func (s *Session) losses(ctx context.Context, h *git.Handle, before, now refReco
 	return losses, ctx.Err()
 }
 
-// fateOf returns "" for a branch that has only gained commits, or was deleted with none of its own.
-func fateOf(ctx context.Context, h *git.Handle, name, was, is string) (string, error) {
+// describeLoss says what a ref lost. It returns "" for a branch that has only gained commits, or was deleted with none of its own.
+func describeLoss(ctx context.Context, h *git.Handle, name, was, is string) (string, error) {
 	switch isTag := strings.HasPrefix(name, git.Tags); {
 	case isTag && is == "":
 		return "was deleted", nil
@@ -241,13 +241,13 @@ func fateOf(ctx context.Context, h *git.Handle, name, was, is string) (string, e
 		if alone == 0 {
 			return "", err
 		}
-		return "was deleted with " + count(alone, "commit"), err
+		return "was deleted with " + git.Plural(alone, "commit"), err
 	}
 	lost, err := h.Text(ctx, "rev-list", was, "--not", is, "--")
 	if lost == "" {
 		return "", err
 	}
-	return "lost " + count(strings.Count(lost, "\n")+1, "commit"), err
+	return "lost " + git.Plural(strings.Count(lost, "\n")+1, "commit"), err
 }
 
 // otherWorktrees maps each branch that is checked out elsewhere to that worktree's git directory.

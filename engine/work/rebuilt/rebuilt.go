@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"jig/engine/sys/fspath"
 )
 
 // folders have names that only one tool uses, for what it can make again.
@@ -79,8 +81,5 @@ func isVirtualEnv(dir string) bool {
 }
 
 func holdsAny(dir string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil
-	})
+	return slices.ContainsFunc(names, func(name string) bool { return fspath.Exists(filepath.Join(dir, name)) })
 }

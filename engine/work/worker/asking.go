@@ -35,7 +35,7 @@ func (f Folder) Asking(ctx context.Context, request string) (done func()) {
 func (l *Log) waits(request string) bool {
 	lock := l.Folder.askingLock(request)
 	if _, err := os.Stat(lock); err != nil {
-		return proc.Alive(l.asks[request].Pid)
+		return proc.Alive(l.Asks[request].Pid)
 	}
 	return store.Held(lock)
 }
@@ -44,17 +44,17 @@ func (l *Log) waits(request string) bool {
 // do so, and reports whether there were any.
 func (l *Log) WithdrawDead() (withdrew bool) {
 	var dead []string
-	for request := range l.asks {
+	for request := range l.Asks {
 		if !l.waits(request) {
 			dead = append(dead, request)
 		}
 	}
-	// A hook may have written its own last word just before it ended.
+	// A hook may have written the answer itself just before it ended.
 	if len(dead) == 0 || l.Refresh() != nil {
 		return false
 	}
 	for _, request := range dead {
-		if _, open := l.asks[request]; !open {
+		if _, open := l.Asks[request]; !open {
 			continue
 		}
 		if l.Folder.Append(models.Event{Type: models.EventAnswered, Request: request, Text: string(models.ErrorDismissed)}) == nil {

@@ -22,7 +22,7 @@ func TestARequestIsWithdrawnByItsLockWhateverItsPidMeansHere(t *testing.T) {
 	testkit.Must(t, l.Refresh())
 	l.WithdrawDead()
 	for request, want := range map[string]bool{"waiting": true, "killed": false, "older, waiting": true, "older, killed": false} {
-		_, open := l.asks[request]
+		_, open := l.Asks[request]
 		testkit.Equal(t, request+" is open", open, want)
 	}
 	done()

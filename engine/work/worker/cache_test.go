@@ -20,8 +20,8 @@ import (
 // filler is enough lines to bring about a cache. They change no state.
 var filler = strings.Repeat(`{"v":1,"ts":"2026-03-02T12:01:00Z","type":"sent"}`+"\n", cacheEvery/40)
 
-// cacheed returns a worker whose whole log is in a cache, and that log.
-func cacheed(t *testing.T, folder Folder) (Folder, string) {
+// cached returns a worker whose whole log is in a cache, and that log.
+func cached(t *testing.T, folder Folder) (Folder, string) {
 	text := testkit.Read(t, "testdata/events-v1.jsonl") + filler
 	testkit.Write(t, folder.path(logName), text)
 	testkit.Must(t, folder.Log().Refresh())
@@ -76,7 +76,7 @@ func TestACacheOfAnotherLogIsDropped(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			folder, text := cacheed(t, Folder(t.TempDir()))
+			folder, text := cached(t, Folder(t.TempDir()))
 			follower := folder.Log()
 			agree(t, follower)
 			testkit.Must(t, change(folder.path(logName), folder.cacheFile(), text))
@@ -88,7 +88,7 @@ func TestACacheOfAnotherLogIsDropped(t *testing.T) {
 
 func TestWhatEndsOrRemovesAWorkerRestsOnNoCache(t *testing.T) {
 	m := Manager{Dirs: store.Dirs{State: t.TempDir()}}
-	folder, _ := cacheed(t, FolderOf(m.Dirs, "api"))
+	folder, _ := cached(t, FolderOf(m.Dirs, "api"))
 	if l, err := m.Load("api"); err != nil || !l.Confirmed() {
 		t.Fatalf("a true cache is not confirmed: %v", err)
 	}
@@ -104,7 +104,7 @@ func TestWhatEndsOrRemovesAWorkerRestsOnNoCache(t *testing.T) {
 }
 
 func TestACacheBringsBackNoRemovedWorker(t *testing.T) {
-	folder, _ := cacheed(t, Folder(t.TempDir()))
+	folder, _ := cached(t, Folder(t.TempDir()))
 	l := folder.Log()
 	testkit.Must(t, os.RemoveAll(string(folder)))
 	l.saved = 0
@@ -131,7 +131,7 @@ func TestACacheHoldsEveryFieldOfAFold(t *testing.T) {
 	file := Folder(t.TempDir()).cacheFile()
 	store.WriteCache(file, 1, &full)
 	if got := store.ReadCache[Fold](file, 1); got == nil || !reflect.DeepEqual(*got, full) {
-		t.Errorf("add the new field to Fold.fields:\n got %+v\nwant %+v", got, full)
+		t.Errorf("export the new field of Fold, so that it is cached:\n got %+v\nwant %+v", got, full)
 	}
 }
 

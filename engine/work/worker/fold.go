@@ -24,7 +24,8 @@ const (
 )
 
 // Fold is what a worker's events add up to. The zero value is an empty log.
-// A change to it, or to Apply, needs a new cacheVersion.
+// It is cached as JSON, so every field is exported, and a change to it or to
+// Apply needs a new cacheVersion.
 type Fold struct {
 	Origin   *models.Origin
 	Created  time.Time
@@ -58,19 +59,20 @@ type Fold struct {
 	CardSince time.Time
 	CardAsked bool
 
-	stage   stage
-	crashed bool
-	// unconfined says why its commands run in no sandbox.
-	unconfined string
-	swept      models.Event // what its sandbox last undid
-	note       string
-	notice     string // of its ticket, until the next prompt
-	reported   bool   // by this run's hooks
-	activity   models.Activity
-	since      time.Time       // of the last change of stage or activity
-	heard      time.Time       // the agent's last report
-	calls      map[string]bool // allowed, and not yet done
-	asks       map[string]ask  // by request
+	Stage stage
+	// EndedBadly is set if the last run ended by itself, with a failure.
+	EndedBadly bool `json:"Crashed"`
+	// Unconfined says why its commands run in no sandbox.
+	Unconfined string
+	Swept      models.Event // what its sandbox last undid
+	Note       string
+	Notice     string // of its ticket, until the next prompt
+	Reported   bool   // by this run's hooks
+	Activity   models.Activity
+	Since      time.Time       // of the last change of stage or activity
+	Heard      time.Time       // the agent's last report
+	Calls      map[string]bool // allowed, and not yet done
+	Asks       map[string]ask  // by request
 }
 
 type ask struct {
@@ -87,7 +89,8 @@ func (f *Fold) Apply(e models.Event) {
 	defer f.Nudges.Apply(e)
 	switch e.Type {
 	case models.EventPull:
-		if f.Pull, f.Doubt = e.Pull, ""; e.Pull == nil || !e.Pull.State.Ended() {
+		f.Pull, f.Doubt = e.Pull, ""
+		if e.Pull == nil || !e.Pull.State.Ended() {
 			f.Kept = ""
 		}
 	case models.EventDoubt:
@@ -99,7 +102,7 @@ func (f *Fold) Apply(e models.Event) {
 	case models.EventNudging:
 		f.CardAsked = f.CardAsked || e.Nudge == models.NudgeCard
 	case models.EventNotice:
-		f.notice = e.Text
+		f.Notice = e.Text
 	case models.EventRefLost:
 		f.RefLost, f.RefLostTold = e, false
 	case models.EventUndone:
@@ -111,85 +114,85 @@ func (f *Fold) Apply(e models.Event) {
 			f.Called, f.RefLostTold = e.Time, f.RefLost.Text != ""
 		}
 	default:
-		f.live(e)
+		f.applyLifecycle(e)
 	}
 }
 
-// live adds an event of the worker's own life, as against its supervision.
-func (f *Fold) live(e models.Event) {
+// applyLifecycle adds an event about the worker's process, as opposed to one from the daemon's supervision.
+func (f *Fold) applyLifecycle(e models.Event) {
 	switch e.Type {
 	case models.EventSpawned:
 		if f.Origin == nil {
 			f.Origin, f.Created = e.Origin, e.Time
-			f.enter(settingUp, e, "")
+			f.setStage(settingUp, e, "")
 		}
 	case models.EventFailed:
-		f.enter(failed, e, e.Text)
+		f.setStage(failed, e, e.Text)
 	case models.EventTerminal:
 		f.Terminal = e.Terminal
 	case models.EventLaunched:
-		f.enter(launched, e, "")
+		f.setStage(launched, e, "")
 		f.Keeper, f.Began = e.Pid, e.Time
 	case models.EventExited:
-		f.enter(exited, e, exitNote(e))
-		f.crashed = e.Code != 0 && e.Text == ""
+		f.setStage(exited, e, exitNote(e))
+		f.EndedBadly = e.Code != 0 && e.Text == ""
 	case models.EventRestored:
-		f.enter(exited, e, "restored")
+		f.setStage(exited, e, "restored")
 		f.Terminal, f.Restored, f.Kept = nil, true, ""
 	case models.EventSandbox:
-		f.unconfined = e.Text
+		f.Unconfined = e.Text
 	case models.EventSwept:
-		f.swept = e
+		f.Swept = e
 	case models.EventCommit:
 		f.Head = e.Hash
 	case models.EventScreen:
 		if e.Seen == f.Reports {
-			f.become(e.Activity, e.Time)
+			f.setActivity(e.Activity, e.Time)
 		}
 	default:
-		f.report(e)
+		f.applyReport(e)
 	}
 }
 
-func (f *Fold) report(e models.Event) {
+func (f *Fold) applyReport(e models.Event) {
 	switch e.Type {
 	case models.EventSession:
 		f.Began = e.Time
 		// A first session with a task goes straight on to its prompt.
 		if f.Prompts == 0 && f.Origin != nil && f.Origin.Task != "" && f.Origin.Agent != "" {
-			f.become(models.Busy, e.Time)
+			f.setActivity(models.Busy, e.Time)
 		} else {
-			f.become(models.Waiting, e.Time)
+			f.setActivity(models.Waiting, e.Time)
 		}
 	case models.EventPrompt:
-		f.Session, f.Prompts, f.notice = e.Session, f.Prompts+1, ""
+		f.Session, f.Prompts, f.Notice = e.Session, f.Prompts+1, ""
 		// The echo of jig's own nudge is no sign of life in the middle of a turn.
-		if f.Nudges.Echoing() && f.activity == models.Busy {
-			e.Time = f.heard
+		if f.Nudges.Echoing && f.Activity == models.Busy {
+			e.Time = f.Heard
 		}
-		f.become(models.Busy, e.Time)
+		f.setActivity(models.Busy, e.Time)
 	case models.EventCall:
-		f.become(models.Busy, e.Time)
-		f.calls = with(f.calls, e.Call, true)
+		f.setActivity(models.Busy, e.Time)
+		f.Calls = with(f.Calls, e.Call, true)
 	case models.EventDone, models.EventBlocked:
-		f.become(models.Busy, e.Time)
-		delete(f.calls, e.Call)
+		f.setActivity(models.Busy, e.Time)
+		delete(f.Calls, e.Call)
 	case models.EventAsked:
-		f.become(models.Busy, e.Time)
-		f.asks = with(f.asks, e.Request, ask{e.Time, e.Pid})
+		f.setActivity(models.Busy, e.Time)
+		f.Asks = with(f.Asks, e.Request, ask{e.Time, e.Pid})
 	case models.EventAnswered:
-		delete(f.asks, e.Request)
+		delete(f.Asks, e.Request)
 	case models.EventDialog:
-		f.become(models.InDialog, e.Time)
+		f.setActivity(models.InDialog, e.Time)
 	case models.EventIdle:
-		f.become(models.Waiting, e.Time)
-		if e.Text != "" && f.stage == launched {
-			f.note = e.Text
+		f.setActivity(models.Waiting, e.Time)
+		if e.Text != "" && f.Stage == launched {
+			f.Note = e.Text
 		}
 	default:
 		return
 	}
-	f.reported, f.heard = true, e.Time
+	f.Reported, f.Heard = true, e.Time
 	f.Reports++
 }
 
@@ -201,20 +204,20 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 	return m
 }
 
-func (f *Fold) enter(s stage, e models.Event, note string) {
-	f.stage, f.note, f.since, f.heard = s, note, e.Time, e.Time
-	f.reported, f.activity, f.calls, f.asks = false, models.Unclear, nil, nil
-	f.crashed, f.Called = false, time.Time{}
+func (f *Fold) setStage(s stage, e models.Event, note string) {
+	f.Stage, f.Note, f.Since, f.Heard = s, note, e.Time, e.Time
+	f.Reported, f.Activity, f.Calls, f.Asks = false, models.Unclear, nil, nil
+	f.EndedBadly, f.Called = false, time.Time{}
 }
 
-// become changes the activity. A hook that ends after its agent changes nothing.
-func (f *Fold) become(activity models.Activity, at time.Time) {
-	if f.stage != launched || activity == f.activity {
+// setActivity changes the activity. A hook that ends after its agent changes nothing.
+func (f *Fold) setActivity(activity models.Activity, at time.Time) {
+	if f.Stage != launched || activity == f.Activity {
 		return
 	}
-	f.activity, f.since, f.note = activity, at, ""
+	f.Activity, f.Since, f.Note = activity, at, ""
 	if activity == models.Waiting {
-		f.calls = nil
+		f.Calls = nil
 	}
 }
 
@@ -227,12 +230,12 @@ func exitNote(e models.Event) string {
 
 // clone returns a Fold that later events do not change.
 func (f Fold) clone() Fold {
-	f.calls, f.asks = maps.Clone(f.calls), maps.Clone(f.asks)
+	f.Calls, f.Asks = maps.Clone(f.Calls), maps.Clone(f.Asks)
 	return f
 }
 
 // Crashed reports whether the agent's last run ended by itself, with a failure.
-func (f Fold) Crashed() bool { return f.crashed }
+func (f Fold) Crashed() bool { return f.EndedBadly }
 
 // InDialog reports whether the agent shows a dialog of its own.
-func (f Fold) InDialog() bool { return f.activity == models.InDialog && len(f.asks) == 0 }
+func (f Fold) InDialog() bool { return f.Activity == models.InDialog && len(f.Asks) == 0 }

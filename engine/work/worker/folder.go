@@ -47,6 +47,9 @@ func (f Folder) ID() string { return filepath.Base(string(f)) }
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 
+// dirs has only the state folder, which holds f.
+func (f Folder) dirs() store.Dirs { return store.Dirs{State: filepath.Dir(filepath.Dir(string(f)))} }
+
 // busyLock is held during a spawn, resume, kill or removal; aliveLock, by the
 // keeper for as long as the agent runs; typingLock, during a delivery.
 func (f Folder) busyLock() string   { return f.path("busy.lock") }
@@ -97,9 +100,8 @@ func (f Folder) recordedOrigin() *models.Origin {
 
 // follow never changes origin, which copies of a Log share.
 func (f Folder) follow(origin *models.Origin) *models.Origin {
-	dirs := store.Dirs{State: filepath.Dir(filepath.Dir(string(f)))}
 	now := *origin
-	now.Repo, now.Worktree = dirs.FollowWorktree(origin.Repo, origin.Worktree)
+	now.Repo, now.Worktree = f.dirs().FollowWorktree(origin.Repo, origin.Worktree)
 	return &now
 }
 

@@ -28,9 +28,9 @@ const (
 	stopGrace = 5 * time.Second
 )
 
-// order is what a keeper runs. It travels over a socket: it holds the user's
+// launchRequest is what a keeper runs. It travels over a socket: it holds the user's
 // environment, which belongs neither on disk nor in a multiplexer's arguments.
-type order struct {
+type launchRequest struct {
 	Argv []string
 	Dir  string
 	Env  []string
@@ -95,7 +95,7 @@ func RunKeeper(folder Folder, startPath string) (int, error) {
 	return exit.Code, folder.Append(exit)
 }
 
-// start takes the order from the spawning jig, and tells it how starting went.
+// start gets the launchRequest from the spawning jig, and tells it how starting went.
 func start(folder Folder, startPath string) (agent *proc.Process, err error) {
 	conn, err := socket.Dial(context.Background(), startPath)
 	if err != nil {
@@ -109,11 +109,11 @@ func start(folder Folder, startPath string) (agent *proc.Process, err error) {
 		}
 		_ = conn.Send(problem)
 	}()
-	var o order
-	if err := conn.Receive(&o); err != nil {
+	var req launchRequest
+	if err := conn.Receive(&req); err != nil {
 		return nil, err
 	}
-	env := proc.Without(o.Env, terminalVariables...)
+	env := proc.Without(req.Env, terminalVariables...)
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); slices.Contains(terminalVariables, name) {
 			env = append(env, entry)
@@ -122,12 +122,12 @@ func start(folder Folder, startPath string) (agent *proc.Process, err error) {
 	if err := folder.Append(models.Event{Type: models.EventLaunched, Pid: os.Getpid()}); err != nil {
 		return nil, err
 	}
-	return proc.Ward(proc.Cmd{Argv: o.Argv, Dir: o.Dir, Env: env})
+	return proc.StartAsReaper(proc.Cmd{Argv: req.Argv, Dir: req.Dir, Env: env})
 }
 
-// handOver gives the order to the keeper that connects, and waits until it has
+// handOver sends the request to the keeper that connects, and waits until it has
 // started the agent.
-func handOver(ctx context.Context, listener *net.UnixListener, o order) error {
+func handOver(ctx context.Context, listener *net.UnixListener, req launchRequest) error {
 	deadline := time.Now().Add(handoverTimeout)
 	_ = listener.SetDeadline(deadline)
 	defer context.AfterFunc(ctx, func() { _ = listener.SetDeadline(time.Now()) })()
@@ -138,7 +138,7 @@ func handOver(ctx context.Context, listener *net.UnixListener, o order) error {
 	defer conn.Close()
 	_ = conn.SetDeadline(deadline)
 	var problem string
-	if err := errors.Join(conn.Send(o), conn.Receive(&problem)); err != nil {
+	if err := errors.Join(conn.Send(req), conn.Receive(&problem)); err != nil {
 		return fmt.Errorf("the terminal closed before the agent started: %w", err)
 	}
 	if problem != "" {

@@ -33,11 +33,11 @@ type Log struct {
 	Folder Folder
 	Fold
 
-	// The fold is of the log's first offset bytes, for which seal stands.
-	offset int64
-	seal   string
-	stamp  fspath.Stamp
-	// saved is the offset of the last cache, in a Log that leaves them.
+	// The fold is of the log's first offset bytes, which fingerprint identifies.
+	offset      int64
+	fingerprint string
+	stamp       fspath.Stamp
+	// saved is the offset of the last cache, if caches is set.
 	caches     bool
 	saved      int64
 	nextSearch time.Time
@@ -73,12 +73,12 @@ func (l *Log) read() error {
 	if err != nil {
 		return err
 	}
-	if l.seal != sealOf(file, info, l.offset) {
+	if l.fingerprint != fingerprintOf(file, info, l.offset) {
 		*l = Log{Folder: l.Folder, caches: l.caches}
 	}
 	read, err := store.ScanLines(io.NewSectionReader(file, l.offset, math.MaxInt64), l.Apply)
 	l.offset += read
-	l.seal = sealOf(file, info, l.offset)
+	l.fingerprint = fingerprintOf(file, info, l.offset)
 	if err == nil {
 		l.stamp = stamp
 		l.writeCache()
@@ -95,8 +95,8 @@ func (l *Log) Copy() *Log {
 
 // alive reports whether the spawn or keeper that the log expects still runs.
 func (l *Log) alive() bool {
-	return l.stage <= launched && store.Held(l.Folder.aliveLock()) ||
-		l.stage == settingUp && store.Held(l.Folder.busyLock())
+	return l.Stage <= launched && store.Held(l.Folder.aliveLock()) ||
+		l.Stage == settingUp && store.Held(l.Folder.busyLock())
 }
 
 // Worker describes the worker as it stands now.
@@ -112,16 +112,16 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 	if now.Sub(l.RefLost.Time) < 24*time.Hour {
 		refLost = l.RefLost.Text
 	}
-	if now.Sub(l.swept.Time) < time.Hour {
-		swept = l.swept.Text
+	if now.Sub(l.Swept.Time) < time.Hour {
+		swept = l.Swept.Text
 	}
 	if origin.Agent != "" && !status.State.Ended() {
-		unconfined = l.unconfined
+		unconfined = l.Unconfined
 	}
 	return models.Worker{
 		Unconfined: unconfined, Began: l.Began, RefLost: refLost != "",
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
-		Note: cmp.Or(refLost, l.Kept, status.Note, swept, l.notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
+		Note: cmp.Or(refLost, l.Kept, status.Note, swept, l.Notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"jig/engine/sys/store"
 	"jig/models"
@@ -22,7 +23,7 @@ type Logs struct {
 	logs map[string]*Log
 }
 
-// NewLogs returns a roster that has read nothing yet.
+// NewLogs returns a Logs that has read nothing yet.
 func NewLogs(dirs store.Dirs) *Logs { return &Logs{dirs: dirs} }
 
 // Refresh catches up with the disk and returns every worker's log. One that
@@ -35,22 +36,21 @@ func (r *Logs) Refresh() ([]*Log, error) {
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() })
 	all, failures := make([]*Log, len(entries)), make([]error, len(entries))
 	// A log that is new here may have to be read from its start.
-	var reading sync.WaitGroup
-	slots := make(chan struct{}, runtime.NumCPU())
+	var reading errgroup.Group
+	reading.SetLimit(runtime.NumCPU())
 	for i, entry := range entries {
-		if all[i] = r.logs[entry.Name()]; all[i] != nil {
+		all[i] = r.logs[entry.Name()]
+		if all[i] != nil {
 			failures[i] = all[i].Refresh()
 			continue
 		}
-		slots <- struct{}{}
-		reading.Go(func() {
+		reading.Go(func() error {
 			all[i] = FolderOf(r.dirs, entry.Name()).Log()
 			failures[i] = all[i].Refresh()
-			<-slots
+			return nil
 		})
 	}
-	reading.Wait()
-
+	_ = reading.Wait() // the errors are in failures
 	var logs []*Log
 	var problems []error
 	r.logs = make(map[string]*Log, len(all))

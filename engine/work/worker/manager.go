@@ -51,7 +51,7 @@ func load(l *Log) (*Log, error) {
 }
 
 // claim loads a worker for a change that no other may overlap. Such a change
-// can end a process or delete work, so it rests on no cache.
+// can end a process or delete work, so it reads the whole log, not the cache.
 func (m *Manager) claim(ctx context.Context, id string) (l *Log, release func(), err error) {
 	if l, err = m.Load(id); err != nil {
 		return nil, nil, err
@@ -83,7 +83,7 @@ func (m *Manager) running(id string) (*Log, mux.Mux, error) {
 		return nil, nil, err
 	}
 	switch alive := l.alive(); {
-	case alive && l.stage == settingUp:
+	case alive && l.Stage == settingUp:
 		return nil, nil, fmt.Errorf("%s is still being set up; try again in a moment", l.Origin.Name)
 	case !alive || l.Terminal == nil:
 		return nil, nil, fmt.Errorf("%s is not running; `jig resume %s` starts it again", l.Origin.Name, proc.Quote(l.Origin.Name))

@@ -18,8 +18,8 @@ const (
 // Doubtful reports whether the log may be behind the screen. Some things fire
 // no hook: Esc, a dialog before the session starts, and the answer to a dialog.
 func (l *Log) Doubtful(now time.Time) bool {
-	return l.stage == launched && l.Origin.Agent != "" && l.Terminal != nil && len(l.asks) == 0 &&
-		(!l.reported || l.activity != models.Waiting) && now.Sub(l.heard) >= quietBeforeLook && l.alive()
+	return l.Stage == launched && l.Origin.Agent != "" && l.Terminal != nil && len(l.Asks) == 0 &&
+		(!l.Reported || l.Activity != models.Waiting) && now.Sub(l.Heard) >= quietBeforeLook && l.alive()
 }
 
 // Observe reads the screens of doubtful workers, and logs what it learns. Two
@@ -34,7 +34,7 @@ func (m *Manager) Observe(ctx context.Context, logs []*Log) {
 	}
 	behind := slices.DeleteFunc(slices.Clone(logs), func(l *Log) bool {
 		shown := activity(l, first[l])
-		return shown == models.Unclear || shown == l.activity
+		return shown == models.Unclear || shown == l.Activity
 	})
 	if len(behind) == 0 || pause(ctx, secondLook) != nil {
 		return
@@ -43,8 +43,9 @@ func (m *Manager) Observe(ctx context.Context, logs []*Log) {
 		shown := activity(l, screen)
 		if shown == activity(l, first[l]) && (shown != models.Waiting || slices.Equal(screen.Lines, first[l].Lines)) {
 			seen := l.Reports
-			if a, _ := m.agent(l.Origin.Agent); shown == models.Waiting && !l.reported && a.Traits().Quiet {
-				_, seen = l.Folder.Append(models.Event{Type: models.EventSession}), seen+1
+			if a, _ := m.agent(l.Origin.Agent); shown == models.Waiting && !l.Reported && a.Traits().Quiet {
+				_ = l.Folder.Append(models.Event{Type: models.EventSession})
+				seen++
 			}
 			_ = l.Folder.Append(models.Event{Type: models.EventScreen, Activity: shown, Seen: seen})
 		}

@@ -48,20 +48,17 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 	removal, err := m.Trees.Remove(ctx, treeOf(l), worktree.RemoveOptions{
 		Name: l.Origin.Name, Force: force, Keep: l.Folder.keepPolicy(map[string][]byte{logName: events}),
 	})
-	if unsaved := new(worktree.UnsavedError); errors.As(err, &unsaved) {
-		return models.Removal{}, &models.UnsavedError{Name: l.Origin.Name, Work: unsaved.Work}
-	}
 	if err != nil {
 		return models.Removal{}, err
 	}
 	_ = m.Trees.Prune(ctx, time.Now()) // what stays is tried again at the next removal
-	return models.Removal{Saved: removal.Saved, Dropped: removal.Dropped}, os.RemoveAll(string(l.Folder))
+	return removal, os.RemoveAll(string(l.Folder))
 }
 
 // Restore brings back a removed worker with its history. It does not start it.
 // If it is killed, calling it again finishes.
 func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, error) {
-	if m.vacant(rescue.Tree.Repo, rescue.Name) != nil {
+	if m.checkNameFree(rescue.Tree.Repo, rescue.Name) != nil {
 		if !rescue.Restored() {
 			return nil, fmt.Errorf("%s has a worker %s now; remove that with `jig rm %s` first", rescue.Tree.Repo.Name, rescue.Name, proc.Quote(rescue.Name))
 		}

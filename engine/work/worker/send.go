@@ -59,7 +59,7 @@ type delivery struct {
 	start string
 	// patient waits for an agent that is still starting.
 	patient bool
-	// ready, if set, has the last word before the first key.
+	// ready, if set, is called just before typing, and can refuse.
 	ready   func(*Log) error
 	attempt *models.Event
 	done    models.Event
@@ -126,7 +126,7 @@ func (d delivery) paste(ctx context.Context, text string) error {
 
 // toProgram has no screen that it can read, so it goes by hooks, if there are any.
 func (d delivery) toProgram(ctx context.Context, text string) error {
-	if d.log.activity == models.InDialog {
+	if d.log.Activity == models.InDialog {
 		return errDialog
 	}
 	if err := d.paste(ctx, text); err != nil {
@@ -141,7 +141,8 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 	var now agent.Reading
 	dialogs := 0
 	await(ctx, deliveryPolled, func() bool {
-		if now = d.look(ctx); now.Activity == models.InDialog {
+		now = d.look(ctx)
+		if now.Activity == models.InDialog {
 			dialogs++
 			return !d.patient || dialogs >= dialogLooks
 		}
@@ -170,7 +171,7 @@ func (d delivery) toAgent(ctx context.Context, text string) error {
 	return d.submit(ctx)
 }
 
-func (d delivery) governed() bool { return d.log.reported || d.agent.Traits().Quiet }
+func (d delivery) governed() bool { return d.log.Reported || d.agent.Traits().Quiet }
 
 // submit presses Enter, and waits until the agent has taken the message.
 func (d delivery) submit(ctx context.Context) error {
@@ -184,7 +185,8 @@ func (d delivery) submit(ctx context.Context) error {
 		taken := d.log.Prompts > prompts || now.Activity == models.Busy && !now.Typed
 		// An agent that waits opens no dialog, so this Enter can answer nothing.
 		if !taken && now.Typed && now.Activity == models.Waiting && d.agent.Traits().MissesEnter && time.Since(pressed) > 2*time.Second {
-			_, pressed = d.mux.Enter(ctx, d.log.Terminal.Handle), time.Now()
+			_ = d.mux.Enter(ctx, d.log.Terminal.Handle)
+			pressed = time.Now()
 		}
 		return taken
 	}) {

@@ -62,7 +62,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 		err = m.launch(ctx, l, x)
 	}
 	if err != nil {
-		return nil, m.undo(context.WithoutCancel(ctx), l, err)
+		return nil, m.rollBackSpawn(context.WithoutCancel(ctx), l, err)
 	}
 	if !s.Auto {
 		err = m.Dirs.Track(repo)
@@ -76,7 +76,7 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 	if s.Issue != nil {
 		origin.Issue, origin.IssueURL = s.Issue.Key, s.Issue.URL
 	}
-	if err := cmp.Or(checkName(s.Name), checkTask(s.Task), m.vacant(repo, s.Name)); err != nil {
+	if err := cmp.Or(checkName(s.Name), checkTask(s.Task), m.checkNameFree(repo, s.Name)); err != nil {
 		return origin, nil, err
 	}
 	path := filepath.Join(cmp.Or(cfg.Worktree.Dir, m.Dirs.Worktrees()), ID(repo, s.Name))
@@ -180,7 +180,7 @@ func (m *Manager) checkProgram(origin models.Origin) error {
 	return nil
 }
 
-func (m *Manager) vacant(repo models.Repo, name string) error {
+func (m *Manager) checkNameFree(repo models.Repo, name string) error {
 	if Exists(m.Dirs, repo, name) {
 		return fmt.Errorf("%s already has a worker %s; choose another name, or remove it with `jig rm %s`", repo.Name, name, proc.Quote(name))
 	}
@@ -196,7 +196,7 @@ func (m *Manager) reserve(ctx context.Context, id string, repo models.Repo, name
 	if release, err = lockBusy(ctx, l.Folder, name); err != nil {
 		return nil, nil, err
 	}
-	if err = m.vacant(repo, name); err == nil && l.Refresh() == nil && l.Events > 0 {
+	if err = m.checkNameFree(repo, name); err == nil && l.Refresh() == nil && l.Events > 0 {
 		err = fmt.Errorf("%s holds events that this jig cannot read; upgrade jig, or choose another name", l.Folder)
 	}
 	if err != nil {
@@ -224,9 +224,9 @@ func (m *Manager) setUp(ctx context.Context, l *Log, line string) error {
 	return err
 }
 
-// undo takes back a spawn that failed. What cannot be taken back stays listed
-// as a failed worker, so that nothing is left unseen.
-func (m *Manager) undo(ctx context.Context, l *Log, cause error) error {
+// rollBackSpawn removes what a failed spawn made. If it cannot, the worker stays listed
+// as failed, so that nothing is left unseen.
+func (m *Manager) rollBackSpawn(ctx context.Context, l *Log, cause error) error {
 	err := l.Refresh()
 	if err == nil {
 		err = m.stop(ctx, l)

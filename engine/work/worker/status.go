@@ -17,18 +17,18 @@ type Status struct {
 // Status reads the state at a given time. Alive says whether the process that
 // should be at work on the worker, its spawn or its keeper, still is.
 func (f Fold) Status(now time.Time, silence time.Duration, alive bool) Status {
-	s := Status{Since: f.since, Note: f.note}
+	s := Status{Since: f.Since, Note: f.Note}
 	switch {
-	case f.stage == exited:
+	case f.Stage == exited:
 		s.State = models.Exited
-	case f.stage == failed:
+	case f.Stage == failed:
 		s.State = models.Failed
-	case f.stage == settingUp && alive:
+	case f.Stage == settingUp && alive:
 		s.State, s.Note = models.Starting, "setting up"
-	case f.stage == settingUp:
+	case f.Stage == settingUp:
 		s.State, s.Note = models.Failed, "set-up was interrupted"
 	case !alive:
-		s.State, s.Since, s.Note = models.Exited, f.heard, "its terminal is gone"
+		s.State, s.Since, s.Note = models.Exited, f.Heard, "its terminal is gone"
 	default:
 		return f.liveStatus(s, now, silence)
 	}
@@ -37,30 +37,30 @@ func (f Fold) Status(now time.Time, silence time.Duration, alive bool) Status {
 
 func (f Fold) liveStatus(s Status, now time.Time, silence time.Duration) Status {
 	switch {
-	case len(f.asks) > 0:
+	case len(f.Asks) > 0:
 		s.State, s.Since = models.Asking, now
-		for _, a := range f.asks {
+		for _, a := range f.Asks {
 			if a.Since.Before(s.Since) {
 				s.Since = a.Since
 			}
 		}
-	case f.activity == models.InDialog:
+	case f.Activity == models.InDialog:
 		s.State, s.Note = models.Asking, "in its own dialog: attach to answer"
-	case !f.reported && f.Origin.Agent == "":
+	case !f.Reported && f.Origin.Agent == "":
 		s.State, s.Ungoverned = models.Running, true // no hooks are expected of it
-	case !f.reported:
-		s.State, s.Ungoverned = models.Starting, now.Sub(f.since) > hookPatience
-	case f.activity == models.Waiting:
+	case !f.Reported:
+		s.State, s.Ungoverned = models.Starting, now.Sub(f.Since) > hookPatience
+	case f.Activity == models.Waiting:
 		s.State = models.Idle
-	case len(f.calls) == 0 && now.Sub(f.heard) >= silence:
-		s.State, s.Since = models.Stalled, f.heard
+	case len(f.Calls) == 0 && now.Sub(f.Heard) >= silence:
+		s.State, s.Since = models.Stalled, f.Heard
 	default:
 		s.State = models.Running
 	}
 	return s
 }
 
-// withPull lets a pull request speak for a worker, unless it needs a person.
+// withPull returns the pull request's state in place of the agent's, unless the agent needs a person.
 func withPull(agent models.State, pull *models.PullRequest) models.State {
 	switch {
 	case pull == nil || agent == models.Asking:

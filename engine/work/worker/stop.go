@@ -18,12 +18,11 @@ const stopRequest = "stop"
 // socket returns the path of one of the worker's sockets. They lie among the
 // terminals' own, which the sandbox hides from every command.
 func (f Folder) socket(suffix string) (string, error) {
-	dirs := store.Dirs{State: filepath.Dir(filepath.Dir(string(f)))}
-	return store.SocketPath(filepath.Join(dirs.Terminals(), store.ShortHash(f.ID(), 12)+suffix))
+	return store.SocketPath(filepath.Join(f.dirs().Terminals(), store.ShortHash(f.ID(), 12)+suffix))
 }
 
 const (
-	// startSocket is where the spawning jig gives a keeper its order.
+	// startSocket is where the spawning jig sends a keeper its launchRequest.
 	startSocket = ".start"
 	// stopSocket is where a keeper listens for as long as its agent runs.
 	stopSocket = ".stop"

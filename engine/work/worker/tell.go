@@ -14,7 +14,7 @@ func (m *Manager) Tell(ctx context.Context, id, text string, begin func() error)
 		return fmt.Errorf("%w: %w", ErrNotNow, err)
 	}
 	return m.deliver(ctx, id, delivery{start: OwnStart, done: models.Event{Type: models.EventSent}, ready: func(l *Log) error {
-		if l.activity == models.Busy || len(l.asks) > 0 || l.Origin.Agent == "" && l.activity != models.Waiting {
+		if l.Activity == models.Busy || len(l.Asks) > 0 || l.Origin.Agent == "" && l.Activity != models.Waiting {
 			return fmt.Errorf("%w: it is at work", ErrNotNow)
 		}
 		return begin()

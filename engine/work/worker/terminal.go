@@ -22,8 +22,8 @@ const (
 	leastCols, leastRows = 60, 24
 )
 
-// pinned is the part of the environment on which a hook's decisions rest.
-func (m *Manager) pinned(l *Log) map[string]string {
+// hookEnv returns the variables that a hook's decisions depend on.
+func (m *Manager) hookEnv(l *Log) map[string]string {
 	return map[string]string{
 		EnvName: l.Origin.Name, EnvID: l.Folder.ID(), "JIG_STATE_DIR": m.Dirs.State,
 		"HOME": m.Dirs.Home, "XDG_CONFIG_HOME": filepath.Dir(m.Dirs.Config), "XDG_DATA_HOME": filepath.Dir(m.Dirs.Data),
@@ -33,7 +33,7 @@ func (m *Manager) pinned(l *Log) map[string]string {
 // environment is the user's own, so that logins and toolchains work, less what
 // would point git at another checkout.
 func (m *Manager) environment(l *Log, more map[string]string) []string {
-	set := m.pinned(l)
+	set := m.hookEnv(l)
 	maps.Copy(set, more)
 	set["PWD"] = l.Origin.Worktree
 	names := slices.Sorted(maps.Keys(set))
@@ -67,7 +67,7 @@ func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bo
 	}
 	return a.Launch(ctx, agent.Launch{
 		Jig: jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
-		Environ: m.environment(l, nil), Env: m.pinned(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
+		Environ: m.environment(l, nil), Env: m.hookEnv(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
 		Server: []string{jig, "mcp"}, Writable: writable, Unconfined: unconfined,
 	})
 }
@@ -103,7 +103,7 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 		return err
 	}
 	if err = l.Folder.Append(models.Event{Type: models.EventTerminal, Terminal: &models.Terminal{Mux: x.Name(), Handle: handle}}); err == nil {
-		err = handOver(ctx, listener, order{Argv: start.Argv, Dir: l.Origin.Worktree, Env: m.environment(l, start.Env)})
+		err = handOver(ctx, listener, launchRequest{Argv: start.Argv, Dir: l.Origin.Worktree, Env: m.environment(l, start.Env)})
 	}
 	if err != nil {
 		_ = x.Close(context.WithoutCancel(ctx), handle)
@@ -119,10 +119,10 @@ func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
 	}
 	defer release()
 	name := proc.Quote(l.Origin.Name)
-	if l.stage == launched && l.alive() {
+	if l.Stage == launched && l.alive() {
 		return fmt.Errorf("%s is running already; `jig attach %s` shows it", l.Origin.Name, name)
 	}
-	if l.stage == settingUp || l.stage == failed {
+	if l.Stage == settingUp || l.Stage == failed {
 		return fmt.Errorf("the set-up of %s did not finish; run `jig rm %s` and spawn it again", l.Origin.Name, name)
 	}
 	if _, err := os.Stat(l.Origin.Worktree); err != nil {
@@ -132,7 +132,7 @@ func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
 	if err = cmp.Or(err, m.checkProgram(*l.Origin)); err != nil {
 		return err
 	}
-	if err := m.stop(ctx, l); err != nil { // its last screen
+	if err := m.stop(ctx, l); err != nil { // this closes the last run's terminal
 		return err
 	}
 	return m.launch(ctx, l, x)

@@ -37,7 +37,8 @@ func (m *Manager) Undo(ctx context.Context, id, to string, limits config.Checkpo
 	}
 	saved, name := m.Checkpoints(*l.Origin, limits), proc.Quote(l.Origin.Name)
 	if to == "" {
-		if to, err = saved.LastTurn(); to == "" {
+		to, err = saved.LastTurn()
+		if to == "" {
 			return models.Undo{}, errors.Join(err, fmt.Errorf("no checkpoint has the start of its last turn; `jig checkpoints %s` lists those to give --to", name))
 		}
 	}
@@ -62,7 +63,8 @@ func (m *Manager) Undo(ctx context.Context, id, to string, limits config.Checkpo
 }
 
 func refuseInTurn(l *Log) error {
-	if l.WithdrawDead(); l.inTurn() && l.alive() {
+	l.WithdrawDead()
+	if l.inTurn() && l.alive() {
 		return fmt.Errorf("%s is in the middle of a turn; wait for its end, interrupt it, or run `jig kill %s`", l.Origin.Name, proc.Quote(l.Origin.Name))
 	}
 	return nil
@@ -70,11 +72,11 @@ func refuseInTurn(l *Log) error {
 
 // inTurn takes an agent that has yet to report for one at work on its task.
 func (f Fold) inTurn() bool {
-	if f.stage != launched {
+	if f.Stage != launched {
 		return false
 	}
-	return len(f.asks) > 0 || f.activity == models.Busy || f.activity == models.InDialog && len(f.calls) > 0 ||
-		!f.reported && f.Prompts == 0 && f.Origin.Agent != "" && f.Origin.Task != ""
+	return len(f.Asks) > 0 || f.Activity == models.Busy || f.Activity == models.InDialog && len(f.Calls) > 0 ||
+		!f.Reported && f.Prompts == 0 && f.Origin.Agent != "" && f.Origin.Task != ""
 }
 
 // InTurn reports whether the worker's log says that its agent is at work.

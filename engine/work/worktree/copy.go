@@ -65,7 +65,8 @@ func copyIgnored(ctx context.Context, repo *git.Handle, root string, globs []str
 	defer c.to.Close()
 	for _, record := range git.Records(out) {
 		name, ignored := strings.CutPrefix(record, "! ")
-		if name = strings.TrimSuffix(name, "/"); !ignored || !c.matches(name) && !c.leadsInto(name) {
+		name = strings.TrimSuffix(name, "/")
+		if !ignored || !c.matches(name) && !c.leadsInto(name) {
 			continue
 		}
 		if err := c.walk(ctx, name); err != nil {

@@ -46,7 +46,7 @@ func (m *Manager) Create(ctx context.Context, t Tree, copyGlobs []string, vet fu
 
 // build makes the branch at s.mark.Start if that is set, registers a worktree
 // with HEAD at commit, or on headRef if that is set, and has fill write the
-// files. If anything fails, it takes back what it made and no more.
+// files. If anything fails, it removes what it made and nothing else.
 func (m *Manager) build(ctx context.Context, s site, commit, headRef string, fill func(*git.Handle) error) error {
 	if err := s.repo.Trusted(); err != nil {
 		return err
@@ -114,7 +114,8 @@ func (m *Manager) register(ctx context.Context, s *site, commit, headRef string)
 	}
 	// The checkout comes later, under an audit of the new worktree's own config.
 	_, err := s.repo.Text(ctx, "worktree", "add", "--quiet", "--no-checkout", "--detach", "--", s.root, commit)
-	if s.admin = git.WorktreeDir(s.Repo, s.root); err != nil {
+	s.admin = git.WorktreeDir(s.Repo, s.root)
+	if err != nil {
 		return nil, err
 	}
 	if s.admin == "" {

@@ -15,6 +15,7 @@ import (
 	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
 	"jig/engine/work/worktree"
+	"jig/models"
 )
 
 // fixture is a repository, a manager, and after spawn a worker's tree.
@@ -101,7 +102,7 @@ func (f *fixture) sh(script string) string {
 	return res.Text()
 }
 
-func (f *fixture) remove(force bool) worktree.Removal {
+func (f *fixture) remove(force bool) models.Removal {
 	f.t.Helper()
 	removal, err := f.Remove(f.t.Context(), f.tree, worktree.RemoveOptions{
 		Name: f.tree.Branch, Force: force, Keep: map[string][]byte{"events.jsonl": []byte("log\n")},

@@ -77,9 +77,9 @@ func (r Rescue) canMove() bool {
 	return os.Mkdir(folder, 0o700) == nil && os.Rename(folder, r.ignored()) == nil
 }
 
-// stow reduces the removed folder to the kept paths, and moves it into the
+// storeIgnored reduces the removed folder to the kept paths, and moves it into the
 // entry. If that fails the folder stays where it is, and a restore finds it.
-func (r Rescue) stow(kept []string) error {
+func (r Rescue) storeIgnored(kept []string) error {
 	folder, _ := r.trash()
 	if err := deleteAllBut(folder, kept); err != nil {
 		return err
@@ -93,8 +93,8 @@ func (r Rescue) stow(kept []string) error {
 	return syncDir(r.Dir)
 }
 
-// fetch undoes stow, and leaves an empty folder if nothing was kept.
-func (r Rescue) fetch(ctx context.Context, kept []string) error {
+// retrieveIgnored undoes storeIgnored, and leaves an empty folder if nothing was kept.
+func (r Rescue) retrieveIgnored(ctx context.Context, kept []string) error {
 	folder, _ := r.trash()
 	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
 		return err

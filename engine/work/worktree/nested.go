@@ -13,8 +13,8 @@ import (
 	"jig/engine/sys/git"
 )
 
-// inner is a repository checked out inside the worktree.
-type inner struct {
+// nestedRepo is a repository checked out inside the worktree.
+type nestedRepo struct {
 	git.Location
 	// dir is relative to the worktree's top.
 	dir string
@@ -45,7 +45,7 @@ func (m *Manager) surveyNested(ctx context.Context, sv *survey) error {
 	}
 	// A submodule's repository stays after deinit, or after its folder is deleted.
 	for _, gitDir := range slices.Compact(slices.Sorted(slices.Values(gitDirs))) {
-		if !sv.doomed(gitDir) || slices.ContainsFunc(repos, func(repo inner) bool { return repo.GitDir == gitDir }) {
+		if !sv.wouldDelete(gitDir) || slices.ContainsFunc(repos, func(repo nestedRepo) bool { return repo.GitDir == gitDir }) {
 			continue
 		}
 		work, err := m.moduleWork(ctx, gitDir)
@@ -82,15 +82,15 @@ func (sv *survey) takeWhole(dir string) {
 	}
 }
 
-// doomed reports whether removal deletes path.
-func (s site) doomed(path string) bool {
+// wouldDelete reports whether removal deletes path.
+func (s site) wouldDelete(path string) bool {
 	return fspath.Within(path, s.root) || fspath.Within(path, s.admin)
 }
 
 // findInner walks the folder itself, since git reports no repository that lies
 // in an ignored folder or among tracked files. It returns each after those
 // around it.
-func (sv *survey) findInner(ctx context.Context) (repos []inner, err error) {
+func (sv *survey) findInner(ctx context.Context) (repos []nestedRepo, err error) {
 	if !sv.folder {
 		return nil, nil
 	}
@@ -109,7 +109,7 @@ func (sv *survey) findInner(ctx context.Context) (repos []inner, err error) {
 			return ctx.Err()
 		}
 		if loc, err := git.Locate(dir); err == nil && loc.Root == dir {
-			repos = append(repos, inner{Location: loc, dir: rel})
+			repos = append(repos, nestedRepo{Location: loc, dir: rel})
 		} else if entry.IsDir() && fspath.Exists(filepath.Join(path, "objects")) {
 			sv.unsaved = append(sv.unsaved, "a repository that git cannot read: "+rel)
 			sv.takeWhole(rel)
@@ -119,11 +119,11 @@ func (sv *survey) findInner(ctx context.Context) (repos []inner, err error) {
 		}
 		return nil
 	})
-	slices.SortFunc(repos, func(a, b inner) int { return strings.Compare(a.dir, b.dir) })
+	slices.SortFunc(repos, func(a, b nestedRepo) int { return strings.Compare(a.dir, b.dir) })
 	return repos, err
 }
 
-func (m *Manager) innerWork(ctx context.Context, sv *survey, repo *inner) ([]string, error) {
+func (m *Manager) innerWork(ctx context.Context, sv *survey, repo *nestedRepo) ([]string, error) {
 	h, err := m.git.At(ctx, repo.Location)
 	if err != nil {
 		return nil, err
@@ -138,7 +138,7 @@ func (m *Manager) innerWork(ctx context.Context, sv *survey, repo *inner) ([]str
 		sv.addIgnored(repo.dir, st)
 	}
 	var commits []string
-	if sv.doomed(repo.Repo.GitDir) {
+	if sv.wouldDelete(repo.Repo.GitDir) {
 		commits, err = unpushed(ctx, h)
 	} else if st.head != "" {
 		// Its repository lives on, with every branch.

@@ -55,7 +55,7 @@ func checkBranch(ctx context.Context, h *git.Handle, refs git.Refs, branch strin
 	ref := git.Heads + branch
 	invalid := fmt.Errorf("%q cannot be the name of a git branch; use letters, digits, - and /", branch)
 	if branch == "HEAD" || branch == "@" || strings.HasPrefix(branch, "-") || strings.HasPrefix(branch, "refs/") ||
-		strings.ContainsRune(branch, 0) || isHash(branch) {
+		strings.ContainsRune(branch, 0) || git.IsHash(branch) {
 		return invalid
 	}
 	if _, err := h.Text(ctx, "check-ref-format", ref); git.SaidNo(err) {
@@ -131,8 +131,4 @@ func settleBase(ctx context.Context, h *git.Handle, refs git.Refs, base string) 
 		return git.Short(ref), nil
 	}
 	return ref, nil
-}
-
-func isHash(text string) bool {
-	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
 }

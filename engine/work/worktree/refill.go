@@ -41,7 +41,7 @@ func restoreFiles(ctx context.Context, h *git.Handle, e entry, st state) error {
 	}
 	absent := git.Records(string(st.Absent))
 	if e.Folder {
-		if err := widen(ctx, h, absent); err != nil {
+		if err := checkOutMissing(ctx, h, absent); err != nil {
 			return err
 		}
 	}
@@ -72,9 +72,9 @@ func restoreFiles(ctx context.Context, h *git.Handle, e entry, st state) error {
 	)
 }
 
-// widen checks out what the worktree had and a fresh one lacks: git gives that
+// checkOutMissing checks out what the worktree had and a fresh one lacks: git gives that
 // the main checkout's sparse patterns, whose flags would hide restored edits.
-func widen(ctx context.Context, h *git.Handle, absent []string) error {
+func checkOutMissing(ctx context.Context, h *git.Handle, absent []string) error {
 	var fresh status
 	if _, err := fresh.readIndex(ctx, h); err != nil {
 		return err

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
+	"jig/models"
 )
 
 // RemoveOptions says how to remove a worktree.
@@ -22,55 +22,41 @@ type RemoveOptions struct {
 	Keep map[string][]byte
 }
 
-// Removal says what became of a worktree.
-type Removal struct {
-	// Saved has a line for each kind of thing in the rescue entry, naming the files.
-	// Dropped holds the ignored paths that were deleted because tools make them again.
-	Saved, Dropped []string
-}
-
-// UnsavedError refuses a removal that would lose work.
-type UnsavedError struct{ Work []string }
-
-func (e *UnsavedError) Error() string {
-	return "removal would lose work:\n  " + strings.Join(e.Work, "\n  ") +
-		"\ncommit and push it, or use --force to keep it for 30 days in a rescue entry"
-}
-
 // Remove deletes a worktree that jig made, and its branch, after writing a
-// rescue entry. If it is killed at any point, nothing is lost, and calling it
-// again finishes the job.
-func (m *Manager) Remove(ctx context.Context, t Tree, opts RemoveOptions) (Removal, error) {
+// rescue entry. Unless forced, it refuses with a *models.UnsavedError if that would
+// lose work. If it is killed at any point, nothing is lost, and calling it again
+// finishes the job.
+func (m *Manager) Remove(ctx context.Context, t Tree, opts RemoveOptions) (models.Removal, error) {
 	unlock, err := lock(ctx, t.Repo)
 	if err != nil {
-		return Removal{}, err
+		return models.Removal{}, err
 	}
 	defer unlock()
 	s, err := m.find(ctx, t)
 	if err != nil {
-		return Removal{}, err
+		return models.Removal{}, err
 	}
 	if s.admin != "" && fspath.Exists(filepath.Join(s.admin, "locked")) {
-		return Removal{}, fmt.Errorf("%s is locked; run `git worktree unlock` on it first", t.Path)
+		return models.Removal{}, fmt.Errorf("%s is locked; run `git worktree unlock` on it first", t.Path)
 	}
 	sv, err := m.survey(ctx, s)
 	if err != nil {
-		return Removal{}, fmt.Errorf("cannot tell what removing %s would lose, so it stays: %w", t.Path, err)
+		return models.Removal{}, fmt.Errorf("cannot tell what removing %s would lose, so it stays: %w", t.Path, err)
 	}
 	last, err := m.lastEntry(t)
 	if err != nil {
-		return Removal{}, err
+		return models.Removal{}, err
 	}
 	if last.covers(sv) {
 		return s.finish(ctx, last)
 	}
 	if len(sv.unsaved) > 0 && !opts.Force {
-		return Removal{}, &UnsavedError{sv.unsaved}
+		return models.Removal{}, &models.UnsavedError{Name: opts.Name, Work: sv.unsaved}
 	}
 	m.forgetDrafts(ctx, t)
 	e, err := m.save(ctx, sv, opts)
 	if err != nil {
-		return Removal{}, fmt.Errorf("cannot save %s, so it stays: %w", t.Path, err)
+		return models.Removal{}, fmt.Errorf("cannot save %s, so it stays: %w", t.Path, err)
 	}
 	// e replaces the entry of a removal that was killed before it took anything,
 	// and that of a restore which was killed before it could forget it.
@@ -121,9 +107,9 @@ func (e entry) covers(sv *survey) bool {
 
 // finish deletes what e has saved. The folder and the git directory each leave
 // in one rename, so neither is ever seen half deleted.
-func (s site) finish(ctx context.Context, e entry) (Removal, error) {
+func (s site) finish(ctx context.Context, e entry) (models.Removal, error) {
 	ctx = context.WithoutCancel(ctx)
-	removal := Removal{Saved: e.Saved, Dropped: e.Dropped}
+	removal := models.Removal{Saved: e.Saved, Dropped: e.Dropped}
 	st, err := e.state()
 	if err != nil {
 		return removal, err
@@ -139,7 +125,7 @@ func (s site) finish(ctx context.Context, e entry) (Removal, error) {
 			return removal, err
 		}
 	}
-	if err := e.stow(git.Records(string(st.Moved))); err != nil {
+	if err := e.storeIgnored(git.Records(string(st.Moved))); err != nil {
 		removal.Saved = append(removal.Saved, "what could be neither moved nor deleted, in "+folder)
 	}
 	err = errors.Join(s.deleteBranch(ctx, e.Tip), removeAll(admin), unexclude(s.Repo, s.root))

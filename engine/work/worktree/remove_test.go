@@ -14,6 +14,7 @@ import (
 	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
 	"jig/engine/work/worktree"
+	"jig/models"
 )
 
 func TestEveryRemovalKeepsLooseIgnoredFiles(t *testing.T) {
@@ -79,7 +80,7 @@ func TestACleanFolderDeletedByHandJustGoes(t *testing.T) {
 func TestWithTheRepositoryGoneTheWholeFolderIsUnsaved(t *testing.T) {
 	f := spawned(t)
 	f.sh(`mkdir node_modules; echo x > node_modules/x; rm -rf "$MAIN"`)
-	var refused *worktree.UnsavedError
+	var refused *models.UnsavedError
 	if _, err := f.Remove(t.Context(), f.tree, worktree.RemoveOptions{}); !errors.As(err, &refused) {
 		t.Fatal(err)
 	}

@@ -21,7 +21,7 @@ import (
 const draftDir = ".jig-restoring"
 
 // Restore brings back a removed worktree with its branch, index and files, and
-// returns the caller's Keep. It overwrites nothing, and leaves nothing if it
+// returns the files of RemoveOptions.Keep. It overwrites nothing, and leaves nothing if it
 // fails. If it is killed, calling it again finishes. The caller then forgets
 // the entry.
 //
@@ -77,18 +77,18 @@ func (m *Manager) restore(ctx context.Context, s site, e entry, st state) (err e
 			return fmt.Errorf("%w (the saved files are in %s)", err, e.Dir)
 		}
 	}
-	if err := s.takeBack(ctx, e); err != nil {
+	if err := s.rollBackRestore(ctx, e); err != nil {
 		return err
 	}
 	if fspath.Exists(s.Path) {
 		return s.occupied()
 	}
-	write, err := m.writer(ctx, s, e, st)
+	write, err := m.planRestore(ctx, s, e, st)
 	if err != nil {
 		return err
 	}
 	kept := git.Records(string(st.Moved))
-	err = e.fetch(ctx, kept)
+	err = e.retrieveIgnored(ctx, kept)
 	if err == nil {
 		err = store.WriteFile(e.restoring(), nil)
 	}
@@ -101,10 +101,10 @@ func (m *Manager) restore(ctx context.Context, s site, e entry, st state) (err e
 	if err == nil {
 		return nil
 	}
-	if failed := s.takeBack(context.WithoutCancel(ctx), e); failed != nil {
+	if failed := s.rollBackRestore(context.WithoutCancel(ctx), e); failed != nil {
 		return errors.Join(err, failed)
 	}
-	_ = e.stow(kept) // or the next restore finds it where it is
+	_ = e.storeIgnored(kept) // or the next restore finds it where it is
 	removeEmpty(filepath.Dir(s.root), s.mark.Parents-1)
 	return err
 }
@@ -113,9 +113,9 @@ func (s site) occupied() error {
 	return fmt.Errorf("%s already exists; move it away, then restore again", s.Path)
 }
 
-// writer checks that the branch and the worktree can be made. It returns a
+// planRestore checks that the branch and the worktree can be made. It returns a
 // function that makes them, and writes the files into draft.
-func (m *Manager) writer(ctx context.Context, s site, e entry, st state) (func(draft string) error, error) {
+func (m *Manager) planRestore(ctx context.Context, s site, e entry, st state) (func(draft string) error, error) {
 	if s.repo == nil {
 		return func(draft string) error {
 			return errors.Join(os.MkdirAll(draft, 0o755), unpack(filepath.Join(e.Dir, filesTar), draft, strings.NewReplacer()))
@@ -172,9 +172,9 @@ func (s site) putInPlace(e entry) error {
 	return nil
 }
 
-// takeBack removes the folder, git directory and branch that an unfinished
+// rollBackRestore removes the folder, git directory and branch that an unfinished
 // restore has made. It refuses if someone has put anything else in the folder.
-func (s site) takeBack(ctx context.Context, e entry) error {
+func (s site) rollBackRestore(ctx context.Context, e entry) error {
 	if !fspath.Exists(e.restoring()) {
 		return nil
 	}

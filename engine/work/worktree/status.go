@@ -65,12 +65,7 @@ func readStatus(ctx context.Context, h *git.Handle) (*status, error) {
 		name, _, _ := strings.Cut(rest, "': ")
 		return nil, &fs.PathError{Op: "read", Path: filepath.Join(h.Root, name), Err: fs.ErrPermission}
 	}
-	for _, record := range git.Records(string(res.Stdout)) {
-		if err := st.add(record, true); err != nil {
-			return nil, err
-		}
-	}
-	return st, nil
+	return st, st.addAll(string(res.Stdout), true)
 }
 
 // readStaged is readStatus for a worktree whose folder is gone, so that only
@@ -82,12 +77,17 @@ func readStaged(ctx context.Context, h *git.Handle) (*status, error) {
 	if err != nil {
 		return nil, err
 	}
+	return st, st.addAll(out, false)
+}
+
+// addAll reads the output of `git status --porcelain=v2`. Without files, it takes only staged changes.
+func (st *status) addAll(out string, files bool) error {
 	for _, record := range git.Records(out) {
-		if err := st.add(record, false); err != nil {
-			return nil, err
+		if err := st.add(record, files); err != nil {
+			return err
 		}
 	}
-	return st, nil
+	return nil
 }
 
 // readIndex notes submodules and flags, and returns the flagged entries.
@@ -121,7 +121,7 @@ func (st *status) add(record string, files bool) error {
 	kind, rest, _ := strings.Cut(record, " ")
 	switch kind {
 	case "#":
-		if hash, ok := strings.CutPrefix(rest, "branch.oid "); ok && isHash(hash) {
+		if hash, ok := strings.CutPrefix(rest, "branch.oid "); ok && git.IsHash(hash) {
 			st.head = hash
 		}
 		return nil

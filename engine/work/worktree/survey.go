@@ -32,7 +32,7 @@ type survey struct {
 	// modules is set if the submodules' repositories need rescue.
 	modules bool
 	// linked holds the repository's other worktrees that a rescue takes along.
-	linked []inner
+	linked []nestedRepo
 }
 
 // Unsaved returns a line for each thing that removing t would lose. An error
@@ -78,7 +78,7 @@ func (m *Manager) survey(ctx context.Context, s site) (_ *survey, err error) {
 func (m *Manager) surveyFiles(ctx context.Context, sv *survey) (err error) {
 	loc, read := git.Location{Repo: sv.Repo, Root: sv.root, GitDir: sv.admin}, readStatus
 	if !sv.folder {
-		loc.Root, read = sv.admin, readStaged // git needs some folder to stand in
+		loc.Root, read = sv.admin, readStaged // git needs some folder as its worktree
 	}
 	if sv.own, err = m.git.At(ctx, loc); err != nil {
 		return err
@@ -127,7 +127,7 @@ func (sv *survey) surveyCommits(ctx context.Context) error {
 			holders = append(holders, ref.Hash)
 		}
 	}
-	if isHash(sv.MergedHead) {
+	if git.IsHash(sv.MergedHead) {
 		merged, err := sv.repo.Resolve(ctx, sv.MergedHead+"^{commit}")
 		if err != nil {
 			return err

@@ -23,7 +23,7 @@ const (
 	// markFile, in a worktree's git directory, says that jig made it.
 	markFile    = "jig.json"
 	markVersion = 1
-	// lockFile, in the common directory, puts jig's changes to worktrees in turn.
+	// lockFile, in the common directory, lets one jig at a time change worktrees.
 	lockFile = "jig-worktrees"
 )
 
@@ -63,7 +63,7 @@ type mark struct {
 	Parents int `json:"parents"`
 }
 
-// site is what is left of a Tree on disk. Any part may be missing.
+// site is what exists of a Tree on disk. Any part may be missing.
 type site struct {
 	Tree
 	// root is Path with symlinks resolved; folder, whether it is there.
@@ -96,7 +96,7 @@ func (m *Manager) find(ctx context.Context, t Tree) (site, error) {
 	}
 	s.folder, s.admin = err == nil && !emptyDir(s.root), git.WorktreeDir(t.Repo, s.root)
 	dotGit := filepath.Join(s.root, ".git")
-	link := git.Pointer(dotGit, "gitdir: ")
+	link := store.Pointer(dotGit, "gitdir: ")
 	if s.orphan() && (filepath.Dir(link) != filepath.Join(store.Recorded(t.Repo).GitDir, "worktrees") || git.IsGitDir(link)) {
 		return s, foreign
 	}

@@ -10,6 +10,7 @@ import (
 	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
 	"jig/engine/work/worktree"
+	"jig/models"
 )
 
 const (
@@ -58,7 +59,7 @@ func TestUnsavedWorkIsRefusedThenRescuedExactly(t *testing.T) {
 	}, func(f *fixture, c [2]string) {
 		f.spawn("work").sh(c[0])
 		before := f.picture()
-		var refused *worktree.UnsavedError
+		var refused *models.UnsavedError
 		if _, err := f.Remove(f.t.Context(), f.tree, worktree.RemoveOptions{}); !errors.As(err, &refused) || len(f.rescues()) > 0 {
 			f.t.Fatalf("got %v", err)
 		}

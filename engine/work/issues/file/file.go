@@ -38,7 +38,8 @@ func (p provider) List(ctx context.Context, labels []string) ([]models.Issue, er
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if f.load(e); e.status != finished && hasAll(e.labels, labels) {
+		f.load(e)
+		if e.status != finished && hasAll(e.labels, labels) {
 			list = append(list, f.issue(e))
 		}
 	}
@@ -63,7 +64,8 @@ func (p provider) Get(ctx context.Context, key string) (models.Issue, error) {
 		return models.Issue{}, fmt.Errorf("%q could be %q or %q; give the whole path", key, found[0].path, found[1].path)
 	}
 	e := found[0]
-	if f.load(e); e.err != nil {
+	f.load(e)
+	if e.err != nil {
 		return models.Issue{}, fmt.Errorf("read issue %q in %s: %w", e.path, p.dir, e.err)
 	}
 	return f.issue(e), nil

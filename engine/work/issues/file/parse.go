@@ -116,7 +116,8 @@ func add(values map[field][]string, text string) field {
 	if name == noField || value == "" {
 		return name
 	}
-	if values[name] = append(values[name], value); strings.HasSuffix(value, ",") {
+	values[name] = append(values[name], value)
+	if strings.HasSuffix(value, ",") {
 		return name
 	}
 	return noField

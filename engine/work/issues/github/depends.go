@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"jig/engine/work/forge"
 )
@@ -29,7 +28,7 @@ func askAbout(q *forge.Query, numbers []int) map[int]string {
 	return asked
 }
 
-// learn takes a dependency that cannot be read for one that blocks.
+// learn records the answers in a reply. A dependency that cannot be read counts as blocking.
 func (b blockers) learn(reply forge.Reply, asked map[int]string) {
 	for number, alias := range asked {
 		var item struct{ Closed bool }
@@ -48,32 +47,24 @@ func (p *provider) named(nodes []node) []int {
 	return slices.Compact(all)
 }
 
-// patterns are compiled on first use, since every hook start pays for initialisers.
-var patterns struct {
-	sync.Once
-	phrase, item, reference *regexp.Regexp
-}
-
-func compile() {
-	const reference = `(?:https?://([\w.:-]+/[\w.-]+/[\w.-]+)/(?:issues|pull)/|([\w.-]+/[\w.-]+)?#)(\d+)\b`
-	patterns.phrase = regexp.MustCompile(`(?i)\b(?:depends[ -]on|blocked[ -]by)\b`)
-	patterns.item = regexp.MustCompile(`^\s*(?:[-*+]|\d+\.)\s`)
-	patterns.reference = regexp.MustCompile(reference)
-}
+var (
+	dependsPhrase  = regexp.MustCompile(`(?i)\b(?:depends[ -]on|blocked[ -]by)\b`)
+	listItem       = regexp.MustCompile(`^\s*(?:[-*+]|\d+\.)\s`)
+	issueReference = regexp.MustCompile(`(?:https?://([\w.:-]+/[\w.-]+/[\w.-]+)/(?:issues|pull)/|([\w.-]+/[\w.-]+)?#)(\d+)\b`)
+)
 
 // dependencyText returns what follows "Depends on" or "Blocked by": the rest of
 // the sentence, or the list below where the phrase ends its line.
 func dependencyText(body string) string {
-	patterns.Do(compile)
 	var text strings.Builder
 	listing := false
 	for line := range strings.Lines(body) {
-		if listing && (strings.TrimSpace(line) == "" || patterns.item.MatchString(line)) {
+		if listing && (strings.TrimSpace(line) == "" || listItem.MatchString(line)) {
 			text.WriteString(line)
 			continue
 		}
 		listing = false
-		for _, rest := range patterns.phrase.Split(line, -1)[1:] {
+		for _, rest := range dependsPhrase.Split(line, -1)[1:] {
 			listing = strings.Trim(rest, ":*_ \t\r\n") == ""
 			sentence, _, _ := strings.Cut(rest, ". ")
 			text.WriteString(sentence + "\n")
@@ -86,7 +77,7 @@ func dependencyText(body string) string {
 // untold for one that jig does not look up, such as another repository's.
 func dependencies(n node, repo forge.Repo) (numbers []int, untold bool) {
 	text := dependencyText(n.Body)
-	for _, match := range patterns.reference.FindAllStringSubmatch(text, -1) {
+	for _, match := range issueReference.FindAllStringSubmatch(text, -1) {
 		number, err := strconv.ParseInt(match[3], 10, 32)
 		elsewhere := match[1] != "" && !strings.EqualFold(match[1], repo.String()) ||
 			match[2] != "" && !strings.EqualFold(match[2], repo.Owner+"/"+repo.Name)

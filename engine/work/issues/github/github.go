@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"jig/engine/work/forge"
 	"jig/engine/work/issues"
@@ -26,11 +26,11 @@ type provider struct {
 	client *forge.Client
 	repo   forge.Repo
 
-	mu         sync.Mutex
-	noRelation bool
-	// watched holds the dependencies that the last list named but did not hold.
-	// The next list asks about them in its first request.
-	watched []int
+	// noRelation is set once the server has said that it lacks relationField.
+	noRelation atomic.Bool
+	// watched holds the dependencies, as []int, that the last list named but did not
+	// include. The next list asks about them in its first request.
+	watched atomic.Value
 }
 
 // New returns the provider for a repository. One that is kept makes fewer requests.
@@ -63,9 +63,7 @@ func (n node) hasAll(wanted []string) bool {
 
 // ask sends the query that build makes around the fragment Item.
 func (p *provider) ask(ctx context.Context, build func(*forge.Query)) (forge.Reply, error) {
-	p.mu.Lock()
-	noRelation := p.noRelation
-	p.mu.Unlock()
+	noRelation := p.noRelation.Load()
 	fields := "number title body url state labels(first:100){nodes{name}}"
 	if !noRelation {
 		fields += " " + relationField + "{blockedBy}"
@@ -75,9 +73,7 @@ func (p *provider) ask(ctx context.Context, build func(*forge.Query)) (forge.Rep
 	build(&q)
 	reply, err := p.client.Ask(ctx, p.repo, &q)
 	if fault, ok := errors.AsType[*forge.Fault](err); ok && !noRelation && fault.Extensions.FieldName == relationField {
-		p.mu.Lock()
-		p.noRelation = true
-		p.mu.Unlock()
+		p.noRelation.Store(true)
 		return p.ask(ctx, build)
 	}
 	return reply, err
@@ -96,9 +92,7 @@ func (p *provider) List(ctx context.Context, labels []string) ([]models.Issue, e
 	}
 	nodes = slices.DeleteFunc(nodes, func(n node) bool { return !n.hasAll(labels) })
 	watched := slices.DeleteFunc(p.named(nodes), func(number int) bool { return listed[number] })
-	p.mu.Lock()
-	p.watched = watched[:min(len(watched), blockersPerRequest)]
-	p.mu.Unlock()
+	p.watched.Store(watched[:min(len(watched), blockersPerRequest)])
 	return p.finish(ctx, nodes, known)
 }
 
@@ -111,9 +105,7 @@ pageInfo{hasNextPage endCursor} nodes{...Item}}`
 	if len(labels) > 0 {
 		filter = labels[:1]
 	}
-	p.mu.Lock()
-	watched := p.watched
-	p.mu.Unlock()
+	watched, _ := p.watched.Load().([]int)
 	var nodes []node
 	cursor := ""
 	for range pageLimit {

@@ -104,7 +104,8 @@ func (c *client) keySource() string {
 }
 
 func (c *client) apiKey(ctx context.Context) (key string, err error) {
-	if key = c.key; c.stored != nil {
+	key = c.key
+	if c.stored != nil {
 		key, err = c.stored.Value(ctx)
 	}
 	switch {

@@ -141,7 +141,7 @@ func (n node) issue() models.Issue {
 		issue.Labels = append(issue.Labels, label.Name)
 	}
 	for _, r := range n.InverseRelations.Nodes {
-		if r.Type == "blocks" && !slices.Contains(finishedStates(), r.Issue.State.Type) {
+		if r.Type == "blocks" && !slices.Contains(finishedStates, r.Issue.State.Type) {
 			issue.Blocked = true
 		}
 	}

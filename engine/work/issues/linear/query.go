@@ -31,12 +31,12 @@ fragment Fields on Issue {
 
 type object = map[string]any
 
-func finishedStates() []string { return []string{"completed", "canceled", "duplicate"} }
+var finishedStates = []string{"completed", "canceled", "duplicate"}
 
 func filter(team string, labels []string) object {
 	all := []object{
 		{"team": object{"key": object{"eq": team}}},
-		{"state": object{"type": object{"nin": finishedStates()}}},
+		{"state": object{"type": object{"nin": finishedStates}}},
 	}
 	for _, label := range labels {
 		all = append(all, object{"labels": object{"some": object{"name": object{"eqIgnoreCase": label}}}})

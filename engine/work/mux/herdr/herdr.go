@@ -44,7 +44,8 @@ func (*Mux) Check() error {
 // Paste implements mux.Mux.
 func (*Mux) Paste(ctx context.Context, handle, text string) error {
 	p, err := find(ctx, handle)
-	if text = mux.CleanPaste(text); err != nil || text == "" {
+	text = mux.CleanPaste(text)
+	if err != nil || text == "" {
 		return err
 	}
 	// Unlike pane.send_text, this brackets the text if the program asked for that.

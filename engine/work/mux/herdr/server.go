@@ -1,7 +1,6 @@
 package herdr
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"jig/engine/sys/store"
 	"jig/engine/work/mux"
 )
 
@@ -102,16 +102,11 @@ func (r *refusal) Error() string { return fmt.Sprintf("%s (%s)", r.Message, r.Co
 // call makes one request, and decodes its result unless result is nil. It never
 // tries twice, since input that got no answer may still have been typed.
 func (s server) call(ctx context.Context, method string, p params, result any) error {
-	var request bytes.Buffer
-	encoder := json.NewEncoder(&request)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(params{"id": "jig", "method": method, "params": p}); err != nil {
-		return err
-	}
-	if request.Len() > maxRequest {
+	request := append(store.Marshal(params{"id": "jig", "method": method, "params": p}), '\n')
+	if len(request) > maxRequest {
 		return errors.New("herdr takes at most 1 MiB at once; put the text in a file and send its path")
 	}
-	raw, err := s.exchange(ctx, request.Bytes())
+	raw, err := s.exchange(ctx, request)
 	if err == nil && result != nil {
 		err = json.Unmarshal(raw, result)
 	}

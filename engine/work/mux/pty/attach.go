@@ -58,17 +58,16 @@ func (m *Mux) Attach(ctx context.Context, handle string, in, out *os.File) error
 		return err
 	}
 
-	v := &visit{conn: conn}
-	visiting, end := context.WithCancelCause(ctx)
+	attached, end := context.WithCancelCause(ctx)
 	var pumps sync.WaitGroup
-	pumps.Go(func() { end(v.show(out)) })
-	pumps.Go(func() { end(v.relay(keyboard)) })
-	pumps.Go(func() { v.follow(visiting, resized, out) })
-	<-visiting.Done()
+	pumps.Go(func() { end(showOutput(conn, out)) })
+	pumps.Go(func() { end(sendKeys(conn, keyboard)) })
+	pumps.Go(func() { sendSizes(attached, conn, resized, out) })
+	<-attached.Done()
 	keyboard.Cancel()
 	_ = conn.Close()
 	pumps.Wait()
-	if err := context.Cause(visiting); !errors.Is(err, io.EOF) {
+	if err := context.Cause(attached); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil
@@ -79,21 +78,13 @@ func sized(op op, window *os.File) request {
 	return request{Op: op, Cols: cols, Rows: rows}
 }
 
-// visit is the person's side of an attachment. Its pumps return io.EOF for
-// each ordinary way to leave.
-type visit struct {
-	conn *socket.Conn
-}
-
-// send ignores a holder that has gone: show notices, after the last output.
-func (v *visit) send(req request) {
-	_ = v.conn.Send(req)
-}
-
-func (v *visit) show(out io.Writer) error {
+// showOutput copies the program's output to the person. Like sendKeys, it returns
+// io.EOF for each ordinary way to leave. It alone reports that the holder has gone,
+// so that the last output is shown first.
+func showOutput(conn *socket.Conn, out io.Writer) error {
 	for {
 		var next reply
-		if v.conn.Receive(&next) != nil {
+		if conn.Receive(&next) != nil {
 			return io.EOF
 		}
 		if _, err := out.Write(next.Data); err != nil {
@@ -102,7 +93,7 @@ func (v *visit) show(out io.Writer) error {
 	}
 }
 
-func (v *visit) relay(keyboard io.Reader) error {
+func sendKeys(conn *socket.Conn, keyboard io.Reader) error {
 	var keys keyFilter
 	buffer := make([]byte, 4096)
 	for {
@@ -112,7 +103,7 @@ func (v *visit) relay(keyboard io.Reader) error {
 		}
 		pass, leave := keys.filter(buffer[:n])
 		if len(pass) > 0 {
-			v.send(request{Op: opKeys, Data: pass})
+			_ = conn.Send(request{Op: opKeys, Data: pass})
 		}
 		if leave {
 			return io.EOF
@@ -120,11 +111,11 @@ func (v *visit) relay(keyboard io.Reader) error {
 	}
 }
 
-func (v *visit) follow(ctx context.Context, resized <-chan os.Signal, window *os.File) {
+func sendSizes(ctx context.Context, conn *socket.Conn, resized <-chan os.Signal, window *os.File) {
 	for {
 		select {
 		case <-resized:
-			v.send(sized(opResize, window))
+			_ = conn.Send(sized(opResize, window))
 		case <-ctx.Done():
 			return
 		}

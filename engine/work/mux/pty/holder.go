@@ -127,18 +127,18 @@ func (h *holder) resize(to size) {
 // serveViewer serves a viewer until they leave, or until a later one takes their place.
 func (h *holder) serveViewer(conn *socket.Conn, window size) {
 	v := &viewer{newQueue(backlogLimit), make(chan struct{})}
-	if !h.admit(v, window) {
+	if !h.addViewer(v, window) {
 		_ = conn.Send(reply{Gone: true})
 		return
 	}
 	go func() {
-		defer h.dismiss(v)
+		defer h.removeViewer(v)
 		for {
 			var req request
 			if conn.Receive(&req) != nil {
 				return
 			}
-			h.obey(v, req)
+			h.handleViewer(v, req)
 		}
 	}()
 	defer close(v.sent)
@@ -149,7 +149,7 @@ func (h *holder) serveViewer(conn *socket.Conn, window size) {
 	}
 }
 
-func (h *holder) admit(v *viewer, window size) bool {
+func (h *holder) addViewer(v *viewer, window size) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.ended {
@@ -170,7 +170,7 @@ func (h *holder) follow(window size) {
 	h.resize(size{cols, rows - 1})
 }
 
-func (h *holder) obey(v *viewer, req request) {
+func (h *holder) handleViewer(v *viewer, req request) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
@@ -185,7 +185,7 @@ func (h *holder) obey(v *viewer, req request) {
 	}
 }
 
-func (h *holder) dismiss(v *viewer) {
+func (h *holder) removeViewer(v *viewer) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	v.output.close()
@@ -200,7 +200,7 @@ func (h *holder) finish(t terminal) error {
 	h.mu.Lock()
 	last := h.display.screen()
 	last.Dead = true
-	err := store.WriteJSON(t.remains(), remains{V: version, Screen: last})
+	err := store.WriteJSON(t.exitFile(), exitRecord{V: version, Screen: last})
 	h.ended = true
 	v := h.viewer
 	h.mu.Unlock()

@@ -19,7 +19,7 @@ import (
 // background can hold open, and for a viewer to take the last of it.
 const linger = time.Second
 
-// Serve is a holder's whole life, given the arguments that Start appended. The
+// Serve is a holder's main function, given the arguments that Start appended. The
 // process must exit when it returns, since that is what hangs up the terminal.
 func Serve(args []string) error {
 	if len(args) < 6 || !mux.IsToken(args[1]) {
@@ -51,7 +51,7 @@ func Serve(args []string) error {
 		close(drained)
 	}()
 	go h.writeInput()
-	go socket.Serve(context.Background(), listener, h.converse)
+	go socket.Serve(context.Background(), listener, h.serveConn)
 	ended := make(chan struct{})
 	go func() {
 		program.Wait()
@@ -78,7 +78,7 @@ func listen(t terminal) (*net.UnixListener, error) {
 
 // fail leaves err where Start will find it: a holder has no stderr.
 func (t terminal) fail(err error) error {
-	return errors.Join(err, store.WriteJSON(t.remains(), remains{V: version, Error: err.Error()}))
+	return errors.Join(err, store.WriteJSON(t.exitFile(), exitRecord{V: version, Error: err.Error()}))
 }
 
 func awaitBriefly(done <-chan struct{}) {
@@ -88,9 +88,9 @@ func awaitBriefly(done <-chan struct{}) {
 	}
 }
 
-func (h *holder) converse(conn *socket.Conn) {
+func (h *holder) serveConn(conn *socket.Conn) {
 	var req request
-	_ = conn.SetDeadline(time.Now().Add(patience))
+	_ = conn.SetDeadline(time.Now().Add(answerTimeout))
 	if conn.Receive(&req) != nil {
 		return
 	}

@@ -21,8 +21,8 @@ const (
 	// version covers the socket and the saved screen. A holder outlives upgrades
 	// of jig, so change either only by adding to it.
 	version = 1
-	// patience is how long a holder may take to answer.
-	patience = 10 * time.Second
+	// answerTimeout is how long a holder may take to answer.
+	answerTimeout = 10 * time.Second
 )
 
 type op string
@@ -53,25 +53,25 @@ type reply struct {
 	Data   []byte        `json:"data,omitempty"`
 }
 
-// remains is what a holder leaves behind: a last screen, or why there is none.
-type remains struct {
+// exitRecord is what a holder saves when it exits: a last screen, or why there is none.
+type exitRecord struct {
 	V      int           `json:"v"`
 	Error  string        `json:"error,omitempty"`
 	Screen models.Screen `json:"screen"`
 }
 
-// terminal locates one holder's socket and remains.
+// terminal locates one holder's socket and exitRecord.
 type terminal struct{ dir, handle string }
 
 func (t terminal) socket() (string, error) {
 	return store.SocketPath(filepath.Join(t.dir, t.handle+".sock"))
 }
 
-func (t terminal) remains() string { return filepath.Join(t.dir, t.handle+".json") }
+func (t terminal) exitFile() string { return filepath.Join(t.dir, t.handle+".json") }
 
 func (t terminal) discard() error {
 	socket, err := t.socket()
-	for _, path := range []string{socket, t.remains()} {
+	for _, path := range []string{socket, t.exitFile()} {
 		if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
 			err = errors.Join(err, failure)
 		}
@@ -79,14 +79,14 @@ func (t terminal) discard() error {
 	return err
 }
 
-// screen relies on a holder saving its remains before it stops answering.
+// screen relies on a holder saving its exitRecord before it stops answering.
 func (t terminal) screen(ctx context.Context) (models.Screen, error) {
 	live, err := t.ask(ctx, request{Op: opScreen})
 	if !errors.Is(err, mux.ErrGone) || !mux.IsToken(t.handle) {
 		return live.Screen, err
 	}
-	var last remains
-	switch err = store.ReadJSON(t.remains(), version, &last); {
+	var last exitRecord
+	switch err = store.ReadJSON(t.exitFile(), version, &last); {
 	case errors.Is(err, fs.ErrNotExist):
 		err = mux.ErrGone
 	case last.Error != "":
@@ -113,7 +113,7 @@ func (t terminal) open(ctx context.Context, req request) (*socket.Conn, reply, e
 	if err != nil {
 		return nil, reply{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	conn, err := socket.Dial(ctx, path)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 // forgetAfter is how long an answer is kept after its last use.
 const forgetAfter = 2 * time.Hour
 
-// findings is what further requests told. It is never changed once kept.
+// findings is the result of the requests that follow a summary. It is never changed once cached.
 type findings struct {
 	// number is the result of a search.
 	number int
@@ -24,7 +24,7 @@ type findings struct {
 	commits  []models.Commit
 }
 
-// stamp stands for the part of a summary that some findings depend on.
+// stamp is a hash of the part of a summary that some findings depend on.
 type stamp [sha256.Size]byte
 
 func stampOf(facts ...any) stamp {
@@ -32,28 +32,28 @@ func stampOf(facts ...any) stamp {
 	return sha256.Sum256(data)
 }
 
-type memoryKey struct {
+type cacheKey struct {
 	repo    Repo
 	subject string
 	number  int
 }
 
-type memo struct {
+type cacheEntry struct {
 	findings
 	stamp stamp
 	used  time.Time
 }
 
-// memory keeps findings for as long as their stamp holds.
-type memory struct {
-	mu    sync.Mutex
-	memos map[memoryKey]*memo
+// findingsCache keeps findings until their stamp changes.
+type findingsCache struct {
+	mu      sync.Mutex
+	entries map[cacheKey]*cacheEntry
 }
 
-func (m *memory) recall(key memoryKey, current stamp, now time.Time) (findings, bool) {
+func (m *findingsCache) get(key cacheKey, current stamp, now time.Time) (findings, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	kept := m.memos[key]
+	kept := m.entries[key]
 	if kept == nil || kept.stamp != current {
 		return findings{}, false
 	}
@@ -61,17 +61,14 @@ func (m *memory) recall(key memoryKey, current stamp, now time.Time) (findings, 
 	return kept.findings, true
 }
 
-func (m *memory) keep(key memoryKey, current stamp, f findings, now time.Time) {
+func (m *findingsCache) put(key cacheKey, current stamp, f findings, now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.memos == nil {
-		m.memos = map[memoryKey]*memo{}
-	}
-	m.memos[key] = &memo{f, current, now}
+	m.entries[key] = &cacheEntry{f, current, now}
 }
 
-func (m *memory) sweep(now time.Time) {
+func (m *findingsCache) sweep(now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	maps.DeleteFunc(m.memos, func(_ memoryKey, kept *memo) bool { return now.Sub(kept.used) > forgetAfter })
+	maps.DeleteFunc(m.entries, func(_ cacheKey, kept *cacheEntry) bool { return now.Sub(kept.used) > forgetAfter })
 }
