@@ -21,6 +21,8 @@ type table struct {
 	filtering   bool
 	// qualified is set when the rows span repositories.
 	qualified bool
+	// marked holds the ids of the workers that the next action applies to.
+	marked map[string]bool
 }
 
 func (t *table) show(all []models.Worker, scope Scope) {
