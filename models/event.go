@@ -51,6 +51,9 @@ const (
 	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket or its checkpoints
 )
 
+// EventPlanApproved says that a person approved the agent's plan, so that it is resumed outside plan mode.
+const EventPlanApproved EventType = "plan_approved"
+
 // Event is one line of a worker's log. Each type uses the fields named beside it.
 type Event struct {
 	V    int       `json:"v"`

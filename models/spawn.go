@@ -21,6 +21,10 @@ type Origin struct {
 	// Issue is the key of the issue that the task came from, and IssueURL its address.
 	Issue    string `json:"issue,omitempty"`
 	IssueURL string `json:"issueUrl,omitempty"`
+	// Model is the one that was asked for. It is empty for the agent's default.
+	Model string `json:"model,omitempty"`
+	// Port is the first of the worker's ten ports, or 0 if it has none.
+	Port int `json:"port,omitempty"`
 }
 
 // Spawn asks for a new worker. Empty fields take their defaults.
