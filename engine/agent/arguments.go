@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Arguments reads a tool's input by exact key. Decoding into a struct would
@@ -49,4 +50,18 @@ func (a *Arguments) Each(key string, read func(*Arguments)) {
 		read(&one)
 		a.Err = cmp.Or(a.Err, one.Err)
 	}
+}
+
+// ToolNames lists, for each name that rules use, an agent's own tools of that kind.
+type ToolNames map[string][]string
+
+// Shared returns the name that rules use for a tool. One that is not listed
+// keeps its own name, and the gate treats it as unknown.
+func (names ToolNames) Shared(tool string) (shared string, known bool) {
+	for shared, tools := range names {
+		if slices.Contains(tools, tool) {
+			return shared, true
+		}
+	}
+	return tool, false
 }

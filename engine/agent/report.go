@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"jig/models"
@@ -106,4 +108,26 @@ type Reply struct {
 	Context string `json:"context,omitempty"`
 	// Notice is shown to the person at the agent's terminal, and not to the model.
 	Notice string `json:"notice,omitempty"`
+}
+
+// Payload holds the fields that most agents give a hook.
+type Payload struct {
+	Event      string          `json:"hook_event_name"`
+	Session    string          `json:"session_id"`
+	Cwd        string          `json:"cwd"`
+	Transcript string          `json:"transcript_path"`
+	Source     string          `json:"source"`
+	Prompt     string          `json:"prompt"`
+	Tool       string          `json:"tool_name"`
+	Input      json.RawMessage `json:"tool_input"`
+}
+
+// KindIn looks the event up in an adapter's list of events by kind.
+func (p Payload) KindIn(events map[Kind][]string) (Kind, error) {
+	for kind, names := range events {
+		if slices.Contains(names, p.Event) {
+			return kind, nil
+		}
+	}
+	return "", UnknownEvent(p.Event)
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -69,4 +70,23 @@ func restyle(sgr string, faint, inverse bool) (isFaint, isInverse bool) {
 		}
 	}
 	return faint, inverse
+}
+
+// InputBox finds the last two rules, if one of the prompt signs opens the text
+// between them and no line below offers a choice.
+func InputBox(lines []string, signs string, offersChoice func(line string) bool) (top, bottom int, found bool) {
+	top, bottom, found = LastBox(lines, "───")
+	if !found {
+		return 0, 0, false
+	}
+	prompt := strings.IndexAny(lines[top+1], signs) == 0
+	return top, bottom, prompt && !slices.ContainsFunc(lines[bottom:], offersChoice)
+}
+
+// WithoutBox reads a screen that has no input box: it shows a dialog if a line offers a choice.
+func WithoutBox(lines []string, offersChoice func(line string) bool) Reading {
+	if slices.ContainsFunc(lines, offersChoice) {
+		return Reading{Activity: models.InDialog}
+	}
+	return Reading{}
 }

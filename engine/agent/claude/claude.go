@@ -62,7 +62,9 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	// In the default mode, a call that jig's hook did not answer still prompts.
 	argv := []string{name, "--settings", file, "--permission-mode", "default", "--plugin-dir=" + mod}
 	if len(l.Server) > 0 {
-		argv = append(argv, "--mcp-config="+serverConfig(l))
+		server := map[string]any{"command": l.Server[0], "args": l.Server[1:], "env": l.Env}
+		config, _ := json.Marshal(map[string]any{"mcpServers": map[string]any{agent.ServerName: server}})
+		argv = append(argv, "--mcp-config="+string(config))
 	}
 	switch {
 	case l.Session != "":
@@ -71,16 +73,6 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 		argv = append(argv, "--", l.Prompt)
 	}
 	return agent.Start{Argv: argv, Env: env}, nil
-}
-
-func serverConfig(l agent.Launch) string {
-	type server struct {
-		Command string            `json:"command"`
-		Args    []string          `json:"args"`
-		Env     map[string]string `json:"env"`
-	}
-	config, _ := json.Marshal(map[string]map[string]server{"mcpServers": {agent.ServerName: {l.Server[0], l.Server[1:], l.Env}}})
-	return string(config)
 }
 
 // Paths implements agent.Agent.

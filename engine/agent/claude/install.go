@@ -40,7 +40,8 @@ func setPrefix(root *settings.Object, prefix string, on bool) error {
 	if err := root.Get("env", &env); err != nil {
 		return fmt.Errorf("its env is not an object (%w)", err)
 	}
-	if _ = env.Get(prefixVariable, &current); current == "" && on || current == prefix && !on {
+	_ = env.Get(prefixVariable, &current)
+	if current == "" && on || current == prefix && !on {
 		env.SetOrDelete(prefixVariable, prefix, on)
 		root.SetOrDelete("env", env, len(env) > 0)
 	}

@@ -13,18 +13,11 @@ import (
 )
 
 type payload struct {
-	Event           string          `json:"hook_event_name"`
-	Session         string          `json:"session_id"`
-	Cwd             string          `json:"cwd"`
-	Transcript      string          `json:"transcript_path"`
+	agent.Payload
 	AgentTranscript string          `json:"agent_transcript_path"`
 	Subagent        string          `json:"agent_id"`
-	Source          string          `json:"source"`
 	Notification    string          `json:"notification_type"`
-	Tool            string          `json:"tool_name"`
-	Input           json.RawMessage `json:"tool_input"`
 	Response        json.RawMessage `json:"tool_response"`
-	Prompt          string          `json:"prompt"`
 	CallID          string          `json:"tool_use_id"`
 	DurationMs      float64         `json:"duration_ms"`
 	Interrupted     bool            `json:"is_interrupt"`
@@ -80,47 +73,29 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	return report, err
 }
 
-func (p payload) kind() (agent.Kind, error) {
-	switch p.Event {
-	case "SessionStart":
-		if p.Source == "compact" {
-			return agent.Compacted, nil
-		}
-		return agent.SessionBegan, nil
-	case "UserPromptSubmit":
-		return agent.Prompted, nil
-	case preToolUse:
-		return agent.BeforeCall, nil
-	case "PostToolUse", "PostToolUseFailure":
-		return agent.AfterCall, nil
-	case "PermissionRequest":
-		return agent.DialogShown, nil
-	case "Notification":
-		return p.notified(), nil
-	case "Stop", "StopFailure":
-		return agent.TurnEnded, nil
-	case "SubagentStop":
-		return agent.SubagentDone, nil
-	case "SessionEnd":
-		return agent.SessionEnded, nil
-	case textEvent:
-		return agent.Adding, nil
-	case "PreCompact", "PostCompact", "PostToolBatch", "SubagentStart":
-		return agent.Other, nil
-	default:
-		return "", agent.UnknownEvent(p.Event)
-	}
+var eventsByKind = map[agent.Kind][]string{
+	agent.SessionBegan: {"SessionStart"},
+	agent.Prompted:     {"UserPromptSubmit"},
+	agent.BeforeCall:   {preToolUse},
+	agent.AfterCall:    {"PostToolUse", "PostToolUseFailure"},
+	agent.DialogShown:  {"PermissionRequest"},
+	agent.TurnEnded:    {"Stop", "StopFailure"},
+	agent.SubagentDone: {"SubagentStop"},
+	agent.SessionEnded: {"SessionEnd"},
+	agent.Adding:       {textEvent},
+	agent.Other:        {"Notification", "PreCompact", "PostCompact", "PostToolBatch", "SubagentStart"},
 }
 
-func (p payload) notified() agent.Kind {
-	switch p.Notification {
-	case "idle_prompt":
-		return agent.TurnEnded
-	case "permission_prompt", "elicitation_dialog":
-		return agent.DialogShown
-	default:
-		return agent.Other
+func (p payload) kind() (agent.Kind, error) {
+	switch {
+	case p.Event == "SessionStart" && p.Source == "compact":
+		return agent.Compacted, nil
+	case p.Event == "Notification" && p.Notification == "idle_prompt":
+		return agent.TurnEnded, nil
+	case p.Event == "Notification" && (p.Notification == "permission_prompt" || p.Notification == "elicitation_dialog"):
+		return agent.DialogShown, nil
 	}
+	return p.KindIn(eventsByKind)
 }
 
 // Turn implements agent.Metered.

@@ -70,9 +70,7 @@ func decision(report agent.Report, reply agent.Reply) []byte {
 		}
 		out.Input["answers"], _ = json.Marshal(answers)
 	}
-	return line(struct {
-		Specific output `json:"hookSpecificOutput"`
-	}{out})
+	return line(map[string]output{"hookSpecificOutput": out})
 }
 
 func line(reply any) []byte { return append(store.Marshal(reply), '\n') }

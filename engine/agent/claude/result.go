@@ -13,9 +13,8 @@ import (
 )
 
 // Each tool's response has a shape of its own, and Claude Code ignores a
-// replacement in any other. So a response is kept as a tree, and only its
-// texts are changed.
-type response struct{ tree any }
+// replacement in any other. So a response is kept as a decoded tree, and only
+// its texts are changed.
 
 // structural reports whether a value is part of a response's shape.
 func structural(key string, value any) bool {
@@ -72,14 +71,14 @@ func readResult(report *agent.Report, raw json.RawMessage) error {
 		report.Result = &models.Result{Data: raw}
 		return nil
 	}
-	var r response
+	var tree any
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	if err := decoder.Decode(&r.tree); err != nil {
+	if err := decoder.Decode(&tree); err != nil {
 		return err
 	}
-	report.Raw, report.Result, report.Bounded = r, &models.Result{}, !fromServer(*report)
-	rewrite(r.tree, func(text string) string {
+	report.Raw, report.Result, report.Bounded = tree, &models.Result{}, !fromServer(*report)
+	rewrite(tree, func(text string) string {
 		report.Result.Texts = append(report.Result.Texts, text)
 		return text
 	}, func() { report.Result.Images++ })
@@ -88,47 +87,27 @@ func readResult(report *agent.Report, raw json.RawMessage) error {
 
 func fromServer(report agent.Report) bool { return strings.HasPrefix(report.Tool, "mcp__") }
 
-// The responses of Bash and Read, for a note that takes the place of either.
-type (
-	commandResponse struct {
-		Interrupted bool   `json:"interrupted"`
-		Stderr      string `json:"stderr"`
-		Stdout      string `json:"stdout"`
-	}
-	fileResponse struct {
-		File excerpt `json:"file"`
-		Type string  `json:"type"`
-	}
-	excerpt struct {
-		Content string `json:"content"`
-		Path    string `json:"filePath"`
-		Lines   int    `json:"numLines"`
-		Start   int    `json:"startLine"`
-		Total   int    `json:"totalLines"`
-	}
-)
-
 // replaced returns the response that the model is to see, or nil for the same.
 func replaced(report agent.Report, reply agent.Reply) json.RawMessage {
-	r, _ := report.Raw.(response)
 	var tree any
 	switch {
 	case reply.Result != nil && reply.Result.Data != nil:
 		return reply.Result.Data
 	case reply.Result != nil:
 		next := -1
-		tree = rewrite(r.tree, func(string) string { next++; return reply.Result.Texts[next] }, func() {})
+		tree = rewrite(report.Raw, func(string) string { next++; return reply.Result.Texts[next] }, func() {})
 	case reply.Instead == "":
 		return nil
 	case fromServer(report):
 		tree = []map[string]string{{"type": "text", "text": withoutPictures(reply.Instead)}}
 	case report.Tool == "Bash":
-		tree = commandResponse{Stdout: withoutPictures(reply.Instead)}
+		tree = map[string]any{"stdout": withoutPictures(reply.Instead), "stderr": "", "interrupted": false}
 	case report.Call.Tool == models.ToolRead:
 		lines := strings.Count(reply.Instead, "\n") + 1
-		tree = fileResponse{Type: "text", File: excerpt{Path: report.Call.Path, Content: reply.Instead, Start: 1, Lines: lines, Total: lines}}
+		file := map[string]any{"filePath": report.Call.Path, "content": reply.Instead, "startLine": 1, "numLines": lines, "totalLines": lines}
+		tree = map[string]any{"type": "text", "file": file}
 	default:
-		tree = noteInPlace(r.tree, reply.Instead)
+		tree = noteInPlace(report.Raw, reply.Instead)
 	}
 	data, _ := json.Marshal(tree)
 	return data

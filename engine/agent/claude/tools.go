@@ -9,43 +9,26 @@ import (
 )
 
 // SharedName implements agent.Renaming.
-func (Agent) SharedName(tool string) (string, bool) { return sharedName(tool) }
+func (Agent) SharedName(tool string) (string, bool) { return toolNames.Shared(tool) }
 
-// sharedName maps Claude Code's tools to the names that rules use. A tool that
-// is not listed keeps its own name, and the gate treats it as unknown.
-func sharedName(tool string) (string, bool) {
-	switch tool {
-	case "Bash", "Monitor":
-		return models.ToolBash, true
-	case "Read":
-		return models.ToolRead, true
-	case "Write":
-		return models.ToolWrite, true
-	case "Edit", "MultiEdit", "NotebookEdit":
-		return models.ToolEdit, true
-	case "Grep":
-		return models.ToolGrep, true
-	case "Glob":
-		return models.ToolFind, true
-	case "LS":
-		return models.ToolList, true
-	case "WebFetch":
-		return models.ToolFetch, true
-	case "WebSearch", "ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool":
-		return models.ToolSearch, true
-	case "EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch", "ScheduleWakeup", "CronList",
+var toolNames = agent.ToolNames{
+	models.ToolBash:   {"Bash", "Monitor"},
+	models.ToolRead:   {"Read"},
+	models.ToolWrite:  {"Write"},
+	models.ToolEdit:   {"Edit", "MultiEdit", "NotebookEdit"},
+	models.ToolGrep:   {"Grep"},
+	models.ToolFind:   {"Glob"},
+	models.ToolList:   {"LS"},
+	models.ToolFetch:  {"WebFetch"},
+	models.ToolSearch: {"WebSearch", "ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool"},
+	models.ToolPlan: {
+		"EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch", "ScheduleWakeup", "CronList",
 		"CronCreate", "CronDelete", "ReportFindings", "ReadNotifications", "StructuredOutput", "WaitForMcpServers",
-		"LSP", "mcp__ide__getDiagnostics":
-		return models.ToolPlan, true
-	case "TodoWrite", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList":
-		return models.ToolTodo, true
-	case "AskUserQuestion":
-		return models.ToolQuestion, true
-	case "Agent", "ListAgents", "Task", "TaskOutput", "TaskStop", "BashOutput", "KillShell", "SendMessage", "Workflow", "McpTaskCheck":
-		return models.ToolSubagent, true
-	default:
-		return tool, false
-	}
+		"LSP", "mcp__ide__getDiagnostics",
+	},
+	models.ToolTodo:     {"TodoWrite", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList"},
+	models.ToolQuestion: {"AskUserQuestion"},
+	models.ToolSubagent: {"Agent", "ListAgents", "Task", "TaskOutput", "TaskStop", "BashOutput", "KillShell", "SendMessage", "Workflow", "McpTaskCheck"},
 }
 
 // describe fills in call from the tool's name and input.
@@ -54,7 +37,7 @@ func describe(call *models.Call, tool string, input json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	shared, known := sharedName(tool)
+	shared, known := toolNames.Shared(tool)
 	if tool == "Monitor" && !args.Has("command") { // it listens to a WebSocket
 		shared, known = tool, false
 	}

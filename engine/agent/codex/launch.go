@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"jig/engine/agent"
+	"jig/engine/agent/settings"
 	"jig/engine/sys/proc"
 )
 
@@ -69,16 +70,8 @@ func set(key string, value any) []string {
 }
 
 func hookFlags(jig string) (flags []string) {
-	type command struct {
-		Event     string `toml:"-"`
-		Type      string `toml:"type"`
-		Command   string `toml:"command"`
-		Timeout   int    `toml:"timeout"`
-		OnFailure string `toml:"onFailure,omitempty"`
-		Status    string `toml:"statusMessage,omitempty"`
-	}
 	for _, hook := range hooks(jig) {
-		flags = append(flags, set("hooks."+hook.Event, []map[string][]command{{"hooks": {command(hook)}}})...)
+		flags = append(flags, set("hooks."+hook.Event, []map[string]settings.Hooks{{"hooks": {hook}}})...)
 	}
 	return flags
 }

@@ -13,17 +13,10 @@ import (
 )
 
 type payload struct {
-	Event           string          `json:"hook_event_name"`
-	Session         string          `json:"session_id"`
-	Cwd             string          `json:"cwd"`
+	agent.Payload
 	Model           string          `json:"model"`
-	Transcript      string          `json:"transcript_path"`
 	AgentTranscript string          `json:"agent_transcript_path"`
 	Subagent        string          `json:"agent_id"`
-	Source          string          `json:"source"`
-	Prompt          string          `json:"prompt"`
-	Tool            string          `json:"tool_name"`
-	Input           json.RawMessage `json:"tool_input"`
 	Response        json.RawMessage `json:"tool_response"`
 	CallID          string          `json:"tool_use_id"`
 	ParentID        string          `json:"parent_tool_use_id"`
@@ -59,38 +52,28 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	return report, cmp.Or(unknown, err)
 }
 
+var eventsByKind = map[agent.Kind][]string{
+	agent.SessionBegan: {"SessionStart"},
+	agent.Prompted:     {"UserPromptSubmit"},
+	agent.BeforeCall:   {preToolUse},
+	agent.Confirming:   {permissionRequest},
+	agent.AfterCall:    {postToolUse},
+	agent.TurnEnded:    {"Stop", "Interrupt"},
+	agent.SubagentDone: {"SubagentStop"},
+	agent.SessionEnded: {"SessionEnd"},
+	agent.Other:        {"PreCompact", "PostCompact", "SubagentStart"},
+}
+
 func (p payload) kind() (agent.Kind, error) {
-	switch p.Event {
-	case "SessionStart":
-		if p.Source == "compact" {
-			return agent.Compacted, nil
-		}
-		return agent.SessionBegan, nil
-	case "UserPromptSubmit":
-		if p.Subagent != "" { // its task, which no person typed
-			return agent.Other, nil
-		}
-		return agent.Prompted, nil
-	case preToolUse:
-		if p.liftedPatch() && !p.Remote {
-			return agent.Other, nil
-		}
-		return agent.BeforeCall, nil
-	case permissionRequest:
-		return agent.Confirming, nil
-	case postToolUse:
-		return agent.AfterCall, nil
-	case "Stop", "Interrupt":
-		return agent.TurnEnded, nil
-	case "SubagentStop":
-		return agent.SubagentDone, nil
-	case "SessionEnd":
-		return agent.SessionEnded, nil
-	case "PreCompact", "PostCompact", "SubagentStart":
+	switch {
+	case p.Event == "SessionStart" && p.Source == "compact":
+		return agent.Compacted, nil
+	case p.Event == "UserPromptSubmit" && p.Subagent != "": // its task, which no person typed
 		return agent.Other, nil
-	default:
-		return "", agent.UnknownEvent(p.Event)
+	case p.Event == preToolUse && p.liftedPatch() && !p.Remote:
+		return agent.Other, nil
 	}
+	return p.KindIn(eventsByKind)
 }
 
 // liftedPatch reports whether Codex took this patch out of a shell call. It

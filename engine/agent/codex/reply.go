@@ -67,7 +67,8 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	case report.Kind == agent.TurnEnded && !report.Final && reply.Context != "":
 		out = output{Decision: "block", Reason: reply.Context}
 	}
-	if out.Notice = reply.Notice; out == (output{}) {
+	out.Notice = reply.Notice
+	if out == (output{}) {
 		return nil
 	}
 	data, _ := json.Marshal(out) // it holds only strings

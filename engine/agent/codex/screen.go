@@ -12,12 +12,9 @@ import (
 // and replaces that box while it shows a dialog.
 func (Agent) Read(screen models.Screen) agent.Reading {
 	lines := agent.Unstyled(screen)
-	top, bottom, found := inputBox(lines)
+	top, bottom, found := agent.InputBox(lines, "›»!", offersChoice)
 	if !found {
-		if slices.ContainsFunc(lines, offersChoice) {
-			return agent.Reading{Activity: models.InDialog}
-		}
-		return agent.Reading{}
+		return agent.WithoutBox(lines, offersChoice)
 	}
 	ink := agent.InkOf(screen.Lines[top+1 : bottom]) // a placeholder is faint
 	reading := agent.Reading{
@@ -30,16 +27,6 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 		reading.Activity = models.Busy
 	}
 	return reading
-}
-
-// inputBox finds the last two rules, if a prompt sign opens the text between
-// them and no choice is offered.
-func inputBox(lines []string) (top, bottom int, found bool) {
-	if top, bottom, found = agent.LastBox(lines, "───"); !found {
-		return 0, 0, false
-	}
-	prompt := strings.HasPrefix(lines[top+1], "›") || strings.HasPrefix(lines[top+1], "»") || strings.HasPrefix(lines[top+1], "!")
-	return top, bottom, prompt && !slices.ContainsFunc(lines[bottom:], offersChoice)
 }
 
 // offersChoice matches a dialog's numbered cursor, or the keys in its last line.

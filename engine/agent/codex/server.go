@@ -59,11 +59,7 @@ func consult(ctx context.Context, c proc.Cmd, talk func(*server) error) error {
 func (s *server) call(method string, params, result any) error {
 	s.lastID++
 	// If the server has gone, reading says why.
-	_ = s.requests.Encode(struct {
-		ID     int    `json:"id"`
-		Method string `json:"method"`
-		Params any    `json:"params"`
-	}{s.lastID, method, params})
+	_ = s.requests.Encode(map[string]any{"id": s.lastID, "method": method, "params": params})
 	for {
 		var reply struct {
 			ID     int
@@ -107,15 +103,10 @@ func (s *server) hooks() ([]listedHook, error) {
 // setStates has Codex edit the user's config.toml, so that its comments and
 // layout stay. A nil state removes its key.
 func (s *server) setStates(states map[string]*hookState) error {
-	type edit struct {
-		Key      string     `json:"keyPath"`
-		Value    *hookState `json:"value"`
-		Strategy string     `json:"mergeStrategy"`
-	}
-	var edits []edit
+	var edits []map[string]any
 	for _, key := range slices.Sorted(maps.Keys(states)) {
 		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(key)
-		edits = append(edits, edit{`hooks.state."` + quoted + `"`, states[key], "replace"})
+		edits = append(edits, map[string]any{"keyPath": `hooks.state."` + quoted + `"`, "value": states[key], "mergeStrategy": "replace"})
 	}
-	return s.call("config/batchWrite", map[string][]edit{"edits": edits}, new(json.RawMessage))
+	return s.call("config/batchWrite", map[string]any{"edits": edits}, new(json.RawMessage))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"jig/engine/agent"
@@ -17,49 +18,33 @@ const (
 )
 
 // SharedName implements agent.Renaming.
-func (Agent) SharedName(tool string) (string, bool) { return sharedName(tool) }
-
-// sharedName maps Codex's tools to the names that rules use. A tool that is not
-// listed keeps its own name, and the gate treats it as unknown.
-func sharedName(tool string) (string, bool) {
+func (Agent) SharedName(tool string) (string, bool) {
 	// Hooks get some tools' names with their namespace run into them.
 	for _, namespace := range []string{"multi_agent_v1", "collaboration"} {
-		if rest, ok := strings.CutPrefix(tool, namespace); ok && isSubagentTool(rest) {
+		if rest, ok := strings.CutPrefix(tool, namespace); ok && slices.Contains(toolNames[models.ToolSubagent], rest) {
 			return models.ToolSubagent, true
 		}
 	}
-	switch tool {
-	case shellTool:
-		return models.ToolBash, true
-	case applyPatch:
-		return models.ToolEdit, true
-	case "view_image":
-		return models.ToolRead, true
-	case "web_search", "webrun", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource":
-		return models.ToolSearch, true
-	case "update_plan":
-		return models.ToolTodo, true
-	case "create_goal", "get_goal", "update_goal", "clockcurr_time", "clocksleep", "tool_search", "environment_info",
-		"wait_for_environment", "get_context_remaining", "new_context", "skillslist", "skillsread",
-		"mcp__codex_tui__list_worktrees", "mcp__codex_tui__list_threads", "mcp__codex_tui__read_thread", "mcp__codex_tui__wait_threads",
-		"list_available_plugins_to_install", "send_message_to_user_async", "send_user_message_async":
-		return models.ToolPlan, true
-	case "request_user_input", "request_user_input_async":
-		return models.ToolQuestion, true
-	}
-	if isSubagentTool(tool) {
-		return models.ToolSubagent, true
-	}
-	return tool, false
+	return toolNames.Shared(tool)
 }
 
-func isSubagentTool(tool string) bool {
-	switch tool {
-	case "spawn_agent", "resume_agent", "close_agent", "interrupt_agent", "wait_agent", "list_agents",
-		"list_agent_models", "send_input", "send_message", "followup_task":
-		return true
-	}
-	return false
+var toolNames = agent.ToolNames{
+	models.ToolBash:   {shellTool},
+	models.ToolEdit:   {applyPatch},
+	models.ToolRead:   {"view_image"},
+	models.ToolSearch: {"web_search", "webrun", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"},
+	models.ToolTodo:   {"update_plan"},
+	models.ToolPlan: {
+		"create_goal", "get_goal", "update_goal", "clockcurr_time", "clocksleep", "tool_search", "environment_info",
+		"wait_for_environment", "get_context_remaining", "new_context", "skillslist", "skillsread",
+		"mcp__codex_tui__list_worktrees", "mcp__codex_tui__list_threads", "mcp__codex_tui__read_thread", "mcp__codex_tui__wait_threads",
+		"list_available_plugins_to_install", "send_message_to_user_async", "send_user_message_async",
+	},
+	models.ToolQuestion: {"request_user_input", "request_user_input_async"},
+	models.ToolSubagent: {
+		"spawn_agent", "resume_agent", "close_agent", "interrupt_agent", "wait_agent", "list_agents",
+		"list_agent_models", "send_input", "send_message", "followup_task",
+	},
 }
 
 // describe fills in call from the tool's name and input. Once a call has been
@@ -69,7 +54,7 @@ func describe(call *models.Call, tool string, input json.RawMessage, judged bool
 	if err != nil {
 		return err
 	}
-	shared, known := sharedName(tool)
+	shared, known := Agent{}.SharedName(tool)
 	call.Tool, call.Input = shared, input
 	switch {
 	case !known:

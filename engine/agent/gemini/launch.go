@@ -91,9 +91,6 @@ func writeExtension(extensions string, l agent.Launch) error {
 		settings.Hook
 		Env map[string]string `json:"env"`
 	}
-	type group struct {
-		Hooks []named `json:"hooks"`
-	}
 	var events, hookFile, manifest settings.Object
 	for _, hook := range hooks(l.Jig) {
 		if hook.Event == sessionStart && l.Session != "" {
@@ -101,20 +98,15 @@ func writeExtension(extensions string, l agent.Launch) error {
 			// no sign after. Context and messages from before that are lost.
 			hook.Command = "sleep 2; " + hook.Command
 		}
-		events.Set(hook.Event, []group{{[]named{{title, hook, env}}}})
+		events.Set(hook.Event, []map[string][]named{{"hooks": {{title, hook, env}}}})
 	}
 	hookFile.Set("hooks", events)
 
 	manifest.Set("name", title)
 	manifest.Set("version", "1.0.0")
 	if len(l.Server) > 0 {
-		type server struct {
-			Command string            `json:"command"`
-			Args    []string          `json:"args"`
-			Env     map[string]string `json:"env"`
-			Timeout int64             `json:"timeout"`
-		}
-		manifest.Set("mcpServers", map[string]server{agent.ServerName: {l.Server[0], l.Server[1:], env, agent.HookTimeout.Milliseconds()}})
+		server := map[string]any{"command": l.Server[0], "args": l.Server[1:], "env": env, "timeout": agent.HookTimeout.Milliseconds()}
+		manifest.Set("mcpServers", map[string]any{agent.ServerName: server})
 	}
 	dir := filepath.Join(extensions, ownName)
 	return errors.Join(

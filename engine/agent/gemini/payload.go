@@ -12,16 +12,9 @@ import (
 )
 
 type payload struct {
-	Event        string          `json:"hook_event_name"`
-	Session      string          `json:"session_id"`
-	Cwd          string          `json:"cwd"`
-	Transcript   string          `json:"transcript_path"`
-	Source       string          `json:"source"`
-	Prompt       string          `json:"prompt"`
-	Notification string          `json:"notification_type"`
-	Tool         string          `json:"tool_name"`
-	Input        json.RawMessage `json:"tool_input"`
-	Response     *response       `json:"tool_response"`
+	agent.Payload
+	Notification string    `json:"notification_type"`
+	Response     *response `json:"tool_response"`
 	Server       *struct {
 		Name string `json:"server_name"`
 		Tool string `json:"tool_name"`
@@ -54,30 +47,21 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	return report, err
 }
 
+var eventsByKind = map[agent.Kind][]string{
+	agent.SessionBegan: {sessionStart},
+	agent.Prompted:     {"BeforeAgent"},
+	agent.BeforeCall:   {beforeTool},
+	agent.AfterCall:    {afterTool},
+	agent.TurnEnded:    {"AfterAgent"},
+	agent.SessionEnded: {"SessionEnd"},
+	agent.Other:        {"Notification", "PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection"},
+}
+
 func (p payload) kind() (agent.Kind, error) {
-	switch p.Event {
-	case sessionStart:
-		return agent.SessionBegan, nil
-	case "BeforeAgent":
-		return agent.Prompted, nil
-	case beforeTool:
-		return agent.BeforeCall, nil
-	case afterTool:
-		return agent.AfterCall, nil
-	case "Notification":
-		if p.Notification == "ToolPermission" {
-			return agent.DialogShown, nil
-		}
-		return agent.Other, nil
-	case "AfterAgent":
-		return agent.TurnEnded, nil
-	case "SessionEnd":
-		return agent.SessionEnded, nil
-	case "PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection":
-		return agent.Other, nil
-	default:
-		return "", agent.UnknownEvent(p.Event)
+	if p.Event == "Notification" && p.Notification == "ToolPermission" {
+		return agent.DialogShown, nil
 	}
+	return p.KindIn(eventsByKind)
 }
 
 // withoutContext drops what a SessionStart hook put before a headless prompt.

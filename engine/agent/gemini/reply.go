@@ -46,7 +46,8 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 			out.Message = reply.Reason
 		}
 	case report.Kind == agent.AfterCall && (reply.Result != nil || reply.Instead != ""):
-		if out.Reason = replacement(report, reply); reply.Context != "" {
+		out.Reason = replacement(report, reply)
+		if reply.Context != "" {
 			out.Reason += "\n\n" + reply.Context
 		}
 	case reply.Context == "" && reply.Notice == "":

@@ -16,43 +16,28 @@ import (
 const shellTool = "run_shell_command"
 
 // SharedName implements agent.Renaming.
-func (Agent) SharedName(tool string) (string, bool) { return sharedName(tool) }
+func (Agent) SharedName(tool string) (string, bool) { return toolNames.Shared(tool) }
 
-// sharedName maps Gemini's tools to the names that rules use. A tool that is
-// not listed keeps its own name, and the gate treats it as unknown.
-func sharedName(tool string) (string, bool) {
-	switch tool {
-	case shellTool:
-		return models.ToolBash, true
-	case "read_file", "read_many_files":
-		return models.ToolRead, true
-	case "write_file":
-		return models.ToolWrite, true
-	case "replace":
-		return models.ToolEdit, true
-	case "grep_search", "search_file_content":
-		return models.ToolGrep, true
-	case "glob":
-		return models.ToolFind, true
-	case "list_directory":
-		return models.ToolList, true
-	case "web_fetch":
-		return models.ToolFetch, true
-	case "google_web_search", "get_internal_docs", "list_mcp_resources", "read_mcp_resource":
-		return models.ToolSearch, true
-	case "enter_plan_mode", "exit_plan_mode", "activate_skill", "update_topic":
-		return models.ToolPlan, true
-	case "write_todos", "tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks",
-		"tracker_add_dependency", "tracker_visualize":
-		return models.ToolTodo, true
-	case "ask_user":
-		return models.ToolQuestion, true
-	case "invoke_agent", "codebase_investigator", "cli_help", "generalist", "complete_task",
-		"list_background_processes", "read_background_output":
-		return models.ToolSubagent, true
-	default:
-		return tool, false
-	}
+var toolNames = agent.ToolNames{
+	models.ToolBash:   {shellTool},
+	models.ToolRead:   {"read_file", "read_many_files"},
+	models.ToolWrite:  {"write_file"},
+	models.ToolEdit:   {"replace"},
+	models.ToolGrep:   {"grep_search", "search_file_content"},
+	models.ToolFind:   {"glob"},
+	models.ToolList:   {"list_directory"},
+	models.ToolFetch:  {"web_fetch"},
+	models.ToolSearch: {"google_web_search", "get_internal_docs", "list_mcp_resources", "read_mcp_resource"},
+	models.ToolPlan:   {"enter_plan_mode", "exit_plan_mode", "activate_skill", "update_topic"},
+	models.ToolTodo: {
+		"write_todos", "tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks",
+		"tracker_add_dependency", "tracker_visualize",
+	},
+	models.ToolQuestion: {"ask_user"},
+	models.ToolSubagent: {
+		"invoke_agent", "codebase_investigator", "cli_help", "generalist", "complete_task",
+		"list_background_processes", "read_background_output",
+	},
 }
 
 // describe fills in call from the tool's name and input.
@@ -61,7 +46,7 @@ func describe(call *models.Call, p payload) error {
 	if err != nil {
 		return err
 	}
-	shared, known := sharedName(p.Tool)
+	shared, known := toolNames.Shared(p.Tool)
 	if p.Server != nil {
 		if p.Server.Name == "" || p.Server.Tool == "" {
 			return fmt.Errorf("the mcp_context of %.80q needs a server_name and a tool_name", p.Tool)

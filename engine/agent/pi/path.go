@@ -2,7 +2,6 @@ package pi
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"slices"
@@ -15,7 +14,8 @@ import (
 
 // locate returns the file that a tool of one version of Pi will use.
 func locate(tool, path, cwd, version string) (string, error) {
-	old := rewritesPaths(version)
+	// Before Pi 1.11, tools dropped a leading @ and made each space a plain one.
+	old := older(version, 1, 11)
 	if old {
 		path = strings.TrimPrefix(strings.Map(plainSpace, path), "@")
 	}
@@ -30,13 +30,6 @@ func locate(tool, path, cwd, version string) (string, error) {
 		path = written
 	}
 	return firstPresent(written, append(spellings(path), spellings(strings.Map(plainSpace, path))...), cwd), nil
-}
-
-// rewritesPaths is true before Pi 1.11, whose tools dropped a leading @ and made each space a plain one.
-func rewritesPaths(version string) bool {
-	var major, minor int
-	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
-	return err == nil && (major == 0 || major == 1 && minor < 11)
 }
 
 // resolve returns the file that Pi's tools take a path to mean. Like Pi, it

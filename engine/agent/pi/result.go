@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"jig/engine/agent"
 	"jig/engine/sys/store"
@@ -54,7 +55,7 @@ func (e *event) readResult(report *agent.Report) error {
 	}
 	report.Result, report.Raw = &result, e.Content
 	// What a script is given reaches the model only through the script's own result.
-	report.Bounded = cutsItself(e.Tool) || e.Parent != ""
+	report.Bounded = slices.Contains(boundedTools, e.Tool) || e.Parent != ""
 	if e.Failed {
 		report.Error = "the tool failed"
 	}

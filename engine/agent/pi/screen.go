@@ -1,7 +1,6 @@
 package pi
 
 import (
-	"slices"
 	"strings"
 
 	"jig/engine/agent"
@@ -17,10 +16,7 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 	lines := agent.Unstyled(screen)
 	top, bottom, found := agent.LastBox(lines, "──")
 	if !found {
-		if slices.ContainsFunc(lines, offersWayOut) { // a dialog taller than the screen
-			return agent.Reading{Activity: models.InDialog}
-		}
-		return agent.Reading{}
+		return agent.WithoutBox(lines, offersWayOut) // a dialog may be taller than the screen
 	}
 	box, footer := lines[top+1:bottom], strings.Join(lines[bottom+1:], "\n")
 	scrolled := strings.Contains(lines[top], "↑") // only the input line does that

@@ -28,14 +28,8 @@ func sharedName(tool string) string {
 	}
 }
 
-// cutsItself reports whether a tool's text is short, however long its details are.
-func cutsItself(tool string) bool {
-	switch tool {
-	case "bash", "powershell", "read", "write", "edit", "grep", "find", "ls":
-		return true
-	}
-	return false
-}
+// boundedTools return a short text, however long their details are.
+var boundedTools = []string{"bash", "powershell", "read", "write", "edit", "grep", "find", "ls"}
 
 // describe fills in call from the tool's name and input.
 func describe(call *models.Call, tool string, input json.RawMessage, version string) error {

@@ -17,13 +17,13 @@ import (
 // Hook is one command of jig's, in the layout that most agents share:
 // {"hooks": {EVENT: [{"hooks": [HOOK]}]}}.
 type Hook struct {
-	Event   string `json:"-"`
-	Type    string `json:"type"`
-	Command string `json:"command"`
+	Event   string `json:"-" toml:"-"`
+	Type    string `json:"type" toml:"type"`
+	Command string `json:"command" toml:"command"`
 	// Timeout is in the agent's own unit.
-	Timeout   int    `json:"timeout"`
-	OnFailure string `json:"onFailure,omitempty"`
-	Status    string `json:"statusMessage,omitempty"`
+	Timeout   int    `json:"timeout" toml:"timeout"`
+	OnFailure string `json:"onFailure,omitempty" toml:"onFailure,omitempty"`
+	Status    string `json:"statusMessage,omitempty" toml:"statusMessage,omitempty"`
 }
 
 // Hooks holds at most one hook for each event.
