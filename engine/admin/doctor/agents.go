@@ -27,7 +27,7 @@ func (a Agent) present() bool {
 	return !errors.Is(err, proc.ErrNotFound)
 }
 
-// agentChecks holds only the agent that new workers get to more than being usable.
+// agentChecks checks every agent, and is stricter with the one that new workers get.
 func (d Doctor) agentChecks() (checks []check) {
 	chosen := slices.IndexFunc(d.Agents, Agent.present)
 	if name := d.Config.Spawn.Agent; name != "" {

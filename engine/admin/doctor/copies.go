@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -39,23 +38,9 @@ func (d Doctor) compare(ctx context.Context, path string) (version string, same 
 }
 
 func sameContent(a, b string) bool {
-	one, err := os.Open(a)
-	if err != nil {
-		return false
-	}
-	defer one.Close()
-	other, err := os.Open(b)
-	if err != nil {
-		return false
-	}
-	defer other.Close()
-	for x, y := make([]byte, 1<<16), make([]byte, 1<<16); ; {
-		n, _ := one.Read(x)
-		m, _ := other.Read(y)
-		if n == 0 || !bytes.Equal(x[:n], y[:m]) {
-			return n == 0 && m == 0
-		}
-	}
+	one, oneErr := os.ReadFile(a)
+	other, otherErr := os.ReadFile(b)
+	return oneErr == nil && otherErr == nil && bytes.Equal(one, other)
 }
 
 // copies compares each jig in PATH with this one.
@@ -105,11 +90,9 @@ func (d Doctor) hooks(ctx context.Context, a Agent) findings {
 // shell line, or as a setting named jig. It reads any JSON text in the file,
 // which may have comments or be a script.
 func hookPrograms(name string, file []byte) (paths []string) {
-	lines := bufio.NewScanner(bytes.NewReader(file))
-	lines.Buffer(nil, len(file)+1)
-	for lines.Scan() {
+	for whole := range strings.Lines(string(file)) {
 		previous := ""
-		for line := strings.TrimSpace(lines.Text()); strings.Contains(line, `"`) && !strings.HasPrefix(line, "//"); {
+		for line := strings.TrimSpace(whole); strings.Contains(line, `"`) && !strings.HasPrefix(line, "//"); {
 			line = line[strings.IndexByte(line, '"'):]
 			var text string
 			decoder := json.NewDecoder(strings.NewReader(line))

@@ -124,7 +124,7 @@ func about(subject string, found findings) findings {
 	return found
 }
 
-// split parts one of jig's messages into what is wrong and its fix, which
+// split divides one of jig's messages into what is wrong and its fix, which
 // follows the first semicolon outside brackets and quotes.
 func split(message, otherwise string) (detail, fix string) {
 	depth, quoted := 0, false

@@ -25,7 +25,7 @@ func Reach(ctx context.Context, checks []config.StartCheck) []models.Checkup {
 	return runAll(ctx, all)
 }
 
-// reach calls an address by the name that it is given, since a webhook's is a secret.
+// reach checks an address, and reports it as shown, since a webhook's address is a secret.
 func reach(subject, address, shown, fix string) check {
 	return check{"host", subject, func(ctx context.Context) findings {
 		conn, err := (&net.Dialer{Timeout: connectLimit}).DialContext(ctx, "tcp", address)

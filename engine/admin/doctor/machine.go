@@ -108,10 +108,8 @@ func (d Doctor) folders(context.Context) findings {
 // writable asks the kernel about the nearest folder that exists, and makes nothing.
 func writable(dir, setting string) findings {
 	at := dir
-	for ; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, err := os.Lstat(at); err == nil {
-			break
-		}
+	for at != filepath.Dir(at) && !fspath.Exists(at) {
+		at = filepath.Dir(at)
 	}
 	info, err := os.Stat(at)
 	if err != nil || !info.IsDir() {

@@ -122,7 +122,7 @@ func (d Doctor) secretChecks() (checks []check) {
 	return checks
 }
 
-// ofSecret only warns of a locked store, which is how one rests.
+// ofSecret only warns of a locked store, since that is its normal state between uses.
 func ofSecret(f secret.Finding) findings {
 	detail := strings.TrimSuffix(fmt.Sprintf("%s: %s", f.State, f.Detail), ": ")
 	switch f.State {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -76,10 +77,7 @@ func warnings(who account, o Options, env map[string]string) []string {
 	if who.name == "root" {
 		notes = append(notes, "The daemon and its agents will run as root. Name another user with --as.")
 	}
-	ownPath := false
-	for _, entry := range o.Env {
-		ownPath = ownPath || strings.HasPrefix(entry, "PATH=")
-	}
+	ownPath := slices.ContainsFunc(o.Env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
 	if who.origin != oneself && !ownPath {
 		notes = append(notes, fmt.Sprintf("jig cannot see the shell of %s from here, so the service gets PATH=%s. "+
 			"If agents are installed elsewhere, pass --env PATH=\"$PATH\". Do the same for XDG_CONFIG_HOME, XDG_DATA_HOME, "+

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const systemPath = "/usr/local/bin:/usr/bin:/bin"
@@ -25,7 +27,7 @@ func (in Installer) environment(who account, home string, extra []string) (map[s
 	for i, entry := range slices.Concat(kept, extra) {
 		name, value, ok := strings.Cut(entry, "=")
 		switch {
-		case !ok || !validName(name):
+		case !ok || !syntax.ValidName(name):
 			return nil, errors.New("--env takes NAME=VALUE, with a name of letters, digits and underscores")
 		case !printable(value):
 			return nil, fmt.Errorf("the value of %s holds a control character or is not UTF-8", name)
@@ -66,11 +68,6 @@ func (in Installer) kept(who account) []string {
 
 func alphanumeric(r rune) bool {
 	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
-}
-
-func validName(name string) bool {
-	return name != "" && !unicode.IsDigit(rune(name[0])) &&
-		!strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !alphanumeric(r) })
 }
 
 func printable(text string) bool {

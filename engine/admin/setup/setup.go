@@ -117,7 +117,8 @@ func (i *interview) questions() []question {
 		given := map[string]string{}
 		for _, q := range p.Questions {
 			misfit := func(answer string) (why string) {
-				if given[q.Key] = answer; i.Misfit != nil {
+				given[q.Key] = answer
+				if i.Misfit != nil {
 					why = i.Misfit(p.Name, given)
 				}
 				if why != "" {
@@ -141,9 +142,10 @@ func (i *interview) put(ctx context.Context, q question) error {
 	prompt += " [" + cmp.Or(q.shown, "none") + "]: "
 	for {
 		answer, err := i.Ask(ctx, prompt)
-		if answer = strings.TrimSpace(answer); err != nil {
+		if err != nil {
 			return ErrCancelled
 		}
+		answer = strings.TrimSpace(answer)
 		if answer == "" || answer == q.current {
 			return nil
 		}

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 
 	"jig/engine/agent"
 	"jig/engine/guard/admission"
@@ -32,8 +31,6 @@ type Runner struct {
 // Run runs a line, and returns its exit code. An error means that it did not
 // run, and is a message for the model.
 func (r Runner) Run(ctx context.Context, text string) (int, error) {
-	// Most commands end before a collection would pay for itself.
-	debug.SetGCPercent(400)
 	line := agent.Line{Command: text}
 	if prefixed, ok := r.Agent.(agent.Prefixed); ok {
 		var err error
@@ -55,8 +52,8 @@ func (r Runner) Poll(ctx context.Context, admitted *admission.Admitted) (int, er
 	return r.run(ctx, admitted, agent.Line{Command: admitted.Call.Command, Shell: "bash"})
 }
 
-// admit leaves an agent that jig did not start to its hook: a command that
-// comes without one there is a person's own.
+// admit judges only a worker's commands. In a session that jig did not start, the
+// hook has judged the model's commands already, and any other is a person's own.
 func (r Runner) admit(ctx context.Context, command string) (*admission.Admitted, error) {
 	call := models.Call{Tool: models.ToolBash, Command: command}
 	if !r.InWorker() {

@@ -37,7 +37,8 @@ func (r Runner) spec(admitted *admission.Admitted, site admission.Site) sandbox.
 	}
 	for _, loan := range admitted.Verdict.Loans {
 		for _, name := range sandbox.Registries(loan.Argv) {
-			if spec.Wanted = append(spec.Wanted, name); admitted.Has(models.Need{Kind: models.NeedLogin, Target: name}) {
+			spec.Wanted = append(spec.Wanted, name)
+			if admitted.Has(models.Need{Kind: models.NeedLogin, Target: name}) {
 				spec.Lent = append(spec.Lent, name)
 			}
 		}
@@ -109,9 +110,9 @@ func acceptSettings(spec sandbox.Spec, admitted *admission.Admitted) {
 // RestoreSwept puts back what a worker's sandbox last took, and names it.
 func RestoreSwept(ctx context.Context, dirs store.Dirs, w models.Worker) ([]string, error) {
 	spec := sandbox.Spec{Home: dirs.Home, Temp: os.TempDir(), Root: w.Worktree, Checkout: w.Repo.Checkout, GitDir: w.Repo.GitDir, Scratch: dirs.Sandbox()}
-	kept, err := spec.Restore(ctx)
-	if len(kept) > 0 {
+	restored, err := spec.Restore(ctx)
+	if len(restored) > 0 {
 		err = errors.Join(err, worker.FolderOf(dirs, w.ID).Append(models.Event{Type: models.EventSwept}))
 	}
-	return kept, err
+	return restored, err
 }

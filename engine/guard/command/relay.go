@@ -18,7 +18,7 @@ import (
 	"jig/models"
 )
 
-// envErrands holds a password and a folder with a socket. In the sandbox jig can
+// envRelay holds a password and a folder with a socket. In the sandbox jig can
 // neither write its state nor ask a person, so `jig watch` hands its request to
 // the wrapper. The password keeps out other workers' commands.
 const envRelay = "JIG_RELAY"

@@ -7,8 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -97,12 +95,10 @@ func (s Slot) file(callID string) string {
 // Put stores a permit. It is not synced: one that is lost only means a second question.
 func (s Slot) Put(p Permit) error {
 	p.V, p.Time = version, time.Now().UTC()
-	data := append(store.Marshal(p), '\n')
-	err := os.WriteFile(s.file(p.CallID), data, 0o600)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = cmp.Or(store.MakeDir(s.dir), os.WriteFile(s.file(p.CallID), data, 0o600))
+	if err := store.MakeDir(s.dir); err != nil {
+		return err
 	}
-	return err
+	return os.WriteFile(s.file(p.CallID), append(store.Marshal(p), '\n'), 0o600)
 }
 
 // Holds reports whether a permit waits.
@@ -142,7 +138,7 @@ func (s Slot) Withdraw(callID, tool string) (unused bool) {
 	if os.Remove(own+used) == nil {
 		return false
 	}
-	// Equal calls take each other's permits. The one whose it took gets this one's.
+	// This call may have used the permit of an equal call. If so, pass its own on to that call.
 	for _, other := range s.list(used) {
 		if other.Tool == tool && os.Rename(own, strings.TrimSuffix(other.file, used)) == nil {
 			_ = os.Remove(other.file)

@@ -29,13 +29,11 @@ func SessionOf(dirs store.Dirs, agentName, id string) Session {
 // Dir returns the session's folder, which need not exist.
 func (s Session) Dir() string { return s.dir }
 
-// appendTo makes the folder only when it is missing, which is once a session.
 func (s Session) appendTo(path string, value any) error {
-	err := store.Append(path, value)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = cmp.Or(store.MakeDir(s.dir), store.Append(path, value))
+	if err := store.MakeDir(s.dir); err != nil {
+		return err
 	}
-	return err
+	return store.Append(path, value)
 }
 
 type grantLine struct {
@@ -116,7 +114,7 @@ func (s Session) open() map[string]models.Record {
 func (s Session) settle(file string, finish func(*models.Record)) {
 	var records []models.Record
 	_, _ = store.Scan(file, 0, func(r models.Record) { records = append(records, r) })
-	if os.Remove(file) != nil { // another hook has settled it
+	if os.Remove(file) != nil { // another hook has recorded it
 		return
 	}
 	for _, r := range records {

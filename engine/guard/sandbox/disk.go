@@ -77,20 +77,15 @@ func (d disk) step(parent place, name string, links int) place {
 	if !parent.dir {
 		return p
 	}
-	// Most of these fail, and os.Lstat would allocate an error for each.
-	var info unix.Stat_t
-	err := unix.Lstat(p.path, &info)
-	for errors.Is(err, unix.EINTR) {
-		err = unix.Lstat(p.path, &info)
-	}
+	info, err := os.Lstat(p.path)
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		parent.shut = true
 		return parent
 	case err != nil:
 		return p
-	case info.Mode&unix.S_IFMT != unix.S_IFLNK:
-		p.absent, p.dir = false, info.Mode&unix.S_IFMT == unix.S_IFDIR
+	case info.Mode()&fs.ModeSymlink == 0:
+		p.absent, p.dir = false, info.IsDir()
 		return p
 	}
 	target, _ := os.Readlink(p.path)
@@ -112,15 +107,10 @@ func (d disk) step(parent place, name string, links int) place {
 
 // firstEntries returns at most limit of a folder's entries, in no order.
 func firstEntries(dir string, limit int) []fs.DirEntry {
-	// os.OpenFile would offer it to the poller, at five system calls.
-	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	for errors.Is(err, unix.EINTR) {
-		fd, err = unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	}
+	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
 		return nil
 	}
-	f := os.NewFile(uintptr(fd), dir)
 	defer f.Close()
 	entries, _ := f.ReadDir(limit)
 	return entries

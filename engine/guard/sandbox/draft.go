@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"jig/engine/guard/sandbox/proxy"
+	"jig/engine/sys/fspath"
 )
 
 // Installers write git's hooks again, and fixers open every tracked file for
@@ -79,7 +80,7 @@ func (s Spec) draftOf(path string) (string, error) {
 		stamp += "\x00" + file + changedAt(file).String()
 	}
 	dir := filepath.Join(s.Scratch, draftDir, digest(stamp))
-	if !changedAt(dir).IsZero() {
+	if fspath.Exists(dir) {
 		return dir, nil
 	}
 	fresh := dir + "." + rand.Text()
@@ -97,7 +98,7 @@ func (s Spec) draftOf(path string) (string, error) {
 		}
 	}
 	err = os.WriteFile(filepath.Join(fresh, draftSum), []byte(sumOf(fresh)), 0o600)
-	if err = errors.Join(err, os.Rename(fresh, dir)); err != nil && changedAt(dir).IsZero() { // else another command was first
+	if err = errors.Join(err, os.Rename(fresh, dir)); err != nil && !fspath.Exists(dir) { // else another command was first
 		return "", err
 	}
 	return dir, nil

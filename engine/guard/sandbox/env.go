@@ -1,12 +1,14 @@
 package sandbox
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"jig/config"
+	"jig/engine/sys/proc"
 )
 
 // handles lead to programs outside. Their sockets are hidden, and without the
@@ -90,12 +92,7 @@ func SecretValues(env []string, cfg config.Sandbox) (values []string) {
 		}
 	}
 	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < minSecret })
-	slices.SortFunc(values, func(a, b string) int {
-		if len(a) != len(b) {
-			return len(b) - len(a)
-		}
-		return strings.Compare(a, b)
-	})
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return slices.Compact(values)
 }
 
@@ -110,4 +107,13 @@ func distinctive(value string) bool {
 	plain := strings.Trim(value[1:], lower+"-_") == "" || strings.Trim(value, "0123456789.") == ""
 	isPath := anyOf(strings.HasPrefix, value, "/", "~/", "./") && (len(value) < 32 || strings.ContainsAny(value, ".-_"))
 	return !isPath && (!plain || len(value) > longestWord)
+}
+
+// WithEnv returns env with the entries added, each in place of any of the same name.
+func WithEnv(env, entries []string) []string {
+	for _, entry := range entries {
+		name, _, _ := strings.Cut(entry, "=")
+		env = append(proc.Without(env, name), entry)
+	}
+	return env
 }

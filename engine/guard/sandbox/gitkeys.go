@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
 )
 
@@ -26,8 +27,8 @@ var riskyKeys = []string{
 	"http.*.proxy", "remote.*.proxy", "http.*.sslverify", "http.*.sslcainfo", "http.*.sslcapath", "http.*.curloptresolve",
 }
 
-// standardLFS is what `git lfs install` writes.
-var standardLFS = []string{
+// StandardLFS is what `git lfs install` writes.
+var StandardLFS = []string{
 	"git-lfs clean -- %f", "git-lfs smudge -- %f", "git-lfs smudge --skip -- %f", "git-lfs filter-process", "git-lfs filter-process --skip",
 }
 
@@ -43,7 +44,7 @@ func (s setting) risky() bool {
 	switch {
 	case s.Key == "core.fsmonitor":
 		return !slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(s.Value))
-	case strings.HasPrefix(s.Key, "filter.lfs.") && slices.Contains(standardLFS, s.Value):
+	case strings.HasPrefix(s.Key, "filter.lfs.") && slices.Contains(StandardLFS, s.Value):
 		return false
 	case section == "submodule" && name == "update":
 		return strings.HasPrefix(s.Value, "!")
@@ -118,7 +119,7 @@ func (s Spec) newSettings(ctx context.Context, was, now []byte) (fresh, allowed 
 	for _, set := range after {
 		switch {
 		case slices.Contains(allowed, set):
-		case changedAt(s.mark(s.settingName(set))).IsZero():
+		case !fspath.Exists(s.mark(s.settingName(set))):
 			fresh = append(fresh, set)
 		default:
 			allowed = append(allowed, set)
@@ -153,14 +154,20 @@ func withKeysOf(some, all []setting) []setting {
 	})
 }
 
+// KeyPattern returns a key of git's config with a star for its subsection.
+func KeyPattern(key string) string {
+	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+	if first == last {
+		return key
+	}
+	return key[:first] + ".*" + key[last:]
+}
+
 // keyNames leaves out subsections, since one can be a URL with a password in it.
 func keyNames(settings []setting) string {
 	var keys []string
 	for _, s := range settings {
-		if first, last := strings.IndexByte(s.Key, '.'), strings.LastIndexByte(s.Key, '.'); first != last {
-			s.Key = s.Key[:first] + ".*" + s.Key[last:]
-		}
-		keys = append(keys, s.Key)
+		keys = append(keys, KeyPattern(s.Key))
 	}
 	keys = sortedSet(keys)
 	return strings.Join(keys[:min(len(keys), 5)], ", ")
@@ -175,9 +182,8 @@ func (s Spec) rewrite(ctx context.Context, text []byte, some, others []setting) 
 	}
 	defer func() { _ = os.Remove(draft) }()
 	for _, set := range some {
-		var exit *proc.ExitError
 		_, err := s.git(ctx, "/", nil, "config", "--file", draft, "--unset-all", "--", set.Key)
-		if err != nil && (!errors.As(err, &exit) || exit.Code != notSet) {
+		if exit, exited := errors.AsType[*proc.ExitError](err); err != nil && (!exited || exit.Code != notSet) {
 			return nil, err
 		}
 	}

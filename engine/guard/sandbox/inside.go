@@ -77,17 +77,13 @@ func listen(ports, argv []string) error {
 
 // throughProxy points the usual programs at the proxy.
 func throughProxy(env []string, address, self string) []string {
-	set := func(name, value string) { env = append(proc.Without(env, name), name+"="+value) }
-	for _, pair := range [][2]string{
-		{"http_proxy", "http://" + address}, {"https_proxy", "http://" + address}, {"all_proxy", "socks5h://" + address},
-		{"no_proxy", "localhost,127.0.0.1,::1"},
-	} {
-		set(pair[0], pair[1])
-		set(strings.ToUpper(pair[0]), pair[1])
-	}
-	set(proxyAddress, address)
-	set("NODE_USE_ENV_PROXY", "1")
+	const local = "localhost,127.0.0.1,::1"
+	web, socks := "http://"+address, "socks5h://"+address
 	connect := "ProxyCommand=" + strings.ReplaceAll(proc.Quote(self), "%", "%%") + " " + InsideCommand + " connect %h %p"
-	set("GIT_SSH_COMMAND", cmp.Or(proc.Getenv(env, "GIT_SSH_COMMAND"), "ssh")+" -o "+proc.Quote(connect))
-	return env
+	return WithEnv(env, []string{
+		"http_proxy=" + web, "HTTP_PROXY=" + web, "https_proxy=" + web, "HTTPS_PROXY=" + web,
+		"all_proxy=" + socks, "ALL_PROXY=" + socks, "no_proxy=" + local, "NO_PROXY=" + local,
+		proxyAddress + "=" + address, "NODE_USE_ENV_PROXY=1",
+		"GIT_SSH_COMMAND=" + cmp.Or(proc.Getenv(env, "GIT_SSH_COMMAND"), "ssh") + " -o " + proc.Quote(connect),
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 )
 
@@ -67,7 +68,7 @@ func (s Spec) Opening(dir string) error {
 	if filepath.Ext(dir) == "" { // else it is one file, such as CLAUDE.md
 		return errors.Join(append(errs, os.MkdirAll(dir, 0o755))...)
 	}
-	if errs = append(errs, os.MkdirAll(filepath.Dir(dir), 0o755)); changedAt(dir).IsZero() {
+	if errs = append(errs, os.MkdirAll(filepath.Dir(dir), 0o755)); !fspath.Exists(dir) {
 		errs = append(errs, os.WriteFile(dir, nil, 0o644))
 	}
 	return errors.Join(errs...)
@@ -96,7 +97,7 @@ func (s Spec) Vouch(ctx context.Context, env []string) (done func()) {
 // acceptNew marks those of some absent paths that now exist.
 func (s Spec) acceptNew(paths []string) {
 	for _, path := range paths {
-		if !changedAt(path).IsZero() {
+		if fspath.Exists(path) {
 			_ = s.accept(path) // else it is swept, and a person told
 		}
 	}
@@ -151,7 +152,7 @@ func (s Spec) giveBack(ctx context.Context, t taken) error {
 	if dir := filepath.Dir(t.Path); (disk{}).find(dir).path != dir {
 		return fmt.Errorf("%s has become a link, so what was taken stays at %s", dir, t.To)
 	}
-	if !changedAt(t.Path).IsZero() && (!t.Replaced || moveAside(t.Path, t.To+".replaced") != nil) {
+	if fspath.Exists(t.Path) && (!t.Replaced || moveAside(t.Path, t.To+".replaced") != nil) {
 		return fmt.Errorf("%s exists again, so the one that was taken stays at %s", t.Path, t.To)
 	}
 	return errors.Join(s.accept(t.Guard), moveAside(t.To, t.Path))
@@ -159,7 +160,7 @@ func (s Spec) giveBack(ctx context.Context, t taken) error {
 
 // moveAside renames a path, and overwrites nothing.
 func moveAside(path, to string) error {
-	if !changedAt(to).IsZero() {
+	if fspath.Exists(to) {
 		return fmt.Errorf("%s: %w", to, os.ErrExist)
 	}
 	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(path, to))

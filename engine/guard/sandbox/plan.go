@@ -19,7 +19,7 @@ func (s Spec) resolved(d disk) Spec {
 
 // plan collects every rule but those for the project's own secrets.
 func (s Spec) plan(env environment) *layout {
-	l := &layout{disk: make(disk, 512), rules: make([]rule, 0, 512)}
+	l := &layout{disk: disk{}}
 	l.Spec = s.resolved(l.disk)
 	// A command can make a path in the worktree lead anywhere, so those open nothing.
 	l.add(shared, slices.DeleteFunc(l.expand(s.Config.Share), func(path string) bool { return within(path, l.Root) })...)

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -60,10 +61,7 @@ func (l *layout) hideProject(ctx context.Context, background func(func())) (note
 }
 
 func nearerTheTop(a, b string) int {
-	if deeper := strings.Count(a, "/") - strings.Count(b, "/"); deeper != 0 {
-		return deeper
-	}
-	return strings.Compare(a, b)
+	return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
 }
 
 // hideFile shows a tracked file as git has it, so that git sees no change.

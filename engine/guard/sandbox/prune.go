@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 )
 
@@ -38,7 +39,7 @@ func Prune(scratch string, now time.Time) (err error) {
 		return absent(err)
 	})
 	remove(filepath.Join(scratch, heldDir), func(path string, age time.Duration) bool {
-		return age > orphanLife && changedAt(filepath.Join(scratch, foundDir, filepath.Base(path)+".json")).IsZero()
+		return age > orphanLife && !fspath.Exists(filepath.Join(scratch, foundDir, filepath.Base(path)+".json"))
 	})
 	repositories, _ := os.ReadDir(filepath.Join(scratch, runningDir))
 	for _, entry := range repositories {

@@ -223,11 +223,10 @@ func namesLogin(name string) bool {
 
 // withoutUsers takes the name and password out of each address in a text. A name alone may be a token.
 func withoutUsers(text string) string {
-	if !strings.Contains(text, "@") {
-		return text
-	}
-	return regexp.MustCompile(`(https?://)[^\s/"'<]+@`).ReplaceAllString(text, "$1")
+	return userInAddress.ReplaceAllString(text, "$1")
 }
+
+var userInAddress = regexp.MustCompile(`(https?://)[^\s/"'<]+@`)
 
 // isNpmLogin reports whether a new .npmrc holds only what `npm login` writes.
 func isNpmLogin(p place) bool {

@@ -14,6 +14,7 @@ import (
 
 	"jig/config"
 	"jig/engine/guard/sandbox/proxy"
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
 )
 
@@ -113,7 +114,7 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 func (l *layout) movedSince(began time.Time) bool {
 	return slices.ContainsFunc(l.rules, func(r rule) bool {
 		at := changedAt(r.path)
-		return r.draft != "" && changedAt(r.draft).IsZero() || !r.absent && (at.IsZero() || !r.dir && !at.Before(began))
+		return r.draft != "" && !fspath.Exists(r.draft) || !r.absent && (at.IsZero() || !r.dir && !at.Before(began))
 	})
 }
 

@@ -49,14 +49,8 @@ type finding struct {
 	Loose bool   `json:"loose,omitempty"`
 }
 
-// installed reports whether a folder holds other people's files, or a build's.
-func installed(name string) bool {
-	switch name {
-	case ".git", "node_modules", "vendor", "site-packages", ".venv", "venv", ".tox", "__pycache__", "target", ".terraform", ".cache", ".gradle":
-		return true
-	}
-	return false
-}
+// skippedFolders hold other people's files, or a build's.
+var skippedFolders = []string{".git", "node_modules", "vendor", "site-packages", ".venv", "venv", ".tox", "__pycache__", "target", ".terraform", ".cache", ".gradle"}
 
 // walk looks at about budget entries of a tree, nearest the top first.
 func (s Spec) walk(ctx context.Context, tree string, budget int) (files []string) {
@@ -73,7 +67,7 @@ func (s Spec) walk(ctx context.Context, tree string, budget int) (files []string
 			switch name := entry.Name(); {
 			case !entry.IsDir() && fspath.IsSecret(name):
 				files = append(files, filepath.Join(dir, name))
-			case entry.IsDir() && !installed(name) && filepath.Join(tree, dir, name) != s.Root:
+			case entry.IsDir() && !slices.Contains(skippedFolders, name) && filepath.Join(tree, dir, name) != s.Root:
 				queue = append(queue, filepath.Join(dir, name))
 			}
 		}
@@ -165,10 +159,8 @@ func (s Spec) agentsOwn(tree string, before finding, seen bool) bool {
 
 // nearestRepository finds the submodule that holds dir, or ".".
 func nearestRepository(tree, dir string) string {
-	for ; dir != "."; dir = filepath.Dir(dir) {
-		if fspath.Exists(filepath.Join(tree, dir, ".git")) {
-			break
-		}
+	for dir != "." && !fspath.Exists(filepath.Join(tree, dir, ".git")) {
+		dir = filepath.Dir(dir)
 	}
 	return dir
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"jig/engine/sys/proc"
 )
 
 // seatbeltBase closes the ways to have another process act for a command. In a
@@ -96,9 +94,5 @@ func (l *layout) seatbeltEnv(env environment) []string {
 	if l.confinesNetwork() { // localhost does not match the ::ffff:127.0.0.1 that Java would dial
 		more = append(more, "JAVA_TOOL_OPTIONS="+strings.TrimSpace(env.get("JAVA_TOOL_OPTIONS")+" -Djava.net.preferIPv4Stack=true"))
 	}
-	for _, entry := range more {
-		name, _, _ := strings.Cut(entry, "=")
-		env = append(proc.Without(env, name), entry)
-	}
-	return env
+	return WithEnv(env, more)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 )
 
@@ -57,7 +58,7 @@ func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, end
 }
 
 func (w *sweeper) clearFiles(ctx context.Context) {
-	seen := make(disk, 2*len(w.Absent))
+	seen := disk{}
 	for _, path := range w.Absent {
 		if p := seen.find(path); (!p.absent || len(p.links) > 0) && !w.accepted(path) && !isNpmLogin(p) {
 			w.clear(ctx, path)
@@ -79,7 +80,7 @@ func (w *sweeper) report() {
 	if len(w.taken) > 0 {
 		var names []string
 		for i, t := range w.taken {
-			w.taken[i].Replaced = !changedAt(t.Path).IsZero()
+			w.taken[i].Replaced = fspath.Exists(t.Path)
 			name := relativeTo(w.Root, t.String())
 			if within(name, w.Home) {
 				name = "~/" + relativeTo(w.Home, name)
@@ -181,7 +182,7 @@ func (w *sweeper) move(guard, file, why string) {
 func (w *sweeper) settledIndex(ctx context.Context, tree, path string) map[string]string {
 	if lock, err := w.git(ctx, tree, nil, "rev-parse", "--absolute-git-dir"); err == nil {
 		lock = filepath.Join(strings.TrimSpace(lock), "index.lock")
-		for end := time.Now().Add(checkoutWait); !changedAt(lock).IsZero() && time.Now().Before(end); {
+		for end := time.Now().Add(checkoutWait); fspath.Exists(lock) && time.Now().Before(end); {
 			time.Sleep(10 * time.Millisecond)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jig/engine/sys/fspath"
 )
 
 // A project tracks some of its guarded files, and git leaves a worktree half
@@ -84,7 +86,7 @@ func (l *layout) hold() (map[string]held, error) {
 		files, _ := filesIn(path)
 		for _, file := range files {
 			h, data, err := look(l.Root, file)
-			if err == nil && changedAt(l.copyOf(l.Root, h)).IsZero() {
+			if err == nil && !fspath.Exists(l.copyOf(l.Root, h)) {
 				err = writeQuickly(l.copyOf(l.Root, h), data)
 			}
 			if err == nil {
@@ -110,7 +112,7 @@ func (w *sweeper) recheck(ctx context.Context, guard string) {
 	}
 	changed := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		h, _, err := look(tree, file)
-		return err == nil && !changedAt(w.copyOf(tree, h)).IsZero()
+		return err == nil && fspath.Exists(w.copyOf(tree, h))
 	})
 	var gone []string
 	for file := range w.Held {
@@ -149,7 +151,7 @@ func (w *sweeper) inHistory(ctx context.Context, tree, name string, filter ...st
 // has since moved it on to another of the project's versions, it gets that blob.
 func (w *sweeper) putBack(ctx context.Context, tree, file, blob string) bool {
 	was, ok := w.Held[file]
-	if !ok || !changedAt(file).IsZero() {
+	if !ok || fspath.Exists(file) {
 		return false
 	}
 	data, err := os.ReadFile(w.copyOf(tree, was))

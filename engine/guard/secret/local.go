@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,9 +37,7 @@ func (r Resolver) readEnv(ctx context.Context, name string) (string, error) {
 	return os.Getenv(name), nil
 }
 
-func unreadableFile() Finding {
-	return Finding{Locked, "the secret's file cannot be read", "make it yours, with mode 600"}
-}
+var errUnreadableFile = Finding{Locked, "the secret's file cannot be read", "make it yours, with mode 600"}
 
 func (r Resolver) checkFile(_ context.Context, name string) Finding {
 	path := fspath.Expand(name, r.Dirs.Home)
@@ -47,7 +46,7 @@ func (r Resolver) checkFile(_ context.Context, name string) Finding {
 	case r.inAgentDir(path):
 		return missing("the secret's file is in a folder that belongs to an agent", "move it to a folder of its own")
 	case errors.Is(err, fs.ErrPermission), err == nil && syscall.Access(path, 4) != nil:
-		return unreadableFile()
+		return errUnreadableFile
 	case err != nil:
 		return missing("the secret's file does not exist", "create it, or correct the reference")
 	case !info.Mode().IsRegular():
@@ -87,12 +86,12 @@ func (r Resolver) readFile(ctx context.Context, name string) (string, error) {
 	// A pipe put in its place since the check must not hang the open.
 	file, err := os.OpenFile(fspath.Expand(name, r.Dirs.Home), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return "", unreadableFile()
+		return "", errUnreadableFile
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxFile))
 	if err != nil {
-		return "", unreadableFile()
+		return "", errUnreadableFile
 	}
 	return firstLine(data), nil
 }
@@ -104,10 +103,9 @@ func (r Resolver) command(name string) (proc.Cmd, Finding) {
 		return proc.Cmd{}, missing("the secret's command is not declared", "add it to secrets.commands")
 	}
 	c := proc.Cmd{Argv: slices.Clone(r.Config.Commands[i].Argv), Dir: r.Config.Commands[i].Dir, Env: promptEnv(), Limit: maxOutput}
-	if c.Dir == "" {
-		c.Dir = r.Dirs.Home
-	}
-	if c.Argv[0] = fspath.Expand(c.Argv[0], r.Dirs.Home); strings.Contains(c.Argv[0], "/") && !filepath.IsAbs(c.Argv[0]) {
+	c.Dir = cmp.Or(c.Dir, r.Dirs.Home)
+	c.Argv[0] = fspath.Expand(c.Argv[0], r.Dirs.Home)
+	if strings.Contains(c.Argv[0], "/") && !filepath.IsAbs(c.Argv[0]) {
 		c.Argv[0] = filepath.Join(c.Dir, c.Argv[0])
 	}
 	return c, r.installed(c.Argv[0], "install it, or correct secrets.commands")

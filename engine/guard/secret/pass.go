@@ -12,9 +12,7 @@ import (
 	"jig/engine/sys/proc"
 )
 
-func lockedKey() Finding {
-	return Finding{Locked, "the gpg key of the password store is locked", "unlock it by running `pass show` on any entry in a terminal"}
-}
+var errLockedKey = Finding{Locked, "the gpg key of the password store is locked", "unlock it by running `pass show` on any entry in a terminal"}
 
 func (r Resolver) storeDir() string {
 	return cmp.Or(r.Config.Pass.StoreDir, absolute("PASSWORD_STORE_DIR"), filepath.Join(r.Dirs.Home, ".password-store"))
@@ -61,7 +59,7 @@ func (r Resolver) readPass(ctx context.Context, entry string) (string, error) {
 		if f := r.checkPass(ctx, entry); f.State == Missing {
 			return "", f
 		}
-		return "", lockedKey()
+		return "", errLockedKey
 	}
 	if res.Truncated && !strings.Contains(res.Text(), "\n") {
 		return "", tooLong("the first line of the entry", maxFile)
@@ -94,7 +92,7 @@ func (r Resolver) checkPass(ctx context.Context, entry string) Finding {
 		case state == Found:
 			return Finding{State: Found}
 		case state == Locked:
-			best = lockedKey()
+			best = errLockedKey
 		case state == NotChecked && best.State == Missing:
 			best = Finding{State: NotChecked, Detail: "the entry exists, but gpg cannot say whether its key is unlocked"}
 		}

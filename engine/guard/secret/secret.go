@@ -73,20 +73,13 @@ type backend struct {
 	prompts bool
 }
 
-func backendOf(name string) backend {
-	switch name {
-	case config.BackendPass:
-		return backend{Resolver.readPass, Resolver.checkPass, true}
-	case config.BackendKeychain:
-		return backend{Resolver.readKeychain, Resolver.checkKeychain, true}
-	case config.BackendOp:
-		return backend{Resolver.readOp, Resolver.checkOp, true}
-	case config.BackendCmd:
-		return backend{Resolver.readCommand, Resolver.checkCommand, true}
-	case config.BackendEnv:
-		return backend{Resolver.readEnv, Resolver.checkEnv, false}
-	}
-	return backend{Resolver.readFile, Resolver.checkFile, false}
+var backends = map[string]backend{
+	config.BackendPass:     {Resolver.readPass, Resolver.checkPass, true},
+	config.BackendKeychain: {Resolver.readKeychain, Resolver.checkKeychain, true},
+	config.BackendOp:       {Resolver.readOp, Resolver.checkOp, true},
+	config.BackendCmd:      {Resolver.readCommand, Resolver.checkCommand, true},
+	config.BackendEnv:      {Resolver.readEnv, Resolver.checkEnv, false},
+	config.BackendFile:     {Resolver.readFile, Resolver.checkFile, false},
 }
 
 func (r Resolver) parse(text string) (config.Reference, Finding) {
@@ -154,7 +147,8 @@ func (r Resolver) Check(ctx context.Context, reference string) Finding {
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	if f = backendOf(ref.Backend).check(r, ctx, ref.Name); ctx.Err() != nil {
+	f = backends[ref.Backend].check(r, ctx, ref.Name)
+	if ctx.Err() != nil {
 		return Finding{State: NotChecked, Detail: ref.Backend + " did not answer in time"}
 	}
 	return f

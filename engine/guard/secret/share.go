@@ -24,7 +24,7 @@ type flight struct {
 }
 
 func (r Resolver) read(ctx context.Context, ref config.Reference) (string, error) {
-	b := backendOf(ref.Backend)
+	b := backends[ref.Backend]
 	if !b.prompts {
 		return b.read(r, ctx, ref.Name)
 	}
@@ -78,7 +78,7 @@ func (r Resolver) inTurn(ctx context.Context, ref config.Reference) (string, err
 		return "", last.Finding
 	}
 
-	value, err := backendOf(ref.Backend).read(r, limited, ref.Name)
+	value, err := backends[ref.Backend].read(r, limited, ref.Name)
 	if err != nil && limited.Err() != nil {
 		err = cmp.Or[error](ctx.Err(), late)
 	}

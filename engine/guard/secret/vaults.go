@@ -74,13 +74,9 @@ func (r Resolver) checkKeychain(ctx context.Context, name string) Finding {
 
 const installOp = "install the 1Password CLI"
 
-func signedOut() Finding {
-	return Finding{Locked, "1Password is locked or signed out", "unlock the app, or run `op signin`"}
-}
+var errSignedOut = Finding{Locked, "1Password is locked or signed out", "unlock the app, or run `op signin`"}
 
-func notInVault() Finding {
-	return missing("1Password has no such vault, item or field", "copy the secret reference from the item again")
-}
+var errNotInVault = missing("1Password has no such vault, item or field", "copy the secret reference from the item again")
 
 func (r Resolver) op(ctx context.Context, limit int, args ...string) (proc.Result, error) {
 	env := promptEnv()
@@ -96,10 +92,10 @@ func (r Resolver) op(ctx context.Context, limit int, args ...string) (proc.Resul
 func opFailure(res proc.Result) Finding {
 	for _, phrase := range []string{"isn't a vault", "isn't an item", "does not have a field", "could not find"} {
 		if strings.Contains(string(res.Stderr), phrase) {
-			return notInVault()
+			return errNotInVault
 		}
 	}
-	return signedOut()
+	return errSignedOut
 }
 
 func (r Resolver) readOp(ctx context.Context, name string) (string, error) {
@@ -123,7 +119,7 @@ func (r Resolver) checkOp(ctx context.Context, name string) Finding {
 		return f
 	}
 	if _, err := r.op(ctx, maxFile, "whoami"); err != nil {
-		return signedOut()
+		return errSignedOut
 	}
 	path := strings.Split(strings.TrimPrefix(name, "//"), "/")
 	res, err := r.op(ctx, proc.DefaultLimit, "item", "list", "--vault", path[0], "--format", "json")
@@ -136,7 +132,7 @@ func (r Resolver) checkOp(ctx context.Context, name string) Finding {
 	case json.Unmarshal(res.Stdout, &items) != nil:
 		return Finding{State: NotChecked, Detail: "op's list of items could not be read"}
 	case !slices.ContainsFunc(items, func(i item) bool { return i.ID == path[1] || strings.EqualFold(i.Title, path[1]) }):
-		return notInVault()
+		return errNotInVault
 	}
 	return Finding{State: Found, Detail: "the item exists; its fields were not read"}
 }

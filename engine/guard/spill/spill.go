@@ -54,13 +54,8 @@ func Cap(file string, r models.Result) (string, error) {
 	if err := store.WriteFile(file, []byte(text)); err != nil {
 		return "", fmt.Errorf("it is over %d characters, and could not be saved: %w", limit, err)
 	}
-	end := 0
-	for range kept {
-		_, size := utf8.DecodeRuneInString(text[end:])
-		end += size
-	}
-	return fmt.Sprintf("%s\n\n[jig kept the first %d of %d characters. Search or read the whole result in %s]",
-		text[:end], kept, utf8.RuneCountInString(text), file), nil
+	return fmt.Sprintf("%.*s\n\n[jig kept the first %d of %d characters. Search or read the whole result in %s]",
+		kept, text, kept, utf8.RuneCountInString(text), file), nil
 }
 
 // Trim deletes the oldest files until the rest are within maxBytes.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"jig/engine/guard/sandbox"
 	"jig/engine/sys/proc"
 	"jig/models"
 )
@@ -29,8 +30,6 @@ const (
 	runHook = `hook=$(git rev-parse --git-path "hooks/$0") || exit; [ -x "$hook" ] || exit 0; exec "$hook" "$@"`
 	// hookVariables are what git tells a program that it starts.
 	hookVariables words = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_PREFIX GIT_REFLOG_ACTION GIT_AUTHOR_* GIT_EDITOR GITHEAD_*"
-	// standardLFS is what `git lfs install` writes. It stays with git, as it downloads.
-	standardLFS = "|git-lfs clean -- %f|git-lfs smudge -- %f|git-lfs smudge --skip -- %f|git-lfs filter-process|git-lfs filter-process --skip|"
 )
 
 // lentGit is a run of git that has no credentials, but stand-ins for what has.
@@ -130,7 +129,7 @@ func (g *lentGit) overrides(settings []setting) (options []string) {
 		if !s.is(handedBack) || s.value == "" {
 			continue
 		}
-		if !strings.Contains(standardLFS, "|"+s.value+"|") {
+		if !slices.Contains(sandbox.StandardLFS, s.value) { // LFS stays with git, since it downloads
 			g.commands = append(g.commands, s)
 			s.value = strings.Join(append([]string{g.standIn(commandName), strconv.Itoa(len(g.commands) - 1)}, placeholders(s)...), " ")
 		}
@@ -167,7 +166,7 @@ func (l *lease) gitOfForge(ctx context.Context, c call) (int, error) {
 	}
 	c.env = variablesForHook(c.env)
 	if err == nil && l.needsUnlock(args) {
-		c.env = overlay(l.options.Env, c.env)
+		c.env = sandbox.WithEnv(l.options.Env, c.env)
 		return l.unlocked(ctx, c)
 	}
 	return l.line.handBack(ctx, c)

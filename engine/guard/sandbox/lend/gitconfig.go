@@ -9,25 +9,17 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/guard/sandbox"
 	"jig/engine/sys/proc"
 )
 
 // setting is one line of git's config. Its key is as git prints it.
 type setting struct{ scope, file, key, value string }
 
-// kind returns the key with a star for its subsection.
-func (s setting) kind() string {
-	first, last := strings.IndexByte(s.key, '.'), strings.LastIndexByte(s.key, '.')
-	if first == last {
-		return s.key
-	}
-	return s.key[:first] + ".*" + s.key[last:]
-}
+func (s setting) kind() string { return sandbox.KeyPattern(s.key) }
 
-func (s setting) is(kinds words) bool {
-	// A star inside an item is compared as text.
-	return kinds.has(s.kind())
-}
+// is compares a star inside an item of kinds as text.
+func (s setting) is(kinds words) bool { return kinds.has(s.kind()) }
 
 const (
 	// weighty settings run with the credentials, or say where they and a push go.

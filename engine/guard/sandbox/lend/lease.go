@@ -4,12 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"jig/engine/guard/sandbox"
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
 	"jig/models"
 )
@@ -27,7 +27,7 @@ type lease struct {
 }
 
 // lend runs a call that matches l's loan. An error means that it did not start.
-func (b *Broker) lend(ctx context.Context, l *lease, c call) (int, error) {
+func (l *lease) lend(ctx context.Context, c call) (int, error) {
 	var env []string
 	switch c.argv[0] {
 	case "git":
@@ -44,13 +44,13 @@ func (b *Broker) lend(ctx context.Context, l *lease, c call) (int, error) {
 		}
 		defer end()
 		// An extension, which an agent can install, may take a newer command's name.
-		env = append(env, "XDG_DATA_HOME="+b.folder+"/none")
+		env = append(env, "XDG_DATA_HOME="+l.Broker.folder+"/none")
 	}
 	k := *kitOf(c.argv[0])
 	if err := l.terms(ctx, k, c); err != nil {
 		return 0, err
 	}
-	targets, _ := k.targetsOf(c.env, b.options.Env)
+	targets, _ := k.targetsOf(c.env, l.options.Env)
 	return l.run(ctx, k, c, append(env, targets...)...)
 }
 
@@ -61,8 +61,7 @@ func (b *Broker) hasNothingFor(c call) bool {
 	if k == nil || c.argv[0] == "git" || slices.ContainsFunc(c.argv, words("login configure").has) {
 		return k == nil
 	}
-	exists := func(path string) bool { _, err := os.Lstat(path); return err == nil }
-	return !slices.ContainsFunc(k.revealed(b.options.Spec.Home, b.options.Env), exists) && !slices.ContainsFunc(b.options.Env, func(entry string) bool {
+	return !slices.ContainsFunc(k.revealed(b.options.Spec.Home, b.options.Env), fspath.Exists) && !slices.ContainsFunc(b.options.Env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return k.whole().variables.has(name)
 	})
@@ -103,7 +102,7 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 	}
 	spec := l.options.Spec
 	spec.Reveal, spec.Keep = k.revealed(spec.Home, l.options.Env), nil
-	env = overlay(l.environment(), env)
+	env = sandbox.WithEnv(l.environment(), env)
 	keep := k.whole().variables + " " + k.targets + " DBUS_SESSION_BUS_ADDRESS AWS_PAGER GH_PAGER GH_BROWSER GH_EDITOR GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER"
 	for _, entry := range env {
 		if name, value, _ := strings.Cut(entry, "="); keep.has(name) || isHarmless(name, value) || name == passVariable {
@@ -117,21 +116,12 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 // environment is the wrapper's, less all that would load the agent's code.
 func (b *Broker) environment() []string {
 	env := proc.Without(b.options.Env, "PYTHONPATH", "PYTHONSTARTUP", "NODE_OPTIONS", "NODE_PATH", "BASH_ENV", "ENV", "PWD", "OLDPWD", passVariable)
-	return overlay(env, []string{
+	return sandbox.WithEnv(env, []string{
 		"PATH=" + strings.Join(b.path, ":"), "PYTHONNOUSERSITE=1", "PYTHONSAFEPATH=1", "PSQLRC=/dev/null", "HELM_PLUGINS=" + b.folder + "/none",
 		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "GLAB_PAGER=cat", "AWS_PAGER=", "BROWSER=false", "GH_BROWSER=false",
 		"EDITOR=false", "VISUAL=false", "GH_EDITOR=false", "KUBE_EDITOR=false", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
 		"GIT_TERMINAL_PROMPT=0", "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1",
 	})
-}
-
-// overlay returns env with the entries of top, of which the last of a name wins.
-func overlay(env, top []string) []string {
-	for _, entry := range top {
-		name, _, _ := strings.Cut(entry, "=")
-		env = append(proc.Without(env, name), entry)
-	}
-	return env
 }
 
 func (b *Broker) find(program string) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"jig/engine/guard/sandbox"
 	"jig/engine/guard/sandbox/lend/sshtest"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
@@ -137,7 +138,7 @@ func TestADatabasePasswordServesPlainQueries(t *testing.T) {
 func TestAProgramInTheWorktreeIsPassedOver(t *testing.T) {
 	w := newWorld(t).withCLIs()
 	w.script(w.repo+"/bin/gh", pry)
-	w.env = overlay(w.env, []string{"PATH=" + w.repo + "/bin:" + proc.Getenv(w.env, "PATH")})
+	w.env = sandbox.WithEnv(w.env, []string{"PATH=" + w.repo + "/bin:" + proc.Getenv(w.env, "PATH")})
 	w.run("gh pr list").succeeds().prints("logged in")
 }
 
@@ -184,7 +185,7 @@ func TestTheStandInsCannotBeReplacedNorUsedByAnotherCommand(t *testing.T) {
 	w.confined("rm -rf " + b.folder + "; mv " + b.folder + " " + b.folder + "2")
 
 	// Once its parent has gone it is no descendant, like another worker's command.
-	_, err = proc.Run(t.Context(), proc.Cmd{Dir: w.repo, Env: overlay(w.env, []string{"HOME=" + w.spec.Temp}), Argv: []string{
+	_, err = proc.Run(t.Context(), proc.Cmd{Dir: w.repo, Env: sandbox.WithEnv(w.env, []string{"HOME=" + w.spec.Temp}), Argv: []string{
 		"sh", "-c", b.Prefix() + `mkfifo go; (read x < go; gh pr list > said) >/dev/null 2>&1 &`,
 	}})
 	testkit.Must(t, err)

@@ -103,9 +103,7 @@ func (f *fence) checkWord(word, dir string, env []string) error {
 // x of x, -Fx, --file=x, a=@x, file://x and a=x,b=y.
 func pieces(word string) []string {
 	const longestPath = 4096
-	if len(word) > longestPath {
-		word = word[:longestPath]
-	}
+	word = word[:min(len(word), longestPath)]
 	all := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune("=@,;#", r) })
 	all = append(all, word)
 	for i, c := range word {

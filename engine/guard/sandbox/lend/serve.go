@@ -58,14 +58,14 @@ func isDescendant(w wire) bool {
 
 // serveLine runs a call of the line's under its loan, or declines it.
 func (b *Broker) serveLine(ctx context.Context, c call, from *caller) (int, error) {
-	if isSigner(c.argv[0]) {
-		return b.sign(ctx, c)
+	if isSigner(c.argv[0]) && b.signs {
+		return b.signature(ctx, c)
 	}
-	if b.hasNothingFor(c) {
+	if isSigner(c.argv[0]) || b.hasNothingFor(c) {
 		return 0, errDeclined
 	}
 	if loan, ok := b.lazyLoan(c); ok {
-		code, err := b.lend(ctx, &lease{Broker: b, loan: loan, line: from}, c)
+		code, err := (&lease{Broker: b, loan: loan, line: from}).lend(ctx, c)
 		if err != nil && !errors.Is(err, errDeclined) {
 			b.refuse(loan.Action, err)
 		}
@@ -75,7 +75,7 @@ func (b *Broker) serveLine(ctx context.Context, c call, from *caller) (int, erro
 	loan, settle, err := b.borrow(c, part)
 	code := codeRefused
 	if err == nil {
-		code, err = b.lend(ctx, &lease{Broker: b, loan: loan, line: from}, c)
+		code, err = (&lease{Broker: b, loan: loan, line: from}).lend(ctx, c)
 		settle(err == nil && code == 0)
 	}
 	if err != nil && part.External && !errors.Is(err, errDeclined) {

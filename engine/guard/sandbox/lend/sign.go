@@ -44,13 +44,6 @@ func signingByStreams(c call) (_ call, err error) {
 	return c, err
 }
 
-func (b *Broker) sign(ctx context.Context, c call) (int, error) {
-	if !b.signs {
-		return 0, errDeclined
-	}
-	return b.signature(ctx, c)
-}
-
 // signature runs git's call of a signing program, on a commit or a tag only.
 func (b *Broker) signature(ctx context.Context, c call) (int, error) {
 	k := kitOf("ssh")

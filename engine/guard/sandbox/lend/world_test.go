@@ -59,7 +59,7 @@ func newWorld(t testing.TB) *world {
 	self, err := os.Executable()
 	testkit.Must(t, err)
 	testkit.Must(t, os.MkdirAll(w.home+"/.local/bin", 0o755))
-	w.env = overlay(w.env, []string{"PATH=" + w.home + "/.local/bin:" + os.Getenv("PATH")})
+	w.env = sandbox.WithEnv(w.env, []string{"PATH=" + w.home + "/.local/bin:" + os.Getenv("PATH")})
 	w.spec = sandbox.Spec{
 		Home: w.home, Temp: root + "/tmp", Root: w.repo, Checkout: w.repo, GitDir: w.repo + "/.git", Self: self, Scratch: root + "/state/sandbox",
 		Guarded: []string{w.home + "/.local/bin", root + "/state"},

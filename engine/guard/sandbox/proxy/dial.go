@@ -10,9 +10,6 @@ import (
 // Refused reports whether the rules caused an error, and not the network.
 func Refused(err error) bool { return errors.As(err, new(refusal)) }
 
-// Dial connects as a confined command's connection would.
-func (p *Proxy) Dial(target string) (net.Conn, error) { return p.connect(target) }
-
 // Check returns the refusal that Dial would give now, and connects to nothing.
 func (p *Proxy) Check(target string) error {
 	host, digits, _ := net.SplitHostPort(target)

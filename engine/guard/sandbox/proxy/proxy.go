@@ -31,16 +31,17 @@ type Proxy struct {
 	lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial   func(ctx context.Context, network, address string) (net.Conn, error)
 
-	mu sync.Mutex
 	// asking holds the questions that are open or were declined, by host.
-	asking   map[string]*question
+	asking sync.Map
+
+	mu       sync.Mutex
 	refusals []string
 }
 
 // New returns a proxy whose listeners and connections close when ctx ends.
 func New(ctx context.Context, rules config.Network, ask func(context.Context, models.Need) bool) *Proxy {
 	return &Proxy{
-		ctx: ctx, rules: rules, ask: ask, asking: map[string]*question{},
+		ctx: ctx, rules: rules, ask: ask,
 		lookup: net.DefaultResolver.LookupNetIP, dial: (&net.Dialer{Timeout: dialTimeout}).DialContext,
 	}
 }
@@ -67,8 +68,8 @@ func (p *Proxy) refuse(target, why string) error {
 	return refusal(note)
 }
 
-// connect dials a host and port, if the rules allow.
-func (p *Proxy) connect(target string) (net.Conn, error) {
+// Dial connects to a host and port, if the rules allow.
+func (p *Proxy) Dial(target string) (net.Conn, error) {
 	host, digits, err := net.SplitHostPort(target)
 	port, _ := strconv.ParseUint(digits, 10, 64)
 	if host = strings.TrimSuffix(strings.ToLower(host), "."); err != nil || port < 1 || port > 65535 || !wellFormed(host) {
@@ -141,28 +142,14 @@ func objection(rules config.Network, host string, addr netip.Addr, reaches class
 // granted puts one question for all the connections that wait on a host. A no
 // stands for the rest of the command; how long a yes lasts is for ask to say.
 func (p *Proxy) granted(host string) bool {
-	p.mu.Lock()
-	q, open := p.asking[host]
-	if !open {
-		q = &question{answered: make(chan struct{})}
-		p.asking[host] = q
-	}
-	p.mu.Unlock()
-	if !open {
-		if q.yes = p.ask != nil && p.ask(p.ctx, models.Need{Kind: models.NeedConnect, Target: host}); q.yes {
-			p.mu.Lock()
-			delete(p.asking, host)
-			p.mu.Unlock()
+	answer, _ := p.asking.LoadOrStore(host, sync.OnceValue(func() bool {
+		yes := p.ask != nil && p.ask(p.ctx, models.Need{Kind: models.NeedConnect, Target: host})
+		if yes {
+			p.asking.Delete(host)
 		}
-		close(q.answered)
-	}
-	<-q.answered
-	return q.yes
-}
-
-type question struct {
-	answered chan struct{}
-	yes      bool
+		return yes
+	}))
+	return answer.(func() bool)()
 }
 
 func ownAddresses() (own []netip.Addr) {

@@ -121,7 +121,7 @@ func TestWhatEachModeLetsThrough(t *testing.T) {
 		r := newRig(t, config.Network{
 			Mode: c.mode, Allow: []string{"listed.pub.test", "wiki.lan.test"}, Deny: []string{"*.bad.pub.test", "198.51.100.0/24"}, Localhost: []int{5432},
 		})
-		conn, err := r.connect(c.target)
+		conn, err := r.Dial(c.target)
 		if err == nil {
 			_ = conn.Close()
 		}

@@ -47,7 +47,7 @@ func (p *Proxy) Serve(l net.Listener) {
 func (p *Proxy) Forward(l net.Listener) {
 	_, port, _ := net.SplitHostPort(l.Addr().String())
 	p.accept(l, func(client net.Conn) {
-		if server, err := p.connect("localhost:" + port); err == nil {
+		if server, err := p.Dial("localhost:" + port); err == nil {
 			p.join(client, client, server)
 		}
 	})
@@ -105,9 +105,9 @@ func (p *Proxy) http(client net.Conn, in io.Reader, request *http.Request) {
 		reply(client, http.StatusBadRequest, "This is jig's sandbox proxy; send an http:// address, or CONNECT.")
 		return
 	}
-	server, err := p.connect(net.JoinHostPort(request.URL.Hostname(), cmp.Or(request.URL.Port(), "80")))
+	server, err := p.Dial(net.JoinHostPort(request.URL.Hostname(), cmp.Or(request.URL.Port(), "80")))
 	switch {
-	case errors.As(err, new(refusal)):
+	case Refused(err):
 		reply(client, http.StatusForbidden, err.Error())
 	case err != nil:
 		reply(client, http.StatusBadGateway, err.Error())
@@ -178,8 +178,8 @@ func socksReply(client io.Writer, code byte) {
 }
 
 func (p *Proxy) socks(client net.Conn, in io.Reader, target string) {
-	switch server, err := p.connect(target); {
-	case errors.As(err, new(refusal)):
+	switch server, err := p.Dial(target); {
+	case Refused(err):
 		socksReply(client, socksRefused)
 	case err != nil:
 		socksReply(client, socksFailed)
