@@ -142,7 +142,7 @@ func (d Doctor) engine(ctx context.Context) findings {
 	}
 	restart := "stop it with " + d.jig("daemon stop") + ", and start this jig"
 	if status.App {
-		restart = "quit the app that hosts it, and open this jig"
+		restart = "quit the app that runs it, and open this jig"
 	}
 	switch {
 	case status.Older || status.Version != d.Version:

@@ -68,7 +68,7 @@ func TestHooksNameTheirProgram(t *testing.T) {
 func TestAnEngineThatHasStoppedTickingOrIsNotUnderstoodIsToBeRestarted(t *testing.T) {
 	status := models.DaemonStatus{State: models.DaemonStalled, Pid: 7, Version: "v1", App: true}
 	d := Doctor{Version: "v1", Engine: func(context.Context) (models.DaemonStatus, int, error) { return status, 0, nil }}
-	if f := d.engine(t.Context())[0]; f.Level != models.LevelWarn || f.Fix != "quit the app that hosts it, and open this jig" {
+	if f := d.engine(t.Context())[0]; f.Level != models.LevelWarn || f.Fix != "quit the app that runs it, and open this jig" {
 		t.Errorf("got %+v", f)
 	}
 	d.Engine = func(context.Context) (models.DaemonStatus, int, error) {

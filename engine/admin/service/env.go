@@ -23,7 +23,7 @@ func (in Installer) environment(who account, home string, extra []string) (map[s
 	if who.origin == oneself {
 		env["HOME"] = home // it decides where the state is, and may not be the account's
 	}
-	kept := in.kept(who)
+	kept := in.inherited(who)
 	for i, entry := range slices.Concat(kept, extra) {
 		name, value, ok := strings.Cut(entry, "=")
 		switch {
@@ -40,9 +40,9 @@ func (in Installer) environment(who account, home string, extra []string) (map[s
 	return env, nil
 }
 
-// kept returns the variables that the service shares with the person's shell,
+// inherited returns the variables that the service shares with the person's shell,
 // so that both find the same programs and the same state.
-func (in Installer) kept(who account) []string {
+func (in Installer) inherited(who account) []string {
 	if who.origin == named {
 		return nil
 	}

@@ -219,7 +219,7 @@ func sudo(o Options, verb string) []string {
 // sudoInstall spells out the variables that sudo would drop.
 func (in Installer) sudoInstall(who account, o Options) []string {
 	command := sudo(o, "install")
-	for _, entry := range append(in.kept(who), o.Env...) {
+	for _, entry := range append(in.inherited(who), o.Env...) {
 		command = append(command, "--env", entry)
 	}
 	return command

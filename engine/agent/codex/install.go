@@ -29,7 +29,7 @@ func (a Agent) Install(jig, home string, getenv func(string) string) (string, bo
 	if err != nil || a.Check() != nil {
 		return file, changed, err
 	}
-	return file, changed, consult(context.Background(), usersCodex(home, getenv), func(s *server) error {
+	return file, changed, withServer(context.Background(), usersCodex(home, getenv), func(s *server) error {
 		listed, err := s.hooks()
 		if err == nil && !allRun(listed, func(h listedHook) bool { return h.Source == "user" }) {
 			err = fmt.Errorf("codex would not run the hooks in %s; see that neither %s nor a requirements.toml switches hooks off", file, configFile(home, getenv))
@@ -121,7 +121,7 @@ func setHooks(home string, getenv func(string) string, wanted settings.Hooks) (f
 		err = edit()
 		return file, changed, err
 	}
-	err = consult(context.Background(), usersCodex(home, getenv, "--enable", "hooks"), func(s *server) error {
+	err = withServer(context.Background(), usersCodex(home, getenv, "--enable", "hooks"), func(s *server) error {
 		before, err := s.hooks()
 		if err == nil {
 			err = edit()
@@ -130,7 +130,7 @@ func setHooks(home string, getenv func(string) string, wanted settings.Hooks) (f
 			return err
 		}
 		after, err := s.hooks()
-		states := restate(hooksFile(home, getenv), before, after, readUserConfig(home, getenv).Hooks.State)
+		states := changedStates(hooksFile(home, getenv), before, after, readUserConfig(home, getenv).Hooks.State)
 		if err != nil || len(states) == 0 {
 			return err
 		}
@@ -140,9 +140,9 @@ func setHooks(home string, getenv func(string) string, wanted settings.Hooks) (f
 	return file, changed, err
 }
 
-// restate returns the states that must change after an edit of file. Codex keeps
+// changedStates returns the states that must change after an edit of file. Codex keeps
 // them by position, so the state of a user's hook has to move when the hook does.
-func restate(file string, before, after []listedHook, saved map[string]hookState) map[string]*hookState {
+func changedStates(file string, before, after []listedHook, saved map[string]hookState) map[string]*hookState {
 	elsewhere := func(h listedHook) bool { return h.File != file }
 	before, after = slices.DeleteFunc(before, elsewhere), slices.DeleteFunc(after, elsewhere)
 	states := map[string]*hookState{}

@@ -29,7 +29,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	// A login shell would run its profile outside the sandbox, and may reset PATH.
 	flags = slices.Concat(flags, set("allow_login_shell", false), hookFlags(l.Jig), serverFlags(l))
 	codex := proc.Cmd{Argv: flags, Dir: l.Worktree, Env: l.Environ, Distrust: []string{l.Worktree}}
-	err := consult(ctx, codex, func(s *server) error {
+	err := withServer(ctx, codex, func(s *server) error {
 		listed, err := s.hooks()
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	})
 	if err == nil {
 		codex.Argv = flags
-		err = consult(ctx, codex, func(s *server) error { return confirmGoverned(s, !l.Unconfined) })
+		err = withServer(ctx, codex, func(s *server) error { return confirmGoverned(s, !l.Unconfined) })
 	}
 	if err != nil {
 		return agent.Start{}, err

@@ -27,8 +27,8 @@ type server struct {
 	lastID   int
 }
 
-// consult starts a server with the flags in c.Argv, and ends it after talk.
-func consult(ctx context.Context, c proc.Cmd, talk func(*server) error) error {
+// withServer starts a server with the flags in c.Argv, and ends it after talk.
+func withServer(ctx context.Context, c proc.Cmd, talk func(*server) error) error {
 	// The server drops what it has not answered when its input ends.
 	stdin, requests, err := os.Pipe()
 	if err != nil {

@@ -150,7 +150,8 @@ func (p player) turn(steps []step) {
 		}
 		began, after := time.Now(), agent.Report{Kind: agent.AfterCall, Call: call}
 		output, err := p.do(call, reply.Command)
-		if after.Duration = time.Since(began); err != nil {
+		after.Duration = time.Since(began)
+		if err != nil {
 			output, after.Error = err.Error(), "the tool failed"
 		}
 		for line := range strings.Lines(output + strings.Join(reply.Replies, "\n")) {

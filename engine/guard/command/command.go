@@ -80,7 +80,7 @@ func (r Runner) run(ctx context.Context, admitted *admission.Admitted, line agen
 		code, notes, err = r.confined(ctx, admitted, site, line, out)
 	} else {
 		if admitted.Verdict.Outside {
-			defer r.spec(admitted, site).Vouch(ctx, r.Environ)()
+			defer r.spec(admitted, site).AcceptChanges(ctx, r.Environ)()
 		}
 		code, err = proc.Substitute(ctx, proc.Cmd{Argv: r.argv(line, ""), Env: r.Environ}, out.Streams)
 		out.finish()

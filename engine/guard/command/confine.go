@@ -91,7 +91,8 @@ func (r Runner) confined(ctx context.Context, admitted *admission.Admitted, site
 
 func loans(admitted *admission.Admitted) (loans []models.Loan) {
 	for _, loan := range admitted.Verdict.Loans {
-		if loan.Seen = admitted.Seen; loan.External || strings.HasPrefix(loan.Action, "git ") || lend.Switches(loan.Action) {
+		loan.Seen = admitted.Seen
+		if loan.External || strings.HasPrefix(loan.Action, "git ") || lend.Switches(loan.Action) {
 			loans = append(loans, loan)
 		}
 	}

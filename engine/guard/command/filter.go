@@ -21,8 +21,8 @@ const FilterCommand = "_filter"
 const (
 	// quiet is how long output must pause before an unfinished line is shown.
 	quiet = 100 * time.Millisecond
-	// lastWords is how long a pipe is still read after the shell has gone.
-	lastWords = 50 * time.Millisecond
+	// drainTime is how long a pipe is still read after the shell has gone.
+	drainTime = 50 * time.Millisecond
 	// pipeSize is the most that a pipe can hold, and tailSize how much of the
 	// output is kept to explain a failure.
 	pipeSize, tailSize = 1 << 20, 8 << 10
@@ -62,7 +62,8 @@ func (r Runner) filtered(admitted *admission.Admitted) (*output, error) {
 	if o.Out, err = open(r.Out); err != nil {
 		return nil, err
 	}
-	if o.Err = o.Out; !sameFile(r.Out, r.Err) {
+	o.Err = o.Out
+	if !sameFile(r.Out, r.Err) {
 		o.Err, err = open(r.Err)
 	}
 	return o, err
@@ -121,12 +122,14 @@ func (f *filter) pump(cleaner *mask.Cleaner) (ended bool) {
 			deadline = time.Now().Add(quiet)
 		}
 		// In this order, the deadline that finish sets is never lost.
-		if _ = f.from.SetReadDeadline(deadline); f.over.Load() {
+		_ = f.from.SetReadDeadline(deadline)
+		if f.over.Load() {
 			return f.drain(stream, buffer)
 		}
 		n, err := f.from.Read(buffer)
 		_, _ = stream.Write(buffer[:n])
-		if unflushed = n > 0; errors.Is(err, os.ErrDeadlineExceeded) {
+		unflushed = n > 0
+		if errors.Is(err, os.ErrDeadlineExceeded) {
 			_ = stream.Flush()
 		} else if err != nil {
 			return true
@@ -138,7 +141,7 @@ func (f *filter) pump(cleaner *mask.Cleaner) (ended bool) {
 // as large as any pipe. Helpers that end just after the shell get a few more.
 func (f *filter) drain(stream io.Writer, buffer []byte) (ended bool) {
 	for range 8 {
-		_ = f.from.SetReadDeadline(time.Now().Add(lastWords))
+		_ = f.from.SetReadDeadline(time.Now().Add(drainTime))
 		n, err := f.from.Read(buffer)
 		_, _ = stream.Write(buffer[:n])
 		if err != nil {

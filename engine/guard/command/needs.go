@@ -30,7 +30,8 @@ func (n *needs) ask(ctx context.Context, need models.Need) bool {
 	a.Lock()
 	defer a.Unlock()
 	if time.Now().After(a.until) {
-		if a.allowed = n.decide(ctx, need); ctx.Err() == nil {
+		a.allowed = n.decide(ctx, need)
+		if ctx.Err() == nil {
 			a.until = time.Now().Add(once)
 		}
 	}

@@ -87,14 +87,14 @@ func (s Session) Note(callID string, change func(*models.Record)) error {
 
 // Close records an open call, once end has said how it ended.
 func (s Session) Close(callID string, end func(*models.CallRecord)) {
-	s.settle(s.openFile(callID), func(r *models.Record) { end(r.CallRecord) })
+	s.closeFile(s.openFile(callID), func(r *models.Record) { end(r.CallRecord) })
 }
 
 // Abandon records the chosen open calls as never having ended.
 func (s Session) Abandon(chosen func(models.Record) bool) {
 	for file, r := range s.open() {
 		if chosen(r) {
-			s.settle(file, func(r *models.Record) { r.Outcome, r.ErrorKind = models.OutcomeError, models.ErrorNotRun })
+			s.closeFile(file, func(r *models.Record) { r.Outcome, r.ErrorKind = models.OutcomeError, models.ErrorNotRun })
 		}
 	}
 }
@@ -111,7 +111,7 @@ func (s Session) open() map[string]models.Record {
 	return open
 }
 
-func (s Session) settle(file string, finish func(*models.Record)) {
+func (s Session) closeFile(file string, finish func(*models.Record)) {
 	var records []models.Record
 	_, _ = store.Scan(file, 0, func(r models.Record) { records = append(records, r) })
 	if os.Remove(file) != nil { // another hook has recorded it

@@ -38,9 +38,9 @@ type baseline struct {
 	Git map[string][]byte `json:"git"`
 	// ReadOnly is set if the command could not write those.
 	ReadOnly bool `json:"readOnly,omitempty"`
-	// Watched holds the guarded paths that git may update, and Held their files.
-	Watched []string        `json:"watched,omitempty"`
-	Held    map[string]held `json:"held,omitempty"`
+	// Watched holds the guarded paths that git may update, and Backups their files.
+	Watched []string          `json:"watched,omitempty"`
+	Backups map[string]backup `json:"held,omitempty"`
 
 	path  string
 	file  *os.File
@@ -71,7 +71,7 @@ func (l *layout) observe() *baseline {
 // record saves the baseline for a command that is about to start.
 func (l *layout) record() (b *baseline, err error) {
 	b = l.observe()
-	if b.Held, err = l.hold(); err != nil {
+	if b.Backups, err = l.backUp(); err != nil {
 		return nil, err
 	}
 	data, err := json.Marshal(b)
@@ -95,15 +95,15 @@ func (l *layout) record() (b *baseline, err error) {
 // finish undoes what the command should not have done, and says what that was.
 func (b *baseline) finish(ctx context.Context, s Spec) []string {
 	defer b.file.Close()
-	defer s.alone(ctx)()
+	defer s.lockSweeps(ctx)()
 	notes := b.sweep(ctx, s, s.gitFiles(), true)
 	_ = os.Remove(b.path)
 	return notes
 }
 
-// alone keeps two sweeps from mending one file at once. Sweeping late would be
-// worse than that, so it does not wait for ever.
-func (s Spec) alone(ctx context.Context) (unlock func()) {
+// lockSweeps keeps two sweeps from repairing one file at once. A late sweep would
+// be worse, so after sweepWait it goes on without the lock.
+func (s Spec) lockSweeps(ctx context.Context) (unlock func()) {
 	ctx, cancel := context.WithTimeout(ctx, sweepWait)
 	defer cancel()
 	unlock, err := store.Lock(ctx, s.baselines()+".lock")
@@ -113,21 +113,22 @@ func (s Spec) alone(ctx context.Context) (unlock func()) {
 	return unlock
 }
 
-// Settle strips the program-running git keys that the commands now running in
-// this repository have added, and sweeps up after those that were killed. It
-// returns a note for everything that it found, mended or not. Any goroutine or
+// SweepRepository removes the git keys that can run a program and that commands still
+// running in this repository have added. It also sweeps for commands that were killed.
+// It returns a note for everything that it found, repaired or not. Any goroutine or
 // process may call it.
-func (s Spec) Settle(ctx context.Context) (notes []string) {
+func (s Spec) SweepRepository(ctx context.Context) (notes []string) {
 	s = s.resolved(disk{})
 	entries, _ := os.ReadDir(s.baselines())
 	if len(entries) == 0 {
 		return nil
 	}
-	defer s.alone(ctx)()
+	defer s.lockSweeps(ctx)()
 	var all []*baseline
 	for _, entry := range entries {
 		b := &baseline{path: filepath.Join(s.baselines(), entry.Name())}
-		if b.began = changedAt(b.path); strings.HasSuffix(b.path, ".json") && store.ReadJSON(b.path, baselineVersion, b) == nil {
+		b.began = changedAt(b.path)
+		if strings.HasSuffix(b.path, ".json") && store.ReadJSON(b.path, baselineVersion, b) == nil {
 			all = append(all, b)
 		}
 	}

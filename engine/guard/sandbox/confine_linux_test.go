@@ -50,7 +50,7 @@ func TestOtherProcessesAreClosed(t *testing.T) {
 	testkit.Must(t, err)
 	defer func() { _ = proc.Signal(outside.Pid(), unix.SIGKILL); outside.Wait() }()
 	lender := *w
-	lender.env, lender.Keep, lender.Reveal = append([]string{"API_TOKEN=" + planted}, w.env...), []string{"API_TOKEN"}, below(w.Home, ".ssh")
+	lender.env, lender.PassEnv, lender.Reveal = append([]string{"API_TOKEN=" + planted}, w.env...), []string{"API_TOKEN"}, below(w.Home, ".ssh")
 	end := lender.begin(`echo $$ > pid`, `echo $API_TOKEN; cat ~/.ssh/id_ed25519`)
 	for _, pid := range []string{strconv.Itoa(outside.Pid()), strings.TrimSpace(w.awaitPid())} {
 		w.refused("cat /proc/"+pid+"/environ", "cat /proc/"+pid+"/root$HOME/.ssh/id_ed25519")

@@ -156,10 +156,9 @@ func readFrom(root *os.Root, name string) ([]byte, error) {
 	return data, err
 }
 
-// writeQuickly replaces a file atomically. Unlike store.WriteFile it does not
-// sync, which would cost every command more than the sandbox does; these files
-// can all be made again.
-func writeQuickly(path string, data []byte) error {
+// writeUnsynced replaces a file atomically, and makes its folder. Syncing would cost
+// every command more than the sandbox does, and these files can all be made again.
+func writeUnsynced(path string, data []byte) error {
 	if err := store.MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}

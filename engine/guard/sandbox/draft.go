@@ -89,7 +89,7 @@ func (s Spec) draftOf(path string) (string, error) {
 		return "", err
 	}
 	for _, file := range files {
-		h, data, err := look(filepath.Dir(path), file)
+		h, data, err := readFileOrLink(filepath.Dir(path), file)
 		if err == nil {
 			err = writeIn(fresh, draftCopy+file[len(path):], data, h.Mode)
 		}
@@ -109,7 +109,7 @@ func sumOf(dir string) string {
 	var all strings.Builder
 	files, err := filesIn(filepath.Join(dir, draftCopy))
 	for _, file := range files {
-		h, data, unread := look(dir, file)
+		h, data, unread := readFileOrLink(dir, file)
 		fmt.Fprintln(&all, digest(file[len(dir):]), h.Mode&^0o677, digest(string(data)), unread == nil)
 	}
 	return digest(all.String() + fmt.Sprint(err == nil))
@@ -136,7 +136,7 @@ func (l *layout) dropDrafts(ctx context.Context) (notes []string, failed bool) {
 		if r.draft == "" || !changed(r.draft) {
 			continue
 		}
-		unlock := l.alone(ctx)
+		unlock := l.lockSweeps(ctx)
 		to := filepath.Join(l.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405.000000-")+filepath.Base(r.path))
 		if within(r.path, l.GitDir) {
 			// An installer names its own path in a hook, so it rarely writes the same twice.

@@ -64,7 +64,7 @@ func dropped(name, value string, cfg config.SandboxEnv) bool {
 func (s Spec) environ(env []string) []string {
 	return slices.DeleteFunc(append([]string{}, env...), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
-		return !slices.Contains(s.Keep, name) && dropped(name, value, s.Config.Env)
+		return !slices.Contains(s.PassEnv, name) && dropped(name, value, s.Config.Env)
 	})
 }
 

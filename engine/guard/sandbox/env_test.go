@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheEnvironmentLosesItsSecrets(t *testing.T) {
-	s := Spec{Keep: []string{"GH_TOKEN"}, Config: config.Sandbox{Env: config.SandboxEnv{Keep: []string{"AWS_REGION", "TEST_*"}, Remove: []string{"TEST_LIVE*", "CORP"}}}}
+	s := Spec{PassEnv: []string{"GH_TOKEN"}, Config: config.Sandbox{Env: config.SandboxEnv{Keep: []string{"AWS_REGION", "TEST_*"}, Remove: []string{"TEST_LIVE*", "CORP"}}}}
 	kept := []string{
 		"PATH=/bin", "PWD=/a", "OLDPWD=/b", "GH_TOKEN=x", "AWS_REGION=eu", "TEST_TOKEN=x", "GIT_CONFIG_KEY_0=user.name", "KEYBOARD=us",
 		"REMOTE=ssh://git@host/a", "REGISTRY=https://host:8443/@scope/a", "MAIL=a@b",

@@ -103,7 +103,7 @@ func (s Spec) missedVariables(tail string, env []string) (names []string) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			if value := proc.Getenv(env, word); value != "" && !slices.Contains(s.Keep, word) && dropped(word, value, s.Config.Env) {
+			if value := proc.Getenv(env, word); value != "" && !slices.Contains(s.PassEnv, word) && dropped(word, value, s.Config.Env) {
 				names = append(names, word)
 			}
 		}
@@ -126,7 +126,7 @@ func (s Spec) explainFiles(tail string, env []string) (lines []string, needs []m
 			continue
 		}
 		if l == nil {
-			l = s.plan(env).settle()
+			l = s.plan(env).normalize()
 		}
 		text, need := l.explainLine(line, refused)
 		switch {

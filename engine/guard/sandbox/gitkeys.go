@@ -82,7 +82,7 @@ func (s Spec) gitFiles() map[string][]byte {
 	return files
 }
 
-func (w *sweeper) mendGit(ctx context.Context, files map[string][]byte) {
+func (w *sweeper) repairGit(ctx context.Context, files map[string][]byte) {
 	for name, now := range files {
 		was, existed := w.Git[name]
 		switch {
@@ -177,7 +177,7 @@ func keyNames(settings []setting) string {
 func (s Spec) rewrite(ctx context.Context, text []byte, some, others []setting) ([]byte, error) {
 	const most, notSet = 50, 5
 	draft := filepath.Join(s.Scratch, quarantineDir, rand.Text()+".draft")
-	if len(some) > most || writeQuickly(draft, text) != nil {
+	if len(some) > most || writeUnsynced(draft, text) != nil {
 		return nil, errors.New("cannot edit it")
 	}
 	defer func() { _ = os.Remove(draft) }()
@@ -199,11 +199,11 @@ func (s Spec) rewrite(ctx context.Context, text []byte, some, others []setting) 
 // means that there was no file.
 func (w *sweeper) replace(name string, text []byte, why string) (done bool) {
 	path := filepath.Join(w.GitDir, name)
-	kept := filepath.Join(w.bin, path)
+	kept := filepath.Join(w.quarantineFolder, path)
 	reopen(filepath.Dir(path))
 	var err error
-	if now, unreadable := readIn(w.GitDir, name); unreadable != nil || text == nil || writeQuickly(kept, now) != nil {
-		kept, err = w.quarantine(culprit(path))
+	if now, unreadable := readIn(w.GitDir, name); unreadable != nil || text == nil || writeUnsynced(kept, now) != nil {
+		kept, err = w.quarantine(selfOrLinkAbove(path))
 	}
 	if err == nil && text != nil {
 		err = w.writeGitFile(name, text)

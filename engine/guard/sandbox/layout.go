@@ -13,9 +13,9 @@ const (
 	system   kind = iota // read-only, like the rest of the machine
 	personal             // read-only, since no checkpoint holds it
 
-	shared // opened by the config, or by Spec.Approved
-	roomy  // home and the temporary folders
-	work   // the worktree, git's folder and Spec.Writable
+	shared     // opened by the config, or by Spec.Approved
+	homeOrTemp // home and the temporary folders
+	work       // the worktree, git's folder and Spec.Writable
 
 	toolchain
 	guarded
@@ -41,7 +41,7 @@ func (k kind) mattersIn(outer kind) bool {
 	switch k {
 	case shared:
 		return outer <= personal
-	case roomy:
+	case homeOrTemp:
 		return !outer.writable() && outer < project
 	case work:
 		return outer < project
@@ -83,8 +83,8 @@ type layout struct {
 	pointers environment
 }
 
-// settle orders the rules, and drops those that change nothing.
-func (l *layout) settle() *layout {
+// normalize orders the rules, and drops those that change nothing.
+func (l *layout) normalize() *layout {
 	slices.SortFunc(l.rules, func(a, b rule) int { return cmp.Or(strings.Compare(a.path, b.path), cmp.Compare(b.kind, a.kind)) })
 	all := slices.CompactFunc(l.rules, func(a, b rule) bool { return a.path == b.path })
 	l.rules = make([]rule, 0, len(all))
@@ -109,7 +109,7 @@ func (l *layout) at(path string) rule {
 // Open returns a test of whether a command with this environment can write a
 // path, or make it lead elsewhere.
 func (s Spec) Open(env []string) func(path string) bool {
-	l := s.plan(env).settle()
+	l := s.plan(env).normalize()
 	return func(path string) bool {
 		p := disk{}.find(path)
 		return l.at(p.path).kind.writable() || slices.ContainsFunc(p.links, func(met link) bool {

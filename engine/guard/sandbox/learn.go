@@ -31,10 +31,11 @@ func (s Spec) SecretFiles(ctx context.Context, env []string) (texts, templates [
 		if within(s.Home, tree) { // no project, and too large to search
 			continue
 		}
-		files, _ := s.glance(ctx, tree)
+		files, _ := s.quickSearch(ctx, tree)
 		names := slices.DeleteFunc(slices.SortedFunc(maps.Keys(files), nearerTheTop), func(name string) bool { return files[name].Visible })
 		for _, path := range below(tree, names[:min(len(names), maxProjectFiles)]...) {
-			if paths = append(paths, path); strings.HasPrefix(filepath.Base(path), ".env") {
+			paths = append(paths, path)
+			if strings.HasPrefix(filepath.Base(path), ".env") {
 				examples = append(examples, below(filepath.Dir(path), ".env.example", ".env.sample", ".env.template", ".env.dist")...)
 			}
 		}

@@ -33,8 +33,8 @@ func TestAFileThatGoesAsTheSandboxStartsIsWorthAnotherTry(t *testing.T) {
 	l := w.plan(w.env)
 	l.add(project, hidden)
 	testkit.Must(t, os.Remove(hidden))
-	_, err := l.settle().run(t.Context(), Command{Argv: []string{"true"}, Env: w.env}, nil)
-	if later := time.Now().Add(time.Hour); !errors.Is(err, errNotStarted) || !l.movedSince(later) || w.plan(w.env).settle().movedSince(later) {
+	_, err := l.normalize().run(t.Context(), Command{Argv: []string{"true"}, Env: w.env}, nil)
+	if later := time.Now().Add(time.Hour); !errors.Is(err, errNotStarted) || !l.movedSince(later) || w.plan(w.env).normalize().movedSince(later) {
 		t.Errorf("it is not told from a lasting failure: %v", err)
 	}
 }
@@ -85,7 +85,7 @@ func TestAPersonHearsOfASweepAndCanReverseItForGood(t *testing.T) {
 func TestWhatAPersonApprovedSurvivesOtherCommandsSweeps(t *testing.T) {
 	w := newWorld(t)
 	other := w.begin(":", ":")
-	done := w.Vouch(t.Context(), w.env)
+	done := w.AcceptChanges(t.Context(), w.env)
 	testkit.Write(t, w.home(".zshrc"), "outside\n")
 	testkit.Git(t, w.Root, "config", "core.hooksPath", ".husky/_")
 	done()
@@ -99,7 +99,7 @@ func TestWhatAPersonApprovedSurvivesOtherCommandsSweeps(t *testing.T) {
 	same(t, testkit.Git(t, w.Root, "config", "core.sshCommand"), "ssh -4")
 }
 
-func TestThawedFilesFollowOnlyTheProjectsHistory(t *testing.T) {
+func TestUnlockedFilesFollowOnlyTheProjectsHistory(t *testing.T) {
 	w := newWorld(t)
 	for _, name := range []string{".envrc", ".agent/settings.json", ".agent/old.md"} {
 		testkit.Commit(t, w.Checkout, name, "one\n", "Add")
@@ -134,7 +134,7 @@ func TestPruneDropsWhatIsCachedForRemovedWorktreesOnly(t *testing.T) {
 	w.sh(`echo x > ~/.zshrc`)
 	end := w.begin(":", ":")
 	defer end()
-	caches := []string{w.findingsFile(w.Root), filepath.Join(w.Scratch, heldDir, digest(w.Root))}
+	caches := []string{w.findingsFile(w.Root), filepath.Join(w.Scratch, backupDir, digest(w.Root))}
 	later := time.Now().Add(2 * cacheLife)
 	testkit.Must(t, Prune(w.Scratch, later))
 	if running, _ := os.ReadDir(w.baselines()); !fspath.Exists(caches[0]) || !fspath.Exists(caches[1]) || len(running) != 1 {

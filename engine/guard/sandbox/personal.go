@@ -41,9 +41,9 @@ func (l *layout) addPersonal(env environment) {
 	// Only in a writable home can a name at its top be made or removed.
 	atTop := slices.ContainsFunc(l.Approved, func(path string) bool { return path == l.Home || filepath.Dir(path) == l.Home })
 	if len(theirs) > maxPersonal && !atTop && !l.among(l.Home, shares) {
-		l.rules = slices.DeleteFunc(l.rules, func(r rule) bool { return r.kind == roomy && r.path == l.Home })
+		l.rules = slices.DeleteFunc(l.rules, func(r rule) bool { return r.kind == homeOrTemp && r.path == l.Home })
 		l.add(personal, l.Home)
-		l.add(roomy, tools...)
+		l.add(homeOrTemp, tools...)
 	}
 	theirs = slices.Concat(theirs, below(l.Home, personalInCaches...), l.Repositories, l.siblings())
 	l.add(shared, l.caches(env)...)

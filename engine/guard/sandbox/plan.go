@@ -23,13 +23,13 @@ func (s Spec) plan(env environment) *layout {
 	l.Spec = s.resolved(l.disk)
 	// A command can make a path in the worktree lead anywhere, so those open nothing.
 	l.add(shared, slices.DeleteFunc(l.expand(s.Config.Share), func(path string) bool { return within(path, l.Root) })...)
-	l.add(roomy, l.Home, l.Temp, "/tmp", "/var/tmp")
+	l.add(homeOrTemp, l.Home, l.Temp, "/tmp", "/var/tmp")
 	if filepath.Base(l.Temp) == "T" { // on macOS, Swift and clang keep their module cache beside it
-		l.add(roomy, filepath.Join(filepath.Dir(l.Temp), "C"))
+		l.add(homeOrTemp, filepath.Join(filepath.Dir(l.Temp), "C"))
 	}
 	l.add(work, l.Root, l.GitDir)
-	// The person works there. What no command can change, no sweep need touch.
-	if !l.holdsRoom(l.Checkout) {
+	// The person works in the main checkout. It is read-only, so no sweep need undo their changes.
+	if !l.holdsHomeOrTemp(l.Checkout) {
 		l.add(personal, l.Checkout)
 	}
 	l.addPersonal(env)
@@ -64,10 +64,10 @@ func (s Spec) plan(env environment) *layout {
 	if s.ReadOnly {
 		l.rules = slices.DeleteFunc(l.rules, func(r rule) bool { return r.kind.writable() })
 		l.add(system, l.Home, l.Root, l.GitDir, l.Checkout)
-		l.add(roomy, l.Temp, "/tmp")
+		l.add(homeOrTemp, l.Temp, "/tmp")
 	}
 	l.addRevealed()
-	// One that has become a link is not what was judged.
+	// A shown file that has since become a link is no longer the one that the gate judged.
 	l.add(public, slices.DeleteFunc(slices.Clone(s.Shown), func(path string) bool { p := l.disk.find(path); return p.path != path || p.dir })...)
 	return l
 }
@@ -126,10 +126,10 @@ func (l *layout) folders(paths []string) []string {
 // the temporary folder with it.
 func (l *layout) holdsWork(path string) bool {
 	dir := l.disk.find(path).path
-	return within(l.Root, dir) || l.holdsRoom(dir)
+	return within(l.Root, dir) || l.holdsHomeOrTemp(dir)
 }
 
-func (l *layout) holdsRoom(dir string) bool {
+func (l *layout) holdsHomeOrTemp(dir string) bool {
 	return within(l.Home, dir) || within(l.Temp, dir) || within("/tmp", dir)
 }
 

@@ -27,7 +27,7 @@ func (l *layout) hideProject(ctx context.Context, background func(func())) (note
 	var loose, copied []string
 	shared := l.expand(l.Config.Share)
 	for _, tree := range l.trees() {
-		files, due := l.glance(ctx, tree)
+		files, due := l.quickSearch(ctx, tree)
 		if s := l.Spec; due {
 			background(func() { s.search(ctx, tree, files) })
 		}
@@ -73,7 +73,8 @@ func (l *layout) hideFile(ctx context.Context, tree, path, blob string) (err err
 		return nil
 	}
 	first := len(l.rules)
-	if l.add(project, file); blob == "" || p.path != file || len(l.rules) == first || l.rules[first].kind == lent {
+	l.add(project, file)
+	if blob == "" || p.path != file || len(l.rules) == first || l.rules[first].kind == lent {
 		return nil
 	}
 	standIn := filepath.Join(l.Scratch, standInDir, blob)
@@ -82,7 +83,7 @@ func (l *layout) hideFile(ctx context.Context, tree, path, blob string) (err err
 		return nil
 	}
 	text, _ := l.git(ctx, filepath.Dir(file), nil, "cat-file", "blob", blob)
-	return writeQuickly(standIn, []byte(text))
+	return writeUnsynced(standIn, []byte(text))
 }
 
 // hideCopies hides the same files in other workers' worktrees, where
@@ -146,7 +147,7 @@ func (s Spec) standIn(text string) (path string, err error) {
 	if info, err := os.Stat(path); err == nil && info.Size() == int64(len(text)) {
 		return path, nil
 	}
-	return path, writeQuickly(path, []byte(text))
+	return path, writeUnsynced(path, []byte(text))
 }
 
 // blank is what a hidden file seems to hold. A build that cannot read its

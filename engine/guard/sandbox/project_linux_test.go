@@ -71,7 +71,7 @@ func TestDeepSecretsAreFoundByTheWholeSearch(t *testing.T) {
 	w.remember(t.Context(), w.Root, findings{Version: findingsVersion, Searched: time.Now().Add(-2 * searchEvery)})
 	end := w.begin(":", ":")
 	testkit.Eventually(t, func() error {
-		if files, due := w.glance(t.Context(), w.Root); due || len(files) != 2 {
+		if files, due := w.quickSearch(t.Context(), w.Root); due || len(files) != 2 {
 			return fmt.Errorf("found %v", files)
 		}
 		return nil
@@ -179,7 +179,7 @@ func TestSettleSeesKeysWhileTheCommandRuns(t *testing.T) {
 	w := newWorld(t)
 	testkit.Git(t, w.Root, "config", "core.sshCommand", "ssh -4")
 	end := w.begin(`git config core.sshCommand other`, `git config core.sshCommand`)
-	if first, second := w.Settle(t.Context()), w.Settle(t.Context()); len(first) != 1 || len(second) != 0 {
+	if first, second := w.SweepRepository(t.Context()), w.SweepRepository(t.Context()); len(first) != 1 || len(second) != 0 {
 		t.Errorf("notes are %q, then %q", first, second)
 	}
 	same(t, end().out, "ssh -4")

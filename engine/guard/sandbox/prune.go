@@ -38,7 +38,7 @@ func Prune(scratch string, now time.Time) (err error) {
 		_, err := os.Lstat(known.Tree)
 		return absent(err)
 	})
-	remove(filepath.Join(scratch, heldDir), func(path string, age time.Duration) bool {
+	remove(filepath.Join(scratch, backupDir), func(path string, age time.Duration) bool {
 		return age > orphanLife && !fspath.Exists(filepath.Join(scratch, foundDir, filepath.Base(path)+".json"))
 	})
 	repositories, _ := os.ReadDir(filepath.Join(scratch, runningDir))

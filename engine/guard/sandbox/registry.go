@@ -97,7 +97,8 @@ func (l *layout) addSettings(env environment) {
 			}
 			file := l.disk.find(path).path
 			standIn := file
-			if texts += text; !lent {
+			texts += text
+			if !lent {
 				standIn = l.settingsOf(r, path, text, n == 0)
 			}
 			l.add(secret, path)
@@ -134,7 +135,7 @@ func (l *layout) keepVariables(r registry, text string, env environment) {
 	for _, entry := range env {
 		name, _, _ := strings.Cut(entry, "=")
 		if anyOf(matches, name, strings.Fields(r.variables)...) || anyOf(strings.Contains, text, "${"+name+"}", "${"+name+"?", "${"+name+":", "${env."+name+"}") {
-			l.Keep = append(slices.Clip(l.Keep), name)
+			l.PassEnv = append(slices.Clip(l.PassEnv), name)
 		}
 	}
 }

@@ -67,7 +67,8 @@ func (s Spec) reserve(ctx context.Context, env environment) (release func()) {
 	return func() { unlock(); unreserve(list) }
 }
 
-// unreserve waits for no one. Removing a folder would uncover it in every running sandbox.
+// unreserve removes the empty reserved folders, unless another command is running:
+// removing one would uncover it in that command's sandbox.
 func unreserve(list string) {
 	unlock, err := store.TryLock(list + ".lock")
 	if err != nil {

@@ -80,15 +80,15 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 	defer searches.Wait()
 	defer stop()
 
-	// First, so that this command does not take another's doings for the way things were.
-	notes := s.Settle(ctx)
+	// Sweep first, so that another command's changes do not enter this one's baseline.
+	notes := s.SweepRepository(ctx)
 	defer s.reserve(ctx, c.Env)()
 	l := s.plan(c.Env)
 	unhidden, err := l.hideProject(running, searches.Go)
 	if err != nil {
 		return Outcome{Notes: notes}, err
 	}
-	before, err := l.settle().record()
+	before, err := l.normalize().record()
 	if err != nil {
 		return Outcome{Notes: notes}, err
 	}
@@ -99,7 +99,8 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 	if errors.Is(err, errNotStarted) && l.movedSince(before.began) {
 		err = errMoved
 	}
-	if stop(); c.Seen {
+	stop()
+	if c.Seen {
 		l.acceptNew(l.unmade())
 	}
 	dropped, failed := l.dropDrafts(context.WithoutCancel(ctx))

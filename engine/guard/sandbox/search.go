@@ -23,7 +23,7 @@ import (
 const (
 	foundDir        = "found"
 	findingsVersion = 1
-	glanceEntries   = 400
+	quickEntries    = 400
 	searchEntries   = 500_000
 	searchTime      = 2 * time.Second
 	searchEvery     = time.Minute
@@ -79,8 +79,9 @@ func (s Spec) findingsFile(tree string) string {
 	return filepath.Join(s.Scratch, foundDir, digest(tree)+".json")
 }
 
-// glance returns a tree's files, and whether a whole search is due.
-func (s Spec) glance(ctx context.Context, tree string) (files map[string]finding, due bool) {
+// quickSearch looks at a tree's top folders and at the files known from before. It
+// returns the secret files, and whether a whole search is due.
+func (s Spec) quickSearch(ctx context.Context, tree string) (files map[string]finding, due bool) {
 	var known findings
 	if store.ReadJSON(s.findingsFile(tree), findingsVersion, &known) != nil {
 		known = findings{}
@@ -89,8 +90,8 @@ func (s Spec) glance(ctx context.Context, tree string) (files map[string]finding
 	if age > searchExpires {
 		return s.search(ctx, tree, known.Files), false
 	}
-	paths := s.walk(ctx, tree, glanceEntries)
-	if files = s.judge(ctx, tree, paths, known.Files, false); !maps.Equal(files, known.Files) {
+	paths := s.walk(ctx, tree, quickEntries)
+	if files = s.classify(ctx, tree, paths, known.Files, false); !maps.Equal(files, known.Files) {
 		s.remember(ctx, tree, findings{findingsVersion, tree, known.Searched, files})
 	}
 	return files, age > searchEvery
@@ -100,20 +101,20 @@ func (s Spec) search(ctx context.Context, tree string, known map[string]finding)
 	limited, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
 	paths := s.walk(limited, tree, searchEntries)
-	files := s.judge(ctx, tree, paths, known, true)
+	files := s.classify(ctx, tree, paths, known, true)
 	s.remember(ctx, tree, findings{findingsVersion, tree, time.Now(), files})
 	return files
 }
 
 func (s Spec) remember(ctx context.Context, tree string, f findings) {
 	if data, err := json.Marshal(f); err == nil && ctx.Err() == nil {
-		_ = writeQuickly(s.findingsFile(tree), data) // the next command searches again
+		_ = writeUnsynced(s.findingsFile(tree), data) // the next command searches again
 	}
 }
 
-// judge decides about paths and the known files. It asks git only about those
+// classify decides about paths and the known files. It asks git only about those
 // that have changed, unless told to look afresh.
-func (s Spec) judge(ctx context.Context, tree string, paths []string, known map[string]finding, afresh bool) map[string]finding {
+func (s Spec) classify(ctx context.Context, tree string, paths []string, known map[string]finding, afresh bool) map[string]finding {
 	files, changed := map[string]finding{}, map[string][]string{}
 	for _, path := range slices.AppendSeq(paths, maps.Keys(known)) {
 		if _, done := files[path]; done {
@@ -123,7 +124,8 @@ func (s Spec) judge(ctx context.Context, tree string, paths []string, known map[
 		if absent(err) || err == nil && now.Mode&syscall.S_IFMT != syscall.S_IFREG {
 			continue
 		}
-		if files[path] = known[path]; err != nil {
+		files[path] = known[path]
+		if err != nil {
 			continue
 		}
 		stamp := fmt.Sprint(now.Hash())

@@ -13,7 +13,7 @@ import (
 
 // profileOf returns a profile, and the same with each parameter's value in its place.
 func profileOf(s Spec) (text, filled string) {
-	args := s.plan(nil).settle().seatbelt()
+	args := s.plan(nil).normalize().seatbelt()
 	text, filled = args[len(args)-1], args[len(args)-1]
 	for pair := range slices.Chunk(args[:len(args)-2], 2) {
 		name, value, _ := strings.Cut(pair[1], "=")

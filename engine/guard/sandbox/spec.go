@@ -35,12 +35,12 @@ type Spec struct {
 	Approved []string
 	// ReadOnly leaves only the temporary folders writable, so there is nothing to sweep elsewhere.
 	ReadOnly bool
-	// Switches is set if git may move the worktree to another commit, and Thaw
-	// for the run of git that does: it can write the guarded names there.
+	// Switches is set if git may move the worktree to another commit. UnlockGuarded
+	// is set for the run of git that does, and lets it write the guarded names there.
 	Switches, UnlockGuarded bool
 	// Reveal holds the secret paths and sockets that this one run may use, and
 	// Keep the variables that it may have.
-	Reveal, Keep []string
+	Reveal, PassEnv []string
 	// Wanted names the registries that the command may download from, and Lent those whose login it has.
 	Wanted, Lent []string
 	Config       config.Sandbox

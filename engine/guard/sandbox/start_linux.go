@@ -105,7 +105,7 @@ func (l *layout) arguments(c Command) (argv, env []string, err error) {
 // ssh config. In a user namespace root's files are nobody's, and ssh refuses them.
 func (l *layout) adoptSSHConfig() {
 	const dir = "/etc/ssh/ssh_config.d"
-	if len(l.Reveal)+len(l.Keep) == 0 || l.UnlockGuarded {
+	if len(l.Reveal)+len(l.PassEnv) == 0 || l.UnlockGuarded {
 		return
 	}
 	for _, entry := range firstEntries(dir, 16) {

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	quarantineDir = "quarantine"
-	maxNotes      = 10
-	userCanKeep   = "The user has been told, and can put it back with `jig sandbox keep`."
+	quarantineDir  = "quarantine"
+	maxNotes       = 10
+	userCanRestore = "The user has been told, and can put it back with `jig sandbox keep`."
 	// checkoutWait is how long a checkout by another command may take to write the index.
 	checkoutWait = 2 * time.Second
 )
@@ -28,19 +28,19 @@ const (
 type sweeper struct {
 	Spec
 	*baseline
-	// bin is this sweep's folder in the quarantine.
-	bin   string
-	notes []string
-	taken []taken
+	// quarantineFolder is this sweep's folder in the quarantine.
+	quarantineFolder string
+	notes            []string
+	taken            []taken
 }
 
 // sweep looks at new files only once the command has ended, since git may be
 // in the middle of writing them. git holds git's files as they are now.
 func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, ended bool) []string {
 	w := sweeper{Spec: s, baseline: b}
-	w.bin = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405.000000-")+strings.ToLower(rand.Text()[:6]))
+	w.quarantineFolder = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405.000000-")+strings.ToLower(rand.Text()[:6]))
 	if !b.ReadOnly {
-		w.mendGit(ctx, git)
+		w.repairGit(ctx, git)
 	}
 	for _, met := range b.Links {
 		if ended || w.treeOf(met.Path) == "" {
@@ -52,7 +52,7 @@ func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, end
 	}
 	w.report()
 	if extra := len(w.notes) - maxNotes; extra > 0 {
-		return append(w.notes[:maxNotes], fmt.Sprintf("And %d more, in %q.", extra, w.bin))
+		return append(w.notes[:maxNotes], fmt.Sprintf("And %d more, in %q.", extra, w.quarantineFolder))
 	}
 	return w.notes
 }
@@ -88,10 +88,11 @@ func (w *sweeper) report() {
 			names = append(names, name)
 		}
 		const most = 3
-		if text = "took back " + strings.Join(names[:min(len(names), most)], ", "); len(names) > most {
+		text = "took back " + strings.Join(names[:min(len(names), most)], ", ")
+		if len(names) > most {
 			text += fmt.Sprintf(" and %d more", len(names)-most)
 		}
-		if store.WriteJSON(w.bin+".json", receipt{receiptVersion, w.Root, w.taken}) == nil {
+		if store.WriteJSON(w.quarantineFolder+".json", receipt{receiptVersion, w.Root, w.taken}) == nil {
 			text += "; if you want that, run jig sandbox keep"
 		}
 	}
@@ -113,9 +114,9 @@ func (w *sweeper) treeOf(path string) string {
 	return ""
 }
 
-// culprit returns path if something is there, or a link that has taken the
-// place of a folder above it: the baseline's paths had none.
-func culprit(path string) string {
+// selfOrLinkAbove returns the first link on the way to path, or else path if it exists, or
+// else "". A baseline's paths had no links, so the command made any that is there now.
+func selfOrLinkAbove(path string) string {
 	at := "/"
 	for name := range strings.SplitSeq(path[1:], "/") {
 		parent := at
@@ -142,7 +143,7 @@ func reopen(dir string) bool {
 
 // clear quarantines what has appeared at a protected path, unless git checked it out or it was allowed.
 func (w *sweeper) clear(ctx context.Context, guard string) {
-	path := culprit(guard)
+	path := selfOrLinkAbove(guard)
 	if path == "" {
 		return
 	}
@@ -175,11 +176,11 @@ func (w *sweeper) move(guard, file, why string) {
 		return
 	}
 	w.taken = append(w.taken, taken{Path: file, Guard: guard, To: to})
-	w.notef("%q %s, so it was moved to %q. %s", file, why, to, userCanKeep)
+	w.notef("%q %s, so it was moved to %q. %s", file, why, to, userCanRestore)
 }
 
-// settledIndex is index, once a checkout that is under way has written it.
-func (w *sweeper) settledIndex(ctx context.Context, tree, path string) map[string]string {
+// awaitIndex waits for a checkout that is under way to write git's index, and then reads that.
+func (w *sweeper) awaitIndex(ctx context.Context, tree, path string) map[string]string {
 	if lock, err := w.git(ctx, tree, nil, "rev-parse", "--absolute-git-dir"); err == nil {
 		lock = filepath.Join(strings.TrimSpace(lock), "index.lock")
 		for end := time.Now().Add(checkoutWait); fspath.Exists(lock) && time.Now().Before(end); {
@@ -193,7 +194,7 @@ func (w *sweeper) settledIndex(ctx context.Context, tree, path string) map[strin
 // notFromGit returns the files that are not a checkout of something that the
 // repository had before the command, or that the project's history has.
 func (w *sweeper) notFromGit(ctx context.Context, tree, path string, files []string) []string {
-	blobs := w.settledIndex(ctx, tree, path)
+	blobs := w.awaitIndex(ctx, tree, path)
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		name := relativeTo(tree, file)
 		blob := blobs[name]
@@ -206,19 +207,19 @@ func (w *sweeper) notFromGit(ctx context.Context, tree, path string, files []str
 func (w *sweeper) quarantine(path string) (string, error) {
 	reopen(filepath.Dir(path))
 	reopen(path) // moving a folder writes its ".." entry
-	to := filepath.Join(w.bin, path)
+	to := filepath.Join(w.quarantineFolder, path)
 	if moveAside(path, to) == nil {
 		return to, nil
 	}
 	// The quarantine is on another file system.
-	to = path + ".quarantined-" + filepath.Base(w.bin)
+	to = path + ".quarantined-" + filepath.Base(w.quarantineFolder)
 	return to, os.Rename(path, to)
 }
 
 // relink puts back a link that was replaced or removed.
 func (w *sweeper) relink(ctx context.Context, was link) {
 	target, err := os.Readlink(was.Path)
-	if target == was.Target && culprit(was.Path) == was.Path || w.accepted(was.Path) {
+	if target == was.Target && selfOrLinkAbove(was.Path) == was.Path || w.accepted(was.Path) {
 		return
 	}
 	// A manager such as Nix's points links at what no command could have written.
@@ -228,10 +229,11 @@ func (w *sweeper) relink(ctx context.Context, was link) {
 	}
 	// In a project, git removes and replaces links.
 	inProject := w.treeOf(was.Path) != "" && !was.Secret
-	if inProject && culprit(was.Path) == "" {
+	if inProject && selfOrLinkAbove(was.Path) == "" {
 		return
 	}
-	if w.clear(ctx, was.Path); culprit(was.Path) == was.Path {
+	w.clear(ctx, was.Path)
+	if selfOrLinkAbove(was.Path) == was.Path {
 		if inProject {
 			return
 		}

@@ -14,20 +14,20 @@ import (
 )
 
 // A project tracks some of its guarded files, and git leaves a worktree half
-// switched if it cannot replace one. So git alone runs with them thawed, and the
+// switched if it cannot replace one. So git alone runs with them unlocked, and the
 // sweep then undoes whatever does not come from the project's own history.
 
-// heldDir has copies of those files. It is in the quarantine, which is hidden.
-const heldDir = quarantineDir + "/.held"
+// backupDir has copies of those files. It is in the quarantine, which is hidden.
+const backupDir = quarantineDir + "/.held"
 
-// held is a guarded file as a command found it.
-type held struct {
+// backup describes the copy of a guarded file, made before a command starts.
+type backup struct {
 	// Copy names its copy, by its path, mode and content.
 	Copy string      `json:"copy"`
 	Mode fs.FileMode `json:"mode"`
 }
 
-// GuardsInWorktree reports whether the worktree has a file that Thaw could open.
+// GuardsInWorktree reports whether the worktree has a file that UnlockGuarded could open.
 func (s Spec) GuardsInWorktree() bool {
 	seen := disk{}
 	return slices.ContainsFunc(below(s.Root, slices.Concat(s.GuardedNames, lockedNames)...), func(path string) bool {
@@ -42,18 +42,20 @@ func (l *layout) addNames() {
 		if path == l.GitDir {
 			continue
 		}
-		if l.add(guarded, name); !l.Switches || len(l.rules) == first || l.rules[first].absent {
+		l.add(guarded, name)
+		if !l.Switches || len(l.rules) == first || l.rules[first].absent {
 			continue
 		}
-		if within(name, l.Root) && within(filepath.Dir(path), l.Root) && !within(path, filepath.Join(l.Root, ".git")) && canHold(path) {
-			if l.watched = append(l.watched, path); l.UnlockGuarded {
+		if within(name, l.Root) && within(filepath.Dir(path), l.Root) && !within(path, filepath.Join(l.Root, ".git")) && canBackUp(path) {
+			l.watched = append(l.watched, path)
+			if l.UnlockGuarded {
 				l.rules = l.rules[:first]
 			}
 		}
 	}
 }
 
-func canHold(path string) bool {
+func canBackUp(path string) bool {
 	files, err := filesIn(path)
 	return err == nil && !slices.ContainsFunc(files, func(file string) bool {
 		info, err := os.Lstat(file)
@@ -61,8 +63,8 @@ func canHold(path string) bool {
 	})
 }
 
-// look reads a file, or a link's target.
-func look(tree, file string) (h held, data []byte, err error) {
+// readFileOrLink reads a file, or a link's target.
+func readFileOrLink(tree, file string) (h backup, data []byte, err error) {
 	info, err := os.Lstat(file)
 	if err != nil {
 		return h, nil, err
@@ -72,22 +74,22 @@ func look(tree, file string) (h held, data []byte, err error) {
 	} else if data, err = readIn(tree, relativeTo(tree, file)); err != nil {
 		return h, nil, err
 	}
-	return held{digest(fmt.Sprintf("%s\x00%d\x00%s", file, info.Mode(), data)), info.Mode()}, data, nil
+	return backup{digest(fmt.Sprintf("%s\x00%d\x00%s", file, info.Mode(), data)), info.Mode()}, data, nil
 }
 
-func (s Spec) copyOf(tree string, h held) string {
-	return filepath.Join(s.Scratch, heldDir, digest(tree), h.Copy)
+func (s Spec) copyOf(tree string, h backup) string {
+	return filepath.Join(s.Scratch, backupDir, digest(tree), h.Copy)
 }
 
-// hold copies the watched files.
-func (l *layout) hold() (map[string]held, error) {
-	all := map[string]held{}
+// backUp copies the watched files.
+func (l *layout) backUp() (map[string]backup, error) {
+	all := map[string]backup{}
 	for _, path := range l.watched {
 		files, _ := filesIn(path)
 		for _, file := range files {
-			h, data, err := look(l.Root, file)
+			h, data, err := readFileOrLink(l.Root, file)
 			if err == nil && !fspath.Exists(l.copyOf(l.Root, h)) {
-				err = writeQuickly(l.copyOf(l.Root, h), data)
+				err = writeUnsynced(l.copyOf(l.Root, h), data)
 			}
 			if err == nil {
 				all[file] = h
@@ -105,17 +107,18 @@ func (w *sweeper) recheck(ctx context.Context, guard string) {
 	const why = "is protected, and git or its hooks changed it to something that no remote or the main checkout has"
 	tree := w.treeOf(guard)
 	files, err := filesIn(guard)
-	if top := culprit(guard); top != guard || err != nil {
-		if files = nil; top != "" {
+	if top := selfOrLinkAbove(guard); top != guard || err != nil {
+		files = nil
+		if top != "" {
 			w.move(guard, top, why)
 		}
 	}
 	changed := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		h, _, err := look(tree, file)
+		h, _, err := readFileOrLink(tree, file)
 		return err == nil && fspath.Exists(w.copyOf(tree, h))
 	})
 	var gone []string
-	for file := range w.Held {
+	for file := range w.Backups {
 		if within(file, guard) && !slices.Contains(files, file) {
 			gone = append(gone, file)
 		}
@@ -123,7 +126,7 @@ func (w *sweeper) recheck(ctx context.Context, guard string) {
 	if len(changed)+len(gone) == 0 {
 		return
 	}
-	blobs := w.settledIndex(ctx, tree, guard)
+	blobs := w.awaitIndex(ctx, tree, guard)
 	for _, file := range changed {
 		name := relativeTo(tree, file)
 		if blob := blobs[name]; blob == "" || !holdsBlob(tree, name, blob) || !w.inHistory(ctx, tree, name, "--find-object="+blob) {
@@ -150,7 +153,7 @@ func (w *sweeper) inHistory(ctx context.Context, tree, name string, filter ...st
 // putBack restores a file from its copy, if it has one and the place is free. If git
 // has since moved it on to another of the project's versions, it gets that blob.
 func (w *sweeper) putBack(ctx context.Context, tree, file, blob string) bool {
-	was, ok := w.Held[file]
+	was, ok := w.Backups[file]
 	if !ok || fspath.Exists(file) {
 		return false
 	}
@@ -179,7 +182,8 @@ func writeIn(dir, name string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	defer root.Close()
-	if err = root.MkdirAll(filepath.Dir(name), 0o755); mode&fs.ModeSymlink != 0 {
+	err = root.MkdirAll(filepath.Dir(name), 0o755)
+	if mode&fs.ModeSymlink != 0 {
 		return errors.Join(err, root.Symlink(string(data), name))
 	}
 	return errors.Join(err, root.WriteFile(name, data, mode.Perm()), root.Chmod(name, mode.Perm()))

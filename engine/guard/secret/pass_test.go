@@ -91,7 +91,7 @@ func TestCallsThatComeTogetherShareOneUnlockOrOneRefusal(t *testing.T) {
 
 func TestBackgroundWorkDoesNotPromptAgainAndAgain(t *testing.T) {
 	r, s := withPass(t)
-	var held Held
+	var held cache
 	get := func(want string) {
 		t.Helper()
 		if got, err := held.Get(t.Context(), r, "pass:private/api"); got != want || (err == nil) != (want != "") {

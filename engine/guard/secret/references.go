@@ -17,7 +17,7 @@ type References struct {
 	Agents   []agent.Agent
 	Settings *work.Settings
 
-	held sync.Map
+	caches sync.Map
 }
 
 // Resolver returns a reader of the references in one config.
@@ -34,15 +34,15 @@ func (rs *References) Resolver(cfg config.Config) Resolver {
 
 // Reference is a secret that background work uses again and again.
 type Reference struct {
-	*Held
+	*cache
 	of             *References
 	checkout, name string
 }
 
 // Hold returns the same Reference for the same arguments.
 func (rs *References) Hold(checkout, reference string) Reference {
-	held, _ := rs.held.LoadOrStore([2]string{checkout, reference}, new(Held))
-	return Reference{held.(*Held), rs, checkout, reference}
+	entry, _ := rs.caches.LoadOrStore([2]string{checkout, reference}, new(cache))
+	return Reference{entry.(*cache), rs, checkout, reference}
 }
 
 // Value goes by the config as it is now, so a backend that is switched off stops at once.

@@ -54,7 +54,7 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 	if !args.reachesOut() && args.verb != "credential" {
 		return 0, errors.New("jig lends only to git's own " + strings.Join(remoteVerbs.all(), ", ") + "; spell out an alias, or run it outside the sandbox")
 	}
-	g := &lentGit{lease: l.sublet(), gitArgs: args}
+	g := &lentGit{lease: l.child(), gitArgs: args}
 	if g.config, err = l.readConfig(ctx, c.dir, args.global); err != nil {
 		return 0, err
 	}
@@ -73,7 +73,7 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 	if err = cmp.Or(err, args.checkOptions(), l.checkSettings(all)); err != nil {
 		return 0, err
 	}
-	if stripped := l.options.Spec.Settle(ctx); len(stripped) > 0 {
+	if stripped := l.options.Spec.SweepRepository(ctx); len(stripped) > 0 {
 		return 0, errors.New("a running command has just changed git's config; run it again by itself. " + strings.TrimSuffix(stripped[0], "."))
 	}
 	if args.verb == "credential" {
@@ -95,7 +95,7 @@ func (l *lease) git(ctx context.Context, c call, byForge bool) (int, error) {
 	if args.verb == "submodule" && lastValue(g.config, "protocol.file.allow") == "always" {
 		protocols += ":file"
 	}
-	return g.run(ctx, *kitOf("git"), c, "GIT_SSH_COMMAND="+g.standIn("ssh"), "GIT_SSH_VARIANT=ssh",
+	return g.run(ctx, *accessOf("git"), c, "GIT_SSH_COMMAND="+g.standIn("ssh"), "GIT_SSH_VARIANT=ssh",
 		"GIT_ASKPASS=", "GIT_PROXY_COMMAND=", "GIT_ALLOW_PROTOCOL="+protocols)
 }
 

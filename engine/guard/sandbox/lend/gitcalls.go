@@ -37,7 +37,7 @@ func (g *lentGit) answer(ctx context.Context, c call) (int, error) {
 func (g *lentGit) checkAgain(ctx context.Context, dir string) error {
 	now, err := g.readConfig(ctx, dir, g.global)
 	for _, s := range now {
-		if s.is(weighty+" "+handedBack) && !slices.Contains(g.config, s) {
+		if s.is(sensitive+" "+handedBack) && !slices.Contains(g.config, s) {
 			return fmt.Errorf("%s was set while it ran; run it again by itself", s.kind())
 		}
 	}
@@ -134,5 +134,5 @@ func (g *lentGit) credential(ctx context.Context, c call, action string) (int, e
 		}
 	}
 	c.argv, c.dir = append(c.argv, "credential", action), "/"
-	return g.sublet().run(ctx, *helperKit(credentialName), c)
+	return g.child().run(ctx, *helperAccess(credentialName), c)
 }

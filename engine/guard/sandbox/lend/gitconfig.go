@@ -22,8 +22,8 @@ func (s setting) kind() string { return sandbox.KeyPattern(s.key) }
 func (s setting) is(kinds words) bool { return kinds.has(s.kind()) }
 
 const (
-	// weighty settings run with the credentials, or say where they and a push go.
-	weighty words = `credential.* core.sshcommand core.askpass core.gitproxy gpg.program gpg.*.program gpg.*.defaultkeycommand
+	// sensitive settings run with the credentials, or say where they and a push go.
+	sensitive words = `credential.* core.sshcommand core.askpass core.gitproxy gpg.program gpg.*.program gpg.*.defaultkeycommand
 		url.* protocol.allow protocol.*.allow remote.*.vcs remote.*.uploadpack remote.*.receivepack remote.*.proxy remote.*.pushurl
 		remote.*.mirror remote.*.push http.proxy* http.*.proxy* http.ssl* http.*.ssl* http.curloptresolve http.*.curloptresolve
 		lfs.*.path lfs.*.args lfs.*.clean lfs.*.smudge lfs.standalonetransferagent init.templatedir`
@@ -108,7 +108,7 @@ func (b *Broker) snapshot(ctx context.Context) (settings []setting) {
 	return settings
 }
 
-// checkSettings refuses weighty settings that the line has made.
+// checkSettings refuses sensitive settings that the line has made.
 func (b *Broker) checkSettings(settings []setting) error {
 	for _, s := range settings {
 		same := func(was setting) bool { return was.key == s.key && was.value == s.value }
@@ -120,7 +120,7 @@ func (b *Broker) checkSettings(settings []setting) error {
 		case s.is("submodule.*.update") && strings.HasPrefix(s.value, "!"):
 			return fmt.Errorf("%s names a program; run the command outside the sandbox", s.kind())
 		case users, slices.ContainsFunc(b.before, same), s.is("credential.*") && s.value == "":
-		case s.is(weighty), s.is("remote.*.url") && (s.scope == "command" || slices.ContainsFunc(b.before, moved)):
+		case s.is(sensitive), s.is("remote.*.url") && (s.scope == "command" || slices.ContainsFunc(b.before, moved)):
 			return fmt.Errorf("this command line has set %s, which decides what runs with them or where they go; leave that out", s.kind())
 		}
 	}

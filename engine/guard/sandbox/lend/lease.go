@@ -46,8 +46,8 @@ func (l *lease) lend(ctx context.Context, c call) (int, error) {
 		// An extension, which an agent can install, may take a newer command's name.
 		env = append(env, "XDG_DATA_HOME="+l.Broker.folder+"/none")
 	}
-	k := *kitOf(c.argv[0])
-	if err := l.terms(ctx, k, c); err != nil {
+	k := *accessOf(c.argv[0])
+	if err := l.checkCall(ctx, k, c); err != nil {
 		return 0, err
 	}
 	targets, _ := k.targetsOf(c.env, l.options.Env)
@@ -57,7 +57,7 @@ func (l *lease) lend(ctx context.Context, c call) (int, error) {
 // hasNothingFor reports whether the user has no credential for a call, which
 // then needs neither a second sandbox nor an explanation.
 func (b *Broker) hasNothingFor(c call) bool {
-	k := kitOf(c.argv[0])
+	k := accessOf(c.argv[0])
 	if k == nil || c.argv[0] == "git" || slices.ContainsFunc(c.argv, words("login configure").has) {
 		return k == nil
 	}
@@ -83,11 +83,11 @@ func (l *lease) begin(names []string, serve func(context.Context, call) (int, er
 	}, nil
 }
 
-// sublet returns a lease on the same loan, without l's stand-ins.
-func (l *lease) sublet() *lease { return &lease{Broker: l.Broker, loan: l.loan, line: l.line} }
+// child returns a lease on the same loan, without l's stand-ins.
+func (l *lease) child() *lease { return &lease{Broker: l.Broker, loan: l.loan, line: l.line} }
 
 // run starts a call's program in a sandbox that reveals k, and waits for it.
-func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, error) {
+func (l *lease) run(ctx context.Context, k access, c call, extra ...string) (int, error) {
 	program, err := l.find(c.argv[0])
 	if err != nil {
 		return 0, err
@@ -101,12 +101,12 @@ func (l *lease) run(ctx context.Context, k kit, c call, extra ...string) (int, e
 		env = append(env, passVariable+"="+l.pass, "PATH="+l.folder+":"+strings.Join(l.path, ":"))
 	}
 	spec := l.options.Spec
-	spec.Reveal, spec.Keep = k.revealed(spec.Home, l.options.Env), nil
+	spec.Reveal, spec.PassEnv = k.revealed(spec.Home, l.options.Env), nil
 	env = sandbox.WithEnv(l.environment(), env)
 	keep := k.whole().variables + " " + k.targets + " DBUS_SESSION_BUS_ADDRESS AWS_PAGER GH_PAGER GH_BROWSER GH_EDITOR GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER"
 	for _, entry := range env {
 		if name, value, _ := strings.Cut(entry, "="); keep.has(name) || isHarmless(name, value) || name == passVariable {
-			spec.Keep = append(spec.Keep, name)
+			spec.PassEnv = append(spec.PassEnv, name)
 		}
 	}
 	spec.Switches, spec.UnlockGuarded = l.unlock, l.unlock

@@ -89,7 +89,7 @@ func Open(ctx context.Context, options Options) (*Broker, error) {
 		}
 		if Signs(loan.Action) {
 			b.signs, names = true, append(names, "gpg", "ssh-keygen")
-		} else if name := filepath.Base(loan.Argv[0]); loan.External && kitOf(name) != nil {
+		} else if name := filepath.Base(loan.Argv[0]); loan.External && accessOf(name) != nil {
 			b.accounts, names = append(b.accounts, &account{Loan: loan}), append(names, name)
 		}
 	}

@@ -237,5 +237,5 @@ func BenchmarkLoan(b *testing.B) {
 }
 
 func TestSSHBorrowsOnePasswordsAgentOnAMac(t *testing.T) {
-	testkit.Contains(t, strings.Join(kitOf("ssh").revealed("/home", nil), "\n"), "/home/Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock")
+	testkit.Contains(t, strings.Join(accessOf("ssh").revealed("/home", nil), "\n"), "/home/Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock")
 }

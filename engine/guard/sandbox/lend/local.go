@@ -29,7 +29,7 @@ func (b *Broker) needsUnlock(args gitArgs) bool {
 	return b.options.Spec.Switches && switchingVerbs.has(args.verb) && within(resolve(args.dir), resolve(b.options.Spec.Root))
 }
 
-// unlocked runs a call that has no loan, if it is one that thaws.
+// unlocked runs a call that has no loan, if it needs the guarded files unlocked.
 func (b *Broker) unlocked(ctx context.Context, c call) (int, error) {
 	if args, err := parseGit(c); err != nil || c.argv[0] != "git" || !b.needsUnlock(args) {
 		return 0, errDeclined
@@ -66,10 +66,10 @@ func (b *Broker) beside(ctx context.Context, spec sandbox.Spec, c call) (int, er
 		return 0, errDeclined
 	}
 	// What the line set for itself is no secret of the user's.
-	spec.Keep = nil
+	spec.PassEnv = nil
 	for _, entry := range c.env {
 		if name, value, _ := strings.Cut(entry, "="); value != proc.Getenv(b.options.Env, name) {
-			spec.Keep = append(spec.Keep, name)
+			spec.PassEnv = append(spec.PassEnv, name)
 		}
 	}
 	return b.confine(ctx, spec, c, sandbox.Command{Argv: append([]string{git}, c.argv[1:]...), Env: c.env}), nil

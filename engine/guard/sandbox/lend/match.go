@@ -23,7 +23,7 @@ type account struct {
 	called bool
 	// spent holds the commands that succeeded, or that still run.
 	spent []string
-	// running counts the calls under way, for those that ride on them.
+	// running counts the calls under way, so that LFS's pre-push hook can share a push's loan.
 	running int
 }
 
@@ -42,30 +42,30 @@ func (b *Broker) describe(c call) shell.Part {
 	return shell.Part{Action: c.argv[0], External: true, Risk: "cannot be read"}
 }
 
-// borrow finds the loan for a call. settle must be told how the call went.
-func (b *Broker) borrow(c call, part shell.Part) (loan models.Loan, settle func(succeeded bool), err error) {
+// borrow finds the loan for a call. finish must be told how the call went.
+func (b *Broker) borrow(c call, part shell.Part) (loan models.Loan, finish func(succeeded bool), err error) {
 	err = errNoLoan
 	for _, a := range b.accounts {
 		if filepath.Base(a.Argv[0]) != c.argv[0] {
 			continue
 		}
-		if b.rides(a, c) {
+		if b.isLFSPrePush(a, c) {
 			return a.Loan, func(bool) {}, nil
 		}
 		if !fits(a.Loan, c.argv) || a.Dir != "" && resolve(a.Dir) != resolve(part.Dir) {
 			continue
 		}
 		if err = b.covers(a.Loan, c, part); err == nil {
-			if settle, err = b.spend(a, strings.Join(c.argv, "\x00")); err == nil {
-				return a.Loan, settle, nil
+			if finish, err = b.spend(a, strings.Join(c.argv, "\x00")); err == nil {
+				return a.Loan, finish, nil
 			}
 		}
 	}
 	return loan, nil, err
 }
 
-// rides reports whether c is what Git LFS's pre-push hook runs during a push.
-func (b *Broker) rides(a *account, c call) bool {
+// isLFSPrePush reports whether c is what Git LFS's pre-push hook runs during a push.
+func (b *Broker) isLFSPrePush(a *account, c call) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return a.running > 0 && strings.HasPrefix(a.Action, "git push") && (a.Dir == "" || within(resolve(a.Dir), c.dir)) &&
@@ -74,7 +74,7 @@ func (b *Broker) rides(a *account, c call) bool {
 
 // spend lets a write that a person allowed succeed once. It may be tried again
 // after a failure. What was allowed unasked would be allowed again, so is free.
-func (b *Broker) spend(a *account, command string) (settle func(bool), err error) {
+func (b *Broker) spend(a *account, command string) (finish func(bool), err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if a.Seen && a.Effect == models.Write {
@@ -88,18 +88,19 @@ func (b *Broker) spend(a *account, command string) (settle func(bool), err error
 	return func(succeeded bool) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if a.running--; !succeeded {
+		a.running--
+		if !succeeded {
 			a.spent = slices.DeleteFunc(a.spent, func(s string) bool { return s == command })
 		}
 	}, nil
 }
 
-// covers checks what the words alone do not settle.
+// covers checks what matching the words cannot: the call's variables, and what its computed words do.
 func (b *Broker) covers(loan models.Loan, c call, part shell.Part) error {
 	if part.Risk != "" && !loan.Seen {
 		return fmt.Errorf("it %s, and %w", part.Risk, errUnseen)
 	}
-	targets, err := kitOf(c.argv[0]).targetsOf(c.env, b.options.Env)
+	targets, err := accessOf(c.argv[0]).targetsOf(c.env, b.options.Env)
 	if err != nil {
 		return err
 	}

@@ -57,14 +57,14 @@ func from(dir, path string) string {
 	return dir + "/" + path
 }
 
-// fence holds the real paths that a lent program can read and the line cannot.
-type fence struct {
+// credentialPaths holds the real paths that a lent program can read and the line cannot.
+type credentialPaths struct {
 	paths  []string
 	walked []string
 }
 
-func newFence(revealed []string) *fence {
-	f := &fence{}
+func newCredentialPaths(revealed []string) *credentialPaths {
+	f := &credentialPaths{}
 	for _, path := range revealed {
 		f.paths = append(f.paths, strings.ToLower(resolve(path)))
 	}
@@ -72,12 +72,12 @@ func newFence(revealed []string) *fence {
 }
 
 // holds ignores case, as some file systems do.
-func (f *fence) holds(resolved string) bool {
+func (f *credentialPaths) holds(resolved string) bool {
 	return isProcess(resolved) || slices.ContainsFunc(f.paths, func(p string) bool { return within(strings.ToLower(resolved), p) })
 }
 
 // checkWord refuses an argument in which any piece leads to a credential.
-func (f *fence) checkWord(word, dir string, env []string) error {
+func (f *credentialPaths) checkWord(word, dir string, env []string) error {
 	for _, piece := range pieces(word) {
 		// Some programs expand these themselves.
 		expanded := os.Expand(piece, func(name string) string { return proc.Getenv(env, name) })
@@ -116,7 +116,7 @@ func pieces(word string) []string {
 }
 
 // checkTree refuses a folder that holds a credential, or a link to one.
-func (f *fence) checkTree(ctx context.Context, root string) error {
+func (f *credentialPaths) checkTree(ctx context.Context, root string) error {
 	root = resolve(root)
 	if f.holds(root) || slices.ContainsFunc(f.paths, func(p string) bool { return within(p, strings.ToLower(root)) }) {
 		return fmt.Errorf("a folder that it is given leads to credentials, through %q; name a folder without that", root)

@@ -72,11 +72,11 @@ func (b *Broker) serveLine(ctx context.Context, c call, from *caller) (int, erro
 		return code, err
 	}
 	part := b.describe(c)
-	loan, settle, err := b.borrow(c, part)
+	loan, finish, err := b.borrow(c, part)
 	code := codeRefused
 	if err == nil {
 		code, err = (&lease{Broker: b, loan: loan, line: from}).lend(ctx, c)
-		settle(err == nil && code == 0)
+		finish(err == nil && code == 0)
 	}
 	if err != nil && part.External && !errors.Is(err, errDeclined) {
 		b.refuse(part.Action, err)

@@ -46,9 +46,9 @@ func signingByStreams(c call) (_ call, err error) {
 
 // signature runs git's call of a signing program, on a commit or a tag only.
 func (b *Broker) signature(ctx context.Context, c call) (int, error) {
-	k := kitOf("ssh")
+	k := accessOf("ssh")
 	if len(c.argv) == 4 && slices.Equal(c.argv[:3], []string{"gpg", "--status-fd=2", "-bsau"}) {
-		k = helperKit("gpg")
+		k = helperAccess("gpg")
 	} else if !isSSHSigning(c.argv) {
 		return 0, errDeclined
 	}

@@ -24,7 +24,7 @@ const startTime = time.Minute
 // confined command can Dial, however long its path is. The caller removes the folder.
 func Listen(scratch string) (folder string, listener *net.UnixListener, err error) {
 	parent := filepath.Join(scratch, "lend")
-	sweep(parent)
+	removeStale(parent)
 	folder = filepath.Join(parent, rand.Text()[:8])
 	if err := store.MakeDir(folder); err != nil {
 		return "", nil, err
@@ -42,9 +42,9 @@ func Dial(folder string) (*socket.Conn, error) {
 	return atSocket(folder, func(path string) (*socket.Conn, error) { return socket.Dial(context.Background(), path) })
 }
 
-// sweep removes the folders of listeners that were killed. A socket says
+// removeStale removes the folders of listeners that were killed. A socket says
 // whether its listener lives, whichever pid namespace that is in.
-func sweep(parent string) {
+func removeStale(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < startTime {

@@ -105,7 +105,7 @@ func (l *lease) connect(ctx context.Context, command string, c call, env ...stri
 	// The first of an option wins, and a shared connection would serve anyone.
 	start := []string{"/bin/sh", "-c", `eval "$GIT_SSH_COMMAND" '"$@"'`, "ssh", "-oControlMaster=no", "-oControlPersist=no"}
 	c.argv = append(start, c.argv[1:]...)
-	return l.sublet().run(ctx, *kitOf("ssh"), c, append(env, "GIT_SSH_COMMAND="+command)...)
+	return l.child().run(ctx, *accessOf("ssh"), c, append(env, "GIT_SSH_COMMAND="+command)...)
 }
 
 // copy runs scp, sftp or rsync without credentials, and lends to the ssh that
@@ -116,7 +116,8 @@ func (l *lease) copy(ctx context.Context, c call) (int, error) {
 		return 0, err
 	}
 	var left atomic.Int32
-	if left.Store(1); program == "scp" {
+	left.Store(1)
+	if program == "scp" {
 		left.Store(int32(len(c.argv))) // it connects for each remote file
 	}
 	end, err := l.begin([]string{"ssh"}, func(ctx context.Context, c call) (int, error) {
@@ -133,7 +134,7 @@ func (l *lease) copy(ctx context.Context, c call) (int, error) {
 		c.argv = slices.Concat([]string{program, "-S", filepath.Join(l.folder, "ssh")}, c.argv[1:])
 	}
 	// sftp runs a line that starts with "!" through SHELL.
-	return l.run(ctx, kit{}, c, "RSYNC_RSH=ssh", "SHELL=/dev/null")
+	return l.run(ctx, access{}, c, "RSYNC_RSH=ssh", "SHELL=/dev/null")
 }
 
 // checkCopy refuses the options that put another program in ssh's place.

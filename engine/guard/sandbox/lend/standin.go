@@ -31,13 +31,13 @@ func StandIn(argv []string) (code int, is bool) {
 		return 0, false
 	}
 	name, folder := filepath.Base(argv[0]), folderOf(argv[0])
-	if folder == "" && kitOf(name) == nil && !isSigner(name) {
+	if folder == "" && accessOf(name) == nil && !isSigner(name) {
 		return 0, false
 	}
 	argv = append([]string{name}, argv[1:]...)
-	code, err := present(folder, argv)
+	code, err := callBroker(folder, argv)
 	if errors.Is(err, errDeclined) {
-		code, err = codeNotFound, become(argv)
+		code, err = codeNotFound, execReal(argv)
 	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "jig: %s: %v\n", name, err)
@@ -59,8 +59,8 @@ func folderOf(program string) string {
 	return ""
 }
 
-// become replaces this process with the real program.
-func become(argv []string) error {
+// execReal replaces this process with the real program.
+func execReal(argv []string) error {
 	self, _ := os.Executable()
 	for _, folder := range filepath.SplitList(cmp.Or(os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin")) {
 		path := filepath.Join(cmp.Or(folder, "."), argv[0])
@@ -76,8 +76,8 @@ func isProgram(path string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
 
-// present puts a call to the broker and waits for its end.
-func present(folder string, argv []string) (int, error) {
+// callBroker puts a call to the broker and waits for its end.
+func callBroker(folder string, argv []string) (int, error) {
 	dir, err := syscall.Getwd()
 	if err != nil || folder == "" {
 		return 0, errDeclined

@@ -7,8 +7,8 @@ const (
 	clouds           = "aws gcloud az "
 )
 
-// kits is keyed by the names of the programs that share an entry.
-var kits = map[words]*kit{
+// accessByProgram is keyed by the names of the programs that share an entry.
+var accessByProgram = map[words]*access{
 	"git":                {variables: "GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_NAMESPACE GIT_CONFIG*"},
 	"ssh scp sftp rsync": {paths: "~/.ssh $SSH_AUTH_SOCK ~/.1password " + onePasswordOnMac, variables: "SSH_AUTH_SOCK"},
 	"gh": {
@@ -73,9 +73,9 @@ var kits = map[words]*kit{
 	"twine": {paths: keychain + "~/.pypirc", variables: "TWINE_*", never: "--con*", seen: "--repository-*"},
 }
 
-// kitOf returns nil for a program that has no credentials to borrow.
-func kitOf(program string) *kit {
-	for programs, k := range kits {
+// accessOf returns nil for a program that has no credentials to borrow.
+func accessOf(program string) *access {
+	for programs, k := range accessByProgram {
 		if programs.has(program) {
 			return k
 		}
@@ -83,18 +83,18 @@ func kitOf(program string) *kit {
 	return nil
 }
 
-// helperKit is kitOf, and also knows what only jig itself starts.
-func helperKit(name string) *kit {
+// helperAccess is kitOf, and also knows what only jig itself starts.
+func helperAccess(name string) *access {
 	switch name {
 	case "gpg":
-		return &kit{paths: gnupg}
+		return &access{paths: gnupg}
 	case "pass":
-		return &kit{paths: keychain + gnupg + "~/.password-store $PASSWORD_STORE_DIR", variables: "PASSWORD_STORE_*"}
+		return &access{paths: keychain + gnupg + "~/.password-store $PASSWORD_STORE_DIR", variables: "PASSWORD_STORE_*"}
 	case credentialName:
-		return &kit{
+		return &access{
 			paths:     "~/.git-credentials $CONFIG/git/credentials $CACHE/git/credential ~/.git-credential-cache ~/.gcm ~/.netrc",
 			variables: "GCM_* GIT_*", with: clouds + "gh glab pass",
 		}
 	}
-	return kitOf(name)
+	return accessOf(name)
 }

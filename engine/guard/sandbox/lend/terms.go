@@ -15,9 +15,9 @@ import (
 
 var errUnseen = errors.New("no person saw this call; ask to run it outside the sandbox, or have the user add a rule that asks")
 
-// terms refuses a call that would have its program run the agent's code, or
+// checkCall refuses a call that would have its program run the agent's code, or
 // give a credential away.
-func (l *lease) terms(ctx context.Context, k kit, c call) error {
+func (l *lease) checkCall(ctx context.Context, k access, c call) error {
 	program, args := c.argv[0], c.argv[1:]
 	if end := slices.Index(args, "--"); end >= 0 && program == "kubectl" && slices.Contains(args[:end], "exec") {
 		args = args[:end] // the rest runs in a container
@@ -28,7 +28,7 @@ func (l *lease) terms(ctx context.Context, k kit, c call) error {
 	if k.commands != "" && !k.commands.has(firstOperand(args)) {
 		return fmt.Errorf("an alias or extension of %s could be anyone's code; use a built-in command, or run it outside the sandbox", program)
 	}
-	f := newFence(k.revealed(l.options.Spec.Home, l.options.Env))
+	f := newCredentialPaths(k.revealed(l.options.Spec.Home, l.options.Env))
 	if err := f.checkWord(".", c.dir, nil); err != nil {
 		return err
 	}
@@ -38,14 +38,14 @@ func (l *lease) terms(ctx context.Context, k kit, c call) error {
 			i++
 			arg += "=" + args[i]
 		}
-		if err := cmp.Or(l.optionTerms(k, arg), l.fileTerms(ctx, k, f, arg, c.dir)); err != nil {
+		if err := cmp.Or(l.checkOption(k, arg), l.checkFiles(ctx, k, f, arg, c.dir)); err != nil {
 			return err
 		}
 	}
-	return l.languageTerms(program, args)
+	return l.checkScripts(program, args)
 }
 
-func (l *lease) optionTerms(k kit, arg string) error {
+func (l *lease) checkOption(k access, arg string) error {
 	name, _, _ := strings.Cut(arg, "=")
 	names := []string{strings.ReplaceAll(name, "_", "-")}
 	if isOption(name) && name[1] != '-' {
@@ -66,7 +66,7 @@ func (l *lease) optionTerms(k kit, arg string) error {
 	return nil
 }
 
-func (l *lease) fileTerms(ctx context.Context, k kit, f *fence, arg, dir string) error {
+func (l *lease) checkFiles(ctx context.Context, k access, f *credentialPaths, arg, dir string) error {
 	if file, ok := strings.CutPrefix(arg, "--kubeconfig="); ok {
 		if !l.isUsers(file) {
 			return errors.New("a kubeconfig that an agent can write could run a program; use the user's, with --context")
@@ -88,8 +88,8 @@ func (l *lease) fileTerms(ctx context.Context, k kit, f *fence, arg, dir string)
 	return nil
 }
 
-// languageTerms covers the programs whose arguments are programs themselves.
-func (l *lease) languageTerms(program string, args []string) error {
+// checkScripts covers the programs whose arguments are programs themselves.
+func (l *lease) checkScripts(program string, args []string) error {
 	if l.loan.Seen {
 		return nil
 	}

@@ -31,17 +31,16 @@ type Proxy struct {
 	lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial   func(ctx context.Context, network, address string) (net.Conn, error)
 
+	mu sync.Mutex
 	// asking holds the questions that are open or were declined, by host.
-	asking sync.Map
-
-	mu       sync.Mutex
+	asking   map[string]*question
 	refusals []string
 }
 
 // New returns a proxy whose listeners and connections close when ctx ends.
 func New(ctx context.Context, rules config.Network, ask func(context.Context, models.Need) bool) *Proxy {
 	return &Proxy{
-		ctx: ctx, rules: rules, ask: ask,
+		ctx: ctx, rules: rules, ask: ask, asking: map[string]*question{},
 		lookup: net.DefaultResolver.LookupNetIP, dial: (&net.Dialer{Timeout: dialTimeout}).DialContext,
 	}
 }
@@ -142,14 +141,28 @@ func objection(rules config.Network, host string, addr netip.Addr, reaches class
 // granted puts one question for all the connections that wait on a host. A no
 // stands for the rest of the command; how long a yes lasts is for ask to say.
 func (p *Proxy) granted(host string) bool {
-	answer, _ := p.asking.LoadOrStore(host, sync.OnceValue(func() bool {
-		yes := p.ask != nil && p.ask(p.ctx, models.Need{Kind: models.NeedConnect, Target: host})
-		if yes {
-			p.asking.Delete(host)
+	p.mu.Lock()
+	q, open := p.asking[host]
+	if !open {
+		q = &question{answered: make(chan struct{})}
+		p.asking[host] = q
+	}
+	p.mu.Unlock()
+	if !open {
+		if q.yes = p.ask != nil && p.ask(p.ctx, models.Need{Kind: models.NeedConnect, Target: host}); q.yes {
+			p.mu.Lock()
+			delete(p.asking, host)
+			p.mu.Unlock()
 		}
-		return yes
-	}))
-	return answer.(func() bool)()
+		close(q.answered)
+	}
+	<-q.answered
+	return q.yes
+}
+
+type question struct {
+	answered chan struct{}
+	yes      bool
 }
 
 func ownAddresses() (own []netip.Addr) {

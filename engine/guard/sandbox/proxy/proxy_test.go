@@ -174,7 +174,7 @@ func TestGarbageDialsNothing(t *testing.T) {
 	} {
 		conn, err := net.Dial("tcp", r.address)
 		testkit.Must(t, err)
-		pour(conn, strings.NewReader(text))
+		copyAndClose(conn, strings.NewReader(text))
 		_, _ = io.Copy(io.Discard, conn)
 		_ = conn.Close()
 	}

@@ -83,14 +83,14 @@ func (p *Proxy) join(client net.Conn, in io.Reader, server net.Conn) {
 	sent := make(chan struct{})
 	go func() {
 		defer close(sent)
-		pour(server, in)
+		copyAndClose(server, in)
 	}()
-	pour(client, server)
+	copyAndClose(client, server)
 	<-sent
 }
 
-// pour passes an end of input on, for the protocols that answer only then.
-func pour(to net.Conn, from io.Reader) {
+// copyAndClose passes an end of input on, for the protocols that answer only then.
+func copyAndClose(to net.Conn, from io.Reader) {
 	_, err := io.Copy(to, from)
 	if tcp, ok := to.(*net.TCPConn); ok && err == nil {
 		_ = tcp.CloseWrite()
@@ -127,7 +127,7 @@ func (p *Proxy) http(client net.Conn, in io.Reader, request *http.Request) {
 				_ = server.Close()
 			}
 		}()
-		pour(client, server)
+		copyAndClose(client, server)
 	}
 }
 
@@ -206,7 +206,7 @@ func Tunnel(address, target string, in io.Reader, out io.Writer) error {
 		why, _ := io.ReadAll(answer.Body)
 		return errors.New(strings.TrimSpace(string(why)))
 	}
-	go pour(conn, in)
+	go copyAndClose(conn, in)
 	_, err = io.Copy(out, answer.Body)
 	return err
 }

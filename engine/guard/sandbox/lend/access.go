@@ -24,8 +24,8 @@ func (w words) has(word string) bool {
 	return false
 }
 
-// kit is what one program may borrow, and on what terms.
-type kit struct {
+// access is what one program may borrow, and on what terms.
+type access struct {
 	// paths are absolute, or start with ~, with $CONFIG, $CACHE or $RUN for an
 	// XDG folder, or with a variable of the wrapper's. A space in one is %20.
 	paths words
@@ -34,7 +34,7 @@ type kit struct {
 	variables words
 	// targets are the variables that the line may set, if it shows their values.
 	targets words
-	// with names the kits of the helpers that the program logs in through.
+	// with names the helpers that the program logs in through, whose access it also gets.
 	with words
 	// commands, if set, are the only first operands that get a loan.
 	commands words
@@ -47,18 +47,18 @@ type kit struct {
 	walks bool
 }
 
-// whole returns the kit with those of its helpers folded in.
-func (k kit) whole() kit {
+// whole returns the access with its helpers' paths and variables added.
+func (k access) whole() access {
 	for _, name := range k.with.all() {
-		helper := helperKit(name)
+		helper := helperAccess(name)
 		k.paths += " " + helper.paths
 		k.variables += " " + helper.variables
 	}
 	return k
 }
 
-// revealed returns the kit's paths on this machine.
-func (k kit) revealed(home string, env []string) (paths []string) {
+// revealed returns the access's paths on this machine.
+func (k access) revealed(home string, env []string) (paths []string) {
 	usual := map[string][2]string{
 		"CONFIG": {"XDG_CONFIG_HOME", home + "/.config"}, "CACHE": {"XDG_CACHE_HOME", home + "/.cache"}, "RUN": {"XDG_RUNTIME_DIR"},
 	}
@@ -93,7 +93,7 @@ func socketPath(value string) string {
 }
 
 // targetsOf returns the targets that the line has set.
-func (k kit) targetsOf(line, wrapper []string) (targets []string, err error) {
+func (k access) targetsOf(line, wrapper []string) (targets []string, err error) {
 	variables := k.whole().variables
 	for _, entry := range line {
 		switch name, value, _ := strings.Cut(entry, "="); {

@@ -42,10 +42,10 @@ type taken struct {
 
 func (s Spec) mark(what string) string { return filepath.Join(s.Scratch, acceptedDir, digest(what)) }
 
-func (s Spec) accept(what string) error { return writeQuickly(s.mark(what), nil) }
+func (s Spec) accept(what string) error { return writeUnsynced(s.mark(what), nil) }
 
-// accepted holds only for the commands that began before the mark: later ones
-// find the path there, and cannot change it.
+// accepted reports whether a path was marked after this sweep's command began. An
+// older mark does not count: the command found the path there, and could not change it.
 func (w *sweeper) accepted(path string) bool { return !changedAt(w.mark(path)).Before(w.began) }
 
 func (s Spec) settingName(set setting) string {
@@ -68,17 +68,18 @@ func (s Spec) Opening(dir string) error {
 	if filepath.Ext(dir) == "" { // else it is one file, such as CLAUDE.md
 		return errors.Join(append(errs, os.MkdirAll(dir, 0o755))...)
 	}
-	if errs = append(errs, os.MkdirAll(filepath.Dir(dir), 0o755)); !fspath.Exists(dir) {
+	errs = append(errs, os.MkdirAll(filepath.Dir(dir), 0o755))
+	if !fspath.Exists(dir) {
 		errs = append(errs, os.WriteFile(dir, nil, 0o644))
 	}
 	return errors.Join(errs...)
 }
 
-// Vouch is for a command that a person has let out of the sandbox. Calling done
-// after it keeps other commands' sweeps from undoing what it did.
-func (s Spec) Vouch(ctx context.Context, env []string) (done func()) {
-	s.Settle(ctx)
-	l := s.plan(env).settle()
+// AcceptChanges is called before a command that a person has let out of the sandbox.
+// Calling done after it keeps other commands' sweeps from undoing what it did.
+func (s Spec) AcceptChanges(ctx context.Context, env []string) (done func()) {
+	s.SweepRepository(ctx)
+	l := s.plan(env).normalize()
 	before := l.observe()
 	return func() {
 		l.acceptNew(before.Absent)
@@ -114,9 +115,9 @@ func (s Spec) Restore(ctx context.Context) (restored []string, err error) {
 		if filepath.Ext(file) != ".json" || store.ReadJSON(file, receiptVersion, &r) != nil || r.Root != s.Root {
 			continue
 		}
-		defer s.alone(ctx)()
+		defer s.lockSweeps(ctx)()
 		for _, t := range r.Taken {
-			if failed := s.giveBack(ctx, t); failed != nil {
+			if failed := s.restoreTaken(ctx, t); failed != nil {
 				err = errors.Join(err, failed)
 			} else {
 				restored = append(restored, t.String())
@@ -134,7 +135,7 @@ func (t taken) String() string {
 	return t.Path
 }
 
-func (s Spec) giveBack(ctx context.Context, t taken) error {
+func (s Spec) restoreTaken(ctx context.Context, t taken) error {
 	if len(t.Settings) > 0 {
 		name := relativeTo(s.GitDir, t.Path)
 		text, err := readIn(s.GitDir, name)

@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	holdFor = 12 * time.Hour
+	cacheFor = 12 * time.Hour
 	// quietFor is how long a store that stayed locked is left alone.
 	quietFor = 5 * time.Minute
 )
 
-// Held keeps one secret in memory for work in the background, which would
+// cache keeps one secret in memory for work in the background, which would
 // otherwise put a prompt before the user on every tick. Its zero value works.
-type Held struct {
+type cache struct {
 	mu    sync.Mutex
 	value string
 	err   error
@@ -23,7 +23,7 @@ type Held struct {
 }
 
 // Get resolves a reference unless its value, or a refusal to unlock it, is recent.
-func (h *Held) Get(ctx context.Context, r Resolver, reference string) (string, error) {
+func (h *cache) Get(ctx context.Context, r Resolver, reference string) (string, error) {
 	if _, f := r.parse(reference); f.State != Found {
 		return "", f
 	}
@@ -38,7 +38,7 @@ func (h *Held) Get(ctx context.Context, r Resolver, reference string) (string, e
 	defer h.mu.Unlock()
 	h.value, h.err, h.until = value, err, time.Time{}
 	if err == nil {
-		h.until = time.Now().Add(holdFor)
+		h.until = time.Now().Add(cacheFor)
 	} else if f, ok := errors.AsType[Finding](err); ok && f.State == Locked {
 		h.until = time.Now().Add(quietFor)
 	}
@@ -46,7 +46,7 @@ func (h *Held) Get(ctx context.Context, r Resolver, reference string) (string, e
 }
 
 // Drop forgets a value that its service refused.
-func (h *Held) Drop() {
+func (h *cache) Drop() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.err == nil {
