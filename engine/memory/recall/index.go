@@ -127,7 +127,7 @@ func (x *Index) current(dir folder, cache *pageCache, t pageStat, adding *sync.M
 	}
 	var src source
 	if t.err == nil {
-		src, t.err = x.source(t.key, cache.page, t.stamp)
+		src, t.err = x.source(t.key, cache.page, t.stamp, x.redact)
 	}
 	if errors.Is(t.err, fs.ErrNotExist) {
 		return nil, nil

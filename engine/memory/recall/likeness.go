@@ -1,6 +1,9 @@
 package recall
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // corpus is the entries that one query is put to.
 type corpus struct {
@@ -37,6 +40,20 @@ func newCorpus(entries []*entry, terms int) *corpus {
 	return c
 }
 
+func (c *corpus) clone() *corpus {
+	return &corpus{c.entries, slices.Clone(c.holders), slices.Clone(c.weights), c.often}
+}
+
+// dropLast takes the corpus back to before its newest entry, which it returns.
+func (c *corpus) dropLast() *entry {
+	last := c.entries[len(c.entries)-1]
+	c.entries = c.entries[:len(c.entries)-1]
+	for _, u := range last.uses {
+		c.holders[u.id()]--
+	}
+	return last
+}
+
 func (c *corpus) weight(holders int32) float64 {
 	return math.Log(float64(len(c.entries)+unseen) / float64(holders))
 }
@@ -67,9 +84,8 @@ func (w *wording) add(u use, weight, value float64) {
 const titleShare = 1.0 / 3
 
 // likeness blends the cosine of two whole texts with that of their titles. It
-// also returns the length of the entry's vector.
-func (c *corpus) likeness(e *entry, to *wording) (likeness, length float64) {
-	var own wording
+// also returns the lengths of the entry's vectors.
+func (c *corpus) likeness(e *entry, to *wording) (likeness float64, own wording) {
 	var whole, title float64
 	for _, u := range e.uses {
 		weight, value := c.weights[u.id()], c.value(u)
@@ -87,7 +103,7 @@ func (c *corpus) likeness(e *entry, to *wording) (likeness, length float64) {
 	if title > 0 {
 		likeness += titleShare * title / math.Sqrt(own.title*to.title)
 	}
-	return min(1, likeness), math.Sqrt(own.whole)
+	return min(1, likeness), own
 }
 
 // recency takes up to a quarter off a ticket, by how many have come since.

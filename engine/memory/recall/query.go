@@ -56,20 +56,21 @@ type probe struct {
 	Query
 	*corpus
 	dictionary *dictionary
+	pattern    *regexp.Regexp
 	wording    wording
 	// words and names count the query's distinct words and identifiers.
 	words, names int
 	// exact is indexed by term id, and named by the lower-case keys that the query names.
-	exact []*exactTerm
+	exact map[uint32]*exactTerm
 	named map[string]bool
 }
 
-func newProbe(q Query, pattern *regexp.Regexp, c *corpus, d *dictionary) *probe {
-	p := &probe{Query: q, corpus: c, dictionary: d, exact: make([]*exactTerm, len(d.terms)), named: map[string]bool{}}
-	p.Text = terms.Head(q.Text, queryRead)
-	p.wording.uses = make([]use, len(d.terms))
+// newProbe lays the query's words out in uses, which has a zero for each term.
+func newProbe(q Query, pattern *regexp.Regexp, c *corpus, d *dictionary, uses []use) *probe {
+	p := &probe{Query: q, corpus: c, dictionary: d, pattern: pattern, exact: map[uint32]*exactTerm{}, named: map[string]bool{}}
+	p.Text, p.wording.uses = terms.Head(q.Text, queryRead), uses
 	p.findWords()
-	p.findExactTerms(pattern)
+	p.findExactTerms()
 	if q.Prefix {
 		p.complete()
 	}
@@ -78,7 +79,7 @@ func newProbe(q Query, pattern *regexp.Regexp, c *corpus, d *dictionary) *probe 
 
 func (p *probe) findWords() {
 	text := terms.Head(p.Text, queryWords)
-	if p.Active != "" {
+	if p.Active != "" && strings.Contains(text, p.Active) {
 		// Its own key says nothing of what a ticket is about.
 		text = regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(p.Active, ""))+`\b`).ReplaceAllString(text, "")
 	}
@@ -93,11 +94,11 @@ func (p *probe) findWords() {
 	}
 }
 
-func (p *probe) findExactTerms(pattern *regexp.Regexp) {
+func (p *probe) findExactTerms() {
 	if p.Active != "" {
 		p.seek(keyTerm(p.Active), exactTerm{kind: activeKey, text: p.Active})
 	}
-	keys, names, identifiers := terms.Keys(p.Text, pattern), terms.Names(p.Text), terms.Identifiers(p.Text)
+	keys, names, identifiers := terms.Keys(p.Text, p.pattern), terms.Names(p.Text), terms.Identifiers(p.Text)
 	p.names = len(terms.Frequent(identifiers, terms.MaxIdentifiers))
 	for _, key := range keys {
 		p.seek(keyTerm(key), exactTerm{kind: sharedKey, text: key})

@@ -12,8 +12,8 @@ const (
 	keyPoints, mostKeys     = 6, 3
 	errorPoints, mostErrors = 5, 2
 	namePoints, mostNames   = 3, 4
-	// Words earn thresholdPoints at the threshold, and never more than wordPoints.
-	wordPoints, thresholdPoints = 5.0, 2.0
+	// wordPoints is the most that words earn.
+	wordPoints = 5.0
 )
 
 const (
@@ -21,8 +21,10 @@ const (
 	smallFolder = 20
 	// shortQuery is the most words in a query that is about each name in it.
 	shortQuery = 10
-	// askedThreshold is the threshold for a search that someone asked for.
-	askedThreshold = 0.1
+	// fewestForWords is the smallest folder whose notes arrive unasked by words alone.
+	fewestForWords = 50
+	// These are the likenesses at which words earn fairScore.
+	fairAsked, fairUnasked = 0.1, 0.3
 )
 
 // match is what an entry shares with a query.
@@ -31,48 +33,60 @@ type match struct {
 	// likeness is that of the two texts' words, less for age.
 	likeness float64
 	shared   []sharedTerm
-	score    float64
+	points
+	score float64
 }
+
+// points are what a match earns: for like words, for one ticket naming the
+// other by its key, and for the other exact terms.
+type points struct{ words, cited, exact float64 }
 
 type sharedTerm struct {
 	*exactTerm
 	points float64
 }
 
-// matches returns the entries that pass, oldest first.
-func (p *probe) matches() []match {
-	found, lengths := make([]match, 0, len(p.entries)), make([]float64, len(p.entries))
-	for i, e := range p.entries {
-		m := match{entry: e}
-		m.likeness, lengths[i] = p.likeness(e, &p.wording)
-		m.likeness *= recency(len(p.entries) - 1 - i)
-		if e.card || !p.Auto || p.Config.Recall.Notes {
-			m.shared = p.shared(e)
+// matches returns the entries that reach min_score, oldest first.
+func (x *Index) matches(p *probe) (found []match) {
+	norms, lowest := make([]wording, len(p.entries)), p.Config.Recall.MinScore
+	for i := range p.entries {
+		var m match
+		if m, norms[i] = p.match(i); p.admissible(m) && m.score >= lowest {
 			found = append(found, m)
 		}
 	}
-	if !p.Auto {
-		// The fewer words someone gives, the less of a page they can cover.
-		return p.passing(found, askedThreshold*float64(min(max(p.words, 1), shortQuery))/shortQuery)
+	// Most prompts match nothing even at the lowest bar, and need no measuring.
+	if !p.Auto || len(found) == 0 {
+		return found
 	}
-	// Most prompts fail even the lowest threshold, and need no measuring.
-	if found = p.passing(found, lowestThreshold); len(found) == 0 {
-		return nil
+	s := x.replay(p, norms).scale()
+	for i, m := range found {
+		found[i].score = m.cited + s.of(m.points)
 	}
-	return p.passing(found, p.threshold(lengths))
+	return slices.DeleteFunc(found, func(m match) bool { return m.score < lowest })
 }
 
-// passing scores matches against a threshold, and keeps those that reach minScore.
-func (p *probe) passing(found []match, threshold float64) []match {
-	for i := range found {
-		found[i].score = p.points(found[i], threshold)
+// match scores entry i, and also returns the lengths of its vectors.
+func (p *probe) match(i int) (m match, own wording) {
+	m.entry = p.entries[i]
+	m.likeness, own = p.likeness(m.entry, &p.wording)
+	m.likeness *= recency(len(p.entries) - 1 - i)
+	if p.eligible(m.entry) {
+		m.shared = p.shared(m.entry)
+		m.points = p.points(m)
+		m.score = m.words + m.cited + m.exact
 	}
-	return slices.DeleteFunc(found, func(m match) bool {
-		// In a small folder there is no telling which words are rare, so notes,
-		// which nobody has checked, need something exact to arrive unasked.
-		unproven := p.Auto && !m.card && m.shared == nil && len(p.entries) < fewestToMeasure
-		return unproven || m.score == 0 || m.score < p.Config.Recall.MinScore
-	})
+	return m, own
+}
+
+// eligible reports whether the settings let an entry be a hit.
+func (p *probe) eligible(e *entry) bool { return e.card || !p.Auto || p.Config.Recall.Notes }
+
+// admissible reports whether a match may be a hit, if it scores enough. In a small
+// folder there is no telling which words are rare, so notes, which nobody has
+// checked, need something exact to arrive unasked.
+func (p *probe) admissible(m match) bool {
+	return m.score > 0 && (!p.Auto || m.card || m.shared != nil || len(p.entries) >= fewestForWords)
 }
 
 // shared returns the exact terms in an entry that count, the strongest first.
@@ -141,15 +155,20 @@ func counting(shared []sharedTerm) (kept []sharedTerm) {
 	return kept
 }
 
-func (p *probe) points(m match, threshold float64) float64 {
-	over := m.likeness / threshold
-	sum := min(wordPoints, thresholdPoints*over)
+func (p *probe) points(m match) (sum points) {
+	sum.words = min(wordPoints, fairScore*m.likeness/fairUnasked)
 	if !p.Auto {
-		// Many are far over this lower threshold, and a curve keeps them in order.
-		sum = wordPoints * over / (over + wordPoints/thresholdPoints - 1)
+		// The fewer words someone gives, the less of a page they can cover.
+		over := m.likeness / (fairAsked * float64(min(max(p.words, 1), shortQuery)) / shortQuery)
+		// Many are far over this lower mark, and a curve keeps them in order.
+		sum.words = wordPoints * over / (over + wordPoints/fairScore - 1)
 	}
 	for _, s := range m.shared {
-		sum += s.points
+		if s.kind < sharedKey {
+			sum.cited += s.points
+		} else {
+			sum.exact += s.points
+		}
 	}
 	return sum
 }

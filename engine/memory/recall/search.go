@@ -45,8 +45,8 @@ func (x *Index) Search(q Query) ([]models.Hit, error) {
 	if !q.Config.Recall.Enabled || len(others) == 0 {
 		return []models.Hit{}, nil
 	}
-	p := newProbe(q, pattern, newCorpus(others, len(x.words.terms)), &x.words)
-	found := p.matches()
+	p := newProbe(q, pattern, newCorpus(others, len(x.words.terms)), &x.words, make([]use, len(x.words.terms)))
+	found := x.matches(p)
 	slices.Reverse(found) // of equals, the newer comes first
 	slices.SortStableFunc(found, func(a, b match) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.likeness, a.likeness))
@@ -74,12 +74,8 @@ func (x *Index) hits(p *probe, found []match) []models.Hit {
 		if !m.card && notes <= 0 {
 			continue
 		}
-		name := x.notes.page
-		if m.card {
-			name = x.cards.page
-		}
 		// A page that has gone or broken since Open is no hit.
-		if src, err := x.source(m.key, name, m.stamp); err == nil && src.fault == "" {
+		if src, err := x.sourceOf(m.entry, x.redact); err == nil && src.fault == "" {
 			hits = append(hits, p.hit(m, src))
 			if !m.card {
 				notes--

@@ -3,6 +3,7 @@ package recall
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -152,23 +153,32 @@ func TestAmongManyNotesLikenessCountsAndAStrayNameDoesNot(t *testing.T) {
 	f.expect(Query{Text: "Rename settings for version two\nAmong them colour, font, margin, locale, zone and RetryBudget.", Auto: true}, "")
 }
 
-func TestTheBarRisesInAFolderOfLookalikes(t *testing.T) {
-	threshold := func(title func(int) string) float64 {
-		f := newTickets(t)
-		for i := range 100 {
-			f.notes(fmt.Sprint("UI-", i), title(i), "")
+// Each folder repeats something else, often enough that a fixed bar would let most tasks through.
+func TestItStaysQuietWhateverAProjectsTicketsHaveInCommon(t *testing.T) {
+	for name, text := range map[string]func(pick func(int) int) string{
+		"wording": func(pick func(int) int) string {
+			return fmt.Sprintf("Bump lib%c for team%c in zone%c", 'a'+pick(6), 'a'+pick(12), 'a'+pick(26))
+		},
+		"errors": func(pick func(int) int) string {
+			return fmt.Sprintf("%s\nERROR queue %c%cx is full again", filler(pick(1e6)), 'a'+pick(6), 'a'+pick(10))
+		},
+		"keys": func(pick func(int) int) string { return fmt.Sprintf("%s for OPS-%d", filler(pick(1e6)), pick(60)) },
+	} {
+		f, pick := newTickets(t), rand.New(rand.NewPCG(1, 2)).IntN
+		spoke := 0
+		for i := range 120 {
+			task := text(pick)
+			if i >= 20 && len(f.find(Query{Text: task, Auto: true})) > 0 {
+				spoke++
+			}
+			f.card(fmt.Sprint("UI-", i), task, "Nobody had.", "")
 		}
-		x, err := Open(f.folder(), redact)
-		testkit.Must(t, err)
-		c, lengths := newCorpus(x.entries, len(x.words.terms)), make([]float64, len(x.entries))
-		for i, e := range x.entries {
-			_, lengths[i] = c.likeness(e, &wording{uses: make([]use, len(c.weights))})
+		if t.Log(name, spoke); spoke > 15 {
+			t.Errorf("with %s in common, it answered %d tasks of 100", name, spoke)
 		}
-		return c.threshold(lengths)
-	}
-	varied, alike := threshold(filler), threshold(func(i int) string { return fmt.Sprintf("Bump lib%d of team%d to v%d", i%20, i%20, i) })
-	if varied != lowestThreshold || alike < varied+0.1 {
-		t.Errorf("the bars are %v and %v", varied, alike)
+		f.invoiceCard()
+		f.expect(Query{Text: "Like UI-7", Auto: true}, "UI-7")
+		f.expect(Query{Text: "Invoices stall in InvoiceWriter\nERROR lease 4 timed out waiting for ledger lock", Auto: true}, "PAY-12")
 	}
 }
 

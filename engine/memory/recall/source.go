@@ -7,6 +7,7 @@ import (
 
 	"jig/config/textfile"
 	"jig/engine/memory/recall/terms"
+	"jig/engine/memory/ticket"
 	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/fspath"
 )
@@ -31,8 +32,16 @@ type source struct {
 	title, now, decisions string
 }
 
+// sourceOf reads an entry's page again.
+func (x *Index) sourceOf(e *entry, redact ticket.Redact) (source, error) {
+	if e.card {
+		return x.source(e.key, page.CardFile, e.stamp, redact)
+	}
+	return x.source(e.key, page.NotesFile, e.stamp, redact)
+}
+
 // source reads a page that was last seen with this stamp.
-func (x *Index) source(key, name string, at fspath.Stamp) (s source, err error) {
+func (x *Index) source(key, name string, at fspath.Stamp, redact ticket.Redact) (s source, err error) {
 	data, err := x.folder.Head(key, name, notesRead)
 	if err != nil {
 		return s, err
@@ -41,7 +50,7 @@ func (x *Index) source(key, name string, at fspath.Stamp) (s source, err error) 
 	if !s.isCard {
 		// Before any cut, which could leave half a secret unrecognised.
 		text, _ := textfile.Decode(data) // what can be read is still worth finding
-		text, err := x.redact(text)
+		text, err := redact(text)
 		notes := page.ReadNotes([]byte(text))
 		now, decisions := notes.Prose()
 		s.title, s.now, s.decisions = notes.Title(), terms.Head(now, sectionRead), terms.Head(decisions, sectionRead)
@@ -49,10 +58,10 @@ func (x *Index) source(key, name string, at fspath.Stamp) (s source, err error) 
 	}
 	card, err := page.ReadCard(key, data)
 	if err != nil {
-		s.fault, err = x.redact(terms.Clean(err.Error()))
+		s.fault, err = redact(terms.Clean(err.Error()))
 		return s, err
 	}
-	s.card, err = card.Edited(x.redact)
+	s.card, err = card.Edited(redact)
 	s.date = card.ClosedAt
 	s.title, _, _ = strings.Cut(s.card.Problem, "\n")
 	return s, err
