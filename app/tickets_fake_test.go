@@ -37,6 +37,8 @@ func (f fakeTicketPart) Evidence(_, file string) (string, error) {
 	return "--- FAIL: TestExpiry\r\n    token accepted after its exp, in " + file, f.fail
 }
 
+func (f fakeTicketPart) Create(key string) error { return f.did("create " + key) }
+
 func (f fakeTicketPart) AddCheck(key, text string) error { return f.did(key + " add " + text) }
 
 func (f fakeTicketPart) CloseCheck(key string, id models.CheckID, outcome string) error {

@@ -97,3 +97,15 @@ func TestSixTabsFitEveryWidthThatHasTabs(t *testing.T) {
 		}
 	}
 }
+
+func TestANewTicketIsSelectedOnceItIsListed(t *testing.T) {
+	s := open(t, 120, 30)
+	s.press("3", "n")
+	s.typeText("ENG-42 ")
+	s.press("enter")
+	s.did("create ENG-42")
+	s.changeTickets(func() {
+		s.engine.tickets = append(s.engine.tickets, models.TicketDetail{Ticket: models.Ticket{Key: "ENG-42"}})
+	})
+	s.shows("▶ ○ ENG-42")
+}

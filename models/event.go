@@ -34,6 +34,7 @@ const (
 	EventEscalated EventType = "escalated" // Nudge, none for a failure or a dialog: a person was told
 	EventKept      EventType = "kept"      // Text: why cleanup left it
 	EventCard      EventType = "card"      // Text: the ticket whose card cleanup now waits for
+	EventClosed    EventType = "closed"    // Text: its ticket, which someone else has closed
 )
 
 // Events that an agent's hooks supply.

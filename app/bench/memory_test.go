@@ -45,6 +45,7 @@ func BenchmarkHookWithATicket(b *testing.B) {
 		b.Fatalf("activation recalled nothing: %s", reply)
 	}
 	b.Logf("activation, with its recall: %s of CPU", used)
+	hook(b, without, prompt("begin")) // a task is searched by, once
 	caches := func() []string { found, _ := filepath.Glob(filepath.Join(folder, ".*.json")); return found }
 	if len(caches()) == 0 {
 		b.Fatal("recall left no cache")

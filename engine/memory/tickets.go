@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"jig/config"
+	"jig/engine/memory/conversation"
 	"jig/engine/memory/ticket"
 	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/proc"
@@ -89,6 +90,15 @@ func (ts *Tickets) Use(w models.Worker, key string) (models.TicketDetail, error)
 		detail.Problems = []string{unbound.Error()}
 	}
 	return detail, err
+}
+
+// Create makes a ticket that does not exist yet.
+func (ts *Tickets) Create(key string) error {
+	if _, err := ts.open(key); err == nil {
+		return fmt.Errorf("there is already a ticket %s; choose another key", key)
+	}
+	_, err := ts.Use(models.Worker{}, key)
+	return err
 }
 
 // Leave leaves a worker with no active ticket.
@@ -183,7 +193,7 @@ func (ts *Tickets) Close(ctx context.Context, key, workerID string) (models.Clos
 	// A card from before the writer took the ticket up tells of other work.
 	switch err := t.Finish(tickets.Filing, choice.At); {
 	case err == nil:
-		return models.Closing{Closed: true, File: t.File(page.CardFile)}, ticket.Release(ts.Dirs.Events(), key)
+		return models.Closing{Closed: true, File: t.File(page.CardFile)}, conversation.Release(ts.Dirs.Events(), key)
 	case errors.Is(err, ticket.ErrNoDraft), writer.ID != "" && errors.As(err, new(*page.CardError)):
 	default:
 		return models.Closing{}, err

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -22,12 +23,13 @@ func (ts *Tickets) holderOf(folder worker.Folder, origin models.Origin) *convers
 	}
 }
 
-// Prepare runs before each launch. It gives a worker its issue's ticket, unless a choice has been made, and
-// returns the tickets folder. What fails here, the worker's first hook reports.
+// Prepare runs before each launch. It gives a worker the ticket of its issue or
+// its task, unless a choice has been made, and returns the tickets folder. What
+// fails here, the worker's first hook reports.
 func (ts *Tickets) Prepare(folder worker.Folder, origin models.Origin) []string {
 	holder := ts.holderOf(folder, origin)
 	_ = store.MakeDir(string(holder.Tickets))
-	if key := conversation.IssueKey(origin); key != "" && holder.Choice.At.IsZero() {
+	if key := cmp.Or(conversation.IssueKey(origin), holder.TaskKey(origin.Task)); key != "" && holder.Choice.At.IsZero() {
 		_, _ = ticket.Choose(holder.Folder, key)
 		if t, err := holder.Tickets.Make(key); err == nil {
 			_ = t.Bind(origin.Repo.Checkout)

@@ -61,6 +61,7 @@ const (
 	Choose
 	Tick
 
+	NewTicket
 	Edit
 	AddCheck
 	CloseCheck
@@ -196,6 +197,7 @@ var table = [Count]Action{
 	Choose:  {"approvals", "choose", "enter", question, "Take this answer to an agent's question"},
 	Tick:    {"approvals", "tick", "space", question, "Tick one of several answers"},
 
+	NewTicket:   {"tickets", "new", "n", tickets, "Make a ticket"},
 	Edit:        {"tickets", "edit", "e", tickets, "Open this view in your editor"},
 	AddCheck:    {"tickets", "add_check", "a", tickets, "Add a check"},
 	CloseCheck:  {"tickets", "close_check", "c", tickets, "Close a check"},

@@ -25,7 +25,9 @@ func (m Keymap) Keys(id ID) []string {
 }
 
 // yields is true of an action whose default key a config may have given away before the action existed.
-func (id ID) yields() bool { return slices.Contains([]ID{Undo, Older, Newer, Widen, OnlyHere}, id) }
+func (id ID) yields() bool {
+	return slices.Contains([]ID{NewTicket, Undo, Older, Newer, Widen, OnlyHere}, id)
+}
 
 // chosen reports whether the user has given a key to some action on these screens.
 func (m Keymap) chosen(key string, on Screens) bool {

@@ -17,6 +17,8 @@ type dialog struct {
 	field             *ui.Field
 	// needed is set if the text cannot be left out.
 	needed bool
+	// then, if set, follows a success.
+	then func(text string)
 	// submit does the work, away from the model, and says how it went.
 	submit func(text string) (string, error)
 }
@@ -51,9 +53,29 @@ func (p *Pane) submit() tea.Cmd {
 			if err != nil && d.field != nil && !p.Typing() {
 				p.dialog = d
 			}
+			if err == nil && d.then != nil {
+				d.then(text)
+			}
 			return ui.Send(ui.Outcome(success, err))
 		})
 	})
+}
+
+func (p *Pane) askKey() {
+	edit := p.Hint(" Press %s to write its notes.", action.Edit)
+	p.dialog = &dialog{
+		title: "New ticket", verb: "make", field: ui.NewField("A key, such as ENG-42", false), needed: true,
+		text: "A worker whose task starts with a key such as ENG-42 gets that ticket. For any other key, run `jig ticket KEY --worker NAME`.",
+		submit: func(key string) (string, error) {
+			key = strings.TrimSpace(key)
+			return "Made " + key + "." + edit, p.engine.Create(key)
+		},
+		then: func(key string) {
+			p.list.awaited = strings.TrimSpace(key)
+			p.closeSearch()
+			p.showTab(notesTab)
+		},
+	}
 }
 
 func (p *Pane) askCheck(key string) {

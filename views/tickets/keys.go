@@ -23,12 +23,12 @@ func (p *Pane) Keys() []ui.Key {
 			ui.Do(action.PreviousItem, "previous match", func() { p.list.move(-1) }).HelpOnly(),
 		}
 	case p.focused:
-		return slices.Concat([]ui.Key{ui.Do(action.Back, "back", p.back).Or(action.Detail)}, p.itemKeys(), p.ticketKeys(), []ui.Key{p.searchKey()}, p.scrollKeys())
+		return slices.Concat([]ui.Key{ui.Do(action.Back, "back", p.back).Or(action.Detail)}, p.itemKeys(), p.ticketKeys(), []ui.Key{p.searchKey(), p.newKey().HelpOnly()}, p.scrollKeys())
 	}
 	// One esc too many must not land on the workers, where x and y remove one.
 	leave := ui.Do(action.Back, "all tickets", p.closeSearch).Unless(p.search == nil, p.Hint("All tickets are shown; %s goes to the workers.", action.Workers))
 	open := ui.Do(action.Open, "open", func() { p.focused = true }).Or(action.Detail).Unless(len(p.list.rows) == 0, noTicket)
-	return slices.Concat([]ui.Key{open, p.searchKey(), leave}, p.ticketKeys(), moveKeys("ticket", p.list.move, len(p.list.rows)), p.detail.scroll.PageKeys())
+	return slices.Concat([]ui.Key{open, p.searchKey(), p.newKey(), leave}, p.ticketKeys(), moveKeys("ticket", p.list.move, len(p.list.rows)), p.detail.scroll.PageKeys())
 }
 
 const noTicket = "There is no ticket."
@@ -36,6 +36,8 @@ const noTicket = "There is no ticket."
 func (p *Pane) searchKey() ui.Key {
 	return ui.Do(action.Filter, "recall", p.openSearch).Unless(len(p.list.all) == 0, noTicket)
 }
+
+func (p *Pane) newKey() ui.Key { return ui.Do(action.NewTicket, "new", p.askKey) }
 
 // ticketKeys act on the selected ticket.
 func (p *Pane) ticketKeys() []ui.Key {

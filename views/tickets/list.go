@@ -21,6 +21,8 @@ type list struct {
 	all         []models.Ticket
 	rows        []row
 	cursor, top int
+	// awaited is a new ticket, to which the cursor goes once it is listed.
+	awaited string
 }
 
 // current returns the selected row, which has no key if there is none.
@@ -42,6 +44,9 @@ func (l *list) arrange(s *search) {
 		for i, t := range l.all {
 			l.rows[i].Ticket = t
 		}
+	}
+	if slices.ContainsFunc(l.rows, func(r row) bool { return r.Key == l.awaited }) {
+		key, l.awaited = l.awaited, ""
 	}
 	if at := slices.IndexFunc(l.rows, func(r row) bool { return r.Key == key }); at >= 0 {
 		l.cursor = at

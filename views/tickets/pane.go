@@ -21,6 +21,7 @@ const retryEvery = 5 * time.Second
 type Engine interface {
 	Follow(ctx context.Context) models.TicketFeed
 	Searcher() models.Searcher
+	Create(key string) error
 	Evidence(key, file string) (string, error)
 	AddCheck(key, text string) error
 	CloseCheck(key string, id models.CheckID, outcome string) error

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/models/action"
 	"jig/views/ui"
 )
 
@@ -95,7 +96,7 @@ func (p *Pane) listView(box ui.Box) []string {
 	case len(p.list.all) > 0:
 		lines = append(lines, t.Empty(inner, "No ticket matches.", p.Hint("Try an error line or a name from the code, or press %s.", ui.WayOut(p)))...)
 	default:
-		lines = append(lines, t.Empty(inner, "No tickets yet.", "Start a worker from an issue, or run `jig ticket KEY` in a worker's worktree.")...)
+		lines = append(lines, t.Empty(inner, "No tickets yet.", p.Hint("Press %s to make one, or start a worker's task with a key such as ENG-42.", action.NewTicket))...)
 	}
 	return t.Draw(box, lines)
 }

@@ -55,13 +55,13 @@ func (e *Event) Conversation(ctx context.Context) *conversation.Session {
 	return s
 }
 
-// brief is the worker's task if that is about the ticket, and else its issue.
+// brief is the ticket's issue, with the worker's task if that is about the ticket.
 func (e *Event) brief(ctx context.Context, key string) string {
 	if o := e.Folder.Origin(); o != nil && (conversation.IssueKey(*o) == key || strings.Contains(o.Task, key)) {
 		if o.Issue != "" {
 			return o.Task
 		}
-		return cmp.Or(e.Issues.Text(ctx, e.Repo, key), o.Task)
+		return strings.TrimSpace(e.Issues.Text(ctx, e.Repo, key) + "\n\n" + o.Task)
 	}
 	return e.Issues.Text(ctx, e.Repo, key)
 }

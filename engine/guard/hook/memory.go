@@ -57,13 +57,23 @@ func (e event) consult(ctx context.Context, s *conversation.Session, cleaned age
 	case e.Kind == agent.Compacted:
 		return s.Compacted(ctx)
 	case e.Kind == agent.Prompted:
-		return s.Prompted(ctx, e.Prompt, func() string { return e.Folder.Said(e.Prompt) })
+		return s.Prompted(ctx, e.Prompt, func() string { return e.Folder.Said(e.Prompt) }, e.isTask())
 	case e.Kind == agent.TurnEnded && !e.Final && e.Error == "":
 		return s.Settled()
 	case e.Kind == agent.TurnEnded, e.Kind == agent.SessionEnded:
 		return s.Aborted(e.Error != "" || e.Kind == agent.SessionEnded)
 	}
 	return conversation.Reply{}
+}
+
+// isTask reports whether this prompt, which is logged by now, is the first of a
+// worker that has had no ticket.
+func (e event) isTask() bool {
+	if e.Folder == "" || !e.Choice.At.IsZero() {
+		return false
+	}
+	log := e.Folder.Log()
+	return log.Refresh() == nil && log.Prompts == 1
 }
 
 // handOver carries a ticket across a clear, which gives the session a new id.

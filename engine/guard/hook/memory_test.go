@@ -367,3 +367,27 @@ func TestAWorkflowsLastStageOffersClosingOnce(t *testing.T) {
 		s.silent(s.say("go on"))
 	}
 }
+
+func TestAWorkerWithNoTicketIsGivenHintsForItsTaskOnly(t *testing.T) {
+	s := newTalk(t).asWorker(models.Origin{Task: "Refunds hang with " + poolError})
+	testkit.Write(t, s.file("OLD-1/card.md"), "## Problem\n"+poolError+"\n## Cause\nA leak.\n## Fix\nClose the cursor.\n")
+	s.silent(s.start("startup"))
+	s.has(s.say("Your task: Refunds hang with "+poolError).model, "OLD-1 (closed", "Close the cursor.")
+	s.silent(s.say("Message: " + poolError))
+	if all := s.records(models.KindRecall); len(all) != 1 || all[0].Facts["entries"] != 1.0 {
+		t.Errorf("got %+v", all)
+	}
+}
+
+func TestAKeyStartsATicketOnlyInAWorkersFirstPrompt(t *testing.T) {
+	unconfigured := func() *talk {
+		s := newTalk(t).asWorker(models.Origin{})
+		testkit.Write(t, s.Dirs.Config+"/config.toml", "")
+		return s
+	}
+	s := unconfigured()
+	s.has(s.say("OPS-7: like OPS-6").model, "Ticket OPS-7 is active")
+	s = unconfigured()
+	s.silent(s.say("hello"))
+	s.silent(s.say("OPS-7 is elsewhere"))
+}

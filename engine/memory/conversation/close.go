@@ -14,6 +14,8 @@ import (
 	"jig/engine/memory/ticket"
 	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/store"
+	"jig/engine/work/worker"
+	"jig/models"
 )
 
 const (
@@ -179,8 +181,25 @@ func filedSince(t ticket.Ticket, since time.Time) bool {
 func (s *Session) closed(t ticket.Ticket) Reply {
 	s.CancelClose()
 	notice := fmt.Sprintf("%s is closed. Its card is %s.", t.Key, t.File(page.CardFile))
-	if err := errors.Join(s.choose(""), ticket.Release(s.Workers, t.Key)); err != nil {
+	if err := errors.Join(s.choose(""), Release(s.Workers, t.Key)); err != nil {
 		notice += " It may still be active: " + err.Error()
 	}
 	return Reply{Notices: []string{notice}}
+}
+
+// Release takes a closed ticket from each worker that has it active, and with it
+// any warning about the ticket.
+func Release(workers, key string) (err error) {
+	for id, choice := range ticket.Choices(workers) {
+		if choice.Key != key {
+			continue
+		}
+		folder := filepath.Join(workers, id)
+		_, failed := ticket.Choose(folder, "")
+		if failed == nil {
+			failed = worker.Folder(folder).Append(models.Event{Type: models.EventClosed, Text: key})
+		}
+		err = errors.Join(err, failed)
+	}
+	return err
 }

@@ -3,9 +3,11 @@ package conversation
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
+	"jig/engine/memory/recall/terms"
 	"jig/engine/memory/ticket"
 	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/store"
@@ -52,6 +54,20 @@ func IssueKey(o models.Origin) string {
 	}
 	repo := usable(o.Repo.Name)
 	return strings.TrimLeft(repo[:min(len(repo), page.MaxKey-len(issue)-1)]+"-"+issue, "-_.")
+}
+
+// TaskKey returns the key that a task starts with, or "". Without a pattern, a
+// key has the shape of ENG-42.
+func (h *Holder) TaskKey(task string) string {
+	var pattern *regexp.Regexp
+	if h.Pattern != "" {
+		pattern, _ = regexp.Compile(h.Pattern) // the config has checked it
+	}
+	task = terms.Head(strings.TrimLeft(task, " \t\r\n[(*#`"), 2*page.MaxKey)
+	if keys := terms.Keys(task, pattern); len(keys) > 0 && strings.HasPrefix(task, keys[0]) && page.ValidKey(keys[0]) {
+		return keys[0]
+	}
+	return ""
 }
 
 // handoverLife is how soon after one session's end the next must begin.

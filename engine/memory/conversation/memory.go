@@ -62,16 +62,27 @@ func (s *Session) Compacted(ctx context.Context) Reply {
 }
 
 // Prompted follows a prompt. Said returns the part of it that a person wrote,
-// which is all that can name a ticket.
-func (s *Session) Prompted(ctx context.Context, prompt string, said func() string) Reply {
+// which is all that can name a ticket. isTask marks the first prompt of a worker
+// that has had no ticket.
+func (s *Session) Prompted(ctx context.Context, prompt string, said func() string, isTask bool) Reply {
 	var keys []string
 	if len(s.keysIn(prompt)) > 0 {
 		keys = s.keysIn(said())
 	}
-	if s.Choice.Key == "" && len(keys) == 1 {
-		if err := errors.Join(store.MakeDir(s.Folder), s.choose(keys[0])); err != nil {
-			return Reply{Notices: []string{"could not activate " + keys[0] + ": " + err.Error()}}
+	var key string
+	if isTask {
+		key = s.TaskKey(said())
+	}
+	if key == "" && s.Choice.Key == "" && len(keys) == 1 {
+		key = keys[0]
+	}
+	if key != "" {
+		if err := errors.Join(store.MakeDir(s.Folder), s.choose(key)); err != nil {
+			return Reply{Notices: []string{"could not activate " + key + ": " + err.Error()}}
 		}
+	}
+	if isTask && key == "" {
+		return s.recallForTask(ctx, said())
 	}
 	return s.exchange(ctx, func(x *exchange) {
 		x.said = said

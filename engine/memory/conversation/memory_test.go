@@ -35,6 +35,20 @@ func TestAnIssueGetsAValidKeyOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestOnlyAKeyAtATasksStartIsItsTicket(t *testing.T) {
+	for task, want := range map[string]string{
+		"ENG-42": "ENG-42", "ENG-42: like ENG-7": "ENG-42", "\n [AB2-9] Fix it": "AB2-9", "**ENG-42** fix": "ENG-42", "ENG-42を直す": "ENG-42",
+		"": "", "Fix ENG-42": "", "eng-42 fix": "", "ENG-42x": "", "UTF-8 breaks ENG-42": "", "SHA-256 is slow": "", "ISO-8859-1 files": "",
+		"CVE-2024-1234 affects us": "", "JDK-1.8 support": "", "Q3-2026 plan": "", "X-1 header": "",
+	} {
+		testkit.Equal(t, task, (&Holder{}).TaskKey(task), want)
+	}
+	own := Holder{Filing: ticket.Filing{Pattern: `inc[0-9]+|RFC-[0-9]+`}}
+	for task, want := range map[string]string{"inc12: down": "inc12", "RFC-7 draft": "RFC-7", "ENG-42 fix": ""} {
+		testkit.Equal(t, task, own.TaskKey(task), want)
+	}
+}
+
 func TestStoredStateStillOpens(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Must(t, os.CopyFS(dir, os.DirFS("testdata")))

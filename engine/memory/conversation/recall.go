@@ -3,6 +3,7 @@ package conversation
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"jig/engine/memory/recall"
@@ -26,7 +27,7 @@ func (x *exchange) recall(ctx context.Context, notes page.Notes, room int) strin
 	}
 	text := x.Brief(key)
 	if x.said != nil {
-		if said := x.said(); said != text {
+		if said := x.said(); !strings.Contains(text, said) {
 			text = paragraphs(text, said)
 		}
 	}
@@ -34,21 +35,43 @@ func (x *exchange) recall(ctx context.Context, notes page.Notes, room int) strin
 		return ""
 	}
 	x.state.Recalled = append(x.state.Recalled, key)
+	message, facts, err := x.hints(ctx, text, room)
+	if err != nil {
+		x.warn(notSearched, err)
+	}
+	x.Recalled = facts
+	return message
+}
+
+const notSearched = "earlier tickets were not searched"
+
+// recallForTask searches earlier tickets for a worker that has none of its own.
+func (s *Session) recallForTask(ctx context.Context, task string) (reply Reply) {
+	if !s.Config.Recall.Enabled || task == "" || s.Tickets.Empty() {
+		return reply
+	}
+	var err error
+	if reply.Context, reply.Recalled, err = s.hints(ctx, task, s.limit()); err != nil {
+		reply.Notices = []string{notSearched + ": " + err.Error()}
+	}
+	return reply
+}
+
+// hints words as many of automatic recall's hits as fit in room, and returns
+// what the record keeps of the search.
+func (s *Session) hints(ctx context.Context, text string, room int) (string, models.Facts, error) {
 	ctx, cancel := context.WithTimeout(ctx, recallPatience)
 	defer cancel()
-	hits, err := x.search(ctx, recall.Query{Text: text, Active: key, Auto: true, Config: x.Config})
+	hits, err := s.search(ctx, recall.Query{Text: text, Active: s.Choice.Key, Auto: true, Config: s.Config})
 	if err != nil {
-		x.warn("earlier tickets were not searched", err)
-		return ""
+		return "", nil, err
 	}
 	for ; len(hits) > 0; hits = hits[:len(hits)-1] {
-		if message := x.redacted(recall.Message(x.Tickets, hits)); len(message) <= room {
-			x.Recalled = models.RecallFacts(len(hits))
-			return message
+		if message := s.redacted(recall.Message(s.Tickets, hits)); len(message) <= room {
+			return message, models.RecallFacts(len(hits)), nil
 		}
 	}
-	x.Recalled = models.RecallFacts(0)
-	return ""
+	return "", models.RecallFacts(0), nil
 }
 
 func (s *Session) search(ctx context.Context, q recall.Query) ([]models.Hit, error) {

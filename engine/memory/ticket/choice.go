@@ -68,14 +68,3 @@ func Choices(parent string) map[string]Choice {
 	}
 	return all
 }
-
-// Release takes a closed ticket from each subfolder of parent that has it active.
-func Release(parent, key string) (err error) {
-	for name, c := range Choices(parent) {
-		if c.Key == key {
-			_, failed := Choose(filepath.Join(parent, name), "")
-			err = errors.Join(err, failed)
-		}
-	}
-	return err
-}

@@ -51,7 +51,7 @@ func TestAFeedWakesForEachKindOfChangeAndEndsWithItsContext(t *testing.T) {
 	testkit.Must(t, os.Mkdir(api, 0o700))
 	testkit.Must(t, second(Choose(api, ticket.Key)))
 	await("a worker", func(v models.TicketView) bool { return v.Tickets[0].Key == ticket.Key && len(v.Detail.Workers) == 1 })
-	testkit.Must(t, Release(workers, ticket.Key))
+	testkit.Must(t, second(Choose(api, "")))
 	await("its release", func(v models.TicketView) bool { return len(v.Detail.Workers) == 0 })
 	testkit.Must(t, os.RemoveAll(ticket.Path))
 	await("a removal", func(v models.TicketView) bool { return len(v.Tickets) == 1 && v.Detail == nil })

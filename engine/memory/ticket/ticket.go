@@ -10,7 +10,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"jig/config"
@@ -50,6 +52,17 @@ func FolderOf(dirs store.Dirs, memory config.Memory) Folder {
 // Unreadable explains an error in reading the folder.
 func (f Folder) Unreadable(err error) error {
 	return fmt.Errorf("cannot read the tickets folder (%w); mend it, or set memory.folder to another", err)
+}
+
+// Empty reports whether the folder holds nothing, or is not there.
+func (f Folder) Empty() bool {
+	d, err := os.Open(string(f))
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	defer d.Close()
+	_, err = d.Readdirnames(1)
+	return errors.Is(err, io.EOF)
 }
 
 // Head returns up to limit bytes of a plain file in a ticket's folder or, for

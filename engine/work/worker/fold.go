@@ -103,6 +103,10 @@ func (f *Fold) Apply(e models.Event) {
 		f.CardAsked = f.CardAsked || e.Nudge == models.NudgeCard
 	case models.EventNotice:
 		f.Notice = e.Text
+	case models.EventClosed:
+		if strings.Contains(f.Notice, e.Text) {
+			f.Notice = ""
+		}
 	case models.EventRefLost:
 		f.RefLost, f.RefLostTold = e, false
 	case models.EventUndone:

@@ -7,9 +7,10 @@ import (
 	"unicode/utf8"
 )
 
-// standards have names in the shape of a ticket key.
-const standards = " AES AGPL ANSI ASCII BASE BSD CP CRC CWE ECMA EUC FIPS GMT GPL GPT HMAC HTTP IEC IEEE ISO JSR " +
-	"LATIN LGPL MD MPL PEP PKCS RFC RSA SHA SSL TLS UCS UTC UTF X86 "
+// standards, and some everyday labels, have names in the shape of a ticket key.
+const standards = " AES AGPL ANSI ASCII BASE BIP BSD COVID CP CRC CWE ECMA EIP ERC EUC FIPS FY GMT GPL GPT H1 H2 HMAC HTML HTTP " +
+	"IEC IEEE IPV ISO JPEG JSR KOI8 LATIN LGPL MD MPEG MPL NIST PEP PHASE PKCS Q1 Q2 Q3 Q4 RFC RSA SEV SHA SHA2 SHA3 SSL STEP " +
+	"TLS UCS USB UTC UTF WCAG WINDOWS X86 "
 
 // Keys returns the ticket keys in text, in order and with repeats: the matches
 // of pattern that no letter or digit touches, or with a nil pattern, whatever
