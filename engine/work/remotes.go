@@ -34,13 +34,14 @@ func (r *Remotes) onGitHub(ctx context.Context, repo models.Repo) (*forge.Client
 	if err != nil {
 		return nil, forge.Repo{}, nil, err
 	}
-	remotes := map[string]string{}
+	remotes, defaults := map[string]string{}, map[string]string{}
 	for _, name := range h.Settings.Remotes() {
 		remotes[name] = h.Settings.Get("remote." + name + ".url")
+		defaults[name] = h.Settings.Get("remote." + name + ".gh-resolved")
 	}
 	endpoint := r.Settings.Of("").GitHub.APIURL
 	client := cached(&r.clients, endpoint, func() *forge.Client { return forge.New(r.Run, os.Getenv, time.Now, endpoint) })
-	at, err := client.Locate(ctx, remotes)
+	at, err := client.Locate(ctx, remotes, defaults)
 	return client, at, h, err
 }
 

@@ -37,6 +37,7 @@ type Client struct {
 	logins  perHost[login]
 	aliases perHost[alias]
 	limits  perHost[limit]
+	paces   perHost[pace] // by repository
 	cache   findingsCache
 }
 
@@ -132,6 +133,8 @@ func (r *response) failure(host string, cred credential) error {
 		return cred.refused(host)
 	case r.status == http.StatusForbidden:
 		return fmt.Errorf("%s refused the request (%s); check what the token may read", host, r.reason())
+	case r.status == http.StatusBadGateway, r.status == http.StatusGatewayTimeout:
+		return fmt.Errorf("%s %w (%s); try again later", host, errGaveUp, r.reason())
 	case r.status >= http.StatusInternalServerError:
 		return fmt.Errorf("%s is in trouble (%s); try again later", host, r.reason())
 	default:

@@ -57,9 +57,11 @@ func (c *Client) complete(ctx context.Context, repo Repo, details []*detail) {
 	}
 	for range pageLimit {
 		var unfinished []*detail
-		for batch := range slices.Chunk(queue, detailsPerRequest) {
-			unfinished = append(unfinished, c.readPage(ctx, repo, batch)...)
-		}
+		c.inBatches(repo, len(queue), detailsPerRequest, func(from, to int) error {
+			more, err := c.readPage(ctx, repo, queue[from:to])
+			unfinished = append(unfinished, more...)
+			return err
+		})
 		queue = unfinished
 	}
 	for _, d := range queue {
@@ -68,7 +70,7 @@ func (c *Client) complete(ctx context.Context, repo Repo, details []*detail) {
 }
 
 // readPage reads a page of each detail in one request, and returns those that have more.
-func (c *Client) readPage(ctx context.Context, repo Repo, batch []*detail) (unfinished []*detail) {
+func (c *Client) readPage(ctx context.Context, repo Repo, batch []*detail) (unfinished []*detail, err error) {
 	var q Query
 	aliases := make([]string, len(batch))
 	for i, d := range batch {
@@ -93,7 +95,7 @@ func (c *Client) readPage(ctx context.Context, repo Repo, batch []*detail) (unfi
 			c.cache.put(d.key(repo), d.stamp, d.found, c.now())
 		}
 	}
-	return unfinished
+	return unfinished, err
 }
 
 func (d *detail) read(reply Reply, alias string) (more bool, err error) {

@@ -39,6 +39,7 @@ func TestAFaultIsAnErrorAndLeavesNothingBehind(t *testing.T) {
 			t.Log(w.failure())
 			testkit.Equal(t, "fails when pinned", w.lookup(Branch{Name: "work", Number: 1}).Err != nil, true)
 			w.server.Heal()
+			w.pass(time.Minute)
 			testkit.Equal(t, "healed", failures(w.pull())+bodies(w.pull()), "testwhy")
 		})
 	}
@@ -111,6 +112,65 @@ func TestTheSecondaryLimitBacksOff(t *testing.T) {
 	testkit.Equal(t, "afterwards", w.number(Branch{Name: "work"}), 0)
 	w.server.SecondaryRateLimit(0)
 	w.waits(time.Minute)
+}
+
+// busy opens a pull request for each of n branches, and returns a tick that counts those answered.
+func (w *world) busy(n int) func() (answered, requests int) {
+	branches := make([]Branch, n)
+	for i := range branches {
+		branches[i].Name = fmt.Sprint("work-", i)
+		w.remote.OpenDraft(branches[i].Name, "a").FailCheck(branches[i].Name)
+	}
+	return func() (answered, requests int) {
+		requests = w.requests(func() {
+			for i, found := range w.forge.PullRequests(w.t.Context(), w.repo, branches) {
+				if found.Err == nil {
+					testkit.Equal(w.t, "its own check", failures(found.PR), branches[i].Name)
+					answered++
+				}
+			}
+		})
+		return answered, requests
+	}
+}
+
+func TestABatchThatTimesOutIsAskedInSmallerOnesForAWhile(t *testing.T) {
+	w := newWorld(t)
+	tick := w.busy(50)
+	w.server.TimeOutAbove(30)
+	answered, _ := tick()
+	testkit.Equal(t, "answered in the same tick", answered, 50)
+	testkit.Equal(t, "the next tick", fmt.Sprint(tick()), "50 2")
+
+	w.server.TimeOutAbove(8)
+	testkit.Equal(t, "two failures in a row", fmt.Sprint(tick()), "0 2")
+	testkit.Equal(t, "during the back-off", fmt.Sprint(tick()), "0 0")
+	w.pass(time.Minute)
+	testkit.Equal(t, "after it", fmt.Sprint(tick()), "50 9")
+
+	w.server.Heal()
+	for _, want := range []string{"50 5", "50 2", "50 1"} {
+		w.pass(regrowAfter)
+		testkit.Equal(t, "as batches grow back", fmt.Sprint(tick()), want)
+	}
+}
+
+func TestAGatewayThatKeepsFailingIsAskedEverLessOften(t *testing.T) {
+	w := newWorld(t)
+	tick := w.busy(12)
+	w.server.BadGateway()
+	testkit.Equal(t, "at first", fmt.Sprint(tick()), "0 2")
+	for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 16} {
+		w.pass(minutes*time.Minute - time.Second)
+		testkit.Equal(t, "too soon", fmt.Sprint(tick()), "0 0")
+		w.pass(time.Second)
+		testkit.Equal(t, "when due", fmt.Sprint(tick()), "0 1")
+	}
+	w.server.Heal()
+	w.server.Repo("acme", "other")
+	other := w.repo
+	other.Name = "other"
+	testkit.Must(t, w.forge.PullRequests(t.Context(), other, []Branch{{Name: "work"}})[0].Err)
 }
 
 // canned points the world at a server that gives one reply to everything.

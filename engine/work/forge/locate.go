@@ -23,16 +23,19 @@ type Repo struct {
 	Host, Owner, Name string
 	// HeadOwner owns the repository that branches are pushed to.
 	HeadOwner string
-	// Remote is the name of the git remote that points at Owner/Name.
+	// Remote is the name of the git remote that points at Owner/Name, or else its URL.
 	Remote string
 }
 
 func (r Repo) String() string { return r.Host + "/" + r.Owner + "/" + r.Name }
 
 // Locate picks the repository from a map of remote names to URLs: upstream,
-// then origin, then the others by name. It makes no request.
-func (c *Client) Locate(ctx context.Context, remotes map[string]string) (Repo, error) {
-	for _, name := range slices.Concat([]string{"upstream", "origin"}, slices.Sorted(maps.Keys(remotes))) {
+// then origin, then the others by name. A remote with a value in defaults, which
+// is what `gh repo set-default` stores, comes before them all. It makes no request.
+func (c *Client) Locate(ctx context.Context, remotes, defaults map[string]string) (Repo, error) {
+	ranked := slices.Concat([]string{"upstream", "origin"}, slices.Sorted(maps.Keys(remotes)))
+	chosen := slices.DeleteFunc(slices.Clone(ranked), func(name string) bool { return defaults[name] == "" })
+	for _, name := range append(chosen, ranked...) {
 		repo, err := c.resolve(ctx, remotes[name])
 		if errors.Is(err, ErrNotGitHub) {
 			continue
@@ -41,6 +44,9 @@ func (c *Client) Locate(ctx context.Context, remotes map[string]string) (Repo, e
 			return Repo{}, err
 		}
 		repo.Remote, repo.HeadOwner = name, repo.Owner
+		if repo, err = repo.redirected(defaults[name], remotes); err != nil {
+			return Repo{}, err
+		}
 		origin, err := c.resolve(ctx, remotes["origin"])
 		if err != nil && !errors.Is(err, ErrNotGitHub) {
 			return Repo{}, err
@@ -49,10 +55,37 @@ func (c *Client) Locate(ctx context.Context, remotes map[string]string) (Repo, e
 			// No pull request crosses hosts, so they live where the branches do.
 			repo, repo.Remote = origin, "origin"
 		}
-		repo.HeadOwner = cmp.Or(origin.Owner, repo.Owner)
+		repo.HeadOwner = cmp.Or(origin.Owner, repo.HeadOwner)
 		return repo, nil
 	}
 	return Repo{}, ErrNotGitHub
+}
+
+// redirected follows a remote's gh-resolved setting. That is "base" for the
+// remote's own repository, or OWNER/NAME for another on its host, such as a fork's parent.
+func (r Repo) redirected(setting string, remotes map[string]string) (Repo, error) {
+	if setting == "" || setting == "base" {
+		return r, nil
+	}
+	parts := strings.Split(setting, "/")
+	if n := len(parts); n < 2 || !madeOf(parts[n-2], "-_.") || !madeOf(parts[n-1], "-_.") {
+		return Repo{}, fmt.Errorf("remote.%s.gh-resolved is %.80q, which names no repository; run `gh repo set-default`", r.Remote, setting)
+	}
+	own := remotes[r.Remote]
+	host, ssh, _ := parseRemote(own)
+	start := own[:max(strings.LastIndex(own, r.Owner+"/"+r.Name), 0)]
+	if !ssh || start == "" {
+		start = "https://" + r.Host + "/" // without any login that the remote's URL holds
+	}
+	r.Owner, r.Name = parts[len(parts)-2], parts[len(parts)-1]
+	r.Remote = start + r.Owner + "/" + r.Name
+	for _, name := range slices.Sorted(maps.Keys(remotes)) {
+		other, _, _ := parseRemote(remotes[name])
+		if (other.Host == host.Host || canonical(other.Host) == r.Host) && strings.EqualFold(other.Owner+"/"+other.Name, r.Owner+"/"+r.Name) {
+			r.Remote = name
+		}
+	}
+	return r, nil
 }
 
 func (c *Client) resolve(ctx context.Context, remote string) (Repo, error) {

@@ -46,7 +46,7 @@ func TestRemotesAreReadInEveryForm(t *testing.T) {
 		"../shop.git":                                 "",
 		"":                                            "",
 	} {
-		got, err := client.Locate(t.Context(), map[string]string{"origin": remote})
+		got, err := client.Locate(t.Context(), map[string]string{"origin": remote}, nil)
 		if host == "" {
 			testkit.Equal(t, remote, errors.Is(err, ErrNotGitHub), true)
 			continue
@@ -72,9 +72,34 @@ func TestUpstreamRanksAboveOrigin(t *testing.T) {
 		{map[string]string{"b": mine, "a": acme}, Repo{"github.com", "acme", "shop", "acme", "a"}},
 		{nil, Repo{}},
 	} {
-		got, err := client.Locate(t.Context(), c.remotes)
+		got, err := client.Locate(t.Context(), c.remotes, nil)
 		testkit.Equal(t, "repo", got, c.want)
 		testkit.Equal(t, "not GitHub", errors.Is(err, ErrNotGitHub), c.remotes == nil)
+	}
+}
+
+func TestTheDefaultThatGhHasStoredRanksFirst(t *testing.T) {
+	const acme, mine = "https://github.com/acme/shop", "git@github.com:me/shop.git"
+	type table = map[string]string
+	client, both := newMachine(t).client(""), table{"origin": mine, "upstream": acme}
+	for _, c := range []struct {
+		remotes, defaults table
+		want              Repo
+	}{
+		{both, table{"origin": "base"}, Repo{"github.com", "me", "shop", "me", "origin"}},
+		{both, table{"origin": "base", "upstream": "base"}, Repo{"github.com", "acme", "shop", "me", "upstream"}},
+		{both, table{"origin": "acme/shop"}, Repo{"github.com", "acme", "shop", "me", "upstream"}},
+		{table{"origin": mine, "team": acme}, table{"team": "base"}, Repo{"github.com", "acme", "shop", "me", "team"}},
+		{table{"origin": mine}, table{"origin": "acme/store"}, Repo{"github.com", "acme", "store", "me", "git@github.com:acme/store"}},
+		{table{"fork": "https://me:pw@github.com/me/shop"}, table{"fork": "github.com/acme/shop"}, Repo{"github.com", "acme", "shop", "me", acme}},
+		{table{"origin": mine, "disk": "/srv/shop"}, table{"disk": "base"}, Repo{"github.com", "me", "shop", "me", "origin"}},
+	} {
+		got, err := client.Locate(t.Context(), c.remotes, c.defaults)
+		testkit.Must(t, err)
+		testkit.Equal(t, "repo", got, c.want)
+	}
+	if _, err := client.Locate(t.Context(), both, table{"origin": "shop"}); err == nil || !strings.Contains(err.Error(), "gh repo set-default") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -83,7 +108,7 @@ func TestLocatingAgainStartsNoProgram(t *testing.T) {
 	m.aliases["work"] = "github.com"
 	client := m.client("")
 	for range 3 {
-		_, err := client.Locate(t.Context(), map[string]string{"upstream": "other.test:a/b", "origin": "work:a/b"})
+		_, err := client.Locate(t.Context(), map[string]string{"upstream": "other.test:a/b", "origin": "work:a/b"}, nil)
 		testkit.Must(t, err)
 	}
 	testkit.Equal(t, "programs", joined(m.ran, func(c proc.Cmd) string { return c.Argv[0] }), "ssh, gh, ssh")
@@ -98,7 +123,7 @@ func TestRealSSHResolvesAnAlias(t *testing.T) {
 		c.Argv = slices.Insert(c.Argv, 1, "-F", config)
 		return proc.Run(ctx, c)
 	}
-	repo, err := client.Locate(t.Context(), map[string]string{"origin": "git@work:acme/shop"})
+	repo, err := client.Locate(t.Context(), map[string]string{"origin": "git@work:acme/shop"}, nil)
 	testkit.Must(t, err)
 	testkit.Equal(t, "host", repo.Host, "github.com")
 }

@@ -80,7 +80,7 @@ func TestASlowKeyringDoesNotMakeAHostUnknown(t *testing.T) {
 	client.run = func(context.Context, proc.Cmd) (proc.Result, error) {
 		return proc.Result{Code: proc.CodeTimeout}, &proc.ExitError{Program: "gh", Code: proc.CodeTimeout}
 	}
-	_, err := client.Locate(t.Context(), map[string]string{"origin": "https://git.acme.test/a/b"})
+	_, err := client.Locate(t.Context(), map[string]string{"origin": "https://git.acme.test/a/b"}, nil)
 	if err == nil || errors.Is(err, ErrNotGitHub) {
 		t.Errorf("got %v", err)
 	}

@@ -37,10 +37,12 @@ type Lookup struct {
 // takes one request for up to 50 branches; details that have changed take another.
 func (c *Client) PullRequests(ctx context.Context, repo Repo, branches []Branch) []Lookup {
 	c.cache.sweep(c.now())
-	found := make([]match, 0, len(branches))
-	for batch := range slices.Chunk(branches, branchesPerRequest) {
-		found = append(found, c.summaries(ctx, repo, batch)...)
-	}
+	found := make([]match, len(branches))
+	c.inBatches(repo, len(branches), branchesPerRequest, func(from, to int) error {
+		batch, err := c.summaries(ctx, repo, branches[from:to])
+		copy(found[from:], batch)
+		return err
+	})
 	needed := make([][]*detail, len(found))
 	for i, m := range found {
 		if m.summary != nil && m.summary.open() {
@@ -69,7 +71,8 @@ type match struct {
 // pull request that was far down the list.
 const byName = `pullRequests(headRefName:%s,first:5,orderBy:{field:UPDATED_AT,direction:DESC}){totalCount nodes{...Summary}}`
 
-func (c *Client) summaries(ctx context.Context, repo Repo, branches []Branch) []match {
+// summaries makes one request. If that fails, each match has its error too.
+func (c *Client) summaries(ctx context.Context, repo Repo, branches []Branch) ([]match, error) {
 	var q Query
 	q.Use(summaryFragment)
 	q.Use(identityFragment)
@@ -93,7 +96,7 @@ func (c *Client) summaries(ctx context.Context, repo Repo, branches []Branch) []
 			found[i] = c.unpinned(ctx, repo, branch, reply, aliases[i])
 		}
 	}
-	return found
+	return found, err
 }
 
 func pinned(reply Reply, alias string) match {
@@ -143,7 +146,8 @@ func (c *Client) unpinned(ctx context.Context, repo Repo, branch Branch, reply R
 	if i := slices.IndexFunc(seen, func(i identity) bool { return i.Number == branch.Number }); i >= 0 {
 		return match{summary: &page.Nodes[i]}
 	}
-	return c.summaries(ctx, repo, []Branch{branch})[0]
+	found, _ := c.summaries(ctx, repo, []Branch{branch})
+	return found[0]
 }
 
 // search reads every pull request from a branch of this name, and returns the

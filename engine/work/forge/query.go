@@ -100,7 +100,11 @@ func (c *Client) Ask(ctx context.Context, repo Repo, q *Query) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	if err := c.paceOf(repo).check(repo, c.now()); err != nil {
+		return Reply{}, err
+	}
 	res, err := c.exchange(ctx, repo.Host, body)
+	c.paceOf(repo).note(err, c.now())
 	if err != nil {
 		return Reply{}, err
 	}

@@ -5,11 +5,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // faults are the ways in which the server misbehaves. Each lasts until Heal.
 type faults struct {
-	pageSize                          int
+	pageSize, mostFields              int
 	limitedUntil                      time.Time
 	secondary                         bool
 	retryAfter                        time.Duration
@@ -46,6 +48,9 @@ func (s *Server) Hang() { s.locked(func() { s.hanging = true }) }
 // BadGateway answers 502 with a web page, as GitHub does when a query runs too long.
 func (s *Server) BadGateway() { s.locked(func() { s.badGateway = true }) }
 
+// TimeOutAbove answers 504 to a query for more than n fields of a repository.
+func (s *Server) TimeOutAbove(n int) { s.locked(func() { s.mostFields = n }) }
+
 // Unauthorized answers 401 to any token.
 func (s *Server) Unauthorized() { s.locked(func() { s.unauthorized = true }) }
 
@@ -74,6 +79,8 @@ func (s *Server) refusal(op *operation, header http.Header) (status int, body re
 	switch {
 	case s.badGateway:
 		return http.StatusBadGateway, reply{}, true
+	case s.mostFields > 0 && len(op.selections[0].(*ast.Field).SelectionSet) > s.mostFields:
+		return http.StatusGatewayTimeout, reply{Message: "The request took too long."}, true
 	case s.secondary:
 		if s.retryAfter > 0 {
 			header.Set("Retry-After", strconv.Itoa(int(s.retryAfter.Seconds())))
