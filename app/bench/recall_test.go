@@ -14,12 +14,16 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
+	"jig/engine/memory/recall/terms"
 	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
 
-var ticketSet = flag.String("tickets", "recall-hadoop", "the subfolder of -data with tickets.jsonl and queries.jsonl")
+var (
+	ticketSet = flag.String("tickets", "recall-hadoop", "the subfolder of -data with tickets.jsonl and queries.jsonl")
+	asCards   = flag.Bool("cards", false, "write each ticket as a card, not as notes")
+)
 
 // recallBudget is the most that a warm recall over 10,000 tickets may take.
 const recallBudget = 150 * time.Millisecond
@@ -33,6 +37,16 @@ type labelledTicket struct {
 func (t labelledTicket) text() string { return t.Title + "\n" + t.Body }
 
 func (t labelledTicket) write(b *testing.B, folder string) {
+	if *asCards {
+		s := terms.Summarise(t.Key, nil, t.text(), t.Body)
+		section := func(text string) string { return terms.Shorten(terms.OneLine(text), 390) }
+		card := page.Card{
+			Facts:   page.Facts{Ticket: t.Key, ClosedAt: time.Now().UTC(), Keys: s.Keys, Identifiers: s.Identifiers, Errors: s.Errors},
+			Problem: section(t.Title), Cause: "It: " + section(t.Body), Fix: "Patched.",
+		}
+		testkit.Write(b, filepath.Join(folder, t.Key, page.CardFile), string(card.Bytes()))
+		return
+	}
 	testkit.Write(b, filepath.Join(folder, t.Key, page.NotesFile), "## Now\n\n"+t.Title+"\n\n## Decisions\n\n"+t.Body+"\n")
 }
 
@@ -95,8 +109,10 @@ func BenchmarkLabelledRecall(b *testing.B) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(asked/positives, "hit@3")
-	b.ReportMetric(unasked/positives, "auto-found")
+	if positives > 0 {
+		b.ReportMetric(asked/positives, "hit@3")
+		b.ReportMetric(unasked/positives, "auto-found")
+	}
 	b.ReportMetric(silent/negatives, "auto-silent")
 }
 

@@ -137,7 +137,10 @@ func TestWithNoConfigATaskGetsItsTicketOrElseRecall(t *testing.T) {
 		t.Run(d.name, func(t *testing.T) {
 			t.Parallel()
 			m := rig.New(t)
-			testkit.Write(t, filepath.Join(startTicket(m, "OLD-1"), "card.md"), leakCard)
+			old := startTicket(m, "OLD-1")
+			testkit.Write(t, filepath.Join(old, "notes.md"), "## Now\nMended.\n")
+			testkit.Write(t, filepath.Join(old, "card.draft.md"), leakCard)
+			ticketSays(m, "Closed OLD-1", "close", "OLD-1")
 			model := d.start(t, m)
 			m.Jig("spawn", "api", "--agent", d.name, "--prompt", "UTF-8 refunds hang with "+poolFailure)
 			contains(t, firstWith(t, model, "The exporter leaked a cursor."), "refunds hang")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,6 +99,21 @@ func TestAPersonChoosesAndClosesTheTicketOfARunningAgent(t *testing.T) {
 	model.Then(d.read(draft), d.write(draft, poolCard))
 	ticketSays(api, "Asked api", "close")
 	m.AwaitFile(filepath.Join(folder, "card.md"), "Close the rows.")
+	m.Await("api", "idle")
+
+	// This time the agent writes no card, and a person does.
+	folder = startTicket(api, "ENG-2")
+	testkit.Write(t, filepath.Join(folder, "notes.md"), "## Now\nOrderService again\n")
+	ticketSays(api, "Asked api", "close")
+	testkit.Eventually(t, func() error {
+		if note := m.Await("api", "idle").Note; !strings.Contains(note, "ENG-2 is still open") {
+			return fmt.Errorf("the note is %q", note)
+		}
+		return nil
+	})
+	testkit.Write(t, filepath.Join(folder, "card.draft.md"), poolCard)
+	ticketSays(api, "Closed ENG-2", "close")
+	equal(t, "the warning", m.Await("api", "idle").Note, "")
 }
 
 func TestTicketCommandsRefuseBadInput(t *testing.T) {

@@ -53,9 +53,9 @@ func TestClosingByHandEndsTheWarningAboutThatTicketOnly(t *testing.T) {
 	notes := func() map[string]string {
 		all := map[string]string{}
 		for name, id := range ids {
-			w, err := e.Workers.Get(id)
-			testkit.Must(t, err)
-			all[name] = w.Note
+			log := worker.FolderOf(e.Tickets.Dirs, id).Log()
+			testkit.Must(t, log.Refresh())
+			all[name] = log.Notice
 		}
 		return all
 	}

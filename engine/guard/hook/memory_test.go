@@ -370,7 +370,8 @@ func TestAWorkflowsLastStageOffersClosingOnce(t *testing.T) {
 
 func TestAWorkerWithNoTicketIsGivenHintsForItsTaskOnly(t *testing.T) {
 	s := newTalk(t).asWorker(models.Origin{Task: "Refunds hang with " + poolError})
-	testkit.Write(t, s.file("OLD-1/card.md"), "## Problem\n"+poolError+"\n## Cause\nA leak.\n## Fix\nClose the cursor.\n")
+	card := page.Card{Facts: page.Facts{Ticket: "OLD-1", ClosedAt: time.Now().UTC()}, Problem: poolError, Cause: "A leak.", Fix: "Close the cursor."}
+	testkit.Write(t, s.file("OLD-1/card.md"), string(card.Bytes()))
 	s.silent(s.start("startup"))
 	s.has(s.say("Your task: Refunds hang with "+poolError).model, "OLD-1 (closed", "Close the cursor.")
 	s.silent(s.say("Message: " + poolError))
