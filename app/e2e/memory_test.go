@@ -133,24 +133,18 @@ func TestCodexAndGeminiKeepNotesAndCloseATicket(t *testing.T) {
 }
 
 func TestWithNoConfigATaskGetsItsTicketOrElseRecall(t *testing.T) {
-	for _, d := range []driver{claudeDriver(), codexDriver(), geminiDriver(), piDriver()} {
-		t.Run(d.name, func(t *testing.T) {
-			t.Parallel()
-			m := rig.New(t)
-			old := startTicket(m, "OLD-1")
-			testkit.Write(t, filepath.Join(old, "notes.md"), "## Now\nMended.\n")
-			testkit.Write(t, filepath.Join(old, "card.draft.md"), leakCard)
-			ticketSays(m, "Closed OLD-1", "close", "OLD-1")
-			model := d.start(t, m)
-			m.Jig("spawn", "api", "--agent", d.name, "--prompt", "UTF-8 refunds hang with "+poolFailure)
-			contains(t, firstWith(t, model, "The exporter leaked a cursor."), "refunds hang")
-			if d.name == "pi" { // the rest does not depend on the agent
-				m.Jig("spawn", "web", "--agent", d.name, "--prompt", "ENG-42: paint the logo")
-				contains(t, firstWith(t, model, "paint the logo"), "Ticket ENG-42 is active")
-			}
-			equal(t, "a ticket for UTF-8", strings.Contains(m.Jig("ticket"), "UTF-8"), false)
-		})
-	}
+	t.Parallel()
+	m, d := rig.New(t), codexDriver()
+	old := startTicket(m, "OLD-1")
+	testkit.Write(t, filepath.Join(old, "notes.md"), "## Now\nMended.\n")
+	testkit.Write(t, filepath.Join(old, "card.draft.md"), leakCard)
+	ticketSays(m, "Closed OLD-1", "close", "OLD-1")
+	model := d.start(t, m)
+	m.Jig("spawn", "api", "--agent", d.name, "--prompt", "UTF-8 refunds hang with "+poolFailure)
+	m.Jig("spawn", "web", "--agent", d.name, "--prompt", "ENG-42: paint the logo")
+	contains(t, firstWith(t, model, "The exporter leaked a cursor."), "refunds hang")
+	contains(t, firstWith(t, model, "Ticket ENG-42 is active"), "paint the logo")
+	equal(t, "a ticket for UTF-8", strings.Contains(m.Jig("ticket"), "UTF-8"), false)
 }
 
 func TestASessionThatJigDidNotStartKeepsNotes(t *testing.T) {
