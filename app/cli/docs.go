@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/assets"
+	"jig/engine/agent/registry"
 	"jig/engine/sys/self"
 )
 
@@ -26,14 +27,10 @@ Reference: commands keys settings compatibility changelog performance code
 // formerPages maps the name of a page that was merged to the page that has its
 // text now, so that `jig docs NAME` keeps working.
 var formerPages = map[string]string{
-	"claude":   "agents",
-	"codex":    "agents",
 	"faults":   "doctor",
-	"gemini":   "agents",
 	"http":     "plugin-programs",
 	"install":  "start",
 	"notes":    "tickets",
-	"pi":       "agents",
 	"profiles": "plugins",
 	"service":  "daemon",
 	"setup":    "config",
@@ -61,8 +58,11 @@ func docsCommand() *cobra.Command {
 	}
 }
 
-// readPage returns a page by its present or former name.
+// readPage returns a page by its present or former name. An agent's name finds the page on agents.
 func readPage(name string) ([]byte, error) {
+	if _, err := registry.Supported().Find(name); err == nil {
+		name = "agents"
+	}
 	return assets.Docs.ReadFile("docs/" + cmp.Or(formerPages[name], name) + ".md")
 }
 

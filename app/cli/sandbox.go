@@ -21,7 +21,7 @@ func sandboxCommand() *cobra.Command {
 		}))
 	}
 	add("show NAME", "Say whether its commands are confined, and list those in the background", showSandbox)
-	add("keep NAME", "Put back what its sandbox last took away", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
+	add("keep NAME", "Restore the files that its sandbox last moved to quarantine", func(ctx context.Context, e *engine.Engine, w models.Worker) error {
 		kept, err := e.Calls.RestoreSwept(ctx, w)
 		for _, what := range kept {
 			say("Put back %s", ui.Clean(what))

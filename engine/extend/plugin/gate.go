@@ -78,5 +78,5 @@ func (g Gate) check(ctx context.Context, c gate.Case) (opinion gate.Opinion, err
 			return opinion, nil
 		}
 	}
-	return opinion, errors.New(`its decision is neither "ask" nor "deny"; see ` + "`jig docs plugins`")
+	return opinion, errors.New(`its decision is neither "ask" nor "deny"; see ` + "`jig docs plugin-programs`")
 }

@@ -142,12 +142,12 @@ func (c Company) plainAnswers() map[string]string {
 // decode reads a program's answer, in which an unknown key is a mistake.
 func decode(result models.ToolResult, into any) error {
 	if result.JSON == nil {
-		return errors.New("its answer is not a JSON object; see `jig docs plugins`")
+		return errors.New("its answer is not a JSON object; see `jig docs plugin-programs`")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(result.JSON))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil {
-		return fmt.Errorf("its answer is not one that jig reads (%.200s); see `jig docs plugins`", strings.TrimPrefix(err.Error(), "json: "))
+		return fmt.Errorf("its answer is not one that jig reads (%.200s); see `jig docs plugin-programs`", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"jig/engine/guard/shell"
-	"jig/engine/sys/fspath"
+	"jig/models"
 )
 
 // credentials asks before a project's own secrets are read into a conversation.
@@ -35,11 +35,11 @@ func (s *fileSystem) globsCredentials(pattern string) bool {
 	)
 }
 
-// holdsCredentials adds two of the system's files to fspath.IsSecret, and leaves out certificates.
+// holdsCredentials adds two of the system's files to models.IsSecretFile, and leaves out certificates.
 func holdsCredentials(name string) bool {
 	base := strings.ToLower(path.Base(name))
 	words := strings.FieldsFunc(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
 	certificate := path.Ext(base) == ".pem" && !hasAny(words, "key privkey private") &&
 		hasAny(words, "cert certs certificate crt chain fullchain ca cacert csr")
-	return fspath.IsSecret(base) && !certificate || name == "/etc/shadow" || base == "environ" && strings.HasPrefix(name, "/proc/")
+	return models.IsSecretFile(base) && !certificate || name == "/etc/shadow" || base == "environ" && strings.HasPrefix(name, "/proc/")
 }

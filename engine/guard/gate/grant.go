@@ -1,11 +1,12 @@
 package gate
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"strings"
 
 	"jig/engine/guard/shell"
-	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -100,7 +101,8 @@ func (c *evaluation) exactLine() string {
 // hashedScope stands for a text by its hash, since grants are stored and a command
 // can hold a token.
 func hashedScope(text string) string {
-	return "exactly " + store.ShortHash(text, 32)
+	sum := sha256.Sum256([]byte(text))
+	return "exactly " + hex.EncodeToString(sum[:16])
 }
 
 func targetNames(targets []string) string {

@@ -15,6 +15,7 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
+	"jig/models"
 )
 
 // A tree is searched for .env and key files in two ways. Every command looks
@@ -65,7 +66,7 @@ func (s Spec) walk(ctx context.Context, tree string, budget int) (files []string
 		budget -= folderCost + len(entries)
 		for _, entry := range entries {
 			switch name := entry.Name(); {
-			case !entry.IsDir() && fspath.IsSecret(name):
+			case !entry.IsDir() && models.IsSecretFile(name):
 				files = append(files, filepath.Join(dir, name))
 			case entry.IsDir() && !slices.Contains(skippedFolders, name) && filepath.Join(tree, dir, name) != s.Root:
 				queue = append(queue, filepath.Join(dir, name))

@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"jig/config"
-	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/work/checkpoint"
@@ -121,7 +120,7 @@ func (m *Manager) Untrusted(ctx context.Context, repo models.Repo, cfg config.Co
 func (m *Manager) vetCopies(ctx context.Context, repo models.Repo, cfg config.Config) func(name string) error {
 	asked := slices.DeleteFunc(m.Untrusted(ctx, repo, cfg), func(p models.Program) bool { return p.Key != config.CopyKey })
 	return func(name string) error {
-		if len(asked) > 0 && fspath.IsSecret(filepath.Base(name)) {
+		if len(asked) > 0 && models.IsSecretFile(filepath.Base(name)) {
 			return &models.UntrustedError{Repo: repo, Programs: asked}
 		}
 		return nil

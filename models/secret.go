@@ -1,4 +1,4 @@
-package fspath
+package models
 
 import (
 	"path/filepath"
@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// IsSecret reports whether a file's name is that of a .env or key file, and not of a template.
-func IsSecret(name string) bool {
+// IsSecretFile reports whether a file's name is that of a .env or key file, and not of a template.
+func IsSecretFile(name string) bool {
 	name = strings.ToLower(name)
 	switch filepath.Ext(name) {
 	case ".md", ".js", ".ts", ".mjs", ".go", ".py":
