@@ -77,7 +77,7 @@ sandbox.hide = ["~/acme"]
 func TestTheUsersSectionsGoOverTheCompanysKeyByKey(t *testing.T) {
 	cfg := loadWith(t, files{UserTOML: "spawn.agent = 'pi'\nworktree.copy = ['c']\nsandbox.network.allow = ['mine.example']\nsecrets.disabled_backends = ['env']"}, ready(t, "acme", company))
 	got := fmt.Sprint(cfg.Spawn, cfg.Worktree.Copy, cfg.Sandbox.Network, cfg.Sandbox.Hide, cfg.Secrets.Enabled("env"), cfg.Problems)
-	if want := "{pi  9} [c] {ask [mine.example] [] []} [~/acme] false []"; got != want {
+	if want := "{pi  9 map[]} [c] {ask [mine.example] [] []} [~/acme] false []"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -85,25 +85,6 @@ type Config struct {
 	companySecrets  *Secrets
 }
 
-// Worktree says how a worker's worktree is made.
-type Worktree struct {
-	// Dir is absolute, or empty for the default.
-	Dir  string `config:"dir,folder,user"`
-	Base string `config:"base,revision"`
-	// Copy holds relative paths or globs that do not climb out of the checkout.
-	Copy []string `config:"copy,copies"`
-	// OnCreate is a shell line.
-	OnCreate string `config:"on_create,text"`
-}
-
-// Spawn holds the defaults for a new worker. The names are not checked here.
-type Spawn struct {
-	Agent string `config:"agent,text"`
-	Mux   string `config:"mux,text"`
-	// MaxConcurrentWorkers limits auto-spawn in one repository.
-	MaxConcurrentWorkers int `config:"max_concurrent_workers,1-500"`
-}
-
 // Approvals says how requests are put to a person.
 type Approvals struct {
 	WaitSeconds   int    `config:"wait_seconds,1-82800"`

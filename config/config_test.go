@@ -130,7 +130,7 @@ func TestARepositorySetsOnlyItsOwnKeys(t *testing.T) {
 		LocalFile: "[worktree]\non_create = \"local\"",
 	})
 	cfg := Load(src)
-	if want := (Worktree{"/home/me/trees", "main", []string{".env"}, "local"}); !reflect.DeepEqual(cfg.Worktree, want) {
+	if want := (Worktree{Dir: "/home/me/trees", Base: "main", Copy: []string{".env"}, OnCreate: "local"}); !reflect.DeepEqual(cfg.Worktree, want) {
 		t.Errorf("got %+v", cfg.Worktree)
 	}
 	want := []models.Program{

@@ -103,6 +103,9 @@ var keyNotes = map[string]string{
 	"shell.unknown": "The decision for a program that is in no command table",
 
 	"spawn.agent":                  "The agent for new workers; unset, the first that is installed",
+	"spawn.agents.*.args":          "More flags for that agent",
+	"spawn.agents.*.model":         "The model that it starts with",
+	"spawn.agents.*.plan":          "Whether it starts in plan mode",
 	"spawn.max_concurrent_workers": "The limit for automatic spawning, in each repository",
 	"spawn.mux":                    "`tmux`, `pty` or `herdr`; unset, tmux if it is installed",
 
@@ -122,6 +125,7 @@ var keyNotes = map[string]string{
 	"worktree.base":      "What a new worker starts from; unset, the remote's default branch",
 	"worktree.copy":      "Ignored files to bring along, relative to the checkout and inside it. In a committed file, a secret one needs trust",
 	"worktree.dir":       "Where worktrees go, starting with `/` or `~/`; unset, `~/.local/share/jig/worktrees`",
+	"worktree.env.*":     "A variable for the worker and its set-up, such as `$JIG_PORT` or `${JIG_PORT+1}`",
 	"worktree.on_create": "A shell line to run in each new worktree",
 }
 
@@ -160,7 +164,7 @@ func inARepository(path []string, key string) string {
 		return "no"
 	case slices.Contains(policySections, path[0]):
 		return "only to tighten"
-	case key == OnCreateKey || key == AutoSpawnKey:
+	case key == OnCreateKey || key == AutoSpawnKey || key == EnvKey+"*" || key == AgentArgsKey("*"):
 		return "after `jig trust`"
 	}
 	return "yes"

@@ -107,6 +107,9 @@ func (d *decoder) settingSection(name string, n *node) {
 // applied notes what follows from a section being in force.
 func (d *decoder) applied(name string, n *node) {
 	d.cfg.Commits.Checked = d.cfg.Commits.Checked || name == "commits"
+	if d.repo {
+		d.trustForStart(n)
+	}
 	if d.repo && has(n, "on_create") {
 		d.needsTrust(OnCreateKey, d.cfg.Worktree.OnCreate)
 	}

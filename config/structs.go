@@ -84,7 +84,7 @@ func (d *decoder) reader(name string) any {
 			"text": d.text, "phrase": d.phrase, "lower": d.lower, "scalar": d.scalar, "label": d.label, "line": d.line, "hint": d.hint,
 			"pattern": d.pattern, "score": d.score, "address": d.address, "host": d.hostPort, "reference": d.reference,
 			"folder": d.folder, "subfolder": d.subfolder, "secret-folder": d.secretFolder, "revision": d.revision, "copies": d.copies,
-			"exec": d.exec, "webhook": d.webhook, "events": d.events, "command": d.command,
+			"agents": d.agents, "variables": d.variables, "exec": d.exec, "webhook": d.webhook, "events": d.events, "command": d.command,
 			"backends": d.backends, "disabled": d.disabled, "secret-commands": d.secretCommands,
 			// Only in a manifest.
 			"answered": d.answered, "credential": d.credential, "credentials": d.credentials, "location": d.location, "auth": d.auth,

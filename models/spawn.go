@@ -23,6 +23,9 @@ type Origin struct {
 	IssueURL string `json:"issueUrl,omitempty"`
 	// Model is the one that was asked for. It is empty for the agent's default.
 	Model string `json:"model,omitempty"`
+	// Plan is set if the agent starts in plan mode. AgentArgs are more flags for it.
+	Plan      bool     `json:"plan,omitempty"`
+	AgentArgs []string `json:"agentArgs,omitempty"`
 	// Port is the first of the worker's ten ports, or 0 if it has none.
 	Port int `json:"port,omitempty"`
 }
@@ -31,6 +34,10 @@ type Origin struct {
 type Spawn struct {
 	Name, Agent, Task, Base string
 	Command                 []string
+	// Model and Plan replace the agent's defaults in the config, and AgentArgs add to its flags there.
+	Model     string
+	Plan      *bool
+	AgentArgs []string
 	// Issue, if set, gives the task, which Task then adds to, and a default name.
 	Issue *Issue
 	// Dir is a folder inside the repository; the default is where jig started.

@@ -16,11 +16,13 @@ jig -g
 jig demo
 # approvals
 jig approvals
-# workers
-jig relocate ~/code/shop
+# spawning
 jig spawn fix-login --prompt 'The login form loses its input on error'
+jig spawn orders --model opus --plan --prompt 'Split the orders service'
 jig spawn --issue ENG-123
 jig spawn server --base release -- npm run dev
+# workers
+jig relocate ~/code/shop
 jig ps -g
 jig ps --json | jq -r '.[] | select(.state == "idle") | .name'
 jig ps --summary

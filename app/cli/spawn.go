@@ -13,16 +13,20 @@ import (
 func spawnCommand() *cobra.Command {
 	var s models.Spawn
 	var issue string
+	var plan bool
 	cmd := &cobra.Command{
-		Use:   "spawn NAME [--agent A] [--prompt T] [--issue KEY] [--base REF] [-- COMMAND...]",
+		Use:   "spawn NAME [--agent A] [--model M] [--plan] [--prompt T] [--issue KEY] [--base REF] [-- COMMAND...]",
 		Short: "Start a worker in a new worktree, on a branch of its name",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				args, s.Command = args[:dash], args[dash:]
 			}
+			if cmd.Flags().Changed("plan") {
+				s.Plan = &plan
+			}
 			switch {
-			case len(s.Command) > 0 && (s.Agent != "" || s.Task != ""):
-				return usage("--agent and --prompt do not apply to a COMMAND; give it its own arguments")
+			case len(s.Command) > 0 && (s.Agent+s.Task+s.Model != "" || plan || len(s.AgentArgs) > 0):
+				return usage("--agent, --model, --plan, --agent-arg and --prompt do not apply to a COMMAND; give it its own arguments")
 			case len(args) == 0 && issue != "": // it is named after the issue
 				return nil
 			case len(args) > 1:
@@ -58,6 +62,9 @@ func spawnCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&s.Agent, "agent", "", "the `AGENT` to run, of those that jig status lists (default: spawn.agent, or the first that is installed)")
+	cmd.Flags().StringVar(&s.Model, "model", "", "the agent's `MODEL` (default: spawn.agents.AGENT.model, or the agent's own)")
+	cmd.Flags().BoolVar(&plan, "plan", false, "start the agent in plan mode, so that it proposes a plan for you to approve")
+	cmd.Flags().StringArrayVar(&s.AgentArgs, "agent-arg", nil, "one more `ARGUMENT` for the agent's program; repeat it for several")
 	cmd.Flags().StringVar(&s.Task, "prompt", "", "the agent's `TASK`")
 	cmd.Flags().StringVar(&issue, "issue", "", "take the task, and the name if none is given, from the issue `KEY`")
 	cmd.Flags().StringVar(&s.Base, "base", "", "the `REF` where the branch starts (default: worktree.base, the remote's default branch, or the current one)")

@@ -92,6 +92,7 @@ type Launch struct {
 	// Session, if set, is the agent session to continue. Otherwise Prompt, if
 	// set, is the first message.
 	Session, Prompt string
+	Choices
 }
 
 // Getenv reads the environment that the agent will get.

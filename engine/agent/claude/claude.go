@@ -60,12 +60,17 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 		return agent.Start{}, err
 	}
 	// In the default mode, a call that jig's hook did not answer still prompts.
-	argv := []string{name, "--settings", file, "--permission-mode", "default", "--plugin-dir=" + mod}
+	mode := "default"
+	if l.Plan {
+		mode = "plan"
+	}
+	argv := []string{name, "--settings", file, "--permission-mode", mode, "--plugin-dir=" + mod}
 	if len(l.Server) > 0 {
 		server := map[string]any{"command": l.Server[0], "args": l.Server[1:], "env": l.Env}
 		config, _ := json.Marshal(map[string]any{"mcpServers": map[string]any{agent.ServerName: server}})
 		argv = append(argv, "--mcp-config="+string(config))
 	}
+	argv = append(argv, l.Flags()...)
 	switch {
 	case l.Session != "":
 		argv = append(argv, "--resume="+l.Session)

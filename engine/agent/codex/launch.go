@@ -28,7 +28,12 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	flags := []string{"--enable", "hooks", "--disable", "unified_exec_tty"}
 	// A login shell would run its profile outside the sandbox, and may reset PATH.
 	flags = slices.Concat(flags, set("allow_login_shell", false), hookFlags(l.Jig), serverFlags(l))
-	codex := proc.Cmd{Argv: flags, Dir: l.Worktree, Env: l.Environ, Distrust: []string{l.Worktree}}
+	// Codex is asked with the person's settings too, since they may affect hooks.
+	var theirs []string
+	for _, setting := range overrides(l.Args) {
+		theirs = append(theirs, "-c", setting)
+	}
+	codex := proc.Cmd{Argv: slices.Concat(flags, theirs), Dir: l.Worktree, Env: l.Environ, Distrust: []string{l.Worktree}}
 	err := withServer(ctx, codex, func(s *server) error {
 		listed, err := s.hooks()
 		if err != nil {
@@ -40,7 +45,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		return err
 	})
 	if err == nil {
-		codex.Argv = flags
+		codex.Argv = slices.Concat(flags, theirs)
 		err = withServer(ctx, codex, func(s *server) error { return confirmGoverned(s, !l.Unconfined) })
 	}
 	if err != nil {
@@ -51,7 +56,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		flags = append([]string{"--sandbox", fullAccess, "--ask-for-approval", "on-request"}, flags...)
 	}
 	// A shared daemon would run hooks with another session's environment.
-	flags = append([]string{"--no-daemon", "--cd", l.Worktree}, flags...)
+	flags = slices.Concat([]string{"--no-daemon", "--cd", l.Worktree}, flags, l.Flags())
 	argv := append([]string{name}, flags...)
 	switch {
 	case l.Session != "":

@@ -64,6 +64,7 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	for _, path := range writable {
 		argv = append(argv, "--include-directories=~/"+path)
 	}
+	argv = append(argv, l.Flags()...)
 	switch {
 	case l.Session != "":
 		argv = append(argv, "--resume="+l.Session)

@@ -35,6 +35,17 @@ func (a Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 		return agent.Start{}, err
 	}
 	argv := []string{name, "--extension", file}
+	if l.Model != "" {
+		argv = append(argv, "--model", l.Model)
+	}
+	for _, arg := range l.Args {
+		// Pi would take --FLAG=VALUE for the flag of some extension.
+		if flag, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(flag, "--") {
+			argv = append(argv, flag, value)
+		} else {
+			argv = append(argv, arg)
+		}
+	}
 	switch {
 	case l.Session != "":
 		// Unlike --session, this also works for one that ended before Pi saved it.

@@ -38,6 +38,10 @@ type Fold struct {
 	Head   string
 	// Began is when its agent, or a session of that, last started.
 	Began time.Time
+	// PlanApproved is set once an agent that started in plan mode has left it.
+	// Until then, PlanEdit is its last call to change the worktree.
+	PlanApproved bool
+	PlanEdit     string
 	// Events counts all lines; Reports, the agent's; Prompts, its prompts.
 	Events, Reports, Prompts int
 
@@ -87,6 +91,7 @@ func (f *Fold) Apply(e models.Event) {
 		return
 	}
 	defer f.Nudges.Apply(e)
+	f.applyPlan(e)
 	switch e.Type {
 	case models.EventPull:
 		f.Pull, f.Doubt = e.Pull, ""

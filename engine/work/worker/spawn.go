@@ -85,13 +85,11 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 	}
 	origin.Branch, origin.Worktree, origin.Base = tree.Branch, tree.Path, tree.Base
 	if len(s.Command) == 0 {
-		a, err := m.agent(cmp.Or(s.Agent, cfg.Spawn.Agent))
-		if err != nil {
+		if err := m.chooseAgent(ctx, &origin, cfg, s); err != nil {
 			return origin, nil, err
 		}
-		origin.Agent = a.Name()
 	}
-	if err := cmp.Or(m.checkProgram(origin), m.checkTrust(repo, cfg)); err != nil {
+	if err := cmp.Or(m.checkProgram(origin), m.checkTrust(ctx, origin, cfg)); err != nil {
 		return origin, nil, err
 	}
 	if _, err := prompt(origin); err != nil {
@@ -99,21 +97,6 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 	}
 	x, err := m.ChooseMux(cfg.Spawn.Mux)
 	return origin, x, err
-}
-
-// Untrusted lists what the repository's files ask for, and the user has not trusted.
-// A list of copies in a jig.local.toml that git does not track is the user's own.
-func (m *Manager) Untrusted(ctx context.Context, repo models.Repo, cfg config.Config) []models.Program {
-	return slices.DeleteFunc(slices.Clone(cfg.Programs), func(p models.Program) bool {
-		if p.Key == config.CopyKey && filepath.Base(p.File) == config.LocalFile {
-			if h, err := m.Git.Open(ctx, repo.Checkout); err == nil {
-				if tracked, err := h.Text(ctx, "ls-files", "--", config.LocalFile); err == nil && tracked == "" {
-					return true
-				}
-			}
-		}
-		return m.Dirs.Trusted(repo, p)
-	})
 }
 
 // vetCopies refuses a .env or key file that only a committed file asks for, since a copy is open to the sandbox.
@@ -125,17 +108,6 @@ func (m *Manager) vetCopies(ctx context.Context, repo models.Repo, cfg config.Co
 		}
 		return nil
 	}
-}
-
-// checkTrust returns a *models.UntrustedError for a set-up command that the
-// repository names and the user has not trusted.
-func (m *Manager) checkTrust(repo models.Repo, cfg config.Config) error {
-	for _, p := range cfg.Programs {
-		if p.Key == config.OnCreateKey && !m.Dirs.Trusted(repo, p) {
-			return &models.UntrustedError{Repo: repo, Programs: []models.Program{p}}
-		}
-	}
-	return nil
 }
 
 func checkName(name string) error {

@@ -68,7 +68,7 @@ func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bo
 	return a.Launch(ctx, agent.Launch{
 		Jig: jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
 		Environ: m.environment(l, nil), Env: m.hookEnv(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
-		Server: []string{jig, "mcp"}, Writable: writable, Unconfined: unconfined,
+		Server: []string{jig, "mcp"}, Writable: writable, Unconfined: unconfined, Choices: l.choices(),
 	})
 }
 

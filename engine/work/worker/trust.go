@@ -1,0 +1,57 @@
+package worker
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"jig/config"
+	"jig/models"
+)
+
+// Untrusted lists what the repository's files ask for, and the user has not trusted.
+// In a file that git does not track, all but a command is the user's own.
+func (m *Manager) Untrusted(ctx context.Context, repo models.Repo, cfg config.Config) []models.Program {
+	untracked := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(cfg.Programs), func(p models.Program) bool {
+		if m.Dirs.Trusted(repo, p) {
+			return true
+		}
+		name := filepath.Base(p.File)
+		if name == config.RepoFile || p.Key == config.OnCreateKey || p.Key == config.AutoSpawnKey {
+			return false
+		}
+		if _, asked := untracked[name]; !asked {
+			untracked[name] = m.untracked(ctx, repo, name)
+		}
+		return untracked[name]
+	})
+}
+
+func (m *Manager) untracked(ctx context.Context, repo models.Repo, name string) bool {
+	h, err := m.Git.Open(ctx, repo.Checkout)
+	if err != nil {
+		return false
+	}
+	tracked, err := h.Text(ctx, "ls-files", "--", name)
+	return err == nil && tracked == ""
+}
+
+// requireTrust returns a *models.UntrustedError if anything untrusted has a key that is needed.
+func (m *Manager) requireTrust(ctx context.Context, repo models.Repo, cfg config.Config, needed func(key string) bool) error {
+	asked := slices.DeleteFunc(m.Untrusted(ctx, repo, cfg), func(p models.Program) bool { return !needed(p.Key) })
+	if len(asked) > 0 {
+		return &models.UntrustedError{Repo: repo, Programs: asked}
+	}
+	return nil
+}
+
+// checkTrust refuses a spawn that would use an untrusted command, flag or variable.
+func (m *Manager) checkTrust(ctx context.Context, origin models.Origin, cfg config.Config) error {
+	return m.requireTrust(ctx, origin.Repo, cfg, func(key string) bool {
+		return key == config.OnCreateKey || key == config.AgentArgsKey(origin.Agent) || isVariable(key)
+	})
+}
+
+func isVariable(key string) bool { return strings.HasPrefix(key, config.EnvKey) }
