@@ -56,7 +56,6 @@ type probe struct {
 	Query
 	*corpus
 	dictionary *dictionary
-	pattern    *regexp.Regexp
 	wording    wording
 	// words and names count the query's distinct words and identifiers.
 	words, names int
@@ -65,40 +64,52 @@ type probe struct {
 	named map[string]bool
 }
 
-// newProbe lays the query's words out in uses, which has a zero for each term.
-func newProbe(q Query, pattern *regexp.Regexp, c *corpus, d *dictionary, uses []use) *probe {
-	p := &probe{Query: q, corpus: c, dictionary: d, pattern: pattern, exact: map[uint32]*exactTerm{}, named: map[string]bool{}}
+// newProbe returns a probe with nothing looked up yet. uses has a zero for each term.
+func newProbe(q Query, c *corpus, d *dictionary, uses []use) *probe {
+	p := &probe{Query: q, corpus: c, dictionary: d, exact: map[uint32]*exactTerm{}, named: map[string]bool{}}
 	p.Text, p.wording.uses = terms.Head(q.Text, queryRead), uses
-	p.findWords()
-	p.findExactTerms()
-	if q.Prefix {
-		p.complete()
-	}
 	return p
 }
 
 func (p *probe) findWords() {
 	text := terms.Head(p.Text, queryWords)
-	if p.Active != "" && strings.Contains(text, p.Active) {
+	if p.Active != "" {
 		// Its own key says nothing of what a ticket is about.
 		text = regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(p.Active, ""))+`\b`).ReplaceAllString(text, "")
 	}
 	for _, word := range countWords(text).all {
-		weight := p.weight(1)
 		if id, ok := p.dictionary.find(word.term); ok {
-			weight = p.weight(p.holders[id] + 1)
-			p.weights[id], p.wording.uses[id] = weight, word.with(id)
+			p.addWord(word.with(id))
+		} else {
+			p.wording.add(word.use, p.weight(1), p.often[word.count()]*p.weight(1))
+			p.words++
 		}
-		p.wording.add(word.use, weight, p.often[word.count()]*weight)
-		p.words++
 	}
 }
 
-func (p *probe) findExactTerms() {
+// addWord adds a word that the dictionary has.
+func (p *probe) addWord(u use) {
+	id := u.id()
+	p.weights[id], p.wording.uses[id] = p.weight(p.holders[id]+1), u
+	p.wording.add(u, p.weights[id], p.value(u))
+	p.words++
+}
+
+// mentions are what a text has that another may share exactly.
+type mentions struct {
+	keys, names, identifiers []string
+	quotes                   []terms.Quote
+}
+
+func mentionsIn(text string, pattern *regexp.Regexp) mentions {
+	return mentions{terms.Keys(text, pattern), terms.Names(text), terms.Identifiers(text), terms.Quotes(text, mostQuotes)}
+}
+
+func (p *probe) findExactTerms(m mentions) {
 	if p.Active != "" {
 		p.seek(keyTerm(p.Active), exactTerm{kind: activeKey, text: p.Active})
 	}
-	keys, names, identifiers := terms.Keys(p.Text, p.pattern), terms.Names(p.Text), terms.Identifiers(p.Text)
+	keys, names, identifiers := m.keys, m.names, m.identifiers
 	p.names = len(terms.Frequent(identifiers, terms.MaxIdentifiers))
 	for _, key := range keys {
 		p.seek(keyTerm(key), exactTerm{kind: sharedKey, text: key})
@@ -114,7 +125,7 @@ func (p *probe) findExactTerms() {
 			p.seek(nameTerm(name), exactTerm{kind: sharedName, text: name})
 		}
 	}
-	for _, quote := range terms.Quotes(p.Text, mostQuotes) {
+	for _, quote := range m.quotes {
 		p.seek(errorTerm(quote.Signature), exactTerm{kind: sharedError, text: quote.Text, line: quote.Line})
 	}
 }

@@ -3,8 +3,10 @@ package recall
 import (
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"jig/engine/memory/ticket"
 )
@@ -24,10 +26,13 @@ type history struct {
 }
 
 // replay goes back through the latest tickets. norms has the lengths of each entry's vectors.
-func (x *Index) replay(p *probe, norms []wording) (h history) {
-	texts := x.replayTexts(p.entries[max(len(p.entries)-mostReplays, 1):])
+func (x *Index) replay(p *probe, pattern *regexp.Regexp, norms []wording) (h history) {
+	r := replayer{sums: make([]float32, len(p.entries))}
+	var listing sync.WaitGroup
+	listing.Go(func() { r.postings = newPostings(p, norms) })
+	pages := x.readAgain(p.entries[max(len(p.entries)-mostReplays, 1):], pattern)
+	listing.Wait()
 	past, scratch := p.clone(), make([]use, len(p.holders))
-	r := replayer{postings: newPostings(p, norms), sums: make([]float32, len(p.entries))}
 	// earlier holds the keys of the entries that the next replay could be sent.
 	earlier := map[string]bool{}
 	for _, e := range p.entries {
@@ -36,15 +41,17 @@ func (x *Index) replay(p *probe, norms []wording) (h history) {
 		}
 	}
 	all := len(earlier)
-	for _, text := range slices.Backward(texts) {
+	for _, page := range slices.Backward(pages) {
 		e := past.dropLast()
 		delete(earlier, strings.ToLower(e.key))
-		if text == "" || len(earlier) == 0 {
+		if page.text == "" || len(earlier) == 0 {
 			continue
 		}
 		h.tasks += float64(len(earlier)) / float64(all)
 		clear(scratch)
-		again := newProbe(Query{Text: text, Active: e.key, Auto: true, Config: p.Config}, p.pattern, past, p.dictionary, scratch)
+		again := newProbe(Query{Text: page.text, Active: e.key, Auto: true, Config: p.Config}, past, p.dictionary, scratch)
+		again.takeWords(e)
+		again.findExactTerms(page.mentions)
 		if slices.ContainsFunc(slices.Collect(maps.Keys(again.named)), func(key string) bool { return earlier[key] }) {
 			h.named++
 		} else {
@@ -54,15 +61,33 @@ func (x *Index) replay(p *probe, norms []wording) (h history) {
 	return h
 }
 
-// replayTexts reads what each entry says. It is never shown, so it is not redacted.
-func (x *Index) replayTexts(entries []*entry) []string {
-	texts := make([]string, len(entries))
+// takeWords is findWords for the text of an entry, whose words are already counted.
+func (p *probe) takeWords(e *entry) {
+	if strings.Contains(p.Text, e.key) {
+		p.findWords() // which leaves the key out
+		return
+	}
+	for _, u := range e.uses {
+		if u.count() > 0 {
+			p.addWord(u)
+		}
+	}
+}
+
+type replayedPage struct {
+	text string
+	mentions
+}
+
+// readAgain reads the entries' pages as queries. They are never shown, so they are not redacted.
+func (x *Index) readAgain(entries []*entry, pattern *regexp.Regexp) []replayedPage {
+	pages := make([]replayedPage, len(entries))
 	ticket.InParallel(len(entries), func(i int) {
 		if src, err := x.sourceOf(entries[i], func(text string) (string, error) { return text, nil }); err == nil {
-			texts[i] = src.prose()
+			pages[i] = replayedPage{src.prose(), mentionsIn(src.prose(), pattern)}
 		}
 	})
-	return texts
+	return pages
 }
 
 // posting is an entry that has a term, and the term's share of its two vectors.
@@ -87,9 +112,10 @@ func newPostings(p *probe, norms []wording) [][]posting {
 		if !p.eligible(e) {
 			continue
 		}
+		unit := unitOf(norms[i])
 		for _, u := range e.uses {
 			if id := u.id(); postings[id] != nil {
-				whole, title := p.shares(u, norms[i])
+				whole, title := p.shares(u, unit)
 				postings[id] = append(postings[id], posting{int32(i), whole, title})
 			}
 		}
@@ -97,13 +123,18 @@ func newPostings(p *probe, norms []wording) [][]posting {
 	return postings
 }
 
-// shares returns a word's part in the two vectors of a text, once each has length 1.
-func (c *corpus) shares(u use, of wording) (whole, title float32) {
+// unit has the factors that give each of a text's two vectors the length 1.
+type unit struct{ whole, title float64 }
+
+func unitOf(w wording) unit { return unit{1 / math.Sqrt(w.whole), 1 / math.Sqrt(w.title)} }
+
+// shares returns a word's part in the two vectors of a text.
+func (c *corpus) shares(u use, by unit) (whole, title float32) {
 	if u.count() > 0 {
-		whole = float32(c.value(u) / math.Sqrt(of.whole))
+		whole = float32(c.value(u) * by.whole)
 	}
 	if u.titled() {
-		title = float32(c.weights[u.id()] / math.Sqrt(of.title))
+		title = float32(c.weights[u.id()] * by.title)
 	}
 	return whole, title
 }
@@ -121,8 +152,9 @@ func (r *replayer) strongest(p *probe, from *entry) (found []points) {
 	const latest = 3
 	sums := r.sums[:len(p.entries)]
 	clear(sums)
+	unit := unitOf(p.wording)
 	for _, u := range from.uses {
-		whole, title := p.shares(p.wording.uses[u.id()], p.wording)
+		whole, title := p.shares(p.wording.uses[u.id()], unit)
 		for _, other := range r.before(u.id(), len(sums)) {
 			sums[other.entry] += (1-titleShare)*whole*other.whole + titleShare*title*other.title
 		}

@@ -3,6 +3,7 @@ package recall
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -47,7 +48,7 @@ type sharedTerm struct {
 }
 
 // matches returns the entries that reach min_score, oldest first.
-func (x *Index) matches(p *probe) (found []match) {
+func (x *Index) matches(p *probe, pattern *regexp.Regexp) (found []match) {
 	norms, lowest := make([]wording, len(p.entries)), p.Config.Recall.MinScore
 	for i := range p.entries {
 		var m match
@@ -59,7 +60,7 @@ func (x *Index) matches(p *probe) (found []match) {
 	if !p.Auto || len(found) == 0 {
 		return found
 	}
-	s := x.replay(p, norms).scale()
+	s := x.replay(p, pattern, norms).scale()
 	for i, m := range found {
 		found[i].score = m.cited + s.of(m.points)
 	}

@@ -45,8 +45,13 @@ func (x *Index) Search(q Query) ([]models.Hit, error) {
 	if !q.Config.Recall.Enabled || len(others) == 0 {
 		return []models.Hit{}, nil
 	}
-	p := newProbe(q, pattern, newCorpus(others, len(x.words.terms)), &x.words, make([]use, len(x.words.terms)))
-	found := x.matches(p)
+	p := newProbe(q, newCorpus(others, len(x.words.terms)), &x.words, make([]use, len(x.words.terms)))
+	p.findWords()
+	p.findExactTerms(mentionsIn(p.Text, pattern))
+	if q.Prefix {
+		p.complete()
+	}
+	found := x.matches(p, pattern)
 	slices.Reverse(found) // of equals, the newer comes first
 	slices.SortStableFunc(found, func(a, b match) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.likeness, a.likeness))
