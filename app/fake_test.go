@@ -30,6 +30,8 @@ type fakeEngine struct {
 	preview models.Preview
 	screen  []string
 	fail    error
+	// failures makes single actions fail.
+	failures map[string]error
 
 	answers []models.Answer
 	spawns  []models.Spawn
@@ -55,7 +57,7 @@ func (f *fakeEngine) parts() Engine {
 
 func (f *fakeEngine) did(action string) error {
 	f.actions = append(f.actions, action)
-	return f.fail
+	return cmp.Or(f.failures[action], f.fail)
 }
 
 func (f *fakeEngine) Spawn(_ context.Context, s models.Spawn) (models.Worker, error) {
@@ -68,7 +70,10 @@ func (f *fakeEngine) Answer(_ context.Context, a models.Answer) error {
 	return f.fail
 }
 
-func (f *fakeEngine) Remove(_ context.Context, id string, _ bool) (models.Removal, error) {
+func (f *fakeEngine) Remove(_ context.Context, id string, force bool) (models.Removal, error) {
+	if force {
+		id += " by force"
+	}
 	return models.Removal{}, f.did("remove " + id)
 }
 
@@ -98,9 +103,16 @@ func (f *fakeEngine) Screen(context.Context, string) (models.Screen, error) {
 	return models.Screen{Lines: f.screen}, nil
 }
 
-func (f *fakeEngine) Attach(_ context.Context, id string, _, _ *os.File) error {
-	return f.did("attach " + id)
+func (f *fakeEngine) Enter(_ context.Context, id string, place models.Place, _, _ *os.File) error {
+	return f.did(string(place) + " of " + id)
 }
+
+func (f *fakeEngine) Beside(_ context.Context, id string, place models.Place) (bool, error) {
+	return true, f.did(string(place) + " of " + id + " beside")
+}
+
+func (f *fakeEngine) Revive(_ context.Context, id string) error { return f.did("revive " + id) }
+
 func (f *fakeEngine) Send(_ context.Context, id, text string) error { return f.did(id + ": " + text) }
 func (f *fakeEngine) Kill(_ context.Context, id string) error       { return f.did("kill " + id) }
 func (f *fakeEngine) Resume(_ context.Context, id string) error     { return f.did("resume " + id) }

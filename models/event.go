@@ -12,8 +12,10 @@ type EventType string
 const (
 	EventSpawned  EventType = "spawned"  // Origin
 	EventFailed   EventType = "failed"   // Text: why set-up did not finish
-	EventTerminal EventType = "terminal" // Terminal
+	EventTerminal EventType = "terminal" // Terminal, Activity: InDialog if the agent will start with a question
 	EventLaunched EventType = "launched" // the keeper is about to start the agent
+	EventStopping EventType = "stopping" // jig was told to end the run
+	EventHungUp   EventType = "hung_up"  // its terminal has closed, or the machine is shutting down
 	EventExited   EventType = "exited"   // Code
 	EventSandbox  EventType = "sandbox"  // Text: why its commands are not confined, or nothing if they are
 	EventSwept    EventType = "swept"    // Text: what the sandbox undid, or nothing once a person has reversed that
@@ -39,7 +41,7 @@ const (
 
 // Events that an agent's hooks supply.
 const (
-	EventSession  EventType = "session"  // Session
+	EventSession  EventType = "session"  // Session, Cleared, Resumed
 	EventPrompt   EventType = "prompt"   // Session
 	EventCall     EventType = "call"     // Call, Text: a call was allowed
 	EventBlocked  EventType = "blocked"  // Text, Cause
@@ -82,6 +84,10 @@ type Event struct {
 	// Seen is how many reports the agent had made when its screen was read. The
 	// reading is void if it has made another since.
 	Seen int `json:"seen,omitempty"`
+	// Cleared is set for a session that replaces one which a person cleared, and
+	// Resumed for one that goes on with an earlier conversation.
+	Cleared bool `json:"cleared,omitempty"`
+	Resumed bool `json:"resumed,omitempty"`
 }
 
 // Activity is what an agent's screen says that it is doing.

@@ -51,6 +51,8 @@ type Worker struct {
 	Doubt string       `json:"doubt,omitempty"`
 	// Note explains the state where that helps: an exit code, an error.
 	Note string `json:"note,omitempty"`
+	// CutOff is set while it is down because of a reboot or a crash.
+	CutOff CutOff `json:"cutOff,omitempty"`
 	// Ungoverned is set for a live program whose hooks have not reported.
 	Ungoverned bool `json:"ungoverned,omitempty"`
 	// RefLost is set while Note says that a ref of someone else's lost commits during its command.
@@ -62,6 +64,15 @@ type Worker struct {
 	// Events counts the lines of its log, so that a view knows when to reread.
 	Events int `json:"events"`
 }
+
+// CutOff says what a worker was doing when a reboot or a crash ended it.
+type CutOff string
+
+// The ways to be cut off.
+const (
+	CutMidTurn CutOff = "mid-turn"
+	CutAtRest  CutOff = "at rest"
+)
 
 // Health is the HEALTH column.
 func (w Worker) Health() string {

@@ -89,7 +89,7 @@ const firstGroup, machineGroup = "First steps:", "This machine:"
 func otherNames(command string) []string {
 	return strings.Fields(map[string]string{
 		"spawn": "new start run add create", "ps": "list workers", "kill": "stop", "rm": "remove delete clean", "undo": "revert rewind rollback",
-		"attach": "open switch", "send": "message tell", "approvals": "approve allow deny", "setup": "init", "status": "config",
+		"attach": "open switch", "path": "cd", "exec": "shell", "send": "message tell", "approvals": "approve allow deny", "setup": "init", "status": "config",
 		"daemon": "logs log", "docs": "man manual",
 	}[command])
 }
@@ -111,8 +111,8 @@ func rootCommand() *cobra.Command {
 	}{
 		{firstGroup, []*cobra.Command{demoCommand(), docsCommand(), doctorCommand(), setupCommand()}},
 		{"Workers:", []*cobra.Command{
-			spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), sendCommand(), killCommand(), resumeCommand(),
-			checkpointsCommand(), undoCommand(), rmCommand(), restoreCommand(), relocateCommand(),
+			spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), pathCommand(), execCommand(),
+			sendCommand(), killCommand(), resumeCommand(), checkpointsCommand(), undoCommand(), rmCommand(), restoreCommand(), relocateCommand(),
 		}},
 		{"Tickets, watches and panels:", []*cobra.Command{ticketCommand(), watchCommand(), panelCommand()}},
 		{"The gate:", []*cobra.Command{

@@ -29,8 +29,9 @@ func firstArguments() map[string]cobra.CompletionFunc {
 		"attach, send": from(workerNames(work.AnyRepository, running)),
 		"kill":         from(workerNames(work.ThisRepository, running)),
 		"resume":       from(workerNames(work.AnyRepository, exited)),
-		"checkpoints":  from(workerNames(work.AnyRepository, nil)),
 		"restore":      from(removedNames),
+
+		"checkpoints, path, exec": from(workerNames(work.AnyRepository, nil)),
 
 		"rm, undo, sandbox show, sandbox keep, sandbox off, sandbox on": from(workerNames(work.ThisRepository, nil)),
 
@@ -68,10 +69,14 @@ func teachCompletion(root *cobra.Command) {
 		}
 		if complete := first[cmd.CommandPath()]; complete != nil {
 			cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-				if len(args) > 0 {
+				if len(args) > 0 && !strings.Contains(cmd.Use, "NAME...") {
 					return nil, cobra.ShellCompDirectiveNoFileComp
 				}
-				return complete(cmd, args, typed)
+				found, directive := complete(cmd, args, typed)
+				return slices.DeleteFunc(found, func(line string) bool {
+					name, _, _ := strings.Cut(line, "\t")
+					return slices.Contains(args, name)
+				}), directive
 			}
 		}
 	})

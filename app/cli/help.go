@@ -26,10 +26,15 @@ jig relocate ~/code/shop
 jig ps -g
 jig ps --json | jq -r '.[] | select(.state == "idle") | .name'
 jig ps --summary
+jig path fix-login
+jig exec fix-login -- go test ./...
 jig kill fix-login
+jig kill api web docs
 jig resume fix-login
+jig resume --all -g
 jig send fix-login Run the tests again
 git diff | jig send fix-login
+jig send --all Rebase on main
 # terminals
 jig attach fix-login
 jig attach shop/fix-login
@@ -40,6 +45,7 @@ jig undo fix-login --to 3fa91c07 --dry-run
 # removing
 jig rm fix-login
 jig rm --force old-spike
+jig rm --merged
 jig restore old-spike
 # tickets
 jig ticket

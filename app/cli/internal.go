@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
 
 	"jig/engine/admin/demo"
 	"jig/engine/extend/poll"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/models"
 )
 
 // internalCommands are how jig starts its own helpers. They are no part of what
@@ -31,6 +33,9 @@ func internalCommands() []*cobra.Command {
 			}
 			return failure(err)
 		}},
+		newCommand(worker.EnterCommand, "", takes(2, 2), func(ctx context.Context, e *engine.Engine, args []string) error {
+			return e.Workers.Enter(ctx, args[0], models.Place(args[1]), os.Stdin, os.Stdout)
+		}),
 		{Use: work.TerminalCommand, RunE: func(_ *cobra.Command, args []string) error { return failure(work.HoldTerminal(args)) }},
 		{Use: demo.AgentCommand, Args: takes(1, 1), RunE: interruptible(func(ctx context.Context, args []string) error {
 			return demo.PlayAgent(ctx, args[0])

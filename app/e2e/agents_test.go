@@ -188,13 +188,13 @@ var policyCases = []struct {
 		equal(s.T, "the branch", testkit.Git(s, s.m.Repo, "rev-parse", "mine"), mine)
 		s.app.AwaitGone("lost a ref")
 	}},
-	{"a resumed agent remembers, and is counted", func(s *session) {
+	{"a resumed agent remembers what was not cleared, and is counted", func(s *session) {
 		s.m.Jig("kill", "api")
 		s.m.Jig("resume", "api")
 		s.m.Await("api", "idle")
 		s.turn(s.bash("git status"))()
 		awaitTold(s.T, s.model, "tried it all")
-		s.m.Jig("kill", "api")
+		s.staysCleared()
 		var day models.Day
 		testkit.Must(s, json.Unmarshal([]byte(s.m.Jig("records", "--json")), &day))
 		turns := len(s.model.Heard())

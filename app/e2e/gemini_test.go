@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -153,4 +154,26 @@ func TestGeminiKeepsItsMemoryUnasked(t *testing.T) {
 	memory := regexp.MustCompile(`/[\w/.-]+/memory/MEMORY.md`).FindString(strings.Join(s.model.Requests(), "\n"))
 	s.turn(s.write(memory, "Sheds are green.\n"))()
 	equal(t, "the memory", testkit.Read(t, memory), "Sheds are green.\n")
+}
+
+func TestGeminiAsksForTrustOnceForARepository(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	geminiDriver().start(t, m)
+	testkit.Write(t, m.Home+"/.gemini/trustedFolders.json", "{}")
+	m.Jig("spawn", "first", "--agent", "gemini")
+	m.Await("first", "asking")
+	testkit.Eventually(t, func() error {
+		if screen := m.Tmux("capture-pane", "-p", "-t", "jig-shop/first"); !strings.Contains(screen, "1. Trust folder") {
+			return errors.New(screen)
+		}
+		return nil
+	})
+	m.Tmux("send-keys", "-t", "jig-shop/first", "Enter")
+	m.Await("first", "exited") // Gemini would restart, but for GEMINI_CLI_NO_RELAUNCH
+	m.Jig("rm", "first")
+	m.Jig("spawn", "second", "--agent", "gemini")
+	second := m.Await("second", "starting").Worktree
+	contains(t, testkit.Read(t, m.State("events", filepath.Base(second), "gemini-home/.gemini/trustedFolders.json")), second+`": "TRUST_FOLDER"`)
+	equal(t, "the user's own answers", testkit.Read(t, m.Home+"/.gemini/trustedFolders.json"), "{}")
 }

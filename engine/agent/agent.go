@@ -25,7 +25,7 @@ type Agent interface {
 	// Check returns nil if the agent can start, or says how to install it.
 	Check() error
 	// Launch returns the command that starts the agent with jig's hooks. It
-	// writes only inside Launch.Dir.
+	// writes only inside Launch.Dir and Launch.RepoDir.
 	Launch(context.Context, Launch) (Start, error)
 
 	// Parse reads a hook's payload. What it does not understand is an error,
@@ -68,14 +68,17 @@ type Start struct {
 	// OwnSandbox is set if the agent confines its commands itself. They then
 	// cannot go through jig, and only a person lets one out of that sandbox.
 	OwnSandbox bool
+	// Opens is InDialog if the session will begin with a question that no hook reports.
+	Opens models.Activity
 }
 
 // Launch is what an agent starts with.
 type Launch struct {
 	// Jig is the path of the program that hooks run.
 	Jig string
-	// Dir is a private folder for the adapter's files.
-	Dir string
+	// Dir is a private folder for the adapter's files. RepoDir is one that all
+	// workers of the repository share, and that outlasts them.
+	Dir, RepoDir string
 	// Worktree is where the agent starts, and Checkout the repository's main one.
 	Home, Worktree, Checkout string
 	// Environ is the user's environment, as the agent will get it.
@@ -118,6 +121,9 @@ type Reading struct {
 	Activity models.Activity
 	// Typed is set when the input line holds text that was not submitted.
 	Typed bool
+	// Blank is the start of the id of a session that has no conversation yet. It
+	// comes from an agent that reports a cleared session only at its next prompt.
+	Blank string
 }
 
 // Prefixed is an agent that itself starts each shell command through jig, inside

@@ -167,16 +167,9 @@ func (ts *Tickets) Edit(ctx context.Context, key string, which models.TicketPage
 	if err != nil {
 		return err
 	}
-	// As for git, the variable is a piece of shell, such as `code --wait`. The
-	// editor starts at home, since some obey files in the folder they start in.
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	cmd := proc.Cmd{Argv: []string{"/bin/sh", "-c", editor + ` "$1"`, "sh", t.File(name)}, Dir: ts.Dirs.Home, Env: os.Environ()}
-	process, err := proc.Foreground(ctx, cmd, in, out)
-	if err != nil {
+	// The editor starts at home, since some obey files in the folder they start in.
+	if err := proc.Edit(ctx, t.File(name), proc.Cmd{Dir: ts.Dirs.Home, Env: os.Environ()}, in, out); err != nil {
 		return err
-	}
-	if code := process.Wait(); code != 0 {
-		return fmt.Errorf("`%s` exited with code %d; set VISUAL or EDITOR to the editor that you use", editor, code)
 	}
 	return t.Verify(name, tickets.Filing)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
@@ -57,11 +56,6 @@ func (ws *Workers) Get(id string) (models.Worker, error) {
 		return models.Worker{}, err
 	}
 	return log.Worker(time.Now(), ws.Settings.Silence(log.Origin.Repo)), nil
-}
-
-// Attach puts a worker's terminal in front of the person at in and out.
-func (ws *Workers) Attach(ctx context.Context, id string, in, out *os.File) error {
-	return ws.Manager.Attach(ctx, id, in, out)
 }
 
 // Send types a message into a worker, where that is safe, and submits it.

@@ -47,6 +47,11 @@ const (
 	OpenPull
 	Logs
 	AllRepositories
+	Shell
+	Editor
+	Mark
+	MarkAll
+	ResumeCutOff
 
 	Allow
 	AllowSession
@@ -182,6 +187,11 @@ var table = [Count]Action{
 	OpenPull:        {"workers", "open_pr", "o", workers, "Open its pull request in the browser"},
 	Logs:            {"workers", "logs", "l", workers, "Show the daemon's log"},
 	AllRepositories: {"workers", "all_repositories", "g", workers, "List all repositories, or this one"},
+	Shell:           {"workers", "shell", "!", workers, "Open your shell in its worktree"},
+	Editor:          {"workers", "editor", "e", workers, "Open its worktree in your editor"},
+	Mark:            {"workers", "mark", "M", workers, "Mark it, to message, stop, resume or remove several at once"},
+	MarkAll:         {"workers", "mark_all", "*", workers, "Mark all that are listed, or none"},
+	ResumeCutOff:    {"workers", "resume_cut_off", "ctrl+r", workers, "Resume those that a reboot or crash cut off"},
 
 	Allow:        {"approvals", "allow", "y", request, "Allow once, or write the rule that is shown"},
 	AllowSession: {"approvals", "allow_session", "s", request, "Allow for the agent session"},

@@ -43,3 +43,12 @@ func (t *Theme) Census(workers []models.Worker) string {
 	}
 	return strings.Join(parts, " ")
 }
+
+// FailureOf words one worker's failure among many, so that it names the worker.
+func FailureOf(name string, err error) string {
+	text := err.Error()
+	if words := strings.Fields(text); name == "" || len(words) > 0 && strings.TrimSuffix(words[0], ":") == name {
+		return text
+	}
+	return name + ": " + text
+}

@@ -26,9 +26,18 @@ func (p *Pane) openPull(pr models.PullRequest) tea.Cmd {
 	return func() tea.Msg { return ui.Outcome("Opened "+pr.URL, p.Visit(pr.URL)) }
 }
 
-func (p *Pane) attach(w models.Worker) tea.Cmd {
-	p.detail.fitted = "" // the terminal takes the window's size meanwhile
-	return ui.HandOver("", func() error { return p.engine.Attach(p.Ctx, w.ID, os.Stdin, os.Stdout) })
+// enter takes the person to a place in a worker: beside jig from a side pane, and otherwise in jig's own terminal.
+func (p *Pane) enter(w models.Worker, place models.Place) tea.Cmd {
+	return func() tea.Msg {
+		shown, err := p.engine.Beside(p.Ctx, w.ID, place)
+		return done(func(p *Pane) tea.Cmd {
+			p.detail.fitted = "" // an attached terminal takes its viewer's size
+			if shown || err != nil {
+				return ui.Send(ui.Outcome("", err))
+			}
+			return ui.HandOver("", func() error { return p.engine.Enter(p.Ctx, w.ID, place, os.Stdin, os.Stdout) })
+		})
+	}
 }
 
 func (p *Pane) confirmKill(w models.Worker) {
@@ -89,7 +98,7 @@ func (p *Pane) confirmTrust(untrusted *models.UntrustedError, form *spawnForm) {
 	}
 }
 
-// confirm is a question that one key answers with yes.
+// confirm is a question that one key answers with yes, or with no verb, a report.
 type confirm struct {
 	pane              *Pane
 	title, text, verb string
@@ -100,6 +109,9 @@ type confirm struct {
 }
 
 func (c *confirm) keys() []ui.Key {
+	if c.verb == "" {
+		return append([]ui.Key{ui.Do(action.Back, "close", func() { c.pane.dialog = nil })}, c.Keys()...)
+	}
 	return append([]ui.Key{
 		ui.Bind(c.key, c.verb, func() tea.Cmd {
 			c.pane.dialog = nil

@@ -26,10 +26,12 @@ type Engine struct {
 // Workers acts on workers, which it names by id.
 type Workers interface {
 	Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
-	Attach(ctx context.Context, id string, in, out *os.File) error
+	Enter(ctx context.Context, id string, place models.Place, in, out *os.File) error
+	Beside(ctx context.Context, id string, place models.Place) (shown bool, err error)
 	Send(ctx context.Context, id, text string) error
 	Kill(ctx context.Context, id string) error
 	Resume(ctx context.Context, id string) error
+	Revive(ctx context.Context, id string) error
 	Remove(ctx context.Context, id string, force bool) (models.Removal, error)
 	Checkpoints(w models.Worker) ([]models.Checkpoint, error)
 	PreviewUndo(ctx context.Context, w models.Worker, to string) (models.Undo, error)
@@ -66,6 +68,7 @@ type Pane struct {
 	// dialog, if open, has the keys. drafts keeps what was typed into closed ones.
 	dialog dialog
 	drafts drafts
+	bulk   bulk
 }
 
 // dialog is something that the pane asks, in place of its detail.
@@ -104,6 +107,7 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		p.shown = bool(msg)
 	case models.Snapshot:
 		p.snapshot = &msg
+		cmd = p.onSnapshot()
 	case ui.Tick:
 		if log, open := p.dialog.(*logView); open && p.shown {
 			cmd = log.load()

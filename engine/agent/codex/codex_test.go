@@ -193,3 +193,18 @@ func TestBothHomesAreProtected(t *testing.T) {
 		}
 	}
 }
+
+func TestABlankConversationIsKnownByItsTitle(t *testing.T) {
+	const banner, box = "  >_ OpenAI Codex (v1)\n     ~/api\n", "───\n› \n───\n"
+	for screen, want := range map[string]string{
+		banner + box:                        "01a2cd9d-800c-7572-86f6",
+		"• earlier\n" + banner + box:        "01a2cd9d-800c-7572-86f6",
+		banner + "› a task\n• done\n" + box: "",
+		"  the end of a long reply\n" + box: "",
+	} {
+		shown := models.Screen{Title: "api | 01a2cd9d-800c-7572-86f6-8f11a...", Lines: strings.Split(screen, "\n")}
+		if got := (codex.Agent{}).Read(shown).Blank; got != want {
+			t.Errorf("got %q for\n%s", got, screen)
+		}
+	}
+}

@@ -55,8 +55,9 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		// Under "never", Codex would refuse what it otherwise confirms through a hook.
 		flags = append([]string{"--sandbox", fullAccess, "--ask-for-approval", "on-request"}, flags...)
 	}
+	title := set("tui.terminal_title", []string{"activity", "project-name", "thread-id"}) // for blankSession
 	// A shared daemon would run hooks with another session's environment.
-	flags = slices.Concat([]string{"--no-daemon", "--cd", l.Worktree}, flags, l.Flags())
+	flags = slices.Concat([]string{"--no-daemon", "--cd", l.Worktree}, flags, title, l.Flags())
 	argv := append([]string{name}, flags...)
 	switch {
 	case l.Session != "":

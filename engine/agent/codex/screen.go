@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,19 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 	if hint || slices.ContainsFunc(lines[:top], isStatus) || strings.ContainsAny(screen.Title, "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏") {
 		reading.Activity = models.Busy
 	}
+	reading.Blank = blankSession(screen.Title, lines[:top])
 	return reading
+}
+
+// blankSession returns the start of the session's id, from the title, if no more
+// than the banner stands above the input line. Neither sign is enough alone:
+// ctrl+l leaves the same screen, and a subagent's view has another id.
+func blankSession(title string, above []string) string {
+	banner := slices.IndexFunc(above, func(line string) bool { return strings.Contains(line, ">_ OpenAI Codex") })
+	if banner < 0 || slices.ContainsFunc(above[banner:], func(line string) bool { return strings.HasPrefix(line, "›") || strings.HasPrefix(line, "•") }) {
+		return ""
+	}
+	return regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}`).FindString(title)
 }
 
 // offersChoice matches a dialog's numbered cursor, or the keys in its last line.

@@ -13,6 +13,7 @@ import (
 	"jig/engine/agent"
 	"jig/engine/agent/settings"
 	"jig/engine/sys/store"
+	"jig/models"
 )
 
 // policy takes the place of yolo mode. An MCP tool's arguments go to its server,
@@ -49,8 +50,12 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	if err := h.mirror(); err != nil {
 		return agent.Start{}, fmt.Errorf("make a home for Gemini CLI: %w", err)
 	}
+	trustFile, answered, err := h.writeTrust(l)
+	if err != nil {
+		return agent.Start{}, err
+	}
 	writable, err := h.linkWritable(l.Writable)
-	err = errors.Join(err, h.writeTrust(l), writeExtension(h.path(extensionsName), l), store.WriteFile(h.path(ownName, "policy.toml"), []byte(policy)))
+	err = errors.Join(err, writeExtension(h.path(extensionsName), l), store.WriteFile(h.path(ownName, "policy.toml"), []byte(policy)))
 	if err != nil {
 		return agent.Start{}, err
 	}
@@ -71,13 +76,17 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	case l.Prompt != "":
 		argv = append(argv, "--prompt-interactive="+l.Prompt)
 	}
-	env := map[string]string{envHome: h.own, envUserHome: h.user, envTrustFile: h.path(trustName)}
+	env := map[string]string{envHome: h.own, envUserHome: h.user, envTrustFile: trustFile}
 	// A .env file sets only what is not set, and may be written after the start.
 	for _, variable := range []string{"BASH_ENV", "LD_PRELOAD", "LD_AUDIT", "GITHUB_SHA", "SURFACE"} {
 		env[variable] = l.Getenv(variable)
 	}
 	maps.Copy(env, l.Env)
-	return agent.Start{Argv: argv, Env: env}, nil
+	start := agent.Start{Argv: argv, Env: env}
+	if !answered && theirs.asksForTrust(l) {
+		start.Opens = models.InDialog
+	}
+	return start, nil
 }
 
 // writeExtension adds jig's hooks and server. Settings can switch off a hook by

@@ -12,12 +12,13 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/sys/testkit"
+	"jig/models"
 )
 
 func newLaunch(t *testing.T) agent.Launch {
 	root := testkit.Dir(t)
 	return agent.Launch{
-		Jig: "/bin/jig", Dir: root + "/state", Home: root + "/home", Worktree: root + "/trees/api", Checkout: root + "/src/shop",
+		Jig: "/bin/jig", Dir: root + "/state", RepoDir: root + "/shared", Home: root + "/home", Worktree: root + "/trees/api", Checkout: root + "/src/shop",
 		Env: map[string]string{"JIG_WORKER": "api"},
 	}
 }
@@ -89,6 +90,25 @@ func TestAWorktreeIsTrustedAsItsRepositoryIs(t *testing.T) {
 		if got[l.Worktree] != want {
 			t.Errorf("%s: got %v", rules, got)
 		}
+	}
+}
+
+func TestAnAnswerInOneWorkerHoldsForTheNextUntilTheUsersOwnSaysOtherwise(t *testing.T) {
+	l := newLaunch(t)
+	first := launch(t, l)
+	if first.Opens != models.InDialog {
+		t.Errorf("with no answer, it opens %q", first.Opens)
+	}
+	testkit.Write(t, first.Env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"], `{"`+l.Worktree+`":"TRUST_PARENT"}`)
+	for _, want := range []string{"TRUST_FOLDER", "DO_NOT_TRUST"} {
+		l.Dir, l.Worktree = l.Dir+"2", l.Worktree+"2"
+		next := launch(t, l)
+		var got map[string]string
+		testkit.Must(t, json.Unmarshal([]byte(testkit.Read(t, next.Env["GEMINI_CLI_TRUSTED_FOLDERS_PATH"])), &got))
+		if len(got) > 2 || got[l.Worktree] != want || next.Opens != "" {
+			t.Errorf("want %s, got %v, and it opens %q", want, got, next.Opens)
+		}
+		testkit.Write(t, l.Home+"/.gemini/trustedFolders.json", `{"`+l.Checkout+`":"DO_NOT_TRUST"}`)
 	}
 }
 

@@ -16,7 +16,7 @@ func (e event) note(ctx context.Context) (reply agent.Reply) {
 	_ = e.Records.Count(e.Turns, e.NewRecord(nil))
 	switch e.Kind {
 	case agent.SessionBegan:
-		e.Log(models.Event{Type: models.EventSession, Session: e.Session})
+		e.Log(models.Event{Type: models.EventSession, Session: e.Session, Cleared: e.Cleared, Resumed: e.Resumed})
 	case agent.Prompted:
 		e.beginTurn(ctx)
 		if e.Warning != "" {

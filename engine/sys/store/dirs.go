@@ -83,6 +83,9 @@ func (d Dirs) Logs() string { return filepath.Join(d.State, "logs") }
 // Terminals holds the sockets and last screens of jig's own terminals.
 func (d Dirs) Terminals() string { return filepath.Join(d.State, "terminals") }
 
+// Agents holds what an agent's adapter keeps for all workers of a repository.
+func (d Dirs) Agents() string { return filepath.Join(d.State, "agents") }
+
 // LastAsked is a file whose time says when the daemon last asked GitHub.
 func (d Dirs) LastAsked() string { return filepath.Join(d.State, "asked") }
 

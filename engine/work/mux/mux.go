@@ -67,3 +67,11 @@ type Mux interface {
 	// is gone succeeds.
 	Close(ctx context.Context, handle string) error
 }
+
+// Sidebar is a multiplexer in a side pane of which jig can run.
+type Sidebar interface {
+	// Beside runs a program over the rest of the window, with the multiplexer's
+	// environment, and returns when that ends. It does nothing and reports false
+	// unless this process is in a side pane, with room to work beside it.
+	Beside(ctx context.Context, argv []string) (shown bool, err error)
+}

@@ -3,6 +3,7 @@ package worker
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"reflect"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
+
+var update = flag.Bool("update", false, "renew testdata/fold.cache")
 
 // filler is enough lines to bring about a cache. They change no state.
 var filler = strings.Repeat(`{"v":1,"ts":"2026-03-02T12:01:00Z","type":"sent"}`+"\n", cacheEvery/40)
@@ -72,7 +75,7 @@ func TestACacheOfAnotherLogIsDropped(t *testing.T) {
 		"no cache":     func(_, cache, _ string) error { return os.Remove(cache) },
 		"a torn cache": func(_, cache, _ string) error { return os.Truncate(cache, 300) },
 		"a later cache": func(_, cache, _ string) error {
-			return os.WriteFile(cache, []byte(strings.NewReplacer(`{"v":1,"value"`, `{"v":99,"value"`, "s1", "s2").Replace(testkit.Read(t, cache))), 0o600)
+			return os.WriteFile(cache, []byte(strings.NewReplacer(fmt.Sprintf(`{"v":%d,"value"`, cacheVersion), `{"v":99,"value"`, "s1", "s2").Replace(testkit.Read(t, cache))), 0o600)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -114,14 +117,17 @@ func TestACacheBringsBackNoRemovedWorker(t *testing.T) {
 	}
 }
 
-func TestAVersion1CacheHoldsWhatItsLogFoldsTo(t *testing.T) {
+func TestTheStoredCacheHoldsWhatItsLogFoldsTo(t *testing.T) {
 	var whole Fold
 	_, err := store.Scan("testdata/events-v1.jsonl", 0, whole.Apply)
 	testkit.Must(t, err)
+	if *update {
+		store.WriteCache("testdata/fold.cache", cacheVersion, &cachedFold{Fold: whole})
+	}
 	// One of an earlier version is never read, so only the newest has a fixture.
 	saved := store.ReadCache[cachedFold]("testdata/fold.cache", cacheVersion)
 	if saved == nil || !reflect.DeepEqual(saved.Fold, whole) {
-		t.Errorf("events now fold differently: raise cacheVersion, and renew the fixture from\n%+v", whole)
+		t.Errorf("events now fold differently: raise cacheVersion, and run this test with -update. They give\n%+v", whole)
 	}
 }
 

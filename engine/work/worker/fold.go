@@ -30,7 +30,7 @@ type Fold struct {
 	Origin   *models.Origin
 	Created  time.Time
 	Terminal *models.Terminal
-	// Session is the last agent session that had a prompt, and so can be resumed.
+	// Session is the last agent session that had a prompt, and so can be resumed, unless it was cleared.
 	Session string
 	// Keeper is the id of the process that watches the agent, in its own pid
 	// namespace, so it is never signalled. Head is the last commit noticed.
@@ -64,6 +64,9 @@ type Fold struct {
 	CardAsked bool
 
 	Stage stage
+	End   RunEnd
+	// OpensAsking is set until the session begins, if the agent then shows a dialog that no hook reports.
+	OpensAsking bool
 	// EndedBadly is set if the last run ended by itself, with a failure.
 	EndedBadly bool `json:"Crashed"`
 	// Unconfined says why its commands run in no sandbox.
@@ -92,6 +95,7 @@ func (f *Fold) Apply(e models.Event) {
 	}
 	defer f.Nudges.Apply(e)
 	f.applyPlan(e)
+	f.applyRunEnd(e)
 	switch e.Type {
 	case models.EventPull:
 		f.Pull, f.Doubt = e.Pull, ""
@@ -138,7 +142,7 @@ func (f *Fold) applyLifecycle(e models.Event) {
 	case models.EventFailed:
 		f.setStage(failed, e, e.Text)
 	case models.EventTerminal:
-		f.Terminal = e.Terminal
+		f.Terminal, f.OpensAsking = e.Terminal, e.Activity == models.InDialog
 	case models.EventLaunched:
 		f.setStage(launched, e, "")
 		f.Keeper, f.Began = e.Pid, e.Time
@@ -166,13 +170,7 @@ func (f *Fold) applyLifecycle(e models.Event) {
 func (f *Fold) applyReport(e models.Event) {
 	switch e.Type {
 	case models.EventSession:
-		f.Began = e.Time
-		// A first session with a task goes straight on to its prompt.
-		if f.Prompts == 0 && f.Origin != nil && f.Origin.Task != "" && f.Origin.Agent != "" {
-			f.setActivity(models.Busy, e.Time)
-		} else {
-			f.setActivity(models.Waiting, e.Time)
-		}
+		f.beginSession(e)
 	case models.EventPrompt:
 		f.Session, f.Prompts, f.Notice = e.Session, f.Prompts+1, ""
 		// The echo of jig's own nudge is no sign of life in the middle of a turn.
@@ -203,6 +201,24 @@ func (f *Fold) applyReport(e models.Event) {
 	}
 	f.Reported, f.Heard = true, e.Time
 	f.Reports++
+}
+
+func (f *Fold) beginSession(e models.Event) {
+	switch {
+	case e.Cleared: // the new one cannot be resumed before its first prompt
+		f.Session = ""
+	case e.Resumed && f.Reported: // a person has switched to another conversation
+		f.Session = e.Session
+	}
+	switch {
+	case f.OpensAsking:
+		f.setActivity(models.InDialog, e.Time)
+	case f.Prompts == 0 && f.Origin != nil && f.Origin.Task != "" && f.Origin.Agent != "":
+		f.setActivity(models.Busy, e.Time) // a first session with a task goes straight on to its prompt
+	default:
+		f.setActivity(models.Waiting, e.Time)
+	}
+	f.Began, f.OpensAsking = e.Time, false
 }
 
 func with[V any](m map[string]V, key string, value V) map[string]V {

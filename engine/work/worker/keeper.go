@@ -80,18 +80,27 @@ func RunKeeper(folder Folder, startPath string) (int, error) {
 	ended := make(chan int, 1)
 	go func() { ended <- proc.ReapUntil(agent.Pid()) }()
 	exit := models.Event{Type: models.EventExited}
+	// This is logged at once: an agent may report its turn as ended on its way out.
+	noteHangUp := func() {
+		if hungUp.Err() != nil {
+			_ = folder.Append(models.Event{Type: models.EventHungUp})
+		}
+	}
 	select {
 	case exit.Code = <-ended:
+		endLeftovers()
+		noteHangUp() // an agent can notice a closed terminal before its keeper does
 	case <-stopping.Done():
-		exit.Text = "stopped"
+		noteHangUp()
+		exit.Text = stoppedNote
 		if proc.SignalGroup(os.Getpid(), syscall.SIGHUP) != nil { // it is an init, or leads no group
 			_ = proc.Signal(agent.Pid(), syscall.SIGHUP)
 		}
 		force := time.AfterFunc(stopGrace, func() { _ = proc.Signal(agent.Pid(), syscall.SIGKILL) })
 		exit.Code = <-ended
 		force.Stop()
+		endLeftovers()
 	}
-	endLeftovers()
 	return exit.Code, folder.Append(exit)
 }
 

@@ -101,7 +101,11 @@ func (l *Log) alive() bool {
 
 // Worker describes the worker as it stands now.
 func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
-	status := l.Status(now, silence, l.alive())
+	alive := l.alive()
+	status, cutOff := l.Status(now, silence, alive), l.cutOff(alive)
+	if cutOff != "" && status.Note == stoppedNote {
+		status.Note = "its terminal is gone"
+	}
 	origin := *l.Origin
 	// A task can be long, and every snapshot repeats it.
 	origin.Task, _, _ = strings.Cut(strings.TrimSpace(origin.Task), "\n")
@@ -123,5 +127,6 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
 		Note: cmp.Or(refLost, l.Kept, status.Note, swept, l.Notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
+		CutOff: cutOff,
 	}
 }

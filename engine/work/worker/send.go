@@ -30,14 +30,22 @@ const (
 	dialogLooks = 8
 )
 
-// Send types a message into a worker and submits it. It never types into an
-// agent's dialog or into a line that someone has begun, and never types twice.
-func (m *Manager) Send(ctx context.Context, id, text string) error {
+// CheckMessage refuses text that no worker could be sent.
+func CheckMessage(text string) error {
 	if strings.TrimSpace(text) == "" {
 		return errors.New("the message is empty; give some text")
 	}
 	if len(text) > MaxText {
 		return fmt.Errorf("the message is over %d bytes; put it in a file and send its path", MaxText)
+	}
+	return nil
+}
+
+// Send types a message into a worker and submits it. It never types into an
+// agent's dialog or into a line that someone has begun, and never types twice.
+func (m *Manager) Send(ctx context.Context, id, text string) error {
+	if err := CheckMessage(text); err != nil {
+		return err
 	}
 	return m.deliver(ctx, id, delivery{start: messageStart, patient: true, done: models.Event{Type: models.EventSent}}, text)
 }

@@ -6,14 +6,19 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
+	"jig/models"
 )
 
 // stopRequest is the only message that a keeper takes. A keeper outlives an upgrade, so it never changes.
 const stopRequest = "stop"
+
+// stoppedNote is how a keeper logs the end of an agent that it has stopped.
+const stoppedNote = "stopped"
 
 // socket returns the path of one of the worker's sockets. They lie among the
 // terminals' own, which the sandbox hides from every command.
@@ -48,12 +53,36 @@ func serveStop(listener *net.UnixListener, stop func()) {
 	})
 }
 
-// stop returns nil only once the agent is known to have ended. It sends no
+// stop ends a worker on purpose, so that it does not count as cut off.
+func (m *Manager) stop(ctx context.Context, l *Log) error {
+	m.noteCleared(ctx, l)
+	if l.Stage == launched || l.cutOff(false) != "" {
+		_ = l.Folder.Append(models.Event{Type: models.EventStopping}) // a full disk must not keep it running
+	}
+	return m.closeTerminal(ctx, l)
+}
+
+// noteCleared logs a conversation as cleared if only the agent's screen says so.
+func (m *Manager) noteCleared(ctx context.Context, l *Log) {
+	if l.Session == "" || l.Origin.Agent == "" || !l.alive() {
+		return
+	}
+	a, err := m.agent(l.Origin.Agent)
+	if err != nil || !a.Traits().Quiet {
+		return
+	}
+	screen, _ := m.Screen(ctx, l) // what cannot be seen changes nothing
+	if !strings.HasPrefix(l.Session, a.Read(screen).Blank) {
+		_ = l.Folder.Append(models.Event{Type: models.EventSession, Cleared: true})
+	}
+}
+
+// closeTerminal returns nil only once the agent is known to have ended. It sends no
 // signal: the keeper's logged id may be another process's in this pid namespace.
 //
 // Either way alone is enough. The socket works when the multiplexer has lost the
 // terminal, and closing the terminal works for a keeper that has no socket.
-func (m *Manager) stop(ctx context.Context, l *Log) error {
+func (m *Manager) closeTerminal(ctx context.Context, l *Log) error {
 	// Without a path, both the dial and the removal fail and change nothing.
 	path, _ := l.Folder.socket(stopSocket)
 	if conn, err := socket.Dial(ctx, path); err == nil {

@@ -12,6 +12,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 	"jig/engine/work/mux"
 	"jig/models"
 )
@@ -65,8 +66,12 @@ func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bo
 	if err != nil {
 		return agent.Start{}, err
 	}
+	if l.Prompts > 0 { // after a cleared conversation there is no session, and the task must not start again
+		text = ""
+	}
 	return a.Launch(ctx, agent.Launch{
-		Jig: jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
+		RepoDir: filepath.Join(m.Dirs.Agents(), o.Agent, store.ShortHash(cmp.Or(o.Repo.ID, o.Repo.GitDir), 16)),
+		Jig:     jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
 		Environ: m.environment(l, nil), Env: m.hookEnv(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
 		Server: []string{jig, "mcp"}, Writable: writable, Unconfined: unconfined, Choices: l.choices(),
 	})
@@ -102,7 +107,8 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	if err != nil {
 		return err
 	}
-	if err = l.Folder.Append(models.Event{Type: models.EventTerminal, Terminal: &models.Terminal{Mux: x.Name(), Handle: handle}}); err == nil {
+	opened := models.Event{Type: models.EventTerminal, Terminal: &models.Terminal{Mux: x.Name(), Handle: handle}, Activity: start.Opens}
+	if err = l.Folder.Append(opened); err == nil {
 		err = handOver(ctx, listener, launchRequest{Argv: start.Argv, Dir: l.Origin.Worktree, Env: m.environment(l, start.Env)})
 	}
 	if err != nil {
@@ -125,14 +131,14 @@ func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
 	if l.Stage == settingUp || l.Stage == failed {
 		return fmt.Errorf("the set-up of %s did not finish; run `jig rm %s` and spawn it again", l.Origin.Name, name)
 	}
-	if _, err := os.Stat(l.Origin.Worktree); err != nil {
-		return fmt.Errorf("the worktree %s is gone; `jig rm %s` clears the worker away", l.Origin.Worktree, name)
+	if _, err := l.Worktree(); err != nil {
+		return err
 	}
 	x, err := m.ChooseMux(muxName)
 	if err = cmp.Or(err, m.checkProgram(*l.Origin)); err != nil {
 		return err
 	}
-	if err := m.stop(ctx, l); err != nil { // this closes the last run's terminal
+	if err := m.closeTerminal(ctx, l); err != nil { // the last run's
 		return err
 	}
 	return m.launch(ctx, l, x)

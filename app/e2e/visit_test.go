@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"jig/app/e2e/rig"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/testkit"
+)
+
+func TestExecRunsAsThePersonInTheWorktreeAndNeverForAWorker(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	w := m.Sleeper("api")
+	equal(t, "the path", m.Jig("path", "api"), w.Worktree)
+	testkit.Program(t, w.Worktree+"/run", "#!/bin/sh\necho \"$PWD [$JIG_WORKER$JIG_WORKER_ID] $1\"; cat; exit 7\n")
+	res := m.Run("input", "exec", "api", "--", "./run", "--help; a")
+	equal(t, "the output", res.Text(), w.Worktree+" [] --help; a\ninput")
+	equal(t, "the exit code", res.Code, 7)
+	m.Refuses(1, "sh -c", "exec", "api", "--", "ls | cat")
+	m.Refuses(2, "no command", "exec", "api")
+
+	said := filepath.Join(m.Root, "said")
+	m.Jig("spawn", "nosy", "--", "sh", "-c", `env -u JIG_WORKER_ID jig exec api -- touch ran 2> "$0"`, said)
+	m.AwaitFile(said, "cannot stand in for a person")
+	m.As(w).Refuses(1, "a terminal of your own", "exec", "api", "--", "touch", "ran")
+	m.Configure("[[rules]]\ntool = 'bash'\naction = 'git push'\ndecision = 'deny'\n")
+	for line, want := range map[string]string{"jig path api": "allow", "jig exec api -- ls": "ask", "jig exec api -- git push": "deny", "jig exec api git push": "deny"} {
+		if got := m.Run("", "rules", "check", "--", line).Text(); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: want %s, got %s", line, want, got)
+		}
+	}
+
+	testkit.Must(t, os.RemoveAll(w.Worktree))
+	m.Refuses(1, "is gone", "path", "api")
+}
+
+func TestTheShellAndTheEditorOpenInTheWorktree(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Setenv("SHELL", m.Bin("sh"))
+	m.Setenv("EDITOR", "echo edits > edited")
+	w := m.Sleeper("api")
+	app := m.App(120, 30)
+	app.Press("e")
+	m.AwaitFile(w.Worktree+"/edited", "edits "+w.Worktree)
+	app.Await("? help")
+	app.Press("!")
+	app.Await("`exit` goes back")
+	app.Type("echo typed > here; exit 1\n")
+	m.AwaitFile(w.Worktree+"/here", "typed")
+	app.Await("? help")
+}
+
+func TestFromASidePaneJigStaysInSight(t *testing.T) {
+	eachMux(t, func(t *testing.T, m *rig.Machine) {
+		m.Jig("spawn", "api", "--", "sh", "-c", `echo the agent; read line; echo "heard $line"; exec cat`)
+		leave := []string{"C-b", "d"}
+		if !fspath.Exists(m.Bin("tmux")) {
+			m.Link(testkit.Need(t, "tmux", "install tmux 3.2 or later"))
+			leave = []string{"C-q"}
+		}
+		screen := m.Open(150, 30, "tmux", "-u", "new-session", "-s", "work", "echo my own pane; cat")
+		screen.Await("my own pane")
+		m.Tmux("split-window", "-t", "work", "-h", "-l", "36", "-c", m.Repo, "jig")
+		screen.Await("my own pane", "enter attach")
+		screen.Press("Enter")
+		screen.Await("the agent", "goes back", "? help")
+		screen.Type("hello\n")
+		screen.Await("heard hello", "? help")
+		screen.Press(leave...)
+		screen.Await("my own pane", "? help")
+	})
+}
+
+func TestManyWorkersAtOnce(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	trees := map[string]string{}
+	for _, name := range []string{"a", "b", "c"} {
+		trees[name] = m.Sleeper(name).Worktree
+	}
+	m.As(m.Await("a", "running")).EndsTurn() // which makes it an agent, to jig
+	res := m.Run("", "send", "--all", "hello")
+	equal(t, "sent", res.Text(), "Sent to a")
+	contains(t, string(res.Stderr), "Left out b", "Left out c")
+
+	res = m.Run("", "kill", "a", "nobody", "b", "shop/a")
+	equal(t, "stopped", sortedLines(res.Text()), "Stopped a; Stopped b")
+	contains(t, string(res.Stderr), "no worker nobody", "1 of 3 failed")
+	equal(t, "the exit code", res.Code, 1)
+	equal(t, "resumed", sortedLines(m.Jig("resume", "a", "b")), "Resumed a; Resumed b")
+
+	testkit.Commit(t, trees["a"], "a.txt", "a\n", "Add a")
+	res = m.Run("", "rm", "a", "b")
+	equal(t, "removed", res.Text(), "Removed b")
+	contains(t, string(res.Stderr), "a has work that exists nowhere else", "1 of 2 failed")
+
+	m.Refuses(2, "not both", "rm", "--merged", "a")
+	m.Refuses(2, "-g goes with --all", "resume", "-g", "a")
+	m.Refuses(0, "No worker has merged", "rm", "--merged")
+}
