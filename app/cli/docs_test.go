@@ -60,7 +60,7 @@ func TestEveryNameThatAPageHasHadStillPrintsIt(t *testing.T) {
 }
 
 func TestAWrongPageNameLeadsToTheRightOne(t *testing.T) {
-	for word, want := range map[string]string{"worker": "workers", "rm": "removing", "spawn": "workers", "Notif": "notifications", "zebra": ""} {
+	for word, want := range map[string]string{"worker": "workers", "rm": "removing", "spawn": "spawning", "Notif": "notifications", "zebra": ""} {
 		if got := pageMeant(rootCommand(), word); got != want {
 			t.Errorf("%s leads to %q, want %q", word, got, want)
 		}
