@@ -206,15 +206,19 @@ func news(before, after models.Snapshot) tea.Cmd {
 		return nil
 	}
 	var lines []string
+	var bell tea.Cmd
 	bad := false
 	for _, n := range after.News[max(0, len(after.News)-max(after.Told-before.Told, 0)):] {
 		if n.Event != models.NotifyRequest {
+			bell = tea.Raw("\a")
+		}
+		if n.Event != models.NotifyRequest && n.Event != models.NotifyTurnDone { // the list shows both
 			lines = append(lines, strings.TrimSpace(cmp.Or(n.Worker, n.Repo)+" "+n.Text))
 			bad = bad || n.Event == models.NotifyFailed || n.Event == models.NotifyNudgeLimit || n.Event == models.NotifyWatchPaused
 		}
 	}
 	if lines == nil {
-		return nil
+		return bell
 	}
-	return tea.Batch(tea.Raw("\a"), ui.Send(ui.Notice{Text: strings.Join(lines, "\n"), Bad: bad}))
+	return tea.Batch(bell, ui.Send(ui.Notice{Text: strings.Join(lines, "\n"), Bad: bad}))
 }

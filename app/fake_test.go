@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"reflect"
@@ -29,6 +30,7 @@ var (
 type fakeEngine struct {
 	preview models.Preview
 	screen  []string
+	message string
 	fail    error
 	// failures makes single actions fail.
 	failures map[string]error
@@ -132,6 +134,11 @@ func (f *fakeEngine) Issues(context.Context, string) ([]models.Issue, error) {
 		{Key: "ENG-130", Title: "Export orders as CSV", Planned: true, Blocked: true},
 		{Key: "ENG-131", Title: "Fix the VAT rounding", Planned: true, Priority: 1},
 	}, nil
+}
+
+func (f *fakeEngine) Message(string) (string, error) { return f.message, nil }
+func (f *fakeEngine) MarkRead(id string, turn int) error {
+	return f.did(fmt.Sprint("read ", id, " ", turn))
 }
 
 func (f *fakeEngine) Log(int) ([]string, error) {

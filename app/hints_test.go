@@ -23,11 +23,11 @@ func TestAnEmptyFormSaysHowToStartAndStartsNothing(t *testing.T) {
 }
 
 func TestASidePaneNamesTheOtherPanesOnlyInRowsToSpare(t *testing.T) {
-	s := openWith(t, 36, 18, func(o *Options) { o.Keymap = action.Keymap{action.Approvals: {"R"}} })
+	s := openWith(t, 36, 24, func(o *Options) { o.Keymap = action.Keymap{action.Approvals: {"R"}} })
 	s.send(busyDay())
-	s.shows("old-spike exited R Approvals 3 Tickets 4 Watches 5 Panels 6 Activity")
+	s.shows("exit code 1 R Approvals 3 Tickets 4 Watches 5 Panels 6 Activity")
 	s.send(tea.WindowSizeMsg{Width: 36, Height: 12})
-	if s.shows("old-spike"); strings.Contains(s.text(), "Tickets") {
+	if s.shows("jwt-auth"); strings.Contains(s.text(), "Tickets") {
 		t.Errorf("there is no room for them on\n%s", s.text())
 	}
 }

@@ -48,7 +48,7 @@ func busyDay() models.Snapshot {
 		Checks: models.Unhealthy, Merges: models.Healthy, Failures: []models.Check{{Name: "unit tests", URL: "https://example.com/runs/7"}},
 		Comments: []models.Comment{{Author: "reviewer", Path: "errors.go", Line: 12, Body: "This hides the request id."}},
 	}
-	return models.Snapshot{
+	day := models.Snapshot{
 		Daemon: 7,
 		Workers: []models.Worker{
 			worker("jwt-auth", models.Asking, 40*time.Second, 2, "Protect the API with JWTs"),
@@ -60,6 +60,12 @@ func busyDay() models.Snapshot {
 		},
 		Requests: []models.Request{shellRequest("jwt-auth", "git push", "git push -u origin jwt-auth", 40*time.Second), questionRequest()},
 	}
+	all := day.Workers
+	all[0].Doing, all[0].Lines = "git push -u origin jwt-auth", models.Lines{Added: 129, Removed: 3}
+	all[1].Doing, all[4].Doing = "Which tables should move first?", "go test ./handlers"
+	all[3].Turn = models.Turn{Turns: 1, Ending: models.EndedQuestion, Said: "The manual is translated. Shall I do the API's pages too?"}
+	all[3].Spend = models.Spend{Usage: models.Usage{Model: "claude-opus", Input: 1200, Output: 9400, CacheRead: 310_000}, Context: 82_000, Window: 200_000}
+	return day
 }
 
 func pushPreview() models.Preview {

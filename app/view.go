@@ -85,9 +85,7 @@ func (m *Model) tabBar(waiting string, width int) string {
 			case i < named:
 				label = m.theme.Dim.Paint(" " + key + " " + tab.name + " ")
 			}
-			if bar += gap + label; i == approvalsTab {
-				bar += waiting
-			}
+			bar += gap + label + map[int]string{workersTab: m.unread(), approvalsTab: waiting}[i]
 		}
 		return bar
 	}
@@ -96,6 +94,20 @@ func (m *Model) tabBar(waiting string, width int) string {
 		bar = draw("", named)
 	}
 	return bar
+}
+
+// unread counts the finished turns that the person has not looked at.
+func (m *Model) unread() string {
+	n := 0
+	for _, w := range m.snapshot.Workers {
+		if w.Unread {
+			n++
+		}
+	}
+	if n == 0 {
+		return ""
+	}
+	return m.theme.Accent.Paint(fmt.Sprint(ui.UnreadSign, n))
 }
 
 func (m *Model) host() string {

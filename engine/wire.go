@@ -95,6 +95,7 @@ func (e *Engine) linkUpwards() {
 	// Only guard handles secrets.
 	e.Issues.Secret = func(checkout, reference string) linear.Secret { return e.Secrets.Hold(checkout, reference) }
 	e.Tickets.Redactor = e.Calls.Admission.Redactor
+	e.Workers.Manager.Redact = func(checkout, text string) (string, error) { return e.Tickets.Redactor(checkout)(text) }
 	// A sandboxed command can start a watch.
 	e.Calls.Relay = e.Watches.Relay
 }

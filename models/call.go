@@ -64,6 +64,8 @@ type Call struct {
 	Content   string     `json:"content,omitempty"`
 	Edits     []Edit     `json:"edits,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	// Plan is one that the agent wants a person to approve, in Markdown.
+	Plan string `json:"plan,omitempty"`
 	// Changes, if set, stands for Path in an edit of several files, and Patch
 	// shows that edit as a unified diff.
 	Changes []Change `json:"changes,omitempty"`

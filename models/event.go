@@ -23,7 +23,8 @@ const (
 	EventUndone   EventType = "undone" // Hash: the checkpoint that it went back to, Text: that one's cause
 	EventCommit   EventType = "commit" // Hash, Text: its subject
 	EventSent     EventType = "sent"   // a message was delivered
-	EventScreen   EventType = "screen" // Activity, Seen
+	EventScreen   EventType = "screen" // Activity, Seen, Text: an error of the model's API that it shows
+	EventRead     EventType = "read"   // Seen: the number of the turn that a person has read
 )
 
 // Events that the daemon supplies.
@@ -42,14 +43,16 @@ const (
 // Events that an agent's hooks supply.
 const (
 	EventSession  EventType = "session"  // Session, Cleared, Resumed
-	EventPrompt   EventType = "prompt"   // Session
-	EventCall     EventType = "call"     // Call, Text: a call was allowed
-	EventBlocked  EventType = "blocked"  // Text, Cause
-	EventDone     EventType = "done"     // Call
-	EventAsked    EventType = "asked"    // Request, Pid: the waiting hook, Text
+	EventPrompt   EventType = "prompt"   // Session, Detail
+	EventCall     EventType = "call"     // Call, Text, Detail, Reads: a call was allowed
+	EventBlocked  EventType = "blocked"  // Text, Detail, Cause
+	EventDone     EventType = "done"     // Call, Text: how it failed
+	EventNonZero  EventType = "nonzero"  // Call, Code: a command has failed
+	EventUsage    EventType = "usage"    // Spend: since the last such event
+	EventAsked    EventType = "asked"    // Request, Pid: the waiting hook, Text, Detail
 	EventAnswered EventType = "answered" // Request, Text: how the wait ended
 	EventDialog   EventType = "dialog"   // the agent shows a dialog of its own
-	EventIdle     EventType = "idle"     // Text: an error that ended the turn
+	EventIdle     EventType = "idle"     // Ending, Detail, Background, Text: an error that ended the turn
 	EventRefLost  EventType = "ref_lost" // Text: which ref of someone else's lost commits during a command, and the fix
 	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket or its checkpoints
 )
@@ -71,12 +74,19 @@ type Event struct {
 	Pid      int       `json:"pid,omitempty"`
 	Code     int       `json:"code,omitempty"`
 	Hash     string    `json:"hash,omitempty"`
-	// Text names a call by its tool and action or file, never by its arguments,
-	// which can hold a secret.
-	Text     string       `json:"text,omitempty"`
-	Activity Activity     `json:"activity,omitempty"`
-	Pull     *PullRequest `json:"pull,omitempty"`
-	Nudge    NudgeType    `json:"nudge,omitempty"`
+	// Text names a call by its tool and action or file, never by its arguments.
+	Text string `json:"text,omitempty"`
+	// Detail is the start of a prompt or a command, or the end of a reply: redacted, and on one line.
+	Detail string `json:"detail,omitempty"`
+	// Reads is set for a call that changes nothing.
+	Reads  bool   `json:"reads,omitempty"`
+	Ending Ending `json:"ending,omitempty"`
+	// Background is set if the agent says that work of its goes on.
+	Background bool         `json:"background,omitempty"`
+	Spend      *Spend       `json:"spend,omitempty"`
+	Activity   Activity     `json:"activity,omitempty"`
+	Pull       *PullRequest `json:"pull,omitempty"`
+	Nudge      NudgeType    `json:"nudge,omitempty"`
 	// Comments holds the ids of the feedback that a nudge passes on.
 	Comments []string `json:"comments,omitempty"`
 	// Cause is why a call was blocked.

@@ -15,6 +15,7 @@ type Notification struct {
 // The events that notify.
 const (
 	NotifyRequest    = "request"
+	NotifyTurnDone   = "turn_done"
 	NotifyNudgeLimit = "nudge_limit"
 	NotifyFailed     = "worker_failed"
 	NotifyOpened     = "pr_opened"
@@ -34,6 +35,6 @@ const (
 func NotifyEvents() []string {
 	return []string{
 		NotifyRequest, NotifyNudgeLimit, NotifyFailed, NotifyOpened, NotifyReady, NotifyMerged, NotifyClosed, NotifyPanel,
-		NotifyWatchDone, NotifyWatchStalled, NotifyWatchPaused, NotifyCleanedUp, NotifyRefLost,
+		NotifyWatchDone, NotifyWatchStalled, NotifyWatchPaused, NotifyCleanedUp, NotifyRefLost, NotifyTurnDone,
 	}
 }

@@ -9,6 +9,8 @@ type Preview struct {
 	// Warnings say what is dangerous, and what the preview cannot show.
 	Warnings []string `json:"warnings,omitempty"`
 	Commits  []Commit `json:"commits,omitempty"`
+	// Page is Markdown for the person to read, such as a plan.
+	Page string `json:"page,omitempty"`
 	// Diff is a unified diff. If it was cut, a warning says so.
 	Diff string `json:"diff,omitempty"`
 	// Fingerprint changes when what the call would do changes.

@@ -24,6 +24,8 @@ type Request struct {
 	Approval  Approval   `json:"approval"`
 	Asks      []Finding  `json:"asks,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	// Plan is set if the agent asks to go on with a plan, which the preview holds.
+	Plan bool `json:"plan,omitempty"`
 	// Warning says what allowing it means beyond this one call.
 	Warning string `json:"warning,omitempty"`
 }

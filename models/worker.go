@@ -27,6 +27,8 @@ const (
 	Closed   State = "closed"
 )
 
+var stateOrder = []State{Asking, Failed, Stalled, Idle, Running, Starting, Draft, InReview, Exited, Merged, Closed}
+
 // Ended reports whether a worker whose AgentState this is has no program running.
 func (s State) Ended() bool { return s == Exited || s == Failed }
 
@@ -61,6 +63,10 @@ type Worker struct {
 	Unconfined string `json:"unconfined,omitempty"`
 	// Progress is nil until git has been asked, and when it could not say.
 	Progress *Progress `json:"progress,omitempty"`
+	// Lines is the size of its change from the base. Only the daemon counts it.
+	Lines Lines `json:"lines,omitzero"`
+	Turn
+	Spend Spend `json:"spend,omitzero"`
 	// Events counts the lines of its log, so that a view knows when to reread.
 	Events int `json:"events"`
 }

@@ -15,7 +15,7 @@ import (
 // contents has the manual's pages by topic, in the order to read them. A test
 // holds the README's table to it.
 const contents = `First steps: start recipes config doctor
-Daily use: app spawning workers agents approvals terminals checkpoints removing
+Daily use: app spawning workers inbox agents approvals terminals checkpoints removing
 The gate: rules shell ownership mcp records security
 Secrets: masking sandbox credentials secrets
 Memory: tickets recall

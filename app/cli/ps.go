@@ -35,6 +35,16 @@ type psRow struct {
 	Unconfined string `json:"unconfined"`
 	Note       string `json:"note"`
 	PRURL      string `json:"prUrl"`
+
+	Said   string        `json:"said"`
+	Doing  string        `json:"doing"`
+	Unread bool          `json:"unread"`
+	Ending models.Ending `json:"ending"`
+	Model  string        `json:"model"`
+	// Port is the first of its ten, or 0.
+	Port int `json:"port"`
+	// Usage is null until the model has answered.
+	Usage *models.Spend `json:"usage"`
 }
 
 func psCommand() *cobra.Command {
@@ -74,7 +84,7 @@ func printSummary(e *engine.Engine) {
 		say("jig: warning: %s", err)
 	}
 	workers = slices.DeleteFunc(workers, func(w models.Worker) bool {
-		return w.State == models.Exited || w.State == models.Merged || w.State == models.Closed
+		return !w.Unread && (w.State == models.Exited || w.State == models.Merged || w.State == models.Closed)
 	})
 	if len(workers) > 0 {
 		printf("%s", new(ui.Theme).Census(workers))
@@ -87,6 +97,10 @@ func psRows(workers []models.Worker) []psRow {
 		rows[i] = psRow{
 			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: w.Health(),
 			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Unconfined: w.Unconfined, Note: cmp.Or(w.Note, w.Doubt),
+			Said: w.Said, Doing: w.Doing, Unread: w.Unread, Ending: w.Ending, Model: ui.ModelOf(w), Port: w.Port,
+		}
+		if w.Spend.Input+w.Spend.Output > 0 {
+			rows[i].Usage = &w.Spend
 		}
 		if w.Pull != nil {
 			rows[i].PR, rows[i].PRURL = &w.Pull.Number, w.Pull.URL

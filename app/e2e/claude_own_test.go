@@ -24,11 +24,17 @@ var claudeCases = []struct {
 	{"it writes a plan, shows it and goes on", func(s *session) {
 		told := s.turn(scripted.Use("EnterPlanMode", struct{}{}))()
 		plan := regexp.MustCompile(`/[\w/.-]+/plans/[\w-]+\.md`).FindString(told)
-		end := s.turn(s.write(plan, "Paint the shed green.\n"), scripted.Use("ExitPlanMode", struct{}{}), s.write(s.tree+"/shed.txt", "green\n"))
-		s.m.Await("api", "asking")
-		s.app.Await("Paint the shed green.")
-		s.answerAgent("Would you like to proceed", "2") // which approves each edit by hand
-		end()
+		exit := scripted.Use("ExitPlanMode", struct{}{})
+		end := s.turn(s.write(plan, "# Shed\n\n- Paint it **red**.\n"), exit, s.write(plan, "Paint the shed green.\n"), exit, s.write(s.tree+"/shed.txt", "green\n"))
+		s.app.Await("review request")
+		s.app.Press("2")
+		s.app.Await("wants to go on with this plan", "• Paint it red.")
+		s.app.Answer("N")
+		s.app.Type("make it green")
+		s.app.Press("Enter")
+		s.app.AwaitGone("Why not?")
+		s.answer("y", "Paint the shed green.")
+		contains(s.T, end(), "sent the plan back in jig, saying: make it green")
 		equal(s.T, "the work", testkit.Read(s, s.tree+"/shed.txt"), "green\n")
 	}},
 	{"it keeps its memory", func(s *session) {

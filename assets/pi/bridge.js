@@ -54,12 +54,12 @@ function governCalls(pi) {
 
 function followSession(pi) {
   let messages = []; // the usage that jig has yet to hear of
-  let error; // of the model's latest reply
+  let said, error; // of the model's latest reply
   let ended; // jig knows that this run is over
   let owed; // a note that the very next request must hold
 
   const report = async (event, ctx) => (await hook(event, ctx, ["message"])).message;
-  const end = (event, ctx) => report({ ...event, messages: messages.splice(0) }, ctx);
+  const end = (event, ctx) => report({ ...event, said, contextWindow: ctx.model?.contextWindow, messages: messages.splice(0) }, ctx);
   const count = ({ usage, responseId, responseModel, model, timestamp }, ctx) => {
     if (usage) messages.push({ usage, responseId, timestamp, model: responseModel ?? model ?? ctx.model?.id });
   };
@@ -78,7 +78,10 @@ function followSession(pi) {
     ended = false;
   });
   pi.on("message_end", ({ message }, ctx) => {
-    if (message.role === "assistant") error = message.stopReason === "error" ? message.errorMessage || "no reason given" : undefined;
+    if (message.role === "assistant") {
+      said = message.content.flatMap((block) => block.text ?? []).join("\n\n");
+      error = message.stopReason === "error" ? message.errorMessage || "no reason given" : undefined;
+    }
     count(message, ctx);
   });
 

@@ -124,6 +124,8 @@ type Reading struct {
 	// Blank is the start of the id of a session that has no conversation yet. It
 	// comes from an agent that reports a cleared session only at its next prompt.
 	Blank string
+	// Error is what the model's API answered, if the agent shows that as its latest news and no hook reports it.
+	Error string
 }
 
 // Prefixed is an agent that itself starts each shell command through jig, inside
@@ -159,6 +161,7 @@ type Cleaning interface {
 // Metered is an agent whose transcript has a JSON line with each turn's tokens.
 type Metered interface {
 	// Turn reads one line. Several lines may describe one turn; the last counts.
+	// One with no ID gives only the Window of the turn before it.
 	Turn(line []byte) (Turn, bool)
 }
 
@@ -167,6 +170,8 @@ type Turn struct {
 	ID    string       `json:"id"`
 	Time  time.Time    `json:"time"`
 	Usage models.Usage `json:"usage"`
+	// Window is how many tokens the model's context holds, if the agent says.
+	Window int64 `json:"window,omitempty"`
 }
 
 // Installer is an agent whose user settings can hold jig's hooks. Both methods

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"jig/models"
@@ -67,6 +69,12 @@ type Report struct {
 	// holds a tool's output.
 	Error    string        `json:"error,omitempty"`
 	Duration time.Duration `json:"duration,omitempty"`
+	// Said is the agent's last message, when a turn has ended.
+	Said string `json:"said,omitempty"`
+	// Background is set if the agent says that work of its goes on after the turn.
+	Background bool `json:"background,omitempty"`
+	// Reminder is set for a TurnEnded that only says that the agent still waits.
+	Reminder bool `json:"reminder,omitempty"`
 	// Warning, with Prompted, is a gap in what jig can do for this session, for a person to read.
 	Warning string `json:"warning,omitempty"`
 	// Final is set when a turn has ended in such a way that no reply can prolong it.
@@ -77,6 +85,26 @@ type Report struct {
 	Transcript string `json:"transcript,omitempty"`
 	Model      string `json:"model,omitempty"`
 	Turns      []Turn `json:"turns,omitempty"`
+	// Window is how many tokens the model's context holds, where the hook says.
+	Window int64 `json:"window,omitempty"`
+}
+
+// Errors of a turn or a call.
+const (
+	Interrupted = "interrupted"
+	APIFailed   = "the model's API failed"
+)
+
+// APIError is the error of a turn that the API refused with this text. Of a
+// JSON body it keeps only the message, which is where a reset time stands.
+func APIError(text string) string {
+	if at := strings.IndexByte(text, '{'); at >= 0 {
+		var body struct{ Error struct{ Message string } }
+		if json.NewDecoder(strings.NewReader(text[at:])).Decode(&body) == nil && body.Error.Message != "" {
+			return APIError(body.Error.Message) // a gateway may wrap the body of another
+		}
+	}
+	return cmp.Or(strings.Join(strings.Fields(text), " "), APIFailed)
 }
 
 // ErrNoCwd refuses a call whose relative paths could mean any file.

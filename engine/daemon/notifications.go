@@ -23,12 +23,17 @@ func (s *server) finishDeliveries() {
 }
 
 // notify tells the screens at once, and the user's own targets in the background.
-func (s *server) notify(n models.Notification) {
+func (s *server) notify(n models.Notification) { s.notifyAll([]models.Notification{n}) }
+
+// notifyAll is notify for several of one event, which the screens and the desktop get as one.
+func (s *server) notifyAll(all []models.Notification) {
 	to := s.daemon.Settings.Of("").Notify
-	n.V, n.Time = 1, time.Now().UTC().Format(time.RFC3339)
-	s.log.Info("notified", "event", n.Event, "worker", n.Repo+"/"+n.Worker, "text", n.Text)
+	for i, n := range all {
+		all[i].V, all[i].Time = 1, time.Now().UTC().Format(time.RFC3339)
+		s.log.Info("notified", "event", n.Event, "worker", n.Repo+"/"+n.Worker, "text", n.Text)
+	}
 	s.update(func() {
-		if to.Events == nil || slices.Contains(to.Events, n.Event) {
+		if n := notify.Summary(all); to.Events == nil || slices.Contains(to.Events, n.Event) {
 			s.news, s.told = append(slices.Clone(s.news[max(0, len(s.news)-newsKept+1):]), n), s.told+1
 		}
 	})
@@ -38,10 +43,43 @@ func (s *server) notify(n models.Notification) {
 		if config.IsReference(to.Webhook) {
 			sender.Stored = s.daemon.Secrets.Hold("", to.Webhook)
 		}
-		if err := sender.Send(s.delivering, n, to); err != nil {
+		if err := sender.Send(s.delivering, to, all...); err != nil {
 			s.log.Warn("a notification was not delivered", "error", err)
 		}
 	})
+}
+
+// turnsGathered is how long the end of a turn waits for others to be told with it.
+const turnsGathered = 2 * time.Second
+
+// noticeTurns notifies of the turns that have ended between two views of the
+// workers. The caller holds s.mu. What the agent said stays on this machine.
+func (s *server) noticeTurns(before, after []models.Worker) {
+	known := make(map[string]int, len(before))
+	for _, w := range before {
+		known[w.ID] = w.Turns
+	}
+	for _, w := range after {
+		if before == nil || !w.Unread || w.Turns <= known[w.ID] {
+			continue
+		}
+		if s.ended == nil {
+			s.deliveries.Go(s.tellTurns)
+		}
+		s.ended = append(s.ended, models.Notification{Event: models.NotifyTurnDone, Repo: w.Repo.Name, Worker: w.Name, Text: map[models.Ending]string{
+			models.EndedDone: "has finished", models.EndedQuestion: "has a question",
+			models.EndedFailing: "has stopped after a failed command", models.EndedInError: "has stopped: the model's API failed",
+		}[w.Ending]})
+	}
+}
+
+func (s *server) tellTurns() {
+	time.Sleep(turnsGathered)
+	s.mu.Lock()
+	ended := s.ended
+	s.ended = nil
+	s.mu.Unlock()
+	s.notifyAll(ended)
 }
 
 // announce notifies of a new request by its action alone: arguments can hold a secret.
@@ -51,6 +89,8 @@ func (s *server) announce(r models.Request) {
 	}
 	text := "wants to use " + r.Tool
 	switch {
+	case r.Plan:
+		text = "has a plan"
 	case len(r.Questions) > 0:
 		text = "has a question"
 	case len(r.Asks) > 0 && r.Asks[0].Action != "":

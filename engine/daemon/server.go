@@ -55,6 +55,8 @@ type server struct {
 	watchTrouble string
 	news         []models.Notification
 	told         int
+	// ended holds the turns that are about to be told.
+	ended []models.Notification
 	// changed is closed, and replaced, whenever the snapshot changes.
 	changed chan struct{}
 	// askers holds, by request, the process of an agent that jig did not start.
@@ -101,7 +103,10 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	defer s.log.Info("stopped")
 	defer s.panels.Shut("jig has quit")
 	monitor := supervisor.Monitor{Workers: s.daemon.Workers.Manager, Silence: s.daemon.Settings.Silences(), Publish: func(workers []models.Worker, trouble string) {
-		s.update(func() { s.workers, s.trouble = workers, trouble })
+		s.update(func() {
+			s.noticeTurns(s.workers, workers)
+			s.workers, s.trouble = workers, trouble
+		})
 		s.watches.Know(workers)
 	}}
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))

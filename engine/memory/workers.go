@@ -52,10 +52,10 @@ func (ts *Tickets) AskForCard(ctx context.Context, workerID string) error {
 	}
 	// The state is read after the close is queued, so the end of a turn cannot miss both.
 	if err = log.Refresh(); err == nil {
-		switch state := log.Worker(time.Now(), ts.Settings.Silence(log.Origin.Repo)).AgentState; {
-		case state.Ended():
+		switch w := log.Worker(time.Now(), ts.Settings.Silence(log.Origin.Repo)); {
+		case w.AgentState.Ended():
 			err = fmt.Errorf("%s is not running; `jig resume` starts it again", log.Origin.Name)
-		case state != models.Idle:
+		case !w.TakesPrompts():
 			return nil
 		default:
 			err = ts.Workers.Manager.Nudge(ctx, workerID, nudge.Due{Type: models.NudgeCard, Text: request})

@@ -33,6 +33,7 @@ const (
 	Filter
 
 	NewWorker
+	NextNeedy
 	Review
 	Attach
 	ResumeWorker
@@ -172,6 +173,7 @@ var table = [Count]Action{
 	Filter:       {"view", "filter", "/", workers | tickets | panel, "Filter the rows, or recall a ticket"},
 
 	NewWorker: {"workers", "new", "n", workers, "Start a worker"},
+	NextNeedy: {"workers", "next", ".", workers, "Go to the next worker that needs you"},
 	// If it is held it repeats on the request, so no answer may share its key.
 	Review:          {"workers", "review", "a", workers | request | question, "Open its request"},
 	Attach:          {"workers", "attach", "enter", workers, "Go to its terminal"},
@@ -180,7 +182,7 @@ var table = [Count]Action{
 	StopWorker:      {"workers", "stop", "K", workers, "Stop its agent, and keep its work"},
 	RemoveWorker:    {"workers", "remove", "x", workers, "Remove it"},
 	Undo:            {"workers", "undo", "u", workers, "Show what undoing its last turn would change"},
-	Screen:          {"workers", "screen", "s", workers, "Show its screen, or its request"},
+	Screen:          {"workers", "screen", "s", workers, "Show its request or last message, and again, its screen"},
 	Diff:            {"workers", "diff", "d", workers, "Show its diff from the base"},
 	Timeline:        {"workers", "timeline", "t", workers, "Show its timeline"},
 	Pull:            {"workers", "pr", "p", workers, "Show its pull request's checks and comments"},

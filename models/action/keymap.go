@@ -26,7 +26,7 @@ func (m Keymap) Keys(id ID) []string {
 
 // yields is true of an action whose default key a config may have given away before the action existed.
 func (id ID) yields() bool {
-	return slices.Contains([]ID{NewTicket, Undo, Older, Newer, Widen, OnlyHere, Shell, Editor, Mark, MarkAll, ResumeCutOff}, id)
+	return slices.Contains([]ID{NextNeedy, NewTicket, Undo, Older, Newer, Widen, OnlyHere, Shell, Editor, Mark, MarkAll, ResumeCutOff}, id)
 }
 
 // chosen reports whether the user has given a key to some action on these screens.

@@ -40,6 +40,13 @@ func (p *Pane) Keys() []ui.Key {
 	if r.form != nil {
 		return p.formKeys(later, back)
 	}
+	if r.Plan {
+		return slices.Concat([]ui.Key{
+			ui.Bind(action.Allow, "go on", p.choose(models.AllowOnce)),
+			ui.Do(action.Explain, "send back", func() { r.explaining = true }).Or(action.Decline), later, back,
+			ui.Bind(action.Browse, "browser", p.browse).Unless(!r.look.Loaded, "The preview is not ready."),
+		}, r.scroll.Keys())
+	}
 	scoped := r.Scoped(r.scope)
 	onlyOnce := "This call can only be allowed once."
 	return slices.Concat([]ui.Key{

@@ -56,6 +56,9 @@ func Page(r models.Request, look ui.Look, theme string) string {
 	for _, warning := range look.Warnings {
 		p.add(`<p class="warning">! %s</p>`, warning)
 	}
+	if look.Page != "" {
+		p.add(`<pre>%s</pre>`, look.Page)
+	}
 	p.add(`<table>`)
 	for _, c := range look.Commits {
 		p.add(`<tr><td class="dim">%.7s<td>%s<td class="added">+%s<td class="removed">-%s`, c.Hash, c.Subject, fmt.Sprint(c.Added), fmt.Sprint(c.Removed))

@@ -20,6 +20,8 @@ func Wants(r models.Request, look Look) string {
 	switch {
 	case look.Summary != "":
 		return "wants to " + look.Summary
+	case r.Plan:
+		return "wants to go on with this plan"
 	case len(r.Asks) > 0 && r.Asks[0].Action != "":
 		return "wants to run " + r.Asks[0].Action
 	default:
@@ -83,5 +85,5 @@ func (t *Theme) look(look Look, width int) []string {
 
 // Preview draws a preview, the most telling things first.
 func (t *Theme) Preview(p models.Preview, width int) []string {
-	return Paragraphs(t.Warnings(p.Warnings, width), t.Commits(p.Commits, width), t.Facts(p.Facts, width), t.Diff(p.Diff, width))
+	return Paragraphs(t.Warnings(p.Warnings, width), t.Markdown(p.Page, min(width, 100)), t.Commits(p.Commits, width), t.Facts(p.Facts, width), t.Diff(p.Diff, width))
 }

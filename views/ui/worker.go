@@ -27,22 +27,32 @@ func PullOf(w models.Worker) string {
 	return fmt.Sprint("#", w.Pull.Number)
 }
 
-// Census counts the workers by state, in the order of the list: ◆2 ●5.
+// Census counts the workers by their sign, in the order of the list, and then the unread: ◆2 ●5 •1.
 func (t *Theme) Census(workers []models.Worker) string {
-	var states []models.State
-	counts := map[models.State]int{}
+	var signs []string
+	counts, colours, unread := map[string]int{}, map[string]Ink{}, 0
 	for _, w := range workers {
-		if counts[w.State]++; counts[w.State] == 1 {
-			states = append(states, w.State)
+		sign, _, colour := t.Standing(w)
+		if counts[sign] == 0 {
+			signs = append(signs, sign)
+		}
+		counts[sign], colours[sign] = counts[sign]+1, colour
+		if w.Unread {
+			unread++
 		}
 	}
-	parts := make([]string, len(states))
-	for i, state := range states {
-		sign, colour := t.State(state)
-		parts[i] = colour.Paint(fmt.Sprint(sign, counts[state]))
+	var parts []string
+	for _, sign := range signs {
+		parts = append(parts, colours[sign].Paint(fmt.Sprint(sign, counts[sign])))
+	}
+	if unread > 0 {
+		parts = append(parts, t.Accent.Paint(fmt.Sprint(UnreadSign, unread)))
 	}
 	return strings.Join(parts, " ")
 }
+
+// UnreadSign marks a finished turn that the person has not looked at.
+const UnreadSign = "•"
 
 // FailureOf words one worker's failure among many, so that it names the worker.
 func FailureOf(name string, err error) string {

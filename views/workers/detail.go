@@ -3,6 +3,7 @@ package workers
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,11 +23,13 @@ const (
 	tabCount
 )
 
-// subject is what the detail shows. On the screen tab, a waiting request takes
-// the screen's place.
+// subject is what the detail shows. On the screen tab, a waiting request or the
+// last turn's message takes the screen's place.
 type subject struct {
 	worker, request string
 	tab             tab
+	message         bool
+	turn            int
 }
 
 // content draws what was loaded, for a given room.
@@ -34,11 +37,15 @@ type content func(*ui.Theme, ui.Size) []string
 
 // detail is the selected worker's screen, diff or timeline.
 type detail struct {
-	tab     tab
+	tab tab
+	// raw shows the screen although there is a message.
+	raw     bool
 	subject subject
 	content content // nil until loaded
 	scroll  ui.Scroll
 	drawnAt ui.Size
+	// fresh is set until a new message has been scrolled to its end.
+	fresh bool
 
 	// loading allows one load at a time, so holding an arrow key starts few programs.
 	loading  bool
@@ -59,17 +66,16 @@ func (p *Pane) follow() tea.Cmd {
 		return nil
 	}
 	box.Title = " "
-	want := subject{worker: w.ID, tab: d.tab}
-	request, asking := p.request(w)
-	if asking && d.tab == screenTab {
-		want.request = request.ID
-	}
+	request, _ := p.request(w)
+	d.raw = d.raw && d.subject.worker == w.ID
+	want := p.subjectOf(w)
 	if want != d.subject {
 		d.subject, d.content, d.drawnAt, d.loadedAt = want, nil, ui.Size{}, time.Time{}
 		d.scroll.Reset()
+		d.fresh = true
 	}
 	room := box.Inner()
-	room.Height = max(room.Height-len(p.heading(w, room.Width)), 1)
+	room.Height = max(room.Height-len(p.heading(w, room.Width))-len(p.replyBox(w)), 1)
 	if room != d.drawnAt {
 		d.drawnAt = room
 		lines := []string{p.Theme.Dim.Paint("Loading…")}
@@ -77,6 +83,10 @@ func (p *Pane) follow() tea.Cmd {
 			lines = d.content(p.Theme, room)
 		}
 		d.scroll.Set(lines, room.Height)
+		if want.message && d.content != nil && d.fresh {
+			d.scroll.By(len(lines)) // the end is what asks for an answer
+			d.fresh = false
+		}
 	}
 	if d.loading || !d.due(w, p.Now()) {
 		return nil
@@ -94,13 +104,25 @@ func (p *Pane) follow() tea.Cmd {
 	}
 }
 
+func (p *Pane) subjectOf(w models.Worker) subject {
+	s := subject{worker: w.ID, tab: p.detail.tab}
+	switch request, asking := p.request(w); {
+	case s.tab != screenTab:
+	case asking:
+		s.request = request.ID
+	case hasMessage(w) && !p.detail.raw && w.AgentState != models.Asking:
+		s.message, s.turn = true, w.Turns
+	}
+	return s
+}
+
 // due keeps a working agent's screen live, and costs next to nothing otherwise.
 func (d *detail) due(w models.Worker, now time.Time) bool {
 	age, changed := now.Sub(d.loadedAt), stamp(w) != d.loadedAs
 	switch {
 	case d.loadedAt.IsZero():
 		return true
-	case d.subject.request != "":
+	case d.subject.request != "", d.subject.message:
 		return false
 	case d.tab == timelineTab || d.tab == pullTab:
 		return changed
@@ -126,6 +148,11 @@ func (p *Pane) loader(w models.Worker, request models.Request, room ui.Size) fun
 				return t.Request(request, ui.Look{Preview: preview, Loaded: true, Err: err}, size.Width)
 			}
 		}
+	case p.detail.subject.message:
+		return func() content {
+			message, err := engine.Message(w.ID)
+			return orFailure(err, func(t *ui.Theme, size ui.Size) []string { return messageLines(t, w, message, size.Width) })
+		}
 	case p.detail.tab == diffTab:
 		return func() content {
 			changes, err := engine.Changes(ctx, w.ID)
@@ -136,7 +163,8 @@ func (p *Pane) loader(w models.Worker, request models.Request, room ui.Size) fun
 	case p.detail.tab == timelineTab:
 		return func() content {
 			events, err := engine.Timeline(w.ID)
-			return orFailure(err, timelineContent(events, zone))
+			saved, _ := engine.Checkpoints(w) // the story is worth telling without them
+			return orFailure(err, timelineContent(events, saved, zone))
 		}
 	}
 	// Only the width counts: the height changes with every row of the table.
@@ -168,7 +196,7 @@ func changesContent(w models.Worker, changes models.Preview) content {
 	}
 }
 
-// heading says what is unusual about a worker, if anything.
+// heading says what a worker has cost, and what is unusual about it.
 func (p *Pane) heading(w models.Worker, width int) []string {
 	var notes []string
 	if w.Ungoverned {
@@ -180,7 +208,14 @@ func (p *Pane) heading(w models.Worker, width int) []string {
 	if w.Note != "" {
 		notes = append(notes, string(w.State)+": "+w.Note)
 	}
-	return p.Theme.Warnings(notes, width)
+	if w.Background {
+		notes = append(notes, "Its turn has ended, and a command or subagent is still at work.")
+	}
+	lines := p.Theme.Warnings(notes, width)
+	if spend := ui.SpendOf(w); spend != "" {
+		lines = append(ui.Prose(p.Theme.Dim, spend, width), lines...)
+	}
+	return lines
 }
 
 func (p *Pane) detailView(box ui.Box) []string {
@@ -189,6 +224,8 @@ func (p *Pane) detailView(box ui.Box) []string {
 	names := [tabCount]string{"Screen", "Diff", "Timeline", "PR"}
 	if _, asking := p.request(w); asking {
 		names[screenTab] = "Request"
+	} else if d.subject.message {
+		names[screenTab] = "Message"
 	}
 	var tabs []string
 	for i, name := range names {
@@ -202,5 +239,5 @@ func (p *Pane) detailView(box ui.Box) []string {
 	if !box.Bare {
 		box.Title += t.Dim.Paint(" · " + ui.Clean(cmp.Or(w.Agent, "command")) + " · " + ui.Age(p.Now().Sub(w.Created)))
 	}
-	return t.Draw(box, append(p.heading(w, box.Inner().Width), d.scroll.View(t)...))
+	return t.Draw(box, slices.Concat(p.heading(w, box.Inner().Width), d.scroll.View(t), p.replyBox(w)))
 }

@@ -23,9 +23,9 @@ func (p *Pane) Keys() []ui.Key {
 			ui.Do(action.PreviousItem, "previous worker", func() { p.table.move(-1) }).HelpOnly(),
 		}
 	case p.zoomed:
-		return slices.Concat([]ui.Key{ui.Do(action.Back, "back", func() { p.zoomed = false }).Or(action.Detail)}, p.workerKeys(), p.detail.scroll.Keys())
+		return slices.Concat([]ui.Key{ui.Do(action.Back, "back", func() { p.zoomed = false }).Or(action.Detail), p.nextKey()}, p.workerKeys(), p.detail.scroll.Keys())
 	default:
-		return slices.Concat(p.markedKeys(), []ui.Key{p.cutOffKey(), ui.Do(action.NewWorker, "new", p.openSpawn)},
+		return slices.Concat(p.markedKeys(), []ui.Key{p.cutOffKey(), ui.Do(action.NewWorker, "new", p.openSpawn), p.nextKey()},
 			p.workerKeys(), p.markKeys(), p.listKeys(), p.detail.scroll.PageKeys())
 	}
 }
@@ -45,13 +45,13 @@ func (p *Pane) workerKeys() []ui.Key {
 		ui.Bind(action.ResumeWorker, "resume", func() tea.Cmd { return p.resume(w) }).Unless(ok && w.AgentState != models.Exited, "Only a worker that has exited can be resumed."),
 		ui.Do(action.NextView, "next view", func() { p.showTab((p.detail.tab + 1) % tabCount) }),
 		ui.Do(action.Diff, "diff", func() { p.showTab(diffTab) }),
-		ui.Do(action.Message, "message", func() { p.openMessage(w) }).Unless(ended, notRunning),
+		ui.Bind(action.Message, "message", func() tea.Cmd { return p.openMessage(w) }).Unless(ended, notRunning),
 		ui.Do(action.RemoveWorker, "remove", func() { p.confirmRemove(w) }),
 		ui.Bind(action.OpenPull, "open PR", func() tea.Cmd { return p.openPull(*w.Pull) }).Unless(ok && w.Pull == nil, "It has no pull request."),
 		ui.Bind(action.Shell, "shell", func() tea.Cmd { return p.enter(w, models.InShell) }),
 		ui.Bind(action.Editor, "editor", func() tea.Cmd { return p.enter(w, models.InEditor) }),
 		ui.Do(action.Pull, "pull request: checks and comments", func() { p.showTab(pullTab) }).HelpOnly(),
-		ui.Do(action.Screen, "screen", func() { p.showTab(screenTab) }).HelpOnly(),
+		ui.Do(action.Screen, "screen, or last message", p.showScreen).HelpOnly(),
 		ui.Do(action.Timeline, "timeline", func() { p.showTab(timelineTab) }).HelpOnly(),
 		ui.Do(action.StopWorker, "stop the agent, keep its work", func() { p.confirmKill(w) }).Unless(!canStop(w), notRunning).HelpOnly(),
 	}

@@ -26,10 +26,10 @@ func (p *Pane) boxes() (list, detail ui.Box) {
 	list, detail = whole, whole
 	if p.size.Width >= besideFrom {
 		// The table gets room for its columns as soon as the detail can still hold a terminal.
-		list.Width = min(max(p.size.Width*9/20, min(p.size.Width-64, 60)), 110)
+		list.Width = min(max(p.size.Width/2, min(p.size.Width-64, 66)), 110)
 		detail.Width -= list.Width
 	} else {
-		list.Height = min(len(p.table.rows)+3+p.table.filterRows(), p.size.Height*9/20)
+		list.Height = min(2*len(p.table.rows)+3+p.table.filterRows(), p.size.Height*9/20)
 		detail.Height -= list.Height
 	}
 	return list, detail

@@ -13,13 +13,28 @@ type messageForm struct {
 	pane   *Pane
 	worker models.Worker
 	text   *ui.Field
+	// message is what is being answered.
+	message string
+	ui.Scroll
+	drawnAt ui.Size
 }
 
-func (p *Pane) openMessage(w models.Worker) {
+func (p *Pane) openMessage(w models.Worker) tea.Cmd {
 	if p.drafts.messages[w.ID] == nil {
 		p.drafts.messages[w.ID] = &messageForm{pane: p, worker: w, text: ui.NewField("What should it know?", true)}
 	}
-	p.dialog = p.drafts.messages[w.ID]
+	f := p.drafts.messages[w.ID]
+	p.dialog, f.worker, f.message, f.drawnAt = f, w, "", ui.Size{}
+	if !hasMessage(w) {
+		return nil
+	}
+	return func() tea.Msg {
+		message, _ := p.engine.Message(w.ID) // the detail reports the same fault
+		return done(func(*Pane) tea.Cmd {
+			f.message, f.drawnAt = message, ui.Size{}
+			return nil
+		})
+	}
 }
 
 func (f *messageForm) keys() []ui.Key {
@@ -47,8 +62,21 @@ func (f *messageForm) send() tea.Cmd {
 
 func (f *messageForm) field() *ui.Field { return f.text }
 
-func (f *messageForm) resize(size ui.Size) { f.text.Resize(min(size.Width, 100), min(size.Height, 10)) }
+func (f *messageForm) resize(size ui.Size) {
+	if size == f.drawnAt {
+		return
+	}
+	f.drawnAt = size
+	said := messageLines(f.pane.Theme, f.worker, f.message, size.Width)
+	height := min(size.Height, 10)
+	if len(said) > 0 {
+		height = min(max(size.Height/4, 1), 6)
+	}
+	f.text.Resize(min(size.Width, 100), height)
+	f.Set(said, size.Height-height-1)
+	f.By(len(said))
+}
 
 func (f *messageForm) view(ui.Size) (string, []string) {
-	return "Message to " + f.worker.Name, f.text.View(f.pane.Theme)
+	return "Message to " + f.worker.Name, ui.Paragraphs(f.View(f.pane.Theme), f.text.View(f.pane.Theme))
 }

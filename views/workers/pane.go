@@ -41,6 +41,8 @@ type Workers interface {
 	Fit(ctx context.Context, id string, cols, rows int) error
 	Changes(ctx context.Context, id string) (models.Preview, error)
 	Timeline(id string) ([]models.Event, error)
+	Message(id string) (string, error)
+	MarkRead(id string, turn int) error
 }
 
 // Scope says whose workers are shown.
@@ -63,6 +65,7 @@ type Pane struct {
 	snapshot *models.Snapshot // nil until the first one comes
 	table    table
 	detail   detail
+	visit    visit
 	// zoomed gives the detail the whole pane.
 	zoomed bool
 	// dialog, if open, has the keys. drafts keeps what was typed into closed ones.
@@ -112,6 +115,9 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		if log, open := p.dialog.(*logView); open && p.shown {
 			cmd = log.load()
 		}
+		cmd = tea.Batch(cmd, p.markRead())
+	case ui.Pressed:
+		p.arrive()
 	case done:
 		cmd = msg(p)
 	case tea.KeyPressMsg, tea.PasteMsg:
@@ -120,6 +126,7 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		}
 	case tea.MouseWheelMsg:
 		p.wheel(msg)
+		p.arrive()
 	}
 	return tea.Batch(cmd, p.settle())
 }

@@ -11,18 +11,60 @@ import (
 	"jig/views/ui"
 )
 
-// timelineContent lists what a worker has done, the newest first.
-func timelineContent(events []models.Event, zone *time.Location) content {
+// entry is one line of a timeline.
+type entry struct {
+	time   time.Time
+	text   string
+	colour ui.Ink
+}
+
+// timelineContent tells what a worker has done, the newest first.
+func timelineContent(events []models.Event, saved []models.Checkpoint, zone *time.Location) content {
 	return func(t *ui.Theme, size ui.Size) []string {
-		var lines []string
-		for _, e := range slices.Backward(events) {
-			if text, colour := tell(t, e); text != "" {
-				clock := t.Dim.Paint(e.Time.In(zone).Format("15:04:05 "))
-				lines = append(lines, ui.Hang(clock, ui.Prose(colour, ui.Clean(text), size.Width-ui.Width(clock)))...)
+		entries := eventEntries(t, events)
+		for _, c := range saved {
+			if len(events) > 0 && c.Time.After(events[0].Time) {
+				entries = append(entries, entry{c.Time, "checkpoint " + c.ID + ", " + c.Cause, t.Dim})
 			}
+		}
+		slices.SortStableFunc(entries, func(a, b entry) int { return a.time.Compare(b.time) })
+		var lines []string
+		for _, e := range slices.Backward(entries) {
+			clock := t.Dim.Paint(e.time.In(zone).Format("15:04:05 "))
+			lines = append(lines, ui.Hang(clock, ui.Prose(e.colour, ui.Clean(e.text), size.Width-ui.Width(clock)))...)
 		}
 		return lines
 	}
+}
+
+// eventEntries puts a call's failure on the line of the call.
+func eventEntries(t *ui.Theme, events []models.Event) (entries []entry) {
+	open := map[string]int{}
+	for _, e := range events {
+		failure := e.Text
+		if e.Type == models.EventNonZero {
+			failure = fmt.Sprint("exit code ", e.Code)
+		}
+		if i, ok := open[e.Call]; ok && failure != "" && (e.Type == models.EventNonZero || e.Type == models.EventDone) {
+			entries[i].text, entries[i].colour = entries[i].text+" ✗ "+failure, t.Bad
+			delete(open, e.Call)
+		}
+		if e.Type == models.EventCall {
+			open[e.Call] = len(entries)
+		}
+		if text, colour := tell(t, e); text != "" {
+			entries = append(entries, entry{e.Time, text, colour})
+		}
+	}
+	return entries
+}
+
+// withDetail is the event's detail after a label, or else the fallback.
+func withDetail(e models.Event, label, fallback string) string {
+	if e.Detail == "" {
+		return fallback
+	}
+	return label + e.Detail
 }
 
 // tell puts an event in words, or returns none for one that is only bookkeeping.
@@ -41,17 +83,17 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 	case models.EventFailed:
 		return "failed: " + e.Text, t.Bad
 	case models.EventPrompt:
-		return "got a prompt", t.Info
+		return withDetail(e, "prompt: ", "got a prompt"), t.Info
 	case models.EventSent:
-		return "was sent a message", t.Info
+		return "was sent a message", t.Dim
 	case models.EventCall:
-		return e.Text, t.Plain
+		return cmp.Or(e.Detail, e.Text, "a call"), t.Plain
 	case models.EventBlocked:
-		return strings.TrimSuffix("blocked: "+e.Text+" · "+cause(e.Cause), " · "), t.Bad
+		return strings.TrimSuffix("blocked: "+cmp.Or(e.Detail, e.Text)+" · "+cause(e.Cause), " · "), t.Bad
 	case models.EventSwept:
 		return cmp.Or(e.Text, "you kept what the sandbox took back"), t.Bad
 	case models.EventAsked:
-		return "asked: " + e.Text, t.Warn
+		return "asked: " + cmp.Or(e.Detail, e.Text), t.Warn
 	case models.EventAnswered:
 		return answer(models.Choice(e.Text)), t.Warn
 	case models.EventDialog:
@@ -61,9 +103,12 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 	case models.EventCommit:
 		return fmt.Sprintf("commit %.7s %s", e.Hash, e.Text), t.Good
 	case models.EventIdle:
-		return cmp.Or(e.Text, "finished its turn"), t.Info
+		if e.Ending == models.EndedInError {
+			return "API error: " + e.Text, t.Bad
+		}
+		return cmp.Or(e.Text, withDetail(e, "said: ", "finished its turn")), t.Info
 	case models.EventScreen:
-		return map[models.Activity]string{models.Waiting: "was interrupted", models.InDialog: "showed its own dialog"}[e.Activity], t.Warn
+		return cmp.Or(e.Text, map[models.Activity]string{models.Waiting: "was interrupted", models.InDialog: "showed its own dialog"}[e.Activity]), t.Warn
 	default:
 		return tellOfDaemon(t, e)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
+	"jig/models"
 )
 
 // Machine is a home, a repository with a bare remote, and an environment that
@@ -135,7 +136,9 @@ func (m *Machine) Refuses(code int, want string, args ...string) {
 type Row struct {
 	Name, Repo, RepoPath, State, Branch, Worktree, Base, Health, Issue, Note, Unconfined string
 	Commits, PR                                                                          int
-	Dirty, Ungoverned                                                                    bool
+	Said, Doing, Ending, Model                                                           string
+	Usage                                                                                models.Spend
+	Dirty, Ungoverned, Unread                                                            bool
 }
 
 // Workers lists the workers of all repositories.

@@ -22,7 +22,7 @@ func (m *Model) serveAnthropic(routes *http.ServeMux) {
 		if !m.decode(w, r, &request) {
 			return
 		}
-		if step, id, ok := m.step(r, len(request.Tools) > 0, request.Messages); ok {
+		if step, id, ok := m.step(w, r, len(request.Tools) > 0, request.Messages); ok {
 			stream(w, request.Model, id, step)
 		}
 	})

@@ -21,7 +21,7 @@ func (m *Model) serveGemini(routes *http.ServeMux) {
 		}
 		model, method, _ := strings.Cut(r.PathValue("call"), ":")
 		streamed := method == "streamGenerateContent"
-		step, _, ok := m.step(r, streamed && len(request.Tools) > 0 && len(request.Tools[0].Functions) > 0, request.Contents)
+		step, _, ok := m.step(w, r, streamed && len(request.Tools) > 0 && len(request.Tools[0].Functions) > 0, request.Contents)
 		if !ok {
 			return
 		}

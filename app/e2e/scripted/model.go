@@ -23,6 +23,8 @@ type Step struct {
 	// Tokens, if set, is reported in place of InputTokens. Enough of them make
 	// an agent compact its conversation.
 	Tokens int
+	// Status, if set, makes the reply an HTTP error with Text as its message.
+	Status int
 	// After, if set, keeps the agent waiting until it is closed.
 	After <-chan struct{} `json:"-"`
 }
@@ -35,6 +37,9 @@ func Use(tool string, input any) Step { return Step{Tool: tool, Input: input} }
 
 // Bash runs a shell command.
 func Bash(command string) Step { return Use("Bash", map[string]string{"command": command}) }
+
+// Refuse fails the request, and is repeated for as long as the agent tries again.
+func Refuse(status int, message string) Step { return Step{Status: status, Text: message} }
 
 // Hang never replies.
 func Hang() Step { return Step{After: make(chan struct{})} }
@@ -107,7 +112,7 @@ func (m *Model) decode(w http.ResponseWriter, r *http.Request, into any) bool {
 
 // step returns the reply to a request, unless the agent hangs up first. Titles
 // and summaries arrive on the same route as main requests, and take no step.
-func (m *Model) step(r *http.Request, main bool, conversation json.RawMessage) (step Step, id string, ok bool) {
+func (m *Model) step(w http.ResponseWriter, r *http.Request, main bool, conversation json.RawMessage) (step Step, id string, ok bool) {
 	step, id = Say("aside"), "aside"
 	if main {
 		step, id = m.next(string(conversation))
@@ -120,7 +125,13 @@ func (m *Model) step(r *http.Request, main bool, conversation json.RawMessage) (
 			return step, id, false
 		}
 	}
-	return step, id, true
+	if step.Status != 0 {
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("X-Should-Retry", "false")
+		w.WriteHeader(step.Status)
+		_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": "scripted", "code": step.Status, "message": step.Text}})
+	}
+	return step, id, step.Status == 0
 }
 
 func (m *Model) next(conversation string) (step Step, id string) {
@@ -129,7 +140,10 @@ func (m *Model) next(conversation string) (step Step, id string) {
 	m.heard = append(m.heard, conversation)
 	step = Say("done")
 	if len(m.script) > 0 {
-		step, m.script = m.script[0], m.script[1:]
+		step = m.script[0]
+	}
+	if len(m.script) > 0 && step.Status == 0 {
+		m.script = m.script[1:]
 	}
 	return step, strconv.Itoa(len(m.heard))
 }

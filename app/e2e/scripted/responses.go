@@ -24,7 +24,7 @@ func (m *Model) serveResponses(routes *http.ServeMux) {
 			Source string `json:"thread_source"`
 		}
 		_ = json.Unmarshal([]byte(r.Header.Get("X-Codex-Turn-Metadata")), &about) // then it is an aside
-		if step, id, ok := m.step(r, about.Kind == "turn" && about.Source != "thread_title", request.Input); ok {
+		if step, id, ok := m.step(w, r, about.Kind == "turn" && about.Source != "thread_title", request.Input); ok {
 			respond(w, id, step)
 		}
 	})

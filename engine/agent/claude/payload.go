@@ -24,6 +24,12 @@ type payload struct {
 	Suggestions     []struct{}      `json:"permission_suggestions"`
 	Texts           []string        `json:"texts"`
 	Error           string          `json:"error"`
+	Said            string          `json:"last_assistant_message"`
+	Tasks           []struct{}      `json:"background_tasks"`
+	Model           string          `json:"model"`
+	Context         struct {
+		Window int64 `json:"context_window_size"`
+	} `json:"context_window"`
 }
 
 // Parse implements agent.Agent.
@@ -37,16 +43,17 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		Call:       models.Call{ID: p.CallID, Cwd: p.Cwd},
 		Duration:   time.Duration(p.DurationMs * float64(time.Millisecond)),
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript),
+		Said:       p.Said, Background: len(p.Tasks) > 0, Reminder: p.Notification == "idle_prompt", Model: p.Model, Window: p.Context.Window,
 	}
 	switch {
 	case strings.HasPrefix(p.Prompt, "<task-notification>"):
 		report.Prompt = "" // a background task has ended, and no person typed this
 	case p.Event == "StopFailure":
-		report.Error = "the model's API failed: " + p.Error
+		report.Error, report.Said = agent.APIError(cmp.Or(p.Said, p.Error)), ""
 	case p.Event == "PostToolUseFailure":
 		report.Error, report.Shown = "the tool failed", p.Error // its output, which no hook can change
 		if p.Interrupted {
-			report.Error = "interrupted"
+			report.Error = agent.Interrupted
 		}
 		_ = describe(&report.Call, p.Tool, p.Input)
 	case p.Event == "PermissionRequest" && len(p.Suggestions) > 0: // one that the user's own rule raised has none, and is theirs to answer

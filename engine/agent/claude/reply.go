@@ -57,12 +57,15 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 func decision(report agent.Report, reply agent.Reply) []byte {
 	// Claude Code puts these to a person for reasons of its own, such as leaving
 	// its sandbox. An allow that no person gave must not skip that.
-	interactive := report.Tool == "ExitPlanMode" || report.Tool == "AskUserQuestion" && reply.Replies == nil ||
+	interactive := report.Tool == exitPlanMode && reply.Reason == "" || report.Tool == "AskUserQuestion" && reply.Replies == nil ||
 		reply.Reason == "" && bytes.Contains(report.Call.Input, []byte(`"dangerouslyDisableSandbox":true`))
 	if reply.Decision == models.Allow && interactive {
 		return nil
 	}
 	out := output{Event: preToolUse, Decision: reply.Decision, Reason: reply.Reason}
+	if report.Tool == exitPlanMode && reply.Decision == models.Allow {
+		_ = json.Unmarshal(report.Call.Input, &out.Input) // only an allow that gives the input back skips the dialog
+	}
 	if reply.Replies != nil && json.Unmarshal(report.Call.Input, &out.Input) == nil {
 		answers := map[string]string{}
 		for i, text := range reply.Replies[:min(len(reply.Replies), len(report.Call.Questions))] {

@@ -11,6 +11,8 @@ import (
 // SharedName implements agent.Renaming.
 func (Agent) SharedName(tool string) (string, bool) { return toolNames.Shared(tool) }
 
+const exitPlanMode = "ExitPlanMode"
+
 var toolNames = agent.ToolNames{
 	models.ToolBash:   {"Bash", "Monitor"},
 	models.ToolRead:   {"Read"},
@@ -22,7 +24,7 @@ var toolNames = agent.ToolNames{
 	models.ToolFetch:  {"WebFetch"},
 	models.ToolSearch: {"WebSearch", "ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool"},
 	models.ToolPlan: {
-		"EnterPlanMode", "ExitPlanMode", "Skill", "ToolSearch", "ScheduleWakeup", "CronList",
+		"EnterPlanMode", exitPlanMode, "Skill", "ToolSearch", "ScheduleWakeup", "CronList",
 		"CronCreate", "CronDelete", "ReportFindings", "ReadNotifications", "StructuredOutput", "WaitForMcpServers",
 		"LSP", "mcp__ide__getDiagnostics",
 	},
@@ -65,6 +67,10 @@ func describe(call *models.Call, tool string, input json.RawMessage) error {
 		}
 	case models.ToolFetch:
 		call.URL = args.Text("url")
+	case models.ToolPlan:
+		if tool == exitPlanMode && args.Has("plan") {
+			call.Plan = args.Text("plan")
+		}
 	case models.ToolQuestion:
 		call.Questions = questions(args)
 	}

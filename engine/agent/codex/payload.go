@@ -15,6 +15,7 @@ import (
 type payload struct {
 	agent.Payload
 	Model           string          `json:"model"`
+	Said            string          `json:"last_assistant_message"`
 	AgentTranscript string          `json:"agent_transcript_path"`
 	Subagent        string          `json:"agent_id"`
 	Response        json.RawMessage `json:"tool_response"`
@@ -32,7 +33,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	report := agent.Report{
 		Kind: kind, Session: p.Session, Tool: p.Tool, Subagent: p.Subagent,
 		Call:       models.Call{ID: p.CallID, Cwd: p.Cwd},
-		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Model: p.Model,
+		Transcript: cmp.Or(p.AgentTranscript, p.Transcript), Model: p.Model, Said: p.Said,
 	}
 	if err != nil {
 		return report, fmt.Errorf("the payload is not one of Codex's hook events: %w", err)
@@ -44,7 +45,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		report.Prompt = p.Prompt
 	case agent.TurnEnded:
 		if p.Event == "Interrupt" {
-			report.Error, report.Final = "interrupted", true
+			report.Error, report.Final = agent.Interrupted, true
 		}
 	case agent.BeforeCall, agent.Confirming, agent.AfterCall:
 		err = p.readCall(&report)
@@ -115,10 +116,16 @@ func (Agent) Turn(line []byte) (agent.Turn, bool) {
 				CacheRead  int64 `json:"cached_input_tokens"`
 				CacheWrite int64 `json:"cache_write_input_tokens"`
 			} `json:"usage"`
+			Info struct {
+				Window int64 `json:"model_context_window"`
+			} `json:"info"`
 		} `json:"payload"`
 	}
-	if json.Unmarshal(line, &entry) != nil || entry.Type != "token_usage_record" {
+	if json.Unmarshal(line, &entry) != nil {
 		return agent.Turn{}, false
+	}
+	if window := entry.Payload.Info.Window; entry.Type != "token_usage_record" {
+		return agent.Turn{Window: window}, window > 0
 	}
 	// Codex counts cached tokens as input too, and jig's records do not.
 	p, u := entry.Payload, entry.Payload.Usage

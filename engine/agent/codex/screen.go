@@ -26,6 +26,8 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 	hint := strings.Contains(strings.Join(lines[bottom:], " "), "· esc to interrupt")
 	if hint || slices.ContainsFunc(lines[:top], isStatus) || strings.ContainsAny(screen.Title, "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏") {
 		reading.Activity = models.Busy
+	} else {
+		reading.Error = lastError(lines[:top])
 	}
 	reading.Blank = blankSession(screen.Title, lines[:top])
 	return reading
@@ -40,6 +42,21 @@ func blankSession(title string, above []string) string {
 		return ""
 	}
 	return regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}`).FindString(title)
+}
+
+// lastError returns the conversation's last entry if that is an error, of which
+// no hook tells. It starts with a square in the first column, and runs on unindented.
+func lastError(lines []string) string {
+	lines = strings.Split(strings.TrimSpace(strings.Join(lines, "\n")), "\n")
+	for i, line := range slices.Backward(lines) {
+		if strings.HasPrefix(line, "■ ") && !strings.Contains(line, "interrupted") {
+			return agent.APIError(strings.TrimPrefix(strings.Join(lines[i:], " "), "■ "))
+		}
+		if line == "" || strings.IndexAny(line, " ›•■") == 0 {
+			break
+		}
+	}
+	return ""
 }
 
 // offersChoice matches a dialog's numbered cursor, or the keys in its last line.

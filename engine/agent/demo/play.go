@@ -42,6 +42,9 @@ type step struct {
 	Read           string
 	Write, Content string
 	Ask            []models.Question
+	Plan           string
+	// Refused ends the turn as an error of the model's API would.
+	Refused string
 }
 
 // Scenario is the demo: a repository's files, its workers, and the script of
@@ -94,7 +97,7 @@ func Play(ctx context.Context, worker string, withScript bool) error {
 	p.hook(agent.Report{Kind: agent.SessionBegan})
 	if withScript {
 		fmt.Println(promptSign, cmp.Or(script.Task, "(your task)"))
-		p.turn(script.Steps)
+		p.turn(script.Task, script.Steps)
 	}
 	p.converse(script.Nudged)
 	return nil
@@ -120,15 +123,16 @@ func (p player) converse(nudged []step) {
 			// Its echo would be cut when the terminal is made narrower.
 			fmt.Print(ansi.EraseEntireScreen, ansi.CursorHomePosition, ansi.Wordwrap(promptSign+" "+messages.Text(), 60, ""), "\n")
 		}
-		p.turn(steps)
+		p.turn(messages.Text(), steps)
 	}
 }
 
 func faint(text string) string { return ansi.Style{}.Faint().Styled(text) }
 
-func (p player) turn(steps []step) {
-	p.hook(agent.Report{Kind: agent.Prompted})
-	defer p.hook(agent.Report{Kind: agent.TurnEnded})
+func (p player) turn(prompt string, steps []step) {
+	p.hook(agent.Report{Kind: agent.Prompted, Prompt: prompt})
+	end := agent.Report{Kind: agent.TurnEnded, Window: 200_000}
+	defer func() { p.hook(end) }()
 	for _, s := range steps {
 		select {
 		case <-p.ctx.Done():
@@ -138,6 +142,8 @@ func (p player) turn(steps []step) {
 		if s.Say != "" {
 			fmt.Println("\n●", s.Say)
 		}
+		usage := models.Usage{Model: "scripted", Input: 900, Output: int64(40 + len(s.Say+s.Content)/4), CacheRead: int64(14_000 + 900*len(end.Turns))}
+		end.Said, end.Error, end.Turns = s.Say, s.Refused, append(end.Turns, agent.Turn{ID: rand.Text(), Usage: usage})
 		call := s.call(p.cwd)
 		if call.Tool == "" {
 			continue
@@ -145,7 +151,8 @@ func (p player) turn(steps []step) {
 		fmt.Println("\n"+ansi.Style{}.Bold().Styled("● "+call.Tool), cmp.Or(call.Command, call.Path))
 		reply := p.hook(agent.Report{Kind: agent.BeforeCall, Call: call})
 		if reply.Decision != models.Allow {
-			fmt.Print(faint("  ⎿ "+reply.Reason), "\n\n● Understood. I'll stop here.\n")
+			end.Said = "That call was not allowed, so I'll stop here."
+			fmt.Print(faint("  ⎿ "+reply.Reason), "\n\n● ", end.Said, "\n")
 			return
 		}
 		began, after := time.Now(), agent.Report{Kind: agent.AfterCall, Call: call}
@@ -171,6 +178,8 @@ func (s step) call(cwd string) models.Call {
 		call.Tool, call.Path = models.ToolRead, s.Read
 	case s.Write != "":
 		call.Tool, call.Path, call.Content = models.ToolWrite, s.Write, s.Content
+	case s.Plan != "":
+		call.Tool, call.Plan = models.ToolPlan, s.Plan
 	case s.Ask != nil:
 		call.Tool, call.Questions = models.ToolQuestion, s.Ask
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"jig/engine/agent"
 	"jig/models"
@@ -14,6 +13,7 @@ import (
 type payload struct {
 	agent.Payload
 	Notification string    `json:"notification_type"`
+	Said         string    `json:"prompt_response"`
 	Response     *response `json:"tool_response"`
 	Server       *struct {
 		Name string `json:"server_name"`
@@ -36,6 +36,8 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		err = fmt.Errorf("the payload is not one of Gemini CLI's hook events: %w", malformed)
 	case kind == agent.Prompted:
 		report.Prompt = withoutContext(p.Prompt)
+	case kind == agent.TurnEnded:
+		report.Said, report.Error = strings.TrimSuffix(p.Said, "[no response text]"), lastError(p.Transcript)
 	case kind != agent.BeforeCall && kind != agent.AfterCall:
 	case !filepath.IsAbs(p.Cwd):
 		err = agent.ErrNoCwd
@@ -71,31 +73,4 @@ func withoutContext(prompt string) string {
 		return strings.TrimPrefix(rest, "\n\n")
 	}
 	return prompt
-}
-
-// Turn implements agent.Metered.
-func (Agent) Turn(line []byte) (agent.Turn, bool) {
-	var entry struct {
-		ID     string    `json:"id"`
-		Type   string    `json:"type"`
-		Time   time.Time `json:"timestamp"`
-		Model  string    `json:"model"`
-		Tokens *struct {
-			Input, Output, Cached, Thoughts, Tool int64
-		} `json:"tokens"`
-	}
-	if json.Unmarshal(line, &entry) != nil || entry.Type != "gemini" || entry.Tokens == nil {
-		return agent.Turn{}, false
-	}
-	// Gemini counts cached tokens as input too, and thoughts as neither.
-	t := entry.Tokens
-	usage := models.Usage{Model: entry.Model, Input: max(t.Input-t.Cached, 0) + t.Tool, Output: t.Output + t.Thoughts, CacheRead: t.Cached}
-	return agent.Turn{ID: entry.ID, Time: entry.Time, Usage: usage}, true
-}
-
-// Cancels reports whether a line of the transcript says that the person has
-// pressed Esc. Nothing else tells a waiting hook, and Gemini waits for it.
-func (Agent) Cancels(line []byte) bool {
-	var entry struct{ Type, Content string }
-	return json.Unmarshal(line, &entry) == nil && entry.Type == "info" && entry.Content == "Request cancelled."
 }

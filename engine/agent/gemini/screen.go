@@ -34,7 +34,11 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 	case !empty && !slices.ContainsFunc(status, isRule):
 		return agent.Reading{}
 	case slices.ContainsFunc(status, isSpinner):
-		return agent.Reading{Activity: models.Busy, Typed: !empty}
+		reading := agent.Reading{Activity: models.Busy, Typed: !empty}
+		if slices.ContainsFunc(status, isRetry) {
+			reading.Error = "it was refused, and Gemini CLI is trying again"
+		}
+		return reading
 	default:
 		return agent.Reading{Activity: models.Waiting, Typed: !empty}
 	}
@@ -66,6 +70,8 @@ func isConversation(line string) bool {
 }
 
 func isRule(line string) bool { return strings.HasPrefix(line, "───") }
+
+func isRetry(line string) bool { return isSpinner(line) && strings.Contains(line, "(Attempt ") }
 
 func isSpinner(line string) bool {
 	first := []rune(strings.TrimLeft(line, " ") + " ")[0]

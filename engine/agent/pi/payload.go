@@ -41,6 +41,8 @@ type event struct {
 	// The bridge adds these to Pi's own.
 	Resumed bool   `json:"resumed"`
 	Error   string `json:"error"`
+	Said    string `json:"said"`
+	Window  int64  `json:"contextWindow"`
 }
 
 // message is what counts of a reply, a summary, or a tool that used a model.
@@ -80,7 +82,7 @@ func (p payload) report() (agent.Report, error) {
 	if e == nil || cmp.Or(e.Type, p.Name) != p.Name {
 		return report, errors.New("the payload needs an event of the type that its hook_event_name gives")
 	}
-	report.Turns = turns(e.Messages)
+	report.Turns, report.Said, report.Window = turns(e.Messages), e.Said, e.Window
 	var err error
 	switch p.Name {
 	case "tool_call":
@@ -132,9 +134,9 @@ func (e *event) describe(report *agent.Report, version string) error {
 func (e *event) failure() string {
 	switch {
 	case e.Aborted:
-		return "interrupted"
+		return agent.Interrupted
 	case e.Error != "":
-		return fmt.Sprintf("the model's API failed: %.200s", e.Error)
+		return agent.APIError(e.Error)
 	}
 	return ""
 }

@@ -116,7 +116,7 @@ func TestEventsTellTheState(t *testing.T) {
 		{"input", `,"text":"go","streamingBehavior":"steer"`, agent.Report{Kind: agent.Prompted, Prompt: "go"}},
 		{"before_agent_start", `,"prompt":"go"`, agent.Report{Kind: agent.Prompted, Prompt: "go"}},
 		{"agent_settled", `,"aborted":true`, agent.Report{Kind: agent.TurnEnded, Final: true, Error: "interrupted"}},
-		{"agent_settled", `,"error":"529"`, agent.Report{Kind: agent.TurnEnded, Final: true, Error: "the model's API failed: 529"}},
+		{"agent_settled", `,"error":"529"`, agent.Report{Kind: agent.TurnEnded, Final: true, Error: "529"}},
 		{"agent_before_settle", `,"messages":[{"usage":{}},{"responseId":"r","model":"m","timestamp":9,
 			"usage":{"input":1,"output":2,"cacheRead":3,"cacheWrite":4,"cost":{"total":0.5}}}]`,
 			agent.Report{Kind: agent.TurnEnded, Turns: []agent.Turn{{ID: "r", Time: time.UnixMilli(9).UTC(), Usage: usage}}}},

@@ -65,6 +65,10 @@ func (p Previewer) describe(ctx context.Context, request models.Request, call mo
 		return patch(call), nil
 	case call.Tool == models.ToolWrite, len(call.Edits) > 0:
 		return fileChange(call)
+	case call.Plan != "":
+		preview := models.Preview{Summary: "go on with this plan"}
+		preview.Page = capped(&preview, "the plan", call.Plan)
+		return preview, nil
 	case len(call.Questions) > 0:
 		return models.Preview{Summary: "ask you a question"}, nil
 	case p.Plugin != nil && strings.HasPrefix(call.Tool, models.OwnToolPrefix):

@@ -43,36 +43,59 @@ type Sender struct {
 	timeout time.Duration
 }
 
-// Send logs n, then delivers it to all targets at once and waits a few seconds
-// at most. No failure, not even the log's, keeps it from another target. It
-// fills in V and Time where they are unset.
-func (s Sender) Send(ctx context.Context, n models.Notification, to config.Notify) error {
-	n.V, n.Time = cmp.Or(n.V, 1), cmp.Or(n.Time, time.Now().UTC().Format(time.RFC3339))
+// Send logs notifications of one event, then delivers them to all targets at once
+// and waits a few seconds at most. The desktop gets them as one. No failure, not
+// even the log's, keeps them from another target. It fills in V and Time where they are unset.
+func (s Sender) Send(ctx context.Context, to config.Notify, all ...models.Notification) error {
 	s.goos, s.timeout = cmp.Or(s.goos, runtime.GOOS), cmp.Or(s.timeout, defaultTimeout)
-	logged := s.log(ctx, n)
-	if logged != nil {
-		logged = fmt.Errorf("log the notification: %w", logged)
+	var problems []error
+	for i, n := range all {
+		all[i].V, all[i].Time = cmp.Or(n.V, 1), cmp.Or(n.Time, time.Now().UTC().Format(time.RFC3339))
+		if err := s.log(ctx, all[i]); err != nil {
+			problems = append(problems, fmt.Errorf("log the notification: %w", err))
+		}
 	}
-	if to.Events != nil && !slices.Contains(to.Events, n.Event) {
-		return logged
-	}
-	payload, err := json.Marshal(n)
-	if err != nil {
-		return err
+	if to.Events != nil && !slices.Contains(to.Events, all[0].Event) {
+		return errors.Join(problems...)
 	}
 	var wg sync.WaitGroup
-	var desktop, program, webhook error
+	var mu sync.Mutex
+	deliver := func(key string, send func() error) {
+		wg.Go(func() {
+			err := failure(to, key, send())
+			mu.Lock()
+			defer mu.Unlock()
+			problems = append(problems, err)
+		})
+	}
 	if to.Desktop {
-		wg.Go(func() { desktop = failure(to, "notify.desktop", s.desktop(ctx, n)) })
+		deliver("notify.desktop", func() error { return s.desktop(ctx, Summary(all)) })
 	}
-	if len(to.Exec) > 0 {
-		wg.Go(func() { program = failure(to, "notify.exec", s.exec(ctx, to.Exec, payload)) })
-	}
-	if to.Webhook != "" {
-		wg.Go(func() { webhook = failure(to, "notify.webhook", s.webhook(ctx, to.Webhook, payload)) })
+	for _, n := range all {
+		// Turns end too often for a channel that has not asked for them.
+		wanted := to.Events != nil || n.Event != models.NotifyTurnDone
+		payload, _ := json.Marshal(n)
+		if wanted && len(to.Exec) > 0 {
+			deliver("notify.exec", func() error { return s.exec(ctx, to.Exec, payload) })
+		}
+		if wanted && to.Webhook != "" {
+			deliver("notify.webhook", func() error { return s.webhook(ctx, to.Webhook, payload) })
+		}
 	}
 	wg.Wait()
-	return errors.Join(logged, desktop, program, webhook)
+	return errors.Join(problems...)
+}
+
+// Summary is one notification that stands for several of one event.
+func Summary(all []models.Notification) models.Notification {
+	if len(all) == 1 {
+		return all[0]
+	}
+	var each []string
+	for _, n := range all {
+		each = append(each, n.Worker+" "+n.Text)
+	}
+	return models.Notification{V: all[0].V, Time: all[0].Time, Event: all[0].Event, Worker: fmt.Sprint(len(all), " workers"), Text: strings.Join(each, "; ")}
 }
 
 // failure names the target. Even a program's complaint may quote the webhook.

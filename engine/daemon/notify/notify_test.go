@@ -62,7 +62,7 @@ func TestEveryTargetGetsTheSameJSON(t *testing.T) {
 	home := os.Getenv("HOME")
 	testkit.Must(t, store.WriteProgram(filepath.Join(home, "bin", "tell"), []byte("#!/bin/sh\ncat >got; printf %s \"$LINEAR_API_KEY\" >>got\n")))
 	url, bodies := hook(t, nil)
-	testkit.Must(t, s.Send(t.Context(), sample(), config.Notify{Exec: []string{"~/bin/tell"}, Webhook: url}))
+	testkit.Must(t, s.Send(t.Context(), config.Notify{Exec: []string{"~/bin/tell"}, Webhook: url}, sample()))
 	want, _ := json.Marshal(sample())
 	for _, got := range []string{<-bodies + "\n", testkit.Read(t, filepath.Join(home, "got")), testkit.Read(t, s.File)} {
 		if got != string(want)+"\n" {
@@ -75,7 +75,7 @@ func TestAFilteredEventIsOnlyLogged(t *testing.T) {
 	s := sender(t)
 	url, bodies := hook(t, nil)
 	for _, events := range [][]string{{}, {models.NotifyMerged}, {models.NotifyReady}} {
-		testkit.Must(t, s.Send(t.Context(), models.Notification{Event: models.NotifyReady}, config.Notify{Webhook: url, Events: events}))
+		testkit.Must(t, s.Send(t.Context(), config.Notify{Webhook: url, Events: events}, models.Notification{Event: models.NotifyReady}))
 	}
 	if all := logged(t, s.File); len(bodies) != 1 || len(all) != 3 || all[0].V != 1 || all[0].Time == "" {
 		t.Errorf("%d delivered; logged %v", len(bodies), all)
@@ -95,7 +95,7 @@ func TestTargetsDoNotWaitForEachOtherOrNeedTheLog(t *testing.T) {
 		return proc.Result{}, errors.New("broke")
 	}
 	url, _ := hook(t, func(w http.ResponseWriter, _ *http.Request) { meet(); w.WriteHeader(http.StatusBadGateway) })
-	err := s.Send(t.Context(), sample(), config.Notify{Desktop: true, Exec: []string{"x"}, Webhook: url})
+	err := s.Send(t.Context(), config.Notify{Desktop: true, Exec: []string{"x"}, Webhook: url}, sample())
 	for _, want := range []string{"log the notification", "notify.desktop: broke", "notify.exec: broke", "notify.webhook: HTTP 502"} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%v lacks %q", err, want)
@@ -107,7 +107,7 @@ func TestHungTargetsAreGivenUp(t *testing.T) {
 	s := sender(t)
 	s.timeout = 50 * time.Millisecond
 	url, _ := hook(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	err := fmt.Sprint(s.Send(t.Context(), sample(), config.Notify{Exec: []string{"tail", "-f", "/dev/null"}, Webhook: url}))
+	err := fmt.Sprint(s.Send(t.Context(), config.Notify{Exec: []string{"tail", "-f", "/dev/null"}, Webhook: url}, sample()))
 	if !strings.Contains(err, "stopped after 50ms") || !strings.Contains(err, "no answer within 50ms") {
 		t.Error(err)
 	}
@@ -123,7 +123,7 @@ func TestNoErrorHoldsTheWebhook(t *testing.T) {
 	for url, want := range map[string]string{
 		moved: "follows no redirect", dropped: "connection failed", dropped + "%zz": "not an http", "hidden-path": "not an http",
 	} {
-		err := fmt.Sprint(s.Send(t.Context(), sample(), config.Notify{Webhook: url, Exec: []string{"sh", "-c", `echo "$0" >&2; exit 1`, url}}))
+		err := fmt.Sprint(s.Send(t.Context(), config.Notify{Webhook: url, Exec: []string{"sh", "-c", `echo "$0" >&2; exit 1`, url}}, sample()))
 		if !strings.Contains(err, want) || strings.Contains(err, "hidden-path") || strings.Contains(err, "127.0.0.1") {
 			t.Errorf("got %q, want %q", err, want)
 		}
@@ -145,7 +145,7 @@ func TestDesktopTextStaysText(t *testing.T) {
 	} {
 		var got []string
 		s.goos, s.Run = goos, func(_ context.Context, c proc.Cmd) (proc.Result, error) { got = c.Argv; return proc.Result{}, nil }
-		if err := s.Send(t.Context(), n, config.Notify{Desktop: true}); err != nil || !slices.Equal(got, want) {
+		if err := s.Send(t.Context(), config.Notify{Desktop: true}, n); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: %q, %v", goos, got, err)
 		}
 	}
@@ -156,10 +156,10 @@ func TestHavingNoDesktopIsNoError(t *testing.T) {
 	s.goos = "linux"
 	t.Setenv("PATH", bin)
 	t.Setenv("DISPLAY", "made-up")
-	testkit.Must(t, s.Send(t.Context(), sample(), config.Notify{Desktop: true}))
+	testkit.Must(t, s.Send(t.Context(), config.Notify{Desktop: true}, sample()))
 	t.Setenv("DISPLAY", "")
 	testkit.Must(t, store.WriteProgram(filepath.Join(bin, "notify-send"), []byte("#!/bin/sh\nexit 1\n")))
-	testkit.Must(t, s.Send(t.Context(), sample(), config.Notify{Desktop: true}))
+	testkit.Must(t, s.Send(t.Context(), config.Notify{Desktop: true}, sample()))
 }
 
 func TestAFullLogIsSetAsideOnceAndNoLineIsLost(t *testing.T) {
@@ -169,7 +169,7 @@ func TestAFullLogIsSetAsideOnceAndNoLineIsLost(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {
-			if err := s.Send(t.Context(), sample(), config.Notify{}); err != nil {
+			if err := s.Send(t.Context(), config.Notify{}, sample()); err != nil {
 				t.Error(err)
 			}
 		})
@@ -177,5 +177,24 @@ func TestAFullLogIsSetAsideOnceAndNoLineIsLost(t *testing.T) {
 	wg.Wait()
 	if n, old := len(logged(t, s.File)), testkit.Read(t, s.File+".1"); n != 8 || len(old) != maxLog+1 {
 		t.Errorf("%d lines, and %d bytes set aside", n, len(old))
+	}
+}
+
+func TestTurnsReachTheDesktopAsOneAndAProgramOnlyIfListed(t *testing.T) {
+	for want, events := range map[int][]string{0: nil, 2: {models.NotifyTurnDone}} {
+		var mu sync.Mutex
+		ran := map[string][]string{}
+		s := Sender{File: filepath.Join(t.TempDir(), "log"), goos: "linux", Run: func(_ context.Context, c proc.Cmd) (proc.Result, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			ran[c.Argv[0]] = append(ran[c.Argv[0]], c.Argv[len(c.Argv)-1])
+			return proc.Result{}, nil
+		}}
+		testkit.Must(t, s.Send(t.Context(), config.Notify{Desktop: true, Exec: []string{"page"}, Events: events},
+			models.Notification{Event: models.NotifyTurnDone, Worker: "a", Text: "has finished"},
+			models.Notification{Event: models.NotifyTurnDone, Worker: "b", Text: "has a question"}))
+		if !slices.Equal(ran["notify-send"], []string{"a has finished; b has a question"}) || len(ran["page"]) != want {
+			t.Errorf("with events %q it ran %q", events, ran)
+		}
 	}
 }

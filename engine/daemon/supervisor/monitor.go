@@ -66,6 +66,9 @@ type tracked struct {
 	created  time.Time
 	gitDir   string
 	progress *models.Progress
+	// lines is the size of its change when the log counted edits of them.
+	lines models.Lines
+	edits int
 	// counted is the number of reports that progress takes in; -1 if git has moved.
 	counted int
 	nextGit time.Time
@@ -141,7 +144,8 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 			doubtful = append(doubtful, l.Copy())
 		}
 		w := l.Worker(now, m.Silence(l.Origin.Repo))
-		if w.Progress = t.progress; w.Ungoverned {
+		w.Progress, w.Lines = t.progress, t.lines
+		if w.Ungoverned {
 			unheard = append(unheard, t)
 		}
 		next.workers = append(next.workers, w)
@@ -184,7 +188,8 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 			m.files.Add(filepath.Join(at.GitDir, "logs"))
 		}
 	}
-	t.asking, t.counted = true, l.Reports
+	before, lines, edited := t.progress, t.lines, t.counted < 0 || t.edits != l.Edits
+	t.asking, t.counted, t.edits = true, l.Reports, l.Edits
 	m.beside(ctx, func() func() {
 		m.gitSlots <- struct{}{}
 		defer func() { <-m.gitSlots }()
@@ -195,8 +200,13 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 		if progress != nil && progress.Commits > 0 && progress.Head != head {
 			_ = folder.Append(models.Event{Type: models.EventCommit, Hash: progress.Head, Text: progress.Subject})
 		}
+		if progress == nil || progress.Commits == 0 && !progress.Dirty {
+			lines = models.Lines{}
+		} else if edited || before == nil || *before != *progress {
+			lines, _ = m.Workers.Git.Lines(ctx, origin.Worktree, origin.Base) // the row then shows no size
+		}
 		return func() {
-			t.progress, t.asking, t.nextGit = progress, false, time.Now().Add(gitEvery)
+			t.progress, t.lines, t.asking, t.nextGit = progress, lines, false, time.Now().Add(gitEvery)
 		}
 	})
 }

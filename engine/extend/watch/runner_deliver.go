@@ -71,7 +71,7 @@ func succeeds(worker models.Worker, w models.Watch) bool { return worker.Created
 // listens reports whether a worker may be ready for a message. Some agents
 // report nothing before their first prompt, and so seem to be starting.
 func listens(w models.Worker) bool {
-	return w.AgentState == models.Idle || w.AgentState == models.Starting && w.Agent != "" || plainProgram(w)
+	return w.TakesPrompts() || w.AgentState == models.Starting && w.Agent != "" || plainProgram(w)
 }
 
 // plainProgram reports whether a worker runs no agent. It may be a shell, which

@@ -63,6 +63,21 @@ func (a *Admitted) Done(failed bool) {
 	a.e.Close(a.unclean)
 }
 
+// Running shows that a worker's command is under way, until end gets its exit code.
+// What the agent runs for itself, with no call of the model's, does not count.
+func (a *Admitted) Running(ctx context.Context) (end func(code int)) {
+	if a.own || a.e.Folder == "" {
+		return func(int) {}
+	}
+	done := a.e.Folder.RunsCommand(ctx)
+	return func(code int) {
+		if code != 0 && !a.Call.Background {
+			a.e.Log(models.Event{Type: models.EventNonZero, Call: a.Call.ID, Code: code})
+		}
+		done()
+	}
+}
+
 // Site is where an admitted call runs, and what holds there.
 type Site struct {
 	gate.Confinement

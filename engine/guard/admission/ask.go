@@ -18,7 +18,7 @@ import (
 	"jig/models"
 )
 
-func (e *Event) request(verdict models.Verdict, form bool) models.Request {
+func (e *Event) request(verdict models.Verdict, forPerson bool) models.Request {
 	r := models.Request{
 		ID: rand.Text(), Since: e.began, Who: cmp.Or(e.name, filepath.Base(e.Worktree)), Agent: e.AgentName,
 		Repo: e.Repo, Root: e.Worktree, Tool: e.Call.Tool, Subject: cmp.Or(e.Call.Command, e.Call.Path, e.Call.URL),
@@ -27,27 +27,33 @@ func (e *Event) request(verdict models.Verdict, form bool) models.Request {
 	if e.Folder != "" {
 		r.WorkerID = e.Folder.ID()
 	}
-	if form {
+	switch {
+	case forPerson && e.Call.Plan != "":
+		r.Approval, r.Plan = models.Review, true
+	case forPerson:
 		r.Approval, r.Questions = models.Form, e.Call.Questions
-	} else if r.Approval != models.Review {
+	case r.Approval != models.Review:
 		r.Approval = models.Dialog // a rule cannot make a form of a call with no questions
 	}
 	return r
 }
 
 // ask puts the request to a person. Only their answer allows it.
-func (e *Event) ask(ctx context.Context, request models.Request, call *models.CallRecord, wait time.Duration) (_ agent.Reply, preview string) {
+func (e *Event) ask(ctx context.Context, request models.Request, call *models.CallRecord, entry models.Event, wait time.Duration) (_ agent.Reply, preview string) {
 	ctx, cancel := context.WithTimeout(ctx, min(wait, agent.HookTimeout-time.Minute))
 	defer cancel()
 	if abandoning, ok := e.Agent.(agent.Abandoning); ok && e.Transcript != "" {
 		go whenCancelled(ctx, abandoning, e.Transcript, cancel)
 	}
 
-	e.Log(models.Event{Type: models.EventAsked, Request: request.ID, Pid: os.Getpid(), Text: e.title(call.Action)})
+	e.Log(models.Event{Type: models.EventAsked, Request: request.ID, Pid: os.Getpid(), Text: entry.Text, Detail: entry.Detail})
 	answer, err := e.Ask(ctx, request, e.Call)
 	call.Approval, call.Answer, call.WaitedMs = request.Approval, answer.Choice, time.Since(e.began).Milliseconds()
 	reply := e.settle(request, call, answer, err, wait)
 	e.Log(models.Event{Type: models.EventAnswered, Request: request.ID, Text: cmp.Or(string(answer.Choice), string(call.ErrorKind))})
+	if request.Plan && reply.Decision == models.Allow {
+		e.Log(models.Event{Type: models.EventPlanApproved})
+	}
 	return reply, answer.Seen
 }
 
@@ -58,7 +64,7 @@ func (e *Event) settle(request models.Request, call *models.CallRecord, answer m
 	}
 	switch {
 	case errors.Is(err, ipc.ErrNoDaemon) && len(request.Asks) == 0:
-		return agent.Reply{} // only a question, which the agent can show itself
+		return agent.Reply{} // only a question or a plan, which the agent can show itself
 	case errors.Is(err, ipc.ErrNoDaemon):
 		return block(call, models.ErrorNoScreen, needs+", and jig is not open, so it was not run. Ask the user to open jig, then try again.")
 	case errors.Is(err, context.DeadlineExceeded):
@@ -67,6 +73,9 @@ func (e *Event) settle(request models.Request, call *models.CallRecord, answer m
 		return block(call, models.ErrorDismissed, "The request was withdrawn before anyone answered, so the call was not run.")
 	case err != nil:
 		return block(call, models.ErrorInternal, "jig could not decide: "+err.Error())
+	case !answer.Choice.Allows() && request.Plan:
+		why := cmp.Or(chars.Clip(answer.Reason, models.MaxReason), "(no reason; ask what should change)")
+		return block(call, models.ErrorDeclined, "The user sent the plan back in jig, saying: "+why)
 	case !answer.Choice.Allows() && answer.Reason != "":
 		return block(call, models.ErrorDeclined, "The user declined this call in jig, saying: "+chars.Clip(answer.Reason, models.MaxReason))
 	case !answer.Choice.Allows():

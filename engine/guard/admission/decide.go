@@ -41,16 +41,17 @@ func (e *Event) Decide(ctx context.Context, patience time.Duration) Ruling {
 		call.Gate = verdict.Origin
 	}
 	// Someone who started the agent themselves is at its terminal already.
-	form := len(e.Call.Questions) > 0 && e.Folder != "" && verdict.Decision != models.Deny
+	forPerson := (len(e.Call.Questions) > 0 || e.Call.Plan != "") && e.Folder != "" && verdict.Decision != models.Deny
+	entry := e.entry(verdict)
 
 	var (
 		reply   agent.Reply
 		preview string
 	)
 	switch {
-	case verdict.Decision == models.Ask || form:
+	case verdict.Decision == models.Ask || forPerson:
 		wait := time.Duration(cfg.Approvals.WaitSeconds) * time.Second
-		reply, preview = e.ask(ctx, e.request(verdict, form), call, min(wait, cmp.Or(patience, wait)))
+		reply, preview = e.ask(ctx, e.request(verdict, forPerson), call, entry, min(wait, cmp.Or(patience, wait)))
 		if reply.Decision == models.Allow && e.Folder != "" {
 			e.verdictAt(e.savingPlace(ctx), nil) // which saves what changed during the wait
 		}
@@ -61,10 +62,12 @@ func (e *Event) Decide(ctx context.Context, patience time.Duration) Ruling {
 	}
 
 	if reply.Decision == models.Deny {
-		e.Log(models.Event{Type: models.EventBlocked, Text: e.title(call.Action), Cause: call.ErrorKind})
+		entry.Type, entry.Cause = models.EventBlocked, call.ErrorKind
+		e.Log(entry)
 		_ = record.Append(e.Dirs, e.NewRecord(call))
 	} else {
-		e.Log(models.Event{Type: models.EventCall, Call: e.Call.ID, Text: e.title(call.Action)})
+		entry.Call, entry.Reads = e.Call.ID, verdict.Effect == models.Read && !e.saving.taken
+		e.Log(entry)
 		_ = e.Records.Open(e.NewRecord(call))
 		e.beginCommand(ctx)
 		e.open(verdict.Opens)

@@ -3,7 +3,6 @@ package admission
 import (
 	"cmp"
 	"crypto/rand"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"jig/engine/guard/permit"
 	"jig/engine/guard/record"
 	"jig/engine/memory/ticket"
-	"jig/engine/sys/chars"
 	"jig/engine/sys/git"
 	"jig/engine/work"
 	"jig/engine/work/owner"
@@ -135,16 +133,4 @@ func condition(text string) string {
 		return ""
 	}
 	return text
-}
-
-// title names the call for the timeline, without its arguments.
-func (e *Event) title(action string) string {
-	if e.Call.Path == "" {
-		return cmp.Or(strings.Trim(action, "<>&|"), e.Call.Tool) // a redirection alone says too little
-	}
-	path := e.Call.Path
-	if rel, err := filepath.Rel(e.Worktree, path); err == nil && filepath.IsLocal(rel) {
-		path = rel
-	}
-	return e.Call.Tool + " " + chars.Clip(path, 200)
 }

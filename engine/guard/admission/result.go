@@ -72,7 +72,7 @@ func Withheld(why error) agent.Reply {
 
 // Close records how the call ended. unclean is why its result was withheld, if it was.
 func (e *Event) Close(unclean error) {
-	e.Log(models.Event{Type: models.EventDone, Call: e.Call.ID})
+	e.Log(models.Event{Type: models.EventDone, Call: e.Call.ID, Text: e.Excerpt(e.Error, false)})
 	e.Records.Close(e.Call.ID, func(call *models.CallRecord) {
 		call.Outcome, call.DurationMs = models.OutcomeOK, e.Duration.Milliseconds()
 		switch {

@@ -42,7 +42,9 @@ func (r Runner) Run(ctx context.Context, text string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	end := admitted.Running(ctx)
 	code, err := r.run(ctx, admitted, line)
+	end(code)
 	admitted.Done(code != 0 || err != nil)
 	return code, err
 }

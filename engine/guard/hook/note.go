@@ -1,11 +1,13 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"jig/engine/agent"
 	"jig/engine/guard/permit"
+	"jig/engine/sys/chars"
 	"jig/engine/work/checkpoint"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -14,6 +16,7 @@ import (
 // note handles every report but a call to decide.
 func (e event) note(ctx context.Context) (reply agent.Reply) {
 	_ = e.Records.Count(e.Turns, e.NewRecord(nil))
+	e.spent(e.Turns)
 	switch e.Kind {
 	case agent.SessionBegan:
 		e.Log(models.Event{Type: models.EventSession, Session: e.Session, Cleared: e.Cleared, Resumed: e.Resumed})
@@ -34,7 +37,7 @@ func (e event) note(ctx context.Context) (reply agent.Reply) {
 		// A turn that the reply prolongs has not left the worker idle.
 		if reply = e.remember(ctx, reply); reply.Context == "" {
 			e.SaveTurn(ctx, checkpoint.TurnEnd)
-			e.Log(models.Event{Type: models.EventIdle, Text: e.Error})
+			e.EndTurn()
 		}
 		e.Records.Abandon(func(r models.Record) bool { return r.CallRecord != nil && r.Subagent == "" })
 		permit.Lapse(e.Dirs, func(p permit.Permit) bool { return p.Session == e.Session && !p.Subagent && !p.Background })
@@ -69,7 +72,25 @@ func (e event) meter(ctx context.Context) {
 	if meter, ok := e.Agent.(agent.Metered); ok && e.Transcript != "" {
 		base := e.NewRecord(nil)
 		base.Usage = &models.Usage{Model: e.Model}
-		_ = e.Records.Meter(ctx, meter, e.Transcript, base)
+		turns, _ := e.Records.Meter(ctx, meter, e.Transcript, base)
+		e.spent(turns)
+	}
+}
+
+// spent adds turns to the worker's total. A subagent has a model and a context of its own.
+func (e event) spent(turns []agent.Turn) {
+	var sum models.Spend
+	for _, turn := range turns {
+		u := turn.Usage
+		sum = sum.Add(models.Spend{Usage: u, Context: u.Input + u.CacheRead + u.CacheWrite + u.Output, Window: turn.Window})
+	}
+	sum.Model, sum.Window = cmp.Or(sum.Model, e.Model), cmp.Or(sum.Window, e.Window)
+	if e.Subagent != "" {
+		sum.Model, sum.Context, sum.Window = "", 0, 0
+	}
+	if len(turns) > 0 || e.Kind == agent.SessionBegan && sum.Model != "" {
+		sum.Model = chars.Clip(sum.Model, 100)
+		e.Log(models.Event{Type: models.EventUsage, Spend: &sum})
 	}
 }
 
@@ -77,7 +98,7 @@ func (e event) meter(ctx context.Context) {
 func (e event) beginTurn(ctx context.Context) {
 	// Some agents report it as a prompt when jig prolongs a turn.
 	prolonged := e.Folder != "" && strings.HasPrefix(e.Prompt, worker.OwnStart) && e.Folder.InTurn()
-	e.Log(models.Event{Type: models.EventPrompt, Session: e.Session})
+	e.Log(models.Event{Type: models.EventPrompt, Session: e.Session, Detail: e.Excerpt(e.Folder.Gist(e.Prompt), false)})
 	if !prolonged {
 		e.SaveTurn(ctx, checkpoint.TurnStart)
 	}

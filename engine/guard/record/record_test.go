@@ -70,7 +70,8 @@ func TestATurnIsCountedOnceFromATranscriptThatGrows(t *testing.T) {
 	for _, more := range []string{"", "", reply("a", 7) + reply("b", 3)} {
 		text += more
 		testkit.Write(t, transcript, text)
-		testkit.Must(t, record.SessionOf(dirs, "claude", "s").Meter(t.Context(), claude.Agent{}, transcript, models.Record{Time: now}))
+		_, err := record.SessionOf(dirs, "claude", "s").Meter(t.Context(), claude.Agent{}, transcript, models.Record{Time: now})
+		testkit.Must(t, err)
 	}
 	if got := sum(t, dirs, now).Total; got != (models.Tally{Turns: 2, Tokens: 210}) {
 		t.Errorf("got %+v", got)

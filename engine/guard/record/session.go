@@ -132,28 +132,30 @@ type bookmark struct {
 	Last   string `json:"last"`
 }
 
-// Meter records each turn that the transcript has gained, as a copy of base.
-func (s Session) Meter(ctx context.Context, meter agent.Metered, transcript string, base models.Record) error {
+// Meter records each turn that the transcript has gained, as a copy of base, and returns them.
+func (s Session) Meter(ctx context.Context, meter agent.Metered, transcript string, base models.Record) (turns []agent.Turn, err error) {
 	if info, err := os.Stat(transcript); err != nil || !info.Mode().IsRegular() {
-		return err
+		return nil, err
 	}
 	if err := store.MakeDir(s.dir); err != nil {
-		return err
+		return nil, err
 	}
 	unlock, err := store.Lock(ctx, filepath.Join(s.dir, "meter.lock"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer unlock()
 	markFile, mark := filepath.Join(s.dir, store.ShortHash(transcript, 16)+".read"), bookmark{V: 1}
 	if err := store.ReadJSON(markFile, 1, &mark); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return nil, err
 	}
-	var turns []agent.Turn
 	place := map[string]int{}
 	mark.Offset, err = store.Scan(transcript, mark.Offset, func(line json.RawMessage) {
 		turn, ok := meter.Turn(line)
-		if !ok || turn.ID == mark.Last {
+		if ok && turn.ID == "" && turn.Window > 0 && len(turns) > 0 {
+			turns[len(turns)-1].Window = turn.Window
+		}
+		if !ok || turn.ID == mark.Last || turn.ID == "" && turn.Window > 0 {
 			return
 		}
 		if _, seen := place[turn.ID]; !seen {
@@ -162,10 +164,10 @@ func (s Session) Meter(ctx context.Context, meter agent.Metered, transcript stri
 		turns[place[turn.ID]] = turn
 	})
 	if len(turns) == 0 {
-		return err
+		return nil, err
 	}
 	mark.Last = turns[len(turns)-1].ID
-	return errors.Join(err, s.Count(turns, base), store.WriteJSON(markFile, mark))
+	return turns, errors.Join(err, s.Count(turns, base), store.WriteJSON(markFile, mark))
 }
 
 // Count records each turn as a copy of base.

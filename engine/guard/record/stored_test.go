@@ -19,7 +19,8 @@ func TestAVersion1SessionGoesOnWhereItWas(t *testing.T) {
 	testkit.Write(t, filepath.Join(session.Dir(), "9c0abe51c6e6655d.open"), testkit.Read(t, "testdata/open-v1.jsonl"))
 	testkit.Write(t, filepath.Join(session.Dir(), "e317d3b6ccb71c4e.read"), testkit.Read(t, "testdata/bookmark-v1.json"))
 	session.Close("c2", func(call *models.CallRecord) { call.Outcome = models.OutcomeError })
-	testkit.Must(t, session.Meter(t.Context(), claude.Agent{}, transcript, models.Record{Time: noon}))
+	_, err := session.Meter(t.Context(), claude.Agent{}, transcript, models.Record{Time: noon})
+	testkit.Must(t, err)
 	if got := sum(t, dirs, noon).Total; got != (models.Tally{Calls: 1, Errors: 1, Turns: 1, Tokens: 100}) {
 		t.Errorf("got %+v", got)
 	}

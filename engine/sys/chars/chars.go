@@ -8,3 +8,11 @@ func Clip(text string, limit int) string {
 	}
 	return text
 }
+
+// ClipStart is Clip that keeps the end of the text.
+func ClipStart(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return "…" + string(runes[len(runes)-limit+1:])
+	}
+	return text
+}

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"jig/models"
@@ -36,14 +37,41 @@ func (c *Client) Changes(ctx context.Context, dir, base string) (models.Preview,
 		return p, err
 	}
 	p.Summary = fmt.Sprintf("%s since %s", Plural(total, "commit"), base)
-	err = h.diffFiles(ctx, &p, fork)
+	err = h.withUntracked(ctx, fork, func(h *Handle, nested []string) error {
+		for _, path := range nested {
+			p.Warnings = append(p.Warnings, path+" is a repository of its own, and is not shown.")
+		}
+		return h.patch(ctx, &p, "diff-index", fork, "--")
+	})
 	return p, err
 }
 
-// diffFiles compares a commit with the working tree. Untracked files enter a
-// scratch index under a stand-in hash, which makes git read them from the disk
-// and store nothing.
-func (h *Handle) diffFiles(ctx context.Context, p *models.Preview, commit string) error {
+// Lines counts what Changes would show.
+func (c *Client) Lines(ctx context.Context, dir, base string) (lines models.Lines, err error) {
+	h, err := c.Open(ctx, dir)
+	if err != nil {
+		return lines, err
+	}
+	fork, err := h.Text(ctx, "merge-base", "--end-of-options", base, "HEAD")
+	if err != nil {
+		return lines, err
+	}
+	err = h.withUntracked(ctx, fork, func(h *Handle, _ []string) error {
+		stat, err := h.Text(ctx, slices.Concat([]string{"-c", "core.bigFileThreshold=16m", "diff-index", "--numstat"}, diffOptions, []string{fork, "--"})...)
+		for line := range strings.Lines(stat) {
+			var added, removed int
+			_, _ = fmt.Sscan(line, &added, &removed) // a binary file has dashes, and counts as none
+			lines.Added, lines.Removed = lines.Added+added, lines.Removed+removed
+		}
+		return err
+	})
+	return lines, err
+}
+
+// withUntracked calls diff with a scratch index that also has the untracked files,
+// and with the nested repositories that it leaves out. The files enter under a
+// stand-in hash, which makes git read them from the disk and store nothing.
+func (h *Handle) withUntracked(ctx context.Context, commit string, diff func(h *Handle, nested []string) error) error {
 	h, done, err := h.Scratch()
 	if err != nil {
 		return err
@@ -54,9 +82,10 @@ func (h *Handle) diffFiles(ctx context.Context, p *models.Preview, commit string
 		return err
 	}
 	var entries strings.Builder
+	var nested []string
 	for _, path := range Records(untracked) {
 		if strings.HasSuffix(path, "/") {
-			p.Warnings = append(p.Warnings, path+" is a repository of its own, and is not shown.")
+			nested = append(nested, path)
 			continue
 		}
 		fmt.Fprintf(&entries, "100644 %s 0\t%s\x00", commit, path)
@@ -66,5 +95,5 @@ func (h *Handle) diffFiles(ctx context.Context, p *models.Preview, commit string
 			return err
 		}
 	}
-	return h.patch(ctx, p, "diff-index", commit, "--")
+	return diff(h, nested)
 }

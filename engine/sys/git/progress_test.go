@@ -48,6 +48,9 @@ func TestChangesRunFromTheForkToTheFiles(t *testing.T) {
 	testkit.Must(t, os.Symlink("a", f.dir+"/link"))
 	index, objects := testkit.Read(t, f.dir+"/.git/index"), f.git("count-objects")
 
+	if lines, err := f.client.Lines(t.Context(), f.dir, "main"); err != nil || lines != (models.Lines{Added: 5, Removed: 1}) {
+		t.Errorf("got %+v, %v", lines, err)
+	}
 	p, err := f.client.Changes(t.Context(), f.dir, "main")
 	testkit.Must(t, err)
 	if len(p.Commits) != 1 || p.Commits[0].Subject != "Add a" || p.Commits[0].Added != 2 || p.Summary != "1 commit since main" {

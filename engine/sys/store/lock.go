@@ -68,3 +68,11 @@ func AwaitFree(path string) {
 	defer lock.Close()
 	_ = lock.RLock() // a lock that cannot be opened is not held
 }
+
+// HeldShared is Held for a lock that LockShared takes. When that cannot be told, the answer is no.
+func HeldShared(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryLock()
+	return !free && err == nil
+}

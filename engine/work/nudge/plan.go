@@ -34,10 +34,11 @@ type Step struct {
 }
 
 // Next returns the one thing that is due for a worker, if any. A worker at work
-// is left alone: it may be mending the problem already.
+// is left alone: it may be mending the problem already. So is one whose model
+// is out of reach, since a nudge would only fail again.
 func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	w := s.Worker
-	if w.Agent == "" || w.AgentState != models.Idle && w.AgentState != models.Stalled || w.Pull != nil && w.Pull.State != models.PullDraft {
+	if w.Agent == "" || w.Refused != "" || w.AgentState != models.Idle && w.AgentState != models.Stalled || w.Pull != nil && w.Pull.State != models.PullDraft {
 		return Step{}, false
 	}
 	quiet := now.Sub(w.Since) >= health.Silence() && now.Sub(s.Awake) >= health.Silence()

@@ -17,3 +17,15 @@ func TestAWorkerThatWaitsForAWatchIsNotIdle(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkerThatTheAPIRefusesIsNeverNudged(t *testing.T) {
+	health := config.Load(config.Sources{UserDir: t.TempDir()}).Health
+	for _, state := range []models.State{models.Idle, models.Stalled} {
+		for _, refused := range []string{"", "limit reached"} {
+			w := models.Worker{Origin: models.Origin{Agent: "claude"}, AgentState: state, Turn: models.Turn{Refused: refused}}
+			if _, due := Next(time.Now(), Situation{Worker: w, Fresh: true, Prompted: true}, health); due != (refused == "") {
+				t.Errorf("%s, refused with %q: nudged is %t", state, refused, due)
+			}
+		}
+	}
+}

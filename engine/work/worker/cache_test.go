@@ -168,6 +168,8 @@ func fill(v reflect.Value) {
 		v.SetString("x")
 	case v.Kind() == reflect.Bool:
 		v.SetBool(true)
+	case v.CanFloat():
+		v.SetFloat(1)
 	default:
 		v.SetInt(1)
 	}

@@ -76,10 +76,12 @@ type Fold struct {
 	Notice     string // of its ticket, until the next prompt
 	Reported   bool   // by this run's hooks
 	Activity   models.Activity
-	Since      time.Time       // of the last change of stage or activity
-	Heard      time.Time       // the agent's last report
-	Calls      map[string]bool // allowed, and not yet done
-	Asks       map[string]ask  // by request
+	Since      time.Time         // of the last change of stage or activity
+	Heard      time.Time         // the agent's last report
+	Calls      map[string]string // what each does, of those allowed and not yet done
+	Asks       map[string]ask    // by request
+
+	story
 }
 
 type ask struct {
@@ -96,6 +98,7 @@ func (f *Fold) Apply(e models.Event) {
 	defer f.Nudges.Apply(e)
 	f.applyPlan(e)
 	f.applyRunEnd(e)
+	f.apply(e)
 	switch e.Type {
 	case models.EventPull:
 		f.Pull, f.Doubt = e.Pull, ""
@@ -161,6 +164,7 @@ func (f *Fold) applyLifecycle(e models.Event) {
 	case models.EventScreen:
 		if e.Seen == f.Reports {
 			f.setActivity(e.Activity, e.Time)
+			f.showsError(e)
 		}
 	default:
 		f.applyReport(e)
@@ -180,7 +184,7 @@ func (f *Fold) applyReport(e models.Event) {
 		f.setActivity(models.Busy, e.Time)
 	case models.EventCall:
 		f.setActivity(models.Busy, e.Time)
-		f.Calls = with(f.Calls, e.Call, true)
+		f.Calls = with(f.Calls, e.Call, f.Turn.Did)
 	case models.EventDone, models.EventBlocked:
 		f.setActivity(models.Busy, e.Time)
 		delete(f.Calls, e.Call)

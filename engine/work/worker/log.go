@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/agent"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 	"jig/models"
@@ -122,7 +123,15 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 	if origin.Agent != "" && !status.State.Ended() {
 		unconfined = l.Unconfined
 	}
+	turn := l.turn(status.State)
+	if turn.Refused != "" && !status.State.Ended() {
+		status.Note = strings.TrimSuffix(agent.APIFailed+": "+turn.Refused, ": "+agent.APIFailed)
+	}
+	if turn.Background {
+		status.State = models.Running
+	}
 	return models.Worker{
+		Turn: turn, Spend: l.Spend,
 		Unconfined: unconfined, Began: l.Began, RefLost: refLost != "",
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,

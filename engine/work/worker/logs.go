@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -81,18 +80,7 @@ func Arrange(workers []models.Worker) {
 	for i := range workers {
 		workers[i].RepoLabel = repos[workers[i].Repo]
 	}
-	order := []models.State{
-		models.Asking, models.Failed, models.Stalled, models.Idle, models.Running, models.Starting,
-		models.Draft, models.InReview, models.Exited, models.Merged, models.Closed,
-	}
-	slices.SortFunc(workers, func(a, b models.Worker) int {
-		longestWaiting := 0
-		if a.State == models.Asking {
-			longestWaiting = a.Since.Compare(b.Since)
-		}
-		return cmp.Or(slices.Index(order, a.State)-slices.Index(order, b.State), longestWaiting,
-			a.Created.Compare(b.Created), strings.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(workers, models.CompareWorkers)
 }
 
 // label is the repository's name, or the shortest end of its path that no

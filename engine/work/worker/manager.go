@@ -34,6 +34,8 @@ type Manager struct {
 	Jig func() (string, error)
 	// Sandbox returns the name of the machine's sandbox, or why there is none.
 	Sandbox func(context.Context) (string, error)
+	// Redact takes the secrets out of text from a checkout's worker.
+	Redact func(checkout, text string) (string, error)
 	// Prepare, if set, is called before each launch. It returns the folders outside
 	// the worktree that the agent will write to.
 	Prepare func(Folder, models.Origin) []string

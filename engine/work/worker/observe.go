@@ -1,10 +1,13 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
+	"jig/engine/agent"
+	"jig/engine/sys/chars"
 	"jig/models"
 )
 
@@ -26,30 +29,38 @@ func (l *Log) Doubtful(now time.Time) bool {
 // looks must agree, and a screen that says the agent waits must be still.
 func (m *Manager) Observe(ctx context.Context, logs []*Log) {
 	first := m.screens(ctx, logs)
-	activity := func(l *Log, screen models.Screen) models.Activity {
+	read := func(l *Log, screen models.Screen) agent.Reading {
 		if a, err := m.agent(l.Origin.Agent); err == nil {
-			return a.Read(screen).Activity
+			return a.Read(screen)
 		}
-		return models.Unclear
+		return agent.Reading{}
 	}
 	behind := slices.DeleteFunc(slices.Clone(logs), func(l *Log) bool {
-		shown := activity(l, first[l])
-		return shown == models.Unclear || shown == l.Activity
+		shown := read(l, first[l])
+		return shown.Activity == models.Unclear || shown.Activity == l.Activity && (shown.Error == "") == (l.Turn.Refused == "")
 	})
 	if len(behind) == 0 || pause(ctx, secondLook) != nil {
 		return
 	}
 	for l, screen := range m.screens(ctx, behind) {
-		shown := activity(l, screen)
-		if shown == activity(l, first[l]) && (shown != models.Waiting || slices.Equal(screen.Lines, first[l].Lines)) {
-			seen := l.Reports
-			if a, _ := m.agent(l.Origin.Agent); shown == models.Waiting && !l.Reported && a.Traits().Quiet {
-				_ = l.Folder.Append(models.Event{Type: models.EventSession})
-				seen++
-			}
-			_ = l.Folder.Append(models.Event{Type: models.EventScreen, Activity: shown, Seen: seen})
+		shown := read(l, screen)
+		if shown.Activity == read(l, first[l]).Activity && (shown.Activity != models.Waiting || slices.Equal(screen.Lines, first[l].Lines)) {
+			m.logReading(l, shown)
 		}
 	}
+}
+
+func (m *Manager) logReading(l *Log, shown agent.Reading) {
+	e := models.Event{Type: models.EventScreen, Activity: shown.Activity, Seen: l.Reports}
+	if a, _ := m.agent(l.Origin.Agent); shown.Activity == models.Waiting && !l.Reported && a.Traits().Quiet {
+		_ = l.Folder.Append(models.Event{Type: models.EventSession})
+		e.Seen++
+	}
+	if shown.Error != "" && l.Reported { // a resumed conversation shows its old errors
+		text, _ := m.Redact(l.Origin.Repo.Checkout, shown.Error) // what cannot be redacted is left out
+		e.Text = chars.Clip(cmp.Or(text, agent.APIFailed), 300)
+	}
+	_ = l.Folder.Append(e)
 }
 
 // screens asks each multiplexer once for all of its workers.

@@ -1,0 +1,200 @@
+package workers
+
+import (
+	"cmp"
+	"jig/models"
+	"jig/views/ui"
+	"slices"
+	"strings"
+	"time"
+)
+
+// column is a column of the table, as wide as its widest cell.
+type column struct {
+	title string
+	cell  func(models.Worker) string
+	width int
+	right bool
+}
+
+// columns returns those that fit, in their order on screen. One in which no row
+// has anything to say is left out, and the task takes what room is left.
+func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
+	all := []column{
+		{title: "WORKER", cell: func(w models.Worker) string { return t.label(theme, w) }},
+		{title: "STATE", cell: func(w models.Worker) string { return stateText(theme, w, now) }, width: len("running 59m")},
+		{title: "AGENT", cell: func(w models.Worker) string { return ui.Clean(cmp.Or(w.Agent, "-")) }},
+		{title: "CHANGES", cell: func(w models.Worker) string { return cmp.Or(linesText(theme, w), "-") }},
+		{title: "COMMITS", cell: ui.CommitsOf, right: true},
+		{title: "PR", cell: ui.PullOf},
+		{title: "HEALTH", cell: func(w models.Worker) string { return healthText(theme, w) }},
+		{title: "ISSUE", cell: func(w models.Worker) string { return ui.Cut(ui.Clean(cmp.Or(w.Issue, "-")), 14) }},
+	}
+	used := 0
+	for i := range all {
+		c, said := &all[i], false
+		c.width = max(c.width, len(c.title))
+		for _, w := range t.rows {
+			cell := c.cell(w)
+			c.width, said = min(max(c.width, ui.Width(cell)), 40), said || cell != "-"
+		}
+		if !said {
+			c.width = -len(gap)
+		}
+		used += c.width + len(gap)
+	}
+	// These give way in turn, and only then the names.
+	for _, title := range []string{"ISSUE", "COMMITS", "PR", "AGENT", "CHANGES"} {
+		c := &all[slices.IndexFunc(all, func(c column) bool { return c.title == title })]
+		if spare := max(all[0].width-20, 0); used-len(gap)-spare > room {
+			used, c.width = used-c.width-len(gap), -len(gap)
+		}
+	}
+	all[0].width = max(all[0].width-max(used-len(gap)-room, 0), 8)
+	if task := func(w models.Worker) string {
+		return theme.Dim.Paint(ui.Clean(cmp.Or(w.Task, strings.Join(w.Command, " "))))
+	}; room-used >= 10 {
+		all = append(all, column{title: "TASK", cell: task, width: room - used})
+	}
+	return slices.DeleteFunc(all, func(c column) bool { return c.width < 0 })
+}
+
+const gap = "  "
+
+func line(columns []column, cell func(column) string) string {
+	cells := make([]string, len(columns))
+	for i, c := range columns {
+		if cells[i] = ui.Fit(cell(c), c.width); c.right {
+			cells[i] = ui.Right(cell(c), c.width)
+		}
+	}
+	return strings.TrimRight(strings.Join(cells, gap), " ")
+}
+
+// margin is the room for the cursor and the state's sign.
+const margin = 4
+
+func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) []string {
+	var lines []string
+	var first func(models.Worker) string
+	if width := size.Width - margin; narrow {
+		first = t.narrowRow(theme, now, width)
+	} else {
+		columns := t.columns(theme, now, width)
+		first = func(w models.Worker) string { return line(columns, func(c column) string { return c.cell(w) }) }
+		lines = append(lines, theme.Dim.Paint("    "+line(columns, func(c column) string { return c.title })))
+	}
+	tall := t.tallRows(size.Height - len(lines))
+	from, to := ui.Window(t.top, t.cursor, len(t.rows), size.Height-len(lines)-len(tall))
+	t.top = from
+	for i := from; i < to; i++ {
+		w := t.rows[i]
+		sign, _, colour := theme.Standing(w)
+		cursor, mark, paint := " ", " ", theme.Plain
+		if i == t.cursor {
+			cursor, paint = theme.Accent.Paint("▶"), theme.Selected
+		}
+		if t.marked[w.ID] {
+			mark = theme.Title.Paint("*")
+		}
+		lines = append(lines, paint.Paint(ui.Fit(cursor+mark+colour.Paint(sign)+" "+first(w), size.Width)))
+		if tall[i] {
+			lines = append(lines, paint.Paint(ui.Fit("    "+theme.Gist(w, size.Width-margin), size.Width)))
+		}
+	}
+	return lines
+}
+
+// tallRows picks the rows that get a second line: all if there is room, and else
+// the selected one and those at the top. Workers that need a person have theirs
+// even if the list must scroll for it.
+func (t *table) tallRows(height int) map[int]bool {
+	needy := 0
+	for needy < len(t.rows) && t.rows[needy].Urgency() < models.NeedsNobody {
+		needy++
+	}
+	tall := map[int]bool{}
+	spare := min(max(height-len(t.rows), needy+1), height/2)
+	if spare > 0 {
+		tall[t.cursor] = true
+	}
+	for i := min(t.top, t.cursor); i < len(t.rows) && len(tall) < spare; i++ {
+		if i < needy || height > len(t.rows)+len(tall) {
+			tall[i] = true
+		}
+	}
+	return tall
+}
+
+// narrowRow returns what draws a row in a side pane. The state's word gives way
+// to the agent and the size, since the sign says the same, but a warning does not.
+func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) func(models.Worker) string {
+	facts := func(w models.Worker) string {
+		return strings.TrimSpace(theme.Dim.Paint(ui.Clean(w.Agent)) + " " + linesText(theme, w))
+	}
+	all := func(w models.Worker) string { return strings.TrimSpace(facts(w) + " " + stateText(theme, w, now)) }
+	roomy := !slices.ContainsFunc(t.rows, func(w models.Worker) bool { return ui.Width(t.label(theme, w)+" "+all(w)) > width })
+	return func(w models.Worker) string {
+		right := cmp.Or(facts(w), stateText(theme, w, now))
+		switch health, _, _ := strings.Cut(w.Health(), " "); {
+		case w.Pull != nil && health != "ok" && health != "-":
+			right = stateText(theme, w, now) + " " + theme.Bad.Paint(health)
+		case roomy:
+			right = all(w)
+		case w.RefLost || w.Unconfined != "" || w.Ungoverned:
+			right = stateText(theme, w, now)
+		}
+		if room := width - ui.Width(right) - 1; w.Unread && ui.Width(t.label(theme, w)) > room {
+			return ui.Spread(t.name(w), theme.Accent.Paint(ui.UnreadSign)+" "+right, width)
+		}
+		return ui.Spread(t.label(theme, w), right, width)
+	}
+}
+
+// label is the name, with the sign of an unread turn.
+func (t *table) label(theme *ui.Theme, w models.Worker) string {
+	if w.Unread {
+		return theme.Bold.Paint(t.name(w)) + " " + theme.Accent.Paint(ui.UnreadSign)
+	}
+	return t.name(w)
+}
+
+func linesText(theme *ui.Theme, w models.Worker) string {
+	if w.Lines == (models.Lines{}) {
+		return ""
+	}
+	return theme.Lines(w.Lines)
+}
+
+// stateText adds how long, for the states in which a worker waits.
+func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
+	_, text, colour := theme.Standing(w)
+	switch {
+	case w.State == models.Asking, w.State == models.Stalled, w.State == models.Idle:
+		text += " " + ui.Age(now.Sub(w.Since))
+	case w.Ungoverned && w.Pull == nil && w.Agent != "": // of a command, it is no news
+		text, colour = "ungoverned", theme.Warn
+	case w.Ungoverned && w.Pull == nil:
+		text = "ungoverned"
+	}
+	if w.RefLost {
+		return colour.Paint(text) + " " + theme.Bad.Paint("lost a ref")
+	}
+	if w.Unconfined != "" {
+		return colour.Paint(text) + " " + theme.Warn.Paint("no sandbox")
+	}
+	return colour.Paint(text)
+}
+
+func healthText(theme *ui.Theme, w models.Worker) string {
+	switch health := w.Health(); health {
+	case "-":
+		return health
+	case "ok":
+		return theme.Good.Paint(health)
+	case "?":
+		return theme.Warn.Paint(health)
+	default:
+		return theme.Bad.Paint(health)
+	}
+}
