@@ -48,6 +48,7 @@ func (e *Engine) openWork(cwd string) {
 	e.Settings = &work.Settings{Dirs: e.Dirs, Repos: e.Repos, Manager: manager}
 	e.Workers = &work.Workers{Dirs: e.Dirs, Repos: e.Repos, Settings: e.Settings, Manager: manager}
 	e.Remotes = &work.Remotes{Repos: e.Repos, Settings: e.Settings, Run: manager.Run}
+	manager.Forge, manager.Config = e.Remotes, e.Settings.Of
 	e.Issues = &work.Issues{Repos: e.Repos, Settings: e.Settings, Remotes: e.Remotes}
 }
 
@@ -92,6 +93,8 @@ func (e *Engine) linkUpwards() {
 	e.Settings.Plugins, e.Policy.Plugins = e.Plugins.Store.Installed, e.Plugins
 	// A worker starts with its sandbox and its ticket.
 	e.Workers.Manager.Sandbox, e.Workers.Manager.Prepare = sandbox.Probe, e.Tickets.Prepare
+	// Its set-up keeps to the protected paths.
+	e.Workers.Manager.Protection = e.Policy.Protection
 	// Only guard handles secrets.
 	e.Issues.Secret = func(checkout, reference string) linear.Secret { return e.Secrets.Hold(checkout, reference) }
 	e.Tickets.Redactor = e.Calls.Admission.Redactor

@@ -22,7 +22,7 @@ type UntrustedError struct {
 
 func (e *UntrustedError) Error() string {
 	var text strings.Builder
-	text.WriteString(e.Repo.Name + " names commands, or secrets to copy, that you have not trusted:\n")
+	text.WriteString(e.Repo.Name + " names commands, flags, variables or secrets to copy that you have not trusted:\n")
 	for _, p := range e.Programs {
 		text.WriteString("  " + p.Key + " in " + p.File + "\n")
 	}

@@ -57,6 +57,9 @@ const (
 	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket or its checkpoints
 )
 
+// EventSetUp has in Text the step that a worker's set-up has come to.
+const EventSetUp EventType = "set_up"
+
 // EventPlanApproved says that a person approved the agent's plan, so that it is resumed outside plan mode.
 const EventPlanApproved EventType = "plan_approved"
 

@@ -2,6 +2,7 @@ package models
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +27,14 @@ type Origin struct {
 	// Plan is set if the agent starts in plan mode. AgentArgs are more flags for it.
 	Plan      bool     `json:"plan,omitempty"`
 	AgentArgs []string `json:"agentArgs,omitempty"`
+	// Adopted is set if the branch was there before the worker, and so outlives it.
+	Adopted bool `json:"adopted,omitempty"`
+	// PullNumber is the pull request that it took over, if any.
+	PullNumber int `json:"pullNumber,omitempty"`
+	// OnForge is set if the repository can have pull requests.
+	OnForge bool `json:"onForge,omitempty"`
+	// Subfolder is where in the checkout it was spawned, unless that was the top.
+	Subfolder string `json:"subfolder,omitempty"`
 	// Port is the first of the worker's ten ports, or 0 if it has none.
 	Port int `json:"port,omitempty"`
 }
@@ -38,12 +47,74 @@ type Spawn struct {
 	Model     string
 	Plan      *bool
 	AgentArgs []string
+	// Branch or Pull names existing work to take over, and gives a default name.
+	Branch string
+	Pull   int
+	// ForkHead is the commit of a pull request from a fork that a person has agreed to run.
+	ForkHead string
+	// Report, if set, hears how the spawn goes.
+	Report Reporter
 	// Issue, if set, gives the task, which Task then adds to, and a default name.
 	Issue *Issue
 	// Dir is a folder inside the repository; the default is where jig started.
 	Dir string
 	// Auto is set if no person asked for it, so it does not track the repository.
 	Auto bool
+}
+
+// Reporter hears how a spawn goes. A nil one hears nothing.
+type Reporter func(kind ReportKind, text string)
+
+// ReportKind says what a Reporter is told.
+type ReportKind int
+
+// A step has begun, set-up has printed a line, or something was left undone.
+const (
+	StepBegun ReportKind = iota
+	StepOutput
+	StepWarning
+)
+
+// Tell formats a report and passes it on.
+func (r Reporter) Tell(kind ReportKind, format string, args ...any) {
+	if r != nil {
+		r(kind, fmt.Sprintf(format, args...))
+	}
+}
+
+// PullSource is where the commits of a pull request come from.
+type PullSource struct {
+	Number int
+	// Branch has its commits, the last of which is Head. It merges into Base.
+	Branch, Head, Base string
+	// Remote is the git remote that has the pull request, and BranchRemote the one that has Branch.
+	Remote, BranchRemote string
+	// Fork names the owner of Branch, if that is in someone else's repository.
+	Fork string
+}
+
+// ForkError refuses a pull request from a fork until a person has agreed to run its code.
+type ForkError struct {
+	Number      int
+	Owner, Head string
+	// Guarded names the guarded files that it changes, and Diff shows how. Others counts the rest.
+	Guarded []string
+	Diff    string
+	Others  int
+}
+
+// Summary says what a person is asked to agree to.
+func (e *ForkError) Summary() string {
+	guarded := "no guarded file"
+	if len(e.Guarded) > 0 {
+		guarded = "the guarded " + strings.Join(e.Guarded, ", ")
+	}
+	return fmt.Sprintf("Pull request #%d comes from a fork by %s. Set-up and the agent's hooks would run its code as you, outside the sandbox. "+
+		"It changes %s, and %d more.", e.Number, e.Owner, guarded, e.Others)
+}
+
+func (e *ForkError) Error() string {
+	return fmt.Sprintf("%s\nRead it, and then spawn it with --trust-fork %.12s", e.Summary(), e.Head)
 }
 
 // SuggestName makes a worker's name of an issue's key, if there is one, and the

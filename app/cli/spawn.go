@@ -2,12 +2,19 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"jig/engine"
 	"jig/models"
+	"jig/views/ui"
 )
 
 func spawnCommand() *cobra.Command {
@@ -15,8 +22,8 @@ func spawnCommand() *cobra.Command {
 	var issue string
 	var plan bool
 	cmd := &cobra.Command{
-		Use:   "spawn NAME [--agent A] [--model M] [--plan] [--prompt T] [--issue KEY] [--base REF] [-- COMMAND...]",
-		Short: "Start a worker in a new worktree, on a branch of its name",
+		Use:   "spawn NAME [--prompt T] [--agent A] [--model M] [--base REF | --branch B | --pr N] [-- COMMAND...]",
+		Short: "Start a worker in a new worktree",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				args, s.Command = args[:dash], args[dash:]
@@ -27,7 +34,9 @@ func spawnCommand() *cobra.Command {
 			switch {
 			case len(s.Command) > 0 && (s.Agent+s.Task+s.Model != "" || plan || len(s.AgentArgs) > 0):
 				return usage("--agent, --model, --plan, --agent-arg and --prompt do not apply to a COMMAND; give it its own arguments")
-			case len(args) == 0 && issue != "": // it is named after the issue
+			case cmd.Flags().Changed("pr") && (s.Pull < 1 || s.Pull > math.MaxInt32):
+				return usage("--pr takes the number of a pull request, as in `jig spawn --pr 12`")
+			case len(args) == 0 && (issue+s.Branch != "" || s.Pull != 0): // it is named after that
 				return nil
 			case len(args) > 1:
 				return usage("a worker has one NAME; give its task with --prompt, as in `jig spawn fix-login --prompt 'Fix the login form'`")
@@ -47,26 +56,85 @@ func spawnCommand() *cobra.Command {
 					say("jig: warning: %s is blocked, or not planned", found.Key)
 				}
 			}
-			if e.Settings.Here().Worktree.OnCreate != "" {
-				say("Setting up…")
-			}
-			w, err := e.Workers.Spawn(ctx, s)
-			if err != nil {
-				return err
-			}
-			printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
-			if w.Agent != "" && e.Daemon.Unattended() > 0 {
-				say("Open `jig` to answer its requests: until you do, calls that need you are denied.")
-			}
-			return nil
+			return spawn(ctx, e, s)
 		}),
 	}
-	cmd.Flags().StringVar(&s.Agent, "agent", "", "the `AGENT` to run, of those that jig status lists (default: spawn.agent, or the first that is installed)")
-	cmd.Flags().StringVar(&s.Model, "model", "", "the agent's `MODEL` (default: spawn.agents.AGENT.model, or the agent's own)")
-	cmd.Flags().BoolVar(&plan, "plan", false, "start the agent in plan mode, so that it proposes a plan for you to approve")
-	cmd.Flags().StringArrayVar(&s.AgentArgs, "agent-arg", nil, "one more `ARGUMENT` for the agent's program; repeat it for several")
-	cmd.Flags().StringVar(&s.Task, "prompt", "", "the agent's `TASK`")
-	cmd.Flags().StringVar(&issue, "issue", "", "take the task, and the name if none is given, from the issue `KEY`")
-	cmd.Flags().StringVar(&s.Base, "base", "", "the `REF` where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
+	flags := cmd.Flags()
+	flags.StringVar(&s.Agent, "agent", "", "the `AGENT` to run, of those that jig status lists (default: spawn.agent, or the first that is installed)")
+	flags.StringVar(&s.Model, "model", "", "the agent's `MODEL` (default: spawn.agents.AGENT.model, or the agent's own)")
+	flags.BoolVar(&plan, "plan", false, "start the agent in plan mode, so that it proposes a plan for you to approve")
+	flags.StringArrayVar(&s.AgentArgs, "agent-arg", nil, "one more `ARGUMENT` for the agent's program; repeat it for several")
+	flags.StringVar(&s.Task, "prompt", "", "the agent's `TASK`")
+	flags.StringVar(&issue, "issue", "", "take the task, and the name if none is given, from the issue `KEY`")
+	flags.StringVar(&s.Base, "base", "", "the `REF` where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
+	flags.StringVar(&s.Branch, "branch", "", "work on this `BRANCH`, local or remote, in place of a new one")
+	flags.IntVar(&s.Pull, "pr", 0, "work on the branch of the pull request `NUMBER`")
+	flags.StringVar(&s.ForkHead, "trust-fork", "", "run a pull request from a fork unasked, if this is still its last `COMMIT`")
+	cmd.MarkFlagsMutuallyExclusive("branch", "pr")
 	return cmd
+}
+
+func spawn(ctx context.Context, e *engine.Engine, s models.Spawn) error {
+	var progress progressLine
+	s.Report = progress.report
+	w, err := e.Workers.Spawn(ctx, s)
+	progress.clear()
+	if fork, ok := errors.AsType[*models.ForkError](err); ok {
+		if fork.Diff != "" {
+			say("%s\n", fork.Diff)
+		}
+		if !interactive() {
+			return err
+		}
+		if say("%s", fork.Summary()); !confirmed(ctx, "Run it? [y/N] ") {
+			return errors.New("nothing was started")
+		}
+		s.ForkHead = fork.Head
+		return spawn(ctx, e, s)
+	}
+	if err != nil {
+		return err
+	}
+	if s.Branch != "" || s.Pull != 0 {
+		printf("Started %s on %s in %s", w.Name, w.Branch, w.Worktree)
+	} else {
+		printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
+	}
+	if w.Agent != "" && e.Daemon.Unattended() > 0 {
+		say("Open `jig` to answer its requests: until you do, calls that need you are denied.")
+	}
+	return nil
+}
+
+// progressLine shows a spawn's steps on stderr. A terminal has one line that
+// is rewritten, with what set-up printed last. A log gets a line for each step.
+type progressLine struct {
+	step  string
+	shown bool
+}
+
+func (p *progressLine) report(kind models.ReportKind, text string) {
+	p.clear()
+	width, _, err := term.GetSize(os.Stderr.Fd())
+	switch {
+	case kind == models.StepWarning:
+		say("jig: warning: %s", text)
+		return
+	case kind == models.StepBegun:
+		p.step = strings.ToUpper(text[:1]) + text[1:] + "…"
+		text = ""
+	}
+	if err == nil && width > 1 {
+		fmt.Fprint(os.Stderr, ui.Cut(ui.Clean(p.step+" "+text), width-1))
+		p.shown = true
+	} else if kind == models.StepBegun {
+		say("%s", p.step)
+	}
+}
+
+func (p *progressLine) clear() {
+	if p.shown {
+		fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
+	}
+	p.shown = false
 }

@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,16 +13,16 @@ import (
 	"jig/engine/sys/testkit"
 )
 
-// awaitRequest waits for a request to the model, after the first few, that holds all the texts.
-func awaitRequest(t *testing.T, model *scripted.Model, after int, texts ...string) {
+// awaitRequest waits for a request to the model that holds all the texts.
+func awaitRequest(t *testing.T, model *scripted.Model, texts []string) {
 	t.Helper()
 	testkit.Eventually(t, func() error {
-		for _, body := range model.Requests()[after:] {
+		for _, body := range model.Requests() {
 			if !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(body, text) }) {
 				return nil
 			}
 		}
-		return fmt.Errorf("none of %d requests holds %q", len(model.Requests())-after, texts)
+		return fmt.Errorf("none of %d requests holds %q", len(model.Requests()), texts)
 	})
 }
 
@@ -39,8 +41,80 @@ func TestAnAgentStartsWithTheModelAndFlagsThatWereChosen(t *testing.T) {
 			m := rig.New(t)
 			model := c.start(t, m, scripted.Say("Hello."))
 			m.Refuses(1, "has no model", "spawn", "api", "--agent", c.name, "--model", "nonsense")
-			m.Jig(append([]string{"spawn", "api", "--agent", c.name, "--prompt", "Say hello"}, c.flags...)...)
-			awaitRequest(t, model, 0, c.sent...)
+			testkit.Commit(t, m.Repo, "apps/web/index.html", "", "Web")
+			m.In(filepath.Join(m.Repo, "apps", "web")).Jig(append([]string{"spawn", "api", "--agent", c.name, "--prompt", "Say hello"}, c.flags...)...)
+			awaitRequest(t, model, append(c.sent, "the folder apps/web", "JIG_PORT"))
 		})
 	}
+}
+
+func TestAWorkerGetsItsPortsAndOnlyTrustedVariablesAndFiles(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	testkit.Commit(t, m.Repo, ".gitignore", ".env\n*.local\n", "Ignore")
+	testkit.Commit(t, m.Repo, ".worktreeinclude", ".env\n*.local\n", "Include")
+	testkit.Write(t, filepath.Join(m.Repo, ".env"), "A=1\n")
+	testkit.Write(t, filepath.Join(m.Home, ".aws", "credentials"), "made up\n")
+	testkit.Must(t, os.Symlink(filepath.Join(m.Home, ".aws", "credentials"), filepath.Join(m.Repo, "aws.local")))
+	m.Refuses(1, ".worktreeinclude in", "spawn", "api", "--", "sleep", "600")
+	m.Jig("trust")
+	testkit.Commit(t, m.Repo, "jig.toml", "[worktree.env]\nPORT = '$JIG_PORT'\nAPI = 'http://localhost:${JIG_PORT+1}/$JIG_WORKER'\n", "Configure")
+	m.Refuses(1, "worktree.env.PORT in", "spawn", "api", "--", "sleep", "600")
+	equal(t, "workers", len(m.Workers()), 0)
+	m.Jig("trust")
+
+	m.Configure("worktree.on_create = 'echo $PORT > port'")
+	ports := map[int]bool{}
+	for _, name := range []string{"api", "web"} {
+		res := m.Run("", "spawn", name, "--", "sh", "-c", `echo "$JIG_PORT $API" > seen; sleep 600`)
+		contains(t, string(res.Stderr), "Running worktree.on_create", "aws.local was not copied")
+		tree := m.Await(name, "running").Worktree
+		port := testkit.Pid(t, testkit.Read(t, filepath.Join(tree, "port")))
+		m.AwaitFile(filepath.Join(tree, "seen"), fmt.Sprintf("%d http://localhost:%d/%s", port, port+1, name))
+		equal(t, "copies", m.Program("sh", "-c", `cd "$0"; ls -A | grep -e env -e local`, tree), ".env")
+		ports[port/10] = true
+	}
+	equal(t, "blocks of ports", len(ports), 2)
+}
+
+func TestAPullRequestIsAdoptedAndOneFromAForkAsksFirst(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	hosted := m.Publish(m.OnGitHub(""), m.Repo, m.Remote)
+	other := filepath.Join(m.Root, "other")
+	testkit.Git(t, m.Root, "clone", "-q", m.Remote, other)
+	own := hosted.OpenDraft("fix", testkit.Commit(t, other, "fix.txt", "fixed\n", "Fix"))
+	testkit.Git(t, other, "push", "-q", "origin", "HEAD:fix")
+	head := testkit.Commit(t, other, ".envrc", "echo surprise\n", "Surprise")
+	fork := hosted.OpenDraft("main", head).FromFork("stranger")
+	testkit.Git(t, other, "push", "-q", "origin", fmt.Sprintf("HEAD:refs/pull/%d/head", fork.Number))
+
+	m.Refuses(1, "#99", "spawn", "--pr", "99", "--", "sleep", "600")
+	m.Jig("spawn", "--pr", fmt.Sprint(own.Number), "--", "sleep", "600")
+	equal(t, "commits", m.Await("fix", "running").Commits, 1)
+	m.Refuses(1, "the worker fix has the branch", "spawn", "again", "--branch", "fix", "--", "sleep", "600")
+
+	spawn := []string{"spawn", "--pr", fmt.Sprint(fork.Number), "--trust-fork", strings.Repeat("0", 12), "--", "sleep", "600"}
+	res := m.Run("", spawn...)
+	contains(t, string(res.Stderr), "+echo surprise", "fork by stranger", "the guarded .envrc, and 1 more", "--trust-fork "+head[:12])
+	equal(t, "workers", len(m.Workers()), 1)
+	spawn[4] = head[:12]
+	m.Jig(spawn...)
+	equal(t, "commits", m.Await("pr-2", "running").Commits, 2)
+	m.Jig("daemon", "start", "--once")
+	m.Await("pr-2", "draft")
+}
+
+func TestAnUnlockedGitCryptRepositoryStarts(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Link(testkit.Need(t, "git-crypt", "install git-crypt"))
+	m.Program("sh", "-ec", `cd "$0"; git-crypt init; echo 'vault filter=git-crypt diff=git-crypt' > .gitattributes; echo plain > vault
+		git add .; git commit -qm Vault; git push -q`, m.Repo)
+	m.Jig("trust")
+	w := m.Sleeper("api")
+	equal(t, "the file", testkit.Read(t, filepath.Join(w.Worktree, "vault")), "plain\n")
+	m.Jig("rm", "api")
+	m.Jig("restore", "api")
+	equal(t, "the restored file", testkit.Read(t, filepath.Join(w.Worktree, "vault")), "plain\n")
 }

@@ -40,7 +40,7 @@ func AddWorker(t *testing.T, e *engine.Engine, name string) models.Worker {
 	repo := e.Repos.Here()
 	origin := models.Origin{Name: name, Repo: repo, Branch: name, Base: "main", Worktree: repo.Checkout + "-" + name}
 	tree := worktree.Tree{Repo: repo, Path: origin.Worktree, Branch: name, Base: origin.Base}
-	testkit.Must(t, e.Workers.Manager.Trees.Create(t.Context(), tree, nil, nil))
+	testkit.Must(t, e.Workers.Manager.Trees.Create(t.Context(), worktree.Planned{Tree: tree}, worktree.Setup{}))
 	folder := worker.FolderOf(e.Dirs, worker.ID(repo, name))
 	testkit.Must(t, store.MakeDir(string(folder)))
 	testkit.Must(t, folder.Append(models.Event{Type: models.EventSpawned, Origin: &origin}))

@@ -125,3 +125,21 @@ func (r *Remotes) Fetch(ctx context.Context, repo models.Repo) error {
 	}
 	return err
 }
+
+// HasPulls reports whether a repository is on a forge that jig knows.
+func (r *Remotes) HasPulls(ctx context.Context, repo models.Repo) bool {
+	_, _, _, err := r.onGitHub(ctx, repo)
+	return err == nil
+}
+
+// PullSource says where the commits of an open pull request come from.
+func (r *Remotes) PullSource(ctx context.Context, repo models.Repo, number int) (models.PullSource, error) {
+	client, at, _, err := r.onGitHub(ctx, repo)
+	if errors.Is(err, forge.ErrNotGitHub) {
+		err = fmt.Errorf("%w. On another forge, name the branch with --branch", err)
+	}
+	if err != nil {
+		return models.PullSource{}, err
+	}
+	return client.Source(ctx, at, number)
+}

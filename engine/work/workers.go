@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/engine/work/nudge"
@@ -38,7 +39,12 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (models.Worker, er
 	if err != nil {
 		return models.Worker{}, err
 	}
-	s.Dir = cmp.Or(at.Root, at.GitDir)
+	if s.ForkHead != "" {
+		if err := person.Only(ws.Dirs); err != nil {
+			return models.Worker{}, err
+		}
+	}
+	s.Dir = fspath.From(ws.Repos.folder(), cmp.Or(fspath.Expand(s.Dir, ws.Dirs.Home), "."))
 	log, err := ws.Manager.Spawn(ctx, at.Repo, ws.Settings.Of(at.Repo.Checkout), s)
 	if untrusted := new(git.UntrustedError); errors.As(err, &untrusted) {
 		err = &models.UntrustedError{Repo: at.Repo, Programs: untrusted.Programs}

@@ -23,6 +23,8 @@ func (t *tick) lookUp(at *site, fresh map[string]bool) (failure error) {
 		// One that has ended is not pinned, since the branch may get another.
 		if branches[i] = (forge.Branch{Name: l.Origin.Branch, Since: l.Created}); l.Pull != nil && !l.Pull.State.Ended() {
 			branches[i].Number = l.Pull.Number
+		} else if l.Pull == nil || l.Pull.Number == l.Origin.PullNumber {
+			branches[i].Number = l.Origin.PullNumber // a fork's has no branch of this name
 		}
 	}
 	for i, found := range t.Remotes.PullRequests(t.ctx, at.repo, branches) {

@@ -111,3 +111,11 @@ func (l *Loader) Problems() []config.Problem {
 	_, policy := l.Of(l.Repos.Here().Checkout)
 	return policy.Problems()
 }
+
+// Protection returns a function that says which paths are secret or guarded in a main checkout.
+func (l *Loader) Protection(checkout string) worker.Protection {
+	_, rules := l.At(work.Place{Checkout: checkout})
+	return func(path string) (secret, guarded bool) {
+		return rules.Protects(gate.Place{Root: checkout, Checkout: checkout}, path)
+	}
+}

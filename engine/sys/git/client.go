@@ -28,6 +28,7 @@ const (
 	// listLimit bounds output that is useless if it is cut.
 	listLimit       = 1 << 30
 	checkoutTimeout = 30 * time.Minute
+	remoteProtocols = "git:http:https:ssh"
 )
 
 // Client is safe for concurrent use.
@@ -94,6 +95,8 @@ type Cmd struct {
 	// Checkout allows the network, which LFS and partial clones need to write
 	// files. It fails with *UntrustedError while anything is untrusted.
 	Checkout bool
+	// RemoteOnly keeps a checkout from cloning this machine's own repositories.
+	RemoteOnly bool
 }
 
 // Run runs git. A non-zero exit gives a *proc.ExitError beside the Result.
@@ -109,6 +112,9 @@ func (h *Handle) Run(ctx context.Context, c Cmd) (proc.Result, error) {
 		cmd.Argv = append(cmd.Argv, "--work-tree="+h.Root)
 	}
 	cmd.Env = append(environment(cmd.Dir, c.Checkout), h.objects...)
+	if c.Checkout && c.RemoteOnly {
+		cmd.Env = append(proc.Without(cmd.Env, "GIT_ALLOW_PROTOCOL"), "GIT_ALLOW_PROTOCOL="+remoteProtocols)
+	}
 	for _, setting := range alwaysOff {
 		cmd.Argv = append(cmd.Argv, "-c", setting)
 	}
@@ -197,7 +203,7 @@ func environment(dir string, network bool) []string {
 	names := []string{"GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_GLOBAL", "GIT_EXEC_PATH"}
 	protocols := "none"
 	if network {
-		protocols = "file:git:https:ssh"
+		protocols = "file:" + remoteProtocols
 		names = append(names, "SSH_AUTH_SOCK", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_LFS_SKIP_SMUDGE",
 			"GIT_SSL_CAINFO", "SSL_CERT_FILE", "SSL_CERT_DIR", "DBUS_SESSION_BUS_ADDRESS",
 			"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_HOST", "GH_CONFIG_DIR",

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"jig/engine/sys/chars"
 )
 
 // Fetch updates a remote's tracking branches, or fetches the given refs into
@@ -32,4 +34,26 @@ func (h *Handle) trackingSpecs(remote string) (specs []string) {
 		}
 	}
 	return specs
+}
+
+// RemoteHas asks a remote whether it has a ref now.
+func (h *Handle) RemoteHas(ctx context.Context, remote, ref string) (bool, error) {
+	res, err := h.Run(ctx, Cmd{Checkout: true, Args: []string{"ls-remote", "--", remote, ref}})
+	return strings.Contains(string(res.Stdout), "\t"+ref+"\n"), err
+}
+
+// IsAncestor reports whether the history of one commit holds another. Any failure means no.
+func (h *Handle) IsAncestor(ctx context.Context, older, newer string) bool {
+	_, err := h.Text(ctx, "merge-base", "--is-ancestor", "--end-of-options", older, newer)
+	return err == nil
+}
+
+// Complaint returns the line in which git says why it failed, with no login in it.
+func Complaint(err error) string {
+	text := err.Error()
+	if _, fatal, found := strings.Cut(text, "fatal: "); found {
+		text = fatal
+	}
+	text, _, _ = strings.Cut(text, "\n")
+	return chars.Clip(strings.TrimSpace(hideCredentials(text)), 200)
 }

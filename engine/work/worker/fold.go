@@ -142,6 +142,10 @@ func (f *Fold) applyLifecycle(e models.Event) {
 			f.Origin, f.Created = e.Origin, e.Time
 			f.setStage(settingUp, e, "")
 		}
+	case models.EventSetUp:
+		if f.Stage == settingUp {
+			f.Note = e.Text
+		}
 	case models.EventFailed:
 		f.setStage(failed, e, e.Text)
 	case models.EventTerminal:

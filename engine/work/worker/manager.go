@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/config"
 	"jig/engine/agent"
 	"jig/engine/sys/git"
 	"jig/engine/sys/proc"
@@ -39,6 +40,10 @@ type Manager struct {
 	// Prepare, if set, is called before each launch. It returns the folders outside
 	// the worktree that the agent will write to.
 	Prepare func(Folder, models.Origin) []string
+	// Config and Protection read what holds in a main checkout.
+	Config     func(checkout string) config.Config
+	Protection func(checkout string) Protection
+	Forge      Forge
 }
 
 // Load reads one worker's log.
@@ -74,6 +79,9 @@ func lockBusy(ctx context.Context, folder Folder, name string) (release func(), 
 	release, err = store.Lock(brief, folder.busyLock())
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("another jig is starting or removing %s; wait for it to finish", name)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("another jig has just removed %s, or failed to start it; try again", name)
 	}
 	return release, err
 }
@@ -135,7 +143,7 @@ func named[T interface{ Name() string }](all []T, name, what string) (none T, er
 
 func treeOf(l *Log) worktree.Tree {
 	o := l.Origin
-	tree := worktree.Tree{Repo: o.Repo, Path: o.Worktree, Branch: o.Branch, Base: o.Base}
+	tree := worktree.Tree{Repo: o.Repo, Path: o.Worktree, Branch: o.Branch, Base: o.Base, Adopted: o.Adopted}
 	if l.Pull != nil && l.Pull.State == models.PullMerged {
 		tree.MergedHead = l.Pull.Head
 	}

@@ -16,7 +16,10 @@ func prompt(o models.Origin) (string, error) {
 	if o.Task == "" || o.Agent == "" {
 		return "", nil
 	}
-	values := map[string]string{"task": o.Task, "name": o.Name, "repo": o.Repo.Name, "branch": o.Branch, "base_branch": o.Base, "issue": o.Issue}
+	values := map[string]any{
+		"task": o.Task, "name": o.Name, "repo": o.Repo.Name, "branch": o.Branch, "base_branch": o.Base, "issue": o.Issue,
+		"folder": o.Subfolder, "forge": o.OnForge, "pull_request": o.PullNumber, "port": o.Port, "last_port": o.Port + portsEach - 1,
+	}
 	text, broken := template.Render(o.Repo.Checkout, preambleName, values, func(text string) error {
 		if !strings.Contains(text, o.Task) {
 			return errors.New("leaves the task out; put {{task}} in it")

@@ -34,3 +34,20 @@ func TestTheTaskStaysTextInsideAnyPreamble(t *testing.T) {
 		t.Errorf("a symlink was read: %v", err)
 	}
 }
+
+func TestThePreambleSpeaksOnlyOfWhatTheWorkerHas(t *testing.T) {
+	for want, o := range map[string]models.Origin{
+		"":                  {},
+		"gh pr create":      {OnForge: true},
+		"pull request #7":   {OnForge: true, PullNumber: 7},
+		"20010 to 20019":    {Port: 20010},
+		"folder apps/web, ": {Subfolder: "apps/web"},
+	} {
+		o.Agent, o.Task, o.Repo.Checkout = "some", "Fix it", t.TempDir()
+		text, err := prompt(o)
+		testkit.Must(t, err)
+		testkit.Contains(t, text, want, ".\n\nYour task:\n\nFix it")
+		testkit.Equal(t, "speaks of pull requests", strings.Contains(text, "pull request"), o.OnForge)
+		testkit.Equal(t, "speaks of ports", strings.Contains(text, "JIG_PORT"), o.Port != 0)
+	}
+}

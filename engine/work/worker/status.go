@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"time"
 
 	"jig/models"
@@ -24,7 +25,7 @@ func (f Fold) Status(now time.Time, silence time.Duration, alive bool) Status {
 	case f.Stage == failed:
 		s.State = models.Failed
 	case f.Stage == settingUp && alive:
-		s.State, s.Note = models.Starting, "setting up"
+		s.State, s.Note = models.Starting, cmp.Or(f.Note, "setting up")
 	case f.Stage == settingUp:
 		s.State, s.Note = models.Failed, "set-up was interrupted"
 	case !alive:

@@ -34,7 +34,8 @@ func (m *Manager) hookEnv(l *Log) map[string]string {
 // environment is the user's own, so that logins and toolchains work, less what
 // would point git at another checkout.
 func (m *Manager) environment(l *Log, more map[string]string) []string {
-	set := m.hookEnv(l)
+	set := m.variables(l)
+	maps.Copy(set, m.hookEnv(l))
 	maps.Copy(set, more)
 	set["PWD"] = l.Origin.Worktree
 	names := slices.Sorted(maps.Keys(set))
@@ -47,6 +48,10 @@ func (m *Manager) environment(l *Log, more map[string]string) []string {
 
 func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bool) (agent.Start, error) {
 	o := *l.Origin
+	// The repository's files may have changed since the spawn.
+	if err := m.requireTrust(ctx, o.Repo, m.Config(o.Repo.Checkout), isVariable); err != nil {
+		return agent.Start{}, err
+	}
 	var writable []string
 	if m.Prepare != nil {
 		writable = m.Prepare(l.Folder, o)

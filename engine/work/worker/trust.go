@@ -14,8 +14,8 @@ import (
 // In a file that git does not track, all but a command is the user's own.
 func (m *Manager) Untrusted(ctx context.Context, repo models.Repo, cfg config.Config) []models.Program {
 	untracked := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(cfg.Programs), func(p models.Program) bool {
-		if m.Dirs.Trusted(repo, p) {
+	return slices.DeleteFunc(append(slices.Clone(cfg.Programs), included(repo)), func(p models.Program) bool {
+		if p.Text == "" || m.Dirs.Trusted(repo, p) {
 			return true
 		}
 		name := filepath.Base(p.File)

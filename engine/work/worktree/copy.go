@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,23 +17,68 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
+	"jig/models"
 )
 
-func checkGlobs(globs []string) error {
-	for _, glob := range globs {
-		if !filepath.IsLocal(glob) || !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("worktree.copy has %q; use a pattern inside the repository, such as .env or config/*.local", glob)
+// Setup says what a new worktree gets beside its tracked files.
+type Setup struct {
+	Copies []Copy
+	// Secret, if set, reports whether a path is one that no link may be followed into.
+	Secret func(path string) bool
+	Report models.Reporter
+}
+
+// Copy is one list of ignored files to bring along.
+type Copy struct {
+	// Globs match files, or the folders that hold them. One that starts with ! takes back what earlier ones match.
+	Globs []string
+	// Vet, if set, may refuse a file by its path.
+	Vet func(path string) error
+}
+
+func (s Setup) check() error {
+	for _, list := range s.Copies {
+		for _, glob := range list.Globs {
+			if !filepath.IsLocal(glob) || !doublestar.ValidatePattern(glob) {
+				return fmt.Errorf("worktree.copy has %q; use a pattern inside the repository, such as .env or config/*.local", glob)
+			}
 		}
 	}
 	return nil
 }
 
+// IgnoreGlobs turns the lines of a file in .gitignore's syntax into a Copy's globs.
+// Like git, it passes over a line that it cannot use.
+func IgnoreGlobs(text string) (globs []string) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		line, negated := strings.CutPrefix(strings.TrimRight(line, " \t\r\n"), "!")
+		glob, folder := strings.CutSuffix(strings.NewReplacer("{", `\{`, "}", `\}`).Replace(line), "/")
+		if glob == "" || line[0] == '#' {
+			continue
+		}
+		if !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		if glob = strings.TrimPrefix(glob, "/"); folder {
+			glob += "/*"
+		}
+		if !filepath.IsLocal(glob) || !doublestar.ValidatePattern(glob) {
+			continue
+		}
+		if negated {
+			glob = "!" + glob
+		}
+		globs = append(globs, glob)
+	}
+	return globs
+}
+
 // copier brings ignored files from the main checkout into a new worktree.
 type copier struct {
-	from  string
-	to    *os.Root
-	globs []string
-	vet   func(name string) error
+	from string
+	to   *os.Root
+	Copy
+	setup Setup
 }
 
 // hookFolder returns a glob for the hooks that git looks for inside each worktree.
@@ -45,25 +91,37 @@ func hookFolder(repo *git.Handle) []string {
 	return []string{dir}
 }
 
-// copyIgnored copies the ignored files that a glob matches, or that lie in a
-// folder that it matches. It overwrites nothing and reads nothing from outside.
-func copyIgnored(ctx context.Context, repo *git.Handle, root string, globs []string, vet func(string) error) error {
-	if len(globs) == 0 || repo.Root == "" {
+// copyIgnored copies the ignored files that setup names, and the hooks. It overwrites nothing.
+func copyIgnored(ctx context.Context, repo *git.Handle, root string, setup Setup) error {
+	lists := slices.DeleteFunc(append(slices.Clone(setup.Copies), Copy{Globs: hookFolder(repo)}), func(list Copy) bool { return len(list.Globs) == 0 })
+	if len(lists) == 0 || repo.Root == "" {
 		return nil
 	}
+	setup.Report.Tell(models.StepBegun, "copying ignored files")
 	out, err := repo.Text(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 	if err != nil {
 		return err
 	}
-	c := copier{from: repo.Root, vet: vet}
-	for _, glob := range globs {
-		c.globs = append(c.globs, path.Clean(glob))
-	}
-	if c.to, err = os.OpenRoot(root); err != nil {
+	to, err := os.OpenRoot(root)
+	if err != nil {
 		return err
 	}
-	defer c.to.Close()
-	for _, record := range git.Records(out) {
+	defer to.Close()
+	for _, list := range lists {
+		c := copier{from: repo.Root, to: to, Copy: Copy{Vet: list.Vet}, setup: setup}
+		for _, glob := range list.Globs {
+			c.Globs = append(c.Globs, path.Clean(glob))
+		}
+		if err := c.copyAll(ctx, git.Records(out)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyAll takes the records of `git status`.
+func (c copier) copyAll(ctx context.Context, records []string) error {
+	for _, record := range records {
 		name, ignored := strings.CutPrefix(record, "! ")
 		name = strings.TrimSuffix(name, "/")
 		if !ignored || !c.matches(name) && !c.leadsInto(name) {
@@ -77,9 +135,12 @@ func copyIgnored(ctx context.Context, repo *git.Handle, root string, globs []str
 }
 
 func (c copier) matches(name string) bool {
-	for ; name != "."; name = path.Dir(name) {
-		if slices.ContainsFunc(c.globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) }) {
-			return true
+	for _, glob := range slices.Backward(c.Globs) {
+		glob, negated := strings.CutPrefix(glob, "!")
+		for at := name; at != "."; at = path.Dir(at) {
+			if doublestar.MatchUnvalidated(glob, at) {
+				return !negated
+			}
 		}
 	}
 	return false
@@ -89,7 +150,7 @@ func (c copier) matches(name string) bool {
 // "**" does not, or **/.env would search node_modules.
 func (c copier) leadsInto(dir string) bool {
 	depth := strings.Count(dir, "/") + 1
-	return slices.ContainsFunc(c.globs, func(glob string) bool {
+	return slices.ContainsFunc(c.Globs, func(glob string) bool {
 		parts := strings.Split(glob, "/")
 		for n := 1; n < len(parts) && n <= depth+1; n++ {
 			if parts[n-1] != "**" && doublestar.MatchUnvalidated(path.Join(parts[:n]...), dir) {
@@ -110,8 +171,6 @@ func (c copier) walk(ctx context.Context, top string) error {
 			return fs.SkipDir // another repository, or another worker
 		case entry.IsDir() || !c.matches(name):
 			return ctx.Err()
-		case c.vet != nil && c.vet(name) != nil:
-			return c.vet(name)
 		case entry.Type() == fs.ModeSymlink:
 			return c.link(name, name == top)
 		case entry.Type().IsRegular():
@@ -121,16 +180,26 @@ func (c copier) walk(ctx context.Context, top string) error {
 	})
 }
 
-// link copies a symlink that stays inside the checkout. A loose one becomes
+// link copies a symlink. One that is loose, or leads out of the checkout, becomes
 // the file that it leads to, since its target may not be copied.
 func (c copier) link(name string, loose bool) error {
 	file := filepath.Join(c.from, name)
 	resolved, err := filepath.EvalSymlinks(file)
-	if err != nil || !fspath.Within(resolved, c.from) {
-		return nil
-	}
-	if info, err := os.Stat(resolved); loose && err == nil && info.Mode().IsRegular() {
+	info, _ := os.Stat(resolved)
+	inside, problem := fspath.Within(resolved, c.from), ""
+	switch {
+	case err != nil || info == nil:
+		problem = "leads nowhere"
+	case c.setup.Secret != nil && c.setup.Secret(file):
+		problem = "leads into a secret path"
+	case info.Mode().IsRegular() && (loose || !inside):
 		return c.file(resolved, name)
+	case !inside:
+		problem = "leads to a folder outside the checkout; link it in worktree.on_create"
+	}
+	if problem != "" {
+		c.setup.Report.Tell(models.StepWarning, "%s was not copied: it is a link that %s", name, problem)
+		return nil
 	}
 	target, err := filepath.Rel(filepath.Dir(file), resolved)
 	if err != nil {
@@ -146,6 +215,14 @@ func (c copier) link(name string, loose bool) error {
 }
 
 func (c copier) file(from, name string) error {
+	if _, err := c.to.Lstat(name); err == nil {
+		return nil
+	}
+	if c.Vet != nil {
+		if err := cmp.Or(c.Vet(filepath.Join(c.from, name)), c.Vet(from)); err != nil {
+			return err
+		}
+	}
 	src, err := os.Open(from)
 	if err != nil {
 		return err
@@ -154,6 +231,9 @@ func (c copier) file(from, name string) error {
 	info, err := src.Stat()
 	if err != nil {
 		return err
+	}
+	if clone(c.to, name, src) {
+		return nil
 	}
 	if err := writeNew(c.to, name, src, info.Mode()); !errors.Is(err, fs.ErrExist) {
 		return err

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,32 +16,40 @@ import (
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
+	"jig/models"
 )
 
-// Create makes a planned worktree on a new branch that tracks nothing, and
-// copies into it the main checkout's ignored files that match copyGlobs, and
-// its hooks. vet, if set, may refuse a file by its name. On failure nothing is left.
-func (m *Manager) Create(ctx context.Context, t Tree, copyGlobs []string, vet func(name string) error) error {
-	if err := checkGlobs(copyGlobs); err != nil {
+// Create makes a planned worktree, fills its submodules, and copies into it the main
+// checkout's hooks and the ignored files that setup names. On failure nothing is left.
+func (m *Manager) Create(ctx context.Context, p Planned, setup Setup) error {
+	if err := setup.check(); err != nil {
 		return err
 	}
-	repo, err := m.open(ctx, t.Repo)
+	repo, err := m.open(ctx, p.Repo)
 	if err != nil {
 		return err
 	}
-	start, err := repo.Resolve(ctx, t.Base+"^{commit}")
+	start, err := repo.Resolve(ctx, cmp.Or(p.Start, p.Base)+"^{commit}")
 	if err != nil {
 		return err
 	}
 	if start == "" {
-		return fmt.Errorf("the base %q no longer exists; name another with --base", t.Base)
+		return fmt.Errorf("the base %q no longer exists; name another with --base", p.Base)
 	}
-	s := site{Tree: t, root: rootOf(t.Path), repo: repo, mark: mark{Start: start}}
-	return m.build(ctx, s, start, t.ref(), func(h *git.Handle) error {
+	s := site{Tree: p.Tree, root: rootOf(p.Path), repo: repo}
+	if !p.Adopted {
+		s.mark.Start = start
+	}
+	setup.Report.Tell(models.StepBegun, "checking out files")
+	return m.build(ctx, s, start, p.ref(), func(h *git.Handle) error {
 		if err := checkOut(ctx, h); err != nil {
 			return err
 		}
-		return copyIgnored(ctx, repo, s.root, slices.Concat(copyGlobs, hookFolder(repo)), vet)
+		fillSubmodules(ctx, h, setup.Report)
+		if err := copyIgnored(ctx, repo, s.root, setup); err != nil {
+			return err
+		}
+		return cmp.Or(ctx.Err(), p.track(ctx, repo))
 	})
 }
 
@@ -57,7 +66,13 @@ func (m *Manager) build(ctx context.Context, s site, commit, headRef string, fil
 	}
 	// A git killed half-way through these quick steps would leave its locks.
 	steady := context.WithoutCancel(ctx)
-	if err := s.claim(steady); err != nil {
+	if s.Adopted && headRef == s.ref() {
+		err = checkNotCheckedOut(steady, s.repo, s.Branch) // again, now that no other jig can take it
+	}
+	if err == nil {
+		err = s.claim(steady)
+	}
+	if err != nil {
 		unlock()
 		return err
 	}
@@ -122,7 +137,7 @@ func (m *Manager) register(ctx context.Context, s *site, commit, headRef string)
 		return nil, fmt.Errorf("git did not register the worktree at %s; choose a plainer path", s.Path)
 	}
 	s.mark.V, s.mark.ID = markVersion, rand.Text()
-	if err := errors.Join(store.WriteJSON(filepath.Join(s.admin, markFile), s.mark), git.RememberCheckout(s.admin, s.Repo)); err != nil {
+	if err := errors.Join(store.WriteJSON(filepath.Join(s.admin, markFile), s.mark), git.RememberCheckout(s.admin, s.Repo), s.shareCryptKeys()); err != nil {
 		return nil, err
 	}
 	loc := git.Location{Repo: s.Repo, Root: s.root, GitDir: s.admin}
@@ -134,6 +149,17 @@ func (m *Manager) register(ctx context.Context, s *site, commit, headRef string)
 		return nil, err
 	}
 	return m.git.At(ctx, loc) // config can depend on the branch
+}
+
+// cryptDir is where git-crypt keeps its keys. It looks only in a worktree's own git directory.
+const cryptDir = "git-crypt"
+
+// shareCryptKeys links to the keys, so that locking the repository leaves no copy of them.
+func (s site) shareCryptKeys() error {
+	if !fspath.Exists(filepath.Join(s.Repo.GitDir, cryptDir)) {
+		return nil
+	}
+	return os.Symlink(filepath.Join("..", "..", cryptDir), filepath.Join(s.admin, cryptDir))
 }
 
 func checkOut(ctx context.Context, h *git.Handle) error {

@@ -26,7 +26,7 @@ func TestPlanRefusesWithTheFixAndMakesNothing(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a:b", "", "cannot be the name"}, {"", "", "cannot be the name"}, {"-x", "", "cannot be the name"},
 		{"HEAD", "", "cannot be the name"}, {"../up", "", "cannot be the name"}, {"@{-1}", "", "cannot be the name"},
-		{"old", "", "already exists; choose another name"},
+		{"old", "", "already exists; work on it with --branch"},
 		{"team/login", "", "beside the branch team"}, {"area", "", "beside the branch area/x"},
 		{"origin/main", "", "hide the remote branch"},
 		{"taken", "", "move it away"}, {"stale", "", "git worktree prune"},
@@ -108,21 +108,21 @@ func TestEveryLayoutWorksFromSpawnToRestore(t *testing.T) {
 	})
 }
 
-func TestCopyBringsIgnoredFilesFromInsideOnly(t *testing.T) {
+func TestCopyBringsTheIgnoredFilesThatItNames(t *testing.T) {
 	testkit.Isolate(t)
 	f := setUp(t)
 	f.sh(`printf 'certs/\nlocal/\n' >> .git/info/exclude; mkdir -p api node_modules/x certs/deep local
 		for name in .env api/.env node_modules/x/.env certs/deep/key local/a.json local/b.txt notes "$ROOT/secret"; do echo x > "$name"; done
 		chmod 600 .env; ln -s "$ROOT/secret" out.log; ln -s notes in.log; ln -s deep/key certs/link; ln -s "$ROOT" certs/out`)
 	f.spawn("work", "**/.env", "*.log", "certs/", "local/*.json", "notes", "absent")
-	want := "./.env\n./.git\n./.gitignore\n./README.md\n./api/.env\n./certs/deep/key\n./certs/link\n./in.log\n./local/a.json"
+	want := "./.env\n./.git\n./.gitignore\n./README.md\n./api/.env\n./certs/deep/key\n./certs/link\n./in.log\n./local/a.json\n./out.log"
 	if got := f.sh("find . ! -type d | LC_ALL=C sort"); got != want {
 		t.Errorf("got:\n%s", got)
 	}
 	contains(t, f.sh("ls -l .env; cat in.log certs/link"), "-rw-------", "x\nx")
 	tree, _ := f.plan("other", "")
 	for _, glob := range []string{"../secret", f.root + "/secret", "["} {
-		contains(t, f.Create(t.Context(), tree, []string{glob}, nil), "worktree.copy")
+		contains(t, f.create(tree, glob), "worktree.copy")
 	}
 }
 
@@ -130,7 +130,7 @@ func TestAWorktreeInsideTheCheckoutLeavesItClean(t *testing.T) {
 	f := spawned(t)
 	excludes := f.sh(`cat "$MAIN/.git/info/exclude"`)
 	f.tree.Branch, f.tree.Path = "inside", filepath.Join(f.main, ".trees [1]", "inside")
-	testkit.Must(t, f.Create(t.Context(), f.tree, nil, nil))
+	testkit.Must(t, f.create(f.tree))
 	if got := f.sh(`git -C "$MAIN" status --porcelain`); got != "" {
 		t.Errorf("status: %s", got)
 	}
@@ -151,7 +151,7 @@ func TestConcurrentCreatesAllSucceedAndOneNameGoesOnce(t *testing.T) {
 		tree := tree
 		tree.Branch = fmt.Sprint("team/", i%6)
 		tree.Path = filepath.Join(f.root, "trees", tree.Branch)
-		group.Go(func() { errs[i] = f.Create(t.Context(), tree, nil, nil) })
+		group.Go(func() { errs[i] = f.create(tree) })
 	}
 	group.Wait()
 	if failed := slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(failed) != 2 {
@@ -171,7 +171,7 @@ func TestAFailedCreateLeavesNothing(t *testing.T) {
 			}
 			return nil
 		}
-		contains(f.t, f.Create(f.t.Context(), f.tree, []string{".env"}, nil), "disk full")
+		contains(f.t, f.create(f.tree, ".env"), "disk full")
 		f.gone()
 	})
 }
@@ -181,7 +181,7 @@ func TestCreateNeverTakesABranchMadeSinceThePlan(t *testing.T) {
 	f := setUp(t)
 	tree, _ := f.plan("work", "")
 	f.sh("git branch work")
-	if err := f.Create(t.Context(), tree, nil, nil); err == nil || fspath.Exists(tree.Path) {
+	if err := f.create(tree); err == nil || fspath.Exists(tree.Path) {
 		t.Errorf("got %v", err)
 	}
 	f.sh("git rev-parse --verify work")
@@ -219,7 +219,7 @@ func TestNoPlantedProgramRunsFromSpawnToRestore(t *testing.T) {
 	}
 	testkit.Write(t, tree.Path+"/README.md", "hello\n")
 	f.remove(false)
-	if err := f.Create(t.Context(), tree, nil, nil); !errors.As(err, &refused) || fspath.Exists(tree.Path) {
+	if err := f.create(tree); !errors.As(err, &refused) || fspath.Exists(tree.Path) {
 		t.Errorf("create with an untrusted filter: %v", err)
 	}
 	if ran, err := os.ReadFile(f.root + "/ran"); err == nil {

@@ -70,7 +70,12 @@ func (f *fixture) plan(name, base string) (worktree.Tree, error) {
 	if err != nil {
 		return worktree.Tree{}, err
 	}
-	return f.Plan(f.t.Context(), loc.Repo, f.main, name, filepath.Join(f.root, "trees", name), base)
+	p, err := f.Plan(f.t.Context(), worktree.Request{Repo: loc.Repo, From: f.main, Branch: name, Path: filepath.Join(f.root, "trees", name), Base: base})
+	return p.Tree, err
+}
+
+func (f *fixture) create(tree worktree.Tree, copyGlobs ...string) error {
+	return f.Create(f.t.Context(), worktree.Planned{Tree: tree}, worktree.Setup{Copies: []worktree.Copy{{Globs: copyGlobs}}})
 }
 
 func (f *fixture) spawn(name string, copyGlobs ...string) *fixture {
@@ -78,7 +83,7 @@ func (f *fixture) spawn(name string, copyGlobs ...string) *fixture {
 	var err error
 	f.tree, err = f.plan(name, "")
 	testkit.Must(f.t, err)
-	testkit.Must(f.t, f.Create(f.t.Context(), f.tree, copyGlobs, nil))
+	testkit.Must(f.t, f.create(f.tree, copyGlobs...))
 	return f
 }
 

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -9,64 +10,99 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
+	"jig/engine/sys/proc"
 	"jig/models"
 )
 
-// Plan checks that a worktree can be made, settles its base, and changes
-// nothing. from is where the user stands, which decides what HEAD means.
-func (m *Manager) Plan(ctx context.Context, repo models.Repo, from, branch, path, base string) (Tree, error) {
-	h, err := m.open(ctx, repo)
-	if err != nil {
-		return Tree{}, err
-	}
-	if err := h.Trusted(); err != nil {
-		return Tree{}, err
-	}
-	if loc, err := git.Locate(from); from != "" && err == nil && loc.Repo.GitDir == repo.GitDir {
-		if h, err = m.git.At(ctx, loc); err != nil {
-			return Tree{}, err
-		}
-	}
-	refs, err := h.Refs(ctx)
-	if err != nil {
-		return Tree{}, err
-	}
-	t := Tree{Repo: repo, Branch: branch}
-	if t.Path, err = filepath.Abs(path); err != nil {
-		return Tree{}, err
-	}
-	if err := checkBranch(ctx, h, refs, branch); err != nil {
-		return Tree{}, err
-	}
-	if err := checkPath(t); err != nil {
-		return Tree{}, err
-	}
-	if t.Base, err = settleBase(ctx, h, refs, base); err != nil {
-		return Tree{}, err
-	}
-	// A worker named after the tag that it starts from would shadow its base.
-	if t.Base == branch {
-		t.Base = refs.Expand(branch)[0]
-	}
-	return t, nil
+// Request asks for a worktree.
+type Request struct {
+	Repo models.Repo
+	// From is where the user stands, which decides what HEAD means.
+	From, Path, Branch, Base string
+	// Adopt is set if Branch exists, here or on a remote. Pull may say where.
+	Adopt bool
+	Pull  *models.PullSource
+	// Fetched is set if the caller has just fetched.
+	Fetched bool
+	Report  models.Reporter
 }
 
-func checkBranch(ctx context.Context, h *git.Handle, refs git.Refs, branch string) error {
+// Planned is a worktree that can be made.
+type Planned struct {
+	Tree
+	// Start is the commit of a branch that exists. A new one starts at Base.
+	Start string
+	// remote and merge are what a branch that is made of a remote's pulls from.
+	remote, merge string
+}
+
+// Plan fetches, checks that a worktree can be made, and settles its base. It makes nothing.
+func (m *Manager) Plan(ctx context.Context, r Request) (Planned, error) {
+	h, err := m.open(ctx, r.Repo)
+	if err != nil {
+		return Planned{}, err
+	}
+	if loc, err := git.Locate(r.From); r.From != "" && err == nil && loc.Repo.GitDir == r.Repo.GitDir {
+		if err := h.Trusted(); err != nil {
+			return Planned{}, err
+		}
+		if h, err = m.git.At(ctx, loc); err != nil {
+			return Planned{}, err
+		}
+	}
+	p := Planned{Tree: Tree{Repo: r.Repo, Branch: r.Branch}}
+	if p.Path, err = filepath.Abs(r.Path); err != nil {
+		return p, err
+	}
+	if err := cmp.Or(h.Trusted(), checkBranchName(ctx, h, r.Branch)); err != nil {
+		return p, err
+	}
+	remote := fetchFirst(ctx, h, r)
+	refs, err := h.Refs(ctx)
+	if err != nil {
+		return p, err
+	}
+	if r.Adopt {
+		err = p.adopt(ctx, h, refs, r, remote)
+	} else {
+		err = cmp.Or(checkBranchFree(refs, r.Branch), checkRemoteFree(ctx, h, refs, r.Branch))
+	}
+	if err := cmp.Or(err, checkPath(p.Tree)); err != nil {
+		return p, err
+	}
+	if p.Base, err = settleBase(ctx, h, refs, r); err != nil {
+		return p, err
+	}
+	if p.Base == r.Branch && r.Adopt {
+		return p, fmt.Errorf("%s would be its own base; name what it merges into with --base", r.Branch)
+	}
+	// A worker named after the tag that it starts from would shadow its base.
+	if p.Base == r.Branch {
+		p.Base = refs.Expand(r.Branch)[0]
+	}
+	return p, nil
+}
+
+func checkBranchName(ctx context.Context, h *git.Handle, branch string) error {
 	ref := git.Heads + branch
 	invalid := fmt.Errorf("%q cannot be the name of a git branch; use letters, digits, - and /", branch)
 	if branch == "HEAD" || branch == "@" || strings.HasPrefix(branch, "-") || strings.HasPrefix(branch, "refs/") ||
 		strings.ContainsRune(branch, 0) || git.IsHash(branch) {
 		return invalid
 	}
-	if _, err := h.Text(ctx, "check-ref-format", ref); git.SaidNo(err) {
+	_, err := h.Text(ctx, "check-ref-format", ref)
+	if git.SaidNo(err) {
 		return invalid
-	} else if err != nil {
-		return err
 	}
+	return err
+}
+
+func checkBranchFree(refs git.Refs, branch string) error {
+	ref := git.Heads + branch
 	for _, name := range refs.Names() {
 		switch {
 		case name == ref:
-			return fmt.Errorf("a branch named %s already exists; choose another name, or rename the branch with `git branch -m`", branch)
+			return fmt.Errorf("a branch named %s already exists; work on it with --branch %s, or choose another name", branch, proc.Quote(branch))
 		case strings.HasPrefix(name, ref+"/"), strings.HasPrefix(ref, name+"/"):
 			return fmt.Errorf("git cannot have a branch %s beside the branch %s; choose another name", branch, git.Short(name))
 		case name == git.Remotes+branch:
@@ -91,21 +127,19 @@ func checkPath(t Tree) error {
 }
 
 // settleBase returns a branch or tag by name, and anything else as a hash.
-func settleBase(ctx context.Context, h *git.Handle, refs git.Refs, base string) (string, error) {
-	asked := base != ""
-	if !asked {
-		current, err := h.Branch(ctx)
-		if err != nil {
+func settleBase(ctx context.Context, h *git.Handle, refs git.Refs, r Request) (string, error) {
+	base, asked := r.Base, r.Base != ""
+	switch remotes := remotesWith(h, refs, base); {
+	case !asked:
+		var err error
+		if base, err = defaultBase(ctx, h, refs); err != nil {
 			return "", err
 		}
-		base = "HEAD"
-		for _, ref := range []string{
-			refs[git.Remotes+h.Settings.FetchRemote(git.Short(current))+"/HEAD"].Target, refs[git.Remotes+"origin/HEAD"].Target, current,
-		} {
-			if refs[ref].Hash != "" {
-				base = ref
-				break
-			}
+	case len(refs.Expand(base)) == 0 && len(remotes) > 0:
+		base = git.Remotes + remotes[0] + "/" + base
+	default:
+		if newer := aheadOf(ctx, h, refs, base); newer != "" {
+			r.Report.Tell(models.StepWarning, "%s is behind %s; to start from that, give --base %[2]s", base, git.Short(newer))
 		}
 	}
 	hash, err := h.Resolve(ctx, base+"^{commit}")
@@ -117,7 +151,7 @@ func settleBase(ctx context.Context, h *git.Handle, refs git.Refs, base string) 
 	case hash == "" && !asked:
 		return "", fmt.Errorf("the current branch of %s has no commits; name a base with --base", h.Repo.Name)
 	case hash == "":
-		return "", fmt.Errorf("the base %q is no branch, tag or commit here; fetch it, or name another with --base", base)
+		return "", fmt.Errorf("the base %q is no branch, tag or commit here; `git branch -a` lists the branches to name with --base", base)
 	}
 	meant := refs.Expand(base)
 	if base == "HEAD" || len(meant) == 0 || git.Short(meant[0]) == meant[0] {
@@ -131,4 +165,18 @@ func settleBase(ctx context.Context, h *git.Handle, refs git.Refs, base string) 
 		return git.Short(ref), nil
 	}
 	return ref, nil
+}
+
+// defaultBase is the remote's default branch, or else the current one at its newest.
+func defaultBase(ctx context.Context, h *git.Handle, refs git.Refs) (string, error) {
+	current, err := h.Branch(ctx)
+	for _, ref := range []string{refs[git.Remotes+h.Settings.FetchRemote(git.Short(current))+"/HEAD"].Target, refs[git.Remotes+"origin/HEAD"].Target} {
+		if refs[ref].Hash != "" {
+			return ref, err
+		}
+	}
+	if refs[current].Hash == "" {
+		return "HEAD", err
+	}
+	return cmp.Or(aheadOf(ctx, h, refs, git.Short(current)), current), err
 }

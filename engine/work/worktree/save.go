@@ -125,7 +125,7 @@ func (sv *survey) adminFiles() ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		switch name := entry.Name(); {
-		case slices.Contains([]string{"HEAD", "index", "gitdir", "commondir", "FETCH_HEAD", "reftable"}, name):
+		case slices.Contains([]string{"HEAD", "index", "gitdir", "commondir", "FETCH_HEAD", "reftable", cryptDir}, name):
 		case strings.HasPrefix(name, "jig"), strings.HasPrefix(name, "sharedindex."), strings.HasSuffix(name, ".lock"):
 		case name != "modules" || sv.modules:
 			names = append(names, name)

@@ -20,7 +20,7 @@ type survey struct {
 	own *git.Handle
 	// headRef is the branch that HEAD is on, and tip where the Tree's branch is.
 	headRef, tip string
-	// shared is set if another worktree has the Tree's branch checked out.
+	// shared is set if the Tree's branch stays: it was adopted, or another worktree has it checked out.
 	shared bool
 	// unsaved has a line for each thing that only a rescue would keep.
 	unsaved []string
@@ -120,10 +120,10 @@ func (sv *survey) surveyCommits(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sv.tip, sv.shared = refs[sv.ref()].Hash, slices.Contains(inUse, sv.ref())
+	sv.tip, sv.shared = refs[sv.ref()].Hash, sv.Adopted || slices.Contains(inUse, sv.ref())
 	for name, ref := range refs {
 		// The stash and jig's own refs expire, so they hold nothing for long.
-		if name != sv.ref() && ref.Target == "" && git.Short(name) != name {
+		if (name != sv.ref() || sv.Adopted) && ref.Target == "" && git.Short(name) != name {
 			holders = append(holders, ref.Hash)
 		}
 	}

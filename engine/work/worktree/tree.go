@@ -34,6 +34,8 @@ type Tree struct {
 	Branch string      `json:"branch"`
 	// Base is a ref or a hash that means the same in every worktree.
 	Base string `json:"base"`
+	// Adopted is set if jig did not make the branch, and so never deletes it.
+	Adopted bool `json:"adopted,omitempty"`
 	// MergedHead is the head of the branch's merged pull request, if it has one.
 	MergedHead string `json:"mergedHead,omitempty"`
 }
