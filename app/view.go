@@ -57,12 +57,13 @@ func (m *Model) header() string {
 		waiting = t.Alert.Paint(fmt.Sprintf(" %d ", n))
 	}
 	if m.window.Narrow() {
-		if waiting != "" && m.front != approvalsTab {
-			waiting = t.Warn.Paint(fmt.Sprintf("%d waiting ", len(m.snapshot.Requests)))
-		} else {
+		left += " " + t.Census(m.snapshot.Workers)
+		if words := t.Warn.Paint(fmt.Sprintf("%d waiting ", len(m.snapshot.Requests))); waiting == "" || m.front == approvalsTab {
 			waiting = ""
+		} else if ui.Width(left+words) < m.window.Width {
+			waiting = words
 		}
-		return ui.Spread(left+" "+t.Census(m.snapshot.Workers), waiting, m.window.Width)
+		return ui.Spread(left, waiting, m.window.Width)
 	}
 	left += m.tabBar(waiting, m.window.Width-ui.Width(left))
 	right := t.Dim.Paint(m.host() + " ")

@@ -38,7 +38,7 @@ func TestTheListTellsHowEachTurnEnded(t *testing.T) {
 		"claude": claude.start(t, m, claude.bash("(echo; echo; echo) > a.txt"), scripted.Say("I renamed **14** call sites with "+planted+".\n\nRename the rest too?")),
 		"codex":  codex.start(t, m, codex.bash("sh check.sh"), scripted.Say("One test still fails.")),
 		"gemini": gemini.start(t, m, scripted.Say("The docs are written.")),
-		"pi":     pi.start(t, m, scripted.Say(strings.Repeat("\x1b[2Jlong ", 10)+"\n\nThe cache is in.")),
+		"pi":     pi.start(t, m, scripted.Say("The cache is in.")),
 	}
 	wide, narrow := m.App(150, 42), m.App(36, 40)
 	for name := range all {

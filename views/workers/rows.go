@@ -21,7 +21,8 @@ type column struct {
 // has anything to say is left out, and the task takes what room is left.
 func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 	all := []column{
-		{title: "WORKER", cell: func(w models.Worker) string { return t.label(theme, w) }},
+		{title: "WORKER", cell: t.name},
+		{cell: func(w models.Worker) string { return unreadSign(theme, w) }},
 		{title: "STATE", cell: func(w models.Worker) string { return stateText(theme, w, now) }, width: len("running 59m")},
 		{title: "AGENT", cell: func(w models.Worker) string { return ui.Clean(cmp.Or(w.Agent, "-")) }},
 		{title: "CHANGES", cell: func(w models.Worker) string { return cmp.Or(linesText(theme, w), "-") }},
@@ -36,7 +37,7 @@ func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 		c.width = max(c.width, len(c.title))
 		for _, w := range t.rows {
 			cell := c.cell(w)
-			c.width, said = min(max(c.width, ui.Width(cell)), 40), said || cell != "-"
+			c.width, said = min(max(c.width, ui.Width(cell)), 40), said || cell != "-" && cell != ""
 		}
 		if !said {
 			c.width = -len(gap)
@@ -133,7 +134,7 @@ func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) func(models
 		return strings.TrimSpace(theme.Dim.Paint(ui.Clean(w.Agent)) + " " + linesText(theme, w))
 	}
 	all := func(w models.Worker) string { return strings.TrimSpace(facts(w) + " " + stateText(theme, w, now)) }
-	roomy := !slices.ContainsFunc(t.rows, func(w models.Worker) bool { return ui.Width(t.label(theme, w)+" "+all(w)) > width })
+	roomy := !slices.ContainsFunc(t.rows, func(w models.Worker) bool { return ui.Width(t.name(w)+"  "+unreadSign(theme, w)+all(w)) > width })
 	return func(w models.Worker) string {
 		right := cmp.Or(facts(w), stateText(theme, w, now))
 		switch health, _, _ := strings.Cut(w.Health(), " "); {
@@ -144,19 +145,16 @@ func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) func(models
 		case w.RefLost || w.Unconfined != "" || w.Ungoverned:
 			right = stateText(theme, w, now)
 		}
-		if room := width - ui.Width(right) - 1; w.Unread && ui.Width(t.label(theme, w)) > room {
-			return ui.Spread(t.name(w), theme.Accent.Paint(ui.UnreadSign)+" "+right, width)
-		}
-		return ui.Spread(t.label(theme, w), right, width)
+		name, sign := t.name(w), unreadSign(theme, w)
+		return ui.Spread(ui.Cut(name, width-ui.Width(right+sign)-2)+" "+sign, right, width)
 	}
 }
 
-// label is the name, with the sign of an unread turn.
-func (t *table) label(theme *ui.Theme, w models.Worker) string {
+func unreadSign(theme *ui.Theme, w models.Worker) string {
 	if w.Unread {
-		return theme.Bold.Paint(t.name(w)) + " " + theme.Accent.Paint(ui.UnreadSign)
+		return theme.Accent.Paint(ui.UnreadSign)
 	}
-	return t.name(w)
+	return ""
 }
 
 func linesText(theme *ui.Theme, w models.Worker) string {

@@ -36,7 +36,7 @@ func (e *Event) entry(verdict models.Verdict) models.Event {
 	switch call := e.Call; {
 	case e.Folder == "":
 	case call.Plan != "":
-		entry.Detail = "go on with its plan"
+		entry.Detail = "its plan, for your approval"
 	case len(call.Questions) > 0:
 		entry.Detail = e.Excerpt(call.Questions[0].Text, false)
 	case len(call.Changes) > 0:
