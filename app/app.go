@@ -151,7 +151,9 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		*m.theme = ui.NewTheme(map[bool]string{true: "dark", false: "light"}[msg.IsDark()])
 		return m.broadcast(m.room)
 	case ui.Notice:
-		m.notice, m.noticeAt = msg, m.options.Now()
+		if !msg.Minor || !m.notice.Bad {
+			m.notice, m.noticeAt = msg, m.options.Now()
+		}
 		return nil
 	case ui.Back:
 		return m.back(msg)

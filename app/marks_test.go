@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"jig/models"
+	"jig/views/ui"
 )
 
 func (s *session) acted(want ...string) {
@@ -63,7 +64,7 @@ func TestAKeyActsOnThoseMarkedThatItSuitsAndAMarkGoesWithItsWorker(t *testing.T)
 	s.send(models.Snapshot{Workers: day.Workers[1:]})
 	s.send(day)
 	s.shows("stop 1", "resume 1", "remove 2")
-	s.press("r", "K", "y")
+	s.press("K", "y", "*", "r")
 	s.acted("kill b", "resume c")
 }
 
@@ -82,4 +83,9 @@ func TestTheAppOffersToResumeThoseThatWereCutOffAndTakesNoKey(t *testing.T) {
 	s.shows("a, in mid-turn")
 	s.press("y")
 	s.acted("revive a", "revive b")
+
+	s = open(t, 120, 30)
+	s.send(ui.Notice{Text: "the policy is broken", Bad: true})
+	s.send(day)
+	s.shows("the policy is broken", "ctrl+r resume 2 cut off")
 }

@@ -50,6 +50,7 @@ func TestTheShellAndTheEditorOpenInTheWorktree(t *testing.T) {
 	app.Await("? help")
 	app.Press("!")
 	app.Await("`exit` goes back")
+	app.Press("C-c") // which is the shell's, and must not end jig
 	app.Type("echo typed > here; exit 1\n")
 	m.AwaitFile(w.Worktree+"/here", "typed")
 	app.Await("? help")

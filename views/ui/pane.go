@@ -98,6 +98,8 @@ type (
 	Notice struct {
 		Text string
 		Bad  bool
+		// Minor keeps it from replacing a bad one.
+		Minor bool
 	}
 )
 

@@ -44,16 +44,15 @@ type failure struct {
 // later starts a batch from a dialog.
 func later(b *batch) tea.Cmd { return ui.Send(done(func(p *Pane) tea.Cmd { return p.start(b) })) }
 
-// start takes the marks off the batch's workers. Those that fail get theirs back.
+// start clears the marks. The workers that fail get theirs back.
 func (p *Pane) start(b *batch) tea.Cmd {
 	if p.bulk.busy == nil {
 		p.bulk.busy = map[string]bool{}
 	}
 	for _, w := range b.waiting {
 		p.bulk.busy[w.ID] = true
-		p.mark(w.ID, false)
 	}
-	b.total = len(b.waiting)
+	p.table.marked, b.total = nil, len(b.waiting)
 	var first []tea.Cmd
 	for range b.atOnce {
 		first = append(first, b.next())
@@ -138,7 +137,7 @@ func (p *Pane) onSnapshot() tea.Cmd {
 	}
 	p.bulk.offered = true
 	if n := len(p.cutOff()); n > 0 && p.shown {
-		return ui.Send(ui.Notice{Text: "A reboot or crash cut off " + ui.Count(n, "worker") + p.Hint(". Press %s to resume.", action.ResumeCutOff)})
+		return ui.Send(ui.Notice{Text: "A reboot or crash cut off " + ui.Count(n, "worker") + p.Hint(". Press %s to resume.", action.ResumeCutOff), Minor: true})
 	}
 	return nil
 }

@@ -84,6 +84,7 @@ func RunKeeper(folder Folder, startPath string) (int, error) {
 	noteHangUp := func() {
 		if hungUp.Err() != nil {
 			_ = folder.Append(models.Event{Type: models.EventHungUp})
+			exit.Text = stoppedNote // whatever its code, the agent has not failed
 		}
 	}
 	select {
