@@ -161,7 +161,7 @@ func rmCommand() *cobra.Command {
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			targets := named(e, args, work.ThisRepository)
 			if merged.on {
-				targets = merged.targets(e, "No worker has merged.", func(w models.Worker) bool { return w.Pull != nil && w.Pull.State == models.PullMerged })
+				targets = merged.targets(e, "No worker has merged.", func(w models.Worker) bool { return e.Workers.Merged(ctx, w.ID) })
 			}
 			// One at a time, since each of two branches may be all that keeps the other's commits.
 			return actOn(ctx, targets, 1, func(t target) error {

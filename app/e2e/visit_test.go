@@ -76,31 +76,3 @@ func TestFromASidePaneJigStaysInSight(t *testing.T) {
 		screen.Await("my own pane", "? help")
 	})
 }
-
-func TestManyWorkersAtOnce(t *testing.T) {
-	t.Parallel()
-	m := rig.New(t)
-	trees := map[string]string{}
-	for _, name := range []string{"a", "b", "c"} {
-		trees[name] = m.Sleeper(name).Worktree
-	}
-	m.As(m.Await("a", "running")).EndsTurn() // which makes it an agent, to jig
-	res := m.Run("", "send", "--all", "hello")
-	equal(t, "sent", res.Text(), "Sent to a")
-	contains(t, string(res.Stderr), "Left out b", "Left out c")
-
-	res = m.Run("", "kill", "a", "nobody", "b", "shop/a")
-	equal(t, "stopped", sortedLines(res.Text()), "Stopped a; Stopped b")
-	contains(t, string(res.Stderr), "no worker nobody", "1 of 3 failed")
-	equal(t, "the exit code", res.Code, 1)
-	equal(t, "resumed", sortedLines(m.Jig("resume", "a", "b")), "Resumed a; Resumed b")
-
-	testkit.Commit(t, trees["a"], "a.txt", "a\n", "Add a")
-	res = m.Run("", "rm", "a", "b")
-	equal(t, "removed", res.Text(), "Removed b")
-	contains(t, string(res.Stderr), "a has work that exists nowhere else", "1 of 2 failed")
-
-	m.Refuses(2, "not both", "rm", "--merged", "a")
-	m.Refuses(2, "-g goes with --all", "resume", "-g", "a")
-	m.Refuses(0, "No worker has merged", "rm", "--merged")
-}

@@ -231,8 +231,8 @@ func TestAfterARebootWorkersCanBeResumedOrRemoved(t *testing.T) {
 	}
 	m.Tmux("kill-server")
 	equal(t, "the note", m.Await("one", "exited").Note, "its terminal is gone")
-	m.Jig("resume", "one")
 	m.Jig("rm", "two")
+	equal(t, "resumed", m.Jig("resume", "--all"), "Resumed one")
 	m.Await("one", "running")
 	m.Refuses(1, "running already", "resume", "one")
 }

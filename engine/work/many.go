@@ -29,6 +29,12 @@ func (ws *Workers) Revive(ctx context.Context, id string) error {
 	return ws.Manager.Revive(ctx, id, ws.Settings.Of(log.Origin.Repo.Checkout).Spawn.Mux)
 }
 
+// Merged reports whether a worker's work is known to be on its base.
+func (ws *Workers) Merged(ctx context.Context, id string) bool {
+	log, err := ws.Manager.Load(id)
+	return err == nil && ws.Manager.Merged(ctx, log)
+}
+
 // CheckAtRest returns an error if an agent is at work, or a person is using its
 // terminal. It guards a removal for which nobody has named the worker.
 func (ws *Workers) CheckAtRest(ctx context.Context, id string) error {
