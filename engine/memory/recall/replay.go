@@ -11,8 +11,13 @@ import (
 	"jig/engine/memory/ticket"
 )
 
-// mostReplays bounds the time that replaying takes.
-const mostReplays = 200
+// latest returns the entries to replay. In a very large folder, where each replay
+// costs more, they are fewer. The oldest entry has nothing to be put to.
+func (c *corpus) latest() []*entry {
+	const fewest, most, mostPairs = 100, 200, 1_000_000
+	n := len(c.entries)
+	return c.entries[max(n-min(max(mostPairs/n, fewest), most), 1):]
+}
 
 // history is what the latest tickets would have been sent, had each been put as
 // a query to those before it.
@@ -30,7 +35,7 @@ func (x *Index) replay(p *probe, pattern *regexp.Regexp, norms []wording) (h his
 	r := replayer{sums: make([]float32, len(p.entries))}
 	var listing sync.WaitGroup
 	listing.Go(func() { r.postings = newPostings(p, norms) })
-	pages := x.readAgain(p.entries[max(len(p.entries)-mostReplays, 1):], pattern)
+	pages := x.readAgain(p.latest(), pattern)
 	listing.Wait()
 	past, scratch := p.clone(), make([]use, len(p.holders))
 	// earlier holds the keys of the entries that the next replay could be sent.
@@ -99,12 +104,12 @@ type posting struct {
 // newPostings lists, for each term, the entries that have it, oldest first. It
 // leaves out common words, which are most of the work and decide no close match.
 func newPostings(p *probe, norms []wording) [][]posting {
-	common := int32(max(250, len(p.entries)/20))
-	postings := make([][]posting, len(p.holders))
-	for _, e := range p.entries[max(len(p.entries)-mostReplays, 0):] {
+	common := int32(max(250, len(p.entries)/40))
+	wanted, postings := make([]bool, len(p.holders)), make([][]posting, len(p.holders))
+	for _, e := range p.latest() {
 		for _, u := range e.uses {
-			if id := u.id(); postings[id] == nil && p.holders[id] <= common {
-				postings[id] = make([]posting, 0, p.holders[id])
+			if id := u.id(); !wanted[id] && p.holders[id] <= common {
+				wanted[id], postings[id] = true, make([]posting, 0, p.holders[id])
 			}
 		}
 	}
@@ -114,7 +119,7 @@ func newPostings(p *probe, norms []wording) [][]posting {
 		}
 		unit := unitOf(norms[i])
 		for _, u := range e.uses {
-			if id := u.id(); postings[id] != nil {
+			if id := u.id(); wanted[id] {
 				whole, title := p.shares(u, unit)
 				postings[id] = append(postings[id], posting{int32(i), whole, title})
 			}
@@ -149,7 +154,7 @@ type replayer struct {
 // strongest scores in full the entry that is closest by uncommon words, and the
 // latest few that have each exact term. The probe was made from the page of from.
 func (r *replayer) strongest(p *probe, from *entry) (found []points) {
-	const latest = 3
+	const newest = 3
 	sums := r.sums[:len(p.entries)]
 	clear(sums)
 	unit := unitOf(p.wording)
@@ -162,7 +167,7 @@ func (r *replayer) strongest(p *probe, from *entry) (found []points) {
 	candidates := []int{closest(sums)}
 	for id := range p.exact {
 		holders := r.before(id, len(sums))
-		for _, other := range holders[max(len(holders)-latest, 0):] {
+		for _, other := range holders[max(len(holders)-newest, 0):] {
 			candidates = append(candidates, int(other.entry))
 		}
 	}
