@@ -3,6 +3,8 @@ package gate
 import (
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // argSep stands between the arguments of a command, none of which can hold it.
@@ -15,7 +17,9 @@ const anyValue = "<value>"
 // argSep. A backslash makes the next character literal. A space matches argSep or a
 // space, but before a dash only argSep, so an option is always a whole argument.
 // A quote that the text lacks is passed over, as a shell would remove it.
+// An accent matches whether it was saved as one character or as two.
 func glob(pattern, text string) bool {
+	pattern, text = norm.NFC.String(pattern), norm.NFC.String(text)
 	p, t := 0, 0
 	afterStar, retry := -1, 0
 	for p < len(pattern) || t < len(text) {

@@ -24,6 +24,8 @@ func TestCommandGlobs(t *testing.T) {
 		{"curl -H <value> host", "curl|-H|A: b|other|host", false},
 		{`rm \*`, "rm|a", false},
 		{"rm ?", "rm|é", true},
+		{"make de\u0301ploy", "make|déploy", true},
+		{"make déploy", "make|de\u0301ploy", true},
 		{"rm a?b", "rm|a|b", false},
 	} {
 		if got := globCommand(c.pattern, strings.ReplaceAll(c.argv, "|", argSep)); got != c.want {
