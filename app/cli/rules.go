@@ -12,7 +12,6 @@ import (
 	"jig/engine/guard/gate"
 	"jig/engine/sys/proc"
 	"jig/models"
-	"jig/views/ui"
 )
 
 func rulesCommand() *cobra.Command {
@@ -97,7 +96,7 @@ func checkCommand() *cobra.Command {
 				findings = []models.Finding{v.Finding}
 			}
 			for _, f := range findings {
-				printf("%s: %s\n  %s", f.Decision, f.Reason, ui.Class(f))
+				printf("%s: %s\n  %s %s → %[1]s (%[5]s)", f.Decision, f.Reason, f.Environment, f.Effect, f.Origin)
 			}
 			return nil
 		}),

@@ -48,7 +48,7 @@ func Page(r models.Request, look ui.Look, theme string) string {
 		p.add(`<pre>%s</pre>`, r.Subject)
 	}
 	for _, ask := range r.Asks {
-		p.add(`<p>%s<br><span class="dim">%s</span></p>`, ask.Reason, ui.Class(ask))
+		p.add(`<p>%s<br><span class="dim">%s</span></p>`, ask.Part, ui.Because(ask))
 	}
 	if look.Err != nil {
 		p.add(`<p class="warning">No preview: %s</p>`, look.Err.Error())

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,11 +28,6 @@ func Wants(r models.Request, look Look) string {
 	}
 }
 
-// Class says how a part was judged, and by what.
-func Class(f models.Finding) string {
-	return fmt.Sprintf("%s %s → %s (%s)", f.Environment, f.Effect, f.Decision, f.Origin)
-}
-
 // Request draws all that a person needs to decide: the call, the parts that ask
 // and why, and the preview. Nothing is cut; the caller scrolls.
 func (t *Theme) Request(r models.Request, look Look, width int) []string {
@@ -48,7 +42,7 @@ func (t *Theme) Request(r models.Request, look Look, width int) []string {
 			causes = append(causes, Hang(t.Warn.Paint("▸ "), t.Code(t.Warn, ask.Part, width-2))...)
 			whole = whole && ask.Part != strings.TrimSpace(r.Subject)
 		}
-		causes = append(causes, Hang("  ", append(t.because(ask, width-2), Prose(t.Dim, Class(ask), width-2)...))...)
+		causes = append(causes, Hang("  ", Prose(t.Plain, Because(ask), width-2))...)
 	}
 	var subject []string
 	switch {
@@ -63,13 +57,17 @@ func (t *Theme) Request(r models.Request, look Look, width int) []string {
 	return Paragraphs(append(head, causes...), subject, t.look(look, width))
 }
 
-// because is the reason, less what the lines above and below it say.
-func (t *Theme) because(f models.Finding, width int) []string {
+// Because says why a part asks, without quoting it again, and names the rule or gate that says so.
+func Because(f models.Finding) string {
 	reason := strings.TrimLeft(strings.TrimPrefix(f.Reason, "`"+f.Part+"`"), ", ")
-	if reason == "is an external write" && f.Environment == string(models.External) {
-		return nil
+	if reason != f.Reason && !strings.HasPrefix(reason, "in ") {
+		reason = "asks because it " + reason
 	}
-	return Prose(t.Plain, reason, width)
+	reason = strings.Replace(reason, "is an external write", "changes something outside its worktree", 1)
+	if f.Source == models.FromRule || f.Source == models.FromGate {
+		reason += " (" + f.Origin + ")"
+	}
+	return reason
 }
 
 func (t *Theme) look(look Look, width int) []string {

@@ -165,7 +165,10 @@ func (m *Manager) Attach(ctx context.Context, id string, in, out *os.File) error
 	if err != nil {
 		return err
 	}
-	return x.Attach(ctx, l.Terminal.Handle, in, out)
+	if err := x.Attach(ctx, l.Terminal.Handle, in, out); err != nil || !l.Turn.Unread {
+		return err
+	}
+	return l.Folder.MarkRead(l.Turn.Turns)
 }
 
 // Screen returns what a worker's terminal shows, or mux.ErrGone.

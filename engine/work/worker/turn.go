@@ -102,6 +102,11 @@ func (f Folder) RunsCommand(ctx context.Context) (done func()) {
 	return unlock
 }
 
+// MarkRead notes that a person has read the end of a turn. A later turn stays unread.
+func (f Folder) MarkRead(turn int) error {
+	return f.Append(models.Event{Type: models.EventRead, Seen: turn})
+}
+
 // SaveMessage keeps the end of the agent's last message, which must be redacted.
 func (f Folder) SaveMessage(text string) error {
 	if len(text) > MaxMessage {
