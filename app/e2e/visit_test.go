@@ -14,7 +14,9 @@ import (
 func TestExecRunsAsThePersonInTheWorktreeAndNeverForAWorker(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
+	m.Configure("worktree.env.PORT = '$JIG_PORT'")
 	w := m.Sleeper("api")
+	m.Jig("exec", "api", "--", "sh", "-c", `[ "$PORT" -gt 1023 ] && [ "$PORT" = "$JIG_PORT" ]`)
 	equal(t, "the path", m.Jig("path", "api"), w.Worktree)
 	testkit.Program(t, w.Worktree+"/run", "#!/bin/sh\necho \"$PWD [$JIG_WORKER$JIG_WORKER_ID] $1\"; cat; exit 7\n")
 	res := m.Run("input", "exec", "api", "--", "./run", "--help; a")

@@ -102,7 +102,7 @@ func TestUnusualNamesAndPathsWork(t *testing.T) {
 func TestAWorkerIsNeverTakenForOneWithALongerName(t *testing.T) {
 	eachMux(t, func(t *testing.T, m *rig.Machine) {
 		m.Jig("spawn", "api", "--", "sh", "-c", "echo last words; exit 7")
-		m.Jig("spawn", "api-v2", "--", "sh", "-c", "echo the second; cat")
+		m.Jig("spawn", "api-v2", "--", "sh", "-c", "echo the 'second'; cat")
 		equal(t, "the note", m.Await("api", "exited").Note, "exit code 7")
 		app := m.App(120, 30)
 		app.Await("the second")

@@ -52,7 +52,7 @@ func (f *Fold) isCrash(exit models.Event) bool {
 
 // midTurn is false before the first prompt, since the agent then gets its task again.
 func (f *Fold) midTurn() bool {
-	return f.Session != "" && f.inTurn()
+	return f.Session != "" && (f.inTurn() || f.Turn.Background)
 }
 
 // cutOff says whether a run that nobody meant to end is over. After a power cut

@@ -29,6 +29,11 @@ func TestOnlyARunThatNobodyMeantToEndIsCutOff(t *testing.T) {
 			t.Errorf("%q: got %q, want %q, and while it lives %q", story, f.cutOff(false), want, f.cutOff(true))
 		}
 	}
+	waiting := fold("prompt:s")
+	waiting.Apply(models.Event{V: models.EventVersion, Type: models.EventIdle, Ending: models.EndedDone, Background: true})
+	if got := waiting.cutOff(false); got != mid {
+		t.Errorf("with work in the background: got %q", got)
+	}
 	for _, c := range []struct {
 		agent string
 		code  int
