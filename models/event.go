@@ -57,8 +57,12 @@ const (
 	EventNotice   EventType = "notice"   // Text: what a person should know of its ticket or its checkpoints
 )
 
-// EventSetUp has in Text the step that a worker's set-up has come to.
-const EventSetUp EventType = "set_up"
+// Events from before a worker's first launch.
+const (
+	EventSetUp        EventType = "set_up"        // Text: the step that set-up has come to
+	EventQueued       EventType = "queued"        // it waits for Origin.After; or Text: why it has stopped waiting
+	EventAfterRemoved EventType = "after_removed" // Hash: the last commit of that worker, if it made any, Pull: its pull request
+)
 
 // EventPlanApproved says that a person approved the agent's plan, so that it is resumed outside plan mode.
 const EventPlanApproved EventType = "plan_approved"

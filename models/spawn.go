@@ -31,6 +31,8 @@ type Origin struct {
 	Adopted bool `json:"adopted,omitempty"`
 	// PullNumber is the pull request that it took over, if any.
 	PullNumber int `json:"pullNumber,omitempty"`
+	// After names the worker whose work had to merge before this one could start.
+	After string `json:"after,omitempty"`
 	// OnForge is set if the repository can have pull requests.
 	OnForge bool `json:"onForge,omitempty"`
 	// Subfolder is where in the checkout it was spawned, unless that was the top.
@@ -50,6 +52,8 @@ type Spawn struct {
 	// Branch or Pull names existing work to take over, and gives a default name.
 	Branch string
 	Pull   int
+	// After names a worker. The new one is queued until that one's work has merged.
+	After string
 	// ForkHead is the commit of a pull request from a fork that a person has agreed to run.
 	ForkHead string
 	// Report, if set, hears how the spawn goes.

@@ -12,6 +12,7 @@ type State string
 
 // The states.
 const (
+	Queued   State = "queued"
 	Starting State = "starting"
 	Running  State = "running"
 	Asking   State = "asking"
@@ -27,10 +28,13 @@ const (
 	Closed   State = "closed"
 )
 
-var stateOrder = []State{Asking, Failed, Stalled, Idle, Running, Starting, Draft, InReview, Exited, Merged, Closed}
+var stateOrder = []State{Asking, Failed, Stalled, Idle, Running, Starting, Draft, InReview, Queued, Exited, Merged, Closed}
 
 // Ended reports whether a worker whose AgentState this is has no program running.
 func (s State) Ended() bool { return s == Exited || s == Failed }
+
+// Live reports whether a worker whose AgentState this is has begun, and has not ended.
+func (s State) Live() bool { return s != Queued && !s.Ended() }
 
 // Worker is one agent in its own worktree and terminal, as it stands now.
 type Worker struct {

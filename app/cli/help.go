@@ -20,6 +20,7 @@ jig approvals
 jig spawn fix-login --prompt 'The login form loses its input on error'
 jig spawn orders --model opus --plan --prompt 'Split the orders service'
 jig spawn --issue ENG-123
+jig spawn docs --after orders --prompt 'Document the new API'
 jig spawn --pr 412 --prompt 'Answer the review'
 jig spawn server --base release -- npm run dev
 # workers

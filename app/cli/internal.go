@@ -26,6 +26,9 @@ func internalCommands() []*cobra.Command {
 			code, err := worker.RunKeeper(worker.Folder(args[0]), args[1])
 			return cmp.Or(failure(err), exited(code))
 		}},
+		{Use: worker.WaiterCommand, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			return e.Workers.Manager.RunWaiter(ctx, args[0])
+		})},
 		{Use: command.FilterCommand, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
 			e, err := engine.Open()
 			if err == nil {

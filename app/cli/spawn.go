@@ -22,7 +22,7 @@ func spawnCommand() *cobra.Command {
 	var issue string
 	var plan bool
 	cmd := &cobra.Command{
-		Use:   "spawn NAME [--prompt T] [--agent A] [--model M] [--base REF | --branch B | --pr N] [-- COMMAND...]",
+		Use:   "spawn NAME [--prompt T] [--agent A] [--model M] [--base REF | --branch B | --pr N] [--after NAME] [-- COMMAND...]",
 		Short: "Start a worker in a new worktree",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -69,6 +69,7 @@ func spawnCommand() *cobra.Command {
 	flags.StringVar(&s.Base, "base", "", "the `REF` where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
 	flags.StringVar(&s.Branch, "branch", "", "work on this `BRANCH`, local or remote, in place of a new one")
 	flags.IntVar(&s.Pull, "pr", 0, "work on the branch of the pull request `NUMBER`")
+	flags.StringVar(&s.After, "after", "", "queue the task until the work of the worker `NAME` has merged")
 	flags.StringVar(&s.ForkHead, "trust-fork", "", "run a pull request from a fork unasked, if this is still its last `COMMIT`")
 	cmd.MarkFlagsMutuallyExclusive("branch", "pr")
 	return cmd
@@ -95,9 +96,13 @@ func spawn(ctx context.Context, e *engine.Engine, s models.Spawn) error {
 	if err != nil {
 		return err
 	}
-	if s.Branch != "" || s.Pull != 0 {
+	switch {
+	case s.After != "":
+		printf("Queued %s until the work of %s has merged", w.Name, s.After)
+		return nil
+	case s.Branch != "" || s.Pull != 0:
 		printf("Started %s on %s in %s", w.Name, w.Branch, w.Worktree)
-	} else {
+	default:
 		printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
 	}
 	if w.Agent != "" && e.Daemon.Unattended() > 0 {

@@ -87,7 +87,7 @@ func sendCommand() *cobra.Command {
 				return err
 			}
 			if all.on {
-				targets = withoutPrograms(all.targets(e, "No worker is running.", func(w models.Worker) bool { return !w.AgentState.Ended() }))
+				targets = withoutPrograms(all.targets(e, "No worker is running.", func(w models.Worker) bool { return w.AgentState.Live() }))
 			}
 			return actOn(ctx, targets, models.AtOnce, func(t target) error {
 				return report(e.Workers.Send(ctx, t.ID, text), "Sent to %s", t.shown)

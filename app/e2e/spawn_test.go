@@ -10,6 +10,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/testkit"
 )
 
@@ -117,4 +118,59 @@ func TestAnUnlockedGitCryptRepositoryStarts(t *testing.T) {
 	m.Jig("rm", "api")
 	m.Jig("restore", "api")
 	equal(t, "the restored file", testkit.Read(t, filepath.Join(w.Worktree, "vault")), "plain\n")
+}
+
+func TestAQueuedWorkerStartsOnceItsPredecessorHasMerged(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	hosted := m.Publish(m.OnGitHub(""), m.Repo, m.Remote)
+	queue := func(name, after string) []string {
+		return []string{"spawn", name, "--after", after, "--", "sh", "-c", `echo "$ONLY_HERE" *.txt > seen; sleep 600`}
+	}
+	first, other := m.Sleeper("first"), m.Sleeper("other")
+	m.Refuses(1, "no worker frist", queue("second", "frist")...)
+	m.Refuses(1, "would wait for itself", queue("second", "second")...)
+	m.Setenv("ONLY_HERE", "kept-in-memory")
+	m.Jig(queue("second", "first")...)
+	m.Jig(queue("third", "second")...)
+	m.Setenv("ONLY_HERE", "changed")
+	m.Jig(queue("orphan", "other")...)
+	equal(t, "files that hold the variable", m.Program("sh", "-c", `grep -rl kept-in-memory "$0" || true`, m.Home), "")
+	m.Refuses(1, "has not started", "send", "second", "hello")
+
+	// Removed unmerged.
+	testkit.Commit(t, other.Worktree, "other.txt", "", "Other")
+	m.Jig("rm", "--force", "other")
+	contains(t, m.Await("orphan", "failed").Note, "other was removed before its work merged", "jig resume orphan")
+	m.Refuses(1, "other after orphan after other", queue("other", "orphan")...)
+	m.Jig("resume", "orphan")
+	m.AwaitFile(filepath.Join(m.Await("orphan", "running").Worktree, "seen"), "changed *.txt")
+
+	// Merged by a pull request, and cleaned up in the same tick.
+	pull := hosted.OpenDraft("first", testkit.Commit(t, first.Worktree, "first.txt", "", "First"))
+	m.Jig("kill", "first")
+	equal(t, "before the merge", fspath.Exists(m.Await("second", "queued").Worktree), false)
+	clone := filepath.Join(m.Root, "clone")
+	testkit.Git(t, m.Root, "clone", "-q", m.Remote, clone)
+	testkit.Commit(t, clone, "first.txt", "", "First (#1)")
+	testkit.Git(t, clone, "push", "-q")
+	pull.Merge()
+	m.Jig("daemon", "start", "--once")
+	second := m.Await("second", "running")
+	m.AwaitFile(filepath.Join(second.Worktree, "seen"), "kept-in-memory first.txt")
+
+	// Squashed into the local branch alone, while nothing waited.
+	m.Jig("kill", "third")
+	m.Await("third", "exited")
+	testkit.Commit(t, second.Worktree, "second.txt", "", "Second")
+	m.Program("sh", "-ec", `cd "$0"; git pull -q; git merge -q --squash second; git commit -qm Squashed`, m.Repo)
+	m.Jig("resume", "third")
+	third := m.Await("third", "running")
+	equal(t, "its base", third.Base, "main")
+	m.AwaitFile(filepath.Join(third.Worktree, "seen"), "changed first.txt second.txt")
+
+	m.Jig(queue("dropped", "third")...)
+	testkit.Git(t, m.Repo, "branch", "dropped")
+	m.Jig("rm", "dropped")
+	contains(t, testkit.Git(t, m.Repo, "branch"), "dropped")
 }

@@ -205,7 +205,7 @@ func (ts *Tickets) cardWriter(key, preferred string) (models.Worker, ticket.Choi
 		if choices[id].Key != key {
 			continue
 		}
-		if w, err := ts.Workers.Get(id); err == nil && w.Agent != "" && !w.AgentState.Ended() {
+		if w, err := ts.Workers.Get(id); err == nil && w.Agent != "" && w.AgentState.Live() {
 			return w, choices[id]
 		}
 	}

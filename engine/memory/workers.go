@@ -53,7 +53,7 @@ func (ts *Tickets) AskForCard(ctx context.Context, workerID string) error {
 	// The state is read after the close is queued, so the end of a turn cannot miss both.
 	if err = log.Refresh(); err == nil {
 		switch w := log.Worker(time.Now(), ts.Settings.Silence(log.Origin.Repo)); {
-		case w.AgentState.Ended():
+		case !w.AgentState.Live():
 			err = fmt.Errorf("%s is not running; `jig resume` starts it again", log.Origin.Name)
 		case !w.TakesPrompts():
 			return nil

@@ -86,6 +86,8 @@ func (t *Theme) State(state models.State) (sign string, colour Ink) {
 		return "×", t.Dim
 	case models.Idle:
 		return "○", t.Info
+	case models.Queued:
+		return "…", t.Dim
 	case models.Starting:
 		return "◌", t.Dim
 	default:

@@ -38,11 +38,15 @@ func (p *Pane) workerKeys() []ui.Key {
 		request, _ = p.request(w)
 	}
 	ended, notRunning := w.AgentState.Ended(), p.Hint("It is not running; %s resumes it.", action.ResumeWorker)
+	if w.AgentState == models.Queued {
+		ended, notRunning = true, "It has not started: it waits for "+w.After+"."
+	}
+	resumable := w.AgentState == models.Exited || w.AgentState == models.Failed && w.After != ""
 	keys := []ui.Key{
 		ui.Bind(action.Review, "review request", func() tea.Cmd { return ui.Send(ui.Review{Request: request.ID}) }).
 			Unless(ok && len(p.snapshot.Requests) == 0, "No request is waiting."),
 		ui.Bind(action.Attach, "attach", func() tea.Cmd { return p.enter(w, models.InTerminal) }).Unless(ended, notRunning),
-		ui.Bind(action.ResumeWorker, "resume", func() tea.Cmd { return p.resume(w) }).Unless(ok && w.AgentState != models.Exited, "Only a worker that has exited can be resumed."),
+		ui.Bind(action.ResumeWorker, "resume", func() tea.Cmd { return p.resume(w) }).Unless(ok && !resumable, "Only a worker that has exited can be resumed."),
 		ui.Do(action.NextView, "next view", func() { p.showTab((p.detail.tab + 1) % tabCount) }),
 		ui.Do(action.Diff, "diff", func() { p.showTab(diffTab) }),
 		ui.Bind(action.Message, "message", func() tea.Cmd { return p.openMessage(w) }).Unless(ended, notRunning),

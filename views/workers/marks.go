@@ -76,7 +76,7 @@ func (p *Pane) markedKeys() []ui.Key {
 	only := func(wanted func(models.Worker) bool) []models.Worker {
 		return slices.DeleteFunc(slices.Clone(all), func(w models.Worker) bool { return !wanted(w) })
 	}
-	running := only(func(w models.Worker) bool { return !w.AgentState.Ended() })
+	running := only(func(w models.Worker) bool { return w.AgentState.Live() })
 	exited := only(func(w models.Worker) bool { return w.AgentState == models.Exited })
 	stoppable := only(canStop)
 	key := func(id action.ID, verb string, these []models.Worker, none string, run func([]models.Worker) tea.Cmd) ui.Key {

@@ -20,6 +20,10 @@ func (p *Pane) screenContent(w models.Worker, screen models.Screen, err error) c
 			return rows[max(0, len(rows)-size.Height):]
 		case w.AgentState == models.Starting:
 			return t.Empty(size, "Setting up…", "The agent starts when its worktree is ready.")
+		case w.AgentState == models.Queued:
+			return t.Empty(size, "It waits for "+ui.Clean(w.After)+".", "It starts by itself once that work has merged.")
+		case w.AgentState == models.Failed && w.After != "":
+			return t.Empty(size, "It never started.", p.Hint("Press %s to try it now, or %s to remove it.", action.ResumeWorker, action.RemoveWorker))
 		case w.AgentState == models.Failed:
 			return t.Empty(size, "It never started.", p.Hint("Press %s to remove it, then %s to try again.", action.RemoveWorker, action.NewWorker))
 		case w.AgentState == models.Exited:

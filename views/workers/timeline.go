@@ -72,6 +72,8 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 	switch e.Type {
 	case models.EventSpawned:
 		return "spawned from " + cmp.Or(e.Origin, &models.Origin{}).Base, t.Accent
+	case models.EventQueued:
+		return cmp.Or(e.Text, "queued"), t.Accent
 	case models.EventLaunched:
 		return "started", t.Accent
 	case models.EventRestored:

@@ -56,12 +56,17 @@ func (h *Handle) Tips(ctx context.Context) (Tips, error) {
 
 // TipsStamp returns a text that changes when Tips would, without starting git.
 // It is empty if a change could go unnoticed.
-func TipsStamp(repo models.Repo) string {
+func TipsStamp(repo models.Repo) string { return refsStamp(repo, Heads, Tags) }
+
+// BranchesStamp is TipsStamp for the local and remote branches.
+func BranchesStamp(repo models.Repo) string { return refsStamp(repo, Heads, Remotes) }
+
+func refsStamp(repo models.Repo, prefixes ...string) string {
 	s := &stamp{taken: time.Now()}
 	for _, name := range []string{"packed-refs", "reftable/tables.list", "refs/stash", "logs/refs/stash"} {
 		s.files([]string{filepath.Join(repo.GitDir, name)})
 	}
-	for _, name := range []string{Heads, Tags} {
+	for _, name := range prefixes {
 		if dir := filepath.Join(repo.GitDir, name); fspath.Exists(dir) {
 			s.tree(dir, nil)
 		}

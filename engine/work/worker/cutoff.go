@@ -58,7 +58,7 @@ func (f *Fold) midTurn() bool {
 // cutOff says whether a run that nobody meant to end is over. After a power cut
 // its log simply breaks off.
 func (f *Fold) cutOff(alive bool) models.CutOff {
-	switch silent := f.Stage == launched && !f.End.Lost; {
+	switch silent := (f.Stage == launched || f.waitsInQueue()) && !f.End.Lost; {
 	case alive || f.End.Stopped || !silent && !f.End.Lost:
 		return ""
 	case f.End.MidTurn || silent && f.midTurn():
@@ -79,7 +79,7 @@ func (m *Manager) Revive(ctx context.Context, id, muxName string) error {
 	if was == "" {
 		return fmt.Errorf("%s has been resumed or stopped meanwhile", name)
 	}
-	if err := m.Resume(ctx, id, muxName); err != nil || before.Origin.Agent == "" {
+	if err := m.Resume(ctx, id, muxName); err != nil || before.Origin.Agent == "" || before.Stage == queued {
 		return err
 	}
 	if err := m.awaitStart(ctx, id); err != nil {

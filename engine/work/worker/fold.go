@@ -21,6 +21,7 @@ const (
 	launched
 	exited
 	failed
+	queued
 )
 
 // Fold is what a worker's events add up to. The zero value is an empty log.
@@ -38,6 +39,8 @@ type Fold struct {
 	Head   string
 	// Began is when its agent, or a session of that, last started.
 	Began time.Time
+	// AfterRemoved is what the worker that it waits for had done when that was removed.
+	AfterRemoved *predecessor
 	// PlanApproved is set once an agent that started in plan mode has left it.
 	// Until then, PlanEdit is its last call to change the worktree.
 	PlanApproved bool
@@ -146,6 +149,10 @@ func (f *Fold) applyLifecycle(e models.Event) {
 		if f.Stage == settingUp {
 			f.Note = e.Text
 		}
+	case models.EventQueued:
+		f.applyQueued(e)
+	case models.EventAfterRemoved:
+		f.AfterRemoved = &predecessor{Tip: e.Hash, Pull: e.Pull}
 	case models.EventFailed:
 		f.setStage(failed, e, e.Text)
 	case models.EventTerminal:

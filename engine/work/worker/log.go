@@ -94,9 +94,9 @@ func (l *Log) Copy() *Log {
 	return &c
 }
 
-// alive reports whether the spawn or keeper that the log expects still runs.
+// alive reports whether the spawn, waiter or keeper that the log expects still runs.
 func (l *Log) alive() bool {
-	return l.Stage <= launched && store.Held(l.Folder.aliveLock()) ||
+	return (l.Stage <= launched || l.Stage == queued) && store.Held(l.Folder.aliveLock()) ||
 		l.Stage == settingUp && store.Held(l.Folder.busyLock())
 }
 

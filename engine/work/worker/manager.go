@@ -93,6 +93,8 @@ func (m *Manager) running(id string) (*Log, mux.Mux, error) {
 		return nil, nil, err
 	}
 	switch alive := l.alive(); {
+	case alive && l.Stage == queued:
+		return nil, nil, fmt.Errorf("%s has not started; it will once the work of %s has merged", l.Origin.Name, l.Origin.After)
 	case alive && l.Stage == settingUp:
 		return nil, nil, fmt.Errorf("%s is still being set up; try again in a moment", l.Origin.Name)
 	case !alive || l.Terminal == nil:

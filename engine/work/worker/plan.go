@@ -44,6 +44,13 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 	if err := cmp.Or(checkName(o.Name), checkTask(s.Task), m.checkNameFree(repo, o.Name)); err != nil {
 		return p, err
 	}
+	if o.After = s.After; s.After != "" {
+		before, err := m.checkAfter(*o, r.Adopt)
+		if err != nil {
+			return p, err
+		}
+		r.Base = cmp.Or(s.Base, before.Base)
+	}
 	r.Branch, r.Path = cmp.Or(r.Branch, o.Name), filepath.Join(cmp.Or(cfg.Worktree.Dir, m.Dirs.Worktrees()), ID(repo, o.Name))
 	if p.tree, err = m.Trees.Plan(ctx, r); err != nil {
 		return p, err

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"jig/config"
 	"jig/engine/sys/store"
@@ -37,7 +38,12 @@ func (m *Manager) logSpawn(ctx context.Context, l *Log, origin models.Origin) er
 	}
 	defer unlock()
 	origin.Port = m.freePorts(l.Folder.ID())
-	return cmp.Or(l.Folder.Append(models.Event{Type: models.EventSpawned, Origin: &origin}), l.Refresh())
+	first := models.Event{V: models.EventVersion, Time: time.Now().UTC(), Type: models.EventSpawned, Origin: &origin}
+	if l.Stage == queued {
+		// Hooks read the origin from the first line alone, so the final one begins a new log.
+		return cmp.Or(store.WriteFile(l.Folder.path(logName), append(store.Marshal(first), '\n')), l.Refresh())
+	}
+	return cmp.Or(l.Folder.Append(first), l.Refresh())
 }
 
 // freePorts returns the first of a block that no worker has and no program uses, or 0.

@@ -24,6 +24,13 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 		return models.Removal{}, err
 	}
 	defer release()
+	// It has no worktree yet, and any branch of its name is someone else's.
+	if l.Stage == queued {
+		if err := cmp.Or(m.stop(ctx, l), tellSuccessors(m.successors(l), predecessor{})); err != nil {
+			return models.Removal{}, err
+		}
+		return models.Removal{}, os.RemoveAll(string(l.Folder))
+	}
 	if !force {
 		work, err := m.Trees.Unsaved(ctx, treeOf(l))
 		if err != nil {
@@ -44,6 +51,10 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 	if err != nil {
 		return models.Removal{}, err
 	}
+	successors, last := m.successors(l), predecessor{}
+	if len(successors) > 0 {
+		last = m.describe(ctx, l)
+	}
 	// This looks again, now that the agent can add nothing.
 	removal, err := m.Trees.Remove(ctx, treeOf(l), worktree.RemoveOptions{
 		Name: l.Origin.Name, Force: force, Keep: l.Folder.keepPolicy(map[string][]byte{logName: events}),
@@ -52,7 +63,7 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 		return models.Removal{}, err
 	}
 	_ = m.Trees.Prune(ctx, time.Now()) // what stays is tried again at the next removal
-	return removal, os.RemoveAll(string(l.Folder))
+	return removal, errors.Join(tellSuccessors(successors, last), os.RemoveAll(string(l.Folder)))
 }
 
 // Restore brings back a removed worker with its history. It does not start it.

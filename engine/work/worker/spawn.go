@@ -16,8 +16,8 @@ import (
 	"jig/models"
 )
 
-// Spawn makes a worker and starts its agent. All that can be checked is checked
-// first, and a worker that then fails to start is undone.
+// Spawn makes a worker and starts its agent, or queues it. All that can be checked
+// is checked first, and a worker that then fails to start is undone.
 func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (*Log, error) {
 	p, err := m.plan(ctx, repo, cfg, s)
 	if err != nil {
@@ -31,14 +31,18 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 		return nil, err
 	}
 	defer release()
-	if err := m.logSpawn(ctx, l, p.origin); err != nil {
+	if s.After != "" {
+		err = m.queue(ctx, l, p.origin)
+	} else if err = m.logSpawn(ctx, l, p.origin); err == nil {
+		err = m.create(ctx, l, cfg, p)
+	}
+	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
 	}
-	if err := m.create(ctx, l, cfg, p); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
-	}
-	if err := m.begin(ctx, l, cfg, p); err != nil {
-		return nil, m.rollBackSpawn(context.WithoutCancel(ctx), l, err)
+	if s.After == "" {
+		if err := m.begin(ctx, l, cfg, p); err != nil {
+			return nil, m.rollBackSpawn(context.WithoutCancel(ctx), l, err)
+		}
 	}
 	if !s.Auto {
 		err = m.Dirs.Track(repo)
@@ -124,7 +128,6 @@ func (m *Manager) rollBackSpawn(ctx context.Context, l *Log, cause error) error 
 	if err == nil {
 		return cause
 	}
-	reason, _, _ := strings.Cut(cause.Error(), "\n")
-	_ = l.Folder.Append(models.Event{Type: models.EventFailed, Text: reason})
+	_ = l.Folder.Append(models.Event{Type: models.EventFailed, Text: firstLine(cause)})
 	return fmt.Errorf("%w\nThe worker could not be undone (%w); remove it with `jig rm %s`", cause, err, proc.Quote(l.Origin.Name))
 }

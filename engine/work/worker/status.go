@@ -24,6 +24,12 @@ func (f Fold) Status(now time.Time, silence time.Duration, alive bool) Status {
 		s.State = models.Exited
 	case f.Stage == failed:
 		s.State = models.Failed
+	case f.Stage == queued && f.Note != "":
+		s.State = models.Failed
+	case f.Stage == queued && alive:
+		s.State, s.Note = models.Queued, "waits for "+f.Origin.After+" to merge"
+	case f.Stage == queued:
+		s.State, s.Note = models.Exited, "no longer waits for "+f.Origin.After+"; resume it to wait again"
 	case f.Stage == settingUp && alive:
 		s.State, s.Note = models.Starting, cmp.Or(f.Note, "setting up")
 	case f.Stage == settingUp:
@@ -64,7 +70,7 @@ func (f Fold) liveStatus(s Status, now time.Time, silence time.Duration) Status 
 // withPull returns the pull request's state in place of the agent's, unless the agent needs a person.
 func withPull(agent models.State, pull *models.PullRequest) models.State {
 	switch {
-	case pull == nil || agent == models.Asking:
+	case pull == nil || agent == models.Asking || agent == models.Queued:
 		return agent
 	case pull.State == models.PullMerged:
 		return models.Merged

@@ -129,6 +129,9 @@ func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
 		return err
 	}
 	defer release()
+	if l.Stage == queued {
+		return m.resumeQueued(ctx, l)
+	}
 	name := proc.Quote(l.Origin.Name)
 	if l.Stage == launched && l.alive() {
 		return fmt.Errorf("%s is running already; `jig attach %s` shows it", l.Origin.Name, name)

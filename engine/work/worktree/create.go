@@ -36,7 +36,7 @@ func (m *Manager) Create(ctx context.Context, p Planned, setup Setup) error {
 	if start == "" {
 		return fmt.Errorf("the base %q no longer exists; name another with --base", p.Base)
 	}
-	s := site{Tree: p.Tree, root: rootOf(p.Path), repo: repo}
+	s := site{Tree: p.Tree, root: rootOf(p.Path), repo: repo, mark: mark{Copied: p.remote != ""}}
 	if !p.Adopted {
 		s.mark.Start = start
 	}

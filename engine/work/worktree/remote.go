@@ -22,17 +22,8 @@ const (
 
 // fetchFirst brings the base's remote up to date, and returns its name. If that fails, it only warns.
 func fetchFirst(ctx context.Context, h *git.Handle, r Request) string {
-	current, _ := h.Branch(ctx)
-	remotes, remote := h.Settings.Remotes(), h.Settings.FetchRemote(git.Short(current))
-	if prefix, _, found := strings.Cut(git.Short(r.Base), "/"); found && slices.Contains(remotes, prefix) {
-		remote = prefix
-	} else if !slices.Contains(remotes, remote) {
-		remote = "origin"
-	}
-	if !slices.Contains(remotes, remote) {
-		return ""
-	}
-	if r.Fetched {
+	remote := remoteOf(ctx, h, r.Base)
+	if remote == "" || r.Fetched {
 		return remote
 	}
 	r.Report.Tell(models.StepBegun, "fetching %s", remote)
@@ -49,6 +40,18 @@ func fetchFirst(ctx context.Context, h *git.Handle, r Request) string {
 		r.Report.Tell(models.StepWarning, "%s could not be fetched (%s), so the worker starts from what was fetched before", remote, git.Complaint(err))
 	}
 	return remote
+}
+
+// remoteOf returns the remote that a base names, or else the usual one, if there is one.
+func remoteOf(ctx context.Context, h *git.Handle, base string) string {
+	current, _ := h.Branch(ctx)
+	named, _, _ := strings.Cut(git.Short(base), "/")
+	for _, remote := range []string{named, h.Settings.FetchRemote(git.Short(current)), "origin"} {
+		if slices.Contains(h.Settings.Remotes(), remote) {
+			return remote
+		}
+	}
+	return ""
 }
 
 // remotesWith names the remotes that had a branch at the last fetch, origin first.

@@ -142,3 +142,16 @@ func TestAnIncludeFileIsReadAsGitIgnoreIs(t *testing.T) {
 	testkit.Equal(t, "copied", f.sh("git ls-files --others"), ".env\na.log\napi/.env\napi/local/c")
 	contains(t, warnings, "key.log was not copied", "secret")
 }
+
+func TestABranchThatOnlyCaughtUpWithItsBaseHasNoWorkToMerge(t *testing.T) {
+	f := spawned(t)
+	f.sh(`(cd "$MAIN"; c a elsewhere); git merge -q main`)
+	testkit.Equal(t, "its own tip", f.OwnTip(t.Context(), f.tree), "")
+	f.sh("c b mine")
+	for _, step := range [][2]string{{"true", ""}, {`git -C "$MAIN" merge -q work`, "refs/heads/main"}} {
+		f.sh(step[0])
+		base, err := f.BaseWith(t.Context(), f.tree, f.OwnTip(t.Context(), f.tree), nil)
+		testkit.Must(t, err)
+		testkit.Equal(t, "the base after "+step[0], base, step[1])
+	}
+}

@@ -20,25 +20,18 @@ type landed struct {
 // targets returns the tips of the base and of the default branches, local and
 // remote: the places where a squash of the branch can have landed.
 func (s site) targets(refs git.Refs) []string {
-	bare := func(ref string) string {
-		if rest, ok := strings.CutPrefix(ref, git.Remotes); ok {
-			_, name, _ := strings.Cut(rest, "/")
-			return name
-		}
-		return strings.TrimPrefix(ref, git.Heads)
-	}
 	names := []string{"main", "master"}
 	for _, ref := range refs.Expand(s.Base) {
-		names = append(names, bare(ref))
+		names = append(names, branchName(ref))
 	}
 	for _, ref := range refs {
 		if ref.Target != "" {
-			names = append(names, bare(ref.Target))
+			names = append(names, branchName(ref.Target))
 		}
 	}
 	var tips []string
 	for name, ref := range refs {
-		if name != s.ref() && slices.Contains(names, bare(name)) {
+		if name != s.ref() && slices.Contains(names, branchName(name)) {
 			tips = append(tips, ref.Hash)
 		}
 	}

@@ -61,6 +61,8 @@ type mark struct {
 	ID string `json:"id"`
 	// Start is the commit at which the branch was made.
 	Start string `json:"start"`
+	// Copied is set if that was the tip of a remote's branch of the same name.
+	Copied bool `json:"copied,omitempty"`
 	// Parents counts the folders above the worktree that go once they are empty.
 	Parents int `json:"parents"`
 }
