@@ -35,10 +35,11 @@ type fakeEngine struct {
 	// failures makes single actions fail.
 	failures map[string]error
 
-	answers []models.Answer
-	spawns  []models.Spawn
-	actions []string
-	looks   int
+	answers  []models.Answer
+	defaults models.SpawnDefaults
+	spawns   []models.Spawn
+	actions  []string
+	looks    int
 
 	tickets []models.TicketDetail
 	hits    []models.Hit
@@ -128,6 +129,16 @@ func (f *fakeEngine) Browse(context.Context, string) (string, error) {
 }
 
 func (f *fakeEngine) Visit(url string) error { return f.did("visit " + url) }
+
+func (f *fakeEngine) SpawnDefaults(string) models.SpawnDefaults { return f.defaults }
+
+func (f *fakeEngine) Models(_ context.Context, agent string) ([]string, error) {
+	return []string{agent + "-big", agent + "-small"}, nil
+}
+
+func (f *fakeEngine) Branches(context.Context, string) ([]models.Branch, error) {
+	return []models.Branch{{Name: "main", Remote: "origin"}, {Name: "main", CheckedOut: true}, {Name: "fix-cart", Remote: "origin"}}, nil
+}
 
 func (f *fakeEngine) Issues(context.Context, string) ([]models.Issue, error) {
 	return []models.Issue{

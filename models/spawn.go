@@ -62,8 +62,25 @@ type Spawn struct {
 	Issue *Issue
 	// Dir is a folder inside the repository; the default is where jig started.
 	Dir string
+	// Remember is set if the next form should start with this agent and its choices.
+	Remember bool
 	// Auto is set if no person asked for it, so it does not track the repository.
 	Auto bool
+}
+
+// AgentChoice is what a person has chosen for an agent, over its defaults.
+type AgentChoice struct {
+	Model string   `json:"model,omitempty"`
+	Plan  *bool    `json:"plan,omitempty"`
+	Args  []string `json:"args,omitempty"`
+}
+
+// SpawnDefaults is what the form for a new worker starts with.
+type SpawnDefaults struct {
+	// Agent is the one that a spawn gets if it names none, and LastAgent the one last named.
+	Agent, LastAgent string
+	// Last has each agent's last choice, and Configured what holds without one.
+	Last, Configured map[string]AgentChoice
 }
 
 // Reporter hears how a spawn goes. A nil one hears nothing.
@@ -133,4 +150,11 @@ func SuggestName(key, text string) string {
 	})
 	name := []rune(cmp.Or(strings.Join(append(own, words[:min(len(words), 3)]...), "-"), "worker"))
 	return strings.TrimRight(string(name[:min(len(name), 48)]), "-")
+}
+
+// Branch is a branch that a worker can start from, or take over.
+type Branch struct {
+	// Remote is empty for a local one.
+	Name, Remote string
+	CheckedOut   bool
 }

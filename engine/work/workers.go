@@ -52,6 +52,9 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (models.Worker, er
 	if err != nil {
 		return models.Worker{}, err
 	}
+	if s.Remember {
+		ws.remember(s, log.Origin.Agent)
+	}
 	return log.Worker(time.Now(), ws.Settings.Silence(at.Repo)), nil
 }
 

@@ -235,7 +235,7 @@ var table = [Count]Action{
 	Yes:   {"dialog", "yes", "y", dialog, "Confirm"},
 	No:    {"dialog", "no", "n", dialog, "Cancel"},
 	Force: {"dialog", "force", "F", dialog, "Remove a worker that has unsaved work"},
-	Trust: {"dialog", "trust", "T", dialog | field, "Trust a repository's commands"},
+	Trust: {"dialog", "trust", "T", dialog | field, "Trust a repository's commands, or a fork's code"},
 	Older: {"dialog", "older", "[", dialog, "Show an older checkpoint to go back to"},
 	Newer: {"dialog", "newer", "]", dialog, "Show a newer checkpoint"},
 
@@ -247,6 +247,6 @@ var table = [Count]Action{
 	PreviousItem:  {"field", "up", "up", field, "Previous match"},
 	Newline:       {"field", "newline", "ctrl+j", field, "Start a new line"},
 	Discard:       {"field", "discard", "ctrl+x", field, "Empty the form"},
-	PickIssue:     {"field", "issue", "ctrl+o", field, "Pick an issue for the new worker"},
+	PickIssue:     {"field", "issue", "ctrl+o", field, "Pick an issue for the new worker, or a value for its field"},
 	RunAsJob:      {"field", "run_as_job", "ctrl+r", field, "Run a panel's tool as a job"},
 }

@@ -25,7 +25,7 @@ func (p *Pane) Keys() []ui.Key {
 	case p.zoomed:
 		return slices.Concat([]ui.Key{ui.Do(action.Back, "back", func() { p.zoomed = false }).Or(action.Detail), p.nextKey()}, p.workerKeys(), p.detail.scroll.Keys())
 	default:
-		return slices.Concat(p.markedKeys(), []ui.Key{p.cutOffKey(), ui.Do(action.NewWorker, "new", p.openSpawn), p.nextKey()},
+		return slices.Concat(p.markedKeys(), []ui.Key{p.cutOffKey(), ui.Bind(action.NewWorker, "new", p.openSpawn), p.nextKey()},
 			p.workerKeys(), p.markKeys(), p.listKeys(), p.detail.scroll.PageKeys())
 	}
 }

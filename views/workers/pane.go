@@ -26,6 +26,9 @@ type Engine struct {
 // Workers acts on workers, which it names by id.
 type Workers interface {
 	Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
+	SpawnDefaults(dir string) models.SpawnDefaults
+	Models(ctx context.Context, agent string) ([]string, error)
+	Branches(ctx context.Context, dir string) ([]models.Branch, error)
 	Enter(ctx context.Context, id string, place models.Place, in, out *os.File) error
 	Beside(ctx context.Context, id string, place models.Place) (shown bool, err error)
 	Send(ctx context.Context, id, text string) error

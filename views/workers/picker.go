@@ -12,40 +12,58 @@ import (
 	"jig/views/ui"
 )
 
-// picker chooses the issue for a spawnForm.
+// picker chooses an issue, or a field's value, for a spawnForm.
 type picker struct {
-	form        *spawnForm
+	form *spawnForm
+	list
 	filter      *ui.Field
-	all, shown  []models.Issue
+	all, shown  []option
 	loaded      bool
 	err         error
 	cursor, top int
 }
 
-func (f *spawnForm) pickIssue() tea.Cmd {
-	p, dir := f.pane, f.dir.Value()
-	k := &picker{form: f, filter: ui.NewField("filter by key, title or label", false)}
-	p.dialog = k
+// list is what a picker offers.
+type list struct {
+	title, filterHint string
+	// empty and advice are shown if there are no options, and cancel is what closing the picker means.
+	empty, advice, cancel string
+	// current is the value that the cursor starts on.
+	current string
+	// load runs outside Update. choose gets nil if the picker is closed.
+	load   func() ([]option, error)
+	choose func(*option)
+}
+
+// option is one row of a picker. The filter also finds it by its tags.
+type option struct {
+	value, text, remark, tags string
+	issue                     *models.Issue
+}
+
+func (f *spawnForm) openPicker(l list) tea.Cmd {
+	k := &picker{form: f, list: l, filter: ui.NewField(cmp.Or(l.filterHint, "filter"), false)}
+	f.pane.dialog = k
 	return func() tea.Msg {
-		all, err := p.engine.Issues(p.Ctx, dir)
+		all, err := l.load()
 		return done(func(*Pane) tea.Cmd {
-			rank := func(i models.Issue) int {
-				if i.Blocked || !i.Planned {
-					return 100
-				}
-				return cmp.Or(i.Priority, 99)
+			k.all, k.err, k.loaded = all, err, true
+			if k.filter.Value() == "" {
+				k.cursor = max(0, slices.IndexFunc(all, func(o option) bool { return o.value == l.current }))
 			}
-			k.all, k.err, k.loaded = slices.SortedStableFunc(slices.Values(all), func(a, b models.Issue) int { return rank(a) - rank(b) }), err, true
 			return nil
 		})
 	}
 }
 
 func (k *picker) keys() []ui.Key {
-	choose := func(issue *models.Issue) { k.form.issue, k.form.problem, k.form.pane.dialog = issue, "", k.form }
+	choose := func(o *option) {
+		k.choose(o)
+		k.form.problem, k.form.pane.dialog = "", k.form
+	}
 	return []ui.Key{
-		ui.Do(action.Submit, "choose", func() { choose(new(k.shown[k.cursor])) }).Unless(len(k.shown) == 0, "There is no issue to choose."),
-		ui.Do(action.Cancel, "no issue", func() { choose(nil) }),
+		ui.Do(action.Submit, "choose", func() { choose(&k.shown[k.cursor]) }).Unless(len(k.shown) == 0, "There is nothing to choose."),
+		ui.Do(action.Cancel, cmp.Or(k.cancel, "back"), func() { choose(nil) }),
 		ui.Do(action.NextItem, "next", func() { k.By(1) }),
 		ui.Do(action.PreviousItem, "previous", func() { k.By(-1) }).HelpOnly(),
 	}
@@ -58,9 +76,7 @@ func (k *picker) field() *ui.Field { return k.filter }
 
 func (k *picker) resize(size ui.Size) {
 	k.filter.Resize(min(size.Width, 60), 1)
-	k.shown = slices.DeleteFunc(slices.Clone(k.all), func(i models.Issue) bool {
-		return !matches(k.filter, i.Key+" "+i.Title+" "+strings.Join(i.Labels, " "))
-	})
+	k.shown = slices.DeleteFunc(slices.Clone(k.all), func(o option) bool { return !matches(k.filter, o.value+" "+o.text+" "+o.tags) })
 	k.By(0)
 }
 
@@ -68,35 +84,24 @@ func (k *picker) view(size ui.Size) (string, []string) {
 	t, lines := k.form.pane.Theme, k.filter.View(k.form.pane.Theme)
 	switch size.Height--; {
 	case !k.loaded:
-		lines = append(lines, t.Empty(size, "Reading the issues…", "")...)
+		lines = append(lines, t.Empty(size, "Reading the "+strings.ToLower(k.title)+"…", "")...)
 	case k.err != nil:
-		lines = append(lines, ui.Prose(t.Bad, k.err.Error(), size.Width)...)
+		return k.title, append(lines, ui.Prose(t.Bad, k.err.Error(), size.Width)...)
 	case len(k.all) == 0:
-		lines = append(lines, t.Empty(size, "No open issues.", "Write one under issues/, or set issues.provider. `jig docs issues` says how.")...)
+		lines = append(lines, t.Empty(size, k.empty, k.advice)...)
 	}
 	from, to := ui.Window(k.top, k.cursor, len(k.shown), size.Height)
 	k.top = from
-	for i, issue := range k.shown[from:to] {
+	for i, o := range k.shown[from:to] {
 		mark, row := "  ", t.Plain
 		if from+i == k.cursor {
 			mark, row = t.Accent.Paint("▶ "), t.Selected
 		}
-		text := mark + t.Accent.Paint(ui.Clean(issue.Key)) + " " + ui.Clean(issue.Title)
-		lines = append(lines, row.Paint(ui.Spread(text, t.Dim.Paint(k.remark(issue)), size.Width)))
+		text := ui.Clean(o.text)
+		if o.value != "" {
+			text = t.Accent.Paint(ui.Clean(o.value)) + " " + text
+		}
+		lines = append(lines, row.Paint(ui.Spread(mark+text, t.Dim.Paint(o.remark), size.Width)))
 	}
-	return "Issues", lines
-}
-
-func (k *picker) remark(issue models.Issue) string {
-	p := k.form.pane
-	switch {
-	case p.snapshot != nil && slices.ContainsFunc(p.snapshot.Workers, func(w models.Worker) bool { return w.Issue == issue.Key }):
-		return "has a worker"
-	case issue.Blocked:
-		return "blocked"
-	case !issue.Planned:
-		return "not planned"
-	default:
-		return ""
-	}
+	return k.title, lines
 }

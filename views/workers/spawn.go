@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -18,50 +19,65 @@ import (
 
 // spawnForm asks for a new worker. A task is enough: the rest has defaults.
 type spawnForm struct {
-	pane                         *Pane
-	task, name, base, dir, agent *ui.Field
-	labels                       []string
-	fields                       []*ui.Field
-	focus                        int
-	issue                        *models.Issue
-	// began is set while the worker is being started.
-	began   time.Time
-	problem string
+	pane                                   *Pane
+	task, name, base, dir, existing, after *ui.Field
+	agent, model, plan, flags              *ui.Field
+	rows                                   []spawnRow
+	focus                                  int
+	issue                                  *models.Issue
+	defaults                               models.SpawnDefaults
+	// choicesFor is the agent that model, plan and flags were filled in for.
+	choicesFor string
+	// forkHead is the commit from a fork that the person has agreed to run.
+	forkHead string
+	// began is set while the worker is being started, and progress then says how far that is.
+	began    time.Time
+	progress *spawnProgress
+	problem  string
 }
 
-func (p *Pane) openSpawn() {
+// spawnProgress is written by a spawn under way, and read at each redraw.
+type spawnProgress struct {
+	mu           sync.Mutex
+	step, output string
+	warnings     []string
+}
+
+func (s *spawnProgress) report(kind models.ReportKind, text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch kind {
+	case models.StepBegun:
+		s.step, s.output = text, ""
+	case models.StepOutput:
+		s.output = text
+	case models.StepWarning:
+		s.warnings = append(s.warnings, text)
+	}
+}
+
+func (s *spawnProgress) now() (step, output string, warnings []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(s.step, "checking"), s.output, slices.Clone(s.warnings)
+}
+
+func (p *Pane) openSpawn() (cmd tea.Cmd) {
 	if len(p.drafts.spawns) == 0 {
-		form := &spawnForm{
-			pane: p, task: ui.NewField("", true), name: ui.NewField("", false),
-			base: ui.NewField("the default branch", false), dir: ui.NewField("the path of a git repository", false),
-		}
-		form.agent = ui.NewField(strings.Join(p.scope.Agents, ", "), false)
-		form.fields, form.labels = []*ui.Field{form.task, form.name, form.base}, []string{"Task", "Name and branch", "Start from"}
-		if w, _ := p.table.current(); p.scope.All {
-			form.dir.Set(cmp.Or(p.scope.Here.Checkout, w.Repo.Checkout))
-			form.fields, form.labels = append(form.fields, form.dir), append(form.labels, "Repository")
-		}
-		if len(p.scope.Agents) > 1 {
-			form.fields, form.labels = append(form.fields, form.agent), append(form.labels, "Agent, if not the default")
-		}
-		form.moveFocus(0)
-		p.drafts.spawns = append(p.drafts.spawns, form)
+		form := newSpawnForm(p)
+		p.drafts.spawns, cmd = append(p.drafts.spawns, form), form.loadDefaults()
 	}
 	p.dialog = p.drafts.spawns[0]
+	return cmd
 }
 
 func (f *spawnForm) discard() {
 	f.pane.drafts.spawns = slices.DeleteFunc(f.pane.drafts.spawns, func(other *spawnForm) bool { return other == f })
 }
 
-func (f *spawnForm) moveFocus(by int) {
-	f.focus = (f.focus + by + len(f.fields)) % len(f.fields)
-	for i, field := range f.fields {
-		field.Focus(i == f.focus)
-	}
+func (f *spawnForm) blank() bool {
+	return f.task.Value()+f.name.Value()+f.existing.Value() == "" && f.issue == nil
 }
-
-func (f *spawnForm) blank() bool { return f.task.Value()+f.name.Value() == "" && f.issue == nil }
 
 func (f *spawnForm) keys() []ui.Key {
 	leave := func() {
@@ -72,10 +88,14 @@ func (f *spawnForm) keys() []ui.Key {
 	if !f.began.IsZero() {
 		return []ui.Key{ui.Do(action.Back, "go on in the background", leave)}
 	}
+	pick, options := "choose", f.rows[f.focus].options
+	if options == nil {
+		pick, options = "issue", f.issues
+	}
 	return []ui.Key{
 		ui.Bind(action.Submit, "start", f.submit),
 		ui.Do(action.Cancel, "close", leave),
-		ui.Bind(action.PickIssue, "issue", f.pickIssue),
+		ui.Bind(action.PickIssue, pick, func() tea.Cmd { return f.openPicker(options()) }),
 		ui.Do(action.NextField, "next field", func() { f.moveFocus(1) }),
 		ui.Do(action.Discard, "discard", func() {
 			f.discard()
@@ -90,7 +110,7 @@ func (f *spawnForm) field() *ui.Field {
 	if !f.began.IsZero() {
 		return nil
 	}
-	return f.fields[f.focus]
+	return f.rows[f.focus].field
 }
 
 func (f *spawnForm) submit() tea.Cmd {
@@ -98,9 +118,13 @@ func (f *spawnForm) submit() tea.Cmd {
 		return ui.Send(ui.Notice{Text: "Type a task, or at least a name."})
 	}
 	p := f.pane
-	spawn := models.Spawn{Task: f.task.Value(), Name: cmp.Or(f.name.Value(), f.suggestName()), Base: f.base.Value(), Dir: f.dir.Value(), Issue: f.issue}
-	spawn.Agent = strings.TrimSpace(f.agent.Value())
-	f.began, f.problem = p.Now(), ""
+	spawn, err := f.read()
+	if err != nil {
+		f.problem = err.Error()
+		return nil
+	}
+	f.began, f.problem, f.progress = p.Now(), "", &spawnProgress{}
+	spawn.Report = f.progress.report
 	f.discard()
 	return func() tea.Msg {
 		w, err := p.engine.Spawn(context.WithoutCancel(p.Ctx), spawn) // quitting must not lose the task
@@ -116,33 +140,52 @@ func (f *spawnForm) finish(w models.Worker, err error) tea.Cmd {
 		if open {
 			p.dialog, p.table.wanted = nil, w.ID
 		}
-		return ui.Send(ui.Notice{Text: "Started " + w.Name + " from " + w.Base + "."})
+		return f.announce(w)
 	}
 	p.drafts.spawns = append(p.drafts.spawns, f)
 	var untrusted *models.UntrustedError
+	var fork *models.ForkError
 	switch f.problem = err.Error(); {
 	case open && errors.As(err, &untrusted):
 		p.confirmTrust(untrusted, f)
+	case open && errors.As(err, &fork):
+		f.problem = ""
+		f.confirmFork(fork)
 	case !open || !p.shown:
 		return ui.Send(ui.Outcome("", err))
 	}
 	return nil
 }
 
-func (f *spawnForm) resize(size ui.Size) {
-	if f.blank() {
-		f.name.Hint = "taken from the task"
-	} else if f.began.IsZero() {
-		f.name.Hint = f.suggestName()
+// announce says that a worker has started, and what was left undone.
+func (f *spawnForm) announce(w models.Worker) tea.Cmd {
+	text := "Started "+w.Name+" from "+w.Base+"."
+	if after := f.after.Value(); after != "" {
+		text = "Queued " + w.Name + " until the work of " + after + " has merged."
+	} else if f.existing.Value() != "" {
+		text = "Started " + w.Name + " on " + w.Branch + "."
 	}
-	if f.task.Hint = "What should the agent do?"; f.issue != nil {
-		f.task.Hint = "Anything to add to the issue?"
+	if _, _, warnings := f.progress.now(); len(warnings) > 0 {
+		text += " Warning: " + strings.Join(warnings, "; ") + "."
 	}
-	width := min(size.Width, 100)
-	for _, field := range f.fields {
-		field.Resize(width, 1)
+	return ui.Send(ui.Notice{Text: text})
+}
+
+// confirmFork shows what a pull request from a fork would change in guarded files.
+func (f *spawnForm) confirmFork(fork *models.ForkError) {
+	ask := &confirm{
+		pane: f.pane, title: fmt.Sprintf("Run #%d from a fork?", fork.Number), key: action.Trust, verb: "trust and start", text: fork.Summary(),
+		then: ui.Send(done(func(p *Pane) tea.Cmd {
+			if f.forkHead = fork.Head; p.dialog == nil {
+				p.dialog = f
+			}
+			return f.submit()
+		})),
 	}
-	f.task.Resize(width, min(8, size.Height-2*len(f.fields)-len(f.status(width))-1))
+	if fork.Diff != "" {
+		ask.items = []string{fork.Diff}
+	}
+	f.pane.dialog = ask
 }
 
 // suggestName takes the task's first telling words, and avoids names in use.
@@ -152,7 +195,7 @@ func (f *spawnForm) suggestName() string {
 		first = models.SuggestName(f.issue.Key, f.issue.Title)
 	}
 	name := first
-	for n := 2; f.pane.snapshot != nil && slices.ContainsFunc(f.pane.snapshot.Workers, func(w models.Worker) bool { return w.Name == name }); n++ {
+	for n := 2; slices.ContainsFunc(f.workers(), func(w models.Worker) bool { return w.Name == name }); n++ {
 		name = fmt.Sprintf("%s-%d", first, n)
 	}
 	return name
@@ -162,7 +205,10 @@ func (f *spawnForm) status(width int) []string {
 	t := f.pane.Theme
 	switch {
 	case !f.began.IsZero():
-		return ui.Prose(t.Info, "◌ Making the worktree and starting the agent… "+ui.Age(f.pane.Now().Sub(f.began)), width)
+		step, output, _ := f.progress.now()
+		return []string{
+			t.Info.Paint(ui.Cut("◌ "+ui.Age(f.pane.Now().Sub(f.began))+" "+ui.Clean(step)+"…", width)), t.Dim.Paint(ui.Cut("  "+ui.Clean(output), width)),
+		}
 	case f.problem != "":
 		return ui.Hang(t.Bad.Paint("✗ "), ui.Prose(t.Bad, f.problem, width-2))
 	case f.issue != nil:
@@ -170,18 +216,4 @@ func (f *spawnForm) status(width int) []string {
 	default:
 		return nil
 	}
-}
-
-func (f *spawnForm) view(size ui.Size) (string, []string) {
-	t := f.pane.Theme
-	var lines []string
-	for i, field := range f.fields {
-		label := t.Dim
-		if i == f.focus {
-			label = t.Bold
-		}
-		lines = append(lines, label.Paint(f.labels[i]))
-		lines = append(lines, field.View(t)...)
-	}
-	return "New worker", ui.Paragraphs(f.status(min(size.Width, 100)), lines)
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"jig/models"
 )
 
 // The prefixes of full ref names.
@@ -75,4 +77,21 @@ func (h *Handle) Branch(ctx context.Context) (string, error) {
 // IsHash reports whether text is the full name of an object.
 func IsHash(text string) bool {
 	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// Branches lists the local and remote branches, the last committed to first.
+func (h *Handle) Branches(ctx context.Context) (branches []models.Branch, err error) {
+	out, err := h.Text(ctx, "for-each-ref", "--sort=-committerdate", "--format=%(refname) %(symref) %(if)%(worktreepath)%(then)used%(end)", Heads, Remotes)
+	for line := range strings.SplitSeq(out, "\n") {
+		fields := strings.Split(line, " ")
+		if len(fields) != 3 || fields[1] != "" {
+			continue
+		}
+		branch := models.Branch{Name: Short(fields[0]), CheckedOut: fields[2] != ""}
+		if strings.HasPrefix(fields[0], Remotes) {
+			branch.Remote, branch.Name, _ = strings.Cut(branch.Name, "/")
+		}
+		branches = append(branches, branch)
+	}
+	return branches, err
 }

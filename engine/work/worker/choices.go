@@ -34,6 +34,23 @@ func (m *Manager) chooseAgent(ctx context.Context, origin *models.Origin, cfg co
 	return agent.CheckChoices(ctx, a, Fold{Origin: origin}.choices(), os.Environ())
 }
 
+// AgentName returns name or, if that is empty, the default agent's.
+func (m *Manager) AgentName(name string) string {
+	if a, err := m.agent(name); err == nil {
+		return a.Name()
+	}
+	return name
+}
+
+// Models names the models that an agent offers.
+func (m *Manager) Models(ctx context.Context, name string) ([]string, error) {
+	a, err := m.agent(name)
+	if configurable, ok := a.(agent.Configurable); ok {
+		return configurable.Models(ctx, os.Environ()), a.Check()
+	}
+	return nil, err
+}
+
 // choices returns what the agent starts with now.
 func (f Fold) choices() agent.Choices {
 	return agent.Choices{Model: f.Origin.Model, Plan: f.Origin.Plan && !f.PlanApproved, Args: f.Origin.AgentArgs}
