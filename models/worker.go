@@ -101,6 +101,10 @@ type Removal struct {
 	// Saved can be brought back by a restore. Dropped is the ignored paths that
 	// were deleted because tools make them again.
 	Saved, Dropped []string
+	// Stranded names the workers that were queued after it, if its work has not merged.
+	Stranded []string
+	// Unstarted is set for a queued worker, which has no files and cannot be restored.
+	Unstarted bool
 }
 
 // DroppedText names the first few dropped paths, folders before files.

@@ -62,7 +62,7 @@ func firstArguments() map[string]cobra.CompletionFunc {
 func teachCompletion(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	first := firstArguments()
-	flags := map[string]source{"agent": agentNames, "worker": workerNames(work.AnyRepository, nil)}
+	flags := map[string]source{"agent": agentNames, "after": workerNames(work.ThisRepository, nil), "worker": workerNames(work.AnyRepository, nil)}
 	walk(root, func(cmd *cobra.Command) {
 		for name, words := range flags {
 			_ = cmd.RegisterFlagCompletionFunc(name, from(words)) // it fails if there is no such flag

@@ -35,7 +35,7 @@ func TestAnAgentStartsWithTheModelAndFlagsThatWereChosen(t *testing.T) {
 		{claudeDriver(), []string{"--model=claude-opus-1-chosen", "--plan", "--agent-arg=--append-system-prompt=Be-terse"}, []string{`"claude-opus-1-chosen"`, "Be-terse", "Call ExitPlanMode"}},
 		{codexDriver(), []string{"--model=gpt-1-chosen", "--agent-arg=-c", "--agent-arg=developer_instructions=Be-terse"}, []string{`"gpt-1-chosen"`, "Be-terse"}},
 		{piDriver(), []string{"--model=scripted/chosen", "--agent-arg=--append-system-prompt=Be-terse"}, []string{`"chosen"`, "Be-terse"}},
-		{geminiDriver(), []string{"--model=gemini-1-chosen", "--agent-arg=--include-directories=/usr/sbin"}, []string{"/usr/sbin"}},
+		{geminiDriver(), []string{"--model=gemini-1-chosen", "--plan", "--agent-arg=--include-directories=/usr/sbin"}, []string{"/usr/sbin", `"exit_plan_mode"`}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -140,7 +140,7 @@ func TestAQueuedWorkerStartsOnceItsPredecessorHasMerged(t *testing.T) {
 
 	// Removed unmerged.
 	testkit.Commit(t, other.Worktree, "other.txt", "", "Other")
-	m.Jig("rm", "--force", "other")
+	contains(t, string(m.Run("", "rm", "--force", "other").Stderr), "orphan was queued after it")
 	contains(t, m.Await("orphan", "failed").Note, "other was removed before its work merged", "jig resume orphan")
 	m.Refuses(1, "other after orphan after other", queue("other", "orphan")...)
 	m.Jig("resume", "orphan")

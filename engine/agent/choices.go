@@ -28,6 +28,14 @@ func (c Choices) Flags() []string {
 	return append([]string{"--model=" + c.Model}, c.Args...)
 }
 
+// Mode returns the usual name of the mode to start in.
+func (c Choices) Mode() string {
+	if c.Plan {
+		return "plan"
+	}
+	return "default"
+}
+
 // Configurable is an agent that takes Choices.
 type Configurable interface {
 	Options() Options

@@ -58,9 +58,12 @@ func (p *Pane) confirmRemove(w models.Worker) {
 
 func (p *Pane) remove(w models.Worker, force bool) tea.Cmd {
 	return tea.Sequence(ui.Send(ui.Notice{Text: "Removing " + w.Name + "…"}), func() tea.Msg {
-		_, err := p.engine.Remove(context.WithoutCancel(p.Ctx), w.ID, force)
+		removal, err := p.engine.Remove(context.WithoutCancel(p.Ctx), w.ID, force)
 		return done(func(p *Pane) tea.Cmd {
 			var unsaved *models.UnsavedError
+			if removal.Unstarted {
+				return ui.Send(ui.Outcome("Dropped the task of "+w.Name+".", err))
+			}
 			if !errors.As(err, &unsaved) || p.Typing() {
 				return ui.Send(ui.Outcome("Removed "+w.Name+". `jig restore "+w.Name+"` brings it back.", err))
 			}

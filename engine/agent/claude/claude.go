@@ -60,11 +60,7 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 		return agent.Start{}, err
 	}
 	// In the default mode, a call that jig's hook did not answer still prompts.
-	mode := "default"
-	if l.Plan {
-		mode = "plan"
-	}
-	argv := []string{name, "--settings", file, "--permission-mode", mode, "--plugin-dir=" + mod}
+	argv := []string{name, "--settings", file, "--permission-mode", l.Mode(), "--plugin-dir=" + mod}
 	if len(l.Server) > 0 {
 		server := map[string]any{"command": l.Server[0], "args": l.Server[1:], "env": l.Env}
 		config, _ := json.Marshal(map[string]any{"mcpServers": map[string]any{agent.ServerName: server}})

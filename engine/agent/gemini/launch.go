@@ -62,7 +62,7 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 
 	// Gemini splits these flags at commas, so paths go by way of ~, its home.
 	// --policy replaces the user's policies, which are therefore named again.
-	argv := []string{name, "--approval-mode=default", "--policy=~/" + filepath.Join(configName, ownName, "policy.toml")}
+	argv := []string{name, "--approval-mode=" + l.Mode(), "--policy=~/" + filepath.Join(configName, ownName, "policy.toml")}
 	for _, path := range theirs.policies() {
 		argv = append(argv, "--policy="+path)
 	}

@@ -8,7 +8,7 @@ import (
 
 // Options implements agent.Configurable. jig's hooks are an extension, so a list of extensions would leave them out.
 func (Agent) Options() agent.Options {
-	return agent.Options{Reserved: map[agent.Reason][]string{
+	return agent.Options{Plans: true, Reserved: map[agent.Reason][]string{
 		agent.Ungoverns: {"-y", "--yolo", "--approval-mode", "-e", "--extensions", "--no-extensions", "--admin-policy", "--allowed-tools", "-s", "--sandbox"},
 		agent.Leaves: {
 			"-p", "--prompt", "-w", "--worktree", "--acp", "--experimental-acp", "-l", "--list-extensions", "--list-models", "--list-sessions",

@@ -54,7 +54,7 @@ func TestOnlyAModelOrModeThatAnAgentCanHavePasses(t *testing.T) {
 	testkit.Refused(t, check("claude", agent.Choices{Model: "--bare"}), "cannot name a model")
 	testkit.Refused(t, check("claude", agent.Choices{Model: "opus", Args: []string{"--model=haiku"}}), "twice")
 	testkit.Refused(t, check("claude", agent.Choices{Args: []string{"--effort high"}}), "several arguments")
-	for _, name := range []string{"codex", "gemini", "pi"} {
+	for _, name := range []string{"codex", "pi"} {
 		testkit.Refused(t, check(name, agent.Choices{Plan: true}), "no plan mode")
 	}
 }

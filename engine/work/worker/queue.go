@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ type predecessor struct {
 	Tip  string
 	Pull *models.PullRequest
 }
+
+func (p predecessor) pullMerged() bool { return p.Pull != nil && p.Pull.State == models.PullMerged }
 
 // waitsInQueue reports whether the worker is queued, and nothing has gone wrong with that.
 func (f *Fold) waitsInQueue() bool { return f.Stage == queued && f.Note == "" }
@@ -74,15 +77,22 @@ func (m *Manager) queue(ctx context.Context, l *Log, origin models.Origin) error
 	return m.startWaiter(ctx, l)
 }
 
-// resumeQueued has a worker wait again. If it was told that its predecessor is gone, it starts now.
+// resumeQueued has a worker wait again, or starts it now if its predecessor is gone.
+// One that was cut off always waits first, since nobody has been told of that removal.
 func (m *Manager) resumeQueued(ctx context.Context, l *Log) error {
-	switch o := l.Origin; {
-	case l.waitsInQueue() && l.alive():
+	o, alive := l.Origin, l.alive()
+	switch waitsOn := m.byName(o.Repo, o.After) != nil; {
+	case waitsOn && alive:
 		return fmt.Errorf("%s is queued already; it starts once the work of %s has merged", o.Name, o.After)
-	case !l.waitsInQueue() && m.byName(o.Repo, o.After) == nil:
-		return m.startQueued(ctx, l, o.Base)
+	case waitsOn || l.cutOff(alive) != "":
+		return m.startWaiter(ctx, l)
 	}
-	return m.startWaiter(ctx, l)
+	if err := m.closeTerminal(ctx, l); err != nil { // its waiter may have yet to notice
+		return err
+	}
+	last := cmp.Or(l.AfterRemoved, &predecessor{})
+	base, _ := m.Trees.BaseWith(ctx, treeOf(l), last.Tip, last.Pull) // with none, it starts without that work
+	return m.startQueued(ctx, l, cmp.Or(base, o.Base))
 }
 
 // startQueued makes a queued worker's worktree and starts its agent. If that
@@ -126,7 +136,7 @@ func (m *Manager) startQueued(ctx context.Context, l *Log, base string) error {
 
 // giveUp logs why a queued worker could not start, and returns that.
 func (l *Log) giveUp(cause error) error {
-	why := firstLine(cause)
+	why := strings.TrimSuffix(firstLine(cause), "; "+mendSetUp)
 	if errors.As(cause, new(*models.UntrustedError)) {
 		why = "its repository needs `jig trust`"
 	}
@@ -149,23 +159,40 @@ func (m *Manager) describe(ctx context.Context, l *Log) predecessor {
 }
 
 // successors returns the workers that are queued after one.
-func (m *Manager) successors(of *Log) (folders []Folder) {
+func (m *Manager) successors(of *Log) (logs []*Log) {
 	for _, w := range Origins(m.Dirs) {
 		if w.After == of.Origin.Name && w.Repo.Is(of.Origin.Repo) {
 			if l, err := m.Load(w.ID); err == nil && l.Stage == queued && l.AfterRemoved == nil {
-				folders = append(folders, l.Folder)
+				logs = append(logs, l)
 			}
 		}
 	}
-	return folders
+	return logs
 }
 
-// tellSuccessors passes on what is known of a worker, before its log goes.
-func tellSuccessors(folders []Folder, last predecessor) (err error) {
-	for _, f := range folders {
-		if failed := f.Append(models.Event{Type: models.EventAfterRemoved, Hash: last.Tip, Pull: last.Pull}); !errors.Is(failed, fs.ErrNotExist) {
-			err = errors.Join(err, failed)
+// tellSuccessors passes on what is known of a worker, before its log goes. It names those that have waited in vain.
+func (m *Manager) tellSuccessors(ctx context.Context, logs []*Log, last predecessor) (stranded []string, err error) {
+	for _, l := range logs {
+		failed := l.Folder.Append(models.Event{Type: models.EventAfterRemoved, Hash: last.Tip, Pull: last.Pull})
+		if errors.Is(failed, fs.ErrNotExist) {
+			continue
+		}
+		err = errors.Join(err, failed)
+		if last.pullMerged() {
+			continue
+		}
+		if base, unknown := m.Trees.BaseWith(ctx, treeOf(l), last.Tip, nil); base == "" && unknown == nil {
+			stranded = append(stranded, l.Origin.Name)
 		}
 	}
-	return err
+	return stranded, err
+}
+
+// dequeue removes a queued worker. It has no worktree, and any branch of its name is someone else's.
+func (m *Manager) dequeue(ctx context.Context, l *Log) (models.Removal, error) {
+	if err := m.stop(ctx, l); err != nil {
+		return models.Removal{}, err
+	}
+	stranded, err := m.tellSuccessors(ctx, m.successors(l), predecessor{})
+	return models.Removal{Stranded: stranded, Unstarted: true}, errors.Join(err, os.RemoveAll(string(l.Folder)))
 }

@@ -24,12 +24,8 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 		return models.Removal{}, err
 	}
 	defer release()
-	// It has no worktree yet, and any branch of its name is someone else's.
 	if l.Stage == queued {
-		if err := cmp.Or(m.stop(ctx, l), tellSuccessors(m.successors(l), predecessor{})); err != nil {
-			return models.Removal{}, err
-		}
-		return models.Removal{}, os.RemoveAll(string(l.Folder))
+		return m.dequeue(ctx, l)
 	}
 	if !force {
 		work, err := m.Trees.Unsaved(ctx, treeOf(l))
@@ -63,7 +59,8 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 		return models.Removal{}, err
 	}
 	_ = m.Trees.Prune(ctx, time.Now()) // what stays is tried again at the next removal
-	return removal, errors.Join(tellSuccessors(successors, last), os.RemoveAll(string(l.Folder)))
+	removal.Stranded, err = m.tellSuccessors(ctx, successors, last)
+	return removal, errors.Join(err, os.RemoveAll(string(l.Folder)))
 }
 
 // Restore brings back a removed worker with its history. It does not start it.

@@ -23,6 +23,7 @@ import (
 
 const (
 	setUpTimeout = 30 * time.Minute
+	mendSetUp    = "mend it and spawn again."
 	// includeFile names more ignored files to copy, in .gitignore's syntax.
 	includeFile = ".worktreeinclude"
 )
@@ -95,7 +96,7 @@ func (m *Manager) setUp(ctx context.Context, l *Log, line string, report models.
 	})
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
 		return errors.New(strings.TrimSpace(fmt.Sprintf(
-			"worktree.on_create failed with exit code %d; mend it and spawn again.\n%s%s", res.Code, bytes.ToValidUTF8(output.tail, nil), exit.Stderr)))
+			"worktree.on_create failed with exit code %d; %s\n%s%s", res.Code, mendSetUp, bytes.ToValidUTF8(output.tail, nil), exit.Stderr)))
 	}
 	return err
 }

@@ -16,6 +16,9 @@ const EnterCommand = "_enter"
 
 // Worktree returns where a worker's files are, or says that they are gone.
 func (l *Log) Worktree() (string, error) {
+	if l.Stage == queued {
+		return "", fmt.Errorf("%s has no worktree yet; it gets one when it starts, after %s", l.Origin.Name, l.Origin.After)
+	}
 	if _, err := os.Stat(l.Origin.Worktree); err != nil {
 		return "", fmt.Errorf("the worktree %s is gone; `jig rm %s` clears the worker away", l.Origin.Worktree, proc.Quote(l.Origin.Name))
 	}

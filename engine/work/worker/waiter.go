@@ -105,7 +105,7 @@ func (m *Manager) awaitMerge(ctx context.Context, l *Log) (base string, err erro
 		if gone = gone || l.AfterRemoved != nil; !gone {
 			known.Pull = before.Pull
 		}
-		merged := known.Pull != nil && known.Pull.State == models.PullMerged
+		merged := known.pullMerged()
 		// An agent in mid-turn may have more to commit.
 		if !merged && !gone && before.alive() && before.inTurn() {
 			continue
