@@ -121,11 +121,11 @@ type progressLine struct {
 func (p *progressLine) report(kind models.ReportKind, text string) {
 	p.clear()
 	width, _, err := term.GetSize(os.Stderr.Fd())
-	switch {
-	case kind == models.StepWarning:
+	switch kind {
+	case models.StepWarning:
 		say("jig: warning: %s", text)
 		return
-	case kind == models.StepBegun:
+	case models.StepBegun:
 		p.step = strings.ToUpper(text[:1]) + text[1:] + "…"
 		text = ""
 	}

@@ -159,7 +159,7 @@ func (f *spawnForm) finish(w models.Worker, err error) tea.Cmd {
 
 // announce says that a worker has started, and what was left undone.
 func (f *spawnForm) announce(w models.Worker) tea.Cmd {
-	text := "Started "+w.Name+" from "+w.Base+"."
+	text := "Started " + w.Name + " from " + w.Base + "."
 	if after := f.after.Value(); after != "" {
 		text = "Queued " + w.Name + " until the work of " + after + " has merged."
 	} else if f.existing.Value() != "" {
