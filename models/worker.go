@@ -104,7 +104,9 @@ type Removal struct {
 	// Stranded names the workers that were queued after it, if its work has not merged.
 	Stranded []string
 	// Unstarted is set for a queued worker, which has no files and cannot be restored.
+	// Task is then all that is left of it.
 	Unstarted bool
+	Task      string
 }
 
 // DroppedText names the first few dropped paths, folders before files.

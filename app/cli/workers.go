@@ -187,6 +187,9 @@ func remove(ctx context.Context, e *engine.Engine, t target, force bool) error {
 	if len(removal.Saved) > 0 {
 		say("Kept for 30 days, for `jig restore %s`:\n  %s", proc.Quote(t.called), strings.Join(removal.Saved, "\n  "))
 	}
+	if removal.Task != "" {
+		say("It never started, so it cannot be restored. Its task was:\n%s", removal.Task)
+	}
 	for _, name := range removal.Stranded {
 		say("%s was queued after it, and its work has not merged. `jig resume %s` starts without that work, and `jig rm %[2]s` drops the task.", name, proc.Quote(name))
 	}

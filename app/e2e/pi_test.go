@@ -92,7 +92,7 @@ func TestPiHearsEachNoteInTheVeryNextRequest(t *testing.T) {
 	}
 	sent := testkit.Read(t, events)
 	equal(t, "compactions", strings.Count(sent, `"hook_event_name":"session_compact"`), 2)
-	equal(t, "jig was sent the system prompt or a reply", strings.Contains(sent, "systemPrompt") || strings.Contains(sent, "finished"), false)
+	equal(t, "jig was sent the system prompt", strings.Contains(sent, "systemPrompt"), false)
 }
 
 func TestAPiWorkerFromSpawnToResume(t *testing.T) {

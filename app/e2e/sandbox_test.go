@@ -61,10 +61,11 @@ func TestClaudeKeepsItsFolderAndItsBackgroundLimit(t *testing.T) {
 			return nil
 		})
 	}
-	s.turn(background("cat ../key.txt; sleep 600"))()
+	s.turn(background("cat ../key.txt; sleep 600"))
 	outputs("[redacted:")
 	contains(t, s.m.Jig("sandbox", "show", "api"), "running for")
-	s.turn(background("sleep 600"))()
+	awaitRow(t, s.m, "api", func(r rig.Row) bool { return r.Unread })
+	s.turn(background("sleep 600"))
 	outputs("which is the limit")
 }
 

@@ -171,6 +171,6 @@ func TestAQueuedWorkerStartsOnceItsPredecessorHasMerged(t *testing.T) {
 
 	m.Jig(queue("dropped", "third")...)
 	testkit.Git(t, m.Repo, "branch", "dropped")
-	m.Jig("rm", "dropped")
+	contains(t, string(m.Run("", "rm", "dropped").Stderr), "Its task was:")
 	contains(t, testkit.Git(t, m.Repo, "branch"), "dropped")
 }

@@ -3,6 +3,7 @@ package workers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,6 +135,9 @@ func (p *Pane) confirmRemoveAll(workers []models.Worker) tea.Cmd {
 // removal takes one at a time, since each of two branches may be all that keeps the other's commits.
 func (p *Pane) removal(workers []models.Worker, force bool) *batch {
 	return &batch{doing: "Removing", did: "Removed", atOnce: 1, waiting: workers, work: func(w models.Worker) error {
+		if w.AgentState == models.Queued {
+			return errors.New("it is queued; remove it by itself, which keeps its task in the form")
+		}
 		_, err := p.engine.Remove(context.WithoutCancel(p.Ctx), w.ID, force)
 		return err
 	}}

@@ -2,11 +2,12 @@ package workers
 
 import (
 	"cmp"
-	"jig/models"
-	"jig/views/ui"
 	"slices"
 	"strings"
 	"time"
+
+	"jig/models"
+	"jig/views/ui"
 )
 
 // column is a column of the table, as wide as its widest cell.
@@ -77,9 +78,11 @@ const margin = 4
 
 func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) []string {
 	var lines []string
+	width := size.Width - margin
 	var first func(models.Worker) string
-	if width := size.Width - margin; narrow {
-		first = t.narrowRow(theme, now, width)
+	second := func(w models.Worker) string { return theme.Gist(w, width) }
+	if narrow {
+		first, second = t.narrowRow(theme, now, width)
 	} else {
 		columns := t.columns(theme, now, width)
 		first = func(w models.Worker) string { return line(columns, func(c column) string { return c.cell(w) }) }
@@ -100,7 +103,7 @@ func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) 
 		}
 		lines = append(lines, paint.Paint(ui.Fit(cursor+mark+colour.Paint(sign)+" "+first(w), size.Width)))
 		if tall[i] {
-			lines = append(lines, paint.Paint(ui.Fit("    "+theme.Gist(w, size.Width-margin), size.Width)))
+			lines = append(lines, paint.Paint(ui.Fit("    "+second(w), size.Width)))
 		}
 	}
 	return lines
@@ -127,26 +130,40 @@ func (t *table) tallRows(height int) map[int]bool {
 	return tall
 }
 
-// narrowRow returns what draws a row in a side pane. The state's word gives way
-// to the agent and the size, since the sign says the same, but a warning does not.
-func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) func(models.Worker) string {
+// narrowRow returns what draws a row's two lines in a side pane. Where the first
+// is too short for all, the state loses its age, and then moves to the second.
+func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) (first, second func(models.Worker) string) {
 	facts := func(w models.Worker) string {
 		return strings.TrimSpace(theme.Dim.Paint(ui.Clean(w.Agent)) + " " + linesText(theme, w))
 	}
-	all := func(w models.Worker) string { return strings.TrimSpace(facts(w) + " " + stateText(theme, w, now)) }
-	roomy := !slices.ContainsFunc(t.rows, func(w models.Worker) bool { return ui.Width(t.name(w)+"  "+unreadSign(theme, w)+all(w)) > width })
-	return func(w models.Worker) string {
-		right := cmp.Or(facts(w), stateText(theme, w, now))
+	state := func(models.Worker) string { return "" }
+	for _, at := range []time.Time{{}, now} {
+		try := func(w models.Worker) string { return stateText(theme, w, at) }
+		if !slices.ContainsFunc(t.rows, func(w models.Worker) bool {
+			return ui.Width(strings.TrimSpace(t.name(w)+" "+unreadSign(theme, w))+" "+facts(w)+" "+try(w)) > width
+		}) {
+			state = try
+		}
+	}
+	right := func(w models.Worker) string {
 		switch health, _, _ := strings.Cut(w.Health(), " "); {
 		case w.Pull != nil && health != "ok" && health != "-":
-			right = stateText(theme, w, now) + " " + theme.Bad.Paint(health)
-		case roomy:
-			right = all(w)
-		case w.RefLost || w.Unconfined != "" || w.Ungoverned:
-			right = stateText(theme, w, now)
+			return stateText(theme, w, now) + " " + theme.Bad.Paint(health)
+		case w.RefLost || w.Unconfined != "" || w.Ungoverned || facts(w) == "":
+			return stateText(theme, w, now)
 		}
+		return strings.TrimSpace(facts(w) + " " + state(w))
+	}
+	first = func(w models.Worker) string {
 		name, sign := t.name(w), unreadSign(theme, w)
-		return ui.Spread(ui.Cut(name, width-ui.Width(right+sign)-2)+" "+sign, right, width)
+		return ui.Spread(strings.TrimSpace(ui.Cut(name, width-ui.Width(right(w)+sign+sign)-1)+" "+sign), right(w), width)
+	}
+	return first, func(w models.Worker) string {
+		if w.State == models.Running || w.State == models.Idle || right(w) != facts(w) { // their sign and gist say it
+			return theme.Gist(w, width)
+		}
+		word := stateText(theme, w, now) + " "
+		return word + theme.Gist(w, width-ui.Width(word))
 	}
 }
 
@@ -164,11 +181,11 @@ func linesText(theme *ui.Theme, w models.Worker) string {
 	return theme.Lines(w.Lines)
 }
 
-// stateText adds how long, for the states in which a worker waits.
+// stateText adds how long, for the states in which a worker waits, unless now is zero.
 func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
 	_, text, colour := theme.Standing(w)
 	switch {
-	case w.State == models.Asking, w.State == models.Stalled, w.State == models.Idle:
+	case !now.IsZero() && (w.State == models.Asking || w.State == models.Stalled || w.State == models.Idle):
 		text += " " + ui.Age(now.Sub(w.Since))
 	case w.Ungoverned && w.Pull == nil && w.Agent != "": // of a command, it is no news
 		text, colour = "ungoverned", theme.Warn

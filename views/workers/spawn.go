@@ -71,6 +71,14 @@ func (p *Pane) openSpawn() (cmd tea.Cmd) {
 	return cmd
 }
 
+// keepTask makes a draft of a task that no worker has any more.
+func (p *Pane) keepTask(task string) tea.Cmd {
+	form := newSpawnForm(p)
+	form.task.Set(task)
+	p.drafts.spawns = append(p.drafts.spawns, form)
+	return form.loadDefaults()
+}
+
 func (f *spawnForm) discard() {
 	f.pane.drafts.spawns = slices.DeleteFunc(f.pane.drafts.spawns, func(other *spawnForm) bool { return other == f })
 }

@@ -76,6 +76,8 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return cmp.Or(e.Text, "queued"), t.Accent
 	case models.EventLaunched:
 		return "started", t.Accent
+	case models.EventHungUp:
+		return "its terminal was closed", t.Bad
 	case models.EventRestored:
 		return "restored", t.Accent
 	case models.EventUndone:

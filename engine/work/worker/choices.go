@@ -71,7 +71,7 @@ func (f *Fold) applyPlan(e models.Event) {
 			f.PlanEdit = e.Call
 		}
 	case models.EventDone:
-		f.PlanApproved = f.PlanEdit != "" && e.Call == f.PlanEdit
+		f.PlanApproved = f.PlanEdit != "" && e.Call == f.PlanEdit && e.Text == ""
 	case models.EventPlanApproved:
 		f.PlanApproved = true
 	}

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"jig/engine/sys/store"
-	"jig/models"
 	"maps"
 	"os"
 	"slices"
 	"strings"
+
+	"jig/engine/sys/store"
+	"jig/models"
 )
 
 // MaxMessage is how many bytes are kept of the end of a worker's last message.
@@ -58,6 +59,9 @@ func (s *story) apply(e models.Event) {
 		s.Spend = s.Spend.Add(*cmp.Or(e.Spend, &models.Spend{}))
 	case models.EventLaunched, models.EventExited:
 		t.Background = false
+		if t.Ending == "" {
+			t.Did, t.Refused = "", ""
+		}
 	}
 }
 
