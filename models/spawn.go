@@ -135,7 +135,7 @@ func (e *ForkError) Summary() string {
 }
 
 func (e *ForkError) Error() string {
-	return fmt.Sprintf("%s\nRead it, and then spawn it with --trust-fork %.12s", e.Summary(), e.Head)
+	return fmt.Sprintf("%s\nRead it, and then spawn it with --trust-fork %s", e.Summary(), e.Head)
 }
 
 // SuggestName makes a worker's name of an issue's key, if there is one, and the

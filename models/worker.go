@@ -84,6 +84,9 @@ const (
 	CutAtRest  CutOff = "at rest"
 )
 
+// IsPlainProgram reports whether no agent is known to run in it. Text typed into a shell would run as a command.
+func (w Worker) IsPlainProgram() bool { return w.Agent == "" && w.Ungoverned }
+
 // Health is the HEALTH column.
 func (w Worker) Health() string {
 	switch {

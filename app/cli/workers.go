@@ -101,7 +101,7 @@ func sendCommand() *cobra.Command {
 // withoutPrograms leaves out the workers that run no agent: a shell would run a message as a command.
 func withoutPrograms(targets []target) []target {
 	return slices.DeleteFunc(targets, func(t target) bool {
-		program := t.Agent == "" && t.Ungoverned
+		program := t.IsPlainProgram()
 		if program {
 			say("Left out %s, which runs no agent; `jig send %s` types into it.", t.shown, proc.Quote(t.called))
 		}

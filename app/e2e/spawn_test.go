@@ -95,11 +95,11 @@ func TestAPullRequestIsAdoptedAndOneFromAForkAsksFirst(t *testing.T) {
 	equal(t, "commits", m.Await("fix", "running").Commits, 1)
 	m.Refuses(1, "the worker fix has the branch", "spawn", "again", "--branch", "fix", "--", "sleep", "600")
 
-	spawn := []string{"spawn", "--pr", fmt.Sprint(fork.Number), "--trust-fork", strings.Repeat("0", 12), "--", "sleep", "600"}
+	spawn := []string{"spawn", "--pr", fmt.Sprint(fork.Number), "--trust-fork", head[:12], "--", "sleep", "600"}
 	res := m.Run("", spawn...)
-	contains(t, string(res.Stderr), "+echo surprise", "fork by stranger", "the guarded .envrc, and 1 more", "--trust-fork "+head[:12])
+	contains(t, string(res.Stderr), "+echo surprise", "fork by stranger", "the guarded .envrc, and 1 more", "--trust-fork "+head)
 	equal(t, "workers", len(m.Workers()), 1)
-	spawn[4] = head[:12]
+	spawn[4] = head
 	m.Jig(spawn...)
 	equal(t, "commits", m.Await("pr-2", "running").Commits, 2)
 	m.Jig("daemon", "start", "--once")
@@ -169,8 +169,9 @@ func TestAQueuedWorkerStartsOnceItsPredecessorHasMerged(t *testing.T) {
 	equal(t, "its base", third.Base, "main")
 	m.AwaitFile(filepath.Join(third.Worktree, "seen"), "changed first.txt second.txt")
 
-	m.Jig(queue("dropped", "third")...)
+	m.Link(testkit.Need(t, "claude", "npm install -g @anthropic-ai/claude-code")) // which never starts
+	m.Jig("spawn", "dropped", "--after", "third", "--prompt", "Write the docs")
 	testkit.Git(t, m.Repo, "branch", "dropped")
-	contains(t, string(m.Run("", "rm", "dropped").Stderr), "Its task was:")
+	contains(t, string(m.Run("", "rm", "dropped").Stderr), "Its task was:\nWrite the docs")
 	contains(t, testkit.Git(t, m.Repo, "branch"), "dropped")
 }

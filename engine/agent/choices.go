@@ -126,8 +126,11 @@ func (o Options) checkArgs(name string, c Choices) error {
 }
 
 // spells reports whether an agent's parser may take flag for reserved. Some take
-// --approvalMode for --approval-mode, and most take -dy for -d -y.
+// --approvalMode for --approval-mode or --y for -y, and most take -dy for -d -y.
 func (o Options) spells(flag, reserved string) bool {
+	if name, _, _ := strings.Cut(flag, "."); name == "-"+reserved {
+		return true
+	}
 	switch long := strings.HasPrefix(flag, "--"); {
 	case long != strings.HasPrefix(reserved, "--"):
 		return false

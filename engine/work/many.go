@@ -40,7 +40,7 @@ func (ws *Workers) Merged(ctx context.Context, id string) bool {
 func (ws *Workers) CheckAtRest(ctx context.Context, id string) error {
 	w, err := ws.Get(id)
 	switch {
-	case err != nil || w.AgentState.Ended() || w.Agent == "" && w.Ungoverned:
+	case err != nil || w.AgentState.Ended() || w.IsPlainProgram():
 		return err
 	case w.AgentState != models.Idle:
 		return fmt.Errorf("%s is %s; wait for its turn to end, or remove it by name", w.Name, w.AgentState)

@@ -62,7 +62,8 @@ func (p *Pane) remove(w models.Worker, force bool) tea.Cmd {
 		return done(func(p *Pane) tea.Cmd {
 			var unsaved *models.UnsavedError
 			if removal.Unstarted {
-				return tea.Batch(p.keepTask(removal.Task), ui.Send(ui.Outcome("Removed "+w.Name+p.Hint(". Its task is in the form under %s.", action.NewWorker), err)))
+				p.keepTask(removal.Task)
+				return ui.Send(ui.Outcome("Removed "+w.Name+p.Hint(". Its task is in the form under %s.", action.NewWorker), err))
 			}
 			if !errors.As(err, &unsaved) || p.Typing() {
 				return ui.Send(ui.Outcome("Removed "+w.Name+". `jig restore "+w.Name+"` brings it back.", err))

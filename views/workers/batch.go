@@ -34,6 +34,8 @@ type batch struct {
 	waiting   []models.Worker
 	succeeded []models.Worker
 	failed    []failure
+	// tasks are those of the queued workers that it removed.
+	tasks []string
 }
 
 type failure struct {
@@ -94,6 +96,12 @@ func (p *Pane) finish(b *batch) tea.Cmd {
 	var summary string
 	if len(b.succeeded) > 0 {
 		summary = b.did + " " + strings.Join(slices.Sorted(slices.Values(p.names(b.succeeded))), ", ") + "."
+	}
+	for _, task := range b.tasks {
+		p.keepTask(task)
+	}
+	if b.tasks != nil {
+		summary += p.Hint(" The form under %s has the tasks of those that were queued.", action.NewWorker)
 	}
 	if len(b.failed) == 0 {
 		return ui.Send(ui.Notice{Text: summary})

@@ -3,7 +3,6 @@ package workers
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,14 +76,14 @@ func (p *Pane) markedKeys() []ui.Key {
 	only := func(wanted func(models.Worker) bool) []models.Worker {
 		return slices.DeleteFunc(slices.Clone(all), func(w models.Worker) bool { return !wanted(w) })
 	}
-	running := only(func(w models.Worker) bool { return w.AgentState.Live() })
+	running := only(func(w models.Worker) bool { return w.AgentState.Live() && !w.IsPlainProgram() })
 	exited := only(func(w models.Worker) bool { return w.AgentState == models.Exited })
 	stoppable := only(canStop)
 	key := func(id action.ID, verb string, these []models.Worker, none string, run func([]models.Worker) tea.Cmd) ui.Key {
 		return ui.Bind(id, verb+" "+strconv.Itoa(len(these)), func() tea.Cmd { return run(these) }).Unless(len(these) == 0, none)
 	}
 	keys := []ui.Key{
-		key(action.Message, "message", running, "No marked worker is running.", p.openBroadcast),
+		key(action.Message, "message", running, "No marked agent is running.", p.openBroadcast),
 		key(action.StopWorker, "stop", stoppable, "No marked worker is running.", p.confirmKillAll),
 		key(action.ResumeWorker, "resume", exited, "No marked worker has exited.", p.resumeAll),
 		key(action.RemoveWorker, "remove", all, "", p.confirmRemoveAll),
@@ -134,13 +133,15 @@ func (p *Pane) confirmRemoveAll(workers []models.Worker) tea.Cmd {
 
 // removal takes one at a time, since each of two branches may be all that keeps the other's commits.
 func (p *Pane) removal(workers []models.Worker, force bool) *batch {
-	return &batch{doing: "Removing", did: "Removed", atOnce: 1, waiting: workers, work: func(w models.Worker) error {
-		if w.AgentState == models.Queued {
-			return errors.New("it is queued; remove it by itself, which keeps its task in the form")
+	b := &batch{doing: "Removing", did: "Removed", atOnce: 1, waiting: workers}
+	b.work = func(w models.Worker) error {
+		removal, err := p.engine.Remove(context.WithoutCancel(p.Ctx), w.ID, force)
+		if removal.Task != "" {
+			b.tasks = append(b.tasks, removal.Task)
 		}
-		_, err := p.engine.Remove(context.WithoutCancel(p.Ctx), w.ID, force)
 		return err
-	}}
+	}
+	return b
 }
 
 // broadcastForm asks for one message to several workers. Its text is kept until all have it.

@@ -72,11 +72,10 @@ func (p *Pane) openSpawn() (cmd tea.Cmd) {
 }
 
 // keepTask makes a draft of a task that no worker has any more.
-func (p *Pane) keepTask(task string) tea.Cmd {
+func (p *Pane) keepTask(task string) {
 	form := newSpawnForm(p)
 	form.task.Set(task)
 	p.drafts.spawns = append(p.drafts.spawns, form)
-	return form.loadDefaults()
 }
 
 func (f *spawnForm) discard() {

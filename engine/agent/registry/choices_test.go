@@ -28,6 +28,7 @@ func TestFlagsThatWouldTakeAnAgentOutOfJigAreRefused(t *testing.T) {
 		"gemini --screen-reader":               "",
 		"gemini -dy":                           "hooks",
 		"gemini --approvalMode=yolo":           "hooks",
+		"gemini --e=none":                      "hooks",
 		"gemini --extensions none":             "hooks",
 		"pi -np --thinking high":               "",
 		"pi --api-key x":                       "secret",

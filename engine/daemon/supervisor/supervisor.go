@@ -19,8 +19,8 @@ import (
 	"jig/models"
 )
 
-// Workers, Remotes and Tickets are what a tick uses of the engine's parts of those names.
 type (
+	// Workers is what a tick uses of the engine's part of that name.
 	Workers interface {
 		Progress(ctx context.Context, w models.Worker) *models.Progress
 		InUse(ctx context.Context, id string) bool
@@ -28,11 +28,13 @@ type (
 		Remove(ctx context.Context, id string, force bool) (models.Removal, error)
 		Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
 	}
+	// Remotes is what it uses to reach git's remotes and the forge.
 	Remotes interface {
 		Fetch(ctx context.Context, repo models.Repo) error
 		PullRequests(ctx context.Context, repo models.Repo, branches []forge.Branch) []forge.Lookup
 		FetchPull(ctx context.Context, repo models.Repo, pr models.PullRequest) error
 	}
+	// Tickets is what it uses to get a merged worker's card.
 	Tickets interface {
 		CardOwed(id string) (key string, writing bool)
 		AskForCard(ctx context.Context, id string) error

@@ -18,11 +18,13 @@ import (
 )
 
 // NewCleaner redacts, and with personal set, masks.
-func (e *Event) NewCleaner(personal bool) *mask.Cleaner {
+func (e *Event) NewCleaner(personal bool) *mask.Cleaner { return e.cleaner(personal, e.learned) }
+
+func (e *Event) cleaner(personal bool, learned func() []string) *mask.Cleaner {
 	cfg, _ := e.Rules()
 	return mask.New(mask.Options{
 		Secrets: sandbox.SecretValues(e.Environ, cfg.Sandbox), FingerprintFile: mask.FingerprintFile(e.Dirs), Personal: personal, Fields: cfg.MaskFields,
-		Learned: e.learned, Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
+		Learned: learned, Key: func() ([]byte, error) { return mask.DayKey(e.Dirs, time.Now()) },
 	})
 }
 
@@ -72,7 +74,7 @@ func Withheld(why error) agent.Reply {
 
 // Close records how the call ended. unclean is why its result was withheld, if it was.
 func (e *Event) Close(unclean error) {
-	e.Log(models.Event{Type: models.EventDone, Call: e.Call.ID, Text: e.Excerpt(e.Error, false)})
+	e.Log(models.Event{Type: models.EventDone, Call: e.Call.ID, Text: e.Excerpt(e.Error)})
 	e.Records.Close(e.Call.ID, func(call *models.CallRecord) {
 		call.Outcome, call.DurationMs = models.OutcomeOK, e.Duration.Milliseconds()
 		switch {

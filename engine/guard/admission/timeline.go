@@ -2,14 +2,16 @@ package admission
 
 import (
 	"cmp"
-	"jig/engine/agent"
-	"jig/engine/sys/chars"
-	"jig/models"
-	"jig/models/markdown"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"jig/engine/agent"
+	"jig/engine/guard/mask"
+	"jig/engine/sys/chars"
+	"jig/models"
+	"jig/models/markdown"
 )
 
 // excerptLength is how many characters an event holds of a prompt, a command or a reply.
@@ -30,7 +32,8 @@ func (e *Event) relative(path string) string {
 	return chars.Clip(path, 200)
 }
 
-// entry is the call's event. Its detail is cleaned as the call's output would be.
+// entry is the call's event. Its detail is cleaned as the call's output would be, but
+// for the secrets in files: the model was never shown those, and finding them would slow every call.
 func (e *Event) entry(verdict models.Verdict) models.Event {
 	entry := models.Event{Type: models.EventCall, Text: e.title(chars.Clip(verdict.Action, 64))}
 	switch call := e.Call; {
@@ -38,21 +41,25 @@ func (e *Event) entry(verdict models.Verdict) models.Event {
 	case call.Plan != "":
 		entry.Detail = "its plan, for your approval"
 	case len(call.Questions) > 0:
-		entry.Detail = e.Excerpt(call.Questions[0].Text, false)
+		entry.Detail = excerpt(e.cleaner(false, nil), call.Questions[0].Text)
 	case len(call.Changes) > 0:
 		entry.Text = call.Tool + " " + e.relative(call.Changes[0].Path)
-	default:
-		entry.Detail = e.Excerpt(cmp.Or(call.Command, call.URL), verdict.Mask)
+	case call.Command != "" || call.URL != "":
+		entry.Detail = excerpt(e.cleaner(verdict.Mask, nil), cmp.Or(call.Command, call.URL))
 	}
 	return entry
 }
 
 // Excerpt returns the start of a text, redacted and on one line, or nothing if it cannot be cleaned.
-func (e *Event) Excerpt(text string, personal bool) string {
+func (e *Event) Excerpt(text string) string {
 	if text == "" || e.Folder == "" {
 		return ""
 	}
-	text, _ = e.NewCleaner(personal).Text(text)
+	return excerpt(e.NewCleaner(false), text)
+}
+
+func excerpt(cleaner *mask.Cleaner, text string) string {
+	text, _ = cleaner.Text(text)
 	return chars.Clip(oneLine(text), excerptLength)
 }
 
@@ -60,7 +67,7 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // EndTurn logs the end of a worker's turn, and keeps its last message.
 func (e *Event) EndTurn() {
-	entry := models.Event{Type: models.EventIdle, Text: e.Excerpt(e.Error, false), Background: e.Background}
+	entry := models.Event{Type: models.EventIdle, Text: e.Excerpt(e.Error), Background: e.Background}
 	if e.Folder != "" && !e.Reminder && e.Error != agent.Interrupted {
 		said, _ := e.NewCleaner(false).Text(strings.TrimSpace(e.Said)) // what cannot be redacted is left out
 		_ = e.Folder.SaveMessage(said)

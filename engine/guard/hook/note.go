@@ -98,7 +98,7 @@ func (e event) spent(turns []agent.Turn) {
 func (e event) beginTurn(ctx context.Context) {
 	// Some agents report it as a prompt when jig prolongs a turn.
 	prolonged := e.Folder != "" && strings.HasPrefix(e.Prompt, worker.OwnStart) && e.Folder.InTurn()
-	e.Log(models.Event{Type: models.EventPrompt, Session: e.Session, Detail: e.Excerpt(e.Folder.Gist(e.Prompt), false)})
+	e.Log(models.Event{Type: models.EventPrompt, Session: e.Session, Detail: e.Excerpt(e.Folder.Gist(e.Prompt))})
 	if !prolonged {
 		e.SaveTurn(ctx, checkpoint.TurnStart)
 	}

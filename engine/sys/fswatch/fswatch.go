@@ -4,6 +4,7 @@ package fswatch
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -48,7 +49,8 @@ func New(ctx context.Context) *Watcher {
 			select {
 			case e := <-events:
 				change = Change{e.Name, e.Has(fsnotify.Create), e.Has(fsnotify.Remove | fsnotify.Rename)}
-			case <-losses:
+			case lost := <-losses:
+				slog.Debug("file events were lost", "error", lost)
 			case <-w.poll.C:
 			case <-ctx.Done():
 			}

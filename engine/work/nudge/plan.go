@@ -51,7 +51,7 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	ignored := len(news) == 0 && len(draft.Comments) > 0 && quiet
 	problems := map[models.NudgeType]bool{
 		models.NudgeStuck:      w.AgentState == models.Stalled && quiet,
-		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil && !s.Watching,
+		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil && !s.Watching && w.Ending != models.EndedQuestion,
 		models.NudgeCI:         draft.Checks == models.Unhealthy,
 		models.NudgeConflict:   draft.Merges == models.Unhealthy,
 		models.NudgeReview:     len(news) > 0 || ignored,

@@ -29,3 +29,11 @@ func TestAWorkerThatTheAPIRefusesIsNeverNudged(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionWaitsForAPersonAndNotForANudge(t *testing.T) {
+	health := config.Load(config.Sources{UserDir: t.TempDir()}).Health
+	w := models.Worker{Origin: models.Origin{Agent: "claude"}, AgentState: models.Idle, Turn: models.Turn{Ending: models.EndedQuestion}}
+	if step, due := Next(time.Now(), Situation{Worker: w, Fresh: true, Prompted: true}, health); due {
+		t.Errorf("got %+v", step)
+	}
+}

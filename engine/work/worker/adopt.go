@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"jig/engine/sys/git"
 	"jig/engine/sys/proc"
@@ -55,8 +54,8 @@ func (m *Manager) findWork(ctx context.Context, s *models.Spawn, r *worktree.Req
 
 // checkFork returns a *models.ForkError for a pull request from a fork, unless a person has agreed to this very commit.
 func (m *Manager) checkFork(ctx context.Context, tree worktree.Planned, pull *models.PullSource, agreed string) error {
-	const shortestHash, maxDiff = 12, 200 << 10
-	if pull == nil || pull.Fork == "" || len(agreed) >= shortestHash && strings.HasPrefix(tree.Start, agreed) {
+	const maxDiff = 200 << 10
+	if pull == nil || pull.Fork == "" || agreed == tree.Start { // its author could make two commits that start alike
 		return nil
 	}
 	h, err := m.Git.Open(ctx, tree.Repo.Checkout)

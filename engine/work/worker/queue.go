@@ -92,12 +92,13 @@ func (m *Manager) resumeQueued(ctx context.Context, l *Log) error {
 	}
 	last := cmp.Or(l.AfterRemoved, &predecessor{})
 	base, _ := m.Trees.BaseWith(ctx, treeOf(l), last.Tip, last.Pull) // with none, it starts without that work
-	return m.startQueued(ctx, l, cmp.Or(base, o.Base))
+	return m.startQueued(ctx, l, cmp.Or(base, o.Base), func() {})
 }
 
 // startQueued makes a queued worker's worktree and starts its agent. If that
 // fails, the worker keeps its task, and says why. The caller has claimed it.
-func (m *Manager) startQueued(ctx context.Context, l *Log, base string) error {
+// left is called once the worker is no longer queued.
+func (m *Manager) startQueued(ctx context.Context, l *Log, base string, left func()) error {
 	o := *l.Origin
 	cfg := m.Config(o.Repo.Checkout)
 	var warnings []string
@@ -115,6 +116,7 @@ func (m *Manager) startQueued(ctx context.Context, l *Log, base string) error {
 		err = m.logSpawn(ctx, l, o)
 	}
 	if err == nil {
+		left()
 		err = m.create(ctx, l, cfg, p)
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"jig/config"
+	"jig/engine/sys/git"
 	"jig/models"
 )
 
@@ -35,7 +36,9 @@ func (m *Manager) untracked(ctx context.Context, repo models.Repo, name string) 
 		return false
 	}
 	tracked, err := h.Text(ctx, "ls-files", "--", name)
-	return err == nil && tracked == ""
+	// Some disks open a file that was committed in other capitals under this name.
+	top, _ := h.Text(ctx, "ls-tree", "-z", "--name-only", "HEAD") // which fails before the first commit
+	return err == nil && tracked == "" && !slices.ContainsFunc(git.Records(top), func(other string) bool { return strings.EqualFold(other, name) })
 }
 
 // requireTrust returns a *models.UntrustedError if anything untrusted has a key that is needed.

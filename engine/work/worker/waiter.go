@@ -81,7 +81,7 @@ func (m *Manager) RunWaiter(ctx context.Context, id string) error {
 		return err
 	}
 	defer release()
-	if leave(); waiting.Err() != nil {
+	if waiting.Err() != nil {
 		return waiting.Err()
 	}
 	if base == "" {
@@ -89,7 +89,7 @@ func (m *Manager) RunWaiter(ctx context.Context, id string) error {
 		return l.Folder.Append(models.Event{Type: models.EventQueued, Text: fmt.Sprintf(
 			"%s was removed before its work merged; `jig resume %s` starts without that work, and `jig rm %[2]s` drops the task", l.Origin.After, name)})
 	}
-	return m.startQueued(ctx, l, base)
+	return m.startQueued(ctx, l, base, leave)
 }
 
 // awaitMerge returns a base that has the predecessor's work, or "" if that was removed unmerged.

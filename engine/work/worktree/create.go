@@ -37,6 +37,7 @@ func (m *Manager) Create(ctx context.Context, p Planned, setup Setup) error {
 		return fmt.Errorf("the base %q no longer exists; name another with --base", p.Base)
 	}
 	s := site{Tree: p.Tree, root: rootOf(p.Path), repo: repo, mark: mark{Copied: p.remote != ""}}
+	s.mark.HadWork = (p.Adopted || s.mark.Copied) && !repo.IsAncestor(ctx, start, p.Base)
 	if !p.Adopted {
 		s.mark.Start = start
 	}

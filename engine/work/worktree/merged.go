@@ -40,7 +40,7 @@ func (s site) hasCommitted(ctx context.Context) bool {
 // were made there, or those that it was taken over with. Otherwise it returns "".
 func (m *Manager) OwnTip(ctx context.Context, t Tree) string {
 	s, err := m.find(ctx, t)
-	if err != nil || s.admin == "" || s.repo == nil || !t.Adopted && !s.mark.Copied && !s.hasCommitted(ctx) {
+	if err != nil || s.admin == "" || s.repo == nil || !s.mark.HadWork && !s.hasCommitted(ctx) {
 		return ""
 	}
 	tip, _ := s.repo.Resolve(ctx, t.ref())
@@ -73,8 +73,8 @@ func (m *Manager) BaseWith(ctx context.Context, t Tree, tip string, pull *models
 			return base, nil
 		}
 	}
-	// The forge's word is enough for a branch that was fetched after it was given.
-	if slices.Contains(bases, fetched) {
+	// The forge's word is enough for a branch that was fetched after it was given, even if that is not the base.
+	if refs[fetched].Hash != "" {
 		return fetched, nil
 	}
 	return "", ctx.Err()

@@ -120,12 +120,14 @@ func TestSubmodulesAreFilledUnlessOnlyACommitNamesALocalOne(t *testing.T) {
 	f.sh(`(cd ../lib; git submodule -q add "$ROOT/inner" inner; git commit -qm Inner)
 		for name in lib stranger; do git submodule -q add "$ROOT/lib" $name; done; git commit -qm Libs; git submodule -q deinit stranger
 		git config submodule.lib.update '!touch "$ROOT/ran"'`)
-	warnings, err := f.start(worktree.Request{Branch: "work"}, worktree.Setup{})
-	testkit.Must(t, err)
-	testkit.Equal(t, "files", f.sh("find lib stranger -name README.md | sort; git status --short"), "lib/README.md\nlib/inner/README.md")
-	contains(t, warnings, "stranger could not be filled")
-	f.remove(false)
-	f.gone()
+	for range 2 { // the first leaves the stranger registered
+		warnings, err := f.start(worktree.Request{Branch: "work"}, worktree.Setup{})
+		testkit.Must(t, err)
+		testkit.Equal(t, "files", f.sh("find lib stranger -name README.md | sort; git status --short"), "lib/README.md\nlib/inner/README.md")
+		contains(t, warnings, "stranger could not be filled")
+		f.remove(false)
+		f.gone()
+	}
 }
 
 func TestAnIncludeFileIsReadAsGitIgnoreIs(t *testing.T) {
@@ -154,4 +156,13 @@ func TestABranchThatOnlyCaughtUpWithItsBaseHasNoWorkToMerge(t *testing.T) {
 		testkit.Must(t, err)
 		testkit.Equal(t, "the base after "+step[0], base, step[1])
 	}
+}
+
+func TestABranchThatWasTakenOverWithNoCommitHasNoWorkToMerge(t *testing.T) {
+	testkit.Isolate(t)
+	f := setUp(t)
+	f.sh("git branch work")
+	_, err := f.start(worktree.Request{Branch: "work", Adopt: true}, worktree.Setup{})
+	testkit.Must(t, err)
+	testkit.Equal(t, "its own tip", f.OwnTip(t.Context(), f.tree), "")
 }

@@ -63,6 +63,8 @@ type mark struct {
 	Start string `json:"start"`
 	// Copied is set if that was the tip of a remote's branch of the same name.
 	Copied bool `json:"copied,omitempty"`
+	// HadWork is set if the branch was taken over with commits that its base lacked.
+	HadWork bool `json:"hadWork,omitempty"`
 	// Parents counts the folders above the worktree that go once they are empty.
 	Parents int `json:"parents"`
 }
