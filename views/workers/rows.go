@@ -32,11 +32,11 @@ func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 		{title: "HEALTH", cell: func(w models.Worker) string { return healthText(theme, w) }},
 		{title: "ISSUE", cell: func(w models.Worker) string { return ui.Cut(ui.Clean(cmp.Or(w.Issue, "-")), 14) }},
 	}
-	used := 0
+	used, sample := 0, t.sample()
 	for i := range all {
 		c, said := &all[i], false
 		c.width = max(c.width, len(c.title))
-		for _, w := range t.rows {
+		for _, w := range sample {
 			cell := c.cell(w)
 			c.width, said = min(max(c.width, ui.Width(cell)), 40), said || cell != "-" && cell != ""
 		}
@@ -59,6 +59,12 @@ func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 		all = append(all, column{title: "TASK", cell: task, width: room - used})
 	}
 	return slices.DeleteFunc(all, func(c column) bool { return c.width < 0 })
+}
+
+// sample returns the rows that set the widths: those that can be in sight with the cursor.
+func (t *table) sample() []models.Worker {
+	const reach = 80
+	return t.rows[max(t.cursor-reach, 0):min(t.cursor+reach, len(t.rows))]
 }
 
 const gap = "  "
@@ -139,7 +145,7 @@ func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) (first, sec
 	state := func(models.Worker) string { return "" }
 	for _, at := range []time.Time{{}, now} {
 		try := func(w models.Worker) string { return stateText(theme, w, at) }
-		if !slices.ContainsFunc(t.rows, func(w models.Worker) bool {
+		if !slices.ContainsFunc(t.sample(), func(w models.Worker) bool {
 			return ui.Width(strings.TrimSpace(t.name(w)+" "+unreadSign(theme, w))+" "+facts(w)+" "+try(w)) > width
 		}) {
 			state = try

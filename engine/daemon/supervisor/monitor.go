@@ -203,7 +203,7 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 		if progress == nil || progress.Commits == 0 && !progress.Dirty {
 			lines = models.Lines{}
 		} else if edited || before == nil || *before != *progress {
-			lines, _ = m.Workers.Git.Lines(ctx, origin.Worktree, origin.Base) // the row then shows no size
+			lines, _ = m.Workers.Git.Lines(ctx, origin.Worktree, origin.Base, progress.Dirty) // the row then shows no size
 		}
 		return func() {
 			t.progress, t.lines, t.asking, t.nextGit = progress, lines, false, time.Now().Add(gitEvery)

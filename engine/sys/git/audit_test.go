@@ -17,7 +17,7 @@ func (f *fixture) lookEverywhere() {
 	_, progress := f.client.Progress(f.t.Context(), f.dir, "main")
 	_, changes := f.client.Changes(f.t.Context(), f.dir, "main")
 	_, push := f.client.PushPreview(f.t.Context(), f.dir, []string{"git", "push", "origin", "HEAD"})
-	_, lines := f.client.Lines(f.t.Context(), f.dir, "main")
+	_, lines := f.client.Lines(f.t.Context(), f.dir, "main", true)
 	testkit.Must(f.t, errors.Join(progress, changes, push, lines))
 }
 

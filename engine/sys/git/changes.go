@@ -46,25 +46,29 @@ func (c *Client) Changes(ctx context.Context, dir, base string) (models.Preview,
 	return p, err
 }
 
-// Lines counts what Changes would show.
-func (c *Client) Lines(ctx context.Context, dir, base string) (lines models.Lines, err error) {
+// Lines counts what Changes would show. For a worktree that is known to be clean, that takes one process.
+func (c *Client) Lines(ctx context.Context, dir, base string, dirty bool) (lines models.Lines, err error) {
 	h, err := c.Open(ctx, dir)
 	if err != nil {
 		return lines, err
 	}
-	fork, err := h.Text(ctx, "merge-base", "--end-of-options", base, "HEAD")
-	if err != nil {
-		return lines, err
-	}
-	err = h.withUntracked(ctx, fork, func(h *Handle, _ []string) error {
-		stat, err := h.Text(ctx, slices.Concat([]string{"-c", "core.bigFileThreshold=16m", "diff-index", "--numstat"}, diffOptions, []string{fork, "--"})...)
+	count := func(h *Handle, command string, revs ...string) error {
+		stat, err := h.Text(ctx, slices.Concat([]string{"-c", "core.bigFileThreshold=16m", command, "--numstat"}, diffOptions, revs, []string{"--"})...)
 		for line := range strings.Lines(stat) {
 			var added, removed int
 			_, _ = fmt.Sscan(line, &added, &removed) // a binary file has dashes, and counts as none
 			lines.Added, lines.Removed = lines.Added+added, lines.Removed+removed
 		}
 		return err
-	})
+	}
+	if !dirty {
+		err = count(h, "diff-tree", "-r", "--merge-base", "--end-of-options", base, "HEAD")
+		return lines, err
+	}
+	fork, err := h.Text(ctx, "merge-base", "--end-of-options", base, "HEAD")
+	if err == nil {
+		err = h.withUntracked(ctx, fork, func(h *Handle, _ []string) error { return count(h, "diff-index", fork) })
+	}
 	return lines, err
 }
 

@@ -48,8 +48,10 @@ func TestChangesRunFromTheForkToTheFiles(t *testing.T) {
 	testkit.Must(t, os.Symlink("a", f.dir+"/link"))
 	index, objects := testkit.Read(t, f.dir+"/.git/index"), f.git("count-objects")
 
-	if lines, err := f.client.Lines(t.Context(), f.dir, "main"); err != nil || lines != (models.Lines{Added: 5, Removed: 1}) {
-		t.Errorf("got %+v, %v", lines, err)
+	for dirty, want := range map[bool]models.Lines{true: {Added: 5, Removed: 1}, false: {Added: 2}} {
+		if lines, err := f.client.Lines(t.Context(), f.dir, "main", dirty); err != nil || lines != want {
+			t.Errorf("dirty %t: got %+v, %v", dirty, lines, err)
+		}
 	}
 	p, err := f.client.Changes(t.Context(), f.dir, "main")
 	testkit.Must(t, err)
