@@ -21,14 +21,6 @@ import (
 
 const everySecond = "daemon.interval_seconds = 1\n"
 
-// daemon starts one in a window of its own, and waits for its first tick.
-func daemon(m *rig.Machine) *rig.Terminal {
-	m.T.Helper()
-	window := m.Open(200, 200, "jig", "daemon", "start")
-	window.Await("tick workers=")
-	return window
-}
-
 // ticks waits until the daemon has done n more.
 func ticks(t *testing.T, m *rig.Machine, n int) {
 	t.Helper()
@@ -46,26 +38,26 @@ func TestTheDaemonStartsOnceReportsAndStopsCleanly(t *testing.T) {
 	t.Parallel()
 	m := rig.Bare(t)
 	status := func() string { res := m.Run("", "daemon", "status"); return fmt.Sprint(res.Code, " ", res.Text()) }
-	equal(t, "the status at first", status(), "1 not running")
+	testkit.Equal(t, "the status at first", status(), "1 not running")
 	m.Refuses(1, "no log yet", "daemon", "logs")
 	m.Refuses(2, "goes with --once", "daemon", "start", "--timeout", "5")
 	follower := m.Open(200, 50, "jig", "daemon", "logs", "-f")
 
-	daemon(m)
-	first := hostPid(t, m)
+	rig.Daemon(m)
+	first := rig.DaemonPid(t, m)
 	m.Refuses(1, fmt.Sprintf("daemon already running (pid %d)", first), "daemon", "start")
-	contains(t, status(), "0 running", fmt.Sprint(first), "uptime", "version", "last tick", m.Jig("daemon", "logs", "--path"),
+	testkit.Contains(t, status(), "0 running", fmt.Sprint(first), "uptime", "version", "last tick", m.Jig("daemon", "logs", "--path"),
 		"monitor", "sync", "github", "issues", "spawn", "prune", "nudge")
-	signalHost(t, m, syscall.SIGSTOP)
-	contains(t, status(), "1 stalled")
-	killHost(t, m)
+	rig.SignalDaemon(t, m, syscall.SIGSTOP)
+	testkit.Contains(t, status(), "1 stalled")
+	rig.KillDaemon(t, m)
 
-	window := daemon(m) // over the socket and pid file that the first has left
-	follower.Await(fmt.Sprint("started pid=", first), fmt.Sprint("started pid=", hostPid(t, m)))
+	window := rig.Daemon(m) // over the socket and pid file that the first has left
+	follower.Await(fmt.Sprint("started pid=", first), fmt.Sprint("started pid=", rig.DaemonPid(t, m)))
 	m.Jig("daemon", "stop")
 	window.Await("[exit 0]")
 	left, _ := filepath.Glob(m.State("daemon.[sp]*"))
-	equal(t, "socket and pid files left", len(left), 0)
+	testkit.Equal(t, "socket and pid files left", len(left), 0)
 	m.Jig("daemon", "stop")
 }
 
@@ -89,7 +81,7 @@ func TestADaemonWaitsForADyingHostToLeave(t *testing.T) {
 		}
 		_ = lock.Close()
 	}()
-	daemon(m)
+	rig.Daemon(m)
 }
 
 func TestARequestWaitsWithNoScreenAndAnAppTakesOver(t *testing.T) {
@@ -103,13 +95,13 @@ func TestARequestWaitsWithNoScreenAndAnAppTakesOver(t *testing.T) {
 	defer webhook.Close()
 	heard := filepath.Join(m.Root, "heard")
 	m.Configure(fmt.Sprintf("[notify]\nexec = 'cat >> %s'\nwebhook = '%s'\n", heard, webhook.URL))
-	daemon(m)
+	rig.Daemon(m)
 	reply := m.Ask(t.Context(), m.Bash("gh pr merge 1 --body secret-words"))
 	m.AwaitFile(heard, `"event":"request"`)
-	contains(t, <-posted, "wants to run gh pr merge")
+	testkit.Contains(t, <-posted, "wants to run gh pr merge")
 
 	app := m.App(120, 30)
-	app.Await(fmt.Sprint("daemon pid ", hostPid(t, m)), "Approvals 1")
+	app.Await(fmt.Sprint("daemon pid ", rig.DaemonPid(t, m)), "Approvals 1")
 	app.Press("l")
 	app.Await("Daemon log", "tick workers=0")
 	app.Press("t")
@@ -120,7 +112,7 @@ func TestARequestWaitsWithNoScreenAndAnAppTakesOver(t *testing.T) {
 	app.Press("2")
 	app.Await("y allow")
 	app.Answer("y")
-	equal(t, "the decision", reply().Decision, "allow")
+	testkit.Equal(t, "the decision", reply().Decision, "allow")
 	log := testkit.Read(t, m.State("notifications.jsonl"))
 	if strings.Count(log, "\n") != 1 || strings.Contains(log, "secret-words") {
 		t.Errorf("want one notification with no arguments, got %s", log)
@@ -144,8 +136,8 @@ func TestAHungFetchIsNamedAndADeletedRepositoryHarmsNoOther(t *testing.T) {
 	testkit.Git(t, slow.Dir, "remote", "add", "origin", "git://"+silent.Addr().String()+"/slow.git")
 
 	m.Refuses(1, "(still busy: sync slow)", "daemon", "start", "--once", "--timeout", "5")
-	equal(t, "the health of the worker in the sound repository", m.Await("api", "draft").Health, "ok")
-	contains(t, m.Await("lost", "running").Note, "is gone")
+	testkit.Equal(t, "the health of the worker in the sound repository", m.Await("api", "draft").Health, "ok")
+	testkit.Contains(t, m.Await("lost", "running").Note, "is gone")
 }
 
 func TestNoLoginOrAFaultShowsAsUnknownAndCleansNothingUp(t *testing.T) {
@@ -155,7 +147,7 @@ func TestNoLoginOrAFaultShowsAsUnknownAndCleansNothingUp(t *testing.T) {
 	tree := m.Sleeper("api").Worktree
 	pull := m.Publish(server, m.Repo, m.Remote).OpenDraft("api", testkit.Git(t, tree, "rev-parse", "HEAD")).Conflict()
 	m.Jig("daemon", "start", "--once")
-	equal(t, "the health", m.Await("api", "draft").Health, "conflicts")
+	testkit.Equal(t, "the health", m.Await("api", "draft").Health, "conflicts")
 
 	pull.Merge()
 	loggedOut := m.In(m.Repo)
@@ -173,13 +165,13 @@ func TestNoLoginOrAFaultShowsAsUnknownAndCleansNothingUp(t *testing.T) {
 		server.Heal()
 	}
 	m.Jig("daemon", "start", "--once") // it ended while no daemon could see it
-	contains(t, m.Await("api", "merged").Note, "busy")
+	testkit.Contains(t, m.Await("api", "merged").Note, "busy")
 
 	// Another pull request from the same branch is followed in its turn.
 	second := m.Publish(server, m.Repo, m.Remote).OpenDraft("api", m.Pushed("main"))
 	m.Jig("kill", "api")
 	m.Jig("daemon", "start", "--once")
-	equal(t, "the pull request", m.Await("api", "exited").PR, second.Number)
+	testkit.Equal(t, "the pull request", m.Await("api", "exited").PR, second.Number)
 	second.Merge()
 	m.Jig("daemon", "start", "--once")
 	nothingWasMade(t, m)
@@ -205,20 +197,20 @@ func TestAKilledDaemonSpawnsNoIssueTwice(t *testing.T) {
 	}
 	m.Open(200, 50, "jig", "daemon", "start")
 	m.AwaitFile(setUps, "first")
-	killHost(t, m)
+	rig.KillDaemon(t, m)
 	testkit.Must(t, os.Remove(hold))
 
-	daemon(m)
-	equal(t, "the issue of the worker that was cut short", m.Await("first", "failed").Issue, "first")
+	rig.Daemon(m)
+	testkit.Equal(t, "the issue of the worker that was cut short", m.Await("first", "failed").Issue, "first")
 	m.AwaitFile(m.State("notifications.jsonl"), "worker_failed")
 	m.Await("second", "starting")
 	m.Jig("rm", "first")
 	m.Jig("rm", "second")
 	ticks(t, m, 2)
-	equal(t, "set-ups", testkit.Read(t, setUps), "first\nsecond\n")
+	testkit.Equal(t, "set-ups", testkit.Read(t, setUps), "first\nsecond\n")
 
 	m.Refuses(1, "nowhere", "spawn", "--issue", "nowhere")
-	contains(t, m.Jig("spawn", "--issue", "unlabelled"), "Started unlabelled")
+	testkit.Contains(t, m.Jig("spawn", "--issue", "unlabelled"), "Started unlabelled")
 }
 
 func TestAWorkerRunsInHerdr(t *testing.T) {
@@ -241,7 +233,7 @@ func TestTheUnitThatInstallPrintsRunsThisJig(t *testing.T) {
 	t.Parallel()
 	m := rig.Bare(t)
 	unit := m.Jig("daemon", "install", "--user", "--print", "--env", "GH_HOST=git.example.com")
-	contains(t, unit, m.Bin("jig"), "daemon", "start", "git.example.com")
+	testkit.Contains(t, unit, m.Bin("jig"), "daemon", "start", "git.example.com")
 	m.Refuses(1, "GH_TOKEN", "daemon", "install", "--user", "--print", "--env", "GH_TOKEN=x")
-	contains(t, string(m.Run("", "daemon", "uninstall", "--user").Stderr), "There is no")
+	testkit.Contains(t, string(m.Run("", "daemon", "uninstall", "--user").Stderr), "There is no")
 }

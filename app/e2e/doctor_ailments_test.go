@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"jig/app/e2e/rig"
 	"jig/engine/guard/secret/passtest"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
@@ -136,7 +137,7 @@ func copyAilments() []ailment {
 		{"an engine of another version", "warn engine", "v0.0.10", func(p *patient) { host(p, p.olderJig()) }, nil},
 		{"an engine that hangs", "fail engine", "does not answer", func(p *patient) {
 			host(p, "jig")
-			signalHost(p.T.(*testing.T), p.Machine, syscall.SIGSTOP)
+			rig.SignalDaemon(p.T.(*testing.T), p.Machine, syscall.SIGSTOP)
 		}, nil},
 		{"workers and no engine", "warn engine", "are denied", func(p *patient) { p.Sleeper("api") }, func(p *patient, command string) {
 			p.Open(80, 24, "sh", "-c", command).Await("started")
@@ -219,7 +220,7 @@ func storeAilments() []ailment {
 		var store *passtest.Store
 		var config string
 		return ailment{name, missing, says, func(p *patient) {
-			store, config = withPass(p.T.(*testing.T), p.Machine)
+			store, config = rig.WithPass(p.T.(*testing.T), p.Machine)
 			keyIn("pass:"+neverShown, config)(p)
 			cause(p, store)
 		}, byHand(func(p *patient) {

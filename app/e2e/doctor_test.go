@@ -136,7 +136,7 @@ func TestEachFindingIsCuredByItsFix(t *testing.T) {
 			if i < 0 || strings.Contains(text, neverShown) {
 				t.Fatalf("want %q, and no reference or value, in %s", a.finding, text)
 			}
-			contains(t, d.Findings[i].Detail+"; "+d.Findings[i].Fix, a.says)
+			testkit.Contains(t, d.Findings[i].Detail+"; "+d.Findings[i].Fix, a.says)
 			_, command, _ := strings.Cut(d.Findings[i].Fix, "`")
 			if command, _, _ = strings.Cut(command, "`"); a.cure != nil {
 				a.cure(p, command)
@@ -175,12 +175,12 @@ func TestTheDoctorOnlyReads(t *testing.T) {
 	p.must(os.RemoveAll(p.home(".config")))
 	p.must(os.Remove(p.Bin("tmux")))
 	before := fileTree(t, p.Home) + fileTree(t, p.Repo)
-	contains(t, p.Jig("doctor", "--network"), "kept it from a secret", "workers run in pty", "Claude Code 99.0.0", "not installed", "Nothing is wrong.")
-	equal(t, "a quiet run", p.Jig("doctor", "--quiet"), "")
+	testkit.Contains(t, p.Jig("doctor", "--network"), "kept it from a secret", "workers run in pty", "Claude Code 99.0.0", "not installed", "Nothing is wrong.")
+	testkit.Equal(t, "a quiet run", p.Jig("doctor", "--quiet"), "")
 	p.Jig("status")
-	equal(t, "home and the repository", fileTree(t, p.Home)+fileTree(t, p.Repo), before)
+	testkit.Equal(t, "home and the repository", fileTree(t, p.Home)+fileTree(t, p.Repo), before)
 	left, _ := os.ReadDir(p.Root + "/tmp")
-	equal(t, "temporary files left", len(left), 0)
+	testkit.Equal(t, "temporary files left", len(left), 0)
 	p.Refuses(2, "usage: jig doctor", "doctor", "now")
 }
 
@@ -207,11 +207,11 @@ func TestTheAppShowsTheDoctorsFailuresOnceAndStartChecksEachTime(t *testing.T) {
 func TestTheDoctorNeverAsksForAPassphraseAndTheAppCan(t *testing.T) {
 	t.Parallel()
 	p := healthy(t)
-	store, _ := withPass(t, p.Machine)
+	store, _ := rig.WithPass(t, p.Machine)
 	store.Insert("linear", "made-up-value")
 	p.Configure(fmt.Sprintf("issues.linear_key = 'pass:linear'\nsecrets.pass = { store_dir = '%s', gnupg_home = '%s', unlock_at_start = true }", store.Dir, store.GnupgHome))
-	contains(t, p.Jig("doctor", "--quiet"), "issues.linear_key  locked", "pass show")
-	equal(t, "the doctor's prompts", store.Prompts(), 0)
+	testkit.Contains(t, p.Jig("doctor", "--quiet"), "issues.linear_key  locked", "pass show")
+	testkit.Equal(t, "the doctor's prompts", store.Prompts(), 0)
 
 	answer := store.Delay()
 	p.App(80, 24) // while the prompt waits
@@ -222,7 +222,7 @@ func TestTheDoctorNeverAsksForAPassphraseAndTheAppCan(t *testing.T) {
 		}
 		return nil
 	})
-	equal(t, "prompts", store.Prompts(), 1)
+	testkit.Equal(t, "prompts", store.Prompts(), 1)
 }
 
 func TestStatusShowsPluginsToolsAndWatchesInEightyColumns(t *testing.T) {
@@ -239,7 +239,7 @@ func TestStatusShowsPluginsToolsAndWatchesInEightyColumns(t *testing.T) {
 			t.Errorf("this line has left its column: %s", line)
 		}
 	}
-	contains(t, p.Jig("status", "--json"), `"from": "plugin acme"`, `"id": "`+id+`"`, `"configFiles"`)
+	testkit.Contains(t, p.Jig("status", "--json"), `"from": "plugin acme"`, `"id": "`+id+`"`, `"configFiles"`)
 }
 
 func TestTheDoctorAndTheStatusFitANarrowPane(t *testing.T) {

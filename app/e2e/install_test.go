@@ -68,7 +68,7 @@ func TestCompletionOffersWhatACommandCanActOn(t *testing.T) {
 		"watch add port 80 --worker f": "feed",
 	} {
 		words := strings.Fields(m.Jig(append([]string{"__completeNoDesc"}, strings.Split(line, " ")...)...))
-		equal(t, "the words after "+line, strings.Join(words, " "), strings.TrimSpace(want+" :4")) // 4: no file names
+		testkit.Equal(t, "the words after "+line, strings.Join(words, " "), strings.TrimSpace(want+" :4")) // 4: no file names
 	}
 }
 

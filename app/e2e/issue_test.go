@@ -26,20 +26,20 @@ func TestALabelledIssueBecomesAMergedPullRequest(t *testing.T) {
 			hosted.AddIssue("Not for an agent", "")
 			hosted.AddIssue("Round VAT", "Totals are off by one cent.", "agent")
 			push, mended := scripted.Bash("git push -u origin HEAD"), make(chan struct{})
-			mend := commit("vat_test.txt", "test: cover rounding")
+			mend := rig.Commit("vat_test.txt", "test: cover rounding")
 			mend.After = mended
-			model := withClaude(t, m, commit("vat.txt", "fix: round VAT"), push, scripted.Say("opened"), mend, push)
-			daemon(m)
+			model := rig.WithClaude(t, m, rig.Commit("vat.txt", "fix: round VAT"), push, scripted.Say("opened"), mend, push)
+			rig.Daemon(m)
 
 			const worker = "2-round-vat"
-			awaitTold(t, model, "Totals are off by one cent.")
-			awaitTold(t, model, "open a draft pull request")
-			awaitTold(t, model, "[new branch]")
+			rig.AwaitTold(t, model, "Totals are off by one cent.")
+			rig.AwaitTold(t, model, "open a draft pull request")
+			rig.AwaitTold(t, model, "[new branch]")
 			row := m.Await(worker, "idle")
-			equal(t, "the issue", row.Issue, "#2")
+			testkit.Equal(t, "the issue", row.Issue, "#2")
 			pull := hosted.OpenDraft(worker, m.Pushed(worker)).FailCheck("unit tests (linux)")
-			awaitTold(t, model, "unit tests (linux)")
-			equal(t, "the health", m.Await(worker, "draft").Health, "ci")
+			rig.AwaitTold(t, model, "unit tests (linux)")
+			testkit.Equal(t, "the health", m.Await(worker, "draft").Health, "ci")
 
 			pull.MarkReady()
 			m.Await(worker, "review")
@@ -48,8 +48,8 @@ func TestALabelledIssueBecomesAMergedPullRequest(t *testing.T) {
 			head := m.Pushed(worker)
 			pull.Push(head, "test: cover rounding").FailCheck("unit tests (linux)")
 			ticks(t, m, 3)
-			equal(t, "the health when ready", m.Await(worker, "review").Health, "ci")
-			equal(t, "turns once it is ready", len(model.Heard()), 6)
+			testkit.Equal(t, "the health when ready", m.Await(worker, "review").Health, "ci")
+			testkit.Equal(t, "turns once it is ready", len(model.Heard()), 6)
 
 			if laterCommit {
 				testkit.Commit(t, row.Worktree, "more.txt", "more\n", "feat: one more thing")
@@ -57,14 +57,14 @@ func TestALabelledIssueBecomesAMergedPullRequest(t *testing.T) {
 			squashMerge(t, m, worker, pull)
 			if laterCommit {
 				m.AwaitFile(m.State("events", filepath.Base(row.Worktree), "events.jsonl"), "unsaved work")
-				contains(t, m.Await(worker, "merged").Note, "feat: one more thing")
-				equal(t, "the later work", testkit.Read(t, filepath.Join(row.Worktree, "more.txt")), "more\n")
+				testkit.Contains(t, m.Await(worker, "merged").Note, "feat: one more thing")
+				testkit.Equal(t, "the later work", testkit.Read(t, filepath.Join(row.Worktree, "more.txt")), "more\n")
 				return
 			}
 			m.AwaitFile(m.Jig("daemon", "logs", "--path"), "cleaned up worker=")
 			ticks(t, m, 2) // the issue is still open, and gets no second worker
 			nothingWasMade(t, m)
-			contains(t, testkit.Read(t, m.State("notifications.jsonl")), "pr_opened", "pr_ready", "pr_merged")
+			testkit.Contains(t, testkit.Read(t, m.State("notifications.jsonl")), "pr_opened", "pr_ready", "pr_merged")
 		})
 	}
 }
@@ -116,7 +116,7 @@ func TestANudgeWaitsForAPersonsLineAndSkipsTheAgentsOwnReply(t *testing.T) {
 	m := rig.New(t)
 	server := m.OnGitHub(everySecond + "health.cooldown_seconds = 1\n")
 	hosted := m.Publish(server, m.Repo, m.Remote)
-	model := withClaude(t, m)
+	model := rig.WithClaude(t, m)
 	m.Jig("spawn", "api", "--prompt", "begin")
 	m.Await("api", "idle")
 	agent := m.Open(100, 30, "jig", "attach", "api")
@@ -125,15 +125,15 @@ func TestANudgeWaitsForAPersonsLineAndSkipsTheAgentsOwnReply(t *testing.T) {
 	agent.Await("xy")
 
 	thread := hosted.OpenDraft("api", m.Pushed("main")).Comment("ann", "a.go", 7, "Why not a map?")
-	daemon(m).Await("nudge waits")
-	equal(t, "turns while someone types", len(model.Heard()), 1)
+	rig.Daemon(m).Await("nudge waits")
+	testkit.Equal(t, "turns while someone types", len(model.Heard()), 1)
 	agent.Press("BSpace", "BSpace")
-	awaitTold(t, model, "Why not a map?")
+	rig.AwaitTold(t, model, "Why not a map?")
 
 	thread.Reply(forgetest.Viewer, "It has to be ordered.")
 	ticks(t, m, 3)
-	equal(t, "the health after the agent's reply", m.Await("api", "draft").Health, "ok")
-	equal(t, "turns", len(model.Heard()), 2)
+	testkit.Equal(t, "the health after the agent's reply", m.Await("api", "draft").Health, "ok")
+	testkit.Equal(t, "turns", len(model.Heard()), 2)
 }
 
 func TestALostEnterIsReportedAndTheTextIsNotTypedAgain(t *testing.T) {
@@ -150,10 +150,10 @@ func TestALostEnterIsReportedAndTheTextIsNotTypedAgain(t *testing.T) {
 		jig hook claude < `+m.Root+`/prompt; jig hook claude < `+m.Root+`/stop
 		while read -r line; do echo "$line" >> `+typed+`; box text; done`)
 	m.Jig("spawn", "api", "--prompt", "begin")
-	daemon(m).Await("did not take the message", "nudge waits")
+	rig.Daemon(m).Await("did not take the message", "nudge waits")
 	m.AwaitFile(m.State("notifications.jsonl"), "did not arrive")
-	equal(t, "times typed", strings.Count(testkit.Read(t, typed), "Message:"), 1)
-	equal(t, "nudges counted", strings.Contains(m.Jig("daemon", "logs"), "nudged"), false)
+	testkit.Equal(t, "times typed", strings.Count(testkit.Read(t, typed), "Message:"), 1)
+	testkit.Equal(t, "nudges counted", strings.Contains(m.Jig("daemon", "logs"), "nudged"), false)
 }
 
 func TestALinearIssueCanBePickedInTheApp(t *testing.T) {
@@ -163,12 +163,12 @@ func TestALinearIssueCanBePickedInTheApp(t *testing.T) {
 	server.Add(lineartest.Issue{Key: "ENG-7", Title: "Export orders", Body: "As CSV, please."})
 	m.Setenv("LINEAR_API_KEY", server.Key)
 	m.Configure("issues = { provider = 'linear', team = 'ENG', linear_url = '" + server.URL + "' }\n")
-	model := withClaude(t, m)
+	model := rig.WithClaude(t, m)
 	app := m.App(140, 30)
 	app.Press("n", "C-o")
 	app.Await("ENG-7 Export orders")
 	app.Press("Enter", "Keep it small", "Enter")
-	awaitTold(t, model, "As CSV, please.")
-	awaitTold(t, model, "Keep it small")
-	equal(t, "the issue", m.Await("eng-7-export-orders", "idle").Issue, "ENG-7")
+	rig.AwaitTold(t, model, "As CSV, please.")
+	rig.AwaitTold(t, model, "Keep it small")
+	testkit.Equal(t, "the issue", m.Await("eng-7-export-orders", "idle").Issue, "ENG-7")
 }

@@ -20,7 +20,7 @@ func openOverLink(t *testing.T, m *rig.Machine) (app *rig.Terminal, hold func() 
 	app.AwaitGone("Looking for")
 	link := testkit.Pid(t, testkit.Read(t, file))
 	// script does not pass a hang-up on, so the app would outlive its window.
-	jig := hostPid(t, m)
+	jig := rig.DaemonPid(t, m)
 	t.Cleanup(func() {
 		_ = proc.Signal(link, syscall.SIGCONT)
 		_ = proc.Signal(jig, syscall.SIGKILL)
@@ -50,5 +50,5 @@ func TestAKeyPressedBeforeTheTerminalShowsARequestDoesNotAnswerIt(t *testing.T) 
 
 	app.AwaitGone("HEAD:seen")
 	app.Answer("n")
-	equal(t, "the call that was not on screen", unseen().Decision, "deny")
+	testkit.Equal(t, "the call that was not on screen", unseen().Decision, "deny")
 }

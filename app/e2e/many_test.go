@@ -16,19 +16,19 @@ func TestManyWorkersAtOnce(t *testing.T) {
 	}
 	m.As(m.Await("a", "running")).EndsTurn() // which makes it an agent, to jig
 	res := m.Run("", "send", "--all", "hello")
-	equal(t, "sent", res.Text(), "Sent to a")
-	contains(t, string(res.Stderr), "Left out b", "Left out c")
+	testkit.Equal(t, "sent", res.Text(), "Sent to a")
+	testkit.Contains(t, string(res.Stderr), "Left out b", "Left out c")
 
 	res = m.Run("", "kill", "a", "nobody", "b", "shop/a")
-	equal(t, "stopped", sortedLines(res.Text()), "Stopped a; Stopped b")
-	contains(t, string(res.Stderr), "no worker nobody", "1 of 3 failed")
-	equal(t, "the exit code", res.Code, 1)
-	equal(t, "resumed", sortedLines(m.Jig("resume", "a", "b")), "Resumed a; Resumed b")
+	testkit.Equal(t, "stopped", rig.SortedLines(res.Text()), "Stopped a; Stopped b")
+	testkit.Contains(t, string(res.Stderr), "no worker nobody", "1 of 3 failed")
+	testkit.Equal(t, "the exit code", res.Code, 1)
+	testkit.Equal(t, "resumed", rig.SortedLines(m.Jig("resume", "a", "b")), "Resumed a; Resumed b")
 
 	testkit.Commit(t, trees["a"], "a.txt", "a\n", "Add a")
 	res = m.Run("", "rm", "a", "b")
-	equal(t, "removed", res.Text(), "Removed b")
-	contains(t, string(res.Stderr), "a has work that exists nowhere else", "1 of 2 failed")
+	testkit.Equal(t, "removed", res.Text(), "Removed b")
+	testkit.Contains(t, string(res.Stderr), "a has work that exists nowhere else", "1 of 2 failed")
 
 	m.Refuses(2, "not both", "rm", "--merged", "a")
 	m.Refuses(2, "-g goes with --all", "resume", "-g", "a")
@@ -50,6 +50,6 @@ func TestRmMergedTakesOnlyWorkThatIsOnTheBase(t *testing.T) {
 	m.As(m.Await("busy", "running")).Judges("allow", "ls")
 
 	res := m.Run("", "rm", "--merged")
-	equal(t, "removed", sortedLines(res.Text()), "Removed merged; Removed squashed")
-	contains(t, string(res.Stderr), "busy is running", "1 of 3 failed")
+	testkit.Equal(t, "removed", rig.SortedLines(res.Text()), "Removed merged; Removed squashed")
+	testkit.Contains(t, string(res.Stderr), "busy is running", "1 of 3 failed")
 }

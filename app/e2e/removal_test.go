@@ -76,7 +76,7 @@ func TestRemovalAndRestoreFinishAfterAKillAtAnyPoint(t *testing.T) {
 		if fspath.Exists(log) {
 			m.Jig("rm", "--force", "api")
 		}
-		equal(t, "the branch after a removal", testkit.Git(t, m.Repo, "branch", "--list", "api"), "")
+		testkit.Equal(t, "the branch after a removal", testkit.Git(t, m.Repo, "branch", "--list", "api"), "")
 		rescues, _ := filepath.Glob(m.State("rescue", "*"))
 		if killAtChange(t, m, n, append(rescues, dirs...), "restore", "api") {
 			killed = true
@@ -104,10 +104,10 @@ func TestCleanupKeepsIgnoredDataAndSaysWhatItDropped(t *testing.T) {
 	m.In(tree).Program(m.Bin("git"), "push", "-qu", "origin", "HEAD")
 	m.Jig("kill", "api")
 	squashMerge(t, m, "api", hosted.OpenDraft("api", m.Pushed("api")))
-	daemon(m)
+	rig.Daemon(m)
 
 	m.AwaitFile(m.Jig("daemon", "logs", "--path"), "dropped=node_modules/")
 	m.AwaitFile(m.State("notifications.jsonl"), "make again: node_modules/; for 30 days `jig restore api` brings back its ignored files: data/")
 	m.Jig("restore", "api")
-	equal(t, "the data", testkit.Read(t, filepath.Join(tree, "data", "labels.csv")), "cat,1\n")
+	testkit.Equal(t, "the data", testkit.Read(t, filepath.Join(tree, "data", "labels.csv")), "cat,1\n")
 }

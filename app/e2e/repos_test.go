@@ -16,22 +16,22 @@ func TestAnUntrackedRepositoryGetsNoMoreWorkers(t *testing.T) {
 	testkit.Program(t, m.Bin("claude"), "#!/bin/sh\nexec cat\n")
 	m.Configure("issues.auto_spawn_labels = []\n")
 	testkit.Write(t, filepath.Join(m.Repo, "issues", "paging.md"), "# paging\n\n**Status:** Planned\n")
-	equal(t, "at first", m.Jig("daemon", "repos", "--json"), "[]")
+	testkit.Equal(t, "at first", m.Jig("daemon", "repos", "--json"), "[]")
 	m.Refuses(1, "jig daemon repos", "daemon", "untrack")
 
 	own := m.Sleeper("own")
-	equal(t, "after a spawn", m.Jig("daemon", "repos"), m.Repo)
+	testkit.Equal(t, "after a spawn", m.Jig("daemon", "repos"), m.Repo)
 	m.In(own.Worktree).Jig("daemon", "untrack")
 	away.Jig("daemon", "start", "--once", "--timeout", "120")
-	equal(t, "workers while untracked", len(m.Workers()), 1)
+	testkit.Equal(t, "workers while untracked", len(m.Workers()), 1)
 
 	away.Jig("daemon", "track", m.Repo)
 	away.Jig("daemon", "start", "--once", "--timeout", "120")
-	equal(t, "the issue", m.Await("paging", "starting").Issue, "paging")
+	testkit.Equal(t, "the issue", m.Await("paging", "starting").Issue, "paging")
 
 	gone := testkit.Repo(t, filepath.Join(m.Root, "gone"))
 	m.Jig("daemon", "track", gone)
 	testkit.Must(t, os.RemoveAll(gone))
 	m.Jig("daemon", "untrack", "../gone")
-	equal(t, "at last", m.Jig("daemon", "repos"), m.Repo)
+	testkit.Equal(t, "at last", m.Jig("daemon", "repos"), m.Repo)
 }

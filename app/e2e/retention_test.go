@@ -28,7 +28,7 @@ func TestHooksAloneApplyTheRetentionsOnceADay(t *testing.T) {
 		t.Helper()
 		for _, name := range stale {
 			_, err := os.Stat(m.State(name))
-			equal(t, name+" left after "+after, err == nil, want)
+			testkit.Equal(t, name+" left after "+after, err == nil, want)
 		}
 		testkit.Read(t, m.State("sandbox/quarantine/1/notes.txt")) // which may be someone's work
 	}

@@ -1,46 +1,23 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"jig/app/e2e/rig"
-	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
 )
 
-func hostPid(t *testing.T, m *rig.Machine) int {
-	var status struct{ Host int }
-	testkit.Must(t, json.Unmarshal([]byte(m.Jig("status", "--json")), &status))
-	return status.Host
-}
-
-func signalHost(t *testing.T, m *rig.Machine, signal syscall.Signal) (pid int) {
-	t.Helper()
-	if pid = hostPid(t, m); pid <= 1 {
-		t.Fatal("nothing hosts the engine")
-	}
-	testkit.Must(t, proc.Signal(pid, signal))
-	return pid
-}
-
-func killHost(t *testing.T, m *rig.Machine) {
-	t.Helper()
-	awaitEnd(t, signalHost(t, m, syscall.SIGKILL))
-}
-
 func TestWorkersGoOnWhenTheAppQuitsOrIsKilled(t *testing.T) {
-	eachMux(t, func(t *testing.T, m *rig.Machine) {
+	rig.EachMux(t, func(t *testing.T, m *rig.Machine) {
 		// A stand-in for an agent: what matters here is only that the app starts it.
 		testkit.Program(t, m.Bin("claude"), "#!/bin/sh\necho ready; exec cat\n")
 		for name, leave := range map[string]func(*rig.Terminal){
 			"quit":   func(app *rig.Terminal) { app.Press("q"); app.Await("still running", "[exit 0]") },
-			"killed": func(*rig.Terminal) { killHost(t, m) },
+			"killed": func(*rig.Terminal) { rig.KillDaemon(t, m) },
 		} {
 			app := m.App(120, 30)
 			app.Press("n", name, "Enter")
@@ -62,7 +39,7 @@ func TestAttachingFromTheAppHasAWayBack(t *testing.T) {
 	}
 	t.Run("inside tmux it switches", func(t *testing.T) {
 		m := rig.New(t)
-		screen := sidePane(m, 60)
+		screen := rig.SidePane(m, 60)
 		spawn(m)
 		screen.Await("enter attach")
 		screen.Press("Enter")
@@ -149,7 +126,7 @@ func TestTheDemoAsksAndLeavesNothingBehind(t *testing.T) {
 			app.Answer("y")
 			app.Await("#43")
 			roots, _ := filepath.Glob(filepath.Join(m.Root, "tmp", "jig-demo*"))
-			equal(t, "demo folders", len(roots), 1)
+			testkit.Equal(t, "demo folders", len(roots), 1)
 
 			leave(app)
 			testkit.Eventually(t, func() error {
@@ -165,7 +142,7 @@ func TestTheDemoAsksAndLeavesNothingBehind(t *testing.T) {
 				return nil
 			})
 			home, _ := os.ReadDir(m.Home)
-			equal(t, "entries in home, .gitconfig being one", len(home), 1)
+			testkit.Equal(t, "entries in home, .gitconfig being one", len(home), 1)
 		})
 	}
 }

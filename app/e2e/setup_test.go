@@ -24,18 +24,18 @@ func TestSetupShowsItsPlanBacksUpAndWrites(t *testing.T) {
 	}
 	window.Await(`issues.linear_key = "env:LINEAR"`, `secrets.backends = ["pass", "env"]`, "~/.claude/settings.json", "Write this?")
 	file := filepath.Join(m.Home, ".config", "jig", "config.toml")
-	equal(t, "the config before the yes", testkit.Read(t, file), mine)
+	testkit.Equal(t, "the config before the yes", testkit.Read(t, file), mine)
 	window.Type("y\r")
 	window.Await("[exit 0]")
 
-	equal(t, "the config", testkit.Read(t, file), mine+"linear_key = \"env:LINEAR\"\n\n[secrets]\nbackends = [\"pass\", \"env\"]\n")
+	testkit.Equal(t, "the config", testkit.Read(t, file), mine+"linear_key = \"env:LINEAR\"\n\n[secrets]\nbackends = [\"pass\", \"env\"]\n")
 	backups, _ := filepath.Glob(file + ".*.bak")
-	equal(t, "the backup", testkit.Read(t, strings.Join(backups, " ")), mine)
-	contains(t, testkit.Read(t, filepath.Join(m.Home, ".claude", "settings.json")), "hook claude")
+	testkit.Equal(t, "the backup", testkit.Read(t, strings.Join(backups, " ")), mine)
+	testkit.Contains(t, testkit.Read(t, filepath.Join(m.Home, ".claude", "settings.json")), "hook claude")
 
 	again := m.Run("\n\n", "setup")
-	contains(t, again.Text(), "[env:LINEAR]", "There is nothing to change")
-	equal(t, "the exit code", again.Code, 0)
+	testkit.Contains(t, again.Text(), "[env:LINEAR]", "There is nothing to change")
+	testkit.Equal(t, "the exit code", again.Code, 0)
 }
 
 func TestACancelledSetupChangesNothing(t *testing.T) {
@@ -44,8 +44,8 @@ func TestACancelledSetupChangesNothing(t *testing.T) {
 	before := fileTree(t, m.Home)
 	for _, answers := range []string{"", "pass:a\n", "pass:a\n\ny\n", "pass:a\n\ny\nn\n", strings.Repeat("x", 1<<20)} {
 		res := m.Run(answers, "setup")
-		equal(t, "the exit code", res.Code, 130)
-		contains(t, string(res.Stderr), "nothing was changed")
+		testkit.Equal(t, "the exit code", res.Code, 130)
+		testkit.Contains(t, string(res.Stderr), "nothing was changed")
 	}
 	for _, key := range []string{"C-c", "C-d"} {
 		// The trap keeps the shell that reports the exit code.
@@ -56,7 +56,7 @@ func TestACancelledSetupChangesNothing(t *testing.T) {
 		window.Press(key)
 		window.Await("nothing was changed", "[code 130]")
 	}
-	equal(t, "home", fileTree(t, m.Home), before)
+	testkit.Equal(t, "home", fileTree(t, m.Home), before)
 }
 
 func TestAWorkerCannotRunSetup(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAConfigCanNameThePrintedSchema(t *testing.T) {
 	m := rig.Bare(t)
 	var schema struct{ Properties map[string]json.RawMessage }
 	testkit.Must(t, json.Unmarshal([]byte(m.Jig("schema")), &schema))
-	contains(t, string(schema.Properties["records"]), "retention_days", "retentionDays", "3650")
+	testkit.Contains(t, string(schema.Properties["records"]), "retention_days", "retentionDays", "3650")
 	testkit.Write(t, filepath.Join(m.Home, ".config", "jig", "jig.json"), `{"$schema": "schema.json"}`)
-	contains(t, m.Jig("doctor"), "every section is valid")
+	testkit.Contains(t, m.Jig("doctor"), "every section is valid")
 }

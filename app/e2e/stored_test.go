@@ -44,7 +44,7 @@ func keeps(t *testing.T, path string, was, now any) {
 		}
 	case []any:
 		list, _ := now.([]any)
-		equal(t, "the length of "+path, len(list), len(was))
+		testkit.Equal(t, "the length of "+path, len(list), len(was))
 		for i := range was {
 			keeps(t, fmt.Sprint(path, ".", i), was[i], list[i])
 		}
@@ -87,7 +87,7 @@ func TestWhatTheLastReleaseStoredOpensWhole(t *testing.T) {
 		app.Press("2")
 		app.Await("y allow")
 		app.Answer(keys...)
-		equal(t, command, reply().Decision, "allow")
+		testkit.Equal(t, command, reply().Decision, "allow")
 		app.Await("[1 Workers]")
 	}
 	app.Press("q")
@@ -100,10 +100,10 @@ func TestWhatTheLastReleaseStoredOpensWhole(t *testing.T) {
 		testkit.Must(t, json.Unmarshal([]byte(m.Jig(strings.Fields(command)...)), &now))
 		keeps(t, command, was, now)
 	}
-	equal(t, "the log", m.Jig("daemon", "logs"), old.Jig("daemon", "logs"))
-	equal(t, "the tracked repositories", m.Jig("daemon", "repos"), m.Repo)
-	equal(t, "what waits for trust", m.Jig("trust", "--list"), "")
-	equal(t, "a push in that session", m.Hook(m.Bash(push)), rig.Reply{})
+	testkit.Equal(t, "the log", m.Jig("daemon", "logs"), old.Jig("daemon", "logs"))
+	testkit.Equal(t, "the tracked repositories", m.Jig("daemon", "repos"), m.Repo)
+	testkit.Equal(t, "what waits for trust", m.Jig("trust", "--list"), "")
+	testkit.Equal(t, "a push in that session", m.Hook(m.Bash(push)), rig.Reply{})
 	m.Jig("hooks", "uninstall")
 	if settings, _ := os.ReadFile(filepath.Join(m.Home, ".claude", "settings.json")); strings.Contains(string(settings), "jig") {
 		t.Errorf("the release's hooks are left: %s", settings)
@@ -117,9 +117,9 @@ func TestWhatTheLastReleaseStoredOpensWhole(t *testing.T) {
 	m.Jig("resume", "ended")
 	m.Await("ended", "running")
 	m.Jig("restore", "spike")
-	equal(t, "the restored work", m.In(spike.Worktree).Program("sh", "-c", "git show HEAD:a.txt; cat b.txt"), "committed\nloose")
+	testkit.Equal(t, "the restored work", m.In(spike.Worktree).Program("sh", "-c", "git show HEAD:a.txt; cat b.txt"), "committed\nloose")
 
 	m.Configure("issues.auto_spawn_labels = []\n")
 	m.Jig("daemon", "start", "--once", "--timeout", "120")
-	equal(t, "workers, with none for the issue that has had one", len(m.Workers()), 2)
+	testkit.Equal(t, "workers, with none for the issue that has had one", len(m.Workers()), 2)
 }

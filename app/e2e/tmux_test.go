@@ -65,7 +65,7 @@ func TestTheManualsStatusLineAndPopupWork(t *testing.T) {
 func TestTheSummaryNeedsNoProgramAndNamesNoWorker(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
-	equal(t, "the summary of nothing", string(m.Run("", "ps", "--summary").Stdout), "")
+	testkit.Equal(t, "the summary of nothing", string(m.Run("", "ps", "--summary").Stdout), "")
 	if _, err := os.Stat(m.State()); err == nil {
 		t.Error("it made the state folder")
 	}
@@ -81,7 +81,7 @@ func TestTheSummaryNeedsNoProgramAndNamesNoWorker(t *testing.T) {
 	}
 	alone.Setenv("PATH", spies)
 	res := alone.Run("", "ps", "--summary")
-	equal(t, "the summary", string(res.Stdout)+string(res.Stderr), "●1\n")
+	testkit.Equal(t, "the summary", string(res.Stdout)+string(res.Stderr), "●1\n")
 	if _, err := os.Stat(ran); err == nil {
 		t.Error("it started git or tmux")
 	}

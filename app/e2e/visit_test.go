@@ -17,11 +17,11 @@ func TestExecRunsAsThePersonInTheWorktreeAndNeverForAWorker(t *testing.T) {
 	m.Configure("worktree.env.PORT = '$JIG_PORT'")
 	w := m.Sleeper("api")
 	m.Jig("exec", "api", "--", "sh", "-c", `[ "$PORT" -gt 1023 ] && [ "$PORT" = "$JIG_PORT" ]`)
-	equal(t, "the path", m.Jig("path", "api"), w.Worktree)
+	testkit.Equal(t, "the path", m.Jig("path", "api"), w.Worktree)
 	testkit.Program(t, w.Worktree+"/run", "#!/bin/sh\necho \"$PWD [$JIG_WORKER$JIG_WORKER_ID] $1\"; cat; exit 7\n")
 	res := m.Run("input", "exec", "api", "--", "./run", "--help; a")
-	equal(t, "the output", res.Text(), w.Worktree+" [] --help; a\ninput")
-	equal(t, "the exit code", res.Code, 7)
+	testkit.Equal(t, "the output", res.Text(), w.Worktree+" [] --help; a\ninput")
+	testkit.Equal(t, "the exit code", res.Code, 7)
 	m.Refuses(1, "sh -c", "exec", "api", "--", "ls | cat")
 	m.Refuses(2, "no command", "exec", "api")
 
@@ -59,7 +59,7 @@ func TestTheShellAndTheEditorOpenInTheWorktree(t *testing.T) {
 }
 
 func TestFromASidePaneJigStaysInSight(t *testing.T) {
-	eachMux(t, func(t *testing.T, m *rig.Machine) {
+	rig.EachMux(t, func(t *testing.T, m *rig.Machine) {
 		m.Jig("spawn", "api", "--", "sh", "-c", `echo the agent; read line; echo "heard $line"; exec cat`)
 		leave := []string{"C-b", "d"}
 		if !fspath.Exists(m.Bin("tmux")) {

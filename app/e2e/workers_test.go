@@ -17,21 +17,14 @@ import (
 	"jig/engine/sys/testkit"
 )
 
-// eachMux runs a test with tmux, and on a machine that has none.
-func eachMux(t *testing.T, test func(*testing.T, *rig.Machine)) {
-	t.Parallel()
-	t.Run("tmux", func(t *testing.T) { test(t, rig.New(t)) })
-	t.Run("pty", func(t *testing.T) { test(t, rig.Bare(t)) })
-}
-
 func nothingWasMade(t *testing.T, m *rig.Machine) {
 	t.Helper()
-	equal(t, "workers", m.Jig("ps", "-g", "--json"), "[]")
-	equal(t, "branches", testkit.Git(t, m.Repo, "branch", "--format=%(refname:short)"), "main")
-	equal(t, "worktrees", strings.Count(testkit.Git(t, m.Repo, "worktree", "list"), "\n"), 0)
+	testkit.Equal(t, "workers", m.Jig("ps", "-g", "--json"), "[]")
+	testkit.Equal(t, "branches", testkit.Git(t, m.Repo, "branch", "--format=%(refname:short)"), "main")
+	testkit.Equal(t, "worktrees", strings.Count(testkit.Git(t, m.Repo, "worktree", "list"), "\n"), 0)
 	for _, dir := range []string{m.State("events"), filepath.Join(m.Home, ".local", "share", "jig", "worktrees")} {
 		left, _ := os.ReadDir(dir)
-		equal(t, "entries in "+dir, len(left), 0)
+		testkit.Equal(t, "entries in "+dir, len(left), 0)
 	}
 }
 
@@ -74,36 +67,36 @@ func TestABrokenConfigIsNamedAndAWindowsOneReadsTheSame(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
 	m.Configure("[worktree]\nbse = 'main'\n")
-	contains(t, string(m.Run("", "ps").Stderr), "config.toml:2", "bse", "base")
+	testkit.Contains(t, string(m.Run("", "ps").Stderr), "config.toml:2", "bse", "base")
 	m.App(120, 30).Await("config.toml:2")
 
 	m.Configure("\ufeff[worktree]\r\nbase = 'main'\r\non_create = '''\r\necho $JIG_WORKER > made\r\n'''\r\n")
-	contains(t, m.Jig("spawn", "api", "--", "cat"), "from main")
-	equal(t, "what set-up wrote", testkit.Read(t, filepath.Join(m.Await("api", "running").Worktree, "made")), "api\n")
+	testkit.Contains(t, m.Jig("spawn", "api", "--", "cat"), "from main")
+	testkit.Equal(t, "what set-up wrote", testkit.Read(t, filepath.Join(m.Await("api", "running").Worktree, "made")), "api\n")
 }
 
 func TestUnusualNamesAndPathsWork(t *testing.T) {
-	eachMux(t, func(t *testing.T, m *rig.Machine) {
+	rig.EachMux(t, func(t *testing.T, m *rig.Machine) {
 		repo := testkit.Repo(t, filepath.Join(m.Root, `it's a #{repo} $x; 日本.v2`))
 		testkit.Git(t, repo, "branch", "-m", "trunk")
 		m = m.In(repo)
 		for _, name := range []string{"v1.2", "team/login", "日本語", "0"} {
-			contains(t, m.Jig("spawn", name, "--", "sh", "-c", `echo "$JIG_WORKER" > me; cat > got`), "from trunk")
+			testkit.Contains(t, m.Jig("spawn", name, "--", "sh", "-c", `echo "$JIG_WORKER" > me; cat > got`), "from trunk")
 			row := m.Await(name, "running")
 			m.AwaitFile(filepath.Join(row.Worktree, "me"), name+"\n")
 			m.Jig("send", name, "--flag; $(to)", name+";")
 			m.AwaitFile(filepath.Join(row.Worktree, "got"), "--flag; $(to) "+name+";\n")
 			m.Jig("rm", "--force", name)
 		}
-		equal(t, "workers", len(m.Workers()), 0)
+		testkit.Equal(t, "workers", len(m.Workers()), 0)
 	})
 }
 
 func TestAWorkerIsNeverTakenForOneWithALongerName(t *testing.T) {
-	eachMux(t, func(t *testing.T, m *rig.Machine) {
+	rig.EachMux(t, func(t *testing.T, m *rig.Machine) {
 		m.Jig("spawn", "api", "--", "sh", "-c", "echo last words; exit 7")
 		m.Jig("spawn", "api-v2", "--", "sh", "-c", "echo the 'second'; cat")
-		equal(t, "the note", m.Await("api", "exited").Note, "exit code 7")
+		testkit.Equal(t, "the note", m.Await("api", "exited").Note, "exit code 7")
 		app := m.App(120, 30)
 		app.Await("the second")
 		app.Press("Down")
@@ -128,7 +121,7 @@ func TestOneNameInTwoRepositoriesIsTwoWorkers(t *testing.T) {
 	m.Jig("spawn", "api", "--", "cat")
 	other.Jig("spawn", "api", "--", "cat")
 	m.Refuses(1, "already has a worker", "spawn", "api", "--", "cat")
-	equal(t, "rows here", strings.Count(m.Jig("ps"), "api"), 1)
+	testkit.Equal(t, "rows here", strings.Count(m.Jig("ps"), "api"), 1)
 
 	outside, first := m.In(m.Home), filepath.Base(m.Root)+"/shop/api"
 	outside.App(140, 30).Await("fork/shop/api", first)
@@ -140,7 +133,7 @@ func TestOneNameInTwoRepositoriesIsTwoWorkers(t *testing.T) {
 
 	m.Jig("rm", "api")
 	m.Refuses(1, "say shop/api", "rm", "--force", "api")
-	equal(t, "workers", len(m.Workers()), 1)
+	testkit.Equal(t, "workers", len(m.Workers()), 1)
 }
 
 func TestOfTwoSpawnsOfOneNameOnlyOneGoesOn(t *testing.T) {
@@ -152,7 +145,7 @@ func TestOfTwoSpawnsOfOneNameOnlyOneGoesOn(t *testing.T) {
 		spawns.Go(func() { codes[i] = m.Run("", "spawn", "api", "--", "cat").Code })
 	}
 	spawns.Wait()
-	equal(t, fmt.Sprint("successes among ", codes), strings.Count(fmt.Sprint(codes), "0"), 1)
+	testkit.Equal(t, fmt.Sprint("successes among ", codes), strings.Count(fmt.Sprint(codes), "0"), 1)
 	m.AwaitFile(filepath.Join(m.Await("api", "running").Worktree, "README.md"), "hello")
 }
 
@@ -180,8 +173,8 @@ func TestRemovalNeverLosesWork(t *testing.T) {
 	nothingWasMade(t, m)
 
 	m.Jig("restore", "api")
-	equal(t, "HEAD", testkit.Git(t, tree, "rev-parse", "HEAD"), head)
-	equal(t, "the files", testkit.Read(t, filepath.Join(tree, "draft.txt"))+testkit.Read(t, filepath.Join(tree, ".env")), "draft\nKEY=1\n")
+	testkit.Equal(t, "HEAD", testkit.Git(t, tree, "rev-parse", "HEAD"), head)
+	testkit.Equal(t, "the files", testkit.Read(t, filepath.Join(tree, "draft.txt"))+testkit.Read(t, filepath.Join(tree, ".env")), "draft\nKEY=1\n")
 	m.Await("api", "exited")
 	m.Jig("resume", "api")
 	m.Await("api", "running")
@@ -230,9 +223,9 @@ func TestAfterARebootWorkersCanBeResumedOrRemoved(t *testing.T) {
 		testkit.Must(t, proc.SignalGroup(pid, syscall.SIGKILL))
 	}
 	m.Tmux("kill-server")
-	equal(t, "the note", m.Await("one", "exited").Note, "its terminal is gone")
+	testkit.Equal(t, "the note", m.Await("one", "exited").Note, "its terminal is gone")
 	m.Jig("rm", "two")
-	equal(t, "resumed", m.Jig("resume", "--all"), "Resumed one")
+	testkit.Equal(t, "resumed", m.Jig("resume", "--all"), "Resumed one")
 	m.Await("one", "running")
 	m.Refuses(1, "running already", "resume", "one")
 }
@@ -261,18 +254,8 @@ func TestAnInterruptedSpawnIsUndoneAndAKilledOneShowsAsFailed(t *testing.T) {
 
 	spawn, _ = begin()
 	testkit.Must(t, proc.Signal(spawn, syscall.SIGINT))
-	awaitEnd(t, spawn)
+	rig.AwaitEnd(t, spawn)
 	nothingWasMade(t, m)
-}
-
-func awaitEnd(t *testing.T, pid int) {
-	t.Helper()
-	testkit.Eventually(t, func() error {
-		if proc.Alive(pid) {
-			return fmt.Errorf("process %d is still there", pid)
-		}
-		return nil
-	})
 }
 
 func TestARepositorysCommandRunsOnlyOnceItsExactTextIsTrusted(t *testing.T) {
@@ -281,11 +264,11 @@ func TestARepositorysCommandRunsOnlyOnceItsExactTextIsTrusted(t *testing.T) {
 	ran, config := filepath.Join(m.Root, "ran"), filepath.Join(m.Repo, "jig.toml")
 	testkit.Write(t, config, "[worktree]\non_create = 'echo one > "+ran+"'\n")
 	m.Refuses(1, "jig trust", "spawn", "api", "--", "cat")
-	contains(t, m.Jig("trust", "--list"), "echo one")
+	testkit.Contains(t, m.Jig("trust", "--list"), "echo one")
 	m.Refuses(1, "jig trust", "spawn", "api", "--", "cat")
 	m.Jig("trust")
 	m.Sleeper("api")
-	equal(t, "what ran", testkit.Read(t, ran), "one\n")
+	testkit.Equal(t, "what ran", testkit.Read(t, ran), "one\n")
 
 	testkit.Write(t, config, "[worktree]\non_create = 'echo two > "+ran+"'\n")
 	m.Refuses(1, "jig trust", "spawn", "next", "--", "cat")
@@ -293,10 +276,10 @@ func TestARepositorysCommandRunsOnlyOnceItsExactTextIsTrusted(t *testing.T) {
 	app := m.App(120, 30)
 	app.Press("n", "next", "Enter")
 	app.Await("Trust shop?", "echo two")
-	equal(t, "what ran", testkit.Read(t, ran), "one\n")
+	testkit.Equal(t, "what ran", testkit.Read(t, ran), "one\n")
 	app.Press("T")
 	app.Await("Started next")
-	equal(t, "what ran", testkit.Read(t, ran), "two\n")
+	testkit.Equal(t, "what ran", testkit.Read(t, ran), "two\n")
 }
 
 func TestAWorkerGetsTheSpawnersEnvironmentAndNotTheServers(t *testing.T) {
@@ -329,7 +312,7 @@ func TestPsJSONKeepsItsFields(t *testing.T) {
 		"name": `"api"`, "repo": `"shop"`, "state": `"running"`, "branch": `"api"`, "worktree": `"` + tree + `"`,
 		"commits": "0", "pr": "null", "health": `"-"`, "issue": "null",
 	} {
-		equal(t, field, string(rows[0][field]), want)
+		testkit.Equal(t, field, string(rows[0][field]), want)
 	}
 }
 
@@ -345,7 +328,7 @@ func TestNothingThatAWorkerStartedOutlivesItButAnotherWorker(t *testing.T) {
 	pid, err := strconv.Atoi(strings.TrimSpace(testkit.Read(t, file)))
 	testkit.Must(t, err)
 	m.Jig("rm", "api")
-	equal(t, "the arguments of its background process", len(proc.Arguments(pid)), 0)
+	testkit.Equal(t, "the arguments of its background process", len(proc.Arguments(pid)), 0)
 	m.Jig("send", "helper", "still here")
 }
 
@@ -360,5 +343,5 @@ func TestAnEarlierRemovalUnderTheSameNameCanBeRestored(t *testing.T) {
 	}
 	m.Refuses(1, "at most 1", "restore", "--older", "2", "api")
 	m.Jig("restore", "--older", "1", "api")
-	equal(t, "the draft", testkit.Read(t, draft), "first")
+	testkit.Equal(t, "the draft", testkit.Read(t, draft), "first")
 }

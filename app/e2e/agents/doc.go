@@ -1,0 +1,2 @@
+// Package agents tests, in the built binary, what every agent does alike under jig.
+package agents
