@@ -60,7 +60,7 @@ func TestAPushWaitsForOneKey(t *testing.T) {
 			rig.AwaitTold(t, model, "b.txt")
 			testkit.Equal(t, "the remote after y", m.Pushed("fix-login"), approved)
 			screen.Press("2")
-			screen.Await("Add the second")
+			screen.Await("y allow", "push 1 commit", "Add the second") // the list quotes the subject too
 			screen.Answer("n")
 			rig.AwaitTold(t, model, "The user declined this call")
 			screen.Await("idle")
