@@ -157,8 +157,10 @@ func (s *Session) AnswerAgent(question, key string) {
 	agent := s.M.Open(120, 35, s.M.Bin("jig"), "attach", "api")
 	defer agent.Close()
 	agent.Await(question)
+	before := len(s.Model.Heard())
 	testkit.Eventually(s, func() error {
-		if agent.PressIf(question, key); strings.Contains(agent.Text(), question) {
+		// The question also leaves the screen during a redraw, so only the model can tell that it was answered.
+		if agent.PressIf(question, key); len(s.Model.Heard()) == before {
 			return errors.New("the dialog is still up")
 		}
 		return nil
