@@ -61,7 +61,7 @@ func busyDay() models.Snapshot {
 		Requests: []models.Request{shellRequest("jwt-auth", "git push", "git push -u origin jwt-auth", 40*time.Second), questionRequest()},
 	}
 	all := day.Workers
-	all[0].Doing, all[0].Lines = "git push -u origin jwt-auth", models.Lines{Added: 129, Removed: 3}
+	all[0].Doing, all[0].Change.Lines = "git push -u origin jwt-auth", models.Lines{Added: 129, Removed: 3}
 	all[1].Doing, all[4].Doing = "Which tables should move first?", "go test ./handlers"
 	all[3].Turn = models.Turn{Turns: 1, Ending: models.EndedQuestion, Said: "The manual is translated. Shall I do the API's pages too?"}
 	all[3].Spend = models.Spend{Usage: models.Usage{Model: "claude-opus", Input: 1200, Output: 9400, CacheRead: 310_000}, Context: 82_000, Window: 200_000}

@@ -30,6 +30,10 @@ type Engine struct {
 	Repos    *work.Repos
 	Settings *work.Settings
 	Workers  *work.Workers
+	Reviews  *work.Reviews
+	Checks   *work.Checks
+	Radar    *work.Radar
+	Landings *work.Landings
 	Remotes  *work.Remotes
 	Issues   *work.Issues
 

@@ -39,6 +39,9 @@ func New(dirs store.Dirs, cwd string, agents registry.Agents) *Engine {
 		Watches: e.Watches, Plugins: e.Plugins, Tools: e.Tools, Daemon: e.Daemon,
 	}
 	e.linkUpwards()
+	e.openChecks()
+	e.openRadar()
+	e.openLandings()
 	return e
 }
 
@@ -47,6 +50,8 @@ func (e *Engine) openWork(cwd string) {
 	e.Repos = &work.Repos{Dirs: e.Dirs, Git: manager.Git, Cwd: cwd}
 	e.Settings = &work.Settings{Dirs: e.Dirs, Repos: e.Repos, Manager: manager}
 	e.Workers = &work.Workers{Dirs: e.Dirs, Repos: e.Repos, Settings: e.Settings, Manager: manager}
+	e.Reviews = &work.Reviews{Dirs: e.Dirs, Manager: manager}
+	e.Checks, e.Radar, e.Landings = &work.Checks{}, &work.Radar{}, &work.Landings{}
 	e.Remotes = &work.Remotes{Repos: e.Repos, Settings: e.Settings, Run: manager.Run}
 	manager.Forge, manager.Config = e.Remotes, e.Settings.Of
 	e.Issues = &work.Issues{Repos: e.Repos, Settings: e.Settings, Remotes: e.Remotes}
@@ -83,7 +88,7 @@ func (e *Engine) openDaemon(client ipc.Client) {
 	e.Requests = &daemon.Requests{Dirs: e.Dirs, Client: client}
 	e.Daemon = &daemon.Daemon{
 		Dirs: e.Dirs, Client: client, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers, Remotes: e.Remotes, Issues: e.Issues,
-		Tickets: e.Tickets, Secrets: e.Secrets, Pruner: e.Calls.Pruner, Panels: e.Panels, Plugins: e.Plugins, Poller: e.Poller,
+		Reviews: e.Reviews, Checks: e.Checks, Radar: e.Radar, Tickets: e.Tickets, Secrets: e.Secrets, Pruner: e.Calls.Pruner, Panels: e.Panels, Plugins: e.Plugins, Poller: e.Poller,
 	}
 }
 

@@ -64,6 +64,15 @@ const (
 	EventAfterRemoved EventType = "after_removed" // Hash: the last commit of that worker, if it made any, Pull: its pull request
 )
 
+// Events on the way from a change to its landing.
+const (
+	EventChecking EventType = "checking" // Hash: the tree, Pid: the process that runs the check
+	EventChecked  EventType = "checked"  // Hash: the tree, Code, Text: how it failed
+	EventForeseen EventType = "foreseen" // Text: a conflict that its agent is told of
+	EventLanded   EventType = "landed"   // Hash: its last commit, Text: the branch that has its work
+	EventRefused  EventType = "refused"  // Hash: its last commit, Text: why a landing turned it away
+)
+
 // EventPlanApproved says that a person approved the agent's plan, so that it is resumed outside plan mode.
 const EventPlanApproved EventType = "plan_approved"
 

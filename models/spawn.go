@@ -33,6 +33,8 @@ type Origin struct {
 	PullNumber int `json:"pullNumber,omitempty"`
 	// After names the worker whose work had to merge before this one could start.
 	After string `json:"after,omitempty"`
+	// Group is the name that it shares with its siblings: other agents on the same task.
+	Group string `json:"group,omitempty"`
 	// OnForge is set if the repository can have pull requests.
 	OnForge bool `json:"onForge,omitempty"`
 	// Subfolder is where in the checkout it was spawned, unless that was the top.

@@ -67,8 +67,13 @@ type Worker struct {
 	Unconfined string `json:"unconfined,omitempty"`
 	// Progress is nil until git has been asked, and when it could not say.
 	Progress *Progress `json:"progress,omitempty"`
-	// Lines is the size of its change from the base. Only the daemon counts it.
-	Lines Lines `json:"lines,omitzero"`
+	// Change is zero until git has been asked. Only the daemon keeps it up to date.
+	Change ChangeSet   `json:"change,omitzero"`
+	Check  CheckResult `json:"check,omitzero"`
+	// Clashes are the conflicts that the daemon foresees.
+	Clashes []Clash `json:"clashes,omitempty"`
+	// Landed is set while all its work has been put on its base by jig.
+	Landed bool `json:"landed,omitempty"`
 	Turn
 	Spend Spend `json:"spend,omitzero"`
 	// Events counts the lines of its log, so that a view knows when to reread.

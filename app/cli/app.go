@@ -22,7 +22,10 @@ var errNoTerminal = errors.New("the app needs a terminal; run it in one with not
 // parts gives each pane the part of the engine that it uses.
 func parts(e *engine.Engine) app.Engine {
 	return app.Engine{
-		Workers:  workers.Engine{Workers: e.Workers, Trust: e.Repos.Trust, Preview: e.Requests.Preview, Issues: e.Issues.List, Log: e.Daemon.Log},
+		Workers: workers.Engine{
+			Workers: e.Workers, Checks: e.Checks, Radar: e.Radar, Landings: e.Landings,
+			Trust: e.Repos.Trust, Preview: e.Requests.Preview, Issues: e.Issues.List, Log: e.Daemon.Log,
+		},
 		Requests: e.Requests, Tickets: e.Tickets, Watches: e.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,
 	}
 }

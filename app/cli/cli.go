@@ -114,6 +114,7 @@ func rootCommand() *cobra.Command {
 			spawnCommand(), psCommand(), approvalsCommand(), attachCommand(), pathCommand(), execCommand(),
 			sendCommand(), killCommand(), resumeCommand(), checkpointsCommand(), undoCommand(), rmCommand(), restoreCommand(), relocateCommand(),
 		}},
+		{"Review and landing:", reviewCommands()},
 		{"Tickets, watches and panels:", []*cobra.Command{ticketCommand(), watchCommand(), panelCommand()}},
 		{"The gate:", []*cobra.Command{
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),

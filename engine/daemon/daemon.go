@@ -32,6 +32,9 @@ type Daemon struct {
 	Repos    *work.Repos
 	Settings *work.Settings
 	Workers  *work.Workers
+	Reviews  *work.Reviews
+	Checks   *work.Checks
+	Radar    *work.Radar
 	Remotes  *work.Remotes
 	Issues   *work.Issues
 	Tickets  *memory.Tickets

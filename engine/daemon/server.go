@@ -102,7 +102,7 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	s.log.Info("started", "pid", os.Getpid(), "version", self.Version(), "app", s.stop == nil)
 	defer s.log.Info("stopped")
 	defer s.panels.Shut("jig has quit")
-	monitor := supervisor.Monitor{Workers: s.daemon.Workers.Manager, Silence: s.daemon.Settings.Silences(), Publish: func(workers []models.Worker, trouble string) {
+	monitor := supervisor.Monitor{Workers: s.daemon.Workers.Manager, Measure: s.daemon.Reviews.MeasureAfter, Silence: s.daemon.Settings.Silences(), Publish: func(workers []models.Worker, trouble string) {
 		s.update(func() {
 			s.noticeTurns(s.workers, workers)
 			s.workers, s.trouble = workers, trouble

@@ -53,6 +53,30 @@ const (
 	Mark
 	MarkAll
 	ResumeCutOff
+	ReviewChange
+	Check
+	Land
+	Conflicts
+	Compare
+
+	NextFile
+	PreviousFile
+	NextHunk
+	PreviousHunk
+	MarkRead
+	MarkFile
+	MarkAllRead
+	Comment
+	SelectLines
+	DropComment
+	SendComments
+	MoreContext
+	Fold
+	NextScope
+	PickCommit
+	FileList
+	Split
+	Reload
 
 	Allow
 	AllowSession
@@ -125,6 +149,7 @@ const (
 	panel
 	dialog
 	activity
+	review
 	// field is wherever letters are text.
 	field
 
@@ -170,7 +195,7 @@ var table = [Count]Action{
 	Detail:       {"view", "detail", "space", workers | tickets | watches, "Open or close the detail"},
 	NextView:     {"view", "next", "tab", workers | tickets | watches | panel | activity, "Next view, link or chart"},
 	PreviousView: {"view", "previous", "shift+tab", tickets | watches | panel, "Previous view"},
-	Filter:       {"view", "filter", "/", workers | tickets | panel, "Filter the rows, or recall a ticket"},
+	Filter:       {"view", "filter", "/", workers | tickets | panel | review, "Filter the rows, search a review, or recall a ticket"},
 
 	NewWorker: {"workers", "new", "n", workers, "Start a worker"},
 	NextNeedy: {"workers", "next", ".", workers, "Go to the next worker that needs you"},
@@ -194,6 +219,30 @@ var table = [Count]Action{
 	Mark:            {"workers", "mark", "M", workers, "Mark it, to message, stop, resume or remove several at once"},
 	MarkAll:         {"workers", "mark_all", "*", workers, "Mark all that are listed, or none"},
 	ResumeCutOff:    {"workers", "resume_cut_off", "ctrl+r", workers, "Resume those that a reboot or crash cut off"},
+	ReviewChange:    {"workers", "review_change", "v", workers, "Review its change"},
+	Check:           {"workers", "check", "C", workers | review, "Run the repository's check on its files"},
+	Land:            {"workers", "land", "L", workers | review, "Land it, or those that are marked"},
+	Conflicts:       {"workers", "conflicts", "c", workers, "Show the lines in which it would conflict"},
+	Compare:         {"workers", "compare", "=", workers, "Compare it with its siblings"},
+
+	NextFile:     {"review", "next_file", "]", review, "Next file"},
+	PreviousFile: {"review", "previous_file", "[", review, "Previous file"},
+	NextHunk:     {"review", "next_hunk", "n", review, "Next hunk, or next match of a search"},
+	PreviousHunk: {"review", "previous_hunk", "N p", review, "Previous hunk or match"},
+	MarkRead:     {"review", "read", "space", review, "Mark the hunk as read, or on a file's name, the file"},
+	MarkFile:     {"review", "read_file", "r", review, "Mark the file as read"},
+	MarkAllRead:  {"review", "read_all", "R", review, "Mark all as read"},
+	Comment:      {"review", "comment", "c", review, "Comment on the line or range, or edit the comment"},
+	SelectLines:  {"review", "select", "V", review, "Start or end a range of lines"},
+	DropComment:  {"review", "drop_comment", "x", review, "Delete the comment"},
+	SendComments: {"review", "send", "S", review, "Show the comments, to send them to the agent"},
+	MoreContext:  {"review", "more_context", "+", review, "Show more lines around the hunk"},
+	Fold:         {"review", "fold", "enter z", review, "Open or fold the file"},
+	NextScope:    {"review", "scope", "s", review, "Show what is unread, the last turn, or everything"},
+	PickCommit:   {"review", "commit", "o", review, "Show one commit"},
+	FileList:     {"review", "files", "f", review, "Show or hide the list of files"},
+	Split:        {"review", "split", "|", review, "Side by side, or in one column"},
+	Reload:       {"review", "reload", "ctrl+r", review, "Show what has changed since the review opened"},
 
 	Allow:        {"approvals", "allow", "y", request, "Allow once, or write the rule that is shown"},
 	AllowSession: {"approvals", "allow_session", "s", request, "Allow for the agent session"},

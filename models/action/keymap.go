@@ -26,7 +26,9 @@ func (m Keymap) Keys(id ID) []string {
 
 // yields is true of an action whose default key a config may have given away before the action existed.
 func (id ID) yields() bool {
-	return slices.Contains([]ID{NextNeedy, NewTicket, Undo, Older, Newer, Widen, OnlyHere, Shell, Editor, Mark, MarkAll, ResumeCutOff}, id)
+	return table[id].Group == "review" || slices.Contains([]ID{
+		NextNeedy, NewTicket, Undo, Older, Newer, Widen, OnlyHere, Shell, Editor, Mark, MarkAll, ResumeCutOff, ReviewChange, Check, Land, Conflicts, Compare,
+	}, id)
 }
 
 // chosen reports whether the user has given a key to some action on these screens.

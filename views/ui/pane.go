@@ -92,6 +92,13 @@ type (
 type (
 	// Review brings a request to the front; with no id, the oldest.
 	Review struct{ Request string }
+	// ShowChange fills the screen with the review of a worker's change.
+	ShowChange struct{ Worker string }
+	// Act returns to the workers, and does there to one of them what the action's key does.
+	Act struct {
+		Worker string
+		Action action.ID
+	}
 	// Back returns to the workers. Unasked is set when no key asked for that.
 	Back struct{ Unasked bool }
 	// Notice is shown above the footer.

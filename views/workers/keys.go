@@ -68,10 +68,37 @@ func (p *Pane) workerKeys() []ui.Key {
 	if _, detail := p.boxes(); detail.Width == 0 {
 		keys[3] = ui.Do(action.Detail, "detail", func() { p.zoomed = true }).Or(action.NextView)
 	}
+	keys = slices.Insert(keys, 4, p.changeKeys(w)...)
 	for i := range keys {
 		keys[i] = keys[i].Unless(!ok, p.Hint("There is no worker; %s starts one.", action.NewWorker))
 	}
 	return keys
+}
+
+// changeKeys take a worker's change to its landing.
+func (p *Pane) changeKeys(w models.Worker) []ui.Key {
+	review := ui.Bind(action.ReviewChange, "review", func() tea.Cmd { return ui.Send(ui.ShowChange{Worker: w.ID}) }).
+		Unless(w.AgentState == models.Queued, "It has not started, so it has no change.")
+	return slices.Concat([]ui.Key{review}, p.landKeys(w), p.checkKeys(w), p.conflictsKeys(w))
+}
+
+// act selects a worker, and does what an action's key does there.
+func (p *Pane) act(msg ui.Act) tea.Cmd {
+	at := slices.IndexFunc(p.table.rows, func(w models.Worker) bool { return w.ID == msg.Worker })
+	if at < 0 || p.dialog != nil {
+		return nil
+	}
+	p.table.move(at - p.table.cursor)
+	for _, k := range p.workerKeys() {
+		switch {
+		case k.Actions[0] != msg.Action:
+		case k.Off != "":
+			return ui.Send(ui.Notice{Text: k.Off})
+		default:
+			return k.Run()
+		}
+	}
+	return nil
 }
 
 func (p *Pane) listKeys() []ui.Key {

@@ -40,7 +40,8 @@ func (p *Pane) boxes() (list, detail ui.Box) {
 func (p *Pane) dialogBox() ui.Box {
 	box := ui.Box{Size: p.size, Bare: p.size.Narrow(), Title: " "}
 	_, log := p.dialog.(*logView) // its lines are long
-	if _, detail := p.boxes(); detail.Height == p.size.Height && !log {
+	_, wide := p.dialog.(interface{ wide() })
+	if _, detail := p.boxes(); detail.Height == p.size.Height && !log && !wide {
 		box.Size = detail.Size
 	}
 	return box

@@ -15,8 +15,11 @@ import (
 // Engine is what this pane needs.
 type Engine struct {
 	Workers
-	Trust   func(repo models.Repo, programs []models.Program) error
-	Preview func(ctx context.Context, request string) (models.Preview, error)
+	Checks   Checks
+	Radar    Radar
+	Landings Landings
+	Trust    func(repo models.Repo, programs []models.Program) error
+	Preview  func(ctx context.Context, request string) (models.Preview, error)
 	// Issues lists those of the repository that holds dir, or of this one.
 	Issues func(ctx context.Context, dir string) ([]models.Issue, error)
 	// Log returns the daemon's last n lines, the newest first.
@@ -118,9 +121,14 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		if log, open := p.dialog.(*logView); open && p.shown {
 			cmd = log.load()
 		}
+		if live, open := p.dialog.(interface{ tick() tea.Cmd }); open && p.shown {
+			cmd = live.tick()
+		}
 		cmd = tea.Batch(cmd, p.markRead())
 	case ui.Pressed:
 		p.arrive()
+	case ui.Act:
+		cmd = p.act(msg)
 	case done:
 		cmd = msg(p)
 	case tea.KeyPressMsg, tea.PasteMsg:

@@ -181,10 +181,10 @@ func unreadSign(theme *ui.Theme, w models.Worker) string {
 }
 
 func linesText(theme *ui.Theme, w models.Worker) string {
-	if w.Lines == (models.Lines{}) {
+	if w.Change.Lines == (models.Lines{}) {
 		return ""
 	}
-	return theme.Lines(w.Lines)
+	return theme.Lines(w.Change.Lines)
 }
 
 // stateText adds how long, for the states in which a worker waits, unless now is zero.

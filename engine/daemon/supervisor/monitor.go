@@ -37,6 +37,8 @@ const (
 // starts no process.
 type Monitor struct {
 	Workers *worker.Manager
+	// Measure says where the files of a worker with this progress stand.
+	Measure func(ctx context.Context, id string, progress *models.Progress) (models.ChangeSet, error)
 	// Silence returns how long a worker in a repository may be silent.
 	Silence func(models.Repo) time.Duration
 	// Publish is called with each new view, and with what is missing from it.
@@ -66,13 +68,16 @@ type tracked struct {
 	created  time.Time
 	gitDir   string
 	progress *models.Progress
-	// lines is the size of its change when the log counted edits of them.
-	lines models.Lines
-	edits int
+	// change is where its files stood when the log counted edits of them.
+	change models.ChangeSet
+	edits  int
 	// counted is the number of reports that progress takes in; -1 if git has moved.
 	counted int
 	nextGit time.Time
 	asking  bool
+	// posted is set while a letter may be waiting for it, which is next tried at nextPost.
+	posted, posting bool
+	nextPost        time.Time
 }
 
 // Run publishes views until ctx ends. A receive on poke makes it look at once.
@@ -115,6 +120,12 @@ func (m *Monitor) noticed(change fswatch.Change) {
 	if dir == m.Workers.Dirs.Events() && change.Created {
 		m.files.Add(change.Path)
 	}
+	if t := m.tracked[filepath.Base(dir)]; t != nil {
+		t.posted = t.posted || worker.IsLetter(change.Path)
+		if change.Path == worker.Folder(dir).ReviewFile() {
+			t.counted, t.nextGit = -1, time.Time{}
+		}
+	}
 	for _, t := range m.tracked {
 		if dir == t.gitDir || strings.TrimSuffix(dir, "/logs") == t.gitDir {
 			t.counted = -1
@@ -135,7 +146,7 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 	for _, l := range logs {
 		t := known[l.Folder.ID()]
 		if t == nil || !t.created.Equal(l.Created) {
-			t = &tracked{created: l.Created, counted: -1}
+			t = &tracked{created: l.Created, counted: -1, posted: true}
 			m.files.Add(string(l.Folder))
 		}
 		m.tracked[l.Folder.ID()] = t
@@ -144,7 +155,8 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 			doubtful = append(doubtful, l.Copy())
 		}
 		w := l.Worker(now, m.Silence(l.Origin.Repo))
-		w.Progress, w.Lines = t.progress, t.lines
+		w.Progress, w.Change = t.progress, t.change
+		m.deliverPost(ctx, now, w, t)
 		if w.Ungoverned {
 			unheard = append(unheard, t)
 		}
@@ -188,7 +200,7 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 			m.files.Add(filepath.Join(at.GitDir, "logs"))
 		}
 	}
-	before, lines, edited := t.progress, t.lines, t.counted < 0 || t.edits != l.Edits
+	before, change, edited := t.progress, t.change, t.counted < 0 || t.edits != l.Edits
 	t.asking, t.counted, t.edits = true, l.Reports, l.Edits
 	m.beside(ctx, func() func() {
 		m.gitSlots <- struct{}{}
@@ -200,13 +212,13 @@ func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *t
 		if progress != nil && progress.Commits > 0 && progress.Head != head {
 			_ = folder.Append(models.Event{Type: models.EventCommit, Hash: progress.Head, Text: progress.Subject})
 		}
-		if progress == nil || progress.Commits == 0 && !progress.Dirty {
-			lines = models.Lines{}
+		if progress == nil {
+			change = models.ChangeSet{}
 		} else if edited || before == nil || *before != *progress {
-			lines, _ = m.Workers.Git.Lines(ctx, origin.Worktree, origin.Base, progress.Dirty) // the row then shows no size
+			change, _ = m.Measure(ctx, folder.ID(), progress) // the row then shows no size
 		}
 		return func() {
-			t.progress, t.lines, t.asking, t.nextGit = progress, lines, false, time.Now().Add(gitEvery)
+			t.progress, t.change, t.asking, t.nextGit = progress, change, false, time.Now().Add(gitEvery)
 		}
 	})
 }

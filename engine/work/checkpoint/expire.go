@@ -20,8 +20,8 @@ const (
 )
 
 // expire drops what is older than cutoff, and frees the objects that only it needed.
-func (s *Store) expire(ctx context.Context, cutoff time.Time) error {
-	empty, err := s.dropLines(ctx, cutoff)
+func (s *Store) expire(ctx context.Context, now, cutoff time.Time) error {
+	empty, err := s.dropLines(ctx, now, cutoff)
 	if err != nil || empty {
 		return err
 	}
@@ -49,7 +49,7 @@ func (s *Store) logs() (map[string][]Checkpoint, error) {
 }
 
 // dropLines shortens the logs. If that leaves nothing, it deletes every object.
-func (s *Store) dropLines(ctx context.Context, cutoff time.Time) (empty bool, err error) {
+func (s *Store) dropLines(ctx context.Context, now, cutoff time.Time) (empty bool, err error) {
 	unlock, err := store.Lock(ctx, s.path("store.lock"))
 	if err != nil {
 		return false, err
@@ -70,7 +70,11 @@ func (s *Store) dropLines(ctx context.Context, cutoff time.Time) (empty bool, er
 		}
 	}
 	slices.SortFunc(kept, func(a, b heldCommit) int { return a.Time.Compare(b.Time) })
-	empty = len(kept) == 0
+	pinned, err := s.expirePins(now)
+	if err != nil {
+		return false, err
+	}
+	empty = len(kept) == 0 && pinned == 0
 	if len(kept) < len(commits) {
 		err = replaceLog(s, s.path("held.jsonl"), kept)
 	}
@@ -106,7 +110,7 @@ func replaceLog[T any](s *Store, file string, kept []T) error {
 	return store.WriteFile(file, data)
 }
 
-// roots lists the objects that the logs name.
+// roots lists the objects that the logs and the pins name.
 func (s *Store) roots() (map[string]bool, error) {
 	logs, err := s.logs()
 	if err != nil {
@@ -118,6 +122,15 @@ func (s *Store) roots() (map[string]bool, error) {
 			for _, id := range c.roots() {
 				roots[id] = true
 			}
+		}
+	}
+	pins, err := s.pins()
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range pins {
+		for _, id := range p.Objects {
+			roots[id] = true
 		}
 	}
 	commits, err := s.heldCommits(0)

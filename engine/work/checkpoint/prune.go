@@ -56,7 +56,7 @@ func Prune(ctx context.Context, dirs store.Dirs, g *git.Client, limits config.Ch
 	excess := func() int64 { return diskUsage(dirs.Checkpoints()) - softLimit(limits) }
 	for age := Retention; ; age = max(age/2, recent) {
 		for _, s := range stores {
-			err = errors.Join(err, s.expire(ctx, now.Add(-age)))
+			err = errors.Join(err, s.expire(ctx, now, now.Add(-age)))
 		}
 		if age == Retention && excess() > 0 {
 			err = errors.Join(err, deleteLargeFiles(ctx, stores, excess(), now))

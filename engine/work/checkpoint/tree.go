@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -65,4 +66,34 @@ func (s *Store) Read(ctx context.Context, use func(*git.Handle) error) error {
 		return err
 	}
 	return use(s.inStore(h))
+}
+
+// ReadWorktree is Read with a handle on the worker's worktree. That one obeys
+// the worktree's own .gitattributes, so it is not for what a person is shown.
+func (w *Worker) ReadWorktree(ctx context.Context, use func(repo, worktree *git.Handle) error) error {
+	return w.Read(ctx, func(repo *git.Handle) error {
+		at, err := w.locate()
+		if err != nil {
+			return err
+		}
+		h, err := w.git.At(ctx, at)
+		if err != nil {
+			return err
+		}
+		return use(repo, w.inStore(h))
+	})
+}
+
+// TurnStart returns the files, as they were on disk, and the commit with which the last turn began.
+func (w *Worker) TurnStart(ctx context.Context, h *git.Handle) (tree, head string, err error) {
+	id, err := w.LastTurn()
+	if id == "" {
+		return "", "", errors.Join(err, errors.New("no checkpoint has the start of its last turn"))
+	}
+	c, err := w.resolve(id)
+	if err != nil {
+		return "", "", err
+	}
+	tree, err = w.tree(ctx, h, c)
+	return tree, c.State.Head, err
 }

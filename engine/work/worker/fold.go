@@ -85,6 +85,7 @@ type Fold struct {
 	Asks       map[string]ask    // by request
 
 	story
+	checked
 }
 
 type ask struct {
@@ -102,6 +103,7 @@ func (f *Fold) Apply(e models.Event) {
 	f.applyPlan(e)
 	f.applyRunEnd(e)
 	f.apply(e)
+	f.applyCheck(e)
 	switch e.Type {
 	case models.EventPull:
 		f.Pull, f.Doubt = e.Pull, ""
@@ -279,3 +281,6 @@ func (f Fold) Crashed() bool { return f.EndedBadly }
 
 // InDialog reports whether the agent shows a dialog of its own.
 func (f Fold) InDialog() bool { return f.Activity == models.InDialog && len(f.Asks) == 0 }
+
+// Queued reports whether the worker waits for another, and so has no worktree.
+func (f Fold) Queued() bool { return f.Stage == queued }

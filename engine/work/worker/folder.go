@@ -56,6 +56,12 @@ func (f Folder) busyLock() string   { return f.path("busy.lock") }
 func (f Folder) aliveLock() string  { return f.path("alive.lock") }
 func (f Folder) typingLock() string { return f.path("typing.lock") }
 
+// reviewName holds the read marks and the comments.
+const reviewName = "review.json"
+
+// ReviewFile returns the file of the worker's read marks and comments.
+func (f Folder) ReviewFile() string { return f.path(reviewName) }
+
 // Append stamps an event and adds it to the log.
 func (f Folder) Append(e models.Event) error {
 	e.V, e.Time = models.EventVersion, time.Now().UTC()

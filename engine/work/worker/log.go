@@ -136,6 +136,6 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
 		Note: cmp.Or(refLost, l.Kept, status.Note, swept, l.Notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
-		CutOff: cutOff,
+		CutOff: cutOff, Check: l.check(),
 	}
 }

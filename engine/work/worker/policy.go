@@ -56,21 +56,3 @@ func (m *Manager) copyPolicy(ctx context.Context, f Folder) error {
 	}
 	return nil
 }
-
-// keepPolicy adds the copy to the files that a rescue keeps. A link is made anew after a restore.
-func (f Folder) keepPolicy(kept map[string][]byte) map[string][]byte {
-	if info, err := os.Lstat(f.path(policyName)); err == nil && info.Mode().IsRegular() {
-		if data, err := os.ReadFile(f.path(policyName)); err == nil {
-			kept[policyName] = data
-		}
-	}
-	return kept
-}
-
-// restorePolicy puts back what keepPolicy kept.
-func (f Folder) restorePolicy(kept map[string][]byte) error {
-	if data, ok := kept[policyName]; ok {
-		return store.WriteFile(f.path(policyName), data)
-	}
-	return nil
-}

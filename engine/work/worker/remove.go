@@ -53,7 +53,7 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 	}
 	// This looks again, now that the agent can add nothing.
 	removal, err := m.Trees.Remove(ctx, treeOf(l), worktree.RemoveOptions{
-		Name: l.Origin.Name, Force: force, Keep: l.Folder.keepPolicy(map[string][]byte{logName: events}),
+		Name: l.Origin.Name, Force: force, Keep: l.Folder.keepFiles(map[string][]byte{logName: events}),
 	})
 	if err != nil {
 		return models.Removal{}, err
@@ -87,7 +87,7 @@ func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, er
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
 	}
-	if err := cmp.Or(l.Folder.restorePolicy(kept), store.WriteFile(l.Folder.path(logName), kept[logName])); err != nil {
+	if err := cmp.Or(l.Folder.restoreFiles(kept), store.WriteFile(l.Folder.path(logName), kept[logName])); err != nil {
 		return nil, err
 	}
 	return l, m.finishRestore(ctx, l, rescue)
@@ -98,4 +98,29 @@ func (m *Manager) finishRestore(ctx context.Context, l *Log, rescue worktree.Res
 		return err
 	}
 	return m.Trees.Forget(ctx, rescue)
+}
+
+// rescuedFiles are kept with a removed worker, beside its log.
+var rescuedFiles = []string{policyName, reviewName}
+
+// keepFiles adds them to kept. A link is made anew after a restore.
+func (f Folder) keepFiles(kept map[string][]byte) map[string][]byte {
+	for _, name := range rescuedFiles {
+		if info, err := os.Lstat(f.path(name)); err == nil && info.Mode().IsRegular() {
+			if data, err := os.ReadFile(f.path(name)); err == nil {
+				kept[name] = data
+			}
+		}
+	}
+	return kept
+}
+
+// restoreFiles puts back what keepFiles kept.
+func (f Folder) restoreFiles(kept map[string][]byte) (err error) {
+	for _, name := range rescuedFiles {
+		if data, ok := kept[name]; ok {
+			err = errors.Join(err, store.WriteFile(f.path(name), data))
+		}
+	}
+	return err
 }

@@ -1,0 +1,84 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// BaseBranch returns the local branch that a worker's base stands for: main for origin/main.
+func (s Settings) BaseBranch(base string) string {
+	name := strings.TrimPrefix(base, Remotes)
+	for _, remote := range s.Remotes() {
+		if rest, found := strings.CutPrefix(name, remote+"/"); found {
+			return Heads + rest
+		}
+	}
+	return Heads + strings.TrimPrefix(base, Heads)
+}
+
+// Upstream returns the ref that a local branch follows, or "".
+func (s Settings) Upstream(branch string) string {
+	key := "branch." + strings.TrimPrefix(branch, Heads)
+	switch remote, merge := s.Get(key+".remote"), s.Get(key+".merge"); {
+	case remote == "" || remote == "." || merge == "":
+		return ""
+	default:
+		return Remotes + remote + "/" + strings.TrimPrefix(merge, Heads)
+	}
+}
+
+// BaseTips returns the commits whose history is not a worker's own work: its base,
+// the local branch of that name, and that branch's upstream. own is the worker's branch.
+func (h *Handle) BaseTips(ctx context.Context, base, own string) (tips []string, err error) {
+	local := h.Settings.BaseBranch(base)
+	names := []string{base}
+	if local != Heads+own {
+		names = append(names, local, cmp.Or(h.Settings.Upstream(local), local))
+	}
+	out, err := h.Feed(ctx, strings.Join(names, "^{commit}\n")+"^{commit}\n", "cat-file", "--batch-check=%(objectname)")
+	for hash := range strings.SplitSeq(out, "\n") {
+		if IsHash(hash) && !slices.Contains(tips, hash) {
+			tips = append(tips, hash)
+		}
+	}
+	if err == nil && tips == nil {
+		err = fmt.Errorf("the base %s no longer exists; fetch it, or create it again", base)
+	}
+	return tips, err
+}
+
+// Fork returns a commit that has all which some heads have taken from the tips
+// of their base, and nothing else. If they share no history, it is the first tip.
+func (h *Handle) Fork(ctx context.Context, tips []string, heads ...string) (string, error) {
+	var forks []string
+	for _, head := range heads {
+		out, err := h.Text(ctx, append([]string{"merge-base", "--all", head}, tips...)...)
+		if err != nil && !SaidNo(err) {
+			return "", err
+		}
+		forks = append(forks, strings.Fields(out)...)
+	}
+	if len(forks) == 0 {
+		return tips[0], nil
+	}
+	fork := forks[0]
+	for _, other := range forks[1:] {
+		switch {
+		case h.IsAncestor(ctx, other, fork):
+		case h.IsAncestor(ctx, fork, other):
+			fork = other
+		default: // it has merged both a local branch and its upstream, which have diverged
+			merged, err := h.MergeTrees(ctx, fork, other)
+			if err == nil && merged.Clean {
+				fork, err = h.WorkingCommit(ctx, merged.Tree, fork, other)
+			}
+			if err != nil {
+				return "", err
+			}
+		}
+	}
+	return fork, nil
+}

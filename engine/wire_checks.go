@@ -1,0 +1,8 @@
+package engine
+
+import "jig/engine/work"
+
+// openChecks runs after every other part is there, and fills in one that others already point to.
+func (e *Engine) openChecks() {
+	*e.Checks = work.Checks{}
+}

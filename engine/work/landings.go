@@ -1,0 +1,4 @@
+package work
+
+// Landings puts workers' commits on their base.
+type Landings struct{}

@@ -1,0 +1,4 @@
+package work
+
+// Radar foresees conflicts between workers, and with their base.
+type Radar struct{}
