@@ -43,6 +43,10 @@ type psRow struct {
 	Model  string        `json:"model"`
 	// Port is the first of its ten, or 0.
 	Port int `json:"port"`
+	// Check is its last check: "passed", "failed", "stale", "running", or "" for none.
+	Check models.CheckState `json:"check"`
+	// Group is shared by siblings.
+	Group string `json:"group"`
 	// Usage is null until the model has answered.
 	Usage *models.Spend `json:"usage"`
 }
@@ -63,6 +67,7 @@ func psCommand() *cobra.Command {
 			if err != nil {
 				say("jig: warning: %s", err)
 			}
+			e.Reviews.SettleChecks(ctx, workers)
 			if asJSON {
 				return printJSON(psRows(workers))
 			}
@@ -98,6 +103,7 @@ func psRows(workers []models.Worker) []psRow {
 			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: w.Health(),
 			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Unconfined: w.Unconfined, Note: cmp.Or(w.Note, w.Doubt),
 			Said: w.Said, Doing: w.Doing, Unread: w.Unread, Ending: w.Ending, Model: ui.ModelOf(w), Port: w.Port,
+			Check: w.CheckState(), Group: w.Group,
 		}
 		if w.Spend.Input+w.Spend.Output > 0 {
 			rows[i].Usage = &w.Spend
@@ -121,6 +127,10 @@ func printWorkers(workers []models.Worker, qualified bool) {
 		return
 	}
 	header := []any{"WORKER", "STATE", "COMMITS", "PR", "HEALTH", "ISSUE"}
+	checked := slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Check.State != "" })
+	if checked {
+		header = append(header, "CHECK")
+	}
 	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note+w.Doubt+w.Unconfined != "" || w.Ungoverned }) {
 		header = append(header, "NOTE")
 	}
@@ -136,7 +146,11 @@ func printWorkers(workers []models.Worker, qualified bool) {
 		if w.Unconfined != "" {
 			w.Note = strings.TrimSuffix("no sandbox; "+cmp.Or(w.Note, w.Doubt), "; ")
 		}
-		t.add(w.Name, w.State, strings.TrimSpace(ui.CommitsOf(w)), ui.PullOf(w), w.Health(), cmp.Or(w.Issue, "-"), cmp.Or(w.Note, w.Doubt))
+		row := []any{w.Name, w.State, strings.TrimSpace(ui.CommitsOf(w)), ui.PullOf(w), w.Health(), cmp.Or(w.Issue, "-")}
+		if checked {
+			row = append(row, cmp.Or(w.CheckState(), "-"))
+		}
+		t.add(append(row, cmp.Or(w.Note, w.Doubt))...)
 	}
 	t.print("")
 }

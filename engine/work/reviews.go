@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"jig/config"
 	"jig/engine/sys/store"
@@ -66,6 +69,21 @@ func (rs *Reviews) MeasureAfter(ctx context.Context, id string, progress *models
 		return r.Measure(ctx, progress.Head)
 	}
 	return r.Measure(ctx, "")
+}
+
+// SettleChecks measures the listed workers that have had a check, so that a stale one shows as that.
+func (rs *Reviews) SettleChecks(ctx context.Context, workers []models.Worker) {
+	var jobs errgroup.Group
+	jobs.SetLimit(runtime.NumCPU())
+	for i, w := range workers {
+		if w.Check.State != "" {
+			jobs.Go(func() error {
+				workers[i].Change, _ = rs.MeasureAfter(ctx, w.ID, w.Progress) // what cannot be measured is stale
+				return nil
+			})
+		}
+	}
+	_ = jobs.Wait()
 }
 
 // Patch writes one scope of a worker's change as a patch, and returns what it had to leave out.

@@ -2,6 +2,7 @@ package workers
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -23,10 +24,11 @@ type column struct {
 func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 	all := []column{
 		{title: "WORKER", cell: t.name},
-		{cell: func(w models.Worker) string { return unreadSign(theme, w) }},
+		{cell: func(w models.Worker) string { return signs(theme, w) }},
 		{title: "STATE", cell: func(w models.Worker) string { return stateText(theme, w, now) }, width: len("running 59m")},
 		{title: "AGENT", cell: func(w models.Worker) string { return ui.Clean(cmp.Or(w.Agent, "-")) }},
 		{title: "CHANGES", cell: func(w models.Worker) string { return cmp.Or(linesText(theme, w), "-") }},
+		{title: "CHECK", cell: func(w models.Worker) string { return cmp.Or(checkText(theme, w), "-") }},
 		{title: "COMMITS", cell: ui.CommitsOf, right: true},
 		{title: "PR", cell: ui.PullOf},
 		{title: "HEALTH", cell: func(w models.Worker) string { return healthText(theme, w) }},
@@ -46,7 +48,7 @@ func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 		used += c.width + len(gap)
 	}
 	// These give way in turn, and only then the names.
-	for _, title := range []string{"ISSUE", "COMMITS", "PR", "AGENT", "CHANGES"} {
+	for _, title := range []string{"ISSUE", "COMMITS", "PR", "AGENT", "HEALTH", "CHECK", "CHANGES"} {
 		c := &all[slices.IndexFunc(all, func(c column) bool { return c.title == title })]
 		if spare := max(all[0].width-20, 0); used-len(gap)-spare > room {
 			used, c.width = used-c.width-len(gap), -len(gap)
@@ -86,7 +88,7 @@ func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) 
 	var lines []string
 	width := size.Width - margin
 	var first func(models.Worker) string
-	second := func(w models.Worker) string { return theme.Gist(w, width) }
+	second := func(w models.Worker) string { return gist(theme, w, width) }
 	if narrow {
 		first, second = t.narrowRow(theme, now, width)
 	} else {
@@ -140,13 +142,16 @@ func (t *table) tallRows(height int) map[int]bool {
 // is too short for all, the state loses its age, and then moves to the second.
 func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) (first, second func(models.Worker) string) {
 	facts := func(w models.Worker) string {
+		if check := checkText(theme, w); check != "" {
+			return strings.TrimSpace(linesText(theme, w) + " " + check)
+		}
 		return strings.TrimSpace(theme.Dim.Paint(ui.Clean(w.Agent)) + " " + linesText(theme, w))
 	}
 	state := func(models.Worker) string { return "" }
 	for _, at := range []time.Time{{}, now} {
 		try := func(w models.Worker) string { return stateText(theme, w, at) }
 		if !slices.ContainsFunc(t.sample(), func(w models.Worker) bool {
-			return ui.Width(strings.TrimSpace(t.name(w)+" "+unreadSign(theme, w))+" "+facts(w)+" "+try(w)) > width
+			return ui.Width(strings.TrimSpace(t.name(w)+" "+signs(theme, w))+" "+facts(w)+" "+try(w)) > width
 		}) {
 			state = try
 		}
@@ -161,30 +166,69 @@ func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) (first, sec
 		return strings.TrimSpace(facts(w) + " " + state(w))
 	}
 	first = func(w models.Worker) string {
-		name, sign := t.name(w), unreadSign(theme, w)
+		name, sign := t.name(w), signs(theme, w)
 		return ui.Spread(strings.TrimSpace(ui.Cut(name, width-ui.Width(right(w)+sign+sign)-1)+" "+sign), right(w), width)
 	}
 	return first, func(w models.Worker) string {
 		if w.State == models.Running || w.State == models.Idle || right(w) != facts(w) { // their sign and gist say it
-			return theme.Gist(w, width)
+			return gist(theme, w, width)
 		}
 		word := stateText(theme, w, now) + " "
-		return word + theme.Gist(w, width-ui.Width(word))
+		return word + gist(theme, w, width-ui.Width(word))
 	}
 }
 
-func unreadSign(theme *ui.Theme, w models.Worker) string {
+// signs marks a turn that is unread, and a conflict that is foreseen.
+func signs(theme *ui.Theme, w models.Worker) (text string) {
 	if w.Unread {
-		return theme.Accent.Paint(ui.UnreadSign)
+		text = theme.Accent.Paint(ui.UnreadSign)
 	}
-	return ""
+	if len(w.Clashes) > 0 {
+		text += theme.Warn.Paint(clashSign)
+	}
+	return text
 }
 
+// linesText is the size of a worker's change, and how much of that is unread.
 func linesText(theme *ui.Theme, w models.Worker) string {
-	if w.Change.Lines == (models.Lines{}) {
+	c := w.Change
+	if c.Lines == (models.Lines{}) && c.Files == 0 {
 		return ""
 	}
-	return theme.Lines(w.Change.Lines)
+	switch unread := c.UnreadLines.Added + c.UnreadLines.Removed; {
+	case c.UnreadFiles == 0 || w.State == models.Merged:
+		return theme.Lines(c.Lines)
+	case c.UnreadLines == c.Lines || unread == 0:
+		return theme.Lines(c.Lines) + theme.Accent.Paint(" new")
+	default:
+		return theme.Lines(c.Lines) + theme.Accent.Paint(" "+ui.Compact(int64(unread))+" new")
+	}
+}
+
+func checkText(theme *ui.Theme, w models.Worker) string {
+	state := w.CheckState()
+	colour := map[models.CheckState]ui.Ink{
+		models.CheckPassed: theme.Good, models.CheckFailed: theme.Bad, models.CheckRunning: theme.Info, models.CheckStale: theme.Dim,
+	}[state]
+	return colour.Paint(string(state))
+}
+
+const clashSign = "⚠"
+
+// gist is a row's second line. It starts with whom the worker would conflict.
+func gist(theme *ui.Theme, w models.Worker, width int) string {
+	if len(w.Clashes) == 0 || w.State == models.Asking {
+		return theme.Gist(w, width)
+	}
+	with := ui.Clean(cmp.Or(w.Clashes[0].With, w.Base))
+	if more := len(w.Clashes) - 1; more > 0 {
+		with += fmt.Sprintf(" +%d", more)
+	}
+	warning := theme.Warn.Paint(ui.Cut("conflicts with "+with, width))
+	if rest := width - ui.Width(warning) - 3; rest >= 12 {
+		warning += theme.Dim.Paint(" · ") + theme.Gist(w, rest)
+	}
+	return warning
 }
 
 // stateText adds how long, for the states in which a worker waits, unless now is zero.

@@ -114,6 +114,23 @@ func tell(t *ui.Theme, e models.Event) (string, ui.Ink) {
 	case models.EventScreen:
 		return cmp.Or(e.Text, map[models.Activity]string{models.Waiting: "was interrupted", models.InDialog: "showed its own dialog"}[e.Activity]), t.Warn
 	default:
+		return tellOfLanding(t, e)
+	}
+}
+
+func tellOfLanding(t *ui.Theme, e models.Event) (string, ui.Ink) {
+	switch {
+	case e.Type == models.EventChecked && e.Code == 0 && e.Text == "":
+		return "its check passed", t.Good
+	case e.Type == models.EventChecked:
+		return strings.TrimSuffix("its check failed: "+e.Text, ": "), t.Bad
+	case e.Type == models.EventForeseen:
+		return e.Text, t.Warn
+	case e.Type == models.EventLanded:
+		return "landed on " + e.Text, t.Accent
+	case e.Type == models.EventRefused:
+		return "not landed: " + e.Text, t.Bad
+	default:
 		return tellOfDaemon(t, e)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // hugeFile is the size past which a Snapshot does not copy an uncommitted file.
@@ -17,8 +19,8 @@ type Snapshot struct {
 	Head, Tree string
 	// Uncommitted has the paths in which the two may differ.
 	Uncommitted []string
-	// Skipped has those that Tree has as they are staged, if at all: huge files, and
-	// repositories of their own, which end in a slash.
+	// Skipped has those that Tree has as they are staged, if at all: huge and unreadable
+	// files, and repositories of their own, which end in a slash.
 	Skipped []string
 }
 
@@ -35,8 +37,22 @@ func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
 	if err != nil {
 		return s, err
 	}
+	var gone, changed strings.Builder
 	for _, record := range Records(out) {
-		s.read(h.Root, record)
+		if hash, ok := strings.CutPrefix(record, "# branch.oid "); ok {
+			s.Head = hash
+		}
+		switch path, deleted := statusOf(record); {
+		case path == "":
+		case deleted: // a folder or a link may have taken its place
+			s.Uncommitted = append(s.Uncommitted, path)
+			gone.WriteString(path + "\x00")
+		case storable(h.Root, path):
+			s.Uncommitted = append(s.Uncommitted, path)
+			changed.WriteString(path + "\x00")
+		default:
+			s.Skipped = append(s.Skipped, path)
+		}
 	}
 	if !IsHash(s.Head) {
 		return s, fmt.Errorf("%s is on a branch with no commit", h.Root)
@@ -45,8 +61,11 @@ func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
 		s.Tree, err = h.Text(ctx, "rev-parse", s.Head+"^{tree}")
 		return s, err
 	}
-	if len(s.Uncommitted) > 0 {
-		_, err = h.Feed(ctx, strings.Join(s.Uncommitted, "\x00")+"\x00", "-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	if gone.Len() > 0 {
+		_, err = h.Feed(ctx, gone.String(), "update-index", "--force-remove", "-z", "--stdin")
+	}
+	if err == nil && changed.Len() > 0 {
+		_, err = h.Feed(ctx, changed.String(), "-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	}
 	if err == nil {
 		s.Tree, err = h.Text(ctx, "write-tree", "--missing-ok")
@@ -54,19 +73,25 @@ func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
 	return s, err
 }
 
-// read takes one record of git's status.
-func (s *Snapshot) read(root, record string) {
-	if hash, ok := strings.CutPrefix(record, "# branch.oid "); ok {
-		s.Head = hash
+// statusOf returns the path of a record of git's status, if it has one.
+func statusOf(record string) (path string, deleted bool) {
+	n := map[byte]int{'?': 2, '1': 9, 'u': 11}[record[0]]
+	if n == 0 {
+		return "", false
 	}
-	fields := map[byte]int{'?': 2, '1': 9, 'u': 11}[record[0]]
-	if fields == 0 {
-		return
-	}
-	path := strings.SplitN(record, " ", fields)[fields-1]
-	if info, err := os.Lstat(filepath.Join(root, path)); strings.HasSuffix(path, "/") || err == nil && info.Size() > hugeFile {
-		s.Skipped = append(s.Skipped, path)
-	} else {
-		s.Uncommitted = append(s.Uncommitted, path)
+	fields := strings.SplitN(record, " ", n)
+	return fields[n-1], record[0] == '1' && strings.Contains(fields[1], "D")
+}
+
+func storable(root, path string) bool {
+	file := filepath.Join(root, path)
+	info, err := os.Lstat(file)
+	switch {
+	case err != nil: // git will find it gone too
+		return true
+	case info.Mode().IsRegular():
+		return info.Size() <= hugeFile && unix.Access(file, unix.R_OK) == nil
+	default:
+		return !strings.HasSuffix(path, "/") && (info.IsDir() || info.Mode()&os.ModeSymlink != 0)
 	}
 }

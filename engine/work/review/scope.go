@@ -148,7 +148,7 @@ func (l *look) warnings() (all []string) {
 		if strings.HasSuffix(path, "/") {
 			all = append(all, path+" is a repository of its own, and is not shown.")
 		} else {
-			all = append(all, path+" is uncommitted, and too large to show.")
+			all = append(all, path+" is uncommitted, and is not shown: it is over 32 MiB, or cannot be read.")
 		}
 	}
 	if more := len(l.Skipped) - mostNamed; more > 0 {
