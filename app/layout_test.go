@@ -99,6 +99,7 @@ func forbiddenOwn(dir, imported string) string {
 		"views":  {"views", "models"},
 		"engine": {"engine", "config", "models", "assets"},
 		"config": {"config", "models"},
+		"models": {"models"},
 	}
 	switch {
 	case forTests(imported):

@@ -9,55 +9,77 @@ import (
 	"jig/models"
 )
 
+// NoNewline is the line of a hunk that says that the one before it has no line feed.
+const NoNewline = `\ No newline at end of file`
+
 // Parse returns the files of a patch, or of a log with patches. It never fails,
 // and drops no line that says anything: a person may be about to approve the text.
 // What it does not understand, such as a merge's combined diff, is kept in Notes.
+// The hunks of a "*** Begin Patch" envelope have no line numbers, and start at 0.
 func Parse(patch string) []models.FileDiff {
-	var p parser
-	for line := range strings.Lines(patch) {
-		if line = strings.TrimSuffix(line, "\n"); !p.hunkLine(line) && line != "" {
+	p := parser{rest: patch}
+	for p.rest != "" {
+		if line := p.next(); !p.hunkLine(line) && line != "" && !p.envelopeLine(line) {
 			p.headerLine(line)
 		}
 	}
 	if p.commit != "" {
-		p.begin()
+		p.begin(loose)
 	}
 	return p.files
 }
 
+// format is the kind of header with which a file began.
+type format int
+
+const (
+	loose format = iota
+	fromGit
+	combined
+	enveloped
+)
+
 type parser struct {
-	files []models.FileDiff
+	rest   string
+	files  []models.FileDiff
+	format format
 	// commit waits for its first file.
 	commit string
 	// Inside a hunk, "--- x" is a removed line and no header, so lines are counted.
 	oldLeft, newLeft int
 	// inHunk is set from a hunk's header until a line that is not the hunk's.
 	inHunk bool
-	// combined is set in a merge's diff, whose lines can look like any header.
-	combined bool
 }
 
-func (p *parser) begin() *models.FileDiff {
+func (p *parser) next() (line string) {
+	line, p.rest, _ = strings.Cut(p.rest, "\n")
+	return line
+}
+
+func (p *parser) last() *models.FileDiff { return &p.files[len(p.files)-1] }
+
+func (p *parser) begin(kind format) *models.FileDiff {
 	p.files = append(p.files, models.FileDiff{Commit: p.commit})
-	p.commit, p.combined = "", false
-	return &p.files[len(p.files)-1]
+	p.commit, p.format = "", kind
+	return p.last()
 }
 
 // header returns the file whose header is being read. Anything after a hunk begins another.
 func (p *parser) header() *models.FileDiff {
-	if len(p.files) == 0 || p.commit != "" || len(p.files[len(p.files)-1].Hunks) > 0 {
-		return p.begin()
+	if len(p.files) == 0 || p.commit != "" || len(p.last().Hunks) > 0 {
+		return p.begin(loose)
 	}
-	return &p.files[len(p.files)-1]
+	return p.last()
 }
 
 func (p *parser) hunkLine(line string) bool {
 	if !p.inHunk {
 		return false
 	}
-	f := &p.files[len(p.files)-1]
+	f := p.last()
+	hunk := &f.Hunks[len(f.Hunks)-1]
 	line = cmp.Or(line, " ") // some programs trim an empty line of context
-	switch sign := line[0]; {
+	switch sign, n := line[0], len(hunk.Lines); {
 	case sign == '+' && p.newLeft > 0:
 		p.newLeft--
 		f.Added++
@@ -67,11 +89,10 @@ func (p *parser) hunkLine(line string) bool {
 	case sign == ' ' && p.oldLeft > 0 && p.newLeft > 0:
 		p.oldLeft--
 		p.newLeft--
-	case sign != '\\':
+	case line != NoNewline || n == 0 || hunk.Lines[n-1] == NoNewline:
 		p.inHunk = false
 		return false
 	}
-	hunk := &f.Hunks[len(f.Hunks)-1]
 	hunk.Lines = append(hunk.Lines, line)
 	return true
 }
@@ -81,20 +102,53 @@ func (p *parser) headerLine(line string) {
 	switch {
 	case word == "commit":
 		if p.commit != "" {
-			p.begin()
+			p.begin(loose)
 		}
 		p.commit = line
 	case strings.HasPrefix(line, "diff --git "):
-		p.begin().Path = sameName(strings.TrimPrefix(line, "diff --git "))
+		p.begin(fromGit).Path = sameName(strings.TrimPrefix(line, "diff --git "))
 	case strings.HasPrefix(line, "diff --cc "):
-		p.begin().Path = unquote(strings.TrimPrefix(line, "diff --cc "))
-		p.combined = true
-	case word == "@@" && !p.combined && p.beginHunk(rest):
+		p.begin(combined).Path = unquote(strings.TrimPrefix(line, "diff --cc "))
+	case word == "@@" && p.format != combined && p.beginHunk(rest):
 	default:
-		if f := p.header(); p.combined && len(f.Notes) > 0 || !readHeader(f, line) {
+		f := p.header()
+		// The lines of a combined diff can look like any header.
+		known := p.format == fromGit || p.format == combined && f.Notes == nil
+		if !(known && readHeader(f, line)) && !(word == "---" && p.format != combined && p.namePair(rest)) {
 			f.Notes = append(f.Notes, line)
 		}
 	}
+}
+
+// namePair begins a file at "--- before", if "+++ after" and a hunk come next.
+func (p *parser) namePair(before string) bool {
+	second, third, _ := strings.Cut(p.rest, "\n")
+	after, found := strings.CutPrefix(second, "+++ ")
+	if !found || !strings.HasPrefix(third, "@@ -") {
+		return false
+	}
+	p.next()
+	f := p.last()
+	if f.Path != "" || f.Notes != nil {
+		f = p.begin(loose)
+	}
+	switch before, after = sideName(before, "a/"), sideName(after, "b/"); {
+	case before == noFile:
+		f.Path, f.Created = after, true
+	case after == noFile:
+		f.Path, f.Deleted = before, true
+	case before == after:
+		f.Path = after
+	default:
+		f.Path, f.OldPath = after, before
+	}
+	return true
+}
+
+const noFile = "/dev/null"
+
+func sideName(text, prefix string) string {
+	return strings.TrimPrefix(unquote(strings.TrimSuffix(text, "\t")), prefix)
 }
 
 // beginHunk reads "-1,3 +1 @@ heading", and reports whether it could.
@@ -106,9 +160,9 @@ func (p *parser) beginHunk(text string) bool {
 		return false
 	}
 	if len(p.files) == 0 || p.commit != "" {
-		p.begin()
+		p.begin(loose)
 	}
-	f := &p.files[len(p.files)-1]
+	f := p.last()
 	f.Hunks = append(f.Hunks, hunk)
 	p.oldLeft, p.newLeft, p.inHunk = hunk.OldCount, hunk.NewCount, true
 	return true
@@ -126,7 +180,7 @@ func readSpan(text, sign string, start, count *int) bool {
 	return signed && badStart == nil && badCount == nil
 }
 
-// readHeader takes one line of a file's header, and reports whether it knows it.
+// readHeader takes one line of git's header, and reports whether f now says all that the line did.
 func readHeader(f *models.FileDiff, line string) bool {
 	var value string
 	is := func(prefix string) (found bool) {
@@ -134,36 +188,38 @@ func readHeader(f *models.FileDiff, line string) bool {
 		return found
 	}
 	switch {
-	case is("new file mode "):
+	case is("new file mode ") && f.NewMode == "" && isMode(value):
 		f.NewMode, f.Created = value, true
-	case is("deleted file mode "):
+	case is("deleted file mode ") && f.OldMode == "" && isMode(value):
 		f.OldMode, f.Deleted = value, true
-	case is("old mode "):
+	case is("old mode ") && f.OldMode == "" && isMode(value):
 		f.OldMode = value
-	case is("new mode "):
+	case is("new mode ") && f.NewMode == "" && isMode(value):
 		f.NewMode = value
-	case is("rename from "):
+	case is("rename from ") && f.OldPath == "":
 		f.OldPath = unquote(value)
-	case is("rename to "):
+	case is("rename to ") && f.OldPath != "" && strings.HasSuffix(strings.TrimSuffix(f.Path, `"`), strings.Trim(value, `"`)):
 		f.Path = unquote(value)
 	case is("index "):
-		if _, mode, found := strings.Cut(value, " "); found {
-			f.OldMode, f.NewMode = mode, mode
+		hashes, mode, _ := strings.Cut(value, " ")
+		if isMode(mode) && f.OldMode+f.NewMode == "" {
+			f.OldMode, f.NewMode, mode = mode, mode, ""
 		}
+		return mode == "" && strings.Trim(hashes, "0123456789abcdef.,") == ""
 	case is("Binary files "):
 		f.Binary = true
-	case is("--- "), is("+++ "):
-		if name := unquote(strings.TrimSuffix(value, "\t")); f.Path == "" && name != "/dev/null" {
-			f.Path = strings.TrimPrefix(name, "a/")
-			if line[0] == '+' {
-				f.Path = strings.TrimPrefix(name, "b/")
-			}
-		}
+		return strings.HasSuffix(value, " differ")
+	case is("--- "):
+		return value == noFile && f.Created || sideName(value, "a/") == cmp.Or(f.OldPath, f.Path)
+	case is("+++ "):
+		return value == noFile && f.Deleted || sideName(value, "b/") == f.Path
 	default:
-		return is("similarity index ")
+		return is("similarity index ") && strings.Trim(value, "0123456789") == "%"
 	}
 	return true
 }
+
+func isMode(text string) bool { return len(text) == 6 && strings.Trim(text, "01234567") == "" }
 
 // sameName returns x for "a/x b/x". For a rename it returns all, which later lines replace.
 func sameName(pair string) string {

@@ -1,11 +1,13 @@
 package approvals
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"strings"
 
 	"jig/models"
+	"jig/models/diff"
 	"jig/views/ui"
 )
 
@@ -68,16 +70,31 @@ func Page(r models.Request, look ui.Look, theme string) string {
 		p.add(`<tr><td class="dim">%s<td>%s`, fact.Label, fact.Value)
 	}
 	p.add(`</table>`)
-	classes := [...]string{ui.DiffMeta: "dim", ui.DiffHunk: "hunk", ui.DiffAdded: "added", ui.DiffRemoved: "removed"}
-	ui.EachDiffLine(look.Diff, func(role ui.DiffLine, text string) {
-		switch role {
-		case ui.DiffCommit:
-			p.add(`<h2>%s</h2>`, text)
-		case ui.DiffFile:
-			p.add(`<h3>%s</h3>`, text)
-		default:
-			p.add(`<div class="line %s">%s</div>`, classes[role], text)
-		}
-	})
+	for _, f := range diff.Parse(look.Diff) {
+		p.file(f)
+	}
 	return p.String()
+}
+
+func (p *page) file(f models.FileDiff) {
+	if f.Commit != "" {
+		p.add(`<h2>%s</h2>`, f.Commit)
+	}
+	if f.Path != "" {
+		p.add(`<h3>%s <span class="dim">%s</span></h3>`, ui.Clean(f.Path), strings.Join(ui.FileFacts(f), " · "))
+	}
+	classes := map[byte]string{'+': "added", '-': "removed"}
+	for _, note := range f.Notes {
+		p.add(`<div class="line %s">%s</div>`, cmp.Or(classes[ui.NoteSign(note)], "dim"), note)
+	}
+	for _, hunk := range f.Hunks {
+		place := "@@"
+		if hunk.NewStart > 0 {
+			place = fmt.Sprintf("@@ -%d,%d +%d,%d @@", hunk.OldStart, hunk.OldCount, hunk.NewStart, hunk.NewCount)
+		}
+		p.add(`<div class="line hunk">%s %s</div>`, place, hunk.Heading)
+		for _, line := range hunk.Lines {
+			p.add(`<div class="line %s">%s</div>`, classes[line[0]], line)
+		}
+	}
 }

@@ -2,94 +2,9 @@ package ui
 
 import (
 	"fmt"
-	"strings"
 
 	"jig/models"
 )
-
-// DiffLine is the role of a line in a unified diff.
-type DiffLine int
-
-// The roles.
-const (
-	DiffContext DiffLine = iota
-	DiffCommit
-	DiffFile
-	DiffMeta
-	DiffHunk
-	DiffAdded
-	DiffRemoved
-)
-
-// EachDiffLine calls each with a diff's lines. A file's header becomes one line.
-func EachDiffLine(diff string, each func(DiffLine, string)) {
-	// Inside a hunk, "--- x" is a removed line and no header, so lines are counted.
-	var oldLeft, newLeft int
-	gitHeader := false
-	for line := range strings.Lines(diff) {
-		line = strings.TrimSuffix(line, "\n")
-		inHunk := oldLeft > 0 || newLeft > 0
-		switch {
-		case inHunk && strings.HasPrefix(line, "+"):
-			newLeft--
-			each(DiffAdded, line)
-		case inHunk && strings.HasPrefix(line, "-"):
-			oldLeft--
-			each(DiffRemoved, line)
-		case inHunk && strings.HasPrefix(line, " "):
-			oldLeft, newLeft = oldLeft-1, newLeft-1
-			each(DiffContext, line)
-		case line == "":
-		case strings.HasPrefix(line, "commit "):
-			each(DiffCommit, line)
-		case strings.HasPrefix(line, "@@ "):
-			oldLeft, newLeft = hunkSizes(line)
-			gitHeader = false
-			each(DiffHunk, line)
-		case strings.HasPrefix(line, "diff --git "):
-			oldLeft, newLeft, gitHeader = 0, 0, true
-			each(DiffFile, fileOf(strings.TrimPrefix(line, "diff --git ")))
-		case strings.HasPrefix(line, "+++ ") && !gitHeader:
-			each(DiffFile, strings.TrimPrefix(line[4:], "b/"))
-		case !strings.HasPrefix(line, "index ") && !strings.HasPrefix(line, "--- ") && !strings.HasPrefix(line, "+++ "):
-			each(DiffMeta, line)
-		}
-	}
-}
-
-// hunkSizes reads "@@ -1,3 +1 @@", where a size that is left out is 1.
-func hunkSizes(header string) (before, after int) {
-	sizes := [2]int{1, 1}
-	for i, span := range strings.Fields(header)[1:] {
-		if _, size, ok := strings.Cut(span, ","); ok && i < 2 {
-			_, _ = fmt.Sscan(size, &sizes[i])
-		}
-	}
-	return sizes[0], sizes[1]
-}
-
-// fileOf shortens "a/x b/x" to "x", and leaves a rename as it is.
-func fileOf(pair string) string {
-	if name := pair[min(len(pair), len(pair)/2+3):]; pair == "a/"+name+" b/"+name {
-		return name
-	}
-	return pair
-}
-
-// Diff draws a unified diff.
-func (t *Theme) Diff(diff string, width int) []string {
-	inks := [...]Ink{DiffCommit: t.Title, DiffFile: t.Bold, DiffMeta: t.Dim, DiffHunk: t.Info, DiffAdded: t.Good, DiffRemoved: t.Bad}
-	var lines []string
-	previous := DiffCommit
-	EachDiffLine(diff, func(role DiffLine, text string) {
-		if (role == DiffFile || role == DiffCommit) && previous != DiffCommit {
-			lines = append(lines, "")
-		}
-		previous = role
-		lines = append(lines, t.Code(inks[role], text, width)...)
-	})
-	return lines
-}
 
 // Commits draws one line per commit, with its size.
 func (t *Theme) Commits(commits []models.Commit, width int) []string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -77,7 +78,10 @@ func breakLine(line string, width int) []string {
 	for {
 		end, cells, afterSpace := 0, 0, 0
 		for end < len(line) {
-			cluster, w := ansi.FirstGraphemeCluster(line[end:], ansi.GraphemeWidth)
+			cluster, w := line[end:end+1], 1
+			if line[end] >= utf8.RuneSelf || end+1 < len(line) && line[end+1] >= utf8.RuneSelf {
+				cluster, w = ansi.FirstGraphemeCluster(line[end:], ansi.GraphemeWidth)
+			}
 			if cells += w; cells > width && end > 0 {
 				break
 			}

@@ -31,6 +31,21 @@ type Theme struct {
 	Plain, Bold, Dim, Frame, Accent, Title, Good, Warn, Bad, Info Ink
 	// Selected is the cursor's row; Badge and Alert are labels on a solid ground.
 	Selected, Badge, Alert Ink
+
+	code codeInks
+}
+
+// codeInks are the colours of a diff.
+type codeInks struct {
+	syntax         [tokenKinds]Ink
+	added, removed changeInks
+}
+
+// changeInks are those of a changed line, and of the words in it that changed.
+type changeInks struct {
+	line, word Ink
+	// solid is set if line colours the text and not its ground, so that syntax colours would hide it.
+	solid bool
 }
 
 type palette struct{ dim, frame, accent, good, warn, bad, info, selected string }
@@ -62,7 +77,27 @@ func NewTheme(background string) Theme {
 	if t.Selected = t.Bold; p.selected != "" {
 		t.Selected = ink(plain.Background(lipgloss.Color(p.selected)))
 	}
+	t.code = newCodeInks(&t, background)
 	return t
+}
+
+func newCodeInks(t *Theme, background string) codeInks {
+	plain := lipgloss.NewStyle()
+	tint := func(line, word string) changeInks {
+		return changeInks{line: ink(plain.Background(lipgloss.Color(line))), word: ink(plain.Background(lipgloss.Color(word)))}
+	}
+	// Green and red are kept for the change itself.
+	c := codeInks{syntax: [tokenKinds]Ink{keyword: t.Accent, literal: t.Warn, callable: t.Info, remark: t.Dim, spelled: t.Alert}}
+	switch background {
+	case "dark":
+		c.added, c.removed = tint("#14301f", "#1d5c32"), tint("#3a1a1f", "#762832")
+	case "light":
+		c.added, c.removed = tint("#dcfbe3", "#a6ecb7"), tint("#ffe4e2", "#ffb9b8")
+	default:
+		reverse := ink(plain.Reverse(true))
+		c.added, c.removed = changeInks{t.Good, reverse, true}, changeInks{t.Bad, reverse, true}
+	}
+	return c
 }
 
 // State returns the sign and colour of a worker's state.

@@ -1,7 +1,6 @@
 package ui_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -47,13 +46,5 @@ func TestWrappedCodeFitsAndLosesNothing(t *testing.T) {
 		if bare := strings.NewReplacer(" ", "", "↩", ""); bare.Replace(joined.String()) != bare.Replace(text) {
 			t.Fatalf("%q became %q", text, joined.String())
 		}
-	}
-}
-
-func TestALineOfAFileCannotPassForADiffsHeader(t *testing.T) {
-	var got []ui.DiffLine
-	ui.EachDiffLine("--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n--- a comment\n+++ more\n index \n", func(role ui.DiffLine, _ string) { got = append(got, role) })
-	if want := []ui.DiffLine{ui.DiffFile, ui.DiffHunk, ui.DiffRemoved, ui.DiffAdded, ui.DiffContext}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }
