@@ -22,6 +22,7 @@ const (
 // The keys with which a repository can make jig run something.
 const (
 	OnCreateKey  = "worktree.on_create"
+	CheckKey     = "land.check"
 	CopyKey      = "worktree.copy"
 	AutoSpawnKey = "issues.auto_spawn_labels"
 )
@@ -57,6 +58,7 @@ type Config struct {
 	Checkpoints Checkpoints   `config:"checkpoints,,user"`
 	Daemon      Daemon        `config:"daemon,,user"`
 	Commits     Commits       `config:"commits"`
+	Land        Land          `config:"land"`
 	GitHub      GitHub        `config:"github"`
 	Issues      Issues        `config:"issues"`
 	Notify      Notify        `config:"notify,,user"`
@@ -117,6 +119,7 @@ func defaults() Config {
 		Checkpoints: Checkpoints{MaxMB: 100, TotalMB: 4096},
 		Spawn:       Spawn{MaxConcurrentWorkers: 3},
 		Daemon:      Daemon{IntervalSeconds: 30},
+		Land:        Land{CheckTimeoutMinutes: 15, Strategy: "squash"},
 		GitHub:      GitHub{AutoCleanupMerged: true},
 		Issues:      Issues{Provider: "file", Folder: "issues"},
 		Notify:      Notify{Desktop: true},

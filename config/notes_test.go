@@ -120,6 +120,11 @@ var keyNotes = map[string]string{
 
 	"tools.deferred": "The names of those tools",
 
+	"land.check":                 "A shell line that tests the project. It runs in the sandbox, on a copy of a worker's files",
+	"land.check_on_idle":         "Check each change when its turn ends, and tell the agent of a failure",
+	"land.check_timeout_minutes": "A check that takes longer is stopped, and has failed",
+	"land.strategy":              "How a worker's commits are put on its base",
+
 	"ui.theme": "`system` asks the terminal",
 
 	"worktree.base":      "What a new worker starts from; unset, the remote's default branch",
@@ -164,7 +169,7 @@ func inARepository(path []string, key string) string {
 		return "no"
 	case slices.Contains(policySections, path[0]):
 		return "only to tighten"
-	case key == OnCreateKey || key == AutoSpawnKey || key == EnvKey+"*" || key == AgentArgsKey("*"):
+	case key == OnCreateKey || key == CheckKey || key == AutoSpawnKey || key == EnvKey+"*" || key == AgentArgsKey("*"):
 		return "after `jig trust`"
 	}
 	return "yes"

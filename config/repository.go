@@ -67,7 +67,7 @@ func (c *Config) tightenWith(file string, data []byte) {
 		c.Policy.Broken = other.Policy.Broken
 	}
 	c.Policy.addRepoLayer(other.Policy.Repo)
-	c.Sandbox.tighten(other.Sandbox)
+	c.Sandbox.Tighten(other.Sandbox)
 	if c.denyAt == nil {
 		c.denyAt = other.denyAt
 	}
@@ -100,8 +100,8 @@ func (p *Policy) leftUndefined(one, other Layer) (kept []Environment) {
 	return kept
 }
 
-// tighten takes from other all that a repository may set.
-func (s *Sandbox) tighten(other Sandbox) {
+// Tighten takes from other all that a repository may set.
+func (s *Sandbox) Tighten(other Sandbox) {
 	s.Hide = append(s.Hide, other.Hide...)
 	s.Lock = append(s.Lock, other.Lock...)
 	s.Env.Remove = append(s.Env.Remove, other.Env.Remove...)

@@ -32,6 +32,7 @@ var sectionNotes = map[string]string{
 	"protected_paths": "Paths that agents cannot read, or cannot change (jig docs rules)",
 	"shell":           "What is done with a program that jig does not know (jig docs shell)",
 	"sandbox":         "What a worker's commands can reach (jig docs sandbox)",
+	"land":            "How work is checked, and put on its base (jig docs checks)",
 	"worktree":        "How a worker's worktree is made (jig docs spawning)",
 	"spawn":           "The defaults for a new worker (jig docs spawning)",
 	"health":          "When a worker is stalled, and how often it is nudged (jig docs nudges)",

@@ -113,6 +113,9 @@ func (d *decoder) applied(name string, n *node) {
 	if d.repo && has(n, "on_create") {
 		d.needsTrust(OnCreateKey, d.cfg.Worktree.OnCreate)
 	}
+	if d.repo && has(n, "check") {
+		d.needsTrust(CheckKey, d.cfg.Land.Check)
+	}
 	if d.repo && has(n, "copy") {
 		d.needsTrust(CopyKey, strings.Join(d.cfg.Worktree.Copy, " "))
 	}

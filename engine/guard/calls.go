@@ -20,6 +20,7 @@ import (
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/work"
+	"jig/engine/work/check"
 	"jig/engine/work/person"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -85,6 +86,15 @@ func (c *Calls) Runner(a agent.Agent, streams proc.Streams) (command.Runner, err
 		sockets = append(sockets, x.Sockets()...)
 	}
 	return command.Runner{Controller: c.HookFor(a).Controller, Self: self, Sockets: sockets, Streams: streams, Relay: c.Relay}, err
+}
+
+// Check runs one program of a check in the sandbox.
+func (c *Calls) Check(ctx context.Context, p check.Program) (int, error) {
+	runner, err := c.Runner(nil, proc.Streams{})
+	if err != nil {
+		return 0, err
+	}
+	return runner.Check(ctx, p)
 }
 
 // Filter cleans stdin to stdout for the processes that a command left running.

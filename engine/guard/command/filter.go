@@ -93,7 +93,8 @@ func (o *output) finish() (tail string) {
 func Filter(cleaner *mask.Cleaner, from, to *os.File) { (&filter{from: from, to: to}).pump(cleaner) }
 
 type filter struct {
-	from, to *os.File
+	from *os.File
+	to   io.Writer
 	// over is set once the command's shell has gone.
 	over atomic.Bool
 	tail []byte

@@ -60,8 +60,8 @@ func dropped(name, value string, cfg config.SandboxEnv) bool {
 	}
 }
 
-// environ returns what a command may have of env.
-func (s Spec) environ(env []string) []string {
+// Environ returns what a command may have of env.
+func (s Spec) Environ(env []string) []string {
 	return slices.DeleteFunc(append([]string{}, env...), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		return !slices.Contains(s.PassEnv, name) && dropped(name, value, s.Config.Env)

@@ -18,7 +18,7 @@ func TestTheEnvironmentLosesItsSecrets(t *testing.T) {
 		"npm_token=x", "MY_SECRET=x", "PGPASSWORD=x", "OPENAI_API_KEY=x", "AWS_PROFILE=x", "GITHUB_USER=x", "MYSQL_PWD=x", "SENTRY_DSN=x",
 		"SLACK_WEBHOOK=x", "ADO_PAT=x", "DB=postgres://app:p#w/d@db/a", "CACHE=redis://:pw@cache", "TEST_LIVE_URL=x", "CORP=x", "SSH_AUTH_SOCK=/s",
 	}
-	if got := s.environ(slices.Concat(gone, kept)); !slices.Equal(got, kept) {
+	if got := s.Environ(slices.Concat(gone, kept)); !slices.Equal(got, kept) {
 		t.Errorf("kept %q", got)
 	}
 }

@@ -191,7 +191,7 @@ func (l *layout) names() (paths []string) {
 }
 
 func (s Spec) trees() []string {
-	return slices.DeleteFunc(slices.Compact([]string{s.Root, s.Checkout}), func(tree string) bool { return tree == "" })
+	return slices.DeleteFunc(slices.Compact([]string{s.Root, s.Checkout}), func(tree string) bool { return tree == "" || s.Disposable && tree == s.Root })
 }
 
 // addRuntime hides the login's runtime folder, which holds the session bus,

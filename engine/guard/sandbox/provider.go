@@ -28,7 +28,7 @@ func Probe(ctx context.Context) (name string, err error) {
 // trusted finds a program to run outside the sandbox, on PATH or in more
 // folders. It returns the real path of the first that no command could have written.
 func (s Spec) trusted(name string, more ...string) (string, error) {
-	open := slices.Concat([]string{s.Home, s.Temp, "/tmp", "/var/tmp", "/dev/shm", s.GitDir}, s.trees(), s.Writable, s.Approved, s.expand(s.Config.Share))
+	open := slices.Concat([]string{s.Home, s.Temp, "/tmp", "/var/tmp", "/dev/shm", s.GitDir, s.Root}, s.trees(), s.Writable, s.Approved, s.expand(s.Config.Share))
 	open = slices.DeleteFunc(open, func(dir string) bool { return !filepath.IsAbs(dir) || dir == "/" })
 	failure, seen := fmt.Errorf("%s: %w", name, proc.ErrNotFound), disk{}
 	for _, dir := range slices.Concat(filepath.SplitList(os.Getenv("PATH")), more) {

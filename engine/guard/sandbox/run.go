@@ -133,7 +133,7 @@ func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int,
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	c.Env = l.environ(c.Env)
+	c.Env = l.Environ(c.Env)
 	program, err := l.start(c, gateway)
 	if err != nil {
 		return 0, err

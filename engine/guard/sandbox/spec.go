@@ -35,6 +35,8 @@ type Spec struct {
 	Approved []string
 	// ReadOnly leaves only the temporary folders writable, so there is nothing to sweep elsewhere.
 	ReadOnly bool
+	// Disposable is set if Root is thrown away afterwards, so that nothing in it is guarded or swept.
+	Disposable bool
 	// Switches is set if git may move the worktree to another commit. UnlockGuarded
 	// is set for the run of git that does, and lets it write the guarded names there.
 	Switches, UnlockGuarded bool
@@ -57,7 +59,9 @@ type Spec struct {
 // Command is a program to confine. A nil stream is the null device.
 type Command struct {
 	Argv []string
-	Dir  string
+	// Around, if set, is a command that runs the sandbox, which is appended to it. It must hand on its descriptors and exit code.
+	Around []string
+	Dir    string
 	// Env is the caller's whole environment, from which Run drops the secrets.
 	Env                   []string
 	Stdin, Stdout, Stderr *os.File

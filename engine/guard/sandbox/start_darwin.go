@@ -31,7 +31,7 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 		c.Env = throughProxy(c.Env, listener.Addr().String(), l.Self)
 	}
 	c.Env = l.seatbeltEnv(c.Env)
-	argv := slices.Concat([]string{sandboxExec}, l.seatbelt(), []string{"--"}, c.Argv)
+	argv := slices.Concat(c.Around, []string{sandboxExec}, l.seatbelt(), []string{"--"}, c.Argv)
 	process, err := proc.Attach(proc.Cmd{Argv: argv, Dir: c.Dir, Env: c.Env}, proc.Streams{In: c.Stdin, Out: c.Stdout, Err: c.Stderr})
 	if err != nil {
 		return confined{}, err

@@ -74,7 +74,7 @@ func (l *layout) arguments(c Command) (argv, env []string, err error) {
 		return nil, nil, err
 	}
 	mounts, err := l.mounts()
-	argv = slices.Concat([]string{path, "--json-status-fd", strconv.Itoa(statusFD)}, mounts)
+	argv = slices.Concat(c.Around, []string{path, "--json-status-fd", strconv.Itoa(statusFD)}, mounts)
 	env = []string{}
 	for _, entry := range c.Env {
 		// The loader would obey these before there is a sandbox.

@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	setUpTimeout = 30 * time.Minute
+	// SetUpTimeout bounds worktree.on_create.
+	SetUpTimeout = 30 * time.Minute
 	mendSetUp    = "mend it and spawn again."
 	// includeFile names more ignored files to copy, in .gitignore's syntax.
 	includeFile = ".worktreeinclude"
@@ -55,7 +56,15 @@ func included(repo models.Repo) models.Program {
 
 // create makes a worker's worktree, or leaves nothing of it.
 func (m *Manager) create(ctx context.Context, l *Log, cfg config.Config, p spawnPlan) error {
-	repo := l.Origin.Repo
+	return m.Trees.Create(ctx, p.tree, m.copies(ctx, l.Origin.Repo, cfg, l.Folder.logging(p.report)))
+}
+
+// CopyIgnored gives a check's folder the ignored files that a new worktree gets.
+func (m *Manager) CopyIgnored(ctx context.Context, repo models.Repo, cfg config.Config, root string, report models.Reporter) error {
+	return m.Trees.CopyIgnored(ctx, repo, root, m.copies(ctx, repo, cfg, report))
+}
+
+func (m *Manager) copies(ctx context.Context, repo models.Repo, cfg config.Config, report models.Reporter) worktree.Setup {
 	protection := sync.OnceValue(func() Protection { return m.Protection(repo.Checkout) })
 	secret := func(path string) bool {
 		is, _ := protection()(path)
@@ -76,10 +85,10 @@ func (m *Manager) create(ctx context.Context, l *Log, cfg config.Config, p spawn
 			return nil
 		}
 	}
-	return m.Trees.Create(ctx, p.tree, worktree.Setup{Secret: secret, Report: l.Folder.logging(p.report), Copies: []worktree.Copy{
+	return worktree.Setup{Secret: secret, Report: report, Copies: []worktree.Copy{
 		{Globs: cfg.Worktree.Copy, Vet: vet(config.CopyKey)},
 		{Globs: worktree.IgnoreGlobs(included(repo).Text), Vet: vet(includeFile)},
-	}})
+	}}
 }
 
 // setUp runs worktree.on_create, a shell line that the user wrote or trusted.
@@ -92,7 +101,7 @@ func (m *Manager) setUp(ctx context.Context, l *Log, line string, report models.
 	res, err := m.Run(ctx, proc.Cmd{
 		// The two streams are joined, since builds report failure on either.
 		Argv: []string{"/bin/sh", "-c", "exec 2>&1\n" + line}, Dir: l.Origin.Worktree,
-		Env: m.environment(l, nil), Timeout: setUpTimeout, Stdout: output,
+		Env: m.environment(l, nil), Timeout: SetUpTimeout, Stdout: output,
 	})
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
 		return errors.New(strings.TrimSpace(fmt.Sprintf(

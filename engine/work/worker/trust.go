@@ -57,4 +57,11 @@ func (m *Manager) checkTrust(ctx context.Context, origin models.Origin, cfg conf
 	})
 }
 
+// RequireCheckTrust refuses a check that would use an untrusted command or variable.
+func (m *Manager) RequireCheckTrust(ctx context.Context, repo models.Repo, cfg config.Config) error {
+	return m.requireTrust(ctx, repo, cfg, func(key string) bool {
+		return key == config.CheckKey || key == config.OnCreateKey || isVariable(key)
+	})
+}
+
 func isVariable(key string) bool { return strings.HasPrefix(key, config.EnvKey) }

@@ -91,6 +91,15 @@ func hookFolder(repo *git.Handle) []string {
 	return []string{dir}
 }
 
+// CopyIgnored brings the ignored files that setup names, and the hooks, into a folder that Create did not make.
+func (m *Manager) CopyIgnored(ctx context.Context, from models.Repo, root string, setup Setup) error {
+	repo, err := m.open(ctx, from)
+	if err = cmp.Or(err, setup.check()); err != nil {
+		return err
+	}
+	return copyIgnored(ctx, repo, root, setup)
+}
+
 // copyIgnored copies the ignored files that setup names, and the hooks. It overwrites nothing.
 func copyIgnored(ctx context.Context, repo *git.Handle, root string, setup Setup) error {
 	lists := slices.DeleteFunc(append(slices.Clone(setup.Copies), Copy{Globs: hookFolder(repo)}), func(list Copy) bool { return len(list.Globs) == 0 })

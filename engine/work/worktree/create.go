@@ -240,6 +240,9 @@ func removeEmpty(dir string, parents int) {
 	}
 }
 
+// RemoveAll deletes a file or folder, whatever its permissions.
+func RemoveAll(path string) error { return removeAll(path) }
+
 // removeAll also removes read-only folders, such as Go's module cache.
 func removeAll(path string) error {
 	if os.RemoveAll(path) == nil {

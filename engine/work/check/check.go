@@ -1,0 +1,240 @@
+// Package check runs a repository's test command on one exact tree.
+//
+// The tree is checked out in a scratch folder, which is a repository of its own
+// that borrows the real one's objects. So git lists no new worktree, and a check
+// can change nothing that lasts. Before each run the folder is brought back to the
+// tree, so that nothing which one check left can make another pass.
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"jig/config"
+	"jig/engine/sys/git"
+	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
+	"jig/engine/work/checkpoint"
+	"jig/engine/work/worker"
+	"jig/models"
+)
+
+// Job names a tree to check.
+type Job struct {
+	Repo models.Repo
+	// Commit is in the repository, or in its checkpoint store.
+	Commit string
+	// Worktrees are those of the workers whose work is in it. Their policy holds, and they lend their installed packages.
+	Worktrees []string
+	// Output, if set, receives what the check prints: redacted, and with no escape sequence.
+	Output io.Writer
+	// Again runs the check even if the tree has a result.
+	Again bool
+	// Unasked is set if no person asked for the check. It then fails rather than run with no sandbox.
+	Unasked bool
+	// Begun, if set, is called once it is known that there is no result to reuse.
+	Begun func()
+}
+
+// Result is how a check ended.
+type Result struct {
+	Passed bool `json:"passed"`
+	// Cached is set if an earlier or simultaneous run gave it.
+	Cached bool `json:"-"`
+	// Code is the exit code. Why says how it failed, as in "exited with 2".
+	Code int    `json:"code"`
+	Why  string `json:"why,omitempty"`
+	// Tail is the redacted end of the output.
+	Tail string        `json:"tail"`
+	Took time.Duration `json:"took"`
+}
+
+// Program is one program to run in a scratch folder.
+type Program struct {
+	Job  Job
+	Argv []string
+	Dir  string
+	Env  []string
+	// Keeper is the command that Argv, or the sandbox around it, is appended to. It reads Lifeline.
+	Keeper   []string
+	Lifeline *os.File
+	// Unconfined is set if the machine has no sandbox.
+	Unconfined bool
+	// Output receives both of its streams, redacted.
+	Output io.Writer
+}
+
+// Runner runs checks under one repository's config. Any number of processes may do so at once.
+type Runner struct {
+	Manager *worker.Manager
+	Config  config.Config
+	// Confine runs a program in the sandbox. After an error it has not run to its end.
+	Confine func(context.Context, Program) (code int, err error)
+}
+
+// Tree returns the result of a job's tree, and runs the check if there is none. An error
+// means that it did not run to its end, which is neither a pass nor a failure.
+func (r Runner) Tree(ctx context.Context, job Job) (Result, error) {
+	tree, err := r.treeOf(ctx, job)
+	if err != nil {
+		return Result{}, err
+	}
+	results, asked := ResultsOf(r.Manager.Dirs, job.Repo), time.Now()
+	reusable := func() (Result, bool) {
+		kept, found := results.read(tree)
+		kept.Cached = true
+		return kept.Result, found && results.holds(kept, r.Config) && (!job.Again || kept.Time.After(asked))
+	}
+	if res, ok := reusable(); ok {
+		return res, nil
+	}
+	if job.Begun != nil {
+		job.Begun()
+	}
+	unlock, err := results.lock(ctx, tree, func() { tell(job.Output, "waiting for a check of the same files that is under way") })
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	if res, ok := reusable(); ok {
+		return res, nil
+	}
+	if job.Again {
+		results.doubtFailures()
+	}
+	out := newOutput(job.Output, results.livePath(tree))
+	defer out.close()
+	kept, err := r.run(ctx, job, out)
+	if err != nil {
+		return Result{}, err
+	}
+	// With its escape sequences gone, a secret that they split is whole again.
+	if kept.Tail, err = r.Manager.Redact(job.Repo.Checkout, out.tail()); err != nil {
+		return Result{}, err
+	}
+	return kept.Result, results.write(tree, kept, r.Config)
+}
+
+func (r Runner) checkpoints(job Job) *checkpoint.Store {
+	return checkpoint.Open(r.Manager.Dirs, r.Manager.Git, job.Repo)
+}
+
+func (r Runner) treeOf(ctx context.Context, job Job) (tree string, err error) {
+	err = r.checkpoints(job).Read(ctx, func(h *git.Handle) (err error) {
+		tree, err = h.Resolve(ctx, job.Commit+"^{tree}")
+		return err
+	})
+	if err == nil && tree == "" {
+		err = fmt.Errorf("there is no commit %q to check", job.Commit)
+	}
+	return tree, err
+}
+
+// run runs worktree.on_create and the check, each within its own time limit.
+func (r Runner) run(ctx context.Context, job Job, out *output) (kept stored, err error) {
+	err = r.inScratch(ctx, job, out, func(s *session) error {
+		began := time.Now()
+		kept.Lent = s.lent
+		kept.Result, err = s.setUp(ctx)
+		if err == nil && kept.Passed {
+			kept.Result, err = s.shell(ctx, r.Config.Land.Check, r.Config.Land.CheckTimeout())
+		}
+		kept.Took = time.Since(began)
+		return err
+	})
+	return kept, err
+}
+
+// Confined checks a job's commit out and sets it up as for a check. Then use can run
+// programs there, each within a check's time limit. It must not start a check meanwhile.
+func (r Runner) Confined(ctx context.Context, job Job, use func(dir string, run func(argv []string) (code int, err error)) error) error {
+	out := newOutput(job.Output, "")
+	defer out.close()
+	return r.inScratch(ctx, job, out, func(s *session) error {
+		if res, err := s.setUp(ctx); err != nil {
+			return err
+		} else if !res.Passed {
+			return errors.New(res.Why)
+		}
+		return use(s.scratch.root, func(argv []string) (int, error) {
+			res, err := s.run(ctx, argv, r.Config.Land.CheckTimeout())
+			return res.Code, err
+		})
+	})
+}
+
+// session is a scratch folder that is ready for programs.
+type session struct {
+	Runner
+	program Program
+	scratch *scratch
+	lent    lent
+}
+
+func (r Runner) inScratch(ctx context.Context, job Job, out *output, use func(*session) error) error {
+	_, missing := r.Manager.Sandbox(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case missing != nil && job.Unasked:
+		return fmt.Errorf("there is no sandbox to run it in: %w", missing)
+	case missing != nil:
+		tell(out, "this runs in no sandbox: %v", missing)
+	}
+	s, err := claim(ctx, r.Manager.Dirs, job.Repo, func() { tell(out, "waiting for other checks to end") })
+	if err != nil {
+		return err
+	}
+	defer s.release()
+	lent, err := r.fill(ctx, job, s, out)
+	if err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("its files could not be checked out: %w", err))
+	}
+	env := r.Manager.CheckEnvironment(job.Repo, s.root, s.slot)
+	return use(&session{r, Program{Job: job, Dir: s.root, Env: env, Unconfined: missing != nil, Output: out}, s, lent})
+}
+
+func (s *session) setUp(ctx context.Context) (Result, error) {
+	if s.Config.Worktree.OnCreate == "" {
+		return Result{Passed: true}, nil
+	}
+	tell(s.program.Output, "running %s", config.OnCreateKey)
+	res, err := s.shell(ctx, s.Config.Worktree.OnCreate, worker.SetUpTimeout)
+	if !res.Passed {
+		res.Why = "could not be set up: " + config.OnCreateKey + " " + res.Why
+	}
+	return res, err
+}
+
+func (s *session) shell(ctx context.Context, line string, limit time.Duration) (Result, error) {
+	return s.run(ctx, []string{"/bin/sh", "-c", line}, limit)
+}
+
+// run returns once the program, and all that it started, has ended.
+func (s *session) run(ctx context.Context, argv []string, limit time.Duration) (Result, error) {
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	p := s.program
+	p.Argv = argv
+	if err := p.keep(limited, s.Manager.Dirs); err != nil {
+		return Result{}, err
+	}
+	defer p.Lifeline.Close()
+	code, err := s.Confine(limited, p)
+	switch {
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case limited.Err() != nil:
+		return Result{Code: proc.CodeTimeout, Why: "was stopped after " + git.Plural(int(limit.Minutes()), "minute")}, nil
+	case err != nil || code == 0:
+		return Result{Passed: err == nil}, err
+	}
+	return Result{Code: code, Why: fmt.Sprint("exited with ", code)}, nil
+}
+
+func repoKey(repo models.Repo) string { return store.ShortHash(cmp.Or(repo.ID, repo.GitDir), 8) }
