@@ -38,6 +38,7 @@ const AgentCommand = scripted.Command
 const settings = `spawn.mux = "pty"
 notify.desktop = false
 daemon.interval_seconds = 3
+land.check = "sh check.sh"
 rules = [{ tool = "bash", command = "git push -u origin error-pages", decision = "allow" }]
 `
 
@@ -97,6 +98,9 @@ func (d *Demo) Fill(ctx context.Context) error {
 	origin := d.origin()
 	for _, args := range [][]string{
 		{"init", "-q", "-b", "main"}, {"add", "."}, {"commit", "-qm", "Start the shop's API"},
+		// A landing uses none of the person's identity, signing key or hooks.
+		{"config", "user.name", "jig demo"}, {"config", "user.email", "demo@example.com"},
+		{"config", "commit.gpgSign", "false"}, {"config", "core.hooksPath", filepath.Join(d.Cwd, ".git", "hooks")},
 		{"init", "-q", "--bare", "-b", "main", origin}, {"remote", "add", "origin", origin},
 		{"push", "-qu", "origin", "main"}, {"remote", "set-head", "origin", "main"},
 	} {

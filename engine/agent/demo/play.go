@@ -25,8 +25,8 @@ import (
 // Script is what one scripted worker is told, and what it then does.
 type Script struct {
 	Name, Task, Ticket string
-	// Steps follow the task, and Nudged the first nudge.
-	Steps, Nudged []step
+	// Steps follow the task, Nudged the first nudge, and Reviewed the first comments.
+	Steps, Nudged, Reviewed []step
 	// Pulls holds its pull request as it stands with one commit pushed, with two,
 	// and so on. The last holds for any more.
 	Pulls []models.PullRequest
@@ -99,11 +99,12 @@ func Play(ctx context.Context, worker string, withScript bool) error {
 		fmt.Println(promptSign, cmp.Or(script.Task, "(your task)"))
 		p.turn(script.Task, script.Steps)
 	}
-	p.converse(script.Nudged)
+	p.converse(map[string][]step{"[from jig]": script.Nudged, "I have reviewed": script.Reviewed})
 	return nil
 }
 
-func (p player) converse(nudged []step) {
+// converse plays each of replies once, at the first message that holds its key.
+func (p player) converse(replies map[string][]step) {
 	messages, read := bufio.NewScanner(os.Stdin), make(chan bool, 1)
 	for {
 		fmt.Print(ansi.SetWindowTitle(waitingTitle), "\n", promptSign, " ")
@@ -118,10 +119,12 @@ func (p player) converse(nudged []step) {
 		}
 		fmt.Print(ansi.SetWindowTitle("working"))
 		steps := []step{{Pause: 1, Say: "A real agent would act on that. I only follow my script."}}
-		if nudged != nil && strings.Contains(messages.Text(), "[from jig]") {
-			steps, nudged = nudged, nil
-			// Its echo would be cut when the terminal is made narrower.
-			fmt.Print(ansi.EraseEntireScreen, ansi.CursorHomePosition, ansi.Wordwrap(promptSign+" "+messages.Text(), 60, ""), "\n")
+		for key, reply := range replies {
+			if reply != nil && strings.Contains(messages.Text(), key) {
+				steps, replies[key] = reply, nil
+				// Its echo would be cut when the terminal is made narrower.
+				fmt.Print(ansi.EraseEntireScreen, ansi.CursorHomePosition, ansi.Wordwrap(promptSign+" "+messages.Text(), 60, ""), "\n")
+			}
 		}
 		p.turn(messages.Text(), steps)
 	}
