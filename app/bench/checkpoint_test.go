@@ -22,13 +22,7 @@ func countCheckpoints(m *rig.Machine) int { return strings.Count(m.Jig("checkpoi
 // the hook of a read, the hook of a script, and git status. The first two differ by the checkpoint.
 func BenchmarkCheckpoint(b *testing.B) {
 	m := rig.Bare(b)
-	for i := range 20_000 {
-		testkit.Write(b, filepath.Join(m.Repo, fmt.Sprintf("p%d/d%d/f%d.go", i/200, i/20%10, i)), fmt.Sprintf("package p // %d\n", i))
-	}
-	testkit.Git(b, m.Repo, "add", "-A")
-	testkit.Git(b, m.Repo, "-c", "gc.auto=0", "commit", "-qm", "Grow")
-	testkit.Git(b, m.Repo, "push", "-q", "origin", "main")
-	testkit.Git(b, m.Repo, "gc", "-q")
+	growRepository(b, m)
 	worker := asWorker(b, m, "api")
 	write := func(name string) {
 		testkit.Must(b, os.WriteFile(filepath.Join(worker.Dir, name), []byte(rand.Text()), 0o644))
@@ -77,3 +71,18 @@ func measureCheckpoint(b *testing.B, m, worker *rig.Machine, change func()) (rat
 	b.ReportMetric(ms(checkpoint)/ms(median(statuses)), "x-status")
 	return ms(checkpoint) / ms(median(statuses))
 }
+
+const largeFiles = 20_000
+
+// growRepository gives the machine's repository largeFiles small files, in 1,000 folders.
+func growRepository(b *testing.B, m *rig.Machine) {
+	for i := range largeFiles {
+		testkit.Write(b, filepath.Join(m.Repo, largeFile(i)), fmt.Sprintf("package p // %d\n", i))
+	}
+	testkit.Git(b, m.Repo, "add", "-A")
+	testkit.Git(b, m.Repo, "-c", "gc.auto=0", "commit", "-qm", "Grow")
+	testkit.Git(b, m.Repo, "push", "-q", "origin", "main")
+	testkit.Git(b, m.Repo, "gc", "-q")
+}
+
+func largeFile(i int) string { return fmt.Sprintf("p%d/d%d/f%d.go", i/200, i/20%10, i) }

@@ -14,45 +14,75 @@ import (
 	"jig/models"
 )
 
-const progressVersion = 1
+const progressVersion = 2
 
-// knownProgress is a cached Progress, with a stamp of all the files that it depends on.
-type knownProgress struct {
-	Progress models.Progress
-	Stamp    string
-	// Inputs are the files outside the worktree; Ignored, the folders in it that git does not enter.
-	Inputs, Ignored []string
+// Look is a worktree's progress at one moment.
+type Look struct {
+	models.Progress
+	// Stamp changes when its commits or the content of its files do. It is empty if a change could go unnoticed.
+	Stamp string
 }
 
-// CachedProgress gives the same answer as Progress. It starts no process while
-// every file that git would read is as it was when the cache file was written:
-// refs, index, config, ignore rules and the worktree itself. It is for showing
-// to people; whatever deletes work asks git.
-func (c *Client) CachedProgress(ctx context.Context, cache, dir, base string) (models.Progress, error) {
-	began := time.Now()
-	if known := store.ReadCache[knownProgress](cache, progressVersion); known != nil {
-		s := stampInputs(began, dir, base, known.Inputs)
-		s.tree(dir, known.Ignored)
-		if !s.invalid && s.sum() == known.Stamp {
-			return known.Progress, nil
-		}
+// Cache says where looks at a worktree are kept, and how far to believe them.
+type Cache struct {
+	Dir string
+	// A look at a large worktree holds for MaxAge, unless git has moved or Edits has changed.
+	MaxAge time.Duration
+	Edits  int
+}
+
+// knownLook is a cached Look.
+type knownLook struct {
+	Look
+	// Inputs are the files outside the worktree; Ignored, the folders in it that git does not enter.
+	Inputs, Ignored []string
+	// InputStamp is set for a large worktree, whose Stamp covers only the files that git listed.
+	InputStamp string
+	Taken      time.Time
+	Edits      int
+}
+
+// Look gives the same answer as Progress. It starts no process while every file
+// that git would read is as it was at the last look: refs, index, config, ignore
+// rules and the worktree itself. It is for showing to people; whatever deletes work asks git.
+func (c *Client) Look(ctx context.Context, cache Cache, dir, base string) (Look, error) {
+	began, file := time.Now(), filepath.Join(cache.Dir, "progress.cache")
+	if known := store.ReadCache[knownLook](file, progressVersion); known != nil && known.holds(began, cache, dir, base) {
+		return known.Look, nil
 	}
 	h, err := c.Open(ctx, dir)
 	if err != nil {
-		return models.Progress{}, err
+		return Look{}, err
 	}
 	// These are stamped before git runs, since deleting one meanwhile would leave no trace.
 	// In the worktree, a deletion shows in the folder's change time.
-	inputs := h.inputs(base)
-	s := stampInputs(began, dir, base, inputs)
-	progress, ignored, err := h.progress(ctx, base)
-	if err == nil && inputs != nil && h.Root == fspath.Real(dir) {
-		s.tree(dir, ignored)
-		if !s.invalid {
-			store.WriteCache(cache, progressVersion, knownProgress{progress, s.sum(), inputs, ignored})
-		}
+	known := knownLook{Inputs: h.inputs(base), Taken: began, Edits: cache.Edits}
+	s := stampInputs(began, dir, base, known.Inputs)
+	h = h.WithIndexIn(cache.Dir)
+	var found status
+	if known.Progress, found, err = h.progress(ctx, base); err != nil || known.Inputs == nil || h.Root != fspath.Real(dir) {
+		return known.Look, err
 	}
-	return progress, err
+	if known.Ignored = found.ignored; h.ownIndex {
+		known.InputStamp = s.sum()
+		s.listed(dir, found)
+	} else {
+		s.tree(dir, found.ignored)
+	}
+	if known.Stamp = s.sum(); known.Stamp != "" {
+		store.WriteCache(file, progressVersion, known)
+	}
+	return known.Look, nil
+}
+
+func (k knownLook) holds(now time.Time, cache Cache, dir, base string) bool {
+	s := stampInputs(now, dir, base, k.Inputs)
+	if k.InputStamp != "" {
+		age := now.Sub(k.Taken)
+		return age >= 0 && age < cache.MaxAge && k.Edits == cache.Edits && s.sum() == k.InputStamp
+	}
+	s.tree(dir, k.Ignored)
+	return !s.invalid && s.sum() == k.Stamp
 }
 
 func stampInputs(taken time.Time, dir, base string, inputs []string) *stamp {

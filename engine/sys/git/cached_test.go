@@ -2,11 +2,14 @@ package git_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"jig/engine/sys/git"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
@@ -39,7 +42,8 @@ func newCachedTree(t *testing.T) *cachedTree {
 func (f *cachedTree) look() (p models.Progress, ran bool) {
 	f.t.Helper()
 	f.runs.Store(0)
-	p, err := f.client.CachedProgress(f.t.Context(), f.cache, f.dir, f.base)
+	look, err := f.client.Look(f.t.Context(), git.Cache{Dir: f.root}, f.dir, f.base)
+	p = look.Progress
 	ran = f.runs.Load() > 0
 	if want, failure := f.client.Progress(f.t.Context(), f.dir, f.base); p != want || (err == nil) != (failure == nil) {
 		f.t.Fatalf("got %+v, %v; git says %+v, %v", p, err, want, failure)
@@ -64,7 +68,7 @@ func TestCachedProgressFollowsAllThatGitReads(t *testing.T) {
 	f := newCachedTree(t)
 	write := func(file, text string) func() { return func() { f.write(file, text) } }
 	remove := func(file string) func() { return func() { testkit.Must(t, os.RemoveAll(filepath.Join(f.dir, file))) } }
-	git := func(line string) func() { return func() { f.git(strings.Fields(line)...) } }
+	run := func(line string) func() { return func() { f.git(strings.Fields(line)...) } }
 	const exclude, ignore = "../app/.git/info/exclude", "../home/.config/git/ignore"
 	// Each step changes the answer, and so does undoing it.
 	for _, step := range []struct {
@@ -79,12 +83,12 @@ func TestCachedProgressFollowsAllThatGitReads(t *testing.T) {
 		{"a folder that ignored itself", write(".venv/.gitignore", ""), write(".venv/.gitignore", "*\n")},
 		{"the repository's excludes", write(exclude, ""), write(exclude, "local\n")},
 		{"the user's excludes", remove(ignore), write(ignore, "mine\n")},
-		{"config", git("config core.excludesFile ~/none"), git("config --unset core.excludesFile")},
-		{"the index", git("rm -q --cached README.md"), git("add README.md")},
-		{"the branch", git("update-ref refs/heads/api main"), git("update-ref refs/heads/api api@{1}")},
-		{"HEAD", git("symbolic-ref HEAD refs/heads/work"), git("symbolic-ref HEAD refs/heads/api")},
-		{"the base", git("update-ref refs/remotes/origin/main api"), git("update-ref refs/remotes/origin/main main")},
-		{"a tag that hides the base", git("tag origin/main api"), git("tag -d origin/main")},
+		{"config", run("config core.excludesFile ~/none"), run("config --unset core.excludesFile")},
+		{"the index", run("rm -q --cached README.md"), run("add README.md")},
+		{"the branch", run("update-ref refs/heads/api main"), run("update-ref refs/heads/api api@{1}")},
+		{"HEAD", run("symbolic-ref HEAD refs/heads/work"), run("symbolic-ref HEAD refs/heads/api")},
+		{"the base", run("update-ref refs/remotes/origin/main api"), run("update-ref refs/remotes/origin/main main")},
+		{"a tag that hides the base", run("tag origin/main api"), run("tag -d origin/main")},
 		{"a packed base", func() {
 			f.git("update-ref", "refs/remotes/origin/main", "api")
 			f.git("pack-refs", "--all")
@@ -115,8 +119,11 @@ func TestWorkInAnIgnoredFolderStartsNoGit(t *testing.T) {
 
 func TestProgressOutlivesItsCacheButNotItsWorktree(t *testing.T) {
 	f := newCachedTree(t)
-	another := testkit.Read(t, "testdata/progress.cache")
-	for _, damage := range []string{"", another, another[:100], `{"v":1,"value":{"Progress":{"commits":9}}}`} {
+	f.base = "main"
+	f.settle()
+	another := testkit.Read(t, f.cache)
+	f.base = "origin/main"
+	for _, damage := range []string{"", another, another[:100], `{"v":2,"value":{"commits":9}}`} {
 		f.settle()
 		testkit.Write(t, f.cache, damage)
 		if _, ran := f.look(); !ran {
@@ -141,13 +148,59 @@ func TestARepositoryInsideAWorktreeIsLeftToGit(t *testing.T) {
 	// Once a later worktree can be cached, this one would have been.
 	other := testkit.Repo(t, filepath.Join(f.root, "other"))
 	testkit.Eventually(t, func() error {
-		_, _ = f.client.CachedProgress(t.Context(), f.cache+"2", other, "main")
-		_, err := os.Stat(f.cache + "2")
+		_, _ = f.client.Look(t.Context(), git.Cache{Dir: other + "/.git"}, other, "main")
+		_, err := os.Stat(other + "/.git/progress.cache")
 		return err
 	})
 	f.look()
 	testkit.Git(t, inner, "commit", "-q", "--allow-empty", "-m", "Move on")
 	if p, _ := f.look(); !p.Dirty {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestALargeWorktreeIsSeenThroughACopyOfItsIndex(t *testing.T) {
+	f := newCachedTree(t)
+	for i := range 1200 { // long names make the index large
+		f.write(fmt.Sprintf("many/%0200d", i), "")
+	}
+	f.git("add", "many")
+	f.git("commit", "-qm", "Grow")
+	index := f.git("rev-parse", "--git-path", "index")
+	var last git.Look
+	changes := func(what string, cache git.Cache, dirty bool) {
+		t.Helper()
+		before := testkit.Read(t, index)
+		testkit.Eventually(t, func() error {
+			look, err := f.client.Look(t.Context(), cache, f.dir, f.base)
+			if err != nil || look.Stamp == "" || look.Stamp == last.Stamp || look.Dirty != dirty {
+				return fmt.Errorf("after %s: %+v, %w", what, look, err)
+			}
+			last = look
+			return nil
+		})
+		testkit.Equal(t, "the agent's index is the same", testkit.Read(t, index) == before, true)
+	}
+	exact, recent := git.Cache{Dir: f.root}, git.Cache{Dir: f.root, MaxAge: time.Hour}
+	changes("the commit", exact, false)
+	for _, content := range []string{"2\n", "3\n"} {
+		f.write("src/deep/a", content)
+		changes("an edit", exact, true)
+		f.write("fresh/deep/b", content)
+		changes("an edit in a new folder", exact, true)
+	}
+	f.git("add", "-A")
+	f.git("commit", "-qm", "More")
+	changes("a commit, which no age excuses", recent, false)
+
+	f.write("src/deep/a", "4\n")
+	f.runs.Store(0)
+	if look, err := f.client.Look(t.Context(), recent, f.dir, f.base); err != nil || look != last || f.runs.Load() > 0 {
+		t.Errorf("a recent look was not used: %+v, %v", look, err)
+	}
+	recent.Edits++
+	changes("an edit that was announced", recent, true)
+	if copies, _ := filepath.Glob(f.root + "/index-*"); len(copies) == 0 || len(copies) > 2 {
+		t.Errorf("the copies are %q", copies)
 	}
 }

@@ -56,7 +56,9 @@ type Handle struct {
 	client    *Client
 	off       []Setting
 	untrusted []models.Program
-	index     string
+	// index, if set, stands in for the worktree's. ownIndex is set for a lasting copy, which git may keep up to date.
+	index    string
+	ownIndex bool
 	// objects holds the variables that point git at other object folders.
 	objects []string
 }
@@ -128,6 +130,9 @@ func (h *Handle) Run(ctx context.Context, c Cmd) (proc.Result, error) {
 	if h.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+h.index)
 	}
+	if h.ownIndex {
+		cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=1")
+	}
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
@@ -157,45 +162,6 @@ func (h *Handle) Text(ctx context.Context, args ...string) (string, error) {
 func (h *Handle) Feed(ctx context.Context, input string, args ...string) (string, error) {
 	res, err := h.Run(ctx, Cmd{Args: args, Stdin: []byte(input)})
 	return res.Text(), err
-}
-
-// Scratch returns a handle on a private copy of the index, which can be changed
-// without the agent noticing. Call done to delete the copy.
-func (h *Handle) Scratch() (scratch *Handle, done func(), err error) {
-	dir, err := os.MkdirTemp("", "jig-index")
-	if err != nil {
-		return nil, nil, err
-	}
-	done = func() { _ = os.RemoveAll(dir) }
-	copied := *h
-	copied.index = filepath.Join(dir, "index")
-	copied.off = append(slices.Clone(h.off), Setting{Key: "core.splitIndex", Value: "false"})
-	if err := copyIndex(filepath.Join(h.GitDir, "index"), copied.index); err != nil {
-		done()
-		return nil, nil, err
-	}
-	return &copied, done, nil
-}
-
-func copyIndex(from, to string) error {
-	f, err := os.Open(from)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	data, err := io.ReadAll(f)
-	if err != nil {
-		return err
-	}
-	// git rereads files as new as the index, so a later time would hide edits.
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, time.Time{}, info.ModTime()))
 }
 
 // environment returns all that git gets to see when it runs in dir.

@@ -21,25 +21,25 @@ func (c *Client) Progress(ctx context.Context, dir, base string) (models.Progres
 	return p, err
 }
 
-// progress also returns the folders that git ignores as a whole.
-func (h *Handle) progress(ctx context.Context, base string) (p models.Progress, ignored []string, err error) {
-	s, err := h.status(ctx)
+// progress also returns what git's status said.
+func (h *Handle) progress(ctx context.Context, base string) (p models.Progress, s status, err error) {
+	s, err = h.status(ctx)
 	p.Head, p.Dirty = s.head, s.dirty
 	if err != nil || p.Head == "" {
-		return p, s.ignored, err
+		return p, s, err
 	}
 	// Counting from the hash keeps the answers in step while the agent commits.
 	ahead, err := h.Text(ctx, "rev-list", "--topo-order", "--no-commit-header", "--format=>%s", "--end-of-options", p.Head, "^"+base, "--")
 	if err != nil {
-		return p, nil, fmt.Errorf("count the commits since %s: %w", base, err)
+		return p, s, fmt.Errorf("count the commits since %s: %w", base, err)
 	}
 	if ahead == "" {
 		p.Subject, err = h.subject(ctx, p.Head)
-		return p, s.ignored, err
+		return p, s, err
 	}
 	p.Commits = strings.Count(ahead, "\n") + 1
 	p.Subject, _, _ = strings.Cut(ahead[1:], "\n")
-	return p, s.ignored, nil
+	return p, s, nil
 }
 
 type status struct {
@@ -48,17 +48,25 @@ type status struct {
 	dirty bool
 	// ignored holds folders that an ignore rule names, and that have no tracked file.
 	ignored []string
+	// listed holds git's records. It is nil if there were too many.
+	listed []string
 }
 
 // status says whether anything is uncommitted. Each submodule is looked at
 // under its own audit.
 func (h *Handle) status(ctx context.Context) (s status, err error) {
-	res, err := h.Run(ctx, Cmd{Limit: 64 << 10, Args: []string{
-		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=dirty",
-	}})
+	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"}
+	if h.ownIndex { // git then passes over the folders that have not changed
+		args = append([]string{"-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=normal"}, args...)
+	} else {
+		args = append(args, "--ignored=matching")
+	}
+	res, err := h.Run(ctx, Cmd{Limit: 64 << 10, Args: args})
 	if err != nil {
 		return s, err
+	}
+	if !res.Truncated {
+		s.listed = Records(string(res.Stdout))
 	}
 	// Ignored paths come last, so a cut hides no change. It can make a file look like its folder.
 	for _, record := range Records(string(res.Stdout)) {

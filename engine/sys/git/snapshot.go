@@ -33,7 +33,7 @@ func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
 	}
 	defer done()
 	// `git add` would run git in submodules, under config that nobody has audited.
-	out, err := h.Text(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	out, err := h.Text(ctx, "-c", "core.untrackedCache=false", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
 	if err != nil {
 		return s, err
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"jig/engine/sys/fspath"
@@ -73,6 +75,24 @@ func (s *stamp) tree(root string, skipped []string) {
 	}
 	s.files([]string{root})
 	s.folder(unix.AT_FDCWD, root, "", skip)
+}
+
+// listed adds what git's status says, and the files that it names. That covers all but a submodule's own files.
+func (s *stamp) listed(root string, found status) {
+	s.invalid = s.invalid || found.listed == nil
+	for _, record := range found.listed {
+		s.words(record)
+		var info unix.Stat_t
+		switch path, deleted := statusOf(record); {
+		case path == "" || deleted:
+		case strings.HasSuffix(path, "/"):
+			s.folder(unix.AT_FDCWD, filepath.Join(root, path), path, nil)
+		case unix.Lstat(filepath.Join(root, path), &info) == nil:
+			s.add(path, fspath.StampFrom(&info))
+		default:
+			s.invalid = true
+		}
+	}
 }
 
 func (s *stamp) folder(parent int, name, path string, skip map[string]bool) {

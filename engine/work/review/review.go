@@ -110,7 +110,7 @@ func (r Review) look(ctx context.Context, cleanAt string, use func(*look) error)
 		})
 		both.Go(func() (err error) {
 			if l.Head = cleanAt; cleanAt == "" {
-				l.Snapshot, err = worktree.Snapshot(ctx)
+				l.Snapshot, err = worktree.WithIndexIn(string(r.Folder)).Snapshot(ctx)
 			} else {
 				l.Tree, err = repo.Text(ctx, "rev-parse", cleanAt+"^{tree}")
 			}

@@ -144,9 +144,9 @@ func (f Folder) Timeline(limit int) ([]models.Event, error) {
 
 // Progress counts a worker's commits and changes, from a cache while nothing has changed. It is nil if git fails.
 func (f Folder) Progress(ctx context.Context, g *git.Client, origin models.Origin) *models.Progress {
-	progress, err := g.CachedProgress(ctx, f.path("progress.cache"), origin.Worktree, origin.Base)
+	look, err := g.Look(ctx, git.Cache{Dir: string(f)}, origin.Worktree, origin.Base)
 	if err != nil {
 		return nil
 	}
-	return &progress
+	return &look.Progress
 }
