@@ -33,7 +33,7 @@ type Origin struct {
 	PullNumber int `json:"pullNumber,omitempty"`
 	// After names the worker whose work had to merge before this one could start.
 	After string `json:"after,omitempty"`
-	// Group is the name that it shares with its siblings: other agents on the same task.
+	// Group is what it shares with its siblings, and with no other worker: see NewGroup.
 	Group string `json:"group,omitempty"`
 	// OnForge is set if the repository can have pull requests.
 	OnForge bool `json:"onForge,omitempty"`
@@ -45,8 +45,10 @@ type Origin struct {
 
 // Spawn asks for a new worker. Empty fields take their defaults.
 type Spawn struct {
-	Name, Agent, Task, Base string
-	Command                 []string
+	Name, Task, Base string
+	// Agent may name several, with commas between. Each then gets a worker of its own.
+	Agent   string
+	Command []string
 	// Model and Plan replace the agent's defaults in the config, and AgentArgs add to its flags there.
 	Model     string
 	Plan      *bool
@@ -68,6 +70,42 @@ type Spawn struct {
 	Remember bool
 	// Auto is set if no person asked for it, so it does not track the repository.
 	Auto bool
+}
+
+// Agents returns the names in Agent. The one name is empty for the default.
+func (s Spawn) Agents() []string {
+	agents := strings.Split(s.Agent, ",")
+	for i, name := range agents {
+		agents[i] = strings.TrimSpace(name)
+	}
+	return agents
+}
+
+// SiblingNames names the workers that a spawn makes. With one agent, that is the name as it is.
+func SiblingNames(name string, agents []string) (names []string) {
+	if len(agents) < 2 {
+		return []string{name}
+	}
+	seen := map[string]int{}
+	for _, agent := range agents {
+		seen[agent]++
+		own := name + "-" + agent
+		if seen[agent] > 1 {
+			own += fmt.Sprint("-", seen[agent])
+		}
+		names = append(names, own)
+	}
+	return names
+}
+
+// NewGroup returns the Group of siblings that were spawned under a name. The
+// random text tells them from later ones of that name.
+func NewGroup(name, random string) string { return name + "@" + random }
+
+// GroupName is the name under which it was spawned with its siblings, or "".
+func (o Origin) GroupName() string {
+	name, _, _ := strings.Cut(o.Group, "@")
+	return name
 }
 
 // AgentChoice is what a person has chosen for an agent, over its defaults.

@@ -62,11 +62,12 @@ func firstArguments() map[string]cobra.CompletionFunc {
 func teachCompletion(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	first := firstArguments()
-	flags := map[string]source{"agent": agentNames, "after": workerNames(work.ThisRepository, nil), "worker": workerNames(work.AnyRepository, nil)}
+	flags := map[string]source{"after": workerNames(work.ThisRepository, nil), "worker": workerNames(work.AnyRepository, nil)}
 	walk(root, func(cmd *cobra.Command) {
 		for name, words := range flags {
 			_ = cmd.RegisterFlagCompletionFunc(name, from(words)) // it fails if there is no such flag
 		}
+		_ = cmd.RegisterFlagCompletionFunc("agent", either(cmd.Name() == "spawn", listOf(from(agentNames)), from(agentNames)))
 		if complete := first[cmd.CommandPath()]; complete != nil {
 			cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 				if len(args) > 0 && !strings.Contains(cmd.Use, "NAME...") {
@@ -106,6 +107,21 @@ func from(words source) cobra.CompletionFunc {
 			})
 		}
 		return found, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// listOf completes the last of several words with commas between.
+func listOf(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		last := strings.LastIndex(typed, ",") + 1
+		if strings.Trim(typed[:last], "abcdefghijklmnopqrstuvwxyz,") != "" { // a shell would expand what is given back
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		found, directive := complete(cmd, args, typed[last:])
+		for i := range found {
+			found[i] = typed[:last] + found[i]
+		}
+		return found, directive
 	}
 }
 

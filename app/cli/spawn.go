@@ -22,7 +22,7 @@ func spawnCommand() *cobra.Command {
 	var issue string
 	var plan bool
 	cmd := &cobra.Command{
-		Use:   "spawn NAME [--prompt T] [--agent A] [--model M] [--base REF | --branch B | --pr N] [--after NAME] [-- COMMAND...]",
+		Use:   "spawn NAME [--prompt T] [--agent A[,B...]] [--model M] [--base REF | --branch B | --pr N] [--after NAME] [-- COMMAND...]",
 		Short: "Start a worker in a new worktree",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -60,7 +60,7 @@ func spawnCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&s.Agent, "agent", "", "the `AGENT` to run, of those that jig status lists (default: spawn.agent, or the first that is installed)")
+	flags.StringVar(&s.Agent, "agent", "", "the `AGENT` to run, of those that jig status lists; with commas, a worker for each (default: spawn.agent, or the first that is installed)")
 	flags.StringVar(&s.Model, "model", "", "the agent's `MODEL` (default: spawn.agents.AGENT.model, or the agent's own)")
 	flags.BoolVar(&plan, "plan", false, "start the agent in plan mode, so that it proposes a plan for you to approve")
 	flags.StringArrayVar(&s.AgentArgs, "agent-arg", nil, "one more `ARGUMENT` for the agent's program; repeat it for several")
@@ -103,7 +103,10 @@ func spawn(ctx context.Context, e *engine.Engine, s models.Spawn) error {
 	case s.Branch != "" || s.Pull != 0:
 		printf("Started %s on %s in %s", w.Name, w.Branch, w.Worktree)
 	default:
-		printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
+		siblings, _ := e.Workers.Siblings(w) // another worker's damaged log is no failure of this spawn
+		for _, w := range siblings {
+			printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
+		}
 	}
 	if w.Agent != "" && e.Daemon.Unattended() > 0 {
 		say("Open `jig` to answer its requests: until you do, calls that need you are denied.")

@@ -102,13 +102,10 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	s.log.Info("started", "pid", os.Getpid(), "version", self.Version(), "app", s.stop == nil)
 	defer s.log.Info("stopped")
 	defer s.panels.Shut("jig has quit")
-	monitor := supervisor.Monitor{Workers: s.daemon.Workers.Manager, Measure: s.daemon.Reviews.MeasureAfter, Silence: s.daemon.Settings.Silences(), Publish: func(workers []models.Worker, trouble string) {
-		s.update(func() {
-			s.noticeTurns(s.workers, workers)
-			s.workers, s.trouble = workers, trouble
-		})
-		s.watches.Know(workers)
-	}}
+	monitor := supervisor.Monitor{
+		Workers: s.daemon.Workers.Manager, Measure: s.daemon.Reviews.MeasureAfter, Radar: s.daemon.Radar.Tracker(),
+		Silence: s.daemon.Settings.Silences(), Publish: s.publish,
+	}
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	changes := s.watches.Store.Follow(serving)
 	s.watches.Load()
@@ -119,6 +116,15 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	ticking(ctx)
 	stopServing()
 	parts.Wait()
+}
+
+// publish takes the monitor's latest view.
+func (s *server) publish(workers []models.Worker, trouble string) {
+	s.update(func() {
+		s.noticeTurns(s.workers, workers)
+		s.workers, s.trouble = workers, trouble
+	})
+	s.watches.Know(workers)
 }
 
 // Status implements ipc.Handler.

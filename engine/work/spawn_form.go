@@ -25,8 +25,12 @@ func (ws *Workers) lastChoices() lastChoices {
 	return lastChoices{Agents: map[string]models.AgentChoice{}}
 }
 
-// remember notes the choices of a spawn that started the given agent.
+// remember notes the choices of a spawn that started the given agent. Starting
+// several costs several times as much, so that is chosen each time.
 func (ws *Workers) remember(s models.Spawn, agent string) {
+	if len(s.Agents()) > 1 {
+		return
+	}
 	last := ws.lastChoices()
 	last.Agent, last.Agents[agent] = s.Agent, models.AgentChoice{Model: s.Model, Plan: s.Plan, Args: s.AgentArgs}
 	store.WriteCache(ws.lastChoicesFile(), lastChoicesVersion, &last)

@@ -169,6 +169,8 @@ func (f *spawnForm) announce(w models.Worker) tea.Cmd {
 	text := "Started " + w.Name + " from " + w.Base + "."
 	if after := f.after.Value(); after != "" {
 		text = "Queued " + w.Name + " until the work of " + after + " has merged."
+	} else if w.Group != "" {
+		text = "Started " + strings.Join(f.names(w.GroupName()), ", ") + " from " + w.Base + ". " + f.pane.Hint("%s compares them.", action.Compare)
 	} else if f.existing.Value() != "" {
 		text = "Started " + w.Name + " on " + w.Branch + "."
 	}
@@ -202,11 +204,16 @@ func (f *spawnForm) suggestName() string {
 		first = models.SuggestName(f.issue.Key, f.issue.Title)
 	}
 	name := first
-	for n := 2; slices.ContainsFunc(f.workers(), func(w models.Worker) bool { return w.Name == name }); n++ {
+	for n := 2; slices.ContainsFunc(f.workers(), func(w models.Worker) bool { return slices.Contains(f.names(name), w.Name) }); n++ {
 		name = fmt.Sprintf("%s-%d", first, n)
 	}
 	return name
 }
+
+// names returns those of the workers that the form would start under a name.
+func (f *spawnForm) names(name string) []string { return models.SiblingNames(name, f.chosenAgents()) }
+
+func (f *spawnForm) chosenAgents() []string { return models.Spawn{Agent: f.agent.Value()}.Agents() }
 
 func (f *spawnForm) status(width int) []string {
 	t := f.pane.Theme

@@ -77,7 +77,8 @@ func (f *spawnForm) agentName() string { return cmp.Or(f.agent.Value(), f.defaul
 // followAgent puts in the last choices for the agent once that changes, since one agent's model means nothing to another.
 func (f *spawnForm) followAgent() {
 	agent := f.agentName()
-	if agent != f.choicesFor && (agent == f.defaults.Agent || slices.Contains(f.pane.scope.Agents, agent)) {
+	unknown := func(name string) bool { return !slices.Contains(f.pane.scope.Agents, name) }
+	if agent != f.choicesFor && (agent == f.defaults.Agent || !slices.ContainsFunc(f.chosenAgents(), unknown)) {
 		last := f.defaults.Last[agent]
 		f.choicesFor = agent
 		f.model.Set(last.Model)
@@ -86,6 +87,9 @@ func (f *spawnForm) followAgent() {
 	}
 	configured := f.defaults.Configured[agent]
 	f.agent.Hint, f.model.Hint = cmp.Or(f.defaults.Agent, "the default"), cmp.Or(configured.Model, "the agent's default")
+	if len(f.chosenAgents()) > 1 {
+		f.model.Hint = "each agent's default"
+	}
 	f.plan.Hint, f.flags.Hint = yesOrNo(configured.Plan, "no"), cmp.Or(joinWords(configured.Args), "for the agent")
 }
 

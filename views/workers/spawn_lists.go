@@ -68,8 +68,18 @@ func plain(values ...string) (options []option) {
 	return options
 }
 
+// agents offers each one alone, and then each beside those that are chosen.
 func (f *spawnForm) agents() list {
-	return valuesFor(f.agent, "Agents", "the default", func() ([]option, error) { return plain(f.pane.scope.Agents...), nil })
+	options, chosen := plain(f.pane.scope.Agents...), f.agentName()
+	if strings.Contains(chosen, ",") {
+		options = append(options, option{value: chosen})
+	}
+	for _, name := range f.pane.scope.Agents {
+		if chosen != "" && !slices.Contains(strings.Split(chosen, ","), name) {
+			options = append(options, option{value: chosen + "," + name, remark: "a worker each"})
+		}
+	}
+	return valuesFor(f.agent, "Agents", "the default", func() ([]option, error) { return options, nil })
 }
 
 func (f *spawnForm) planModes() list {
@@ -78,7 +88,7 @@ func (f *spawnForm) planModes() list {
 
 // models also offers the last one, which may be a full name that the agent does not list.
 func (f *spawnForm) models() list {
-	p, agent := f.pane, f.agentName()
+	p, agent := f.pane, cmp.Or(f.chosenAgents()[0], f.defaults.Agent)
 	last := f.defaults.Last[agent].Model
 	return valuesFor(f.model, "Models", "the default", func() ([]option, error) {
 		names, err := p.engine.Models(p.Ctx, agent)

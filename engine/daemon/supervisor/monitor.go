@@ -27,6 +27,8 @@ const (
 	gitAtOnce = 2
 	// recountEvery paces git for the workers whose edits no hook announces, one at a time.
 	recountEvery = 10 * time.Second
+	// radarEvery paces the search for conflicts, which also rests restFactor times as long as it took.
+	radarEvery = 500 * time.Millisecond
 	// A refresh looks at every worker. The next waits restFactor times as long as
 	// that took, up to longestRest, so many busy workers cannot fill a core.
 	restFactor  = 4
@@ -39,6 +41,7 @@ type Monitor struct {
 	Workers *worker.Manager
 	// Measure says where the files of a worker with this progress stand.
 	Measure func(ctx context.Context, id string, progress *models.Progress) (models.ChangeSet, error)
+	Radar   Radar
 	// Silence returns how long a worker in a repository may be silent.
 	Silence func(models.Repo) time.Duration
 	// Publish is called with each new view, and with what is missing from it.
@@ -56,6 +59,17 @@ type Monitor struct {
 	nextRecount time.Time
 	looking     bool
 	shown       *view
+	// clashes is what the radar last found, by worker. scanning is set while it is at work.
+	clashes  map[string][]models.Clash
+	scanning bool
+	nextScan time.Time
+}
+
+// Radar foresees conflicts. The monitor makes one call of it at a time.
+type Radar interface {
+	// Stale reports, without starting a program, whether Update has anything to do.
+	Stale(workers []models.Worker) bool
+	Update(ctx context.Context, workers []models.Worker) map[string][]models.Clash
 }
 
 type view struct {
@@ -155,7 +169,7 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 			doubtful = append(doubtful, l.Copy())
 		}
 		w := l.Worker(now, m.Silence(l.Origin.Repo))
-		w.Progress, w.Change = t.progress, t.change
+		w.Progress, w.Change, w.Clashes = t.progress, t.change, m.clashes[w.ID]
 		m.deliverPost(ctx, now, w, t)
 		if w.Ungoverned {
 			unheard = append(unheard, t)
@@ -181,6 +195,22 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 	for _, l := range logs { // last, so that the first view does not wait for it
 		m.askGit(ctx, now, l, m.tracked[l.Folder.ID()])
 	}
+	m.foresee(ctx, now, next.workers)
+}
+
+// foresee looks for conflicts once a worker's files have changed, or a base has moved.
+func (m *Monitor) foresee(ctx context.Context, now time.Time, workers []models.Worker) {
+	if m.scanning || now.Before(m.nextScan) || !m.Radar.Stale(workers) {
+		return
+	}
+	m.scanning = true
+	m.beside(ctx, func() func() {
+		clashes := m.Radar.Update(ctx, workers)
+		return func() {
+			m.clashes, m.scanning = clashes, false
+			m.nextScan = time.Now().Add(min(max(radarEvery, restFactor*time.Since(now)), recountEvery))
+		}
+	})
 }
 
 // askGit recounts a worker's commits after the agent has acted or git has

@@ -20,6 +20,7 @@ import (
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/engine/work"
+	"jig/engine/work/radar"
 	"jig/models"
 )
 
@@ -37,6 +38,8 @@ type Controller struct {
 	Environ []string
 	// Ask waits for a person's answer until ctx ends.
 	Ask func(ctx context.Context, request models.Request, call models.Call) (models.Answer, error)
+	// Conflicts, if set, returns what a worker's agent is to hear of its new conflicts.
+	Conflicts func(ctx context.Context, to radar.Listener) string
 }
 
 func (c Controller) about(call models.Call) *Event {

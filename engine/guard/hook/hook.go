@@ -122,7 +122,7 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 	default:
 		e := h.event(report)
 		reply = e.note(ctx)
-		reply.Context = strings.TrimSuffix(e.Briefing()+e.undone()+reply.Context, "\n\n")
+		reply.Context = strings.TrimSuffix(e.Briefing()+e.news(ctx, len(reply.Context))+reply.Context, "\n\n")
 	}
 	if err != nil {
 		return nil, err

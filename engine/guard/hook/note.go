@@ -104,14 +104,6 @@ func (e event) beginTurn(ctx context.Context) {
 	}
 }
 
-// undone is what a prompt tells the agent of the undos since its last.
-func (e event) undone() string {
-	if e.Kind != agent.Prompted || e.Folder == "" || e.Subagent != "" {
-		return ""
-	}
-	return e.Folder.TakeUndone()
-}
-
 // finish cleans what a call returned, and records how it ended.
 func (e event) finish() (reply agent.Reply) {
 	var problem error

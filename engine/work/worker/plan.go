@@ -28,9 +28,9 @@ type spawnPlan struct {
 	report models.Reporter
 }
 
-// plan checks a spawn and fetches for it. It makes nothing.
-func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (p spawnPlan, err error) {
-	r := worktree.Request{Repo: repo, From: s.Dir, Base: cmp.Or(s.Base, cfg.Worktree.Base), Fetched: s.Auto, Report: s.Report}
+// plan checks a spawn and fetches for it, unless that has just been done. It makes nothing.
+func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn, fetched bool) (p spawnPlan, err error) {
+	r := worktree.Request{Repo: repo, From: s.Dir, Base: cmp.Or(s.Base, cfg.Worktree.Base), Fetched: fetched, Report: s.Report}
 	if err := m.findWork(ctx, &s, &r); err != nil {
 		return p, err
 	}

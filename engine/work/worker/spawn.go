@@ -16,50 +16,80 @@ import (
 	"jig/models"
 )
 
-// Spawn makes a worker and starts its agent, or queues it. All that can be checked
-// is checked first, and a worker that then fails to start is undone.
+// Spawn makes a worker and starts its agent, or queues it. With several agents it
+// makes one for each, and returns the first. All that can be checked is checked
+// first, and if a worker then fails to start, all are undone.
 func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (*Log, error) {
-	p, err := m.plan(ctx, repo, cfg, s)
+	plans, err := m.planAll(ctx, repo, cfg, s)
 	if err != nil {
 		return nil, err
 	}
 	if err := m.Dirs.Register(repo); err != nil {
 		return nil, err
 	}
-	l, release, err := m.reserve(ctx, ID(repo, p.origin.Name), repo, p.origin.Name)
-	if err != nil {
-		return nil, err
+	var made []*Log
+	undo := func(failed spawnPlan, cause error) error {
+		if len(plans) > 1 {
+			cause = fmt.Errorf("%s could not start, so none of its siblings is kept: %w", failed.origin.Name, cause)
+		}
+		for _, l := range made {
+			cause = m.rollBackSpawn(context.WithoutCancel(ctx), l, cause)
+		}
+		return cause
 	}
-	defer release()
-	if s.After != "" {
-		err = m.queue(ctx, l, p.origin)
-	} else if err = m.logSpawn(ctx, l, p.origin); err == nil {
-		err = m.create(ctx, l, cfg, p)
+	for _, p := range plans {
+		l, release, err := m.reserve(ctx, ID(repo, p.origin.Name), repo, p.origin.Name)
+		if err != nil {
+			return nil, undo(p, err)
+		}
+		defer release()
+		if err := m.enlist(ctx, l, cfg, p); err != nil {
+			return nil, undo(p, errors.Join(err, os.RemoveAll(string(l.Folder))))
+		}
+		made = append(made, l)
 	}
-	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
-	}
-	if s.After == "" {
-		if err := m.begin(ctx, l, cfg, p); err != nil {
-			return nil, m.rollBackSpawn(context.WithoutCancel(ctx), l, err)
+	// No agent starts until every worktree is ready, so that undoing one loses no work.
+	for _, step := range []func(context.Context, *Log, config.Config, spawnPlan) error{m.makeReady, m.startAgent} {
+		for i := 0; i < len(plans) && s.After == ""; i++ {
+			if err := step(ctx, made[i], cfg, plans[i]); err != nil {
+				return nil, undo(plans[i], err)
+			}
 		}
 	}
 	if !s.Auto {
 		err = m.Dirs.Track(repo)
 	}
-	return l, cmp.Or(err, l.Refresh())
+	return made[0], cmp.Or(err, made[0].Refresh())
+}
+
+// enlist logs a new worker and makes its worktree, or queues it.
+func (m *Manager) enlist(ctx context.Context, l *Log, cfg config.Config, p spawnPlan) error {
+	if p.origin.After != "" {
+		return m.queue(ctx, l, p.origin)
+	}
+	if err := m.logSpawn(ctx, l, p.origin); err != nil {
+		return err
+	}
+	return m.create(ctx, l, cfg, p)
 }
 
 // begin sets a new worktree up, and starts the agent in it.
 func (m *Manager) begin(ctx context.Context, l *Log, cfg config.Config, p spawnPlan) error {
-	report := l.Folder.logging(p.report)
+	if err := m.makeReady(ctx, l, cfg, p); err != nil {
+		return err
+	}
+	return m.startAgent(ctx, l, cfg, p)
+}
+
+func (m *Manager) makeReady(ctx context.Context, l *Log, cfg config.Config, p spawnPlan) error {
 	if err := m.copyPolicy(ctx, l.Folder); err != nil {
 		return err
 	}
-	if err := m.setUp(ctx, l, cfg.Worktree.OnCreate, report); err != nil {
-		return err
-	}
-	report.Tell(models.StepBegun, "starting %s", cmp.Or(l.Origin.Agent, "the command"))
+	return m.setUp(ctx, l, cfg.Worktree.OnCreate, l.Folder.logging(p.report))
+}
+
+func (m *Manager) startAgent(ctx context.Context, l *Log, cfg config.Config, p spawnPlan) error {
+	l.Folder.logging(p.report).Tell(models.StepBegun, "starting %s", cmp.Or(l.Origin.Agent, "the command"))
 	// The first checkpoint reads every file, which no hook has the time for.
 	// If it fails, the first turn tries again and tells the person.
 	_, _ = m.Checkpoints(*l.Origin, cfg.Checkpoints).Save(ctx, checkpoint.Spawned, "", true)

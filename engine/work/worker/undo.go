@@ -11,13 +11,12 @@ import (
 	"jig/config"
 	"jig/engine/sys/chars"
 	"jig/engine/sys/proc"
-	"jig/engine/sys/store"
 	"jig/engine/work/checkpoint"
 	"jig/models"
 )
 
-// undoneName holds what the agent is to be told with its next prompt.
-const undoneName = "undone"
+// UndoneNote is the key of the note that tells an agent of the last undo. It holds the very words.
+const UndoneNote = "undone"
 
 // Checkpoints returns a worker's checkpoints, which outlive it.
 func (m *Manager) Checkpoints(origin models.Origin, limits config.Checkpoints) *checkpoint.Worker {
@@ -112,17 +111,8 @@ func (f Folder) noteUndo(u models.Undo) error {
 	if more := len(u.Changes) - mostNamed; more > 0 {
 		fmt.Fprintf(&text, " and %d more", more)
 	}
-	if err := store.WriteFile(f.path(undoneName), []byte(text.String()+"\n\n")); err != nil {
+	if err := f.LeaveNote(UndoneNote, []byte(text.String()+"\n\n")); err != nil {
 		return err
 	}
 	return f.Append(models.Event{Type: models.EventUndone, Hash: u.To.ID, Text: u.To.Cause})
-}
-
-// TakeUndone returns, once, what the agent is to be told of the last undo.
-func (f Folder) TakeUndone() string {
-	text := store.ReadSmall(f.path(undoneName), 16<<10)
-	if len(text) > 0 {
-		_ = os.Remove(f.path(undoneName)) // at worst, it is told twice
-	}
-	return string(text)
 }
