@@ -16,6 +16,7 @@ import (
 	"jig/views/activity"
 	"jig/views/approvals"
 	"jig/views/panels"
+	"jig/views/review"
 	"jig/views/tickets"
 	"jig/views/ui"
 	"jig/views/watches"
@@ -25,6 +26,7 @@ import (
 // Engine is all that the panes need.
 type Engine struct {
 	Workers  workers.Engine
+	Reviews  review.Engine
 	Requests approvals.Engine
 	Tickets  tickets.Engine
 	Watches  watches.Engine
@@ -76,6 +78,9 @@ type Model struct {
 	front    int
 	window   ui.Size
 	snapshot models.Snapshot
+	// review stands in for the Workers pane while reviewing is set.
+	review    ui.Pane
+	reviewing bool
 	// help, if set, covers the pane in front.
 	help     *ui.Scroll
 	notice   ui.Notice
@@ -98,7 +103,7 @@ func New(ctx context.Context, engine Engine, options Options) *Model {
 	if options.Popup {
 		front = approvalsTab
 	}
-	return &Model{options: options, env: env, theme: &theme, front: front, tabs: []tab{
+	return &Model{options: options, env: env, theme: &theme, front: front, review: review.New(env, engine.Reviews), tabs: []tab{
 		workersTab:   {action.Workers, "Workers", workers.New(env, engine.Workers, options.Scope)},
 		approvalsTab: {action.Approvals, "Approvals", approvals.New(env, engine.Requests, approvals.Options{AlwaysBrowse: options.AlwaysBrowse, Theme: options.Theme, Popup: options.Popup})},
 		{action.Tickets, "Tickets", tickets.New(env, engine.Tickets)},
@@ -117,7 +122,14 @@ func (m *Model) Init() tea.Cmd {
 	return tea.Batch(shown, tea.RequestBackgroundColor)
 }
 
-func (m *Model) pane() ui.Pane { return m.tabs[m.front].pane }
+func (m *Model) pane() ui.Pane {
+	if m.inReview() {
+		return m.review
+	}
+	return m.tabs[m.front].pane
+}
+
+func (m *Model) inReview() bool { return m.reviewing && m.front == workersTab }
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -159,6 +171,10 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		return m.back(msg)
 	case ui.Review:
 		return tea.Batch(m.bring(approvalsTab), m.pane().Update(msg))
+	case ui.ShowChange:
+		return tea.Batch(m.turnTo(workersTab, true), m.review.Update(msg))
+	case ui.Act:
+		return tea.Batch(m.turnTo(workersTab, false), m.pane().Update(msg))
 	case panels.Asked:
 		if m.pane().Typing() {
 			return ui.Send(ui.Notice{Text: msg.Title + m.env.Hint(" is ready: press %s when you have finished here.", action.Panels)})
@@ -178,13 +194,18 @@ func (m *Model) broadcast(msg tea.Msg) tea.Cmd {
 	for i, t := range m.tabs {
 		cmds[i] = t.pane.Update(msg)
 	}
-	return tea.Batch(cmds...)
+	return tea.Batch(append(cmds, m.review.Update(msg))...)
 }
 
-// bring puts a pane in front.
+// bring puts a pane in front. An open review waits behind the others, and ends
+// when the workers are asked for from inside it.
 func (m *Model) bring(i int) tea.Cmd {
+	return m.turnTo(i, m.reviewing && (i != workersTab || m.front != workersTab))
+}
+
+func (m *Model) turnTo(i int, reviewing bool) tea.Cmd {
 	hidden := m.pane().Update(ui.Shown(false))
-	m.front, m.help, m.answeredAll = i, nil, false
+	m.front, m.reviewing, m.help, m.answeredAll = i, reviewing, nil, false
 	return tea.Batch(hidden, m.pane().Update(ui.Shown(true)))
 }
 

@@ -49,12 +49,13 @@ type fakeEngine struct {
 
 	panels  fakePanels
 	watches []models.Watch
+	reviews fakeReviews
 }
 
 func (f *fakeEngine) parts() Engine {
 	return Engine{
-		Workers:  workers.Engine{Workers: f, Trust: f.Trust, Preview: f.Preview, Issues: f.Issues, Log: f.Log},
-		Requests: f, Tickets: fakeTicketPart{f}, Watches: fakeWatchPart{f}, Panels: fakePanelPart{f}, Records: f, Visit: f.Visit,
+		Workers: workers.Engine{Workers: f, Trust: f.Trust, Preview: f.Preview, Issues: f.Issues, Log: f.Log},
+		Reviews: &f.reviews, Requests: f, Tickets: fakeTicketPart{f}, Watches: fakeWatchPart{f}, Panels: fakePanelPart{f}, Records: f, Visit: f.Visit,
 	}
 }
 
@@ -193,6 +194,9 @@ type session struct {
 	quit   bool
 	// alarms holds the messages that are to come, by their time.
 	alarms map[time.Time]tea.Msg
+	// While slow is set, commands wait in held.
+	slow bool
+	held []tea.Cmd
 }
 
 func (s *session) Now() time.Time { return s.now }
@@ -211,6 +215,7 @@ func openWith(t *testing.T, width, height int, set func(*Options)) *session {
 	s.engine.tickets, s.engine.hits = someTickets(), someHits()
 	s.engine.panels = somePanels()
 	s.engine.watches = someWatches()
+	s.engine.reviews.diff = someChange()
 	options := Options{Scope: workers.Scope{Here: shop}, Home: "/home/dev", Theme: "dark", Pid: 7, Clock: s}
 	set(&options)
 	s.model = New(t.Context(), s.engine.parts(), options)
@@ -230,6 +235,10 @@ func (s *session) run(cmd tea.Cmd) {
 	if cmd == nil {
 		return
 	}
+	if s.slow {
+		s.held = append(s.held, cmd)
+		return
+	}
 	msg := cmd()
 	// A batch and a sequence are both lists of commands; only one is exported.
 	if list := reflect.ValueOf(msg); list.Kind() == reflect.Slice {
@@ -242,6 +251,15 @@ func (s *session) run(cmd tea.Cmd) {
 		s.quit = true
 	} else {
 		s.send(msg)
+	}
+}
+
+// catchUp runs the commands that were held.
+func (s *session) catchUp() {
+	held := s.held
+	s.slow, s.held = false, nil
+	for _, cmd := range held {
+		s.run(cmd)
 	}
 }
 
@@ -261,7 +279,7 @@ func (s *session) wait(d time.Duration) {
 
 // press presses keys with no time between them.
 func (s *session) press(keys ...string) {
-	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "down": tea.KeyDown, "up": tea.KeyUp, "left": tea.KeyLeft}
+	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "down": tea.KeyDown, "up": tea.KeyUp, "left": tea.KeyLeft, "space": tea.KeySpace}
 	for _, key := range keys {
 		if code, ok := named[key]; ok {
 			s.send(tea.KeyPressMsg{Code: code})
@@ -288,6 +306,15 @@ func (s *session) shows(texts ...string) {
 	for _, text := range texts {
 		if !strings.Contains(strings.Join(strings.Fields(s.text()), " "), text) {
 			s.t.Fatalf("want %q on\n%s", text, s.text())
+		}
+	}
+}
+
+func (s *session) lacks(texts ...string) {
+	s.t.Helper()
+	for _, text := range texts {
+		if strings.Contains(strings.Join(strings.Fields(s.text()), " "), text) {
+			s.t.Fatalf("do not want %q on\n%s", text, s.text())
 		}
 	}
 }

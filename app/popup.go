@@ -13,6 +13,8 @@ func (m *Model) back(msg ui.Back) tea.Cmd {
 		m.repeatsUntil = m.options.Now().Add(repeatDelay)
 	}
 	switch {
+	case msg.Unasked && m.inReview():
+		return nil
 	case !m.options.Popup || m.front != approvalsTab:
 		return m.bring(workersTab)
 	case msg.Unasked:

@@ -50,13 +50,8 @@ func tour(t *testing.T, width, height int, prepare func(*session), each func(nam
 
 func TestGoldenScreens(t *testing.T) {
 	for _, size := range [][2]int{{36, 18}, {80, 24}, {160, 50}} {
-		var all strings.Builder
-		add := func(name string, s *session) {
-			fmt.Fprintf(&all, "== %s\n", name)
-			for line := range strings.SplitSeq(s.text(), "\n") {
-				fmt.Fprintln(&all, strings.TrimRight(line, " "))
-			}
-		}
+		var all album
+		add := all.add
 		empty := open(t, size[0], size[1])
 		empty.send(models.Snapshot{Daemon: 8})
 		add("empty", empty)
@@ -65,16 +60,30 @@ func TestGoldenScreens(t *testing.T) {
 		add("no tickets", empty)
 		tour(t, size[0], size[1], func(s *session) { s.send(busyDay()) }, add)
 
-		file := filepath.Join("testdata", fmt.Sprintf("%dx%d.golden", size[0], size[1]))
-		if *update {
-			testkit.Write(t, file, all.String())
-		}
-		want, _ := os.ReadFile(file)
-		screens := strings.Split(string(want), "== ")
-		for i, got := range strings.Split(all.String(), "== ") {
-			if i >= len(screens) || got != screens[i] {
-				t.Errorf("%s has changed; if that is meant, run `go test ./app -update`. It now shows:\n%s", file, got)
-			}
+		all.compare(t, fmt.Sprintf("%dx%d.golden", size[0], size[1]))
+	}
+}
+
+// album collects screens for a golden file.
+type album struct{ strings.Builder }
+
+func (a *album) add(name string, s *session) {
+	fmt.Fprintf(a, "== %s\n", name)
+	for line := range strings.SplitSeq(s.text(), "\n") {
+		fmt.Fprintln(a, strings.TrimRight(line, " "))
+	}
+}
+
+func (a *album) compare(t *testing.T, name string) {
+	file := filepath.Join("testdata", name)
+	if *update {
+		testkit.Write(t, file, a.String())
+	}
+	want, _ := os.ReadFile(file)
+	screens := strings.Split(string(want), "== ")
+	for i, got := range strings.Split(a.String(), "== ") {
+		if i >= len(screens) || got != screens[i] {
+			t.Errorf("%s has changed; if that is meant, run `go test ./app -update`. It now shows:\n%s", file, got)
 		}
 	}
 }
@@ -116,20 +125,23 @@ func hostile(s *session) {
 
 func TestEveryScreenFitsItsWindowAndObeysNoOutsideText(t *testing.T) {
 	for _, size := range [][2]int{{2, 1}, {20, 6}, {30, 10}, {45, 40}, {56, 20}, {60, 12}, {109, 17}, {110, 8}, {250, 70}} {
-		tour(t, size[0], size[1], hostile, func(name string, s *session) {
-			lines := strings.Split(s.model.View().Content, "\n")
-			if len(lines) != size[1] {
-				t.Errorf("%s at %v has %d lines", name, size, len(lines))
-			}
-			for _, line := range lines {
-				if ansi.StringWidth(line) > size[0] {
-					t.Errorf("%s at %v is too wide: %q", name, size, line)
-				}
-				if rest := withoutColours(line); strings.ContainsFunc(rest, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }) {
-					t.Errorf("%s at %v lets a control through: %q", name, size, rest)
-				}
-			}
-		})
+		tour(t, size[0], size[1], hostile, fitsAndObeysNothing)
+	}
+}
+
+func fitsAndObeysNothing(name string, s *session) {
+	t, size := s.t, s.model.window
+	lines := strings.Split(s.model.View().Content, "\n")
+	if len(lines) != size.Height {
+		t.Errorf("%s at %v has %d lines", name, size, len(lines))
+	}
+	for _, line := range lines {
+		if ansi.StringWidth(line) > size.Width {
+			t.Errorf("%s at %v is too wide: %q", name, size, line)
+		}
+		if rest := withoutColours(line); strings.ContainsFunc(rest, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }) {
+			t.Errorf("%s at %v lets a control through: %q", name, size, rest)
+		}
 	}
 }
 

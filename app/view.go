@@ -133,8 +133,12 @@ func (m *Model) body() []string {
 	box := ui.Box{Size: size, Bare: size.Narrow(), Title: t.Title.Paint("Keys")}
 	inner := box.Inner()
 	own, tabs, app := m.keys()
+	name := m.tabs[m.front].name
+	if m.inReview() {
+		name = "Review"
+	}
 	m.help.Set(ui.Paragraphs(
-		t.Help(m.tabs[m.front].name, own, inner.Width),
+		t.Help(name, own, inner.Width),
 		t.Help("Everywhere", append(tabs, app...), inner.Width),
 		ui.Prose(t.Dim, "Workers go on after you quit. `jig docs` is the manual.", inner.Width),
 	), inner.Height)
@@ -144,7 +148,7 @@ func (m *Model) body() []string {
 // offerPanes stands in for the tab bar of a side pane. It takes only rows that
 // the pane leaves empty, and none beside a request.
 func (m *Model) offerPanes(body []string) []string {
-	if !m.window.Narrow() || m.front == approvalsTab || m.pane().Typing() {
+	if !m.window.Narrow() || m.front == approvalsTab || m.inReview() || m.pane().Typing() {
 		return body
 	}
 	_, tabs, _ := m.keys()

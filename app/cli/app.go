@@ -26,7 +26,7 @@ func parts(e *engine.Engine) app.Engine {
 			Workers: e.Workers, Checks: e.Checks, Radar: e.Radar, Landings: e.Landings,
 			Trust: e.Repos.Trust, Preview: e.Requests.Preview, Issues: e.Issues.List, Log: e.Daemon.Log,
 		},
-		Requests: e.Requests, Tickets: e.Tickets, Watches: e.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,
+		Reviews: e.Reviews, Requests: e.Requests, Tickets: e.Tickets, Watches: e.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,
 	}
 }
 

@@ -77,6 +77,7 @@ const (
 	FileList
 	Split
 	Reload
+	Confirm
 
 	Allow
 	AllowSession
@@ -243,6 +244,7 @@ var table = [Count]Action{
 	FileList:     {"review", "files", "f", review, "Show or hide the list of files"},
 	Split:        {"review", "split", "|", review, "Side by side, or in one column"},
 	Reload:       {"review", "reload", "ctrl+r", review, "Show what has changed since the review opened"},
+	Confirm:      {"review", "choose", "enter", review, "Send the comments that are listed, or go to the chosen file or commit"},
 
 	Allow:        {"approvals", "allow", "y", request, "Allow once, or write the rule that is shown"},
 	AllowSession: {"approvals", "allow_session", "s", request, "Allow for the agent session"},

@@ -11,7 +11,7 @@ import (
 
 const (
 	// SplitFrom is the width from which a diff is drawn side by side.
-	SplitFrom = 140
+	SplitFrom = 120
 	// colouredLines is how many lines Theme.Diff gives syntax colours, since it draws all at once.
 	colouredLines = 400
 )
