@@ -11,6 +11,7 @@ type NudgeType string
 // The types of nudge.
 const (
 	NudgeStuck      NudgeType = "stuck"
+	NudgeCheck      NudgeType = "check"
 	NudgeConflict   NudgeType = "conflict"
 	NudgeCI         NudgeType = "ci"
 	NudgeReview     NudgeType = "review"
@@ -18,7 +19,7 @@ const (
 	NudgeIdle       NudgeType = "idle"
 
 	// NudgeTypeCount is how many there are.
-	NudgeTypeCount = 6
+	NudgeTypeCount = 7
 
 	// NudgeCard asks for a ticket's card. It is sent once, so it has no counter.
 	NudgeCard NudgeType = "card"
@@ -26,7 +27,7 @@ const (
 
 // NudgeTypes lists the types, in the order in which they are best mended.
 func NudgeTypes() []NudgeType {
-	return []NudgeType{NudgeStuck, NudgeConflict, NudgeCI, NudgeReview, NudgeBadCommits, NudgeIdle}
+	return []NudgeType{NudgeStuck, NudgeCheck, NudgeConflict, NudgeCI, NudgeReview, NudgeBadCommits, NudgeIdle}
 }
 
 // DaemonStatus is what the daemon says of itself. It is a released format.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"jig/engine/work/check"
 	"jig/engine/work/worker"
@@ -17,11 +18,17 @@ type Checks struct {
 	Reviews  *Reviews
 	// Confine runs a program in the sandbox.
 	Confine func(context.Context, check.Program) (code int, err error)
+	// SetInTOML gives a key in the text of a TOML file a value.
+	SetInTOML func(file string, key []string, value string) (string, error)
+
+	// running maps what stops each of this process's checks to its worker's id.
+	running sync.Map
 }
 
 // runner reads the main checkout's config, so no worker's files have a say in it.
 func (cs *Checks) runner(repo models.Repo) (check.Runner, error) {
 	r := check.Runner{Manager: cs.Manager, Config: cs.Settings.Of(repo.Checkout), Confine: cs.Confine}
+	r.Limit = r.Config.Land.CheckTimeout()
 	if problem := r.Config.LandProblem(); problem != nil {
 		return r, fmt.Errorf("the check cannot be read from the config: %s", problem)
 	}

@@ -20,8 +20,9 @@ func (t *tick) nudge(at *site, l *worker.Log, fresh bool) error {
 	if kind, _ := l.Nudges.Unfinished(); kind != "" {
 		return t.closeNudge(w, l)
 	}
-	watching := t.Awaits != nil && t.Awaits(w.ID)
-	step, due := nudge.Next(now, nudge.Situation{Worker: w, History: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake, Watching: watching}, at.cfg.Health)
+	s := nudge.Situation{Worker: w, History: l.Nudges, Fresh: fresh, Prompted: l.Prompts > 0, Awake: t.awake, Watching: t.Awaits != nil && t.Awaits(w.ID)}
+	s.Check, s.Checking = t.checkOnIdle(at, l, w)
+	step, due := nudge.Next(now, s, at.cfg.Health)
 	who, key := w.Repo.Name+"/"+w.Name, fmt.Sprint("nudge ", w.ID, l.Reports)
 	switch {
 	case !due || !t.due(key):

@@ -48,6 +48,8 @@ type Supervisor struct {
 	Workers Workers
 	Remotes Remotes
 	Tickets Tickets
+	// Checks, if set, serves land.check_on_idle.
+	Checks Checks
 	// Config loads the config of a main checkout or, with none, only the user's.
 	Config func(checkout string) config.Config
 	Issues func(context.Context, models.Repo) (issues.Provider, error)
@@ -57,6 +59,7 @@ type Supervisor struct {
 	Awaits func(id string) bool
 
 	actors actors
+	checks idleChecks
 
 	// askingForCard is shared by the cleanups that are typing a request for one.
 	askingForCard sync.RWMutex
@@ -119,6 +122,7 @@ func (s *Supervisor) workers() ([]*worker.Log, error) {
 	for i, l := range logs {
 		logs[i] = l.Copy()
 	}
+	s.checks.forget(logs)
 	return logs, err
 }
 

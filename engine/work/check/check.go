@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"jig/config"
@@ -73,6 +74,8 @@ type Program struct {
 type Runner struct {
 	Manager *worker.Manager
 	Config  config.Config
+	// Limit is how long the check, or a program of Confined, may take.
+	Limit time.Duration
 	// Confine runs a program in the sandbox. After an error it has not run to its end.
 	Confine func(context.Context, Program) (code int, err error)
 }
@@ -114,7 +117,7 @@ func (r Runner) Tree(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	// With its escape sequences gone, a secret that they split is whole again.
-	if kept.Tail, err = r.Manager.Redact(job.Repo.Checkout, out.tail()); err != nil {
+	if kept.Tail, err = r.Manager.Redact(job.Repo.Checkout, kept.Tail); err != nil {
 		return Result{}, err
 	}
 	return kept.Result, results.write(tree, kept, r.Config)
@@ -142,9 +145,10 @@ func (r Runner) run(ctx context.Context, job Job, out *output) (kept stored, err
 		kept.Lent = s.lent
 		kept.Result, err = s.setUp(ctx)
 		if err == nil && kept.Passed {
-			kept.Result, err = s.shell(ctx, r.Config.Land.Check, r.Config.Land.CheckTimeout())
+			kept.Result, err = s.shell(ctx, r.Config.Land.Check, r.Limit)
 		}
-		kept.Took = time.Since(began)
+		// The folder's path means nothing to a reader, and an agent would try to mend the files there.
+		kept.Took, kept.Tail = time.Since(began), strings.ReplaceAll(out.tail(), s.scratch.root+"/", "")
 		return err
 	})
 	return kept, err
@@ -162,7 +166,7 @@ func (r Runner) Confined(ctx context.Context, job Job, use func(dir string, run 
 			return errors.New(res.Why)
 		}
 		return use(s.scratch.root, func(argv []string) (int, error) {
-			res, err := s.run(ctx, argv, r.Config.Land.CheckTimeout())
+			res, err := s.run(ctx, argv, r.Limit)
 			return res.Code, err
 		})
 	})

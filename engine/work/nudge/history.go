@@ -25,6 +25,8 @@ type History struct {
 	// Told holds the ids of the open comments that the agent has been given;
 	// Telling, those of a nudge that is not yet confirmed.
 	Told, Telling []string
+	// Failures holds the last trees whose failed check it has been told of.
+	Failures []string `json:",omitzero"`
 	// Echoing is set if the agent's next prompt will be jig's own nudge.
 	Echoing bool
 	// Typing is the nudge that was begun, and whose end is not logged.
@@ -49,7 +51,14 @@ func (h *History) Apply(e models.Event) {
 		h.counter(e.Nudge).Tried, h.Telling, h.Echoing, h.Typing = e.Time, e.Comments, true, e.Nudge
 	case models.EventNudged:
 		h.counter(e.Nudge).Sent++
-		h.Told, h.Telling, h.Typing = slices.Concat(h.Told, h.Telling), nil, ""
+		if e.Nudge == models.NudgeCheck {
+			h.Failures = first(slices.Concat(h.Telling, h.Failures))
+		} else {
+			h.Told = slices.Concat(h.Told, h.Telling)
+		}
+		h.Telling, h.Typing = nil, ""
+	case models.EventChecked:
+		h.clear(models.NudgeCheck, e.Code == 0)
 	case models.EventUnheard:
 		h.counter(e.Nudge).Unheard++
 		h.Typing = ""
@@ -57,9 +66,8 @@ func (h *History) Apply(e models.Event) {
 		h.counter(e.Nudge).Escalated = true
 	case models.EventPrompt:
 		// Work that a nudge sets off does not clear idleness, or it would never end.
-		if !h.Echoing {
-			h.clear(models.NudgeIdle, true)
-		}
+		h.clear(models.NudgeIdle, !h.Echoing)
+		h.clear(models.NudgeCheck, !h.Echoing)
 		h.Echoing = false
 	case models.EventCall, models.EventDone, models.EventAsked, models.EventIdle, models.EventLaunched:
 		h.clear(models.NudgeStuck, true)

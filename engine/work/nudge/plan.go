@@ -18,6 +18,9 @@ type Situation struct {
 	Prompted bool
 	// Watching is set while it waits for a watch, and so is idle with good reason.
 	Watching bool
+	// Checking is set while land.check_on_idle checks its last turn, and Check is then the failure, if any.
+	Checking bool
+	Check    models.CheckReport
 	// Awake is when the machine last woke. Silence before then is not the agent's.
 	Awake time.Time
 }
@@ -31,6 +34,8 @@ type Step struct {
 	Escalate bool
 	// Comments is the feedback that the agent has not been given.
 	Comments []models.Comment
+	// Check is the check that failed.
+	Check models.CheckReport
 }
 
 // Next returns the one thing that is due for a worker, if any. A worker at work
@@ -49,9 +54,14 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.History.Told, c.ID) })
 	// Feedback is given once. If the agent then leaves it, only a person can help.
 	ignored := len(news) == 0 && len(draft.Comments) > 0 && quiet
+	// So is a failed check. A nudge would bury a question, or overrule the person who stopped the turn.
+	failed := s.Check.State == models.CheckFailed && (w.Ending == models.EndedDone || w.Ending == models.EndedFailing)
+	left := failed && slices.Contains(s.History.Failures, s.Check.Tree)
+	waits := s.Watching || s.Checking || failed || w.Ending == models.EndedQuestion
 	problems := map[models.NudgeType]bool{
 		models.NudgeStuck:      w.AgentState == models.Stalled && quiet,
-		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil && !s.Watching && w.Ending != models.EndedQuestion,
+		models.NudgeIdle:       w.AgentState == models.Idle && quiet && s.Prompted && s.Fresh && w.Pull == nil && !waits,
+		models.NudgeCheck:      failed && (!left || quiet),
 		models.NudgeCI:         draft.Checks == models.Unhealthy,
 		models.NudgeConflict:   draft.Merges == models.Unhealthy,
 		models.NudgeReview:     len(news) > 0 || ignored,
@@ -60,8 +70,8 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	for _, kind := range models.NudgeTypes() {
 		c, limit := s.History.counter(kind), health.Limit(kind)
 		if problems[kind] && limit.Max > 0 && !c.Escalated && now.Sub(c.Tried) >= limit.Cooldown {
-			spent := max(c.Sent, c.Unheard-1) >= limit.Max || kind == models.NudgeReview && ignored
-			return Step{Type: kind, Number: c.Sent + 1, Max: limit.Max, Escalate: spent, Comments: news}, true
+			spent := max(c.Sent, c.Unheard-1) >= limit.Max || kind == models.NudgeReview && ignored || kind == models.NudgeCheck && left
+			return Step{Type: kind, Number: c.Sent + 1, Max: limit.Max, Escalate: spent, Comments: news, Check: s.Check}, true
 		}
 	}
 	return Step{}, false

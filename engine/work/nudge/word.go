@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"jig/config"
+	"jig/engine/sys/chars"
 	"jig/engine/sys/template"
 	"jig/models"
 )
@@ -23,7 +24,7 @@ const (
 type Due struct {
 	Type models.NudgeType
 	Text string
-	// Comments holds the ids of the feedback in it.
+	// Comments holds the ids of the feedback in it, or the tree whose check failed.
 	Comments []string
 }
 
@@ -36,6 +37,9 @@ type values struct {
 	Failures   []failure `handlebars:"ci_failures"`
 	Comments   []comment `handlebars:"comments"`
 	BadCommits []commit  `handlebars:"bad_commits"`
+	Command    string    `handlebars:"check_command"`
+	Failure    string    `handlebars:"check_failure"`
+	Output     string    `handlebars:"check_output"`
 }
 
 // Each item has fields for a template to pick from, and a text for {{this}}.
@@ -78,6 +82,10 @@ func Word(step Step, w models.Worker, rules config.Commits) (due Due, broken err
 			due.Comments = append(due.Comments, c.ID)
 		}
 	}
+	if step.Type == models.NudgeCheck {
+		v.Command, v.Failure, v.Output = oneLine(step.Check.Command), cmp.Or(step.Check.Why, "failed"), quoteEnd(step.Check.Output)
+		due.Comments = []string{step.Check.Tree}
+	}
 	due.Type = step.Type
 	due.Text, broken = template.Render(w.Repo.Checkout, "nudge-"+string(step.Type)+".hbs", v, func(text string) error {
 		if text == "" || len(text) > maxText {
@@ -87,6 +95,19 @@ func Word(step Step, w models.Worker, rules config.Commits) (due Due, broken err
 	})
 	return due, broken
 }
+
+// quoteEnd marks the last lines of a check's output as a quotation.
+func quoteEnd(output string) string {
+	const mostLines, mostCharacters = 100, 8000
+	if output = strings.TrimSpace(output); output == "" {
+		return ""
+	}
+	lines := strings.Split(chars.ClipStart(output, mostCharacters), "\n")
+	return "> " + strings.Join(lines[max(0, len(lines)-mostLines):], "\n> ")
+}
+
+// CheckLetter is the key of the letter in which a person sends a tree's failed check.
+func CheckLetter(tree string) string { return fmt.Sprintf("check-of-%.12s", tree) }
 
 func first[T any](items []T) []T { return items[:min(len(items), maxItems)] }
 

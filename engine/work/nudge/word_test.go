@@ -26,6 +26,7 @@ func TestEveryBuiltInNudgeNamesItsProblem(t *testing.T) {
 	w, comments := troubled(t.TempDir())
 	wants := map[models.NudgeType]string{
 		models.NudgeIdle:       "not committed",
+		models.NudgeCheck:      "`make test`, exited with 2 on a clean copy",
 		models.NudgeStuck:      "stop waiting",
 		models.NudgeCI:         `- lint & "vet" (https://ci.example.com/1?a=b)`,
 		models.NudgeConflict:   "conflicts with trunk",
@@ -34,7 +35,7 @@ func TestEveryBuiltInNudgeNamesItsProblem(t *testing.T) {
 	}
 	for _, kind := range models.NudgeTypes() {
 		for number, final := range map[int]bool{1: false, 3: true} {
-			due, broken := nudge.Word(nudge.Step{Type: kind, Number: number, Max: 3, Comments: comments}, w, config.Commits{Checked: true})
+			due, broken := nudge.Word(nudge.Step{Type: kind, Number: number, Max: 3, Comments: comments, Check: models.CheckReport{Command: "make test", Why: "exited with 2"}}, w, config.Commits{Checked: true})
 			if broken != nil || wants[kind] == "" || !strings.Contains(due.Text, wants[kind]) || strings.Contains(due.Text, "last reminder") != final {
 				t.Errorf("%s %d: got %q, %v", kind, number, due.Text, broken)
 			}

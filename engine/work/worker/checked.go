@@ -1,22 +1,47 @@
 package worker
 
-import "jig/models"
+import (
+	"context"
 
-// checked is the part of a Fold that is about the worker's last check.
+	"jig/engine/sys/store"
+	"jig/models"
+)
+
+// checked is the part of a Fold that is about the worker's checks.
 type checked struct {
-	Check models.CheckResult
+	// Check is the last result. Checking is the tree of a check that began, and has given none.
+	Check    models.CheckResult
+	Checking string `json:",omitzero"`
 }
 
 func (c *checked) applyCheck(e models.Event) {
 	switch {
 	case e.Type == models.EventChecking:
-		c.Check = models.CheckResult{State: models.CheckRunning, Tree: e.Hash}
-	case e.Type == models.EventChecked && e.Code == 0:
+		c.Checking = e.Hash
+		return
+	case e.Type != models.EventChecked:
+		return
+	case e.Code == 0:
 		c.Check = models.CheckResult{State: models.CheckPassed, Tree: e.Hash}
-	case e.Type == models.EventChecked:
+	default:
 		c.Check = models.CheckResult{State: models.CheckFailed, Tree: e.Hash}
+	}
+	if c.Checking == e.Hash {
+		c.Checking = ""
 	}
 }
 
-// check is the last check, as it stands now.
-func (l *Log) check() models.CheckResult { return l.Check }
+func (f Folder) checkingLock() string { return f.path("checking.lock") }
+
+// HoldCheck marks this process as one that checks the worker, until it calls release or dies.
+func (f Folder) HoldCheck(ctx context.Context) (release func(), err error) {
+	return store.LockShared(ctx, f.checkingLock())
+}
+
+// check is the last check, as it stands now. One that was interrupted leaves the result before it.
+func (l *Log) check() models.CheckResult {
+	if l.Checking != "" && store.HeldShared(l.Folder.checkingLock()) {
+		return models.CheckResult{State: models.CheckRunning, Tree: l.Checking}
+	}
+	return l.Check
+}
