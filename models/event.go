@@ -69,7 +69,7 @@ const (
 	EventChecking EventType = "checking" // Hash: the tree, Pid: the process that runs the check
 	EventChecked  EventType = "checked"  // Hash: the tree, Code, Text: how it failed
 	EventForeseen EventType = "foreseen" // Text: a conflict that its agent is told of
-	EventLanded   EventType = "landed"   // Hash: its last commit, Text: the branch that has its work
+	EventLanded   EventType = "landed"   // Hash: its last commit, Text: the branch that has its work, Detail: the commit there
 	EventRefused  EventType = "refused"  // Hash: its last commit, Text: why a landing turned it away
 )
 

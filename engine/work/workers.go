@@ -10,6 +10,7 @@ import (
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
+	"jig/engine/work/land"
 	"jig/engine/work/nudge"
 	"jig/engine/work/person"
 	"jig/engine/work/worker"
@@ -24,7 +25,7 @@ type Workers struct {
 	Settings *Settings
 	Manager  *worker.Manager
 
-	// changes is held by the spawns, undos and removals under way.
+	// changes is held by the spawns, undos, landings and removals under way.
 	changes sync.RWMutex
 }
 
@@ -45,7 +46,9 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (models.Worker, er
 		}
 	}
 	s.Dir = fspath.From(ws.Repos.folder(), cmp.Or(fspath.Expand(s.Dir, ws.Dirs.Home), "."))
-	log, err := ws.Manager.Spawn(ctx, at.Repo, ws.Settings.Of(at.Repo.Checkout), s)
+	cfg := ws.Settings.Of(at.Repo.Checkout)
+	cfg.Worktree.Base = ws.Manager.Trees.StartingBase(ctx, at.Repo, cfg.Worktree.Base)
+	log, err := ws.Manager.Spawn(ctx, at.Repo, cfg, s)
 	if untrusted := new(git.UntrustedError); errors.As(err, &untrusted) {
 		err = &models.UntrustedError{Repo: at.Repo, Programs: untrusted.Programs}
 	}
@@ -91,6 +94,13 @@ func (ws *Workers) Remove(ctx context.Context, id string, force bool) (models.Re
 	return ws.Manager.Remove(ctx, id, force)
 }
 
+// FinishLandings sees to those that were killed halfway.
+func (ws *Workers) FinishLandings(ctx context.Context) error {
+	ws.changes.RLock()
+	defer ws.changes.RUnlock()
+	return (&land.Lander{Workers: ws.Manager}).FinishAll(ctx)
+}
+
 // Screen returns what a worker's terminal shows.
 func (ws *Workers) Screen(ctx context.Context, id string) (models.Screen, error) {
 	log, err := ws.Manager.Load(id)
@@ -127,7 +137,7 @@ func (ws *Workers) SetSandbox(ctx context.Context, id string, on bool) error {
 	return ws.Manager.SetSandbox(ctx, id, on)
 }
 
-// Wait returns once no worker is half made or half removed.
+// Wait returns once no worker is half made, half landed or half removed.
 func (ws *Workers) Wait() {
 	ws.changes.Lock()
 	defer ws.changes.Unlock()
@@ -150,6 +160,9 @@ func (ws *Workers) Untrusted(ctx context.Context) ([]models.Program, error) {
 		return nil, err
 	}
 	programs, err := ws.Repos.Git.Untrusted(ctx, ws.Repos.Cwd)
+	if h, err := ws.Repos.Open(ctx, at.Repo); err == nil {
+		programs = append(programs, h.UntrustedSigners()...)
+	}
 	return append(ws.Manager.Untrusted(ctx, at.Repo, ws.Settings.Of(at.Repo.Checkout)), programs...), err
 }
 

@@ -19,6 +19,12 @@ type bulk struct {
 	busy map[string]bool
 	// draft is a message that not every marked worker has had.
 	draft *ui.Field
+	// order holds the ids of the marked workers, the first that was marked first.
+	order []string
+	// landing is the one that is under way, in sight or not.
+	landing *landRun
+	// messages holds those that were edited for a landing, by the commit that each is for.
+	messages map[string]string
 	// offered is set once the first snapshot has been searched for workers that were cut off.
 	offered bool
 }

@@ -36,6 +36,9 @@ func (p *Pane) mark(id string, on bool) {
 		p.table.marked = map[string]bool{}
 	}
 	if on {
+		if !p.table.marked[id] {
+			p.bulk.order = append(slices.DeleteFunc(p.bulk.order, func(other string) bool { return other == id || !p.table.marked[other] }), id)
+		}
 		p.table.marked[id] = true
 	} else {
 		delete(p.table.marked, id)
@@ -84,6 +87,7 @@ func (p *Pane) markedKeys() []ui.Key {
 	}
 	keys := []ui.Key{
 		key(action.Message, "message", running, "No marked agent is running.", p.openBroadcast),
+		key(action.Land, "land", all, "", p.landMarked),
 		key(action.StopWorker, "stop", stoppable, "No marked worker is running.", p.confirmKillAll),
 		key(action.ResumeWorker, "resume", exited, "No marked worker has exited.", p.resumeAll),
 		key(action.RemoveWorker, "remove", all, "", p.confirmRemoveAll),
@@ -92,6 +96,13 @@ func (p *Pane) markedKeys() []ui.Key {
 		keys = append(keys, ui.Do(action.Back, "unmark", func() { p.table.marked = nil }))
 	}
 	return keys
+}
+
+// landMarked lands workers in the order in which they were marked.
+func (p *Pane) landMarked(workers []models.Worker) tea.Cmd {
+	return p.openLanding(slices.SortedStableFunc(slices.Values(workers), func(a, b models.Worker) int {
+		return slices.Index(p.bulk.order, a.ID) - slices.Index(p.bulk.order, b.ID)
+	}))
 }
 
 // canStop includes a worker that was cut off, since stopping it takes it out of the offer to resume.

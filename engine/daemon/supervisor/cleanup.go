@@ -6,17 +6,18 @@ import (
 	"strings"
 	"time"
 
+	"jig/config"
 	"jig/engine/sys/proc"
 	"jig/engine/work/worker"
 	"jig/models"
 )
 
-// cleanUp removes a worker whose pull request has ended, by the same rules as a
-// person's removal. Whatever holds it back is said once, and looked at again
+// cleanUp removes a worker that has landed, or whose pull request has ended, by the
+// same rules as a person's removal. Whatever holds it back is said once, and looked at again
 // when the worker has changed or some time has passed.
 func (t *tick) cleanUp(at *site, l *worker.Log) error {
-	merged := l.Pull.State == models.PullMerged
-	wanted := merged && at.cfg.GitHub.AutoCleanupMerged || l.Pull.State == models.PullClosed && at.cfg.GitHub.AutoCleanupClosed
+	landed := l.Landed()
+	merged, wanted := ending(l, landed, at.cfg.GitHub)
 	if merged && !l.Restored {
 		if waits, err := t.awaitCard(at, l); waits {
 			return err
@@ -30,7 +31,7 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	if w.AgentState != models.Idle && !w.AgentState.Ended() {
 		return t.keep(l, "its agent is busy")
 	}
-	key := fmt.Sprint("clean ", w.ID, w.Created, w.AgentState, l.Reports, l.Head)
+	key := fmt.Sprint("clean ", w.ID, w.Created, w.AgentState, l.Reports, l.Head, l.LastLanded)
 	if !t.due(key) {
 		return nil
 	}
@@ -39,7 +40,7 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 		return t.keep(l, "someone is using its terminal")
 	}
 	var unfetched error
-	if merged {
+	if merged && !landed {
 		unfetched = t.Remotes.FetchPull(t.ctx, at.repo, *l.Pull)
 	}
 	// The fetch can take long enough for the agent to be given new work.
@@ -53,7 +54,7 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	}
 	if err == nil {
 		t.actions.Add(1)
-		t.reportRemoval(w, *l.Pull, removal)
+		t.reportRemoval(w, removal)
 		if merged && owed != "" {
 			t.notify(models.NotifyNudgeLimit, w, fmt.Sprintf("left no card for %s; `jig ticket close %[1]s` drafts one", owed))
 		}
@@ -61,10 +62,23 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	return err
 }
 
+// ending says whether a worker's work has merged, and whether the settings have it removed.
+func ending(l *worker.Log, landed bool, settings config.GitHub) (merged, wanted bool) {
+	if landed || l.Pull != nil && l.Pull.State == models.PullMerged {
+		return true, settings.AutoCleanupMerged
+	}
+	return false, l.Pull != nil && l.Pull.State == models.PullClosed && settings.AutoCleanupClosed
+}
+
 // reportRemoval logs a cleanup. A person is told if it took any ignored file,
 // since nobody was there to read what `jig rm` would print.
-func (t *tick) reportRemoval(w models.Worker, pull models.PullRequest, removal models.Removal) {
-	details := []any{"worker", w.Repo.Name + "/" + w.Name, "number", pull.Number, "state", pull.State}
+func (t *tick) reportRemoval(w models.Worker, removal models.Removal) {
+	details := []any{"worker", w.Repo.Name + "/" + w.Name}
+	if w.Landed || w.Pull == nil {
+		details = append(details, "state", "landed")
+	} else {
+		details = append(details, "number", w.Pull.Number, "state", w.Pull.State)
+	}
 	var news []string
 	if len(removal.Dropped) > 0 {
 		details = append(details, "dropped", strings.Join(removal.Dropped, ", "))

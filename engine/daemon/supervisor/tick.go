@@ -39,8 +39,12 @@ func (s *Supervisor) tick(ctx context.Context) {
 	t := &tick{Supervisor: s, ctx: ctx}
 	var sites map[string]*site
 	if !t.do(monitorActor, models.Repo{}, func() (err error) {
+		var unfinished error
+		if lander, ok := s.Workers.(interface{ FinishLandings(context.Context) error }); ok {
+			unfinished = lander.FinishLandings(ctx)
+		}
 		sites, err = t.survey()
-		return err
+		return errors.Join(unfinished, err)
 	}) {
 		return
 	}
@@ -165,13 +169,16 @@ func (t *tick) visit(at *site) {
 	// Each gets its own logs, since both read on in them.
 	ended := &site{repo: at.repo, cfg: at.cfg}
 	for _, l := range at.logs {
-		if fresh[l.Folder.ID()] && l.Pull != nil && l.Pull.State.Ended() {
+		if l.Landed() || fresh[l.Folder.ID()] && l.Pull != nil && l.Pull.State.Ended() {
 			ended.logs = append(ended.logs, l.Copy())
 		}
 	}
 	t.jobs.Go(func() { t.do(pruneActor, at.repo, func() error { return each(ended, t.cleanUp) }) })
 	t.do(nudgeActor, at.repo, func() error {
-		return each(at, func(at *site, l *worker.Log) error { return t.nudge(at, l, fresh[l.Folder.ID()]) })
+		return each(at, func(at *site, l *worker.Log) error {
+			// One that has landed is idle with good reason, and owes no pull request.
+			return t.nudge(at, l, fresh[l.Folder.ID()] && !l.Landed())
+		})
 	})
 }
 

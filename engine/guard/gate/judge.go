@@ -169,6 +169,9 @@ func (p *Policy) rule(s *subject, cl class, files concern) ruling {
 func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final bool) {
 	switch change := p.changesPolicy(s); {
 	case r.decision == models.Deny && files.decision != models.Deny:
+	case lands(s):
+		r.decision, r.source, r.origin = models.Deny, models.FromFloor, originFloor
+		r.why = "lands work, which only a person may do; say that the work is ready"
 	case files.firm:
 		r.decision, r.source, r.origin, r.why = files.decision, models.FromFloor, files.origin, files.why
 	case change != "":
@@ -186,6 +189,8 @@ func (p *Policy) floor(r ruling, s *subject, files concern) (_ ruling, final boo
 	}
 	return r, true
 }
+
+func lands(s *subject) bool { return s.Risk != "" && strings.HasPrefix(s.Action+" ", "jig land ") }
 
 func (c *evaluation) approval(action string, chosen models.Approval) models.Approval {
 	switch tool := c.call.Tool; {

@@ -86,6 +86,7 @@ type Fold struct {
 
 	story
 	checked
+	landing
 }
 
 type ask struct {
@@ -104,6 +105,7 @@ func (f *Fold) Apply(e models.Event) {
 	f.applyRunEnd(e)
 	f.apply(e)
 	f.applyCheck(e)
+	f.applyLanding(e)
 	switch e.Type {
 	case models.EventPull:
 		f.Pull, f.Doubt = e.Pull, ""

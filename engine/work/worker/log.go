@@ -130,12 +130,16 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 	if turn.Background {
 		status.State = models.Running
 	}
+	state, landed := withPull(status.State, l.Pull), l.Landed()
+	if landed && status.State != models.Asking {
+		state = models.Merged
+	}
 	return models.Worker{
 		Turn: turn, Spend: l.Spend,
 		Unconfined: unconfined, Began: l.Began, RefLost: refLost != "",
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
-		State: withPull(status.State, l.Pull), AgentState: status.State, Since: status.Since,
-		Note: cmp.Or(refLost, l.Kept, status.Note, swept, l.Notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
+		State: state, Landed: landed, AgentState: status.State, Since: status.Since,
+		Note: cmp.Or(refLost, l.Kept, status.Note, l.TurnedAway, swept, l.Notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
 		CutOff: cutOff, Check: l.check(),
 	}
 }

@@ -145,7 +145,7 @@ func named[T interface{ Name() string }](all []T, name, what string) (none T, er
 
 func treeOf(l *Log) worktree.Tree {
 	o := l.Origin
-	tree := worktree.Tree{Repo: o.Repo, Path: o.Worktree, Branch: o.Branch, Base: o.Base, Adopted: o.Adopted}
+	tree := worktree.Tree{Repo: o.Repo, Path: o.Worktree, Branch: o.Branch, Base: o.Base, Adopted: o.Adopted, Landed: l.LastLanded}
 	if l.Pull != nil && l.Pull.State == models.PullMerged {
 		tree.MergedHead = l.Pull.Head
 	}

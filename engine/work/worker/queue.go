@@ -18,7 +18,7 @@ import (
 
 // predecessor is what a queued worker has to know of the one that it waits for.
 type predecessor struct {
-	// Tip is its last commit, if it has made any.
+	// Tip is its last commit, if it has made any, or the one that a landing made of that.
 	Tip  string
 	Pull *models.PullRequest
 }
@@ -157,7 +157,11 @@ func (m *Manager) describe(ctx context.Context, l *Log) predecessor {
 	if l.Stage == queued {
 		return predecessor{}
 	}
-	return predecessor{Tip: m.Trees.OwnTip(ctx, treeOf(l)), Pull: l.Pull}
+	tip := m.Trees.OwnTip(ctx, treeOf(l))
+	if l.LastLanded.As != "" && (tip == l.LastLanded.Head || l.Landed()) {
+		tip = l.LastLanded.As
+	}
+	return predecessor{Tip: tip, Pull: l.Pull}
 }
 
 // successors returns the workers that are queued after one.

@@ -114,6 +114,9 @@ func (m *Manager) awaitMerge(ctx context.Context, l *Log) (base string, err erro
 		if !merged {
 			stamp = git.BranchesStamp(l.Origin.Repo)
 		}
+		if stamp != "" && !gone { // a landing is logged just after its branch has moved
+			stamp += before.LastLanded.As
+		}
 		if stamp != "" && stamp == seen && (merged || !gone) {
 			continue
 		}

@@ -20,6 +20,9 @@ func (m *Manager) Merged(ctx context.Context, t Tree) bool {
 	}
 	refs, err := s.repo.Refs(ctx)
 	tip, targets := refs[s.ref()].Hash, s.targets(refs)
+	if err == nil && tip == s.Landed.Head && s.landedIn(ctx, s.repo, targets) {
+		return true
+	}
 	if err != nil || tip == "" || tip == s.mark.Start || !s.hasCommitted(ctx) {
 		return false
 	}

@@ -127,6 +127,9 @@ func (sv *survey) surveyCommits(ctx context.Context) error {
 			holders = append(holders, ref.Hash)
 		}
 	}
+	if sv.landedIn(ctx, sv.repo, holders) {
+		holders = append(holders, sv.Landed.Head)
+	}
 	if git.IsHash(sv.MergedHead) {
 		merged, err := sv.repo.Resolve(ctx, sv.MergedHead+"^{commit}")
 		if err != nil {

@@ -38,6 +38,8 @@ type Tree struct {
 	Adopted bool `json:"adopted,omitempty"`
 	// MergedHead is the head of the branch's merged pull request, if it has one.
 	MergedHead string `json:"mergedHead,omitempty"`
+	// Landed is the last time that jig put its work on the base.
+	Landed models.Landed `json:"landed,omitzero"`
 }
 
 func (t Tree) ref() string { return git.Heads + t.Branch }

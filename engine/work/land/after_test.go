@@ -1,0 +1,68 @@
+package land_test
+
+import (
+	"testing"
+
+	"jig/engine/sys/testkit"
+	"jig/engine/work/worktree"
+	"jig/models"
+)
+
+func TestAWorkerIsMergedUntilItWorksOrCommitsAgain(t *testing.T) {
+	s := open(t, "")
+	a := s.worker("a", "a", "1\n")
+	s.lands(a)
+	s.log(a, models.Event{Type: models.EventCard}, models.Event{Type: models.EventNudging, Nudge: models.NudgeCard}, models.Event{Type: models.EventPrompt})
+	testkit.Equal(t, "landed, after the request for its card", s.now(a).Landed, true)
+	s.log(a, models.Event{Type: models.EventPrompt})
+	testkit.Equal(t, "the state after a prompt", s.now(a).State, models.Exited)
+	s.expect(s.plan("", a), "already")
+	testkit.Equal(t, "the state", s.now(a).State, models.Merged)
+
+	s.commit(a.Worktree, "Change a", "a", "2\n")
+	testkit.Equal(t, "landed, after a commit", s.now(a).Landed, false)
+	_, err := s.Workers.Remove(t.Context(), a.ID, false)
+	testkit.Refused(t, err, `"Change a"`)
+	s.lands(a) // its first commit is on main only as a squash
+	s.hasSubjects("Start", "Add a", "Change a")
+	s.commit(s.root, "Build on it", "a", "3\n")
+	testkit.Equal(t, "merged", s.Workers.Merged(t.Context(), a.ID), true)
+	_, err = s.Workers.Remove(t.Context(), a.ID, false)
+	testkit.Must(t, err)
+}
+
+func TestWorkIsUnsavedAgainOnceItsLandingIsTakenBack(t *testing.T) {
+	s := open(t, "")
+	a := s.worker("a", "a", "a\n")
+	s.lands(a)
+	s.git("reset", "-q", "--hard", "HEAD~")
+	_, err := s.Workers.Remove(t.Context(), a.ID, false)
+	testkit.Refused(t, err, "commits that exist only on a")
+	s.lands(a)
+	s.hasSubjects("Start", "Add a")
+}
+
+func TestNewWorkersStartFromTheLocalBranchWhileItHasLandedWork(t *testing.T) {
+	s := open(t, "")
+	_, push := s.colleague()
+	startsFrom := func(want string) {
+		t.Helper()
+		trees := s.Workers.Manager.Trees
+		for _, configured := range []string{"", "origin/main"} {
+			base := trees.StartingBase(t.Context(), s.Repos.Here(), configured)
+			p, err := trees.Plan(t.Context(), worktree.Request{Repo: s.Repos.Here(), Path: s.root + "-new", Branch: "new", Base: base})
+			testkit.Must(t, err)
+			testkit.Equal(t, "the base", p.Base, want)
+		}
+	}
+	s.commit(s.root, "Mine", "mine", "m\n")
+	startsFrom("origin/main")
+	s.lands(s.fromOrigin("a", "a", "a\n"))
+	startsFrom("main")
+	push("Theirs", "theirs", "t\n")
+	s.git("pull", "-q", "--rebase")
+	startsFrom("main")
+	s.git("push", "-q")
+	s.commit(s.root, "Mine again", "mine", "mm\n")
+	startsFrom("origin/main")
+}

@@ -1,0 +1,89 @@
+package land
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"jig/engine/sys/git"
+	"jig/engine/work/worktree"
+	"jig/models"
+)
+
+// CommitChanges commits all that a candidate has left uncommitted, if its files are
+// still as the plan saw them. No file changes.
+func (ld *Lander) CommitChanges(ctx context.Context, c models.Candidate, message string, report models.Reporter) error {
+	repo, err := ld.Open(ctx, c.Repo)
+	if err != nil {
+		return err
+	}
+	if problem := ld.MessageProblem(repo.Repo, message); problem != "" {
+		return fmt.Errorf("that cannot be the commit's message: %s", problem)
+	}
+	if _, err := mayCommit(ctx, repo); err != nil {
+		return err
+	}
+	h, err := ld.Workers.Git.Open(ctx, c.Worktree)
+	if err != nil {
+		return err
+	}
+	if err := ld.asPlanned(ctx, h, c); err != nil {
+		return err
+	}
+	made := git.NewCommit{Tree: c.Change.Tree, Parents: []string{c.Change.Head}, Message: message}
+	hash, err := repo.Commit(ctx, made)
+	if err != nil {
+		return err
+	}
+	hook, output, err := ld.askHooks(ctx, repo, hookJob{c.Worker, c.Change.Head, hash, []string{message}}, report)
+	if err != nil {
+		return err
+	}
+	if hook != "" {
+		return fmt.Errorf("the %s hook refuses the changes of %s:\n%s", hook, c.Name, ld.redactOutput(c.Repo, output))
+	}
+	if repo.Settings.Signs() {
+		if hash, err = signed(ctx, repo, made, false); err != nil {
+			return err
+		}
+	}
+	if err := ld.asPlanned(ctx, h, c); err != nil {
+		return err
+	}
+	// Killed in between, this leaves the changes staged.
+	ctx = context.WithoutCancel(ctx)
+	err = editIndex(ctx, h, func(scratch *git.Handle) error {
+		_, err := scratch.Text(ctx, "read-tree", "--reset", "-i", hash)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	subject, _, _ := strings.Cut(message, "\n")
+	return h.MoveBranch(ctx, "HEAD", c.Change.Head, hash, "commit: "+subject, nil)
+}
+
+// asPlanned returns an error unless a commit of the worktree would have the tree in the plan. It stores that tree.
+func (ld *Lander) asPlanned(ctx context.Context, h *git.Handle, c models.Candidate) error {
+	l, err := ld.Workers.Load(c.ID)
+	if err != nil {
+		return err
+	}
+	if l.AtWork() || worktree.Stopped(h.GitDir) != nil || !h.Repo.Is(l.Origin.Repo) {
+		return fmt.Errorf("%s is at work again; land it when its turn ends", c.Name)
+	}
+	now, err := h.Snapshot(ctx)
+	committed, unknown := h.Resolve(ctx, c.Change.Head+"^{tree}")
+	switch {
+	case err != nil || unknown != nil:
+		return cmp.Or(err, unknown)
+	case len(now.Skipped) > 0:
+		return fmt.Errorf("jig does not commit a huge file or a nested repository, and %s has %s; commit, ignore or delete that in its worktree", c.Name, list(now.Skipped))
+	case now.Head != c.Change.Head || now.Tree != c.Change.Tree:
+		return fmt.Errorf("%s has changed since you looked; review it, and land it again", c.Name)
+	case now.Tree == committed:
+		return fmt.Errorf("the changes of %s are only in a submodule or in its index; `git status` in its worktree shows them", c.Name)
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package land
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"jig/engine/sys/chars"
+	"jig/engine/sys/git"
+	"jig/engine/sys/proc"
+	"jig/engine/work/check"
+	"jig/engine/work/nudge"
+	"jig/engine/work/worker"
+	"jig/models"
+)
+
+const (
+	letterKey = "landing"
+	// mostOutput is how much of the end of a program's output is passed on.
+	mostOutput = 6000
+)
+
+// refusal turns an entry away.
+type refusal struct {
+	*entry
+	// why follows the worker's name in a sentence.
+	why string
+	// mend tells the agent what to do, with {base} for the branch to rebase onto.
+	// It is empty if the fault is not the agent's.
+	mend string
+	// output is not redacted yet.
+	output string
+}
+
+func (r *run) conflicts(e *entry, files []string) *refusal {
+	where := ""
+	if len(files) > 0 {
+		where = " in " + list(files)
+	}
+	return &refusal{
+		entry: e, why: "conflicts with " + r.target.Name() + where,
+		mend: "Run `git rebase {base}`, and resolve the conflicts so that both changes are kept.",
+	}
+}
+
+func (r *run) failed(e *entry, result check.Result) refusal {
+	return refusal{
+		entry: e, output: result.Tail,
+		why:  fmt.Sprintf("fails the check on %s (it %s)", r.target.Name(), result.Why),
+		mend: fmt.Sprintf("Run `git rebase {base}` to get what it was combined with, then make `%s` pass, and commit.", strings.TrimSpace(r.target.Check)),
+	}
+}
+
+func (r *run) badSubjects(e *entry, commits []commit) *refusal {
+	var problems []string
+	for _, c := range commits {
+		if problem := nudge.MessageProblem(c.message, r.rules); problem != "" {
+			problems = append(problems, fmt.Sprintf("%.7s %s: %s", c.hash, c.subject(), problem))
+		}
+	}
+	if problems == nil {
+		return nil
+	}
+	return &refusal{entry: e, why: "has commit subjects that break the repository's rules", mend: "Reword those commits.", output: strings.Join(problems, "\n")}
+}
+
+// turnAway logs each refusal, and tells the agents. It comes after the branch has
+// moved to tip, so that what they are to rebase onto is there.
+func (r *run) turnAway(ctx context.Context, refused []refusal, tip string) {
+	base := r.target.Name()
+	if !r.IsAncestor(ctx, r.start, tip) {
+		base = git.Short(r.target.Upstream)
+	}
+	for _, f := range refused {
+		o := f.outcome
+		o.Why, o.Output = r.redact(r.Repo, f.why), r.redactOutput(r.Repo, f.output)
+		l, err := r.Workers.Load(f.ID)
+		if err != nil {
+			continue
+		}
+		_ = l.Folder.Append(models.Event{Type: models.EventRefused, Hash: f.Change.Head, Text: chars.Clip(o.Why, 400)}) // the outcome says it too
+		// A shell would run the message as commands.
+		if f.mend == "" || l.Origin.Agent == "" && !l.Reported {
+			continue
+		}
+		text := fmt.Sprintf("Your work could not land: it %s. %s %s is a branch in this repository, so there is nothing to fetch. Do not push or merge; say when it is ready.",
+			o.Why, r.redact(r.Repo, strings.ReplaceAll(f.mend, "{base}", proc.Quote(base))), base)
+		if o.Output != "" {
+			text += "\n\nThe output ended:\n" + o.Output
+		}
+		if o.Told = l.Folder.Post(worker.Letter{Key: letterKey, Text: text}) == nil; o.Told {
+			r.report.Tell(models.StepBegun, "telling %s what to mend", f.Name)
+			_ = r.Workers.DeliverPost(ctx, f.ID) // or the daemon will
+		}
+	}
+}
+
+func (ld *Lander) redact(repo models.Repo, text string) string {
+	clean, err := ld.Workers.Redact(repo.Checkout, text)
+	if err != nil {
+		return "[left out, since jig could not look for secrets in it]"
+	}
+	return clean
+}
+
+// redactOutput cuts after it redacts, since half a secret would not be recognised.
+func (ld *Lander) redactOutput(repo models.Repo, output string) string {
+	if output = strings.TrimSpace(output); output == "" {
+		return ""
+	}
+	if output = ld.redact(repo, output); len(output) > mostOutput {
+		output = "…" + output[len(output)-mostOutput:]
+	}
+	return strings.ToValidUTF8(output, "")
+}
