@@ -16,7 +16,7 @@ import (
 // uncommitted work: in a file of its own, in a line of its own of one file, or in the same line.
 func BenchmarkRadar(b *testing.B) {
 	const workers, apart = 50, 4
-	m := newFleet(b).machine
+	m := rig.New(b)
 	m.Dir = project(b, filepath.Join(m.Root, "radar"))
 	var shared []string
 	for i := range workers * apart {

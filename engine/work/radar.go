@@ -21,7 +21,10 @@ func (r *Radar) open() radar.Radar {
 // Conflicts looks at the worktrees of this repository, or of all, as they are now.
 // A worker that cannot be read is a warning, and hides no other.
 func (r *Radar) Conflicts(ctx context.Context, all bool) (found []models.Conflict, warnings []error) {
-	made := func(w models.Worker) bool { return w.AgentState != models.Starting || !w.Began.IsZero() } // as opposed to being set up
+	// One that is queued, or being set up, has no work yet.
+	made := func(w models.Worker) bool {
+		return !w.Began.IsZero() || w.AgentState != models.Starting && w.After == ""
+	}
 	workers, _, err := r.Workers.Where(all, made)
 	found, warnings = r.open().Conflicts(ctx, workers)
 	if err != nil {

@@ -91,15 +91,13 @@ func (c *comparison) tick() tea.Cmd {
 
 func (c *comparison) keys() []ui.Key {
 	all, at := c.siblings()
-	step := func(by int) func() { return func() { c.chosen = all[(max(at, 0)+by+len(all))%len(all)] } }
 	const gone = "It has been removed."
 	return append([]ui.Key{
-		ui.Do(action.NextView, "next", step(1)).Or(action.Right).Unless(len(all) == 0, gone),
+		ui.Do(action.NextView, "next", func() { c.chosen = all[(at+1)%len(all)] }).Unless(len(all) == 0, gone),
 		ui.Bind(action.ReviewChange, "review", func() tea.Cmd { return ui.Send(ui.ShowChange{Worker: c.chosen.ID}) }).Unless(at < 0, gone),
 		ui.Bind(action.Land, "land", func() tea.Cmd { return c.pane.leaveFor(c.chosen, action.Land) }).Unless(at < 0, gone),
 		ui.Do(action.Back, "back", func() { c.pane.dialog = nil }).Or(action.Compare),
 		ui.Bind(action.Check, "check", func() tea.Cmd { return c.pane.leaveFor(c.chosen, action.Check) }).Unless(at < 0, gone),
-		ui.Do(action.PreviousView, "previous", step(-1)).Or(action.Left).Unless(len(all) == 0, gone).HelpOnly(),
 	}, c.Keys()...)
 }
 

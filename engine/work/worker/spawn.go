@@ -49,11 +49,14 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 		made = append(made, l)
 	}
 	// No agent starts until every worktree is ready, so that undoing one loses no work.
-	for _, step := range []func(context.Context, *Log, config.Config, spawnPlan) error{m.makeReady, m.startAgent} {
-		for i := 0; i < len(plans) && s.After == ""; i++ {
-			if err := step(ctx, made[i], cfg, plans[i]); err != nil {
-				return nil, undo(plans[i], err)
-			}
+	for i := 0; i < len(plans) && s.After == ""; i++ {
+		if err := m.makeReady(ctx, made[i], cfg, plans[i]); err != nil {
+			return nil, undo(plans[i], err)
+		}
+	}
+	for i := 0; i < len(plans) && s.After == ""; i++ {
+		if err := m.launch(ctx, made[i], plans[i].mux); err != nil {
+			return nil, undo(plans[i], err)
 		}
 	}
 	if !s.Auto {
@@ -78,23 +81,24 @@ func (m *Manager) begin(ctx context.Context, l *Log, cfg config.Config, p spawnP
 	if err := m.makeReady(ctx, l, cfg, p); err != nil {
 		return err
 	}
-	return m.startAgent(ctx, l, cfg, p)
+	return m.launch(ctx, l, p.mux)
 }
 
+// makeReady does all that comes before the launch.
 func (m *Manager) makeReady(ctx context.Context, l *Log, cfg config.Config, p spawnPlan) error {
+	report := l.Folder.logging(p.report)
 	if err := m.copyPolicy(ctx, l.Folder); err != nil {
 		return err
 	}
-	return m.setUp(ctx, l, cfg.Worktree.OnCreate, l.Folder.logging(p.report))
-}
-
-func (m *Manager) startAgent(ctx context.Context, l *Log, cfg config.Config, p spawnPlan) error {
-	l.Folder.logging(p.report).Tell(models.StepBegun, "starting %s", cmp.Or(l.Origin.Agent, "the command"))
+	if err := m.setUp(ctx, l, cfg.Worktree.OnCreate, report); err != nil {
+		return err
+	}
+	report.Tell(models.StepBegun, "starting %s", cmp.Or(l.Origin.Agent, "the command"))
 	// The first checkpoint reads every file, which no hook has the time for.
 	// If it fails, the first turn tries again and tells the person.
 	_, _ = m.Checkpoints(*l.Origin, cfg.Checkpoints).Save(ctx, checkpoint.Spawned, "", true)
 	_ = m.Owner(l.Folder.ID(), *l.Origin, cfg.Checkpoints).EndAll(ctx)
-	return m.launch(ctx, l, p.mux)
+	return nil
 }
 
 func (m *Manager) checkProgram(origin models.Origin) error {
