@@ -27,7 +27,8 @@ type Landings interface {
 func (p *Pane) landKeys(w models.Worker) []ui.Key {
 	return []ui.Key{
 		ui.Bind(action.Land, "land", func() tea.Cmd { return p.openLanding([]models.Worker{w}) }).
-			Unless(w.AgentState == models.Queued && p.bulk.landing == nil, "It has not started, so it has nothing to land."),
+			Unless(w.AgentState == models.Queued && p.bulk.landing == nil, "It has not started, so it has nothing to land.").
+			Unless(p.engine.Landings == nil, "Nothing can land from here."),
 	}
 }
 
@@ -132,7 +133,19 @@ func (d *landDialog) keys() []ui.Key {
 	if d.first(hasOwnMessage) != nil {
 		keys = append(keys, ui.Do(action.Edit, "edit message", func() { d.editFrom(0) }))
 	}
+	for i, k := range keys {
+		keys[i] = p.inDialog(k)
+	}
 	return slices.Concat(keys, []ui.Key{cancel}, d.Keys())
+}
+
+// inDialog keeps the keys of actions that belong to other screens, such as the one that opens a review.
+func (p *Pane) inDialog(k ui.Key) ui.Key {
+	for _, id := range k.Actions {
+		k.Names = append(k.Names, p.Keymap.Keys(id)...)
+	}
+	k.Actions = nil
+	return k
 }
 
 // landKey takes more thought the more there is to agree to: Enter will do only if nothing is unread or guarded.

@@ -1,6 +1,8 @@
 package workers
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"jig/models/action"
@@ -9,15 +11,15 @@ import (
 
 // commitForm asks for a commit's message, on the way to a landing.
 type commitForm struct {
-	ui.Scroll
 	landing     *landDialog
 	title, verb string
 	text        *ui.Field
 	// try may be slow. If it succeeds, then follows.
-	try  func(message string) error
-	then func(message string) tea.Cmd
-	busy bool
-	err  error
+	try    func(message string) error
+	then   func(message string) tea.Cmd
+	busy   bool
+	err    error
+	status []string
 	// consent keeps the key that opened the form from also submitting it.
 	consent consent
 }
@@ -31,11 +33,11 @@ func (d *landDialog) ask(title, verb, message string, try func(string) error, th
 }
 
 func (f *commitForm) keys() []ui.Key {
-	return append([]ui.Key{
+	return []ui.Key{
 		ui.Bind(action.Submit, f.verb, f.consent.to(f.landing.pane, f, f.submit)).Unless(f.busy, "It is under way.").Unless(f.text.Value() == "", "Type a message first."),
 		ui.Do(action.Cancel, "back", f.landing.back),
 		ui.Do(action.Newline, "new line", func() { f.text.Update(tea.PasteMsg{Content: "\n"}) }),
-	}, f.PageKeys()...)
+	}
 }
 
 func (f *commitForm) submit() tea.Cmd {
@@ -69,10 +71,12 @@ func (f *commitForm) resize(size ui.Size) {
 	} else if f.err != nil {
 		status = t.Code(t.Bad, f.err.Error(), size.Width)
 	}
-	f.Set(status, size.Height-height-1)
+	if room := size.Height - height - 1; len(status) > room && room > 2 { // a hook's output matters most at its end
+		status = slices.Concat(status[:2], status[len(status)-room+2:])
+	}
+	f.status = status
 }
 
 func (f *commitForm) view(ui.Size) (string, []string) {
-	t := f.landing.pane.Theme
-	return f.title, ui.Paragraphs(f.text.View(t), f.View(t))
+	return f.title, ui.Paragraphs(f.text.View(f.landing.pane.Theme), f.status)
 }

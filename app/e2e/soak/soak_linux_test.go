@@ -36,6 +36,7 @@ type soak struct {
 	dirs    store.Dirs
 	repos   []string
 	workers []*worker
+	lander  *lander
 	account *account
 	// asking has a place for each request that may wait. With no limit, all
 	// workers would soon be waiting and none working.
@@ -88,6 +89,7 @@ func TestNothingRunsUnaskedAndNothingIsLostWhileThingsBreak(t *testing.T) {
 		w.checkWork()
 		w.checkLog()
 	}
+	s.lander.audit()
 	for ref := range strings.FieldsSeq(testkit.Git(t, s.m.Remote, "for-each-ref", "--format=%(refname:short)", "refs/heads/call-*")) {
 		s.account.ran(ref, "pushes on the remote")
 	}
@@ -101,7 +103,7 @@ func TestNothingRunsUnaskedAndNothingIsLostWhileThingsBreak(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(counts)) {
 		t.Logf("%6d %s", counts[what], what)
 	}
-	for _, what := range []string{"calls allowed", "calls declined", "pushes on the remote", "events checked"} {
+	for _, what := range []string{"calls allowed", "calls declined", "pushes on the remote", "events checked", "workers landed"} {
 		if counts[what] == 0 {
 			t.Errorf("the run proves nothing: it had no %s", what)
 		}
@@ -129,6 +131,7 @@ func prepare(t *testing.T) *soak {
 		w.tree = row.Worktree
 		w.revive()
 	}
+	s.lander = s.newLander()
 	s.startDaemon()
 	return s
 }
@@ -141,6 +144,7 @@ func (s *soak) storm(roll *rand.Rand, d time.Duration) {
 	for _, w := range s.workers {
 		working.Go(func() { w.work(ctx) })
 	}
+	working.Go(func() { s.lander.work(ctx) })
 	s.wreak(ctx, roll, d)
 	calm()
 	// A request that is never answered would hold its worker for ever.
