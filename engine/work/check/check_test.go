@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"jig/engine/enginetest"
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/testkit"
 	"jig/engine/work/check"
 	"jig/models"
@@ -73,6 +74,9 @@ func TestNothingThatACheckLeavesReachesTheNext(t *testing.T) {
 		mkdir out src/.git; touch out/built src/.git/x loose; chmod 500 out
 		cp -p src/a time; echo two > src/a; touch -r time src/a; git update-index --assume-unchanged src/a
 		git config alias.x y; git tag left; rm -r lib; ln -s src lib; chmod 0 src`))
+	if root, _, _ := strings.Cut(first.Tail, "\n"); fspath.Exists(root+"/out") || !fspath.Exists(root+"/src/b") {
+		t.Errorf("%s should keep the tree's files, and no others", root)
+	}
 	second := s.passes(s.commit("test.sh", `set -e; pwd; ls -i src/b; test "$(cat src/a lib/c | xargs)" = "one c"; test ! -L lib
 		test -z "$(ls -d out loose time src/.git 2>/dev/null; git config alias.x; git tag; git status --short)"`))
 	testkit.Equal(t, "the folder and an unchanged file", second.Tail, first.Tail)

@@ -35,12 +35,12 @@ func (r Runner) fill(ctx context.Context, job Job, s *scratch, out io.Writer) (l
 		return c.repository(ctx, h, "", files, folders(loans))
 	})
 	if err == nil {
-		err = s.borrow(ctx, loans)
+		err = s.borrow(ctx, loans, r.Manager.HiddenByConfig(job.Repo, r.Config))
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.filled = true
+	s.tidy = func() error { return files.clean(s.root, "", folders(loans)) }
 	return stampsOf(loans, c.lenders), r.Manager.CopyIgnored(ctx, job.Repo, r.Config, s.root, func(kind models.ReportKind, text string) {
 		if kind == models.StepWarning {
 			tell(out, "%s", text)

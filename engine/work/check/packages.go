@@ -105,8 +105,8 @@ func (l loan) lender(root string) (best string) {
 }
 
 // borrow makes each folder of the loans a copy of a lender's, or else removes it.
-func (s *scratch) borrow(ctx context.Context, loans []loan) error {
-	mirror := worktree.Mirror{To: s.root, Before: map[uint64]bool{}, After: map[uint64]bool{}}
+func (s *scratch) borrow(ctx context.Context, loans []loan, hidden func(path string) bool) error {
+	mirror := worktree.Mirror{To: s.root, Hidden: hidden, Before: map[uint64]bool{}, After: map[uint64]bool{}}
 	for _, pair := range s.Copies {
 		mirror.Before[pair] = true
 	}

@@ -50,6 +50,14 @@ func TestPackagesComeFromTheWorktreeWithTheSameManifest(t *testing.T) {
 	testkit.Equal(t, "the lender", s.passes(job).Tail, filepath.Base(s.w.Worktree))
 }
 
+func TestWhatTheConfigHidesIsNotBorrowed(t *testing.T) {
+	s := open(t, "")
+	testkit.Write(t, s.repo.Checkout+"/node_modules/open", "")
+	testkit.Write(t, s.repo.Checkout+"/node_modules/licence/key", "")
+	s.configure("ls node_modules", "sandbox.hide = ['"+s.repo.Checkout+"/node_modules/licence']")
+	testkit.Equal(t, "the packages", s.passes(s.commit("package.json", "{}")).Tail, "open\n")
+}
+
 func TestAVirtualEnvironmentLoadsTheCheckedCode(t *testing.T) {
 	python := testkit.Need(t, "python3", "install Python 3")
 	s := open(t, ".venv/bin/tool")

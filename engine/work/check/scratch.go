@@ -40,8 +40,8 @@ type scratch struct {
 	// root holds the files. dir is around it, and holds what no check may write.
 	dir, root string
 	scratchState
-	// filled is set while the state describes the files.
-	filled bool
+	// tidy is set once the state describes the files. It removes what a check has added to them.
+	tidy   func() error
 	unlock func()
 }
 
@@ -90,7 +90,7 @@ func openScratch(dirs store.Dirs, repo models.Repo, slot int, unlock func()) (*s
 	s.root = filepath.Join(s.dir, "files", filepath.Base(repo.Checkout))
 	state := filepath.Join(s.dir, stateFile)
 	var err error
-	if store.ReadJSON(state, scratchVersion, &s.scratchState) == nil && s.Rules != nil && os.Chmod(s.root, 0o755) == nil {
+	if store.ReadJSON(state, scratchVersion, &s.scratchState) == nil && s.Rules != nil && s.reopen() {
 		err = os.Remove(state)
 	} else {
 		s.scratchState = scratchState{V: scratchVersion, Index: rand.Text(), Rules: map[string]string{}}
@@ -102,6 +102,11 @@ func openScratch(dirs store.Dirs, repo models.Repo, slot int, unlock func()) (*s
 	}
 	evict(dirs, s)
 	return s, nil
+}
+
+// reopen undoes what a check may have done to the folder itself, and reports whether it could.
+func (s *scratch) reopen() bool {
+	return fspath.Real(s.root) == s.root && os.Chmod(s.root, 0o755) == nil
 }
 
 const discarded = ".discarded-"
@@ -116,8 +121,11 @@ func discard(dir string) error {
 	return nil
 }
 
+// release keeps only what makes the next check faster.
 func (s *scratch) release() {
-	if s.filled {
+	if s.tidy == nil || !s.reopen() || s.tidy() != nil {
+		_ = discard(s.dir)
+	} else {
 		_ = store.WriteUnsynced(filepath.Join(s.dir, stateFile), store.Marshal(s.scratchState)) // else the next run starts anew
 	}
 	s.unlock()

@@ -71,9 +71,7 @@ func (m *Manager) copies(ctx context.Context, repo models.Repo, cfg config.Confi
 		return is
 	}
 	hidden := func(path string) bool {
-		return models.IsSecretFile(filepath.Base(path)) || secret(path) || slices.ContainsFunc(cfg.Sandbox.Hide, func(place string) bool {
-			return fspath.Within(path, fspath.From(repo.Checkout, fspath.Expand(place, m.Dirs.Home)))
-		})
+		return models.IsSecretFile(filepath.Base(path)) || secret(path) || m.sandboxHides(repo, cfg, path)
 	}
 	// A copy is open to the sandbox, so a committed file alone cannot ask for one of a hidden file.
 	vet := func(asker string) func(string) error {
@@ -89,6 +87,24 @@ func (m *Manager) copies(ctx context.Context, repo models.Repo, cfg config.Confi
 		{Globs: cfg.Worktree.Copy, Vet: vet(config.CopyKey)},
 		{Globs: worktree.IgnoreGlobs(included(repo).Text), Vet: vet(includeFile)},
 	}}
+}
+
+func (m *Manager) sandboxHides(repo models.Repo, cfg config.Config, path string) bool {
+	return slices.ContainsFunc(cfg.Sandbox.Hide, func(place string) bool {
+		return fspath.Within(path, fspath.From(repo.Checkout, fspath.Expand(place, m.Dirs.Home)))
+	})
+}
+
+// HiddenByConfig returns a test for the paths that the config keeps from workers, or nil if it names none.
+func (m *Manager) HiddenByConfig(repo models.Repo, cfg config.Config) func(path string) bool {
+	if p := cfg.Policy; len(cfg.Sandbox.Hide)+len(p.User.Secret)+len(p.Repo.Secret)+len(p.Company.Secret) == 0 {
+		return nil
+	}
+	protection := sync.OnceValue(func() Protection { return m.Protection(repo.Checkout) })
+	return func(path string) bool {
+		secret, _ := protection()(path)
+		return secret || m.sandboxHides(repo, cfg, path)
+	}
 }
 
 // setUp runs worktree.on_create, a shell line that the user wrote or trusted.

@@ -27,6 +27,8 @@ import (
 // that was installed in place would still load the other worktree's code.
 type Mirror struct {
 	From, To string
+	// Hidden, if set, reports whether a source must be left out.
+	Hidden func(path string) bool
 	// Before and After each hold a number for every file that is a true copy, made of its
 	// stamp and its source's. Copy reads the first, and adds to the second.
 	Before, After map[uint64]bool
@@ -73,7 +75,9 @@ func (m mirroring) relocated(text string) string {
 func (m mirroring) entry(ctx context.Context, dir *os.File, name string) error {
 	var source, copied unix.Stat_t
 	target := filepath.Join(m.To, name)
-	_ = unix.Fstatat(int(dir.Fd()), path.Base(name), &source, unix.AT_SYMLINK_NOFOLLOW)
+	if m.Hidden == nil || !m.Hidden(filepath.Join(m.From, name)) {
+		_ = unix.Fstatat(int(dir.Fd()), path.Base(name), &source, unix.AT_SYMLINK_NOFOLLOW)
+	}
 	present := unix.Lstat(target, &copied) == nil
 	pair := func() uint64 { return fspath.Mix(fspath.StampFrom(&source).Hash(), fspath.StampFrom(&copied).Hash()) }
 	kind := source.Mode & unix.S_IFMT
