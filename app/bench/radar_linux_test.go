@@ -71,13 +71,13 @@ func (d loggedDaemon) programs(b *testing.B) int {
 	return strings.Count(testkit.Read(b, d.log), " ran ")
 }
 
-// radarRest is longer than the daemon puts off any look after a change.
-const radarRest = 4 * time.Second
+// The daemon puts a look off for less than radarRest after one turn, and for less than longestRest after many.
+const radarRest, longestRest = 4 * time.Second, 12 * time.Second
 
 func (d loggedDaemon) awaitRest(b *testing.B) {
 	for before := -1; before != d.programs(b); {
 		before = d.programs(b)
-		<-time.After(radarRest)
+		<-time.After(longestRest)
 	}
 }
 
