@@ -10,6 +10,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"jig/models"
 	"jig/models/action"
@@ -92,6 +93,8 @@ type Model struct {
 	repeatsUntil time.Time
 	// answeredAll is set once a popup has had its last answer.
 	answeredAll bool
+	// fewColours is set if the terminal has sixteen colours, or none.
+	fewColours bool
 }
 
 // New returns the root model. Its owner sends it each models.Snapshot, and a
@@ -161,7 +164,10 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		return nil
 	case tea.BackgroundColorMsg:
 		*m.theme = ui.NewTheme(map[bool]string{true: "dark", false: "light"}[msg.IsDark()])
-		return m.broadcast(m.room)
+		return m.recolour()
+	case tea.ColorProfileMsg:
+		m.fewColours = msg.Profile <= colorprofile.ANSI
+		return m.recolour()
 	case ui.Notice:
 		if !msg.Minor || !m.notice.Bad {
 			m.notice, m.noticeAt = msg, m.options.Now()
@@ -187,6 +193,16 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 	default:
 		return m.broadcast(msg)
 	}
+}
+
+func (m *Model) recolour() tea.Cmd {
+	if m.fewColours {
+		m.theme.DropTints()
+	}
+	if m.room == (ui.Size{}) {
+		return nil
+	}
+	return m.broadcast(m.room)
 }
 
 func (m *Model) broadcast(msg tea.Msg) tea.Cmd {

@@ -3,11 +3,13 @@ package app
 import (
 	"errors"
 	"fmt"
+	"image/color"
 	"strings"
 	"testing"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"jig/models"
 	"jig/models/action"
@@ -206,6 +208,14 @@ func TestNothingMovesWhenTheWorkerGoesOnAndAReloadKeepsThePlace(t *testing.T) {
 	}
 }
 
+func TestAReloadAfterAllWasReadGoesToWhatIsNew(t *testing.T) {
+	s, f := reviewing(t, 80, 16)
+	s.read("] ] R")
+	f.diff.Files = append(changeOf(newFile("a.go", "package mended")).Files, f.diff.Files...)
+	s.read("ctrl+r")
+	s.cursorIsOn("package mended")
+}
+
 func TestASnapshotThatIsBehindTheReviewIsNoNews(t *testing.T) {
 	s := open(t, 80, 24)
 	for i, tree := range []string{"tree0", "tree0", "tree1"} {
@@ -228,6 +238,20 @@ func TestTheWheelScrollsAndANarrowListGoesToAFile(t *testing.T) {
 	s.read("f j enter")
 	s.cursorIsOn("api/orders_test.go")
 	s.shows("new file · uncommitted")
+}
+
+func TestATerminalWithSixteenColoursGetsNoTints(t *testing.T) {
+	s, _ := reviewing(t, 80, 24)
+	tinted := func() bool {
+		_, line, _ := strings.Cut(s.model.View().Content, "▶")
+		line, _, _ = strings.Cut(line, "\n")
+		return strings.Contains(line, "\x1b[48;")
+	}
+	was := tinted()
+	s.send(tea.ColorProfileMsg{Profile: colorprofile.ANSI})
+	if s.send(tea.BackgroundColorMsg{Color: color.White}); !was || tinted() {
+		t.Errorf("tinted at first: %v; then: %v", was, tinted())
+	}
 }
 
 // recorder is a pane that notes the actions that it is asked for.

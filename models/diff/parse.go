@@ -114,9 +114,10 @@ func (p *parser) headerLine(line string) {
 		f := p.header()
 		// The lines of a combined diff can look like any header.
 		known := p.format == fromGit || p.format == combined && f.Notes == nil
-		if !(known && readHeader(f, line)) && !(word == "---" && p.format != combined && p.namePair(rest)) {
-			f.Notes = append(f.Notes, line)
+		if known && readHeader(f, line) || word == "---" && rest != "" && p.format != combined && p.namePair(rest) {
+			return
 		}
+		f.Notes = append(f.Notes, line)
 	}
 }
 

@@ -77,26 +77,32 @@ func TestEachKindOfPatchIsRead(t *testing.T) {
 // header matches the lines that become fields.
 var header = regexp.MustCompile(`^(diff --|index |--- |\+\+\+ |@@|\*\*\* |(old|new|new file|deleted file) mode |rename |similarity |Binary files |$)`)
 
+// contents counts the lines that files hold, and lists their names.
+func contents(t *testing.T, files []file) (map[string]int, string) {
+	kept, said := map[string]int{}, ""
+	for _, file := range files {
+		said += fmt.Sprintln(file.Path, file.OldPath)
+		kept[file.Commit]++
+		for _, note := range file.Notes {
+			kept[note]++
+		}
+		for _, hunk := range file.Hunks {
+			for i, line := range hunk.Lines {
+				if kept[line]++; !strings.ContainsAny(line[:1], "+- ") && (line != diff.NoNewline || i == 0) {
+					t.Errorf("a hunk has the line %q", line)
+				}
+			}
+		}
+	}
+	return kept, said
+}
+
 func FuzzNoLineIsLost(f *testing.F) {
 	for _, c := range patches {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		kept, said := map[string]int{}, ""
-		for _, file := range diff.Parse(text) {
-			said += fmt.Sprintln(file.Path, file.OldPath)
-			kept[file.Commit]++
-			for _, note := range file.Notes {
-				kept[note]++
-			}
-			for _, hunk := range file.Hunks {
-				for i, line := range hunk.Lines {
-					if kept[line]++; !strings.ContainsAny(line[:1], "+- ") && (line != diff.NoNewline || i == 0) {
-						t.Errorf("a hunk has the line %q", line)
-					}
-				}
-			}
-		}
+		kept, said := contents(t, diff.Parse(text))
 		for line := range strings.SplitSeq(text, "\n") {
 			if kept[line]--; kept[line] >= 0 {
 				continue

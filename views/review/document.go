@@ -129,7 +129,14 @@ func (d *document) rearrange(change func()) {
 
 func (d *document) list() {
 	notes := d.placeNotes()
-	d.items, d.matches = d.items[:0], nil
+	most := 2 + len(d.diff.Comments) + len(*d.unsaved)
+	for _, f := range d.files {
+		most += 2
+		for _, h := range f.hunks {
+			most += 1 + len(h.rows)
+		}
+	}
+	d.items, d.matches = slices.Grow(d.items[:0], most), nil
 	add := func(it item) {
 		d.items = append(d.items, it)
 		if len(notes) == 0 || it.kind != nameItem && it.kind != codeItem && it.kind != warningsItem {

@@ -124,6 +124,9 @@ func (d *document) nameLines(f *file) []string {
 		facts = append(facts, "folded")
 	}
 	lines := t.FileName(f.Path, facts, width-ui.Width(size)-3)
+	if len(lines) > 1 && facts != nil { // only the name has to leave room for the size
+		lines = append(t.FileName(f.Path, nil, width-ui.Width(size)-3), ui.Prose(t.Warn, ui.Clean(strings.Join(facts, " · ")), width-3)...)
+	}
 	for i, line := range lines {
 		lines[i], size = t.Selected.Paint(ui.Spread(" "+line, size+" ", width)), ""
 	}
@@ -136,11 +139,13 @@ func (d *document) nameLines(f *file) []string {
 // headLine says which function a hunk is in, and how many lines are left out above it.
 func (d *document) headLine(f *file, j int) string {
 	t, h := d.Theme, f.hunks[j]
-	left, right := t.Info.Paint(strings.TrimSpace(" @@ "+ui.Clean(h.Heading))), ""
+	right := ""
 	if hidden := h.NewStart - f.endBefore(j); hidden > 0 && d.look.Width >= ui.NarrowBelow {
-		right = t.Dim.Paint("⋯ " + ui.Count(hidden, "line") + " above ")
+		right = " " + ui.Count(hidden, "line") + " above "
 	}
-	return ui.Spread(" "+left, right, d.look.Width)
+	room := d.look.Width - ui.Width(right)
+	left := ui.Cut(" "+strings.TrimSpace("@@ "+ui.Clean(h.Heading)), room-1) + " "
+	return t.Dim.Paint(left) + t.Frame.Paint(strings.Repeat("╌", max(room-ui.Width(left), 0))) + t.Dim.Paint(right)
 }
 
 // stickyName is the line above the window. It names the file whose own name has scrolled away.
@@ -215,10 +220,10 @@ func (d *document) stateOf(n *note) (string, ui.Ink) {
 }
 
 func linesOf(n *note) (words string) {
-	switch {
-	case n.First == 0:
+	switch n.First {
+	case 0:
 		words = "whole file"
-	case n.First == n.Last:
+	case n.Last:
 		words = fmt.Sprint("line ", n.First)
 	default:
 		words = fmt.Sprintf("lines %d-%d", n.First, n.Last)

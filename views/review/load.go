@@ -58,11 +58,22 @@ func (p *Pane) adopt(d models.ReviewDiff, keepPlace bool) {
 		p.doc.inherit(old)
 	}
 	p.layOut()
-	if old != nil && keepPlace && old.here().kind != endItem {
+	if old != nil && keepPlace && old.readingIn(p.doc) {
 		p.doc.returnTo(old.bookmark())
 	} else {
 		p.doc.start()
 	}
+}
+
+// readingIn reports whether the reader has a place to keep in a later version. One
+// who has read everything has none if there is more.
+func (d *document) readingIn(later *document) bool {
+	f := d.inFile()
+	if f == nil || d.unreadFiles() == 0 && later.unreadFiles() > 0 {
+		return false
+	}
+	_, found := later.fileAt(f.Path)
+	return found
 }
 
 func (p *Pane) reload() {

@@ -12,7 +12,7 @@ import (
 const (
 	// SplitFrom is the width from which a diff is drawn side by side.
 	SplitFrom = 120
-	// colouredLines is how many lines Theme.Diff gives syntax colours, since it draws all at once.
+	// colouredLines is how many lines Theme.Diff gives syntax colours and marks on words, since it draws all at once.
 	colouredLines = 400
 )
 
@@ -111,7 +111,7 @@ func FileFacts(f models.FileDiff) (facts []string) {
 type DiffPainter struct {
 	// slow has the languages that are no longer coloured.
 	slow map[language]bool
-	// plain switches syntax colours off.
+	// plain switches off syntax colours and the marks on words.
 	plain bool
 }
 
@@ -125,11 +125,14 @@ type DiffFile struct {
 	digits int
 	// oneSided is set if the file is new or deleted.
 	oneSided bool
+	// link is set for a symbolic link, whose one line never has a line feed.
+	link bool
 }
 
 // File prepares to draw a file's hunks.
 func (p *DiffPainter) File(f models.FileDiff) *DiffFile {
-	return &DiffFile{painter: p, path: f.Path, oneSided: f.Created || f.Deleted, digits: digitsFor(f.Hunks...)}
+	link := cmp.Or(f.NewMode, f.OldMode) == "120000"
+	return &DiffFile{painter: p, path: f.Path, link: link, oneSided: f.Created || f.Deleted, digits: digitsFor(f.Hunks...)}
 }
 
 func digitsFor(hunks ...models.Hunk) (digits int) {

@@ -99,9 +99,16 @@ func (h *DiffHunk) cell(t *Theme, c column, part int, search string) string {
 			gutter = "↪" + l.Text[:1]
 		}
 	}
-	gutter += spaces(c.gutter - utf8.RuneCountInString(gutter))
-	code := s.paint(t, inks, start, ends[part])
-	return Ink{inks.line.on + sign.on}.Paint(gutter) + code + inks.line.Paint(spaces(c.text-Width(code)))
+	gap := spaces(c.gutter - utf8.RuneCountInString(gutter))
+	code, width := s.paint(t, inks, start, ends[part]), ends[part]-start
+	if strings.TrimLeftFunc(s.text[start:ends[part]], isASCII) != "" {
+		width = Width(code)
+	}
+	// The sign and numbers get the stronger tint, which keeps its hue in 256 colours.
+	if !inks.solid {
+		sign.on += inks.word.on
+	}
+	return sign.Paint(gutter) + inks.line.Paint(gap) + code + inks.line.Paint(spaces(c.text-width))
 }
 
 func (h *DiffHunk) numbers(l DiffLine, c column) string {

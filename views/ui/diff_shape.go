@@ -38,11 +38,12 @@ func (h *DiffHunk) shape(i int) *shape {
 	if l.partner != NoLine {
 		other, otherCRLF := h.Lines[l.partner].content()
 		usual = usual && crlf == otherCRLF || h.Lines[l.partner].unended
-		blanks = raw != other && len(raw) <= longestCompared && withoutBlanks(raw) == withoutBlanks(other)
+		blanks = raw != other && sameButForBlanks(raw, other)
 	}
 	s := spell(raw, blanks)
 	ending := ""
 	switch {
+	case l.unended && h.file.link:
 	case l.unended:
 		ending = " ‹no newline›"
 	case usual || !l.Changed():
@@ -67,7 +68,18 @@ func (l DiffLine) content() (text string, crlf bool) {
 	return strings.CutSuffix(l.Text[1:], "\r")
 }
 
-func withoutBlanks(text string) string { return strings.Join(strings.Fields(text), "") }
+func sameButForBlanks(a, b string) bool {
+	for {
+		a, b = strings.TrimLeft(a, " \t"), strings.TrimLeft(b, " \t")
+		shared := 0
+		for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+			shared++
+		}
+		if a, b = a[shared:], b[shared:]; shared == 0 {
+			return a == b
+		}
+	}
+}
 
 // spell is Clean with tab stops, and with a mark on what it spells out. With
 // blanks, it also shows tabs and the spaces at the end, for a line in which only those changed.
@@ -80,13 +92,16 @@ func spell(raw string, blanks bool) *shape {
 		r, size := utf8.DecodeRuneInString(raw[at:])
 		piece, kind := raw[at:at+size], ordinary
 		switch {
+		case isASCII(r) && !blanks:
+			size = len(raw[at:]) - len(strings.TrimLeftFunc(raw[at:], isASCII))
+			piece = raw[at : at+size]
 		case r == '\t' && blanks:
 			piece = "→" + spaces(tabWidth-1-column%tabWidth)
 		case r == '\t':
 			piece = spaces(tabWidth - column%tabWidth)
 		case blanks && at >= trailing:
 			piece = "·"
-		case (r < ' ' || r > '~') && (r == utf8.RuneError && size == 1 || unseen(r)):
+		case r == utf8.RuneError && size == 1, unseen(r):
 			piece, kind = Clean(piece), spelled
 		}
 		text.WriteString(piece)
@@ -98,10 +113,17 @@ func spell(raw string, blanks bool) *shape {
 	return &shape{text: text.String(), marks: marks}
 }
 
+// isASCII matches the printable ones, which take one byte and one cell.
+func isASCII(r rune) bool { return r >= ' ' && r <= '~' }
+
 // wrap returns the end of each row.
 func (s *shape) wrap(width int) []int {
 	if s.ends == nil || s.width != width {
 		s.ends, s.width = nil, width
+		if len(s.text) <= width {
+			s.ends = []int{len(s.text)}
+			return s.ends
+		}
 		end := 0
 		for _, piece := range breakLine(s.text, width) {
 			end += len(piece)
@@ -130,9 +152,8 @@ func (s *shape) find(search string) {
 	for i := range s.marks {
 		s.marks[i] &^= foundFlag
 	}
-	text := foldedFor(s.text[:s.code], search)
 	for at := 0; search != ""; at += len(search) {
-		next := strings.Index(text[at:], search)
+		next := Index(s.text[at:s.code], search)
 		if next < 0 {
 			return
 		}
@@ -144,7 +165,7 @@ func (s *shape) find(search string) {
 // colour returns a line's shape with all its marks.
 func (h *DiffHunk) colour(i int, search string) *shape {
 	s := h.shape(i)
-	if partner := h.Lines[i].partner; partner != NoLine && !s.compared {
+	if partner := h.Lines[i].partner; partner != NoLine && !s.compared && !h.file.painter.plain {
 		before, after := h.shape(min(i, partner)), h.shape(max(i, partner))
 		removed, added := changedWords(before.text[:before.code], after.text[:after.code])
 		if a, b := before.text[before.code:], after.text[after.code:]; a != b {

@@ -30,7 +30,7 @@ func TestWhatCannotBeSeenIsShown(t *testing.T) {
 		"blanks alone":        {"@@ -1 +1 @@\n-\ta\n+    a  \n", " 1 -→   a\n 1 +    a··\n"},
 		"tab stops":           {"@@ -0,0 +1 @@\n+ab\tc\n", " 1 +ab  c\n"},
 		"controls":            {"@@ -0,0 +1 @@\n+\x1b[2J\xff\u202ea\rb\n", ` 1 +\x1b[2J\xff\u202ea\x0db` + "\n"},
-		"a link":              {"diff --git a/x b/x\nnew file mode 120000\n@@ -0,0 +1 @@\n+/etc\n", "x  new symbolic link\n 1 +/etc\n"},
+		"a link":              {"diff --git a/x b/x\nnew file mode 120000\n@@ -0,0 +1 @@\n+/etc\n\\ No newline at end of file\n", "x  new symbolic link\n 1 +/etc\n"},
 		"a submodule":         {"diff --git a/x b/x\nindex 1..2 160000\n", "x  submodule\n"},
 		"a mode and a name":   {"diff --git \"a/x\\ny\" \"b/x\\ny\"\nold mode 100755\nnew mode 100644\n", "x↵y  no longer executable\n"},
 		"no numbers":          {"*** Update File: x\n@@ f\n-a\n+b\n", "x\n@@ f\n -a\n +b\n"},
@@ -85,6 +85,14 @@ func TestColoursComeFromTheTheme(t *testing.T) {
 			if got := rows[max(row, -row)]; !strings.Contains(got, want) {
 				t.Errorf("%s: %q lacks %q", name, got, want)
 			}
+		}
+	}
+}
+
+func TestASearchMatchesEitherCaseUnlessItHasACapital(t *testing.T) {
+	for search, want := range map[string]int{"get": 0, "GET": 4, "Get": -1, "рост": 8, "_": -1, "get get рост and more": -1} {
+		if got := Index("gEt GET Рост\x7f", search); got != want {
+			t.Errorf("%q: got %d, want %d", search, got, want)
 		}
 	}
 }

@@ -89,15 +89,16 @@ func words(text string, ids map[string]rune) (numbers []rune, starts []int) {
 }
 
 // Index returns where a search first matches in text, or -1. A search with no capital matches either case.
-func Index(text, search string) int { return strings.Index(foldedFor(text, search), search) }
-
-// foldedFor lowers the case of text, but never so that its bytes move.
-func foldedFor(text, search string) string {
-	if strings.ContainsFunc(search, unicode.IsUpper) {
-		return text
+func Index(text, search string) int {
+	if search == "" || strings.ToLower(search) != search {
+		return strings.Index(text, search)
 	}
-	if lower := strings.ToLower(text); len(lower) == len(text) {
-		return lower
+	const lowerBit = 'a' - 'A'
+	first := search[0] | lowerBit
+	for at := range len(text) - len(search) + 1 {
+		if (text[at]|lowerBit == first || first >= utf8.RuneSelf && utf8.RuneStart(text[at])) && strings.EqualFold(text[at:at+len(search)], search) {
+			return at
+		}
 	}
-	return text
+	return -1
 }

@@ -81,6 +81,9 @@ func NewTheme(background string) Theme {
 	return t
 }
 
+// DropTints is for a terminal with sixteen colours or none, in which a tint would hide the code on it.
+func (t *Theme) DropTints() { t.code = newCodeInks(t, "") }
+
 func newCodeInks(t *Theme, background string) codeInks {
 	plain := lipgloss.NewStyle()
 	tint := func(line, word string) changeInks {
@@ -89,8 +92,8 @@ func newCodeInks(t *Theme, background string) codeInks {
 	// Green and red are kept for the change itself.
 	c := codeInks{syntax: [tokenKinds]Ink{keyword: t.Accent, literal: t.Warn, callable: t.Info, remark: t.Dim, spelled: t.Alert}}
 	switch background {
-	case "dark":
-		c.added, c.removed = tint("#14301f", "#1d5c32"), tint("#3a1a1f", "#762832")
+	case "dark": // in 256 colours these lines turn grey, and their words green and red
+		c.added, c.removed = tint("#1a2c20", "#1a5a26"), tint("#3a1a1f", "#70242c")
 	case "light":
 		c.added, c.removed = tint("#dcfbe3", "#a6ecb7"), tint("#ffe4e2", "#ffb9b8")
 	default:
