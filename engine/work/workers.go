@@ -47,7 +47,9 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (models.Worker, er
 	}
 	s.Dir = fspath.From(ws.Repos.folder(), cmp.Or(fspath.Expand(s.Dir, ws.Dirs.Home), "."))
 	cfg := ws.Settings.Of(at.Repo.Checkout)
-	cfg.Worktree.Base = ws.Manager.Trees.StartingBase(ctx, at.Repo, cfg.Worktree.Base)
+	if s.Base == "" {
+		cfg.Worktree.Base = ws.Manager.Trees.StartingBase(ctx, at.Repo, cfg.Worktree.Base, s.Report)
+	}
 	log, err := ws.Manager.Spawn(ctx, at.Repo, cfg, s)
 	if untrusted := new(git.UntrustedError); errors.As(err, &untrusted) {
 		err = &models.UntrustedError{Repo: at.Repo, Programs: untrusted.Programs}

@@ -11,7 +11,7 @@ import (
 	"jig/views/ui"
 )
 
-// lines has what needs an answer first, so that no key agrees to what is out of sight.
+// lines has what needs an answer first.
 func (d *landDialog) lines(t *ui.Theme, width int) []string {
 	if untrusted, is := errors.AsType[*models.UntrustedError](d.err); is {
 		blocks := [][]string{ui.Prose(t.Plain, untrusted.Repo.Name+" names commands that a landing runs. jig asks again if their text changes.", width)}
@@ -27,13 +27,13 @@ func (d *landDialog) lines(t *ui.Theme, width int) []string {
 		return ui.Prose(t.Dim, "Working out what would land…", width)
 	}
 	blocks := [][]string{d.concerns(t, width)}
-	for _, target := range d.plan.Targets() {
-		blocks = append(blocks, d.targetLines(t, target, width))
-	}
 	for _, c := range d.plan.Candidates {
 		if isGuarded(c) {
 			blocks = append(blocks, append(ui.Prose(t.Bold, "The guarded files of "+c.Name, width), t.Diff(c.GuardedDiff, width)...))
 		}
+	}
+	for _, target := range d.plan.Targets() {
+		blocks = append(blocks, d.targetLines(t, target, width))
 	}
 	return ui.Paragraphs(blocks...)
 }

@@ -53,7 +53,7 @@ func TestARealAgentMendsAConflictInItsSandboxAndIsCleanedUp(t *testing.T) {
 	m.Configure("daemon.interval_seconds = 1\nland.check = 'test -e shared'\n")
 	committed(m, "first", "shared", "first\n")
 	model := rig.WithClaude(t, m, rig.Commit("shared", "Add second"), scripted.Say("Done."),
-		scripted.Bash("git rebase main; printf 'first\\nsecond\\n' > shared && git add shared && GIT_EDITOR=true git rebase --continue"), scripted.Say("Mended."))
+		scripted.Bash("git rebase main; printf 'first\\nsecond\\n' > shared && git add shared && GIT_EDITOR=: git rebase --continue"), scripted.Say("Mended."))
 	m.Jig("spawn", "second", "--prompt", "go")
 	rig.AwaitRow(t, m, "second", func(row rig.Row) bool { return row.Said == "Done." })
 	testkit.Contains(t, string(m.Run("", "land", "--yes", "first", "second").Stderr), "second conflicts with main in shared. Its agent is told")

@@ -35,7 +35,7 @@ func (s *soak) newLander() *lander {
 	testkit.Write(s.t, filepath.Join(repo, "jig.local.toml"), "land.check = 'test ! -e broken'\ngithub.auto_cleanup_merged = false\n")
 	l.at.Jig("trust")
 	for _, name := range []string{"left", "right"} {
-		l.at.Jig("spawn", name, "--", "true")
+		l.at.Jig("spawn", name, "--", "sh", "-c", ":")
 		l.trees = append(l.trees, l.at.Await(name, "exited").Worktree)
 	}
 	return l

@@ -49,7 +49,7 @@ func TestNewWorkersStartFromTheLocalBranchWhileItHasLandedWork(t *testing.T) {
 		t.Helper()
 		trees := s.Workers.Manager.Trees
 		for _, configured := range []string{"", "origin/main"} {
-			base := trees.StartingBase(t.Context(), s.Repos.Here(), configured)
+			base := trees.StartingBase(t.Context(), s.Repos.Here(), configured, nil)
 			p, err := trees.Plan(t.Context(), worktree.Request{Repo: s.Repos.Here(), Path: s.root + "-new", Branch: "new", Base: base})
 			testkit.Must(t, err)
 			testkit.Equal(t, "the base", p.Base, want)

@@ -105,18 +105,30 @@ func (r *run) drafts(ctx context.Context, onto, tree string, e *entry) ([]draft,
 		if r.target.Strategy == models.Rebase {
 			return r.replay(ctx, onto, tree, e, own)
 		}
-		// A merge says that it has all of the worker's history, so it must.
-		merged, err := r.MergeTrees(ctx, onto, e.Change.Head)
-		if err != nil || !merged.Clean {
-			return nil, r.conflicts(e, slices.Sorted(maps.Keys(merged.Conflicts))), err
+		var refused *refusal
+		if c.Tree, refused, err = r.merge(ctx, onto, tree, e); err != nil || refused != nil {
+			return nil, refused, err
 		}
-		c.Tree, c.Parents, rules = merged.Tree, []string{onto, e.Change.Head}, config.Commits{}
+		c.Parents, rules = append(c.Parents, e.Change.Head), config.Commits{}
 	}
 	if problem := messageProblem(c.Message, rules); problem != "" {
 		return nil, &refusal{entry: e, why: "needs another commit message: " + problem}, nil
 	}
 	hash, err := r.Commit(ctx, c)
 	return []draft{{c, hash}}, nil, err
+}
+
+// merge returns the tree of a merge commit. That says that it has all of the worker's
+// history, so it must. Beyond reviewed, it may bring only what the upstream has.
+func (r *run) merge(ctx context.Context, onto, reviewed string, e *entry) (tree string, _ *refusal, err error) {
+	merged, err := r.MergeTrees(ctx, onto, e.Change.Head)
+	switch {
+	case err != nil || !merged.Clean:
+		return "", r.conflicts(e, slices.Sorted(maps.Keys(merged.Conflicts))), err
+	case merged.Tree != reviewed && (r.target.Upstream == "" || !r.IsAncestor(ctx, e.From, r.target.Upstream)):
+		return "", &refusal{entry: e, why: "would bring more than its own change by a merge; review it, and land it again"}, nil
+	}
+	return merged.Tree, nil, nil
 }
 
 // replay rebases commits. They must add up to whole, the tree with the change that was reviewed.

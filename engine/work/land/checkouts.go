@@ -105,14 +105,14 @@ func inTheWay(root string, paths ...string) error {
 // putBack undoes what a landing that did not move its branch has done in a checkout. It
 // touches only what is still exactly as the landing wrote it, and has not been committed since.
 func (ld *Lander) putBack(ctx context.Context, root string, j journal) error {
-	if !fspath.Exists(root) {
-		return nil
+	if at, _ := git.Locate(root); at.Root == "" || !fspath.Same(at.Root, root) {
+		return nil // it has been removed
 	}
 	h, err := ld.Workers.Git.Open(ctx, root)
 	if err != nil {
 		return err
 	}
-	if err := removeWorkshop(h); err != nil || worktree.Stopped(h.GitDir) != nil || !fspath.Same(h.Root, root) {
+	if err := removeWorkshop(h); err != nil || worktree.Stopped(h.GitDir) != nil {
 		return err
 	}
 	all, err := changesBetween(ctx, h, j.Old, j.New)

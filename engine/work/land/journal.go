@@ -103,7 +103,7 @@ func (r *run) move(ctx context.Context, tip string, steps []step) error {
 	for _, s := range steps {
 		s.outcome.Branch, s.outcome.Commit, s.outcome.Already = r.target.Name(), s.tip, len(s.commits) == 0
 	}
-	if r.old == "" {
+	if r.old == "" && tip != "" {
 		r.track(context.WithoutCancel(ctx))
 	}
 	r.old = tip
@@ -228,7 +228,7 @@ func (ld *Lander) finish(ctx context.Context, file string, report models.Reporte
 		_, err = ld.conclude(context.WithoutCancel(ctx), h, file, j)
 	}
 	if err != nil {
-		return fmt.Errorf("an earlier landing on %s was cut off, and could not be finished: %w", git.Short(j.Branch), err)
+		return fmt.Errorf("an earlier landing on %s was cut off, and could not be finished: %w. If `git status` shows nothing amiss, delete %s", git.Short(j.Branch), err, file)
 	}
 	return nil
 }

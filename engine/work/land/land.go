@@ -139,7 +139,8 @@ func (r *run) all(ctx context.Context, push bool) (pushed string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("nothing landed on %s: %w", r.target.Name(), err)
 	}
-	if !push || !slices.ContainsFunc(r.entries, func(e *entry) bool { return e.outcome.Commit != "" }) {
+	// With no commit to send, a push would delete the remote's branch.
+	if !push || r.old == "" || !slices.ContainsFunc(r.entries, func(e *entry) bool { return e.outcome.Commit != "" }) {
 		return "", nil
 	}
 	return r.push(ctx)
@@ -175,7 +176,7 @@ func (r *run) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if tip == r.start && len(q.accepted) == 0 && r.old != "" && !q.passes(ctx, r.start) {
+	if tip == r.start && !q.passes(ctx, r.start) {
 		tip = r.old // the upstream is not followed to a tree that fails
 	}
 	if err := r.move(ctx, tip, q.accepted); err != nil {

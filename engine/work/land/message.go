@@ -58,10 +58,12 @@ func (s *site) message(w models.Worker, commits []commit, rules config.Commits) 
 				trailers = append(trailers, trailer)
 			}
 		}
-		if i > 0 {
-			text = "* " + text
+		switch {
+		case i == 0:
+			paragraphs = append(paragraphs, text)
+		case text != commits[lead].subject() && !slices.Contains(paragraphs, "* "+text):
+			paragraphs = append(paragraphs, "* "+text)
 		}
-		paragraphs = append(paragraphs, text)
 	}
 	return cmp.Or(strings.TrimSpace(strings.Join(append(paragraphs, strings.Join(trailers, "\n")), "\n\n")), w.Name)
 }

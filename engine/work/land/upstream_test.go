@@ -69,3 +69,27 @@ func TestAnAgentIsToldOfABranchThatHasWhatItConflictsWith(t *testing.T) {
 	s.hasSubjects("Start", "Theirs", "Mend")
 	testkit.Contains(t, s.letter(a), "git rebase main")
 }
+
+func TestWorkThatIsOnAFailingUpstreamMovesAndPushesNothing(t *testing.T) {
+	s := open(t, noneBroken)
+	remote, push := s.colleague()
+	a := s.fromOrigin("a", "a", "a\n")
+	push("Theirs", "a", "a\n", "b", "BROKEN\n")
+	s.expect(s.plan("", a), "already")
+	s.hasSubjects("Start")
+
+	s.git("switch", "-qc", "elsewhere")
+	s.git("branch", "-qD", "main")
+	plan := s.plan("", a)
+	plan.Push = true
+	s.expect(plan, "already")
+	testkit.Equal(t, "the local and the remote branch", s.git("branch", "--list", "main")+s.gitIn(remote, "branch", "--list", "main"), "* main")
+}
+
+func TestAMergeBringsNothingThatTheBaseHasDroppedSinceThePlan(t *testing.T) {
+	s := open(t, "")
+	s.commit(s.root, "A slip", "slip", "s\n")
+	plan := s.plan(models.Merge, s.worker("a", "a", "a\n"))
+	s.git("reset", "-q", "--hard", "HEAD~")
+	s.expect(plan, "more than its own change")
+}

@@ -13,7 +13,7 @@ const LandReason = "jig land"
 
 // StartingBase returns base, or in place of a remote's branch the local one,
 // while that holds landed work which the remote's lacks.
-func (m *Manager) StartingBase(ctx context.Context, repo models.Repo, base string) string {
+func (m *Manager) StartingBase(ctx context.Context, repo models.Repo, base string, report models.Reporter) string {
 	if base == "" {
 		return ""
 	}
@@ -22,10 +22,10 @@ func (m *Manager) StartingBase(ctx context.Context, repo models.Repo, base strin
 		return base
 	}
 	refs, _ := h.Refs(ctx) // the spawn reports the same fault
-	return withLanded(ctx, h, refs, base)
+	return withLanded(ctx, h, refs, base, report)
 }
 
-func withLanded(ctx context.Context, h *git.Handle, refs git.Refs, base string) string {
+func withLanded(ctx context.Context, h *git.Handle, refs git.Refs, base string, report models.Reporter) string {
 	meant := refs.Expand(base)
 	if len(meant) == 0 {
 		return base
@@ -45,10 +45,14 @@ func withLanded(ctx context.Context, h *git.Handle, refs git.Refs, base string) 
 		return base
 	}
 	ahead, _ := h.Text(ctx, "log", identity, local, "^"+remote.Hash, "--")
-	if known := lines(landed); slices.ContainsFunc(lines(ahead), func(commit string) bool { return slices.Contains(known, commit) }) {
-		return local
+	if known := lines(landed); !slices.ContainsFunc(lines(ahead), func(commit string) bool { return slices.Contains(known, commit) }) {
+		return base
 	}
-	return base
+	if !h.IsAncestor(ctx, remote.Hash, local) {
+		report.Tell(models.StepWarning, "the worker starts from %s, which has landed work and lacks commits of %s; `git pull --rebase` there joins the two",
+			git.Short(local), git.Short(meant[0]))
+	}
+	return local
 }
 
 // landedIn reports whether the commit that a landing made of the tree's work is

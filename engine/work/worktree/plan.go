@@ -135,7 +135,7 @@ func settleBase(ctx context.Context, h *git.Handle, refs git.Refs, r Request) (s
 		if base, err = defaultBase(ctx, h, refs); err != nil {
 			return "", err
 		}
-		base = withLanded(ctx, h, refs, base)
+		base = withLanded(ctx, h, refs, base, r.Report)
 	case len(refs.Expand(base)) == 0 && len(remotes) > 0:
 		base = git.Remotes + remotes[0] + "/" + base
 	default:
