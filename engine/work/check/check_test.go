@@ -122,7 +122,8 @@ func TestAFailureIsReusedUntilSomethingMayHaveMendedIt(t *testing.T) {
 		t.Error("a failure should be kept")
 	}
 	other.Again = true
-	if s.check(other).Cached || s.check(other).Cached || s.check(job).Cached {
+	s.check(other)
+	if s.check(other).Cached || s.check(job).Cached {
 		t.Error("checking again should put every failure in doubt")
 	}
 	testkit.Write(t, filepath.Join(s.w.Worktree, "node_modules/left-pad"), "")

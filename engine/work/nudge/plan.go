@@ -25,6 +25,13 @@ type Situation struct {
 	Awake time.Time
 }
 
+// failedCheck reports whether the last turn failed its check, and whether the agent has left the files so since it
+// was told. A turn that asks does not count, nor one that a person stopped: a nudge would bury or overrule that.
+func (s Situation) failedCheck() (failed, left bool) {
+	failed = s.Check.State == models.CheckFailed && (s.Worker.Ending == models.EndedDone || s.Worker.Ending == models.EndedFailing)
+	return failed, failed && slices.Contains(s.History.Failures, s.Check.Tree)
+}
+
 // Step is what to do about one problem.
 type Step struct {
 	Type models.NudgeType
@@ -54,9 +61,7 @@ func Next(now time.Time, s Situation, health config.Health) (Step, bool) {
 	news := slices.DeleteFunc(slices.Clone(draft.Comments), func(c models.Comment) bool { return slices.Contains(s.History.Told, c.ID) })
 	// Feedback is given once. If the agent then leaves it, only a person can help.
 	ignored := len(news) == 0 && len(draft.Comments) > 0 && quiet
-	// So is a failed check. A nudge would bury a question, or overrule the person who stopped the turn.
-	failed := s.Check.State == models.CheckFailed && (w.Ending == models.EndedDone || w.Ending == models.EndedFailing)
-	left := failed && slices.Contains(s.History.Failures, s.Check.Tree)
+	failed, left := s.failedCheck()
 	waits := s.Watching || s.Checking || failed || w.Ending == models.EndedQuestion
 	problems := map[models.NudgeType]bool{
 		models.NudgeStuck:      w.AgentState == models.Stalled && quiet,
