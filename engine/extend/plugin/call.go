@@ -14,6 +14,7 @@ import (
 
 	"jig/config"
 	"jig/engine/extend/plugin/web"
+	"jig/engine/sys/rawjson"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -23,6 +24,8 @@ const (
 	previewTimeout = 15 * time.Second
 	maxFacts       = 50
 	maxFactLength  = 64
+	// maxFactsRead bounds the memory that choosing among them takes.
+	maxFactsRead = 10_000
 )
 
 // Call is one call of a plugin's tool.
@@ -148,25 +151,41 @@ func (c Company) request(ctx context.Context, t config.Tool, in Input) (Result, 
 // unwrap reads an object that has no keys but result, facts and refused. Any
 // other output is the result as it stands.
 func unwrap(output models.ToolResult) (Result, error) {
-	var fields Input
-	_ = json.Unmarshal(output.JSON, &fields) // text has none
-	if len(fields) == 0 || slices.ContainsFunc(slices.Collect(maps.Keys(fields)), func(key string) bool {
-		return key != "result" && key != "facts" && key != "refused"
-	}) {
-		return Result{Text: string(output.JSON) + output.Text}, nil
+	fields := rawjson.Value(output.JSON)
+	if !hasOnly(fields, "result", "facts", "refused") {
+		return Result{Text: cmp.Or(output.Text, string(output.JSON))}, nil
 	}
-	result := Result{Facts: readFacts(fields["facts"])}
-	if why, refused := fields.text("refused"); refused && why != "false" {
-		return result, fmt.Errorf("%w: %s", ErrRefused, strings.TrimSpace(why))
+	result := Result{Facts: readFacts(fields.Get("facts"))}
+	if why := fields.Get("refused"); !why.IsNull() && textOf(why) != "false" {
+		return result, fmt.Errorf("%w: %s", ErrRefused, strings.TrimSpace(textOf(why)))
 	}
-	result.Text, _ = fields.text("result")
+	result.Text = textOf(fields.Get("result"))
 	return result, nil
 }
 
+// hasOnly reports whether a value is an object with some of the keys, and no other.
+func hasOnly(object rawjson.Value, keys ...string) (some bool) {
+	for key := range object.Members() {
+		if some = slices.Contains(keys, key.Text()); !some {
+			break
+		}
+	}
+	return some
+}
+
 // readFacts keeps the scalars that are short enough for a record.
-func readFacts(data json.RawMessage) models.Facts {
-	var given, kept models.Facts = nil, models.Facts{}
-	_ = json.Unmarshal(data, &given) // what is no object has no facts
+func readFacts(data rawjson.Value) models.Facts {
+	given, kept := models.Facts{}, models.Facts{}
+	for name, value := range data.Members() {
+		if name == nil || len(given) == maxFactsRead {
+			break
+		}
+		var scalar any
+		if !value.IsObject() && !value.IsArray() {
+			_ = json.Unmarshal(value, &scalar) // a number that is too large is no fact
+		}
+		given[name.Text()] = scalar
+	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		fits := utf8.RuneCountInString(name) <= maxFactLength && len(kept) < maxFacts
 		switch value := given[name].(type) {

@@ -13,6 +13,7 @@ import (
 
 	"jig/config"
 	"jig/engine/extend/plugin/web"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
@@ -115,10 +116,15 @@ type Input map[string]json.RawMessage
 // text returns a parameter as the gate compares it.
 func (in Input) text(name string) (text string, given bool) {
 	raw, given := in[name]
-	if given && json.Unmarshal(raw, &text) != nil {
-		text = string(raw)
+	return textOf(rawjson.Value(raw)), given && string(raw) != "null"
+}
+
+// textOf returns a string's content, nothing for null, and any other value as it is written.
+func textOf(value rawjson.Value) string {
+	if value.IsString() || value.IsNull() {
+		return value.Text()
 	}
-	return text, given && string(raw) != "null"
+	return string(value)
 }
 
 // fit reads input, unless the schema forbids it.

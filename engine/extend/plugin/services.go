@@ -91,8 +91,7 @@ func (c Company) send(ctx context.Context, name string, request web.Request) (we
 
 // isHTTP tells a program's line that asks for a request from its result.
 func isHTTP(line []byte) bool {
-	var keys map[string]json.RawMessage
-	return bytes.Contains(line, []byte(`"http"`)) && json.Unmarshal(line, &keys) == nil && len(keys) == 1 && keys["http"] != nil
+	return bytes.Contains(line, []byte(`"http"`)) && json.Valid(line) && hasOnly(bytes.TrimSpace(line), "http")
 }
 
 // httpLine is that line. A body or a query's value may be any JSON.

@@ -14,20 +14,43 @@ type edit struct {
 
 // apply makes edits that are in order and do not overlap.
 func apply(s string, edits []edit) string {
-	if len(edits) == 0 {
+	var r rewriter
+	return r.finish(s, edits)
+}
+
+// rewriter makes a text's edits a few at a time. It copies nothing until the first.
+type rewriter struct {
+	out  strings.Builder
+	done int
+}
+
+// apply takes edits in order. One that overlaps the last is joined to it, as in merged.
+func (r *rewriter) apply(s string, edits []edit) {
+	if len(edits) > 0 && r.out.Cap() == 0 {
+		r.out.Grow(withRoom(len(s)))
+	}
+	for _, e := range edits {
+		if e.start >= r.done {
+			r.out.WriteString(s[r.done:e.start])
+			r.out.WriteString(e.text)
+		}
+		r.done = max(r.done, e.end)
+	}
+}
+
+// finish makes the last edits, and returns the text.
+func (r *rewriter) finish(s string, edits []edit) string {
+	r.apply(s, edits)
+	if r.out.Cap() == 0 {
 		return s
 	}
-	var out strings.Builder
-	out.Grow(len(s))
-	done := 0
-	for _, e := range edits {
-		out.WriteString(s[done:e.start])
-		out.WriteString(e.text)
-		done = e.end
-	}
-	out.WriteString(s[done:])
-	return out.String()
+	r.out.WriteString(s[r.done:])
+	return r.out.String()
 }
+
+// withRoom allows for placeholders that are longer than what they replace, so
+// that a few bytes too many do not have a large text copied.
+func withRoom(size int) int { return size + size/8 }
 
 // merged orders edits, and joins those that overlap under the first one's text.
 func merged(edits []edit) []edit {
@@ -54,6 +77,9 @@ func colours(s string) (codes []edit) {
 		}
 		start := i + next
 		i = start + 1
+		if codes == nil { // growing the list would take twice as much
+			codes = make([]edit, 0, strings.Count(s[start:], "\x1b"))
+		}
 		if strings.HasPrefix(s[i:], "(B") {
 			codes = append(codes, edit{start: start, end: i + 2})
 		} else if at(s, i) == '[' {

@@ -63,6 +63,7 @@ func (sc *scanner) walk(st *jsonState, i int) int {
 		}
 		if i = end; st.expect != aColon && was != aColon {
 			member = i
+			sc.settle()
 		}
 	}
 	return len(sc.s)

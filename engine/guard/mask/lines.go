@@ -11,7 +11,7 @@ type lineWriter struct {
 	out    io.Writer
 	layout layout
 	// line is the unfinished line, of which sent bytes have been released unchanged.
-	line    []byte
+	line    strings.Builder
 	sent    int
 	afterCR bool
 	ready   []byte
@@ -21,10 +21,11 @@ func (w *lineWriter) write(text string) error {
 	for text != "" && w.m.err == nil {
 		end := skip(text, 0, func(b byte) bool { return b != '\n' && b != '\r' })
 		switch {
-		case len(w.line)+end > maxBytes:
+		case w.line.Len()+end > maxBytes:
 			w.m.fail(errTooLarge)
 		case end == len(text):
-			w.line, text = append(w.line, text...), ""
+			w.line.WriteString(text)
+			text = ""
 		default:
 			w.finish(text[:end], text[end:end+1])
 			text = text[end+1:]
@@ -35,8 +36,10 @@ func (w *lineWriter) write(text string) error {
 
 // finish masks the line that rest completes.
 func (w *lineWriter) finish(rest, ending string) {
-	if len(w.line) > 0 {
-		rest = string(w.line) + rest
+	if w.line.Len() > 0 {
+		w.line.WriteString(rest)
+		rest = w.line.String()
+		w.line.Reset()
 	}
 	masked := ""
 	if rest != "" || !w.afterCR {
@@ -49,8 +52,20 @@ func (w *lineWriter) finish(rest, ending string) {
 	for same < w.sent && at(masked, same) == rest[same] {
 		same++
 	}
-	w.ready = append(append(w.ready, masked[same:]...), ending...)
-	w.line, w.sent, w.afterCR = w.line[:0], 0, ending == "\r"
+	w.put(masked[same:])
+	w.put(ending)
+	w.sent, w.afterCR = 0, ending == "\r"
+}
+
+// put adds to what is ready, and sends a long line in pieces to spare a copy of it.
+func (w *lineWriter) put(text string) {
+	for ; len(text) > maxLine && w.m.err == nil; text = text[maxLine:] {
+		w.ready = append(w.ready, text[:maxLine]...)
+		_ = w.send() // the masker keeps the error
+	}
+	if w.m.err == nil {
+		w.ready = append(w.ready, text...)
+	}
 }
 
 // send writes the lines that were cleaned, also when a later one failed.
@@ -72,10 +87,10 @@ func (w *lineWriter) close() error {
 // no ending could change that.
 func (w *lineWriter) flush() error {
 	l := w.layout
-	if len(w.line) == w.sent || len(w.line) > lookBack || l.json.depth > 0 || l.table.columns != nil || l.table.records || l.blocks.personal() {
+	if w.line.Len() == w.sent || w.line.Len() > lookBack || l.json.depth > 0 || l.table.columns != nil || l.table.records || l.blocks.personal() {
 		return nil
 	}
-	line := withoutOpenCode(string(w.line))
+	line := withoutOpenCode(w.line.String())
 	line = line[:colouredOffset(line, w.m.settled(withoutColours(line), l.last))]
 	if len(line) > w.sent && w.m.line(line, &l) == line {
 		w.ready, w.sent = append(w.ready, line[w.sent:]...), len(line)

@@ -7,7 +7,7 @@ package mask
 import (
 	"encoding/json"
 	"errors"
-	"strings"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -77,28 +77,17 @@ func New(o Options) *Cleaner {
 
 // Text cleans any text, as a Stream would.
 func (c *Cleaner) Text(text string) (string, error) {
-	if !c.personal {
-		if err := c.refresh(); err != nil {
-			return "", err
-		}
-		return c.redact(text), nil
-	}
-	if len(text) > maxBytes {
-		return "", errTooLarge
-	}
-	var out strings.Builder
-	s := c.Stream(&out)
-	_, _ = s.Write([]byte(text)) // Close repeats its error
-	if err := s.Close(); err != nil {
+	clean, err := c.Result(models.Result{Texts: []string{text}})
+	if err != nil {
 		return "", err
 	}
-	return out.String(), nil
+	return clean.Texts[0], nil
 }
 
 // JSON cleans one document. Keys keep their order, and values with nothing to
-// take out keep their bytes.
+// take out keep their bytes. If that is all of them, it returns data itself.
 func (c *Cleaner) JSON(data []byte) ([]byte, error) {
-	if c.personal && len(data) > maxBytes {
+	if c.refuses(len(data)) {
 		return nil, errTooLarge
 	}
 	if !json.Valid(data) {
@@ -107,31 +96,54 @@ func (c *Cleaner) JSON(data []byte) ([]byte, error) {
 	if err := c.refresh(); err != nil {
 		return nil, err
 	}
-	text := c.redactJSON(string(data))
-	if !c.personal {
-		return []byte(text), nil
+	if data = c.redactJSON(data); !c.personal {
+		return data, nil
 	}
 	m := newMasker(c)
-	if text = m.document(text); m.err != nil {
+	text := m.document(string(data))
+	if m.err != nil {
 		return nil, m.err
 	}
 	return []byte(text), nil
 }
 
-// Result cleans each text and the structured content. Images are the caller's to drop.
+// Result cleans each text and the structured content. Images are the caller's to
+// drop. What has nothing to take out may be shared with r.
 func (c *Cleaner) Result(r models.Result) (models.Result, error) {
-	clean := models.Result{Images: r.Images}
-	for _, text := range r.Texts {
-		text, err := c.Text(text)
-		if err != nil {
-			return models.Result{}, err
-		}
-		clean.Texts = append(clean.Texts, text)
+	if c.refuses(len(r.Data)) || slices.ContainsFunc(r.Texts, func(text string) bool { return c.refuses(len(text)) }) {
+		return models.Result{}, errTooLarge
 	}
-	if len(r.Data) > 0 {
-		var err error
-		if clean.Data, err = c.JSON(r.Data); err != nil {
-			return models.Result{}, err
+	var err error
+	if len(r.Texts) > 0 {
+		r.Texts, err = c.texts(r.Texts)
+	}
+	if len(r.Data) > 0 && err == nil {
+		r.Data, err = c.JSON(r.Data)
+	}
+	if err != nil {
+		return models.Result{}, err
+	}
+	return r, nil
+}
+
+func (c *Cleaner) refuses(size int) bool { return c.personal && size > maxBytes }
+
+// texts cleans each text by itself. A result can have millions, so all that can be done once is.
+func (c *Cleaner) texts(texts []string) ([]string, error) {
+	if err := c.refresh(); err != nil {
+		return nil, err
+	}
+	clean := make([]string, len(texts))
+	if !c.personal {
+		for i, text := range texts {
+			clean[i] = c.redact(text)
+		}
+		return clean, nil
+	}
+	m := newMasker(c)
+	for i, text := range texts {
+		if clean[i] = m.text(text); m.err != nil {
+			return nil, m.err
 		}
 	}
 	return clean, nil

@@ -12,7 +12,7 @@ const (
 	maxRounds  = 8
 )
 
-// masker takes personal data out of one input, whose secrets are already gone.
+// masker takes personal data out of one result or stream, once its secrets are gone.
 type masker struct {
 	c       *Cleaner
 	company map[string]bool
@@ -49,12 +49,28 @@ func (m *masker) fail(err error) {
 	}
 }
 
+// text redacts and masks a whole text, which no earlier one bears on.
+func (m *masker) text(text string) string {
+	var out strings.Builder
+	out.Grow(withRoom(len(text)))
+	s := Stream{c: m.c, lines: &lineWriter{m: m, out: &out}}
+	if len(text) > maxLine && !strings.Contains(text[:maxLine], "\n") {
+		s.lines.line.Grow(withRoom(len(text)))
+	}
+	// In pieces, since bytes are a copy.
+	for ; text != ""; text = text[min(len(text), maxHeld):] {
+		_, _ = s.write([]byte(upTo(text, maxHeld))) // Close repeats its error
+	}
+	m.fail(s.Close())
+	return out.String()
+}
+
 // document masks valid JSON until nothing more changes.
 func (m *masker) document(text string) string {
 	for range maxRounds {
 		sc := scanner{m: m, s: text}
 		sc.walk(&jsonState{}, 0)
-		masked := apply(text, sc.edits)
+		masked := sc.masked()
 		if masked == text || m.err != nil {
 			return masked
 		}
@@ -97,7 +113,7 @@ func (m *masker) once(text string, l *layout) string {
 	if len(text) <= maxName {
 		l.last = text
 	}
-	return apply(text, merged(sc.edits))
+	return sc.masked()
 }
 
 // inner masks the text of a string or a cell, which can have lines and JSON of its own.
@@ -125,13 +141,14 @@ func (m *masker) inner(text string, f field) string {
 			sc.identifierEnd = len(plain)
 		}
 		sc.scan(&jsonState{}, 0)
-		if masked := apply(plain, merged(sc.edits)); masked != plain {
+		if masked := sc.masked(); masked != plain {
 			return masked
 		}
 		return text
 	}
 	var l layout
 	var out strings.Builder
+	out.Grow(withRoom(len(text)))
 	for line := range strings.Lines(text) {
 		body := strings.TrimRight(line, "\r\n")
 		plain := withoutColours(body)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"jig/engine/sys/rawjson"
 )
 
 // stringEnd returns the end of the JSON string that opens at i, or -1.
@@ -26,29 +28,14 @@ func inNumber(b byte) bool { return isDigit(b) || oneOf(b, "+-.eE") }
 // unquote reads a JSON string. One with a bad escape is taken as it stands.
 func unquote(literal string) string {
 	if strings.IndexByte(literal, '\\') >= 0 {
-		var text string
-		if json.Unmarshal([]byte(literal), &text) == nil {
-			return text
+		if data := []byte(literal); json.Valid(data) {
+			return rawjson.Value(data).Text()
 		}
 	}
 	return literal[1 : len(literal)-1]
 }
 
-// quote writes a JSON string with as few escapes as it can have.
-func quote(text string) string {
-	out := append(make([]byte, 0, len(text)+2), '"')
-	for i := range len(text) {
-		b := text[i]
-		if short := strings.IndexByte("\"\\\n\r\t", b); short >= 0 {
-			out = append(out, '\\', `"\nrt`[short])
-		} else if b < ' ' {
-			out = fmt.Appendf(out, `\u%04x`, b)
-		} else {
-			out = append(out, b)
-		}
-	}
-	return string(append(out, '"'))
-}
+func quote(text string) string { return string(rawjson.Quote(text)) }
 
 // asciiJSON escapes what is not ASCII, or else the given characters, as JSON writers variously do.
 func asciiJSON(s, instead string) string {

@@ -1,6 +1,11 @@
 package mask
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+
+	"jig/engine/sys/rawjson"
+)
 
 // redact takes the secrets out of a whole text.
 func (c *Cleaner) redact(s string) string {
@@ -137,32 +142,34 @@ func afterKeyword(s string, i, end int) (edit, bool) {
 
 // redactJSON redacts each key and value of a valid document by itself, so that
 // an escape hides nothing and the document stays whole.
-func (c *Cleaner) redactJSON(s string) string {
-	var edits []edit
+func (c *Cleaner) redactJSON(data rawjson.Value) []byte {
+	patch := rawjson.Patch{Of: data}
 	var st state // a key can be an array of its lines
 	name := ""
-	for i := 0; i < len(s); {
-		end := i + 1
-		switch b := s[i]; {
-		case b == '"':
-			end = stringEnd(s, i)
-			text := unquote(s[i:end])
+	for i, token := range data.Tokens() {
+		switch {
+		case token.IsString():
+			text := verbatim(token)
 			if clean := c.redactValue(name, text, &st); clean != text {
-				edits = append(edits, edit{i, end, quote(clean)})
+				patch.Replace(i, token, clean)
 			}
 			// In a list of headers, the name is itself a value.
 			if text != "value" {
 				name = text
 			}
-		case b == '-' || isDigit(b):
-			end = skip(s, i, inNumber)
-			if len(c.findKnown(s[i:end], nil)) > 0 {
-				edits = append(edits, edit{i, end, quote(redactedSecret)})
-			}
+		case len(token) >= MinSecret && len(c.findKnown(string(token), nil)) > 0: // only a number is that long
+			patch.Replace(i, token, redactedSecret)
 		}
-		i = end
 	}
-	return apply(s, edits)
+	return patch.Value()
+}
+
+// verbatim reads a string. Where it has no escape, bytes that are not UTF-8 stay, as a secret may hold them.
+func verbatim(token rawjson.Value) string {
+	if bytes.IndexByte(token, '\\') < 0 {
+		return string(token[1 : len(token)-1])
+	}
+	return token.Text()
 }
 
 func (c *Cleaner) redactValue(name, text string, st *state) string {

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,6 +15,10 @@ type scanner struct {
 	// label is the line before.
 	label string
 	edits []edit
+	// made takes the older edits of a long document, which would outweigh its
+	// text, unless keepsEdits says that they are for another text.
+	made       rewriter
+	keepsEdits bool
 	// parent is the field of the indented block that the line is in.
 	parent field
 	// floor is where the last escape or placeholder ended; no match reaches back past it.
@@ -29,6 +34,23 @@ func (sc *scanner) add(start, end int, text string) int {
 	sc.floor = end
 	return end
 }
+
+// maxEdits is how many edits a scanner holds before it makes the older half.
+const maxEdits = 512
+
+// settle makes the older edits. It is for the start of a member of a document,
+// behind which no later match reaches.
+func (sc *scanner) settle() {
+	if sc.keepsEdits || len(sc.edits) < maxEdits {
+		return
+	}
+	edits := merged(sc.edits)
+	sc.made.apply(sc.s, edits[:len(edits)/2])
+	sc.edits = slices.Delete(edits, 0, len(edits)/2)
+}
+
+// masked ends the scan, and returns the text with all its edits.
+func (sc *scanner) masked() string { return sc.made.finish(sc.s, merged(sc.edits)) }
 
 func (sc *scanner) scanLine(l *layout) {
 	i := 0
@@ -143,7 +165,7 @@ func (sc *scanner) decode(start, end int) {
 		}
 		text = append(text, b)
 	}
-	inner := scanner{m: sc.m, s: string(text)}
+	inner := scanner{m: sc.m, s: string(text), keepsEdits: true}
 	sc.m.layers++
 	inner.scan(&jsonState{}, 0)
 	sc.m.layers--

@@ -47,6 +47,10 @@ func (s *Stream) Write(p []byte) (int, error) {
 	if s.err == nil && len(p) > 0 {
 		s.err = s.c.refresh()
 	}
+	return s.write(p)
+}
+
+func (s *Stream) write(p []byte) (int, error) {
 	done := 0
 	for done < len(p) && s.err == nil {
 		piece := p[done:min(done+maxHeld, len(p))]

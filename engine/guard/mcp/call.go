@@ -10,6 +10,7 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/guard/admission"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
@@ -56,12 +57,12 @@ func (c *call) cleanProgress(line raw) raw {
 	if c == nil {
 		return line
 	}
-	return c.cleanError(raw(nil).with("message", line)).get("message")
+	return c.cleanError(raw(nil).With("message", line)).Get("message")
 }
 
 // cleanError cleans a JSON-RPC error.
 func (c *call) cleanError(body raw) raw {
-	message, data := body.get("message").text(), body.get("data")
+	message, data := body.Get("message").Text(), body.Get("data")
 	reply := c.clean(models.Result{Texts: []string{message}, Data: json.RawMessage(data)})
 	switch {
 	case reply.Instead != "":
@@ -69,12 +70,12 @@ func (c *call) cleanError(body raw) raw {
 	case reply.Result != nil:
 		message, data = strings.Join(reply.Result.Texts, "\n"), raw(reply.Result.Data)
 	}
-	return raw(nil).with("code", body.get("code")).with("message", encode(message)).with("data", data)
+	return raw(nil).With("code", body.Get("code")).With("message", encode(message)).With("data", data)
 }
 
 // result cleans a tool's result.
 func (c *call) result(result raw) raw {
-	found := models.Result{Data: json.RawMessage(result.get("structuredContent"))}
+	found := models.Result{Data: json.RawMessage(result.Get("structuredContent"))}
 	resultVisitor{
 		text:    func(text string) string { found.Texts = append(found.Texts, text); return text },
 		picture: func() { found.Images++ },
@@ -85,7 +86,7 @@ func (c *call) result(result raw) raw {
 		return c.replace(result, reply.Instead)
 	}
 	if reply.Result == nil {
-		return result.with("structuredContent", raw(found.Data)) // so that there is only the one that was checked
+		return result.With("structuredContent", raw(found.Data)) // so that there is only the one that was checked
 	}
 	clean := *reply.Result
 	if len(clean.Texts) != len(found.Texts) || clean.Images != found.Images {
@@ -94,7 +95,7 @@ func (c *call) result(result raw) raw {
 	result = resultVisitor{
 		text:    func(string) (text string) { text, clean.Texts = clean.Texts[0], clean.Texts[1:]; return text },
 		picture: func() {},
-	}.result(result).with("structuredContent", raw(clean.Data))
+	}.result(result).With("structuredContent", raw(clean.Data))
 	if c.schema == nil || bytes.Equal(clean.Data, found.Data) || fits(c.schema, raw(clean.Data), raw(found.Data)) {
 		return result
 	}
@@ -103,7 +104,7 @@ func (c *call) result(result raw) raw {
 
 // replace returns a result that shows nothing but text.
 func (c *call) replace(result raw, text string) raw {
-	result = result.edit(func(key string, value raw) raw {
+	result = result.Edit(func(key string, value raw) raw {
 		if isHandle(key) || key == "resultType" || key == "isError" {
 			return value
 		}
@@ -116,41 +117,31 @@ func (c *call) replace(result raw, text string) raw {
 // The note comes first, since one client takes a first text that is JSON for
 // the structured content.
 func (c *call) unstructured(result raw) raw {
-	result = result.with("structuredContent", nil)
+	result = result.With("structuredContent", nil)
 	if c.schema == nil {
 		return result
 	}
 	note := misfitNote
-	if result.get("isError").isTrue() {
+	if result.Get("isError").IsTrue() {
 		note = failedNote
 	}
-	return result.with("content", join(textContent(note), result.get("content"))).with("isError", raw("true"))
+	return result.With("content", rawjson.Join(textContent(note), result.Get("content"))).With("isError", raw("true"))
 }
 
 // failed returns the result that tells a model why its call came to nothing.
 func failed(params raw, message string) raw {
-	result := addText(nil, message).with("isError", raw("true"))
-	if params.get("_meta", protocolKey+"protocolVersion") != nil {
-		result = result.with("resultType", encode("complete"))
+	result := addText(nil, message).With("isError", raw("true"))
+	if params.Get("_meta", protocolKey+"protocolVersion") != nil {
+		result = result.With("resultType", encode("complete"))
 	}
 	return result
 }
 
 func addText(result raw, text string) raw {
-	return result.with("content", join(result.get("content"), textContent(text)))
+	return result.With("content", rawjson.Join(result.Get("content"), textContent(text)))
 }
 
 // textContent returns content that is one text.
 func textContent(text string) raw {
-	return encode([]raw{raw(`{"type":"text"}`).with("text", encode(text))})
-}
-
-func join(lists ...raw) raw {
-	all := raw("[")
-	for _, list := range lists {
-		for _, item := range list.members() {
-			all = all.add(nil, item)
-		}
-	}
-	return append(all, ']')
+	return encode([]raw{raw(`{"type":"text"}`).With("text", encode(text))})
 }

@@ -65,12 +65,12 @@ func (c *catalog) server() string {
 // keepClientMeta keeps the client's version and capabilities. Where there is no
 // handshake, every request must state them, the proxy's own too.
 func (c *catalog) keepClientMeta(meta raw) {
-	if meta.get(protocolKey+"protocolVersion") == nil {
+	if meta.Get(protocolKey+"protocolVersion") == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.meta = meta.edit(func(key string, value raw) raw {
+	c.meta = meta.Edit(func(key string, value raw) raw {
 		switch strings.TrimPrefix(key, protocolKey) {
 		case "protocolVersion", "clientInfo", "clientCapabilities":
 			return value
@@ -144,20 +144,20 @@ func (c *catalog) refresh() bool {
 // list learns a page of tools, and returns it without those that are denied.
 func (s *session) list(result raw) raw {
 	server, page := s.tools.server(), map[string]entry{}
-	for _, tool := range result.get("tools").members() {
-		name, stated := tool.get("name").text(), tool.get("annotations")
+	for _, tool := range result.Get("tools").Members() {
+		name, stated := tool.Get("name").Text(), tool.Get("annotations")
 		if len(page) < maxOpen {
-			page[name] = entry{output: slices.Clone(tool.get("outputSchema")), hints: hints.Stricter(page[name].hints, models.Hints{
-				ReadOnly: stated.get("readOnlyHint").isTrue(), Destructive: stated.get("destructiveHint").isTrue(), OpenWorld: stated.get("openWorldHint").isTrue(),
+			page[name] = entry{output: slices.Clone(tool.Get("outputSchema")), hints: hints.Stricter(page[name].hints, models.Hints{
+				ReadOnly: stated.Get("readOnlyHint").IsTrue(), Destructive: stated.Get("destructiveHint").IsTrue(), OpenWorld: stated.Get("openWorldHint").IsTrue(),
 			})}
 		}
 	}
 	if err := s.tools.learn(page); err != nil {
 		s.warn("the hook will take the tools of %s as unknown: %v", server, err)
 	}
-	return result.at("tools", func(tools raw) raw {
-		return tools.edit(func(_ string, tool raw) raw {
-			name := tool.get("name").text()
+	return result.At("tools", func(tools raw) raw {
+		return tools.Edit(func(_ string, tool raw) raw {
+			name := tool.Get("name").Text()
 			if s.Guard.Hides(models.Call{Tool: hints.Name(server, name), Cwd: s.Cwd, Hints: page[name].hints}) {
 				return nil
 			}
@@ -202,10 +202,10 @@ func (s *session) listTools(ctx context.Context) {
 	}
 	params := raw("{}")
 	for range maxPages {
-		cursor := s.ask(ctx, methodList, params).get("nextCursor")
-		if cursor.text() == "" {
+		cursor := s.ask(ctx, methodList, params).Get("nextCursor")
+		if cursor.Text() == "" {
 			return
 		}
-		params = params.with("cursor", cursor)
+		params = params.With("cursor", cursor)
 	}
 }

@@ -33,7 +33,7 @@ func (s Server) addFinder(server *sdk.Server, hidden []Tool) {
 		Name: strings.TrimPrefix(models.ToolFindTools, models.OwnToolPrefix),
 		Call: func(_ context.Context, _ *admission.Admitted, input json.RawMessage) (string, error) {
 			var found []string
-			for _, tool := range search(hidden, raw(input).get("query").text()) {
+			for _, tool := range search(hidden, raw(input).Get("query").Text()) {
 				s.add(server, tool)
 				found = append(found, fmt.Sprintf("%s: %s\nInput: %s", tool.Name, tool.Description, tool.Schema))
 			}
@@ -48,8 +48,8 @@ func (s Server) addFinder(server *sdk.Server, hidden []Tool) {
 		Description: "Finds and loads jig's further tools: " + strings.Join(names, ", ") + ".",
 	}, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		arguments := raw(request.Params.Arguments)
-		if i := slices.Index(names, strings.TrimPrefix(arguments.get("call").text(), models.OwnToolPrefix)); i >= 0 {
-			return textResult(s.run(ctx, hidden[i], json.RawMessage(arguments.get("input")))), nil
+		if i := slices.Index(names, strings.TrimPrefix(arguments.Get("call").Text(), models.OwnToolPrefix)); i >= 0 {
+			return textResult(s.run(ctx, hidden[i], json.RawMessage(arguments.Get("input")))), nil
 		}
 		return textResult(s.run(ctx, finder, request.Params.Arguments)), nil
 	})

@@ -77,7 +77,7 @@ func (s *session) abandon(id jsonrpc.ID, x *exchange, message string) {
 func (s *session) ask(ctx context.Context, method string, params raw) raw {
 	id, _ := jsonrpc.MakeID("jig-" + rand.Text())
 	if meta := s.tools.clientMeta(); meta != nil {
-		params = params.with("_meta", meta)
+		params = params.With("_meta", meta)
 	}
 	x := &exchange{method: method, own: make(chan raw, 1), sent: true}
 	if s.open(id, x) != nil {
@@ -94,7 +94,7 @@ func (s *session) ask(ctx context.Context, method string, params raw) raw {
 
 func idOf(value raw) jsonrpc.ID {
 	var decoded any
-	if !value.isObject() && !value.isArray() {
+	if !value.IsObject() && !value.IsArray() {
 		_ = json.Unmarshal(value, &decoded)
 	}
 	id, _ := jsonrpc.MakeID(decoded)

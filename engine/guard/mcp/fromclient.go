@@ -49,8 +49,8 @@ func (s *session) request(ctx context.Context, r *jsonrpc.Request) {
 		s.notify(r)
 		return
 	}
-	s.tools.keepClientMeta(params.get("_meta"))
-	x := &exchange{method: r.Method, params: params, progress: idOf(params.get("_meta", "progressToken")), sent: r.Method != methodCall}
+	s.tools.keepClientMeta(params.Get("_meta"))
+	x := &exchange{method: r.Method, params: params, progress: idOf(params.Get("_meta", "progressToken")), sent: r.Method != methodCall}
 	ctx, x.cancel = context.WithCancel(ctx)
 	if err := s.open(r.ID, x); err != nil {
 		x.cancel()
@@ -77,7 +77,7 @@ func (s *session) notify(r *jsonrpc.Request) {
 	case methodCancelled:
 		s.sending.Lock()
 		defer s.sending.Unlock()
-		if x := s.take(idOf(raw(r.Params).get("requestId")), func(x *exchange) bool { return x.own == nil }); x != nil {
+		if x := s.take(idOf(raw(r.Params).Get("requestId")), func(x *exchange) bool { return x.own == nil }); x != nil {
 			x.cancel()
 			x.call.done(true)
 			if !x.sent {
@@ -113,17 +113,17 @@ func (s *session) forward(ctx context.Context, r *jsonrpc.Request, x *exchange) 
 }
 
 func (s *session) admit(ctx context.Context, params raw) (*call, error) {
-	name := params.get("name").text()
+	name := params.Get("name").Text()
 	if name == "" {
 		return nil, errors.New("jig refused this call: it names no tool")
 	}
-	input, err := inputOf(params.get("arguments"))
+	input, err := inputOf(params.Get("arguments"))
 	if err != nil {
 		return nil, err
 	}
-	if params.get("requestState") != nil || params.get("inputResponses") != nil {
+	if params.Get("requestState") != nil || params.Get("inputResponses") != nil {
 		s.mu.Lock()
-		c := s.paused.remove(resumeKey(params, params.get("requestState")))
+		c := s.paused.remove(resumeKey(params, params.Get("requestState")))
 		s.mu.Unlock()
 		if c != nil {
 			return c, nil
@@ -134,14 +134,14 @@ func (s *session) admit(ctx context.Context, params raw) (*call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &call{admitted: admitted, schema: known.output, progress: idOf(params.get("_meta", "progressToken"))}, nil
+	return &call{admitted: admitted, schema: known.output, progress: idOf(params.Get("_meta", "progressToken"))}, nil
 }
 
 func inputOf(arguments raw) (json.RawMessage, error) {
 	switch {
 	case len(arguments) == 0 || string(arguments) == "null":
 		return json.RawMessage("{}"), nil
-	case !arguments.isObject():
+	case !arguments.IsObject():
 		return nil, errors.New("jig refused this call: its arguments must be a JSON object")
 	}
 	return json.RawMessage(arguments), nil
@@ -150,6 +150,6 @@ func inputOf(arguments raw) (json.RawMessage, error) {
 // resumeKey identifies a call that the server has paused for input. The
 // client sends it again with that input, and it needs no second approval.
 func resumeKey(params, state raw) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %q", params.get("name"), params.get("arguments"), state.text()))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %q", params.Get("name"), params.Get("arguments"), state.Text()))
 	return string(sum[:])
 }

@@ -60,6 +60,7 @@ func (s *session) respond(r *jsonrpc.Response) {
 	if x == nil {
 		return
 	}
+	defer saveMemory(len(r.Result))()
 	var (
 		clean   = &jsonrpc.Response{ID: r.ID}
 		result  raw
@@ -69,7 +70,7 @@ func (s *session) respond(r *jsonrpc.Response) {
 	switch {
 	case errors.As(r.Error, &problem):
 		clean.Error, err = s.cleanError(x, problem)
-	case !raw(r.Result).isObject() && (r.Result == nil || x.method == methodCall):
+	case !raw(r.Result).IsObject() && (r.Result == nil || x.method == methodCall):
 		err = errors.New("it holds no result")
 	default:
 		result, err = s.redact(s.result(x, raw(r.Result)))
@@ -87,39 +88,39 @@ func (s *session) respond(r *jsonrpc.Response) {
 
 // result learns from a result, and cleans what belongs to a call.
 func (s *session) result(x *exchange, result raw) raw {
-	s.tools.setReportedName(result.get("_meta", protocolKey+"serverInfo", "name").text())
+	s.tools.setReportedName(result.Get("_meta", protocolKey+"serverInfo", "name").Text())
 	switch x.method {
 	case "initialize":
-		s.tools.setReportedName(result.get("serverInfo", "name").text())
+		s.tools.setReportedName(result.Get("serverInfo", "name").Text())
 	case methodList:
 		return s.list(result)
 	case methodCall:
 		return s.callResult(x, result)
 	case "tasks/result":
-		return s.taskResult(x.params.get("taskId").text(), result)
+		return s.taskResult(x.params.Get("taskId").Text(), result)
 	case "tasks/get", "tasks/cancel":
 		return s.task(result)
 	case "tasks/list":
-		return result.at("tasks", func(tasks raw) raw {
-			return tasks.edit(func(_ string, task raw) raw { return s.task(task) })
+		return result.At("tasks", func(tasks raw) raw {
+			return tasks.Edit(func(_ string, task raw) raw { return s.task(task) })
 		})
 	}
 	return result
 }
 
 func (s *session) callResult(x *exchange, result raw) raw {
-	task := result.get("task", "taskId").text()
-	if result.get("resultType").text() == "task" {
-		task = result.get("taskId").text()
+	task := result.Get("task", "taskId").Text()
+	if result.Get("resultType").Text() == "task" {
+		task = result.Get("taskId").Text()
 	}
-	paused := result.get("resultType").text() == "input_required"
+	paused := result.Get("resultType").Text() == "input_required"
 	if task == "" && !paused {
-		defer x.call.done(result.get("isError").isTrue())
+		defer x.call.done(result.Get("isError").IsTrue())
 		return x.call.result(result)
 	}
 	s.mu.Lock()
 	if paused {
-		s.paused.put(resumeKey(x.params, result.get("requestState")), x.call)
+		s.paused.put(resumeKey(x.params, result.Get("requestState")), x.call)
 	} else {
 		s.tasks.put(task, x.call)
 	}
@@ -130,14 +131,14 @@ func (s *session) callResult(x *exchange, result raw) raw {
 func (s *session) cleanError(x *exchange, cleanError *jsonrpc.Error) (*jsonrpc.Error, error) {
 	c, body := x.call, encode(cleanError)
 	if x.method == "tasks/result" {
-		c = s.owner(x.params.get("taskId").text())
+		c = s.owner(x.params.Get("taskId").Text())
 	}
 	if c != nil {
 		defer c.done(true)
 		body = c.cleanError(body)
 	}
 	body, err := s.redact(body)
-	return &jsonrpc.Error{Code: cleanError.Code, Message: body.get("message").text(), Data: json.RawMessage(body.get("data"))}, err
+	return &jsonrpc.Error{Code: cleanError.Code, Message: body.Get("message").Text(), Data: json.RawMessage(body.Get("data"))}, err
 }
 
 // passServerRequest passes on a request or a notification.
@@ -147,9 +148,9 @@ func (s *session) passServerRequest(ctx context.Context, r *jsonrpc.Request) {
 	case "notifications/tools/list_changed":
 		s.tools.forget()
 	case methodCancelled:
-		s.watch.setAsked(idOf(params.get("requestId")), false)
+		s.watch.setAsked(idOf(params.Get("requestId")), false)
 	case "notifications/progress":
-		params = params.at("message", s.callByProgress(idOf(params.get("progressToken"))).cleanProgress)
+		params = params.At("message", s.callByProgress(idOf(params.Get("progressToken"))).cleanProgress)
 	case "notifications/tasks/status", "notifications/tasks":
 		params = s.task(params)
 	}
@@ -159,8 +160,8 @@ func (s *session) passServerRequest(ctx context.Context, r *jsonrpc.Request) {
 		return
 	}
 	// This address is for a person's browser, and a sign-in fails without its token.
-	if url := params.get("url"); r.Method == "elicitation/create" && url.isString() {
-		clean = clean.with("url", url)
+	if url := params.Get("url"); r.Method == "elicitation/create" && url.IsString() {
+		clean = clean.With("url", url)
 	}
 	if r.IsCall() {
 		s.watch.setAsked(r.ID, true)

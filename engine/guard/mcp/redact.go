@@ -50,7 +50,7 @@ func (s *session) redact(body raw) (raw, error) {
 }
 
 func (s *session) redactOpaque(value raw, encoded bool) (raw, error) {
-	if !encoded && value.isString() {
+	if !encoded && value.IsString() {
 		return value, nil
 	}
 	data, ok := decodeBase64(value)
@@ -62,7 +62,7 @@ func (s *session) redactOpaque(value raw, encoded bool) (raw, error) {
 		return value, nil
 	}
 	text, err := s.cleaner.Text(string(data))
-	return encode([]byte(text)), err
+	return encodeBase64(text), err
 }
 
 // swapOpaque passes a body's handles and base64 fields through swap, in order.
@@ -71,7 +71,7 @@ func swapOpaque(body raw, top bool, swap func(value raw, encoded bool) raw) raw 
 		return body
 	}
 	media := isMedia(body)
-	return body.edit(func(key string, value raw) raw {
+	return body.Edit(func(key string, value raw) raw {
 		switch {
 		case top && isHandle(key):
 			return swap(value, false)
@@ -83,16 +83,18 @@ func swapOpaque(body raw, top bool, swap func(value raw, encoded bool) raw) raw 
 }
 
 func isMedia(block raw) bool {
-	if !block.isObject() {
+	if !block.IsObject() {
 		return false
 	}
-	kind := block.get("type").text()
+	kind := block.Get("type").Text()
 	return kind == "image" || kind == "audio"
 }
 
 func decodeBase64(value raw) ([]byte, bool) {
-	data, err := base64.StdEncoding.DecodeString(value.text())
-	return data, err == nil && value.isString()
+	data, err := base64.StdEncoding.DecodeString(value.Text())
+	return data, err == nil && value.IsString()
 }
+
+func encodeBase64(text string) raw { return encode([]byte(text)) }
 
 func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }

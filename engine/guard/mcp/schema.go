@@ -18,7 +18,7 @@ func fits(schema, clean, original raw) bool {
 		}
 	})
 	if len(changed) > 0 {
-		schema = withoutFormats(schema, raw(nil).with("enum", encode(changed)))
+		schema = withoutFormats(schema, raw(nil).With("enum", encode(changed)))
 	}
 	var (
 		parsed   jsonschema.Schema
@@ -34,18 +34,18 @@ func fits(schema, clean, original raw) bool {
 // withoutFormats has each format rule the changed strings out. The validator
 // here ignores formats, and those in clients do not: email#1a2b3c is no email.
 func withoutFormats(schema, changed raw) raw {
-	schema = schema.edit(func(_ string, value raw) raw { return withoutFormats(value, changed) })
-	if schema.get("format").isString() {
-		return schema.with("not", changed)
+	schema = schema.Edit(func(_ string, value raw) raw { return withoutFormats(value, changed) })
+	if schema.Get("format").IsString() {
+		return schema.With("not", changed)
 	}
 	return schema
 }
 
 func eachString(value raw, visit func(string)) {
-	if value.isString() {
-		visit(value.text())
+	if value.IsString() {
+		visit(value.Text())
 	}
-	for _, member := range value.members() {
+	for _, member := range value.Members() {
 		eachString(member, visit)
 	}
 }

@@ -87,6 +87,7 @@ func (s Server) run(ctx context.Context, tool Tool, arguments json.RawMessage) (
 		text = err.Error()
 	}
 	defer admitted.Done(err != nil)
+	defer saveMemory(len(text))()
 	switch reply := admitted.Clean(models.Result{Texts: []string{text}}); {
 	case reply.Instead != "":
 		text = reply.Instead

@@ -14,21 +14,21 @@ func (s *session) owner(task string) *call {
 
 func (s *session) taskResult(task string, result raw) raw {
 	c := s.owner(task)
-	if c == nil || !result.isObject() {
+	if c == nil || !result.IsObject() {
 		return failed(nil, unknownTask)
 	}
-	defer c.done(result.get("isError").isTrue())
+	defer c.done(result.Get("isError").IsTrue())
 	return c.result(result)
 }
 
 // task cleans a task's status, which may hold its outcome.
 func (s *session) task(status raw) raw {
-	id := status.get("taskId").text()
+	id := status.Get("taskId").Text()
 	c := s.owner(id)
-	if state := status.get("status").text(); state == "failed" || state == "cancelled" {
+	if state := status.Get("status").Text(); state == "failed" || state == "cancelled" {
 		defer c.done(true)
 	}
-	return status.edit(func(key string, value raw) raw {
+	return status.Edit(func(key string, value raw) raw {
 		switch {
 		case key == "result":
 			return s.taskResult(id, value)

@@ -10,6 +10,9 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"jig/engine/sys/rawjson"
+	"jig/engine/sys/store"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
@@ -20,6 +23,11 @@ const (
 	maxDepth   = 100
 	maxValues  = 2_000_000
 )
+
+// raw is how the proxy holds every part of a message.
+type raw = rawjson.Value
+
+func encode(value any) raw { return store.Marshal(value) }
 
 // wire carries JSON-RPC messages, one a line.
 type wire struct {
@@ -48,16 +56,16 @@ func (b *badMessage) Error() string { return b.reason }
 // batch is taken apart.
 func (w *wire) read() (jsonrpc.Message, error) {
 	var next raw
-	for next, w.batch = cut(w.batch); len(next) == 0; {
+	for next, w.batch = rawjson.Cut(w.batch); len(next) == 0; {
 		line, err := w.line()
 		if err != nil {
 			return nil, err
 		}
-		if next = line; line.isArray() {
-			next, w.batch = cut(line[1:])
+		if next = line; line.IsArray() {
+			next, w.batch = rawjson.Cut(line[1:])
 		}
 	}
-	message, err := jsonrpc.DecodeMessage(next)
+	message, err := decode(next)
 	if err != nil {
 		var e envelope
 		e.scan(next)
@@ -66,12 +74,25 @@ func (w *wire) read() (jsonrpc.Message, error) {
 	return message, nil
 }
 
+// decode keeps a result from the SDK's decoder, which would copy it three times.
+func decode(data raw) (jsonrpc.Message, error) {
+	result := data.Get("result")
+	if !result.IsObject() {
+		return jsonrpc.DecodeMessage(data)
+	}
+	message, err := jsonrpc.DecodeMessage(data.With("result", nil))
+	if response, ok := message.(*jsonrpc.Response); ok {
+		response.Result = json.RawMessage(result)
+	}
+	return message, err
+}
+
 // line returns the JSON on the next line, or nothing for a blank one.
 func (w *wire) line() (raw, error) {
 	var (
-		line []byte
-		e    envelope
-		size int
+		chunks [][]byte
+		e      envelope
+		size   int
 	)
 	for err := bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var chunk []byte
@@ -81,13 +102,14 @@ func (w *wire) line() (raw, error) {
 		}
 		e.scan(chunk)
 		if size <= maxMessage {
-			line = append(line, chunk...)
+			chunks = append(chunks, bytes.Clone(chunk))
 		}
 	}
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-	switch {
-	case size > maxMessage:
+	if size > maxMessage {
 		return nil, e.bad(fmt.Sprintf("it is over %d MiB; ask for less", maxMessage>>20))
+	}
+	line := bytes.TrimSpace(bytes.TrimPrefix(bytes.Join(chunks, nil), []byte("\ufeff")))
+	switch {
 	case !utf8.Valid(line):
 		return nil, e.bad("it is not UTF-8 text")
 	case e.deepest > maxDepth:

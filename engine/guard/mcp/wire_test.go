@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"reflect"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -20,19 +19,30 @@ func TestAHugeLineIsSkippedInBoundedMemoryAndItsIdFound(t *testing.T) {
 		parts = append(parts, strings.NewReader(chunk))
 	}
 	w := newWire(io.MultiReader(append(parts, strings.NewReader(`\""} , "id" : "a,}" }`+"\n"+`{"jsonrpc":"2.0","method":"next"}`))...), nil)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := w.read()
-	runtime.ReadMemStats(&after)
+	var err error
+	took := testkit.Allocated(func() { _, err = w.read() })
 	var bad *badMessage
 	if !errors.As(err, &bad) || bad.id.Raw() != "a,}" || bad.request {
 		t.Fatalf("got %#v", err)
 	}
-	if took := after.TotalAlloc - before.TotalAlloc; took > 7*maxMessage {
+	if took > 2*maxMessage {
 		t.Errorf("allocated %d MiB", took>>20)
 	}
 	if next, err := w.read(); err != nil || next.(*jsonrpc.Request).Method != "next" {
 		t.Errorf("then got %v, %v", next, err)
+	}
+}
+
+func TestAResultIsReadAndVisitedWhereItLies(t *testing.T) {
+	line := `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"rows"}],"structuredContent":[` + strings.Repeat("[1,2],", 200_000) + `0]}}`
+	var texts []string
+	took := testkit.Allocated(func() {
+		message, err := newWire(strings.NewReader(line), nil).read()
+		testkit.Must(t, err)
+		resultVisitor{text: func(text string) string { texts = append(texts, text); return text }}.result(raw(message.(*jsonrpc.Response).Result))
+	})
+	if len(texts) != 1 || took > 3*len(line) {
+		t.Errorf("found %q, and allocated %d bytes for %d", texts, took, len(line))
 	}
 }
 
@@ -54,7 +64,7 @@ func TestBatchesAndBlankLinesAreTakenApart(t *testing.T) {
 func FuzzEditingNothingChangesNothing(f *testing.F) {
 	f.Add(`{ "a" : [1, "\\\"]", {}, [ ], -1e5] , "a":null,"":{"b\u0022":true}}`)
 	var rebuild func(string, raw) raw
-	rebuild = func(_ string, value raw) raw { return value.edit(rebuild) }
+	rebuild = func(_ string, value raw) raw { return value.Edit(rebuild) }
 	f.Fuzz(func(t *testing.T, text string) {
 		w := newWire(strings.NewReader(text), nil)
 		line, err := w.line()

@@ -3,6 +3,7 @@
 package spill
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,19 +44,60 @@ func fileName(id string) string {
 // Cap writes a result that is over the limit to file, and returns what the
 // model sees in its place. For any other it returns nothing.
 func Cap(file string, r models.Result) (string, error) {
-	text := strings.Join(r.Texts, "\n")
+	separators := max(0, len(r.Texts)-1)
+	characters, size := separators, separators
+	for _, text := range r.Texts {
+		characters, size = characters+utf8.RuneCountInString(text), size+len(text)
+	}
 	// Structured content mostly repeats the text.
-	if utf8.RuneCountInString(text) <= limit {
-		if utf8.RuneCount(r.Data) <= limit+2*len(text) {
+	var data []byte
+	if characters <= limit {
+		more := countRunes(r.Data)
+		if more <= limit+2*size {
 			return "", nil
 		}
-		text = strings.TrimPrefix(text+"\n"+string(r.Data), "\n")
+		if data, characters = r.Data, characters+more; size > 0 {
+			r.Texts, characters = append(slices.Clip(r.Texts), ""), characters+1
+		}
 	}
-	if err := store.WriteFile(file, []byte(text)); err != nil {
+	err := store.WriteStream(file, func(w *bufio.Writer) {
+		for i, text := range r.Texts {
+			if i > 0 {
+				_ = w.WriteByte('\n')
+			}
+			_, _ = w.WriteString(text)
+		}
+		_, _ = w.Write(data)
+	})
+	if err != nil {
 		return "", fmt.Errorf("it is over %d characters, and could not be saved: %w", limit, err)
 	}
 	return fmt.Sprintf("%.*s\n\n[jig kept the first %d of %d characters. Search or read the whole result in %s]",
-		kept, text, kept, utf8.RuneCountInString(text), file), nil
+		kept, head(r.Texts, data), kept, characters, file), nil
+}
+
+// head returns enough of the start of a file to hold the characters that are kept.
+func head(texts []string, data []byte) string {
+	const enough = kept * utf8.UTFMax
+	var start []byte
+	for i, text := range texts {
+		if i > 0 {
+			start = append(start, '\n')
+		}
+		if start = append(start, text[:min(len(text), enough)]...); len(start) >= enough {
+			return string(start)
+		}
+	}
+	return string(append(start, data[:min(len(data), enough)]...))
+}
+
+// countRunes is utf8.RuneCount, which copies all that follows the first byte that is not ASCII.
+func countRunes(data []byte) (n int) {
+	for ; len(data) > 0; n++ {
+		_, size := utf8.DecodeRune(data)
+		data = data[size:]
+	}
+	return n
 }
 
 // Trim deletes the oldest files until the rest are within maxBytes.

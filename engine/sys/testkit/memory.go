@@ -1,0 +1,13 @@
+package testkit
+
+import "runtime"
+
+// Allocated returns how many bytes are allocated while work runs, by any
+// goroutine. So it is not for a parallel test.
+func Allocated(work func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
