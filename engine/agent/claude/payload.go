@@ -9,24 +9,25 @@ import (
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
 type payload struct {
 	agent.Payload
-	AgentTranscript string          `json:"agent_transcript_path"`
-	Subagent        string          `json:"agent_id"`
-	Notification    string          `json:"notification_type"`
-	Response        json.RawMessage `json:"tool_response"`
-	CallID          string          `json:"tool_use_id"`
-	DurationMs      float64         `json:"duration_ms"`
-	Interrupted     bool            `json:"is_interrupt"`
-	Suggestions     []struct{}      `json:"permission_suggestions"`
-	Texts           []string        `json:"texts"`
-	Error           string          `json:"error"`
-	Said            string          `json:"last_assistant_message"`
-	Tasks           []struct{}      `json:"background_tasks"`
-	Model           string          `json:"model"`
+	AgentTranscript string        `json:"agent_transcript_path"`
+	Subagent        string        `json:"agent_id"`
+	Notification    string        `json:"notification_type"`
+	Response        rawjson.Value `json:"tool_response"`
+	CallID          string        `json:"tool_use_id"`
+	DurationMs      float64       `json:"duration_ms"`
+	Interrupted     bool          `json:"is_interrupt"`
+	Suggestions     []struct{}    `json:"permission_suggestions"`
+	Texts           []string      `json:"texts"`
+	Error           string        `json:"error"`
+	Said            string        `json:"last_assistant_message"`
+	Tasks           []struct{}    `json:"background_tasks"`
+	Model           string        `json:"model"`
 	Context         struct {
 		Window int64 `json:"context_window_size"`
 	} `json:"context_window"`

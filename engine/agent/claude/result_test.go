@@ -33,7 +33,7 @@ func TestARemovedPictureLeavesNoCopyOrPath(t *testing.T) {
 func TestAWithheldResultKeepsTheWordsThatItsShapeNeeds(t *testing.T) {
 	report := result(t, "Agent", `{"content":[{"type":"text","text":"Some long answer"}],"prompt":"A task","usage":{"service_tier":"standard"}}`)
 	got := string(claude.Agent{}.Encode(report, agent.Reply{Instead: "a note"}))
-	if !strings.Contains(got, `{"content":[{"text":"a note","type":"text"}],"prompt":"","usage":{"service_tier":"standard"}}`) {
+	if !strings.Contains(got, `{"content":[{"type":"text","text":"a note"}],"prompt":"","usage":{"service_tier":"standard"}}`) {
 		t.Errorf("got %s", got)
 	}
 }

@@ -9,20 +9,21 @@ import (
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
 type payload struct {
 	agent.Payload
-	Model           string          `json:"model"`
-	Said            string          `json:"last_assistant_message"`
-	AgentTranscript string          `json:"agent_transcript_path"`
-	Subagent        string          `json:"agent_id"`
-	Response        json.RawMessage `json:"tool_response"`
-	CallID          string          `json:"tool_use_id"`
-	ParentID        string          `json:"parent_tool_use_id"`
-	Workspace       string          `json:"workspace_cwd"`
-	Remote          bool            `json:"tool_target_is_remote"`
+	Model           string        `json:"model"`
+	Said            string        `json:"last_assistant_message"`
+	AgentTranscript string        `json:"agent_transcript_path"`
+	Subagent        string        `json:"agent_id"`
+	Response        rawjson.Value `json:"tool_response"`
+	CallID          string        `json:"tool_use_id"`
+	ParentID        string        `json:"parent_tool_use_id"`
+	Workspace       string        `json:"workspace_cwd"`
+	Remote          bool          `json:"tool_target_is_remote"`
 }
 
 // Parse implements agent.Agent.

@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/agent"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
 // readResult reads a tool_response: text, a list of pieces, an MCP result, or
 // a built-in tool's own JSON.
-func readResult(tool string, response json.RawMessage) (*models.Result, error) {
+func readResult(tool string, response rawjson.Value) (*models.Result, error) {
 	var (
 		result models.Result
 		err    error
@@ -21,8 +23,7 @@ func readResult(tool string, response json.RawMessage) (*models.Result, error) {
 	case len(response) == 0:
 		err = errors.New("there is none")
 	case response[0] == '"':
-		result.Texts = []string{""}
-		err = json.Unmarshal(response, &result.Texts[0])
+		result.Texts = []string{response.Text()}
 	case tool == shellTool || tool == applyPatch:
 		err = errors.New("it is not text")
 	case response[0] == '[':
@@ -30,7 +31,7 @@ func readResult(tool string, response json.RawMessage) (*models.Result, error) {
 	case strings.HasPrefix(tool, "mcp__"):
 		err = readMCP(&result, response)
 	default:
-		result.Data = response
+		result.Data = json.RawMessage(response)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the payload's tool_response cannot be read: %w", err)
@@ -38,41 +39,40 @@ func readResult(tool string, response json.RawMessage) (*models.Result, error) {
 	return &result, nil
 }
 
-func readMCP(result *models.Result, response json.RawMessage) error {
+func readMCP(result *models.Result, response rawjson.Value) error {
 	var mcp struct {
-		Content json.RawMessage `json:"content"`
-		Data    json.RawMessage `json:"structuredContent"`
-		Meta    json.RawMessage `json:"_meta"`
+		Content rawjson.Value `json:"content"`
+		Data    rawjson.Value `json:"structuredContent"`
+		Meta    rawjson.Value `json:"_meta"`
 	}
 	if err := json.Unmarshal(response, &mcp); err != nil {
 		return err
 	}
-	if string(mcp.Data) != "null" {
-		result.Data = mcp.Data
+	if !mcp.Data.IsNull() {
+		result.Data = json.RawMessage(mcp.Data)
 	}
 	err := readPieces(result, mcp.Content)
-	if mcp.Meta != nil && string(mcp.Meta) != "null" { // a script can print it
+	if !mcp.Meta.IsNull() { // a script can print it
 		result.Texts = append(result.Texts, string(mcp.Meta))
 	}
 	return err
 }
 
-func readPieces(result *models.Result, list json.RawMessage) error {
-	var pieces []json.RawMessage
-	if err := json.Unmarshal(list, &pieces); err != nil {
+func readPieces(result *models.Result, list rawjson.Value) error {
+	if err := agent.CheckPieces(list); err != nil {
 		return err
 	}
-	for _, raw := range pieces {
+	for _, raw := range list.Members() {
 		var piece struct {
-			Type string `json:"type"`
-			Text string `json:"text"`
+			Type string         `json:"type"`
+			Text rawjson.String `json:"text"`
 		}
 		if err := json.Unmarshal(raw, &piece); err != nil {
 			return err
 		}
 		switch piece.Type {
 		case "text", "input_text":
-			result.Texts = append(result.Texts, piece.Text)
+			result.Texts = append(result.Texts, string(piece.Text))
 		case "image", "input_image", "audio", "input_audio":
 			result.Images++
 		default: // Codex passes resources and links on as JSON

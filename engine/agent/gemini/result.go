@@ -1,13 +1,13 @@
 package gemini
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"jig/engine/agent"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
@@ -18,9 +18,9 @@ const (
 )
 
 type response struct {
-	Content json.RawMessage `json:"llmContent"`
+	Content rawjson.Value `json:"llmContent"`
 	Error   *struct {
-		Message string `json:"message"`
+		Message rawjson.String `json:"message"`
 	} `json:"error"`
 }
 
@@ -39,8 +39,10 @@ func readResult(report *agent.Report, r *response) error {
 	}
 	result, end := &models.Result{}, ending{how: "succeeded", errored: r.Error != nil}
 	if r.Error != nil { // the model reads nothing else
-		result.Texts, end.how, report.Error = []string{r.Error.Message}, "failed", "the tool failed"
-	} else if err := readParts(result, r.Content); err != nil {
+		result.Texts, end.how, report.Error = []string{string(r.Error.Message)}, "failed", "the tool failed"
+	} else if err := readParts(result, r.Content); errors.Is(err, agent.ErrTooManyPieces) {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("the llmContent of %.80q is in a form that jig does not know: %w", report.Tool, err)
 	}
 	for i, text := range result.Texts {
@@ -60,32 +62,40 @@ func readResult(report *agent.Report, r *response) error {
 }
 
 // readParts reads a string, a part, or a list of either.
-func readParts(result *models.Result, content json.RawMessage) error {
-	parts := []json.RawMessage{content}
-	if bytes.HasPrefix(content, []byte("[")) {
-		parts = nil
-		_ = json.Unmarshal(content, &parts) // the payload was valid
+func readParts(result *models.Result, content rawjson.Value) error {
+	if !content.IsArray() {
+		return readPart(result, content)
 	}
-	for _, raw := range parts {
-		var part struct {
-			Text   *string   `json:"text"`
-			Inline *struct{} `json:"inlineData"`
-			File   *struct{} `json:"fileData"`
-		}
-		var into any = &part
-		if bytes.HasPrefix(raw, []byte(`"`)) {
-			into = &part.Text
-		}
-		switch err := json.Unmarshal(raw, into); {
-		case err != nil:
+	if err := agent.CheckPieces(content); err != nil {
+		return err
+	}
+	for _, part := range content.Members() {
+		if err := readPart(result, part); err != nil {
 			return err
-		case part.Text != nil:
-			result.Texts = append(result.Texts, *part.Text)
-		case part.Inline != nil || part.File != nil:
-			result.Images++
-		default:
-			return errors.New("a part is neither text nor media")
 		}
+	}
+	return nil
+}
+
+func readPart(result *models.Result, raw rawjson.Value) error {
+	if raw.IsString() {
+		result.Texts = append(result.Texts, raw.Text())
+		return nil
+	}
+	var part struct {
+		Text   *rawjson.String `json:"text"`
+		Inline *struct{}       `json:"inlineData"`
+		File   *struct{}       `json:"fileData"`
+	}
+	switch err := json.Unmarshal(raw, &part); {
+	case err != nil:
+		return err
+	case part.Text != nil:
+		result.Texts = append(result.Texts, string(*part.Text))
+	case part.Inline != nil || part.File != nil:
+		result.Images++
+	default:
+		return errors.New("a part is neither text nor media")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
@@ -24,12 +25,13 @@ type payload struct {
 type event struct {
 	Type string `json:"type"`
 
-	Tool   string          `json:"toolName"`
-	CallID string          `json:"toolCallId"`
-	Parent string          `json:"parentToolCallId"`
-	Input  json.RawMessage `json:"input"`
-	Failed bool            `json:"isError"`
-	output
+	Tool    string          `json:"toolName"`
+	CallID  string          `json:"toolCallId"`
+	Parent  string          `json:"parentToolCallId"`
+	Input   json.RawMessage `json:"input"`
+	Failed  bool            `json:"isError"`
+	Content rawjson.Value   `json:"content"`
+	extras
 
 	Reason   string    `json:"reason"`
 	Prompt   string    `json:"prompt"`

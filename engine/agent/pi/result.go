@@ -1,17 +1,17 @@
 package pi
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"jig/engine/agent"
-	"jig/engine/sys/store"
+	"jig/engine/sys/rawjson"
 	"jig/models"
 )
 
-// output is a tool's result, as an event gives it and as a reply replaces it.
+// output is a tool's result, as a reply replaces it.
 type output struct {
 	// Content is what the model reads.
 	Content []block `json:"content,omitzero"`
@@ -21,29 +21,36 @@ type output struct {
 // extras are cleaned as one JSON value: scripts read the structured content,
 // and the details go into the session's file.
 type extras struct {
-	Structured json.RawMessage `json:"structuredContent,omitempty"`
-	Details    json.RawMessage `json:"details,omitempty"`
+	Structured rawjson.Value `json:"structuredContent,omitempty"`
+	Details    rawjson.Value `json:"details,omitempty"`
 }
 
 // block is a text or a picture.
 type block struct {
-	Type     string  `json:"type"`
-	Text     *string `json:"text,omitempty"`
-	Data     string  `json:"data,omitempty"`
-	MimeType string  `json:"mimeType,omitempty"`
+	Type     string          `json:"type"`
+	Text     *rawjson.String `json:"text,omitempty"`
+	Data     string          `json:"data,omitempty"`
+	MimeType string          `json:"mimeType,omitempty"`
 }
 
-func textBlock(text string) block { return block{Type: "text", Text: &text} }
+func textBlock(text string) block { return block{Type: "text", Text: new(rawjson.String(text))} }
 
 func (e *event) readResult(report *agent.Report) error {
-	if e.Content == nil {
+	if e.Content.IsNull() {
 		return errors.New("the result has no content")
 	}
+	if err := agent.CheckPieces(e.Content); err != nil {
+		return err
+	}
 	var result models.Result
-	for _, b := range e.Content {
+	for _, raw := range e.Content.Members() {
+		var b block
+		if err := json.Unmarshal(raw, &b); err != nil {
+			return fmt.Errorf("the result's content cannot be read: %w", err)
+		}
 		switch {
 		case b.Type == "text" && b.Text != nil:
-			result.Texts = append(result.Texts, *b.Text)
+			result.Texts = append(result.Texts, string(*b.Text))
 		case b.Type == "image":
 			result.Images++
 		default:
@@ -51,7 +58,7 @@ func (e *event) readResult(report *agent.Report) error {
 		}
 	}
 	if e.Structured != nil || e.Details != nil {
-		result.Data = store.Marshal(e.extras)
+		result.Data = json.RawMessage(rawjson.Value(nil).With("structuredContent", e.Structured).With("details", e.Details))
 	}
 	report.Result, report.Raw = &result, e.Content
 	// What a script is given reaches the model only through the script's own result.
@@ -66,9 +73,11 @@ func (e *event) readResult(report *agent.Report) error {
 // that a reply leaves out, so there always are some.
 func replaced(report agent.Report, cleaned models.Result) output {
 	out := output{Content: []block{}}
-	original, _ := report.Raw.([]block)
+	original, _ := report.Raw.(rawjson.Value)
 	texts, images, dropped := cleaned.Texts, cleaned.Images, false
-	for _, b := range original {
+	for _, raw := range original.Members() {
+		var b block
+		_ = json.Unmarshal(raw, &b) // readResult has read it
 		switch {
 		case b.Text != nil && len(texts) > 0:
 			out.Content, texts = append(out.Content, textBlock(texts[0])), texts[1:]
@@ -85,8 +94,8 @@ func replaced(report agent.Report, cleaned models.Result) output {
 	if dropped {
 		out.Structured = nil // it holds the pictures too
 	}
-	if !bytes.HasPrefix(out.Details, []byte("{")) {
-		out.Details = json.RawMessage("{}")
+	if !out.Details.IsObject() {
+		out.Details = rawjson.Value("{}")
 	}
 	return out
 }

@@ -30,6 +30,8 @@ const (
 	maxOutlined = 1 << 30
 	// decideTimeout bounds everything but the wait for a person.
 	decideTimeout = 20 * time.Second
+	// largePayload is the size from which memory counts for more than the collector's time.
+	largePayload = 4 << 20
 )
 
 // Hook handles the events of the controller's agent.
@@ -132,7 +134,11 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 
 // read returns a report, or with an error, as much as can be told of it.
 func (h Hook) read(ctx context.Context, in io.Reader) (agent.Report, error) {
-	payload, err := io.ReadAll(io.LimitReader(in, MaxPayload+1))
+	payload, err := io.ReadAll(io.LimitReader(in, largePayload))
+	if len(payload) == largePayload {
+		debug.SetGCPercent(10) // so that each dead copy of it goes at once
+		payload, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(payload), in), MaxPayload+1))
+	}
 	if err != nil {
 		return agent.Report{}, fmt.Errorf("read the hook event: %w", err)
 	}
@@ -144,8 +150,12 @@ func (h Hook) read(ctx context.Context, in io.Reader) (agent.Report, error) {
 	if err == nil {
 		return report, nil
 	}
-	if !json.Valid(payload) { // which is also said of JSON that is nested too deeply
+	// To withhold a result takes its shape. JSON that is nested too deeply is not valid either.
+	if report.Kind == agent.AfterCall && len(payload) >= largePayload || !json.Valid(payload) {
 		report, _ = h.Agent.Parse(outline(bytes.NewReader(payload)))
+	}
+	if errors.Is(err, agent.ErrTooManyPieces) {
+		return report, err // which no other version would mend
 	}
 	version, traits := cmp.Or(installedVersion(ctx, h.Agent), "of unknown version"), h.Agent.Traits()
 	return report, fmt.Errorf("%w (this is %s %s, and jig is tested with %s; if they differ, upgrade jig or use that version)",
