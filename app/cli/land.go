@@ -25,8 +25,7 @@ type landOptions struct {
 
 func landCommand() *cobra.Command {
 	var o landOptions
-	cmd := newCommand("land [--yes] [--push] [--strategy S] [-m MESSAGE] NAME...", "Check workers' commits together, and put them on their base", o.check,
-		func(ctx context.Context, e *engine.Engine, names []string) error { return o.land(ctx, e, names) })
+	cmd := newCommand("land [--yes] [--push] [--strategy S] [-m MESSAGE] NAME...", "Check workers' commits together, and put them on their base", o.check, o.land)
 	cmd.Long = "Put workers on their base's local branch, in the order named. The branch moves only to a tree that passed `land.check`.\n\n" +
 		"A worker that conflicts or fails is turned away, and its agent is told what to mend. The others still land, and the exit code is 1."
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "land changes that you have not read; guarded files and hooks still ask")

@@ -43,11 +43,8 @@ func (s *soak) newLander() *lander {
 
 func (l *lander) work(ctx context.Context) {
 	for pause(ctx, l.dice, time.Second) {
-		if roll := l.dice.IntN(3); roll == 0 {
-			l.landAndDie(ctx)
-		} else {
-			l.land(roll == 1)
-		}
+		l.landAndDie(ctx)
+		l.land(l.dice.IntN(2) == 0)
 	}
 }
 
@@ -85,7 +82,7 @@ func (l *lander) landAndDie(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	pause(ctx, l.dice, 3*time.Second)
+	pause(ctx, l.dice, 2*time.Second)
 	_ = proc.Signal(jig.Pid(), syscall.SIGKILL)
 	if jig.Wait() == 128+int(syscall.SIGKILL) {
 		l.account.count("landings killed")

@@ -91,7 +91,7 @@ func (r *run) apply(ctx context.Context, from, to, onto string) (git.Merge, erro
 func (r *run) drafts(ctx context.Context, onto, tree string, e *entry) ([]draft, *refusal, error) {
 	c, rules := git.NewCommit{Tree: tree, Parents: []string{onto}, Message: e.Message}, r.rules
 	if r.target.Strategy != models.Squash {
-		tips, err := r.BaseTips(ctx, e.Base, e.Origin.Branch)
+		tips, err := r.BaseTips(ctx, e.Base, e.Branch)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -53,7 +53,7 @@ func (ld *Lander) CommitChanges(ctx context.Context, c models.Candidate, message
 	}
 	// Killed in between, this leaves the changes staged.
 	ctx = context.WithoutCancel(ctx)
-	err = editIndex(ctx, h, func(scratch *git.Handle) error {
+	err = editIndex(h, func(scratch *git.Handle) error {
 		_, err := scratch.Text(ctx, "read-tree", "--reset", "-i", hash)
 		return err
 	})

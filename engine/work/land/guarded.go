@@ -28,8 +28,13 @@ type guard struct {
 }
 
 func (ld *Lander) guardOf(h *git.Handle) guard {
-	g := guard{checkout: h.Repo.Checkout, protects: ld.Workers.Protection(h.Repo.Checkout)}
-	folder := ld.hookFolder(h)
+	g, folder := guard{checkout: h.Repo.Checkout}, ld.hookFolder(h)
+	// All is guarded inside a bare repository, so its files are judged as if they lay beside it.
+	if h.Repo.Checkout == h.Repo.GitDir {
+		g.checkout += "-files"
+		g.add(filepath.Join(g.checkout, h.Settings.Get("core.hookspath")))
+	}
+	g.protects = ld.Workers.Protection(g.checkout)
 	g.add(folder)
 	g.add(fspath.Real(folder))
 	hooks, _ := os.ReadDir(folder)

@@ -35,7 +35,7 @@ func readIndex(ctx context.Context, h *git.Handle) (map[string]staged, error) {
 
 // editIndex changes a copy of the index, and puts that in its place by one rename. So
 // a kill leaves no lock behind. It starts again if another git has used the index meanwhile.
-func editIndex(ctx context.Context, h *git.Handle, edit func(scratch *git.Handle) error) (err error) {
+func editIndex(h *git.Handle, edit func(scratch *git.Handle) error) (err error) {
 	const tries, pause = 10, 100 * time.Millisecond
 	file := filepath.Join(h.GitDir, "index")
 	for range tries {
@@ -50,7 +50,8 @@ func editIndex(ctx context.Context, h *git.Handle, edit func(scratch *git.Handle
 				err = scratch.InstallIndex()
 			}
 		}
-		if done(); failed != nil || err == nil {
+		done()
+		if failed != nil || err == nil {
 			return failed
 		}
 		time.Sleep(pause)
@@ -61,7 +62,7 @@ func editIndex(ctx context.Context, h *git.Handle, edit func(scratch *git.Handle
 // stage enters the changes in the index, but for a path that has something else there
 // than their old side. It keeps the flags, and all that is staged elsewhere.
 func stage(ctx context.Context, h *git.Handle, all changes) error {
-	return editIndex(ctx, h, func(scratch *git.Handle) error {
+	return editIndex(h, func(scratch *git.Handle) error {
 		index, err := readIndex(ctx, scratch)
 		if err != nil {
 			return err

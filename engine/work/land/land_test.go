@@ -250,3 +250,12 @@ func TestTheRepositorysCommitRulesApply(t *testing.T) {
 	s.expect(plan, "Landed")
 	s.hasSubjects("Start", "feat: have b", "feat: have a")
 }
+
+func TestWorkLandsInABareRepository(t *testing.T) {
+	s := open(t, noneBroken)
+	s.git("clone", "-q", "--bare", ".", s.root+".git")
+	s.root += ".git"
+	s.Engine = enginetest.In(s.Engine, s.root)
+	s.expect(s.plan("", s.worker("a", "hooks/a", "a\n"), s.worker("b", ".claude/settings.json", "{}\n")), "Landed", "guarded")
+	s.hasSubjects("Start", "Add a")
+}

@@ -42,7 +42,7 @@ func (s *site) message(w models.Worker, commits []commit, rules config.Commits) 
 	switch {
 	case len(commits) == 0:
 		return chars.Clip(cmp.Or(w.Task, w.Name), 72)
-	case s.Strategy == models.Merge:
+	case s.target.Strategy == models.Merge:
 		return fmt.Sprintf("Merge branch '%s'", w.Branch)
 	}
 	// The first commit is the task, and the later ones mend it.

@@ -25,7 +25,7 @@ type planner struct {
 
 // site is a target, with what its candidates share.
 type site struct {
-	*models.Target
+	target *models.Target
 	*git.Handle
 	guard guard
 	// email is the person's.
@@ -89,7 +89,7 @@ func (p *planner) examine(ctx context.Context, l *worker.Log, c *models.Candidat
 	if err != nil {
 		return "", err
 	}
-	c.Target = s.Target
+	c.Target = s.target
 	if pull := p.openPull(ctx, s, refs, l); pull != nil {
 		return fmt.Sprintf("has the open pull request #%d, so it lands there: %s", pull.Number, pull.URL), nil
 	}
@@ -102,7 +102,7 @@ func (p *planner) examine(ctx context.Context, l *worker.Log, c *models.Candidat
 // site returns the one for a base, which is a full name.
 func (p *planner) site(ctx context.Context, h *git.Handle, refs git.Refs, base string) (s *site, err error) {
 	branch := h.Settings.BaseBranch(base)
-	if i := slices.IndexFunc(p.sites, func(s *site) bool { return s.Target.Repo.Is(h.Repo) && s.Target.Branch == branch }); i >= 0 {
+	if i := slices.IndexFunc(p.sites, func(s *site) bool { return s.target.Repo.Is(h.Repo) && s.target.Branch == branch }); i >= 0 {
 		return p.sites[i], nil
 	}
 	t := &models.Target{Repo: h.Repo, Branch: branch, Upstream: h.Settings.Upstream(branch)}
@@ -113,7 +113,7 @@ func (p *planner) site(ctx context.Context, h *git.Handle, refs git.Refs, base s
 	if t.Check, err = p.Checks.Command(h.Repo); err != nil {
 		return nil, err
 	}
-	s = &site{Target: t, Handle: h, guard: p.guardOf(h)}
+	s = &site{target: t, Handle: h, guard: p.guardOf(h)}
 	if s.email, err = mayCommit(ctx, h); err != nil {
 		return nil, err
 	}
@@ -143,8 +143,8 @@ func mayCommit(ctx context.Context, h *git.Handle) (email string, err error) {
 }
 
 func (s *site) warn(text string) {
-	if !slices.Contains(s.Warnings, text) {
-		s.Warnings = append(s.Warnings, text)
+	if !slices.Contains(s.target.Warnings, text) {
+		s.target.Warnings = append(s.target.Warnings, text)
 	}
 }
 
@@ -194,7 +194,7 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 		return "", err
 	}
 	if _, err := s.Text(ctx, append([]string{"merge-base", c.Change.Head}, tips...)...); git.SaidNo(err) {
-		return "shares no history with " + s.Name(), nil
+		return "shares no history with " + s.target.Name(), nil
 	}
 	if c.From, err = s.ownStart(ctx, tips, c.Change.Head, l.LastLanded); err != nil {
 		return "", err
@@ -207,7 +207,7 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 	switch {
 	case progress.Dirty:
 		c.Uncommitted = true
-		if s.Strategy == models.Merge && len(commits) > 0 {
+		if s.target.Strategy == models.Merge && len(commits) > 0 {
 			c.Message = commits[0].subject()
 		}
 		return "has uncommitted changes", nil
@@ -223,7 +223,7 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 // its base, or else where its last landing ended. A squash leaves no other trace of that.
 func (s *site) ownStart(ctx context.Context, tips []string, head string, last models.Landed) (string, error) {
 	fork, err := s.Fork(ctx, tips, head)
-	if err == nil && last.As != "" && s.IsAncestor(ctx, fork, last.Head) && s.IsAncestor(ctx, last.Head, head) && s.IsAncestor(ctx, last.As, s.Target.Branch) {
+	if err == nil && last.As != "" && s.IsAncestor(ctx, fork, last.Head) && s.IsAncestor(ctx, last.Head, head) && s.IsAncestor(ctx, last.As, s.target.Branch) {
 		return last.Head, nil
 	}
 	return fork, err

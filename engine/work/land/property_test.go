@@ -17,8 +17,8 @@ import (
 
 var seeds = flag.Int("seeds", 3, "how many random histories the property test tries")
 
-// oracle stands in for the check. Its verdict is a function of a tree that no order of
-// landing makes monotonic: a tree fails if it has two of one kind of weight and no mender.
+// oracle stands in for the check. A tree fails if it has a broken file, or two more
+// weights than menders. So workers can fail only together, and one can mend another.
 type oracle struct {
 	land.Checks
 	shop   *shop
@@ -33,32 +33,13 @@ func (o oracle) Tree(_ context.Context, job check.Job) (check.Result, error) {
 }
 
 func TestTheBaseOnlyEverHoldsTreesThatPassed(t *testing.T) {
-	counts := map[bool]int{}
+	landed := map[bool]int{}
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			s, roll := open(t, "true"), rand.New(rand.NewPCG(seed, 17))
+			s := open(t, "true")
 			judge := oracle{s.Checks, s, map[string]bool{}}
 			s.Landings.Lander.Checks = judge
-			_, push := s.colleague()
-			var waiting []models.Worker
-			for round := range 3 {
-				for i := range 3 + roll.IntN(2) {
-					waiting = append(waiting, s.randomWorker(roll, fmt.Sprintf("w%d%d", round, i)))
-				}
-				if name := fmt.Sprint("theirs", round); roll.IntN(2) == 0 {
-					push(name, randomFile(roll, name), name+"\n")
-				}
-				roll.Shuffle(len(waiting), func(i, j int) { waiting[i], waiting[j] = waiting[j], waiting[i] })
-				n := min(len(waiting), 5)
-				batch, rest := waiting[:n], waiting[n:]
-				for _, o := range s.landAndAudit([]models.Strategy{models.Squash, models.Rebase, models.Merge}[roll.IntN(3)], batch) {
-					counts[o.Commit != ""]++
-					if o.Commit == "" && roll.IntN(2) == 0 {
-						rest = append(rest, o.Worker)
-					}
-				}
-				waiting = rest
-			}
+			s.landAtRandom(rand.New(rand.NewPCG(seed, 17)), landed)
 			held := strings.Fields(s.git("log", "--walk-reflogs", "--format=%T", "main"))
 			for _, tree := range held[:len(held)-1] {
 				if !judge.passed[tree] {
@@ -67,8 +48,31 @@ func TestTheBaseOnlyEverHoldsTreesThatPassed(t *testing.T) {
 			}
 		})
 	}
-	if counts[true] == 0 || counts[false] == 0 {
-		t.Errorf("the run proves nothing: %d landed, and %d were turned away", counts[true], counts[false])
+	if landed[true] == 0 || landed[false] == 0 {
+		t.Errorf("the run proves nothing: %d landed, and %d were turned away", landed[true], landed[false])
+	}
+}
+
+// landAtRandom lands batches of random workers while a colleague pushes, and counts who landed and who did not.
+func (s *shop) landAtRandom(roll *rand.Rand, landed map[bool]int) {
+	_, push := s.colleague()
+	var waiting []models.Worker
+	for round := range 3 {
+		for i := range 3 + roll.IntN(2) {
+			waiting = append(waiting, s.randomWorker(roll, fmt.Sprintf("w%d%d", round, i)))
+		}
+		if name := fmt.Sprint("theirs", round); roll.IntN(2) == 0 {
+			push(name, randomFile(roll, name), name+"\n")
+		}
+		roll.Shuffle(len(waiting), func(i, j int) { waiting[i], waiting[j] = waiting[j], waiting[i] })
+		batch := waiting[:min(len(waiting), 5)]
+		waiting = waiting[len(batch):]
+		for _, o := range s.landAndAudit([]models.Strategy{models.Squash, models.Rebase, models.Merge}[roll.IntN(3)], batch) {
+			landed[o.Commit != ""]++
+			if o.Commit == "" && roll.IntN(2) == 0 {
+				waiting = append(waiting, o.Worker)
+			}
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"jig/engine/sys/git"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -101,7 +102,7 @@ func (r *run) push(ctx context.Context) (pushed string, err error) {
 	}
 	pushed = remote + "/" + git.Short(branch)
 	r.report.Tell(models.StepBegun, "pushing to %s", pushed)
-	if isProgram(filepath.Join(r.hookFolder(r.Handle), "pre-push")) {
+	if hook := filepath.Join(r.hookFolder(r.Handle), "pre-push"); isProgram(hook) && !isLFSHook(hook) {
 		r.report.Tell(models.StepWarning, "The pre-push hook is not run, since a push cannot happen in the sandbox.")
 	}
 	// It is that hook which would send LFS's files.
@@ -120,6 +121,12 @@ func (r *run) push(ctx context.Context) (pushed string, err error) {
 		return "", fmt.Errorf("the work is on %s, and was not pushed: %s has commits that it lacks; run `git pull --rebase` there, and push", name, pushed)
 	}
 	return "", fmt.Errorf("the work is on %s, and was not pushed: %s; run `git push` there", name, git.Complaint(err))
+}
+
+// isLFSHook reports whether a hook is the three lines that `git lfs install` writes.
+func isLFSHook(file string) bool {
+	text := string(store.ReadSmall(file, 4<<10))
+	return strings.Count(text, "\n") == 3 && strings.HasSuffix(text, "\ngit lfs pre-push \"$@\"\n")
 }
 
 func isProgram(file string) bool {

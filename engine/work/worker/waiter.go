@@ -110,13 +110,7 @@ func (m *Manager) awaitMerge(ctx context.Context, l *Log) (base string, err erro
 		if !merged && !gone && before.alive() && before.inTurn() {
 			continue
 		}
-		stamp := fmt.Sprint("merged ", time.Now().Truncate(refetchEvery))
-		if !merged {
-			stamp = git.BranchesStamp(l.Origin.Repo)
-		}
-		if stamp != "" && !gone { // a landing is logged just after its branch has moved
-			stamp += before.LastLanded.As
-		}
+		stamp := mergeStamp(l.Origin.Repo, before, merged)
 		if stamp != "" && stamp == seen && (merged || !gone) {
 			continue
 		}
@@ -129,4 +123,17 @@ func (m *Manager) awaitMerge(ctx context.Context, l *Log) (base string, err erro
 		}
 	}
 	return "", err
+}
+
+// mergeStamp returns a text that changes when it is worth looking again for the work of
+// before, which may be nil. It is empty if a change could go unnoticed.
+func mergeStamp(repo models.Repo, before *Log, pullMerged bool) string {
+	if pullMerged {
+		return fmt.Sprint("merged ", time.Now().Truncate(refetchEvery))
+	}
+	stamp := git.BranchesStamp(repo)
+	if stamp != "" && before != nil { // a landing is logged just after its branch has moved
+		stamp += before.LastLanded.As
+	}
+	return stamp
 }
