@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"jig/engine/sys/git"
 	"jig/engine/sys/ipc"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -24,6 +25,11 @@ func (ws *Workers) List(ctx context.Context, all bool) ([]models.Worker, error) 
 	logs, err := worker.NewLogs(ws.Dirs).Refresh()
 	logs = slices.DeleteFunc(logs, func(l *worker.Log) bool { return !all && here != "" && l.Origin.Repo.GitDir != here })
 
+	var recent time.Duration
+	hosted := ipc.Host(ws.Dirs) != 0
+	if hosted { // a daemon looks at each worktree at least this often
+		recent = time.Minute
+	}
 	var jobs sync.WaitGroup
 	slots := make(chan struct{}, 2*runtime.NumCPU())
 	progress := make([]*models.Progress, len(logs))
@@ -33,10 +39,12 @@ func (ws *Workers) List(ctx context.Context, all bool) ([]models.Worker, error) 
 		if l.Doubtful(time.Now()) {
 			doubtful = append(doubtful, l)
 		}
-		folder, origin := l.Folder, *l.Origin
+		cache, origin := git.Cache{Dir: string(l.Folder), MaxAge: recent, Edits: l.Edits}, *l.Origin
 		jobs.Go(func() {
 			slots <- struct{}{}
-			progress[i] = folder.Progress(ctx, ws.Repos.Git, origin)
+			if look, err := ws.Repos.Git.Look(ctx, cache, origin.Worktree, origin.Base); err == nil {
+				progress[i] = &look.Progress
+			}
 			<-slots
 		})
 	}
@@ -44,7 +52,7 @@ func (ws *Workers) List(ctx context.Context, all bool) ([]models.Worker, error) 
 	jobs.Wait()
 
 	stamp, missing := os.Stat(ws.Dirs.LastAsked())
-	stale := (missing != nil || time.Since(stamp.ModTime()) > staleAfter) && ipc.Host(ws.Dirs) == 0
+	stale := (missing != nil || time.Since(stamp.ModTime()) > staleAfter) && !hosted
 	workers := make([]models.Worker, 0, len(logs))
 	for i, l := range logs {
 		if l.Refresh() == nil && l.Origin != nil {

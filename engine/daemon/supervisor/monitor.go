@@ -4,13 +4,11 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"jig/engine/sys/fswatch"
-	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -22,13 +20,9 @@ const (
 	sweepEvery = time.Second
 	// lookEvery paces reading the screens of doubtful workers.
 	lookEvery = 2 * time.Second
-	// gitEvery paces git for one busy worker; gitAtOnce, for all together.
-	gitEvery  = 2 * time.Second
-	gitAtOnce = 2
-	// recountEvery paces git for the workers whose edits no hook announces, one at a time.
-	recountEvery = 10 * time.Second
-	// radarEvery paces the search for conflicts, which also rests restFactor times as long as it took.
+	// radarEvery paces the search for conflicts, which also rests restFactor times as long as it took, up to radarRest.
 	radarEvery = 500 * time.Millisecond
+	radarRest  = 10 * time.Second
 	// A refresh looks at every worker. The next waits restFactor times as long as
 	// that took, up to longestRest, so many busy workers cannot fill a core.
 	restFactor  = 4
@@ -49,16 +43,17 @@ type Monitor struct {
 
 	// The rest belongs to Run's goroutine. Slow work runs beside it and sends
 	// back a function for it to call.
-	logs        *worker.Logs
-	files       *fswatch.Watcher
-	tracked     map[string]*tracked
-	results     chan func()
-	jobs        sync.WaitGroup
-	gitSlots    chan struct{}
-	nextLook    time.Time
-	nextRecount time.Time
-	looking     bool
-	shown       *view
+	logs     *worker.Logs
+	files    *fswatch.Watcher
+	tracked  map[string]*tracked
+	results  chan func()
+	jobs     sync.WaitGroup
+	nextLook time.Time
+	// counting is how many recounts are under way. Those that can wait take turns, the next at nextShared.
+	counting   int
+	nextShared time.Time
+	looking    bool
+	shown      *view
 	// clashes is what the radar last found, by worker. scanning is set while it is at work.
 	clashes  map[string][]models.Clash
 	scanning bool
@@ -79,16 +74,8 @@ type view struct {
 
 // tracked is what the monitor knows of a worker beyond its log.
 type tracked struct {
-	created  time.Time
-	gitDir   string
-	progress *models.Progress
-	// change is where its files stood when the log counted edits of them.
-	change models.ChangeSet
-	edits  int
-	// counted is the number of reports that progress takes in; -1 if git has moved.
-	counted int
-	nextGit time.Time
-	asking  bool
+	created time.Time
+	count
 	// posted is set while a letter may be waiting for it, which is next tried at nextPost.
 	posted, posting bool
 	nextPost        time.Time
@@ -97,7 +84,6 @@ type tracked struct {
 // Run publishes views until ctx ends. A receive on poke makes it look at once.
 func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	m.logs, m.results = worker.NewLogs(m.Workers.Dirs), make(chan func())
-	m.gitSlots = make(chan struct{}, gitAtOnce)
 	defer m.jobs.Wait()
 	m.files = fswatch.New(ctx)
 	_ = store.MakeDir(m.Workers.Dirs.Events())
@@ -136,14 +122,15 @@ func (m *Monitor) noticed(change fswatch.Change) {
 	}
 	if t := m.tracked[filepath.Base(dir)]; t != nil {
 		t.posted = t.posted || worker.IsLetter(change.Path)
-		if change.Path == worker.Folder(dir).ReviewFile() {
-			t.counted, t.nextGit = -1, time.Time{}
-		}
+		t.touched = t.touched || worker.IsTouch(change.Path)
+		t.marked = t.marked || change.Path == worker.Folder(dir).ReviewFile()
+	}
+	// A command that only reads may rewrite the index.
+	if name := filepath.Base(change.Path); strings.HasPrefix(name, "index") || name == "FETCH_HEAD" {
+		return
 	}
 	for _, t := range m.tracked {
-		if dir == t.gitDir || strings.TrimSuffix(dir, "/logs") == t.gitDir {
-			t.counted = -1
-		}
+		t.moved = t.moved || strings.TrimSuffix(dir, "/logs") == t.gitDir
 	}
 }
 
@@ -156,11 +143,10 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 	known := m.tracked
 	m.tracked = make(map[string]*tracked, len(logs))
 	var doubtful []*worker.Log
-	var unheard []*tracked
 	for _, l := range logs {
 		t := known[l.Folder.ID()]
 		if t == nil || !t.created.Equal(l.Created) {
-			t = &tracked{created: l.Created, counted: -1, posted: true}
+			t = &tracked{created: l.Created, posted: true}
 			m.files.Add(string(l.Folder))
 		}
 		m.tracked[l.Folder.ID()] = t
@@ -171,14 +157,8 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 		w := l.Worker(now, m.Silence(l.Origin.Repo))
 		w.Progress, w.Change, w.Clashes = t.progress, t.change, m.clashes[w.ID]
 		m.deliverPost(ctx, now, w, t)
-		if w.Ungoverned {
-			unheard = append(unheard, t)
-		}
+		t.working, t.unheard = w.AgentState == models.Running && !w.Ungoverned && !w.Background, w.Ungoverned
 		next.workers = append(next.workers, w)
-	}
-	if unheard != nil && now.After(m.nextRecount) {
-		slices.MinFunc(unheard, func(a, b *tracked) int { return a.nextGit.Compare(b.nextGit) }).counted = -1
-		m.nextRecount = now.Add(recountEvery)
 	}
 	if doubtful != nil {
 		m.looking = true
@@ -192,9 +172,7 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 		m.shown = &next
 		m.Publish(next.workers, next.trouble)
 	}
-	for _, l := range logs { // last, so that the first view does not wait for it
-		m.askGit(ctx, now, l, m.tracked[l.Folder.ID()])
-	}
+	m.recountDue(ctx, now, logs) // last, so that the first view does not wait for it
 	m.foresee(ctx, now, next.workers)
 }
 
@@ -208,47 +186,7 @@ func (m *Monitor) foresee(ctx context.Context, now time.Time, workers []models.W
 		clashes := m.Radar.Update(ctx, workers)
 		return func() {
 			m.clashes, m.scanning = clashes, false
-			m.nextScan = time.Now().Add(min(max(radarEvery, restFactor*time.Since(now)), recountEvery))
-		}
-	})
-}
-
-// askGit recounts a worker's commits after the agent has acted or git has
-// moved. Watching git's own folder notices commits without any git hook.
-func (m *Monitor) askGit(ctx context.Context, now time.Time, l *worker.Log, t *tracked) {
-	if l.Terminal == nil && l.Keeper == 0 { // the worktree is still being made
-		return
-	}
-	if t.asking || t.counted == l.Reports || now.Before(t.nextGit) {
-		return
-	}
-	origin, folder, head := *l.Origin, l.Folder, l.Head
-	if t.gitDir == "" {
-		if at, err := git.Locate(origin.Worktree); err == nil {
-			t.gitDir = at.GitDir
-			m.files.Add(at.GitDir)
-			m.files.Add(filepath.Join(at.GitDir, "logs"))
-		}
-	}
-	before, change, edited := t.progress, t.change, t.counted < 0 || t.edits != l.Edits
-	t.asking, t.counted, t.edits = true, l.Reports, l.Edits
-	m.beside(ctx, func() func() {
-		m.gitSlots <- struct{}{}
-		defer func() { <-m.gitSlots }()
-		if ctx.Err() != nil {
-			return func() {}
-		}
-		progress := folder.Progress(ctx, m.Workers.Git, origin)
-		if progress != nil && progress.Commits > 0 && progress.Head != head {
-			_ = folder.Append(models.Event{Type: models.EventCommit, Hash: progress.Head, Text: progress.Subject})
-		}
-		if progress == nil {
-			change = models.ChangeSet{}
-		} else if edited || before == nil || *before != *progress {
-			change, _ = m.Measure(ctx, folder.ID(), progress) // the row then shows no size
-		}
-		return func() {
-			t.progress, t.change, t.asking, t.nextGit = progress, change, false, time.Now().Add(gitEvery)
+			m.nextScan = time.Now().Add(min(max(radarEvery, restFactor*time.Since(now)), radarRest))
 		}
 	})
 }

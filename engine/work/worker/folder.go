@@ -2,7 +2,6 @@ package worker
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -140,13 +138,4 @@ func (f Folder) Timeline(limit int) ([]models.Event, error) {
 		events = append(events, e)
 	})
 	return events[max(0, len(events)-limit):], err
-}
-
-// Progress counts a worker's commits and changes, from a cache while nothing has changed. It is nil if git fails.
-func (f Folder) Progress(ctx context.Context, g *git.Client, origin models.Origin) *models.Progress {
-	look, err := g.Look(ctx, git.Cache{Dir: string(f)}, origin.Worktree, origin.Base)
-	if err != nil {
-		return nil
-	}
-	return &look.Progress
 }
