@@ -54,7 +54,7 @@ type fakeEngine struct {
 
 func (f *fakeEngine) parts() Engine {
 	return Engine{
-		Workers: workers.Engine{Workers: f, Trust: f.Trust, Preview: f.Preview, Issues: f.Issues, Log: f.Log},
+		Workers: workers.Engine{Workers: f, Changes: fakeChanges{f}, Trust: f.Trust, Preview: f.Preview, Issues: f.Issues, Log: f.Log},
 		Reviews: &f.reviews, Requests: f, Tickets: fakeTicketPart{f}, Watches: fakeWatchPart{f}, Panels: fakePanelPart{f}, Records: f, Visit: f.Visit,
 	}
 }
@@ -124,7 +124,6 @@ func (f *fakeEngine) Trust(models.Repo, []models.Program) error     { return f.d
 func (f *fakeEngine) Fit(context.Context, string, int, int) error   { return nil }
 
 func (f *fakeEngine) Preview(context.Context, string) (models.Preview, error) { return f.preview, nil }
-func (f *fakeEngine) Changes(context.Context, string) (models.Preview, error) { return f.preview, nil }
 func (f *fakeEngine) Browse(context.Context, string) (string, error) {
 	return "", errors.New("no browser")
 }
@@ -325,3 +324,10 @@ func (s *session) answered(want ...models.Answer) {
 		s.t.Fatalf("got answers %+v, want %+v, on\n%s", s.engine.answers, want, s.text())
 	}
 }
+
+type fakeChanges struct{ f *fakeEngine }
+
+func (c fakeChanges) Preview(context.Context, string) (models.Preview, error) {
+	return c.f.preview, nil
+}
+func (fakeChanges) Follow(context.Context, string) {}

@@ -23,7 +23,7 @@ var errNoTerminal = errors.New("the app needs a terminal; run it in one with not
 func parts(e *engine.Engine) app.Engine {
 	return app.Engine{
 		Workers: workers.Engine{
-			Workers: e.Workers, Checks: e.Checks, Radar: e.Radar, Landings: e.Landings,
+			Workers: e.Workers, Changes: e.Reviews, Checks: e.Checks, Radar: e.Radar, Landings: e.Landings,
 			Trust: e.Repos.Trust, Preview: e.Requests.Preview, Issues: e.Issues.List, Log: e.Daemon.Log,
 		},
 		Reviews: e.Reviews, Requests: e.Requests, Tickets: e.Tickets, Watches: e.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,

@@ -95,6 +95,18 @@ func (rs *Reviews) Patch(ctx context.Context, id string, scope models.ReviewScop
 	return r.Patch(ctx, scope, binary, out)
 }
 
+// Preview returns a worker's commits, and the start of its diff from the base.
+func (rs *Reviews) Preview(ctx context.Context, id string) (models.Preview, error) {
+	r, err := rs.open(id)
+	if err != nil {
+		return models.Preview{}, err
+	}
+	return r.Preview(ctx)
+}
+
+// Follow has the daemon look at a worker's files whenever they change, until ctx ends.
+func (rs *Reviews) Follow(ctx context.Context, id string) { rs.Manager.Follow(ctx, id) }
+
 // Text returns the lines of a file on the new side of a review, for more context.
 func (rs *Reviews) Text(ctx context.Context, d models.ReviewDiff, path string) ([]string, error) {
 	r, err := rs.open(d.Worker)

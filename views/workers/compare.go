@@ -79,7 +79,7 @@ func (c *comparison) tick() tea.Cmd {
 		}
 		d.loading, d.tree = true, w.Change.Tree
 		loads = append(loads, func() tea.Msg {
-			preview, err := c.pane.engine.Changes(c.pane.Ctx, w.ID)
+			preview, err := c.pane.engine.Changes.Preview(c.pane.Ctx, w.ID)
 			return done(func(*Pane) tea.Cmd {
 				d.preview, d.err, d.loading, d.loads = preview, err, false, d.loads+1
 				return nil

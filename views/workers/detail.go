@@ -2,6 +2,7 @@ package workers
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,7 +56,40 @@ type detail struct {
 }
 
 // stamp changes when there may be something new to show.
-func stamp(w models.Worker) string { return fmt.Sprint(w.AgentState, w.Events, w.Progress) }
+func (d *detail) stamp(w models.Worker) string {
+	if d.tab == diffTab {
+		return fmt.Sprint(w.Change.Tree, w.Change.Head, w.Change.Fork)
+	}
+	return fmt.Sprint(w.AgentState, w.Events, w.Progress)
+}
+
+// watched is the worker whose files are watched for edits by hand.
+type watched struct {
+	id   string
+	stop context.CancelFunc
+}
+
+// watchFiles moves that watch to the selected worker, once it has a worktree.
+func (p *Pane) watchFiles() tea.Cmd {
+	w, _ := p.table.current()
+	if w.Progress == nil {
+		w.ID = ""
+	}
+	if w.ID == p.watched.id {
+		return nil
+	}
+	if p.watched.stop != nil {
+		p.watched.stop()
+	}
+	ctx, stop := context.WithCancel(p.Ctx)
+	p.watched = watched{w.ID, stop}
+	return func() tea.Msg {
+		if w.ID != "" {
+			p.engine.Changes.Follow(ctx, w.ID)
+		}
+		return nil
+	}
+}
 
 // follow points the detail at the selected worker, and loads it when due.
 func (p *Pane) follow() tea.Cmd {
@@ -91,7 +125,7 @@ func (p *Pane) follow() tea.Cmd {
 	if d.loading || !d.due(w, p.Now()) {
 		return nil
 	}
-	d.loading, d.loadedAt, d.loadedAs = true, p.Now(), stamp(w)
+	d.loading, d.loadedAt, d.loadedAs = true, p.Now(), d.stamp(w)
 	load := p.loader(w, request, box.Inner())
 	return func() tea.Msg {
 		loaded := load()
@@ -118,16 +152,14 @@ func (p *Pane) subjectOf(w models.Worker) subject {
 
 // due keeps a working agent's screen live, and costs next to nothing otherwise.
 func (d *detail) due(w models.Worker, now time.Time) bool {
-	age, changed := now.Sub(d.loadedAt), stamp(w) != d.loadedAs
+	age, changed := now.Sub(d.loadedAt), d.stamp(w) != d.loadedAs
 	switch {
 	case d.loadedAt.IsZero():
 		return true
 	case d.subject.request != "", d.subject.message:
 		return false
-	case d.tab == timelineTab || d.tab == pullTab:
+	case d.tab != screenTab:
 		return changed
-	case d.tab == diffTab:
-		return changed && age > 2*time.Second || age > 15*time.Second
 	case changed:
 		return age > 200*time.Millisecond
 	case w.AgentState == models.Running || w.AgentState == models.Starting:
@@ -155,7 +187,7 @@ func (p *Pane) loader(w models.Worker, request models.Request, room ui.Size) fun
 		}
 	case p.detail.tab == diffTab:
 		return func() content {
-			changes, err := engine.Changes(ctx, w.ID)
+			changes, err := engine.Changes.Preview(ctx, w.ID)
 			return orFailure(err, changesContent(w, changes))
 		}
 	case p.detail.tab == pullTab:

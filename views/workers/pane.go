@@ -15,6 +15,7 @@ import (
 // Engine is what this pane needs.
 type Engine struct {
 	Workers
+	Changes  Changes
 	Checks   Checks
 	Radar    Radar
 	Landings Landings
@@ -45,10 +46,15 @@ type Workers interface {
 
 	Screen(ctx context.Context, id string) (models.Screen, error)
 	Fit(ctx context.Context, id string, cols, rows int) error
-	Changes(ctx context.Context, id string) (models.Preview, error)
 	Timeline(id string) ([]models.Event, error)
 	Message(id string) (string, error)
 	MarkRead(id string, turn int) error
+}
+
+// Changes shows what workers have changed.
+type Changes interface {
+	Preview(ctx context.Context, id string) (models.Preview, error)
+	Follow(ctx context.Context, id string)
 }
 
 // Scope says whose workers are shown.
@@ -72,6 +78,7 @@ type Pane struct {
 	table    table
 	detail   detail
 	visit    visit
+	watched  watched
 	// zoomed gives the detail the whole pane.
 	zoomed bool
 	// dialog, if open, has the keys. drafts keeps what was typed into closed ones.
@@ -153,7 +160,7 @@ func (p *Pane) settle() tea.Cmd {
 	if p.dialog != nil {
 		p.dialog.resize(p.dialogBox().Inner())
 	}
-	return p.follow()
+	return tea.Batch(p.follow(), p.watchFiles())
 }
 
 func (p *Pane) wheel(msg tea.MouseWheelMsg) {

@@ -176,7 +176,7 @@ func TestQuestionsAndReasonsReachTheModel(t *testing.T) {
 
 	app.Await("review request")
 	app.Press("2")
-	app.Await("wants to create notes.txt", "+a new line")
+	app.Await("wants to create notes.txt", "a new line")
 	app.Answer("N")
 	app.Type("keep notes in the worktree")
 	app.Press("Enter")

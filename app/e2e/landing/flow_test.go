@@ -20,7 +20,7 @@ type day struct {
 func (d day) spawn(agent, name, task string) {
 	d.app.Press("n")
 	d.app.Type(task)
-	d.app.Press("Tab", "C-u", name, "Tab", "C-u", agent, "Enter")
+	d.app.Press("Tab", "C-u", name, "Tab", "Tab", "C-u", agent, "Enter")
 	d.app.Await("Started " + name)
 }
 

@@ -69,15 +69,15 @@ func (l *look) load(ctx context.Context, scope models.ReviewScope) (d models.Rev
 	if err := placeComments(ctx, l.repo, &d, l.comments(l.state)); err != nil {
 		return d, err
 	}
-	return d, flagRead(ctx, l.repo, d, l.read)
+	return d, flagRead(ctx, l.repo, d, l.read, nil)
 }
 
 // compare returns the patch between two trees. If it is cut, it ends with a whole file.
-func compare(ctx context.Context, h *git.Handle, from, to string, context int) (files []models.FileDiff, cut bool, err error) {
+func compare(ctx context.Context, h *git.Handle, from, to string, context int, only ...string) (files []models.FileDiff, cut bool, err error) {
 	if from == to {
 		return nil, false, nil
 	}
-	res, err := h.Run(ctx, git.Cmd{Args: git.DiffArgs(from, to, "--patch", fmt.Sprint("--unified=", context)), Limit: maxPatch})
+	res, err := h.Run(ctx, git.Cmd{Args: append(git.DiffArgs(from, to, "--patch", fmt.Sprint("--unified=", context)), only...), Limit: maxPatch})
 	parsed := diff.Parse(string(res.Stdout))
 	if res.Truncated {
 		last := parsed[len(parsed)-1].Path
@@ -92,6 +92,29 @@ func compare(ctx context.Context, h *git.Handle, from, to string, context int) (
 	}
 	slices.SortFunc(files, func(a, b models.FileDiff) int { return strings.Compare(a.Path, b.Path) })
 	return files, res.Truncated, err
+}
+
+// editsIn is compare with no context, for a caller that needs only some files. It may return others too.
+func editsIn(ctx context.Context, h *git.Handle, from, to string, files []models.FileDiff) ([]models.FileDiff, bool, error) {
+	const mostNamed = 50
+	if len(files) == 0 || len(files) > mostNamed {
+		return compare(ctx, h, from, to, 0)
+	}
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, f.Path, cmp.Or(f.OldPath, f.Path))
+	}
+	// git sees a rename only if it is given both names.
+	out, err := h.Text(ctx, git.DiffArgs(from, to, "--name-status", "-z", "--diff-filter=R")...)
+	if err != nil {
+		return nil, false, err
+	}
+	for renames := git.Records(out); len(renames) >= 3; renames = renames[3:] {
+		if slices.Contains(paths, renames[1]) || slices.Contains(paths, renames[2]) {
+			paths = append(paths, renames[1], renames[2])
+		}
+	}
+	return compare(ctx, h, from, to, 0, paths...)
 }
 
 // retyped joins the deletion and the creation as which git shows a file that became a link, or the like.

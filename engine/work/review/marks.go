@@ -26,13 +26,15 @@ func (r Review) Mark(ctx context.Context, d models.ReviewDiff, spots []models.Sp
 			return fmt.Errorf("nothing was marked; open the review again: %w", err)
 		}
 		s.Fork, s.Read = d.Change.Fork, tree
-		if err := flagRead(ctx, h, d, tree); err != nil {
+		if err := flagRead(ctx, h, d, tree, m.marked); err != nil {
 			return err
 		}
 		if read {
 			d.Comments = s.dropAnswered(d)
 		}
-		d.Change.UnreadLines, d.Change.UnreadFiles, err = count(ctx, h, tree, d.Change.Tree)
+		if d.Change.UnreadLines, d.Change.UnreadFiles, err = count(ctx, h, tree, d.Change.Tree); err == nil {
+			r.remember(measured{d.Change, tree}) // the daemon is about to ask
+		}
 		return err
 	})
 	return d, err
@@ -43,28 +45,30 @@ type marking struct {
 	h    *git.Handle
 	d    models.ReviewDiff
 	read string
-	// unread is the difference from read to the review's new side, with no context.
-	unread []models.FileDiff
+	// unread is the difference from read to the review's new side in the marked files, or with none, in all.
+	marked, unread []models.FileDiff
 	// take has the paths that are to be as some tree has them, by that tree; files, those that were put together.
 	take  map[string][]string
 	files map[string]git.Entry
 }
 
 func (m *marking) apply(ctx context.Context, spots []models.Spot, read bool) (tree string, err error) {
-	var cut bool
-	if m.unread, cut, err = compare(ctx, m.h, m.read, m.d.To, 0); err != nil {
-		m.read = m.d.Change.Fork // an object of what was read is gone
-		if m.unread, cut, err = compare(ctx, m.h, m.read, m.d.To, 0); err != nil {
-			return "", err
-		}
-	}
 	chosen, whole, err := m.choose(spots)
 	if err != nil {
 		return "", err
 	}
 	// All of it includes what the worker has taken back since it was read, which the whole change does not show.
-	if read && m.complete() && !cut && !m.d.Cut && len(whole) == len(m.d.Files) {
+	if read && m.complete() && !m.d.Cut && len(whole) == len(m.d.Files) {
 		return m.d.To, nil
+	}
+	for i := range chosen {
+		m.marked = append(m.marked, m.d.Files[i])
+	}
+	if m.unread, _, err = editsIn(ctx, m.h, m.read, m.d.To, m.marked); err != nil {
+		m.read, m.marked = m.d.Change.Fork, nil // an object of what was read is gone
+		if m.unread, _, err = compare(ctx, m.h, m.read, m.d.To, 0); err != nil {
+			return "", err
+		}
 	}
 	for i, hunks := range chosen {
 		mark := m.markRead
@@ -177,22 +181,25 @@ func (m *marking) put(ctx context.Context, path, as, mode string, unread []model
 	return err
 }
 
-// flagRead sets Read on each file and hunk in which nothing is unread.
-func flagRead(ctx context.Context, h *git.Handle, d models.ReviewDiff, read string) (err error) {
+// flagRead sets Read on each file and hunk in which nothing is unread. If only names some files, it leaves the others.
+func flagRead(ctx context.Context, h *git.Handle, d models.ReviewDiff, read string, only []models.FileDiff) (err error) {
 	unread, cut := d.Files, false
 	if read != d.From {
-		if unread, cut, err = compare(ctx, h, read, d.To, 0); err != nil {
+		if unread, cut, err = editsIn(ctx, h, read, d.To, only); err != nil {
 			return err
 		}
 	}
 	now := unread
 	if d.To != d.Change.Tree { // a later version of a commit's file may have been read
-		if now, _, err = compare(ctx, h, read, d.Change.Tree, 0); err != nil {
+		if now, _, err = editsIn(ctx, h, read, d.Change.Tree, only); err != nil {
 			return err
 		}
 	}
 	for i := range d.Files {
 		f := &d.Files[i]
+		if only != nil && !slices.ContainsFunc(only, func(marked models.FileDiff) bool { return marked.Path == f.Path }) {
+			continue
+		}
 		at, found := find(unread, f.Path)
 		_, still := find(now, f.Path)
 		beyond := cut && at == len(unread)

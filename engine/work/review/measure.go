@@ -19,6 +19,10 @@ type measured struct {
 	Read   string
 }
 
+func (r Review) cacheFile() string { return r.Folder.ReviewFile() + ".cache" }
+
+func (r Review) remember(m measured) { store.WriteCache(r.cacheFile(), measureVersion, m) }
+
 // Measure says how large the change is now, and how much of it is unread. A
 // caller that has just seen the worktree clean may give its commit as cleanAt.
 func (r Review) Measure(ctx context.Context, cleanAt string) (change models.ChangeSet, err error) {
@@ -31,8 +35,7 @@ func (r Review) Measure(ctx context.Context, cleanAt string) (change models.Chan
 
 // measure counts lines only if one of the three trees is new.
 func (l *look) measure(ctx context.Context) (c models.ChangeSet, err error) {
-	cache := l.Folder.ReviewFile() + ".cache"
-	known := cmp.Or(store.ReadCache[measured](cache, measureVersion), &measured{})
+	known := cmp.Or(store.ReadCache[measured](l.cacheFile(), measureVersion), &measured{})
 	if c = known.Change; c.Tree != l.Tree || c.Fork != l.fork {
 		c, known.Read = models.ChangeSet{Tree: l.Tree, Fork: l.fork}, ""
 		if c.Lines, c.Files, err = count(ctx, l.repo, l.fork, l.Tree); err != nil {
@@ -49,7 +52,7 @@ func (l *look) measure(ctx context.Context) (c models.ChangeSet, err error) {
 		}
 	}
 	if ctx.Err() == nil {
-		store.WriteCache(cache, measureVersion, measured{c, l.read})
+		l.remember(measured{c, l.read})
 	}
 	return c, ctx.Err()
 }

@@ -142,6 +142,22 @@ func (r Review) Patch(ctx context.Context, scope models.ReviewScope, binary bool
 	return warnings, err
 }
 
+// Preview returns the commits and the start of the whole change, for a glance.
+func (r Review) Preview(ctx context.Context) (p models.Preview, err error) {
+	err = r.look(ctx, "", func(l *look) error {
+		revs := []string{l.Head}
+		for _, tip := range l.tips {
+			revs = append(revs, "^"+tip)
+		}
+		p.Warnings = l.warnings()
+		if _, err := l.repo.ListCommits(ctx, &p, revs); err != nil {
+			return err
+		}
+		return l.repo.DiffTrees(ctx, &p, l.fork, l.Tree)
+	})
+	return p, err
+}
+
 func (l *look) warnings() (all []string) {
 	const mostNamed = 5
 	for _, path := range l.Skipped[:min(len(l.Skipped), mostNamed)] {
