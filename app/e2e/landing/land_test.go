@@ -12,10 +12,8 @@ import (
 )
 
 // committed spawns a worker that has committed one file.
-func committed(m *rig.Machine, name, file, text string) rig.Row {
-	row := m.Sleeper(name)
-	testkit.Commit(m.T, row.Worktree, file, text, "Add "+name)
-	return row
+func committed(m *rig.Machine, name, file, text string) {
+	testkit.Commit(m.T, m.Sleeper(name).Worktree, file, text, "Add "+name)
 }
 
 func TestJigLandAsksRefusesAndStartsWhatWaited(t *testing.T) {
