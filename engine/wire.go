@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"jig/engine/admin"
+	"jig/engine/admin/setup"
 	"jig/engine/agent/registry"
 	"jig/engine/daemon"
 	"jig/engine/extend"
@@ -22,6 +23,7 @@ import (
 	"jig/engine/sys/store"
 	"jig/engine/work"
 	"jig/engine/work/issues/linear"
+	"jig/engine/work/land"
 	"jig/engine/work/person"
 )
 
@@ -39,9 +41,6 @@ func New(dirs store.Dirs, cwd string, agents registry.Agents) *Engine {
 		Watches: e.Watches, Plugins: e.Plugins, Tools: e.Tools, Daemon: e.Daemon,
 	}
 	e.linkUpwards()
-	e.openChecks()
-	e.openRadar()
-	e.openLandings()
 	return e
 }
 
@@ -50,11 +49,15 @@ func (e *Engine) openWork(cwd string) {
 	e.Repos = &work.Repos{Dirs: e.Dirs, Git: manager.Git, Cwd: cwd}
 	e.Settings = &work.Settings{Dirs: e.Dirs, Repos: e.Repos, Manager: manager}
 	e.Workers = &work.Workers{Dirs: e.Dirs, Repos: e.Repos, Settings: e.Settings, Manager: manager}
-	e.Reviews = &work.Reviews{Dirs: e.Dirs, Manager: manager}
-	e.Checks, e.Radar, e.Landings = &work.Checks{}, &work.Radar{}, &work.Landings{}
 	e.Remotes = &work.Remotes{Repos: e.Repos, Settings: e.Settings, Run: manager.Run}
 	manager.Forge, manager.Config = e.Remotes, e.Settings.Of
 	e.Issues = &work.Issues{Repos: e.Repos, Settings: e.Settings, Remotes: e.Remotes}
+	e.Reviews = &work.Reviews{Dirs: e.Dirs, Manager: manager}
+	e.Checks = &work.Checks{Manager: manager, Settings: e.Settings, Reviews: e.Reviews}
+	e.Radar = &work.Radar{Workers: e.Workers, Reviews: e.Reviews}
+	e.Landings = &work.Landings{Workers: e.Workers, Lander: land.Lander{
+		Workers: manager, Checks: e.Checks, Open: e.Repos.Open, Measure: e.Reviews.MeasureAfter, Pulls: e.Remotes.PullRequests,
+	}}
 }
 
 func (e *Engine) openGuard(client ipc.Client) {
@@ -64,7 +67,7 @@ func (e *Engine) openGuard(client ipc.Client) {
 		Dirs: e.Dirs, Agents: e.Agents, Repos: e.Repos, Workers: e.Workers,
 		Pruner: retention.Pruner{Dirs: e.Dirs, Settings: e.Settings, Manager: e.Workers.Manager},
 		Admission: admission.Controller{
-			Dirs: e.Dirs, Git: e.Repos.Git, Policy: e.Policy, Issues: e.Issues,
+			Dirs: e.Dirs, Git: e.Repos.Git, Policy: e.Policy, Issues: e.Issues, Conflicts: e.Radar.Tell,
 			Cwd: e.Repos.Cwd, Getenv: os.Getenv, Environ: os.Environ(), Ask: client.Ask,
 		},
 	}
@@ -100,6 +103,8 @@ func (e *Engine) linkUpwards() {
 	e.Workers.Manager.Sandbox, e.Workers.Manager.Prepare = sandbox.Probe, e.Tickets.Prepare
 	// Its set-up keeps to the protected paths.
 	e.Workers.Manager.Protection = e.Policy.Protection
+	// A check runs in the sandbox, and one that jig suggests can be saved in the config.
+	e.Checks.Confine, e.Checks.SetInTOML = e.Calls.Check, setup.SetInTOML
 	// Only guard handles secrets.
 	e.Issues.Secret = func(checkout, reference string) linear.Secret { return e.Secrets.Hold(checkout, reference) }
 	e.Tickets.Redactor = e.Calls.Admission.Redactor

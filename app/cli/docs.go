@@ -16,6 +16,7 @@ import (
 // holds the README's table to it.
 const contents = `First steps: start recipes config doctor
 Daily use: app spawning workers inbox agents approvals terminals checkpoints removing
+Review and landing: review checks conflicts landing
 The gate: rules shell ownership mcp records security
 Secrets: masking sandbox credentials secrets
 Memory: tickets recall

@@ -20,7 +20,6 @@ import (
 	"jig/engine/sys/ipc"
 	"jig/engine/sys/store"
 	"jig/engine/work"
-	"jig/engine/work/check"
 	"jig/engine/work/person"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -80,17 +79,6 @@ func (d *Daemon) listen(ctx context.Context) (*ipc.Listener, error) {
 	}
 }
 
-// newCheckingServer is newServer with a tick that also runs checks, and deletes their unused folders.
-func (d *Daemon) newCheckingServer(echo ...io.Writer) *server {
-	s := d.newServer(echo...)
-	s.supervisor.Checks = d.Checks
-	s.supervisor.Prune = func(ctx context.Context) error {
-		check.Expire(d.Dirs)
-		return d.Pruner.Prune(ctx)
-	}
-	return s
-}
-
 func (d *Daemon) alreadyRunning() error {
 	if pid := ipc.DaemonPid(d.Dirs); pid != 0 {
 		return fmt.Errorf("daemon already running (pid %d)", pid)
@@ -105,7 +93,7 @@ func (d *Daemon) Run(ctx context.Context, echo io.Writer) error {
 	if err != nil {
 		return err
 	}
-	s := d.newCheckingServer(echo)
+	s := d.newServer(echo)
 	ctx, s.stop = context.WithCancel(ctx)
 	s.run(ctx, listener, s.supervisor.Run)
 	return nil
@@ -117,7 +105,7 @@ func (d *Daemon) TickOnce(ctx context.Context, echo io.Writer, timeout time.Dura
 	if err != nil {
 		return err
 	}
-	s := d.newCheckingServer(echo)
+	s := d.newServer(echo)
 	ctx, s.stop = context.WithCancel(ctx)
 	late := make(chan error, 1)
 	timer := time.AfterFunc(timeout, func() {
@@ -192,7 +180,7 @@ func (d *Daemon) Watch(ctx context.Context, show func(models.Snapshot)) error {
 	for ctx.Err() == nil {
 		listener, err := ipc.Listen(d.Dirs)
 		if err == nil {
-			s := d.newCheckingServer()
+			s := d.newServer()
 			go func() { _ = s.Watch(ctx, show) }()
 			s.run(ctx, listener, s.supervisor.Run)
 			break

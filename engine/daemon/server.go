@@ -23,6 +23,7 @@ import (
 	"jig/engine/sys/ipc"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/self"
+	"jig/engine/work/check"
 	"jig/engine/work/person"
 	"jig/models"
 )
@@ -76,7 +77,11 @@ func (d *Daemon) newServer(echo ...io.Writer) *server {
 	s.watches.Log, s.watches.Trouble = s.log, func(trouble string) { s.update(func() { s.watchTrouble = trouble }) }
 	s.supervisor = &supervisor.Supervisor{
 		Dirs: d.Dirs, Log: s.log, Config: d.Settings.Of, Workers: d.Workers, Remotes: d.Remotes, Issues: d.Issues.Provider, Tickets: d.Tickets,
-		Prune: d.Pruner.Prune, Awaits: s.watches.Awaits, Notify: s.notify,
+		Checks: d.Checks, Awaits: s.watches.Awaits, Notify: s.notify,
+		Prune: func(ctx context.Context) error {
+			check.Expire(d.Dirs)
+			return d.Pruner.Prune(ctx)
+		},
 	}
 	s.Queue = &approval.Queue{
 		Describe: approval.Previewer{Push: d.Repos.Git.PushPreview, Plugin: d.Plugins.Preview}.Describe,

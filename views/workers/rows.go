@@ -237,6 +237,7 @@ func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
 	switch {
 	case !now.IsZero() && (w.State == models.Asking || w.State == models.Stalled || w.State == models.Idle):
 		text += " " + ui.Age(now.Sub(w.Since))
+	case w.State == models.Merged:
 	case w.Ungoverned && w.Pull == nil && w.Agent != "": // of a command, it is no news
 		text, colour = "ungoverned", theme.Warn
 	case w.Ungoverned && w.Pull == nil:
