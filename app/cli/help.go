@@ -19,6 +19,7 @@ jig approvals
 # spawning
 jig spawn fix-login --prompt 'The login form loses its input on error'
 jig spawn orders --model opus --plan --prompt 'Split the orders service'
+jig spawn cache --agent claude,codex --prompt 'Cache the price lookups'
 jig spawn --issue ENG-123
 jig spawn docs --after orders --prompt 'Document the new API'
 jig spawn --pr 412 --prompt 'Answer the review'
@@ -40,6 +41,18 @@ jig send --all Rebase on main
 # terminals
 jig attach fix-login
 jig attach shop/fix-login
+# review
+jig diff fix-login
+jig diff fix-login --unread
+# checks
+jig check fix-login
+jig check fix-login --send
+# conflicts
+jig conflicts
+jig conflicts -g --json
+# landing
+jig land fix-login
+jig land --yes --push api web docs
 # checkpoints
 jig checkpoints fix-login
 jig undo fix-login

@@ -78,7 +78,11 @@ func TestThreeTasksGoByKeysToThreeLandings(t *testing.T) {
 
 	d.choose("paging", "Paged.")
 	d.readAll("limits.txt", "first page", "last paeg")
-	d.app.Press("/", "paeg", "Enter", "c")
+	d.app.Press("/", "paeg", "Enter")
+	d.app.Await("1 line with paeg")
+	d.app.Press("Escape")
+	d.app.AwaitGone("1 line with paeg")
+	d.app.Press("c")
 	d.app.Type("Spell it right")
 	d.app.Press("Enter")
 	d.app.Await("Draft", "Spell it right")

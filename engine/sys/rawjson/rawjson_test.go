@@ -117,3 +117,5 @@ func TestAStringTakesNoOtherValue(t *testing.T) {
 		t.Error("a list was taken for a string")
 	}
 }
+
+func TestMain(m *testing.M) { testkit.Main(m) }
