@@ -104,7 +104,8 @@ func demoCommand() *cobra.Command {
 			o := options(e, false)
 			o.Demo = true
 			if own, err := engine.Open(); err == nil { // the demo is the place to try them
-				o.Keymap = own.Settings.Here().Keys
+				cfg := own.Settings.Here()
+				o.Keymap, o.Theme = cfg.Keys, cfg.UI.Theme
 			}
 			shown := parts(e)
 			shown.Requests, shown.Workers.Preview = demo, demo.Preview

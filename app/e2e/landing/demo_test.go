@@ -16,9 +16,13 @@ func TestTheDemoGoesFromACommentToALanding(t *testing.T) {
 	t.Parallel()
 	m := rig.Bare(t)
 	m.Setenv("COLORTERM", "truecolor")
-	const cols = 116
+	m.Configure("ui.theme = 'dark'\n")
+	const cols = 124
 	app := m.In(m.Home).App(cols, 22, "demo")
-	app.Await("wants to push 2 commits", "conflicts with", "question", "failing")
+	app.Await("coupons")
+	if *update { // these are on screen together only for a while
+		app.Await("wants to push 2 commits", "conflicts with", "question", "failing 2s")
+	}
 	list := app.Colours()
 
 	app.Press("/", "coupons", "Enter")

@@ -120,7 +120,7 @@ func TestThreeTasksGoByKeysToThreeLandings(t *testing.T) {
 
 	d.choose("search", "Searched.")
 	d.readAll("search.txt", "pages = 50")
-	search.Then(codex.Bash("git rebase main; echo 'pages = 35' > limits.txt && git add -A && GIT_EDITOR=true git rebase --continue"), scripted.Say("Rebased."))
+	search.Then(codex.Bash("git rebase main; echo 'pages = 35' > limits.txt && git add -A && GIT_EDITOR=: git rebase --continue"), scripted.Say("Rebased."))
 	d.land("search")
 	d.closeDialog("conflicts with main in limits.txt")
 	d.awaitSaid("search", "Rebased.")
