@@ -113,7 +113,7 @@ func (h *Handle) inputs(base string) []string {
 		}
 		files = append(files, path)
 	}
-	for _, ref := range append(candidateRefs(base), "HEAD") {
+	for _, ref := range append(candidateRefs(base), "HEAD", h.Settings.BaseBranch(base)) {
 		files = append(files, h.refFiles(ref)...)
 	}
 	return files

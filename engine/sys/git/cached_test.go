@@ -88,6 +88,7 @@ func TestCachedProgressFollowsAllThatGitReads(t *testing.T) {
 		{"the branch", run("update-ref refs/heads/api main"), run("update-ref refs/heads/api api@{1}")},
 		{"HEAD", run("symbolic-ref HEAD refs/heads/work"), run("symbolic-ref HEAD refs/heads/api")},
 		{"the base", run("update-ref refs/remotes/origin/main api"), run("update-ref refs/remotes/origin/main main")},
+		{"the local branch of the base", run("update-ref refs/heads/main api"), run("update-ref refs/heads/main api^")},
 		{"a tag that hides the base", run("tag origin/main api"), run("tag -d origin/main")},
 		{"a packed base", func() {
 			f.git("update-ref", "refs/remotes/origin/main", "api")

@@ -29,7 +29,12 @@ func (h *Handle) progress(ctx context.Context, base string) (p models.Progress, 
 		return p, s, err
 	}
 	// Counting from the hash keeps the answers in step while the agent commits.
-	ahead, err := h.Text(ctx, "rev-list", "--topo-order", "--no-commit-header", "--format=>%s", "--end-of-options", p.Head, "^"+base, "--")
+	args := []string{"rev-list", "--topo-order", "--no-commit-header", "--format=>%s"}
+	// What has landed on the base's local branch is not the worker's. As a pattern, that branch need not exist.
+	if local := strings.TrimPrefix(h.Settings.BaseBranch(base), Heads); local != base && local != s.branch {
+		args = append(args, "--not", "--glob=refs/head[s]/"+local, "--not")
+	}
+	ahead, err := h.Text(ctx, append(args, "--end-of-options", p.Head, "^"+base, "--")...)
 	if err != nil {
 		return p, s, fmt.Errorf("count the commits since %s: %w", base, err)
 	}
@@ -44,8 +49,9 @@ func (h *Handle) progress(ctx context.Context, base string) (p models.Progress, 
 
 type status struct {
 	// head is empty on a branch with no commit.
-	head  string
-	dirty bool
+	head   string
+	branch string
+	dirty  bool
 	// ignored holds folders that an ignore rule names, and that have no tracked file.
 	ignored []string
 	// listed holds git's records. It is nil if there were too many.
@@ -72,6 +78,9 @@ func (h *Handle) status(ctx context.Context) (s status, err error) {
 	for _, record := range Records(string(res.Stdout)) {
 		if hash, ok := strings.CutPrefix(record, "# branch.oid "); ok && hash != "(initial)" {
 			s.head = hash
+		}
+		if name, ok := strings.CutPrefix(record, "# branch.head "); ok {
+			s.branch = name
 		}
 		if path, ok := strings.CutPrefix(record, "! "); ok && strings.HasSuffix(path, "/") && !res.Truncated {
 			s.ignored = append(s.ignored, path)
