@@ -279,3 +279,29 @@ func TestLandingAndCheckingAreLeftToTheWorkersPane(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatWasFoldedOpensOnceItHasChanged(t *testing.T) {
+	s, f := reviewing(t, 80, 16)
+	s.read("z ctrl+r")
+	s.cursorIsOn("api/orders.go folded")
+	f.diff = changeOf(strings.Replace(somePatch, "ctx context.Context", "ctx slipped.In", 1))
+	s.read("ctrl+r")
+	s.shows("slipped.In")
+}
+
+func TestAChangeThatWasTakenBackIsNotCalledRead(t *testing.T) {
+	s, f := reviewing(t, 80, 16)
+	f.diff.Change.UnreadFiles = 1
+	s.read("s s R G")
+	s.shows("It has taken back something that you had read.")
+	s.lacks("All read")
+}
+
+func TestLongPathsAreListedUnderTheirFolders(t *testing.T) {
+	const folder = "services/billing/internal/invoices/"
+	s, _ := reviewing(t, 120, 35, func(f *fakeReviews) {
+		f.diff = changeOf(newFile(folder+"rounding_test.go", "a") + newFile(folder+"totals.go", "b") + newFile("top.go", "c"))
+	})
+	s.read("]")
+	s.shows("…s/billing/internal/invoices/ │", " rounding_test.go +1 -0 │", "▶ totals.go +1 -0 │", "./ │")
+}

@@ -31,7 +31,7 @@ func (p *Pane) pickFile() {
 	d := p.doc
 	p.dialog = &picker{
 		pane: p, title: "Files", length: len(d.files), cursor: max(0, min(d.here().file, len(d.files)-1)), opener: action.FileList,
-		row: func(i, width int) string { return d.fileRow(d.files[i], width) }, choose: d.showFile,
+		row: func(i, width int) string { return d.fileRow(d.files[i], d.files[i].Path, width) }, choose: d.showFile,
 	}
 }
 

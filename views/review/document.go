@@ -97,13 +97,19 @@ func newDocument(env ui.Env, diff models.ReviewDiff, unsaved *[]*note) *document
 }
 
 // inherit keeps the folds and the search of the document that this one replaces.
+// A file that has changed since it was folded opens again, or its new lines could be marked unseen.
 func (d *document) inherit(old *document) {
 	d.look.Find = old.look.Find
 	for _, f := range old.files {
-		if i, found := d.fileAt(f.Path); found && f.folded != (f.Folded != "") {
+		i, found := d.fileAt(f.Path)
+		if found && f.folded != (f.Folded != "") && (!f.folded || sameLines(f.Hunks, d.files[i].Hunks)) {
 			d.files[i].folded = f.folded
 		}
 	}
+}
+
+func sameLines(a, b []models.Hunk) bool {
+	return slices.EqualFunc(a, b, func(a, b models.Hunk) bool { return slices.Equal(a.Lines, b.Lines) })
 }
 
 func (d *document) fileAt(path string) (int, bool) {

@@ -62,8 +62,7 @@ func (p *Pane) View() []string {
 	}
 	body := append([]string{d.stickyName()}, d.view()...)
 	if width := p.listWidth(); width > 0 {
-		list := listRows(t, &p.listTop, d.here().file, len(d.files), ui.Size{Width: width - 1, Height: d.room},
-			func(i, width int) string { return d.fileRow(d.files[i], width) })
+		list := d.fileList(&p.listTop, ui.Size{Width: width - 1, Height: d.room})
 		list = ui.Exactly(append([]string{t.Frame.Paint(strings.Repeat("─", width-1))}, list...), len(body))
 		for i, line := range list {
 			edge := "│"
@@ -89,6 +88,9 @@ func (p *Pane) heading() string {
 		return review
 	}
 	scope, place := ui.Clean(scopeName(d.diff.Scope)), max(0, min(d.here().file+1, len(d.files)))
+	if len(d.files) == 0 {
+		return ui.Cut(review+dot+scope, width)
+	}
 	long, brief := fmt.Sprintf("%d of %s", place, ui.Count(len(d.files), "file")), fmt.Sprintf("%d/%d", place, len(d.files))
 	if n := len(d.diff.Comments); n > 0 {
 		long, brief = long+" · "+ui.Count(n, "comment"), brief+fmt.Sprint(" ", commentSign, n)
@@ -159,6 +161,8 @@ func (d *document) verdict() string {
 		return "All of this is read."
 	case partial && rest > 0:
 		return "Nothing here is unread, but " + ui.Count(rest, "file") + d.Hint(" elsewhere in the change. %s shows more.", action.NextScope)
+	case rest > 0 && kind == models.Everything && len(d.pending) == 0:
+		return d.Hint("It has taken back something that you had read. %s shows that.", action.NextScope)
 	case len(d.drafts()) > 0:
 		return "All read. " + d.Hint("%s sends your ", action.SendComments) + ui.Count(len(d.drafts()), "comment") + "."
 	default:
@@ -169,8 +173,42 @@ func (d *document) verdict() string {
 // commentSign stands before a count of comments.
 const commentSign = "¶"
 
+// fileList draws the files beside the diff. If their paths do not fit, each folder is named once, above its files.
+func (d *document) fileList(top *int, size ui.Size) []string {
+	const signsAndSize = 10
+	grouped := slices.ContainsFunc(d.files, func(f *file) bool { return len(f.Path)+signsAndSize > size.Width })
+	type row struct {
+		file   *file
+		folder bool
+	}
+	rows, cursor, last := make([]row, 0, len(d.files)), -1, "."
+	for i, f := range d.files {
+		if grouped && path.Dir(f.Path) != last {
+			rows, last = append(rows, row{f, true}), path.Dir(f.Path)
+		}
+		if i == d.here().file {
+			cursor = len(rows)
+		}
+		rows = append(rows, row{file: f})
+	}
+	if d.here().file == len(d.files) {
+		cursor = len(rows)
+	}
+	*top = min(*top, max(cursor-1, 0)) // its folder may be just above
+	return listRows(d.Theme, top, cursor, len(rows), size, func(i, width int) string {
+		switch f := rows[i].file; {
+		case rows[i].folder:
+			return d.Theme.Dim.Paint(cutLeft(ui.Clean(path.Dir(f.Path))+"/", width))
+		case grouped:
+			return d.fileRow(f, path.Base(f.Path), width)
+		default:
+			return d.fileRow(f, f.Path, width)
+		}
+	})
+}
+
 // fileRow is a file in a list. Its name gives way from the left, where the folders are.
-func (d *document) fileRow(f *file, width int) string {
+func (d *document) fileRow(f *file, called string, width int) string {
 	t := d.Theme
 	sign, colour, right := "  ", t.Plain, d.size(f)
 	switch {
@@ -185,7 +223,7 @@ func (d *document) fileRow(f *file, width int) string {
 	if f.Uncommitted {
 		right = t.Warn.Paint("* ") + right
 	}
-	folder, name := path.Split(ui.Clean(f.Path))
+	folder, name := path.Split(ui.Clean(called))
 	return ui.Spread(sign+cutLeft(t.Dim.Paint(folder)+colour.Paint(name), width-3-ui.Width(right)), right, width)
 }
 

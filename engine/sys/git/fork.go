@@ -34,20 +34,35 @@ func (s Settings) Upstream(branch string) string {
 // the local branch of that name, and that branch's upstream. own is the worker's branch.
 func (h *Handle) BaseTips(ctx context.Context, base, own string) (tips []string, err error) {
 	local := h.Settings.BaseBranch(base)
-	names := []string{base}
+	// Branches go by their full names: a tag called origin/main, which any worker can make, would win over the short one.
+	var names []string
+	if local != Heads+strings.TrimPrefix(base, Heads) {
+		names = append(names, Remotes+strings.TrimPrefix(base, Remotes))
+	}
 	if local != Heads+own {
 		names = append(names, local, cmp.Or(h.Settings.Upstream(local), local))
 	}
-	out, err := h.Feed(ctx, strings.Join(names, "^{commit}\n")+"^{commit}\n", "cat-file", "--batch-check=%(objectname)")
-	for hash := range strings.SplitSeq(out, "\n") {
-		if IsHash(hash) && !slices.Contains(tips, hash) {
-			tips = append(tips, hash)
-		}
+	if tips, err = h.commitsOf(ctx, names...); err == nil && tips == nil { // it is a tag or a commit
+		tips, err = h.commitsOf(ctx, base)
 	}
 	if err == nil && tips == nil {
 		err = fmt.Errorf("the base %s no longer exists; fetch it, or create it again", base)
 	}
 	return tips, err
+}
+
+// commitsOf returns the distinct commits of those names that have one.
+func (h *Handle) commitsOf(ctx context.Context, names ...string) (commits []string, err error) {
+	if names == nil {
+		return nil, nil
+	}
+	out, err := h.Feed(ctx, strings.Join(names, "^{commit}\n")+"^{commit}\n", "cat-file", "--batch-check=%(objectname)")
+	for hash := range strings.SplitSeq(out, "\n") {
+		if IsHash(hash) && !slices.Contains(commits, hash) {
+			commits = append(commits, hash)
+		}
+	}
+	return commits, err
 }
 
 // Fork returns a commit that has all which some heads have taken from the tips

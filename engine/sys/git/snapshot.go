@@ -1,13 +1,17 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"jig/engine/sys/fspath"
 )
 
 // hugeFile is the size past which a Snapshot does not copy an uncommitted file.
@@ -32,8 +36,7 @@ func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
 		return s, err
 	}
 	defer done()
-	// `git add` would run git in submodules, under config that nobody has audited.
-	out, err := h.Text(ctx, "-c", "core.untrackedCache=false", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	out, err := h.fullStatus(ctx)
 	if err != nil {
 		return s, err
 	}
@@ -71,6 +74,37 @@ func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
 		s.Tree, err = h.Text(ctx, "write-tree", "--missing-ok")
 	}
 	return s, err
+}
+
+// fullStatus is git's status, with the files that a flag in the index tells it to overlook.
+// It takes those flags away, so it is for a Scratch handle.
+func (h *Handle) fullStatus(ctx context.Context) (string, error) {
+	status := func() (string, error) {
+		// `git add` would run git in submodules, under config that nobody has audited.
+		return h.Text(ctx, "-c", "core.untrackedCache=false", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	}
+	var flagged strings.Builder
+	var listing errgroup.Group
+	listing.Go(func() error {
+		out, err := h.Text(ctx, "ls-files", "-z", "-v", "--stage")
+		for _, record := range Records(out) {
+			tag, entry, _ := strings.Cut(record, " ")
+			_, path, _ := strings.Cut(entry, "\t")
+			// A skipped file that is absent is outside a sparse checkout, and not deleted.
+			if tag == "h" || strings.EqualFold(tag, "s") && fspath.Exists(filepath.Join(h.Root, path)) {
+				flagged.WriteString(entry + "\x00")
+			}
+		}
+		return err
+	})
+	out, err := status()
+	if err = cmp.Or(listing.Wait(), err); err != nil || flagged.Len() == 0 {
+		return out, err
+	}
+	if _, err := h.Feed(ctx, flagged.String(), "-c", "core.ignoreStat=false", "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	return status()
 }
 
 // statusOf returns the path of a record of git's status, if it has one.

@@ -92,7 +92,10 @@ func (r Review) changeComments(ctx context.Context, d models.ReviewDiff, change 
 		}
 		return err
 	})
-	return placed, err
+	if err != nil { // the change was not kept
+		return d.Comments, err
+	}
+	return placed, nil
 }
 
 // Comments returns d's comments as they are now.

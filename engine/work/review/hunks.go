@@ -21,7 +21,7 @@ func differs(f models.FileDiff) bool {
 
 // divisible reports whether some of a file's hunks can be read without the others.
 func divisible(f models.FileDiff) bool {
-	return !f.Deleted && !f.Binary && git.Entry{Mode: cmp.Or(f.OldMode, "100644")}.Regular() && git.Entry{Mode: cmp.Or(f.NewMode, "100644")}.Regular()
+	return !f.Deleted && (!f.Binary || len(f.Hunks) > 0) && git.Entry{Mode: cmp.Or(f.OldMode, "100644")}.Regular() && git.Entry{Mode: cmp.Or(f.NewMode, "100644")}.Regular()
 }
 
 // touches reports whether an edit, which is a hunk with no context, meets a hunk on the new side that they share.

@@ -22,14 +22,19 @@ var generatedMark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^.\W*(code generated .*do not edit|@generated\b|(this file (is|was) )?auto-?generated\b.*do not (edit|modify))`)
 })
 
-// label says which files are folded, and which are uncommitted.
+// mostUnfolded is how many lines a file that git calls binary may show before it is folded.
+const mostUnfolded = 10_000
+
+// label opens binary files, and says which files are folded and which are uncommitted.
 func (l *look) label(ctx context.Context, d models.ReviewDiff) {
+	// If git fails, they stay closed, and say that they are binary.
+	_ = openBinaries(ctx, l.repo, d.From, d.To, 3, d.Files, func(f models.FileDiff) bool { return !isMedia(f) })
 	declared := l.declaredGenerated(ctx, d.Files)
 	for i := range d.Files {
 		f := &d.Files[i]
 		name := path.Base(f.Path)
 		switch {
-		case f.Binary:
+		case f.Binary && (!readable(*f) || shownLines(*f) > mostUnfolded):
 			f.Folded = "binary"
 		case declared[f.Path] == "unset" || declared[f.Path] == "false":
 		case slices.Contains(lockFiles, name) || strings.HasSuffix(name, ".lock"):
@@ -47,6 +52,13 @@ func (l *look) label(ctx context.Context, d models.ReviewDiff) {
 			d.Files[i].Uncommitted = true
 		}
 	}
+}
+
+func shownLines(f models.FileDiff) (n int) {
+	for _, hunk := range f.Hunks {
+		n += len(hunk.Lines)
+	}
+	return n
 }
 
 // declaredGenerated returns each file's linguist-generated attribute. If git cannot say, none has one.

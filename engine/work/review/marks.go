@@ -64,9 +64,9 @@ func (m *marking) apply(ctx context.Context, spots []models.Spot, read bool) (tr
 	for i := range chosen {
 		m.marked = append(m.marked, m.d.Files[i])
 	}
-	if m.unread, _, err = editsIn(ctx, m.h, m.read, m.d.To, m.marked); err != nil {
+	if m.unread, _, err = unreadIn(ctx, m.h, m.d, m.read, m.d.To, m.marked); err != nil {
 		m.read, m.marked = m.d.Change.Fork, nil // an object of what was read is gone
-		if m.unread, _, err = compare(ctx, m.h, m.read, m.d.To, 0); err != nil {
+		if m.unread, _, err = unreadIn(ctx, m.h, m.d, m.read, m.d.To, nil); err != nil {
 			return "", err
 		}
 	}
@@ -128,9 +128,14 @@ func (m *marking) markRead(ctx context.Context, shown models.FileDiff, hunks []m
 			return changes(hunk) && touches(edit, hunk) && (m.complete() || shows(hunk, edit))
 		})
 	})
-	sameHeader := u.OldPath == shown.OldPath && u.Binary == shown.Binary && (u.OldMode == u.NewMode || u.OldMode == shown.OldMode)
+	// Of a binary file with no hunks, the header is all that there is to show.
+	opaque := u.Binary && len(u.Hunks) == 0
+	headerShown := u.OldPath == shown.OldPath && (!opaque || shown.Binary && whole) && (u.OldMode == u.NewMode || u.OldMode == shown.OldMode)
+	if !whole && m.complete() && divisible(u) && spills(u.Hunks, left, shown, hunks) {
+		return m.put(ctx, u.Path, cmp.Or(u.OldPath, u.Path), cmp.Or(u.OldMode, u.NewMode), otherUnread(shown, hunks))
+	}
 	switch {
-	case m.complete() && (whole && differs(shown) || len(left) == 0 && len(u.Hunks) > 0), len(left) == 0 && sameHeader:
+	case m.complete() && (whole && differs(shown) || len(left) == 0 && len(u.Hunks) > 0), len(left) == 0 && headerShown:
 		m.takeFile(m.d.To, u.Path, u.OldPath)
 		if _, deleted := find(m.unread, shown.OldPath); deleted && m.complete() && whole {
 			m.takeFile(m.d.To, shown.OldPath) // too changed since it was read to pass for a rename
@@ -141,6 +146,26 @@ func (m *marking) markRead(ctx context.Context, shown models.FileDiff, hunks []m
 	}
 	// A rename or a new mode stays unread until the last hunk is read.
 	return m.put(ctx, u.Path, cmp.Or(u.OldPath, u.Path), cmp.Or(u.OldMode, u.NewMode), left)
+}
+
+// otherUnread returns a file's unread hunks, but for the chosen.
+func otherUnread(f models.FileDiff, chosen []models.Hunk) []models.Hunk {
+	return slices.DeleteFunc(slices.Clone(f.Hunks), func(hunk models.Hunk) bool {
+		return hunk.Read || !changes(hunk) || startsAmong(hunk, chosen)
+	})
+}
+
+func startsAmong(hunk models.Hunk, others []models.Hunk) bool {
+	return slices.ContainsFunc(others, func(other models.Hunk) bool { return other.NewStart == hunk.NewStart })
+}
+
+// spills reports whether an edit that is about to be read reaches into a hunk that was not chosen.
+// It can, where the worker has put back lines between the two that it had removed when they were read.
+func spills(edits, left []models.Hunk, shown models.FileDiff, chosen []models.Hunk) bool {
+	others := otherUnread(shown, chosen)
+	return slices.ContainsFunc(edits, func(edit models.Hunk) bool {
+		return !startsAmong(edit, left) && slices.ContainsFunc(others, func(hunk models.Hunk) bool { return touches(edit, hunk) })
+	})
 }
 
 func (m *marking) markUnread(ctx context.Context, shown models.FileDiff, hunks []models.Hunk, whole bool) error {
@@ -185,7 +210,7 @@ func (m *marking) put(ctx context.Context, path, as, mode string, unread []model
 func flagRead(ctx context.Context, h *git.Handle, d models.ReviewDiff, read string, only []models.FileDiff) (err error) {
 	unread, cut := d.Files, false
 	if read != d.From {
-		if unread, cut, err = editsIn(ctx, h, read, d.To, only); err != nil {
+		if unread, cut, err = unreadIn(ctx, h, d, read, d.To, only); err != nil {
 			return err
 		}
 	}

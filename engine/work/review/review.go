@@ -43,6 +43,8 @@ type state struct {
 	Fork     string    `json:"fork,omitempty"`
 	Read     string    `json:"read,omitempty"`
 	Comments []comment `json:"comments,omitempty"`
+	// letters are to be posted once the state is stored.
+	letters []worker.Letter
 }
 
 func (r Review) state() (s state, err error) {
@@ -53,6 +55,7 @@ func (r Review) state() (s state, err error) {
 }
 
 // update changes the state under a lock, and keeps the objects that it then names.
+// It posts the state's new letters last, so that no comment is both on its way and still a draft.
 func (r Review) update(ctx context.Context, change func(*git.Handle, *state) error) error {
 	unlock, err := store.Lock(ctx, r.Folder.ReviewFile()+".lock")
 	if err != nil {
@@ -76,7 +79,13 @@ func (r Review) update(ctx context.Context, change func(*git.Handle, *state) err
 			return err
 		}
 		s.V = stateVersion
-		return store.WriteJSON(r.Folder.ReviewFile(), s)
+		err := store.WriteJSON(r.Folder.ReviewFile(), s)
+		for _, letter := range s.letters {
+			if err == nil {
+				err = r.Folder.Post(letter)
+			}
+		}
+		return err
 	})
 }
 

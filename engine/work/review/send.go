@@ -48,11 +48,7 @@ func (r Review) Send(ctx context.Context, d models.ReviewDiff, redact func(strin
 		if letters == nil {
 			return errors.New("there is no comment to send")
 		}
-		for _, letter := range letters {
-			if err := r.Folder.Post(letter); err != nil {
-				return err
-			}
-		}
+		s.letters = letters
 		return nil
 	})
 }

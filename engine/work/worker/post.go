@@ -56,13 +56,16 @@ func (f Folder) Post(letter Letter) error {
 	return store.WriteJSON(f.path(letter.Key+letterWaits), storedLetter{1, letter})
 }
 
+// postLock is held from before a letter is taken until its fate is written down.
+func (f Folder) postLock() string { return f.path("post.lock") }
+
 // Withdraw takes back a letter that still waits.
 func (f Folder) Withdraw(key string) { _ = os.Remove(f.path(key + letterWaits)) }
 
 // Fate says what has become of the last letter with this key.
 func (f Folder) Fate(key string) Fate {
 	switch {
-	case fspath.Exists(f.path(key + letterWaits)), fspath.Exists(f.path(key+letterTyped)) && store.Held(f.typingLock()):
+	case fspath.Exists(f.path(key + letterWaits)), fspath.Exists(f.path(key+letterTyped)) && store.Held(f.postLock()):
 		return Waiting
 	case fspath.Exists(f.path(key + letterSent)):
 		return Delivered
@@ -105,7 +108,12 @@ func (m *Manager) DeliverPost(ctx context.Context, id string) error {
 	if letter.FromPerson {
 		start = messageStart
 	}
-	err := m.tell(ctx, id, start, letter.Text, func() error {
+	unlock, err := store.Lock(ctx, f.postLock())
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNotNow, err)
+	}
+	defer unlock()
+	err = m.tell(ctx, id, start, letter.Text, func() error {
 		var now storedLetter
 		if store.ReadJSON(file+letterWaits, 1, &now) != nil || now != letter || os.Rename(file+letterWaits, file+letterTyped) != nil {
 			return fmt.Errorf("%w: the message was replaced, or someone else has typed it", ErrNotNow)
