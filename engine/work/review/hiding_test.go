@@ -30,6 +30,18 @@ func TestANameLikeTheBasesHidesNothing(t *testing.T) {
 	}
 }
 
+func TestAWorkersCommitThatIsOnTheBaseIsNamed(t *testing.T) {
+	f := setUp(t)
+	testkit.Remote(t, f.main)
+	testkit.Commit(t, f.main, "later", "theirs\n", "Move on")
+	f.git("rebase", "-q", "main")
+	f.write("b.txt", "one\n")
+	hidden := f.commit(f.dir, "Add b")
+	testkit.Equal(t, "the warnings at first", len(f.load(models.Unread).Warnings), 0)
+	f.git("update-ref", "refs/remotes/origin/main", "HEAD")
+	testkit.Contains(t, strings.Join(f.load(models.Unread).Warnings, ""), "Its commits up to "+hidden[:7])
+}
+
 func TestAFlagInTheIndexHidesNothing(t *testing.T) {
 	f := setUp(t, "sparse", "not checked out\n")
 	f.git("update-index", "--assume-unchanged", "a.txt")
@@ -72,7 +84,7 @@ func TestABinaryFileIsFoldedAndOpensUnlessItIsMedia(t *testing.T) {
 func TestOneEditAcrossTwoHunksIsReadOneHunkAtATime(t *testing.T) {
 	f := setUp(t)
 	all := numbered("line", 40)
-	f.write("a.txt", numbered("line", 4)+all[strings.Index(all, "line 31"):])
+	f.write("a.txt", numbered("line", 4)+strings.TrimPrefix(all, numbered("line", 30)))
 	f.readAll()
 	f.write("a.txt", all)
 	f.edit(f.dir, "a.txt", "line 5", "five", "line 30", "never shown")

@@ -175,7 +175,7 @@ func (m *marking) markUnread(ctx context.Context, shown models.FileDiff, hunks [
 	}
 	hunks = slices.DeleteFunc(slices.Clone(hunks), func(hunk models.Hunk) bool { return !changes(hunk) || !whole && !hunk.Read })
 	switch {
-	case len(hunks) == 0 && !(whole && differs(shown)):
+	case len(hunks) == 0 && (!whole || !differs(shown)):
 		return nil
 	case whole || !divisible(shown) || !divisible(u) || shown.Created || m.d.Scope.Kind == models.OneCommit:
 		from := m.d.From

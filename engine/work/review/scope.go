@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"jig/engine/sys/git"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -170,5 +171,18 @@ func (l *look) warnings() (all []string) {
 	if more := len(l.Skipped) - mostNamed; more > 0 {
 		all = append(all, fmt.Sprintf("%d more like these are not shown.", more))
 	}
+	if l.madeHere(l.fork) {
+		all = append(all, fmt.Sprintf("Its commits up to %.7s are on %s already, and are not shown. If you did not put them there, check who moved that branch.", l.fork, l.Origin.Base))
+	}
 	return all
+}
+
+// madeHere reports whether git's log of the worktree says that a commit was made in it.
+func (l *look) madeHere(commit string) bool {
+	for line := range strings.Lines(string(store.ReadSmall(filepath.Join(l.worktree.GitDir, "logs", "HEAD"), 1<<20))) {
+		if facts, what, _ := strings.Cut(line, "\t"); strings.HasPrefix(what, "commit") && strings.Contains(facts, " "+commit+" ") {
+			return true
+		}
+	}
+	return false
 }
