@@ -63,14 +63,14 @@ func (cs *Checks) Tree(ctx context.Context, job check.Job) (check.Result, error)
 
 // Confined checks a job's commit out in a scratch folder, where use can run programs in the sandbox.
 // The folder is a repository of its own, with copies of the real one's refs and hooks, so what git
-// does there is thrown away. Only git in the sandbox may be run in it, and use must start no check.
-func (cs *Checks) Confined(ctx context.Context, job check.Job, use func(dir string, run func(argv []string) (code int, err error)) error) error {
+// does there is thrown away. use must start no check.
+func (cs *Checks) Confined(ctx context.Context, job check.Job, use func(check.Run) error) (tail string, err error) {
 	r, err := cs.runner(job.Repo)
 	if err == nil {
 		err = cs.Manager.RequireCheckTrust(ctx, job.Repo, r.Config)
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
 	return r.Confined(ctx, job, use)
 }

@@ -29,7 +29,28 @@ func (ls *Landings) Land(ctx context.Context, plan models.Landing, report models
 	}
 	ls.Workers.changes.RLock()
 	defer ls.Workers.changes.RUnlock()
-	return ls.Lander.Land(ctx, plan, report)
+	result, err := ls.Lander.Land(ctx, plan, report)
+	for i, o := range result.Outcomes {
+		if o.Commit != "" && plan.Candidates[i].Unread() != "" {
+			ls.markLanded(context.WithoutCancel(ctx), plan.Candidates[i])
+		}
+	}
+	return result, err
+}
+
+// markLanded counts as read what a person has landed unread. The next landing
+// then asks about exactly what it brings, even if that only undoes some of this one.
+func (ls *Landings) markLanded(ctx context.Context, c models.Candidate) {
+	reviews := Reviews{Dirs: ls.Workers.Dirs, Manager: ls.Workers.Manager}
+	d, err := reviews.Load(ctx, c.ID, models.ReviewScope{Kind: models.Unread})
+	if err != nil || d.Change.Tree != c.Change.Tree {
+		return
+	}
+	var all []models.Spot
+	for i := range d.Files {
+		all = append(all, models.Spot{File: i, Hunk: models.WholeFile})
+	}
+	_, _ = reviews.Mark(ctx, d, all, true) // the work has landed all the same
 }
 
 // Commit commits what a candidate has left uncommitted, if its files are still as the plan saw them.

@@ -147,29 +147,36 @@ func (r Runner) run(ctx context.Context, job Job, out *output) (kept stored, err
 		if err == nil && kept.Passed {
 			kept.Result, err = s.shell(ctx, r.Config.Land.Check, r.Limit)
 		}
-		// The folder's path means nothing to a reader, and an agent would try to mend the files there.
-		kept.Took, kept.Tail = time.Since(began), strings.ReplaceAll(out.tail(), s.scratch.root+"/", "")
+		kept.Took, kept.Tail = time.Since(began), s.tail(out)
 		return err
 	})
 	return kept, err
 }
 
-// Confined checks a job's commit out and sets it up as for a check. Then use can run
-// programs there, each within a check's time limit. It must not start a check meanwhile.
-func (r Runner) Confined(ctx context.Context, job Job, use func(dir string, run func(argv []string) (code int, err error)) error) error {
+// Run runs a program in a scratch folder, within a check's time limit.
+type Run func(argv []string) (code int, err error)
+
+// Confined checks a job's commit out and sets it up as for a check. Then use can run programs
+// there. It must not start a check meanwhile. tail is the end of all that was printed.
+func (r Runner) Confined(ctx context.Context, job Job, use func(Run) error) (tail string, err error) {
 	out := newOutput(job.Output, "")
 	defer out.close()
-	return r.inScratch(ctx, job, out, func(s *session) error {
+	err = r.inScratch(ctx, job, out, func(s *session) error {
+		defer func() { tail = s.tail(out) }()
 		if res, err := s.setUp(ctx); err != nil {
 			return err
 		} else if !res.Passed {
-			return errors.New(res.Why)
+			return errors.New("its copy " + res.Why)
 		}
-		return use(s.scratch.root, func(argv []string) (int, error) {
+		return use(func(argv []string) (int, error) {
 			res, err := s.run(ctx, argv, r.Limit)
+			if res.Code == proc.CodeTimeout {
+				tell(out, "it %s", res.Why)
+			}
 			return res.Code, err
 		})
 	})
+	return tail, err
 }
 
 // session is a scratch folder that is ready for programs.
@@ -201,6 +208,11 @@ func (r Runner) inScratch(ctx context.Context, job Job, out *output, use func(*s
 	}
 	env := r.Manager.CheckEnvironment(job.Repo, s.root, s.slot)
 	return use(&session{r, Program{Job: job, Dir: s.root, Env: env, Unconfined: missing != nil, Output: out}, s, lent})
+}
+
+// tail leaves out the folder's path. It means nothing to a reader, and an agent would try to mend the files there.
+func (s *session) tail(out *output) string {
+	return strings.ReplaceAll(out.tail(), s.scratch.root+"/", "")
 }
 
 func (s *session) setUp(ctx context.Context) (Result, error) {

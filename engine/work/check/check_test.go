@@ -37,17 +37,16 @@ func TestGitAndItsHooksWorkInTheScratchFolderAndChangeNothingElse(t *testing.T) 
 	testkit.Git(t, s.repo.Checkout, "tag", "v1")
 	testkit.Write(t, hook, "#!/bin/sh\necho hooked in $(git describe --tags)\n")
 	testkit.Must(t, os.Chmod(hook, 0o755))
-	var out strings.Builder
-	job.Output = &out
 	before := testkit.Git(t, s.repo.Checkout, "for-each-ref") + testkit.Git(t, s.repo.Checkout, "worktree", "list")
-	testkit.Must(t, s.Checks.Confined(t.Context(), job, func(_ string, run func([]string) (int, error)) error {
+	tail, err := s.Checks.Confined(t.Context(), job, func(run check.Run) error {
 		code, err := run([]string{"sh", "-ec", `test -z "$(git status --porcelain)"; git fsck; git switch -qc other; git commit --allow-empty -qm x`})
 		if code != 0 {
 			t.Errorf("exit code %d", code)
 		}
 		return err
-	}))
-	testkit.Contains(t, out.String(), "hooked in v1-1-g")
+	})
+	testkit.Must(t, err)
+	testkit.Contains(t, tail, "hooked in v1-1-g")
 	if after := testkit.Git(t, s.repo.Checkout, "for-each-ref") + testkit.Git(t, s.repo.Checkout, "worktree", "list"); after != before {
 		t.Errorf("the repository has changed:\n%s", after)
 	}

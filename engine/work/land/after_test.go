@@ -66,3 +66,34 @@ func TestNewWorkersStartFromTheLocalBranchWhileItHasLandedWork(t *testing.T) {
 	s.commit(s.root, "Mine again", "mine", "mm\n")
 	startsFrom("origin/main")
 }
+
+func TestASecondLandingAsksAboutExactlyWhatItBrings(t *testing.T) {
+	s := open(t, "")
+	a := s.worker("a", "a", "a\n", "b", "b\n")
+	s.commit(s.root, "Move on", "m", "m\n")
+	s.lands(a)
+	s.commit(a.Worktree, "Drop b", "b", "")
+	testkit.Equal(t, "unread", s.plan("", a).Candidates[0].Unread(), "+0 -1 in 1 file")
+}
+
+func TestAWorkerLandsAgainAfterTheBaseWasRebased(t *testing.T) {
+	s := open(t, "")
+	_, push := s.colleague()
+	a := s.fromOrigin("a", "a", "1\n")
+	s.lands(a)
+	push("Theirs", "theirs", "t\n")
+	s.git("pull", "-q", "--rebase")
+	s.commit(a.Worktree, "Change a", "a", "2\n")
+	s.lands(a)
+	s.hasSubjects("Start", "Theirs", "Add a", "Change a")
+}
+
+func TestAnAgentIsNotToldToReplayWhatHasLanded(t *testing.T) {
+	s := open(t, noneBroken)
+	a := s.worker("a", "a", "1\n")
+	landed := s.commit(a.Worktree, "Mend a", "a", "2\n")
+	s.lands(a)
+	s.commit(a.Worktree, "Break b", "b", "BROKEN\n")
+	s.expect(s.plan("", a), "fails the check")
+	testkit.Contains(t, s.letter(a), "`git rebase --onto main "+landed[:12]+"`")
+}

@@ -49,7 +49,7 @@ func (r *run) build(ctx context.Context, onto string, e *entry) (step, error) {
 	// The base may have renamed a file that the worker changed.
 	unseen := slices.DeleteFunc(r.guard.among(changes.paths()), func(name string) bool { return slices.Contains(e.Guarded, name) })
 	if len(unseen) > 0 {
-		s.refusal = &refusal{entry: e, why: "would change the guarded " + list(unseen) + " once it is combined", mend: "Rebase onto {base}, so that a person can read that change."}
+		s.refusal = &refusal{entry: e, why: "would change the guarded " + list(unseen) + " once it is combined", mend: "Run {rebase}, so that a person can read that change."}
 		return s, nil
 	}
 	var commits []draft
@@ -91,7 +91,7 @@ func (r *run) apply(ctx context.Context, from, to, onto string) (git.Merge, erro
 func (r *run) drafts(ctx context.Context, onto, tree string, e *entry) ([]draft, *refusal, error) {
 	c, rules := git.NewCommit{Tree: tree, Parents: []string{onto}, Message: e.Message}, r.rules
 	if r.target.Strategy != models.Squash {
-		tips, err := r.BaseTips(ctx, e.Base, e.Branch)
+		tips, err := baseTips(ctx, r.Handle, e.Candidate)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -133,7 +133,7 @@ func (r *run) merge(ctx context.Context, onto, reviewed string, e *entry) (tree 
 
 // replay rebases commits. They must add up to whole, the tree with the change that was reviewed.
 func (r *run) replay(ctx context.Context, onto, whole string, e *entry, own []commit) (drafts []draft, _ *refusal, err error) {
-	tangled := &refusal{entry: e, why: "cannot be rebased commit by commit", mend: "Run `git rebase {base}`, resolve what conflicts, and leave no merge commit."}
+	tangled := &refusal{entry: e, why: "cannot be rebased commit by commit", mend: "Run {rebase}, resolve what conflicts, and leave no merge commit."}
 	tree, err := r.Text(ctx, "rev-parse", onto+"^{tree}")
 	if err != nil {
 		return nil, nil, err

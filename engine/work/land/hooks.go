@@ -3,11 +3,11 @@ package land
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
 
 	"jig/engine/sys/git"
 	"jig/engine/work/check"
@@ -36,7 +36,7 @@ func (r *run) runHooks(ctx context.Context, e *entry, parent string, commits []d
 	refused := &refusal{entry: e, why: "is refused by the " + hook + " hook", output: output}
 	// Only a rebase lands the agent's own messages.
 	if hook == preCommit || r.target.Strategy == models.Rebase {
-		refused.mend = "Run `git rebase {base}`, mend what the hook reports, and commit."
+		refused.mend = "Run {rebase}, mend what the hook reports, and commit."
 	}
 	return refused, nil
 }
@@ -70,18 +70,17 @@ func (ld *Lander) askHooks(ctx context.Context, h *git.Handle, job hookJob, repo
 	for _, message := range job.messages {
 		calls = append(calls, call{commitMsg, []string{"/bin/sh", "-c", runCommitMsg, "sh", message}})
 	}
-	var printed tail
 	confined := check.Job{
-		Repo: h.Repo, Commit: job.commit, Worktrees: []string{job.worker.Worktree}, Output: io.MultiWriter(&printed, lastLines{report}),
+		Repo: h.Repo, Commit: job.commit, Worktrees: []string{job.worker.Worktree}, Output: lastLines{report},
 		Unasked: true, // so never outside the sandbox
 	}
-	err = ld.Checks.Confined(ctx, confined, func(_ string, run func([]string) (int, error)) error {
+	output, err = ld.Checks.Confined(ctx, confined, func(run check.Run) error {
 		for _, c := range calls {
 			switch code, err := run(c.argv); {
 			case err != nil:
 				return err
 			case code != 0 && c.hook == "":
-				return fmt.Errorf("their files could not be prepared: %s", ld.redactOutput(h.Repo, printed.String()))
+				return errors.New("their files could not be prepared")
 			case code != 0:
 				refusing = c.hook
 				return nil
@@ -90,9 +89,9 @@ func (ld *Lander) askHooks(ctx context.Context, h *git.Handle, job hookJob, repo
 		return nil
 	})
 	if err != nil {
-		err = fmt.Errorf("git's hooks could not run for %s: %w", job.worker.Name, err)
+		err = fmt.Errorf("git's hooks could not run for %s: %w%s", job.worker.Name, err, strings.TrimSuffix("\n"+ld.redactOutput(h.Repo, output), "\n"))
 	}
-	return refusing, printed.String(), cmp.Or(ctx.Err(), err)
+	return refusing, output, cmp.Or(ctx.Err(), err)
 }
 
 // hasHooks reports whether the main checkout has a hook to ask, or else the commit.
@@ -112,25 +111,4 @@ func (ld *Lander) hasHooks(ctx context.Context, h *git.Handle, commit string) bo
 	}
 	found, err := h.Entries(ctx, commit, []string{filepath.Join(named, preCommit), filepath.Join(named, commitMsg)})
 	return err != nil || len(found) > 0
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	const kept = 8 * mostOutput
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = append(t.data, data...)
-	t.data = t.data[max(0, len(t.data)-kept):]
-	return len(data), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return string(t.data)
 }

@@ -83,3 +83,11 @@ func TestEveryCommitThatLandsIsSigned(t *testing.T) {
 	testkit.Equal(t, "signatures", strings.Fields(s.git("log", "--first-parent", "--format=%G?")), strings.Fields("G G G G G N"))
 	s.hasStatus("")
 }
+
+func TestASetUpThatFailsBeforeTheHooksShowsItsOutput(t *testing.T) {
+	s := open(t, "")
+	a := s.worker("a", "a", "a\n")
+	s.configure("", "worktree.on_create = 'echo no packages; false'\n")
+	testkit.Program(t, filepath.Join(s.root, ".git/hooks/pre-commit"), "#!/bin/sh\n")
+	s.stops(s.plan("", a), "no packages")
+}

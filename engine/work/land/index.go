@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,15 +62,19 @@ func editIndex(h *git.Handle, edit func(scratch *git.Handle) error) (err error) 
 
 // stage enters the changes in the index, but for a path that has something else there
 // than their old side. It keeps the flags, and all that is staged elsewhere.
-func stage(ctx context.Context, h *git.Handle, all changes) error {
-	return editIndex(h, func(scratch *git.Handle) error {
+func (u *update) stage(ctx context.Context) error {
+	// Files can then go back even while the index is locked.
+	if !slices.ContainsFunc(u.all, func(c change) bool { return u.index[c.path].Entry == c.from }) {
+		return nil
+	}
+	return editIndex(u.Handle, func(scratch *git.Handle) error {
 		index, err := readIndex(ctx, scratch)
 		if err != nil {
 			return err
 		}
 		var due changes
 		flagged := map[string]string{}
-		for _, c := range all {
+		for _, c := range u.all {
 			was := index[c.path]
 			if was.Entry != c.from {
 				continue

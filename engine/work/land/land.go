@@ -39,7 +39,7 @@ type Lander struct {
 type Checks interface {
 	Command(repo models.Repo) (line string, err error)
 	Tree(ctx context.Context, job check.Job) (check.Result, error)
-	Confined(ctx context.Context, job check.Job, use func(dir string, run func(argv []string) (code int, err error)) error) error
+	Confined(ctx context.Context, job check.Job, use func(run check.Run) error) (tail string, err error)
 }
 
 // mostRounds bounds how often a landing starts again because its branch or a worker has moved.
@@ -61,7 +61,7 @@ type run struct {
 	// old is where the branch is, or "" if it has yet to be made. start is what
 	// the work goes on top of: old, or its upstream if that is ahead.
 	old, start string
-	// passed holds the trees that have passed the check.
+	// passed says of each tree that has been checked whether it passed.
 	passed map[string]bool
 }
 
@@ -69,6 +69,8 @@ type run struct {
 type entry struct {
 	models.Candidate
 	outcome *models.LandOutcome
+	// under, if set, is the worker in the same landing whose branch it builds on.
+	under *models.Candidate
 	// hooked is set once git's hooks have accepted it.
 	hooked bool
 }
@@ -81,7 +83,7 @@ func (ld *Lander) Land(ctx context.Context, plan models.Landing, report models.R
 	for i, c := range plan.Candidates {
 		result.Outcomes[i] = models.LandOutcome{Worker: c.Worker, Why: unagreed(c)}
 		if result.Outcomes[i].Why == "" {
-			entries[c.Target] = append(entries[c.Target], &entry{Candidate: c, outcome: &result.Outcomes[i]})
+			entries[c.Target] = append(entries[c.Target], &entry{Candidate: c, outcome: &result.Outcomes[i], under: baseAmong(plan.Candidates, c)})
 		}
 	}
 	for _, target := range plan.Targets() {
@@ -122,6 +124,12 @@ func (r *run) all(ctx context.Context, push bool) (pushed string, err error) {
 	if r.Handle, err = r.Open(ctx, r.target.Repo); err != nil {
 		return "", err
 	}
+	var remote, branch string
+	if push {
+		if remote, branch, err = r.pushTarget(); err != nil {
+			return "", r.nothingLanded(err)
+		}
+	}
 	r.rules, r.guard = r.Workers.Config(r.Repo.Checkout).Commits, r.guardOf(r.Handle)
 	unlock, err := r.takeTurn(ctx, r.Repo, r.report)
 	if err != nil {
@@ -137,13 +145,17 @@ func (r *run) all(ctx context.Context, push bool) (pushed string, err error) {
 		err = r.round(ctx)
 	}
 	if err != nil {
-		return "", fmt.Errorf("nothing landed on %s: %w", r.target.Name(), err)
+		return "", r.nothingLanded(err)
 	}
 	// With no commit to send, a push would delete the remote's branch.
 	if !push || r.old == "" || !slices.ContainsFunc(r.entries, func(e *entry) bool { return e.outcome.Commit != "" }) {
 		return "", nil
 	}
-	return r.push(ctx)
+	return r.push(ctx, remote, branch)
+}
+
+func (r *run) nothingLanded(cause error) error {
+	return fmt.Errorf("nothing landed on %s: %w", r.target.Name(), cause)
 }
 
 // round goes once from where the branch is now to moving it.

@@ -259,3 +259,26 @@ func TestWorkLandsInABareRepository(t *testing.T) {
 	s.expect(s.plan("", s.worker("a", "hooks/a", "a\n"), s.worker("b", ".claude/settings.json", "{}\n")), "Landed", "guarded")
 	s.hasSubjects("Start", "Add a")
 }
+
+func TestAFailureIsShortAndOneThatIsReusedSaysSo(t *testing.T) {
+	s := open(t, "test ! -e a || { seq 5000; false; }")
+	a := s.worker("a", "a", "a\n")
+	output := s.expect(s.plan("", a), "fails the check")[0].Output
+	testkit.Equal(t, "the first line, and the warnings", fmt.Sprint(strings.Fields(output)[0], s.warnings), "…4921[]")
+	s.expect(s.plan("", a), "fails the check")
+	testkit.Contains(t, fmt.Sprint(s.warnings), "jig check --again a")
+}
+
+func TestThePlanSaysIfTheCheckWouldRunUnconfined(t *testing.T) {
+	s := open(t, "true")
+	a := s.worker("a", "a", "a\n")
+	s.Workers.Manager.Sandbox = func(context.Context) (string, error) { return "", errors.New("bwrap: not found") }
+	testkit.Contains(t, fmt.Sprint(s.plan("", a).Targets()[0].Warnings), "unconfined")
+}
+
+func TestCommitsThatCancelOutAreNotCalledLanded(t *testing.T) {
+	s := open(t, "")
+	a := s.worker("a", "a", "a\n")
+	s.commit(a.Worktree, "Take it back", "a", "")
+	s.expect(s.plan("", a), "add up to no change")
+}

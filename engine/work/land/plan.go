@@ -21,6 +21,8 @@ type planner struct {
 	*Lander
 	strategy models.Strategy
 	sites    []*site
+	// earlier holds the candidates that have been examined.
+	earlier []models.Candidate
 }
 
 // site is a target, with what its candidates share.
@@ -52,9 +54,11 @@ func (ld *Lander) Plan(ctx context.Context, ids []string, strategy models.Strate
 		if c.Refusal, err = p.examine(ctx, l, &c); err != nil || ctx.Err() != nil {
 			return plan, cmp.Or(ctx.Err(), err)
 		}
-		plan.Candidates = append(plan.Candidates, c)
+		p.earlier = append(p.earlier, c)
 	}
+	plan.Candidates = p.earlier
 	for i := range plan.Candidates {
+		weighOrder(&plan.Candidates[i], plan.Candidates[i+1:])
 		p.weighSiblings(&plan.Candidates[i], plan.Candidates)
 	}
 	return plan, nil
@@ -80,14 +84,14 @@ func (p *planner) examine(ctx context.Context, l *worker.Log, c *models.Candidat
 	}
 	base := refs.Expand(c.Base)
 	if len(base) == 0 && !git.IsHash(c.Base) {
-		return "has lost its base " + c.Base + "; fetch it, or create it again", nil
+		return p.lostBase(*c), nil
 	}
-	if len(base) == 0 || !strings.HasPrefix(base[0], git.Heads) && !strings.HasPrefix(base[0], git.Remotes) {
+	if !isBranch(base) {
 		return fmt.Sprintf("started from %.40s, which is no branch to land on; merge its branch %s yourself", git.Short(c.Base), c.Branch), nil
 	}
-	s, err := p.site(ctx, h, refs, base[0])
-	if err != nil {
-		return "", err
+	s, refusal, err := p.destination(ctx, h, refs, *c)
+	if s == nil {
+		return refusal, err
 	}
 	c.Target = s.target
 	if pull := p.openPull(ctx, s, refs, l); pull != nil {
@@ -97,6 +101,11 @@ func (p *planner) examine(ctx context.Context, l *worker.Log, c *models.Candidat
 		return "cannot be read: " + git.Complaint(err), nil
 	}
 	return refusal, nil
+}
+
+// isBranch reports whether the first of the full names that a base may mean is a branch.
+func isBranch(meant []string) bool {
+	return len(meant) > 0 && (strings.HasPrefix(meant[0], git.Heads) || strings.HasPrefix(meant[0], git.Remotes))
 }
 
 // site returns the one for a base, which is a full name.
@@ -119,6 +128,8 @@ func (p *planner) site(ctx context.Context, h *git.Handle, refs git.Refs, base s
 	}
 	if t.Check == "" {
 		s.warn("No check is set, so the work lands unchecked. Name your test command in land.check.")
+	} else if _, missing := p.Workers.Sandbox(ctx); missing != nil {
+		s.warn("There is no sandbox, so the check runs the workers' code unconfined; `jig doctor` says why.")
 	}
 	if _, note := startOf(ctx, h, t, refs[t.Branch].Hash, refs[t.Upstream].Hash); note != "" {
 		s.warn(note)
@@ -189,7 +200,7 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 	if c.Change, err = p.Measure(ctx, c.ID, &progress); err != nil {
 		return "", err
 	}
-	tips, err := s.BaseTips(ctx, c.Base, c.Branch)
+	tips, err := baseTips(ctx, s.Handle, *c)
 	if err != nil {
 		return "", err
 	}
@@ -215,6 +226,8 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 		return "has no commits to land", nil
 	case c.From == c.Change.Head: // nothing new would land, so there is nothing to read
 		c.Change.UnreadFiles, c.Change.UnreadLines = 0, models.Lines{}
+	case c.Change.Files == 0 && l.LastLanded.As == "":
+		return "has commits that add up to no change", nil
 	}
 	return "", s.findGuarded(ctx, c)
 }
@@ -223,10 +236,16 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 // its base, or else where its last landing ended. A squash leaves no other trace of that.
 func (s *site) ownStart(ctx context.Context, tips []string, head string, last models.Landed) (string, error) {
 	fork, err := s.Fork(ctx, tips, head)
-	if err == nil && last.As != "" && s.IsAncestor(ctx, fork, last.Head) && s.IsAncestor(ctx, last.Head, head) && s.IsAncestor(ctx, last.As, s.target.Branch) {
+	if err == nil && last.As != "" && s.IsAncestor(ctx, fork, last.Head) && s.IsAncestor(ctx, last.Head, head) && stillHas(ctx, s.Handle, s.target.Branch, last) {
 		return last.Head, nil
 	}
 	return fork, err
+}
+
+// stillHas reports whether a branch has kept a landing. `git pull --rebase` keeps it as another commit with the same patch.
+func stillHas(ctx context.Context, h *git.Handle, branch string, landed models.Landed) bool {
+	missing, err := h.Text(ctx, "rev-list", "--cherry-pick", "--right-only", "--no-merges", "--max-count=1", branch+"..."+landed.As, "--")
+	return err == nil && missing == ""
 }
 
 // weighSiblings keeps two answers to one task from landing together.

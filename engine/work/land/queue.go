@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"jig/engine/sys/proc"
 	"jig/engine/work/check"
 	"jig/models"
 )
@@ -17,6 +18,8 @@ type queue struct {
 	tip      string
 	accepted []step
 	refused  []refusal
+	// reused is set once the person has been told that a failure is an earlier one.
+	reused bool
 }
 
 // settle accepts or refuses each entry, as if they had landed one by one. While all is well it runs the check once.
@@ -54,13 +57,21 @@ func (q *queue) stack(ctx context.Context, entries []*entry) (steps []step, err 
 	q.report.Tell(models.StepBegun, "combining %s with %s", names(entries), q.target.Name())
 	tip := q.tip
 	for _, e := range entries {
-		s, err := q.build(ctx, tip, e)
+		s, err := q.next(ctx, tip, steps, e)
 		if err != nil {
 			return nil, err
 		}
 		steps, tip = append(steps, s), s.tip
 	}
 	return steps, nil
+}
+
+// next builds an entry on onto, which has these steps on top of the tip.
+func (q *queue) next(ctx context.Context, onto string, steps []step, e *entry) (step, error) {
+	if e.under != nil && !slices.ContainsFunc(slices.Concat(q.accepted, steps), func(s step) bool { return s.ID == e.under.ID && s.refusal == nil }) {
+		return step{entry: e, tip: onto, refusal: &refusal{entry: e, why: "builds on " + e.under.Name + ", which has not landed"}}, nil
+	}
+	return q.build(ctx, onto, e)
 }
 
 func (q *queue) take(steps []step) {
@@ -104,7 +115,7 @@ func (q *queue) firstFailure(ctx context.Context, steps []step) (bad int, failur
 // passes is accepted, and the others are returned. If none does, nobody is to blame.
 func (q *queue) findMender(ctx context.Context, entries []*entry, onBase check.Result) (rest []*entry, err error) {
 	for i, e := range entries {
-		s, err := q.build(ctx, q.tip, e)
+		s, err := q.next(ctx, q.tip, nil, e)
 		if err != nil {
 			return nil, err
 		}
@@ -156,6 +167,10 @@ func (q *queue) check(ctx context.Context, commit string, steps []step) (check.R
 	result, err := q.Checks.Tree(ctx, job)
 	if err != nil {
 		return result, fmt.Errorf("the check could not run: %w", err)
+	}
+	if _, again := q.passed[tree]; !again && result.Cached && !result.Passed && !q.reused {
+		q.reused = true
+		q.report.Tell(models.StepWarning, "These files failed the check before, so it was not run again. If a test is flaky, run `jig check --again %s`, and land again.", proc.Quote(with[0].Name))
 	}
 	q.passed[tree] = result.Passed
 	return result, ctx.Err()

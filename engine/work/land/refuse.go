@@ -16,8 +16,9 @@ import (
 
 const (
 	letterKey = "landing"
-	// mostOutput is how much of the end of a program's output is passed on.
+	// mostOutput and mostLines are how much of the end of a program's output is passed on.
 	mostOutput = 6000
+	mostLines  = 80
 )
 
 // refusal turns an entry away.
@@ -25,7 +26,7 @@ type refusal struct {
 	*entry
 	// why follows the worker's name in a sentence.
 	why string
-	// mend tells the agent what to do, with {base} for the branch to rebase onto.
+	// mend tells the agent what to do, with {rebase} for the command that rebases it.
 	// It is empty if the fault is not the agent's.
 	mend string
 	// output is not redacted yet.
@@ -39,7 +40,7 @@ func (r *run) conflicts(e *entry, files []string) *refusal {
 	}
 	return &refusal{
 		entry: e, why: "conflicts with " + r.target.Name() + where,
-		mend: "Run `git rebase {base}`, and resolve the conflicts so that both changes are kept.",
+		mend: "Run {rebase}, and resolve the conflicts so that both changes are kept.",
 	}
 }
 
@@ -47,7 +48,7 @@ func (r *run) failed(e *entry, result check.Result) refusal {
 	return refusal{
 		entry: e, output: result.Tail,
 		why:  fmt.Sprintf("fails the check on %s (it %s)", r.target.Name(), result.Why),
-		mend: fmt.Sprintf("Run `git rebase {base}` to get what it was combined with, then make `%s` pass, and commit.", strings.TrimSpace(r.target.Check)),
+		mend: fmt.Sprintf("Run {rebase} to get what it was combined with, then make `%s` pass, and commit.", strings.TrimSpace(r.target.Check)),
 	}
 }
 
@@ -84,7 +85,7 @@ func (r *run) turnAway(ctx context.Context, refused []refusal, tip string) {
 			continue
 		}
 		text := fmt.Sprintf("Your work could not land: it %s. %s %s is a branch in this repository, so there is nothing to fetch. Do not push or merge; say when it is ready.",
-			o.Why, r.redact(r.Repo, strings.ReplaceAll(f.mend, "{base}", proc.Quote(base))), base)
+			o.Why, r.redact(r.Repo, strings.ReplaceAll(f.mend, "{rebase}", r.rebaseCommand(ctx, f.entry, base))), base)
 		if o.Output != "" {
 			text += "\n\nThe output ended:\n" + o.Output
 		}
@@ -93,6 +94,15 @@ func (r *run) turnAway(ctx context.Context, refused []refusal, tip string) {
 			_ = r.Workers.DeliverPost(ctx, f.ID) // or the daemon will
 		}
 	}
+}
+
+// rebaseCommand moves only an entry's own commits. A plain rebase would replay all that
+// base lacks: those that have landed as a squash, and those of an upstream that has diverged.
+func (r *run) rebaseCommand(ctx context.Context, e *entry, base string) string {
+	if r.IsAncestor(ctx, e.From, base) {
+		return "`git rebase " + proc.Quote(base) + "`"
+	}
+	return fmt.Sprintf("`git rebase --onto %s %.12s`", proc.Quote(base), e.From)
 }
 
 func (ld *Lander) redact(repo models.Repo, text string) string {
@@ -108,8 +118,11 @@ func (ld *Lander) redactOutput(repo models.Repo, output string) string {
 	if output = strings.TrimSpace(output); output == "" {
 		return ""
 	}
-	if output = ld.redact(repo, output); len(output) > mostOutput {
-		output = "…" + output[len(output)-mostOutput:]
+	output = ld.redact(repo, output)
+	lines := strings.Split(output[max(0, len(output)-mostOutput):], "\n")
+	end := strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	if len(end) < len(output) {
+		end = "…" + end
 	}
-	return strings.ToValidUTF8(output, "")
+	return strings.ToValidUTF8(end, "")
 }

@@ -181,7 +181,7 @@ func (u *update) write(ctx context.Context) error {
 			return err
 		}
 	}
-	return stage(context.WithoutCancel(ctx), u.Handle, u.all)
+	return u.stage(context.WithoutCancel(ctx))
 }
 
 func (u *update) editedSince(c change) bool {

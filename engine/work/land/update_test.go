@@ -110,3 +110,13 @@ func TestIfTheBranchCannotMoveTheFilesGoBack(t *testing.T) {
 	s.stops(s.plan("", a), "main.lock")
 	testkit.Equal(t, "the checkout", s.contents(), before)
 }
+
+func TestALockedIndexLeavesNothingToFinish(t *testing.T) {
+	s := open(t, "")
+	a := s.worker("a", "README.md", "2\n", "new", "2\n")
+	s.write(s.root, ".git/index.lock", "someone else's\n")
+	s.stops(s.plan("", a), "index.lock")
+	s.hasStatus("")
+	journals, _ := filepath.Glob(filepath.Join(s.Dirs.State, "landings/*.json"))
+	testkit.Equal(t, "journals", len(journals), 0)
+}

@@ -3,6 +3,7 @@ package land
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -90,16 +91,26 @@ func (r *run) track(ctx context.Context) {
 	}
 }
 
-// push sends the branch where `git push` would. It never forces.
-func (r *run) push(ctx context.Context) (pushed string, err error) {
+// pushTarget returns where `git push` would send the branch. A branch that was
+// cut from origin/main follows that, and like git, jig does not take it as leave to push there.
+func (r *run) pushTarget() (remote, branch string, err error) {
+	name, mode := r.target.Name(), r.Settings.Get("push.default")
+	followed, theirs := upstreamOf(r.Settings, r.target)
+	remote = cmp.Or(r.Settings.Get("branch."+name+".pushremote"), r.Settings.Get("remote.pushdefault"), followed, r.Settings.FetchRemote(name))
+	switch {
+	case !slices.Contains(r.Settings.Remotes(), remote):
+		return "", "", errors.New("it has no remote to push to; add one with `git remote add`, or leave out --push")
+	case remote != followed || theirs == r.target.Branch || mode == "current" || mode == "matching":
+		return remote, r.target.Branch, nil
+	case mode == "upstream" || mode == "tracking":
+		return remote, theirs, nil
+	}
+	return "", "", fmt.Errorf("it follows %s, which has another name, so where to push is unclear; leave out --push, or set git's push.default", git.Short(r.target.Upstream))
+}
+
+// push never forces.
+func (r *run) push(ctx context.Context, remote, branch string) (pushed string, err error) {
 	name := r.target.Name()
-	remote, branch := upstreamOf(r.Settings, r.target)
-	if other := cmp.Or(r.Settings.Get("branch."+name+".pushremote"), r.Settings.Get("remote.pushdefault"), remote, r.Settings.FetchRemote(name)); other != remote {
-		remote, branch = other, r.target.Branch
-	}
-	if !slices.Contains(r.Settings.Remotes(), remote) {
-		return "", fmt.Errorf("the work is on %s, which has no remote to push to; add one with `git remote add`", name)
-	}
 	pushed = remote + "/" + git.Short(branch)
 	r.report.Tell(models.StepBegun, "pushing to %s", pushed)
 	if hook := filepath.Join(r.hookFolder(r.Handle), "pre-push"); isProgram(hook) && !isLFSHook(hook) {

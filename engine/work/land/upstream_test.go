@@ -93,3 +93,23 @@ func TestAMergeBringsNothingThatTheBaseHasDroppedSinceThePlan(t *testing.T) {
 	s.git("reset", "-q", "--hard", "HEAD~")
 	s.expect(plan, "more than its own change")
 }
+
+func TestABranchThatWasCutFromMainIsNotPushedThere(t *testing.T) {
+	s := open(t, "")
+	plan := s.plan("", s.worker("early", "e", "e\n"))
+	plan.Push = true
+	s.stops(plan, "no remote to push to")
+
+	remote, _ := s.colleague()
+	s.git("switch", "-qc", "feature", "origin/main")
+	plan = s.plan("", s.workerOf(models.Origin{Name: "a", Base: "feature"}, "a", "a\n"))
+	plan.Push = true
+	s.stops(plan, "nothing landed on feature: it follows origin/main")
+	for _, c := range [][2]string{{"current", "origin/feature"}, {"upstream", "origin/main"}} {
+		testkit.Equal(t, "the remote's main", s.gitIn(remote, "log", "--format=%s", "main"), "Start")
+		s.git("config", "push.default", c[0])
+		result, err := s.try(plan)
+		testkit.Must(t, err)
+		testkit.Equal(t, "pushed", result.Pushed, c[1:])
+	}
+}
