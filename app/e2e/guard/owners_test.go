@@ -36,6 +36,8 @@ func TestChangingARefThatTheWorkerDidNotMakeAsks(t *testing.T) {
 		"git fetch . +api:mine", "git fetch origin '+refs/heads/mi*:refs/heads/mi*'", "git rebase --onto api main mine",
 		"git checkout mine && git reset --hard origin/main", "git switch mine; git commit --amend", "git symbolic-ref HEAD refs/heads/mine; git reset @~",
 		`python3 -c 'import os; os.system("git branch -f mine")'`, "mkdir x && git -C x branch -f mine", "for b in api mine; do git branch -f $b; done")
+	worker.Judges("did not come from its remote", "git update-ref refs/remotes/origin/main HEAD", "git fetch . +HEAD:refs/remotes/origin/main")
+	worker.Judges("allow", "git fetch origin main:refs/remotes/origin/main")
 	worker.Judges("the tag v1", "git tag -f v1", "git tag -fam Two v1", "git tag --delete v1", "git fetch --prune --prune-tags")
 	worker.Judges("only known at run time", `git branch -f "$B"`, "git branch --merged | xargs git branch -d", "git update-ref --stdin < plan",
 		"git rebase --update-refs main")

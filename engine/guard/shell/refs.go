@@ -148,11 +148,12 @@ func (w *walker) stashChanges(rest []word) []models.RefChange {
 	return []models.RefChange{change}
 }
 
-// fetchChanges finds the refspecs that end in a branch or a tag.
+// fetchChanges finds the refspecs that end in a branch or a tag, or that fill a remote's branch from a folder.
 func (w *walker) fetchChanges(a *arguments, command string, rest []word) (changes []models.RefChange) {
+	fromFolder := len(rest) > 0 && strings.IndexAny(rest[0].text, "./") == 0
 	for _, spec := range slices.Concat(rest[min(1, len(rest)):], a.valuesOf("--refmap", false)) {
 		switch _, to, _ := strings.Cut(spec.text, ":"); {
-		case to == "":
+		case to == "", !fromFolder && matchesAny("refs/remotes/*|remotes/*", to):
 		case strings.HasPrefix(to, "refs/"):
 			changes = append(changes, refsNamed("", []word{spec.with(to)})...)
 		case matchesAny("heads/*|tags/*|remotes/*", to):

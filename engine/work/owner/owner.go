@@ -95,6 +95,8 @@ func (s *Session) foreignRef(ctx context.Context, at git.Location, change models
 	switch pattern := change.Ref; {
 	case pattern == models.SomeRef:
 		return "changes a branch or tag that is only known at run time", nil
+	case strings.HasPrefix(pattern, git.Remotes) && s.Worker != nil: // a review takes such a ref's commits to be the base's
+		return "sets " + git.Short(pattern) + " to something that did not come from its remote", nil
 	case strings.HasPrefix(pattern, models.WholeStash):
 		return s.foreignStash(ctx, h, known, change)
 	case pattern == models.CurrentBranch && known.Refs[git.Heads+change.Switched] != "":
