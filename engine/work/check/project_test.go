@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -85,4 +86,15 @@ func TestASubmoduleIsAtTheCommitThatTheTreeNames(t *testing.T) {
 	}
 	second.Again, second.Worktrees = true, nil
 	testkit.Contains(t, s.check(second).Tail, "the submodule lib is empty", "No such file")
+}
+
+func TestAFilterRunsTheMainCheckoutsScriptAndNeverTheWorkers(t *testing.T) {
+	s := open(t, "cat a.x")
+	testkit.Program(t, filepath.Join(s.repo.Checkout, "decode.sh"), "#!/bin/sh\ntr a A\n")
+	testkit.Program(t, filepath.Join(s.w.Worktree, "decode.sh"), "#!/bin/sh\necho unconfined\n")
+	first, second := s.commit(".gitattributes", "*.x filter=x\n", "a.x", "a\n"), s.commit("a.x", "aa\n")
+	testkit.Git(t, s.repo.Checkout, "config", "filter.x.smudge", "./decode.sh")
+	programs, err := s.Workers.Untrusted(t.Context())
+	testkit.Must(t, errors.Join(err, s.Repos.Trust(s.repo, programs)))
+	testkit.Equal(t, "what the checks saw", s.passes(first).Tail+s.passes(second).Tail, "A\nAA\n")
 }

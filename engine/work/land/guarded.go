@@ -23,7 +23,7 @@ const hookManagers = ".husky .huskyrc* .githooks .git-hooks .lefthook .lefthook-
 type guard struct {
 	checkout string
 	protects worker.Protection
-	// scripts holds the paths in the checkout that are hooks, hold some, or are named by one.
+	// scripts holds the paths in the checkout that are hooks, hold some, or are named by one or by a filter.
 	scripts []string
 }
 
@@ -49,6 +49,9 @@ func (ld *Lander) guardOf(h *git.Handle) guard {
 	for _, name := range []string{"lefthook.yml", ".lefthook.yml", ".pre-commit-config.yaml"} {
 		g.addNamedIn(filepath.Join(g.checkout, name))
 	}
+	for _, filter := range h.Settings.Filters() {
+		g.addNamedBy(filter.Value)
+	}
 	return g
 }
 
@@ -67,8 +70,10 @@ func (g *guard) add(file string) {
 }
 
 // addNamedIn adds the checkout's programs whose paths stand in a hook's text.
-func (g *guard) addNamedIn(hook string) {
-	words := strings.FieldsFunc(string(store.ReadSmall(hook, 64<<10)), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;&|(){}=<>", r) })
+func (g *guard) addNamedIn(hook string) { g.addNamedBy(string(store.ReadSmall(hook, 64<<10))) }
+
+func (g *guard) addNamedBy(commands string) {
+	words := strings.FieldsFunc(commands, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`;&|(){}=<>", r) })
 	for _, word := range words {
 		if rest, variable := strings.CutPrefix(word, "$"); variable {
 			_, word, _ = strings.Cut(rest, "/")

@@ -91,3 +91,13 @@ func TestASetUpThatFailsBeforeTheHooksShowsItsOutput(t *testing.T) {
 	testkit.Program(t, filepath.Join(s.root, ".git/hooks/pre-commit"), "#!/bin/sh\n")
 	s.stops(s.plan("", a), "no packages")
 }
+
+func TestAChangeToAFiltersScriptAlwaysAsks(t *testing.T) {
+	s := open(t, "")
+	s.commit(s.root, "Add a filter", "tools/decode.sh", "cat\n")
+	a := s.worker("a", "tools/decode.sh", "tac\n")
+	s.git("config", "filter.x.smudge", "sh tools/decode.sh")
+	programs, err := s.Workers.Untrusted(t.Context())
+	testkit.Must(t, errors.Join(err, s.Repos.Trust(s.Repos.Here(), programs)))
+	s.expect(s.plan("", a), "changes the guarded tools/decode.sh")
+}
