@@ -49,6 +49,7 @@ type Sources struct {
 type Config struct {
 	Worktree  Worktree  `config:"worktree"`
 	Spawn     Spawn     `config:"spawn"`
+	Workers   Workers   `config:"workers,,user"`
 	Health    Health    `config:"health"`
 	Approvals Approvals `config:"approvals,,user"`
 	UI        UI        `config:"ui,,user"`

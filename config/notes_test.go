@@ -125,6 +125,9 @@ var keyNotes = map[string]string{
 	"land.check_timeout_minutes": "A check that takes longer is stopped, and has failed",
 	"land.strategy":              "How a worker's commits are put on its base",
 
+	"workers.max_running":         "Automatic and queued spawns wait while this many workers are at work; 0 sets no limit",
+	"workers.sleep_after_minutes": "An agent that is idle this long is put to sleep; with 0, only when memory is short",
+
 	"ui.theme": "`system` asks the terminal",
 
 	"worktree.base":      "What a new worker starts from; unset, the remote's default branch",

@@ -35,6 +35,7 @@ var sectionNotes = map[string]string{
 	"land":            "How work is checked, and put on its base (jig docs checks)",
 	"worktree":        "How a worker's worktree is made (jig docs spawning)",
 	"spawn":           "The defaults for a new worker (jig docs spawning)",
+	"workers":         "When idle agents sleep, and how many may work at once (jig docs sleep)",
 	"health":          "When a worker is stalled, and how often it is nudged (jig docs nudges)",
 	"approvals":       "How requests are put to you (jig docs approvals)",
 	"ui":              "The look of the app (jig docs app)",

@@ -73,6 +73,14 @@ const (
 	EventRefused  EventType = "refused"  // Hash: its last commit, Text: why a landing turned it away
 )
 
+// Events by which jig spares the machine.
+const (
+	EventAsleep     EventType = "asleep"      // Text: why the keeper is about to stop the agent
+	EventWoke       EventType = "woke"        // the keeper is about to start it again; Activity: as for EventTerminal
+	EventWakeFailed EventType = "wake_failed" // Text: why it is still asleep
+	EventHeld       EventType = "held"        // Text: why a queued worker waits for room, Detail: the base that it will start from
+)
+
 // EventPlanApproved says that a person approved the agent's plan, so that it is resumed outside plan mode.
 const EventPlanApproved EventType = "plan_approved"
 

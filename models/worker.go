@@ -59,6 +59,8 @@ type Worker struct {
 	Note string `json:"note,omitempty"`
 	// CutOff is set while it is down because of a reboot or a crash.
 	CutOff CutOff `json:"cutOff,omitempty"`
+	// Asleep is set while its idle agent is stopped to save memory. A message or an attach wakes it.
+	Asleep bool `json:"asleep,omitempty"`
 	// Ungoverned is set for a live program whose hooks have not reported.
 	Ungoverned bool `json:"ungoverned,omitempty"`
 	// RefLost is set while Note says that a ref of someone else's lost commits during its command.
@@ -78,6 +80,13 @@ type Worker struct {
 	Spend Spend `json:"spend,omitzero"`
 	// Events counts the lines of its log, so that a view knows when to reread.
 	Events int `json:"events"`
+}
+
+// Load is what a worker's processes take of the machine.
+type Load struct {
+	// Memory is in bytes. CPU is all the time that they have used so far.
+	Memory int64
+	CPU    time.Duration
 }
 
 // CutOff says what a worker was doing when a reboot or a crash ended it.

@@ -47,6 +47,8 @@ type psRow struct {
 	Check models.CheckState `json:"check"`
 	// Group is shared by siblings.
 	Group string `json:"group"`
+	// Asleep is set while its idle agent is stopped to save memory.
+	Asleep bool `json:"asleep"`
 	// Usage is null until the model has answered.
 	Usage *models.Spend `json:"usage"`
 }
@@ -103,7 +105,7 @@ func psRows(workers []models.Worker) []psRow {
 			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: w.Health(),
 			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Unconfined: w.Unconfined, Note: cmp.Or(w.Note, w.Doubt),
 			Said: w.Said, Doing: w.Doing, Unread: w.Unread, Ending: w.Ending, Model: ui.ModelOf(w), Port: w.Port,
-			Check: w.CheckState(), Group: w.Group,
+			Check: w.CheckState(), Group: w.Group, Asleep: w.Asleep,
 		}
 		if w.Spend.Input+w.Spend.Output > 0 {
 			rows[i].Usage = &w.Spend
@@ -131,7 +133,7 @@ func printWorkers(workers []models.Worker, qualified bool) {
 	if checked {
 		header = append(header, "CHECK")
 	}
-	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note+w.Doubt+w.Unconfined != "" || w.Ungoverned }) {
+	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note+w.Doubt+w.Unconfined != "" || w.Ungoverned || w.Asleep }) {
 		header = append(header, "NOTE")
 	}
 	var t table
@@ -142,6 +144,9 @@ func printWorkers(workers []models.Worker, qualified bool) {
 		}
 		if w.Ungoverned {
 			w.Note = cmp.Or(w.Note, "ungoverned: no hook has reported")
+		}
+		if w.Asleep {
+			w.Note = strings.TrimSuffix("asleep; "+cmp.Or(w.Note, w.Doubt), "; ")
 		}
 		if w.Unconfined != "" {
 			w.Note = strings.TrimSuffix("no sandbox; "+cmp.Or(w.Note, w.Doubt), "; ")

@@ -57,6 +57,8 @@ type Traits struct {
 	// MissesEnter is set for an agent that, on a busy machine, can take the Enter
 	// after a paste for a line break.
 	MissesEnter bool
+	// ScheduleFile, relative to a project, holds prompts that the agent must be running to act on, and does not report.
+	ScheduleFile string
 	// UserShell is set if it runs commands with $SHELL, and not always with bash.
 	UserShell bool
 }
@@ -121,6 +123,8 @@ type Reading struct {
 	Activity models.Activity
 	// Typed is set when the input line holds text that was not submitted.
 	Typed bool
+	// Planning is set while the agent is in a plan mode that Choices.Plan can start it in.
+	Planning bool
 	// Blank is the start of the id of a session that has no conversation yet. It
 	// comes from an agent that reports a cleared session only at its next prompt.
 	Blank string

@@ -176,6 +176,17 @@ func (ws *Workers) Nudge(ctx context.Context, id string, due nudge.Due) error {
 	return ws.Manager.Nudge(ctx, id, due)
 }
 
+// PutToSleep stops an idle agent until it is needed.
+func (ws *Workers) PutToSleep(ctx context.Context, id, why string) error {
+	return ws.Manager.PutToSleep(ctx, id, why)
+}
+
+// Shortage says how memory is short, or returns "".
+func (ws *Workers) Shortage() string { return ws.Manager.Shortage() }
+
+// Crowded says why the machine has no room for another worker, or returns "".
+func (ws *Workers) Crowded() string { return ws.Manager.Crowded(1) }
+
 // Progress counts a worker's commits and changes. After an error they are zero.
 func (ws *Workers) Progress(ctx context.Context, of models.Worker) *models.Progress {
 	progress, _ := ws.Repos.Git.Progress(ctx, of.Worktree, of.Base)

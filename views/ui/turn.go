@@ -13,6 +13,20 @@ import (
 // Standing returns the sign, the word and the colour for a worker. How its turn
 // ended says more than that it is idle.
 func (t *Theme) Standing(w models.Worker) (sign, word string, colour Ink) {
+	sign, word, colour = t.awakeStanding(w)
+	switch {
+	case !w.Asleep:
+	case word == string(models.Idle):
+		return asleepSign, "asleep", t.Dim
+	default: // its question or its pull request still comes first
+		word += " " + asleepSign
+	}
+	return sign, word, colour
+}
+
+const asleepSign = "z"
+
+func (t *Theme) awakeStanding(w models.Worker) (sign, word string, colour Ink) {
 	sign, colour = t.State(w.State)
 	switch {
 	case w.State == models.Asking, w.AgentState.Ended(), w.State == models.Merged, w.State == models.Closed:

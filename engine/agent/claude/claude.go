@@ -35,7 +35,7 @@ func (Agent) Check() error {
 
 // Traits implements agent.Agent.
 func (Agent) Traits() agent.Traits {
-	return agent.Traits{Title: "Claude Code", Tested: "2.1.358", MaxContext: 9500, UserShell: true}
+	return agent.Traits{Title: "Claude Code", Tested: "2.1.358", MaxContext: 9500, UserShell: true, ScheduleFile: ".claude/scheduled_tasks.json"}
 }
 
 // Launch implements agent.Agent. Settings given by flag add to the user's and

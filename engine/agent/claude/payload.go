@@ -27,6 +27,7 @@ type payload struct {
 	Error           string        `json:"error"`
 	Said            string        `json:"last_assistant_message"`
 	Tasks           []struct{}    `json:"background_tasks"`
+	Crons           []struct{}    `json:"session_crons"`
 	Model           string        `json:"model"`
 	Context         struct {
 		Window int64 `json:"context_window_size"`
@@ -44,7 +45,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		Call:       models.Call{ID: p.CallID, Cwd: p.Cwd},
 		Duration:   time.Duration(p.DurationMs * float64(time.Millisecond)),
 		Transcript: cmp.Or(p.AgentTranscript, p.Transcript),
-		Said:       p.Said, Background: len(p.Tasks) > 0, Reminder: p.Notification == "idle_prompt", Model: p.Model, Window: p.Context.Window,
+		Said:       p.Said, Background: len(p.Tasks)+len(p.Crons) > 0, Reminder: p.Notification == "idle_prompt", Model: p.Model, Window: p.Context.Window,
 	}
 	switch {
 	case strings.HasPrefix(p.Prompt, "<task-notification>"):

@@ -19,6 +19,7 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 	reading := agent.Reading{
 		Activity: models.Waiting,
 		Typed:    !strings.HasPrefix(lines[top+1], "❯") || typed(screen.Lines[top+1:bottom]),
+		Planning: strings.Contains(strings.Join(lines[bottom:], " "), "plan mode on"),
 	}
 	// The hint below the box is cut on narrow screens, so the spinner counts too.
 	if slices.ContainsFunc(lines[:top], isSpinner) || strings.Contains(strings.Join(lines[bottom:], " "), "esc to interrupt") {

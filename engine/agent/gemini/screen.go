@@ -40,7 +40,7 @@ func (Agent) Read(screen models.Screen) agent.Reading {
 		}
 		return reading
 	default:
-		return agent.Reading{Activity: models.Waiting, Typed: !empty}
+		return agent.Reading{Activity: models.Waiting, Typed: !empty, Planning: slices.ContainsFunc(status, isPlanMode)}
 	}
 }
 
@@ -70,6 +70,8 @@ func isConversation(line string) bool {
 }
 
 func isRule(line string) bool { return strings.HasPrefix(line, "───") }
+
+func isPlanMode(line string) bool { return strings.HasPrefix(strings.TrimSpace(line)+" ", "plan ") }
 
 func isRetry(line string) bool { return isSpinner(line) && strings.Contains(line, "(Attempt ") }
 

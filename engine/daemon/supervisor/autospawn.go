@@ -82,7 +82,17 @@ func (t *tick) autoSpawn(at *site, fetched <-chan struct{}) {
 	case <-fetched:
 	case <-time.After(fetchPatience):
 	}
-	t.do(spawnActor, repo, func() error { return t.spawn(repo, cfg, ready) })
+	t.do(spawnActor, repo, func() error {
+		err := t.spawn(repo, cfg, ready)
+		held, isHeld := errors.AsType[*worker.HeldError](err)
+		if !isHeld {
+			return err
+		}
+		if key := "held " + repo.GitDir; t.claim(key, 15*time.Minute) {
+			t.Log.Info("auto-spawn is held", "repo", repo.Name, "reason", held.Why)
+		}
+		return nil
+	})
 }
 
 func (t *tick) spawn(repo models.Repo, cfg config.Config, ready []models.Issue) error {
@@ -92,11 +102,24 @@ func (t *tick) spawn(repo models.Repo, cfg config.Config, ready []models.Issue) 
 	}
 	for _, issue := range ready {
 		key := "issue " + cmp.Or(issue.URL, repo.GitDir+" "+issue.Key)
+		if room <= 0 || taken[issue.Key] || taken[issue.URL] || t.ctx.Err() != nil || !t.due(key) {
+			continue
+		}
+		// A spawn asks again, but only after it has fetched.
+		if machine, ok := t.Workers.(Machine); ok {
+			if why := machine.Crowded(); why != "" {
+				return &worker.HeldError{Why: why}
+			}
+		}
 		// Two clones of one repository list the same issues, and may do so at once.
-		if room <= 0 || taken[issue.Key] || taken[issue.URL] || t.ctx.Err() != nil || !t.claim(key, 15*time.Minute) {
+		if !t.claim(key, 15*time.Minute) {
 			continue
 		}
 		w, err := t.Workers.Spawn(t.ctx, models.Spawn{Dir: repo.Checkout, Issue: &issue, Name: t.freeName(repo, issue), Auto: true})
+		if errors.As(err, new(*worker.HeldError)) {
+			t.resume(key)
+			return err
+		}
 		if err != nil {
 			// The cause is most often the repository's, so the other issues wait too,
 			// though not as long as this one.

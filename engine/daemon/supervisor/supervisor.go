@@ -28,6 +28,12 @@ type (
 		Remove(ctx context.Context, id string, force bool) (models.Removal, error)
 		Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
 	}
+	// Machine is what it uses to spare the machine, if Workers has it.
+	Machine interface {
+		Shortage() string
+		Crowded() string
+		PutToSleep(ctx context.Context, id, why string) error
+	}
 	// Remotes is what it uses to reach git's remotes and the forge.
 	Remotes interface {
 		Fetch(ctx context.Context, repo models.Repo) error
@@ -60,6 +66,8 @@ type Supervisor struct {
 
 	actors actors
 	checks idleChecks
+	// sleeping is held while a tick puts agents to sleep.
+	sleeping sync.Mutex
 
 	// askingForCard is shared by the cleanups that are typing a request for one.
 	askingForCard sync.RWMutex

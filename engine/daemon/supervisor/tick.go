@@ -53,6 +53,8 @@ func (s *Supervisor) tick(ctx context.Context) {
 	s.mu.Unlock()
 	s.actors.forget(func(repo models.Repo) bool { return sites[repo.GitDir] != nil })
 
+	idle := sleepyOf(sites) // before the visits read on in the logs
+	t.jobs.Go(func() { t.putToSleep(idle) })
 	workers := 0
 	for _, at := range sites {
 		workers += len(at.logs)
@@ -130,6 +132,8 @@ func (t *tick) callPerson(l *worker.Log, cfg config.Config) {
 	switch {
 	case l.RefLost.Text != "" && !l.RefLostTold:
 		event, text = models.NotifyRefLost, l.RefLost.Text
+	case w.Asleep && l.Sleep.Problem != "" && !l.Sleep.Told:
+		text = "could not be woken: " + l.Sleep.Problem
 	case !l.Called.Before(w.Since):
 		return
 	case w.AgentState == models.Asking && l.InDialog() && time.Since(w.Since) >= dialogPatience:

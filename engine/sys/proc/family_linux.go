@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"bytes"
 	"os"
 	"strconv"
 	"strings"
@@ -32,9 +31,7 @@ func parent(pid int) int {
 }
 
 func stat(pid int) (ppid int, ended bool) {
-	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	// The process's name comes first, in brackets, and may hold any text.
-	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
+	fields := statFields(pid)
 	if len(fields) < 2 {
 		return 0, true
 	}

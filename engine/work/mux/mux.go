@@ -68,6 +68,11 @@ type Mux interface {
 	Close(ctx context.Context, handle string) error
 }
 
+// Audience is a multiplexer that can tell whether a person has a terminal in front of them.
+type Audience interface {
+	Attached(ctx context.Context, handle string) (bool, error)
+}
+
 // Sidebar is a multiplexer in a side pane of which jig can run.
 type Sidebar interface {
 	// Beside runs a program over the rest of the window, with the multiplexer's

@@ -84,6 +84,10 @@ type Fold struct {
 	Calls      map[string]string // what each does, of those allowed and not yet done
 	Asks       map[string]ask    // by request
 
+	// Held says why a queued worker waits for room, and HeldBase what it will start from.
+	Held, HeldBase string
+	Sleep          Sleep
+
 	story
 	checked
 	landing
@@ -102,6 +106,7 @@ func (f *Fold) Apply(e models.Event) {
 	}
 	defer f.Nudges.Apply(e)
 	f.applyPlan(e)
+	f.Sleep.apply(e)
 	f.applyRunEnd(e)
 	f.apply(e)
 	f.applyCheck(e)
@@ -164,6 +169,17 @@ func (f *Fold) applyLifecycle(e models.Event) {
 	case models.EventLaunched:
 		f.setStage(launched, e, "")
 		f.Keeper, f.Began = e.Pid, e.Time
+	case models.EventWoke:
+		if f.Stage == launched {
+			f.setStage(launched, e, "")
+			f.OpensAsking = e.Activity == models.InDialog
+		}
+	case models.EventWakeFailed:
+		if f.Stage == launched { // it may have been logged as woken already
+			f.Reported, f.Activity, f.Note = true, models.Waiting, "could not be woken: "+e.Text
+		}
+	case models.EventHeld:
+		f.Held, f.HeldBase = e.Text, e.Detail
 	case models.EventExited:
 		f.setStage(exited, e, exitNote(e))
 		f.EndedBadly = e.Code != 0 && e.Text == ""
@@ -237,7 +253,10 @@ func (f *Fold) beginSession(e models.Event) {
 	default:
 		f.setActivity(models.Waiting, e.Time)
 	}
-	f.Began, f.OpensAsking = e.Time, false
+	if !f.Sleep.Woken { // a wake is no new start, so it resumes no paused watch
+		f.Began = e.Time
+	}
+	f.OpensAsking = false
 }
 
 func with[V any](m map[string]V, key string, value V) map[string]V {
@@ -251,12 +270,12 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 func (f *Fold) setStage(s stage, e models.Event, note string) {
 	f.Stage, f.Note, f.Since, f.Heard = s, note, e.Time, e.Time
 	f.Reported, f.Activity, f.Calls, f.Asks = false, models.Unclear, nil, nil
-	f.EndedBadly, f.Called = false, time.Time{}
+	f.EndedBadly, f.Called, f.Held = false, time.Time{}, ""
 }
 
 // setActivity changes the activity. A hook that ends after its agent changes nothing.
 func (f *Fold) setActivity(activity models.Activity, at time.Time) {
-	if f.Stage != launched || activity == f.Activity {
+	if f.Stage != launched || f.Sleep.Asleep || activity == f.Activity {
 		return
 	}
 	f.Activity, f.Since, f.Note = activity, at, ""

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/charmbracelet/x/term"
+
 	"jig/engine/sys/proc"
 	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
@@ -34,6 +36,10 @@ type launchRequest struct {
 	Argv []string
 	Dir  string
 	Env  []string
+	// Opens is InDialog if the agent will begin with a question that no hook reports.
+	Opens models.Activity `json:",omitempty"`
+	// Wake, if set, is the command that prints the request by which the agent comes back from sleep.
+	Wake *launchRequest `json:",omitempty"`
 }
 
 // terminalVariables describe the terminal, so the keeper's own values count.
@@ -43,7 +49,7 @@ var terminalVariables = []string{
 }
 
 // RunKeeper is the first process in a worker's terminal, and the parent of all
-// else there. It holds a lock while the agent lives, so that jig can tell a
+// else there. It holds a lock while the agent lives or sleeps, so that jig can tell a
 // live worker from a dead one without asking any multiplexer. It stops the agent
 // when asked on its socket, or when the terminal closes. It returns the agent's
 // exit code.
@@ -67,72 +73,114 @@ func RunKeeper(folder Folder, startPath string) (int, error) {
 		return 0, fmt.Errorf("the worker is running already, or was removed: %w", err)
 	}
 	defer unlock()
+	k := &keeper{folder: folder, hungUp: hungUp, stopping: stopping, stop: stop, orders: make(chan order)}
+	k.terminal, _ = term.GetState(os.Stdin.Fd())
 	// Without the socket, closing the terminal still stops the agent.
 	if listener, err := folder.listen(stopSocket); err == nil {
 		defer listener.Close()
-		go serveStop(listener, stop)
+		go socket.Serve(context.Background(), listener, k.serve)
 	}
-	agent, err := start(folder, startPath)
-	if err != nil {
+	if err := k.start(startPath); err != nil {
 		return 0, err
 	}
-
-	ended := make(chan int, 1)
-	go func() { ended <- proc.ReapUntil(agent.Pid()) }()
-	exit := models.Event{Type: models.EventExited}
-	// This is logged at once: an agent may report its turn as ended on its way out.
-	noteHangUp := func() {
-		if hungUp.Err() != nil {
-			_ = folder.Append(models.Event{Type: models.EventHungUp})
-			exit.Text = stoppedNote // whatever its code, the agent has not failed
-		}
-	}
-	select {
-	case exit.Code = <-ended:
-		endLeftovers()
-		noteHangUp() // an agent can notice a closed terminal before its keeper does
-	case <-stopping.Done():
-		noteHangUp()
-		exit.Text = stoppedNote
-		if proc.SignalGroup(os.Getpid(), syscall.SIGHUP) != nil { // it is an init, or leads no group
-			_ = proc.Signal(agent.Pid(), syscall.SIGHUP)
-		}
-		force := time.AfterFunc(stopGrace, func() { _ = proc.Signal(agent.Pid(), syscall.SIGKILL) })
-		exit.Code = <-ended
-		force.Stop()
-		endLeftovers()
-	}
+	exit := k.keep()
 	return exit.Code, folder.Append(exit)
 }
 
+// keeper is the state of RunKeeper.
+type keeper struct {
+	folder Folder
+	// stopping ends when the keeper is asked to stop, and with hungUp, when its terminal closes.
+	hungUp, stopping context.Context
+	stop             func()
+	orders           chan order
+	launch           launchRequest
+	// terminal is the state in which an agent expects to find it.
+	terminal *term.State
+	// agent is the process whose exit code comes on ended, or 0 while it is asleep.
+	agent int
+	ended chan int
+}
+
+// keep returns the event that ends the run.
+func (k *keeper) keep() models.Event {
+	exit := models.Event{Type: models.EventExited}
+	// This is logged at once: an agent may report its turn as ended on its way out.
+	noteHangUp := func() {
+		if k.hungUp.Err() != nil {
+			_ = k.folder.Append(models.Event{Type: models.EventHungUp})
+			exit.Text = stoppedNote // whatever its code, the agent has not failed
+		}
+	}
+	for k.agent != 0 || k.sleep() {
+		select {
+		case o := <-k.orders:
+			var err error
+			if o.sleep != nil {
+				err = k.fallAsleep(*o.sleep)
+			}
+			o.answer <- err
+		case exit.Code = <-k.ended:
+			endLeftovers()
+			noteHangUp() // an agent can notice a closed terminal before its keeper does
+			return exit
+		case <-k.stopping.Done():
+			noteHangUp()
+			if proc.SignalGroup(os.Getpid(), syscall.SIGHUP) != nil { // it is an init, or leads no group
+				_ = proc.Signal(k.agent, syscall.SIGHUP)
+			}
+			exit.Code, exit.Text = k.awaitEnd(), stoppedNote
+			return exit
+		}
+	}
+	noteHangUp()
+	exit.Text = stoppedNote
+	return exit
+}
+
+// awaitEnd returns the exit code of an agent that has been told to go, once nothing of it is left.
+func (k *keeper) awaitEnd() int {
+	agent := k.agent
+	force := time.AfterFunc(stopGrace, func() { _ = proc.Signal(agent, syscall.SIGKILL) })
+	code := <-k.ended
+	force.Stop()
+	endLeftovers()
+	return code
+}
+
 // start gets the launchRequest from the spawning jig, and tells it how starting went.
-func start(folder Folder, startPath string) (agent *proc.Process, err error) {
+func (k *keeper) start(startPath string) (err error) {
 	conn, err := socket.Dial(context.Background(), startPath)
 	if err != nil {
-		return nil, fmt.Errorf("nobody is starting this worker; use `jig resume`: %w", err)
+		return fmt.Errorf("nobody is starting this worker; use `jig resume`: %w", err)
 	}
 	defer conn.Close()
-	defer func() {
-		problem := ""
-		if err != nil {
-			problem = err.Error()
-		}
-		_ = conn.Send(problem)
-	}()
-	var req launchRequest
-	if err := conn.Receive(&req); err != nil {
-		return nil, err
+	defer func() { _ = conn.Send(problemOf(err)) }()
+	if err := conn.Receive(&k.launch); err != nil {
+		return err
 	}
+	return k.startAgent(k.launch, models.Event{Type: models.EventLaunched, Pid: os.Getpid()})
+}
+
+// startAgent logs the event first, so that it comes before any of the agent's.
+func (k *keeper) startAgent(req launchRequest, starting models.Event) error {
 	env := proc.Without(req.Env, terminalVariables...)
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); slices.Contains(terminalVariables, name) {
 			env = append(env, entry)
 		}
 	}
-	if err := folder.Append(models.Event{Type: models.EventLaunched, Pid: os.Getpid()}); err != nil {
-		return nil, err
+	if err := k.folder.Append(starting); err != nil {
+		return err
 	}
-	return proc.StartAsReaper(proc.Cmd{Argv: req.Argv, Dir: req.Dir, Env: env})
+	agent, err := proc.StartAsReaper(proc.Cmd{Argv: req.Argv, Dir: req.Dir, Env: env})
+	if err != nil {
+		return err
+	}
+	ended := make(chan int, 1)
+	go func() { ended <- proc.ReapUntil(agent.Pid()) }()
+	k.agent, k.ended = agent.Pid(), ended
+	return nil
 }
 
 // handOver sends the request to the keeper that connects, and waits until it has

@@ -140,6 +140,6 @@ func (l *Log) Worker(now time.Time, silence time.Duration) models.Worker {
 		ID: l.Folder.ID(), Origin: origin, RepoLabel: origin.Repo.Name, Created: l.Created, Events: l.Events,
 		State: state, Landed: landed, AgentState: status.State, Since: status.Since,
 		Note: cmp.Or(refLost, l.Kept, status.Note, l.TurnedAway, swept, l.Notice), Ungoverned: status.Ungoverned, Pull: l.Pull, Doubt: l.Doubt,
-		CutOff: cutOff, Check: l.check(),
+		CutOff: cutOff, Asleep: alive && l.Sleep.Asleep, Check: l.check(),
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"jig/engine/agent"
 	"jig/engine/sys/git"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/ram"
 	"jig/engine/sys/store"
 	"jig/engine/work/mux"
 	"jig/engine/work/worktree"
@@ -44,6 +45,8 @@ type Manager struct {
 	Config     func(checkout string) config.Config
 	Protection func(checkout string) Protection
 	Forge      Forge
+
+	memory ram.Gauge
 }
 
 // Load reads one worker's log.
@@ -93,6 +96,8 @@ func (m *Manager) running(id string) (*Log, mux.Mux, error) {
 		return nil, nil, err
 	}
 	switch alive := l.alive(); {
+	case alive && l.Stage == queued && l.Held != "":
+		return nil, nil, fmt.Errorf("%s has not started, since %s; `jig resume %s` starts it anyway", l.Origin.Name, l.Held, proc.Quote(l.Origin.Name))
 	case alive && l.Stage == queued:
 		return nil, nil, fmt.Errorf("%s has not started; it will once the work of %s has merged", l.Origin.Name, l.Origin.After)
 	case alive && l.Stage == settingUp:

@@ -82,6 +82,11 @@ func (m *Manager) queue(ctx context.Context, l *Log, origin models.Origin) error
 func (m *Manager) resumeQueued(ctx context.Context, l *Log) error {
 	o, alive := l.Origin, l.alive()
 	switch waitsOn := m.byName(o.Repo, o.After) != nil; {
+	case alive && l.Held != "": // a person's word counts for more than the lack of room
+		if err := m.closeTerminal(ctx, l); err != nil {
+			return err
+		}
+		return m.startQueued(ctx, l, l.HeldBase, func() {})
 	case waitsOn && alive:
 		return fmt.Errorf("%s is queued already; it starts once the work of %s has merged", o.Name, o.After)
 	case waitsOn || l.cutOff(alive) != "":

@@ -43,11 +43,16 @@ func CheckMessage(text string) error {
 
 // Send types a message into a worker and submits it. It never types into an
 // agent's dialog or into a line that someone has begun, and never types twice.
+// It wakes an agent that is asleep, and posts the message if that fails.
 func (m *Manager) Send(ctx context.Context, id, text string) error {
 	if err := CheckMessage(text); err != nil {
 		return err
 	}
-	return m.deliver(ctx, id, delivery{start: messageStart, patient: true, done: models.Event{Type: models.EventSent}}, text)
+	kept := keptLetter(text)
+	return m.deliver(ctx, id, delivery{start: messageStart, patient: true, kept: &kept, done: models.Event{Type: models.EventSent}, ready: func(l *Log) error {
+		l.Folder.Withdraw(kept.Key)
+		return nil
+	}}, text)
 }
 
 // Nudge is Send for the daemon. It returns ErrNotNow, having typed nothing, when
@@ -71,6 +76,9 @@ type delivery struct {
 	ready   func(*Log) error
 	attempt *models.Event
 	done    models.Event
+	// kept, if set, is posted when an agent that had to be roused cannot be typed into.
+	kept   *Letter
+	roused bool
 
 	log   *Log
 	mux   mux.Mux
@@ -89,10 +97,15 @@ func (m *Manager) deliver(ctx context.Context, id string, d delivery, text strin
 	if d.log.Origin.Agent == "" {
 		err = d.toProgram(ctx, text)
 	} else if d.agent, err = m.agent(d.log.Origin.Agent); err == nil {
-		err = d.toAgent(ctx, text)
+		if err = m.rouse(ctx, &d); err == nil {
+			err = d.toAgent(ctx, text)
+		}
 	}
 	if err == nil {
 		return d.log.Folder.Append(d.done)
+	}
+	if d.roused && d.kept != nil && errors.Is(err, ErrNotNow) && ctx.Err() == nil {
+		err = d.log.Folder.keep(*d.kept, err)
 	}
 	if d.attempt != nil && !errors.Is(err, ErrNotNow) {
 		_ = d.log.Folder.Append(models.Event{Type: models.EventUnheard, Nudge: d.attempt.Nudge, Text: err.Error()})
@@ -105,7 +118,7 @@ func (m *Manager) deliver(ctx context.Context, id string, d delivery, text strin
 func (m *Manager) InUse(ctx context.Context, id string) bool {
 	var d delivery
 	var err error
-	if d.log, d.mux, err = m.running(id); err != nil || d.log.Origin.Agent == "" {
+	if d.log, d.mux, err = m.running(id); err != nil || d.log.Origin.Agent == "" || d.log.Sleep.Asleep {
 		return false
 	}
 	if d.agent, err = m.agent(d.log.Origin.Agent); err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"jig/config"
 	"jig/engine/sys/proc"
@@ -27,6 +28,12 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 	if err := m.Dirs.Register(repo); err != nil {
 		return nil, err
 	}
+	releaseRoom, err := m.admitSpawn(ctx, s, len(plans))
+	if err != nil {
+		return nil, err
+	}
+	releaseRoom = sync.OnceFunc(releaseRoom)
+	defer releaseRoom()
 	var made []*Log
 	undo := func(failed spawnPlan, cause error) error {
 		if len(plans) > 1 {
@@ -48,6 +55,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 		}
 		made = append(made, l)
 	}
+	releaseRoom()
 	// No agent starts until every worktree is ready, so that undoing one loses no work.
 	for i := 0; i < len(plans) && s.After == ""; i++ {
 		if err := m.makeReady(ctx, made[i], cfg, plans[i]); err != nil {

@@ -26,6 +26,8 @@ func (f Fold) Status(now time.Time, silence time.Duration, alive bool) Status {
 		s.State = models.Failed
 	case f.Stage == queued && f.Note != "":
 		s.State = models.Failed
+	case f.Stage == queued && alive && f.Held != "":
+		s.State, s.Note = models.Queued, "held: "+f.Held
 	case f.Stage == queued && alive:
 		s.State, s.Note = models.Queued, "waits for "+f.Origin.After+" to merge"
 	case f.Stage == queued:

@@ -14,7 +14,7 @@ import (
 	"jig/models"
 )
 
-// stopRequest is the only message that a keeper takes. A keeper outlives an upgrade, so it never changes.
+// stopRequest is the message that every keeper and waiter takes. A keeper outlives an upgrade, so it never changes.
 const stopRequest = "stop"
 
 // stoppedNote is how a keeper logs the end of an agent that it has stopped.
@@ -64,7 +64,7 @@ func (m *Manager) stop(ctx context.Context, l *Log) error {
 
 // noteCleared logs a conversation as cleared if only the agent's screen says so.
 func (m *Manager) noteCleared(ctx context.Context, l *Log) {
-	if l.Session == "" || l.Origin.Agent == "" || !l.alive() {
+	if l.Session == "" || l.Origin.Agent == "" || l.Sleep.Asleep || !l.alive() {
 		return
 	}
 	a, err := m.agent(l.Origin.Agent)

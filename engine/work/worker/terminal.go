@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"jig/engine/agent"
@@ -46,12 +47,20 @@ func (m *Manager) environment(l *Log, more map[string]string) []string {
 	return env
 }
 
-func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bool) (agent.Start, error) {
-	o := *l.Origin
-	// The repository's files may have changed since the spawn.
-	if err := m.requireTrust(ctx, o.Repo, m.Config(o.Repo.Checkout), isVariable); err != nil {
-		return agent.Start{}, err
+// command finds the program here, since the keeper's PATH is the multiplexer's.
+func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bool, environ []string) (agent.Start, error) {
+	start, err := m.describeStart(ctx, l, jig, unconfined, environ)
+	if err != nil {
+		return start, err
 	}
+	if start.Argv[0], err = proc.Look(start.Argv[0]); err != nil {
+		return start, fmt.Errorf("%w; install it, or give its full path", err)
+	}
+	return start, nil
+}
+
+func (m *Manager) describeStart(ctx context.Context, l *Log, jig string, unconfined bool, environ []string) (agent.Start, error) {
+	o := *l.Origin
 	var writable []string
 	if m.Prepare != nil {
 		writable = m.Prepare(l.Folder, o)
@@ -77,7 +86,7 @@ func (m *Manager) command(ctx context.Context, l *Log, jig string, unconfined bo
 	return a.Launch(ctx, agent.Launch{
 		RepoDir: filepath.Join(m.Dirs.Agents(), o.Agent, store.ShortHash(cmp.Or(o.Repo.ID, o.Repo.GitDir), 16)),
 		Jig:     jig, Dir: string(l.Folder), Home: m.Dirs.Home, Worktree: o.Worktree, Checkout: o.Repo.Checkout,
-		Environ: m.environment(l, nil), Env: m.hookEnv(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
+		Environ: environ, Env: m.hookEnv(l), Session: l.Session, Prompt: a.Plain(mux.CleanPaste(text)),
 		Server: []string{jig, "mcp"}, Writable: writable, Unconfined: unconfined, Choices: l.choices(),
 	})
 }
@@ -89,13 +98,14 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 		return err
 	}
 	_, noSandbox := m.Sandbox(ctx)
-	start, err := m.command(ctx, l, jig, noSandbox != nil)
-	if err != nil {
+	// The repository's files may have changed since the spawn.
+	if err := m.requireTrust(ctx, l.Origin.Repo, m.Config(l.Origin.Repo.Checkout), isVariable); err != nil {
 		return err
 	}
-	// The keeper's PATH is the multiplexer's, so the program is found here.
-	if start.Argv[0], err = proc.Look(start.Argv[0]); err != nil {
-		return fmt.Errorf("%w; install it, or give its full path", err)
+	wake := launchRequest{Argv: []string{jig, WakeCommand, l.Folder.ID(), strconv.FormatBool(noSandbox != nil)}, Env: m.environment(l, nil)}
+	start, err := m.command(ctx, l, jig, noSandbox != nil, wake.Env)
+	if err != nil {
+		return err
 	}
 	if err := l.Folder.confine(noSandbox, start.OwnSandbox); err != nil {
 		return err
@@ -114,7 +124,7 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	}
 	opened := models.Event{Type: models.EventTerminal, Terminal: &models.Terminal{Mux: x.Name(), Handle: handle}, Activity: start.Opens}
 	if err = l.Folder.Append(opened); err == nil {
-		err = handOver(ctx, listener, launchRequest{Argv: start.Argv, Dir: l.Origin.Worktree, Env: m.environment(l, start.Env)})
+		err = handOver(ctx, listener, launchRequest{Argv: start.Argv, Dir: l.Origin.Worktree, Env: m.environment(l, start.Env), Wake: &wake})
 	}
 	if err != nil {
 		_ = x.Close(context.WithoutCancel(ctx), handle)
@@ -122,7 +132,7 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	return err
 }
 
-// Resume starts a worker that has ended, in the agent session that it last had.
+// Resume starts a worker that has ended or is asleep, in the agent session that it last had.
 func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
 	l, release, err := m.claim(ctx, id)
 	if err != nil {
@@ -133,6 +143,9 @@ func (m *Manager) Resume(ctx context.Context, id, muxName string) error {
 		return m.resumeQueued(ctx, l)
 	}
 	name := proc.Quote(l.Origin.Name)
+	if l.Sleep.Asleep && l.alive() {
+		return l.wakeByName(ctx)
+	}
 	if l.Stage == launched && l.alive() {
 		return fmt.Errorf("%s is running already; `jig attach %s` shows it", l.Origin.Name, name)
 	}
@@ -168,14 +181,22 @@ func (m *Manager) Attach(ctx context.Context, id string, in, out *os.File) error
 	if err != nil {
 		return err
 	}
+	if err := l.wakeByName(ctx); err != nil {
+		return err
+	}
 	if err := x.Attach(ctx, l.Terminal.Handle, in, out); err != nil || !l.Turn.Unread {
 		return err
 	}
 	return l.Folder.MarkRead(l.Turn.Turns)
 }
 
-// Screen returns what a worker's terminal shows, or mux.ErrGone.
+// Screen returns what a worker's terminal shows, or showed before its agent fell asleep, or mux.ErrGone.
 func (m *Manager) Screen(ctx context.Context, l *Log) (models.Screen, error) {
+	if l.Sleep.Asleep {
+		if screen, ok := l.Folder.lastScreen(); ok {
+			return screen, nil
+		}
+	}
 	if l.Terminal != nil {
 		if screen, ok := m.screens(ctx, []*Log{l})[l]; ok {
 			return screen, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -22,6 +23,8 @@ const WaiterCommand = "_wait"
 const (
 	// A waiter looks at a few files this often, and starts git only once they have changed.
 	waiterLooks = time.Second
+	// roomLooks paces one that is held, which reads every worker's log each time.
+	roomLooks = 3 * time.Second
 	// refetchEvery paces its fetches while a merged pull request is not in the base.
 	refetchEvery = time.Minute
 )
@@ -75,6 +78,13 @@ func (m *Manager) RunWaiter(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	releaseRoom := func() {}
+	if base != "" {
+		if releaseRoom, err = m.awaitRoom(waiting, l, base); err != nil {
+			return err
+		}
+		defer releaseRoom()
+	}
 	// Whoever has claimed it meanwhile may be stopping it.
 	release, err := store.Lock(waiting, l.Folder.busyLock())
 	if err != nil {
@@ -89,7 +99,32 @@ func (m *Manager) RunWaiter(ctx context.Context, id string) error {
 		return l.Folder.Append(models.Event{Type: models.EventQueued, Text: fmt.Sprintf(
 			"%s was removed before its work merged; `jig resume %s` starts without that work, and `jig rm %[2]s` drops the task", l.Origin.After, name)})
 	}
-	return m.startQueued(ctx, l, base, leave)
+	return m.startQueued(ctx, l, base, func() {
+		leave()
+		releaseRoom()
+	})
+}
+
+// awaitRoom is takeRoom for a queued worker, whose row says why it is held meanwhile.
+func (m *Manager) awaitRoom(ctx context.Context, l *Log, base string) (release func(), err error) {
+	for said := ""; err == nil; err = pause(ctx, roomLooks) {
+		release, err := m.takeRoom(ctx, 1)
+		held, isHeld := errors.AsType[*HeldError](err)
+		if err == nil {
+			return sync.OnceFunc(release), nil
+		} else if !isHeld {
+			return nil, err
+		}
+		// The figures in a reason change all the time, and would fill the log.
+		if reason := strings.Fields(held.Why)[0]; reason != said {
+			said = reason
+			_ = l.Folder.Append(models.Event{Type: models.EventHeld, Text: held.Why, Detail: base})
+		}
+		if l.Folder.Origin() == nil {
+			return nil, ErrUnknown
+		}
+	}
+	return nil, err
 }
 
 // awaitMerge returns a base that has the predecessor's work, or "" if that was removed unmerged.

@@ -92,7 +92,7 @@ func (h *holder) answer(req request) reply {
 	}
 	switch req.Op {
 	case opScreen:
-		return reply{Screen: h.display.screen()}
+		return reply{Screen: h.display.screen(), Alone: h.viewer == nil}
 	case opPaste:
 		return h.send(h.display.modes.pasted(req.Data))
 	case opKeys:

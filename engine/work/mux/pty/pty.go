@@ -109,6 +109,12 @@ func (m *Mux) Screens(ctx context.Context, handles ...string) (map[string]models
 	return screens, failures
 }
 
+// Attached implements mux.Audience.
+func (m *Mux) Attached(ctx context.Context, handle string) (bool, error) {
+	answer, err := m.terminal(handle).ask(ctx, request{Op: opScreen})
+	return !answer.Alone, err
+}
+
 // Paste implements mux.Mux.
 func (m *Mux) Paste(ctx context.Context, handle, text string) error {
 	_, err := m.terminal(handle).ask(ctx, request{Op: opPaste, Data: []byte(mux.CleanPaste(text))})

@@ -51,6 +51,8 @@ type reply struct {
 	Gone   bool          `json:"gone,omitempty"`
 	Screen models.Screen `json:"screen,omitzero"`
 	Data   []byte        `json:"data,omitempty"`
+	// Alone comes with a screen that nobody is attached to. An older holder never sets it.
+	Alone bool `json:"alone,omitempty"`
 }
 
 // exitRecord is what a holder saves when it exits: a last screen, or why there is none.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"jig/engine/work/mux"
@@ -53,4 +54,14 @@ func parseScreen(text string) (index int, screen models.Screen, ok bool) {
 	}
 	screen.Title, screen.Lines = title, mux.SelfContained(lines[1:1+rows])
 	return index, screen, true
+}
+
+// Attached implements mux.Audience. The window may be linked into another session.
+func (*Mux) Attached(ctx context.Context, handle string) (bool, error) {
+	p, err := parseHandle(handle)
+	if err != nil {
+		return false, err
+	}
+	out, err := p.server.run(ctx, "", p.when(p.alive(), p.cmd("display-message", "-p", p.token+" #{session_attached}+#{window_active_clients}"), p.confirm()))
+	return !slices.Contains(marked(out, p.token), "0+0"), p.confirmed(out, err)
 }

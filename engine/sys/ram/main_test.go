@@ -1,0 +1,9 @@
+package ram
+
+import (
+	"testing"
+
+	"jig/engine/sys/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
