@@ -1,4 +1,4 @@
-// Package activity is the pane that sums up today's records.
+// Package activity is the pane that sums up today's records, and shows what the workers take of the machine.
 package activity
 
 import (
@@ -36,6 +36,8 @@ type Pane struct {
 	day                     *loaded
 	measure, waiting        int
 	scroll                  ui.Scroll
+	workers                 []models.Worker
+	gauge                   gauge
 }
 
 type loaded struct {
@@ -53,13 +55,21 @@ func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 		p.size = msg
 	case ui.Shown:
 		p.shown, p.loadedAt = bool(msg), time.Time{}
+		p.gauge.before, p.gauge.last = sample{}, sample{}
 	case models.Snapshot:
-		p.changed, p.waiting = true, len(msg.Requests)
+		p.changed, p.waiting, p.workers = true, len(msg.Requests), msg.Workers
+	case sample:
+		p.gauge = gauge{before: p.gauge.last, last: msg}
 	case *loaded:
 		p.day, p.loading = msg, false
 	case tea.MouseWheelMsg:
 		p.scroll.By(ui.Wheel(msg))
 	}
+	return tea.Batch(p.readDay(), p.sample())
+}
+
+// readDay reads the records if that is due.
+func (p *Pane) readDay() tea.Cmd {
 	now := p.Now()
 	if age := now.Sub(p.loadedAt); !p.shown || p.loading || age < soonest || age < latest && !p.changed {
 		return nil

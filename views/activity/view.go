@@ -34,17 +34,18 @@ func (p *Pane) View() []string {
 	t := p.Theme
 	box := ui.Box{Size: p.size, Bare: p.size.Narrow(), Title: t.Title.Paint("Today")}
 	inner := box.Inner()
+	width := min(inner.Width, 100)
+	loads := p.loadTable(width)
 	switch {
 	case p.day == nil:
 		return t.Draw(box, t.Empty(inner, "Reading the records…", ""))
 	case p.day.err != nil:
 		return t.Draw(box, ui.Prose(t.Bad, p.day.err.Error(), inner.Width))
-	case len(p.day.Workers) == 0 && p.waiting == 0:
+	case len(p.day.Workers) == 0 && p.waiting == 0 && loads == nil:
 		return t.Draw(box, t.Empty(inner, "No calls yet today.", p.Hint("Press %s, then %s, to give an agent a task.", action.Workers, action.NewWorker)))
 	}
 	box.Corner = t.Dim.Paint(p.day.Date)
-	width := min(inner.Width, 100)
-	p.scroll.Set(ui.Paragraphs(p.chart(width, min(max(inner.Height/4, 2), 10)), p.table(width), p.uncounted(width)), inner.Height)
+	p.scroll.Set(ui.Paragraphs(p.chart(width, min(max(inner.Height/4, 2), 10)), p.table(width), p.uncounted(width), loads), inner.Height)
 	return t.Draw(box, p.scroll.View(t))
 }
 

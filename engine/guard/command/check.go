@@ -28,7 +28,7 @@ func (r Runner) Check(ctx context.Context, p check.Program) (code int, err error
 		return 0, err
 	}
 	defer from.Close()
-	r.Cwd = p.Job.Repo.Checkout
+	r.Cwd, p.Keeper = p.Job.Repo.Checkout, proc.Yielding(p.Keeper)
 	f := &filter{from: from, to: p.Output}
 	out := &output{Streams: proc.Streams{In: p.Lifeline, Out: pipe, Err: pipe}, filters: []*filter{f}}
 	out.running.Go(func() { f.pump(r.Cleaner()) })

@@ -42,6 +42,9 @@ func (r Runner) Run(ctx context.Context, text string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if r.InWorker() {
+		proc.Yield()
+	}
 	end := admitted.Running(ctx)
 	code, err := r.run(ctx, admitted, line)
 	end(code)

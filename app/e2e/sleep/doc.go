@@ -1,0 +1,2 @@
+// Package sleep tests, in the built binary, how jig spares the machine.
+package sleep
