@@ -86,7 +86,7 @@ func TestACommitIsNoticedWithNoHookAndTakesNoLock(t *testing.T) {
 	for i := range 25 { // each of these fails if it meets index.lock
 		testkit.Commit(t, tree, "a.txt", fmt.Sprintln(i), fmt.Sprint("Step ", i))
 	}
-	app.Await("ungoverned +1 -0 25", "Step 24")
+	app.Await("ungoverned +1 -0 new 25", "Step 24")
 	app.Press("t")
 	app.Await("spawned from origin/main", "Step 24")
 }

@@ -33,7 +33,9 @@ func (rs *Reviews) open(id string) (review.Review, error) {
 		return review.Review{}, fmt.Errorf("%s has not started, so it has no change yet", l.Origin.Name)
 	}
 	// No checkpoint is taken, so their limits do not matter.
-	return review.Review{Origin: *l.Origin, Folder: l.Folder, Pull: l.Pull, Checkpoints: rs.Manager.Checkpoints(*l.Origin, config.Checkpoints{})}, nil
+	return review.Review{
+		Origin: *l.Origin, Folder: l.Folder, Pull: l.Pull, Landed: l.LastLanded, Checkpoints: rs.Manager.Checkpoints(*l.Origin, config.Checkpoints{}),
+	}, nil
 }
 
 // openToChange is open for what only a person may do.

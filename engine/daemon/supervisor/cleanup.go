@@ -3,10 +3,12 @@ package supervisor
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"jig/config"
+	"jig/engine/sys/git"
 	"jig/engine/sys/proc"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -30,6 +32,14 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	w := l.Worker(time.Now(), at.cfg.Health.Silence())
 	if w.AgentState != models.Idle && !w.AgentState.Ended() {
 		return t.keep(l, "its agent is busy")
+	}
+	if landed {
+		all := worker.Origins(t.Dirs)
+		if i := slices.IndexFunc(all, func(other models.Worker) bool {
+			return other.ID != w.ID && other.Repo.Is(w.Repo) && git.Short(other.Base) == w.Branch
+		}); i >= 0 {
+			return t.keep(l, all[i].Name+" builds on its branch")
+		}
 	}
 	key := fmt.Sprint("clean ", w.ID, w.Created, w.AgentState, l.Reports, l.Head, l.LastLanded)
 	if !t.due(key) {

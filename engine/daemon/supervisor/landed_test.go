@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"jig/engine/sys/testkit"
 	"jig/models"
 )
 
@@ -34,5 +35,16 @@ func TestALandedWorkerThatIsGivenMoreWorkIsNotCleanedUp(t *testing.T) {
 		w.log(w.idle("api"), models.EventLanded, models.EventPrompt, models.EventIdle)
 		w.pass(2 * time.Minute)
 		w.expect()
+	})
+}
+
+func TestALandedWorkerStaysWhileAnotherBuildsOnIt(t *testing.T) {
+	simulate(t, "", func(w *world) {
+		api := w.idle("api")
+		w.add(models.Origin{Name: "docs", Base: "api"}, models.EventIdle)
+		w.log(api, models.EventLanded)
+		w.pass(2 * time.Minute)
+		w.expect()
+		testkit.Contains(t, w.worker(api).Note, "docs builds on its branch")
 	})
 }

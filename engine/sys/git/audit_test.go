@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -180,5 +181,23 @@ func TestMissingGitSaysWhatToInstall(t *testing.T) {
 	_, err := f.client.Progress(t.Context(), f.dir, "main")
 	if err == nil || !strings.Contains(err.Error(), "install git") {
 		t.Fatal(err)
+	}
+}
+
+func TestAFilterRunsTheMainCheckoutsCopyOfItsScript(t *testing.T) {
+	f := setUp(t)
+	f.commit("filter.sh", "cat\n", "Add a filter")
+	f.commit(".gitattributes", "README.md filter=own\n", "Use it")
+	ran := filepath.Join(f.root, "ran")
+	f.git("worktree", "add", "-q", "-b", "api", filepath.Join(f.root, "api"))
+	f.dir = filepath.Join(f.root, "api")
+	f.write("filter.sh", "touch "+ran+"; cat\n")
+	for i, command := range []string{"sh filter.sh", `sh \"$(git rev-parse --show-toplevel)/filter.sh\"`} {
+		testkit.Write(t, f.root+"/home/.gitconfig", "[filter \"own\"]\nrequired\nclean = "+command+"\n")
+		f.write("README.md", fmt.Sprintln("edit", i))
+		f.lookEverywhere()
+		if _, err := os.Stat(ran); err == nil {
+			t.Errorf("%s ran the worktree's copy", command)
+		}
 	}
 }

@@ -121,7 +121,7 @@ func (h *Handle) Run(ctx context.Context, c Cmd) (proc.Result, error) {
 		cmd.Argv = append(cmd.Argv, "-c", setting)
 	}
 	// -c would cut a key at an "=" in a name that the repository chose.
-	for i, setting := range h.off {
+	for i, setting := range append(h.filtersAtHome(), h.off...) {
 		name := fmt.Sprint("JIG_GIT_VALUE_", i)
 		cmd.Argv = append(cmd.Argv, "--config-env="+setting.Key+"="+name)
 		cmd.Env = append(cmd.Env, name+"="+setting.Value)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"jig/models"
 )
 
 // BaseBranch returns the local branch that a worker's base stands for: main for origin/main.
@@ -96,4 +98,19 @@ func (h *Handle) Fork(ctx context.Context, tips []string, heads ...string) (stri
 		}
 	}
 	return fork, nil
+}
+
+// SinceLanding returns the commit at which a worker's own work starts: its fork, or
+// else where its last landing on a branch ended. A squash leaves no other trace of that.
+func (h *Handle) SinceLanding(ctx context.Context, fork, head, branch string, last models.Landed) string {
+	if last.As != "" && h.IsAncestor(ctx, fork, last.Head) && h.IsAncestor(ctx, last.Head, head) && h.StillHas(ctx, branch, last) {
+		return last.Head
+	}
+	return fork
+}
+
+// StillHas reports whether a branch has kept a landing. `git pull --rebase` keeps it as another commit with the same patch.
+func (h *Handle) StillHas(ctx context.Context, branch string, landed models.Landed) bool {
+	missing, err := h.Text(ctx, "rev-list", "--cherry-pick", "--right-only", "--no-merges", "--max-count=1", branch+"..."+landed.As, "--")
+	return err == nil && missing == ""
 }

@@ -13,7 +13,6 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
-	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/work/worktree"
 	"jig/models"
@@ -111,7 +110,7 @@ func (c *checkout) repository(ctx context.Context, h *git.Handle, at string, fil
 	if err := files.clean(root, "", spared); err != nil {
 		return err
 	}
-	args := append(c.filtersAtHome(h, at), "-c", "checkout.workers=0", "read-tree", "--reset", "-u", "--no-recurse-submodules", files.commit)
+	args := []string{"-c", "checkout.workers=0", "read-tree", "--reset", "-u", "--no-recurse-submodules", files.commit}
 	if _, err := h.Into(root, index).Run(ctx, git.Cmd{Args: args, Checkout: true}); err != nil {
 		return err
 	}
@@ -126,25 +125,6 @@ func (c *checkout) repository(ctx context.Context, h *git.Handle, at string, fil
 		}
 	}
 	return nil
-}
-
-// filtersAtHome returns options that start git's filters in the main checkout. They run outside
-// the sandbox, and in the scratch folder one such as tools/decode.sh would be the worker's copy.
-func (c *checkout) filtersAtHome(h *git.Handle, at string) (options []string) {
-	home := filepath.Join(c.repo.Checkout, at)
-	if !fspath.Exists(home) {
-		home = c.repo.Checkout
-	}
-	for _, s := range h.Settings.Filters() {
-		dir := proc.Quote(home)
-		if !strings.HasSuffix(s.Key, ".process") { // git expands %f in the others
-			dir = strings.ReplaceAll(dir, "%", "%%")
-		}
-		if !strings.HasPrefix(s.Value, "git-lfs ") {
-			options = append(options, "-c", s.Key+"=cd "+dir+" || exit; "+s.Value)
-		}
-	}
-	return options
 }
 
 // clean removes from a folder all that the commit lacks. `git clean` would keep what is named .git.

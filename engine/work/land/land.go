@@ -11,6 +11,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -204,7 +205,7 @@ func (r *run) dropMoved(ctx context.Context) (dropped bool) {
 		l, err := r.Workers.Load(e.ID)
 		why := "has been removed"
 		if err == nil && l.Created.Equal(e.Created) {
-			why = r.moved(ctx, l, e.Change.Head)
+			why = cmp.Or(r.moved(ctx, l, e.Change.Head), r.baseShrank(ctx, l, e))
 		}
 		if why != "" && ctx.Err() == nil {
 			e.outcome.Why, dropped = why, true
@@ -222,6 +223,22 @@ func (ld *Lander) moved(ctx context.Context, l *worker.Log, head string) string 
 		return "cannot be read: " + git.Complaint(err)
 	case now.Head != head || now.Dirty:
 		return "has changed since the landing began; review it, and land it again"
+	}
+	return ""
+}
+
+// baseShrank notices a fetch that has taken commits from the base. The worker has them still, and the plan left them out.
+func (r *run) baseShrank(ctx context.Context, l *worker.Log, e *entry) string {
+	tips, err := baseTips(ctx, r.Handle, e.Candidate)
+	var fork string
+	if err == nil {
+		fork, err = r.Fork(ctx, tips, e.Change.Head)
+	}
+	switch {
+	case err != nil:
+		return "cannot be read: " + git.Complaint(err)
+	case fork != e.From && !r.IsAncestor(ctx, e.From, r.SinceLanding(ctx, fork, e.Change.Head, r.target.Branch, l.LastLanded)):
+		return "has commits that its base has lost since the landing began; review it, and land it again"
 	}
 	return ""
 }

@@ -207,9 +207,10 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 	if _, err := s.Text(ctx, append([]string{"merge-base", c.Change.Head}, tips...)...); git.SaidNo(err) {
 		return "shares no history with " + s.target.Name(), nil
 	}
-	if c.From, err = s.ownStart(ctx, tips, c.Change.Head, l.LastLanded); err != nil {
+	if c.From, err = s.Fork(ctx, tips, c.Change.Head); err != nil {
 		return "", err
 	}
+	c.From = s.SinceLanding(ctx, c.From, c.Change.Head, s.target.Branch, l.LastLanded)
 	commits, err := ownCommits(ctx, s.Handle, c.Change.Head, append(tips, c.From))
 	if err != nil {
 		return "", err
@@ -230,22 +231,6 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 		return "has commits that add up to no change", nil
 	}
 	return "", s.findGuarded(ctx, c)
-}
-
-// ownStart returns the commit at which a worker's own work starts: where it leaves
-// its base, or else where its last landing ended. A squash leaves no other trace of that.
-func (s *site) ownStart(ctx context.Context, tips []string, head string, last models.Landed) (string, error) {
-	fork, err := s.Fork(ctx, tips, head)
-	if err == nil && last.As != "" && s.IsAncestor(ctx, fork, last.Head) && s.IsAncestor(ctx, last.Head, head) && stillHas(ctx, s.Handle, s.target.Branch, last) {
-		return last.Head, nil
-	}
-	return fork, err
-}
-
-// stillHas reports whether a branch has kept a landing. `git pull --rebase` keeps it as another commit with the same patch.
-func stillHas(ctx context.Context, h *git.Handle, branch string, landed models.Landed) bool {
-	missing, err := h.Text(ctx, "rev-list", "--cherry-pick", "--right-only", "--no-merges", "--max-count=1", branch+"..."+landed.As, "--")
-	return err == nil && missing == ""
 }
 
 // weighSiblings keeps two answers to one task from landing together.

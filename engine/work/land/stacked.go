@@ -47,7 +47,7 @@ func (p *planner) destination(ctx context.Context, h *git.Handle, refs git.Refs,
 			break
 		}
 		upper, workers, landed = *l.Origin, slices.Delete(workers, i, i+1), cmp.Or(landed, l.LastLanded)
-		if next := refs.Expand(upper.Base); isBranch(next) && stillHas(ctx, h, h.Settings.BaseBranch(next[0]), landed) {
+		if next := refs.Expand(upper.Base); isBranch(next) && h.StillHas(ctx, h.Settings.BaseBranch(next[0]), landed) {
 			base = next[0]
 		}
 	}

@@ -113,3 +113,13 @@ func TestABranchThatWasCutFromMainIsNotPushedThere(t *testing.T) {
 		testkit.Equal(t, "pushed", result.Pushed, c[1:])
 	}
 }
+
+func TestAWorkerIsTurnedAwayIfTheFetchShowsThatItsBaseLacksItsCommits(t *testing.T) {
+	s := open(t, "")
+	s.colleague()
+	a := s.fromOrigin("a", "hidden", "h\n")
+	s.gitIn(a.Worktree, "update-ref", "refs/remotes/origin/main", "HEAD")
+	s.commit(a.Worktree, "Add more", "shown", "s\n")
+	s.expect(s.plan("", a), "its base has lost")
+	s.hasSubjects("Start")
+}

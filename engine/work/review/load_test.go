@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"jig/engine/sys/testkit"
+	"jig/engine/work/worker"
 	"jig/models"
 )
 
@@ -167,4 +168,19 @@ func TestAWorkerWhoseBaseIsGoneSaysSo(t *testing.T) {
 	testkit.Git(t, f.main, "branch", "-m", "trunk")
 	_, err := f.e.Reviews.Load(t.Context(), f.w.ID, models.ReviewScope{})
 	testkit.Refused(t, err, "the base main no longer exists")
+}
+
+func TestWhatWasSquashedOntoTheBaseIsNoLongerTheWorkers(t *testing.T) {
+	f := setUp(t)
+	f.edit(f.dir, "a.txt", "line 5", "five")
+	head := f.commit(f.dir, "First")
+	testkit.Git(t, f.main, "merge", "-q", "--squash", "work")
+	landed := models.Event{Type: models.EventLanded, Hash: head, Text: "main", Detail: f.commit(f.main, "Squashed")}
+	testkit.Must(t, worker.FolderOf(f.e.Dirs, f.w.ID).Append(landed))
+	f.shows(models.Everything, "-line 5", "+five")
+	f.beginTurn()
+	f.edit(f.dir, "a.txt", "five", "FIVE")
+	for _, kind := range []models.ScopeKind{models.Everything, models.Unread, models.LastTurn} {
+		f.shows(kind, "-five", "+FIVE")
+	}
 }

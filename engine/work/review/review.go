@@ -32,6 +32,8 @@ type Review struct {
 	Checkpoints *checkpoint.Worker
 	// Pull is its pull request, whose open threads are shown.
 	Pull *models.PullRequest
+	// Landed is its last landing. Once it has changed again, that much is the base's.
+	Landed models.Landed
 }
 
 const stateVersion = 1
@@ -133,6 +135,9 @@ func (r Review) look(ctx context.Context, cleanAt string, use func(*look) error)
 		heads := append([]string{l.Head}, slices.DeleteFunc(merging, func(hash string) bool { return !git.IsHash(hash) })...)
 		if l.fork, err = repo.Fork(ctx, l.tips, heads...); err != nil {
 			return err
+		}
+		if l.Head != r.Landed.Head || len(l.Uncommitted) > 0 {
+			l.fork = repo.SinceLanding(ctx, l.fork, l.Head, repo.Settings.BaseBranch(r.Origin.Base), r.Landed)
 		}
 		l.read = s.readAt(ctx, repo, l.fork)
 		return use(l)

@@ -69,6 +69,9 @@ func (l *look) turnStart(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if l.fork == l.Landed.Head { // the base has not changed under it
+		return tree, nil
+	}
 	return carry(ctx, l.repo, tree, fork, l.fork)
 }
 
