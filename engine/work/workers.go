@@ -117,15 +117,6 @@ func (ws *Workers) Fit(ctx context.Context, id string, cols, rows int) error {
 	return ws.Manager.Fit(ctx, id, cols, rows)
 }
 
-// Changes returns a worker's commits, and its diff from the base.
-func (ws *Workers) Changes(ctx context.Context, id string) (models.Preview, error) {
-	origin := worker.FolderOf(ws.Dirs, id).Origin()
-	if origin == nil {
-		return models.Preview{}, worker.ErrUnknown
-	}
-	return ws.Repos.Git.Changes(ctx, origin.Worktree, origin.Base)
-}
-
 // Timeline returns a worker's latest events, oldest first.
 func (ws *Workers) Timeline(id string) ([]models.Event, error) {
 	return worker.FolderOf(ws.Dirs, id).Timeline(timelineLength)

@@ -161,6 +161,14 @@ func tellOfDaemon(t *ui.Theme, e models.Event) (string, ui.Ink) {
 		return fmt.Sprintf("the %s nudge did not arrive: %s", e.Nudge, e.Text), t.Bad
 	case e.Type == models.EventEscalated && e.Nudge != "":
 		return "no more nudges: " + string(e.Nudge), t.Bad
+	case e.Type == models.EventAsleep:
+		return "put to sleep: " + e.Text, t.Dim
+	case e.Type == models.EventWoke:
+		return "woken", t.Dim
+	case e.Type == models.EventWakeFailed:
+		return "could not be woken: " + e.Text, t.Bad
+	case e.Type == models.EventHeld:
+		return e.Text, t.Warn
 	case e.Type == models.EventCard:
 		return "owes the card of " + e.Text, t.Warn
 	case e.Type == models.EventKept, e.Type == models.EventDoubt:

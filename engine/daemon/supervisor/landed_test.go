@@ -1,6 +1,7 @@
 package supervisor_test
 
 import (
+	"context"
 	"errors"
 	"testing"
 	"time"
@@ -48,3 +49,5 @@ func TestALandedWorkerStaysWhileAnotherBuildsOnIt(t *testing.T) {
 		testkit.Contains(t, w.worker(api).Note, "docs builds on its branch")
 	})
 }
+
+func (w *world) FinishLandings(context.Context) error { return nil }

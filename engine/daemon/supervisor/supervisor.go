@@ -25,6 +25,7 @@ type (
 		Progress(ctx context.Context, w models.Worker) *models.Progress
 		InUse(ctx context.Context, id string) bool
 		Nudge(ctx context.Context, id string, due nudge.Due) error
+		FinishLandings(ctx context.Context) error
 		Remove(ctx context.Context, id string, force bool) (models.Removal, error)
 		Spawn(ctx context.Context, s models.Spawn) (models.Worker, error)
 	}

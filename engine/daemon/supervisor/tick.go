@@ -39,10 +39,7 @@ func (s *Supervisor) tick(ctx context.Context) {
 	t := &tick{Supervisor: s, ctx: ctx}
 	var sites map[string]*site
 	if !t.do(monitorActor, models.Repo{}, func() (err error) {
-		var unfinished error
-		if lander, ok := s.Workers.(interface{ FinishLandings(context.Context) error }); ok {
-			unfinished = lander.FinishLandings(ctx)
-		}
+		unfinished := s.Workers.FinishLandings(ctx)
 		sites, err = t.survey()
 		return errors.Join(unfinished, err)
 	}) {

@@ -11,15 +11,28 @@ import (
 
 	"jig/engine/sys/git"
 	"jig/engine/sys/testkit"
+	"jig/models"
 )
 
 func (f *fixture) lookEverywhere() {
 	f.t.Helper()
 	_, progress := f.client.Progress(f.t.Context(), f.dir, "main")
-	_, changes := f.client.Changes(f.t.Context(), f.dir, "main")
 	_, push := f.client.PushPreview(f.t.Context(), f.dir, []string{"git", "push", "origin", "HEAD"})
-	_, lines := f.client.Lines(f.t.Context(), f.dir, "main", true)
-	testkit.Must(f.t, errors.Join(progress, changes, push, lines))
+	_, changes := f.changes()
+	testkit.Must(f.t, errors.Join(progress, push, changes))
+}
+
+// changes compares the worktree's files with its last commit.
+func (f *fixture) changes() (p models.Preview, err error) {
+	h, err := f.client.Open(f.t.Context(), f.dir)
+	if err != nil {
+		return p, err
+	}
+	s, err := h.Snapshot(f.t.Context())
+	if err == nil {
+		err = h.DiffTrees(f.t.Context(), &p, s.Head, s.Tree)
+	}
+	return p, err
 }
 
 func (f *fixture) checkOut() error {

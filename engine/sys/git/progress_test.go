@@ -34,43 +34,10 @@ func TestProgressTakesTwoProcesses(t *testing.T) {
 	check(models.Progress{Commits: 2, Dirty: true, Head: head, Subject: "Second"})
 }
 
-func TestChangesRunFromTheForkToTheFiles(t *testing.T) {
-	f := setUp(t)
-	f.commit("a", "1\n2\n", "Add a")
-	f.git("switch", "-q", "main")
-	f.commit("later", "theirs\n", "Move on")
-	f.git("switch", "-q", "work")
-	f.git("config", "diff.noprefix", "true")
-	f.write("README.md", "edited\n")
-	f.write("dir/日本 語", "untracked\n")
-	f.write(".git/info/exclude", ".env\n")
-	f.write(".env", "SECRET\n")
-	testkit.Must(t, os.Symlink("a", f.dir+"/link"))
-	index, objects := testkit.Read(t, f.dir+"/.git/index"), f.git("count-objects")
-
-	for dirty, want := range map[bool]models.Lines{true: {Added: 5, Removed: 1}, false: {Added: 2}} {
-		if lines, err := f.client.Lines(t.Context(), f.dir, "main", dirty); err != nil || lines != want {
-			t.Errorf("dirty %t: got %+v, %v", dirty, lines, err)
-		}
-	}
-	p, err := f.client.Changes(t.Context(), f.dir, "main")
-	testkit.Must(t, err)
-	if len(p.Commits) != 1 || p.Commits[0].Subject != "Add a" || p.Commits[0].Added != 2 || p.Summary != "1 commit since main" {
-		t.Errorf("got %+v", p)
-	}
-	testkit.Contains(t, p.Diff, "+++ b/a\n", "+edited", "+++ b/dir/日本 語", "+untracked", "new file mode 120000")
-	if strings.Contains(p.Diff, "theirs") || strings.Contains(p.Diff, "SECRET") {
-		t.Errorf("too much in:\n%s", p.Diff)
-	}
-	if index != testkit.Read(t, f.dir+"/.git/index") || objects != f.git("count-objects") {
-		t.Error("looking changed the repository")
-	}
-}
-
 func TestALongDiffIsCutWithAWarning(t *testing.T) {
 	f := setUp(t)
 	f.write("big", strings.Repeat("a line of text\n", 100_000))
-	p, err := f.client.Changes(t.Context(), f.dir, "main")
+	p, err := f.changes()
 	if err != nil || len(p.Diff) > 1<<20 || !strings.HasSuffix(p.Diff, "text\n") {
 		t.Fatalf("%d bytes, %v", len(p.Diff), err)
 	}
@@ -89,7 +56,7 @@ func TestTheAgentNeverMeetsIndexLock(t *testing.T) {
 					return
 				default:
 					_, _ = f.client.Progress(t.Context(), f.dir, "main")
-					_, _ = f.client.Changes(t.Context(), f.dir, "main")
+					_, _ = f.changes()
 				}
 			}
 		})

@@ -62,6 +62,7 @@ func Env(t testing.TB, root string) []string {
 	env := []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + tmp, "TMUX_TMPDIR=" + tmp,
 		"LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/sh", "GIT_CONFIG_NOSYSTEM=1",
+		"JIG_TEST_RAM_ROOT=" + root, // so that the real machine's memory puts no agent to sleep
 	}
 	t.Cleanup(func() {
 		sockets, _ := filepath.Glob(filepath.Join(tmp, "tmux-*", "*"))
