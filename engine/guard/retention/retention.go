@@ -42,7 +42,7 @@ func (p Pruner) Prune(ctx context.Context) error {
 		err = errors.Join(err, record.Prune(p.Dirs, now, cfg.Records.RetentionDays), spill.Prune(p.Dirs, now, cfg.Spill.RetentionDays),
 			checkpoint.Prune(ctx, p.Dirs, p.Manager.Git, cfg.Checkpoints, now))
 	}
-	return errors.Join(err, p.Manager.Trees.Prune(ctx, now))
+	return errors.Join(err, worker.Prune(ctx, p.Dirs, now), p.Manager.Trees.Prune(ctx, now))
 }
 
 // PruneIfDue stands in for the daemon's daily pruning, for those who use only

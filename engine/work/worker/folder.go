@@ -109,12 +109,31 @@ func (f Folder) follow(origin *models.Origin) *models.Origin {
 	return &now
 }
 
-// Origins lists every worker by its id and origin alone, which takes one line of each log.
-func Origins(dirs store.Dirs) (all []models.Worker) {
+// Folders lists every worker's folder, without reading any.
+func Folders(dirs store.Dirs) (all []Folder) {
 	entries, _ := os.ReadDir(dirs.Events())
 	for _, entry := range entries {
-		if origin := FolderOf(dirs, entry.Name()).Origin(); origin != nil {
-			all = append(all, models.Worker{ID: entry.Name(), Origin: *origin})
+		all = append(all, FolderOf(dirs, entry.Name()))
+	}
+	return all
+}
+
+// LastActive returns the folder whose log was written last, or "" if there is no worker.
+func LastActive(dirs store.Dirs) (last Folder) {
+	var latest time.Time
+	for _, f := range Folders(dirs) {
+		if info, err := os.Stat(f.path(logName)); err == nil && info.ModTime().After(latest) {
+			last, latest = f, info.ModTime()
+		}
+	}
+	return last
+}
+
+// Origins lists every worker by its id and origin alone, which takes one line of each log.
+func Origins(dirs store.Dirs) (all []models.Worker) {
+	for _, f := range Folders(dirs) {
+		if origin := f.Origin(); origin != nil {
+			all = append(all, models.Worker{ID: f.ID(), Origin: *origin})
 		}
 	}
 	return all

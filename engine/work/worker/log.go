@@ -77,7 +77,7 @@ func (l *Log) read() error {
 	if l.fingerprint != fingerprintOf(file, info, l.offset) {
 		*l = Log{Folder: l.Folder, caches: l.caches}
 	}
-	read, err := store.ScanLines(io.NewSectionReader(file, l.offset, math.MaxInt64), l.Apply)
+	read, err := store.ScanLines(io.NewSectionReader(file, l.offset, math.MaxInt64), l.applyLine)
 	l.offset += read
 	l.fingerprint = fingerprintOf(file, info, l.offset)
 	if err == nil {

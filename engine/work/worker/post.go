@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -71,6 +72,28 @@ func (f Folder) Fate(key string) Fate {
 		return Delivered
 	default:
 		return Undelivered
+	}
+}
+
+// sentLife is how long Fate remembers a delivery.
+const sentLife = 30 * 24 * time.Hour
+
+// forgetLetters deletes the marks of old deliveries. One that the review names
+// stays, since without it a queued comment would become a draft again.
+func (f Folder) forgetLetters(now time.Time) {
+	review, err := os.ReadFile(f.ReviewFile())
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return
+	}
+	entries, _ := os.ReadDir(string(f))
+	for _, entry := range entries {
+		key, sent := strings.CutSuffix(entry.Name(), letterSent)
+		if !sent || bytes.Contains(review, store.Marshal(key)) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > sentLife {
+			_ = os.Remove(f.path(entry.Name())) // the next pruning tries again
+		}
 	}
 }
 
