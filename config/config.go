@@ -57,6 +57,8 @@ type Config struct {
 	Keys        action.Keymap `config:"keys"`
 	Records     Retention     `config:"records,,user"`
 	Checkpoints Checkpoints   `config:"checkpoints,,user"`
+	Rescue      Room          `config:"rescue,,user"`
+	Quarantine  Room          `config:"quarantine,,user"`
 	Daemon      Daemon        `config:"daemon,,user"`
 	Commits     Commits       `config:"commits"`
 	Land        Land          `config:"land"`
@@ -111,6 +113,11 @@ type Checkpoints struct {
 	TotalMB int `config:"total_mb,1-10000000"`
 }
 
+// Room bounds all rescues, or the whole quarantine.
+type Room struct {
+	TotalMB int `config:"total_mb,1-10000000"`
+}
+
 func defaults() Config {
 	return Config{
 		Health:      Health{SilenceThresholdSeconds: 300},
@@ -118,6 +125,8 @@ func defaults() Config {
 		UI:          UI{Theme: "system"},
 		Records:     Retention{RetentionDays: 90},
 		Checkpoints: Checkpoints{MaxMB: 100, TotalMB: 4096},
+		Rescue:      Room{TotalMB: 4096},
+		Quarantine:  Room{TotalMB: 256},
 		Spawn:       Spawn{MaxConcurrentWorkers: 3},
 		Daemon:      Daemon{IntervalSeconds: 30},
 		Land:        Land{CheckTimeoutMinutes: 15, Strategy: "squash"},

@@ -56,7 +56,7 @@ func wantProblem(t *testing.T, cfg Config, want string) {
 func TestNoFilesGiveTheDefaults(t *testing.T) {
 	want := Config{
 		Health: Health{SilenceThresholdSeconds: 300}, Approvals: Approvals{1800, "on-key"}, UI: UI{"system"}, Records: Retention{90},
-		Checkpoints: Checkpoints{100, 4096}, Land: Land{CheckTimeoutMinutes: 15, Strategy: "squash"},
+		Checkpoints: Checkpoints{100, 4096}, Rescue: Room{4096}, Quarantine: Room{256}, Land: Land{CheckTimeoutMinutes: 15, Strategy: "squash"},
 		Spawn: Spawn{MaxConcurrentWorkers: 3}, Daemon: Daemon{30}, GitHub: GitHub{AutoCleanupMerged: true},
 		Issues: Issues{Provider: "file", Folder: "issues"}, Notify: Notify{Desktop: true},
 		Spill: Retention{7}, Memory: Memory{Recall: Recall{Enabled: true, Max: 3, MinScore: 2, MaxNotes: 1}},

@@ -112,6 +112,9 @@ var keyNotes = map[string]string{
 	"checkpoints.max_mb":   "The largest file or ignored folder that a checkpoint holds",
 	"checkpoints.total_mb": "The room for the checkpoints of all repositories",
 
+	"rescue.total_mb":     "The room for what removals have saved; past it, jig suggests `jig prune`",
+	"quarantine.total_mb": "The room for the sandbox's quarantine; past it, files older than 30 days are deleted",
+
 	"spill.retention_days": "Older texts are deleted",
 
 	"start_checks.*.hint": "What to do if it does not answer",

@@ -47,6 +47,8 @@ var sectionNotes = map[string]string{
 	"issues":          "Where issues come from, and which start by themselves (jig docs issues)",
 	"notify":          "Where notifications go (jig docs notifications)",
 	"checkpoints":     "How much of workers' files is saved for undo (jig docs checkpoints)",
+	"rescue":          "The room for what removals have saved (jig docs removing)",
+	"quarantine":      "The room for what the sandbox has moved aside (jig docs sandbox)",
 	"spill":           "How long the whole text of a capped result is kept (jig docs masking)",
 	"memory":          "How tickets are named, kept and recalled (jig docs tickets)",
 	"secrets":         "The stores that a reference may name (jig docs secrets)",

@@ -120,7 +120,7 @@ func rootCommand() *cobra.Command {
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},
 		{"Companies:", []*cobra.Command{pluginCommand(), profileCommand()}},
-		{machineGroup, []*cobra.Command{daemonCommand(), schemaCommand(), versionCommand()}},
+		{machineGroup, []*cobra.Command{daemonCommand(), pruneCommand(), schemaCommand(), versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
 		for _, command := range part.commands {

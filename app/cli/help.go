@@ -62,6 +62,9 @@ jig rm fix-login
 jig rm --force old-spike
 jig rm --merged
 jig restore old-spike
+# compatibility
+jig prune
+jig prune --dry-run
 # tickets
 jig ticket
 jig ticket ENG-123 --worker fix-login

@@ -12,6 +12,7 @@ import (
 	"jig/config"
 	"jig/engine"
 	"jig/engine/admin"
+	"jig/engine/guard/retention"
 	"jig/models"
 	"jig/views/ui"
 )
@@ -79,6 +80,7 @@ func printStatus(s admin.Status) {
 		return fmt.Sprintf("%s %s, for %s: %s", w.ID, w.Status, cmp.Or(w.Worker, "you"), w.Title)
 	}))...)
 	entry("State", s.StateDir)
+	entry("Storage", each(s.Storage, retention.Usage.String)...)
 	if len(s.ConfigFiles) == 0 {
 		entry("Config", "none: the defaults hold")
 	}

@@ -10,6 +10,7 @@ import (
 	"jig/engine/agent"
 	"jig/engine/extend"
 	"jig/engine/guard/gate"
+	"jig/engine/guard/retention"
 	"jig/engine/sys/ipc"
 	"jig/models"
 )
@@ -41,6 +42,8 @@ type Status struct {
 	Plugins []models.Plugin `json:"plugins"`
 	// Watches are those that have not finished.
 	Watches []WatchStatus `json:"watches"`
+	// Storage is what the bounded parts of the state folder take.
+	Storage []retention.Usage `json:"storage"`
 }
 
 // ToolStatus is a tool that jig knows by name. It governs any other as an unknown one.
@@ -79,7 +82,7 @@ func (ad *Admin) Status(ctx context.Context) Status {
 		ConfigFiles: append([]string{}, cfg.Files...), Rules: len(explained.Rules), Environments: explained.Environments,
 		Untrusted: append([]models.Program{}, untrusted...),
 		Broken:    explained.Broken != "", Problems: append([]config.Problem{}, policy.Problems()...),
-		Profile: cfg.Profile, Plugins: ad.Plugins.List(ctx), Watches: ad.openWatches(),
+		Profile: cfg.Profile, Plugins: ad.Plugins.List(ctx), Watches: ad.openWatches(), Storage: ad.storage(ctx),
 	}
 	s.Tools = ad.knownTools(cfg, s.Plugins)
 	var err error

@@ -69,7 +69,7 @@ func (d Doctor) Examine(ctx context.Context) models.Diagnosis {
 	checks := []check{
 		{"system", "", system}, {"git", "", d.git}, {"terminals", "", d.terminals}, {"sandbox", "", confinement},
 		{"folder", "", d.folders}, {"repository", "", d.repository}, {ConfigCheck, "", d.config},
-		{"copies", "", d.copies}, {"engine", "", d.engine},
+		{"copies", "", d.copies}, {"engine", "", d.engine}, {"storage", "", d.storage},
 	}
 	checks = slices.Concat(checks, d.agentChecks(), []check{{"login", "", d.forgeLogins}, {"plugin", "", d.plugins}},
 		d.secretChecks(), []check{{"host", "", d.hosts}})

@@ -1,4 +1,5 @@
-// Package retention deletes the records, caches, checkpoints and rescues that have expired.
+// Package retention keeps the state folder within its bounds. Unasked, it deletes
+// only what has expired or holds no work. The rest is a surplus, for a person to delete.
 package retention
 
 import (
@@ -37,18 +38,19 @@ func (p Pruner) Prune(ctx context.Context) error {
 	now := time.Now()
 	_ = os.WriteFile(p.marker(), nil, 0o600) // first, so that hooks which end together do not all prune
 	err := errors.Join(permit.Prune(p.Dirs, now), mask.Prune(p.Dirs, now), mask.Forget(p.Dirs, now), sandbox.Prune(p.Dirs.Sandbox(), now))
-	// The default stands in for a broken value, and may be the shorter.
+	err = errors.Join(err, worker.Prune(ctx, p.Dirs, now), p.Manager.Trees.Prune(ctx, now))
+	// The default stands in for a broken value, and may be the smaller.
 	if cfg := p.Settings.Of(""); len(cfg.Problems) == 0 {
 		err = errors.Join(err, record.Prune(p.Dirs, now, cfg.Records.RetentionDays), spill.Prune(p.Dirs, now, cfg.Spill.RetentionDays),
-			checkpoint.Prune(ctx, p.Dirs, p.Manager.Git, cfg.Checkpoints, now))
+			checkpoint.Prune(ctx, p.Dirs, p.Manager.Git, now), p.expireQuarantine(ctx, cfg, now), p.tell(ctx, cfg))
 	}
-	return errors.Join(err, worker.Prune(ctx, p.Dirs, now), p.Manager.Trees.Prune(ctx, now))
+	return err
 }
 
 // PruneIfDue stands in for the daemon's daily pruning, for those who use only
 // hooks or the MCP proxy. What is cut short goes on tomorrow.
 func (p Pruner) PruneIfDue(ctx context.Context) {
-	if last, err := os.Stat(p.marker()); err == nil && time.Since(last.ModTime()).Abs() < 24*time.Hour && !checkpoint.Crowded(p.Dirs) {
+	if last, err := os.Stat(p.marker()); err == nil && time.Since(last.ModTime()).Abs() < 24*time.Hour {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

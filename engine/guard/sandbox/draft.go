@@ -137,7 +137,7 @@ func (l *layout) dropDrafts(ctx context.Context) (notes []string, failed bool) {
 			continue
 		}
 		unlock := l.lockSweeps(ctx)
-		to := filepath.Join(l.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405.000000-")+filepath.Base(r.path))
+		to := filepath.Join(l.Scratch, quarantineDir, time.Now().UTC().Format(quarantineStamp+"-")+filepath.Base(r.path))
 		if within(r.path, l.GitDir) {
 			// An installer names its own path in a hook, so it rarely writes the same twice.
 			to = r.draft + "." + rand.Text()

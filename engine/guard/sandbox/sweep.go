@@ -38,7 +38,7 @@ type sweeper struct {
 // in the middle of writing them. git holds git's files as they are now.
 func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, ended bool) []string {
 	w := sweeper{Spec: s, baseline: b}
-	w.quarantineFolder = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format("20060102-150405.000000-")+strings.ToLower(rand.Text()[:6]))
+	w.quarantineFolder = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format(quarantineStamp+"-")+strings.ToLower(rand.Text()[:6]))
 	if !b.ReadOnly {
 		w.repairGit(ctx, git)
 	}

@@ -13,7 +13,14 @@ import (
 
 func (s *sample) prune(now time.Time) {
 	s.t.Helper()
-	testkit.Must(s.t, Prune(s.t.Context(), s.dirs(), s.git, s.limits, now))
+	testkit.Must(s.t, Prune(s.t.Context(), s.dirs(), s.git, now))
+}
+
+func (s *sample) surplus(now time.Time) Surplus {
+	s.t.Helper()
+	p, err := FindSurplus(s.t.Context(), s.dirs(), s.git, s.limits, now)
+	testkit.Must(s.t, err)
+	return p
 }
 
 func (s *sample) storedText() string {
@@ -71,10 +78,16 @@ func TestLargeFilesGoBeforeAnyCheckpoint(t *testing.T) {
 		turns = append(turns, s.save(TurnStart))
 	}
 	testkit.Equal(t, "what the full store left out", turns[5].Omitted, []Omission{{"data/db", noRoom, true}})
-	testkit.Equal(t, "whether it asks for a prune", Crowded(s.dirs()), true)
 
-	s.prune(time.Now())
-	if size := diskUsage(s.dir); size > softLimit(s.limits) || Crowded(s.dirs()) {
+	full := diskUsage(s.dir)
+	s.prune(time.Now().Add(Retention - time.Hour))
+	surplus := s.surplus(time.Now())
+	testkit.Equal(t, "its size before a person agrees", diskUsage(s.dir), full)
+	files, _ := surplus.LargeFiles()
+	testkit.Equal(t, "the files and checkpoints that would go", []int{files, surplus.Old}, []int{1, 0})
+
+	testkit.Must(t, surplus.DeleteLargeFiles(t.Context()))
+	if size := diskUsage(s.dir); size > SoftLimit(s.limits) {
 		t.Errorf("the store still takes %d bytes", size)
 	}
 	testkit.Equal(t, "what is left out after the prune", s.save(BeforeCall).Omitted, nil)
@@ -83,17 +96,45 @@ func TestLargeFilesGoBeforeAnyCheckpoint(t *testing.T) {
 	testkit.Equal(t, "the warnings", done.Preview.Warnings, []string{"Not restored, since its copy was deleted to make room: data/db."})
 }
 
-func TestTheLastDayIsKeptHoweverLittleRoomThereIs(t *testing.T) {
+func TestOnlyAPersonDeletesAYoungCheckpointAndNeverTheLastDays(t *testing.T) {
 	s := newSample(t)
 	s.limits.TotalMB = 1
 	s.sh("head -c 900000 /dev/urandom > noise")
 	start := s.save(TurnStart)
-	s.prune(time.Now())
+	s.prune(time.Now().Add(Retention - time.Hour))
+	today := s.surplus(time.Now())
+	testkit.Equal(t, "how many would go today", today.Old, 0)
+	testkit.Must(t, today.DeleteOld(t.Context()))
 	_, _, err := s.find(start.ID)
 	testkit.Must(t, err)
-	s.prune(time.Now().Add(2 * recent))
+
+	later := s.surplus(time.Now().Add(2 * recent))
+	if later.Old == 0 {
+		t.Error("nothing would go after two days")
+	}
+	testkit.Must(t, later.DeleteOld(t.Context()))
 	_, _, err = s.find(start.ID)
 	testkit.Refused(t, err, "no such checkpoint")
+}
+
+func TestALargeFileThatIsNeededAgainOutlivesTheQuestion(t *testing.T) {
+	s := newSample(t)
+	s.sh("head -c 1500000 /dev/urandom > db; cp db ../copy")
+	s.save(TurnStart)
+	s.sh("rm db")
+	s.save(TurnStart)
+	s.limits.TotalMB = 1
+	surplus := s.surplus(time.Now())
+	files, _ := surplus.LargeFiles()
+	testkit.Equal(t, "the files that would go", files, 1)
+
+	s.limits.TotalMB = 64
+	s.sh("cp ../copy db")
+	start := s.save(TurnStart)
+	testkit.Must(t, surplus.DeleteLargeFiles(t.Context()))
+	s.sh("rm db")
+	s.undo(start.ID)
+	s.sh("cmp db ../copy")
 }
 
 func TestSavesGoOnDuringAPrune(t *testing.T) {
@@ -104,7 +145,7 @@ func TestSavesGoOnDuringAPrune(t *testing.T) {
 		var err error
 		for i := 0; i < 8 && err == nil; i++ {
 			if err = store.WriteFile(s.path(sweepFile), nil); err == nil {
-				err = Prune(t.Context(), s.dirs(), s.git, s.limits, time.Now())
+				err = Prune(t.Context(), s.dirs(), s.git, time.Now())
 			}
 		}
 		done <- err

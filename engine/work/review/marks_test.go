@@ -96,7 +96,7 @@ func TestMarksOutliveCheckpointsAndARemoval(t *testing.T) {
 	f.beginTurn()
 	f.mark(f.load(models.Unread), true, models.Spot{File: 0, Hunk: 0})
 	later := time.Now().Add(3 * checkpoint.Retention)
-	testkit.Must(t, checkpoint.Prune(t.Context(), f.e.Dirs, f.e.Repos.Git, f.e.Settings.Of("").Checkpoints, later))
+	testkit.Must(t, checkpoint.Prune(t.Context(), f.e.Dirs, f.e.Repos.Git, later))
 	f.shows(models.Unread, "-line 30", "+thirty")
 
 	_, err := f.e.Workers.Remove(t.Context(), f.w.ID, true)

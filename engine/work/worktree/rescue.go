@@ -166,6 +166,14 @@ func (m *Manager) Forget(ctx context.Context, r Rescue) error {
 	return removeAll(r.Dir)
 }
 
+// DeleteRescue is Forget at a person's wish. It spares an entry that a restore has begun with.
+func (m *Manager) DeleteRescue(ctx context.Context, r Rescue) error {
+	if _, err := os.Lstat(r.restoring()); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is partly restored, so its rescue stays; finish with `jig restore %s`", r.Name, proc.Quote(r.Name))
+	}
+	return m.Forget(ctx, r)
+}
+
 // Prune deletes the entries that are older than 30 days, and those that a
 // killed removal left unfinished a day ago or more.
 func (m *Manager) Prune(ctx context.Context, now time.Time) error {
