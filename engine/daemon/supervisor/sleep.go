@@ -36,6 +36,10 @@ func (t *tick) putToSleep(idle []*worker.Log) {
 	cfg := t.Config("")
 	least, after := max(time.Duration(cfg.Daemon.IntervalSeconds)*time.Second, leastIdle), cfg.Workers.SleepAfter()
 	for _, l := range idle {
+		// Each stop can take seconds, in which a later agent may have had a turn.
+		if since := l.Since; l.Refresh() != nil || !l.Since.Equal(since) {
+			continue
+		}
 		why := fmt.Sprintf("idle for over %d min", cfg.Workers.SleepAfterMinutes)
 		if after == 0 || time.Since(l.Since) < after {
 			why = machine.Shortage()

@@ -36,7 +36,7 @@ func (g *Gauge) levels(root string) []Level {
 	var machine Level
 	if free, ok := figure(info, "MemAvailable:"); ok {
 		total, _ := figure(info, "MemTotal:")
-		machine = Level{free << 10, total << 10}
+		machine = Level{free<<10 + zfsCache(root), total << 10}
 	}
 	if time.Since(g.searched) > searchEvery {
 		g.limits, g.searched = findLimits(root, machine.Total), time.Now()
@@ -48,6 +48,15 @@ func (g *Gauge) levels(root string) []Level {
 	return levels
 }
 
+// zfsCache returns the bytes that ZFS gives back when asked. They can be most of the machine's, and MemAvailable leaves them out.
+func zfsCache(root string) int64 {
+	// A line has a name, the type 4 and a number.
+	stats := strings.ReplaceAll(read(root+"/proc/spl/kstat/zfs/arcstats"), " 4 ", " ")
+	size, _ := figure(stats, "size")
+	least, _ := figure(stats, "c_min")
+	return max(size-least, 0)
+}
+
 // level counts cached files as free, as MemAvailable does. They are looked up only when they could matter.
 func (l limit) level() Level {
 	used, err := strconv.ParseInt(read(path.Join(l.dir, l.names.usage)), 10, 64)
@@ -57,6 +66,9 @@ func (l limit) level() Level {
 	level := Level{l.bytes - used, l.bytes}
 	if level.Free < l.bytes/2 {
 		stat := read(path.Join(l.dir, "memory.stat"))
+		if stat == "" { // all that is used may be cache
+			return Level{}
+		}
 		for _, name := range l.names.cache {
 			cached, _ := figure(stat, name)
 			level.Free += cached
@@ -70,7 +82,7 @@ func findLimits(root string, machine int64) (found []limit) {
 	for line := range strings.SplitSeq(read(root+"/proc/self/cgroup"), "\n") {
 		_, rest, _ := strings.Cut(line, ":")
 		controllers, group, _ := strings.Cut(rest, ":")
-		names := cgroupNames{"/sys/fs/cgroup", []string{"memory.max", "memory.high"}, "memory.current", []string{"inactive_file", "active_file"}}
+		names := cgroupNames{"/sys/fs/cgroup", []string{"memory.max", "memory.high"}, "memory.current", []string{"inactive_file", "active_file", "slab_reclaimable"}}
 		if slices.Contains(strings.Split(controllers, ","), "memory") {
 			names = cgroupNames{"/sys/fs/cgroup/memory", []string{"memory.limit_in_bytes"}, "memory.usage_in_bytes", []string{"total_inactive_file", "total_active_file"}}
 		} else if controllers != "" {

@@ -31,8 +31,8 @@ type Gauge struct {
 
 // Shortage says how memory is short, or returns "". It is short from when less than the
 // reserve is free until half as much again is, so that the answer does not flap.
-// promised is how many bytes are about to be taken.
-func (g *Gauge) Shortage(promised int64) string {
+// promised is how many bytes are about to be taken. They count for this answer alone.
+func (g *Gauge) Shortage(promised int64) (why string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	levels := g.levels(os.Getenv(StandIn))
@@ -44,9 +44,9 @@ func (g *Gauge) Shortage(promised int64) string {
 			needed += needed / 2
 		}
 		if l.Total > 0 && l.Free-promised < needed {
-			g.short = true
-			return fmt.Sprintf("memory is short (%d of %d MB free)", max(l.Free, 0)>>20, l.Total>>20)
+			g.short = g.short || l.Free < needed
+			why = fmt.Sprintf("memory is short (%d of %d MB free)", max(l.Free, 0)>>20, l.Total>>20)
 		}
 	}
-	return ""
+	return why
 }
