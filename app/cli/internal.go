@@ -30,7 +30,7 @@ func internalCommands() []*cobra.Command {
 			return e.Workers.Manager.RunWaiter(ctx, args[0])
 		})},
 		{Use: worker.WakeCommand, Args: takes(2, 2), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			return e.Workers.Manager.PrintLaunch(ctx, args[0], args[1] == "true", os.Stdout)
+			return e.Workers.Manager.PrintLaunch(ctx, args[0], args[1] == "true", os.Stdin, os.Stdout)
 		})},
 		{Use: command.FilterCommand, Args: takes(1, 1), RunE: func(_ *cobra.Command, args []string) error {
 			e, err := engine.Open()

@@ -38,8 +38,15 @@ type launchRequest struct {
 	Env  []string
 	// Opens is InDialog if the agent will begin with a question that no hook reports.
 	Opens models.Activity `json:",omitempty"`
-	// Wake, if set, is the command that prints the request by which the agent comes back from sleep.
-	Wake *launchRequest `json:",omitempty"`
+	Wake  *wakeCall       `json:",omitempty"`
+}
+
+// wakeCall is the command that prints the launchRequest by which an agent comes back from sleep.
+type wakeCall struct {
+	Argv []string
+	// Env is that of the jig which launched the agent. The worker's own, WorkerEnv, is only the
+	// command's input: its PATH may lead into the worktree, where the agent can leave a program.
+	Env, WorkerEnv []string
 }
 
 // terminalVariables describe the terminal, so the keeper's own values count.

@@ -17,6 +17,7 @@ import (
 	"jig/engine/sys/chars"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/socket"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -216,7 +217,8 @@ func awaitEnter() (pressed <-chan struct{}, stop func()) {
 
 // wake starts the agent again, in its conversation.
 func (k *keeper) wake() error {
-	res, err := proc.Run(k.stopping, proc.Cmd{Argv: k.launch.Wake.Argv, Dir: "/", Env: k.launch.Wake.Env})
+	call := k.launch.Wake
+	res, err := proc.Run(k.stopping, proc.Cmd{Argv: call.Argv, Dir: "/", Env: call.Env, Stdin: bytes.NewReader(store.Marshal(call.WorkerEnv))})
 	if said := strings.TrimSpace(string(res.Stderr)); err != nil && said != "" {
 		return errors.New(strings.TrimPrefix(said, "jig: "))
 	} else if err != nil {

@@ -78,6 +78,11 @@ func (l *Log) MaySleep() bool {
 // ErrStaysAwake is wrapped by the error for an agent that could lose something by sleeping.
 var ErrStaysAwake = errors.New("it stays awake")
 
+// attachLock is shared by those who attach, from before a multiplexer can tell of them.
+func (f Folder) attachLock() string { return f.path("attach.lock") }
+
+var errAttached = errors.New("someone may be attached")
+
 // PutToSleep stops an idle agent, and leaves its keeper to start it again in its conversation.
 func (m *Manager) PutToSleep(ctx context.Context, id, why string) error {
 	l, x, err := m.running(id)
@@ -91,11 +96,16 @@ func (m *Manager) PutToSleep(ctx context.Context, id, why string) error {
 		}
 		defer unlock()
 	}
+	unlock, err := store.TryLock(l.Folder.attachLock())
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrStaysAwake, errAttached)
+	}
+	defer unlock()
 	screen, err := m.screenAtRest(ctx, l, x)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrStaysAwake, err)
 	}
-	if err := store.WriteJSON(l.Folder.lastScreenFile(), lastScreen{lastScreenVersion, screen}); err != nil {
+	if err := m.saveLastScreen(l, screen); err != nil {
 		return err
 	}
 	// The locks must be held until the keeper has answered.
@@ -135,7 +145,7 @@ func (m *Manager) screenAtRest(ctx context.Context, l *Log, x mux.Mux) (none mod
 		return none, fmt.Errorf("%s does not say who is attached", x.Name())
 	}
 	if attached, err := audience.Attached(ctx, l.Terminal.Handle); attached || err != nil {
-		return none, errors.New("someone may be attached")
+		return none, errAttached
 	}
 	return screen, nil
 }

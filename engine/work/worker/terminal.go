@@ -39,8 +39,12 @@ func (m *Manager) environment(l *Log, more map[string]string) []string {
 	maps.Copy(set, m.hookEnv(l))
 	maps.Copy(set, more)
 	set["PWD"] = l.Origin.Worktree
+	return withVariables(proc.Without(os.Environ(), "OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"), set)
+}
+
+func withVariables(environ []string, set map[string]string) []string {
 	names := slices.Sorted(maps.Keys(set))
-	env := proc.Without(os.Environ(), append(names, "OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")...)
+	env := proc.Without(environ, names...)
 	for _, name := range names {
 		env = append(env, name+"="+set[name])
 	}
@@ -102,8 +106,11 @@ func (m *Manager) launch(ctx context.Context, l *Log, x mux.Mux) error {
 	if err := m.requireTrust(ctx, l.Origin.Repo, m.Config(l.Origin.Repo.Checkout), isVariable); err != nil {
 		return err
 	}
-	wake := launchRequest{Argv: []string{jig, WakeCommand, l.Folder.ID(), strconv.FormatBool(noSandbox != nil)}, Env: m.environment(l, nil)}
-	start, err := m.command(ctx, l, jig, noSandbox != nil, wake.Env)
+	wake := wakeCall{
+		Argv: []string{jig, WakeCommand, l.Folder.ID(), strconv.FormatBool(noSandbox != nil)},
+		Env:  withVariables(os.Environ(), m.hookEnv(l)), WorkerEnv: m.environment(l, nil),
+	}
+	start, err := m.command(ctx, l, jig, noSandbox != nil, wake.WorkerEnv)
 	if err != nil {
 		return err
 	}
@@ -180,6 +187,10 @@ func (m *Manager) Attach(ctx context.Context, id string, in, out *os.File) error
 	l, x, err := m.running(id)
 	if err != nil {
 		return err
+	}
+	// A full disk must not keep a person out.
+	if unlock, err := store.LockShared(ctx, l.Folder.attachLock()); err == nil {
+		defer unlock()
 	}
 	if err := l.wakeByName(ctx); err != nil {
 		return err

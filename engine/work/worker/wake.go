@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
 	"time"
 
 	"jig/engine/sys/proc"
@@ -16,7 +14,7 @@ import (
 )
 
 // WakeCommand is the hidden jig command that calls PrintLaunch. A keeper outlives
-// an upgrade, so its arguments never change and its output only gains fields.
+// an upgrade, so its arguments and input never change, and its output only gains fields.
 const WakeCommand = "_wake"
 
 const (
@@ -26,11 +24,18 @@ const (
 	wakePatience = 25 * time.Second
 )
 
-// PrintLaunch writes the launchRequest that continues a sleeping agent's conversation. Its keeper
-// runs this in the environment of the first launch, which an adapter may need to find the agent and its settings.
-func (m *Manager) PrintLaunch(ctx context.Context, id string, unconfined bool, out io.Writer) error {
+// PrintLaunch writes the launchRequest that continues a sleeping agent's conversation. It reads
+// the worker's environment from in. Only the keeper may ask, since this writes the agent's settings anew.
+func (m *Manager) PrintLaunch(ctx context.Context, id string, unconfined bool, in io.Reader, out io.Writer) error {
 	l, err := m.Load(id)
 	if err != nil {
+		return err
+	}
+	if parent := proc.Arguments(os.Getppid()); !l.Sleep.Asleep || !isKeeper(parent) || Folder(parent[2]).ID() != id {
+		return fmt.Errorf("only the keeper of a sleeping agent runs this; `jig resume %s` wakes it", proc.Quote(l.Origin.Name))
+	}
+	var environ []string
+	if err := json.NewDecoder(in).Decode(&environ); err != nil {
 		return err
 	}
 	dir, err := l.Worktree()
@@ -41,16 +46,11 @@ func (m *Manager) PrintLaunch(ctx context.Context, id string, unconfined bool, o
 	if err != nil {
 		return err
 	}
-	start, err := m.command(ctx, l, jig, unconfined, os.Environ())
+	start, err := m.command(ctx, l, jig, unconfined, environ)
 	if err != nil {
 		return err
 	}
-	names := slices.Sorted(maps.Keys(start.Env))
-	env := proc.Without(os.Environ(), names...)
-	for _, name := range names {
-		env = append(env, name+"="+start.Env[name])
-	}
-	return json.NewEncoder(out).Encode(launchRequest{Argv: start.Argv, Dir: dir, Env: env, Opens: start.Opens})
+	return json.NewEncoder(out).Encode(launchRequest{Argv: start.Argv, Dir: dir, Env: withVariables(environ, start.Env), Opens: start.Opens})
 }
 
 // wake has the keeper start a sleeping agent. However many ask at once, it starts one.
