@@ -63,7 +63,7 @@ func TestAPushWaitsForOneKey(t *testing.T) {
 			screen.Await("y allow", "push 1 commit", "Add the second") // the list quotes the subject too
 			screen.Answer("n")
 			rig.AwaitTold(t, model, "The user declined this call")
-			screen.Await("idle")
+			screen.Await("○ fix-login")
 			testkit.Equal(t, "the remote after n", m.Pushed("fix-login"), approved)
 			testkit.Equal(t, "the checkout's changes", testkit.Git(t, m.Repo, "status", "--porcelain", "--ignored"), "")
 			if _, err := os.Stat(filepath.Join(m.Home, ".claude", "settings.json")); err == nil {

@@ -3,6 +3,7 @@ package sleep
 import (
 	"flag"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -59,8 +60,9 @@ func TestAgentsWakeInTheirWholeConversation(t *testing.T) {
 	m.plenty()
 	eachKind("wake", func(m machine, w worker) {
 		t := m.t
-		m.turn(w.model, w.name, "second-to-"+w.name, "second-from-"+w.name, w.Bash("echo $FLAVOUR"))
-		heardOnce(t, w.model, "first-to-"+w.name, "first-from-"+w.name, "second-to-"+w.name, "flavour-of-"+w.name)
+		m.turn(w.model, w.name, "second-to-"+w.name, "second-from-"+w.name, w.Bash("echo $FLAVOUR > flavour"))
+		heardOnce(t, w.model, "first-to-"+w.name, "first-from-"+w.name, "second-to-"+w.name)
+		m.AwaitFile(filepath.Join(m.Await(w.name, "idle").Worktree, "flavour"), "flavour-of-"+w.name)
 		prompts := m.events(w.name, models.EventPrompt)
 		testkit.Equal(t, "the prompts", len(prompts), 2)
 		testkit.Equal(t, "the session, which grants belong to", prompts[1].Session, prompts[0].Session)

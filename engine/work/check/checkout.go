@@ -14,7 +14,6 @@ import (
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
-	"jig/engine/work/worktree"
 	"jig/models"
 )
 
@@ -137,7 +136,7 @@ func (l listing) clean(root, folder string, spared []string) error {
 		switch {
 		case slices.Contains(spared, name):
 		case !isTracked || holdsMore != entry.IsDir():
-			err = errors.Join(err, worktree.RemoveAll(filepath.Join(root, name)))
+			err = errors.Join(err, store.RemoveAll(filepath.Join(root, name)))
 		case holdsMore:
 			err = errors.Join(err, os.Chmod(filepath.Join(root, name), 0o755))
 			if l.isFolder(name) {

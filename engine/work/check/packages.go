@@ -118,7 +118,7 @@ func (s *scratch) borrow(ctx context.Context, loans []loan, hidden func(path str
 				mirror.From = fspath.Real(lender)
 				err = mirror.Copy(ctx, name)
 			} else {
-				err = worktree.RemoveAll(filepath.Join(s.root, name))
+				err = store.RemoveAll(filepath.Join(s.root, name))
 			}
 			if err != nil {
 				return fmt.Errorf("copy %s: %w", filepath.Join(lender, name), err)

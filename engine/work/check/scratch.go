@@ -16,7 +16,6 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
-	"jig/engine/work/worktree"
 	"jig/models"
 )
 
@@ -117,7 +116,7 @@ func discard(dir string) error {
 	if err := os.Rename(dir, aside); err != nil && fspath.Exists(dir) {
 		return err
 	}
-	_ = worktree.RemoveAll(aside) // evict tries again
+	_ = store.RemoveAll(aside) // evict tries again
 	return nil
 }
 
@@ -141,7 +140,7 @@ func evict(dirs store.Dirs, held *scratch) {
 	used := map[string]time.Time{}
 	for _, entry := range entries {
 		if strings.Contains(entry.Name(), discarded) {
-			_ = worktree.RemoveAll(filepath.Join(parent, entry.Name()))
+			_ = store.RemoveAll(filepath.Join(parent, entry.Name()))
 		} else if info, err := entry.Info(); err == nil {
 			used[entry.Name()] = info.ModTime()
 		}

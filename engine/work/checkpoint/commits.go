@@ -100,7 +100,7 @@ func (s *Store) heldCommits(tail int64) (map[string]time.Time, error) {
 
 // unborrowed lists the objects that revs reach, less those that the store may borrow.
 func (s *Store) unborrowed(ctx context.Context, h *git.Handle, revs []string) ([]string, error) {
-	if diskUsage(filepath.Join(git.ObjectsDir(s.repo), "pack")) <= largeHistory {
+	if store.DiskUsage(ctx, filepath.Join(git.ObjectsDir(s.repo), "pack")) <= largeHistory {
 		return reachable(ctx, h, revs)
 	}
 	borrowed, err := h.Text(ctx, "for-each-ref", "--format=%(objectname)", "refs/remotes/*/HEAD", "refs/remotes/*/main", "refs/remotes/*/master")
@@ -149,19 +149,6 @@ func (s *Store) copyToRepo(ctx context.Context, roots []string) error {
 	}
 	_, err = pack(ctx, both, git.ObjectsDir(s.repo), slices.DeleteFunc(ids, func(id string) bool { return !gone[id] }))
 	return err
-}
-
-// diskUsage returns how much of the disk the files below dir take.
-func diskUsage(dir string) (total int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			if info, err := entry.Info(); err == nil {
-				total += blocks(info.Size())
-			}
-		}
-		return nil
-	})
-	return total
 }
 
 // blocks rounds a size up to what a file system gives it.

@@ -13,7 +13,9 @@ import (
 )
 
 // room returns how much more the stores can take.
-func (w *Worker) room() int64 { return int64(w.limits.TotalMB)<<20 - diskUsage(filepath.Dir(w.dir)) }
+func (w *Worker) room() int64 {
+	return int64(w.limits.TotalMB)<<20 - store.DiskUsage(context.Background(), filepath.Dir(w.dir))
+}
 
 func pruneLock(dirs store.Dirs) string { return filepath.Join(dirs.Checkpoints(), "prune.lock") }
 

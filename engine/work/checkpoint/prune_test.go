@@ -65,7 +65,7 @@ func TestAStoreIsEmptiedWhenItsLastCheckpointExpires(t *testing.T) {
 	s.sh(work)
 	s.save(TurnStart)
 	s.prune(time.Now().Add(Retention))
-	testkit.Equal(t, "its size", diskUsage(s.dir), 0)
+	testkit.Equal(t, "its size", store.DiskUsage(t.Context(), s.dir), 0)
 	s.roundTrip("git reset -q --hard; git clean -qfdx")
 }
 
@@ -79,15 +79,15 @@ func TestLargeFilesGoBeforeAnyCheckpoint(t *testing.T) {
 	}
 	testkit.Equal(t, "what the full store left out", turns[5].Omitted, []Omission{{"data/db", noRoom, true}})
 
-	full := diskUsage(s.dir)
+	full := store.DiskUsage(t.Context(), s.dir)
 	s.prune(time.Now().Add(Retention - time.Hour))
 	surplus := s.surplus(time.Now())
-	testkit.Equal(t, "its size before a person agrees", diskUsage(s.dir), full)
+	testkit.Equal(t, "its size before a person agrees", store.DiskUsage(t.Context(), s.dir), full)
 	files, _ := surplus.LargeFiles()
 	testkit.Equal(t, "the files and checkpoints that would go", []int{files, surplus.Old}, []int{1, 0})
 
 	testkit.Must(t, surplus.DeleteLargeFiles(t.Context()))
-	if size := diskUsage(s.dir); size > SoftLimit(s.limits) {
+	if size := store.DiskUsage(t.Context(), s.dir); size > SoftLimit(s.limits) {
 		t.Errorf("the store still takes %d bytes", size)
 	}
 	testkit.Equal(t, "what is left out after the prune", s.save(BeforeCall).Omitted, nil)

@@ -64,7 +64,9 @@ func FindSurplus(ctx context.Context, dirs store.Dirs, g *git.Client, limits con
 	return p, nil
 }
 
-func (p Surplus) excess() int64 { return diskUsage(p.dirs.Checkpoints()) - p.limit }
+func (p Surplus) excess() int64 {
+	return store.DiskUsage(context.Background(), p.dirs.Checkpoints()) - p.limit
+}
 
 // LargeFiles counts what DeleteLargeFiles may take.
 func (p Surplus) LargeFiles() (n int, size int64) {

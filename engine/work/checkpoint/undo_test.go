@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"jig/engine/sys/git"
+	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
@@ -79,7 +80,7 @@ func TestLFSFilesComeBackWithoutACopy(t *testing.T) {
 		git add -A; git commit -qm Big; echo edited >> small.bin`)
 	done := s.roundTrip("rm big.bin small.bin .gitattributes")
 	testkit.Equal(t, "the warnings", done.Preview.Warnings, nil)
-	if size := diskUsage(s.dir); size > 1<<20 {
+	if size := store.DiskUsage(t.Context(), s.dir); size > 1<<20 {
 		t.Errorf("the store takes %d bytes", size)
 	}
 }

@@ -91,7 +91,7 @@ func TestAMergeBringsNothingThatTheBaseHasDroppedSinceThePlan(t *testing.T) {
 	s.commit(s.root, "A slip", "slip", "s\n")
 	plan := s.plan(models.Merge, s.worker("a", "a", "a\n"))
 	s.git("reset", "-q", "--hard", "HEAD~")
-	s.expect(plan, "more than its own change")
+	s.expect(plan, "its base has lost")
 }
 
 func TestABranchThatWasCutFromMainIsNotPushedThere(t *testing.T) {

@@ -26,7 +26,8 @@ const (
 
 // Fold is what a worker's events add up to. The zero value is an empty log.
 // It is cached as JSON, so every field is exported, and a change to it or to
-// Apply needs a new cacheVersion.
+// Apply needs a new cacheVersion. A trimmed log stores it for good, so its
+// fields must keep their names and meanings.
 type Fold struct {
 	Origin   *models.Origin
 	Created  time.Time

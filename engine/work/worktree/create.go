@@ -190,7 +190,7 @@ func (s site) discard(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if err := errors.Join(removeAll(s.root), removeAll(s.admin)); err != nil {
+	if err := errors.Join(store.RemoveAll(s.root), store.RemoveAll(s.admin)); err != nil {
 		return err
 	}
 	removeEmpty(s.root, s.mark.Parents)
@@ -238,21 +238,4 @@ func removeEmpty(dir string, parents int) {
 		_ = syscall.Rmdir(dir)
 		dir = filepath.Dir(dir)
 	}
-}
-
-// RemoveAll deletes a file or folder, whatever its permissions.
-func RemoveAll(path string) error { return removeAll(path) }
-
-// removeAll also removes read-only folders, such as Go's module cache.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(dir string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(dir, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
 }

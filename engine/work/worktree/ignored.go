@@ -14,6 +14,7 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 	"jig/engine/work/rebuilt"
 )
 
@@ -113,7 +114,7 @@ func (r Rescue) retrieveIgnored(ctx context.Context, kept []string) error {
 	archive := r.ignored() + ".tar"
 	_ = os.Remove(archive) // a killed restore may have left one
 	defer os.Remove(archive)
-	if err := errors.Join(removeAll(folder), os.Mkdir(folder, 0o755), pack(ctx, archive, r.ignored(), []string{"."}, nil)); err != nil {
+	if err := errors.Join(store.RemoveAll(folder), os.Mkdir(folder, 0o755), pack(ctx, archive, r.ignored(), []string{"."}, nil)); err != nil {
 		return err
 	}
 	return unpack(archive, folder, strings.NewReplacer())
@@ -146,7 +147,7 @@ func deleteAllBut(dir string, kept []string) error {
 			if above[id] {
 				return nil
 			}
-			_ = removeAll(file) // what another user owns goes along with the kept paths
+			_ = store.RemoveAll(file) // what another user owns goes along with the kept paths
 		}
 		if entry.IsDir() {
 			return fs.SkipDir
@@ -183,7 +184,7 @@ func merge(from, into string) error {
 			return err
 		}
 	}
-	return removeAll(from)
+	return store.RemoveAll(from)
 }
 
 // withAccessFix adds the fix to an error about a path in root that is closed to the user.

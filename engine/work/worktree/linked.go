@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"jig/engine/sys/git"
+	"jig/engine/sys/store"
 )
 
 func (e entry) linkedTar(i int) string {
@@ -40,7 +41,7 @@ func (s site) restoreLinked(e entry, dirs []string) error {
 		// It is registered by one rename, so that a kill leaves no half of it.
 		_, draft := e.trash()
 		if err := errors.Join(
-			removeAll(draft), os.Mkdir(draft, 0o755), unpack(e.linkedTar(i), draft, strings.NewReplacer()),
+			store.RemoveAll(draft), os.Mkdir(draft, 0o755), unpack(e.linkedTar(i), draft, strings.NewReplacer()),
 			os.WriteFile(filepath.Join(root, ".git"), []byte("gitdir: "+admin+"\n"), 0o644),
 		); err != nil {
 			return err

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"jig/engine/sys/fspath"
+	"jig/engine/sys/store"
 )
 
 // Mirror makes folders of one worktree exact copies of another's, and copies only what
@@ -86,7 +87,7 @@ func (m mirroring) entry(ctx context.Context, dir *os.File, name string) error {
 		return nil
 	}
 	if present && (kind != unix.S_IFDIR || copied.Mode&(unix.S_IFMT|0o700) != unix.S_IFDIR|0o700) {
-		if err := removeAll(target); err != nil {
+		if err := store.RemoveAll(target); err != nil {
 			return err
 		}
 	}

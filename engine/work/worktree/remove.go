@@ -9,6 +9,7 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -128,7 +129,7 @@ func (s site) finish(ctx context.Context, e entry) (models.Removal, error) {
 	if err := e.storeIgnored(git.Records(string(st.Moved))); err != nil {
 		removal.Saved = append(removal.Saved, "what could be neither moved nor deleted, in "+folder)
 	}
-	err = errors.Join(s.deleteBranch(ctx, e.Tip), removeAll(admin), unexclude(s.Repo, s.root))
+	err = errors.Join(s.deleteBranch(ctx, e.Tip), store.RemoveAll(admin), unexclude(s.Repo, s.root))
 	removeEmpty(s.root, e.Mark.Parents)
 	return removal, err
 }

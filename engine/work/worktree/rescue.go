@@ -159,11 +159,11 @@ func (m *Manager) Forget(ctx context.Context, r Rescue) error {
 	folder, admin := r.trash()
 	// These go first, so that an entry which cannot be deleted is tried again.
 	for _, dir := range []string{folder, admin, r.ignored()} {
-		if err := removeAll(dir); err != nil {
+		if err := store.RemoveAll(dir); err != nil {
 			return fmt.Errorf("%w; delete it with `sudo rm -rf %s`", err, proc.Quote(dir))
 		}
 	}
-	return removeAll(r.Dir)
+	return store.RemoveAll(r.Dir)
 }
 
 // DeleteRescue is Forget at a person's wish. It spares an entry that a restore has begun with.
