@@ -3,6 +3,7 @@ package diff
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -163,6 +164,8 @@ func (p *parser) beginHunk(text string) bool {
 	if len(p.files) == 0 || p.commit != "" {
 		p.begin(loose)
 	}
+	const mostAhead = 64 // the counts are only a claim
+	hunk.Lines = slices.Grow(hunk.Lines, min(hunk.OldCount+hunk.NewCount, mostAhead))
 	f := p.last()
 	f.Hunks = append(f.Hunks, hunk)
 	p.oldLeft, p.newLeft, p.inHunk = hunk.OldCount, hunk.NewCount, true

@@ -1,5 +1,7 @@
 package proc
 
+import "slices"
+
 // head keeps the first limit bytes. It accepts the rest, so the writer never blocks.
 type head struct {
 	data  []byte
@@ -9,6 +11,9 @@ type head struct {
 
 func (h *head) Write(p []byte) (int, error) {
 	keep := min(len(p), h.limit-len(h.data))
+	if keep > cap(h.data)-len(h.data) { // append grows a large slice by a quarter, and so copies a long patch many times
+		h.data = slices.Grow(h.data, min(max(keep, len(h.data)), h.limit-len(h.data)))
+	}
 	h.data = append(h.data, p[:keep]...)
 	h.cut = h.cut || keep < len(p)
 	return len(p), nil
