@@ -150,6 +150,3 @@ func (s *Store) copyToRepo(ctx context.Context, roots []string) error {
 	_, err = pack(ctx, both, git.ObjectsDir(s.repo), slices.DeleteFunc(ids, func(id string) bool { return !gone[id] }))
 	return err
 }
-
-// blocks rounds a size up to what a file system gives it.
-func blocks(size int64) int64 { return (size + 4095) &^ 4095 }
