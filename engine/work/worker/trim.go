@@ -26,6 +26,9 @@ const (
 
 	// eventTrimmed stands for all the events before it, and holds their fold.
 	eventTrimmed models.EventType = "trimmed"
+	// foldVersion is the format of that fold. It rises when a field changes its name or
+	// meaning, and applyLine must then convert the earlier formats. A new field needs no new version.
+	foldVersion = 1
 )
 
 // logLine is an event, or the line that a trim has left. Trimmed logs store a
@@ -38,7 +41,7 @@ type logLine struct {
 }
 
 func (f *Fold) applyLine(line logLine) {
-	if line.Type == eventTrimmed && line.V == models.EventVersion {
+	if line.Type == eventTrimmed && line.V == models.EventVersion && line.FoldVersion == foldVersion {
 		// The origin is in the first line alone.
 		if before := (Fold{}); json.Unmarshal(line.Fold, &before) == nil {
 			before.Origin = f.Origin
@@ -102,7 +105,7 @@ func summarize(log io.Reader, least int64) (summary []byte, length int64, err er
 		if json.Unmarshal(text, &line) != nil {
 			continue
 		}
-		if line.V > models.EventVersion || line.FoldVersion > cacheVersion {
+		if line.V > models.EventVersion || line.FoldVersion > foldVersion {
 			return nil, 0, errors.New("a later jig has written to it; upgrade")
 		}
 		if line.Type == models.EventSpawned && fold.Origin == nil {
@@ -121,7 +124,7 @@ func summarize(log io.Reader, least int64) (summary []byte, length int64, err er
 	}
 	stored := fold
 	stored.Origin = nil
-	mark := logLine{models.Event{V: models.EventVersion, Time: latest, Type: eventTrimmed}, store.Marshal(&stored), cacheVersion}
+	mark := logLine{models.Event{V: models.EventVersion, Time: latest, Type: eventTrimmed}, store.Marshal(&stored), foldVersion}
 	summary = append(append(summary, store.Marshal(mark)...), '\n')
 
 	var again Fold

@@ -135,6 +135,7 @@ func TestNoEventIsLostToATrimOrToItsDeath(t *testing.T) {
 func TestALogIsLeftWholeWhenATrimIsUnsure(t *testing.T) {
 	for why, text := range map[string]string{
 		"a later jig":  spawnLine(t) + `{"v":2,"type":"sent"}` + "\n" + filler,
+		"upgrade":      spawnLine(t) + `{"v":1,"type":"trimmed","fold":{},"foldVersion":2}` + "\n" + filler,
 		"which worker": filler,
 		"hard links":   spawnLine(t) + filler,
 	} {
@@ -162,11 +163,17 @@ func TestATrimmedLogOfFormat1StillOpens(t *testing.T) {
 	testkit.Must(t, errors.Join(err, l.read()))
 	testkit.Equal(t, "the worker", l.Origin.Name, "api")
 	testkit.Equal(t, "the events and prompts", []int{l.Events, l.Prompts}, []int{123, 1})
+	testkit.Equal(t, "its landing", l.LastLanded, models.Landed{Head: "9be77d1", As: "5e0f3b2"})
 	// These two are stored by position, so a new stage or nudge must come last.
-	whole := &Log{Folder: withLog(t, testkit.Read(t, "testdata/events-v1.jsonl"))}
-	testkit.Must(t, whole.read())
-	testkit.Equal(t, "the stage", l.Stage, whole.Stage)
-	testkit.Equal(t, "the nudges", l.Nudges.Counters, whole.Nudges.Counters)
+	testkit.Equal(t, "the stages", []stage{settingUp, launched, exited, failed, queued}, []stage{0, 1, 2, 3, 4})
+	testkit.Equal(t, "the nudges", models.NudgeTypes()[:7], []models.NudgeType{"stuck", "check", "conflict", "ci", "review", "bad_commits", "idle"})
+}
+
+func TestAFoldOfALaterFormatIsNotTakenForThisOne(t *testing.T) {
+	later := strings.NewReplacer(`"foldVersion":1`, `"foldVersion":2`, `"Stage":2`, `"Stage":4`)
+	l := &Log{Folder: withLog(t, later.Replace(testkit.Read(t, "testdata/events-trimmed-v1.jsonl")))}
+	testkit.Must(t, l.read())
+	testkit.Equal(t, "the stage, by the last events of each type", l.Stage, exited)
 }
 
 func TestOldDeliveriesAreForgottenUnlessAReviewNamesThem(t *testing.T) {
