@@ -22,6 +22,7 @@ func pruneCommand() *cobra.Command {
 		}
 		if len(items) == 0 {
 			say("Nothing to delete. `jig status` shows what jig keeps.")
+			sayStillShort(ctx, e)
 			return nil
 		}
 		for _, item := range items {
@@ -38,12 +39,27 @@ func pruneCommand() *cobra.Command {
 		for _, item := range items {
 			err = errors.Join(err, item.Delete(ctx))
 		}
-		return report(err, "Deleted.")
+		if err = report(err, "Deleted."); err == nil {
+			sayStillShort(ctx, e)
+		}
+		return err
 	})
 	cmd.Long = "List the oldest checkpoints, rescues and quarantined files that do not fit their bounds, and delete them if you agree."
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list them")
 	return cmd
+}
+
+// sayStillShort explains why the status goes on asking for a prune.
+func sayStillShort(ctx context.Context, e *engine.Engine) {
+	for _, u := range retention.Measure(ctx, e.Dirs, e.Settings.Of("")) {
+		switch {
+		case u.Short && u.Kind == retention.Checkpoints:
+			say("Checkpoints still take %s. Those of the last day stay, so prune again tomorrow, or raise checkpoints.total_mb.", u.Amount())
+		case u.Short && u.Kind == retention.Rescue:
+			say("Rescues still take %s. Look in %s for any that jig cannot read, or raise rescue.total_mb.", u.Amount(), abbreviate(e.Dirs.Rescue()))
+		}
+	}
 }
 
 func describeSurplus(item retention.Item) string {

@@ -2,6 +2,7 @@ package admin_test
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,4 +101,37 @@ func TestASizeThatWasCutShortSaysSo(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	testkit.Contains(t, retention.Measure(ended, e.Dirs, e.Settings.Of(""))[3].String(), "quarantine: at least")
+}
+
+func TestAClockThatJumpsAheadExpiresNothingUntilItHasSettled(t *testing.T) {
+	e := enginetest.Open(t)
+	enginetest.Configure(t, e, "quarantine.total_mb = 1")
+	old := quarantine(t, e, 100)
+	quarantine(t, e, 0)
+	// keptAfter prunes when the last reading of the clock, if there is a new one, is this many days old.
+	keptAfter := func(days ...int) bool {
+		for _, n := range days {
+			reading, then := filepath.Join(e.Dirs.State, "clock"), time.Now().AddDate(0, 0, -n)
+			testkit.Write(t, reading, "")
+			testkit.Must(t, os.Chtimes(reading, then, then))
+		}
+		testkit.Must(t, e.Calls.Pruner.Prune(t.Context()))
+		return fspath.Exists(old)
+	}
+	testkit.Equal(t, "at the jump, and at a restart just after it", []bool{keptAfter(99), keptAfter()}, []bool{true, true})
+	testkit.Equal(t, "after a jump back", []bool{keptAfter(-400), keptAfter()}, []bool{true, true})
+	testkit.Equal(t, "a day later", keptAfter(1), false)
+}
+
+func TestOneThingThatIsTooLargePushesOutNoOther(t *testing.T) {
+	e := enginetest.Open(t)
+	enginetest.Configure(t, e, "quarantine.total_mb = 1")
+	small, large := quarantine(t, e, 2), quarantine(t, e, 1)
+	testkit.Write(t, large+"/more", bulk)
+	items, err := e.Admin.Surplus(t.Context())
+	testkit.Must(t, err)
+	for _, item := range items {
+		testkit.Must(t, item.Delete(t.Context()))
+	}
+	testkit.Equal(t, "what is left", []bool{fspath.Exists(small), fspath.Exists(large)}, []bool{true, false})
 }

@@ -44,14 +44,20 @@ func (p Pruner) Surplus(ctx context.Context) ([]Item, error) {
 	return all, errors.Join(err, unlisted, ctx.Err())
 }
 
-// beyond returns the first items, as few as leave the rest within room.
-func beyond(room int64, oldestFirst []Item) []Item {
-	for i, item := range slices.Backward(oldestFirst) {
-		if room -= item.Bytes; room < 0 {
-			return oldestFirst[:i+1]
+// beyond returns the first items, as few as leave the rest within room. One that is
+// too large by itself is always among them, and pushes out no other.
+func beyond(room int64, oldestFirst []Item) (surplus []Item) {
+	left := room
+	for _, item := range slices.Backward(oldestFirst) {
+		if item.Bytes <= room {
+			left -= item.Bytes
+		}
+		if item.Bytes > room || left < 0 {
+			surplus = append(surplus, item)
 		}
 	}
-	return nil
+	slices.Reverse(surplus)
+	return surplus
 }
 
 func (p Pruner) checkpointSurplus(ctx context.Context, cfg config.Config) (items []Item, err error) {
@@ -59,8 +65,8 @@ func (p Pruner) checkpointSurplus(ctx context.Context, cfg config.Config) (items
 	if n, size := s.LargeFiles(); n > 0 {
 		items = append(items, Item{Kind: Checkpoints, What: fmt.Sprintf("old copies of files over 1 MiB (%d)", n), Bytes: size, Delete: s.DeleteLargeFiles})
 	}
-	if s.Old > 0 {
-		what := fmt.Sprintf("those over a day old (%d), oldest first, until the rest fit", s.Old)
+	if s.Old() > 0 {
+		what := fmt.Sprintf("those over a day old (%d), oldest first, until the rest fit", s.Old())
 		items = append(items, Item{Kind: Checkpoints, What: what, Delete: s.DeleteOld})
 	}
 	return items, err
@@ -72,7 +78,7 @@ func (p Pruner) rescueSurplus(ctx context.Context, cfg config.Config) ([]Item, e
 	for _, r := range slices.Backward(rescues) {
 		items = append(items, Item{
 			Kind: Rescue, What: r.Tree.Repo.Name + "/" + r.Name, Time: r.Removed, Bytes: store.DiskUsage(ctx, r.Dir),
-			Delete: func(ctx context.Context) error { return p.Manager.Trees.DeleteRescue(ctx, r) },
+			Delete: func(ctx context.Context) error { return p.Manager.Trees.DeleteRescue(ctx, r, time.Now()) },
 		})
 	}
 	return beyond(megabytes(cfg.Rescue.TotalMB), items), err

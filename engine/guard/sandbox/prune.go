@@ -22,7 +22,7 @@ func Prune(scratch string, now time.Time) (err error) {
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
 			if at := changedAt(path); !at.IsZero() && stale(path, now.Sub(at)) {
-				err = errors.Join(err, os.RemoveAll(path))
+				err = errors.Join(err, store.RemoveAll(path))
 			}
 		}
 	}

@@ -31,7 +31,43 @@ func (s *Store) expire(ctx context.Context, now, cutoff time.Time) error {
 	if store.Lost(s.repo) {
 		return nil // git cannot say what is needed, so all stays until the last line goes
 	}
-	return s.sweep(ctx)
+	if err = s.sweep(ctx); err != nil {
+		// Half a pack would keep a full disk full. If a worker is saving, the next pruning takes it.
+		if unlock, busy := store.TryLock(s.path("store.lock")); busy == nil {
+			s.removeUnfinishedPacks()
+			unlock()
+		}
+	}
+	return err
+}
+
+// removeUnfinishedPacks deletes what git leaves when it is killed or runs out of
+// room. The caller has the store's lock, so nobody is writing one.
+func (s *Store) removeUnfinishedPacks() {
+	for _, name := range s.packFiles() {
+		if strings.HasPrefix(name, "tmp_") {
+			_ = os.Remove(s.path("objects", "pack", name)) // the next pruning tries again
+		}
+	}
+}
+
+// savedAt returns the time from which each checkpoint's age counts. That is never
+// before the one above it, so a clock that was behind does not shorten its life.
+// A time that has yet to come counts only for its own checkpoint.
+func savedAt(log []Checkpoint) (times []time.Time) {
+	var latest time.Time
+	now := time.Now()
+	for _, c := range log {
+		if c.Time.After(now) {
+			times = append(times, c.Time)
+			continue
+		}
+		if c.Time.After(latest) {
+			latest = c.Time
+		}
+		times = append(times, latest)
+	}
+	return times
 }
 
 // logs returns the checkpoints of each worker, by its id.
@@ -55,6 +91,7 @@ func (s *Store) dropLines(ctx context.Context, now, cutoff time.Time) (empty boo
 		return false, err
 	}
 	defer unlock()
+	s.removeUnfinishedPacks()
 	logs, err := s.logs()
 	if err != nil {
 		return false, err
@@ -79,21 +116,35 @@ func (s *Store) dropLines(ctx context.Context, now, cutoff time.Time) (empty boo
 		err = replaceLog(s, s.path("held.jsonl"), kept)
 	}
 	for id, log := range logs {
-		kept := slices.DeleteFunc(slices.Clone(log), func(c Checkpoint) bool { return !c.Time.After(cutoff) })
-		empty = empty && len(kept) == 0
-		if !slices.ContainsFunc(kept, func(c Checkpoint) bool { return c.State != nil }) {
-			_ = os.Remove(s.path("workers", id+".cache"))
-			_ = os.Remove(s.path("workers", id+".lock"))
-		}
-		if len(kept) < len(log) {
-			err = errors.Join(err, replaceLog(s, s.path("workers", id+".jsonl"), kept))
-		}
+		left, failed := s.dropCheckpoints(id, log, cutoff)
+		empty, err = empty && left == 0, errors.Join(err, failed)
 	}
 	if empty && err == nil {
 		// The folder and its lock stay, since another process may be waiting for that.
-		err = errors.Join(os.Remove(s.path("store.json")), os.RemoveAll(s.path("objects")), os.RemoveAll(s.path(sweepFile)))
+		err = errors.Join(os.RemoveAll(s.path("store.json")), os.RemoveAll(s.path("objects")), os.RemoveAll(s.path(sweepFile)))
 	}
 	return empty, err
+}
+
+// dropCheckpoints shortens one worker's log, and counts what is left.
+func (s *Store) dropCheckpoints(id string, log []Checkpoint, cutoff time.Time) (left int, err error) {
+	var kept []Checkpoint
+	cached := false // the cache names the objects of the last checkpoint that has a State
+	for i, at := range savedAt(log) {
+		if at.After(cutoff) {
+			kept = append(kept, log[i])
+		}
+		if log[i].State != nil {
+			cached = at.After(cutoff)
+		}
+	}
+	if !cached {
+		err = errors.Join(os.RemoveAll(s.path("workers", id+".cache")), os.RemoveAll(s.path("workers", id+".lock")))
+	}
+	if err == nil && len(kept) < len(log) {
+		err = replaceLog(s, s.path("workers", id+".jsonl"), kept)
+	}
+	return len(kept), err
 }
 
 func replaceLog[T any](s *Store, file string, kept []T) error {

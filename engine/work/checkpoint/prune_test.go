@@ -1,12 +1,17 @@
 package checkpoint
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 )
@@ -84,7 +89,7 @@ func TestLargeFilesGoBeforeAnyCheckpoint(t *testing.T) {
 	surplus := s.surplus(time.Now())
 	testkit.Equal(t, "its size before a person agrees", store.DiskUsage(t.Context(), s.dir), full)
 	files, _ := surplus.LargeFiles()
-	testkit.Equal(t, "the files and checkpoints that would go", []int{files, surplus.Old}, []int{1, 0})
+	testkit.Equal(t, "the files and checkpoints that would go", []int{files, surplus.Old()}, []int{1, 0})
 
 	testkit.Must(t, surplus.DeleteLargeFiles(t.Context()))
 	if size := store.DiskUsage(t.Context(), s.dir); size > SoftLimit(s.limits) {
@@ -103,13 +108,13 @@ func TestOnlyAPersonDeletesAYoungCheckpointAndNeverTheLastDays(t *testing.T) {
 	start := s.save(TurnStart)
 	s.prune(time.Now().Add(Retention - time.Hour))
 	today := s.surplus(time.Now())
-	testkit.Equal(t, "how many would go today", today.Old, 0)
+	testkit.Equal(t, "how many would go today", today.Old(), 0)
 	testkit.Must(t, today.DeleteOld(t.Context()))
 	_, _, err := s.find(start.ID)
 	testkit.Must(t, err)
 
 	later := s.surplus(time.Now().Add(2 * recent))
-	if later.Old == 0 {
+	if later.Old() == 0 {
 		t.Error("nothing would go after two days")
 	}
 	testkit.Must(t, later.DeleteOld(t.Context()))
@@ -167,4 +172,107 @@ func TestSavesGoOnDuringAPrune(t *testing.T) {
 		testkit.Equal(t, "the warnings", s.undo(id).Preview.Warnings, nil)
 		testkit.Equal(t, "the file", s.sh("cat src/a.go"), content)
 	}
+}
+
+// redate changes the times of the worker's checkpoints, in order.
+func (s *sample) redate(times ...time.Time) {
+	s.t.Helper()
+	log, err := s.List()
+	testkit.Must(s.t, err)
+	for i, at := range times {
+		log[i].Time = at
+	}
+	testkit.Must(s.t, errors.Join(replaceLog(s.Store, s.file(".jsonl"), log), os.Remove(s.path(sweepFile))))
+}
+
+func (s *sample) count() int {
+	s.t.Helper()
+	log, err := s.List()
+	testkit.Must(s.t, err)
+	return len(log)
+}
+
+func TestAClockThatWasWrongCostsNoCheckpoint(t *testing.T) {
+	now := time.Now()
+	for name, c := range map[string]struct {
+		times []time.Time
+		left  int
+	}{
+		"behind": {[]time.Time{now, now.AddDate(-20, 0, 0)}, 2},
+		"ahead":  {[]time.Time{now.AddDate(20, 0, 0), now.Add(-2 * Retention)}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSample(t)
+			s.save(TurnStart)
+			s.sh("echo mine > draft")
+			s.save(TurnEnd)
+			s.redate(c.times...)
+			s.prune(now)
+			testkit.Equal(t, "the checkpoints left", s.count(), c.left)
+			testkit.Equal(t, "the cache of the last one is there", fspath.Exists(s.file(".cache")), c.left == 2)
+			s.roundTrip("rm draft")
+		})
+	}
+}
+
+func TestNoMoreCheckpointsGoThanMakeRoom(t *testing.T) {
+	s := newSample(t)
+	for range 5 {
+		s.sh("head -c 170000 /dev/urandom > noise")
+		s.save(TurnStart)
+	}
+	other := at(filepath.Join(s.dirs().Checkpoints(), "other"), s.git, s.repo) // the first step empties it
+	testkit.Must(t, other.Read(t.Context(), func(*git.Handle) error { return nil }))
+	s.limits.TotalMB = 1
+	testkit.Must(t, s.surplus(time.Now().Add(2*recent)).DeleteOld(t.Context()))
+	testkit.Equal(t, "the checkpoints left", s.count(), 4)
+}
+
+func TestWhatNoCheckpointNeedsGoesBeforeAnyOfThem(t *testing.T) {
+	s := newSample(t)
+	s.save(TurnStart)
+	noise := make([]byte, 900_000)
+	_, _ = rand.Read(noise)
+	_, err := s.objects.put("blob", noise, nil) // as a review leaves it
+	testkit.Must(t, err)
+	s.limits.TotalMB = 1
+	testkit.Must(t, s.surplus(time.Now().Add(2*recent)).DeleteOld(t.Context()))
+	testkit.Equal(t, "the checkpoints left", s.count(), 1)
+	testkit.Equal(t, "room is short", store.DiskUsage(t.Context(), s.dir) > SoftLimit(s.limits), false)
+}
+
+func TestAPackThatGitLeftUnfinishedGoes(t *testing.T) {
+	s := newSample(t)
+	s.save(TurnStart)
+	half := s.path("objects", "pack", "tmp_pack_abcdef")
+	testkit.Write(t, half, "PACK")
+	s.prune(time.Now())
+	testkit.Equal(t, "it is there", fspath.Exists(half), false)
+}
+
+func TestALargeFileStaysThoughTheLastTurnsStartWasNotSaved(t *testing.T) {
+	s := newSample(t)
+	s.sh("head -c 1500000 /dev/urandom > db")
+	s.save(TurnStart)
+	testkit.Must(t, s.add(&Checkpoint{Cause: TurnStart}))
+	s.limits.TotalMB = 1
+	files, _ := s.surplus(time.Now()).LargeFiles()
+	testkit.Equal(t, "the files that would go", files, 0)
+}
+
+func TestAPinLastsAsLongAsTheRescueOfItsWorker(t *testing.T) {
+	s := newSample(t)
+	s.save(TurnStart)
+	testkit.Must(t, s.Pin())
+	pin, long := s.file(pinExtension), time.Now().Add(-2*Retention)
+	testkit.Must(t, errors.Join(os.Chtimes(pin, long, long), os.Rename(s.root, s.root+".away")))
+	keptAfter := func(age time.Duration) bool {
+		s.prune(time.Now().Add(age))
+		return fspath.Exists(pin)
+	}
+	testkit.Equal(t, "it is kept", []bool{keptAfter(0), keptAfter(Retention - time.Hour)}, []bool{true, true})
+	testkit.Must(t, os.Rename(s.root+".away", s.root))
+	testkit.Equal(t, "once the worker is back", keptAfter(2*Retention), true)
+	testkit.Must(t, os.RemoveAll(s.root))
+	testkit.Equal(t, "once it has gone again", []bool{keptAfter(2 * Retention), keptAfter(Retention + time.Hour)}, []bool{true, false})
 }

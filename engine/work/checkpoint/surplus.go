@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -22,15 +23,13 @@ func SoftLimit(limits config.Checkpoints) int64 { return int64(limits.TotalMB) <
 // copies of large files come before any checkpoint, so that a database which
 // changes in every turn does not push out saved source code.
 type Surplus struct {
-	// Old counts the checkpoints and held commits that DeleteOld may take. It is
-	// zero if the large files are enough.
-	Old int
-
 	dirs   store.Dirs
 	limit  int64
 	found  time.Time
 	stores []*Store
 	large  map[*Store][]looseFile
+	// old has the time of all that DeleteOld may take, oldest first.
+	old []time.Time
 }
 
 // FindSurplus deletes nothing.
@@ -47,17 +46,18 @@ func FindSurplus(ctx context.Context, dirs store.Dirs, g *git.Client, limits con
 	var large []looseFile
 	for _, s := range p.stores {
 		files, err := s.unneeded(ctx, slices.DeleteFunc(s.looseFiles(), func(f looseFile) bool { return f.size <= largeFile }), now)
-		old, uncounted := s.countUntil(now.Add(-recent))
+		old, uncounted := s.timesUntil(now.Add(-recent))
 		if err := errors.Join(err, uncounted); err != nil {
 			return Surplus{}, err
 		}
-		large, p.Old = append(large, files...), p.Old+old
+		large, p.old = append(large, files...), append(p.old, old...)
 	}
+	slices.SortFunc(p.old, time.Time.Compare)
 	slices.SortFunc(large, func(a, b looseFile) int { return a.time.Compare(b.time) })
 	for _, f := range large {
 		p.large[f.store] = append(p.large[f.store], f)
 		if excess -= f.size; excess <= 0 {
-			p.Old = 0
+			p.old = nil
 			break
 		}
 	}
@@ -67,6 +67,9 @@ func FindSurplus(ctx context.Context, dirs store.Dirs, g *git.Client, limits con
 func (p Surplus) excess() int64 {
 	return store.DiskUsage(context.Background(), p.dirs.Checkpoints()) - p.limit
 }
+
+// Old counts the checkpoints and held commits that DeleteOld may take. It is zero if the large files are enough.
+func (p Surplus) Old() int { return len(p.old) }
 
 // LargeFiles counts what DeleteLargeFiles may take.
 func (p Surplus) LargeFiles() (n int, size int64) {
@@ -91,42 +94,40 @@ func (p Surplus) DeleteLargeFiles(ctx context.Context) error {
 	return err
 }
 
-// DeleteOld halves the age that a checkpoint may have, until the rest fit.
+// DeleteOld first frees what no checkpoint needs. Then it deletes the oldest until
+// the rest fit, a tenth at a time, since each step packs a store again.
 func (p Surplus) DeleteOld(ctx context.Context) error {
 	unlock, err := store.Lock(ctx, pruneLock(p.dirs))
 	if err != nil {
 		return err
 	}
 	defer unlock()
+	for _, s := range p.stores {
+		err = errors.Join(err, os.WriteFile(s.path(sweepFile), nil, 0o600))
+	}
+	const steps = 10
 	// After a failure, going on would delete younger checkpoints to make up for it.
-	for age := Retention; err == nil && p.excess() > 0; age = max(age/2, recent) {
-		for _, s := range p.stores {
-			err = errors.Join(err, s.expire(ctx, p.found, p.found.Add(-age)))
+	for step := 0; step <= steps && err == nil && p.excess() > 0; step++ {
+		var cutoff time.Time
+		if n := (len(p.old)*step + steps - 1) / steps; n > 0 {
+			cutoff = p.old[n-1]
 		}
-		if age == recent {
-			break
+		for _, s := range p.stores {
+			err = errors.Join(err, s.expire(ctx, time.Time{}, cutoff)) // no pin expires, since none was listed
 		}
 	}
 	return err
 }
 
-// countUntil counts what expire would drop at this cutoff.
-func (s *Store) countUntil(cutoff time.Time) (n int, err error) {
+// timesUntil returns the time of all that expire would drop at this cutoff.
+func (s *Store) timesUntil(cutoff time.Time) ([]time.Time, error) {
 	logs, err := s.logs()
-	for _, log := range logs {
-		for _, c := range log {
-			if !c.Time.After(cutoff) {
-				n++
-			}
-		}
-	}
 	commits, unread := s.heldCommits(0)
-	for _, at := range commits {
-		if !at.After(cutoff) {
-			n++
-		}
+	times := slices.Collect(maps.Values(commits))
+	for _, log := range logs {
+		times = append(times, savedAt(log)...)
 	}
-	return n, errors.Join(err, unread)
+	return slices.DeleteFunc(times, cutoff.Before), errors.Join(err, unread)
 }
 
 func isRecent(log []Checkpoint, now time.Time) bool {
@@ -151,12 +152,14 @@ func (s *Store) unneeded(ctx context.Context, files []looseFile, now time.Time) 
 		if !isRecent(log, now) {
 			continue
 		}
+		whole := false // the cache names the files of the last State, which may be from an earlier turn
 		for _, c := range slices.Backward(log) {
 			if c.State != nil {
+				whole = true
 				c.State.Position = Position{} // commits are in packs
 			}
 			roots = append(roots, c.roots()...)
-			if c.Cause == TurnStart {
+			if c.Cause == TurnStart && whole {
 				break
 			}
 		}

@@ -54,7 +54,7 @@ func (w *Worker) tree(ctx context.Context, h *git.Handle, c Checkpoint) (string,
 
 // Read calls use with a handle that sees the trees and commits of checkpoints
 // beside the repository's own. Objects that it writes go to the store, and last
-// until the next Prune.
+// at least until the next Prune.
 func (s *Store) Read(ctx context.Context, use func(*git.Handle) error) error {
 	leave, err := s.lockShared(ctx)
 	if err != nil {

@@ -166,26 +166,58 @@ func (m *Manager) Forget(ctx context.Context, r Rescue) error {
 	return store.RemoveAll(r.Dir)
 }
 
-// DeleteRescue is Forget at a person's wish. It spares an entry that a restore has begun with.
-func (m *Manager) DeleteRescue(ctx context.Context, r Rescue) error {
-	if _, err := os.Lstat(r.restoring()); !errors.Is(err, fs.ErrNotExist) {
+// claim keeps a restore and a deletion of the entry apart, until release is called.
+// It locks the folder, which takes no room on a full disk.
+func (r Rescue) claim() (release func(), err error) {
+	dir, err := os.Open(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := store.LockOpen(int(dir.Fd()), 100*time.Millisecond); errors.Is(err, store.ErrLocked) {
+		return nil, errors.Join(fmt.Errorf("another jig is restoring %s, or deleting its rescue; try again", r.Name), dir.Close())
+	}
+	return func() { _ = dir.Close() }, nil
+}
+
+// DeleteRescue is Forget for a rescue that may be wanted. It spares one that
+// is being restored, or whose restore was cut short in the last 30 days.
+func (m *Manager) DeleteRescue(ctx context.Context, r Rescue, now time.Time) error {
+	release, err := r.claim()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer release()
+	if r.partlyRestored(now) {
 		return fmt.Errorf("%s is partly restored, so its rescue stays; finish with `jig restore %s`", r.Name, proc.Quote(r.Name))
 	}
 	return m.Forget(ctx, r)
 }
 
+func (r Rescue) partlyRestored(now time.Time) bool {
+	info, err := os.Lstat(r.restoring())
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return now.Sub(info.ModTime()) <= keepFor
+}
+
 // Prune deletes the entries that are older than 30 days, and those that a
 // killed removal left unfinished a day ago or more.
 func (m *Manager) Prune(ctx context.Context, now time.Time) error {
-	var errs []error
-	for file, age := range map[string]time.Duration{entryFile: keepFor, draftFile: 24 * time.Hour} {
-		entries, err := m.entries(file)
-		errs = append(errs, err)
-		for _, e := range entries {
-			if now.Sub(e.Removed) > age {
-				errs = append(errs, m.Forget(ctx, e.Rescue))
-			}
+	drafts, err := m.entries(draftFile)
+	for _, e := range drafts {
+		if now.Sub(e.Removed) > 24*time.Hour {
+			err = errors.Join(err, m.Forget(ctx, e.Rescue))
 		}
 	}
-	return errors.Join(errs...)
+	rescues, unlisted := m.Rescues()
+	for _, r := range rescues {
+		if now.Sub(r.Removed) > keepFor && !r.partlyRestored(now) {
+			err = errors.Join(err, m.DeleteRescue(ctx, r, now))
+		}
+	}
+	return errors.Join(err, unlisted)
 }

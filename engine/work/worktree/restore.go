@@ -30,6 +30,11 @@ const draftDir = ".jig-restoring"
 // in place. So git never writes over an ignored file, and nobody can begin to
 // work in half a worktree.
 func (m *Manager) Restore(ctx context.Context, r Rescue) (Tree, map[string][]byte, error) {
+	release, err := r.claim()
+	if err != nil {
+		return Tree{}, nil, err
+	}
+	defer release()
 	e, err := m.readEntry(r.Dir, entryFile)
 	if err != nil {
 		return Tree{}, nil, err
