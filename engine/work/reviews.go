@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"jig/config"
 	"jig/engine/sys/store"
 	"jig/engine/work/person"
 	"jig/engine/work/review"
@@ -32,10 +31,7 @@ func (rs *Reviews) open(id string) (review.Review, error) {
 	if l.Queued() {
 		return review.Review{}, fmt.Errorf("%s has not started, so it has no change yet", l.Origin.Name)
 	}
-	// No checkpoint is taken, so their limits do not matter.
-	return review.Review{
-		Origin: *l.Origin, Folder: l.Folder, Pull: l.Pull, Landed: l.LastLanded, Checkpoints: rs.Manager.Checkpoints(*l.Origin, config.Checkpoints{}),
-	}, nil
+	return review.Of(rs.Manager, l), nil
 }
 
 // openToChange is open for what only a person may do.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"jig/engine/sys/git"
+	"jig/engine/work/review"
 	"jig/engine/work/worker"
 	"jig/models"
 )
@@ -107,7 +108,7 @@ func (m *Monitor) recount(ctx context.Context, l *worker.Log, c *count, shared b
 			m.files.Add(filepath.Join(at.GitDir, "logs"))
 		}
 	}
-	last, edits := *c, l.Edits
+	last, edits, log := *c, l.Edits, l.Copy()
 	c.asking, c.edits, c.moved, c.marked, c.touched = true, edits, false, false, false
 	if m.counting++; shared {
 		m.nextShared = began.Add(longestGitRest)
@@ -119,7 +120,7 @@ func (m *Monitor) recount(ctx context.Context, l *worker.Log, c *count, shared b
 		case err != nil:
 			progress, change = nil, models.ChangeSet{}
 		case look.Stamp == "" || look.Stamp != last.stamp || last.marked || last.moved || change.Tree == "":
-			change, _ = m.Measure(ctx, folder.ID(), progress) // the row then shows no size
+			change, _ = m.measure(ctx, log, look) // the row then shows no size
 		}
 		if err == nil && look.Commits > 0 && look.Head != head {
 			_ = folder.Append(models.Event{Type: models.EventCommit, Hash: look.Head, Text: look.Subject})
@@ -131,4 +132,14 @@ func (m *Monitor) recount(ctx context.Context, l *worker.Log, c *count, shared b
 			}
 		}
 	})
+}
+
+// measure spares a large worktree a second look at every file.
+func (m *Monitor) measure(ctx context.Context, l *worker.Log, look git.Look) (models.ChangeSet, error) {
+	if !look.NamesChanges() || l.Queued() {
+		return m.Measure(ctx, l.Folder.ID(), &look.Progress)
+	}
+	r := review.Of(m.Workers, l)
+	r.Seen = look
+	return r.Measure(ctx, "")
 }

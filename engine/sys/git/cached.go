@@ -14,14 +14,23 @@ import (
 	"jig/models"
 )
 
-const progressVersion = 2
+const (
+	progressVersion = 2
+	// mostNamed bounds the paths that a Look hands on. git compares each file with each of them.
+	mostNamed = 100
+)
 
 // Look is a worktree's progress at one moment.
 type Look struct {
 	models.Progress
 	// Stamp changes when its commits or the content of its files do. It is empty if a change could go unnoticed.
 	Stamp string
+	// uncommitted has the paths that git has just listed in a large worktree, each ended by NUL. It is never cached.
+	uncommitted string
 }
+
+// NamesChanges reports whether the look can spare a Snapshot its search for what has changed.
+func (l Look) NamesChanges() bool { return l.uncommitted != "" }
 
 // Cache says where looks at a worktree are kept, and how far to believe them.
 type Cache struct {
@@ -71,6 +80,13 @@ func (c *Client) Look(ctx context.Context, cache Cache, dir, base string) (Look,
 	}
 	if known.Stamp = s.sum(); known.Stamp != "" {
 		store.WriteCache(file, progressVersion, known)
+	}
+	if h.ownIndex && len(found.listed) <= mostNamed {
+		for _, record := range found.listed {
+			if path, _ := statusOf(record); path != "" {
+				known.uncommitted += path + "\x00"
+			}
+		}
 	}
 	return known.Look, nil
 }

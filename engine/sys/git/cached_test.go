@@ -205,3 +205,44 @@ func TestALargeWorktreeIsSeenThroughACopyOfItsIndex(t *testing.T) {
 		t.Errorf("the copies are %q", copies)
 	}
 }
+
+func TestASnapshotAfterALookIsTheWholeSnapshot(t *testing.T) {
+	f := newCachedTree(t)
+	for i := range 1200 {
+		f.write(fmt.Sprintf("many/%0200d", i), "")
+	}
+	for _, name := range []string{"file", "folder/a", "gone", "hidden", "staged"} {
+		f.write(name, "1\n")
+	}
+	f.git("add", "-A")
+	f.git("commit", "-qm", "Grow")
+	same := func(what string) {
+		t.Helper()
+		look, err := f.client.Look(t.Context(), git.Cache{Dir: f.root}, f.dir, f.base)
+		testkit.Must(t, err)
+		testkit.Equal(t, what+" is named", look.NamesChanges(), true)
+		h, err := f.client.Open(t.Context(), f.dir)
+		testkit.Must(t, err)
+		got, err := h.WithIndexIn(f.root).SnapshotAfter(t.Context(), look)
+		testkit.Must(t, err)
+		want, err := h.Snapshot(t.Context())
+		testkit.Must(t, err)
+		testkit.Equal(t, what, got, want)
+	}
+	for _, name := range []string{"src/deep/a", "fresh/deep/b", ":(top)*", "-x", "\u00e9 \n"} {
+		f.write(name, "2\n")
+	}
+	same("an edit")
+	for _, name := range []string{"file", "folder", "gone"} {
+		testkit.Must(t, os.RemoveAll(filepath.Join(f.dir, name)))
+	}
+	f.write("file/a", "2\n")
+	testkit.Must(t, os.Symlink("src", filepath.Join(f.dir, "folder")))
+	same("a change of kind")
+	f.git("mv", "staged", "moved")
+	f.git("init", "-q", "inner")
+	same("a rename, and a repository")
+	f.git("update-index", "--assume-unchanged", "hidden")
+	f.write("hidden", "2\n")
+	same("a file that git is told to overlook")
+}

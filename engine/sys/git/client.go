@@ -37,14 +37,15 @@ type Client struct {
 	trusted func(models.Repo, models.Program) bool
 
 	mu sync.Mutex
-	// Both caches are keyed by a worktree's git directory.
+	// The caches are keyed by a worktree's git directory.
 	listings map[string]listing
 	heads    map[string]models.Commit
+	flags    map[string]indexFlags
 }
 
 // New returns a client that asks trusted before a repository's program may run.
 func New(run proc.Runner, trusted func(models.Repo, models.Program) bool) *Client {
-	return &Client{run: run, trusted: trusted, listings: map[string]listing{}, heads: map[string]models.Commit{}}
+	return &Client{run: run, trusted: trusted, listings: map[string]listing{}, heads: map[string]models.Commit{}, flags: map[string]indexFlags{}}
 }
 
 // Handle runs git in one worktree, under the config that it had when it was

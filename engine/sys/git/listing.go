@@ -46,6 +46,7 @@ func (c *Client) settings(ctx context.Context, h *Handle) (Settings, error) {
 	if len(c.listings) >= maxCached {
 		clear(c.listings)
 		clear(c.heads)
+		clear(c.flags)
 	}
 	c.listings[h.GitDir] = listing{settings, sources(h.Location, settings), stamp}
 	return settings, nil

@@ -30,13 +30,21 @@ type Snapshot struct {
 
 // Snapshot stores the worktree's files as a tree, in the handle's object folder.
 // It changes neither the index nor any ref.
-func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
+func (h *Handle) Snapshot(ctx context.Context) (Snapshot, error) { return h.SnapshotAfter(ctx, Look{}) }
+
+// SnapshotAfter is Snapshot for a caller that has just had a Look. It may miss
+// a file that has first changed since, so it is only for showing to people.
+func (h *Handle) SnapshotAfter(ctx context.Context, look Look) (s Snapshot, err error) {
+	var only []string
+	if look.NamesChanges() && h.overlooksNothing(ctx) {
+		only = Records(look.uncommitted)
+	}
 	h, done, err := h.Scratch()
 	if err != nil {
 		return s, err
 	}
 	defer done()
-	out, err := h.fullStatus(ctx)
+	out, err := h.fullStatus(ctx, only)
 	if err != nil {
 		return s, err
 	}
@@ -77,22 +85,24 @@ func (h *Handle) Snapshot(ctx context.Context) (s Snapshot, err error) {
 }
 
 // fullStatus is git's status, with the files that a flag in the index tells it to overlook.
-// It takes those flags away, so it is for a Scratch handle.
-func (h *Handle) fullStatus(ctx context.Context) (string, error) {
+// It takes those flags away, so it is for a Scratch handle. A caller that knows of no flag may name the only paths to look at.
+func (h *Handle) fullStatus(ctx context.Context, only []string) (string, error) {
 	status := func() (string, error) {
 		// `git add` would run git in submodules, under config that nobody has audited.
-		return h.Text(ctx, "-c", "core.untrackedCache=false", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+		args := []string{"-c", "core.untrackedCache=false", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--"}
+		return h.Text(ctx, append(args, only...)...)
+	}
+	if only != nil {
+		return status()
 	}
 	var flagged strings.Builder
 	var listing errgroup.Group
 	listing.Go(func() error {
-		out, err := h.Text(ctx, "ls-files", "-z", "-v", "--stage")
-		for _, record := range Records(out) {
-			tag, entry, _ := strings.Cut(record, " ")
-			_, path, _ := strings.Cut(entry, "\t")
+		entries, err := h.flaggedEntries(ctx)
+		for _, e := range entries {
 			// A skipped file that is absent is outside a sparse checkout, and not deleted.
-			if tag == "h" || strings.EqualFold(tag, "s") && fspath.Exists(filepath.Join(h.Root, path)) {
-				flagged.WriteString(entry + "\x00")
+			if !e.skipped || fspath.Exists(filepath.Join(h.Root, e.path)) {
+				flagged.WriteString(e.record + "\x00")
 			}
 		}
 		return err
@@ -105,6 +115,51 @@ func (h *Handle) fullStatus(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return status()
+}
+
+// flaggedEntry is a file that the index tells git to assume unchanged, or to skip.
+type flaggedEntry struct {
+	record, path string
+	skipped      bool
+}
+
+func (h *Handle) flaggedEntries(ctx context.Context) (entries []flaggedEntry, err error) {
+	out, err := h.Text(ctx, "ls-files", "-z", "-v", "--stage")
+	for line := range strings.SplitSeq(out, "\x00") {
+		if tag, record, _ := strings.Cut(line, " "); tag == "h" || strings.EqualFold(tag, "s") {
+			_, path, _ := strings.Cut(record, "\t")
+			entries = append(entries, flaggedEntry{record, path, tag != "h"})
+		}
+	}
+	return entries, err
+}
+
+// overlooksNothing reports whether a lasting copy of the index has no flagged entry. git is asked once for each copy.
+func (h *Handle) overlooksNothing(ctx context.Context) bool {
+	if !h.ownIndex || h.Settings.Get("core.ignorestat") != "" { // with that, git sets flags in the copy
+		return false
+	}
+	c := h.client
+	c.mu.Lock()
+	known := c.flags[h.GitDir]
+	c.mu.Unlock()
+	if known.index != h.index {
+		entries, err := h.flaggedEntries(ctx)
+		if err != nil {
+			return false
+		}
+		known = indexFlags{h.index, entries == nil}
+		c.mu.Lock()
+		c.flags[h.GitDir] = known
+		c.mu.Unlock()
+	}
+	return known.none
+}
+
+// indexFlags says whether one copy of an index has flagged entries.
+type indexFlags struct {
+	index string
+	none  bool
 }
 
 // statusOf returns the path of a record of git's status, if it has one.

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"jig/config"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/engine/work/checkpoint"
@@ -34,6 +35,14 @@ type Review struct {
 	Pull *models.PullRequest
 	// Landed is its last landing. Once it has changed again, that much is the base's.
 	Landed models.Landed
+	// Seen, if set, is a look at the worktree that was just taken. Only the list's sizes may rest on one.
+	Seen git.Look
+}
+
+// Of returns the review of a worker that has started.
+func Of(m *worker.Manager, l *worker.Log) Review {
+	// No checkpoint is taken, so their limits do not matter.
+	return Review{Origin: *l.Origin, Folder: l.Folder, Pull: l.Pull, Landed: l.LastLanded, Checkpoints: m.Checkpoints(*l.Origin, config.Checkpoints{})}
 }
 
 const stateVersion = 1
@@ -121,7 +130,7 @@ func (r Review) look(ctx context.Context, cleanAt string, use func(*look) error)
 		})
 		both.Go(func() (err error) {
 			if l.Head = cleanAt; cleanAt == "" {
-				l.Snapshot, err = worktree.WithIndexIn(string(r.Folder)).Snapshot(ctx)
+				l.Snapshot, err = worktree.WithIndexIn(string(r.Folder)).SnapshotAfter(ctx, r.Seen)
 			} else {
 				l.Tree, err = repo.Text(ctx, "rev-parse", cleanAt+"^{tree}")
 			}
