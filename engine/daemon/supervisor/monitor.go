@@ -105,7 +105,9 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 			resting = nil
 			continue
 		case change := <-m.files.Changes:
-			m.noticed(change)
+			if !m.noticed(change) {
+				continue
+			}
 		case apply := <-m.results:
 			apply()
 		case <-poke:
@@ -115,8 +117,14 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	}
 }
 
-func (m *Monitor) noticed(change fswatch.Change) {
-	dir := filepath.Dir(change.Path)
+// noticed takes note of a change, and reports whether it calls for a refresh.
+func (m *Monitor) noticed(change fswatch.Change) bool {
+	dir, name := filepath.Dir(change.Path), filepath.Base(change.Path)
+	// A command that only reads may rewrite the index, and a look writes caches.
+	if dir != m.Workers.Dirs.Events() && !worker.IsTouch(change.Path) &&
+		(strings.HasPrefix(name, "index") || name == "FETCH_HEAD" || strings.Contains(name, ".cache")) {
+		return false
+	}
 	if dir == m.Workers.Dirs.Events() && change.Created {
 		m.files.Add(change.Path)
 	}
@@ -125,13 +133,10 @@ func (m *Monitor) noticed(change fswatch.Change) {
 		t.touched = t.touched || worker.IsTouch(change.Path)
 		t.marked = t.marked || change.Path == worker.Folder(dir).ReviewFile()
 	}
-	// A command that only reads may rewrite the index.
-	if name := filepath.Base(change.Path); strings.HasPrefix(name, "index") || name == "FETCH_HEAD" {
-		return
-	}
 	for _, t := range m.tracked {
 		t.moved = t.moved || strings.TrimSuffix(dir, "/logs") == t.gitDir
 	}
+	return true
 }
 
 func (m *Monitor) refresh(ctx context.Context, now time.Time) {

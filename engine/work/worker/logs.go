@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,10 +38,11 @@ func (r *Logs) Refresh() ([]*Log, error) {
 	// A log that is new here may have to be read from its start.
 	var reading errgroup.Group
 	reading.SetLimit(runtime.NumCPU())
+	inPlace := map[models.Repo]bool{}
 	for i, entry := range entries {
 		all[i] = r.logs[entry.Name()]
 		if all[i] != nil {
-			failures[i] = all[i].Refresh()
+			failures[i] = all[i].refreshAmong(inPlace)
 			continue
 		}
 		reading.Go(func() error {
@@ -66,6 +68,17 @@ func (r *Logs) Refresh() ([]*Log, error) {
 		}
 	}
 	return logs, errors.Join(problems...)
+}
+
+// refreshAmong is Refresh for one of many logs, which look for each repository only once if it has not moved.
+func (l *Log) refreshAmong(inPlace map[models.Repo]bool) error {
+	if err := l.read(); l.Origin == nil || inPlace[l.Origin.Repo] {
+		return err
+	}
+	was := l.Origin.Repo
+	err := l.Refresh()
+	inPlace[was] = l.Origin != nil && l.Origin.Repo == was && time.Now().After(l.nextSearch)
+	return err
 }
 
 // Arrange labels the workers' repositories, and puts whoever needs a person first.
