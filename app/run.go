@@ -12,7 +12,7 @@ import (
 	"jig/views/ui"
 )
 
-// framesPerSecond is also how often the renderer wakes when nothing changes.
+// framesPerSecond is also how often the renderer wakes for half a second after a message.
 const framesPerSecond = 30
 
 // Source feeds the app with snapshots, one at a time, until ctx ends.
@@ -22,7 +22,8 @@ type Source func(ctx context.Context, show func(models.Snapshot)) error
 // shown at the start.
 func Run(ctx context.Context, engine Engine, source Source, options Options, notice ui.Notice) error {
 	ctx, cancel := context.WithCancelCause(ctx)
-	program := tea.NewProgram(New(ctx, engine, options), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	model := &quiet{Model: New(ctx, engine, options)}
+	program := tea.NewProgram(model, tea.WithFilter(model.filter), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	var feeds sync.WaitGroup
 	// The program takes no message while someone is attached to a worker, and
 	// the source must go on meanwhile: it may have to become the daemon.

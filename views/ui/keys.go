@@ -124,28 +124,49 @@ func Press(keys []Key, msg tea.KeyPressMsg) (cmd tea.Cmd, bound bool) {
 
 // Footer lays out as many of keys as fit in the rows, and always those of last.
 func (t *Theme) Footer(keys, last []Key, width, rows int) []string {
-	for n := len(keys); ; n-- {
-		lines := t.flow(append(keys[:n:n], last...), width)
-		if len(lines) <= rows || n == 0 {
-			return lines
+	items, always := footerItems(keys), footerItems(last)
+	var flowed [][]footerItem
+	for n := len(items); ; n-- {
+		if flowed = flow(append(items[:n:n], always...), width); len(flowed) <= rows || n == 0 {
+			break
 		}
 	}
-}
-
-func (t *Theme) flow(keys []Key, width int) []string {
 	var lines []string
-	for _, k := range keys {
-		if k.Quiet || k.Off != "" {
-			continue
+	for _, row := range flowed {
+		painted := make([]string, len(row))
+		for i, item := range row {
+			painted[i] = t.Title.Paint(item.key) + " " + t.Dim.Paint(item.help)
 		}
-		item, last := t.Title.Paint(shown(k.Names[0]))+" "+t.Dim.Paint(k.Help), len(lines)-1
-		if last < 0 || Width(lines[last])+2+Width(item) > width {
-			lines = append(lines, " "+item)
-		} else {
-			lines[last] += "  " + item
-		}
+		lines = append(lines, " "+strings.Join(painted, "  "))
 	}
 	return lines
+}
+
+// footerItem is measured once, since each frame tries many layouts.
+type footerItem struct {
+	key, help string
+	width     int
+}
+
+func footerItems(keys []Key) (items []footerItem) {
+	for _, k := range keys {
+		if !k.Quiet && k.Off == "" {
+			key := shown(k.Names[0])
+			items = append(items, footerItem{key, k.Help, Width(key) + 1 + Width(k.Help)})
+		}
+	}
+	return items
+}
+
+func flow(items []footerItem, width int) (rows [][]footerItem) {
+	for len(items) > 0 {
+		n, used := 1, 1+items[0].width
+		for ; n < len(items) && used+2+items[n].width <= width; n++ {
+			used += 2 + items[n].width
+		}
+		rows, items = append(rows, items[:n]), items[n:]
+	}
+	return rows
 }
 
 // Help lists keys with all their names, and for one that is off, the reason.
