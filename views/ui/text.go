@@ -9,13 +9,13 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Width is the number of cells that styled text takes.
-func Width(text string) int { return ansi.StringWidth(text) }
-
 // Cut shortens a line to width, and shows that it did.
 func Cut(line string, width int) string {
 	if width <= 0 {
 		return ""
+	}
+	if cells, ok := simpleWidth(line); ok && cells <= width {
+		return line
 	}
 	return ansi.Truncate(line, width, "…")
 }

@@ -50,6 +50,7 @@ type detail struct {
 
 	// loading allows one load at a time, so holding an arrow key starts few programs.
 	loading  bool
+	ticked   bool // whether the message in hand is a tick
 	loadedAt time.Time
 	loadedAs string // the worker's stamp at that time
 	fitted   string // the worker and size that a terminal was last fitted to
@@ -162,6 +163,8 @@ func (d *detail) due(w models.Worker, now time.Time) bool {
 		return changed
 	case changed:
 		return age > 200*time.Millisecond
+	case !d.ticked: // news of another worker is no reason to start a program
+		return false
 	case w.AgentState == models.Running || w.AgentState == models.Starting:
 		return age > 700*time.Millisecond
 	default:

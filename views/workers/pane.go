@@ -115,6 +115,7 @@ func New(env ui.Env, engine Engine, scope Scope) *Pane {
 // Update implements ui.Pane.
 func (p *Pane) Update(msg tea.Msg) tea.Cmd {
 	var cmd tea.Cmd
+	_, p.detail.ticked = msg.(ui.Tick)
 	switch msg := msg.(type) {
 	case ui.Size:
 		p.size = msg
