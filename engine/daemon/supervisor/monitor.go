@@ -25,8 +25,10 @@ const (
 	radarRest  = 10 * time.Second
 	// A refresh looks at every worker. The next waits restFactor times as long as
 	// that took, up to longestRest, so many busy workers cannot fill a core.
-	restFactor  = 4
-	longestRest = 100 * time.Millisecond
+	// shortestRest gathers the writes of one hook.
+	shortestRest = 20 * time.Millisecond
+	restFactor   = 4
+	longestRest  = 100 * time.Millisecond
 )
 
 // Monitor follows the workers for as long as it runs. While they are idle it
@@ -91,19 +93,21 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 	sweep := time.NewTicker(sweepEvery)
 	defer sweep.Stop()
 	due := true
-	var resting <-chan time.Time
+	var rested time.Time
 	for {
-		if due && resting == nil {
-			began := time.Now()
-			m.refresh(ctx, began)
-			due, resting = false, time.After(min(restFactor*time.Since(began), longestRest))
+		var resting <-chan time.Time
+		switch now := time.Now(); {
+		case !due:
+		case now.Before(rested):
+			resting = time.After(rested.Sub(now))
+		default:
+			m.refresh(ctx, now)
+			due, rested = false, time.Now().Add(min(max(restFactor*time.Since(now), shortestRest), longestRest))
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-resting:
-			resting = nil
-			continue
 		case change := <-m.files.Changes:
 			if !m.noticed(change) {
 				continue
