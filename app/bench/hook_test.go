@@ -16,7 +16,7 @@ import (
 
 const allowedCall = "cd src && git status && go test ./... 2>&1 | tail -5"
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.Main(m, testkit.Offline) }
 
 func median(samples []time.Duration) time.Duration {
 	slices.Sort(samples)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"runtime/debug"
 
 	"jig/engine/admin/demo"
 	"jig/engine/extend/poll"
@@ -57,6 +58,7 @@ func internalCommands() []*cobra.Command {
 const exitNotRun = 126
 
 func runForAgent(agent, line string) error {
+	debug.SetGCPercent(400) // so that a short command ends before the first collection
 	e, err := engine.Open()
 	if err != nil {
 		return exitError{exitNotRun, err}

@@ -36,7 +36,10 @@ export function register(on) {
   on("session.append", { door: DOORS }, async ($, e, next) => {
     const failed = e.message.content.find((block) => block.is_error);
     const call = calls.get(failed?.tool_use_id);
+    // A command's output was cleaned as it ran, and again by the hook after it.
+    const cleanedTwice = !failed && e.message.content.every((block) => calls.get(block.tool_use_id)?.name === "Bash");
     for (const block of e.message.content) calls.delete(block.tool_use_id);
+    if (cleanedTwice) return next(e);
     const texts = [];
     rewrite(e, (text) => texts.push(text));
     const cleaned = await clean($, texts, call);

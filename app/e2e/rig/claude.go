@@ -17,7 +17,7 @@ func ClaudeDriver() Driver {
 	servers := map[string]any{}
 	return Driver{
 		Agent: "claude", Install: installClaude, Bash: scripted.Bash,
-		AddServer: func(t *testing.T, m *Machine, server string, argv ...string) {
+		AddServer: func(t testing.TB, m *Machine, server string, argv ...string) {
 			servers[server] = map[string]any{"command": argv[0], "args": argv[1:]}
 			entry, _ := json.Marshal(servers)
 			_, _, err := settings.Edit(filepath.Join(m.Home, ".claude.json"), func(root *settings.Object) error {
@@ -40,12 +40,12 @@ func ClaudeDriver() Driver {
 }
 
 // WithClaude installs Claude Code, with a model that follows the script.
-func WithClaude(t *testing.T, m *Machine, script ...scripted.Step) *scripted.Model {
+func WithClaude(t testing.TB, m *Machine, script ...scripted.Step) *scripted.Model {
 	t.Helper()
 	return ClaudeDriver().Start(t, m, script...)
 }
 
-func installClaude(t *testing.T, m *Machine, url string) {
+func installClaude(t testing.TB, m *Machine, url string) {
 	m.Link(testkit.Need(t, "claude", "npm install -g @anthropic-ai/claude-code"))
 	m.Setenv("ANTHROPIC_BASE_URL", url)
 	m.Setenv("ANTHROPIC_API_KEY", madeUpKey)
@@ -56,7 +56,7 @@ func installClaude(t *testing.T, m *Machine, url string) {
 }
 
 // TrustInClaude takes Claude Code past its first-run dialogs for a repository.
-func TrustInClaude(t *testing.T, m *Machine, repo string) {
+func TrustInClaude(t testing.TB, m *Machine, repo string) {
 	testkit.Write(t, filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(
 		`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`, madeUpKey, repo))
 }

@@ -20,7 +20,7 @@ func CodexDriver() Driver {
 	}
 	return Driver{
 		Agent: "codex", Install: installCodex, Bash: bash,
-		AddServer: func(t *testing.T, m *Machine, server string, argv ...string) {
+		AddServer: func(t testing.TB, m *Machine, server string, argv ...string) {
 			args, _ := json.Marshal(argv[1:])
 			AddToCodexConfig(t, m, fmt.Sprintf("[mcp_servers.%q]\ncommand = %q\nargs = %s\nrequired = true\n", server, argv[0], args))
 		},
@@ -46,7 +46,7 @@ func CodexPatch(path, content string) string {
 }
 
 // installCodex picks a model that calls tools directly. Later ones do so from a script.
-func installCodex(t *testing.T, m *Machine, url string) {
+func installCodex(t testing.TB, m *Machine, url string) {
 	m.Link(testkit.Need(t, "codex", "npm install -g @openai/codex"))
 	if _, err := os.Lstat(m.Bin("node")); err != nil {
 		m.Link(testkit.Need(t, "node", "install Node.js"))
@@ -70,7 +70,7 @@ animations = false
 func CodexConfig(m *Machine) string { return filepath.Join(m.Home, ".codex", "config.toml") }
 
 // AddToCodexConfig appends TOML to that config.
-func AddToCodexConfig(t *testing.T, m *Machine, tables string) {
+func AddToCodexConfig(t testing.TB, m *Machine, tables string) {
 	config, err := os.ReadFile(CodexConfig(m))
 	testkit.Must(t, err)
 	testkit.Write(t, CodexConfig(m), string(config)+"\n"+tables)

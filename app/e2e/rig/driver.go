@@ -16,9 +16,9 @@ type Driver struct {
 	Agent string
 	// Install puts the agent in the machine's PATH, past its first-run dialogs,
 	// talking to the model at url.
-	Install func(t *testing.T, m *Machine, url string)
+	Install func(t testing.TB, m *Machine, url string)
 	// AddServer names an MCP server in the user's own settings, after install.
-	AddServer func(t *testing.T, m *Machine, server string, argv ...string)
+	AddServer func(t testing.TB, m *Machine, server string, argv ...string)
 	// Headless is the command of a session that jig does not start.
 	Headless func(prompt string) []string
 
@@ -29,7 +29,7 @@ type Driver struct {
 }
 
 // Start installs the agent, with a model that follows the script.
-func (d Driver) Start(t *testing.T, m *Machine, script ...scripted.Step) *scripted.Model {
+func (d Driver) Start(t testing.TB, m *Machine, script ...scripted.Step) *scripted.Model {
 	t.Helper()
 	if !testkit.Granted(testkit.Offline) {
 		testkit.Skip(t, "real agents run only in a network namespace: this needs Linux with unprivileged user namespaces")
@@ -42,7 +42,7 @@ func (d Driver) Start(t *testing.T, m *Machine, script ...scripted.Step) *script
 }
 
 // AwaitTold waits until the model's conversation holds text.
-func AwaitTold(t *testing.T, model *scripted.Model, text string) {
+func AwaitTold(t testing.TB, model *scripted.Model, text string) {
 	t.Helper()
 	testkit.Eventually(t, func() error {
 		if model.Knows(text) {

@@ -17,7 +17,7 @@ func GeminiDriver() Driver {
 	servers := map[string]any{}
 	return Driver{
 		Agent: "gemini", Install: installGemini,
-		AddServer: func(t *testing.T, m *Machine, server string, argv ...string) {
+		AddServer: func(t testing.TB, m *Machine, server string, argv ...string) {
 			servers[server] = map[string]any{"command": argv[0], "args": argv[1:]}
 			entry, _ := json.Marshal(servers)
 			SetInGemini(t, m, "mcpServers", string(entry))
@@ -36,7 +36,7 @@ func GeminiDriver() Driver {
 	}
 }
 
-func installGemini(t *testing.T, m *Machine, url string) {
+func installGemini(t testing.TB, m *Machine, url string) {
 	m.Link(testkit.Need(t, "gemini", "npm install -g @google/gemini-cli"))
 	if _, err := os.Lstat(m.Bin("node")); err != nil {
 		m.Link(testkit.Need(t, "node", "install Node.js 22"))
@@ -52,7 +52,7 @@ func installGemini(t *testing.T, m *Machine, url string) {
 }
 
 // SetInGemini sets one key of the user's own settings to a JSON value.
-func SetInGemini(t *testing.T, m *Machine, key, value string) {
+func SetInGemini(t testing.TB, m *Machine, key, value string) {
 	_, _, err := settings.Edit(filepath.Join(m.Home, ".gemini", "settings.json"), func(root *settings.Object) error {
 		root.Set(key, json.RawMessage(value))
 		return nil

@@ -17,7 +17,7 @@ func PiDriver() Driver {
 	servers := map[string]any{}
 	return Driver{
 		Agent: "pi", Install: installPi,
-		AddServer: func(t *testing.T, m *Machine, server string, argv ...string) {
+		AddServer: func(t testing.TB, m *Machine, server string, argv ...string) {
 			servers[server] = map[string]any{"command": argv[0], "args": argv[1:], "exposure": "direct"}
 			entries, _ := json.Marshal(servers)
 			testkit.Write(t, PiFile(m, "mcp.json"), fmt.Sprintf(`{"mcpServers":%s}`, entries))
@@ -34,7 +34,7 @@ func PiDriver() Driver {
 	}
 }
 
-func installPi(t *testing.T, m *Machine, url string) {
+func installPi(t testing.TB, m *Machine, url string) {
 	m.Link(testkit.Need(t, "pi", "npm install -g @earendil-works/pi-coding-agent"))
 	if _, err := os.Lstat(m.Bin("node")); err != nil {
 		m.Link(testkit.Need(t, "node", "install Node 22.19 or later"))

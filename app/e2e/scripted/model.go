@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Step is one reply: text that ends the turn, or a tool call.
@@ -51,6 +52,8 @@ type Model struct {
 	mu              sync.Mutex
 	script          []Step
 	heard, requests []string
+	// arrivals holds when each main request came.
+	arrivals []time.Time
 }
 
 // Start serves a script on a loopback port until Close.
@@ -82,6 +85,16 @@ func (m *Model) Heard() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.heard)
+}
+
+// Gaps returns the time from each main request to the next. A reply takes none, so it is the agent's.
+func (m *Model) Gaps() (gaps []time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i := 1; i < len(m.arrivals); i++ {
+		gaps = append(gaps, m.arrivals[i].Sub(m.arrivals[i-1]))
+	}
+	return gaps
 }
 
 // Knows reports whether the latest conversation holds text.
@@ -137,7 +150,7 @@ func (m *Model) step(w http.ResponseWriter, r *http.Request, main bool, conversa
 func (m *Model) next(conversation string) (step Step, id string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.heard = append(m.heard, conversation)
+	m.heard, m.arrivals = append(m.heard, conversation), append(m.arrivals, time.Now())
 	step = Say("done")
 	if len(m.script) > 0 {
 		step = m.script[0]

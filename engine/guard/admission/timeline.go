@@ -3,7 +3,6 @@ package admission
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -84,23 +83,23 @@ func (e *Event) EndTurn() {
 
 var (
 	// questionMark matches a question mark that ends a sentence, as one in an address does not.
-	questionMark = regexp.MustCompile(`\S\?[*_"')”]*(\s|$)|\s\?$|[？؟]`)
-	listItem     = regexp.MustCompile(`^\s*([-*+•]|\**\w{1,2}[.)]\**)\s`)
-	blankLines   = regexp.MustCompile(`\n\s*\n`)
-	codeSpans    = regexp.MustCompile("`[^`\n]*`")
+	questionMark = chars.Pattern(`\S\?[*_"')”]*(\s|$)|\s\?$|[？؟]`)
+	listItem     = chars.Pattern(`^\s*([-*+•]|\**\w{1,2}[.)]\**)\s`)
+	blankLines   = chars.Pattern(`\n\s*\n`)
+	codeSpans    = chars.Pattern("`[^`\n]*`")
 )
 
 // endsInQuestion reports whether the last paragraph asks something, or the
 // one before it does and a list of choices follows. Code asks nothing.
 func endsInQuestion(message string) bool {
 	message = chars.ClipStart(message, 8<<10)
-	prose := codeSpans.ReplaceAllString(markdown.Prose(message, true), "code")
-	paragraphs := blankLines.Split(strings.TrimSpace(prose), -1)
+	prose := codeSpans().ReplaceAllString(markdown.Prose(message, true), "code")
+	paragraphs := blankLines().Split(strings.TrimSpace(prose), -1)
 	for _, paragraph := range slices.Backward(paragraphs) {
-		if questionMark.MatchString(paragraph) {
+		if questionMark().MatchString(paragraph) {
 			return true
 		}
-		if !listItem.MatchString(paragraph) {
+		if !listItem().MatchString(paragraph) {
 			return false
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"jig/engine/sys/chars"
 )
 
 // A package manager keeps its logins in the same file as its settings. Hiding
@@ -224,10 +226,10 @@ func namesLogin(name string) bool {
 
 // withoutUsers takes the name and password out of each address in a text. A name alone may be a token.
 func withoutUsers(text string) string {
-	return userInAddress.ReplaceAllString(text, "$1")
+	return userInAddress().ReplaceAllString(text, "$1")
 }
 
-var userInAddress = regexp.MustCompile(`(https?://)[^\s/"'<]+@`)
+var userInAddress = chars.Pattern(`(https?://)[^\s/"'<]+@`)
 
 // isNpmLogin reports whether a new .npmrc holds only what `npm login` writes.
 func isNpmLogin(p place) bool {

@@ -3,9 +3,10 @@ package sandbox
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"jig/engine/sys/chars"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -31,7 +32,7 @@ func (s Spec) Unset(env []string) string {
 const maxStartupFiles = 32
 
 // sourced matches `. FILE` and `source FILE` for a file that is named from home.
-var sourced = regexp.MustCompile(`(?:^|[\s;&])(?:\.|source)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?/([\w./-]+)["\s;]`)
+var sourced = chars.Pattern(`(?:^|[\s;&])(?:\.|source)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?/([\w./-]+)["\s;]`)
 
 // startupFiles lists those of bash and zsh, and the files in home that they source.
 func (s Spec) startupFiles(seen disk, env environment) []string {
@@ -42,7 +43,7 @@ func (s Spec) startupFiles(seen disk, env environment) []string {
 			if !anyOf(strings.Contains, line, ". ", "source") {
 				continue
 			}
-			for _, match := range sourced.FindAllStringSubmatch(line, -1) {
+			for _, match := range sourced().FindAllStringSubmatch(line, -1) {
 				if path := filepath.Join(s.Home, match[1]); len(paths) < maxStartupFiles && !slices.Contains(paths, path) {
 					paths = append(paths, path)
 				}

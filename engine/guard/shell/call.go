@@ -84,7 +84,7 @@ func (w *walker) dispatch(c call) []state {
 	for _, f := range w.functions[name] {
 		out = w.join(out, w.invoke(f, c))
 	}
-	if defined, _ := c.env.get(functionPrefix + name); defined == name && w.table.programs[name] == nil && !isNamedToShip(name) {
+	if defined, _ := c.env.get(functionPrefix + name); defined == name && w.table.entry(name) == nil && !isNamedToShip(name) {
 		return out
 	}
 	if len(out) == 0 {

@@ -1,9 +1,10 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"jig/engine/sys/chars"
 )
 
 // This file finds the commands that source in another language spells out. It
@@ -135,17 +136,17 @@ const stringLiterals = `"""(?s:.*?)"""|'''(?s:.*?)'''|"(?:\\.|[^"\\\n])*"|'(?:\\
 
 var (
 	// hashTokens splits up a language whose comments start with #, and slashTokens one with //.
-	hashTokens    = regexp.MustCompile(`#.*|` + stringLiterals + `|(?:\bq[xwq]?|%[xwWqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^]]*\]|/[^/\n]*/)|\$#?\w+|\w+|\S`)
-	slashTokens   = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|` + stringLiterals + `|\w+|\S`)
-	interpolation = regexp.MustCompile(`[$#]\{[^}]*\}|\{[\w.\[\]()]+\}|%s`)
+	hashTokens    = chars.Pattern(`#.*|` + stringLiterals + `|(?:\bq[xwq]?|%[xwWqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^]]*\]|/[^/\n]*/)|\$#?\w+|\w+|\S`)
+	slashTokens   = chars.Pattern(`//.*|/\*(?s:.*?)\*/|` + stringLiterals + `|\w+|\S`)
+	interpolation = chars.Pattern(`[$#]\{[^}]*\}|\{[\w.\[\]()]+\}|%s`)
 )
 
 // lexSource splits source up, without its comments. slashed is set for
 // JavaScript and its kin, where comments start with slashes and backticks run nothing.
 func lexSource(source string, slashed bool) (tokens []sourceToken) {
-	pattern := hashTokens
+	pattern := hashTokens()
 	if slashed {
-		pattern = slashTokens
+		pattern = slashTokens()
 	}
 	source = strings.NewReplacer(anything, "%s", someName, "%s", standIn, "").Replace(source)
 	for _, text := range pattern.FindAllString(source, -1) {
@@ -165,7 +166,7 @@ func lexSource(source string, slashed bool) (tokens []sourceToken) {
 			t.text, t.runs = unquote(text[1:len(text)-1], `"'\`), end == "`" && (!slashed || tagged)
 		}
 		if t.quoted {
-			t.text = interpolation.ReplaceAllLiteralString(t.text, someName)
+			t.text = interpolation().ReplaceAllLiteralString(t.text, someName)
 		}
 		tokens = append(tokens, t)
 	}

@@ -49,11 +49,11 @@ func (w *walker) findProgram(file string) (string, *program) {
 	if scope, _, ok := strings.Cut(file, "/"); ok && name == "cli" && strings.HasPrefix(scope, "@") {
 		name = scope[1:]
 	}
-	if entry := w.table.programs[name]; entry != nil {
+	if entry := w.table.entry(name); entry != nil {
 		return name, entry
 	}
 	if short := strings.TrimRight(name, "0123456789.-"); short != name && short != "" {
-		return short, w.table.programs[short]
+		return short, w.table.entry(short)
 	}
 	return name, nil
 }

@@ -29,14 +29,14 @@ func TestBuiltInFilesAreValidAndNameEachProgramOnce(t *testing.T) {
 					t.Errorf("%s is in both %s and %s", name, other, file)
 				}
 				owner[name] = file
-				if got := builtIn.programs[strings.ToLower(name)]; !reflect.DeepEqual(got, &want) {
+				if got := builtIn.entry(strings.ToLower(name)); !reflect.DeepEqual(got, &want) {
 					t.Errorf("%s: %s is not in the table as it is written", file, name)
 				}
 			}
 		}
 	}
 	for _, word := range []string{"", "name", "remote-write", "push", "gi", "sh bash", `"`} {
-		if builtIn.programs[word] != nil {
+		if builtIn.entry(word) != nil {
 			t.Errorf("%q is taken for a program", word)
 		}
 	}

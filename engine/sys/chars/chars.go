@@ -1,6 +1,11 @@
 // Package chars shortens text, and never splits a character.
 package chars
 
+import (
+	"regexp"
+	"sync"
+)
+
 // Clip returns text in at most limit characters. If it was cut, the last is an ellipsis.
 func Clip(text string, limit int) string {
 	if runes := []rune(text); len(runes) > limit {
@@ -15,4 +20,9 @@ func ClipStart(text string, limit int) string {
 		return "…" + string(runes[len(runes)-limit+1:])
 	}
 	return text
+}
+
+// Pattern compiles an expression at its first use, so that a hook does not pay for it at every start.
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

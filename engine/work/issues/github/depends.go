@@ -1,11 +1,11 @@
 package github
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"jig/engine/sys/chars"
 	"jig/engine/work/forge"
 )
 
@@ -48,9 +48,9 @@ func (p *provider) named(nodes []node) []int {
 }
 
 var (
-	dependsPhrase  = regexp.MustCompile(`(?i)\b(?:depends[ -]on|blocked[ -]by)\b`)
-	listItem       = regexp.MustCompile(`^\s*(?:[-*+]|\d+\.)\s`)
-	issueReference = regexp.MustCompile(`(?:https?://([\w.:-]+/[\w.-]+/[\w.-]+)/(?:issues|pull)/|([\w.-]+/[\w.-]+)?#)(\d+)\b`)
+	dependsPhrase  = chars.Pattern(`(?i)\b(?:depends[ -]on|blocked[ -]by)\b`)
+	listItem       = chars.Pattern(`^\s*(?:[-*+]|\d+\.)\s`)
+	issueReference = chars.Pattern(`(?:https?://([\w.:-]+/[\w.-]+/[\w.-]+)/(?:issues|pull)/|([\w.-]+/[\w.-]+)?#)(\d+)\b`)
 )
 
 // dependencyText returns what follows "Depends on" or "Blocked by": the rest of
@@ -59,12 +59,12 @@ func dependencyText(body string) string {
 	var text strings.Builder
 	listing := false
 	for line := range strings.Lines(body) {
-		if listing && (strings.TrimSpace(line) == "" || listItem.MatchString(line)) {
+		if listing && (strings.TrimSpace(line) == "" || listItem().MatchString(line)) {
 			text.WriteString(line)
 			continue
 		}
 		listing = false
-		for _, rest := range dependsPhrase.Split(line, -1)[1:] {
+		for _, rest := range dependsPhrase().Split(line, -1)[1:] {
 			listing = strings.Trim(rest, ":*_ \t\r\n") == ""
 			sentence, _, _ := strings.Cut(rest, ". ")
 			text.WriteString(sentence + "\n")
@@ -77,7 +77,7 @@ func dependencyText(body string) string {
 // untold for one that jig does not look up, such as another repository's.
 func dependencies(n node, repo forge.Repo) (numbers []int, untold bool) {
 	text := dependencyText(n.Body)
-	for _, match := range issueReference.FindAllStringSubmatch(text, -1) {
+	for _, match := range issueReference().FindAllStringSubmatch(text, -1) {
 		number, err := strconv.ParseInt(match[3], 10, 32)
 		elsewhere := match[1] != "" && !strings.EqualFold(match[1], repo.String()) ||
 			match[2] != "" && !strings.EqualFold(match[2], repo.Owner+"/"+repo.Name)
