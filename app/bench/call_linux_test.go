@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,23 +45,21 @@ func (c *caller) turn(b *testing.B) {
 	<-time.After(time.Second) // the end of its turn must not slow the next agent
 }
 
-// callerMachine has a developer's home, a repository of real size, and Claude Code.
-func callerMachine(b *testing.B) (*rig.Machine, *scripted.Model) {
+// callerMachine has a developer's home, and Claude Code.
+func callerMachine(b *testing.B, large bool) (*rig.Machine, *scripted.Model) {
 	m := rig.New(b)
 	m.Link(testkit.Need(b, "socat", "install socat, which Claude Code's sandbox needs"))
 	furnish(b, m.Home)
 	testkit.Commit(b, m.Repo, "probe", `(: > ~/notes/a) 2>/dev/null && echo was-open || echo was-confined`, "Add a probe")
-	if *callFiles {
+	if large {
 		growRepository(b, m)
 	}
 	testkit.Git(b, m.Repo, "push", "-q", "origin", "main")
 	return m, rig.WithClaude(b, m)
 }
 
-var callFiles = flag.Bool("big", false, "")
-
-func withoutJig(b *testing.B, sandboxed bool) *caller {
-	m, model := callerMachine(b)
+func withoutJig(b *testing.B, large, sandboxed bool) *caller {
+	m, model := callerMachine(b, large)
 	settings := fmt.Sprintf(`{"permissions":{"allow":["Bash"]},"sandbox":{"enabled":%t}}`, sandboxed)
 	screen := m.Open(120, 35, "claude", "--settings", settings, "--permission-mode", "default")
 	b.Cleanup(func() { screen.Close() })
@@ -73,8 +70,8 @@ func withoutJig(b *testing.B, sandboxed bool) *caller {
 	}}
 }
 
-func withJig(b *testing.B) *caller {
-	m, model := callerMachine(b)
+func withJig(b *testing.B, large bool) *caller {
+	m, model := callerMachine(b, large)
 	app := m.App(120, 35)
 	b.Cleanup(func() { quit(app) })
 	m.Jig("spawn", "api", "--agent", "claude")
@@ -87,7 +84,12 @@ func withJig(b *testing.B) *caller {
 // BenchmarkShellCall measures all that jig adds to a shell call of the real Claude
 // Code, beside what its own sandbox adds. The three agents take turns, so that they meet the same load.
 func BenchmarkShellCall(b *testing.B) {
-	callers := []*caller{withoutJig(b, false), withoutJig(b, true), withJig(b)}
+	b.Run("small repository", func(b *testing.B) { shellCall(b, false) })
+	b.Run("20000 files", func(b *testing.B) { shellCall(b, true) })
+}
+
+func shellCall(b *testing.B, large bool) {
+	callers := []*caller{withoutJig(b, large, false), withoutJig(b, large, true), withJig(b, large)}
 	for _, c := range callers {
 		c.turn(b) // the first has the agent's own start in it
 		c.took = nil

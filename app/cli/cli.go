@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ import (
 	"jig/engine/guard/sandbox"
 	"jig/engine/guard/sandbox/lend"
 	"jig/engine/sys/self"
+	"jig/engine/work"
+	"jig/engine/work/worker"
 )
 
 // Exit codes. Agents take a hook's 2 as "block the call".
@@ -72,6 +75,14 @@ func execute(args []string) (*cobra.Command, error) {
 	}
 	if len(args) > 0 && args[0] == sandbox.InsideCommand {
 		return nil, exited(sandbox.Inside(args[1:]))
+	}
+	// Nor do the processes that each worker keeps, whose memory counts fifty times.
+	if len(args) == 3 && args[0] == worker.KeeperCommand {
+		code, err := worker.RunKeeper(worker.Folder(args[1]), args[2])
+		return nil, cmp.Or(failure(err), exited(code))
+	}
+	if len(args) > 0 && args[0] == work.TerminalCommand {
+		return nil, failure(work.HoldTerminal(args[1:]))
 	}
 	slog.SetDefault(journal.Logger(self.LogLevel(), os.Stderr))
 	root := rootCommand()

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"runtime/debug"
@@ -9,7 +8,6 @@ import (
 	"jig/engine/admin/demo"
 	"jig/engine/extend/poll"
 	"jig/engine/guard/command"
-	"jig/engine/work"
 	"jig/engine/work/person"
 	"jig/engine/work/worker"
 
@@ -23,10 +21,6 @@ import (
 // a release promises.
 func internalCommands() []*cobra.Command {
 	commands := []*cobra.Command{
-		{Use: worker.KeeperCommand, Args: takes(2, 2), RunE: func(_ *cobra.Command, args []string) error {
-			code, err := worker.RunKeeper(worker.Folder(args[0]), args[1])
-			return cmp.Or(failure(err), exited(code))
-		}},
 		{Use: worker.WaiterCommand, Args: takes(1, 1), RunE: withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			return e.Workers.Manager.RunWaiter(ctx, args[0])
 		})},
@@ -43,7 +37,6 @@ func internalCommands() []*cobra.Command {
 		newCommand(worker.EnterCommand, "", takes(2, 2), func(ctx context.Context, e *engine.Engine, args []string) error {
 			return e.Workers.Enter(ctx, args[0], models.Place(args[1]), os.Stdin, os.Stdout)
 		}),
-		{Use: work.TerminalCommand, RunE: func(_ *cobra.Command, args []string) error { return failure(work.HoldTerminal(args)) }},
 		{Use: demo.AgentCommand, Args: takes(1, 1), RunE: interruptible(func(ctx context.Context, args []string) error {
 			return demo.PlayAgent(ctx, args[0])
 		})},

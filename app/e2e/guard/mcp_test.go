@@ -404,3 +404,26 @@ func TestJigsOwnServerAnswersAScriptAndOutlastsABadLine(t *testing.T) {
 	testkit.Equal(t, "exit code", client.jig.Stop(context.Background(), testkit.Patience), 0)
 	client.next(`"tools":[`)
 }
+
+func TestAnIdleServerParksAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	m := rig.Bare(t)
+	c := startMCP(t, m)
+	c.initialize()
+	c.next(`"id":0`, "serverInfo")
+	c.send(`"method":"notifications/initialized"`)
+	parked := func() {
+		t.Helper()
+		testkit.Eventually(t, func() error {
+			if argv := proc.Arguments(c.jig.Pid()); len(argv) == 0 || argv[0] != "/bin/sh" {
+				return fmt.Errorf("it is %q", argv)
+			}
+			return nil
+		})
+	}
+	parked()
+	c.call(1, "panel", `{"action":"check","folder":"$(no) 'such' \\ ünï\u007f"}`)
+	c.next(`"id":1`, `$(no) 'such' \\ ünï`)
+	parked()
+	testkit.Equal(t, "the exit code at the end of input", c.jig.Stop(t.Context(), testkit.Patience), 0)
+}

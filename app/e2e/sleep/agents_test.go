@@ -1,6 +1,7 @@
 package sleep
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
+	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
@@ -51,7 +53,10 @@ func TestAgentsWakeInTheirWholeConversation(t *testing.T) {
 		spawner.Setenv("FLAVOUR", "flavour-of-"+w.name)
 		spawner.Jig("spawn", w.name, "--agent", w.Agent)
 		m.await(w.name, awake)
-		m.turn(w.model, w.name, "first-to-"+w.name, "first-from-"+w.name, w.Bash("ls"))
+		m.awaitParked(w.name)
+		m.turn(w.model, w.name, "first-to-"+w.name, "first-from-"+w.name, w.MCP("jig", "watch", map[string]string{"action": "list"}))
+		heardOnce(m.t, w.model, "Your watches: 0")
+		m.awaitParked(w.name)
 	})
 	m.short()
 	for _, w := range workers {
@@ -67,5 +72,20 @@ func TestAgentsWakeInTheirWholeConversation(t *testing.T) {
 		testkit.Equal(t, "the prompts", len(prompts), 2)
 		testkit.Equal(t, "the session, which grants belong to", prompts[1].Session, prompts[0].Session)
 		testkit.Equal(t, "the terminals", len(m.events(w.name, models.EventTerminal)), 1)
+	})
+}
+
+// awaitParked waits until jig's MCP server in a worker has given way to a shell.
+func (m machine) awaitParked(name string) {
+	m.t.Helper()
+	keeper := m.events(name, models.EventLaunched)[0].Pid
+	testkit.Eventually(m.t, func() error {
+		table, err := proc.ReadTable()
+		for _, p := range table.Below(keeper) {
+			if slices.Contains(proc.Arguments(p.Pid), "/bin/dd") {
+				return nil
+			}
+		}
+		return errors.Join(err, fmt.Errorf("the server of %s has not parked", name))
 	})
 }

@@ -32,7 +32,11 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		instructions = cfg.Instructions.General
 	}
 	server := mcp.Server{Guard: guard, Cwd: s.Repos.Cwd, Version: self.Version(), Tools: cfg.Tools}
-	return server.Serve(ctx, in, out, instructions, append(s.Own(), s.Plugins.Tools(ctx, cfg)...))
+	added := s.Plugins.Tools(ctx, cfg)
+	if jig, err := self.Path(guard.Dirs); err == nil && len(added) == 0 { // a plugin's tools may hold tunnels open
+		server.Again = []string{jig, "mcp"}
+	}
+	return server.Serve(ctx, in, out, instructions, append(s.Own(), added...))
 }
 
 // Own lists jig's own tools for agents.

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -32,6 +34,8 @@ type Server struct {
 	Cwd, Version string
 	// Tools says which are hidden until they are searched for.
 	config.Tools
+	// Again, if set, is the command that starts this server, which may then park while it is idle.
+	Again []string
 }
 
 // Serve answers one client until it leaves or ctx ends.
@@ -52,8 +56,26 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer, instruct
 	if hidden != nil {
 		s.addFinder(server, hidden)
 	}
-	err := server.Run(ctx, newTransport(newWire(in, out)))
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+	state, unread := unparked()
+	var session atomic.Pointer[sdk.ServerSession]
+	t := newTransport()
+	// Which of the hidden tools have been found is kept only in memory.
+	if stdin, ok := in.(*os.File); ok && s.Again != nil && hidden == nil {
+		in = &parking{stdin: stdin, argv: s.Again, midLine: unread != "", state: func() *sdk.ServerSessionState {
+			if session.Load() == nil || !t.idle() {
+				return nil
+			}
+			return stateOf(session.Load())
+		}}
+	}
+	t.wire = newWire(io.MultiReader(strings.NewReader(unread), in), out)
+	connected, err := server.Connect(ctx, t, &sdk.ServerSessionOptions{State: state})
+	if err != nil {
+		return err
+	}
+	session.Store(connected)
+	defer context.AfterFunc(ctx, func() { _ = connected.Close() })()
+	if err = connected.Wait(); ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err

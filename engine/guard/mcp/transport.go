@@ -23,9 +23,9 @@ type transport struct {
 	unanswered sync.WaitGroup
 }
 
-func newTransport(w *wire) *transport {
+func newTransport() *transport {
 	live, cancel := context.WithCancel(context.Background())
-	return &transport{wire: w, messages: make(chan jsonrpc.Message), live: live, close: cancel}
+	return &transport{messages: make(chan jsonrpc.Message), live: live, close: cancel}
 }
 
 func (t *transport) Connect(context.Context) (sdk.Connection, error) {
@@ -89,3 +89,11 @@ func (t *transport) Close() error {
 }
 
 func (t *transport) SessionID() string { return "" }
+
+// idle reports whether every request has had its answer.
+func (t *transport) idle() bool {
+	for range t.open.Range {
+		return false
+	}
+	return true
+}

@@ -23,6 +23,9 @@ var (
 	errMoved      = errors.New("protected files keep being replaced as it starts; run the command again")
 )
 
+// yieldAfter is how long a command runs before it gives way to the screen and the hooks.
+const yieldAfter = 250 * time.Millisecond
+
 // confined is a program that has been started in its sandbox.
 type confined struct {
 	// group is its process group, and its own id.
@@ -153,10 +156,16 @@ func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int,
 		defer close(done)
 		code, err = program.wait()
 	}()
+	lasting := time.NewTicker(yieldAfter)
+	defer lasting.Stop()
 	for {
 		select {
 		case <-done:
 			return code, err
+		case <-lasting.C:
+			if proc.YieldSession(program.group) {
+				lasting.Stop()
+			}
 		case <-ctx.Done():
 			program.signal(syscall.SIGKILL)
 			<-done

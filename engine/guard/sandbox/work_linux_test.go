@@ -207,3 +207,12 @@ func TestABubblewrapThatAnAgentCouldWriteIsRefused(t *testing.T) {
 		t.Errorf("it ran: %v", err)
 	}
 }
+
+func TestALastingCommandGivesWayAcrossSessions(t *testing.T) {
+	w := newWorld(t)
+	if !fspath.Exists("/proc/self/autogroup") {
+		t.Skip("this kernel has no autogroups, so a niceness is enough")
+	}
+	w.ok(`for _ in $(seq 600); do grep -q 'nice 5' /proc/self/autogroup && exit; sleep 0.05; done; exit 1`)
+	testkit.Contains(t, testkit.Read(t, "/proc/self/autogroup"), "nice 0")
+}

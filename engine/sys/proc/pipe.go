@@ -56,6 +56,9 @@ func (c Cmd) startPiped(attr *syscall.SysProcAttr) (process *Process, ours Strea
 	return process, Streams{in, out, errs}, err
 }
 
+// Pid returns the process id.
+func (p *Piped) Pid() int { return p.pid }
+
 // Ended is closed when the program has ended.
 func (p *Piped) Ended() <-chan struct{} { return p.ended }
 

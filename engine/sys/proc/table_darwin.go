@@ -26,3 +26,6 @@ func OwnMemory(int) int64 { return 0 }
 func Yield() {
 	_ = unix.Setpriority(unix.PRIO_PROCESS, 0, yieldBy) // it fails if the priority is lower already
 }
+
+// YieldSession does nothing, since on macOS a niceness counts across sessions.
+func YieldSession(int) (done bool) { return true }

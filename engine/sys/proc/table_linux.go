@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -73,4 +74,15 @@ func Yield() {
 			}
 		}
 	}
+}
+
+// YieldSession lowers the priority of the session that pid leads. With autogroups,
+// Linux shares the CPU between sessions first, and a niceness counts only within one.
+// It reports false if it should be tried again, since the kernel takes ten such changes a second.
+func YieldSession(pid int) (done bool) {
+	if !LeadsSession(pid) {
+		return false
+	}
+	err := os.WriteFile("/proc/"+strconv.Itoa(pid)+"/autogroup", []byte(strconv.Itoa(yieldBy)), 0)
+	return !errors.Is(err, unix.EAGAIN)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -111,8 +112,7 @@ func (k *keeper) fallAsleep(o sleepOrder) error {
 	}
 	family := table.Below(os.Getpid())
 	for _, p := range family {
-		argv := proc.Arguments(p.Pid)
-		if p.Pid == k.agent || len(argv) == 2 && argv[0] == k.launch.Wake.Argv[0] && argv[1] == "mcp" {
+		if p.Pid == k.agent || k.isServer(p.Pid) || k.isServer(p.Parent) && len(proc.Arguments(p.Parent)) > 2 {
 			continue
 		}
 		if orphan := p.Parent == os.Getpid(); orphan || p.Started.After(l.Sleep.Settled) {
@@ -133,6 +133,12 @@ func (k *keeper) fallAsleep(o sleepOrder) error {
 	k.awaitEnd()
 	k.agent = 0
 	return nil
+}
+
+// isServer matches jig's MCP server. While it is parked it is a shell, which has a child of its own.
+func (k *keeper) isServer(pid int) bool {
+	argv := proc.Arguments(pid)
+	return len(argv) >= 2 && slices.Equal(argv[len(argv)-2:], []string{k.launch.Wake.Argv[0], "mcp"})
 }
 
 // sleep returns once the agent runs again, or reports false if the keeper is to stop.

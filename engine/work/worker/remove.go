@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
@@ -58,7 +57,6 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 	if err != nil {
 		return models.Removal{}, err
 	}
-	_ = m.Trees.Prune(ctx, time.Now()) // what stays is tried again at the next removal
 	removal.Stranded, err = m.tellSuccessors(ctx, successors, last)
 	return removal, errors.Join(err, os.RemoveAll(string(l.Folder)))
 }

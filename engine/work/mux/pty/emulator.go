@@ -2,6 +2,7 @@ package pty
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -18,6 +19,8 @@ const (
 // emulator is vt, made safe to feed with whatever a program prints.
 type emulator struct {
 	*vt.Emulator
+	// past holds the rows that have scrolled away. As vt's cells they would take 100 bytes a character.
+	past     []string
 	replies  []byte
 	altBytes int
 }
@@ -55,6 +58,7 @@ func (e *emulator) feed(piece []byte) {
 	defer func() { _ = recover() }()
 	_, _ = e.Write(piece)
 	if !e.IsAltScreen() {
+		e.keepHistory()
 		return
 	}
 	if e.altBytes += len(piece); e.altBytes > altBudget {
@@ -63,10 +67,23 @@ func (e *emulator) feed(piece []byte) {
 	}
 }
 
+func (e *emulator) keepHistory() {
+	lines := e.Scrollback().Lines()
+	for _, line := range lines {
+		e.past = append(e.past, strings.Clone(strings.TrimRight(line.Render(), " ")))
+	}
+	e.past = slices.Delete(e.past, 0, max(0, len(e.past)-historyRows))
+	clear(lines)
+	e.Scrollback().Clear()
+}
+
 // forget drops the history of the current screen. vt keeps one for the
 // alternate screen too, with no way to limit it, and the one sequence that
 // clears it also clears the screen.
 func (e *emulator) forget() {
+	if !e.IsAltScreen() {
+		e.past = nil
+	}
 	saved := uv.NewBuffer(e.Width(), e.Height())
 	for y, row := range saved.Lines {
 		for x := range row {
@@ -91,13 +108,7 @@ func (e *emulator) resize(to size) {
 
 func (e *emulator) rows() []string { return trimRows(strings.Split(e.Render(), "\n")) }
 
-func (e *emulator) history() []string {
-	var rows []string
-	for _, line := range e.Scrollback().Lines() {
-		rows = append(rows, line.Render())
-	}
-	return trimRows(rows)
-}
+func (e *emulator) history() []string { return slices.Clone(e.past) }
 
 func trimRows(rows []string) []string {
 	for i, row := range rows {

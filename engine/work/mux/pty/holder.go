@@ -2,7 +2,9 @@ package pty
 
 import (
 	"os"
+	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -16,6 +18,7 @@ const (
 	inputLimit = 8 << 20
 	// backlogLimit is how far a viewer may fall behind before it skips ahead.
 	backlogLimit = 4 << 20
+	quietAfter   = 5 * time.Second
 )
 
 type size struct{ cols, rows int }
@@ -54,9 +57,13 @@ func newHolder(master *os.File, cols, rows int) *holder {
 
 func (h *holder) readOutput() {
 	buffer := make([]byte, 32<<10)
+	// Drawing leaves as much garbage as the holder needs in all, and an idle process never collects it.
+	quiet := time.AfterFunc(quietAfter, debug.FreeOSMemory)
+	defer quiet.Stop()
 	for {
 		n, err := h.master.Read(buffer)
 		h.show(buffer[:n])
+		quiet.Reset(quietAfter)
 		if err != nil {
 			return
 		}
