@@ -12,6 +12,9 @@ type Request struct {
 	Since time.Time `json:"since"`
 	// WorkerID is empty for an agent that jig did not start.
 	WorkerID string `json:"workerId,omitempty"`
+	// Host is the machine on which it waits, or "" for this one. Stale, if set, is when that last answered.
+	Host  string    `json:"host,omitempty"`
+	Stale time.Time `json:"stale,omitzero"`
 	// Who is the worker's name, or else the agent's folder.
 	Who   string `json:"who"`
 	Agent string `json:"agent"`

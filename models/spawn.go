@@ -61,7 +61,9 @@ type Spawn struct {
 	// ForkHead is the commit of a pull request from a fork that a person has agreed to run.
 	ForkHead string
 	// Report, if set, hears how the spawn goes.
-	Report Reporter
+	Report Reporter `json:"-"`
+	// Host names the machine to run it on, or is AnyHost. Empty is this one.
+	Host string
 	// Issue, if set, gives the task, which Task then adds to, and a default name.
 	Issue *Issue
 	// Dir is a folder inside the repository; the default is where jig started.

@@ -40,6 +40,11 @@ func (s State) Live() bool { return s != Queued && !s.Ended() }
 type Worker struct {
 	// ID is the name of its folder in the state: a function of repository and name.
 	ID string `json:"id"`
+	// Host is the machine that runs it, or "" for this one. Its ID and Worktree then
+	// start with that name, as does its Repo unless that was sent from here.
+	Host string `json:"host,omitempty"`
+	// Stale, if set, is when its host last answered.
+	Stale time.Time `json:"stale,omitzero"`
 	Origin
 	// RepoLabel is the repository's name, with as many parent folders as it
 	// takes to tell it from the others that have workers.
@@ -157,6 +162,8 @@ type Snapshot struct {
 	Told int            `json:"told,omitempty"`
 	// Panels has those that are open, waiting or offered, or have jobs.
 	Panels []PanelListing `json:"panels,omitempty"`
+	// Hosts are the other machines, whose workers and requests are among those above.
+	Hosts []Host `json:"hosts,omitempty"`
 	// Trouble, if set, says why the snapshot may be incomplete.
 	Trouble string `json:"trouble,omitempty"`
 }

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"jig/engine/sys/fspath"
 )
 
 // Dirs holds the absolute folders that jig uses. None of them need exist.
@@ -91,6 +93,21 @@ func (d Dirs) LastAsked() string { return filepath.Join(d.State, "asked") }
 
 // Worktrees is the default parent of workers' worktrees.
 func (d Dirs) Worktrees() string { return filepath.Join(d.Data, "worktrees") }
+
+// Hosts holds a folder for each machine on which this one runs workers.
+func (d Dirs) Hosts() string { return filepath.Join(d.State, "hosts") }
+
+// Mirrors holds, on a host, the repositories that other machines have sent it. A checkout is KEY/NAME there.
+func (d Dirs) Mirrors() string { return filepath.Join(d.Data, "mirrors") }
+
+// Carried returns the file with the person's policy for a mirror's checkout, or "" for any other checkout.
+func (d Dirs) Carried(checkout string) string {
+	folder := filepath.Dir(checkout)
+	if filepath.Dir(folder) != d.Mirrors() && !fspath.Same(filepath.Dir(folder), d.Mirrors()) {
+		return ""
+	}
+	return filepath.Join(d.State, "carried", filepath.Base(folder)+".json")
+}
 
 // MakeDir creates a private folder and its parents.
 func MakeDir(path string) error { return os.MkdirAll(path, 0o700) }
