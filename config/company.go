@@ -100,7 +100,7 @@ func (c *Config) tightenBy(m *Manifest, approved bool) {
 // companySections are those for which a company can give defaults.
 func companySections() []string {
 	return slices.DeleteFunc(append(slices.Clone(settingSections), "sandbox"), func(name string) bool {
-		return name == "secrets" || name == "start_checks" || name == "answers" || name == "keys"
+		return name == "secrets" || name == "start_checks" || name == "answers" || name == "keys" || name == "hosts"
 	})
 }
 

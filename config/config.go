@@ -72,6 +72,8 @@ type Config struct {
 	Tools       Tools         `config:"tools"`
 	// Answers holds the user's answers, by plugin and question.
 	Answers map[string]map[string]string `config:"answers,,user"`
+	// Hosts holds the other machines that run workers, by name.
+	Hosts map[string]Host `config:"hosts,,user"`
 
 	Sandbox Sandbox
 	Policy  Policy

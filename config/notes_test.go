@@ -43,6 +43,10 @@ var keyNotes = map[string]string{
 	"health.nudge.*.max":               "For this type alone",
 	"health.silence_threshold_seconds": "Silence after which a worker is stalled",
 
+	"hosts.*.command": "A program and its arguments that run a command there, such as `kubectl exec -i POD --`; give this or `ssh`",
+	"hosts.*.copy":    "Whether the files of `worktree.copy` may go there",
+	"hosts.*.ssh":     "Its destination, as `ssh` takes it",
+
 	"issues.auto_spawn_labels": "Start a worker for each issue that has all these labels; `[]` is any issue, and unset is off",
 	"issues.folder":            "Where file issues are, inside the checkout",
 	"issues.linear_key":        "A reference to your Linear API key",

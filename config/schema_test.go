@@ -55,6 +55,7 @@ var sectionNotes = map[string]string{
 	"start_checks":    "Hosts that should answer when the app opens (jig docs doctor)",
 	"tools":           "Which of jig's tools stay hidden until searched for (jig docs mcp)",
 	"answers":         "Your answers to each plugin's questions (jig docs plugins)",
+	"hosts":           "Other machines that run workers, by name (jig docs hosts)",
 	"profile":         "The plugin that is active everywhere, or auto or none (jig docs plugins)",
 	"profiles":        "Which plugin is active in which repositories (jig docs plugins)",
 }
@@ -200,6 +201,7 @@ func generateSchema(t *testing.T) []byte {
 	recall := s.Properties["memory"].Properties["recall"].Properties
 	recall["max_notes"].Maximum = recall["max"].Maximum
 	s.Properties["classify"].Items.OneOf = []*jsonschema.Schema{{Required: []string{"value"}}, {Required: []string{"pattern"}}}
+	s.Properties["hosts"].AdditionalProperties.OneOf = []*jsonschema.Schema{{Required: []string{"ssh"}}, {Required: []string{"command"}}}
 	prober{t: t}.annotate(nil, s)
 
 	text, err := json.MarshalIndent(s, "", "  ")
@@ -254,6 +256,8 @@ func TestSchemaAndDecoderAgree(t *testing.T) {
 		`{"answers":{"acme":{"token":"pass:acme"}}}`:                                true,
 		`{"sandbox":{"network":{"localhost":[65536]}}}`:                             false,
 		`{"start_checks":[{"name":"` + strings.Repeat("n", 41) + `","tcp":"a:1"}]}`: false,
+		`{"hosts":{"big":{"ssh":"dev@big","copy":true},"pod":{"command":["k"]}}}`:   true,
+		`{"hosts":{"big":{"ssh":"dev@big","command":["k"]}}}`:                       false,
 		checks(16): true,
 		checks(17): false,
 

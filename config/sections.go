@@ -86,7 +86,7 @@ func (d *decoder) sections(doc *document, seen map[string]Origin) {
 func (d *decoder) settingSection(name string, n *node) {
 	_, sections := fieldsOf(d.cfg)
 	section := sections[name]
-	own := map[string]func(*node){"health": d.health, "keys": d.keys, "secrets": d.secrets, "start_checks": d.startChecks, "answers": d.answers}
+	own := map[string]func(*node){"health": d.health, "keys": d.keys, "secrets": d.secrets, "start_checks": d.startChecks, "answers": d.answers, "hosts": d.hostEntries}
 	switch {
 	case section.user && d.repo:
 		d.usersOnly(n)

@@ -85,7 +85,7 @@ func (d *decoder) reader(name string) any {
 			"pattern": d.pattern, "score": d.score, "address": d.address, "host": d.hostPort, "reference": d.reference,
 			"folder": d.folder, "subfolder": d.subfolder, "secret-folder": d.secretFolder, "revision": d.revision, "copies": d.copies,
 			"agents": d.agents, "variables": d.variables, "exec": d.exec, "webhook": d.webhook, "events": d.events, "command": d.command,
-			"backends": d.backends, "disabled": d.disabled, "secret-commands": d.secretCommands,
+			"backends": d.backends, "disabled": d.disabled, "secret-commands": d.secretCommands, "destination": d.destination,
 			// Only in a manifest.
 			"answered": d.answered, "credential": d.credential, "credentials": d.credentials, "location": d.location, "auth": d.auth,
 			"seconds": d.seconds, "names": d.names, "schema": d.schema, "instruction": d.instruction, "conditions": d.conditions,

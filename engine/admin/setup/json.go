@@ -3,6 +3,7 @@ package setup
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"jig/engine/agent/settings"
 )
@@ -13,7 +14,14 @@ func setJSON(text string, c Change) (string, error) {
 	if err != nil {
 		return "", errors.New("has no object at " + c.Key[0])
 	}
-	return string(root.Bytes()), nil
+	return sameLineEnds(text, string(root.Bytes())), nil
+}
+
+func sameLineEnds(old, text string) string {
+	if strings.Contains(old, "\r\n") {
+		return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
+	}
+	return text
 }
 
 func withValue(data []byte, c Change, depth int) (settings.Object, error) {
@@ -27,6 +35,8 @@ func withValue(data []byte, c Change, depth int) (settings.Object, error) {
 		child, err := withValue(inner, c, depth+1)
 		object.Set(key, child)
 		return object, err
+	case c.True:
+		object.Set(key, true)
 	case c.Add != nil:
 		object.Set(key, c.list())
 	default:

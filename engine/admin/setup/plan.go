@@ -22,16 +22,20 @@ const (
 	byteOrderMark  = "\ufeff"
 )
 
-// Change sets one key of the user's config to Text, or makes it the list Have and then Add.
+// Change sets one key of the user's config to Text, or to true, or makes it the list Have and then Add.
 type Change struct {
 	Key       []string
 	Text      string
+	True      bool
 	Have, Add []string
 }
 
 func (c Change) list() []string { return slices.Concat(c.Have, c.Add) }
 
 func (c Change) value() string {
+	if c.True {
+		return "true"
+	}
 	if c.Add != nil {
 		return "[" + quoteAll(c.list()) + "]"
 	}
@@ -40,9 +44,9 @@ func (c Change) value() string {
 
 func (c Change) String() string { return dotted(c.Key) + " = " + c.value() }
 
-// sameWord compares as the config does: its own keys in any spelling, and the names of plugins and questions exactly.
+// sameWord compares as the config does: its own keys in any spelling, and the names of plugins, questions and hosts exactly.
 func sameWord(key []string, depth int, written string) bool {
-	if depth > 0 && key[0] == answersSection {
+	if depth > 0 && key[0] == answersSection || depth == 1 && key[0] == hostsSection {
 		return written == key[depth]
 	}
 	bare := strings.NewReplacer("_", "", "-", "")
@@ -79,7 +83,7 @@ func readFile(path string) (*file, error) {
 		return nil, err
 	}
 	if !utf8.Valid(f.before) || bytes.IndexByte(f.before, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not UTF-8, which is all that setup writes; save it as UTF-8", path)
+		return nil, fmt.Errorf("%s is not UTF-8, which is all that jig writes; save it as UTF-8", path)
 	}
 	f.exists, f.text = true, strings.TrimPrefix(string(f.before), byteOrderMark)
 	f.mark = string(f.before[:len(f.before)-len(f.text)])
@@ -104,7 +108,7 @@ func readDraft(dir string) (d draft, err error) {
 	}
 	for _, p := range d.own.Problems {
 		if p.Key == "" && (p.File == d.toml.path || p.File == d.json.path) {
-			return d, fmt.Errorf("%s, and run setup again", p)
+			return d, fmt.Errorf("%s, and try again", p)
 		}
 	}
 	return d, nil
@@ -128,25 +132,36 @@ func (d draft) changed() []*file {
 	return slices.DeleteFunc([]*file{d.toml, d.json}, func(f *file) bool { return f.changes == nil })
 }
 
-// check loads the new text as jig will. A mistake beside a change would make
-// jig pass over the whole section, and the change with it.
-func (d draft) check() error {
+// load reads the new text as jig will.
+func (d draft) load() (cfg config.Config, err error) {
 	dir, err := os.MkdirTemp("", "jig-setup")
 	if err != nil {
-		return err
+		return cfg, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	for _, f := range []*file{d.toml, d.json} {
 		if err := os.WriteFile(filepath.Join(dir, filepath.Base(f.path)), []byte(f.text), 0o600); err != nil {
-			return err
+			return cfg, err
 		}
 	}
+	cfg = config.Load(config.Sources{UserDir: dir})
+	for i, p := range cfg.Problems {
+		cfg.Problems[i] = config.Problem{File: filepath.Join(d.dir, filepath.Base(p.File)), Key: p.Key, Message: strings.ReplaceAll(p.Message, dir, d.dir)}
+	}
+	return cfg, nil
+}
+
+// check refuses a mistake beside a change, which would make jig pass over the whole section, and the change with it.
+func (d draft) check() error {
+	cfg, err := d.load()
+	if err != nil {
+		return err
+	}
 	changes := slices.Concat(d.toml.changes, d.json.changes)
-	for _, p := range config.Load(config.Sources{UserDir: dir}).Problems {
+	for _, p := range cfg.Problems {
 		section, _, _ := strings.Cut(p.Key, ".")
 		if p.Key == "" || slices.ContainsFunc(changes, func(c Change) bool { return sameWord(c.Key, 0, section) }) {
-			p.File, p.Line = filepath.Join(d.dir, filepath.Base(p.File)), 0
-			return fmt.Errorf("nothing was changed, since jig would not use it: %s", strings.ReplaceAll(p.String(), dir, d.dir))
+			return fmt.Errorf("nothing was changed, since jig would not use it: %s", p)
 		}
 	}
 	return nil
@@ -172,6 +187,11 @@ func (d draft) write(now time.Time) (backups []string, err error) {
 		}
 		backups = append(backups, backup)
 	}
+	return backups, d.replace()
+}
+
+// replace writes each changed file.
+func (d draft) replace() error {
 	for _, f := range d.changed() {
 		path := f.path
 		// A link into a repository of dot files stays a link.
@@ -179,8 +199,8 @@ func (d draft) write(now time.Time) (backups []string, err error) {
 			path = target
 		}
 		if err := store.WriteFile(path, []byte(f.mark+f.text)); err != nil {
-			return backups, err
+			return err
 		}
 	}
-	return backups, nil
+	return nil
 }

@@ -15,6 +15,8 @@ type spot struct {
 	// path is its whole key as written, of which the first depth words name the table that it is in.
 	path  []string
 	depth int
+	// from is where its key starts.
+	from int
 	// Its value lies from start to end. A header has none, and ends at end.
 	start, end int
 	kind       unstable.Kind
@@ -31,7 +33,7 @@ func spotsIn(text string) (spots []spot, err error) {
 		} else {
 			var end int
 			table, end = keyOf(e)
-			spots = append(spots, spot{path: table, depth: len(table), end: end, kind: e.Kind})
+			spots = append(spots, spot{path: table, depth: len(table), from: keyStart(e), end: end, kind: e.Kind})
 		}
 	}
 	return spots, parser.Error()
@@ -44,12 +46,18 @@ func keyOf(e *unstable.Node) (words []string, end int) {
 	return words, end
 }
 
+func keyStart(e *unstable.Node) int {
+	key := e.Key()
+	key.Next()
+	return int(key.Node().Raw.Offset)
+}
+
 func rawEnd(n *unstable.Node) int { return int(n.Raw.Offset + n.Raw.Length) }
 
 // assignment returns its spot, and then those inside an inline table.
 func assignment(text string, table []string, e *unstable.Node) []spot {
 	words, end := keyOf(e)
-	s := spot{path: slices.Concat(table, words), depth: len(table), kind: e.Value().Kind}
+	s := spot{path: slices.Concat(table, words), depth: len(table), from: keyStart(e), kind: e.Value().Kind}
 	s.start = len(text) - len(strings.TrimLeft(text[end:], " \t="))
 	s.end = s.start + valueLength(text[s.start:])
 	var inner []spot
