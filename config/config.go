@@ -43,6 +43,8 @@ type Sources struct {
 	Chosen models.Profile
 	// Remote, if set, returns origin as host:owner/repo, or "".
 	Remote func() string
+	// Mirror is set if another machine has sent Checkout.
+	Mirror *Mirror
 }
 
 // Config is everything that the files say, over the defaults. structs.go explains the tags.
@@ -87,6 +89,9 @@ type Config struct {
 	// None may run before the user has trusted it.
 	Programs []models.Program
 	Problems []Problem
+	// Carried is the person's policy, in a mirror. Unmet then says why this machine cannot enforce it, if so.
+	Carried *Carried
+	Unmet   string
 	// Where the sandbox's host lists were set, until every file has had its say on the mode.
 	allowAt, denyAt *Problem
 	companySecrets  *Secrets
@@ -145,6 +150,10 @@ func defaults() Config {
 // repository's lists replace the user's.
 func Load(src Sources) Config {
 	cfg := defaults()
+	if src.Mirror != nil {
+		cfg.loadMirror(src)
+		return cfg
+	}
 	if src.UserDir != "" {
 		cfg.loadUser(src)
 	}
@@ -166,6 +175,9 @@ func (c *Config) loadUser(src Sources) {
 		decoders[i].profiles(docs[i], &profiles)
 	}
 	c.chooseProfile(src, profiles)
+	if src.Mirror != nil && c.Profile.Plugin == src.Mirror.Carried.Plugin.Name {
+		c.Profile = models.Profile{} // its policy has come with the person's, which may overrule some of it
+	}
 	if len(src.Plugins) > 0 {
 		c.addPlugins(src.Plugins, docs[:])
 	}

@@ -60,9 +60,12 @@ func (d *decoder) destination(n *node) string {
 // hostEntries leaves out each entry that is faulty, and keeps the others.
 func (d *decoder) hostEntries(section *node) {
 	hosts, seen := map[string]Host{}, map[string]bool{}
-	// A host may be called anything, even "production", without being policy.
-	for _, n := range section.children {
-		n.harmless = n.shape == aTable
+	// Neither a host that is called "production" nor a guess at a key for its shell is policy that has strayed.
+	for _, entry := range section.children {
+		entry.harmless = entry.shape != aList
+		for _, n := range entry.children {
+			n.harmless = n.key == "shell" && n.shape == aText
+		}
 	}
 	d.named(section, func(n *node) {
 		var host Host

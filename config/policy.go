@@ -23,6 +23,9 @@ type Policy struct {
 	Always []Rule
 	// Tables holds the user's command tables, unparsed, by path.
 	Tables map[string][]byte
+	// In a mirror, Host and HostTables are this machine's own, and only tighten. All but Host's rules is in Repo too.
+	Host       Layer
+	HostTables map[string][]byte
 	// Broken is the first problem that may have cost the policy something. The
 	// layers then hold what could still be read.
 	Broken *Problem

@@ -49,10 +49,16 @@ func (s *Settings) At(at Place) config.Config {
 func (s *Settings) ForCall(at Place) config.Config { return s.load(s.Plugins(true), at) }
 
 func (s *Settings) load(plugins []config.Installed, at Place) config.Config {
+	src := s.sources(plugins, at)
+	src.Mirror = s.mirror(at.Checkout)
+	return config.Load(src)
+}
+
+func (s *Settings) sources(plugins []config.Installed, at Place) config.Sources {
 	src := s.repositorySources(at)
 	src.UserDir, src.Plugins = s.Dirs.Config, plugins
 	if src.Plugins == nil {
-		return config.Load(src)
+		return src
 	}
 	if at.Checkout != "" {
 		src.Remote = func() string { return git.Origin(at.Checkout) }
@@ -63,7 +69,7 @@ func (s *Settings) load(plugins []config.Installed, at Place) config.Config {
 		src.Former = at.Worker.FirstCheckout
 	}
 	src.Chosen = s.chosenProfile(at)
-	return config.Load(src)
+	return src
 }
 
 // PlaceOf returns the place of a main checkout. If jig was started in that

@@ -58,6 +58,9 @@ func cut(text string, s spot) string {
 	if header {
 		before, after = strings.TrimRight(before, "["+blank), strings.TrimLeft(after, "]"+blank)
 	}
+	if !header {
+		before += commentsIn(text[s.start:s.end])
+	}
 	bare := strings.TrimRight(before, blank)
 	switch {
 	case strings.HasPrefix(after, ","):
@@ -73,6 +76,20 @@ func cut(text string, s spot) string {
 		bare = above
 	}
 	return bare + after
+}
+
+// commentsIn returns the comments in a value of several lines, each with its line end.
+func commentsIn(value string) (comments string) {
+	for i := 0; i < len(value); i++ {
+		switch value[i] {
+		case '"', '\'':
+			i += stringLength(value[i:]) - 1
+		case '#':
+			comment, _, _ := strings.Cut(value[i:], "\n")
+			comments, i = comments+comment+"\n", i+len(comment)
+		}
+	}
+	return comments
 }
 
 // unsetJSON takes out one member of a section, and keeps the others in their order.

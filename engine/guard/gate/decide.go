@@ -50,6 +50,9 @@ func (p *Policy) decide(call models.Call, at Place, granted []models.Grant, gate
 		if f.Decision == models.Ask {
 			verdict.Asks = append(verdict.Asks, f)
 		}
+		if s.reread {
+			continue
+		}
 		opens, shows := c.exceptions(s)
 		verdict.Writes = append(verdict.Writes, c.writes(s)...)
 		verdict.Opens = append(verdict.Opens, opens...)

@@ -37,7 +37,7 @@ type Effective struct {
 	Origin      string          `json:"origin"`
 }
 
-// ListedRule is a rule in force. Layer is "user", "company", "always" or "repository".
+// ListedRule is a rule in force. Layer is "user", "company", "always", "repository" or "host".
 type ListedRule struct {
 	models.Rule
 	Layer  string `json:"layer"`
@@ -143,6 +143,7 @@ func (p *Policy) listRules(tool string) []ListedRule {
 	add("company", p.cfg.Company.Rules)
 	add("always", p.cfg.Always)
 	add("repository", p.cfg.Repo.Rules)
+	add("host", p.cfg.Host.Rules)
 	return list
 }
 

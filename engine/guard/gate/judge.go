@@ -112,7 +112,7 @@ func (c *evaluation) strictestRuling(s *subject, users []class, files concern) (
 				r = r.under(rule)
 			}
 		}
-		for _, rule := range []*config.Rule{c.companyRule(s, cl), c.repoRule(s, cl)} {
+		for _, rule := range []*config.Rule{c.companyRule(s, cl), strictestRule(c.cfg.Repo.Rules, s, cl), c.hostRule(s, cl)} {
 			if rule != nil && !r.decision.Stricter(rule.Decision) {
 				r, liftable = r.under(rule), false
 			}

@@ -18,7 +18,7 @@ var toolNames = []string{
 // checkRules reports the rules that can never match. One that asks or denies
 // breaks the policy, as a misspelt key does: its author believes that it protects them.
 func (p *Policy) checkRules() {
-	for _, r := range slices.Concat(p.rules, p.cfg.Repo.Rules) {
+	for _, r := range slices.Concat(p.rules, p.cfg.Repo.Rules, p.cfg.Host.Rules) {
 		key, message := p.mistake(&r.Rule)
 		if message == "" {
 			continue

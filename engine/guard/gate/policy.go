@@ -24,6 +24,8 @@ type Machine struct {
 	Readlink func(string) (string, error)
 	// ConfigDir, StateDir and RuntimeDir are jig's own, and are guarded.
 	ConfigDir, StateDir, RuntimeDir string
+	// Mirrors, if set, holds the repositories that other machines have sent, and is guarded too.
+	Mirrors string
 	// Secret and Guarded add to the protected paths.
 	Secret, Guarded []string
 	// GuardedInProject holds relative names. They are guarded anywhere in the
@@ -147,9 +149,11 @@ func (p *Policy) breakWith(problem config.Problem) {
 // checkTables breaks the policy for a bad table, since the programs that it
 // describes would otherwise pass for harmless.
 func (p *Policy) checkTables() {
-	for _, path := range slices.Sorted(maps.Keys(p.cfg.Tables)) {
-		if err := shell.CheckTable(filepath.Base(path), p.cfg.Tables[path]); err != nil {
-			p.breakWith(config.Problem{File: path, Message: err.Error()})
+	for _, tables := range []map[string][]byte{p.cfg.Tables, p.cfg.HostTables} {
+		for _, path := range slices.Sorted(maps.Keys(tables)) {
+			if err := shell.CheckTable(filepath.Base(path), tables[path]); err != nil {
+				p.breakWith(config.Problem{File: path, Message: err.Error()})
+			}
 		}
 	}
 }

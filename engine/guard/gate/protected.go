@@ -122,6 +122,7 @@ func (p *Policy) guardedPaths() []protected {
 	l := pathList{Machine: &p.machine}
 	l.add(byJig, l.ConfigDir)
 	l.add(byJig, l.StateDir)
+	l.add(byJig, l.Mirrors)
 	if l.RuntimeDir != l.StateDir {
 		l.add(byJig, l.RuntimeDir)
 	}

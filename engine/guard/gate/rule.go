@@ -129,10 +129,10 @@ func firstRule(rules []config.Rule, s *subject, c class) (found *config.Rule) {
 	return found
 }
 
-// repoRule returns the strictest of the repository's rules, in any order.
-func (p *Policy) repoRule(s *subject, c class) (found *config.Rule) {
-	for i := range p.cfg.Repo.Rules {
-		r := &p.cfg.Repo.Rules[i]
+// strictestRule returns the strictest rule that asks or denies, in any order.
+func strictestRule(rules []config.Rule, s *subject, c class) (found *config.Rule) {
+	for i := range rules {
+		r := &rules[i]
 		if r.Decision != models.Allow && (found == nil || r.Decision.Stricter(found.Decision)) &&
 			(matches(&r.Rule, s, c) || matchesLoosely(&r.Rule, s, c)) {
 			found = r

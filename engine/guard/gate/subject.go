@@ -29,6 +29,8 @@ type subject struct {
 	// outside is set for a line's request to leave the sandbox, and need for a
 	// request of the sandbox's own.
 	outside, need bool
+	// reread is set for a host's reading of a part, which is judged and gives the command nothing.
+	reread bool
 	// foreign says which ref or process of someone else's it would touch, if any.
 	foreign string
 	// declared is set for a tool of the active plugin's.
@@ -127,6 +129,7 @@ func (c *evaluation) commandLine() ([]subject, error) {
 	for _, part := range slices.Concat(parts, c.loweredParts(line, scope, parts)) {
 		subjects = append(subjects, commandPart(part))
 	}
+	subjects = append(subjects, c.hostSubjects(line, scope, parts)...)
 	if len(subjects) == 0 {
 		subjects = append(subjects, subject{tool: models.ToolBash, Part: shell.Part{Text: line, Dir: c.call.Cwd, Effect: models.Read}})
 	}

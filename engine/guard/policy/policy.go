@@ -52,6 +52,10 @@ func (l *Loader) build(cfg config.Config) (config.Config, *gate.Policy) {
 		ConfigDir: l.Dirs.Config, StateDir: l.Dirs.State, RuntimeDir: l.Dirs.Runtime, Placeholders: mask.Placeholders,
 		SharedName: l.Agents.SharedName,
 	}
+	// A guarded folder costs each command a mount, and most machines are nobody's host.
+	if fspath.Exists(l.Dirs.Mirrors()) {
+		machine.Mirrors = l.Dirs.Mirrors()
+	}
 	// An agent that could replace jig's program could replace its decisions.
 	if self, err := os.Executable(); err == nil {
 		machine.Guarded = []string{self}

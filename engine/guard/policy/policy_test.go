@@ -1,14 +1,26 @@
 package policy_test
 
 import (
+	"os"
 	"testing"
 
 	"jig/engine/enginetest"
+	"jig/engine/guard/sandbox"
+	"jig/engine/guard/sandbox/lend"
 	"jig/engine/sys/testkit"
 	"jig/models"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+// The test binary stands in for jig inside the sandbox.
+func TestMain(m *testing.M) {
+	if code, is := lend.StandIn(os.Args); is {
+		os.Exit(code)
+	}
+	if len(os.Args) > 1 && os.Args[1] == "_inside" {
+		os.Exit(sandbox.Inside(os.Args[2:]))
+	}
+	testkit.Main(m)
+}
 
 func TestARuleHoldsFromTheNextCall(t *testing.T) {
 	e := enginetest.Open(t)

@@ -19,6 +19,9 @@ func (m *Manager) Untrusted(ctx context.Context, repo models.Repo, cfg config.Co
 		if p.Text == "" || m.Dirs.Trusted(repo, p) {
 			return true
 		}
+		if trusted, final := cfg.Carried.Trusts(p); trusted || final {
+			return trusted
+		}
 		name := filepath.Base(p.File)
 		if name == config.RepoFile || p.Key == config.OnCreateKey || p.Key == config.AutoSpawnKey {
 			return false
@@ -27,6 +30,14 @@ func (m *Manager) Untrusted(ctx context.Context, repo models.Repo, cfg config.Co
 			untracked[name] = m.untracked(ctx, repo, name)
 		}
 		return untracked[name]
+	})
+}
+
+// Trusted lists the rest of what the repository's files ask for.
+func (m *Manager) Trusted(ctx context.Context, repo models.Repo, cfg config.Config) []models.Program {
+	untrusted := m.Untrusted(ctx, repo, cfg)
+	return slices.DeleteFunc(append(slices.Clone(cfg.Programs), included(repo)), func(p models.Program) bool {
+		return p.Text == "" || slices.Contains(untrusted, p)
 	})
 }
 
