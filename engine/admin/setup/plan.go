@@ -85,6 +85,9 @@ func readFile(path string) (*file, error) {
 	if !utf8.Valid(f.before) || bytes.IndexByte(f.before, 0) >= 0 {
 		return nil, fmt.Errorf("%s is not UTF-8, which is all that jig writes; save it as UTF-8", path)
 	}
+	if bytes.Contains(f.before, []byte("\r")) && !bytes.Contains(f.before, []byte("\n")) {
+		return nil, fmt.Errorf("%s ends its lines with CR alone, which jig cannot edit; save it with LF or CRLF", path)
+	}
 	f.exists, f.text = true, strings.TrimPrefix(string(f.before), byteOrderMark)
 	f.mark = string(f.before[:len(f.before)-len(f.text)])
 	return f, nil
