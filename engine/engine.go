@@ -11,6 +11,8 @@ import (
 	"jig/engine/admin/demo"
 	"jig/engine/agent/registry"
 	"jig/engine/daemon"
+	"jig/engine/daemon/hosting"
+	"jig/engine/daemon/hosts"
 	"jig/engine/extend"
 	"jig/engine/extend/poll"
 	"jig/engine/extend/tools"
@@ -51,8 +53,18 @@ type Engine struct {
 
 	Daemon   *daemon.Daemon
 	Requests *daemon.Requests
+	Hosts    *hosts.Hosts
+	Hosting  *hosting.Server
+	Fleet    Fleet
 
 	Admin *admin.Admin
+}
+
+// Fleet is the parts that a person's commands and panes use, since they reach a worker wherever it runs.
+type Fleet struct {
+	Workers *hosts.Workers
+	Reviews *hosts.Reviews
+	Checks  *hosts.Checks
 }
 
 // Open returns the engine for this process's environment and folder.

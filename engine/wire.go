@@ -7,6 +7,8 @@ import (
 	"jig/engine/admin/setup"
 	"jig/engine/agent/registry"
 	"jig/engine/daemon"
+	"jig/engine/daemon/hosting"
+	"jig/engine/daemon/hosts"
 	"jig/engine/extend"
 	"jig/engine/extend/plugin"
 	"jig/engine/extend/poll"
@@ -20,10 +22,12 @@ import (
 	"jig/engine/guard/secret"
 	"jig/engine/memory"
 	"jig/engine/sys/ipc"
+	"jig/engine/sys/link"
 	"jig/engine/sys/store"
 	"jig/engine/work"
 	"jig/engine/work/issues/linear"
 	"jig/engine/work/land"
+	"jig/engine/work/mirror"
 	"jig/engine/work/person"
 )
 
@@ -38,8 +42,9 @@ func New(dirs store.Dirs, cwd string, agents registry.Agents) *Engine {
 	e.openDaemon(client)
 	e.Admin = &admin.Admin{
 		Dirs: dirs, Agents: agents, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers, Policy: e.Policy, Secrets: e.Secrets,
-		Watches: e.Watches, Plugins: e.Plugins, Tools: e.Tools, Daemon: e.Daemon,
+		Watches: e.Watches, Plugins: e.Plugins, Tools: e.Tools, Daemon: e.Daemon, Hosts: e.Hosts,
 	}
+	e.openHosts(client)
 	e.linkUpwards()
 	return e
 }
@@ -89,9 +94,22 @@ func (e *Engine) openExtend(client ipc.Client) {
 
 func (e *Engine) openDaemon(client ipc.Client) {
 	e.Requests = &daemon.Requests{Dirs: e.Dirs, Client: client}
+	e.Hosts = &hosts.Hosts{Dirs: e.Dirs, Client: client, Repos: e.Repos, Settings: e.Settings}
 	e.Daemon = &daemon.Daemon{
 		Dirs: e.Dirs, Client: client, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers, Remotes: e.Remotes, Issues: e.Issues,
 		Reviews: e.Reviews, Checks: e.Checks, Radar: e.Radar, Tickets: e.Tickets, Secrets: e.Secrets, Pruner: e.Calls.Pruner, Panels: e.Panels, Plugins: e.Plugins, Poller: e.Poller,
+		Hosts: e.Hosts,
+	}
+}
+
+// openHosts makes both ends of a link: the parts that call a host, and those that answer on one.
+func (e *Engine) openHosts(client ipc.Client) {
+	e.Fleet.Workers = &hosts.Workers{Workers: e.Workers, Hosts: e.Hosts}
+	e.Fleet.Reviews = &hosts.Reviews{Reviews: e.Reviews, Hosts: e.Hosts}
+	e.Fleet.Checks = &hosts.Checks{Checks: e.Checks, Workers: e.Fleet.Workers, Hosts: e.Hosts}
+	e.Hosting = &hosting.Server{
+		Dirs: e.Dirs, Client: client, Settings: e.Settings, Workers: e.Workers, Reviews: e.Reviews, Mirrors: mirror.Store{Dirs: e.Dirs, Git: e.Repos.Git},
+		Parts: link.Parts{"Checks": e.Checks, "Admin": e.Admin},
 	}
 }
 
@@ -109,6 +127,8 @@ func (e *Engine) linkUpwards() {
 	e.Issues.Secret = func(checkout, reference string) linear.Secret { return e.Secrets.Hold(checkout, reference) }
 	e.Tickets.Redactor = e.Calls.Admission.Redactor
 	e.Workers.Manager.Redact = func(checkout, text string) (string, error) { return e.Tickets.Redactor(checkout)(text) }
+	// A name means one worker, on whichever host.
+	e.Workers.Elsewhere = e.Hosts.Known
 	// A sandboxed command can start a watch.
 	e.Calls.Relay = e.Watches.Relay
 }

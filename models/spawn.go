@@ -70,6 +70,8 @@ type Spawn struct {
 	Dir string
 	// Remember is set if the next form should start with this agent and its choices.
 	Remember bool
+	// Sent is set on a host, for a spawn whose base another machine has fetched and sent.
+	Sent bool
 	// Auto is set if no person asked for it, so it does not track the repository.
 	Auto bool
 }

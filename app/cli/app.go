@@ -21,12 +21,13 @@ var errNoTerminal = errors.New("the app needs a terminal; run it in one with not
 
 // parts gives each pane the part of the engine that it uses.
 func parts(e *engine.Engine) app.Engine {
+	e.Hosts.Leaning = true
 	return app.Engine{
 		Workers: workers.Engine{
-			Workers: e.Workers, Changes: e.Reviews, Checks: e.Checks, Radar: e.Radar, Landings: e.Landings,
+			Workers: e.Fleet.Workers, Changes: e.Fleet.Reviews, Checks: e.Fleet.Checks, Radar: e.Radar, Landings: e.Landings,
 			Trust: e.Repos.Trust, Preview: e.Requests.Preview, Issues: e.Issues.List, Log: e.Daemon.Log,
 		},
-		Reviews: e.Reviews, Requests: e.Requests, Tickets: e.Tickets, Watches: e.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,
+		Reviews: e.Fleet.Reviews, Requests: e.Requests, Tickets: e.Tickets, Watches: e.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,
 	}
 }
 

@@ -17,12 +17,12 @@ func checkWorkerCommand() *cobra.Command {
 	var again, send bool
 	cmd := newCommand("check NAME [--again] [--send]", "Run the repository's tests on a worker's files", takes(1, 1),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Workers.Find(args[0], work.AnyRepository)
+			w, err := e.Fleet.Workers.Find(args[0], work.AnyRepository)
 			if err != nil {
 				return err
 			}
 			out := &lineEnder{}
-			report, err := e.Checks.Run(ctx, w.ID, again, out)
+			report, err := e.Fleet.Checks.Run(ctx, w.ID, again, out)
 			if report.Cached && report.State == models.CheckFailed {
 				_, _ = out.Write([]byte(report.Output))
 			}
@@ -35,7 +35,7 @@ func checkWorkerCommand() *cobra.Command {
 				return nil
 			}
 			if send {
-				queued, err := e.Checks.Send(ctx, w.ID, report)
+				queued, err := e.Fleet.Checks.Send(ctx, w.ID, report)
 				if err != nil {
 					return err
 				}

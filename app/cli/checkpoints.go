@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,11 +18,11 @@ func checkpointsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := newCommand("checkpoints NAME [--json]", "List the saved states of a worker's files, newest first", takes(1, 1),
 		func(_ context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Workers.FindSaved(args[0], work.AnyRepository)
+			w, err := e.Fleet.Workers.FindSaved(args[0], work.AnyRepository)
 			if err != nil {
 				return err
 			}
-			all, err := e.Workers.Checkpoints(w)
+			all, err := e.Fleet.Workers.Checkpoints(w)
 			switch {
 			case err != nil:
 				return err
@@ -54,11 +55,11 @@ func undoCommand() *cobra.Command {
 		if cmd.Flags().Changed("to") && to == "" {
 			return usage("--to is empty; give it an id from `jig checkpoints`")
 		}
-		w, err := e.Workers.FindSaved(args[0], work.ThisRepository)
+		w, err := e.Fleet.Workers.FindSaved(args[0], work.ThisRepository)
 		if err != nil {
 			return err
 		}
-		u, err := either(dryRun, e.Workers.PreviewUndo, e.Workers.Undo)(ctx, w, to)
+		u, err := either(dryRun, e.Fleet.Workers.PreviewUndo, e.Fleet.Workers.Undo)(ctx, w, to)
 		if err == nil {
 			printUndo(u, args[0], dryRun)
 		}
@@ -83,7 +84,7 @@ func printUndo(u models.Undo, name string, dryRun bool) {
 	printf("%s %s to %s", either(dryRun, "Would return", "Returned"), name, target)
 	var rows table
 	for _, commit := range u.Preview.Commits {
-		rows.add("uncommit", commit.Hash[:7]+" "+commit.Subject)
+		rows.add("uncommit", fmt.Sprintf("%.7s %s", commit.Hash, commit.Subject))
 	}
 	for _, change := range u.Changes {
 		rows.add(change.Verb, change.Path)

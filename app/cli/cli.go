@@ -131,7 +131,7 @@ func rootCommand() *cobra.Command {
 			rulesCommand(), statusCommand(), recordsCommand(), trustCommand(), sandboxCommand(), maskCommand(), mcpCommand(), hooksCommand(), hookCommand(),
 		}},
 		{"Companies:", []*cobra.Command{pluginCommand(), profileCommand()}},
-		{machineGroup, []*cobra.Command{daemonCommand(), pruneCommand(), schemaCommand(), versionCommand()}},
+		{machineGroup, []*cobra.Command{daemonCommand(), hostsCommand(), pruneCommand(), schemaCommand(), versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
 		for _, command := range part.commands {
@@ -184,6 +184,7 @@ func withEngine(run handler) runE {
 		if err != nil {
 			return err
 		}
+		defer e.Hosts.Close()
 		defer e.Workers.Wait()
 		return run(ctx, e, args)
 	})

@@ -127,7 +127,7 @@ func listOf(complete cobra.CompletionFunc) cobra.CompletionFunc {
 
 func workerNames(reach work.Reach, wanted func(models.Worker) bool) source {
 	return func(_ context.Context, e *engine.Engine, add offer) {
-		all, _ := e.Workers.Glance()
+		all, _ := e.Fleet.Workers.Glance()
 		for i, names := range e.Workers.Names(all, reach) {
 			if w := all[i]; wanted == nil || wanted(w) {
 				add(strings.TrimSuffix(string(w.State)+": "+w.Task, ": "), names...)

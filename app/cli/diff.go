@@ -20,7 +20,7 @@ func diffCommand() *cobra.Command {
 	var unread, turn bool
 	cmd := newCommand("diff NAME [--unread | --turn]", "Print a worker's change as a patch, uncommitted files included", takes(1, 1),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Workers.Find(args[0], work.AnyRepository)
+			w, err := e.Fleet.Workers.Find(args[0], work.AnyRepository)
 			if err != nil {
 				return err
 			}
@@ -31,7 +31,7 @@ func diffCommand() *cobra.Command {
 			if onTerminal { // which would obey an escape sequence in the code
 				out = &shown
 			}
-			warnings, err := e.Reviews.Patch(ctx, w.ID, scope, !onTerminal, out)
+			warnings, err := e.Fleet.Reviews.Patch(ctx, w.ID, scope, !onTerminal, out)
 			if shown.Len() > 0 {
 				fmt.Println(strings.TrimSuffix(ui.CleanLines(shown.String()), "\n"))
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,6 +43,18 @@ func doctorCommand() *cobra.Command {
 }
 
 func printDiagnosis(d models.Diagnosis, quiet bool) {
+	printFindings(slices.DeleteFunc(slices.Clone(d.Findings), func(f models.Checkup) bool { return quiet && f.Fix == "" }))
+	if !quiet {
+		fails, warnings := len(d.At(models.LevelFail)), len(d.At(models.LevelWarn))
+		if fails+warnings == 0 {
+			printf("\nNothing is wrong.")
+		} else {
+			printf("\n%s, %s.", ui.Count(fails, "failure"), ui.Count(warnings, "warning"))
+		}
+	}
+}
+
+func printFindings(findings []models.Checkup) {
 	var theme ui.Theme
 	if columns() > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
 		theme = ui.NewTheme("")
@@ -52,10 +65,7 @@ func printDiagnosis(d models.Diagnosis, quiet bool) {
 	if narrow() {
 		indent = indent[:len("warn  ")]
 	}
-	for _, f := range d.Findings {
-		if quiet && f.Fix == "" {
-			continue
-		}
+	for _, f := range findings {
 		name := ui.Clean(f.Name())
 		lead := inks[f.Level].Paint(ui.Fit(string(f.Level), 4)) + "  " + name
 		switch {
@@ -70,14 +80,6 @@ func printDiagnosis(d models.Diagnosis, quiet bool) {
 		printHanging(lead, abbreviate(f.Detail))
 		if f.Fix != "" {
 			printHanging(indent[len("fix: "):]+theme.Bold.Paint("fix: "), f.Fix)
-		}
-	}
-	if !quiet {
-		fails, warnings := len(d.At(models.LevelFail)), len(d.At(models.LevelWarn))
-		if fails+warnings == 0 {
-			printf("\nNothing is wrong.")
-		} else {
-			printf("\n%s, %s.", ui.Count(fails, "failure"), ui.Count(warnings, "warning"))
 		}
 	}
 }

@@ -3,9 +3,12 @@ package cli
 import (
 	"context"
 	"os"
+	"os/signal"
 	"runtime/debug"
+	"syscall"
 
 	"jig/engine/admin/demo"
+	"jig/engine/daemon/hosting"
 	"jig/engine/extend/poll"
 	"jig/engine/guard/command"
 	"jig/engine/work/person"
@@ -35,7 +38,12 @@ func internalCommands() []*cobra.Command {
 			return failure(err)
 		}},
 		newCommand(worker.EnterCommand, "", takes(2, 2), func(ctx context.Context, e *engine.Engine, args []string) error {
-			return e.Workers.Enter(ctx, args[0], models.Place(args[1]), os.Stdin, os.Stdout)
+			return e.Fleet.Workers.Enter(ctx, args[0], models.Place(args[1]), os.Stdin, os.Stdout)
+		}),
+		newCommand(hosting.Command, "", takes(0, 0), func(ctx context.Context, e *engine.Engine, _ []string) error {
+			// A link that breaks must not end jig in the middle of a spawn or a removal.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			return e.Hosting.Serve(ctx, os.Stdin, os.Stdout)
 		}),
 		{Use: demo.AgentCommand, Args: takes(1, 1), RunE: interruptible(func(ctx context.Context, args []string) error {
 			return demo.PlayAgent(ctx, args[0])

@@ -27,7 +27,7 @@ type target struct {
 // named finds each worker once, however often it is named.
 func named(e *engine.Engine, names []string, reach work.Reach) (targets []target) {
 	for _, name := range names {
-		w, err := e.Workers.Find(name, reach)
+		w, err := e.Fleet.Workers.Find(name, reach)
 		if err != nil || !slices.ContainsFunc(targets, func(t target) bool { return t.ID == w.ID }) {
 			targets = append(targets, target{w, name, either(len(names) == 1, w.Name, name), err})
 		}
@@ -66,7 +66,7 @@ func (s *selector) orNames(cmd *cobra.Command, args []string) error {
 
 // targets lists the wanted workers. If there is none, it says so in the words given.
 func (s *selector) targets(e *engine.Engine, none string, wanted func(models.Worker) bool) (targets []target) {
-	found, elsewhere, err := e.Workers.Where(s.global, wanted)
+	found, elsewhere, err := e.Fleet.Workers.Where(s.global, wanted)
 	for i, names := range e.Workers.Names(found, work.ThisRepository) {
 		targets = append(targets, target{Worker: found[i], called: names[0], shown: names[0]})
 	}

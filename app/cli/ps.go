@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +50,9 @@ type psRow struct {
 	Group string `json:"group"`
 	// Asleep is set while its idle agent is stopped to save memory.
 	Asleep bool `json:"asleep"`
+	// Host is the machine that runs it, or "" for this one. StaleSince is null unless that does not answer.
+	Host       string     `json:"host"`
+	StaleSince *time.Time `json:"staleSince"`
 	// Usage is null until the model has answered.
 	Usage *models.Spend `json:"usage"`
 }
@@ -65,7 +69,7 @@ func psCommand() *cobra.Command {
 				return nil
 			}
 			warnOfConfig(e)
-			workers, err := e.Workers.List(ctx, all)
+			workers, err := e.Fleet.Workers.List(ctx, all)
 			if err != nil {
 				say("jig: warning: %s", err)
 			}
@@ -86,7 +90,7 @@ func psCommand() *cobra.Command {
 
 // printSummary prints only signs and digits: a status bar would obey markup in a name.
 func printSummary(e *engine.Engine) {
-	workers, err := e.Workers.Glance()
+	workers, err := e.Fleet.Workers.Glance()
 	if err != nil {
 		say("jig: warning: %s", err)
 	}
@@ -105,7 +109,10 @@ func psRows(workers []models.Worker) []psRow {
 			Name: w.Name, Repo: w.RepoLabel, State: w.State, Branch: w.Branch, Worktree: w.Worktree, Health: w.Health(),
 			RepoPath: w.Repo.Checkout, Base: w.Base, Agent: w.Agent, Ungoverned: w.Ungoverned, Unconfined: w.Unconfined, Note: cmp.Or(w.Note, w.Doubt),
 			Said: w.Said, Doing: w.Doing, Unread: w.Unread, Ending: w.Ending, Model: ui.ModelOf(w), Port: w.Port,
-			Check: w.CheckState(), Group: w.Group, Asleep: w.Asleep,
+			Check: w.CheckState(), Group: w.Group, Asleep: w.Asleep, Host: w.Host,
+		}
+		if !w.Stale.IsZero() {
+			rows[i].StaleSince = &w.Stale
 		}
 		if w.Spend.Input+w.Spend.Output > 0 {
 			rows[i].Usage = &w.Spend
@@ -133,7 +140,11 @@ func printWorkers(workers []models.Worker, qualified bool) {
 	if checked {
 		header = append(header, "CHECK")
 	}
-	if slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Note+w.Doubt+w.Unconfined != "" || w.Ungoverned || w.Asleep }) {
+	hosted := slices.ContainsFunc(workers, func(w models.Worker) bool { return w.Host != "" })
+	if hosted {
+		header = append(header, "HOST")
+	}
+	if slices.ContainsFunc(workers, func(w models.Worker) bool { return noteOf(w) != "" }) {
 		header = append(header, "NOTE")
 	}
 	var t table
@@ -142,20 +153,32 @@ func printWorkers(workers []models.Worker, qualified bool) {
 		if qualified {
 			w.Name = w.RepoLabel + "/" + w.Name
 		}
-		if w.Ungoverned {
-			w.Note = cmp.Or(w.Note, "ungoverned: no hook has reported")
-		}
-		if w.Asleep {
-			w.Note = strings.TrimSuffix("asleep; "+cmp.Or(w.Note, w.Doubt), "; ")
-		}
-		if w.Unconfined != "" {
-			w.Note = strings.TrimSuffix("no sandbox; "+cmp.Or(w.Note, w.Doubt), "; ")
-		}
 		row := []any{w.Name, w.State, strings.TrimSpace(ui.CommitsOf(w)), ui.PullOf(w), w.Health(), cmp.Or(w.Issue, "-")}
 		if checked {
 			row = append(row, cmp.Or(w.CheckState(), "-"))
 		}
-		t.add(append(row, cmp.Or(w.Note, w.Doubt))...)
+		if hosted {
+			row = append(row, cmp.Or(w.Host, "-"))
+		}
+		t.add(append(row, noteOf(w))...)
 	}
 	t.print("")
+}
+
+// noteOf is all that the NOTE column says of a worker.
+func noteOf(w models.Worker) string {
+	var notes []string
+	if !w.Stale.IsZero() {
+		notes = append(notes, "stale for "+ui.Age(time.Since(w.Stale)))
+	}
+	if w.Unconfined != "" {
+		notes = append(notes, "no sandbox")
+	}
+	if w.Asleep {
+		notes = append(notes, "asleep")
+	}
+	if note := cmp.Or(w.Note, either(w.Ungoverned, "ungoverned: no hook has reported", w.Doubt)); note != "" {
+		notes = append(notes, note)
+	}
+	return strings.Join(notes, "; ")
 }

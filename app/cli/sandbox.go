@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,9 @@ func sandboxCommand() *cobra.Command {
 	cmd := group("sandbox show|keep|off|on NAME", "Look at one worker's sandbox, or switch it off")
 	add := func(use, short string, run func(context.Context, *engine.Engine, models.Worker) error) {
 		cmd.AddCommand(onWorker(use, short, work.ThisRepository, func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+			if w.Host != "" {
+				return onHost(ctx, e, w, []string{"sandbox", strings.Fields(use)[0]}, nil)
+			}
 			return run(ctx, e, w)
 		}))
 	}

@@ -22,7 +22,7 @@ func spawnCommand() *cobra.Command {
 	var issue string
 	var plan bool
 	cmd := &cobra.Command{
-		Use:   "spawn NAME [--prompt T] [--agent A[,B...]] [--model M] [--base REF | --branch B | --pr N] [--after NAME] [-- COMMAND...]",
+		Use:   "spawn NAME [--prompt T] [--agent A[,B...]] [--model M] [--base REF | --branch B | --pr N] [--after NAME] [--host NAME] [-- COMMAND...]",
 		Short: "Start a worker in a new worktree",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -69,6 +69,7 @@ func spawnCommand() *cobra.Command {
 	flags.StringVar(&s.Base, "base", "", "the `REF` where the branch starts (default: worktree.base, the remote's default branch, or the current one)")
 	flags.StringVar(&s.Branch, "branch", "", "work on this `BRANCH`, local or remote, in place of a new one")
 	flags.IntVar(&s.Pull, "pr", 0, "work on the branch of the pull request `NUMBER`")
+	flags.StringVar(&s.Host, "host", "", "run it on the host `NAME`, or with auto, on the one that has the most free memory")
 	flags.StringVar(&s.After, "after", "", "queue the task until the work of the worker `NAME` has merged")
 	flags.StringVar(&s.ForkHead, "trust-fork", "", "run a pull request from a fork unasked, if this is still its last `COMMIT`")
 	cmd.MarkFlagsMutuallyExclusive("branch", "pr")
@@ -78,7 +79,7 @@ func spawnCommand() *cobra.Command {
 func spawn(ctx context.Context, e *engine.Engine, s models.Spawn) error {
 	var progress progressLine
 	s.Report = progress.report
-	w, err := e.Workers.Spawn(ctx, s)
+	w, err := e.Fleet.Workers.Spawn(ctx, s)
 	progress.clear()
 	if fork, ok := errors.AsType[*models.ForkError](err); ok {
 		if fork.Diff != "" {
@@ -103,12 +104,14 @@ func spawn(ctx context.Context, e *engine.Engine, s models.Spawn) error {
 	case s.Branch != "" || s.Pull != 0:
 		printf("Started %s on %s in %s", w.Name, w.Branch, w.Worktree)
 	default:
-		siblings, _ := e.Workers.Siblings(w) // another worker's damaged log is no failure of this spawn
+		siblings, _ := e.Fleet.Workers.Siblings(w) // another worker's damaged log is no failure of this spawn
 		for _, w := range siblings {
 			printf("Started %s from %s in %s", w.Name, w.Base, w.Worktree)
 		}
 	}
-	if w.Agent != "" && e.Daemon.Unattended() > 0 {
+	if w.Agent != "" && w.Host != "" && !e.Watches.Polling() {
+		say("Open `jig` to answer its requests, which wait on %s.", w.Host)
+	} else if w.Agent != "" && e.Daemon.Unattended() > 0 {
 		say("Open `jig` to answer its requests: until you do, calls that need you are denied.")
 	}
 	return nil

@@ -22,7 +22,7 @@ import (
 // onWorker is a command whose first argument is NAME or REPO/NAME.
 func onWorker(use, short string, reach work.Reach, run func(context.Context, *engine.Engine, models.Worker, []string) error) *cobra.Command {
 	return newCommand(use, short, takes(1, 1), func(ctx context.Context, e *engine.Engine, args []string) error {
-		w, err := e.Workers.Find(args[0], reach)
+		w, err := e.Fleet.Workers.Find(args[0], reach)
 		if err != nil {
 			return err
 		}
@@ -33,13 +33,17 @@ func onWorker(use, short string, reach work.Reach, run func(context.Context, *en
 func attachCommand() *cobra.Command {
 	return onWorker("attach NAME", "Use a worker's terminal", work.AnyRepository,
 		func(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
-			return e.Workers.Enter(ctx, w.ID, models.InTerminal, os.Stdin, os.Stdout)
+			return e.Fleet.Workers.Enter(ctx, w.ID, models.InTerminal, os.Stdin, os.Stdout)
 		})
 }
 
 func pathCommand() *cobra.Command {
 	return onWorker("path NAME", "Print a worker's worktree", work.AnyRepository,
 		func(_ context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+			if w.Host != "" { // as scp and rsync write it
+				printf("%s", w.Worktree)
+				return nil
+			}
 			path, err := e.Workers.Path(w.ID)
 			if err == nil {
 				_, err = fmt.Println(path) // not cleaned, since it is for `cd`
@@ -50,10 +54,13 @@ func pathCommand() *cobra.Command {
 
 func execCommand() *cobra.Command {
 	cmd := onWorker("exec NAME [-- COMMAND...]", "Run a command, or your shell, in a worker's worktree", work.AnyRepository,
-		func(_ context.Context, e *engine.Engine, w models.Worker, args []string) error {
+		func(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
 			argv := afterDashes(args[1:])
 			if len(argv) == 0 && !interactive() {
 				return usage("there is no command, and no terminal for a shell; run `jig exec %s -- COMMAND`", proc.Quote(args[0]))
+			}
+			if w.Host != "" {
+				return onHost(ctx, e, w, []string{"exec"}, append([]string{"--"}, argv...))
 			}
 			return e.Workers.Exec(w.ID, argv)
 		})
@@ -90,7 +97,7 @@ func sendCommand() *cobra.Command {
 				targets = withoutPrograms(all.targets(e, "No worker is running.", func(w models.Worker) bool { return w.AgentState.Live() }))
 			}
 			return actOn(ctx, targets, models.AtOnce, func(t target) error {
-				return report(e.Workers.Send(ctx, t.ID, text), "Sent to %s", t.shown)
+				return report(e.Fleet.Workers.Send(ctx, t.ID, text), "Sent to %s", t.shown)
 			})
 		})
 	all.addTo(cmd, "send it to every running agent of this repository")
@@ -128,7 +135,7 @@ func killCommand() *cobra.Command {
 	return newCommand("kill NAME...", "Stop workers' agents, and keep their work", takes(1, -1),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			return actOn(ctx, named(e, args, work.ThisRepository), models.AtOnce, func(t target) error {
-				return report(e.Workers.Kill(ctx, t.ID), "Stopped %s", t.shown)
+				return report(e.Fleet.Workers.Kill(ctx, t.ID), "Stopped %s", t.shown)
 			})
 		})
 }
@@ -139,7 +146,7 @@ func resumeCommand() *cobra.Command {
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if !all.on {
 				return actOn(ctx, named(e, args, work.AnyRepository), models.AtOnce, func(t target) error {
-					return report(e.Workers.Resume(ctx, t.ID), "Resumed %s", t.shown)
+					return report(e.Fleet.Workers.Resume(ctx, t.ID), "Resumed %s", t.shown)
 				})
 			}
 			targets := all.targets(e, "No worker was cut off. `jig resume NAME` starts one that was stopped.", func(w models.Worker) bool { return w.CutOff != "" })
@@ -147,7 +154,7 @@ func resumeCommand() *cobra.Command {
 				say("Resuming %s…", ui.Count(len(targets), "worker"))
 			}
 			return actOn(ctx, targets, models.AtOnce, func(t target) error {
-				return report(e.Workers.Revive(ctx, t.ID), "Resumed %s%s", t.shown, either(t.CutOff == models.CutMidTurn, ", and told it to go on", ""))
+				return report(e.Fleet.Workers.Revive(ctx, t.ID), "Resumed %s%s", t.shown, either(t.CutOff == models.CutMidTurn, ", and told it to go on", ""))
 			})
 		})
 	all.addTo(cmd, "resume those of this repository that a reboot or crash cut off, and tell those in mid-turn to go on")
@@ -161,12 +168,12 @@ func rmCommand() *cobra.Command {
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			targets := named(e, args, work.ThisRepository)
 			if merged.on {
-				targets = merged.targets(e, "No worker has merged.", func(w models.Worker) bool { return e.Workers.Merged(ctx, w.ID) })
+				targets = merged.targets(e, "No worker has merged.", func(w models.Worker) bool { return e.Fleet.Workers.Merged(ctx, w.ID) })
 			}
 			// One at a time, since each of two branches may be all that keeps the other's commits.
 			return actOn(ctx, targets, 1, func(t target) error {
 				if merged.on {
-					if err := e.Workers.CheckAtRest(ctx, t.ID); err != nil {
+					if err := e.Fleet.Workers.CheckAtRest(ctx, t.ID); err != nil {
 						return err
 					}
 				}
@@ -179,13 +186,13 @@ func rmCommand() *cobra.Command {
 }
 
 func remove(ctx context.Context, e *engine.Engine, t target, force bool) error {
-	removal, err := e.Workers.Remove(ctx, t.ID, force)
+	removal, err := e.Fleet.Workers.Remove(ctx, t.ID, force)
 	if err != nil {
 		return err
 	}
 	printf("Removed %s", t.shown)
 	if len(removal.Saved) > 0 {
-		say("Kept for 30 days, for `jig restore %s`:\n  %s", proc.Quote(t.called), strings.Join(removal.Saved, "\n  "))
+		say("Kept for 30 days, for `jig restore %s`:\n  %s", proc.Quote(either(t.Host == "", t.called, models.OnHost(t.Host, t.Name))), strings.Join(removal.Saved, "\n  "))
 	}
 	if removal.Task != "" {
 		say("It never started, so it cannot be restored. Its task was:\n%s", removal.Task)
@@ -203,7 +210,7 @@ func restoreCommand() *cobra.Command {
 	var older uint16
 	cmd := newCommand("restore [--older N] NAME", "Bring back a removed worker with its files", takes(1, 1),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			w, err := e.Workers.Restore(ctx, args[0], int(older))
+			w, err := e.Fleet.Workers.Restore(ctx, args[0], int(older))
 			if err == nil {
 				defer say("`jig resume %s` starts it.", proc.Quote(args[0]))
 			}

@@ -5,6 +5,7 @@ package admin
 import (
 	"jig/engine/agent/registry"
 	"jig/engine/daemon"
+	"jig/engine/daemon/hosts"
 	"jig/engine/extend"
 	"jig/engine/extend/tools"
 	"jig/engine/guard/policy"
@@ -26,4 +27,5 @@ type Admin struct {
 	Plugins  *extend.Plugins
 	Tools    *tools.Server
 	Daemon   *daemon.Daemon
+	Hosts    *hosts.Hosts
 }

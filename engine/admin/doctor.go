@@ -39,6 +39,11 @@ func (ad *Admin) Doctor(ctx context.Context, network bool) models.Diagnosis {
 			return status, ad.Daemon.Unattended(), err
 		},
 	}
+	for _, name := range ad.Hosts.Names() {
+		d.Machines = append(d.Machines, doctor.Machine{Host: ad.Hosts.LastSeen(name), Examine: func(ctx context.Context) ([]models.Checkup, error) {
+			return ad.Hosts.Examine(ctx, name, cfg.Hosts[name])
+		}})
+	}
 	if here.GitDir != "" {
 		d.Repository = sync.OnceValues(func() (doctor.Repository, error) { return ad.examineRepo(ctx, here) })
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"jig/engine/daemon/hosts"
 	"jig/engine/daemon/journal"
 	"jig/engine/extend"
 	"jig/engine/extend/poll"
@@ -43,6 +44,7 @@ type Daemon struct {
 	Panels   *extend.Panels
 	Plugins  *extend.Plugins
 	Poller   *poll.Poller
+	Hosts    *hosts.Hosts
 }
 
 // listen makes this process the daemon, and has it look after the repository

@@ -7,6 +7,7 @@ import (
 
 	"jig/config"
 	"jig/engine/daemon/notify"
+	"jig/engine/sys/chars"
 	"jig/models"
 )
 
@@ -96,5 +97,5 @@ func (s *server) announce(r models.Request) {
 	case len(r.Asks) > 0 && r.Asks[0].Action != "":
 		text = "wants to run " + r.Asks[0].Action
 	}
-	s.notify(models.Notification{Event: models.NotifyRequest, Repo: r.Repo.Name, Worker: r.Who, Text: text})
+	s.notify(models.Notification{Event: models.NotifyRequest, Repo: r.Repo.Name, Worker: models.OnHost(r.Host, chars.Clip(r.Who, 100)), Text: chars.Clip(text, 1000)})
 }

@@ -16,6 +16,7 @@ import (
 
 	"jig/config"
 	"jig/engine/daemon/approval"
+	"jig/engine/daemon/hosts"
 	"jig/engine/daemon/journal"
 	"jig/engine/daemon/supervisor"
 	"jig/engine/extend/panel"
@@ -46,6 +47,7 @@ type server struct {
 
 	watches *watch.Runner
 	panels  *panel.Manager
+	hosts   *hosts.Pool
 	// screens counts the apps that are watching.
 	screens atomic.Int32
 
@@ -73,6 +75,8 @@ func (d *Daemon) newServer(echo ...io.Writer) *server {
 	s.delivering, s.abandon = context.WithCancel(context.Background())
 	s.log = journal.Logger(min(self.LogLevel(), slog.LevelInfo), append(echo, s.journal)...)
 	s.panels = d.Panels.NewManager(func() { s.update(func() {}) })
+	s.hosts = d.Hosts.NewPool()
+	s.hosts.Log, s.hosts.Changed, s.hosts.Announce, s.hosts.Notify = s.log, func() { s.update(func() {}) }, s.announce, s.notify
 	s.watches = d.Poller.NewRunner(s.panels, s.notify)
 	s.watches.Log, s.watches.Trouble = s.log, func(trouble string) { s.update(func() { s.watchTrouble = trouble }) }
 	s.supervisor = &supervisor.Supervisor{
@@ -117,6 +121,7 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	var parts sync.WaitGroup
 	parts.Go(func() { s.watches.Run(serving, changes) })
 	parts.Go(func() { listener.Serve(serving, s) })
+	parts.Go(func() { s.hosts.Run(serving) })
 	parts.Go(func() { monitor.Run(serving, s.poke) })
 	ticking(ctx)
 	stopServing()
@@ -168,7 +173,7 @@ func (s *server) Watch(ctx context.Context, show func(models.Snapshot)) error {
 		s.mu.Unlock()
 		snapshot.Panels = s.panels.Listings()
 		if snapshot.Requests = s.Requests(); snapshot.Workers != nil {
-			show(snapshot)
+			show(s.withHosts(snapshot))
 		}
 		select {
 		case <-changed:
@@ -180,6 +185,9 @@ func (s *server) Watch(ctx context.Context, show func(models.Snapshot)) error {
 
 // Ask implements ipc.Handler.
 func (s *server) Ask(ctx context.Context, pid int, request models.Request, call models.Call) (models.Answer, error) {
+	if host, _ := models.SplitHost(request.ID); host != "" || request.Host != "" {
+		return models.Answer{}, errors.New("a request from this machine cannot name another")
+	}
 	asker := proc.RunBy(pid, request.Agent)
 	s.mu.Lock()
 	s.askers[request.ID] = asker

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,17 +51,25 @@ func (cs *Checks) measure(ctx context.Context, id string) (l *worker.Log, change
 	if l, err = cs.Manager.Load(id); err != nil {
 		return nil, change, err
 	}
-	repo := l.Origin.Repo
+	if err = cs.isSet(l.Origin.Repo); err == nil {
+		change, err = cs.Reviews.Measure(ctx, id)
+	}
+	return l, change, err
+}
+
+func (cs *Checks) isSet(repo models.Repo) error {
 	line, err := cs.Command(repo)
 	if err == nil && line == "" {
 		none := &models.NoCheckError{Repo: repo}
 		none.Suggestion, none.From = check.Suggest(repo.Checkout)
-		err = none
+		return none
 	}
-	if err == nil {
-		change, err = cs.Reviews.Measure(ctx, id)
-	}
-	return l, change, err
+	return err
+}
+
+// Ready returns the error that Run would for a repository with no check, or an untrusted one.
+func (cs *Checks) Ready(ctx context.Context, repo models.Repo) error {
+	return cmp.Or(cs.isSet(repo), cs.Manager.RequireCheckTrust(ctx, repo, cs.Settings.Of(repo.Checkout)))
 }
 
 func (cs *Checks) run(ctx context.Context, l *worker.Log, change models.ChangeSet, job check.Job) (report models.CheckReport, err error) {

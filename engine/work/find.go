@@ -27,12 +27,28 @@ const (
 
 // Find returns the worker that NAME or REPO/NAME means.
 func (ws *Workers) Find(text string, reach Reach) (models.Worker, error) {
+	return ws.FindAmong(ws.Elsewhere(), text, reach)
+}
+
+// FindAmong is Find, given the workers on other hosts.
+func (ws *Workers) FindAmong(elsewhere []models.Worker, text string, reach Reach) (models.Worker, error) {
 	here := ws.Repos.Here() // first, since that finds a repository which has moved here
-	w, found, err := pick(worker.Origins(ws.Dirs), text, here, reach)
+	all, name := append(worker.Origins(ws.Dirs), elsewhere...), text
+	if host, own := models.SplitHost(text); host != "" {
+		all, name = slices.DeleteFunc(all, func(w models.Worker) bool { return w.Host != host }), own
+	}
+	w, found, err := pick(all, name, here, reach)
 	if err == nil && !found {
-		err = fmt.Errorf("there is no worker %s; `jig ps -g` lists them", text)
+		err = NoWorkerError(text)
 	}
 	return w, err
+}
+
+// NoWorkerError is a name that no worker has.
+type NoWorkerError string
+
+func (e NoWorkerError) Error() string {
+	return "there is no worker " + string(e) + "; `jig ps -g` lists them"
 }
 
 // Restore brings back the worker of that name that was removed last, or with
@@ -87,13 +103,17 @@ func pick(all []models.Worker, text string, here models.Repo, reach Reach) (w mo
 	if len(matches) == 0 {
 		matches = matching(func(w models.Worker) bool { return worker.Named(text, w.Repo, w.Name) })
 	}
+	// No host can take a name over from a worker on this machine.
+	if own := slices.DeleteFunc(slices.Clone(matches), func(w models.Worker) bool { return w.Host != "" }); len(own) > 0 {
+		matches = own
+	}
 	inReach := true
 	if len(matches) == 0 {
 		matches, inReach = matching(func(w models.Worker) bool { return w.Name == text }), reach == AnyRepository || here.GitDir == ""
 	}
 	var names []string
 	for _, w := range matches {
-		names = append(names, proc.Quote(w.RepoLabel+"/"+w.Name))
+		names = append(names, proc.Quote(models.OnHost(w.Host, w.RepoLabel+"/"+w.Name)))
 	}
 	switch {
 	case len(matches) == 0:

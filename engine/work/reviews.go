@@ -74,7 +74,7 @@ func (rs *Reviews) SettleChecks(ctx context.Context, workers []models.Worker) {
 	var jobs errgroup.Group
 	jobs.SetLimit(runtime.NumCPU())
 	for i, w := range workers {
-		if w.Check.State != "" {
+		if w.Check.State != "" && w.Host == "" {
 			jobs.Go(func() error {
 				workers[i].Change, _ = rs.MeasureAfter(ctx, w.ID, w.Progress) // what cannot be measured is stale
 				return nil

@@ -25,9 +25,9 @@ func (ws *Workers) lastChoices() lastChoices {
 	return lastChoices{Agents: map[string]models.AgentChoice{}}
 }
 
-// remember notes the choices of a spawn that started the given agent. Starting
+// Remember notes the choices of a spawn that started the given agent. Starting
 // several costs several times as much, so that is chosen each time.
-func (ws *Workers) remember(s models.Spawn, agent string) {
+func (ws *Workers) Remember(s models.Spawn, agent string) {
 	if len(s.Agents()) > 1 {
 		return
 	}

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"jig/config"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
+	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/work/land"
 	"jig/engine/work/nudge"
@@ -24,6 +28,8 @@ type Workers struct {
 	Repos    *Repos
 	Settings *Settings
 	Manager  *worker.Manager
+	// Elsewhere lists the workers on other hosts, as they were last seen.
+	Elsewhere func() []models.Worker
 
 	// changes is held by the spawns, undos, landings and removals under way.
 	changes sync.RWMutex
@@ -36,13 +42,36 @@ const timelineLength = 500
 func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (models.Worker, error) {
 	ws.changes.RLock()
 	defer ws.changes.RUnlock()
-	at, err := ws.Repos.Locate(s.Dir)
+	repo, cfg, err := ws.Prepare(ctx, &s)
 	if err != nil {
 		return models.Worker{}, err
 	}
-	if s.ForkHead != "" {
-		if err := person.Only(ws.Dirs); err != nil {
-			return models.Worker{}, err
+	log, err := ws.Manager.Spawn(ctx, repo, cfg, s)
+	if untrusted := new(git.UntrustedError); errors.As(err, &untrusted) {
+		err = &models.UntrustedError{Repo: repo, Programs: untrusted.Programs}
+	}
+	if err != nil {
+		return models.Worker{}, err
+	}
+	if s.Remember {
+		ws.Remember(s, log.Origin.Agent)
+	}
+	return log.Worker(time.Now(), ws.Settings.Silence(repo)), nil
+}
+
+// Prepare finds a spawn's repository and config, wherever it is to run, and makes its folder absolute.
+func (ws *Workers) Prepare(ctx context.Context, s *models.Spawn) (models.Repo, config.Config, error) {
+	at, err := ws.Repos.Locate(s.Dir)
+	if err == nil && s.ForkHead != "" {
+		err = person.Only(ws.Dirs)
+	}
+	if err != nil {
+		return at.Repo, config.Config{}, err
+	}
+	for _, w := range ws.Elsewhere() {
+		if w.Repo.Is(at.Repo) && slices.Contains(models.SiblingNames(s.Name, s.Agents()), w.Name) {
+			return at.Repo, config.Config{}, fmt.Errorf("%s already has a worker %s, on %s; choose another name, or remove it with `jig rm %s`",
+				at.Repo.Name, w.Name, w.Host, proc.Quote(w.Name))
 		}
 	}
 	s.Dir = fspath.From(ws.Repos.folder(), cmp.Or(fspath.Expand(s.Dir, ws.Dirs.Home), "."))
@@ -50,17 +79,7 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (models.Worker, er
 	if s.Base == "" {
 		cfg.Worktree.Base = ws.Manager.Trees.StartingBase(ctx, at.Repo, cfg.Worktree.Base, s.Report)
 	}
-	log, err := ws.Manager.Spawn(ctx, at.Repo, cfg, s)
-	if untrusted := new(git.UntrustedError); errors.As(err, &untrusted) {
-		err = &models.UntrustedError{Repo: at.Repo, Programs: untrusted.Programs}
-	}
-	if err != nil {
-		return models.Worker{}, err
-	}
-	if s.Remember {
-		ws.remember(s, log.Origin.Agent)
-	}
-	return log.Worker(time.Now(), ws.Settings.Silence(at.Repo)), nil
+	return at.Repo, cfg, nil
 }
 
 // Get describes one worker as its log has it now, without asking git.
@@ -128,6 +147,12 @@ func (ws *Workers) SetSandbox(ctx context.Context, id string, on bool) error {
 		return err
 	}
 	return ws.Manager.SetSandbox(ctx, id, on)
+}
+
+// Hold keeps Wait from returning until release is called.
+func (ws *Workers) Hold() (release func()) {
+	ws.changes.RLock()
+	return ws.changes.RUnlock
 }
 
 // Wait returns once no worker is half made, half landed or half removed.

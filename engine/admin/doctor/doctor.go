@@ -37,6 +37,7 @@ type Doctor struct {
 	Problems      []config.Problem
 	Plugins       []models.Plugin
 	Agents        []Agent
+	Machines      []Machine
 	Secrets       secret.Resolver
 	// Network lets it connect to the hosts that the config and the plugins name.
 	Network bool
@@ -72,7 +73,7 @@ func (d Doctor) Examine(ctx context.Context) models.Diagnosis {
 		{"copies", "", d.copies}, {"engine", "", d.engine}, {"storage", "", d.storage},
 	}
 	checks = slices.Concat(checks, d.agentChecks(), []check{{"login", "", d.forgeLogins}, {"plugin", "", d.plugins}},
-		d.secretChecks(), []check{{"host", "", d.hosts}})
+		d.secretChecks(), []check{{"host", "", d.hosts}}, d.machineChecks())
 	diagnosis := models.Diagnosis{Schema: models.DiagnosisSchema, Version: d.Version, Findings: runAll(ctx, checks)}
 	diagnosis.OK = diagnosis.At(models.LevelFail) == nil
 	return diagnosis

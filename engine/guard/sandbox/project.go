@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"jig/engine/sys/git"
 )
 
 // Each hidden file costs a mount.
@@ -130,9 +132,8 @@ func (l *layout) exclude(paths []string) error {
 		return nil // git cannot read it either
 	}
 	text := string(data)
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
 	for _, path := range paths {
-		text += "\n/" + escape.Replace(path)
+		text += "\n" + git.IgnoreRule(path)
 	}
 	standIn, err := l.standIn(text + "\n")
 	l.rules = append(l.rules, rule{place: disk{}.find(filepath.Join(l.GitDir, name)), kind: overlay, standIn: standIn})

@@ -91,6 +91,8 @@ func (c *Client) At(ctx context.Context, loc Location) (*Handle, error) {
 type Cmd struct {
 	Args  []string
 	Stdin []byte
+	// Input, if set, is read in place of Stdin, and may take as long as a checkout.
+	Input io.Reader
 	// Stdout, if set, receives the output in place of the Result.
 	Stdout io.Writer
 	// Limit, if set, cuts the output there. Otherwise cut output is an error.
@@ -136,6 +138,9 @@ func (h *Handle) Run(ctx context.Context, c Cmd) (proc.Result, error) {
 	}
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
+	}
+	if c.Input != nil {
+		cmd.Stdin, cmd.Timeout = c.Input, checkoutTimeout
 	}
 	if c.Checkout {
 		if err := h.Trusted(); err != nil {

@@ -49,3 +49,8 @@ func (h *Handle) FileAt(ctx context.Context, commit, name string, limit int) (Co
 	}
 	return CommittedFile{}, fmt.Errorf("%s is one of a circle of links in commit %.12s", name, commit)
 }
+
+// IgnoreRule returns the line of an ignore file that matches one path from the top.
+func IgnoreRule(path string) string {
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
+}

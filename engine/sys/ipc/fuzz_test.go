@@ -67,3 +67,8 @@ func FuzzNoMessageFromAWorkerReachesWhatOnlyAPersonMayDo(f *testing.F) {
 		}
 	})
 }
+
+func (s shut) Host(string) (func(context.Context, io.ReadWriteCloser), error) {
+	s.reached.Store(true)
+	return nil, errShut
+}

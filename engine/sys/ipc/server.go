@@ -24,6 +24,8 @@ type Handler interface {
 	Preview(ctx context.Context, request string) (models.Preview, error)
 	Answer(ctx context.Context, answer models.Answer) error
 	Panel(ctx context.Context, pid int, m PanelMessage, send func(PanelReply)) error
+	// Host returns what serves a connection with the daemon's link to another machine, or why that is down.
+	Host(name string) (share func(context.Context, io.ReadWriteCloser), err error)
 	Status() models.DaemonStatus
 	Stop() error
 }
@@ -50,6 +52,10 @@ func serve(ctx context.Context, conn *socket.Conn, h Handler) {
 	_ = conn.SetReadDeadline(time.Now().Add(ioTimeout))
 	err := conn.Receive(&m)
 	_ = conn.SetReadDeadline(time.Time{})
+	if err == nil && m.Op == opHost {
+		shareHost(ctx, conn, m, h, send)
+		return
+	}
 	go func() {
 		_, _ = io.Copy(io.Discard, conn.UnixConn)
 		hangUp()
@@ -68,18 +74,25 @@ func (m message) forAnyone() bool {
 	return m.Op == opAsk || m.Op == opStatus || m.Op == opPanel && m.Panel != nil && m.Panel.Verb == PanelOffer
 }
 
-func dispatch(ctx context.Context, conn *socket.Conn, m message, h Handler, send func(reply)) error {
-	pid, err := conn.Peer()
+// admit returns the sender, if it may send the message.
+func admit(conn *socket.Conn, m message, h Handler) (pid int, err error) {
+	pid, err = conn.Peer()
 	if err == nil && !m.forAnyone() {
 		err = h.CheckPerson(pid)
 	}
+	if err == nil && m.V != m.Op.version() {
+		err = ErrOtherVersion
+	}
+	return pid, err
+}
+
+func dispatch(ctx context.Context, conn *socket.Conn, m message, h Handler, send func(reply)) error {
+	pid, err := admit(conn, m, h)
 	if err != nil {
 		return err
 	}
 	var r reply
 	switch {
-	case m.V != m.Op.version():
-		return ErrOtherVersion
 	case m.Op == opPanel && m.Panel != nil:
 		return h.Panel(ctx, pid, *m.Panel, func(r PanelReply) { send(reply{Panel: &r}) })
 	case m.Op == opAsk && m.Request != nil && m.Call != nil:

@@ -28,6 +28,7 @@ const (
 	opStatus  op = "status"
 	opStop    op = "stop"
 	opPanel   op = "panel"
+	opHost    op = "host"
 )
 
 // unversioned marks the two messages that any version takes, so that a daemon can always be found and stopped.

@@ -25,7 +25,7 @@ type Piped struct {
 // stopped, so Cmd's Timeout, Limit and streams do not apply. On Linux it also
 // dies if this process is killed.
 func Pipe(c Cmd) (*Piped, error) {
-	process, ours, err := c.startPiped(&syscall.SysProcAttr{Setpgid: true})
+	process, ours, err := c.startPiped(&syscall.SysProcAttr{Setpgid: !c.NoTerminal, Setsid: c.NoTerminal})
 	if err != nil {
 		return nil, err
 	}

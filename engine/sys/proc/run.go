@@ -38,6 +38,8 @@ type Cmd struct {
 	Timeout time.Duration
 	// Limit caps each stream. Stdout keeps its head, stderr its tail.
 	Limit int
+	// NoTerminal keeps a piped program from this process's terminal, on which it could prompt.
+	NoTerminal bool
 	// Distrust lists folders that an agent can write. A program whose real
 	// path is inside one is refused.
 	Distrust []string

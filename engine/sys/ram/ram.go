@@ -29,6 +29,18 @@ type Gauge struct {
 	searched time.Time
 }
 
+// Free returns how many bytes can still be had, or 0 if that is unknown.
+func (g *Gauge) Free() (bytes int64) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for i, l := range g.levels(os.Getenv(StandIn)) {
+		if i == 0 || l.Total > 0 && l.Free < bytes {
+			bytes = l.Free
+		}
+	}
+	return bytes
+}
+
 // Shortage says how memory is short, or returns "". It is short from when less than the
 // reserve is free until half as much again is, so that the answer does not flap.
 // promised is how many bytes are about to be taken. They count for this answer alone.

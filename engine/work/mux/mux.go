@@ -80,3 +80,6 @@ type Sidebar interface {
 	// unless this process is in a side pane, with room to work beside it.
 	Beside(ctx context.Context, argv []string) (shown bool, err error)
 }
+
+// PlainModes switches off what a program that has gone may have left on in a terminal.
+const PlainModes = "\x1b[<u\x1b[>4m\x1b[?1049;1000;1002;1003;1004;1006;2004;2026l\x1b[?25h\x1b[m\x1b[r"

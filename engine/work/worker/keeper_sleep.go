@@ -19,6 +19,7 @@ import (
 	"jig/engine/sys/proc"
 	"jig/engine/sys/socket"
 	"jig/engine/sys/store"
+	"jig/engine/work/mux"
 	"jig/models"
 )
 
@@ -44,9 +45,8 @@ type order struct {
 const (
 	// keeperPatience is longer than an agent takes to stop, and then to be launched again.
 	keeperPatience = proc.DefaultTimeout + 30*time.Second
-	// blankTerminal switches off what an agent may have left on, and clears the screen. A sender
-	// would otherwise take the old input line for the new one.
-	blankTerminal = "\x1b[<u\x1b[>4m\x1b[?1049;1000;1002;1003;1004;1006;2004;2026l\x1b[?25h\x1b[m\x1b[r\x1b]2;\a\x1b[H\x1b[2J"
+	// blankTerminal also clears the screen. A sender would otherwise take the old input line for the new one.
+	blankTerminal = mux.PlainModes + "\x1b]2;\a\x1b[H\x1b[2J"
 	asleepBanner  = "This agent is asleep, to save memory.\r\nPress Enter to wake it.\r\n"
 )
 

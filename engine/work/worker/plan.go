@@ -30,7 +30,7 @@ type spawnPlan struct {
 
 // plan checks a spawn and fetches for it, unless that has just been done. It makes nothing.
 func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn, fetched bool) (p spawnPlan, err error) {
-	r := worktree.Request{Repo: repo, From: s.Dir, Base: cmp.Or(s.Base, cfg.Worktree.Base), Fetched: fetched, Report: s.Report}
+	r := worktree.Request{Repo: repo, From: s.Dir, Base: cmp.Or(s.Base, cfg.Worktree.Base), Fetched: fetched || s.Sent, Report: s.Report}
 	if err := m.findWork(ctx, &s, &r); err != nil {
 		return p, err
 	}
@@ -72,6 +72,34 @@ func (m *Manager) plan(ctx context.Context, repo models.Repo, cfg config.Config,
 		return p, err
 	}
 	return p, m.checkFork(ctx, p.tree, r.Pull, s.ForkHead)
+}
+
+// PlanAway checks here what it can of a spawn for another host, and fetches for it. It returns the
+// spawn as that host is to get it, with its base and branch settled.
+func (m *Manager) PlanAway(ctx context.Context, repo models.Repo, cfg config.Config, s models.Spawn) (_ models.Spawn, err error) {
+	r := worktree.Request{Repo: repo, From: s.Dir, Base: cmp.Or(s.Base, cfg.Worktree.Base), Report: s.Report}
+	if err := m.findWork(ctx, &s, &r); err != nil {
+		return s, err
+	}
+	if r.Pull != nil && r.Pull.Fork != "" {
+		return s, fmt.Errorf("#%d comes from a fork, so it runs only on this machine; leave out the host", s.Pull)
+	}
+	if s.Issue != nil {
+		s.Name = cmp.Or(s.Name, models.SuggestName(s.Issue.Key, s.Issue.Title))
+	}
+	err = cmp.Or(checkName(s.Name), checkTask(s.Task))
+	for _, name := range models.SiblingNames(s.Name, s.Agents()) {
+		err = cmp.Or(err, m.checkNameFree(repo, name))
+	}
+	if err := cmp.Or(err, m.checkTrust(ctx, models.Origin{Repo: repo, Agent: s.Agents()[0]}, cfg)); err != nil {
+		return s, err
+	}
+	r.Branch, r.Path = cmp.Or(r.Branch, s.Name), filepath.Join(m.Dirs.Worktrees(), ID(repo, s.Name))
+	tree, err := m.Trees.Plan(ctx, r)
+	if s.Base, s.Pull, s.Dir, s.Sent = tree.Base, 0, subfolder(s.Dir), true; r.Adopt {
+		s.Branch = r.Branch
+	}
+	return s, err
 }
 
 // subfolder returns a folder's path from the top of its checkout, or "" for the top.

@@ -59,6 +59,11 @@ func (m *Manager) create(ctx context.Context, l *Log, cfg config.Config, p spawn
 	return m.Trees.Create(ctx, p.tree, m.copies(ctx, l.Origin.Repo, cfg, l.Folder.logging(p.report)))
 }
 
+// Copies reports whether a repository names any ignored files to copy.
+func Copies(repo models.Repo, cfg config.Config) bool {
+	return len(cfg.Worktree.Copy) > 0 || included(repo).Text != ""
+}
+
 // CopyIgnored gives a check's folder the ignored files that a new worktree gets.
 func (m *Manager) CopyIgnored(ctx context.Context, repo models.Repo, cfg config.Config, root string, report models.Reporter) error {
 	return m.Trees.CopyIgnored(ctx, repo, root, m.copies(ctx, repo, cfg, report))

@@ -67,7 +67,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 			return nil, undo(plans[i], err)
 		}
 	}
-	if !s.Auto {
+	if !s.Auto && !s.Sent { // the machine that sent it looks after its issues
 		err = m.Dirs.Track(repo)
 	}
 	return made[0], cmp.Or(err, made[0].Refresh())

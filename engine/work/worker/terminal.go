@@ -26,9 +26,15 @@ const (
 
 // hookEnv returns the variables that a hook's decisions depend on.
 func (m *Manager) hookEnv(l *Log) map[string]string {
+	env := m.folderEnv()
+	env[EnvName], env[EnvID] = l.Origin.Name, l.Folder.ID()
+	return env
+}
+
+// folderEnv leads another jig to this one's folders.
+func (m *Manager) folderEnv() map[string]string {
 	return map[string]string{
-		EnvName: l.Origin.Name, EnvID: l.Folder.ID(), "JIG_STATE_DIR": m.Dirs.State,
-		"HOME": m.Dirs.Home, "XDG_CONFIG_HOME": filepath.Dir(m.Dirs.Config), "XDG_DATA_HOME": filepath.Dir(m.Dirs.Data),
+		"JIG_STATE_DIR": m.Dirs.State, "HOME": m.Dirs.Home, "XDG_CONFIG_HOME": filepath.Dir(m.Dirs.Config), "XDG_DATA_HOME": filepath.Dir(m.Dirs.Data),
 	}
 }
 

@@ -43,10 +43,6 @@ func (m *Manager) PersonsCommand(id string, argv []string) (proc.Cmd, error) {
 // Beside takes a person to a place in a worker, next to the side pane that this
 // process runs in, and returns when they leave. It reports false if it is in no such pane.
 func (m *Manager) Beside(ctx context.Context, id string, place models.Place) (shown bool, err error) {
-	l, err := m.Load(id)
-	if err != nil {
-		return false, err
-	}
 	jig, err := m.Jig()
 	if err != nil {
 		return false, err
@@ -57,10 +53,8 @@ func (m *Manager) Beside(ctx context.Context, id string, place models.Place) (sh
 	for _, name := range []string{"PATH", "SHELL", "VISUAL", "EDITOR"} {
 		argv = append(argv, name+"="+os.Getenv(name))
 	}
-	for name, value := range m.hookEnv(l) {
-		if name != EnvName && name != EnvID {
-			argv = append(argv, name+"="+value)
-		}
+	for name, value := range m.folderEnv() {
+		argv = append(argv, name+"="+value)
 	}
 	for _, x := range m.Muxes {
 		if sidebar, ok := x.(mux.Sidebar); ok {

@@ -1,0 +1,48 @@
+package hosts
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"jig/engine/sys/link"
+	"jig/engine/work/mirror"
+	"jig/models"
+)
+
+// sendPolicy gives a host the person's policy for a repository, if it is not the one that was last sent.
+// While that is broken here, it is so there too. It returns what was sent.
+func (hs *Hosts) sendPolicy(ctx context.Context, l *link.Link, repo models.Repo, last string) (sent string, err error) {
+	key := mirror.Key(hs.Dirs, repo)
+	policy, broken := hs.Settings.Carry(repo.Checkout)
+	switch {
+	case broken != nil && broken.Error() != last:
+		return broken.Error(), l.Call(ctx, "Host.Withhold", nil, key, "the policy on the machine that started this worker is broken; run `jig status` there")
+	case broken == nil && string(policy) != last:
+		return string(policy), l.Call(ctx, "Host.Accept", nil, key, policy)
+	}
+	return last, nil
+}
+
+// keepPolicy sends each change of the policy to the host, for as long as the link lasts.
+func (f *follower) keepPolicy(s *session) {
+	hs, sent := f.pool.Hosts, map[string]string{}
+	for ; s.live.Err() == nil; sleep(s.live, rereadEvery, nil) {
+		for _, repo := range hs.Sent(f.name) {
+			f.pool.mu.Lock()
+			inUse := slices.ContainsFunc(f.Rows, func(w models.Worker) bool { return w.Repo.Is(repo) })
+			f.pool.mu.Unlock()
+			if !inUse {
+				continue
+			}
+			now, err := hs.sendPolicy(s.live, s.Link, repo, sent[repo.GitDir])
+			if _, refused := errors.AsType[*link.Refusal](err); refused {
+				f.pool.Log.Warn("a host refused the policy", "host", f.name, "repo", repo.Name, "error", err)
+				delete(sent, repo.GitDir) // it has withheld the old one, so even that must be sent again
+			}
+			if err == nil {
+				sent[repo.GitDir] = now
+			}
+		}
+	}
+}
