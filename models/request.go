@@ -1,6 +1,9 @@
 package models
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // MaxReason is the longest reason, in characters, that goes with a decline.
 const MaxReason = 500
@@ -31,6 +34,14 @@ type Request struct {
 	Plan bool `json:"plan,omitempty"`
 	// Warning says what allowing it means beyond this one call.
 	Warning string `json:"warning,omitempty"`
+}
+
+// Asker names who waits, with the host, since a name alone could be another machine's.
+func (r Request) Asker() string {
+	if r.Host == "" {
+		return r.Who
+	}
+	return OnHost(r.Host, cmp.Or(r.Who, "?"))
 }
 
 // Grants returns what "allow for the session" would remember, or nil if some

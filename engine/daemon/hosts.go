@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -16,8 +17,15 @@ func (s *server) withHosts(own models.Snapshot) models.Snapshot {
 		own.Workers = append(workers, own.Workers...)
 		worker.Arrange(own.Workers)
 	}
+	for _, host := range hosts {
+		if host.Workers > 0 && host.Problem != "" && host.Connected {
+			own.Trouble = cmp.Or(own.Trouble, "on "+host.Name+": "+host.Problem)
+		}
+	}
 	own.Requests = append(own.Requests, requests...)
-	slices.SortStableFunc(own.Requests, func(a, b models.Request) int { return a.Since.Compare(b.Since) })
+	slices.SortStableFunc(own.Requests, func(a, b models.Request) int {
+		return cmp.Or(a.Stale.Compare(b.Stale), a.Since.Compare(b.Since)) // those that cannot be answered come last
+	})
 	return own
 }
 

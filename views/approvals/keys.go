@@ -14,11 +14,15 @@ import (
 func (p *Pane) Keys() []ui.Key {
 	back := ui.Bind(action.Back, "back", func() tea.Cmd { return ui.Send(ui.Back{}) })
 	r := p.open
+	later := ui.Bind(action.Later, "later", func() tea.Cmd { return p.show((p.index(r.ID) + 1) % len(p.queue)) }).
+		Unless(len(p.queue) < 2, "No other request is waiting.")
 	switch {
 	case r == nil:
 		return []ui.Key{back}
-	case r.sending:
+	case r.sending && r.Host == "":
 		return nil
+	case r.sending, !r.Stale.IsZero() && !p.Typing(): // a host that is slow or gone must not hold up the others
+		return slices.Concat([]ui.Key{later, back}, r.scroll.Keys())
 	case r.explaining:
 		return []ui.Key{
 			ui.Bind(action.Submit, "decline", func() tea.Cmd {
@@ -29,14 +33,12 @@ func (p *Pane) Keys() []ui.Key {
 	case r.always:
 		return slices.Concat([]ui.Key{
 			ui.Bind(action.Allow, "write it and allow", p.choose(models.AllowAlways)),
-			ui.Do(action.Back, "cancel", func() { r.always, r.scope.Here, r.stale = false, false, true }).Or(action.Decline),
+			ui.Do(action.Back, "cancel", func() { r.always, r.scope.Here, r.undrawn = false, false, true }).Or(action.Decline),
 			ui.Do(action.OnlyHere, map[bool]string{false: "only this repository", true: "every repository"}[r.scope.Here], func() {
-				r.scope.Here, r.stale = !r.scope.Here, true
+				r.scope.Here, r.undrawn = !r.scope.Here, true
 			}).Unless(r.Repo.Checkout == "", "This call is in no repository."),
 		}, r.scroll.Keys())
 	}
-	later := ui.Bind(action.Later, "later", func() tea.Cmd { return p.show((p.index(r.ID) + 1) % len(p.queue)) }).
-		Unless(len(p.queue) < 2, "No other request is waiting.")
 	if r.form != nil {
 		return p.formKeys(later, back)
 	}
@@ -54,13 +56,13 @@ func (p *Pane) Keys() []ui.Key {
 		ui.Bind(action.Decline, "decline", p.choose(models.Decline)),
 		ui.Bind(action.AllowSession, "session", p.choose(models.AllowSession)).Unless(scoped.Grants() == nil, onlyOnce),
 		ui.Do(action.AllowAlways, "always", func() {
-			r.always, r.stale = true, true
+			r.always, r.undrawn = true, true
 			r.scroll.Reset()
 		}).Unless(scoped.Rules() == nil, "No narrow rule would allow this call."),
 		ui.Do(action.Widen, "widen", func() { r.scope.Breadth = r.nextBreadth() }).Unless(r.Server() == nil, "This call has no wider answer."),
 		ui.Do(action.Explain, "say why", func() { r.explaining = true }),
 		later, back,
-		ui.Do(action.ViewAll, "view all", func() { r.expanded, r.stale = true, true }).Unless(!r.abridged(), "Everything is shown."),
+		ui.Do(action.ViewAll, "view all", func() { r.expanded, r.undrawn = true, true }).Unless(!r.abridged(), "Everything is shown."),
 		ui.Bind(action.Browse, "browser", p.browse).Unless(!r.look.Loaded, "The preview is not ready."),
 	}, r.scroll.Keys())
 }
@@ -103,7 +105,7 @@ func (p *Pane) sent(r *review, answer models.Answer, err error) tea.Cmd {
 	if answer.Replies != nil {
 		verdict = "Answered"
 	}
-	notice := ui.Send(ui.Outcome(verdict+": "+r.Who+" "+ui.Wants(r.Request, r.look), err))
+	notice := ui.Send(ui.Outcome(verdict+": "+r.Asker()+" "+ui.Wants(r.Request, r.look), err))
 	place := max(0, p.index(r.ID))
 	if err == nil {
 		p.answered[r.ID] = true
@@ -113,7 +115,7 @@ func (p *Pane) sent(r *review, answer models.Answer, err error) tea.Cmd {
 	case p.open != r:
 		return notice
 	case err != nil && !r.gone:
-		r.always, r.stale = false, true
+		r.always, r.undrawn = false, true
 		return tea.Batch(notice, p.preview(r, false))
 	case len(p.queue) == 0:
 		p.show(-1)

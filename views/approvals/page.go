@@ -44,8 +44,8 @@ func Page(r models.Request, look ui.Look, theme string) string {
 	}
 	var p page
 	p.add(`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">`)
-	p.add(`<meta name="color-scheme" content="%s"><title>%s · jig</title><style>`+pageStyle+`</style>`, theme, r.Who)
-	p.add(`<h1>%s %s</h1><p class="dim">%s in %s. This page only shows: answer in jig.</p>`, r.Who, ui.Wants(r, look), r.Agent, r.Root)
+	p.add(`<meta name="color-scheme" content="%s"><title>%s · jig</title><style>`+pageStyle+`</style>`, theme, r.Asker())
+	p.add(`<h1>%s %s</h1><p class="dim">%s in %s. This page only shows: answer in jig.</p>`, r.Asker(), ui.Wants(r, look), r.Agent, r.Root)
 	if r.Subject != "" {
 		p.add(`<pre>%s</pre>`, r.Subject)
 	}

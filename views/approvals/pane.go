@@ -57,8 +57,8 @@ type review struct {
 	scroll ui.Scroll
 	// drawn is set once there has been time to put it on the terminal.
 	drawn bool
-	// stale is set when the scroll's lines must be drawn again.
-	stale bool
+	// undrawn is set when the scroll's lines must be drawn again.
+	undrawn bool
 	// expanded shows a dialog's preview in full.
 	expanded bool
 	// At most one of these is set: a reason is being typed, a rule confirmed.
@@ -133,11 +133,17 @@ func (p *Pane) take(requests []models.Request) tea.Cmd {
 	case r == nil:
 		return p.show(0)
 	}
+	if i := p.index(r.ID); i >= 0 && !p.queue[i].Stale.Equal(r.Stale) {
+		if r.Stale = p.queue[i].Stale; r.Stale.IsZero() { // its link is back, and no key meant for the wait may answer it
+			r.look, r.undrawn = ui.Look{}, true
+			return tea.Batch(p.present(r), p.preview(r, false))
+		}
+	}
 	// While someone types, the screen stays: their next letter could be a y.
 	if r.gone = p.index(r.ID) < 0; !r.gone || r.sending || p.Typing() {
 		return nil
 	}
-	return tea.Batch(p.show(0), ui.Send(ui.Notice{Text: r.Who + "'s request is no longer waiting."}))
+	return tea.Batch(p.show(0), ui.Send(ui.Notice{Text: r.Asker() + "'s request is no longer waiting."}))
 }
 
 func (p *Pane) index(id string) int {
@@ -152,7 +158,7 @@ func (p *Pane) show(i int) tea.Cmd {
 	if p.open = nil; i < 0 || i >= len(p.queue) {
 		return nil
 	}
-	r := &review{Request: p.queue[i], stale: true, reason: ui.NewField("The agent reads this", false)}
+	r := &review{Request: p.queue[i], undrawn: true, reason: ui.NewField("The agent reads this", false)}
 	r.ctx, r.close = context.WithCancel(p.Ctx)
 	if r.Approval == models.Form && len(r.Questions) > 0 {
 		r.form = newForm(r.Questions)
@@ -170,7 +176,7 @@ func (p *Pane) preview(r *review, thenBrowse bool) tea.Cmd {
 			if r.look.Loaded && p.open == r && preview.Fingerprint != r.look.Fingerprint {
 				cmd = p.present(r)
 			}
-			if r.look, r.stale = (ui.Look{Preview: preview, Loaded: true, Err: err}), true; thenBrowse && p.open == r {
+			if r.look, r.undrawn = (ui.Look{Preview: preview, Loaded: true, Err: err}), true; thenBrowse && p.open == r {
 				return tea.Batch(cmd, p.browse())
 			}
 			return cmd
@@ -180,7 +186,7 @@ func (p *Pane) preview(r *review, thenBrowse bool) tea.Cmd {
 
 func (p *Pane) redraw() {
 	if p.open != nil {
-		p.open.stale = true
+		p.open.undrawn = true
 	}
 }
 

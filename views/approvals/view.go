@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"unicode/utf8"
 
@@ -56,7 +57,7 @@ func (p *Pane) queueView(size ui.Size) []string {
 			what = r.Tool + " " + what
 		}
 		lines = append(lines,
-			row.Paint(ui.Spread(mark+ui.Clean(r.Who), t.Warn.Paint(ui.Age(p.Now().Sub(r.Since))), size.Width)),
+			row.Paint(ui.Spread(mark+ui.Clean(r.Asker()), t.Warn.Paint(ui.Age(p.Now().Sub(r.Since))), size.Width)),
 			row.Paint(ui.Fit("  "+t.Dim.Paint(ui.Clean(what[:min(len(what), 4*size.Width)])), size.Width)))
 	}
 	return lines
@@ -64,9 +65,9 @@ func (p *Pane) queueView(size ui.Size) []string {
 
 func (p *Pane) requestView(box ui.Box) []string {
 	t, r := p.Theme, p.open
-	box.Title, box.Corner = t.Warn.Paint("◆ ")+t.Bold.Paint(ui.Clean(r.Who)), t.Warn.Paint(ui.Age(p.Now().Sub(r.Since)))
+	box.Title, box.Corner = t.Warn.Paint("◆ ")+t.Bold.Paint(ui.Clean(r.Asker())), t.Warn.Paint(ui.Age(p.Now().Sub(r.Since)))
 	// Even a side pane names the repository when a name alone could mislead.
-	namesake := func(other models.Request) bool { return other.Who == r.Who && other.Repo != r.Repo }
+	namesake := func(other models.Request) bool { return other.Asker() == r.Asker() && other.Repo != r.Repo }
 	if r.Repo.Name != "" && (!box.Bare || slices.ContainsFunc(p.queue, namesake)) {
 		box.Title += t.Dim.Paint(" · " + ui.Clean(r.Repo.Name))
 	}
@@ -85,8 +86,8 @@ func (p *Pane) requestView(box ui.Box) []string {
 		lines, from, to := r.form.view(t, inner.Width)
 		r.scroll.Set(lines, height)
 		r.scroll.Reveal(from, to)
-	case r.stale:
-		r.stale = false
+	case r.undrawn:
+		r.undrawn = false
 		r.scroll.Set(p.body(inner.Width), height)
 	default:
 		r.scroll.Resize(height)
@@ -101,6 +102,9 @@ func (p *Pane) body(width int) []string {
 		where := "worker and repository"
 		if r.scope.Here {
 			where = "worker in " + ui.Clean(r.Repo.Name)
+		}
+		if r.Host != "" { // its host keeps the rule, so no host can widen what holds here
+			where, file = where+" on "+r.Host, filepath.Base(file)+", beside jig's config on "+r.Host
 		}
 		return ui.Paragraphs(
 			ui.Prose(t.Bold, "Allow this always, for every "+where+"?", width),
@@ -136,6 +140,9 @@ func (p *Pane) footView(width int) []string {
 		return []string{t.Info.Paint("Answering…")}
 	case r.gone:
 		lines = ui.Prose(t.Bad, p.Hint("This request is no longer waiting. Press %s.", ui.WayOut(p)), width)
+	case !r.Stale.IsZero():
+		lines = ui.Prose(t.Warn, fmt.Sprintf("%s has not answered for %s. This request waits there, and you can answer it once the link is back.",
+			r.Host, ui.Age(p.Now().Sub(r.Stale))), width)
 	case r.explaining:
 		lines = []string{ui.Spread(t.Bold.Paint("Why not?"), t.Dim.Paint(fmt.Sprintf("%d/%d", utf8.RuneCountInString(r.reason.Value()), models.MaxReason)), min(width, 100))}
 	case r.Server() != nil && !r.always:

@@ -48,8 +48,9 @@ type detail struct {
 	// fresh is set until a new message has been scrolled to its end.
 	fresh bool
 
-	// loading allows one load at a time, so holding an arrow key starts few programs.
-	loading  bool
+	// loading names the hosts that are being asked. One load at a time from each means that
+	// holding an arrow key starts few programs, and that a slow host holds up no other.
+	loading  []string
 	ticked   bool // whether the message in hand is a tick
 	loadedAt time.Time
 	loadedAs string // the worker's stamp at that time
@@ -59,9 +60,9 @@ type detail struct {
 // stamp changes when there may be something new to show.
 func (d *detail) stamp(w models.Worker) string {
 	if d.tab == diffTab {
-		return fmt.Sprint(w.Change.Tree, w.Change.Head, w.Change.Fork)
+		return fmt.Sprint(w.Change.Tree, w.Change.Head, w.Change.Fork, w.Stale)
 	}
-	return fmt.Sprint(w.AgentState, w.Events, w.Progress)
+	return fmt.Sprint(w.AgentState, w.Events, w.Progress, w.Stale)
 }
 
 // watched is the worker whose files are watched for edits by hand.
@@ -123,15 +124,16 @@ func (p *Pane) follow() tea.Cmd {
 			d.fresh = false
 		}
 	}
-	if d.loading || !d.due(w, p.Now()) {
+	if slices.Contains(d.loading, w.Host) || !d.due(w, p.Now()) {
 		return nil
 	}
-	d.loading, d.loadedAt, d.loadedAs = true, p.Now(), d.stamp(w)
+	d.loading, d.loadedAt, d.loadedAs = append(d.loading, w.Host), p.Now(), d.stamp(w)
 	load := p.loader(w, request, box.Inner())
 	return func() tea.Msg {
 		loaded := load()
 		return done(func(p *Pane) tea.Cmd {
-			if p.detail.loading = false; p.detail.subject == want {
+			p.detail.loading = slices.DeleteFunc(p.detail.loading, func(host string) bool { return host == w.Host })
+			if p.detail.subject == want {
 				p.detail.content, p.detail.drawnAt = loaded, ui.Size{}
 			}
 			return nil
@@ -234,6 +236,9 @@ func changesContent(w models.Worker, changes models.Preview) content {
 // heading says what a worker has cost, and what is unusual about it.
 func (p *Pane) heading(w models.Worker, width int) []string {
 	var notes []string
+	if !w.Stale.IsZero() {
+		notes = append(notes, "This is how it stood at "+w.Stale.Local().Format("Mon 15:04")+". It goes on, on "+w.Host+".")
+	}
 	if w.Ungoverned {
 		notes = append(notes, "Ungoverned: no hook has reported, so jig does not see its calls.")
 	}
@@ -272,7 +277,14 @@ func (p *Pane) detailView(box ui.Box) []string {
 	}
 	box.Title, box.Corner = t.Bold.Paint(p.table.name(w)), strings.Join(tabs, " ")
 	if !box.Bare {
-		box.Title += t.Dim.Paint(" · " + ui.Clean(cmp.Or(w.Agent, "command")) + " · " + ui.Age(p.Now().Sub(w.Created)))
+		box.Title += t.Dim.Paint(" · " + ui.Clean(cmp.Or(w.Agent, "command")) + onHost(w) + " · " + ui.Age(p.Now().Sub(w.Created)))
 	}
 	return t.Draw(box, slices.Concat(p.heading(w, box.Inner().Width), d.scroll.View(t), p.replyBox(w)))
+}
+
+func onHost(w models.Worker) string {
+	if w.Host == "" {
+		return ""
+	}
+	return " on " + w.Host
 }

@@ -26,6 +26,7 @@ func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 		{title: "WORKER", cell: t.name},
 		{cell: func(w models.Worker) string { return signs(theme, w) }},
 		{title: "STATE", cell: func(w models.Worker) string { return stateText(theme, w, now) }, width: len("running 59m")},
+		{title: "HOST", cell: func(w models.Worker) string { return cmp.Or(w.Host, "-") }},
 		{title: "AGENT", cell: func(w models.Worker) string { return ui.Clean(cmp.Or(w.Agent, "-")) }},
 		{title: "CHANGES", cell: func(w models.Worker) string { return cmp.Or(linesText(theme, w), "-") }},
 		{title: "CHECK", cell: func(w models.Worker) string { return cmp.Or(checkText(theme, w), "-") }},
@@ -48,7 +49,7 @@ func (t *table) columns(theme *ui.Theme, now time.Time, room int) []column {
 		used += c.width + len(gap)
 	}
 	// These give way in turn, and only then the names.
-	for _, title := range []string{"ISSUE", "COMMITS", "PR", "AGENT", "HEALTH", "CHECK", "CHANGES"} {
+	for _, title := range []string{"ISSUE", "COMMITS", "PR", "AGENT", "HEALTH", "HOST", "CHECK", "CHANGES"} {
 		c := &all[slices.IndexFunc(all, func(c column) bool { return c.title == title })]
 		if spare := max(all[0].width-20, 0); used-len(gap)-spare > room {
 			used, c.width = used-c.width-len(gap), -len(gap)
@@ -145,7 +146,7 @@ func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) (first, sec
 		if check := checkText(theme, w); check != "" {
 			return strings.TrimSpace(linesText(theme, w) + " " + check)
 		}
-		return strings.TrimSpace(theme.Dim.Paint(ui.Clean(w.Agent)) + " " + linesText(theme, w))
+		return strings.TrimSpace(theme.Dim.Paint(ui.Clean(cmp.Or(w.Host, w.Agent))) + " " + linesText(theme, w))
 	}
 	state := func(models.Worker) string { return "" }
 	for _, at := range []time.Time{{}, now} {
@@ -160,7 +161,7 @@ func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) (first, sec
 		switch health, _, _ := strings.Cut(w.Health(), " "); {
 		case w.Pull != nil && health != "ok" && health != "-":
 			return stateText(theme, w, now) + " " + theme.Bad.Paint(health)
-		case w.RefLost || w.Unconfined != "" || w.Ungoverned || facts(w) == "":
+		case !w.Stale.IsZero() || w.RefLost || w.Unconfined != "" || w.Ungoverned || facts(w) == "":
 			return stateText(theme, w, now)
 		}
 		return strings.TrimSpace(facts(w) + " " + state(w))
@@ -235,6 +236,10 @@ func gist(theme *ui.Theme, w models.Worker, width int) string {
 func stateText(theme *ui.Theme, w models.Worker, now time.Time) string {
 	_, text, colour := theme.Standing(w)
 	switch {
+	case !w.Stale.IsZero() && now.IsZero():
+		return theme.Warn.Paint("stale")
+	case !w.Stale.IsZero(): // its sign still says how it stood
+		return theme.Warn.Paint("stale " + ui.Age(now.Sub(w.Stale)))
 	case !now.IsZero() && (w.State == models.Asking || w.State == models.Stalled || w.State == models.Idle):
 		text += " " + ui.Age(now.Sub(w.Since))
 	case w.State == models.Merged:

@@ -18,6 +18,8 @@ func (p *Pane) screenContent(w models.Worker, screen models.Screen, err error) c
 		case err == nil:
 			rows := screenRows(screen.Lines, size.Width)
 			return rows[max(0, len(rows)-size.Height):]
+		case !w.Stale.IsZero():
+			return ui.Prose(t.Dim, err.Error(), size.Width)
 		case w.AgentState == models.Starting:
 			return t.Empty(size, "Setting up…", "The agent starts when its worktree is ready.")
 		case w.AgentState == models.Queued:

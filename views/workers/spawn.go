@@ -21,7 +21,7 @@ import (
 type spawnForm struct {
 	pane                                   *Pane
 	task, name, base, dir, existing, after *ui.Field
-	agent, model, plan, flags              *ui.Field
+	agent, model, plan, flags, host        *ui.Field
 	rows                                   []spawnRow
 	focus                                  int
 	issue                                  *models.Issue
@@ -166,7 +166,7 @@ func (f *spawnForm) finish(w models.Worker, err error) tea.Cmd {
 
 // announce says that a worker has started, and what was left undone.
 func (f *spawnForm) announce(w models.Worker) tea.Cmd {
-	text := "Started " + w.Name + " from " + w.Base + "."
+	text := "Started " + w.Name + " from " + w.Base + onHost(w) + "."
 	if after := f.after.Value(); after != "" {
 		text = "Queued " + w.Name + " until the work of " + after + " has merged."
 	} else if w.Group != "" {

@@ -38,6 +38,9 @@ func newSpawnForm(p *Pane) *spawnForm {
 		f.dir.Set(cmp.Or(p.scope.Here.Checkout, w.Repo.Checkout))
 		f.rows = append(f.rows, spawnRow{"Repository", f.dir, nil})
 	}
+	if f.host = ui.NewField("", false); p.snapshot != nil && len(p.snapshot.Hosts) > 0 {
+		f.host = row("Host", "this machine", f.hosts)
+	}
 	f.agent = row("Agent", "", f.agents)
 	f.model = row("Model", "", f.models)
 	f.plan = row("Plan first", "", f.planModes)
@@ -108,7 +111,7 @@ func yesOrNo(answer *bool, unset string) string {
 func (f *spawnForm) read() (s models.Spawn, err error) {
 	s = models.Spawn{
 		Task: f.task.Value(), Name: f.name.Value(), Base: f.base.Value(), Dir: f.dir.Value(), Issue: f.issue, Branch: f.existing.Value(),
-		Agent: f.agent.Value(), Model: f.model.Value(), After: f.after.Value(), ForkHead: f.forkHead, Remember: true,
+		Agent: f.agent.Value(), Model: f.model.Value(), After: f.after.Value(), Host: f.host.Value(), ForkHead: f.forkHead, Remember: true,
 	}
 	if s.Branch == "" {
 		s.Name = cmp.Or(s.Name, f.suggestName())

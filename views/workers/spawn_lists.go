@@ -82,6 +82,18 @@ func (f *spawnForm) agents() list {
 	return valuesFor(f.agent, "Agents", "the default", func() ([]option, error) { return options, nil })
 }
 
+func (f *spawnForm) hosts() list {
+	var options []option
+	for _, host := range f.pane.snapshot.Hosts {
+		options = append(options, option{value: host.Name, text: host.Via, remark: ui.Count(host.Workers, "worker")})
+		if !host.Connected {
+			options[len(options)-1].remark = "out of reach"
+		}
+	}
+	options = append(options, option{value: models.AnyHost, text: "the one with the most free memory"})
+	return valuesFor(f.host, "Hosts", "this machine", func() ([]option, error) { return options, nil })
+}
+
 func (f *spawnForm) planModes() list {
 	return valuesFor(f.plan, "Plan first", "the default", func() ([]option, error) { return plain("yes", "no"), nil })
 }

@@ -61,7 +61,7 @@ func (t *table) hold() {
 }
 
 func searchText(w models.Worker) string {
-	return strings.Join([]string{w.RepoLabel + "/" + w.Name, string(w.State), w.Agent, w.Issue, ui.PullOf(w), w.Health(), w.Task, string(w.Ending), w.Spend.Model}, " ")
+	return strings.Join([]string{w.RepoLabel + "/" + w.Name, string(w.State), w.Agent, w.Host, w.Issue, ui.PullOf(w), w.Health(), w.Task, string(w.Ending), w.Spend.Model}, " ")
 }
 
 // matches reports whether text has every word of a filter, in any case.

@@ -136,6 +136,8 @@ func (m *Machine) Refuses(code int, want string, args ...string) {
 type Row struct {
 	Name, Repo, RepoPath, State, Branch, Worktree, Base, Health, Issue, Note, Unconfined string
 	Commits, PR                                                                          int
+	Host                                                                                 string
+	StaleSince                                                                           *time.Time
 	Said, Doing, Ending, Model                                                           string
 	Usage                                                                                models.Spend
 	Dirty, Ungoverned, Unread                                                            bool

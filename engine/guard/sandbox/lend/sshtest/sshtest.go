@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -35,6 +36,16 @@ func (*Server) URL(path string) string { return Host + ":" + path }
 // works as root and in a user namespace; the client's uid must be in /etc/passwd.
 func Start(t testing.TB, home string) *Server {
 	t.Helper()
+	s := &Server{Bin: filepath.Join(home, ".local", "bin"), Key: filepath.Join(home, ".ssh", "id_ed25519")}
+	var hostKey string
+	s.Port, hostKey = Listen(t, testkit.Dir(t), Keygen(t, s.Key), "PATH="+os.Getenv("PATH"))
+	s.setUpClient(t, hostKey)
+	return s
+}
+
+// Listen serves the user git, whose home and variables are given, to the holder of a public key.
+func Listen(t testing.TB, home, authorized string, env ...string) (port int, hostKey string) {
+	t.Helper()
 	sshd := "/usr/sbin/sshd"
 	if _, err := os.Stat(sshd); err != nil {
 		testkit.Skip(t, "sshd is not installed: install openssh-server")
@@ -42,11 +53,9 @@ func Start(t testing.TB, home string) *Server {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	testkit.Must(t, err)
 	dir := testkit.Dir(t)
-	s := &Server{Bin: filepath.Join(home, ".local", "bin"), Key: filepath.Join(home, ".ssh", "id_ed25519")}
-	s.Port = listener.Addr().(*net.TCPAddr).Port
-	s.setUpClient(t, Keygen(t, dir+"/host"))
-	testkit.Write(t, dir+"/authorized", Keygen(t, s.Key))
-	testkit.Write(t, dir+"/passwd", "git:*:1000:1000::"+dir+":/bin/sh\n")
+	hostKey = Keygen(t, dir+"/host")
+	testkit.Write(t, dir+"/authorized", authorized)
+	testkit.Write(t, dir+"/passwd", "git:*:1000:1000::"+home+":/bin/sh\n")
 	testkit.Write(t, dir+"/config", fmt.Sprintf(`HostKey %[1]s/host
 AuthorizedKeysFile %[1]s/authorized
 StrictModes no
@@ -54,9 +63,9 @@ UsePAM no
 PasswordAuthentication no
 KexAlgorithms curve25519-sha256
 AcceptEnv GIT_PROTOCOL
-SetEnv PATH=%[2]s
+SetEnv %[2]s
 Subsystem sftp internal-sftp
-`, dir, os.Getenv("PATH")))
+`, dir, strings.Join(env, " ")))
 	// As a user of its own it needs no privilege, and has a throw-away home.
 	argv := []string{
 		testkit.Need(t, "bwrap", "install bubblewrap"), "--dev-bind", "/", "/", "--unshare-user", "--uid", "1000", "--gid", "1000",
@@ -71,7 +80,7 @@ Subsystem sftp internal-sftp
 			t.Logf("sshd:\n%s", log)
 		}
 	})
-	return s
+	return listener.Addr().(*net.TCPAddr).Port, hostKey
 }
 
 // serve starts an sshd for each connection, as inetd does, so no port is raced for.
