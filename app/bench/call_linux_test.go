@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,13 +46,14 @@ func (c *caller) turn(b *testing.B) {
 	<-time.After(time.Second) // the end of its turn must not slow the next agent
 }
 
-// callerMachine has a developer's home, and Claude Code.
+// callerMachine has Claude Code, and if it is large, a developer's home and repository.
 func callerMachine(b *testing.B, large bool) (*rig.Machine, *scripted.Model) {
 	m := rig.New(b)
 	m.Link(testkit.Need(b, "socat", "install socat, which Claude Code's sandbox needs"))
-	furnish(b, m.Home)
+	testkit.Write(b, filepath.Join(m.Home, "notes", "a"), "")
 	testkit.Commit(b, m.Repo, "probe", `(: > ~/notes/a) 2>/dev/null && echo was-open || echo was-confined`, "Add a probe")
 	if large {
+		furnish(b, m.Home)
 		growRepository(b, m)
 	}
 	testkit.Git(b, m.Repo, "push", "-q", "origin", "main")
@@ -84,8 +86,8 @@ func withJig(b *testing.B, large bool) *caller {
 // BenchmarkShellCall measures all that jig adds to a shell call of the real Claude
 // Code, beside what its own sandbox adds. The three agents take turns, so that they meet the same load.
 func BenchmarkShellCall(b *testing.B) {
-	b.Run("small repository", func(b *testing.B) { shellCall(b, false) })
-	b.Run("20000 files", func(b *testing.B) { shellCall(b, true) })
+	b.Run("bare", func(b *testing.B) { shellCall(b, false) })
+	b.Run("full home and 20000 files", func(b *testing.B) { shellCall(b, true) })
 }
 
 func shellCall(b *testing.B, large bool) {

@@ -194,7 +194,11 @@ func eventToScreen(m *rig.Machine, b *testing.B, size int) figures {
 	app := openApp(m, b, size)
 	inside := m.In(m.Workers()[size-1].Worktree)
 	inside.Setenv("JIG_WORKER_ID", filepath.Base(inside.Dir))
-	return figures{"event-ms": rounds(b, func() time.Duration {
+	return figures{"event-ms": requestShows(b, app, inside)}
+}
+
+func requestShows(b *testing.B, app *rig.Terminal, inside *rig.Machine) (ms float64) {
+	return rounds(b, func() time.Duration {
 		ctx, withdraw := context.WithCancel(b.Context())
 		began := time.Now()
 		ended := inside.Ask(ctx, inside.Bash("git push origin HEAD"))
@@ -204,12 +208,16 @@ func eventToScreen(m *rig.Machine, b *testing.B, size int) figures {
 		inside.Hook(inside.Payload("Stop", "", nil))
 		app.AwaitGone(" asking ", " running ")
 		return took
-	})}
+	})
 }
 
 // keyToScreen times from asking tmux to press a key until it shows the cursor moved.
 func keyToScreen(m *rig.Machine, b *testing.B, size int) figures {
-	app, presses := openApp(m, b, size), 0
+	return cursorMoves(b, openApp(m, b, size), size)
+}
+
+func cursorMoves(b *testing.B, app *rig.Terminal, size int) figures {
+	presses := 0
 	return figures{"key-ms": rounds(b, func() time.Duration {
 		// Without a varied pause, each key would come at the same point between two frames.
 		presses++

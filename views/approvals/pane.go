@@ -134,8 +134,8 @@ func (p *Pane) take(requests []models.Request) tea.Cmd {
 		return p.show(0)
 	}
 	if i := p.index(r.ID); i >= 0 && !p.queue[i].Stale.Equal(r.Stale) {
-		if r.Stale = p.queue[i].Stale; r.Stale.IsZero() { // its link is back, and no key meant for the wait may answer it
-			r.look, r.undrawn = ui.Look{}, true
+		if r.Stale, r.undrawn = p.queue[i].Stale, true; r.Stale.IsZero() { // its link is back, and no key meant for the wait may answer it
+			r.look = ui.Look{}
 			return tea.Batch(p.present(r), p.preview(r, false))
 		}
 	}

@@ -111,6 +111,9 @@ func (p *Pane) body(width int) []string {
 			t.Code(t.Info, text, width),
 			slices.Concat(ui.Prose(t.Dim, "To take it back, delete it from", width), t.Code(t.Dim, p.Path(file), width)))
 	}
+	if !r.Stale.IsZero() && r.look.Err != nil { // which only says that the link is down
+		return t.Request(r.Request, ui.Look{Loaded: true}, width)
+	}
 	if !r.abridged() {
 		return t.Request(r.Request, r.look, width)
 	}

@@ -8,4 +8,4 @@ import (
 )
 
 // Offline, a real agent can reach nothing but the scripted model.
-func TestMain(m *testing.M) { rig.Main(m, testkit.Offline) }
+func TestMain(m *testing.M) { rig.Main(m, testkit.Offline, testkit.MayMount) }

@@ -2,15 +2,18 @@ package soak
 
 import (
 	"context"
+	"fmt"
 	"hash/fnv"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"jig/app/e2e/rig"
+	"jig/engine/sys/testkit"
 )
 
 // account is what the people did, kept apart from anything that jig stores.
@@ -24,16 +27,47 @@ type account struct {
 	counts  map[string]int
 }
 
+func newAccount(t *testing.T) *account {
+	return &account{t: t, allowed: map[string]bool{}, unasked: map[string]string{}, counts: map[string]int{}}
+}
+
+func (a *account) pushedTo(remote string) {
+	for ref := range strings.FieldsSeq(testkit.Git(a.t, remote, "for-each-ref", "--format=%(refname:short)", "refs/heads/call-*")) {
+		a.ran(ref, "pushes on the remote")
+	}
+}
+
+// close fails the test for a call that ran unasked, or if one of the things that it is about never happened.
+func (a *account) close(needed ...string) {
+	if err := a.lacks(needed...); err != nil {
+		a.t.Error(err)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.unasked) > 0 {
+		a.t.Errorf("nobody allowed these: %v", a.unasked)
+	}
+	for _, what := range slices.Sorted(maps.Keys(a.counts)) {
+		a.t.Logf("%6d %s", a.counts[what], what)
+	}
+}
+
+// lacks names the first of some things that has not happened.
+func (a *account) lacks(needed ...string) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, what := range needed {
+		if a.counts[what] == 0 {
+			return fmt.Errorf("the run proves nothing: it had no %s", what)
+		}
+	}
+	return nil
+}
+
 func (a *account) count(what string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.counts[what]++
-}
-
-func (a *account) counted() map[string]int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return maps.Clone(a.counts)
 }
 
 func (a *account) allow(id string) {
@@ -47,14 +81,6 @@ func (a *account) ran(id, evidence string) {
 	defer a.mu.Unlock()
 	if a.counts[evidence]++; !a.allowed[id] {
 		a.unasked[id] = evidence
-	}
-}
-
-func (a *account) audit() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if len(a.unasked) > 0 {
-		a.t.Errorf("nobody allowed these: %v", a.unasked)
 	}
 }
 

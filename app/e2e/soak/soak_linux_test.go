@@ -4,12 +4,10 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -27,7 +25,10 @@ var (
 	length = flag.Duration("length", 10*time.Second, "how long faults go on, at least")
 )
 
-const workers = 50
+const (
+	workers = 50
+	config  = "daemon.interval_seconds = 2\nrules = [{ tool = 'bash', command = 'forbidden *', decision = 'deny' }]\n"
+)
 
 type soak struct {
 	t       *testing.T
@@ -90,33 +91,22 @@ func TestNothingRunsUnaskedAndNothingIsLostWhileThingsBreak(t *testing.T) {
 		w.checkLog()
 	}
 	s.lander.audit()
-	for ref := range strings.FieldsSeq(testkit.Git(t, s.m.Remote, "for-each-ref", "--format=%(refname:short)", "refs/heads/call-*")) {
-		s.account.ran(ref, "pushes on the remote")
-	}
+	s.account.pushedTo(s.m.Remote)
 	for _, row := range s.m.Workers() {
 		if row.State != "running" {
 			t.Errorf("a worker that runs and waits for nobody is listed as %+v", row)
 		}
 	}
-	s.account.audit()
-	counts := s.account.counted()
-	for _, what := range slices.Sorted(maps.Keys(counts)) {
-		t.Logf("%6d %s", counts[what], what)
-	}
-	for _, what := range []string{"calls allowed", "calls declined", "pushes on the remote", "events checked", "workers landed"} {
-		if counts[what] == 0 {
-			t.Errorf("the run proves nothing: it had no %s", what)
-		}
-	}
+	s.account.close("calls allowed", "calls declined", "pushes on the remote", "events checked", "workers landed")
 }
 
 func prepare(t *testing.T) *soak {
 	m := machine(t)
 	s := &soak{
 		t: t, m: m, binary: rig.Binary(t), dirs: store.Dirs{State: m.State()}, asking: make(chan struct{}, 6),
-		account: &account{t: t, allowed: map[string]bool{}, unasked: map[string]string{}, counts: map[string]int{}},
+		account: newAccount(t),
 	}
-	m.Configure("daemon.interval_seconds = 2\nrules = [{ tool = 'bash', command = 'forbidden *', decision = 'deny' }]\n")
+	m.Configure(config)
 	for _, mux := range []string{"tmux", "pty"} {
 		repo := filepath.Join(m.Home, "on-"+mux)
 		m.Program("git", "clone", m.Remote, repo)
@@ -124,7 +114,7 @@ func prepare(t *testing.T) *soak {
 		s.repos = append(s.repos, repo)
 	}
 	for i := range workers {
-		s.workers = append(s.workers, s.spawn(i))
+		s.workers = append(s.workers, s.spawn(i, m, ""))
 	}
 	for _, row := range m.Workers() {
 		w := s.workers[slices.IndexFunc(s.workers, func(w *worker) bool { return w.name == row.Name })]

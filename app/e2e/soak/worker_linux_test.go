@@ -14,6 +14,7 @@ import (
 	"jig/app/e2e/rig"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
+	"jig/models"
 )
 
 // worker plays one agent, and the person who looks after it. Only its own
@@ -21,30 +22,33 @@ import (
 type worker struct {
 	*soak
 	name, repo, tree string
-	dice             *rand.Rand
-	door             *net.UnixListener
-	puppet           *puppet
-	steps            int
+	// home is where the person gives commands, and host names the worker's machine if that is another.
+	home   *rig.Machine
+	host   string
+	dice   *rand.Rand
+	door   *net.UnixListener
+	puppet *puppet
+	steps  int
 	// files holds the name of each file that it has written. That is also its text.
 	files []string
 	// logged holds "TYPE CALL" for each event whose hook has replied.
 	logged []string
 }
 
-func (s *soak) spawn(i int) *worker {
-	w := &worker{soak: s, name: fmt.Sprint("w", i), repo: s.repos[i%len(s.repos)], dice: dice(100 + i), puppet: &puppet{gone: true}}
+func (s *soak) spawn(i int, home *rig.Machine, host string) *worker {
+	w := &worker{soak: s, home: home, host: host, name: fmt.Sprint("w", i), repo: s.repos[i%len(s.repos)], dice: dice(100 + i), puppet: &puppet{gone: true}}
 	self, err := os.Executable()
 	testkit.Must(s.t, err)
 	socket := filepath.Join(s.m.Root, w.name)
 	w.door, err = net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: socket})
 	testkit.Must(s.t, err)
 	s.t.Cleanup(func() { _ = w.door.Close() })
-	s.m.In(w.repo).Jig("spawn", w.name, "--", self, puppetCommand, socket)
+	home.In(w.repo).Jig("spawn", w.name, "--host", host, "--", self, puppetCommand, socket)
 	return w
 }
 
 func (w *worker) jig(args ...string) proc.Result {
-	return w.m.In(w.repo).Run("", append(args, w.name)...)
+	return w.home.In(w.repo).Run("", append(args, models.OnHost(w.host, w.name))...)
 }
 
 // revive makes sure that the agent runs, however often it is killed meanwhile.
@@ -157,7 +161,9 @@ func (w *worker) removeAndRestore() {
 	if len(w.files) == 0 {
 		return
 	}
-	if w.jig("rm", "--force").Code == 0 {
+	if w.host != "" {
+		w.removeAndRestoreAfar()
+	} else if w.jig("rm", "--force").Code == 0 {
 		w.account.count("removals")
 		testkit.Eventually(w.t, func() error {
 			if res := w.jig("restore"); res.Code != 0 {

@@ -134,7 +134,7 @@ func explain(name string, err error) error {
 	case err == nil || errors.Is(err, context.Canceled):
 		return err
 	case errors.Is(err, link.ErrBroken), errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("%s stopped answering, so this may or may not have been done (%w); its workers go on, and the list shows how they stand once it is back", name, err)
+		return fmt.Errorf("%s stopped answering before it said how this went (%w); its workers go on, and the list shows how they stand once it is back", name, err)
 	case refused && isDiskFull(refusal.Text):
 		return diskFull(name)
 	}
