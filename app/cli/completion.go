@@ -45,6 +45,7 @@ func firstArguments() map[string]cobra.CompletionFunc {
 		"docs":                       from(pageNames),
 		"hook":                       from(agentNames),
 		"profile":                    from(pluginNames(models.ProfileAuto, models.ProfileNone)),
+		"hosts remove":               from(hostNames()),
 		"plugin remove":              from(pluginNames()),
 
 		"panel open, panel new, panel check, panel call, panel run, plugin add, plugin check, daemon track, daemon untrack": folders,
@@ -62,7 +63,7 @@ func firstArguments() map[string]cobra.CompletionFunc {
 func teachCompletion(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	first := firstArguments()
-	flags := map[string]source{"after": workerNames(work.ThisRepository, nil), "worker": workerNames(work.AnyRepository, nil)}
+	flags := map[string]source{"after": workerNames(work.ThisRepository, nil), "worker": workerNames(work.AnyRepository, nil), "host": hostNames(models.AnyHost)}
 	walk(root, func(cmd *cobra.Command) {
 		for name, words := range flags {
 			_ = cmd.RegisterFlagCompletionFunc(name, from(words)) // it fails if there is no such flag
@@ -191,6 +192,14 @@ func jobIDs(ctx context.Context, e *engine.Engine, add offer) {
 func pluginNames(more ...string) source {
 	return func(_ context.Context, e *engine.Engine, add offer) {
 		for _, name := range append(e.Plugins.Store.Names(), more...) {
+			add("", name)
+		}
+	}
+}
+
+func hostNames(more ...string) source {
+	return func(_ context.Context, e *engine.Engine, add offer) {
+		for _, name := range append(e.Hosts.Names(), more...) {
 			add("", name)
 		}
 	}

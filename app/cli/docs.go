@@ -20,7 +20,7 @@ Review and landing: review checks conflicts landing
 The gate: rules shell ownership mcp records security
 Secrets: masking sandbox credentials secrets
 Memory: tickets recall
-Unattended work: daemon sleep issues github nudges watches notifications
+Unattended work: daemon sleep hosts issues github nudges watches notifications
 Extending: panels plugins plugin-programs
 Reference: commands keys settings compatibility changelog performance code
 `

@@ -62,6 +62,11 @@ jig rm fix-login
 jig rm --force old-spike
 jig rm --merged
 jig restore old-spike
+# hosts
+jig hosts add big dev@big.example.test
+jig hosts add pod -- kubectl exec -i agents-0 --
+jig hosts list
+jig hosts remove big
 # compatibility
 jig prune
 jig prune --dry-run

@@ -35,17 +35,18 @@ const (
 )
 
 // command returns what runs a script on a host. ssh has no terminal to prompt on,
-// forwards nothing, and checks the host's key as the user's own config says.
-func command(entry config.Host, script string) proc.Cmd {
+// forwards nothing, and checks the host's key as the user's own config says. It uses
+// a shared connection that is open, but starts none, since the person's own would end with it.
+func (hs *Hosts) command(entry config.Host, script string) proc.Cmd {
 	argv := slices.Concat(entry.Command, []string{"sh", "-c", script})
 	if entry.SSH != "" {
-		argv = []string{"ssh", "-T", "-a", "-x"}
-		for _, option := range []string{"BatchMode=yes", "ClearAllForwardings=yes", "RemoteCommand=none", "ConnectTimeout=15"} {
+		argv = []string{"ssh", "-T", "-a", "-k", "-x"}
+		for _, option := range []string{"BatchMode=yes", "ClearAllForwardings=yes", "ControlMaster=no", "RemoteCommand=none", "ConnectTimeout=15"} {
 			argv = append(argv, "-o", option)
 		}
 		argv = append(argv, "--", entry.SSH, "sh -c "+proc.Quote(script))
 	}
-	return proc.Cmd{Argv: argv, Dir: "/", Env: os.Environ(), NoTerminal: true}
+	return proc.Cmd{Argv: argv, Dir: "/", Env: os.Environ(), NoTerminal: true, Distrust: []string{hs.Dirs.Worktrees()}}
 }
 
 // Via says how a host is reached.
@@ -59,8 +60,8 @@ type connection struct {
 }
 
 // dial starts a link. After an error there is none, though the platform may be known.
-func dial(ctx context.Context, name string, entry config.Host) (c connection, err error) {
-	cmd := command(entry, serveScript)
+func (hs *Hosts) dial(ctx context.Context, name string, entry config.Host) (c connection, err error) {
+	cmd := hs.command(entry, serveScript)
 	p, err := proc.Pipe(cmd)
 	if err != nil {
 		return c, &dialError{text: fmt.Sprintf("%s cannot be reached (%v); install %s, or mend its entry under [hosts]", name, err, cmd.Argv[0]), lasting: true}

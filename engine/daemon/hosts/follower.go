@@ -101,7 +101,7 @@ func (f *follower) change(apply func()) {
 
 // follow holds one link until it breaks, and says why it did.
 func (f *follower) follow(ctx context.Context) error {
-	c, err := dial(ctx, f.name, f.entry)
+	c, err := f.pool.Hosts.dial(ctx, f.name, f.entry)
 	if err != nil {
 		return err
 	}

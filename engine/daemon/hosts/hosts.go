@@ -85,7 +85,7 @@ func (hs *Hosts) link(ctx context.Context, name string) (*link.Link, error) {
 	case hs.Leaning && !errors.Is(err, ipc.ErrNoDaemon):
 		return nil, err
 	}
-	c, err := dial(ctx, name, entry)
+	c, err := hs.dial(ctx, name, entry)
 	s.link = c.Link
 	return s.link, err
 }

@@ -38,7 +38,7 @@ func (hs *Hosts) Examine(ctx context.Context, name string, entry config.Host) (f
 	if err := person.Only(hs.Dirs); err != nil {
 		return nil, err
 	}
-	c, err := dial(ctx, name, entry)
+	c, err := hs.dial(ctx, name, entry)
 	if refused, is := errors.AsType[*dialError](err); is && refused.needsJig {
 		if !samePlatform(c.platform) {
 			problem, _, _ := strings.Cut(err.Error(), "; ")
@@ -90,7 +90,7 @@ func (hs *Hosts) Install(ctx context.Context, name string, entry config.Host) er
 	if err != nil {
 		return err
 	}
-	c := command(entry, fmt.Sprintf(installScript, len(program)))
+	c := hs.command(entry, fmt.Sprintf(installScript, len(program)))
 	c.Stdin, c.Timeout, c.Limit = bytes.NewReader(program), 15*time.Minute, mostBanner
 	switch _, err = proc.Run(ctx, c); {
 	case err == nil || ctx.Err() != nil:

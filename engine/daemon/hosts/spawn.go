@@ -24,7 +24,7 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (w models.Worker, 
 		return ws.Workers.Spawn(ctx, s)
 	}
 	defer ws.Hold()()
-	hs, name, report := ws.Hosts, s.Host, s.Report
+	hs, name, dir, report := ws.Hosts, s.Host, s.Dir, s.Report
 	if name == models.AnyHost {
 		report.Tell(models.StepBegun, "asking each host for its free memory")
 		if name, err = hs.roomiest(ctx); err != nil {
@@ -47,8 +47,11 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (w models.Worker, 
 		ws.Remember(s, theirs.Agent)
 	}
 	hs.refresh(ctx, name)
-	w, _ = hs.renamer(name).worker(theirs)
-	return w, nil
+	if w, _ = hs.renamer(name).worker(theirs); s.Issue != nil { // so that the daemon here starts no second worker on it
+		at, _ := ws.Repos.Locate(dir)
+		err = ws.Dirs.MarkSpawned(models.Origin{Repo: at.Repo, Issue: s.Issue.Key, IssueURL: s.Issue.URL})
+	}
+	return w, err
 }
 
 // sendAll settles a spawn, and gives a host what it needs for it. It returns the mirror's key.

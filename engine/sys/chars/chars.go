@@ -1,4 +1,4 @@
-// Package chars shortens text, and never splits a character.
+// Package chars shortens text, never splitting a character, and matches it.
 package chars
 
 import (
