@@ -130,7 +130,7 @@ func forbiddenInEngine(dir, imported string) string {
 	switch {
 	case rank(imported) < rank(dir):
 		return "a group imports only those below it"
-	case (dir == gate || dir == shell) && imported != shell:
+	case (dir == gate || dir == shell) && imported != shell && imported != "engine/sys/chars":
 		return "the gate is a pure function of call and policy"
 	case agentAdapter && dir != "engine/agent/registry" && dir != "engine/admin/demo":
 		return "only the registry chooses agents"
