@@ -111,6 +111,7 @@ func (e *Engine) openHosts(client ipc.Client) {
 		Dirs: e.Dirs, Client: client, Settings: e.Settings, Workers: e.Workers, Reviews: e.Reviews, Mirrors: mirror.Store{Dirs: e.Dirs, Git: e.Repos.Git},
 		Parts: link.Parts{"Checks": e.Checks, "Admin": e.Admin},
 	}
+	e.Hosting.Parts["Landing"] = hosting.Landing{Local: e.Landings.Lander.Local(), Reviews: e.Reviews}
 }
 
 // linkUpwards sets every field by which a group calls one above it.
@@ -129,6 +130,8 @@ func (e *Engine) linkUpwards() {
 	e.Workers.Manager.Redact = func(checkout, text string) (string, error) { return e.Tickets.Redactor(checkout)(text) }
 	// A name means one worker, on whichever host.
 	e.Workers.Elsewhere = e.Hosts.Known
+	// A worker lands here, wherever it runs.
+	e.Landings.Lander.Reach, e.Landings.Marks, e.Hosts.Lander = e.Hosts.Side, e.Fleet.Reviews, &e.Landings.Lander
 	// A sandboxed command can start a watch.
 	e.Calls.Relay = e.Watches.Relay
 }

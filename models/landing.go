@@ -51,6 +51,8 @@ type Candidate struct {
 	Uncommitted bool
 	// From is the commit at which its own work starts. What lands is the change from there to Change.Head.
 	From string
+	// BaseTip is the commit of the worker that it builds on, if that one's branch is on a host.
+	BaseTip string
 	// Commits counts those of its own.
 	Commits int
 	// Message is for the commit that a squash or a merge makes, and may be edited.

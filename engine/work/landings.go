@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"time"
 
 	"jig/engine/work/land"
 	"jig/engine/work/person"
@@ -12,6 +13,13 @@ import (
 type Landings struct {
 	Workers *Workers
 	Lander  land.Lander
+	Marks   Marks
+}
+
+// Marks reads and marks a worker's change, wherever it runs.
+type Marks interface {
+	Load(ctx context.Context, id string, scope models.ReviewScope) (models.ReviewDiff, error)
+	Mark(ctx context.Context, d models.ReviewDiff, spots []models.Spot, read bool) (models.ReviewDiff, error)
 }
 
 // Plan says what landing these workers, in this order, would do. With no strategy, the configured one holds.
@@ -41,8 +49,9 @@ func (ls *Landings) Land(ctx context.Context, plan models.Landing, report models
 // markLanded counts as read what a person has landed unread. The next landing
 // then asks about exactly what it brings, even if that only undoes some of this one.
 func (ls *Landings) markLanded(ctx context.Context, c models.Candidate) {
-	reviews := Reviews{Dirs: ls.Workers.Dirs, Manager: ls.Workers.Manager}
-	d, err := reviews.Load(ctx, c.ID, models.ReviewScope{Kind: models.Unread})
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	d, err := ls.Marks.Load(ctx, c.ID, models.ReviewScope{Kind: models.Unread})
 	if err != nil || d.Change.Tree != c.Change.Tree {
 		return
 	}
@@ -50,7 +59,7 @@ func (ls *Landings) markLanded(ctx context.Context, c models.Candidate) {
 	for i := range d.Files {
 		all = append(all, models.Spot{File: i, Hunk: models.WholeFile})
 	}
-	_, _ = reviews.Mark(ctx, d, all, true) // the work has landed all the same
+	_, _ = ls.Marks.Mark(ctx, d, all, true) // the work has landed all the same
 }
 
 // Commit commits what a candidate has left uncommitted, if its files are still as the plan saw them.

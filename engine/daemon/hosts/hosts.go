@@ -23,6 +23,7 @@ import (
 	"jig/engine/sys/link"
 	"jig/engine/sys/store"
 	"jig/engine/work"
+	"jig/engine/work/land"
 	"jig/engine/work/person"
 	"jig/models"
 )
@@ -36,6 +37,7 @@ type Hosts struct {
 	Client   ipc.Client
 	Repos    *work.Repos
 	Settings *work.Settings
+	Lander   *land.Lander
 	// Leaning is set in the app. While the daemon's link is down, its many calls then fail at once, and start no ssh.
 	Leaning bool
 

@@ -123,6 +123,8 @@ func (hs *Hosts) deliver(ctx context.Context, name string, repo models.Repo, bas
 	}
 	if !checkOut {
 		d.Checkout = ""
+	} else if err := hs.noteBases(ctx, name, d); err != nil {
+		return err
 	}
 	tips, err := ask[[]string](ctx, hs, name, "Mirrors.Tips", d.Key)
 	if err != nil {

@@ -60,8 +60,8 @@ type Handle struct {
 	// index, if set, stands in for the worktree's. ownIndex is set for a lasting copy, which git may keep up to date.
 	index    string
 	ownIndex bool
-	// objects holds the variables that point git at other object folders.
-	objects []string
+	// objects holds the variables that point git at other object folders, and folders lists those.
+	objects, folders []string
 }
 
 // Open returns a handle on the worktree that holds dir.

@@ -27,6 +27,7 @@ func (h *Handle) WithObjects(primary string, alternates ...string) *Handle {
 		quoted[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"` // a bare colon would end the path
 	}
 	copied := *h
+	copied.folders = append([]string{primary}, alternates...)
 	copied.objects = []string{"GIT_OBJECT_DIRECTORY=" + primary, "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strings.Join(quoted, ":")}
 	return &copied
 }

@@ -67,8 +67,8 @@ func (r *run) build(ctx context.Context, onto string, e *entry) (step, error) {
 
 // hasLanded reports whether another landing has put this very commit there since the plan was made.
 func (r *run) hasLanded(ctx context.Context, e *entry, onto string) bool {
-	l, err := r.Workers.Load(e.ID)
-	return err == nil && l.LastLanded.Head == e.Change.Head && r.IsAncestor(ctx, l.LastLanded.As, onto)
+	last, err := r.lastLanded(e.Worker)
+	return err == nil && last.Head == e.Change.Head && r.IsAncestor(ctx, last.As, onto)
 }
 
 // apply merges into onto the change between two commits, and nothing else of their

@@ -24,11 +24,8 @@ func (ld *Lander) CommitChanges(ctx context.Context, c models.Candidate, message
 	if _, err := mayCommit(ctx, repo); err != nil {
 		return err
 	}
-	h, err := ld.Workers.Git.Open(ctx, c.Worktree)
-	if err != nil {
-		return err
-	}
-	if err := ld.asPlanned(ctx, h, c); err != nil {
+	side := ld.begin().side(c.ID)
+	if err := side.Stage(ctx, c); err != nil {
 		return err
 	}
 	made := git.NewCommit{Tree: c.Change.Tree, Parents: []string{c.Change.Head}, Message: message}
@@ -48,7 +45,20 @@ func (ld *Lander) CommitChanges(ctx context.Context, c models.Candidate, message
 			return err
 		}
 	}
-	if err := ld.asPlanned(ctx, h, c); err != nil {
+	subject, _, _ := strings.Cut(message, "\n")
+	return side.Adopt(ctx, c, hash, subject)
+}
+
+// Stage implements Side.
+func (s Local) Stage(ctx context.Context, c models.Candidate) error {
+	_, err := s.asPlanned(ctx, c)
+	return err
+}
+
+// Adopt implements Side.
+func (s Local) Adopt(ctx context.Context, c models.Candidate, hash, subject string) error {
+	h, err := s.asPlanned(ctx, c)
+	if err != nil {
 		return err
 	}
 	// Killed in between, this leaves the changes staged.
@@ -60,30 +70,33 @@ func (ld *Lander) CommitChanges(ctx context.Context, c models.Candidate, message
 	if err != nil {
 		return err
 	}
-	subject, _, _ := strings.Cut(message, "\n")
 	return h.MoveBranch(ctx, "HEAD", c.Change.Head, hash, "commit: "+subject, nil)
 }
 
-// asPlanned returns an error unless a commit of the worktree would have the tree in the plan. It stores that tree.
-func (ld *Lander) asPlanned(ctx context.Context, h *git.Handle, c models.Candidate) error {
-	l, err := ld.Workers.Load(c.ID)
+// asPlanned opens the worktree, if a commit of it would have the tree in the plan. It stores that tree.
+func (s Local) asPlanned(ctx context.Context, c models.Candidate) (*git.Handle, error) {
+	l, err := s.ld.Workers.Load(c.ID)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	h, err := s.ld.Workers.Git.Open(ctx, l.Origin.Worktree)
+	if err != nil {
+		return nil, err
 	}
 	if l.AtWork() || worktree.Stopped(h.GitDir) != nil || !h.Repo.Is(l.Origin.Repo) {
-		return fmt.Errorf("%s is at work again; land it when its turn ends", c.Name)
+		return nil, fmt.Errorf("%s is at work again; land it when its turn ends", c.Name)
 	}
 	now, err := h.Snapshot(ctx)
 	committed, unknown := h.Resolve(ctx, c.Change.Head+"^{tree}")
 	switch {
 	case err != nil || unknown != nil:
-		return cmp.Or(err, unknown)
+		return nil, cmp.Or(err, unknown)
 	case len(now.Skipped) > 0:
-		return fmt.Errorf("jig does not commit a huge file or a nested repository, and %s has %s; commit, ignore or delete that in its worktree", c.Name, list(now.Skipped))
+		return nil, fmt.Errorf("jig does not commit a huge file or a nested repository, and %s has %s; commit, ignore or delete that in its worktree", c.Name, list(now.Skipped))
 	case now.Head != c.Change.Head || now.Tree != c.Change.Tree:
-		return fmt.Errorf("%s has changed since you looked; review it, and land it again", c.Name)
+		return nil, fmt.Errorf("%s has changed since you looked; review it, and land it again", c.Name)
 	case now.Tree == committed:
-		return fmt.Errorf("the changes of %s are only in a submodule or in its index; `git status` in its worktree shows them", c.Name)
+		return nil, fmt.Errorf("the changes of %s are only in a submodule or in its index; `git status` in its worktree shows them", c.Name)
 	}
-	return nil
+	return h, nil
 }

@@ -34,8 +34,8 @@ func (r *run) runHooks(ctx context.Context, e *entry, parent string, commits []d
 		return nil, err
 	}
 	refused := &refusal{entry: e, why: "is refused by the " + hook + " hook", output: output}
-	// Only a rebase lands the agent's own messages.
-	if hook == preCommit || r.target.Strategy == models.Rebase {
+	// Only a rebase lands the agent's own messages. A host has no such hook, and is not sent its output.
+	if e.Host == "" && (hook == preCommit || r.target.Strategy == models.Rebase) {
 		refused.mend = "Run {rebase}, mend what the hook reports, and commit."
 	}
 	return refused, nil
@@ -71,8 +71,11 @@ func (ld *Lander) askHooks(ctx context.Context, h *git.Handle, job hookJob, repo
 		calls = append(calls, call{commitMsg, []string{"/bin/sh", "-c", runCommitMsg, "sh", message}})
 	}
 	confined := check.Job{
-		Repo: h.Repo, Commit: job.commit, Worktrees: []string{job.worker.Worktree}, Output: lastLines{report},
+		Repo: h.Repo, Commit: job.commit, Output: lastLines{report},
 		Unasked: true, // so never outside the sandbox
+	}
+	if job.worker.Host == "" {
+		confined.Worktrees = []string{job.worker.Worktree}
 	}
 	output, err = ld.Checks.Confined(ctx, confined, func(run check.Run) error {
 		for _, c := range calls {

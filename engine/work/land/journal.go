@@ -35,11 +35,11 @@ type journal struct {
 	New string `json:"new"`
 	// Checkouts are the worktrees whose files follow.
 	Checkouts []string  `json:"checkouts,omitempty"`
-	Workers   []arrival `json:"workers,omitempty"`
+	Workers   []Arrival `json:"workers,omitempty"`
 }
 
-// arrival is a worker whose work is in New. Created tells it from a later one of its name.
-type arrival struct {
+// Arrival is a worker whose work has landed. Created tells it from a later one of its name.
+type Arrival struct {
 	ID      string    `json:"id"`
 	Created time.Time `json:"created"`
 	models.Landed
@@ -85,7 +85,7 @@ func (r *run) move(ctx context.Context, tip string, steps []step) error {
 	j := journal{V: journalVersion, Repo: r.Repo, Branch: r.target.Branch, Old: r.old, New: tip}
 	var landing []*entry
 	for _, s := range steps {
-		j.Workers = append(j.Workers, arrival{s.ID, s.Created, models.Landed{Head: s.Change.Head, As: s.tip}})
+		j.Workers = append(j.Workers, Arrival{s.ID, s.Created, models.Landed{Head: s.Change.Head, As: s.tip}})
 		if len(s.commits) > 0 {
 			landing = append(landing, s.entry)
 		}
@@ -94,7 +94,12 @@ func (r *run) move(ctx context.Context, tip string, steps []step) error {
 		return cmp.Or(err, errMoved)
 	}
 	if tip == r.old {
-		if err := r.logLanded(j); err != nil {
+		for i, s := range steps { // the commit that an earlier landing made is still the one with the work
+			if last, _ := r.lastLanded(s.Worker); last.Head == s.Change.Head && r.IsAncestor(ctx, last.As, tip) {
+				j.Workers[i].Landed = last
+			}
+		}
+		if err := r.logLanded(ctx, j); err != nil {
 			return err
 		}
 	} else if err := r.swap(ctx, j, cmp.Or(names(landing), "fast-forward")); err != nil {
@@ -161,7 +166,7 @@ func (ld *Lander) conclude(ctx context.Context, h *git.Handle, file string, j jo
 		return false, err
 	}
 	if moved = now != "" && now != j.Old && h.IsAncestor(ctx, j.New, now); moved {
-		err = ld.logLanded(j)
+		err = ld.logLanded(ctx, j)
 	} else {
 		for _, root := range j.Checkouts {
 			err = errors.Join(err, ld.putBack(ctx, root, j))
@@ -173,14 +178,14 @@ func (ld *Lander) conclude(ctx context.Context, h *git.Handle, file string, j jo
 	return moved, os.Remove(file)
 }
 
-func (ld *Lander) logLanded(j journal) (err error) {
+// logLanded reaches no host.
+func (ld *Lander) logLanded(ctx context.Context, j journal) (err error) {
 	for _, a := range j.Workers {
-		l, gone := ld.Workers.Load(a.ID)
-		if gone != nil || !l.Created.Equal(a.Created) || l.Finished && l.LastLanded.Head == a.Head && (l.LastLanded == a.Landed || j.Old == j.New) {
-			continue
+		if host, _ := models.SplitHost(a.ID); host == "" {
+			err = errors.Join(err, ld.Local().Arrive(ctx, a, j.Branch))
+		} else {
+			err = errors.Join(err, ld.keepReceipt(j, a))
 		}
-		l.Folder.Withdraw(letterKey)
-		err = errors.Join(err, l.Folder.Append(models.Event{Type: models.EventLanded, Hash: a.Head, Text: git.Short(j.Branch), Detail: a.As}))
 	}
 	return err
 }

@@ -8,6 +8,9 @@
 // That swap is the one moment at which work lands. A journal is written before the
 // first file changes, so if jig is killed, the next run reads where the branch is,
 // and either puts the files back or logs that the workers have landed.
+//
+// A worker is reached only through its Side. One on a host has its commits fetched,
+// and then lands as any other. Its host is told afterwards, from a receipt.
 package land
 
 import (
@@ -34,6 +37,10 @@ type Lander struct {
 	// Measure says where the files of a worker with this progress stand.
 	Measure func(ctx context.Context, id string, progress *models.Progress) (models.ChangeSet, error)
 	Pulls   func(context.Context, models.Repo, []forge.Branch) []forge.Lookup
+	// Reach returns another machine, for one job.
+	Reach func(host string) Host
+
+	hosts map[string]Host
 }
 
 // Checks runs a repository's check, and other programs of its, in the sandbox.
@@ -79,6 +86,7 @@ type entry struct {
 // Land carries out a plan. A worker that is turned away stops no other. An error
 // is about a whole branch, and comes beside the outcomes.
 func (ld *Lander) Land(ctx context.Context, plan models.Landing, report models.Reporter) (result models.LandResult, err error) {
+	ld = ld.begin()
 	result.Outcomes = make([]models.LandOutcome, len(plan.Candidates))
 	entries := map[*models.Target][]*entry{}
 	for i, c := range plan.Candidates {
@@ -100,7 +108,8 @@ func (ld *Lander) Land(ctx context.Context, plan models.Landing, report models.R
 			e.outcome.Why = "has not landed"
 		}
 	}
-	ld.findSiblings(result.Outcomes)
+	ld.tellHosts(ctx, report)
+	ld.findSiblings(ctx, result.Outcomes)
 	return result, err
 }
 
@@ -202,10 +211,12 @@ func (r *run) round(ctx context.Context) error {
 // dropMoved turns away the workers that are no longer as they were planned, and reports whether there was one.
 func (r *run) dropMoved(ctx context.Context) (dropped bool) {
 	for _, e := range r.waiting() {
-		l, err := r.Workers.Load(e.ID)
+		now, err := r.standing(ctx, e.ID)
 		why := "has been removed"
-		if err == nil && l.Created.Equal(e.Created) {
-			why = cmp.Or(r.moved(ctx, l, e.Change.Head), r.baseShrank(ctx, l, e))
+		if err == nil && now.Worker.Created.Equal(e.Created) {
+			why = cmp.Or(r.moved(ctx, now, e.Change.Head), r.baseShrank(ctx, now.LastLanded, e))
+		} else if err != nil && e.Host != "" {
+			why = "cannot be read: " + err.Error()
 		}
 		if why != "" && ctx.Err() == nil {
 			e.outcome.Why, dropped = why, true
@@ -214,21 +225,21 @@ func (r *run) dropMoved(ctx context.Context) (dropped bool) {
 	return dropped
 }
 
-func (ld *Lander) moved(ctx context.Context, l *worker.Log, head string) string {
-	if l.AtWork() {
+func (ld *Lander) moved(ctx context.Context, now Standing, head string) string {
+	if now.AtWork {
 		return "has begun another turn; land it when that ends"
 	}
-	switch now, err := ld.Workers.Git.Progress(ctx, l.Origin.Worktree, head); {
+	switch changed, err := ld.side(now.Worker.ID).Changed(ctx, now.Worker.ID, head); {
 	case err != nil:
 		return "cannot be read: " + git.Complaint(err)
-	case now.Head != head || now.Dirty:
+	case changed:
 		return "has changed since the landing began; review it, and land it again"
 	}
 	return ""
 }
 
 // baseShrank notices a fetch that has taken commits from the base. The worker has them still, and the plan left them out.
-func (r *run) baseShrank(ctx context.Context, l *worker.Log, e *entry) string {
+func (r *run) baseShrank(ctx context.Context, last models.Landed, e *entry) string {
 	tips, err := baseTips(ctx, r.Handle, e.Candidate)
 	var fork string
 	if err == nil {
@@ -237,39 +248,40 @@ func (r *run) baseShrank(ctx context.Context, l *worker.Log, e *entry) string {
 	switch {
 	case err != nil:
 		return "cannot be read: " + git.Complaint(err)
-	case fork != e.From && !r.IsAncestor(ctx, e.From, r.SinceLanding(ctx, fork, e.Change.Head, r.target.Branch, l.LastLanded)):
+	case fork != e.From && !r.IsAncestor(ctx, e.From, r.SinceLanding(ctx, fork, e.Change.Head, r.target.Branch, last)):
 		return "has commits that its base has lost since the landing began; review it, and land it again"
 	}
 	return ""
 }
 
 // findSiblings adds to each worker that has landed the others on its task that have not.
-func (ld *Lander) findSiblings(outcomes []models.LandOutcome) {
+func (ld *Lander) findSiblings(ctx context.Context, outcomes []models.LandOutcome) {
 	for i, o := range outcomes {
 		if o.Commit == "" {
 			continue
 		}
-		for _, l := range ld.siblings(o.Worker) {
-			if !l.Landed() {
-				outcomes[i].Siblings = append(outcomes[i].Siblings, models.Worker{ID: l.Folder.ID(), Origin: *l.Origin})
+		for _, sibling := range ld.siblings(ctx, o.Worker) {
+			if !sibling.Worker.Landed {
+				outcomes[i].Siblings = append(outcomes[i].Siblings, sibling.Worker)
 			}
 		}
 	}
 }
 
-func (ld *Lander) siblings(of models.Worker) (logs []*worker.Log) {
+// siblings are all on one machine.
+func (ld *Lander) siblings(ctx context.Context, of models.Worker) (all []Standing) {
 	if of.Group == "" {
 		return nil
 	}
-	for _, w := range worker.Origins(ld.Workers.Dirs) {
+	for _, w := range ld.side(of.ID).Workers(ctx) {
 		if !areSiblings(w, of) {
 			continue
 		}
-		if l, err := ld.Workers.Load(w.ID); err == nil {
-			logs = append(logs, l)
+		if now, err := ld.standing(ctx, w.ID); err == nil {
+			all = append(all, now)
 		}
 	}
-	return logs
+	return all
 }
 
 func areSiblings(a, b models.Worker) bool {

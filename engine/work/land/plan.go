@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"jig/engine/sys/git"
 	"jig/engine/work/forge"
-	"jig/engine/work/worker"
-	"jig/engine/work/worktree"
 	"jig/models"
 )
 
@@ -32,6 +29,8 @@ type site struct {
 	guard guard
 	// email is the person's.
 	email string
+	// sentTo names the hosts that have been sent the branch.
+	sentTo []string
 }
 
 // Plan says what landing these workers, in this order, would do. With no
@@ -41,17 +40,19 @@ func (ld *Lander) Plan(ctx context.Context, ids []string, strategy models.Strate
 		return plan, fmt.Errorf("there is no strategy %q; use squash, rebase or merge", strategy)
 	}
 	_ = ld.FinishAll(ctx) // Land reports the same fault
-	p := planner{Lander: ld, strategy: strategy}
+	p := planner{Lander: ld.begin(), strategy: strategy}
 	for i, id := range ids {
 		if slices.Contains(ids[:i], id) {
 			continue
 		}
-		l, err := ld.Workers.Load(id)
-		if err != nil {
-			return plan, err
+		now, err := p.standing(ctx, id)
+		c := models.Candidate{Worker: now.Worker}
+		if err == nil {
+			c.Refusal, err = p.examine(ctx, now, &c)
+		} else if host, _ := models.SplitHost(id); host != "" { // which holds up no other
+			c, err = p.unreached(ctx, id, err), nil
 		}
-		c := models.Candidate{Worker: l.Worker(time.Now(), ld.Workers.Config(l.Origin.Repo.Checkout).Health.Silence())}
-		if c.Refusal, err = p.examine(ctx, l, &c); err != nil || ctx.Err() != nil {
+		if err != nil || ctx.Err() != nil {
 			return plan, cmp.Or(ctx.Err(), err)
 		}
 		p.earlier = append(p.earlier, c)
@@ -59,19 +60,21 @@ func (ld *Lander) Plan(ctx context.Context, ids []string, strategy models.Strate
 	plan.Candidates = p.earlier
 	for i := range plan.Candidates {
 		weighOrder(&plan.Candidates[i], plan.Candidates[i+1:])
-		p.weighSiblings(&plan.Candidates[i], plan.Candidates)
+		p.weighSiblings(ctx, &plan.Candidates[i], plan.Candidates)
 	}
 	return plan, nil
 }
 
 // examine fills a candidate in, as far as it gets. An error is about more than this worker.
-func (p *planner) examine(ctx context.Context, l *worker.Log, c *models.Candidate) (refusal string, err error) {
-	switch {
-	case l.Queued():
+func (p *planner) examine(ctx context.Context, now Standing, c *models.Candidate) (refusal string, err error) {
+	switch elsewhere, _ := models.SplitHost(c.Repo.GitDir); {
+	case elsewhere != "":
+		return "is in a repository that was not sent to " + c.Host + " from here; run `jig land` there", nil
+	case now.Queued:
 		return "has not started, so it has nothing to land", nil
-	case c.AgentState == models.Starting && l.Terminal == nil:
+	case now.SettingUp:
 		return "is still being set up", nil
-	case l.AtWork():
+	case now.AtWork:
 		return "is in the middle of a turn; land it when that ends", nil
 	}
 	h, err := p.Open(ctx, c.Repo)
@@ -82,22 +85,33 @@ func (p *planner) examine(ctx context.Context, l *worker.Log, c *models.Candidat
 	if err != nil {
 		return "", err
 	}
-	base := refs.Expand(c.Base)
+	named := c.Base
+	if c.Host != "" {
+		if named, refusal = p.footing(ctx, h, c); refusal != "" {
+			return refusal, nil
+		}
+	}
+	base := refs.Expand(named)
 	if len(base) == 0 && !git.IsHash(c.Base) {
 		return p.lostBase(*c), nil
 	}
 	if !isBranch(base) {
 		return fmt.Sprintf("started from %.40s, which is no branch to land on; merge its branch %s yourself", git.Short(c.Base), c.Branch), nil
 	}
-	s, refusal, err := p.destination(ctx, h, refs, *c)
+	s, refusal, err := p.destination(ctx, h, refs, *c, base[0])
 	if s == nil {
 		return refusal, err
 	}
 	c.Target = s.target
-	if pull := p.openPull(ctx, s, refs, l); pull != nil {
+	if pull := p.openPull(ctx, s, refs, c.Worker); pull != nil {
 		return fmt.Sprintf("has the open pull request #%d, so it lands there: %s", pull.Number, pull.URL), nil
 	}
-	if refusal, err = p.measure(ctx, s, l, c); err != nil {
+	if c.Host != "" {
+		if refusal = p.prepare(ctx, s, *c); refusal != "" {
+			return refusal, nil
+		}
+	}
+	if refusal, err = p.measure(ctx, s, now.LastLanded, c); err != nil {
 		return "cannot be read: " + git.Complaint(err), nil
 	}
 	return refusal, nil
@@ -161,11 +175,11 @@ func (s *site) warn(text string) {
 
 // openPull returns a worker's open pull request. The forge is asked about a branch
 // that has been pushed, since only a running daemon keeps the log up to date.
-func (p *planner) openPull(ctx context.Context, s *site, refs git.Refs, l *worker.Log) *models.PullRequest {
-	pull, o := l.Pull, l.Origin
+func (p *planner) openPull(ctx context.Context, s *site, refs git.Refs, w models.Worker) *models.PullRequest {
+	pull, o := w.Pull, w.Origin
 	pushed := slices.ContainsFunc(s.Settings.Remotes(), func(remote string) bool { return refs[git.Remotes+remote+"/"+o.Branch].Hash != "" })
 	if open := pull != nil && !pull.State.Ended(); open || pushed || o.PullNumber != 0 {
-		branch := forge.Branch{Name: o.Branch, Since: l.Created, Number: o.PullNumber}
+		branch := forge.Branch{Name: o.Branch, Since: w.Created, Number: o.PullNumber}
 		if open {
 			branch.Number = pull.Number
 		}
@@ -185,20 +199,18 @@ func (p *planner) openPull(ctx context.Context, s *site, refs git.Refs, l *worke
 }
 
 // measure finds a worker's own change.
-func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models.Candidate) (refusal string, err error) {
-	at, err := git.Locate(c.Worktree)
+func (p *planner) measure(ctx context.Context, s *site, last models.Landed, c *models.Candidate) (refusal string, err error) {
+	m, err := p.side(c.ID).Measure(ctx, c.ID)
 	if err != nil {
 		return "", err
 	}
-	if stopped := worktree.Stopped(at.GitDir); stopped != nil {
-		return "has " + stopped[0] + " in its worktree; finish that first", nil
+	if m.Stopped != "" {
+		return "has " + m.Stopped + " in its worktree; finish that first", nil
 	}
-	progress, err := p.Workers.Git.Progress(ctx, c.Worktree, c.Base)
-	if err != nil {
-		return "", err
-	}
-	if c.Change, err = p.Measure(ctx, c.ID, &progress); err != nil {
-		return "", err
+	if c.Change = m.Change; c.Host != "" {
+		if err := p.fetchWork(ctx, s, *c, last); err != nil {
+			return "", err
+		}
 	}
 	tips, err := baseTips(ctx, s.Handle, *c)
 	if err != nil {
@@ -210,31 +222,36 @@ func (p *planner) measure(ctx context.Context, s *site, l *worker.Log, c *models
 	if c.From, err = s.Fork(ctx, tips, c.Change.Head); err != nil {
 		return "", err
 	}
-	c.From = s.SinceLanding(ctx, c.From, c.Change.Head, s.target.Branch, l.LastLanded)
+	c.From = s.SinceLanding(ctx, c.From, c.Change.Head, s.target.Branch, last)
 	commits, err := ownCommits(ctx, s.Handle, c.Change.Head, append(tips, c.From))
 	if err != nil {
 		return "", err
 	}
 	c.Commits, c.Message = len(commits), s.message(c.Worker, commits, p.Workers.Config(c.Repo.Checkout).Commits)
 	switch {
-	case progress.Dirty:
+	case m.Dirty:
 		c.Uncommitted = true
 		if s.target.Strategy == models.Merge && len(commits) > 0 {
 			c.Message = commits[0].subject()
 		}
 		return "has uncommitted changes", nil
-	case c.From == c.Change.Head && l.LastLanded.Head != c.From && !p.Workers.Merged(ctx, l):
+	case c.From == c.Change.Head && last.Head != c.From && !p.side(c.ID).Merged(ctx, c.ID):
 		return "has no commits to land", nil
 	case c.From == c.Change.Head: // nothing new would land, so there is nothing to read
 		c.Change.UnreadFiles, c.Change.UnreadLines = 0, models.Lines{}
-	case c.Change.Files == 0 && l.LastLanded.As == "":
+	case c.Change.Files == 0 && last.As == "":
 		return "has commits that add up to no change", nil
+	}
+	if c.Host != "" {
+		if refusal, err = s.asMeasured(ctx, c); refusal != "" || err != nil {
+			return refusal, err
+		}
 	}
 	return "", s.findGuarded(ctx, c)
 }
 
 // weighSiblings keeps two answers to one task from landing together.
-func (p *planner) weighSiblings(c *models.Candidate, all []models.Candidate) {
+func (p *planner) weighSiblings(ctx context.Context, c *models.Candidate, all []models.Candidate) {
 	if c.Refusal != "" && !c.Uncommitted {
 		return
 	}
@@ -242,9 +259,9 @@ func (p *planner) weighSiblings(c *models.Candidate, all []models.Candidate) {
 		c.Refusal, c.Uncommitted = "has the same task as "+all[i].Name+"; land only one of them", false
 		return
 	}
-	for _, l := range p.siblings(c.Worker) {
-		if l.LastLanded.As != "" {
-			c.Target.Warnings = append(c.Target.Warnings, fmt.Sprintf("%s has the same task as %s, which has landed.", c.Name, l.Origin.Name))
+	for _, sibling := range p.siblings(ctx, c.Worker) {
+		if sibling.LastLanded.As != "" {
+			c.Target.Warnings = append(c.Target.Warnings, fmt.Sprintf("%s has the same task as %s, which has landed.", c.Name, sibling.Worker.Name))
 		}
 	}
 }

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"jig/engine/sys/chars"
 	"jig/engine/sys/git"
 	"jig/engine/sys/proc"
 	"jig/engine/work/check"
 	"jig/engine/work/nudge"
-	"jig/engine/work/worker"
 	"jig/models"
 )
 
@@ -31,6 +29,8 @@ type refusal struct {
 	mend string
 	// output is not redacted yet.
 	output string
+	// ran is set if the worker's code printed that. It may have read files here, so a host is not sent it.
+	ran bool
 }
 
 func (r *run) conflicts(e *entry, files []string) *refusal {
@@ -46,7 +46,7 @@ func (r *run) conflicts(e *entry, files []string) *refusal {
 
 func (r *run) failed(e *entry, result check.Result) refusal {
 	return refusal{
-		entry: e, output: result.Tail,
+		entry: e, output: result.Tail, ran: true,
 		why:  fmt.Sprintf("fails the check on %s (it %s)", r.target.Name(), result.Why),
 		mend: fmt.Sprintf("Run {rebase} to get what it was combined with, then make `%s` pass, and commit.", strings.TrimSpace(r.target.Check)),
 	}
@@ -72,28 +72,30 @@ func (r *run) turnAway(ctx context.Context, refused []refusal, tip string) {
 	if !r.IsAncestor(ctx, r.start, tip) {
 		base = git.Short(r.target.Upstream)
 	}
+	unsent := map[string]error{}
 	for _, f := range refused {
 		o := f.outcome
 		o.Why, o.Output = r.redact(r.Repo, f.why), r.redactOutput(r.Repo, f.output)
-		l, err := r.Workers.Load(f.ID)
-		if err != nil {
-			continue
+		if _, tried := unsent[f.Host]; f.Host != "" && f.mend != "" && !tried {
+			unsent[f.Host] = r.host(f.Host).Send(ctx, r.Repo, sendable(r.target, r.old))
 		}
-		_ = l.Folder.Append(models.Event{Type: models.EventRefused, Hash: f.Change.Head, Text: chars.Clip(o.Why, 400)}) // the outcome says it too
-		// A shell would run the message as commands.
-		if f.mend == "" || l.Origin.Agent == "" && !l.Reported {
-			continue
+		letter := ""
+		if f.mend != "" && unsent[f.Host] == nil {
+			letter = r.letter(ctx, f, base)
 		}
-		text := fmt.Sprintf("Your work could not land: it %s. %s %s is a branch in this repository, so there is nothing to fetch. Do not push or merge; say when it is ready.",
-			o.Why, r.redact(r.Repo, strings.ReplaceAll(f.mend, "{rebase}", r.rebaseCommand(ctx, f.entry, base))), base)
-		if o.Output != "" {
-			text += "\n\nThe output ended:\n" + o.Output
-		}
-		if o.Told = l.Folder.Post(worker.Letter{Key: letterKey, Text: text}) == nil; o.Told {
+		if o.Told, _ = r.side(f.ID).Refuse(ctx, f.ID, f.Change.Head, o.Why, letter); o.Told {
 			r.report.Tell(models.StepBegun, "telling %s what to mend", f.Name)
-			_ = r.Workers.DeliverPost(ctx, f.ID) // or the daemon will
 		}
 	}
+}
+
+func (r *run) letter(ctx context.Context, f refusal, base string) string {
+	text := fmt.Sprintf("Your work could not land: it %s. %s %s is a branch in this repository, so there is nothing to fetch. Do not push or merge; say when it is ready.",
+		f.outcome.Why, r.redact(r.Repo, strings.ReplaceAll(f.mend, "{rebase}", r.rebaseCommand(ctx, f.entry, base))), base)
+	if f.outcome.Output != "" && (f.Host == "" || !f.ran) {
+		text += "\n\nThe output ended:\n" + f.outcome.Output
+	}
+	return text
 }
 
 // rebaseCommand moves only an entry's own commits. A plain rebase would replay all that

@@ -13,13 +13,14 @@ import (
 )
 
 // buildsOn reports whether a worker started from another's branch. One that was taken over outlives its worker.
-func buildsOn(upper, lower models.Origin) bool {
-	return upper.Repo.Is(lower.Repo) && upper.Name != lower.Name && !lower.Adopted && git.Short(upper.Base) == lower.Branch
+// The branch of a host's worker is only there.
+func buildsOn(upper, lower models.Worker) bool {
+	return (lower.Host == "" || lower.Host == upper.Host) && upper.Repo.Is(lower.Repo) && upper.Name != lower.Name && !lower.Adopted && git.Short(upper.Base) == lower.Branch
 }
 
 // baseAmong returns the candidate that c builds on, or nil.
 func baseAmong(all []models.Candidate, c models.Candidate) *models.Candidate {
-	if i := slices.IndexFunc(all, func(other models.Candidate) bool { return buildsOn(c.Origin, other.Origin) }); i >= 0 {
+	if i := slices.IndexFunc(all, func(other models.Candidate) bool { return buildsOn(c.Worker, other.Worker) }); i >= 0 {
 		return &all[i]
 	}
 	return nil
@@ -27,7 +28,7 @@ func baseAmong(all []models.Candidate, c models.Candidate) *models.Candidate {
 
 // destination returns where a candidate lands, or else why it cannot. It follows a worker
 // that it builds on and that lands first, since that one's branch is about to be deleted.
-func (p *planner) destination(ctx context.Context, h *git.Handle, refs git.Refs, c models.Candidate) (s *site, refusal string, err error) {
+func (p *planner) destination(ctx context.Context, h *git.Handle, refs git.Refs, c models.Candidate, base string) (s *site, refusal string, err error) {
 	if lower := baseAmong(p.earlier, c); lower != nil {
 		if lower.Refusal != "" {
 			return nil, "builds on " + lower.Name + ", which cannot land yet", nil
@@ -35,10 +36,10 @@ func (p *planner) destination(ctx context.Context, h *git.Handle, refs git.Refs,
 		s, err = p.site(ctx, h, refs, lower.Target.Branch)
 		return s, "", err
 	}
-	base, workers := refs.Expand(c.Base)[0], worker.Origins(p.Workers.Dirs)
+	workers := worker.Origins(p.Workers.Dirs)
 	var landed models.Landed
-	for upper := c.Origin; ; {
-		i := slices.IndexFunc(workers, func(w models.Worker) bool { return buildsOn(upper, w.Origin) })
+	for upper := c.Worker; ; {
+		i := slices.IndexFunc(workers, func(w models.Worker) bool { return buildsOn(upper, w) })
 		if i < 0 {
 			break
 		}
@@ -46,7 +47,7 @@ func (p *planner) destination(ctx context.Context, h *git.Handle, refs git.Refs,
 		if err != nil || !l.Landed() {
 			break
 		}
-		upper, workers, landed = *l.Origin, slices.Delete(workers, i, i+1), cmp.Or(landed, l.LastLanded)
+		upper, workers, landed = models.Worker{Origin: *l.Origin}, slices.Delete(workers, i, i+1), cmp.Or(landed, l.LastLanded)
 		if next := refs.Expand(upper.Base); isBranch(next) && h.StillHas(ctx, h.Settings.BaseBranch(next[0]), landed) {
 			base = next[0]
 		}
@@ -64,6 +65,7 @@ func weighOrder(c *models.Candidate, later []models.Candidate) {
 
 // baseTips returns the commits whose history is not a candidate's own work.
 func baseTips(ctx context.Context, h *git.Handle, c models.Candidate) ([]string, error) {
+	c.Base = cmp.Or(c.BaseTip, c.Base)
 	tips, err := h.BaseTips(ctx, c.Base, c.Branch)
 	if err == nil && h.Settings.BaseBranch(c.Base) != c.Target.Branch {
 		more, _ := h.BaseTips(ctx, c.Target.Branch, c.Branch) // that branch may have yet to be made
