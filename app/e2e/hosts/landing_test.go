@@ -17,7 +17,7 @@ func startOn(m *rig.Machine, host *rig.Host, name, base, file, text string) (dir
 	if host != nil {
 		args = append(args, "--host", host.Name)
 	}
-	m.Jig(append(args, "--", "true")...)
+	m.Jig(append(args, "--", "sh", "-c", ":")...)
 	dir = m.Await(name, "exited").Worktree
 	if host != nil {
 		dir = host.Worker(name).Dir
@@ -56,8 +56,8 @@ func TestWorkersOfSeveralMachinesLandInOneBatch(t *testing.T) {
 		m.Jig("rm", row.Name)
 	}
 
-	far.Jig("spawn", "native", "--", "true")
-	m.Refuses(1, "was not sent to far from here", "land", "--yes", "far:native")
+	far.Jig("spawn", "native", "--", "sh", "-c", ":")
+	m.In(m.Home).Refuses(1, "was not sent to far from here", "land", "--yes", "far:native")
 }
 
 func TestALandingOutlastsItsLink(t *testing.T) {
@@ -95,7 +95,8 @@ func TestTheAppCommitsAndLandsTheFilesOfAWorkerOnAHost(t *testing.T) {
 	api := startOn(m, big, "api", "main", "api", "api\n")
 	testkit.Write(t, filepath.Join(api, "loose"), "loose\n")
 	app := m.App(120, 35)
-	app.Await("api")
+	app.Await("api", "+2 -0")
+	rig.AwaitRow(t, m, "api", func(row rig.Row) bool { return row.StaleSince == nil })
 	app.Press("L")
 	app.Await("commit api")
 	app.Press("Enter")
