@@ -65,6 +65,8 @@ type Fleet struct {
 	Workers *hosts.Workers
 	Reviews *hosts.Reviews
 	Checks  *hosts.Checks
+	Tickets *hosts.Tickets
+	Watches *hosts.Watches
 }
 
 // Open returns the engine for this process's environment and folder.

@@ -94,7 +94,7 @@ func (e *Engine) openExtend(client ipc.Client) {
 
 func (e *Engine) openDaemon(client ipc.Client) {
 	e.Requests = &daemon.Requests{Dirs: e.Dirs, Client: client}
-	e.Hosts = &hosts.Hosts{Dirs: e.Dirs, Client: client, Repos: e.Repos, Settings: e.Settings}
+	e.Hosts = &hosts.Hosts{Dirs: e.Dirs, Client: client, Repos: e.Repos, Settings: e.Settings, Tickets: e.Tickets}
 	e.Daemon = &daemon.Daemon{
 		Dirs: e.Dirs, Client: client, Repos: e.Repos, Settings: e.Settings, Workers: e.Workers, Remotes: e.Remotes, Issues: e.Issues,
 		Reviews: e.Reviews, Checks: e.Checks, Radar: e.Radar, Tickets: e.Tickets, Secrets: e.Secrets, Pruner: e.Calls.Pruner, Panels: e.Panels, Plugins: e.Plugins, Poller: e.Poller,
@@ -107,8 +107,11 @@ func (e *Engine) openHosts(client ipc.Client) {
 	e.Fleet.Workers = &hosts.Workers{Workers: e.Workers, Hosts: e.Hosts}
 	e.Fleet.Reviews = &hosts.Reviews{Reviews: e.Reviews, Hosts: e.Hosts}
 	e.Fleet.Checks = &hosts.Checks{Checks: e.Checks, Workers: e.Fleet.Workers, Hosts: e.Hosts}
+	e.Fleet.Tickets = &hosts.Tickets{Tickets: e.Tickets, Hosts: e.Hosts}
+	e.Fleet.Watches = &hosts.Watches{Watches: e.Watches, Workers: e.Fleet.Workers, Hosts: e.Hosts}
 	e.Hosting = &hosting.Server{
 		Dirs: e.Dirs, Client: client, Settings: e.Settings, Workers: e.Workers, Reviews: e.Reviews, Mirrors: mirror.Store{Dirs: e.Dirs, Git: e.Repos.Git},
+		Tickets: e.Tickets, Watches: e.Watches,
 		Parts: link.Parts{"Checks": e.Checks, "Admin": e.Admin},
 	}
 	e.Hosting.Parts["Landing"] = hosting.Landing{Local: e.Landings.Lander.Local(), Reviews: e.Reviews}
@@ -132,6 +135,8 @@ func (e *Engine) linkUpwards() {
 	e.Workers.Elsewhere = e.Hosts.Known
 	// A worker lands here, wherever it runs.
 	e.Landings.Lander.Reach, e.Landings.Marks, e.Hosts.Lander = e.Hosts.Side, e.Fleet.Reviews, &e.Landings.Lander
+	// A ticket may be active on a host.
+	e.Tickets.Elsewhere, e.Tickets.Unsynced = e.Hosts.Holdings, e.Hosts.TicketProblems
 	// A sandboxed command can start a watch.
 	e.Calls.Relay = e.Watches.Relay
 }

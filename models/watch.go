@@ -72,6 +72,9 @@ type Watch struct {
 	// finished. Told is when it last heard.
 	Untold *Untold   `json:"untold,omitempty"`
 	Told   time.Time `json:"told,omitzero"`
+
+	// Stale is when its host last answered, while that is out of reach.
+	Stale time.Time `json:"-"`
 }
 
 // WatchResult is what a poll found. Outcome is empty while there is more to wait for.
@@ -102,12 +105,18 @@ type Consent struct {
 	Hosts []string `json:"hosts,omitempty"`
 }
 
+// Host names the machine that polls it, or is empty for this one.
+func (w Watch) Host() string {
+	host, _ := SplitHost(w.ID)
+	return host
+}
+
 // Owner says who gets the result.
 func (w Watch) Owner() string {
 	if w.Worker == "" {
 		return "you"
 	}
-	return w.Worker
+	return OnHost(w.Host(), w.Worker)
 }
 
 // Label is the outcome of a finished watch, and the status of any other.

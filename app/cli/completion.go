@@ -162,7 +162,7 @@ func ticketKeys(_ context.Context, e *engine.Engine, add offer) {
 
 func watchIDs(wanted ...models.WatchStatus) source {
 	return func(_ context.Context, e *engine.Engine, add offer) {
-		all, _ := e.Watches.List()
+		all, _ := e.Fleet.Watches.List()
 		for _, w := range all {
 			if slices.Contains(wanted, w.Status) {
 				add(w.Title, w.ID)

@@ -16,6 +16,7 @@ import (
 	"jig/engine"
 	"jig/engine/memory/recall"
 	"jig/engine/memory/ticket/page"
+	"jig/engine/work"
 	"jig/models"
 	"jig/views/ui"
 )
@@ -37,6 +38,9 @@ func ticketCommand() *cobra.Command {
 		return newCommand(use, short, takes(0, most), func(ctx context.Context, e *engine.Engine, args []string) error {
 			warnOfConfig(e)
 			w, err := e.Workers.FindOrHere(name)
+			if errors.As(err, new(work.NoWorkerError)) { // it may be new on a host
+				w, err = e.Fleet.Workers.Find(name, work.AnyRepository)
+			}
 			if err != nil {
 				return err
 			}
@@ -44,18 +48,19 @@ func ticketCommand() *cobra.Command {
 		})
 	}
 	cmd := command("ticket [KEY | off | close [KEY] | recall [TEXT]]", "Show, choose or close a worker's ticket, and recall earlier ones", 1,
-		func(_ context.Context, e *engine.Engine, w models.Worker, args []string) error {
+		func(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
 			if len(args) == 1 {
-				return useTicket(e, w, args[0], asJSON)
+				return useTicket(ctx, e, w, args[0], asJSON)
 			}
-			return showTickets(e, w, asJSON)
+			return showTickets(ctx, e, w, asJSON)
 		})
 	cmd.Long = "With no argument, shows the active ticket, or else lists all. With a KEY, makes that ticket active, and its folder if need be.\n" +
 		"It acts on the worker whose worktree it runs in, or on --worker."
 	cmd.PersistentFlags().StringVar(&name, "worker", "", "act on the worker `NAME`, or REPO/NAME")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array of {key, now, changed, card, workers}")
 	search := command("recall [--json] [--auto] [--] [TEXT... | -]", "Find earlier tickets by some text, stdin, or the active notes and evidence", -1,
-		func(_ context.Context, e *engine.Engine, w models.Worker, args []string) error {
+		func(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
+			warnOfEach(e.Fleet.Tickets.CatchUp(ctx))
 			return recallTickets(e, w, args, auto, asJSON)
 		})
 	search.Flags().BoolVar(&asJSON, "json", false, "print an array of {key, score, reason}, best first")
@@ -68,11 +73,11 @@ func ticketCommand() *cobra.Command {
 	return cmd
 }
 
-func useTicket(e *engine.Engine, w models.Worker, key string, asJSON bool) error {
+func useTicket(ctx context.Context, e *engine.Engine, w models.Worker, key string, asJSON bool) error {
 	if err := page.CheckKey(key); err != nil {
 		return usage("%w", err)
 	}
-	detail, err := e.Tickets.Use(w, key)
+	detail, err := e.Fleet.Tickets.Use(ctx, w, key)
 	if err != nil {
 		return err
 	}
@@ -82,8 +87,8 @@ func useTicket(e *engine.Engine, w models.Worker, key string, asJSON bool) error
 	return showTicket(detail, asJSON)
 }
 
-func showTickets(e *engine.Engine, w models.Worker, asJSON bool) error {
-	key, err := e.Tickets.Active(w)
+func showTickets(ctx context.Context, e *engine.Engine, w models.Worker, asJSON bool) error {
+	key, err := e.Fleet.Tickets.Active(ctx, w)
 	if err != nil {
 		return err
 	}
@@ -94,6 +99,7 @@ func showTickets(e *engine.Engine, w models.Worker, asJSON bool) error {
 		}
 		return showTicket(detail, asJSON)
 	}
+	warnOfEach(e.Fleet.Tickets.CatchUp(ctx))
 	all, err := e.Tickets.List()
 	switch {
 	case err != nil:
@@ -144,15 +150,15 @@ func showTicket(detail models.TicketDetail, asJSON bool) error {
 	return nil
 }
 
-func leaveTicket(_ context.Context, e *engine.Engine, w models.Worker, _ []string) error {
+func leaveTicket(ctx context.Context, e *engine.Engine, w models.Worker, _ []string) error {
 	if w.ID == "" {
 		return errors.New("this is no worker's worktree; cd into one, or name a worker with --worker")
 	}
-	return report(e.Tickets.Leave(w), "%s has no active ticket", w.Name)
+	return report(e.Fleet.Tickets.Leave(ctx, w), "%s has no active ticket", w.Name)
 }
 
 func closeTicket(ctx context.Context, e *engine.Engine, w models.Worker, args []string) error {
-	key, err := e.Tickets.Active(w)
+	key, err := e.Fleet.Tickets.Active(ctx, w)
 	switch {
 	case len(args) == 1:
 		key = args[0]
@@ -164,7 +170,8 @@ func closeTicket(ctx context.Context, e *engine.Engine, w models.Worker, args []
 	case key == "":
 		return errors.New("no ticket is active here; say `jig ticket close KEY`")
 	}
-	closing, err := e.Tickets.Close(ctx, key, w.ID)
+	warnOfEach(e.Fleet.Tickets.CatchUp(ctx))
+	closing, err := e.Fleet.Tickets.Close(ctx, key, w.ID)
 	switch {
 	case err != nil:
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"jig/engine"
+	"jig/engine/daemon/hosts"
 	"jig/engine/extend"
 	"jig/engine/sys/proc"
 	"jig/models"
@@ -19,22 +20,22 @@ import (
 
 func watchCommand() *cobra.Command {
 	cmd := group("watch COMMAND", "Be told once when something is done")
-	act := func(use, short, done string, do func(*extend.Watches, context.Context, string) error) *cobra.Command {
+	act := func(use, short, done string, do func(*hosts.Watches, context.Context, string) error) *cobra.Command {
 		return newCommand(use+" ID", short, takes(1, 1), func(ctx context.Context, e *engine.Engine, args []string) error {
-			if err := do(e.Watches, ctx, args[0]); err != nil {
+			if err := do(e.Fleet.Watches, ctx, args[0]); err != nil {
 				return err
 			}
 			say("Watch %s %s.", args[0], done)
-			if use != "stop" {
+			if host, _ := models.SplitHost(args[0]); use != "stop" && host == "" {
 				warnUnpolled(ctx, e)
 			}
 			return nil
 		})
 	}
 	cmd.AddCommand(watchAddCommand(), watchListCommand(), watchShowCommand(),
-		act("stop", "Stop a watch; nobody is told", "is stopped", (*extend.Watches).Stop),
-		act("resume", "Resume a paused watch", "is open", (*extend.Watches).Resume),
-		act("poll", "Poll a watch now", "is due now", (*extend.Watches).Poll),
+		act("stop", "Stop a watch; nobody is told", "is stopped", (*hosts.Watches).Stop),
+		act("resume", "Resume a paused watch", "is open", (*hosts.Watches).Resume),
+		act("poll", "Poll a watch now", "is due now", (*hosts.Watches).Poll),
 	)
 	return cmd
 }
@@ -61,9 +62,11 @@ func watchAddCommand() *cobra.Command {
 	add := func(ctx context.Context, e *engine.Engine, kind string, spec map[string]string) error {
 		n.Kind, n.TimeoutMinutes, n.StallMinutes = kind, time.Duration(timeout).Minutes(), time.Duration(stall).Minutes()
 		n.Spec, _ = json.Marshal(spec)
-		id, err := e.Watches.Add(ctx, n)
+		id, err := e.Fleet.Watches.Add(ctx, n)
 		if err == nil {
 			printf("%s", id)
+		}
+		if host, _ := models.SplitHost(id); err == nil && host == "" {
 			warnUnpolled(ctx, e)
 		}
 		return err
@@ -160,10 +163,25 @@ type watchRow struct {
 	Links    []string            `json:"links,omitempty"`
 	Created  time.Time           `json:"created"`
 	Deadline time.Time           `json:"deadline"`
+	Host     string              `json:"host,omitempty"`
+	Stale    time.Time           `json:"stale,omitzero"`
 }
 
 func rowOfWatch(w models.Watch) watchRow {
-	return watchRow{w.ID, w.Title, w.Status, w.Outcome, w.Kind, w.Worker, w.Summary, w.Problem, w.Details, w.Links, w.Created, w.Deadline}
+	return watchRow{w.ID, w.Title, w.Status, w.Outcome, w.Kind, w.Worker, w.Summary, w.Problem, w.Details, w.Links, w.Created, w.Deadline, w.Host(), w.Stale}
+}
+
+func watchStanding(w models.Watch) string {
+	if w.Stale.IsZero() {
+		return w.Label()
+	}
+	return fmt.Sprintf("%s, %s ago", w.Label(), ui.Age(time.Since(w.Stale)))
+}
+
+func warnOfEach(problems []error) {
+	for _, problem := range problems {
+		say("jig: warning: %v", problem)
+	}
 }
 
 func watchListCommand() *cobra.Command {
@@ -171,7 +189,8 @@ func watchListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the watches that are open, or finished in the last day", Args: takes(0, 0),
 		RunE: withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			all, err := e.Watches.List()
+			warnOfEach(e.Fleet.Watches.CatchUp(ctx))
+			all, err := e.Fleet.Watches.List()
 			if all == nil && err != nil {
 				return err
 			} else if err != nil {
@@ -180,7 +199,7 @@ func watchListCommand() *cobra.Command {
 			rows, shown := []watchRow{}, table{{"ID", "STATUS", "FOR", "AGE", "TITLE"}}
 			for _, w := range all {
 				rows = append(rows, rowOfWatch(w))
-				shown.add(w.ID, w.Label(), w.Owner(), ui.Age(time.Since(w.Created)), w.Title)
+				shown.add(w.ID, watchStanding(w), w.Owner(), ui.Age(time.Since(w.Created)), w.Title)
 			}
 			switch {
 			case asJSON:
@@ -190,7 +209,7 @@ func watchListCommand() *cobra.Command {
 				return nil
 			}
 			shown.print("")
-			if slices.ContainsFunc(all, func(w models.Watch) bool { return w.Status == models.WatchOpen }) {
+			if slices.ContainsFunc(all, func(w models.Watch) bool { return w.Status == models.WatchOpen && w.Host() == "" }) {
 				warnUnpolled(ctx, e)
 			}
 			return nil
@@ -203,14 +222,14 @@ func watchListCommand() *cobra.Command {
 func watchShowCommand() *cobra.Command {
 	var asJSON bool
 	cmd := newCommand("show ID", "Show what a watch last found", takes(1, 1), func(_ context.Context, e *engine.Engine, args []string) error {
-		w, err := e.Watches.Get(args[0])
+		w, err := e.Fleet.Watches.Get(args[0])
 		if err != nil {
 			return err
 		}
 		if asJSON {
 			return printJSON(rowOfWatch(w))
 		}
-		lines := slices.Concat([]string{fmt.Sprintf("%s: %s", w.Title, w.Label()), w.Problem, w.Summary}, w.Details, w.Links)
+		lines := slices.Concat([]string{fmt.Sprintf("%s: %s", w.Title, watchStanding(w)), w.Problem, w.Summary}, w.Details, w.Links)
 		for _, fact := range w.Facts {
 			lines = append(lines, fact.Label+": "+fact.Value)
 		}

@@ -60,6 +60,34 @@ func (ws *Watches) agentHere() (*admission.Admitted, error) {
 	return g.Observe(models.Call{Tool: models.ToolWatch}), nil
 }
 
+// ForPerson reports whether no agent has started this process.
+func (ws *Watches) ForPerson() bool {
+	by, err := ws.agentHere()
+	return by == nil && err == nil
+}
+
+// AddAt starts the person's watch in a worker's worktree. If n names a worker to tell, that is this one.
+func (ws *Watches) AddAt(ctx context.Context, at models.Worker, n models.NewWatch) (string, error) {
+	w, _, err := ws.Kinds(Live{}).Draft(ctx, n, at.Worktree, ws.Admission.Redactor(at.Repo.Checkout))
+	if err != nil {
+		return "", err
+	}
+	if w.Repo, w.Path = at.Repo, os.Getenv("PATH"); n.Worker != "" {
+		w.WorkerID, w.Worker = at.ID, at.Name
+	}
+	w, err = ws.Store.Add(w)
+	return w.ID, err
+}
+
+// findHere refuses a worker on a host, which no watch of this machine's could see or tell.
+func (ws *Watches) findHere(name string) (models.Worker, error) {
+	w, err := ws.Workers.Find(name, work.AnyRepository)
+	if err == nil && w.Host != "" {
+		return models.Worker{}, fmt.Errorf("%s runs on %s, and only you can start a watch there", w.Name, w.Host)
+	}
+	return w, err
+}
+
 // Add starts a watch, and returns its id. An agent's is judged first.
 func (ws *Watches) Add(ctx context.Context, n models.NewWatch) (string, error) {
 	return ws.request(ctx, WatchRequest{Action: StartWatch, NewWatch: n, Dir: ws.Repos.Cwd})
@@ -132,7 +160,7 @@ func (ws *Watches) startOwn(ctx context.Context, r WatchRequest) (models.Watch, 
 	var to models.Worker
 	if r.Worker != "" {
 		var err error
-		if to, err = ws.Workers.Find(r.Worker, work.AnyRepository); err != nil {
+		if to, err = ws.findHere(r.Worker); err != nil {
 			return models.Watch{}, err
 		}
 	}
@@ -206,7 +234,7 @@ func (ws *Watches) builtIn(live Live) watch.Kinds {
 	return watch.Kinds{
 		kinds.File{Home: ws.Dirs.Home}, kinds.Port{}, kinds.URL{}, kinds.Command{},
 		kinds.Checks{GitHub: ws.Remotes}, kinds.Pull{GitHub: ws.Remotes},
-		kinds.Worker{Look: live.Worker, Find: func(name string) (models.Worker, error) { return ws.Workers.Find(name, work.AnyRepository) }},
+		kinds.Worker{Look: live.Worker, Find: ws.findHere},
 		kinds.Tool{Home: ws.Dirs.Home, Declares: panel.Declares, Call: live.Tool},
 	}
 }

@@ -16,6 +16,9 @@ const typedHits = 20
 // Recall searches earlier tickets as w would, which may be no worker. With auto
 // it gives only what would be sent unasked. It also names the pages passed over.
 func (ts *Tickets) Recall(w models.Worker, text string, auto bool) (hits []models.Hit, faults []string, err error) {
+	if host, _ := models.SplitHost(w.Repo.Checkout); host != "" { // a repository that only its host has
+		w.Repo = models.Repo{}
+	}
 	tickets := ts.in(cmp.Or(w.Repo.Checkout, ts.Repos.Here().Checkout))
 	active, _ := ts.Active(w) // without it, the worker's own ticket is one more hit
 	hits, passed, err := recall.Find(tickets.Folder, tickets.Redact, recall.Query{Text: text, Active: active, Auto: auto, Config: tickets.Memory})

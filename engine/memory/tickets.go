@@ -30,6 +30,9 @@ type Tickets struct {
 	Workers  *work.Workers
 	// Redactor returns what takes a checkout's secrets out of text that is to be stored.
 	Redactor func(checkout string) ticket.Redact
+	// Elsewhere lists the workers on hosts that have a ticket active, and Unsynced says why one differs there.
+	Elsewhere func() []Holding
+	Unsynced  func(key string) []string
 }
 
 // Folder returns the folder that holds all tickets.
@@ -53,11 +56,9 @@ func (ts *Tickets) open(key string) (ticket.Ticket, error) { return ts.here().Op
 
 func (ts *Tickets) holders() map[string][]string {
 	names := map[string][]string{}
-	for id, choice := range ticket.Choices(ts.Dirs.Events()) {
-		if origin := worker.FolderOf(ts.Dirs, id).Origin(); origin != nil {
-			names[choice.Key] = append(names[choice.Key], origin.Name)
-			slices.Sort(names[choice.Key])
-		}
+	for _, held := range append(ts.Holdings(), ts.Elsewhere()...) {
+		names[held.Key] = append(names[held.Key], held.Name)
+		slices.Sort(names[held.Key])
 	}
 	return names
 }
@@ -65,6 +66,14 @@ func (ts *Tickets) holders() map[string][]string {
 // Active returns the key of a worker's ticket, or "".
 func (ts *Tickets) Active(w models.Worker) (string, error) {
 	if w.ID == "" {
+		return "", nil
+	}
+	if w.Host != "" {
+		for _, held := range ts.Elsewhere() {
+			if held.ID == w.ID {
+				return held.Key, nil
+			}
+		}
 		return "", nil
 	}
 	choice, err := ticket.Chosen(string(worker.FolderOf(ts.Dirs, w.ID)))
@@ -120,12 +129,20 @@ func (ts *Tickets) Get(key string) (models.TicketDetail, error) {
 	}
 	detail, err := t.Detail()
 	detail.Workers = append([]string{}, ts.holders()[key]...)
+	detail.Problems = append(detail.Problems, ts.Unsynced(key)...)
 	return detail, err
 }
 
 // Follow returns a feed that watches the files until ctx ends.
 func (ts *Tickets) Follow(ctx context.Context) models.TicketFeed {
-	return ts.here().Follow(ctx, ts.Dirs.Events(), ts.holders)
+	next := ts.here().Follow(ctx, ts.Dirs.Events(), ts.holders)
+	return func(ctx context.Context, key string) (models.TicketView, error) {
+		view, err := next(ctx, key)
+		if view.Detail != nil {
+			view.Detail.Problems = append(view.Detail.Problems, ts.Unsynced(key)...)
+		}
+		return view, err
+	}
 }
 
 // Evidence returns a file of a ticket's evidence.

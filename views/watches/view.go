@@ -65,7 +65,7 @@ func (p *Pane) View() []string {
 			side = append(side, ui.Prose(t.Plain, p.stopping.Worker+" is waiting for it, and will not be told.", detail.Inner().Width)...)
 		}
 	case detail.Width > 0:
-		title, detail.Title, detail.Corner = w.Kind+" watch", " ", t.Dim.Paint(w.ID)
+		title, detail.Title, detail.Corner = w.Kind+" watch", " ", t.Dim.Paint(ui.Clean(w.ID))
 		p.scroll.Set(p.detail(w, detail.Inner().Width), detail.Inner().Height)
 		side = p.scroll.View(t)
 	default:
@@ -133,6 +133,9 @@ func stalled(w models.Watch) bool {
 }
 
 func standing(w models.Watch) string {
+	if !w.Stale.IsZero() {
+		return "stale"
+	}
 	if stalled(w) {
 		return "stalled"
 	}
@@ -143,7 +146,7 @@ func style(t *ui.Theme, w models.Watch) (sign string, colour ui.Ink) {
 	switch {
 	case w.Status == models.WatchPaused, stalled(w):
 		return "▲", t.Warn
-	case w.Status == models.WatchWaiting:
+	case w.Status == models.WatchWaiting, !w.Stale.IsZero():
 		return "◌", t.Warn
 	case w.Status == models.WatchOpen:
 		return "●", t.Info
@@ -158,7 +161,7 @@ func style(t *ui.Theme, w models.Watch) (sign string, colour ui.Ink) {
 
 func (p *Pane) nextPoll(w models.Watch) string {
 	switch wait := min(w.Next.Sub(p.Now()), w.Deadline.Sub(p.Now())); {
-	case w.Status != models.WatchOpen:
+	case w.Status != models.WatchOpen, !w.Stale.IsZero():
 		return "-"
 	case wait < time.Second:
 		return "now"
@@ -195,6 +198,11 @@ func (p *Pane) facts(w models.Watch) (facts []models.Fact) {
 	_ = json.Unmarshal(w.Spec, &spec) // a plugin's values need not be text, and then show as empty
 	for _, name := range slices.Sorted(maps.Keys(spec)) {
 		add(name, spec[name])
+	}
+	if !w.Stale.IsZero() {
+		add("host", w.Host()+", last heard from "+ago(w.Stale))
+	} else if w.Host() != "" {
+		add("host", w.Host())
 	}
 	switch {
 	case w.Untold != nil:

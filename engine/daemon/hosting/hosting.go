@@ -10,6 +10,8 @@ import (
 	"maps"
 	"time"
 
+	"jig/engine/extend"
+	"jig/engine/memory"
 	"jig/engine/sys/ipc"
 	"jig/engine/sys/link"
 	"jig/engine/sys/ram"
@@ -35,6 +37,8 @@ type Server struct {
 	Settings *work.Settings
 	Workers  *work.Workers
 	Reviews  *work.Reviews
+	Tickets  *memory.Tickets
+	Watches  *extend.Watches
 	Mirrors  mirror.Store
 	// Parts are the engine's parts that are called as they are.
 	Parts link.Parts
@@ -50,6 +54,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.WriteCloser) er
 	}
 	parts := maps.Clone(s.Parts)
 	parts["Host"], parts["Mirrors"], parts["Workers"], parts["Reviews"] = host{s}, s.Mirrors, workers{s.Workers, s}, &reviews{Reviews: s.Reviews}
+	parts["Home"] = newHome(s)
 	parts.Serve(ctx, struct {
 		io.Reader
 		io.WriteCloser

@@ -113,6 +113,7 @@ func (f *follower) follow(ctx context.Context) error {
 	s, held := &session{c.Link, ctx}, holding{workers: map[string]models.Worker{}, sizes: map[string]int{}}
 	chores.Go(func() { f.keepPolicy(s) })
 	chores.Go(func() { f.keepLandings(s) })
+	chores.Go(func() { f.keepTicketsAndWatches(s) })
 	err = c.Call(ctx, "Host.Follow", nil, func(u hosting.Update) {
 		if err := f.take(s, &held, u); err != nil {
 			fail(err)

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"jig/config"
+	"jig/engine/memory"
 	"jig/engine/sys/ipc"
 	"jig/engine/sys/link"
 	"jig/engine/sys/store"
@@ -38,6 +39,7 @@ type Hosts struct {
 	Repos    *work.Repos
 	Settings *work.Settings
 	Lander   *land.Lander
+	Tickets  *memory.Tickets
 	// Leaning is set in the app. While the daemon's link is down, its many calls then fail at once, and start no ssh.
 	Leaning bool
 

@@ -79,6 +79,9 @@ func (ws *Workers) sendAll(ctx context.Context, name string, s *models.Spawn) (k
 	if err := ws.Hosts.Call(ctx, name, "Host.Accept", nil, key, policy); err != nil {
 		return "", err
 	}
+	if err := ws.Hosts.giveForSpawn(ctx, name, repo, *s); err != nil {
+		return "", err
+	}
 	return key, ws.sendFiles(ctx, name, entry, repo, cfg, s.Report)
 }
 

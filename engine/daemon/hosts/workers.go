@@ -25,9 +25,12 @@ func (ws *Workers) Get(id string) (models.Worker, error) {
 	return w, err
 }
 
-// Send types a message into a worker.
+// Send types a message into a worker. A ticket that this gives to one on a host goes there first.
 func (ws *Workers) Send(ctx context.Context, id string, text string) error {
 	if host, own := models.SplitHost(id); host != "" {
+		if err := ws.giveForMessage(ctx, id, text); err != nil {
+			return err
+		}
 		return ws.Hosts.Call(ctx, host, "Workers.Send", nil, own, text)
 	}
 	return ws.Workers.Send(ctx, id, text)
@@ -115,11 +118,15 @@ func (ws *Workers) Merged(ctx context.Context, id string) bool {
 	return ws.Workers.Merged(ctx, id)
 }
 
-// Remove deletes a worker, or refuses with a *models.UnsavedError.
+// Remove deletes a worker, or refuses with a *models.UnsavedError. The ticket of one on a host comes home first.
 func (ws *Workers) Remove(ctx context.Context, id string, force bool) (models.Removal, error) {
 	if host, own := models.SplitHost(id); host != "" {
 		defer ws.Hold()()
 		defer ws.Hosts.refresh(ctx, host)
+		if err := ws.Hosts.bringHome(ctx, host, own); err != nil && !force {
+			return models.Removal{}, err
+		}
+		defer func() { _ = ws.Hosts.bringHome(ctx, host, "") }() // its last words, which stay on the host if this fails
 		return ask[models.Removal](ctx, ws.Hosts, host, "Workers.Remove", own, force)
 	}
 	return ws.Workers.Remove(ctx, id, force)

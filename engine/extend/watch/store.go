@@ -50,12 +50,13 @@ type cachedWatch struct {
 func (s *Store) dir() string           { return filepath.Join(s.State, "watches") }
 func (s *Store) file(id string) string { return filepath.Join(s.dir(), id+".json") }
 
-func validID(id string) bool { return len(id) == idLength && strings.Trim(id, idLetters) == "" }
+// ValidID reports whether id has the shape of a watch's.
+func ValidID(id string) bool { return len(id) == idLength && strings.Trim(id, idLetters) == "" }
 
 // idOf reports whether a file's name is a watch's.
 func idOf(name string) (string, bool) {
 	id, ok := strings.CutSuffix(filepath.Base(name), ".json")
-	return id, ok && validID(id)
+	return id, ok && ValidID(id)
 }
 
 func (s *Store) lock(ctx context.Context, name string) (unlock func(), err error) {
@@ -88,7 +89,7 @@ func (s *Store) Add(w models.Watch) (models.Watch, error) {
 
 // Get reads one watch.
 func (s *Store) Get(id string) (w models.Watch, err error) {
-	if !validID(id) {
+	if !ValidID(id) {
 		return w, ErrUnknown
 	}
 	switch err := store.ReadJSON(s.file(id), version, &w); {
@@ -138,15 +139,25 @@ func (s *Store) All() ([]models.Watch, error) {
 // those that finished in the last day, the latest first.
 func (s *Store) List(kinds Kinds) ([]models.Watch, error) {
 	all, err := s.All()
-	all = slices.DeleteFunc(all, func(w models.Watch) bool { return w.Status == models.WatchFinished && time.Since(w.Halted) > listedFor })
+	all = slices.DeleteFunc(all, func(w models.Watch) bool { return !Listed(w) })
 	for i := range all {
 		all[i] = kinds.Shown(all[i])
 	}
+	Arrange(all)
+	return all, err
+}
+
+// Listed is false for a watch that finished over a day ago.
+func Listed(w models.Watch) bool {
+	return w.Status != models.WatchFinished || time.Since(w.Halted) <= listedFor
+}
+
+// Arrange puts watches in the order of List.
+func Arrange(all []models.Watch) {
 	order := []models.WatchStatus{models.WatchPaused, models.WatchWaiting, models.WatchOpen, models.WatchFinished}
 	slices.SortStableFunc(all, func(a, b models.Watch) int {
-		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), b.Halted.Compare(a.Halted))
+		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), b.Halted.Compare(a.Halted), a.Created.Compare(b.Created), strings.Compare(a.ID, b.ID))
 	})
-	return all, err
 }
 
 // Shown gives a watch of an unknown kind the status that says so.
@@ -160,7 +171,7 @@ func (ks Kinds) Shown(w models.Watch) models.Watch {
 // change rewrites a watch from what its file holds under the lock, so that no
 // writer undoes another. An error from edit leaves it as it was.
 func (s *Store) change(ctx context.Context, id string, edit func(*models.Watch) error) error {
-	if !validID(id) {
+	if !ValidID(id) {
 		return ErrUnknown
 	}
 	unlock, err := s.lock(ctx, id[:1]) // a few locks serve all watches, so none need ever be deleted

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,6 +69,20 @@ func (h *Holder) TaskKey(task string) string {
 		return keys[0]
 	}
 	return ""
+}
+
+// KeysIn returns the distinct keys in text. With no pattern there are none.
+func (h *Holder) KeysIn(text string) []string {
+	if h.Pattern == "" {
+		return nil
+	}
+	pattern, err := regexp.Compile(h.Pattern)
+	if err != nil {
+		return nil
+	}
+	keys := slices.DeleteFunc(terms.Keys(text, pattern), func(key string) bool { return !page.ValidKey(key) })
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // handoverLife is how soon after one session's end the next must begin.

@@ -7,14 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"jig/config"
 	"jig/engine/memory/recall/terms"
 	"jig/engine/memory/ticket"
-	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/store"
 	"jig/models"
 )
@@ -66,8 +63,8 @@ func (s *Session) Compacted(ctx context.Context) Reply {
 // that has had no ticket.
 func (s *Session) Prompted(ctx context.Context, prompt string, said func() string, isTask bool) Reply {
 	var keys []string
-	if len(s.keysIn(prompt)) > 0 {
-		keys = s.keysIn(said())
+	if len(s.KeysIn(prompt)) > 0 {
+		keys = s.KeysIn(said())
 	}
 	var key string
 	if isTask {
@@ -90,20 +87,6 @@ func (s *Session) Prompted(ctx context.Context, prompt string, said func() strin
 		x.heardRequest(prompt)
 		x.hint(keys)
 	})
-}
-
-// keysIn returns the distinct keys in text. With no pattern there are none.
-func (s *Session) keysIn(text string) []string {
-	if s.Config.TicketPattern == "" {
-		return nil
-	}
-	pattern, err := regexp.Compile(s.Config.TicketPattern)
-	if err != nil {
-		return nil
-	}
-	keys := slices.DeleteFunc(terms.Keys(text, pattern), func(key string) bool { return !page.ValidKey(key) })
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }
 
 // Finished follows a call. Seen returns its result as the model saw it. A

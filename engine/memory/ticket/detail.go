@@ -53,6 +53,7 @@ func (t Ticket) Detail() (detail models.TicketDetail, err error) {
 		problem(err)
 		_, detail.Repositories, err = d.bindings()
 		problem(err)
+		problem(d.conflicts())
 		return nil
 	})
 	if err != nil {
