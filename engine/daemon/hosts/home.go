@@ -19,6 +19,7 @@ import (
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/ipc"
 	"jig/engine/sys/store"
+	"jig/engine/work/person"
 	"jig/models"
 )
 
@@ -138,6 +139,16 @@ func (hs *Hosts) lookHome(ctx context.Context, name string) (*home, error) {
 		hs.keepHome(name, h)
 	}
 	return h, err
+}
+
+// catchUp calls do for each host, unless a daemon follows them already. It returns what went wrong.
+func (hs *Hosts) catchUp(ctx context.Context, do func(ctx context.Context, name string) error) []error {
+	entries := hs.configured()
+	if len(entries) == 0 || ipc.Host(hs.Dirs) != 0 || person.Only(hs.Dirs) != nil {
+		return nil
+	}
+	problems := each(ctx, entries, listPatience, func(ctx context.Context, _ int, name string) error { return do(ctx, name) })
+	return slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
 // keepTicketsAndWatches follows both, for as long as the link lasts. Copying has a

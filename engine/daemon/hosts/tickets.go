@@ -9,7 +9,6 @@ import (
 	"jig/engine/memory"
 	"jig/engine/memory/ticket/page"
 	"jig/engine/sys/chars"
-	"jig/engine/sys/ipc"
 	"jig/engine/work/person"
 	"jig/models"
 )
@@ -151,11 +150,7 @@ func (ts *Tickets) Active(ctx context.Context, w models.Worker) (string, error) 
 
 // CatchUp brings the hosts' tickets home where no daemon does. It names the hosts that did not answer.
 func (ts *Tickets) CatchUp(ctx context.Context) []error {
-	if len(ts.Hosts.configured()) == 0 || ipc.Host(ts.Dirs) != 0 || person.Only(ts.Dirs) != nil {
-		return nil
-	}
-	problems := each(ctx, ts.Hosts.configured(), listPatience, func(ctx context.Context, _ int, name string) error { return ts.Hosts.bringHome(ctx, name, "") })
-	return slices.DeleteFunc(problems, func(err error) bool { return err == nil })
+	return ts.Hosts.catchUp(ctx, func(ctx context.Context, name string) error { return ts.Hosts.bringHome(ctx, name, "") })
 }
 
 // Close files a ticket's card, or has it written: by the worker with this id, or else by an agent here, or else on a host.

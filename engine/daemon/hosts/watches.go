@@ -66,15 +66,10 @@ func (r renamer) watch(w models.Watch) models.Watch {
 
 // CatchUp asks the hosts for their watches where no daemon does. It names those that did not answer.
 func (ws *Watches) CatchUp(ctx context.Context) []error {
-	entries := ws.Hosts.configured()
-	if len(entries) == 0 || ipc.Host(ws.Dirs) != 0 || !ws.ForPerson() {
-		return nil
-	}
-	problems := each(ctx, entries, listPatience, func(ctx context.Context, _ int, name string) error {
+	return ws.Hosts.catchUp(ctx, func(ctx context.Context, name string) error {
 		_, err := ws.Hosts.lookHome(ctx, name)
 		return err
 	})
-	return slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
 // Get returns one watch. That of a host which does not answer is as it was last seen.

@@ -128,7 +128,7 @@ func (s *Shared) choose(name string, ours, theirs File, resend bool, push, pull 
 	base := s.Files[name]
 	ours.Replaces, theirs.Replaces = base, base
 	switch {
-	case ours.Hash == theirs.Hash && ours.Hash == "":
+	case ours.Hash == "" && theirs.Hash == "":
 		delete(s.Files, name)
 	case ours.Hash == theirs.Hash:
 		s.Files[name] = ours.Hash
