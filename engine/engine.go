@@ -67,6 +67,7 @@ type Fleet struct {
 	Checks  *hosts.Checks
 	Tickets *hosts.Tickets
 	Watches *hosts.Watches
+	Radar   *hosts.Radar
 }
 
 // Open returns the engine for this process's environment and folder.

@@ -114,6 +114,7 @@ func (e *Engine) openHosts(client ipc.Client) {
 		Tickets: e.Tickets, Watches: e.Watches,
 		Parts: link.Parts{"Checks": e.Checks, "Admin": e.Admin},
 	}
+	e.Fleet.Radar, e.Hosting.Parts["Radar"] = &hosts.Radar{Radar: e.Radar, Workers: e.Fleet.Workers}, hosting.Radar{Radar: e.Radar}
 	e.Hosting.Parts["Landing"] = hosting.Landing{Local: e.Landings.Lander.Local(), Reviews: e.Reviews}
 }
 

@@ -1,10 +1,17 @@
 package models
 
+import "slices"
+
 // Clash says that a worker's change would conflict with another's, or with its base.
 type Clash struct {
 	// With is the other worker's name. It is empty for the base.
 	With  string   `json:"with,omitempty"`
 	Files []string `json:"files"`
+}
+
+// ClashesWith reports whether one of a worker's Clashes names another.
+func (w Worker) ClashesWith(other Worker) bool {
+	return other.Repo.Is(w.Repo) && slices.ContainsFunc(w.Clashes, func(c Clash) bool { return c.With == other.Name })
 }
 
 // Conflict is a Clash with both its sides. It is a released format: fields may be added, and none changed.

@@ -24,7 +24,7 @@ func parts(e *engine.Engine) app.Engine {
 	e.Hosts.Leaning = true
 	return app.Engine{
 		Workers: workers.Engine{
-			Workers: e.Fleet.Workers, Changes: e.Fleet.Reviews, Checks: e.Fleet.Checks, Radar: e.Radar, Landings: e.Landings,
+			Workers: e.Fleet.Workers, Changes: e.Fleet.Reviews, Checks: e.Fleet.Checks, Radar: e.Fleet.Radar, Landings: e.Landings,
 			Trust: e.Repos.Trust, Preview: e.Requests.Preview, Issues: e.Issues.List, Log: e.Daemon.Log,
 		},
 		Reviews: e.Fleet.Reviews, Requests: e.Requests, Tickets: e.Fleet.Tickets, Watches: e.Fleet.Watches, Panels: e.Panels, Records: e.Calls, Visit: browser.Open,

@@ -15,7 +15,7 @@ func conflictsCommand() *cobra.Command {
 	var all, asJSON bool
 	cmd := newCommand("conflicts [-g] [--json]", "List the workers that would conflict with each other, or with their base", takes(0, 0),
 		func(ctx context.Context, e *engine.Engine, _ []string) error {
-			found, warnings := e.Radar.Conflicts(ctx, all)
+			found, warnings := e.Fleet.Radar.Conflicts(ctx, all)
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}

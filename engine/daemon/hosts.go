@@ -13,6 +13,7 @@ import (
 // withHosts adds the other machines' workers and requests to this one's.
 func (s *server) withHosts(own models.Snapshot) models.Snapshot {
 	hosts, workers, requests := s.hosts.View()
+	s.radar.Mark(workers)
 	if own.Hosts = hosts; len(workers) > 0 {
 		own.Workers = append(workers, own.Workers...)
 		worker.Arrange(own.Workers)

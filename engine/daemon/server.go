@@ -48,6 +48,7 @@ type server struct {
 	watches *watch.Runner
 	panels  *panel.Manager
 	hosts   *hosts.Pool
+	radar   *hosts.Tracker
 	// screens counts the apps that are watching.
 	screens atomic.Int32
 
@@ -76,12 +77,13 @@ func (d *Daemon) newServer(echo ...io.Writer) *server {
 	s.log = journal.Logger(min(self.LogLevel(), slog.LevelInfo), append(echo, s.journal)...)
 	s.panels = d.Panels.NewManager(func() { s.update(func() {}) })
 	s.hosts = d.Hosts.NewPool()
+	s.radar = s.hosts.Track(d.Radar.Tracker())
 	s.hosts.Log, s.hosts.Changed, s.hosts.Announce, s.hosts.Notify = s.log, func() { s.update(func() {}) }, s.announce, s.notify
 	s.watches = d.Poller.NewRunner(s.panels, s.notify)
 	s.watches.Log, s.watches.Trouble = s.log, func(trouble string) { s.update(func() { s.watchTrouble = trouble }) }
 	s.supervisor = &supervisor.Supervisor{
 		Dirs: d.Dirs, Log: s.log, Config: d.Settings.Of, Workers: d.Workers, Remotes: d.Remotes, Issues: d.Issues.Provider, Tickets: d.Tickets,
-		Checks: d.Checks, Awaits: s.watches.Awaits, Notify: s.notify,
+		Checks: d.Checks, Awaits: s.watches.Awaits, Elsewhere: d.Hosts.Known, Notify: s.notify,
 		Prune: func(ctx context.Context) error {
 			check.Expire(d.Dirs)
 			return d.Pruner.Prune(ctx)
@@ -112,7 +114,7 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	defer s.log.Info("stopped")
 	defer s.panels.Shut("jig has quit")
 	monitor := supervisor.Monitor{
-		Workers: s.daemon.Workers.Manager, Measure: s.daemon.Reviews.MeasureAfter, Radar: s.daemon.Radar.Tracker(),
+		Workers: s.daemon.Workers.Manager, Measure: s.daemon.Reviews.MeasureAfter, Radar: s.radar,
 		Silence: s.daemon.Settings.Silences(), Publish: s.publish,
 	}
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))

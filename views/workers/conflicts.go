@@ -63,7 +63,7 @@ func (d *conflictsDialog) tick() tea.Cmd {
 	}
 	w := d.worker
 	for _, other := range p.snapshot.Workers {
-		if other.ID == w.ID || other.Repo.Is(w.Repo) && slices.ContainsFunc(w.Clashes, func(c models.Clash) bool { return c.With == other.Name }) {
+		if other.ID == w.ID || w.ClashesWith(other) {
 			state += fmt.Sprint(other.Change.Tree, other.Clashes)
 		}
 	}

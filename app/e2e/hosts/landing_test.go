@@ -99,9 +99,9 @@ func TestTheAppCommitsAndLandsTheFilesOfAWorkerOnAHost(t *testing.T) {
 	rig.AwaitRow(t, m, "api", func(row rig.Row) bool { return row.StaleSince == nil })
 	app.Press("L")
 	app.Await("commit api")
-	app.Press("Enter")
+	app.Answer("Enter")
 	app.Await("Commit all changes of api")
-	app.Press("Enter")
+	app.Answer("Enter")
 	app.Await("land unread")
 	t.Log(app.Text())
 	testkit.Equal(t, "the status there", testkit.Git(t, api, "status", "--porcelain"), "")
@@ -111,4 +111,19 @@ func TestTheAppCommitsAndLandsTheFilesOfAWorkerOnAHost(t *testing.T) {
 	if !fspath.Exists(filepath.Join(m.Repo, "loose")) || strings.TrimSpace(testkit.Git(t, m.Repo, "status", "--porcelain")) != "" {
 		t.Error("the checkout does not have just what landed")
 	}
+}
+
+func TestALandingOnAHostNamesSiblingsAndStartsWhatWasQueued(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	big := m.AddHost("big")
+	testkit.Program(t, big.Bin("claude"), "#!/bin/sh\n")
+	m.Jig("spawn", "try", "--host", "big", "--base", "main", "--agent", "claude,claude")
+	m.Await("try-claude", "exited")
+	m.Jig("spawn", "next", "--host", "big", "--after", "try-claude", "--", "cat")
+	testkit.Commit(t, big.Worker("try-claude").Dir, "answer", "answer\n", "Add an answer")
+	res := m.Run("", "land", "--yes", "try-claude")
+	testkit.Contains(t, res.Text()+string(res.Stderr), "Landed try-claude", "jig rm --force try-claude-2")
+	m.Await("next", "running")
+	testkit.Equal(t, "what the next starts with", testkit.Read(t, filepath.Join(big.Worker("next").Dir, "answer")), "answer\n")
 }

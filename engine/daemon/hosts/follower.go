@@ -114,6 +114,7 @@ func (f *follower) follow(ctx context.Context) error {
 	chores.Go(func() { f.keepPolicy(s) })
 	chores.Go(func() { f.keepLandings(s) })
 	chores.Go(func() { f.keepTicketsAndWatches(s) })
+	chores.Go(func() { f.keepRadar(s) })
 	err = c.Call(ctx, "Host.Follow", nil, func(u hosting.Update) {
 		if err := f.take(s, &held, u); err != nil {
 			fail(err)

@@ -20,14 +20,17 @@ const lookPatience, packPatience = time.Minute, 10 * time.Minute
 
 // side is a host, for one landing. It is not for concurrent use.
 type side struct {
-	hs   *Hosts
-	name string
+	hs       *Hosts
+	name     string
+	mostPack int64
 	// down, once it is set, fails every call at once.
 	down error
 }
 
 // Side returns a host's part in one landing.
-func (hs *Hosts) Side(name string) land.Host { return &side{hs: hs, name: name} }
+func (hs *Hosts) Side(name string) land.Host {
+	return &side{hs: hs, name: name, mostPack: git.MostPack}
+}
 
 func (s *side) within(ctx context.Context, patience time.Duration, do func(context.Context) error) error {
 	if s.down != nil {
@@ -154,13 +157,12 @@ func (s *side) Fetch(ctx context.Context, h *git.Handle, id string, wanted git.W
 		}
 	}
 	return h.Receive(ctx, wanted, temp, func(wanted git.Wanted, out io.Writer) error {
-		return s.call(ctx, packPatience, "Supply", nil, ownID(id), wanted, link.Output{Writer: bound(out, git.MostPack)})
+		return s.call(ctx, packPatience, "Supply", nil, ownID(id), wanted, link.Output{Writer: bound(out, s.mostPack)})
 	})
 }
 
 // keepLandings tells the host of the landings that it missed, for as long as the link lasts.
 func (f *follower) keepLandings(s *session) {
-	const afterRefusal = time.Minute
 	for pause := soonest; s.live.Err() == nil; sleep(s.live, pause, nil) {
 		f.pool.mu.Lock()
 		connected := f.Connected
@@ -171,7 +173,7 @@ func (f *follower) keepLandings(s *session) {
 		pause = rereadEvery
 		if err := f.pool.Hosts.Lander.TellHost(s.live, f.name); err != nil && s.live.Err() == nil {
 			f.pool.Log.Warn("a host could not be told of a landing", "host", f.name, "error", err)
-			pause = afterRefusal
+			pause = retryAfter
 		}
 	}
 }

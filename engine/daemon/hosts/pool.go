@@ -30,6 +30,7 @@ type Pool struct {
 	Announce func(models.Request)
 	Notify   func(models.Notification)
 
+	tracker   *Tracker
 	poke      chan struct{}
 	mu        sync.Mutex
 	followers map[string]*follower

@@ -35,6 +35,9 @@ func (t *tick) cleanUp(at *site, l *worker.Log) error {
 	}
 	if landed {
 		all := worker.Origins(t.Dirs)
+		if t.Elsewhere != nil {
+			all = append(all, t.Elsewhere()...)
+		}
 		if i := slices.IndexFunc(all, func(other models.Worker) bool {
 			return other.ID != w.ID && other.Repo.Is(w.Repo) && git.Short(other.Base) == w.Branch
 		}); i >= 0 {

@@ -64,6 +64,8 @@ type Supervisor struct {
 	Notify func(models.Notification)
 	// Awaits, if set, reports whether a worker has a watch's result to come.
 	Awaits func(id string) bool
+	// Elsewhere, if set, lists the workers on hosts.
+	Elsewhere func() []models.Worker
 
 	actors actors
 	checks idleChecks

@@ -71,7 +71,7 @@ func (w *world) set(dir, file string, number int, with ...string) {
 // finds checks what the command would say, each conflict as "a+b: files".
 func (w *world) finds(want ...string) {
 	w.Helper()
-	found, warnings := w.Radar.Conflicts(w.Context(), false)
+	found, warnings := w.Fleet.Radar.Conflicts(w.Context(), false)
 	var got []string
 	for _, c := range found {
 		got = append(got, strings.Join(c.Workers, "+")+": "+strings.Join(c.Files, " "))

@@ -26,12 +26,9 @@ type Radar struct {
 	Manager *worker.Manager
 	// Measure says where a worker's files stand now.
 	Measure func(ctx context.Context, id string) (models.ChangeSet, error)
-}
 
-// inPlay reports whether a worker may have work that is still to land.
-func inPlay(w models.Worker) bool {
-	ended := w.State == models.Merged || w.State == models.Closed || w.Pull != nil && w.Pull.State.Ended()
-	return !ended && !w.Landed && w.AgentState != models.Queued
+	// acrossOnly leaves two workers of one host to that host's own radar.
+	acrossOnly bool
 }
 
 // byRepo divides workers by their repository's git directory.
@@ -49,7 +46,7 @@ func (r Radar) inStore(ctx context.Context, repo models.Repo, use func(*git.Hand
 
 // measure returns those in play as their files are now, and why any other could not be read.
 func (r Radar) measure(ctx context.Context, workers []models.Worker) (measured []models.Worker, unread []error) {
-	workers = slices.DeleteFunc(slices.Clone(workers), func(w models.Worker) bool { return !inPlay(w) })
+	workers = slices.DeleteFunc(slices.Clone(workers), func(w models.Worker) bool { return !InPlay(w) })
 	errs := make([]error, len(workers))
 	var jobs errgroup.Group
 	jobs.SetLimit(2 * runtime.NumCPU())
@@ -99,6 +96,7 @@ func (r Radar) Conflicts(ctx context.Context, workers []models.Worker) (found []
 // scan finds the conflicts among one repository's measured workers.
 func (r Radar) scan(ctx context.Context, m *memory, workers []models.Worker) *scan {
 	s := newScan(m)
+	s.acrossOnly = r.acrossOnly
 	err := r.inStore(ctx, workers[0].Repo, func(h *git.Handle) error {
 		s.run(ctx, h, workers)
 		return nil

@@ -43,6 +43,10 @@ type note struct {
 	// With is the other worker's id. It is empty for the base.
 	With  string   `json:"with,omitempty"`
 	Files []string `json:"files"`
+	// Away is set if the other is on a host.
+	Away *away `json:"away,omitempty"`
+	// Heard, in place of the rest, has conflicts that another machine has seen.
+	Heard []models.Clash `json:"heard,omitempty"`
 }
 
 func readNote(data []byte) (n note, ok bool) {
@@ -62,9 +66,9 @@ func (all records) settle(dirs store.Dirs, workers []models.Worker, s *scan) {
 	keys, unseen := map[string]string{}, map[string]bool{}
 	for _, w := range workers {
 		key := keyOf(w)
-		keys[w.ID], unseen[key] = key, inPlay(w) && (w.Change.Tree == "" || s.failed[w.ID] != nil)
+		keys[w.ID], unseen[key] = key, InPlay(w) && (w.Change.Tree == "" || s.failed[w.ID] != nil)
 		if all[key] == nil {
-			all[key] = readRecord(worker.FolderOf(dirs, w.ID))
+			all[key] = readRecord(dirs, w)
 		}
 	}
 	maps.DeleteFunc(all, func(key string, _ *record) bool {
@@ -80,7 +84,7 @@ func (all records) settle(dirs store.Dirs, workers []models.Worker, s *scan) {
 			noted = slices.Concat(all[ours].Noted[theirs], all[theirs].Noted[ours])
 		}
 		lasting[[2]string{ours, theirs}], lasting[[2]string{theirs, ours}] = c.files, c.files
-		if c.files = sift(c.files, noted, false); len(c.files) > 0 {
+		if c.files = sift(c.files, noted, false); len(c.files) > 0 && c.hasLocal() {
 			later := c.later()
 			news[keys[later]] = append(news[keys[later]], c.seenBy(later))
 		}
@@ -103,7 +107,12 @@ func sift(files, others []string, among bool) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return slices.Contains(others, file) != among })
 }
 
-func readRecord(folder worker.Folder) *record {
+// readRecord returns one that stays empty for a host's worker, which has its notes there.
+func readRecord(dirs store.Dirs, w models.Worker) *record {
+	if w.Host != "" {
+		return &record{}
+	}
+	folder := worker.FolderOf(dirs, w.ID)
 	r := &record{folder: folder}
 	if store.ReadJSON(filepath.Join(string(folder), recordName), formatVersion, r) != nil || r.Noted == nil {
 		r.Noted = map[string][]string{} // at worst, the agent hears twice
@@ -132,6 +141,9 @@ func (r *record) add(conflicts []conflict) {
 		key, n := baseKey, note{V: formatVersion, Files: c.files}
 		if c.theirs != nil {
 			key, n.With = keyOf(c.theirs.Worker), c.theirs.ID
+			if other := c.theirs; other.Host != "" {
+				n.Away = &away{other.Name, other.Base, other.Branch, other.Change}
+			}
 		}
 		if waiting, ok := readNote(r.folder.TakeNote(key)); ok {
 			n.Files = slices.Concat(waiting.Files, n.Files)
@@ -153,9 +165,12 @@ func (r *record) add(conflicts []conflict) {
 	}
 }
 
+func (c conflict) hasLocal() bool { return c.ours.Host == "" || c.theirs != nil && c.theirs.Host == "" }
+
 // later returns the id of the worker whose change made the conflict: the last to have touched its files.
+// Of two on different machines it is the one here, since the other is told there.
 func (c conflict) later() string {
-	if c.theirs != nil && c.theirs.touched(c.files).After(c.ours.touched(c.files)) {
+	if c.theirs != nil && c.theirs.Host == "" && (c.ours.Host != "" || c.theirs.touched(c.files).After(c.ours.touched(c.files))) {
 		return c.theirs.ID
 	}
 	return c.ours.ID

@@ -15,7 +15,8 @@ type scan struct {
 	*memory
 	h *git.Handle
 	// only, if set, is the id of the one worker whose conflicts are wanted.
-	only string
+	only       string
+	acrossOnly bool
 
 	conflicts []conflict
 	// failed says, by id, why some of a worker's conflicts may be missing.
@@ -60,7 +61,7 @@ func (c conflict) seenBy(id string) conflict {
 
 func (s *scan) run(ctx context.Context, h *git.Handle, workers []models.Worker) {
 	s.h = h
-	workers = slices.DeleteFunc(slices.Clone(workers), func(w models.Worker) bool { return !inPlay(w) || w.Change.Files == 0 })
+	workers = slices.DeleteFunc(slices.Clone(workers), func(w models.Worker) bool { return !InPlay(w) || w.Change.Files == 0 })
 	slices.SortFunc(workers, func(a, b models.Worker) int { return strings.Compare(a.Name, b.Name) })
 	var trials []conflict
 	for _, group := range s.byBase(workers) {
@@ -165,6 +166,9 @@ func (s *scan) againstBase(ctx context.Context, one *side, trials *[]conflict) (
 // against adds a trial if two workers' paths meet.
 func (s *scan) against(ctx context.Context, ours, theirs *side, trials *[]conflict) (err error) {
 	if ours.Group != "" && ours.Group == theirs.Group || s.only != "" && s.only != ours.ID && s.only != theirs.ID {
+		return nil
+	}
+	if s.acrossOnly && ours.Host != "" && ours.Host == theirs.Host {
 		return nil
 	}
 	c := conflict{ours: ours, theirs: theirs, files: ours.paths.meeting(theirs.paths)}

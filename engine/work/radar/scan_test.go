@@ -126,7 +126,7 @@ func TestAWorkerThatCannotBeReadHidesNoOther(t *testing.T) {
 	w.set(w.add("a"), "list.txt", 3, "a")
 	w.set(w.add("b"), "list.txt", 3, "b")
 	testkit.Must(t, os.RemoveAll(w.add("gone")))
-	found, warnings := w.Radar.Conflicts(t.Context(), false)
+	found, warnings := w.Fleet.Radar.Conflicts(t.Context(), false)
 	testkit.Equal(t, "the conflicts", len(found), 1)
 	testkit.Contains(t, fmt.Sprint(warnings), "gone could not be compared")
 }
@@ -189,7 +189,7 @@ func TestRandomChangesConflictExactlyWhenGitSaysSo(t *testing.T) {
 			}
 			return proc.Run(ctx, cmd)
 		}, nil)
-		found, _ := w.Radar.Conflicts(t.Context(), false)
+		found, _ := w.Fleet.Radar.Conflicts(t.Context(), false)
 		var got []string
 		for _, c := range found {
 			got = append(got, strings.Join(c.Workers, "+"))

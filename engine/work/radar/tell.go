@@ -45,13 +45,31 @@ func (r Radar) Tell(ctx context.Context, to Listener) string {
 	if err != nil || to.Room < leastRoom {
 		return ""
 	}
-	noted, others := r.takeNotes(to)
-	if len(noted) == 0 {
+	clashes := takeHeard(to)
+	if noted, others := r.takeNotes(to, w.Repo, mostTold-len(clashes)); len(noted) > 0 {
+		clashes = append(clashes, r.read(ctx, to, w, others, noted)...)
+	}
+	if clashes == nil {
 		return ""
+	}
+	text, err := to.Redact(word(clashes, min(to.Room, longestText)))
+	if err != nil {
+		return ""
+	}
+	return text
+}
+
+// read returns the lines of the noted conflicts that still last.
+func (r Radar) read(ctx context.Context, to Listener, w models.Worker, others []models.Worker, noted map[string][]string) (clashes []models.ClashLines) {
+	here := r.Measure
+	r.Measure = func(ctx context.Context, id string) (models.ChangeSet, error) {
+		if i := slices.IndexFunc(others, func(other models.Worker) bool { return other.ID == id && other.Host != "" }); i >= 0 {
+			return others[i].Change, nil
+		}
+		return here(ctx, id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var clashes []models.ClashLines
 	// A worker that cannot be read has no conflict to tell of.
 	_ = r.eachConflict(ctx, w, others, func(h *git.Handle, c conflict) error {
 		with := ""
@@ -69,14 +87,7 @@ func (r Radar) Tell(ctx context.Context, to Listener) string {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		clashes = append(clashes, unread(w, others, noted)...)
 	}
-	if clashes == nil {
-		return ""
-	}
-	text, err := to.Redact(word(clashes, min(to.Room, longestText)))
-	if err != nil {
-		return ""
-	}
-	return text
+	return clashes
 }
 
 func (r Radar) load(id string) (models.Worker, error) {
@@ -88,19 +99,21 @@ func (r Radar) load(id string) (models.Worker, error) {
 }
 
 // takeNotes returns the noted files by the other worker's id, and those workers.
-func (r Radar) takeNotes(to Listener) (noted map[string][]string, others []models.Worker) {
+func (r Radar) takeNotes(to Listener, repo models.Repo, most int) (noted map[string][]string, others []models.Worker) {
 	noted = map[string][]string{}
 	for _, key := range to.Notes {
-		if !strings.HasPrefix(key, notePrefix) || len(noted) == mostTold {
+		if !strings.HasPrefix(key, notePrefix) || key == heardKey || len(noted) == most {
 			continue
 		}
 		n, ok := readNote(to.Folder.TakeNote(key))
 		if !ok {
 			continue
 		}
-		if n.With != "" {
+		if n.Away != nil {
+			others = append(others, n.Away.worker(n.With, repo))
+		} else if n.With != "" {
 			other, err := r.load(n.With)
-			if err != nil || keyOf(other) != key || !inPlay(other) {
+			if err != nil || keyOf(other) != key || !InPlay(other) {
 				continue
 			}
 			others = append(others, other)
@@ -113,11 +126,7 @@ func (r Radar) takeNotes(to Listener) (noted map[string][]string, others []model
 // unread gives conflicts as the daemon saw them, for a repository too large to look at while an agent waits.
 func unread(w models.Worker, others []models.Worker, noted map[string][]string) (clashes []models.ClashLines) {
 	for _, other := range slices.Concat([]models.Worker{{Origin: models.Origin{Name: w.Base}}}, others) {
-		clash := models.ClashLines{With: other.Name, WithBase: other.ID == ""}
-		for _, file := range noted[other.ID] {
-			clash.Files = append(clash.Files, models.FileClash{Path: file})
-		}
-		if clash.Files != nil {
+		if clash := named(models.ClashLines{With: other.Name, WithBase: other.ID == ""}, noted[other.ID]); clash.Files != nil {
 			clashes = append(clashes, clash)
 		}
 	}

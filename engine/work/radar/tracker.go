@@ -35,7 +35,7 @@ type standing struct {
 func standings(workers []models.Worker) map[string]standing {
 	all := make(map[string]standing, len(workers))
 	for _, w := range workers {
-		all[w.ID] = standing{w.Created.UnixNano(), w.Change.Tree, w.Change.Head, w.Change.Fork, inPlay(w)}
+		all[w.ID] = standing{w.Created.UnixNano(), w.Change.Tree, w.Change.Head, w.Change.Fork, InPlay(w)}
 	}
 	return all
 }
@@ -57,7 +57,7 @@ func (t *Tracker) Stale(workers []models.Worker) bool {
 // Update returns each worker's clashes by its id. It takes all workers, each with its Change where that is known.
 func (t *Tracker) Update(ctx context.Context, workers []models.Worker) map[string][]models.Clash {
 	known, all := t.repos, map[string][]models.Clash{}
-	t.repos = map[string]*tracked{}
+	t.repos, t.acrossOnly = map[string]*tracked{}, true
 	for gitDir, workers := range byRepo(workers) {
 		r := known[gitDir]
 		if r == nil {
@@ -76,7 +76,7 @@ func (t *Tracker) update(ctx context.Context, r *tracked, workers []models.Worke
 	r.seen = standings(workers)
 	r.memory.age()
 	s := newScan(&r.memory)
-	if slices.ContainsFunc(workers, func(w models.Worker) bool { return inPlay(w) && w.Change.Files > 0 }) {
+	if slices.ContainsFunc(workers, func(w models.Worker) bool { return InPlay(w) && w.Change.Files > 0 }) {
 		s = t.scan(ctx, &r.memory, workers)
 	}
 	if len(s.failed) > 0 {
