@@ -103,11 +103,9 @@ func TestTheAppCommitsAndLandsTheFilesOfAWorkerOnAHost(t *testing.T) {
 	app.Await("Commit all changes of api")
 	app.Answer("Enter")
 	app.Await("land unread")
-	t.Log(app.Text())
 	testkit.Equal(t, "the status there", testkit.Git(t, api, "status", "--porcelain"), "")
 	app.Answer("y")
 	app.Await("Landed api on main")
-	t.Log(app.Text())
 	if !fspath.Exists(filepath.Join(m.Repo, "loose")) || strings.TrimSpace(testkit.Git(t, m.Repo, "status", "--porcelain")) != "" {
 		t.Error("the checkout does not have just what landed")
 	}

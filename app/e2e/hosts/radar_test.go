@@ -43,13 +43,10 @@ func TestConflictsAreForeseenAcrossMachines(t *testing.T) {
 	api.EndsTurn()
 	app := m.App(120, 35)
 	app.Await("with near", "with api")
-	t.Log(app.Text())
 	app.Press("c")
 	app.Await("later line of big", "line of home")
-	t.Log(app.Text())
 	app.Resize(40, 20)
 	app.Await("later line of big", "line of home")
-	t.Log(app.Text())
 	testkit.Contains(t, awaitNews(t, near), "api", "later line of big")
 	heard := awaitNews(t, api)
 	if testkit.Contains(t, heard, "near", "shared"); strings.Contains(heard, "line of home") {

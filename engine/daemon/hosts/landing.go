@@ -109,7 +109,7 @@ func (s *side) Stage(ctx context.Context, c models.Candidate) error {
 	return s.Fetch(ctx, h, c.ID, git.Wanted{Commits: head, Tree: c.Change.Tree, Haves: head})
 }
 
-// Adopt sends the commit alone. The host made its tree, so it is sent no file that it could have named and not had.
+// Adopt sends the commit alone, since the host has its tree.
 func (s *side) Adopt(ctx context.Context, c models.Candidate, commit, subject string) error {
 	h, err := s.hs.Repos.Open(ctx, c.Repo)
 	if err != nil {

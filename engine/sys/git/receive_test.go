@@ -1,6 +1,8 @@
 package git_test
 
 import (
+	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"io"
 	"path/filepath"
@@ -67,4 +69,13 @@ func TestOnlyAWholeAndSoundPackIsReceived(t *testing.T) {
 	}
 	testkit.Equal(t, "the packs", sent, 1)
 	testkit.Equal(t, "the file", testkit.Git(t, clone, "show", head+":new"), "new")
+
+	// A later snapshot goes without what the last one had.
+	f.write("large", strings.Repeat("large", 99))
+	first := treeOf("100644", f.git("hash-object", "-w", "large"), "a")
+	testkit.Must(t, ours.Receive(ctx, git.Wanted{Commits: []string{head}, Tree: first, Haves: []string{head}}, f.root, supply))
+	next := git.Wanted{Commits: []string{head}, Tree: treeOf("40000", first, "folder"), Haves: []string{head}, Before: first}
+	var pack bytes.Buffer
+	testkit.Must(t, ours.Receive(ctx, next, f.root, func(w git.Wanted, out io.Writer) error { return supply(w, io.MultiWriter(out, &pack)) }))
+	testkit.Equal(t, "the objects in its pack", binary.BigEndian.Uint32(pack.Bytes()[8:]), 2)
 }
