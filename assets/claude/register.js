@@ -3,7 +3,7 @@
 // decides nothing. Text that jig cannot clean is withheld. jig writes the
 // constant `settings` above this text.
 
-const WITHHELD = "[jig withheld this text, since it could not clean it. Ask the user to run `jig doctor`.]";
+const WITHHELD = "[jig hook failed, so this text is withheld. Ask the user to run `jig doctor`.]";
 const DOORS = ["tool-result", "tool-message", "command", "delivery"];
 
 export function register(on) {
@@ -12,6 +12,7 @@ export function register(on) {
   // jig starts Claude Code with its reminders off. So they only come on once they are cleaned.
   on("session.start", async ($, e, next) => {
     if (settings.remindersOff) await $.env.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", undefined);
+    if (settings.cwd) await $.env.set("JIG_CLAUDE_MOD", "loaded");
     return next(e);
   });
 
@@ -62,8 +63,11 @@ function rewrite(e, change) {
 // clean returns the texts as the model may see them. call is the one that they come from, if it failed.
 async function clean($, texts, call) {
   if (texts.length === 0) return texts;
-  const event = { hook_event_name: "JigText", cwd: settings.cwd, texts, tool_name: call?.name, tool_input: call?.input };
   try {
+    // An installed copy has no folder of its own, and stands down beside a worker's.
+    if (!settings.cwd && (await $.env.get("JIG_CLAUDE_MOD"))) return texts;
+    const cwd = settings.cwd ?? (await $.session.cwd());
+    const event = { hook_event_name: "JigText", cwd, texts, tool_name: call?.name, tool_input: call?.input };
     const run = await $.process.run([settings.jig, "hook", "claude"], { stdin: JSON.stringify(event), env: settings.env });
     const reply = JSON.parse(run.stdout);
     if (run.exitCode === 0 && (reply.unchanged || reply.texts.length === texts.length)) return reply.texts ?? texts;

@@ -9,6 +9,7 @@ import { basename, dirname } from "node:path";
 import { VERSION } from "@earendil-works/pi-coding-agent";
 
 const LAUNCHED = Symbol.for("jig.launched");
+const WITHHELD = "[jig hook failed, so this text is withheld. Ask the user to run `jig doctor`.]";
 const REPLY_MS = 30_000; // longer than jig gives itself, unless it asks a person
 
 export default function (pi) {
@@ -17,6 +18,7 @@ export default function (pi) {
   else if (globalThis[LAUNCHED]) return;
 
   governCalls(pi);
+  cleanInstructions(pi);
   followSession(pi);
   if (settings.server) pi.registerMcpServer(settings.server.name, settings.server.config);
   if (settings.trust) {
@@ -50,6 +52,36 @@ function governCalls(pi) {
     await replaceSavedOutput(event.details?.fullOutputPath, reply.structuredContent);
     return { content: reply.content, details: reply.details, structuredContent: reply.structuredContent };
   });
+}
+
+// cleanInstructions covers the files that Pi reads for the model by itself. They
+// are cleaned before they enter the session, so no later request costs anything.
+function cleanInstructions(pi) {
+  pi.on("before_agent_start", async ({ systemPromptOptions: options }, ctx) => {
+    await clean(ctx, [
+      ...["customPrompt", "appendSystemPrompt", "forceSystemPrompt"].map((key) => [options, key]),
+      ...options.contextFiles.map((file) => [file, "content"]),
+      ...options.skills.map((skill) => [skill, "description"]),
+    ]);
+  });
+  // Pi puts a skill or an @file that a person names into their message.
+  pi.on("message_end", async ({ message }, ctx) => {
+    if (message.role !== "user" || !Array.isArray(message.content)) return;
+    const content = message.content.map((block) => ({ ...block }));
+    const inlined = content.filter((block) => /<(skill|file) name="/.test(block.text ?? ""));
+    if (inlined.length === 0) return;
+    await clean(ctx, inlined.map((block) => [block, "text"]));
+    return { message: { ...message, content } };
+  });
+}
+
+// clean replaces the text at each [object, key] with what the model may see of it.
+async function clean(ctx, places) {
+  places = places.filter(([object, key]) => object[key]);
+  if (places.length === 0) return;
+  const event = { type: "JigText", texts: places.map(([object, key]) => object[key]) };
+  const reply = await hook(event, ctx, ["texts", "unchanged"]).catch(() => ({}));
+  if (!reply.unchanged) places.forEach(([object, key], i) => (object[key] = reply.texts?.[i] ?? WITHHELD));
 }
 
 function followSession(pi) {
@@ -154,6 +186,8 @@ function understood(reply, keys) {
     message: () => typeof reply.message?.content === "string",
     notice: () => typeof reply.notice === "string",
     content: () => Array.isArray(reply.content),
+    texts: () => Array.isArray(reply.texts),
+    unchanged: () => reply.unchanged === true,
     details: () => "content" in reply,
     structuredContent: () => "content" in reply,
   };

@@ -14,7 +14,7 @@ import (
 // Install implements agent.Installer.
 func (Agent) Install(jig, home string, getenv func(string) string) (string, bool, error) {
 	prefix := filepath.Join(configDir(home, getenv), prefixFile)
-	return settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
+	file, changed, err := settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
 		if hooksOff(*root) {
 			return errors.New("it sets disableAllHooks, so no hook would run")
 		}
@@ -23,14 +23,23 @@ func (Agent) Install(jig, home string, getenv func(string) string) (string, bool
 		}
 		return writePrefix(prefix, jig)
 	})
+	if err != nil {
+		return file, changed, err
+	}
+	written, err := modSettings{Jig: jig}.write(installedMod(home, getenv), installedModName)
+	return file, changed || written, err
 }
 
 // Uninstall implements agent.Installer. It leaves the prefix script, through
 // which the sessions that are running still start their commands.
 func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, error) {
-	return settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
+	file, changed, err := settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
 		return cmp.Or(settings.SetHooks(root, name, nil), setPrefix(root, filepath.Join(configDir(home, getenv), prefixFile), false))
 	})
+	if err != nil {
+		return file, changed, err
+	}
+	return file, changed, os.RemoveAll(installedMod(home, getenv))
 }
 
 // setPrefix leaves a prefix of the user's own as it is.

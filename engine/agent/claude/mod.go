@@ -12,31 +12,49 @@ import (
 )
 
 const (
-	// textEvent is how the mod hands text to `jig hook claude`.
-	textEvent = "JigText"
+	installedModName = "jig-hooks"
 	// remindersVariable switches off all that Claude Code adds to a conversation by
 	// itself. A worker starts with it set to remindersOff, and the mod unsets it.
 	// So if the mod does not load, nothing is added uncleaned, and a hook can tell.
 	remindersVariable, remindersOff = "CLAUDE_CODE_DISABLE_ATTACHMENTS", "yes"
 )
 
-// writeMod writes the mod's folder, and returns it with the variables that the agent starts with.
+// modSettings is the constant that the mod's text lacks. An installed mod has only Jig.
+type modSettings struct {
+	Jig          string            `json:"jig"`
+	Cwd          string            `json:"cwd,omitempty"`
+	Env          map[string]string `json:"env,omitempty"`
+	RemindersOff bool              `json:"remindersOff,omitempty"`
+}
+
+// writeMod writes a worker's mod, and returns its folder with the variables that the agent starts with.
 func writeMod(l agent.Launch) (dir string, env map[string]string, err error) {
 	dir = filepath.Join(l.Dir, "claude-mod")
 	if l.Getenv(remindersVariable) == "" {
 		env = map[string]string{remindersVariable: remindersOff}
 	}
-	settings := store.Marshal(struct {
-		Jig          string            `json:"jig"`
-		Cwd          string            `json:"cwd"`
-		Env          map[string]string `json:"env,omitempty"`
-		RemindersOff bool              `json:"remindersOff"`
-	}{l.Jig, l.Worktree, l.Env, env != nil})
-	return dir, env, errors.Join(
-		store.WriteFile(filepath.Join(dir, ".claude-plugin", "plugin.json"), []byte(`{"name":"jig-cleaning","version":"1.0.0"}`)),
-		store.WriteFile(filepath.Join(dir, "hooks", "hooks.json"), []byte(`{"modules":["./register.js"]}`)),
-		store.WriteFile(filepath.Join(dir, "hooks", "register.js"), fmt.Appendf(nil, "const settings = %s;\n\n%s", settings, assets.ClaudeMod)),
-	)
+	_, err = modSettings{l.Jig, l.Worktree, l.Env, env != nil}.write(dir, "jig-cleaning")
+	return dir, env, err
+}
+
+// installedMod is a folder from which Claude Code loads a plugin with no setting.
+// CLAUDE_CODE_PLUGIN_DIRS in the settings would replace the one in the user's shell.
+func installedMod(home string, getenv func(string) string) string {
+	return filepath.Join(configDir(home, getenv), "skills", installedModName)
+}
+
+// write leaves a file alone that is right already, since running sessions reload one that changes.
+func (s modSettings) write(dir, plugin string) (changed bool, err error) {
+	for file, text := range map[string]string{
+		".claude-plugin/plugin.json": `{"name":"` + plugin + `","version":"1.0.0"}`,
+		"hooks/hooks.json":           `{"modules":["./register.js"]}`,
+		"hooks/register.js":          fmt.Sprintf("const settings = %s;\n\n%s", store.Marshal(s), assets.ClaudeMod),
+	} {
+		if old, _ := os.ReadFile(filepath.Join(dir, file)); string(old) != text {
+			changed, err = true, errors.Join(err, store.WriteFile(filepath.Join(dir, file), []byte(text)))
+		}
+	}
+	return changed, err
 }
 
 // modWarning is for a hook's process, which has Claude Code's environment as it is now.
@@ -45,15 +63,4 @@ func modWarning() string {
 		return ""
 	}
 	return "Claude Code did not load jig's mod, so its reminders stay off, and a failed file, web or MCP call is not cleaned; see `jig docs claude`"
-}
-
-// cleanedTexts is the reply to textEvent. With an empty one, the mod withholds the texts.
-func cleanedTexts(reply agent.Reply) []byte {
-	switch {
-	case reply.Instead != "" || reply.Decision != "":
-		return nil
-	case reply.Result == nil:
-		return []byte(`{"unchanged":true}` + "\n")
-	}
-	return line(map[string][]string{"texts": reply.Result.Texts})
 }

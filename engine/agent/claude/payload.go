@@ -15,6 +15,7 @@ import (
 
 type payload struct {
 	agent.Payload
+	agent.Texts
 	AgentTranscript string        `json:"agent_transcript_path"`
 	Subagent        string        `json:"agent_id"`
 	Notification    string        `json:"notification_type"`
@@ -23,7 +24,6 @@ type payload struct {
 	DurationMs      float64       `json:"duration_ms"`
 	Interrupted     bool          `json:"is_interrupt"`
 	Suggestions     []struct{}    `json:"permission_suggestions"`
-	Texts           []string      `json:"texts"`
 	Error           string        `json:"error"`
 	Said            string        `json:"last_assistant_message"`
 	Tasks           []struct{}    `json:"background_tasks"`
@@ -61,7 +61,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	case p.Event == "PermissionRequest" && len(p.Suggestions) > 0: // one that the user's own rule raised has none, and is theirs to answer
 		_ = describe(&report.Call, p.Tool, p.Input) // the dialog of a call that cannot be read stays up
 	case kind == agent.Adding:
-		report.Result, report.Bounded = &models.Result{Texts: p.Texts}, true
+		p.Fill(&report)
 		if p.Tool != "" {
 			_ = describe(&report.Call, p.Tool, p.Input) // a call that cannot be read is masked
 		}
@@ -91,7 +91,7 @@ var eventsByKind = map[agent.Kind][]string{
 	agent.TurnEnded:    {"Stop", "StopFailure"},
 	agent.SubagentDone: {"SubagentStop"},
 	agent.SessionEnded: {"SessionEnd"},
-	agent.Adding:       {textEvent},
+	agent.Adding:       {agent.TextEvent},
 	agent.Other:        {"Notification", "PreCompact", "PostCompact", "PostToolBatch", "SubagentStart"},
 }
 

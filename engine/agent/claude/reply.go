@@ -24,7 +24,7 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 		return []byte(`{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}` + "\n")
 	}
 	if report.Kind == agent.Adding {
-		return cleanedTexts(reply)
+		return agent.EncodeTexts(reply)
 	}
 	if reply.Decision != "" {
 		return decision(report, reply)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ import (
 const fullAccess = "danger-full-access"
 
 // Launch implements agent.Agent. Flags add to the user's configuration and beat
-// the repository's, so no file is written.
+// the repository's, so no file of theirs is edited.
 func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	// Without a terminal a command's input is closed, so write_stdin, which no
 	// hook sees, can only poll.
@@ -34,12 +33,12 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		theirs = append(theirs, "-c", setting)
 	}
 	codex := proc.Cmd{Argv: slices.Concat(flags, theirs), Dir: l.Worktree, Env: l.Environ, Distrust: []string{l.Worktree}}
+	var config effectiveConfig
 	err := withServer(ctx, codex, func(s *server) error {
 		listed, err := s.hooks()
 		if err != nil {
 			return err
 		}
-		var config effectiveConfig
 		err = s.call("config/read", map[string]string{"cwd": l.Worktree}, &config)
 		flags = slices.Concat(flags, set("hooks.state", statesAtLaunch(listed)), config.environmentFlags(l), config.proxyFlags(l))
 		return err
@@ -51,13 +50,21 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	if err != nil {
 		return agent.Start{}, err
 	}
+	twins, err := config.twinFlags(ctx, l, codex)
+	if err != nil {
+		return agent.Start{}, err
+	}
+	instructions, err := config.instructionFlags(ctx, l)
+	if err != nil {
+		return agent.Start{}, err
+	}
 	if !l.Unconfined {
 		// Under "never", Codex would refuse what it otherwise confirms through a hook.
 		flags = append([]string{"--sandbox", fullAccess, "--ask-for-approval", "on-request"}, flags...)
 	}
 	title := set("tui.terminal_title", []string{"activity", "project-name", "thread-id"}) // for blankSession
 	// A shared daemon would run hooks with another session's environment.
-	flags = slices.Concat([]string{"--no-daemon", "--cd", l.Worktree}, flags, title, l.Flags())
+	flags = slices.Concat([]string{"--no-daemon", "--cd", l.Worktree}, flags, twins, title, l.Flags(), instructions)
 	argv := append([]string{name}, flags...)
 	switch {
 	case l.Session != "":
@@ -130,10 +137,11 @@ type effectiveConfig struct {
 			IncludeOnly []string          `json:"include_only"`
 			Filters     map[string]string `json:"filters"`
 		} `json:"shell_environment_policy"`
-		Servers map[string]struct {
-			Command string
-			Args    []string
-		} `json:"mcp_servers"`
+		Servers   map[string]mcpServer `json:"mcp_servers"`
+		Features  map[string]any
+		Developer string   `json:"developer_instructions"`
+		DocBytes  *int     `json:"project_doc_max_bytes"`
+		DocNames  []string `json:"project_doc_fallback_filenames"`
 	}
 	Origins map[string]struct{ Name struct{ Type string } }
 }
@@ -159,31 +167,6 @@ func (c effectiveConfig) environmentFlags(l agent.Launch) []string {
 			included[variable] = "include"
 		}
 		flags = append(flags, set(key+"filters", included)...)
-	}
-	return flags
-}
-
-// proxyFlags puts `jig mcp wrap` before each of the user's stdio servers, since
-// Codex runs no hook after an MCP call that fails.
-func (c effectiveConfig) proxyFlags(l agent.Launch) (flags []string) {
-	// Codex gives a server few variables, and the proxy must find its worker.
-	env := maps.Clone(l.Env)
-	for _, entry := range l.Environ {
-		if variable, value, _ := strings.Cut(entry, "="); env != nil && strings.HasPrefix(variable, "XDG_") && isPortable(variable) {
-			env[variable] = value
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Config.Servers)) {
-		server := c.Config.Servers[name]
-		wrapped := filepath.Base(server.Command) == "jig" && slices.Contains(server.Args, "mcp")
-		if server.Command == "" || wrapped || name == agent.ServerName || !isPortable(strings.ReplaceAll(name, "-", "_")) {
-			continue
-		}
-		flags = append(flags, set("mcp_servers."+name, struct {
-			Command string            `toml:"command"`
-			Args    []string          `toml:"args"`
-			Env     map[string]string `toml:"env,omitempty"`
-		}{l.Jig, slices.Concat([]string{"mcp", "wrap", "--name", name, "--", server.Command}, server.Args), env})...)
 	}
 	return flags
 }

@@ -15,6 +15,7 @@ import (
 
 type payload struct {
 	agent.Payload
+	agent.Texts
 	Model           string        `json:"model"`
 	Said            string        `json:"last_assistant_message"`
 	AgentTranscript string        `json:"agent_transcript_path"`
@@ -42,6 +43,8 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	switch kind {
 	case agent.SessionBegan:
 		report.Resumed, report.Cleared = p.Source == "resume" || p.Source == "fork", p.Source == "clear"
+	case agent.Adding:
+		p.Fill(&report)
 	case agent.Prompted:
 		report.Prompt = p.Prompt
 	case agent.TurnEnded:
@@ -63,6 +66,7 @@ var eventsByKind = map[agent.Kind][]string{
 	agent.TurnEnded:    {"Stop", "Interrupt"},
 	agent.SubagentDone: {"SubagentStop"},
 	agent.SessionEnded: {"SessionEnd"},
+	agent.Adding:       {agent.TextEvent},
 	agent.Other:        {"PreCompact", "PostCompact", "SubagentStart"},
 }
 

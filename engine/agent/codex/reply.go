@@ -41,6 +41,9 @@ type dialogAnswer struct {
 
 // Encode implements agent.Agent.
 func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
+	if report.Kind == agent.Adding {
+		return agent.EncodeTexts(reply)
+	}
 	// Codex runs a call on "ask", and on a denial that gives no reason.
 	denial := ""
 	if reply.Decision != "" && reply.Decision != models.Allow {

@@ -12,6 +12,7 @@ import (
 
 type payload struct {
 	agent.Payload
+	agent.Texts
 	Notification string    `json:"notification_type"`
 	Said         string    `json:"prompt_response"`
 	Response     *response `json:"tool_response"`
@@ -34,6 +35,8 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 	switch {
 	case malformed != nil:
 		err = fmt.Errorf("the payload is not one of Gemini CLI's hook events: %w", malformed)
+	case kind == agent.Adding:
+		p.Fill(&report)
 	case kind == agent.Prompted:
 		report.Prompt = withoutContext(p.Prompt)
 	case kind == agent.TurnEnded:
@@ -56,6 +59,7 @@ var eventsByKind = map[agent.Kind][]string{
 	agent.AfterCall:    {afterTool},
 	agent.TurnEnded:    {"AfterAgent"},
 	agent.SessionEnded: {"SessionEnd"},
+	agent.Adding:       {agent.TextEvent},
 	agent.Other:        {"Notification", "PreCompress", "BeforeModel", "AfterModel", "BeforeToolSelection"},
 }
 

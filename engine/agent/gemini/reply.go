@@ -29,6 +29,9 @@ type output struct {
 // Encode implements agent.Agent. Gemini's one verb is deny: it blocks a call,
 // replaces a result, and after a turn makes the agent go on.
 func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
+	if report.Kind == agent.Adding {
+		return agent.EncodeTexts(reply)
+	}
 	if end, _ := report.Raw.(ending); end.errored && reply.Context != "" {
 		reply.Result = cmp.Or(reply.Result, report.Result)
 	}

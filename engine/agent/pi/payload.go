@@ -24,6 +24,7 @@ type payload struct {
 
 type event struct {
 	Type string `json:"type"`
+	agent.Texts
 
 	Tool    string          `json:"toolName"`
 	CallID  string          `json:"toolCallId"`
@@ -103,6 +104,9 @@ func (p payload) report() (agent.Report, error) {
 		if e.Queued != "" {
 			report.Kind, report.Prompt = agent.Prompted, e.Text
 		}
+	case agent.TextEvent:
+		report.Kind = agent.Adding
+		e.Fill(&report)
 	case "session_compact":
 		report.Kind = agent.Compacted
 	case "ui_prompt_start":

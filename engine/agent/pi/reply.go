@@ -32,6 +32,9 @@ type note struct {
 // Encode implements agent.Agent. Pi has no prompts of its own and no tool for
 // questions, so an allow says nothing and Replies never apply.
 func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
+	if report.Kind == agent.Adding {
+		return agent.EncodeTexts(reply)
+	}
 	if reply.Decision != "" && reply.Decision != models.Allow {
 		return append(store.Marshal(answer{Block: true, Reason: reply.Reason}), '\n')
 	}

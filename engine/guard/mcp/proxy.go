@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -23,7 +22,6 @@ import (
 	"jig/engine/guard/admission"
 	"jig/engine/guard/mask"
 	"jig/engine/guard/mcp/hints"
-	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 )
 
@@ -72,9 +70,9 @@ var errClientLeft = errors.New("the client closed the connection before the serv
 // Run starts the server, and relays until it, the client or ctx ends. The
 // server does not outlive it.
 func (p Proxy) Run(ctx context.Context, in io.Reader, out, log io.Writer) error {
-	server, err := proc.Pipe(proc.Cmd{Argv: p.Argv, Env: os.Environ()})
+	server, err := start(p.Argv)
 	if err != nil {
-		return fmt.Errorf("%w; check the server's command after --", err)
+		return err
 	}
 	live, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
