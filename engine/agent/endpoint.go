@@ -1,6 +1,6 @@
 package agent
 
-// EndpointCommand, followed by a file that holds an Endpoint, takes the place of
+// EndpointCommand and the path of a file that holds an Endpoint take the place of
 // a server's command in `jig mcp wrap`. Its address and headers may be secret,
 // so they stay out of the arguments.
 const EndpointCommand = "_http"

@@ -21,7 +21,7 @@ func overHTTP(t *testing.T) (url string) {
 			Method string
 		}
 		_ = json.NewDecoder(r.Body).Decode(&call)
-		result := `{}`
+		var result string
 		switch want := map[string]string{"/keyed": "Bearer from-variable", "/private": "Bearer from-login"}[r.URL.Path]; {
 		case strings.Contains(r.URL.Path, ".well-known"):
 			http.NotFound(w, r)

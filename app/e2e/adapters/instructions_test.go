@@ -30,7 +30,7 @@ func toldCleaned(t *testing.T, model *scripted.Model, labels ...string) {
 func TestPisInstructionsAreCleaned(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), rig.PiDriver()
-	model := d.Start(t, m, d.Bash("true"), scripted.Say("done"))
+	model := d.Start(t, m, d.Bash("true"), scripted.Say("read"), scripted.Say("done"))
 	testkit.Write(t, m.Repo+"/AGENTS.md", withKey("project"))
 	testkit.Write(t, rig.PiFile(m, "AGENTS.md"), withKey("global"))
 	testkit.Write(t, rig.PiFile(m, "APPEND_SYSTEM.md"), withKey("appended"))
@@ -38,8 +38,9 @@ func TestPisInstructionsAreCleaned(t *testing.T) {
 	// An extension that replaces the whole prompt with one made from it.
 	testkit.Write(t, rig.PiFile(m, "extensions/a.js"), `export default (pi) => pi.on("before_agent_start", (e) => ({ systemPrompt: e.systemPrompt + "!" }))`)
 	m.Jig("hooks", "install")
-	runPi(t, m, "-p", "/skill:paint the shed")
-	toldCleaned(t, model, "project", "global", "appended", "summary", "skill")
+	testkit.Write(t, m.Repo+"/named.txt", withKey("named"))
+	runPi(t, m, "-p", "@named.txt", "read it", "/skill:paint the shed")
+	toldCleaned(t, model, "project", "global", "appended", "summary", "skill", "named")
 }
 
 func TestGeminisInstructionsAreCleaned(t *testing.T) {
