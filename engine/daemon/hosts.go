@@ -31,8 +31,8 @@ func (s *server) withHosts(own models.Snapshot) models.Snapshot {
 }
 
 // Host implements ipc.Handler.
-func (s *server) Host(name string) (func(context.Context, io.ReadWriteCloser), error) {
-	return s.hosts.Share(name)
+func (s *server) Host(ctx context.Context, name string) (func(context.Context, io.ReadWriteCloser), error) {
+	return s.hosts.Share(ctx, name)
 }
 
 // Preview implements ipc.Handler, for a request on any machine.

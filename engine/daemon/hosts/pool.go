@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,28 +98,36 @@ type session struct {
 	live context.Context
 }
 
-// session returns a host's link. If that is down, it is tried again soon.
-func (p *Pool) session(name string) (*session, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	f, signal := p.followers[name], p.poke
-	problem := "jig is still connecting to " + name + "; try again in a moment"
-	if f != nil && f.Connected {
-		return f.session, nil
+// session returns a host's link, and waits if that is being tried for the first time. If it is down, it is tried again soon.
+func (p *Pool) session(ctx context.Context, name string) (*session, error) {
+	for ; ctx.Err() == nil; sleep(ctx, 20*time.Millisecond, nil) {
+		var s *session
+		problem, wake := "", p.poke
+		p.mu.Lock()
+		if f := p.followers[name]; f != nil {
+			s, problem, wake = f.session, f.Problem, f.wake
+		}
+		p.mu.Unlock()
+		if s != nil {
+			return s, nil
+		}
+		if _, err := p.Hosts.entry(name); err != nil {
+			return nil, err
+		}
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+		if problem != "" {
+			return nil, errors.New(problem)
+		}
 	}
-	if f != nil {
-		signal, problem = f.wake, cmp.Or(f.Problem, problem)
-	}
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
-	return nil, errors.New(problem)
+	return nil, ctx.Err()
 }
 
 // Share returns what serves another process with the link to a host.
-func (p *Pool) Share(name string) (func(context.Context, io.ReadWriteCloser), error) {
-	s, err := p.session(name)
+func (p *Pool) Share(ctx context.Context, name string) (func(context.Context, io.ReadWriteCloser), error) {
+	s, err := p.session(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +137,7 @@ func (p *Pool) Share(name string) (func(context.Context, io.ReadWriteCloser), er
 // Preview says what a host's request would do.
 func (p *Pool) Preview(ctx context.Context, request string) (preview models.Preview, err error) {
 	name, own := models.SplitHost(request)
-	s, err := p.session(name)
+	s, err := p.session(ctx, name)
 	if err != nil {
 		return preview, err
 	}
@@ -146,7 +153,7 @@ const answerLife = 5 * time.Second
 // clock. So an answer that a broken link has held up is void by the time that this fails.
 func (p *Pool) Answer(ctx context.Context, answer models.Answer) error {
 	name, own := models.SplitHost(answer.Request)
-	s, err := p.session(name)
+	s, err := p.session(ctx, name)
 	if err != nil {
 		return fmt.Errorf("the answer was not sent: %w", err)
 	}

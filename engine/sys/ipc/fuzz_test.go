@@ -68,7 +68,7 @@ func FuzzNoMessageFromAWorkerReachesWhatOnlyAPersonMayDo(f *testing.F) {
 	})
 }
 
-func (s shut) Host(string) (func(context.Context, io.ReadWriteCloser), error) {
+func (s shut) Host(context.Context, string) (func(context.Context, io.ReadWriteCloser), error) {
 	s.reached.Store(true)
 	return nil, errShut
 }

@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,12 +17,13 @@ func (c Client) Host(ctx context.Context, name string) (io.ReadWriteCloser, erro
 		return nil, err
 	}
 	var r reply
-	_ = conn.SetDeadline(time.Now().Add(quickTimeout))
+	limited, cancel := context.WithTimeout(ctx, 2*ioTimeout) // the daemon may still be logging in
+	defer cancel()
+	waiting := context.AfterFunc(limited, func() { _ = conn.Close() })
 	err = errors.Join(conn.Send(message{V: version, Op: opHost, ID: name}), conn.Receive(&r))
-	_ = conn.SetDeadline(time.Time{})
 	switch {
-	case err != nil:
-		err = ErrNoDaemon
+	case !waiting() || err != nil:
+		err = cmp.Or(ctx.Err(), ErrNoDaemon)
 	case r.Error != "":
 		err = errors.New(r.Error)
 	default:
@@ -36,7 +38,7 @@ func shareHost(ctx context.Context, conn *socket.Conn, m message, h Handler, sen
 	var share func(context.Context, io.ReadWriteCloser)
 	_, err := admit(conn, m, h)
 	if err == nil {
-		share, err = h.Host(m.ID)
+		share, err = h.Host(ctx, m.ID)
 	}
 	if err != nil {
 		send(reply{Error: err.Error()})

@@ -25,7 +25,7 @@ type Handler interface {
 	Answer(ctx context.Context, answer models.Answer) error
 	Panel(ctx context.Context, pid int, m PanelMessage, send func(PanelReply)) error
 	// Host returns what serves a connection with the daemon's link to another machine, or why that is down.
-	Host(name string) (share func(context.Context, io.ReadWriteCloser), err error)
+	Host(ctx context.Context, name string) (share func(context.Context, io.ReadWriteCloser), err error)
 	Status() models.DaemonStatus
 	Stop() error
 }
