@@ -36,24 +36,24 @@ func TestTwoHostsGoFromOneScreenToTwoLandings(t *testing.T) {
 		app.Press("Tab", "C-u", name, "Tab", "Tab", host, "Enter")
 		app.Await("Started " + name + " from origin/main on " + host)
 	}
-	spawn("one", "big")
-	m.Await("one", "asking")
-	spawn("two", "small")
-	m.Await("two", "asking")
+	spawn("paging", "big")
+	m.Await("paging", "asking")
+	spawn("search", "small")
+	m.Await("search", "asking")
 
 	hosts["big"].Cut()
 	app.Await("stale")
 	app.Press("2")
-	app.Await("◆ small:two", "push 1 commit to origin", "Work on small")
+	app.Await("◆ small:search", "push 1 commit to origin", "Work on small")
 	app.Answer("n")
-	app.Await("◆ big:one", "big has not answered for")
+	app.Await("◆ big:paging", "big has not answered for")
 	rig.AwaitTold(t, models["small"], "declined")
 	hosts["big"].Mend()
 	app.Await("y allow", "push 1 commit to origin", "Work on big")
-	testkit.Equal(t, "the push while it waited", m.Pushed("one"), "")
+	testkit.Equal(t, "the push while it waited", m.Pushed("paging"), "")
 	app.Answer("y")
 
-	for name, host := range map[string]string{"one": "big", "two": "small"} {
+	for name, host := range map[string]string{"paging": "big", "search": "small"} {
 		said := "Done on " + host + "."
 		rig.AwaitRow(t, m, name, func(row rig.Row) bool { return row.Said == said && row.State == "idle" })
 		app.Await("n new")
@@ -71,7 +71,7 @@ func TestTwoHostsGoFromOneScreenToTwoLandings(t *testing.T) {
 		testkit.Equal(t, "what landed", testkit.Read(t, filepath.Join(m.Repo, host+".txt")), host+".txt\n")
 		m.Await(name, "merged")
 	}
-	testkit.Equal(t, "the push that was allowed", m.Pushed("one"), testkit.Git(t, hosts["big"].Worker("one").Dir, "rev-parse", "HEAD"))
-	testkit.Equal(t, "the push that was declined", m.Pushed("two"), "")
-	m.Jig("rm", "one", "two")
+	testkit.Equal(t, "the push that was allowed", m.Pushed("paging"), testkit.Git(t, hosts["big"].Worker("paging").Dir, "rev-parse", "HEAD"))
+	testkit.Equal(t, "the push that was declined", m.Pushed("search"), "")
+	m.Jig("rm", "paging", "search")
 }
