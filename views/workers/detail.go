@@ -237,7 +237,7 @@ func changesContent(w models.Worker, changes models.Preview) content {
 func (p *Pane) heading(w models.Worker, width int) []string {
 	var notes []string
 	if !w.Stale.IsZero() {
-		notes = append(notes, "This is how it stood at "+w.Stale.Local().Format("Mon 15:04")+". It goes on, on "+w.Host+".")
+		notes = append(notes, w.Host+" has not answered since "+w.Stale.Local().Format("Mon 15:04")+". The worker goes on there.")
 	}
 	if w.Ungoverned {
 		notes = append(notes, "Ungoverned: no hook has reported, so jig does not see its calls.")

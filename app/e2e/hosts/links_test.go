@@ -47,17 +47,21 @@ func TestAnAnswerThatALinkHoldsUpIsNeverApplied(t *testing.T) {
 func TestACutLinkLeavesStaleRowsAndComesBack(t *testing.T) {
 	t.Parallel()
 	m, big, app, reply := asking(t)
+	attached := m.Open(100, 30, "jig", "attach", "api")
+	attached.Await("goes back")
 	big.Cut()
+	attached.Await("big stopped answering", "[exit 1]")
 	app.Await("big has not answered for")
 	app.AwaitGone("y allow")
 	app.Answer("1")
-	app.Await("stale", "This is how it stood at")
+	app.Await("stale", "big has not answered since", "check that `ssh big` works")
 	rig.AwaitRow(t, m, "api", func(r rig.Row) bool { return r.StaleSince != nil })
 	m.Refuses(1, "big cannot be reached", "kill", "api")
 	m.Refuses(1, "last had the workers api", "hosts", "remove", "big")
 
 	big.Mend()
 	app.AwaitGone("stale")
+	app.Await("wants to push wanted")
 	rig.KillDaemon(t, big.Machine) // which the link starts again, and the request finds
 	dialled := big.Dialled.Load()
 	testkit.Eventually(t, func() error {

@@ -20,7 +20,9 @@ import (
 func (l *Link) Call(ctx context.Context, method string, result any, args ...any) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://host/"+method, bodyOf(args))
+	body := bodyOf(args)
+	defer body.Close()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://host/"+method, body)
 	if err != nil {
 		return err
 	}
@@ -28,8 +30,7 @@ func (l *Link) Call(ctx context.Context, method string, result any, args ...any)
 	if err != nil {
 		return cmp.Or(ctx.Err(), ErrBroken)
 	}
-	// Closing waits for the argument that is being read, which may be a keyboard.
-	defer func() { go response.Body.Close() }()
+	defer response.Body.Close()
 	lines := bufio.NewScanner(response.Body)
 	for lines.Buffer(nil, maxFrame); lines.Scan(); {
 		var f frame
@@ -55,9 +56,9 @@ func (l *Link) Call(ctx context.Context, method string, result any, args ...any)
 var errMalformed = errors.New("its answer is not one that jig gives")
 
 // bodyOf is a line of the arguments, and then the one that is a stream.
-func bodyOf(args []any) io.Reader {
+func bodyOf(args []any) io.ReadCloser {
 	plain := make([]any, len(args))
-	var stream io.Reader = http.NoBody
+	var stream io.Reader
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case Input:
@@ -69,7 +70,17 @@ func bodyOf(args []any) io.Reader {
 			}
 		}
 	}
-	return io.MultiReader(bytes.NewReader(append(store.Marshal(plain), '\n')), stream)
+	line := bytes.NewReader(append(store.Marshal(plain), '\n'))
+	if stream == nil {
+		return io.NopCloser(line)
+	}
+	// A call ends only once its body does, and a pipe can be closed while a keyboard is still being read.
+	from, to := io.Pipe()
+	go func() {
+		_, err := io.Copy(to, io.MultiReader(line, stream))
+		_ = to.CloseWithError(err)
+	}()
+	return from
 }
 
 // Input is the argument for a method's io.Reader, of which it may have one.

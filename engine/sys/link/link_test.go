@@ -21,7 +21,7 @@ func (part) Echo(prefix string, in io.Reader, out io.Writer, tell func(int, stri
 	return n, fmt.Errorf("wrapped: %w", &models.UnsavedError{Name: "api"})
 }
 
-func (p part) Wait(ctx context.Context, started func()) {
+func (p part) Wait(ctx context.Context, _ io.Reader, started func()) {
 	started()
 	<-ctx.Done()
 	close(p.cancelled)
@@ -71,7 +71,9 @@ func TestACallEndsAtBothEndsWhenItIsCancelledOrCut(t *testing.T) {
 		if errors.Is(want, context.Canceled) {
 			end = cancel
 		}
-		if err := l.Call(ctx, "P.Wait", nil, end); !errors.Is(err, want) {
+		silent, keyboard := io.Pipe()
+		t.Cleanup(func() { _ = keyboard.Close() })
+		if err := l.Call(ctx, "P.Wait", nil, Input{silent}, end); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 		<-p.cancelled
