@@ -29,7 +29,7 @@ func BenchmarkHosts(b *testing.B) {
 	for _, h := range hosts {
 		testkit.Write(b, filepath.Join(h.Home, "stop"), h.Payload("Stop", "", nil))
 		for i := range workersPerHost {
-			m.Jig("spawn", fmt.Sprint(h.Name, "w", i), "--host", h.Name, "--", "sh", "-c", `echo "$PWD" > "${PWD##*/}"; jig hook claude < ~/stop; exec cat`)
+			m.Jig("spawn", fmt.Sprint(h.Name, "w", i), "--host", h.Name, "--", "sh", "-c", `echo "$PWD" > "${PWD##*/}"; jig hook claude < ~/stop; cat ~/stop ~/stop ~/stop ~/stop ~/stop ~/stop ~/stop ~/stop; exec cat`)
 		}
 		h.Delay.Store(int64(roundTrip / 2))
 	}

@@ -144,7 +144,7 @@ func (p *Pane) follow() tea.Cmd {
 func (p *Pane) subjectOf(w models.Worker) subject {
 	s := subject{worker: w.ID, tab: p.detail.tab}
 	switch request, asking := p.request(w); {
-	case s.tab != screenTab:
+	case s.tab != screenTab, !w.Stale.IsZero():
 	case asking:
 		s.request = request.ID
 	case hasMessage(w) && !p.detail.raw && w.AgentState != models.Asking:

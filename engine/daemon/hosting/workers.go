@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"jig/engine/sys/fspath"
+	"jig/engine/sys/store"
 	"jig/engine/work"
 	"jig/models"
 )
@@ -35,6 +36,18 @@ func (ws workers) Listed(ctx context.Context) ([]models.Worker, error) {
 	all, err := ws.List(ctx, true)
 	ws.server.Reviews.SettleChecks(ctx, all)
 	return all, err
+}
+
+// Fingerprint stands for all that a screen shows.
+func Fingerprint(s models.Screen) string { return store.ShortHash(string(store.Marshal(s)), 16) }
+
+// Screen returns what a worker's terminal shows, or nil if that has the fingerprint.
+func (ws workers) Screen(ctx context.Context, id, known string) (*models.Screen, error) {
+	screen, err := ws.Workers.Screen(ctx, id)
+	if err != nil || Fingerprint(screen) == known {
+		return nil, err
+	}
+	return &screen, nil
 }
 
 // Checkpoints lists a worker's checkpoints.

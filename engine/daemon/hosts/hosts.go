@@ -112,7 +112,7 @@ func (hs *Hosts) Call(ctx context.Context, name, method string, result any, args
 		return err
 	}
 	err = l.Call(ctx, method, result, args...)
-	if _, keepsColours := result.(*models.Screen); result != nil && !keepsColours {
+	if _, keepsColours := result.(**models.Screen); result != nil && !keepsColours {
 		disarm(reflect.ValueOf(result))
 	}
 	return explain(name, err)

@@ -2,7 +2,9 @@ package hosts
 
 import (
 	"context"
+	"sync"
 
+	"jig/engine/daemon/hosting"
 	"jig/engine/work"
 	"jig/models"
 )
@@ -11,6 +13,8 @@ import (
 type Workers struct {
 	*work.Workers
 	Hosts *Hosts
+
+	screens sync.Map // of the last models.Screen from each host
 }
 
 // Get describes one worker as its log has it now.
@@ -68,12 +72,23 @@ func (ws *Workers) CheckAtRest(ctx context.Context, id string) error {
 	return ws.Workers.CheckAtRest(ctx, id)
 }
 
-// Screen returns what a worker's terminal shows.
+// Screen returns what a worker's terminal shows. One that has not changed does not cross the link again.
 func (ws *Workers) Screen(ctx context.Context, id string) (models.Screen, error) {
-	if host, own := models.SplitHost(id); host != "" {
-		return ask[models.Screen](ctx, ws.Hosts, host, "Workers.Screen", own)
+	host, own := models.SplitHost(id)
+	if host == "" {
+		return ws.Workers.Screen(ctx, id)
 	}
-	return ws.Workers.Screen(ctx, id)
+	kept, _ := ws.screens.LoadOrStore(host, models.Screen{})
+	last := kept.(models.Screen)
+	var screen *models.Screen
+	if err := ws.Hosts.Call(ctx, host, "Workers.Screen", &screen, own, hosting.Fingerprint(last)); err != nil {
+		return models.Screen{}, err
+	}
+	if screen == nil {
+		return last, nil
+	}
+	ws.screens.Store(host, *screen)
+	return *screen, nil
 }
 
 // Fit sizes a worker's terminal.
