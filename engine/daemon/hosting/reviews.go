@@ -33,8 +33,8 @@ func (rs *reviews) keep(d models.ReviewDiff, err error) (models.ReviewDiff, erro
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	if err == nil {
-		others := slices.DeleteFunc(rs.recent, func(old models.ReviewDiff) bool { return ShownAs(old) == ShownAs(d) })
-		rs.recent = append(others[max(0, len(others)-most+1):], d)
+		rs.recent = append(slices.DeleteFunc(rs.recent, func(old models.ReviewDiff) bool { return ShownAs(old) == ShownAs(d) }), d)
+		rs.recent = rs.recent[max(0, len(rs.recent)-most):]
 	}
 	return d, err
 }

@@ -21,7 +21,7 @@ func (l *Link) Call(ctx context.Context, method string, result any, args ...any)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	body := bodyOf(args)
-	defer body.Close()
+	context.AfterFunc(ctx, func() { _ = body.Close() })
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://host/"+method, body)
 	if err != nil {
 		return err

@@ -63,7 +63,11 @@ func (l *Link) Broken() bool { return l.conn.Err() != nil }
 func (l *Link) Share(ctx context.Context, stream io.ReadWriteCloser) {
 	serve(ctx, stream, &httputil.ReverseProxy{
 		Transport: l.conn, FlushInterval: -1, ErrorLog: quiet(),
-		Rewrite:      func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", "host" },
+		Rewrite: func(r *httputil.ProxyRequest) {
+			// The proxy's own body cannot be closed, so a call that waits for input would outlast the link.
+			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.Body = "http", "host", r.In.Body
+			context.AfterFunc(r.In.Context(), func() { _ = r.In.Body.Close() })
+		},
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	})
 }
