@@ -9,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -61,20 +59,15 @@ func Binary(t testing.TB) string {
 func Build(t testing.TB, dir, output string) {
 	t.Helper()
 	_, err := proc.Run(context.Background(), proc.Cmd{
-		Argv: []string{"go", "build", "-buildvcs=false", fmt.Sprint("-race=", racing()), "-o", output, "."}, Dir: dir, Env: os.Environ(), Timeout: 10 * time.Minute,
+		Argv: []string{"go", "build", "-buildvcs=false", fmt.Sprint("-race=", testkit.Racing()), "-o", output, "."}, Dir: dir, Env: os.Environ(), Timeout: 10 * time.Minute,
 	})
 	testkit.Must(t, err)
-}
-
-func racing() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // reportRaces fails the test for a race in any jig that has the machine's
 // environment, also one that nobody waits for or that is killed.
 func (m *Machine) reportRaces() {
-	if !racing() {
+	if !testkit.Racing() {
 		return
 	}
 	// Without the second setting, each hook would sleep for a second.

@@ -138,6 +138,7 @@ func (ws *Workers) Remove(ctx context.Context, id string, force bool) (models.Re
 	if host, own := models.SplitHost(id); host != "" {
 		defer ws.Hold()()
 		defer ws.Hosts.refresh(ctx, host)
+		_ = ws.Hosts.Lander.TellHost(ctx, host) // else work that has landed counts as unsaved there
 		if err := ws.Hosts.bringHome(ctx, host, own); err != nil && !force {
 			return models.Removal{}, err
 		}

@@ -43,7 +43,7 @@ func TestALargeResultIsCopiedOnlyAFewTimes(t *testing.T) {
 		h, got := newHook(t), ""
 		h.Agent = c.Agent
 		copies := testkit.Allocated(func() { got = reply(t, h, c.payload) }) / len(c.payload)
-		if copies > 6 || !strings.Contains(got, "jig kept the first") {
+		if copies > 6 && !testkit.Racing() || !strings.Contains(got, "jig kept the first") { // the race detector adds copies
 			t.Errorf("%s: allocated %d times its size, and replied %.200s", name, copies, got)
 		}
 	}
