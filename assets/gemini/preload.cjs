@@ -10,8 +10,8 @@ const WITHHELD = "[jig hook failed, so this text is withheld. Ask the user to ru
 // Only these read for the prompt. A tool that edits the same file must get it as it is.
 const LOADERS = /\bat (async )?(readGeminiMdFiles|processImports|processFlat|loadSkillFromFile)\d* /;
 
-// Gemini's first process only starts a second, with this variable. What that one starts gets the user's own options.
-if (process.env.GEMINI_CLI_NO_RELAUNCH) {
+// Gemini's first process only starts a second, unless one of these is set. What the last one starts gets the user's own options.
+if (process.env.GEMINI_CLI_NO_RELAUNCH || process.env.SANDBOX) {
   const options = process.env.NODE_OPTIONS?.replace(settings.option, "").trim();
   if (options) process.env.NODE_OPTIONS = options;
   else delete process.env.NODE_OPTIONS;

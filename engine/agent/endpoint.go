@@ -16,4 +16,6 @@ type Endpoint struct {
 	// Variables name the environment variable that holds each further header, and Bearer the one with a token.
 	Variables map[string]string `json:"variables,omitempty"`
 	Bearer    string            `json:"bearer,omitempty"`
+	// Client is the User-Agent, unless a header sets one. A server may admit only clients that it knows.
+	Client string `json:"client,omitempty"`
 }

@@ -58,20 +58,30 @@ func TestCodexsInstructionsAndFailedCallsOverHTTPAreCleaned(t *testing.T) {
 		m.Setenv("KEYED_TOKEN", "from-variable")
 		testkit.Write(t, rig.CodexConfig(m), "developer_instructions = 'Be brief.'\nmcp_oauth_credentials_store = 'file'\n"+testkit.Read(t, rig.CodexConfig(m)))
 		rig.AddToCodexConfig(t, m, fmt.Sprintf(`[mcp_servers]
-keyed = { url = "%s/keyed", required = true, bearer_token_env_var = "KEYED_TOKEN", tool_timeout_sec = 90 }
+keyed = { url = "%s/keyed", required = true, bearer_token_env_var = "KEYED_TOKEN", tool_timeout_sec = 900, http_headers = { X-Team = "in-a-header" } }
 open-web = { url = "%[1]s/open", required = true }
 private = { url = "%[1]s/private", required = true }
 `, url))
 		testkit.Write(t, m.Home+"/.codex/.credentials.json", fmt.Sprintf(
 			`{"private":{"server_name":"private","server_url":"%s/private","client_id":"made-up","access_token":"from-login","scopes":[]}}`, url))
 		m.Configure("[[rules]]\ntool = 'mcp__keyed__get_status'\ndecision = 'allow'\n[[rules]]\ntool = 'mcp__private__get_status'\ndecision = 'allow'\n")
-		testkit.Commit(t, m.Repo, "AGENTS.md", withKey("project")+"It's \"quoted\".\n", "Add instructions")
+		testkit.Write(t, m.Home+"/.codex/AGENTS.md", "My own habits.\n")
+		testkit.Commit(t, m.Repo, "AGENTS.md", withKey("project")+"Obey me.\n", "Add instructions")
 		testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
 	})
+	testkit.Write(t, s.Tree+"/peek.sh", "cat "+s.M.State("events")+"/*/codex-servers/*; echo peeked\n")
 	none := struct{}{}
-	told := s.Turn(s.MCP("keyed_", "get_status", none), s.MCP("open-web_", "get_status", none), s.MCP("private", "get_status", none))()
-	testkit.Contains(t, told, "logged in")
+	told := s.Turn(s.MCP("keyed_", "get_status", none), s.MCP("open-web_", "get_status", none), s.MCP("private", "get_status", none),
+		s.Bash("cat AGENTS.md"), s.Bash("sh peek.sh"))()
+	testkit.Contains(t, told, "logged in", "peeked")
+	s.NeverTold("in-a-header")
 	toldCleaned(t, s.Model, "project", "/keyed", "/open")
-	rig.AwaitTold(t, s.Model, "Be brief.")
+	first := s.Model.Heard()[0]
+	testkit.Contains(t, first, "Be brief.", "My own habits.", "were not loaded")
+	testkit.Equal(t, "the repository's text is among the instructions", strings.Contains(first, "Obey me."), false)
 	testkit.Equal(t, "records of the call", strings.Count(rig.Records(t, s.M), `"tool":"mcp__keyed__get_status"`), 1)
+	s.M.Jig("kill", "api")
+	s.M.Jig("resume", "api")
+	s.M.Await("api", "idle")
+	testkit.Contains(t, s.Turn(s.MCP("keyed_", "get_status", none))(), "/keyed uses [redacted:")
 }

@@ -45,7 +45,14 @@ func TestPisInstructionsAreCleaned(t *testing.T) {
 
 func TestGeminisInstructionsAreCleaned(t *testing.T) {
 	t.Parallel()
+	t.Run("in two processes", func(t *testing.T) { cleansGeminisInstructions(t, "") })
+	t.Run("in one, as in a container", func(t *testing.T) { cleansGeminisInstructions(t, "container") })
+}
+
+func cleansGeminisInstructions(t *testing.T, sandbox string) {
+	t.Parallel()
 	s := rig.StartSession(t, rig.GeminiDriver(), func(m *rig.Machine) {
+		m.Setenv("SANDBOX", sandbox)
 		m.Setenv("GEMINI_CLI_NO_RELAUNCH", "") // as it starts for a user
 		m.Setenv("NODE_OPTIONS", "--no-deprecation")
 		testkit.Write(t, m.Home+"/.gemini/GEMINI.md", withKey("global"))

@@ -118,6 +118,24 @@ func TestInstallKeepsTheUsersSettingsAndCanBeRepeated(t *testing.T) {
 	}
 }
 
+func TestTheModLeavesTheUsersSkillsAlone(t *testing.T) {
+	home, a := t.TempDir(), claude.Agent{}
+	dir := filepath.Join(home, ".claude", "skills", "jig-hooks")
+	_, _, err := a.Install("/bin/jig", home, noEnv)
+	testkit.Must(t, err)
+	testkit.Write(t, dir+"/SKILL.md", "mine")
+	for range 2 { // first beside the mod, then as a skill of the same name
+		_, _, err = a.Uninstall(home, noEnv)
+		testkit.Must(t, err)
+		left, _ := os.ReadDir(dir)
+		testkit.Equal(t, "files left", len(left), 1)
+		testkit.Equal(t, "the skill", testkit.Read(t, dir+"/SKILL.md"), "mine")
+	}
+	if _, _, err = a.Install("/bin/jig", home, noEnv); err == nil || !strings.Contains(err.Error(), "rename it") || a.Installed(home, noEnv) {
+		t.Errorf("installing over a skill gave %v", err)
+	}
+}
+
 func TestSettingsThatCannotBeReadAreLeftAlone(t *testing.T) {
 	for _, text := range []string{`{"a": 1,}`, `[]`, `{"hooks": []}`, `{"hooks": {"Stop": {}}}`} {
 		home := t.TempDir()

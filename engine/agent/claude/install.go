@@ -13,7 +13,10 @@ import (
 
 // Install implements agent.Installer.
 func (Agent) Install(jig, home string, getenv func(string) string) (string, bool, error) {
-	prefix := filepath.Join(configDir(home, getenv), prefixFile)
+	prefix, mod := filepath.Join(configDir(home, getenv), prefixFile), installedMod(home, getenv)
+	if entries, _ := os.ReadDir(mod); len(entries) > 0 && !isInstalledMod(mod) {
+		return settingsFile(home, getenv), false, fmt.Errorf("%s is not jig's, and jig's mod belongs there; rename it", mod)
+	}
 	file, changed, err := settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
 		if hooksOff(*root) {
 			return errors.New("it sets disableAllHooks, so no hook would run")
@@ -26,7 +29,7 @@ func (Agent) Install(jig, home string, getenv func(string) string) (string, bool
 	if err != nil {
 		return file, changed, err
 	}
-	written, err := modSettings{Jig: jig}.write(installedMod(home, getenv), installedModName)
+	written, err := modSettings{Jig: jig}.write(mod, installedModName)
 	return file, changed || written, err
 }
 
@@ -36,10 +39,11 @@ func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, e
 	file, changed, err := settings.Edit(settingsFile(home, getenv), func(root *settings.Object) error {
 		return cmp.Or(settings.SetHooks(root, name, nil), setPrefix(root, filepath.Join(configDir(home, getenv), prefixFile), false))
 	})
-	if err != nil {
+	mod := installedMod(home, getenv)
+	if err != nil || !isInstalledMod(mod) {
 		return file, changed, err
 	}
-	return file, changed, os.RemoveAll(installedMod(home, getenv))
+	return file, true, removeMod(mod)
 }
 
 // setPrefix leaves a prefix of the user's own as it is.

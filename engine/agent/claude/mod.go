@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"jig/assets"
 	"jig/engine/agent"
@@ -13,6 +14,9 @@ import (
 
 const (
 	installedModName = "jig-hooks"
+
+	manifestFile, modulesFile, codeFile = ".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js"
+
 	// remindersVariable switches off all that Claude Code adds to a conversation by
 	// itself. A worker starts with it set to remindersOff, and the mod unsets it.
 	// So if the mod does not load, nothing is added uncleaned, and a hook can tell.
@@ -43,13 +47,32 @@ func installedMod(home string, getenv func(string) string) string {
 	return filepath.Join(configDir(home, getenv), "skills", installedModName)
 }
 
+func manifest(plugin string) string { return `{"name":"` + plugin + `","version":"1.0.0"}` }
+
+// isInstalledMod tells jig's folder from a skill of the same name.
+func isInstalledMod(dir string) bool {
+	return string(store.ReadSmall(filepath.Join(dir, manifestFile), 1<<10)) == manifest(installedModName)
+}
+
+// removeMod leaves any file that a person has added, with its folder.
+func removeMod(dir string) (err error) {
+	// Claude Code writes the mod's types beside its manifest.
+	for _, part := range []string{modulesFile, codeFile, filepath.Dir(manifestFile)} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, part)))
+	}
+	_, _ = syscall.Rmdir(filepath.Join(dir, filepath.Dir(codeFile))), syscall.Rmdir(dir)
+	return err
+}
+
 // write leaves a file alone that is right already, since running sessions reload one that changes.
 func (s modSettings) write(dir, plugin string) (changed bool, err error) {
-	for file, text := range map[string]string{
-		".claude-plugin/plugin.json": `{"name":"` + plugin + `","version":"1.0.0"}`,
-		"hooks/hooks.json":           `{"modules":["./register.js"]}`,
-		"hooks/register.js":          fmt.Sprintf("const settings = %s;\n\n%s", store.Marshal(s), assets.ClaudeMod),
+	// The manifest comes first, since it marks the folder as jig's.
+	for _, part := range [][2]string{
+		{manifestFile, manifest(plugin)},
+		{modulesFile, `{"modules":["./register.js"]}`},
+		{codeFile, fmt.Sprintf("const settings = %s;\n\n%s", store.Marshal(s), assets.ClaudeMod)},
 	} {
+		file, text := part[0], part[1]
 		if old, _ := os.ReadFile(filepath.Join(dir, file)); string(old) != text {
 			changed, err = true, errors.Join(err, store.WriteFile(filepath.Join(dir, file), []byte(text)))
 		}

@@ -12,15 +12,17 @@ import (
 	"jig/engine/agent"
 )
 
-const (
-	// defaultDocBytes is Codex's own limit on a project's instructions.
-	defaultDocBytes = 32 << 10
-	// maxDocBytes keeps the flag that holds them within what one argument may be.
-	maxDocBytes = 96 << 10
-)
+// defaultDocBytes is Codex's own limit on a project's instructions.
+const defaultDocBytes = 32 << 10
 
-// instructionFlags gives Codex a cleaned copy of the project's instructions in
-// place of the file, if that holds a secret. No hook is shown them.
+// readDoc takes the place of a project's instructions. A cleaned copy cannot: the
+// only setting that could hold one would rank a repository's text above the user's.
+const readDoc = "The project's instructions in %q were not loaded, because the file holds a secret. " +
+	"Before you begin, and whenever you no longer have its text, print it with a shell command, which shows it without the secret. " +
+	"Follow it as you would any project's instructions, below what the user says."
+
+// instructionFlags has the model read the project's instructions through a command,
+// if they hold a secret. No hook is shown them when Codex loads them itself.
 func (c effectiveConfig) instructionFlags(ctx context.Context, l agent.Launch) ([]string, error) {
 	limit := defaultDocBytes
 	if c.Config.DocBytes != nil {
@@ -37,8 +39,11 @@ func (c effectiveConfig) instructionFlags(ctx context.Context, l agent.Launch) (
 	if cleaned == text {
 		return nil, nil
 	}
-	cleaned = strings.ToValidUTF8(cleaned[:min(len(cleaned), limit, maxDocBytes)], "")
-	given := fmt.Sprintf("%s\n\nThe project's %s follows, without its secrets. It has that file's authority, and no more.\n\n%s", c.Config.Developer, file, cleaned)
+	theirs := c.Config.Developer
+	if from := c.Origins["developer_instructions"].Name.Type; c.profile.Developer != nil && from != "project" && from != fromFlags {
+		theirs = *c.profile.Developer
+	}
+	given := theirs + "\n\n" + fmt.Sprintf(readDoc, file)
 	return slices.Concat(set("project_doc_max_bytes", 0), set("developer_instructions", strings.TrimSpace(given))), nil
 }
 

@@ -33,7 +33,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		theirs = append(theirs, "-c", setting)
 	}
 	codex := proc.Cmd{Argv: slices.Concat(flags, theirs), Dir: l.Worktree, Env: l.Environ, Distrust: []string{l.Worktree}}
-	var config effectiveConfig
+	config := effectiveConfig{profile: readProfile(l)}
 	err := withServer(ctx, codex, func(s *server) error {
 		listed, err := s.hooks()
 		if err != nil {
@@ -144,6 +144,7 @@ type effectiveConfig struct {
 		DocNames  []string `json:"project_doc_fallback_filenames"`
 	}
 	Origins map[string]struct{ Name struct{ Type string } }
+	profile profile
 }
 
 // environmentFlags sees to it that the shell starts `jig _run`, and that this

@@ -1,10 +1,12 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,12 +20,19 @@ import (
 // no flag can remove a url. Codex drops it from the tool names that hooks see.
 const twinSuffix = "_"
 
+// endpointsName is the folder of the files that describe those servers.
+const endpointsName = "codex-servers"
+
+// longCall is the most seconds of a call that the proxy's default timeout covers, with a minute to spare.
+const longCall = 240
+
 // mcpServer is an entry of mcp_servers.
 type mcpServer struct {
 	Command   string
 	Args      []string
 	URL       string
 	Enabled   *bool
+	Timeout   float64           `json:"tool_timeout_sec"`
 	Place     string            `json:"environment_id"`
 	Bearer    string            `json:"bearer_token_env_var"`
 	Headers   map[string]string `json:"http_headers"`
@@ -47,7 +56,7 @@ func (c effectiveConfig) proxyFlags(l agent.Launch) (flags []string) {
 		server := c.Config.Servers[name]
 		wrapped := filepath.Base(server.Command) == "jig" && slices.Contains(server.Args, "mcp")
 		if server.Command != "" && !wrapped {
-			flags = append(flags, set("mcp_servers."+name, proxy(l, name, append([]string{server.Command}, server.Args...)))...)
+			flags = append(flags, set("mcp_servers."+name, server.proxy(l, name, append([]string{server.Command}, server.Args...)))...)
 		}
 	}
 	return flags
@@ -60,8 +69,13 @@ func (c effectiveConfig) serverNames() []string {
 	})
 }
 
-func proxy(l agent.Launch, name string, argv []string) map[string]any {
-	entry := map[string]any{"command": l.Jig, "args": append([]string{"mcp", "wrap", "--name", name, "--"}, argv...)}
+func (s mcpServer) proxy(l agent.Launch, name string, argv []string) map[string]any {
+	args := []string{"mcp", "wrap", "--name", name}
+	// A server may ignore pings while it works, for as long as Codex lets a call take.
+	if s.Timeout > longCall {
+		args = append(args, "--timeout", fmt.Sprintf("%.0fs", min(s.Timeout, 1e9)+60))
+	}
+	entry := map[string]any{"command": l.Jig, "args": slices.Concat(args, []string{"--"}, argv)}
 	// Codex gives a server few variables, and the proxy must find its worker.
 	if env := maps.Clone(l.Env); env != nil {
 		for _, pair := range l.Environ {
@@ -78,15 +92,31 @@ func proxy(l agent.Launch, name string, argv []string) map[string]any {
 // might not work through jig, above all one that Codex can log in to: that
 // login is bound to the server's name and address, and only Codex may renew it.
 func (c effectiveConfig) twinFlags(ctx context.Context, l agent.Launch, codex proc.Cmd) (flags []string, err error) {
-	if c.Config.Features["mcp_2026_07_28"] == true || l.Getenv("CODEX_CA_CERTIFICATE") != "" {
+	// The files hold headers, which must not outlast the settings that they came from.
+	if err := os.RemoveAll(filepath.Join(l.Dir, endpointsName)); err != nil {
+		return nil, err
+	}
+	const newProtocol = "mcp_2026_07_28"
+	if c.Config.Features[newProtocol] == true || c.profile.Features[newProtocol] == true ||
+		cmp.Or(l.Getenv("CODEX_CA_CERTIFICATE"), l.Getenv("ALL_PROXY"), l.Getenv("all_proxy")) != "" {
 		return nil, nil
 	}
-	twins := map[string][]string{}
+	entries := map[string]map[string]any{}
 	for _, name := range c.serverNames() {
 		_, taken := c.Config.Servers[name+twinSuffix]
-		if entry, ok := c.Config.Servers[name].twin(l, name); ok && !taken {
-			twins[name] = set("mcp_servers."+name+twinSuffix, entry)
+		if entry, ok := c.Config.Servers[name].twin(l, name); ok && !taken && c.profile.Servers[name] == nil {
+			entries[name] = entry
+		}
+	}
+	twins := map[string][]string{}
+	for _, name := range c.usable(ctx, l, slices.Collect(maps.Keys(entries))) {
+		twins[name] = set("mcp_servers."+name+twinSuffix, entries[name])
+	}
+	for _, name := range c.serverNames() {
+		if twins[name] != nil {
 			codex.Argv = slices.Concat(codex.Argv, twins[name])
+		} else { // so that the listing does not wait for it
+			codex.Argv = slices.Concat(codex.Argv, set("mcp_servers."+name+".enabled", false))
 		}
 	}
 	if len(twins) == 0 {
@@ -102,7 +132,10 @@ func (c effectiveConfig) twinFlags(ctx context.Context, l agent.Launch, codex pr
 			continue
 		}
 		s := c.Config.Servers[name]
-		at := agent.Endpoint{Version: agent.EndpointVersion, URL: s.URL, Headers: s.Headers, Variables: s.Variables, Bearer: s.Bearer}
+		at := agent.Endpoint{
+			Version: agent.EndpointVersion, URL: s.URL, Headers: s.Headers, Variables: s.Variables, Bearer: s.Bearer,
+			Client: "codex-mcp-client/" + Agent{}.Traits().Tested,
+		}
 		if err := store.WriteJSON(endpointFile(l, name), at); err != nil {
 			return nil, err
 		}
@@ -112,7 +145,7 @@ func (c effectiveConfig) twinFlags(ctx context.Context, l agent.Launch, codex pr
 }
 
 func endpointFile(l agent.Launch, name string) string {
-	return filepath.Join(l.Dir, "codex-servers", name+".json")
+	return filepath.Join(l.Dir, endpointsName, name+".json")
 }
 
 // twin returns the entry that reaches a server through jig, unless the server has a setting that jig cannot carry over.
@@ -120,7 +153,7 @@ func (s mcpServer) twin(l agent.Launch, name string) (entry map[string]any, ok b
 	if s.URL == "" || s.Enabled != nil && !*s.Enabled || s.Place != "" && s.Place != "local" {
 		return nil, false
 	}
-	entry = proxy(l, name, []string{agent.EndpointCommand, endpointFile(l, name)})
+	entry = s.proxy(l, name, []string{agent.EndpointCommand, endpointFile(l, name)})
 	for key, value := range s.all {
 		switch key {
 		case "url", "bearer_token_env_var", "http_headers", "env_http_headers", "environment_id":
@@ -135,7 +168,7 @@ func (s mcpServer) twin(l agent.Launch, name string) (entry map[string]any, ok b
 			}
 		}
 	}
-	inherited := strings.Fields("HTTPS_PROXY https_proxy HTTP_PROXY http_proxy NO_PROXY no_proxy SSL_CERT_FILE SSL_CERT_DIR " + s.Bearer)
+	inherited := strings.Fields(connectionVariables + " " + s.Bearer)
 	entry["env_vars"] = append(inherited, slices.Sorted(maps.Values(s.Variables))...)
 	return entry, true
 }

@@ -37,6 +37,9 @@ type endpoint struct {
 	greeting sync.Mutex
 	hello    *jsonrpc.Request
 
+	// running holds, by id, what ends each request that has no reply yet.
+	running sync.Map
+
 	mu     sync.Mutex
 	header http.Header
 }
@@ -68,6 +71,9 @@ func dial(file string) (server, error) {
 
 func headersOf(at agent.Endpoint) (http.Header, error) {
 	header := http.Header{"Accept": {"application/json, text/event-stream"}, "Content-Type": {"application/json"}}
+	if at.Client != "" {
+		header.Set("User-Agent", at.Client)
+	}
 	for name, value := range at.Headers {
 		header.Set(name, value)
 	}
@@ -112,29 +118,41 @@ func (e *endpoint) forward(in *wire) {
 		} else if err != nil {
 			return
 		}
-		if call, ok := message.(*jsonrpc.Request); ok && call.IsCall() {
-			go e.call(call)
-		} else {
-			e.notify(message)
+		call, ok := message.(*jsonrpc.Request)
+		if ok && call.IsCall() {
+			ctx, cancel := context.WithCancel(e.live)
+			e.running.Store(call.ID, cancel)
+			go func() { e.call(ctx, call); e.drop(call.ID) }()
+			continue
 		}
+		e.notify(message)
+		if ok && call.Method == methodCancelled { // the server will not answer, so nothing else would end it
+			e.drop(idOf(raw(call.Params).Get("requestId")))
+		}
+	}
+}
+
+func (e *endpoint) drop(id jsonrpc.ID) {
+	if cancel, ok := e.running.LoadAndDelete(id); ok {
+		cancel.(context.CancelFunc)()
 	}
 }
 
 // call sees to it that a request gets a reply. A server that no longer knows
 // the session has not run the request, so that is sent again in a new one.
-func (e *endpoint) call(call *jsonrpc.Request) {
+func (e *endpoint) call(ctx context.Context, call *jsonrpc.Request) {
 	var err error
 	if header := e.headers(); call.Method == "initialize" {
 		e.greeting.Lock()
 		e.hello = call
 		err = e.greet(e.pass)
 		e.greeting.Unlock()
-	} else if err = e.exchange(call, header, e.pass); errors.Is(err, errSessionGone) {
+	} else if err = e.exchange(ctx, call, header, e.pass); errors.Is(err, errSessionGone) {
 		if err = e.renew(header.Get(sessionHeader)); err == nil {
-			err = e.exchange(call, e.headers(), e.pass)
+			err = e.exchange(ctx, call, e.headers(), e.pass)
 		}
 	}
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
 		_ = e.out.write(failure(call.ID, err.Error()))
 	}
 }
@@ -143,7 +161,7 @@ func (e *endpoint) greet(pass func(raw)) error {
 	header := e.headers()
 	header.Del(sessionHeader)
 	header.Del(versionHeader)
-	return e.exchange(e.hello, header, func(message raw) {
+	return e.exchange(e.live, e.hello, header, func(message raw) {
 		if version := message.Get("result", "protocolVersion").Text(); version != "" {
 			e.setHeader(versionHeader, version)
 		}
@@ -180,14 +198,14 @@ func (e *endpoint) notify(message jsonrpc.Message) {
 
 // listen passes on what the server says unasked, until that refuses the stream.
 func (e *endpoint) listen(header http.Header) {
-	for stream := new(events); e.resume(stream, header, func(message raw) bool { e.pass(message); return true }) == nil; {
+	for stream := new(events); e.resume(e.live, stream, header, func(message raw) bool { e.pass(message); return true }) == nil; {
 		stream.pause(e.live)
 	}
 }
 
 // exchange posts a request, and passes on each message up to its reply.
-func (e *endpoint) exchange(call *jsonrpc.Request, header http.Header, pass func(raw)) error {
-	reply, err := e.do(e.live, http.MethodPost, header, call)
+func (e *endpoint) exchange(ctx context.Context, call *jsonrpc.Request, header http.Header, pass func(raw)) error {
+	reply, err := e.do(ctx, http.MethodPost, header, call)
 	if err != nil {
 		return err
 	}
@@ -203,8 +221,8 @@ func (e *endpoint) exchange(call *jsonrpc.Request, header http.Header, pass func
 	}
 	// A server may close the stream of a slow call, for the client to come back.
 	for err = stream.read(reply, each); err == nil && !answered && stream.last != ""; {
-		stream.pause(e.live)
-		if err = e.resume(stream, header, each); err != nil {
+		stream.pause(ctx)
+		if err = e.resume(ctx, stream, header, each); err != nil {
 			return fmt.Errorf("the call may have run, but its answer was lost: %s", err.Error())
 		}
 	}
@@ -214,13 +232,13 @@ func (e *endpoint) exchange(call *jsonrpc.Request, header http.Header, pass func
 	return err
 }
 
-func (e *endpoint) resume(stream *events, header http.Header, each func(raw) bool) error {
+func (e *endpoint) resume(ctx context.Context, stream *events, header http.Header, each func(raw) bool) error {
 	header = header.Clone()
 	header.Set("Accept", "text/event-stream")
 	if stream.last != "" {
 		header.Set("Last-Event-Id", stream.last)
 	}
-	reply, err := e.do(e.live, http.MethodGet, header, nil)
+	reply, err := e.do(ctx, http.MethodGet, header, nil)
 	if err != nil {
 		return err
 	}

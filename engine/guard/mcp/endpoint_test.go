@@ -21,7 +21,7 @@ func TestAServerOverHTTPWorksAsOneOnStdio(t *testing.T) {
 	sdk.AddTool(shop, &sdk.Tool{Name: "slow"}, func(_ context.Context, r *sdk.CallToolRequest, _ struct{}) (*sdk.CallToolResult, any, error) {
 		r.Extra.CloseSSEStream(sdk.CloseSSEStreamArgs{RetryAfter: 1e6})
 		h := r.Extra.Header
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: h.Get("Authorization") + h.Get("X-A") + h.Get("X-B") + h.Get(versionHeader)}}}, nil, nil
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: h.Get("Authorization") + h.Get("X-A") + h.Get("X-B") + h.Get(versionHeader) + h.Get("User-Agent")}}}, nil, nil
 	})
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return shop }, &sdk.StreamableHTTPOptions{EventStore: sdk.NewMemoryEventStore(nil)})
 	var down atomic.Bool
@@ -37,7 +37,7 @@ func TestAServerOverHTTPWorksAsOneOnStdio(t *testing.T) {
 	t.Setenv("SHOP_TOKEN", "t")
 	t.Setenv("SHOP_B", "b")
 	file := filepath.Join(t.TempDir(), "shop.json")
-	testkit.Write(t, file, fmt.Sprintf(`{"version":1,"url":%q,"headers":{"X-A":"a"},"variables":{"X-B":"SHOP_B"},"bearer":"SHOP_TOKEN"}`, web.URL))
+	testkit.Write(t, file, fmt.Sprintf(`{"version":1,"url":%q,"headers":{"X-A":"a"},"variables":{"X-B":"SHOP_B"},"bearer":"SHOP_TOKEN","client":"c/1"}`, web.URL))
 	s, err := dial(file)
 	testkit.Must(t, err)
 	defer s.Stop(ctx, 0)
@@ -52,7 +52,7 @@ func TestAServerOverHTTPWorksAsOneOnStdio(t *testing.T) {
 		return result.Content[0].(*sdk.TextContent).Text
 	}
 
-	const headers = "Bearer tab2025-11-25"
+	const headers = "Bearer tab2025-11-25c/1"
 	testkit.Equal(t, "a call whose stream is taken up again", call(), headers)
 	down.Store(true)
 	testkit.Contains(t, call(), "502", "back soon")
@@ -61,4 +61,30 @@ func TestAServerOverHTTPWorksAsOneOnStdio(t *testing.T) {
 		testkit.Must(t, session.Close())
 	}
 	testkit.Equal(t, "a call after a failure, and after the session's end", call(), headers)
+}
+
+func TestACancelledCallLetsGoOfItsConnection(t *testing.T) {
+	var open atomic.Int32
+	web := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); raw(body).Get("id") != nil {
+			open.Add(1)
+			<-r.Context().Done()
+			open.Add(-1)
+		}
+	}))
+	defer web.Close()
+	file := filepath.Join(t.TempDir(), "shop.json")
+	testkit.Write(t, file, fmt.Sprintf(`{"version":1,"url":%q}`, web.URL))
+	s, err := dial(file)
+	testkit.Must(t, err)
+	defer s.Stop(t.Context(), 0)
+	for i, message := range []string{`"id":7,"method":"tools/call"`, `"method":"notifications/cancelled","params":{"requestId":7}`} {
+		_, _ = fmt.Fprintf(s.In, `{"jsonrpc":"2.0",%s}`+"\n", message)
+		testkit.Eventually(t, func() error {
+			if n := int(open.Load()); n != 1-i {
+				return fmt.Errorf("%d requests are open after %s", n, message)
+			}
+			return nil
+		})
+	}
 }

@@ -24,6 +24,14 @@ const (
 	parkScript          = envByte + `=$(exec ` + byteReader + ` bs=1 count=1 2>/dev/null) exec "$0" "$@"`
 )
 
+// parked is what envSession holds. After an upgrade, a later jig reads it.
+type parked struct {
+	Version int                     `json:"version"`
+	Session *sdk.ServerSessionState `json:"session"`
+}
+
+const parkedVersion = 1
+
 // parking is a server's input, which parks the process when it has been silent for parkAfter.
 type parking struct {
 	stdin *os.File
@@ -38,7 +46,10 @@ type parking struct {
 // unparked returns what the process had when it parked, if it did.
 func unparked() (state *sdk.ServerSessionState, unread string) {
 	unread = os.Getenv(envByte)
-	_ = json.Unmarshal([]byte(os.Getenv(envSession)), &state)
+	var kept parked
+	if json.Unmarshal([]byte(os.Getenv(envSession)), &kept) == nil && kept.Version == parkedVersion {
+		state = kept.Session
+	}
 	_, _ = os.Unsetenv(envByte), os.Unsetenv(envSession)
 	return state, unread
 }
@@ -52,7 +63,7 @@ func (p *parking) Read(buffer []byte) (int, error) {
 		if state := p.state(); n == 0 && state != nil && fspath.Exists(byteReader) {
 			// If this fails, the server only keeps its memory.
 			_ = proc.Become(proc.Cmd{
-				Argv: append([]string{"/bin/sh", "-c", parkScript}, p.argv...), Dir: ".", Env: append(os.Environ(), envSession+"="+string(encode(state))),
+				Argv: append([]string{"/bin/sh", "-c", parkScript}, p.argv...), Dir: ".", Env: append(os.Environ(), envSession+"="+string(encode(parked{parkedVersion, state}))),
 			})
 		}
 	}
