@@ -58,7 +58,7 @@ func TestCodexsInstructionsAndFailedCallsOverHTTPAreCleaned(t *testing.T) {
 		m.Setenv("KEYED_TOKEN", "from-variable")
 		testkit.Write(t, rig.CodexConfig(m), "developer_instructions = 'Be brief.'\nmcp_oauth_credentials_store = 'file'\n"+testkit.Read(t, rig.CodexConfig(m)))
 		rig.AddToCodexConfig(t, m, fmt.Sprintf(`[mcp_servers]
-keyed = { url = "%s/keyed", required = true, bearer_token_env_var = "KEYED_TOKEN", tool_timeout_sec = 900, http_headers = { X-Team = "in-a-header" } }
+keyed = { url = "%s/keyed", required = true, bearer_token_env_var = "KEYED_TOKEN", tool_timeout_sec = 900 }
 open-web = { url = "%[1]s/open", required = true }
 private = { url = "%[1]s/private", required = true }
 `, url))
@@ -74,7 +74,7 @@ private = { url = "%[1]s/private", required = true }
 	told := s.Turn(s.MCP("keyed_", "get_status", none), s.MCP("open-web_", "get_status", none), s.MCP("private", "get_status", none),
 		s.Bash("cat AGENTS.md"), s.Bash("sh peek.sh"))()
 	testkit.Contains(t, told, "logged in", "peeked")
-	s.NeverTold("in-a-header")
+	s.NeverTold("from-variable")
 	toldCleaned(t, s.Model, "project", "/keyed", "/open")
 	first := s.Model.Heard()[0]
 	testkit.Contains(t, first, "Be brief.", "My own habits.", "were not loaded")
