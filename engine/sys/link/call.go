@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -34,11 +33,11 @@ func (l *Link) Call(ctx context.Context, method string, result any, args ...any)
 	lines := bufio.NewScanner(response.Body)
 	for lines.Buffer(nil, maxFrame); lines.Scan(); {
 		var f frame
-		if json.Unmarshal(lines.Bytes(), &f) != nil {
+		if decode(lines.Bytes(), &f) != nil {
 			break
 		}
 		if f.Done {
-			if result != nil && len(f.Values) > 0 && json.Unmarshal(f.Values[0], result) != nil {
+			if result != nil && len(f.Values) > 0 && decode(f.Values[0], result) != nil {
 				return errMalformed
 			}
 			return f.Failure.err()

@@ -69,5 +69,5 @@ func encodeAll(values []reflect.Value) (encoded []json.RawMessage) {
 
 func decodeAs(t reflect.Type, data json.RawMessage) (reflect.Value, error) {
 	value := reflect.New(t)
-	return value.Elem(), json.Unmarshal(data, value.Interface())
+	return value.Elem(), decode(data, value.Interface())
 }

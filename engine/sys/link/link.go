@@ -22,6 +22,8 @@ const (
 	pingAfter, pingTimeout = 5 * time.Second, 10 * time.Second
 	// mostCalls may be under way at once, on one link.
 	mostCalls = 1000
+	// callBuffer is how much input may wait for one call. The link has room for that of all, so that none holds up another.
+	callBuffer = 1 << 20
 )
 
 // ErrBroken reports that a link broke during a call, which may or may not have had its effect.
@@ -34,7 +36,10 @@ func protocols() *http.Protocols {
 }
 
 func settings() *http.HTTP2Config {
-	return &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingTimeout, MaxConcurrentStreams: mostCalls}
+	return &http.HTTP2Config{
+		SendPingTimeout: pingAfter, PingTimeout: pingTimeout, MaxConcurrentStreams: mostCalls,
+		MaxReceiveBufferPerStream: callBuffer, MaxReceiveBufferPerConnection: mostCalls * callBuffer,
+	}
 }
 
 // Link is the calling end. It is safe for concurrent use.

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,12 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"jig/engine/sys/store"
 	"jig/models"
 )
 
@@ -78,6 +83,58 @@ func TestACallEndsAtBothEndsWhenItIsCancelledOrCut(t *testing.T) {
 		}
 		<-p.cancelled
 		cancel()
+	}
+}
+
+func TestInputThatOneCallLeavesUnreadHoldsUpNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, _ := connect(t, Parts{"P": part{make(chan struct{})}}.Serve)
+		go func() {
+			_ = l.Call(t.Context(), "P.Wait", nil, Input{bytes.NewReader(make([]byte, 8*callBuffer))}, func() {})
+		}()
+		synctest.Wait()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		var n int
+		if err := l.Call(ctx, "P.Echo", &n, "a", Input{bytes.NewReader(make([]byte, 100_000))}, Output{}, func(int, string) {}); n != 100_000 {
+			t.Errorf("got %d bytes and %v", n, err)
+		}
+	})
+}
+
+func TestServingEndsOnlyOnceEachCallHasTidiedUp(t *testing.T) {
+	var tidied atomic.Bool
+	near, far := net.Pipe()
+	go func() {
+		l, _ := Open(t.Context(), near)
+		_ = l.Call(t.Context(), "P.Tidy", nil, l.Close)
+	}()
+	Parts{"P": tidy{&tidied}}.Serve(t.Context(), far)
+	if !tidied.Load() {
+		t.Error("the process would have ended first")
+	}
+}
+
+type tidy struct{ tidied *atomic.Bool }
+
+func (p tidy) Tidy(ctx context.Context, started func()) {
+	started()
+	<-ctx.Done()
+	time.Sleep(50 * time.Millisecond) // the tidying
+	p.tidied.Store(true)
+}
+
+func TestAShortAnswerCannotFillTheMemory(t *testing.T) {
+	for _, item := range []string{"{}", "null", "0", `""`} {
+		var got struct{ Workers []models.Worker }
+		if err := decode([]byte(`{"Workers":[`+strings.Repeat(item+",", 1<<20)+"{}]}"), &got); err == nil || got.Workers != nil {
+			t.Errorf("a list of %s gave %d workers and %v", item, len(got.Workers), err)
+		}
+	}
+	honest, got := make([]models.Worker, 1000), []models.Worker{}
+	honest[0].Task = strings.Repeat(`{[,\"`, 1<<18)
+	if err := decode(store.Marshal(honest), &got); err != nil || len(got) != len(honest) {
+		t.Errorf("got %d workers and %v", len(got), err)
 	}
 }
 

@@ -20,8 +20,15 @@ import (
 type Parts map[string]any
 
 // Serve answers the calls that come over a stream, until that or ctx ends.
+// It returns once each call has, so that the process does not end before they have tidied up.
 func (p Parts) Serve(ctx context.Context, stream io.ReadWriteCloser) {
+	var calls sync.RWMutex
+	defer calls.Lock()
 	serve(ctx, stream, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !calls.TryRLock() {
+			panic(http.ErrAbortHandler)
+		}
+		defer calls.RUnlock()
 		out := &reply{w: w}
 		results, err := p.call(r, out)
 		out.send(frame{Done: true, Values: encodeAll(results), Failure: failureOf(err)})
