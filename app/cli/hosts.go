@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -76,6 +77,9 @@ func addHost(ctx context.Context, e *engine.Engine, name string, entry config.Ho
 		return errors.New("nothing was added")
 	}
 	printFindings(findings)
+	if slices.ContainsFunc(findings, func(f models.Checkup) bool { return f.Level == models.LevelFail }) {
+		return report(err, "%s is added. Mend what has failed there before you start a worker", name)
+	}
 	return report(err, "%s is ready. Start a worker there with `jig spawn NAME --host %[1]s --prompt TASK`", name)
 }
 

@@ -80,7 +80,10 @@ func onTerminal(ctx context.Context, c proc.Cmd, window Window, in io.Reader, ou
 		return 0, err
 	}
 	defer master.Close()
-	defer context.AfterFunc(ctx, func() { _ = proc.SignalGroup(process.Pid(), syscall.SIGHUP) })()
+	defer context.AfterFunc(ctx, func() {
+		_ = proc.SignalGroup(process.Pid(), syscall.SIGHUP)
+		_ = master.Close()
+	})()
 	go func() {
 		for lines := json.NewDecoder(in); ; {
 			var keys Keys

@@ -59,7 +59,7 @@ func (ws workers) Checkpoints(id string) ([]models.Checkpoint, error) {
 	return ws.Workers.Checkpoints(w)
 }
 
-// Undo returns a worker to a checkpoint, or only says what that would change.
+// Undo returns a worker to a checkpoint, or only says what that would change. A link that breaks does not leave it half undone.
 func (ws workers) Undo(ctx context.Context, id, to string, preview bool) (models.Undo, error) {
 	w, err := ws.Get(id)
 	switch {
@@ -68,5 +68,5 @@ func (ws workers) Undo(ctx context.Context, id, to string, preview bool) (models
 	case preview:
 		return ws.PreviewUndo(ctx, w, to)
 	}
-	return ws.Workers.Undo(ctx, w, to)
+	return ws.Workers.Undo(context.WithoutCancel(ctx), w, to)
 }

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"jig/config"
@@ -44,15 +45,28 @@ type Hosts struct {
 	Leaning bool
 
 	links sync.Map // of *slot, by name
+	// entries are the last that could be read.
+	entries atomic.Pointer[map[string]config.Host]
 }
 
 type slot struct {
 	// turn is held by whoever is connecting.
 	turn chan struct{}
 	link *link.Link
+	// open ends with Close.
+	open  context.Context
+	close context.CancelFunc
 }
 
-func (hs *Hosts) configured() map[string]config.Host { return hs.Settings.Of("").Hosts }
+// configured keeps the hosts while the config cannot be read, since they must be told that the policy is broken.
+func (hs *Hosts) configured() map[string]config.Host {
+	cfg := hs.Settings.Of("")
+	if last := hs.entries.Load(); last != nil && len(cfg.Hosts) == 0 && cfg.Policy.Broken != nil {
+		return *last
+	}
+	hs.entries.Store(new(cfg.Hosts))
+	return cfg.Hosts
+}
 
 // Names lists the hosts, in order.
 func (hs *Hosts) Names() []string { return slices.Sorted(maps.Keys(hs.configured())) }
@@ -67,8 +81,13 @@ func (hs *Hosts) entry(name string) (config.Host, error) {
 
 // link returns the daemon's link to a host, or else one of this process's own.
 func (hs *Hosts) link(ctx context.Context, name string) (*link.Link, error) {
-	found, _ := hs.links.LoadOrStore(name, &slot{turn: make(chan struct{}, 1)})
+	fresh := &slot{turn: make(chan struct{}, 1)}
+	fresh.open, fresh.close = context.WithCancel(context.Background())
+	found, _ := hs.links.LoadOrStore(name, fresh)
 	s := found.(*slot)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.open, cancel)()
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
@@ -90,14 +109,17 @@ func (hs *Hosts) link(ctx context.Context, name string) (*link.Link, error) {
 		return nil, err
 	}
 	c, err := hs.dial(ctx, name, entry)
-	s.link = c.Link
+	if s.link = c.Link; err == nil { // no daemon keeps its policy up to date
+		hs.sendPolicies(ctx, s.link, hs.inUse(name, hs.recall(name).Rows))
+	}
 	return s.link, err
 }
 
-// Close ends this process's links.
+// Close ends this process's links, and waits for none that is being made.
 func (hs *Hosts) Close() {
 	for _, found := range hs.links.Range {
 		s := found.(*slot)
+		s.close()
 		if s.turn <- struct{}{}; s.link != nil {
 			s.link.Close()
 		}
@@ -134,6 +156,10 @@ func askBriefly[T any](hs *Hosts, name, method string, args ...any) (T, error) {
 // explain says on which host a call failed, and what to do.
 func explain(name string, err error) error {
 	refusal, refused := errors.AsType[*link.Refusal](err)
+	if refused {
+		disarm(reflect.ValueOf(refusal))
+		disarm(reflect.ValueOf(refusal.Unwrap()))
+	}
 	switch {
 	case err == nil || errors.Is(err, context.Canceled):
 		return err

@@ -24,17 +24,28 @@ func (hs *Hosts) sendPolicy(ctx context.Context, l *link.Link, repo models.Repo,
 	return last, nil
 }
 
+// sendPolicies is sendPolicy for several. A host that refuses one withholds it, and a link that breaks fails the next call.
+func (hs *Hosts) sendPolicies(ctx context.Context, l *link.Link, repos []models.Repo) {
+	for _, repo := range repos {
+		_, _ = hs.sendPolicy(ctx, l, repo, "")
+	}
+}
+
+// inUse lists the repositories that have gone to a host, and that one of its workers is in.
+func (hs *Hosts) inUse(name string, rows []models.Worker) []models.Repo {
+	return slices.DeleteFunc(hs.Sent(name), func(repo models.Repo) bool {
+		return !slices.ContainsFunc(rows, func(w models.Worker) bool { return w.Repo.Is(repo) })
+	})
+}
+
 // keepPolicy sends each change of the policy to the host, for as long as the link lasts.
 func (f *follower) keepPolicy(s *session) {
 	hs, sent := f.pool.Hosts, map[string]string{}
 	for ; s.live.Err() == nil; sleep(s.live, rereadEvery, nil) {
-		for _, repo := range hs.Sent(f.name) {
-			f.pool.mu.Lock()
-			inUse := slices.ContainsFunc(f.Rows, func(w models.Worker) bool { return w.Repo.Is(repo) })
-			f.pool.mu.Unlock()
-			if !inUse {
-				continue
-			}
+		f.pool.mu.Lock()
+		rows := f.Rows
+		f.pool.mu.Unlock()
+		for _, repo := range hs.inUse(f.name, rows) {
 			now, err := hs.sendPolicy(s.live, s.Link, repo, sent[repo.GitDir])
 			if _, refused := errors.AsType[*link.Refusal](err); refused {
 				f.pool.Log.Warn("a host refused the policy", "host", f.name, "repo", repo.Name, "error", err)

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
+	"strings"
 
 	"jig/engine/daemon/hosting"
 	"jig/engine/sys/link"
@@ -33,14 +35,17 @@ func (rs *Reviews) Load(ctx context.Context, id string, scope models.ReviewScope
 	}
 	d, err := ask[models.ReviewDiff](ctx, rs.Hosts, host, "Reviews.Load", own, scope)
 	d.Worker = id
-	for _, file := range d.Files {
-		for _, hunk := range file.Hunks {
-			if slices.Contains(hunk.Lines, "") { // each starts with its sign, and the screen relies on that
-				return models.ReviewDiff{}, fmt.Errorf("%s sent a change that git cannot have made", host)
-			}
-		}
+	if slices.ContainsFunc(d.Files, func(file models.FileDiff) bool { return slices.ContainsFunc(file.Hunks, malformed) }) {
+		return models.ReviewDiff{}, fmt.Errorf("%s sent a change that git cannot have made", host)
 	}
 	return d, err
+}
+
+// malformed reports whether a hunk breaks a promise of its type, on which the screen relies.
+func malformed(h models.Hunk) bool {
+	unsigned := func(line string) bool { return line == "" || !strings.Contains(` +-\`, line[:1]) }
+	return len(h.Lines) == 0 || slices.ContainsFunc(h.Lines, unsigned) || h.Lines[0][0] == '\\' ||
+		min(h.OldStart, h.NewStart, h.OldCount, h.NewCount) < 0 || max(h.OldStart, h.NewStart, h.OldCount, h.NewCount) > math.MaxInt32
 }
 
 // Mark marks files or hunks as read, or as unread.

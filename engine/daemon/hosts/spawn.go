@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"jig/config"
 	"jig/engine/sys/chars"
@@ -17,6 +18,9 @@ import (
 	"jig/engine/work/worker"
 	"jig/models"
 )
+
+// mostWarnings bounds those of one spawn, since the form keeps them all.
+const mostWarnings = 50
 
 // Spawn makes a worker and starts it, here or on the host that s names.
 func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (w models.Worker, err error) {
@@ -35,9 +39,14 @@ func (ws *Workers) Spawn(ctx context.Context, s models.Spawn) (w models.Worker, 
 	if err != nil {
 		return w, err
 	}
-	there := s
+	there, warnings := s, 0
 	there.Host, there.Remember = "", false
 	theirs, err := ask[models.Worker](ctx, hs, name, "Workers.Spawn", key, there, func(kind models.ReportKind, text string) {
+		if kind == models.StepWarning {
+			if warnings++; warnings > mostWarnings {
+				return
+			}
+		}
 		report.Tell(kind, "%s", cmp.Or(spelled(chars.Clip(text, 500)), "..."))
 	})
 	if err != nil {
@@ -64,8 +73,7 @@ func (ws *Workers) sendAll(ctx context.Context, name string, s *models.Spawn) (k
 	if err != nil {
 		return "", err
 	}
-	policy, err := ws.Settings.Carry(repo.Checkout)
-	if err != nil {
+	if _, err := ws.Settings.Carry(repo.Checkout); err != nil {
 		return "", err
 	}
 	s.Report.Tell(models.StepBegun, "connecting to %s", name)
@@ -73,6 +81,11 @@ func (ws *Workers) sendAll(ctx context.Context, name string, s *models.Spawn) (k
 		return "", err
 	}
 	if *s, err = ws.sendBase(ctx, name, repo, cfg, *s); err != nil {
+		return "", err
+	}
+	// It may have changed while the base was on its way, and the daemon would not send that change again.
+	policy, err := ws.Settings.Carry(repo.Checkout)
+	if err != nil {
 		return "", err
 	}
 	key = mirror.Key(ws.Dirs, repo)
@@ -87,12 +100,14 @@ func (ws *Workers) sendAll(ctx context.Context, name string, s *models.Spawn) (k
 
 // sendBase settles a spawn's base here, and gives the host the commits.
 func (ws *Workers) sendBase(ctx context.Context, name string, repo models.Repo, cfg config.Config, s models.Spawn) (_ models.Spawn, err error) {
-	// The branch of a worker on that host is there already, and may be nowhere else.
-	stacked := ""
-	for _, w := range ws.Hosts.recall(name).Rows {
-		if w.Repo.Is(repo) && w.Branch == s.Base && s.Base != "" {
-			stacked, s.Base = s.Base, ""
-		}
+	// The host has the base of a worker that is waited for, and the branch of any, which may be nowhere else.
+	// The base that is sent then only makes sure that there is a mirror.
+	theirs := s.Base
+	settledThere := s.Base == "" && s.After != "" || s.Base != "" && slices.ContainsFunc(ws.Hosts.recall(name).Rows, func(w models.Worker) bool {
+		return w.Repo.Is(repo) && w.Branch == s.Base
+	})
+	if settledThere {
+		s.Base = ""
 	}
 	s, err = ws.Manager.PlanAway(ctx, repo, cfg, s)
 	if untrusted, is := errors.AsType[*git.UntrustedError](err); is {
@@ -106,7 +121,9 @@ func (ws *Workers) sendBase(ctx context.Context, name string, repo models.Repo, 
 		return s, err
 	}
 	err = ws.Hosts.deliver(ctx, name, repo, s.Base, s.Branch, true)
-	s.Base = cmp.Or(stacked, s.Base)
+	if settledThere {
+		s.Base = theirs
+	}
 	return s, err
 }
 
@@ -129,11 +146,11 @@ func (hs *Hosts) deliver(ctx context.Context, name string, repo models.Repo, bas
 	} else if err := hs.noteBases(ctx, name, d); err != nil {
 		return err
 	}
-	tips, err := ask[[]string](ctx, hs, name, "Mirrors.Tips", d.Key)
+	has, err := ask[mirror.History](ctx, hs, name, "Mirrors.History", d.Key)
 	if err != nil {
 		return err
 	}
-	return hs.Upload(ctx, name, "Mirrors.Receive", d, func(out io.Writer) error { return d.Pack(ctx, h, tips, out) })
+	return hs.Upload(ctx, name, "Mirrors.Receive", d, func(out io.Writer) error { return d.Pack(ctx, h, has, out) })
 }
 
 // Upload calls a method that takes one value and a stream, which write supplies.

@@ -151,6 +151,11 @@ func (ws *Workers) Remove(ctx context.Context, id string, force bool) (models.Re
 // Restore brings back a removed worker. One on a host is named HOST:NAME.
 func (ws *Workers) Restore(ctx context.Context, name string, older int) (models.Worker, error) {
 	if host, own := models.SplitHost(name); host != "" {
+		l, err := ws.Hosts.link(ctx, host)
+		if err != nil {
+			return models.Worker{}, err
+		}
+		ws.Hosts.sendPolicies(ctx, l, ws.Hosts.Sent(host)) // that of a repository with no worker there is not kept up to date
 		defer ws.Hosts.refresh(ctx, host)
 		w, err := ask[models.Worker](ctx, ws.Hosts, host, "Workers.Restore", own, older)
 		w, _ = ws.Hosts.renamer(host).worker(w)

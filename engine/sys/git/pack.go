@@ -31,8 +31,8 @@ func (h *Handle) Present(ctx context.Context, hashes []string) ([]string, error)
 }
 
 // Pack writes the objects that wants lead to, for a repository that has all that haves lead to.
-// A partial clone fetches what it lacks.
-func (h *Handle) Pack(ctx context.Context, wants, haves []string, out io.Writer) error {
+// If that one is shallow, its history ends at the commits in ends. A partial clone fetches what it lacks.
+func (h *Handle) Pack(ctx context.Context, wants, haves []string, out io.Writer, ends ...string) error {
 	if slices.ContainsFunc(wants, func(text string) bool { return !IsHash(text) }) {
 		return errors.New("only an object can be packed, by its whole hash")
 	}
@@ -40,7 +40,13 @@ func (h *Handle) Pack(ctx context.Context, wants, haves []string, out io.Writer)
 	if err != nil {
 		return err
 	}
-	revisions := strings.Join(slices.Concat(wants, []string{"--not"}, haves), "\n") + "\n"
+	if ends, err = h.Present(ctx, ends); err != nil {
+		return err
+	}
+	for i, end := range ends {
+		ends[i] = "--shallow " + end
+	}
+	revisions := strings.Join(slices.Concat(ends, wants, []string{"--not"}, haves), "\n") + "\n"
 	_, err = h.Run(ctx, Cmd{
 		Args:  []string{"pack-objects", "--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"},
 		Input: strings.NewReader(revisions), Stdout: out, Checkout: h.Trusted() == nil,
@@ -54,11 +60,11 @@ func (h *Handle) Unpack(ctx context.Context, pack io.Reader, options ...string) 
 	return err
 }
 
-// PublicURLs returns each remote's address, with no login in it.
-func (s Settings) PublicURLs() map[string]string {
+// PublicURLs returns each remote's address under a key, url or pushurl, with no login in it.
+func (s Settings) PublicURLs(key string) map[string]string {
 	urls := map[string]string{}
 	for _, name := range s.Remotes() {
-		if all := s.All("remote." + name + ".url"); all != nil {
+		if all := s.All("remote." + name + "." + key); all != nil {
 			urls[name] = hideCredentials(rewrite(s, all[0], "insteadof"))
 		}
 	}

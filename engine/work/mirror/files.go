@@ -20,6 +20,11 @@ func Archive(dir string, out io.Writer) error {
 
 // ReceiveFiles puts the ignored files of an Archive into a mirror's checkout, from where each new worktree gets them.
 func (s Store) ReceiveFiles(ctx context.Context, key string, in io.Reader) error {
+	unlock, err := s.lock(ctx, key)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	h, err := s.Open(ctx, key)
 	if err != nil {
 		return err
@@ -41,21 +46,32 @@ func (s Store) ReceiveFiles(ctx context.Context, key string, in io.Reader) error
 	return ignoreUntracked(ctx, h)
 }
 
+// extract replaces a file in one step, since another spawn may be copying it.
 func extract(root *os.Root, header *tar.Header, content io.Reader) error {
 	if header.Typeflag == tar.TypeDir {
 		return root.MkdirAll(header.Name, 0o755)
 	}
-	_ = root.Remove(header.Name) // a link there would be followed
-	if header.Typeflag == tar.TypeSymlink {
-		return root.Symlink(header.Linkname, header.Name)
+	const arriving = ".git/jig-arriving"
+	_ = root.Remove(arriving) // what a delivery that was killed has left
+	err := create(root, arriving, header, content)
+	if err == nil {
+		err = root.Rename(arriving, header.Name)
 	}
-	file, err := root.OpenFile(header.Name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, header.FileInfo().Mode().Perm())
+	if err != nil {
+		_ = root.Remove(arriving)
+	}
+	return err
+}
+
+func create(root *os.Root, name string, header *tar.Header, content io.Reader) error {
+	if header.Typeflag == tar.TypeSymlink {
+		return root.Symlink(header.Linkname, name)
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, header.FileInfo().Mode().Perm())
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(file, content); err != nil {
-		_ = root.Remove(header.Name)
-	}
+	_, err = io.Copy(file, content)
 	return errors.Join(err, file.Close())
 }
 

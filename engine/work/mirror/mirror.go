@@ -76,28 +76,42 @@ func (s Store) Open(ctx context.Context, key string) (*git.Handle, error) {
 	return s.Git.Open(ctx, checkout)
 }
 
-// Tips returns the commits that a mirror has, with all their history.
-func (s Store) Tips(ctx context.Context, key string) (tips []string, err error) {
+// History is what a mirror has: the commits in Tips, and those before them as far as the ones in Shallow.
+type History struct{ Tips, Shallow []string }
+
+// History is empty if there is no such mirror.
+func (s Store) History(ctx context.Context, key string) (History, error) {
 	if s.Checkout(key) == "" {
-		return nil, nil
+		return History{}, nil
 	}
 	h, err := s.Open(ctx, key)
 	if err != nil {
-		return nil, err
+		return History{}, err
 	}
+	var tips []string
 	refs, err := h.Refs(ctx, sent, git.Heads, git.Remotes)
 	for _, ref := range refs {
 		tips = append(tips, ref.Hash)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(tips))), err
+	return History{slices.Compact(slices.Sorted(slices.Values(tips))), shallowOf(h.Repo)}, err
+}
+
+func shallowFile(repo models.Repo) string { return filepath.Join(repo.GitDir, "shallow") }
+
+func shallowOf(repo models.Repo) []string {
+	return strings.Fields(string(store.ReadSmall(shallowFile(repo), 1<<20)))
+}
+
+func (s Store) lock(ctx context.Context, key string) (unlock func(), err error) {
+	if err := store.MakeDir(s.Dirs.Mirrors()); err != nil {
+		return nil, err
+	}
+	return store.Lock(ctx, s.folder(key)+".lock")
 }
 
 // Receive stores a delivery. If that fails, no mirror is left that was not there before.
 func (s Store) Receive(ctx context.Context, d Delivery, pack io.Reader) (err error) {
-	if err := store.MakeDir(s.Dirs.Mirrors()); err != nil {
-		return err
-	}
-	unlock, err := store.Lock(ctx, s.folder(d.Key)+".lock")
+	unlock, err := s.lock(ctx, d.Key)
 	if err != nil {
 		return err
 	}
@@ -119,6 +133,7 @@ func (s Store) Receive(ctx context.Context, d Delivery, pack io.Reader) (err err
 	if err := unpack(ctx, h, d, pack); err != nil {
 		return err
 	}
+	ctx = context.WithoutCancel(ctx) // a git that is ended now could leave its locks, which would stop every later delivery
 	if err := configure(ctx, h, d); err != nil {
 		return err
 	}
@@ -146,9 +161,8 @@ func unpack(ctx context.Context, h *git.Handle, d Delivery, pack io.Reader) erro
 	if err != nil || shallow == nil {
 		return err
 	}
-	file := filepath.Join(h.Repo.GitDir, "shallow")
-	shallow = append(shallow, strings.Fields(string(store.ReadSmall(file, 1<<20)))...)
-	return store.WriteFile(file, []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(shallow))), "\n")+"\n"))
+	shallow = append(shallow, shallowOf(h.Repo)...)
+	return store.WriteFile(shallowFile(h.Repo), []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(shallow))), "\n")+"\n"))
 }
 
 func configure(ctx context.Context, h *git.Handle, d Delivery) error {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ func Describe(ctx context.Context, dirs store.Dirs, h *git.Handle, base, branch 
 		Key: Key(dirs, h.Repo), Name: h.Repo.Name, SHA256: git.UsesSHA256(h.Repo),
 		Refs: map[string]string{}, Links: map[string]string{}, Config: map[string]string{},
 		Defaults: map[string]string{"user.name": h.Settings.Get("user.name"), "user.email": h.Settings.Get("user.email")},
-		Shallow:  strings.Fields(string(store.ReadSmall(filepath.Join(h.Repo.GitDir, "shallow"), 1<<20))),
+		Shallow:  shallowOf(h.Repo),
 	}
 	refs, err := h.Refs(ctx)
 	if err != nil {
@@ -40,11 +39,17 @@ func Describe(ctx context.Context, dirs store.Dirs, h *git.Handle, base, branch 
 			d.add(h.Settings, refs, git.Remotes+remote+"/"+branch)
 		}
 	}
-	for remote, url := range h.Settings.PublicURLs() {
+	for remote, url := range h.Settings.PublicURLs("url") {
 		d.Config["remote."+remote+".url"], d.Config["remote."+remote+".fetch"] = url, "+refs/heads/*:"+git.Remotes+remote+"/*"
 		if head := git.Remotes + remote + "/HEAD"; d.Refs[refs[head].Target] != "" {
 			d.Links[head] = refs[head].Target
 		}
+	}
+	for remote, url := range h.Settings.PublicURLs("pushurl") {
+		d.Config["remote."+remote+".pushurl"] = url
+	}
+	if remote := h.Settings.Get("remote.pushdefault"); slices.Contains(h.Settings.Remotes(), remote) {
+		d.Config["remote.pushdefault"] = remote
 	}
 	return d, nil
 }
@@ -56,10 +61,10 @@ func (d *Delivery) add(settings git.Settings, refs git.Refs, ref string) {
 	if refs[ref].Hash != "" && !strings.HasPrefix(ref, git.Tags) {
 		branch := settings.BaseBranch(ref)
 		names = append(names, branch, settings.Upstream(branch))
-		for _, key := range []string{"remote", "merge"} {
-			if key = "branch." + git.Short(branch) + "." + key; settings.Get(key) != "" {
-				d.Config[key] = settings.Get(key)
-			}
+		// `git push -u URL` puts an address in place of a remote's name, with any login that it has.
+		section := "branch." + git.Short(branch)
+		if remote := settings.Get(section + ".remote"); remote == "." || slices.Contains(settings.Remotes(), remote) {
+			d.Config[section+".remote"], d.Config[section+".merge"] = remote, settings.Get(section+".merge")
 		}
 	}
 	for _, name := range names {
@@ -69,7 +74,7 @@ func (d *Delivery) add(settings git.Settings, refs git.Refs, ref string) {
 	}
 }
 
-// Pack writes the pack that goes with a delivery, to a mirror that has tips.
-func (d *Delivery) Pack(ctx context.Context, h *git.Handle, tips []string, out io.Writer) error {
-	return h.Pack(ctx, slices.Collect(maps.Values(d.Refs)), tips, out)
+// Pack writes the pack that goes with a delivery, to a mirror that has some history.
+func (d *Delivery) Pack(ctx context.Context, h *git.Handle, has History, out io.Writer) error {
+	return h.Pack(ctx, slices.Collect(maps.Values(d.Refs)), has.Tips, out, has.Shallow...)
 }
