@@ -43,9 +43,9 @@ func (rs *Reviews) Load(ctx context.Context, id string, scope models.ReviewScope
 
 // malformed reports whether a hunk breaks a promise of its type, on which the screen relies.
 func malformed(h models.Hunk) bool {
-	unsigned := func(line string) bool { return line == "" || !strings.Contains(` +-\`, line[:1]) }
+	unsigned := func(line string) bool { return strings.IndexAny(line, ` +-\`) != 0 }
 	return len(h.Lines) == 0 || slices.ContainsFunc(h.Lines, unsigned) || h.Lines[0][0] == '\\' ||
-		min(h.OldStart, h.NewStart, h.OldCount, h.NewCount) < 0 || max(h.OldStart, h.NewStart, h.OldCount, h.NewCount) > math.MaxInt32
+		min(h.OldStart-1, h.NewStart-1, h.OldCount, h.NewCount) < 0 || max(h.OldStart, h.NewStart, h.OldCount, h.NewCount) > math.MaxInt32
 }
 
 // Mark marks files or hunks as read, or as unread.

@@ -10,8 +10,9 @@ import (
 
 func TestOnlyAHunkThatGitCouldMakeReachesTheScreen(t *testing.T) {
 	const unended = `\ No newline at end of file`
-	for _, h := range []models.Hunk{{}, {Lines: []string{""}}, {Lines: []string{unended}}, {Lines: []string{"é"}}, {NewStart: -1, Lines: []string{"+"}}} {
-		testkit.Equal(t, fmt.Sprint(h), malformed(h), true)
+	for _, lines := range [][]string{nil, {""}, {unended}, {"é"}} {
+		testkit.Equal(t, fmt.Sprint(lines), malformed(models.Hunk{OldStart: 1, NewStart: 1, Lines: lines}), true)
 	}
+	testkit.Equal(t, "one before the first line", malformed(models.Hunk{Lines: []string{"+"}}), true)
 	testkit.Equal(t, "a sound one", malformed(models.Hunk{OldStart: 1, NewStart: 1, Lines: []string{" ", "-a", unended, "+b"}}), false)
 }
