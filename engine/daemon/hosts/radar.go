@@ -33,10 +33,10 @@ func (hs *Hosts) fetchChange(ctx context.Context, w models.Worker, before models
 	if !git.IsHash(c.Head) || !git.IsHash(c.Tree) || !git.IsHash(c.Fork) {
 		return errors.New(w.Host + " sent a change that git cannot have made")
 	}
-	wanted := git.Wanted{Commits: []string{c.Head, c.Fork}, Tree: c.Tree, Haves: []string{c.Head, c.Fork, before.Head}, Before: before.Tree}
+	wanted := git.Wanted{Commits: []string{c.Head, c.Fork}, Tree: c.Tree, Before: before.Tree}
 	return checkpoint.Open(hs.Dirs, hs.Repos.Git, w.Repo).Read(ctx, func(h *git.Handle) error {
-		tips, _ := h.BaseTips(ctx, w.Base, "") // they only make the pack smaller
-		wanted.Haves = append(wanted.Haves, tips...)
+		tips, _ := h.BaseTips(ctx, w.Base, "") // without them the host sends more
+		wanted.Haves = append(h.Haves(ctx, tips, c.Fork), before.Head)
 		return (&side{hs: hs, name: w.Host, mostPack: mostSnapshot}).Fetch(ctx, h, w.ID, wanted)
 	})
 }

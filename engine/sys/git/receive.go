@@ -2,9 +2,12 @@ package git
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +29,7 @@ type Wanted struct {
 	Commits []string
 	Tree    string
 	// Haves are commits that need not be sent, nor anything that they lead to. Before is such a tree.
+	// Each must be known to be the other repository's to use, and not only by its own word.
 	Haves  []string
 	Before string
 }
@@ -55,19 +59,34 @@ func (h *Handle) Holds(ctx context.Context, w Wanted) bool {
 
 // Supply writes the pack for another repository's Receive.
 func (h *Handle) Supply(ctx context.Context, w Wanted, out io.Writer) error {
-	if w.Tree == "" {
-		return h.Pack(ctx, w.Commits, w.Haves, out)
-	}
-	// git leaves out of a tree only what a parent of its commit has.
-	parents := slices.Clone(w.Commits)
-	if before := h.wrap(ctx, w.Before); before != "" {
-		parents, w.Haves = append(parents, before), append(w.Haves, before)
-	}
-	commit, err := h.WorkingCommit(ctx, w.Tree, slices.Compact(parents)...)
+	tops, haves, err := h.span(ctx, w)
 	if err != nil {
 		return err
 	}
-	return h.Pack(ctx, []string{commit}, w.Haves, out)
+	return h.Pack(ctx, tops, haves, out)
+}
+
+// span returns the commits between which all that is wanted lies.
+func (h *Handle) span(ctx context.Context, w Wanted) (tops, haves []string, err error) {
+	if w.Tree == "" {
+		return w.Commits, w.Haves, nil
+	}
+	// git leaves out of a tree only what a parent of its commit has.
+	parents, haves := slices.Clone(w.Commits), slices.Clone(w.Haves)
+	if before := h.wrap(ctx, w.Before); before != "" {
+		parents, haves = append(parents, before), append(haves, before)
+	}
+	commit, err := h.WorkingCommit(ctx, w.Tree, slices.Compact(parents)...)
+	return []string{commit}, haves, err
+}
+
+// Haves returns a base's tips, and where a commit that another repository has named leaves them. That one may lack the tips.
+func (h *Handle) Haves(ctx context.Context, tips []string, named string) []string {
+	if len(tips) == 0 || !IsHash(named) {
+		return tips
+	}
+	forks, _ := h.Text(ctx, append([]string{"merge-base", "--all", named}, tips...)...) // they only make the pack smaller
+	return slices.Concat(tips, strings.Fields(forks))
 }
 
 // wrap returns a commit of a tree that is the same in every repository, or "" if this one lacks the tree.
@@ -81,10 +100,8 @@ func (h *Handle) wrap(ctx context.Context, tree string) string {
 
 // Receive gets what is wanted from a repository that is not trusted, whose Supply fetch calls. The pack waits in
 // a new folder under temp until git has checked every object in it, so a bad one leaves nothing. No ref moves.
+// It asks even for what is here already, since to know a hash is not to have been given the object.
 func (h *Handle) Receive(ctx context.Context, w Wanted, temp string, fetch func(Wanted, io.Writer) error) (err error) {
-	if h.Holds(ctx, w) {
-		return nil
-	}
 	if w.Haves, err = h.Present(ctx, w.Haves); err != nil {
 		return err
 	}
@@ -114,7 +131,7 @@ func (h *Handle) Receive(ctx context.Context, w Wanted, temp string, fetch func(
 }
 
 // vet checks a pack, with dir for its objects.
-func (h *Handle) vet(ctx context.Context, w Wanted, dir string, pack io.Reader) error {
+func (h *Handle) vet(ctx context.Context, w Wanted, dir string, pack *io.SectionReader) error {
 	known := h.folders
 	if known == nil {
 		known = []string{ObjectsDir(h.Repo)}
@@ -152,7 +169,87 @@ func (h *Handle) vet(ctx context.Context, w Wanted, dir string, pack io.Reader) 
 			return err
 		}
 	}
-	return nil
+	sent, err := apart.packed(ctx, dir, pack)
+	if err != nil {
+		return err
+	}
+	return apart.onlyFrom(ctx, w, sent)
+}
+
+// packed returns the objects of the one pack in dir. It leaves out those that git has appended from here, as bases of deltas.
+func (h *Handle) packed(ctx context.Context, dir string, pack io.ReaderAt) (map[string]bool, error) {
+	var header [12]byte
+	indexes, _ := fs.Glob(os.DirFS(dir), "pack/*.idx")
+	if _, err := pack.ReadAt(header[:], 0); err != nil || len(indexes) != 1 {
+		return nil, errors.New("it is not one pack")
+	}
+	index, err := os.ReadFile(filepath.Join(dir, indexes[0]))
+	if err != nil {
+		return nil, err
+	}
+	listed, err := h.Feed(ctx, string(index), "show-index")
+	at := map[int64]string{}
+	for line := range strings.Lines(listed) {
+		if fields := strings.Fields(line); len(fields) > 1 {
+			offset, _ := strconv.ParseInt(fields[0], 10, 64)
+			at[offset] = fields[1]
+		}
+	}
+	own := map[string]bool{}
+	for _, offset := range slices.Sorted(maps.Keys(at))[:min(len(at), int(binary.BigEndian.Uint32(header[8:])))] {
+		own[at[offset]] = true
+	}
+	return own, err
+}
+
+// onlyFrom fails if what is wanted leads to an object that was not sent, and that the haves do not lead to.
+func (h *Handle) onlyFrom(ctx context.Context, w Wanted, sent map[string]bool) error {
+	tops, haves, err := h.span(ctx, w)
+	if err != nil {
+		return err
+	}
+	if w.Tree != "" { // that commit is jig's own
+		sent[tops[0]] = true
+	}
+	unsent := map[string]bool{}
+	err = h.eachObject(ctx, tops, haves, func(hash string) {
+		if !sent[hash] {
+			unsent[hash] = true
+		}
+	})
+	// That walk leaves out only what the nearest commits have. A sender may also leave out a file's older version.
+	if err == nil && len(unsent) > 0 {
+		err = h.eachObject(ctx, haves, nil, func(hash string) { delete(unsent, hash) })
+	}
+	if err == nil && len(unsent) > 0 {
+		return errors.New("it uses commits or files of this machine that were never sent there")
+	}
+	return err
+}
+
+func (h *Handle) eachObject(ctx context.Context, from, without []string, use func(hash string)) error {
+	if len(from) == 0 {
+		return nil
+	}
+	input := strings.Join(append([]string{strings.Join(from, "\n")}, without...), "\n^") + "\n"
+	list := &lineWriter{use: func(line string) { use(strings.TrimPrefix(line, "?")) }} // a partial clone marks what it lacks
+	_, err := h.Run(ctx, Cmd{Args: []string{"rev-list", "--objects", "--no-object-names", "--missing=print", "--stdin"}, Input: strings.NewReader(input), Stdout: list})
+	return err
+}
+
+// lineWriter passes on each whole line.
+type lineWriter struct {
+	use  func(line string)
+	rest string
+}
+
+func (l *lineWriter) Write(data []byte) (int, error) {
+	lines := strings.Split(l.rest+string(data), "\n")
+	for _, line := range lines[:len(lines)-1] {
+		l.use(line)
+	}
+	l.rest = lines[len(lines)-1]
+	return len(data), nil
 }
 
 var errTooMany = errors.New("it has too many files")

@@ -39,11 +39,7 @@ func TestOnlyAWholeAndSoundPackIsReceived(t *testing.T) {
 			return err
 		}
 	}
-	sent := 0
-	supply := func(w git.Wanted, out io.Writer) error {
-		sent++
-		return theirs.Supply(ctx, w, out)
-	}
+	supply := func(w git.Wanted, out io.Writer) error { return theirs.Supply(ctx, w, out) }
 	endless := treeOf("100644", blob, "a")
 	for range 40 {
 		endless = treeOf("40000", endless, strings.Repeat("a", 200), strings.Repeat("b", 200))
@@ -63,11 +59,9 @@ func TestOnlyAWholeAndSoundPackIsReceived(t *testing.T) {
 		testkit.Refused(t, ours.Receive(ctx, git.Wanted{Commits: []string{head}, Tree: c.tree, Haves: []string{base}}, f.root, c.fetch), c.want)
 		testkit.Equal(t, "the objects after "+c.want, testkit.Git(t, clone, "count-objects", "-v"), before)
 	}
-	sent = 0
-	for range 2 {
-		testkit.Must(t, ours.Receive(ctx, git.Wanted{Commits: []string{head}, Haves: []string{base}}, f.root, supply))
+	for _, have := range []string{base, base, head} {
+		testkit.Must(t, ours.Receive(ctx, git.Wanted{Commits: []string{head}, Haves: []string{have}}, f.root, supply))
 	}
-	testkit.Equal(t, "the packs", sent, 1)
 	testkit.Equal(t, "the file", testkit.Git(t, clone, "show", head+":new"), "new")
 
 	// A later snapshot goes without what the last one had.
@@ -78,4 +72,33 @@ func TestOnlyAWholeAndSoundPackIsReceived(t *testing.T) {
 	var pack bytes.Buffer
 	testkit.Must(t, ours.Receive(ctx, next, f.root, func(w git.Wanted, out io.Writer) error { return supply(w, io.MultiWriter(out, &pack)) }))
 	testkit.Equal(t, "the objects in its pack", binary.BigEndian.Uint32(pack.Bytes()[8:]), 2)
+}
+
+func TestWhatWasNeverSentCannotBeNamedByItsHash(t *testing.T) {
+	f, ctx := setUp(t), t.Context()
+	h, err := f.client.Open(ctx, f.dir)
+	testkit.Must(t, err)
+	secret := strings.Repeat("a line that stays here\n", 50)
+	f.commit("file", "old\n", "Add a file")
+	base := f.commit("file", "new\n", "Change it")
+	reverted := f.commit("file", "old\n", "Go back")
+	private := f.commit("secret", secret, "Add a secret")
+	above := f.commit("secret", secret+"more\n", "Add to it")
+	receive := func(w git.Wanted, packed []string, options ...string) error {
+		w.Haves = []string{base}
+		return h.Receive(ctx, w, f.root, func(_ git.Wanted, out io.Writer) error {
+			input := f.git(append([]string{"rev-parse"}, packed...)...) + "\n"
+			_, err := h.Run(ctx, git.Cmd{Args: append([]string{"pack-objects", "-q", "--stdout"}, options...), Stdin: []byte(input), Stdout: out})
+			return err
+		})
+	}
+	commit, tree := func(hash string) git.Wanted { return git.Wanted{Commits: []string{hash}} }, "^{tree}"
+	const refusal = "never sent there"
+	testkit.Refused(t, receive(commit(private), []string{base}), refusal)
+	testkit.Refused(t, receive(commit(above), []string{above, "^" + private}, "--revs", "--thin"), refusal)
+	testkit.Refused(t, receive(commit(private), []string{reverted, reverted + tree, private, private + tree}), refusal)
+	testkit.Refused(t, receive(git.Wanted{Commits: []string{base}, Tree: f.git("rev-parse", private+tree)}, []string{private + tree}), refusal)
+	// The base's history has this tree and its file.
+	testkit.Must(t, receive(commit(reverted), []string{reverted}))
+	testkit.Equal(t, "the haves", h.Haves(ctx, []string{base}, private), []string{base, base})
 }

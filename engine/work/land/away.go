@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,10 +132,11 @@ func sendable(t *models.Target, local string) string {
 	return t.Branch
 }
 
-// fetchWork gets the commits of a host's worker.
+// fetchWork gets the commits of a host's worker. They may build only on its base, and on work that the host has sent.
 func (p *planner) fetchWork(ctx context.Context, s *site, c models.Candidate, last models.Landed) error {
-	haves, _ := s.BaseTips(ctx, s.target.Branch, "") // they only make the pack smaller
-	wanted := git.Wanted{Commits: []string{c.Change.Head}, Haves: append(haves, c.Change.Fork, last.Head)}
+	tips, _ := s.BaseTips(ctx, s.target.Branch, "") // without them the host sends more
+	more, _ := s.BaseTips(ctx, cmp.Or(c.BaseTip, c.Base), "")
+	wanted := git.Wanted{Commits: []string{c.Change.Head}, Haves: append(s.Haves(ctx, append(tips, more...), c.Change.Fork), last.Head)}
 	if c.BaseTip != "" {
 		wanted.Commits = append(wanted.Commits, c.BaseTip)
 	}
