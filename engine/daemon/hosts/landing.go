@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -115,13 +116,11 @@ func (s *side) Adopt(ctx context.Context, c models.Candidate, commit, subject st
 	if err != nil {
 		return err
 	}
-	err = s.within(ctx, callPatience, func(ctx context.Context) error {
-		return s.hs.Upload(ctx, s.name, "Landing.Store", s.theirs(c), func(out io.Writer) error {
-			_, err := h.Run(ctx, git.Cmd{Args: []string{"pack-objects", "--quiet", "--stdout"}, Stdin: []byte(commit + "\n"), Stdout: out})
-			return err
-		})
-	})
+	pack, err := h.Run(ctx, git.Cmd{Args: []string{"pack-objects", "--quiet", "--stdout"}, Stdin: []byte(commit + "\n")})
 	if err != nil {
+		return err
+	}
+	if err := s.call(ctx, callPatience, "Store", nil, s.theirs(c), link.Input{Reader: bytes.NewReader(pack.Stdout)}); err != nil {
 		return err
 	}
 	return s.call(ctx, lookPatience, "Adopt", nil, s.theirs(c), commit, subject)
