@@ -20,6 +20,8 @@ type standIn struct {
 	land.Local
 	says    func(*models.ChangeSet)
 	arrived []land.Arrival
+	// slow, if set, is called while the next branch is on its way.
+	slow func()
 }
 
 func own(id string) string { return strings.TrimPrefix(id, "big:") }
@@ -49,8 +51,15 @@ func (h *standIn) Arrive(_ context.Context, a land.Arrival, _ string) error {
 	return nil
 }
 
+func (h *standIn) Send(context.Context, models.Repo, string) error {
+	if do := h.slow; do != nil {
+		h.slow = nil
+		do()
+	}
+	return nil
+}
+
 func (*standIn) Sent(_ models.Repo, base string) bool                         { return base == "main" }
-func (*standIn) Send(context.Context, models.Repo, string) error              { return nil }
 func (*standIn) Fetch(context.Context, *git.Handle, string, git.Wanted) error { return nil }
 
 func (s *shop) host() *standIn {
@@ -79,6 +88,25 @@ func TestAHostIsNotTakenAtItsWord(t *testing.T) {
 	s.expect(s.plan("", onBig(s.workerOf(models.Origin{Name: "sly", Base: "private"}, "a", "a\n"))), "no branch that was sent to big")
 	s.Workers.Manager.Sandbox = withoutSandbox(s.Workers.Manager.Sandbox)
 	s.expect(s.plan("", onBig(w)), "no sandbox here")
+}
+
+func TestASlowHostHoldsUpNoOtherLanding(t *testing.T) {
+	s := open(t, "")
+	h, w, near := s.host(), s.worker("api", "shared", "theirs\n"), s.worker("near", "near", "near\n")
+	s.commit(s.root, "Move the base", "shared", "ours\n")
+	plan, other := s.plan("", onBig(w)), s.plan("", near)
+	h.slow = func() {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		_, err := s.Landings.Lander.Land(ctx, other, func(_ models.ReportKind, text string) {
+			if strings.Contains(text, "waiting for another landing") {
+				cancel()
+			}
+		})
+		testkit.Must(t, err)
+	}
+	s.expect(plan, "conflicts with main in shared. Its agent is told")
+	testkit.Equal(t, "what landed meanwhile", s.git("log", "-1", "--format=%s", "main"), "Add near")
 }
 
 func withoutSandbox[T any](func(context.Context) (T, error)) func(context.Context) (T, error) {

@@ -71,6 +71,8 @@ type run struct {
 	old, start string
 	// passed says of each tree that has been checked whether it passed.
 	passed map[string]bool
+	// refusals are those that a host has yet to hear of.
+	refusals []notice
 }
 
 // entry is a candidate on its way.
@@ -141,6 +143,7 @@ func (r *run) all(ctx context.Context, push bool) (pushed string, err error) {
 		}
 	}
 	r.rules, r.guard = r.Workers.Config(r.Repo.Checkout).Commits, r.guardOf(r.Handle)
+	defer r.tellRefused(ctx) // once its turn is over, so that a slow host holds up no other landing
 	unlock, err := r.takeTurn(ctx, r.Repo, r.report)
 	if err != nil {
 		return "", err

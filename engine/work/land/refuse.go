@@ -65,27 +65,51 @@ func (r *run) badSubjects(e *entry, commits []commit) *refusal {
 	return &refusal{entry: e, why: "has commit subjects that break the repository's rules", mend: "Reword those commits.", output: strings.Join(problems, "\n")}
 }
 
-// turnAway logs each refusal, and tells the agents. It comes after the branch has
+// notice is a refusal, with the letter for its agent if the fault is the agent's.
+type notice struct {
+	*entry
+	letter string
+}
+
+// turnAway logs each refusal, and tells the agents here. It comes after the branch has
 // moved to tip, so that what they are to rebase onto is there.
 func (r *run) turnAway(ctx context.Context, refused []refusal, tip string) {
 	base := r.target.Name()
 	if !r.IsAncestor(ctx, r.start, tip) {
 		base = git.Short(r.target.Upstream)
 	}
-	unsent := map[string]error{}
 	for _, f := range refused {
 		o := f.outcome
 		o.Why, o.Output = r.redact(r.Repo, f.why), r.redactOutput(r.Repo, f.output)
-		if _, tried := unsent[f.Host]; f.Host != "" && f.mend != "" && !tried {
-			unsent[f.Host] = r.host(f.Host).Send(ctx, r.Repo, sendable(r.target, r.old))
+		n := notice{entry: f.entry}
+		if f.mend != "" {
+			n.letter = r.letter(ctx, f, base)
 		}
-		letter := ""
-		if f.mend != "" && unsent[f.Host] == nil {
-			letter = r.letter(ctx, f, base)
+		if f.Host == "" {
+			r.tell(ctx, n)
+		} else {
+			r.refusals = append(r.refusals, n)
 		}
-		if o.Told, _ = r.side(f.ID).Refuse(ctx, f.ID, f.Change.Head, o.Why, letter); o.Told {
-			r.report.Tell(models.StepBegun, "telling %s what to mend", f.Name)
+	}
+}
+
+// tellRefused tells the agents on hosts, once each host has the branch that they are to rebase onto.
+func (r *run) tellRefused(ctx context.Context) {
+	unsent := map[string]error{}
+	for _, n := range r.refusals {
+		if _, tried := unsent[n.Host]; n.letter != "" && !tried {
+			unsent[n.Host] = r.host(n.Host).Send(ctx, r.Repo, sendable(r.target, r.old))
 		}
+		if unsent[n.Host] != nil {
+			n.letter = ""
+		}
+		r.tell(ctx, n)
+	}
+}
+
+func (r *run) tell(ctx context.Context, n notice) {
+	if n.outcome.Told, _ = r.side(n.ID).Refuse(ctx, n.ID, n.Change.Head, n.outcome.Why, n.letter); n.outcome.Told {
+		r.report.Tell(models.StepBegun, "telling %s what to mend", n.Name)
 	}
 }
 
