@@ -157,3 +157,33 @@ func TestAHostsWatchesAreShownHereAndPolledThere(t *testing.T) {
 	stored, _ := filepath.Glob(m.State("watches", "*"))
 	testkit.Equal(t, "the watches stored here", len(stored), 0)
 }
+
+func TestAnIssuesTicketGoesToAHostAndItsAgentsWatchIsResumedFromHere(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	here := ticketsIn(m, "mine")
+	big := m.AddHost("big")
+	there := ticketsIn(big.Machine, "theirs")
+	testkit.Program(t, big.Bin("claude"), "#!/bin/sh\nexec cat\n")
+	testkit.Write(t, filepath.Join(m.Repo, "issues", "paging.md"), "# Page the list\n\n**Status:** Planned\n")
+	testkit.Write(t, here+"/paging/notes.md", "## Now\n\nUse a cursor.\n")
+	m.Jig("spawn", "api", "--issue", "paging", "--host", "big", "--agent", "claude")
+	api := big.Worker("api")
+	testkit.Contains(t, api.Run(api.Payload("UserPromptSubmit", "", nil), "hook", "claude").Text(), "Use a cursor.")
+	testkit.Write(t, there+"/paging/notes.md", "## Now\n\nThe cursor works.\n")
+	testkit.Contains(t, m.Jig("ticket"), "The cursor works.", "active for big:api")
+
+	// A command that is missing fails its polls, and three of those pause it.
+	id := "big:" + strings.Fields(api.Jig("watch", "add", "command", "--title", "The build", "--", "./built"))[0]
+	testkit.Contains(t, m.Jig("watch", "list"), id, "big:api", "The build")
+	testkit.Eventually(t, func() error {
+		m.Run("", "watch", "poll", id) // one that is paused refuses
+		if shown := m.Jig("watch", "show", id); !strings.Contains(shown, "paused") {
+			return errors.New(shown)
+		}
+		return nil
+	})
+	testkit.Program(t, api.Dir+"/built", "#!/bin/sh\n")
+	m.Jig("watch", "resume", id)
+	awaitOutput(t, m, "watch show "+id, "succeeded")
+}

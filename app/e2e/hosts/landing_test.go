@@ -3,6 +3,7 @@ package hosts
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -124,4 +125,36 @@ func TestALandingOnAHostNamesSiblingsAndStartsWhatWasQueued(t *testing.T) {
 	testkit.Contains(t, res.Text()+string(res.Stderr), "Landed try-claude", "jig rm --force try-claude-2")
 	m.Await("next", "running")
 	testkit.Equal(t, "what the next starts with", testkit.Read(t, filepath.Join(big.Worker("next").Dir, "answer")), "answer\n")
+}
+
+func TestTheAppRemovesTheSiblingsOfAWorkerOnAHost(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	big := m.AddHost("big")
+	testkit.Program(t, big.Bin("claude"), "#!/bin/sh\n")
+	m.Jig("spawn", "try", "--host", "big", "--base", "main", "--agent", "claude,claude")
+	for _, name := range []string{"try-claude", "try-claude-2"} {
+		m.Await(name, "exited")
+		testkit.Commit(t, big.Worker(name).Dir, "answer", name+"\n", "Add an answer")
+	}
+	app := m.App(120, 35)
+	app.Await("try-claude-2", "+1 -0")
+	rig.AwaitRow(t, m, "try-claude", func(row rig.Row) bool { return row.StaleSince == nil })
+	app.Press("L")
+	app.Await("land unread")
+	app.Answer("y")
+	app.Await("which had the same task?")
+	other := "try-claude"
+	if testkit.Read(t, filepath.Join(m.Repo, "answer")) == other+"\n" {
+		other += "-2"
+	}
+	app.Answer("F")
+	testkit.Eventually(t, func() error {
+		if slices.ContainsFunc(big.Workers(), func(row rig.Row) bool { return row.Name == other }) {
+			return errors.New("the sibling is still there:\n" + app.Text())
+		}
+		return nil
+	})
+	m.Jig("restore", "big:"+other)
+	testkit.Equal(t, "its work", testkit.Read(t, filepath.Join(big.Worker(other).Dir, "answer")), other+"\n")
 }

@@ -56,3 +56,29 @@ func TestConflictsAreForeseenAcrossMachines(t *testing.T) {
 	testkit.Commit(t, m.Repo, "other", "from the base\n", "Move the base")
 	testkit.Contains(t, awaitNews(t, api), "Your base", "from the base")
 }
+
+func TestTwoHostsConflictWithEachOther(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	big, far := m.AddHost("big"), m.AddHost("far")
+	m.Jig("spawn", "api", "--host", "big", "--base", "main", "--", "cat")
+	m.Jig("spawn", "docs", "--host", "far", "--base", "main", "--", "cat")
+	api, docs := big.Worker("api"), far.Worker("docs")
+	testkit.Commit(t, api.Dir, "shared", "line of big\n", "Add a file")
+	testkit.Write(t, filepath.Join(docs.Dir, "shared"), "line of far\n")
+	testkit.Commit(t, m.Repo, "unsent", "unsent\n", "Move the base")
+	testkit.Equal(t, "the conflicts", strings.Fields(m.Jig("conflicts")), strings.Fields("WORKER WITH FILES api docs shared"))
+
+	rig.Daemon(m)
+	rivals := map[string]*rig.Machine{"docs": api, "api": docs}
+	for _, w := range rivals {
+		w.Does("touch shared")
+		w.EndsTurn()
+	}
+	for other, w := range rivals {
+		heard := awaitNews(t, w)
+		if testkit.Contains(t, heard, other, "shared"); strings.Contains(heard, "line of") {
+			t.Errorf("a host was sent a line of another's: %s", heard)
+		}
+	}
+}
