@@ -21,7 +21,8 @@ func (p *Pane) Keys() []ui.Key {
 		return []ui.Key{back}
 	case r.sending && r.Host == "":
 		return nil
-	case r.sending, !r.Stale.IsZero() && !p.Typing(): // a host that is slow or gone must not hold up the others
+	// A host that is slow or gone must not hold up the others, nor be answered before its preview has come.
+	case r.sending, r.Host != "" && !p.Typing() && (!r.Stale.IsZero() || !r.look.Loaded):
 		return slices.Concat([]ui.Key{later, back}, r.scroll.Keys())
 	case r.explaining:
 		return []ui.Key{

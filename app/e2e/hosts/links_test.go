@@ -31,6 +31,16 @@ func TestAnAnswerThatALinkHoldsUpIsNeverApplied(t *testing.T) {
 	t.Parallel()
 	m, big, app, reply := asking(t)
 	m.Sleeper("local")
+	// Until its preview has come, no key answers a request.
+	app.Answer("Escape")
+	app.Await("n new")
+	big.Freeze()
+	app.Press("2")
+	app.Await("◆ big:api")
+	app.Answer("y")
+	big.Mend()
+	app.Await("y allow", "wants to push wanted")
+
 	big.Freeze()
 	app.Answer("y")
 	app.Await("Answering")

@@ -14,7 +14,7 @@ import (
 // dialError says why a host cannot be reached, and after a semicolon, the fix.
 type dialError struct {
 	text string
-	// lasting is set if only a person can mend it. needsJig is set if a copy of this program would.
+	// lasting is set if trying again soon would do no good. needsJig is set if a copy of this program would mend it.
 	lasting, needsJig bool
 }
 
@@ -25,7 +25,7 @@ func otherJig(name string, entry config.Host, has string) error {
 	if entry.SSH == "" {
 		again = "-- " + proc.Line(entry.Command)
 	}
-	return &dialError{fmt.Sprintf("%s %s; run `jig hosts add --install %s %s` to copy this one there", name, has, name, again), true, true}
+	return &dialError{text: fmt.Sprintf("%s %s; run `jig hosts add --install %s %s` to copy this one there", name, has, name, again), needsJig: true}
 }
 
 // diagnose words what ssh, or a shell on the host, has said. loggedIn is set if that shell ran.
