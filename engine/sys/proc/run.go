@@ -101,7 +101,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	cmd.WaitDelay = time.Second
 
 	began := time.Now()
-	err = cmd.Run()
+	err = runInto(cmd, c.Stdout)
 	// Arguments can hold a secret.
 	slog.Debug("ran", "program", cmd.Path, "dir", c.Dir, "took", time.Since(began), "ok", err == nil)
 	res := Result{Stdout: stdout.data, Stderr: stderr.bytes(), Truncated: stdout.cut}
