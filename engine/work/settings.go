@@ -29,6 +29,8 @@ type Place struct {
 	Root string
 	// Worker is empty for an agent that jig did not start.
 	Worker worker.Folder
+	// Started, for a worker on a host, is a file with the repository's policy as that worker found it.
+	Started string
 }
 
 // Here reads the config that holds where jig was started.

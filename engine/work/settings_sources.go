@@ -44,6 +44,9 @@ func (s *Settings) repositorySources(at Place) config.Sources {
 	for _, root := range worktrees {
 		src.Versions = append(src.Versions, policyFiles(root)...)
 	}
+	if at.Started != "" {
+		src.Versions = append(src.Versions, at.Started)
+	}
 	if at.Worker == "" {
 		return src
 	}

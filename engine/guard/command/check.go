@@ -74,6 +74,9 @@ func (r Runner) checkSpec(p check.Program) (sandbox.Spec, error) {
 			places = append(places, work.Place{Checkout: repo.Checkout, Root: w.Worktree, Worker: worker.FolderOf(r.Dirs, w.ID)})
 		}
 	}
+	for _, file := range p.Job.Started {
+		places = append(places, work.Place{Checkout: repo.Checkout, Started: file})
+	}
 	for i, place := range places {
 		cfg, rules := r.Policy.At(place)
 		if cfg.Policy.Broken != nil {

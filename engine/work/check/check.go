@@ -32,6 +32,8 @@ type Job struct {
 	Commit string
 	// Worktrees are those of the workers whose work is in it. Their policy holds, and they lend their installed packages.
 	Worktrees []string
+	// Started has a file for each worker on a host whose work is in it, with the policy that it started from. That holds too.
+	Started []string
 	// Output, if set, receives what the check prints: redacted, and with no escape sequence.
 	Output io.Writer
 	// Again runs the check even if the tree has a result.

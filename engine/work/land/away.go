@@ -3,12 +3,19 @@ package land
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"jig/config"
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
+	"jig/engine/sys/store"
+	"jig/engine/work/check"
 	"jig/models"
 )
 
@@ -141,6 +148,28 @@ func (p *planner) fetchWork(ctx context.Context, s *site, c models.Candidate, la
 		wanted.Commits = append(wanted.Commits, c.BaseTip)
 	}
 	return p.host(c.Host).Fetch(ctx, s.Handle, c.ID, wanted)
+}
+
+// admit has a candidate's policy hold in a job, until done is called. For a host's worker, that is
+// the repository's policy where it leaves its base, and its code never runs outside the sandbox.
+func (ld *Lander) admit(ctx context.Context, h *git.Handle, job *check.Job, c models.Candidate) (done func(), err error) {
+	if c.Host == "" {
+		job.Worktrees = append(job.Worktrees, c.Worktree)
+		return func() {}, nil
+	}
+	job.Unasked = true
+	// One byte too many, so that a file which is too large is refused when it is read.
+	policy, err := h.FileAt(ctx, c.From, config.RepoFile, config.MaxFileSize+1)
+	if err != nil {
+		return nil, fmt.Errorf("read %s in the commit that %s started from: %w", config.RepoFile, c.Name, err)
+	}
+	if policy.Link != "" { // it leads out of the commit, so it means what it does in the main checkout
+		job.Started = append(job.Started, fspath.From(h.Repo.Checkout, policy.Link))
+		return func() {}, nil
+	}
+	file := filepath.Join(ld.folder(), "policy-"+rand.Text()+".toml")
+	job.Started = append(job.Started, file)
+	return func() { _ = os.Remove(file) }, cmp.Or(store.MakeDir(ld.folder()), store.WriteUnsynced(file, policy.Data))
 }
 
 // asMeasured returns a refusal unless what would land is the change that the host shows in a review.

@@ -109,6 +109,17 @@ func TestASlowHostHoldsUpNoOtherLanding(t *testing.T) {
 	testkit.Equal(t, "what landed meanwhile", s.git("log", "-1", "--format=%s", "main"), "Add near")
 }
 
+func TestThePolicyThatAHostsWorkerStartedFromHoldsInItsCheck(t *testing.T) {
+	s := open(t, "! grep private ~/diary")
+	s.host()
+	testkit.Write(t, filepath.Join(s.Dirs.Home, "diary"), "private\n")
+	s.commit(s.root, "Hide a file", "jig.toml", "sandbox.hide = ['~/diary']\n")
+	early := s.worker("early", "early", "early\n")
+	s.commit(s.root, "Show it", "jig.toml", "")
+	s.expect(s.plan("", onBig(early)), "Landed early")
+	s.expect(s.plan("", onBig(s.worker("late", "late", "late\n"))), "fails the check")
+}
+
 func withoutSandbox[T any](func(context.Context) (T, error)) func(context.Context) (T, error) {
 	return func(context.Context) (none T, _ error) { return none, context.DeadlineExceeded }
 }

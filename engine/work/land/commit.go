@@ -33,7 +33,7 @@ func (ld *Lander) CommitChanges(ctx context.Context, c models.Candidate, message
 	if err != nil {
 		return err
 	}
-	hook, output, err := ld.askHooks(ctx, repo, hookJob{c.Worker, c.Change.Head, hash, []string{message}}, report)
+	hook, output, err := ld.askHooks(ctx, repo, hookJob{c, c.Change.Head, hash, []string{message}}, report)
 	if err != nil {
 		return err
 	}

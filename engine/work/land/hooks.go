@@ -25,7 +25,7 @@ const runCommitMsg = `file=$(git rev-parse --git-path COMMIT_EDITMSG) && printf 
 
 // runHooks asks git's hooks about an entry's commits, which follow parent.
 func (r *run) runHooks(ctx context.Context, e *entry, parent string, commits []draft) (*refusal, error) {
-	job := hookJob{worker: e.Worker, parent: parent, commit: commits[len(commits)-1].hash}
+	job := hookJob{worker: e.Candidate, parent: parent, commit: commits[len(commits)-1].hash}
 	for _, d := range commits {
 		job.messages = append(job.messages, d.Message)
 	}
@@ -43,7 +43,7 @@ func (r *run) runHooks(ctx context.Context, e *entry, parent string, commits []d
 
 // hookJob is a change from parent to commit, and the messages that it would land with.
 type hookJob struct {
-	worker         models.Worker
+	worker         models.Candidate
 	parent, commit string
 	messages       []string
 }
@@ -74,9 +74,11 @@ func (ld *Lander) askHooks(ctx context.Context, h *git.Handle, job hookJob, repo
 		Repo: h.Repo, Commit: job.commit, Output: lastLines{report},
 		Unasked: true, // so never outside the sandbox
 	}
-	if job.worker.Host == "" {
-		confined.Worktrees = []string{job.worker.Worktree}
+	done, err := ld.admit(ctx, h, &confined, job.worker)
+	if err != nil {
+		return "", "", err
 	}
+	defer done()
 	output, err = ld.Checks.Confined(ctx, confined, func(run check.Run) error {
 		for _, c := range calls {
 			switch code, err := run(c.argv); {

@@ -162,11 +162,11 @@ func (q *queue) check(ctx context.Context, commit string, steps []step) (check.R
 	}
 	job := check.Job{Repo: q.Repo, Commit: commit, Output: lastLines{q.report}}
 	for _, e := range with {
-		if e.Host == "" {
-			job.Worktrees = append(job.Worktrees, e.Worktree)
-		} else {
-			job.Unasked = true // so a host's code never runs outside the sandbox
+		done, err := q.admit(ctx, q.Handle, &job, e.Candidate)
+		if err != nil {
+			return check.Result{}, err
 		}
+		defer done()
 	}
 	result, err := q.Checks.Tree(ctx, job)
 	if err != nil {
