@@ -25,7 +25,7 @@ func SplitHost(id string) (host, own string) {
 	return host, own
 }
 
-// AnyHost, as Spawn.Host, means the one with the most free memory.
+// AnyHost is the Spawn.Host that means the one with the most free memory.
 const AnyHost = "auto"
 
 // Host is another machine that runs workers, as it stands now.
