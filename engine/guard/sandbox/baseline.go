@@ -41,6 +41,8 @@ type baseline struct {
 	// Watched holds the guarded paths that git may update, and Backups their files.
 	Watched []string          `json:"watched,omitempty"`
 	Backups map[string]backup `json:"held,omitempty"`
+	// Witnessed is set if the command's claims are in a log beside this file.
+	Witnessed bool `json:"witnessed,omitempty"`
 
 	path  string
 	file  *os.File
@@ -71,6 +73,7 @@ func (l *layout) observe() *baseline {
 // record saves the baseline for a command that is about to start.
 func (l *layout) record() (b *baseline, err error) {
 	b = l.observe()
+	b.Witnessed = !guardsAbsent
 	if b.Backups, err = l.backUp(); err != nil {
 		return nil, err
 	}
@@ -97,8 +100,12 @@ func (b *baseline) finish(ctx context.Context, s Spec) []string {
 	defer b.file.Close()
 	defer s.lockSweeps(ctx)()
 	notes := b.sweep(ctx, s, s.gitFiles(), true)
-	_ = os.Remove(b.path)
+	b.remove()
 	return notes
+}
+
+func (b *baseline) remove() {
+	_, _ = os.Remove(b.path), os.Remove(b.claimLog())
 }
 
 // lockSweeps keeps two sweeps from repairing one file at once. A late sweep would
@@ -143,7 +150,7 @@ func (s Spec) SweepRepository(ctx context.Context) (notes []string) {
 			}
 		}
 		if killed {
-			_ = os.Remove(b.path)
+			b.remove()
 		}
 	}
 	return notes

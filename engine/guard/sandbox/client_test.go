@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"syscall"
 )
 
 // client does, as a program of its own, what a shell cannot.
@@ -22,6 +23,8 @@ func client(verb string, args []string) int {
 		err = get(httptest.NewServer(greeter()).URL, "")
 	case "get":
 		err = get(args[0], args[1])
+	case "chroot":
+		_ = syscall.Chroot("/") // it is refused, but only after the witness has heard of it
 	case "run":
 		var run struct {
 			Spec struct {

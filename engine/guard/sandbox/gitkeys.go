@@ -55,10 +55,13 @@ func (s setting) risky() bool {
 // pointer is the file that tells git to take config and hooks from another folder.
 const pointer = "commondir"
 
-// gitNames lists the files that decide what git runs, whether they exist or not.
+// gitFileNames are the names of the files that decide what git runs.
+var gitFileNames = []string{"config", "config.worktree", pointer}
+
+// gitNames lists where those can be, whether they exist or not.
 func (s Spec) gitNames() (names []string) {
 	for _, dir := range s.repositories() {
-		names = append(names, below(dir, "config", "config.worktree", pointer)...)
+		names = append(names, below(dir, gitFileNames...)...)
 	}
 	for _, dir := range s.subfolders("worktrees") {
 		names = append(names, below(dir, "config.worktree", pointer)...)
@@ -85,8 +88,8 @@ func (s Spec) gitFiles() map[string][]byte {
 func (w *sweeper) repairGit(ctx context.Context, files map[string][]byte) {
 	for name, now := range files {
 		was, existed := w.Git[name]
-		switch {
-		case existed && bytes.Equal(was, now):
+		switch path := filepath.Join(w.GitDir, name); {
+		case existed && bytes.Equal(was, now), !w.claims.covers(path) && len(w.claims.configs[path].Settings) == 0:
 		case filepath.Base(name) != pointer:
 			w.strip(ctx, name, was, now)
 		case !strings.HasPrefix(name, "worktrees/") || strings.Count(name, "/") != 2:
@@ -128,12 +131,19 @@ func (s Spec) newSettings(ctx context.Context, was, now []byte) (fresh, allowed 
 	return fresh, allowed, nil
 }
 
-// strip gives each risky key that has a new value its old ones, and keeps every other change.
+// strip takes out the risky settings that the command added, and keeps every other
+// change. A key that has lost its old values gets them back.
 func (w *sweeper) strip(ctx context.Context, name string, was, now []byte) {
 	fresh, allowed, err := w.newSettings(ctx, was, now)
 	if now == nil || err != nil {
 		w.replace(name, was, "It could no longer be read")
 		return
+	}
+	after, _ := w.settings(ctx, now)
+	if path := filepath.Join(w.GitDir, name); !w.claims.covers(path) {
+		claimed := w.claims.configs[path]
+		fresh = without(fresh, without(fresh, claimed.Settings))
+		allowed = slices.Concat(without(claimed.Replaced, after), without(after, fresh))
 	}
 	if len(fresh) == 0 {
 		return
@@ -143,9 +153,12 @@ func (w *sweeper) strip(ctx context.Context, name string, was, now []byte) {
 		mended = was
 	}
 	if w.replace(name, mended, "It set "+keyNames(fresh)+", which git would obey outside the sandbox") {
-		after, _ := w.settings(ctx, now)
 		w.taken = append(w.taken, taken{Path: filepath.Join(w.GitDir, name), Settings: withKeysOf(fresh, after)})
 	}
+}
+
+func without(all []setting, others ...[]setting) []setting {
+	return slices.DeleteFunc(slices.Clone(all), func(s setting) bool { return slices.Contains(slices.Concat(others...), s) })
 }
 
 func withKeysOf(some, all []setting) []setting {

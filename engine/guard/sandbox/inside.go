@@ -23,10 +23,11 @@ const (
 	codeNotRun   = 126
 )
 
-// Inside runs the stages that belong within the sandbox, and returns an exit code.
+// Inside runs the stages that belong within the sandbox or beside it, and returns an exit code.
 //
 //	listen PORT... -- PROGRAM...   hands loopback ports to the proxy, then becomes the program
 //	connect HOST PORT              joins stdin and stdout to a host, as ssh's ProxyCommand
+//	witness GITDIR SCRATCH         referees, from outside, what a command has left running
 func Inside(args []string) int {
 	err := errors.New("this command is for jig's own use")
 	switch end := slices.Index(args, "--"); {
@@ -34,6 +35,8 @@ func Inside(args []string) int {
 		err = listen(args[1:end], args[end+1:])
 	case len(args) == 3 && args[0] == "connect":
 		err = proxy.Tunnel(os.Getenv(proxyAddress), net.JoinHostPort(args[1], args[2]), os.Stdin, os.Stdout)
+	case len(args) == 3 && args[0] == "witness":
+		err = inherit(args[1], args[2])
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "jig:", err)

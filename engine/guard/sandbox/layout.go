@@ -81,6 +81,9 @@ type layout struct {
 	watched []string
 	// pointers lead package managers to their stand-ins, where none can be mounted.
 	pointers environment
+	// before is the baseline, once it is recorded, and notes are for the agent.
+	before *baseline
+	notes  []string
 }
 
 // normalize orders the rules, and drops those that change nothing.

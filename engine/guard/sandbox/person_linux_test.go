@@ -33,6 +33,7 @@ func TestAFileThatGoesAsTheSandboxStartsIsWorthAnotherTry(t *testing.T) {
 	l := w.plan(w.env)
 	l.add(project, hidden)
 	testkit.Must(t, os.Remove(hidden))
+	l.before = &baseline{ReadOnly: true}
 	_, err := l.normalize().run(t.Context(), Command{Argv: []string{"true"}, Env: w.env}, nil)
 	if later := time.Now().Add(time.Hour); !errors.Is(err, errNotStarted) || !l.movedSince(later) || w.plan(w.env).normalize().movedSince(later) {
 		t.Errorf("it is not told from a lasting failure: %v", err)
@@ -56,10 +57,8 @@ func TestAPersonHearsOfASweepAndCanReverseItForGood(t *testing.T) {
 	var told []string
 	w.Tell = func(text string) { told = append(told, text) }
 	testkit.Git(t, w.Checkout, "config", "core.editor", "vi")
-	server, build := w.begin(":", ":"), w.begin(":", ":")
-	testkit.Write(t, w.home(".bashrc.d/credentials"), "mine\n")
-	testkit.Git(t, w.Checkout, "config", "core.editor", "nano")
-	build()
+	server := w.begin(blind, ":")
+	w.sh(`mkdir ~/.bashrc.d; echo mine > ~/.bashrc.d/credentials; git config core.editor nano`)
 	same(t, strings.Join(told, "\n"), "took back git's core.editor, ~/.bashrc.d; if you want that, run jig sandbox keep")
 
 	testkit.Git(t, w.Checkout, "config", "user.name", "Since")
@@ -84,7 +83,7 @@ func TestAPersonHearsOfASweepAndCanReverseItForGood(t *testing.T) {
 
 func TestWhatAPersonApprovedSurvivesOtherCommandsSweeps(t *testing.T) {
 	w := newWorld(t)
-	other := w.begin(":", ":")
+	other := w.begin(blind, ":")
 	done := w.AcceptChanges(t.Context(), w.env)
 	testkit.Write(t, w.home(".zshrc"), "outside\n")
 	testkit.Git(t, w.Root, "config", "core.hooksPath", ".husky/_")

@@ -238,7 +238,7 @@ func TestACommandThatCannotWriteIsBlamedForNothing(t *testing.T) {
 func TestAFirstLoginIsLeftAlone(t *testing.T) {
 	w := newWorld(t)
 	w.Secret = append(w.Secret, w.home(".npmrc"))
-	end := w.begin(":", ":")
+	end := w.begin(blind, ":")
 	testkit.Write(t, w.home(".pgpass"), planted)
 	testkit.Write(t, w.home(".npmrc"), "//r.test/:_authToken="+planted+"\n")
 	same(t, end().notes(), "")

@@ -45,7 +45,7 @@ func Prune(scratch string, now time.Time) (err error) {
 	for _, entry := range repositories {
 		if !strings.HasSuffix(entry.Name(), ".lock") {
 			remove(filepath.Join(scratch, runningDir, entry.Name()), func(path string, age time.Duration) bool {
-				return age > orphanLife && !store.Held(path)
+				return age > orphanLife && !store.Held(strings.TrimSuffix(path, claimsSuffix))
 			})
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"jig/engine/sys/store"
 )
 
-// No mount can protect a path that is absent, and the sweep cannot tell who made
-// one. So the protected folders that a person's programs make by themselves are
-// there, empty, while commands run. One then cannot write them, and no sweep looks at them.
+// No mount can protect a path that is absent. So the protected folders that a
+// person's programs make by themselves are there, empty, while commands run. A
+// first login in one then stays hidden, and no sweep looks at them.
 
 // reserved maps each such folder in home to the program that makes it. Where
 // that is not installed, the folder would only be litter. "" is any program.

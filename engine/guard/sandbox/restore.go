@@ -13,8 +13,8 @@ import (
 	"jig/engine/sys/store"
 )
 
-// The sweep cannot tell who made a change. So a person can reverse it, and a
-// change that is theirs is marked, for the sweeps of the commands still running.
+// A person can reverse a sweep. What they restore or allow is marked, for the
+// sweeps of running commands, since one of those may have claimed everything.
 
 const (
 	acceptedDir    = "accepted"

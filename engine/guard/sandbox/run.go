@@ -23,7 +23,8 @@ var (
 	errMoved      = errors.New("protected files keep being replaced as it starts; run the command again")
 )
 
-// yieldAfter is how long a command runs before it gives way to the screen and the hooks.
+// yieldAfter is how long a command runs before it gives way to the screen and
+// the hooks, and before it is worth providing for what it may leave running.
 const yieldAfter = 250 * time.Millisecond
 
 // confined is a program that has been started in its sandbox.
@@ -91,15 +92,14 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 	if err != nil {
 		return Outcome{Notes: notes}, err
 	}
-	before, err := l.normalize().record()
-	if err != nil {
+	if l.before, err = l.normalize().record(); err != nil {
 		return Outcome{Notes: notes}, err
 	}
 	gateway := proxy.New(running, s.Config.Network, s.Ask)
 	l.addCopies()
 	defer l.refreshIndex(running, c.Env, gateway)()
 	code, err := l.run(running, c, gateway)
-	if errors.Is(err, errNotStarted) && l.movedSince(before.began) {
+	if errors.Is(err, errNotStarted) && l.movedSince(l.before.began) {
 		err = errMoved
 	}
 	stop()
@@ -110,7 +110,7 @@ func (s Spec) attempt(ctx context.Context, c Command) (Outcome, error) {
 	if failed {
 		code = cmp.Or(code, 1)
 	}
-	return Outcome{code, slices.Concat(notes, unhidden, dropped, before.finish(context.WithoutCancel(ctx), l.Spec), gateway.Refusals())}, err
+	return Outcome{code, slices.Concat(notes, unhidden, l.notes, dropped, l.before.finish(context.WithoutCancel(ctx), l.Spec), gateway.Refusals())}, err
 }
 
 // movedSince reports whether something to mount on has gone or been replaced,
@@ -137,7 +137,9 @@ func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int,
 		return 0, err
 	}
 	c.Env = l.Environ(c.Env)
-	program, err := l.start(c, gateway)
+	w := &witnessed{referee: newReferee(l.Spec, l.before)}
+	defer func() { l.notes = append(l.notes, w.close()...) }()
+	program, err := l.start(ctx, c, gateway, w)
 	if err != nil {
 		return 0, err
 	}
@@ -163,6 +165,7 @@ func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int,
 		case <-done:
 			return code, err
 		case <-lasting.C:
+			w.insure()
 			if proc.YieldSession(program.group) {
 				lasting.Stop()
 			}

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"context"
+	"errors"
 	"net"
 	"slices"
 
@@ -21,7 +23,7 @@ func (Spec) emptySandbox() ([]string, error) {
 
 func restricted(start func()) { start() }
 
-func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
+func (l *layout) start(_ context.Context, c Command, gateway *proxy.Proxy, _ *witnessed) (confined, error) {
 	if l.needsProxy() {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -41,3 +43,11 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 
 // addCopies does nothing, since Seatbelt cannot put one file in another's place.
 func (*layout) addCopies() {}
+
+// witnessed does nothing here. Seatbelt guards an absent path itself, and macOS does not say who changes git's config.
+type witnessed struct{ *referee }
+
+func (*witnessed) insure()         {}
+func (*witnessed) close() []string { return nil }
+
+func inherit(_, _ string) error { return errors.ErrUnsupported }

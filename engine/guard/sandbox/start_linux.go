@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,12 +48,17 @@ func restricted(start func()) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
+		if unix.Gettid() == os.Getpid() { // Go never ends its first thread
+			defer runtime.UnlockOSThread()
+			restricted(start)
+			return
+		}
+		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 		// bubblewrap refuses to run with capabilities that it did not expect.
 		_ = unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)
 		// Abstract sockets, such as X11's, have no path to hide. Linux 6.12 can close them.
 		attr := unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}
 		if fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0); errno == 0 {
-			_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 			_, _, _ = unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, fd, 0, 0)
 			_ = unix.Close(int(fd))
 		}
@@ -118,7 +124,7 @@ func (l *layout) adoptSSHConfig() {
 	}
 }
 
-func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
+func (l *layout) start(ctx context.Context, c Command, gateway *proxy.Proxy, w *witnessed) (confined, error) {
 	argv, env, err := l.arguments(c)
 	if err != nil {
 		return confined{}, err
@@ -138,7 +144,11 @@ func (l *layout) start(c Command, gateway *proxy.Proxy) (confined, error) {
 	}
 	var process *proc.Process
 	streams := proc.Streams{In: c.Stdin, Out: c.Stdout, Err: c.Stderr}
-	restricted(func() { process, err = proc.Attach(proc.Cmd{Argv: argv, Dir: c.Dir, Env: env}, streams, files...) })
+	restricted(func() {
+		if err = w.install(ctx); err == nil {
+			process, err = proc.Attach(proc.Cmd{Argv: argv, Dir: c.Dir, Env: env}, streams, files...)
+		}
+	})
 	for _, f := range files {
 		_ = f.Close()
 	}

@@ -24,10 +24,11 @@ const (
 	checkoutWait = 2 * time.Second
 )
 
-// sweeper mends what differs from a baseline. It deletes nothing.
+// sweeper mends what differs from a baseline, if the command has claimed it. It deletes nothing.
 type sweeper struct {
 	Spec
 	*baseline
+	claims claims
 	// quarantineFolder is this sweep's folder in the quarantine.
 	quarantineFolder string
 	notes            []string
@@ -37,13 +38,13 @@ type sweeper struct {
 // sweep looks at new files only once the command has ended, since git may be
 // in the middle of writing them. git holds git's files as they are now.
 func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, ended bool) []string {
-	w := sweeper{Spec: s, baseline: b}
+	w := sweeper{Spec: s, baseline: b, claims: b.readClaims()}
 	w.quarantineFolder = filepath.Join(s.Scratch, quarantineDir, time.Now().UTC().Format(quarantineStamp+"-")+strings.ToLower(rand.Text()[:6]))
 	if !b.ReadOnly {
 		w.repairGit(ctx, git)
 	}
 	for _, met := range b.Links {
-		if ended || w.treeOf(met.Path) == "" {
+		if (ended || w.treeOf(met.Path) == "") && w.claims.covers(met.Path) {
 			w.relink(ctx, met)
 		}
 	}
@@ -60,12 +61,15 @@ func (b *baseline) sweep(ctx context.Context, s Spec, git map[string][]byte, end
 func (w *sweeper) clearFiles(ctx context.Context) {
 	seen := disk{}
 	for _, path := range w.Absent {
+		if len(w.claims.in(path)) == 0 {
+			continue
+		}
 		if p := seen.find(path); (!p.absent || len(p.links) > 0) && !w.accepted(path) && !isNpmLogin(p) {
 			w.clear(ctx, path)
 		}
 	}
 	for _, path := range w.Watched {
-		if !w.accepted(path) {
+		if len(w.claims.in(path)) > 0 && !w.accepted(path) {
 			w.recheck(ctx, path)
 		}
 	}
@@ -115,7 +119,7 @@ func (w *sweeper) treeOf(path string) string {
 }
 
 // selfOrLinkAbove returns the first link on the way to path, or else path if it exists, or
-// else "". A baseline's paths had no links, so the command made any that is there now.
+// else "". A baseline's paths had no links, so any that is there now is new.
 func selfOrLinkAbove(path string) string {
 	at := "/"
 	for name := range strings.SplitSeq(path[1:], "/") {
@@ -141,18 +145,18 @@ func reopen(dir string) bool {
 	return err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 && os.Chmod(dir, info.Mode()|0o700) == nil
 }
 
-// clear quarantines what has appeared at a protected path, unless git checked it out or it was allowed.
+// clear quarantines what the command has made at a protected path, unless git checked it out or it was allowed.
 func (w *sweeper) clear(ctx context.Context, guard string) {
 	path := selfOrLinkAbove(guard)
 	if path == "" {
 		return
 	}
 	files, err := filesIn(path)
-	made := files
-	if tree := w.treeOf(path); tree != "" && err == nil && len(files) > 0 {
-		made = w.notFromGit(ctx, tree, path, files)
+	made := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !w.claims.covers(file) })
+	if tree := w.treeOf(path); tree != "" && err == nil && len(made) > 0 {
+		made = w.notFromGit(ctx, tree, path, made)
 	}
-	made = slices.DeleteFunc(slices.Clone(made), func(file string) bool {
+	made = slices.DeleteFunc(made, func(file string) bool {
 		for ; within(file, path) && file != path; file = filepath.Dir(file) {
 			if w.accepted(file) {
 				return true
@@ -160,7 +164,9 @@ func (w *sweeper) clear(ctx context.Context, guard string) {
 		}
 		return false
 	})
-	if err != nil || len(made) > 0 && len(made) == len(files) {
+	if err != nil {
+		made = slices.DeleteFunc(w.claims.in(path), func(file string) bool { return selfOrLinkAbove(file) != file })
+	} else if len(made) > 0 && len(made) == len(files) {
 		made = []string{path}
 	}
 	for _, file := range made {

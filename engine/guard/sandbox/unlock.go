@@ -101,7 +101,7 @@ func (l *layout) backUp() (map[string]backup, error) {
 	return all, nil
 }
 
-// recheck undoes each change at a watched path, unless it brings back what has
+// recheck undoes each change that the command made at a watched path, unless it brings back what has
 // been there before, or is git's checkout of what the project has.
 func (w *sweeper) recheck(ctx context.Context, guard string) {
 	const why = "is protected, and git or its hooks changed it to something that no remote or the main checkout has"
@@ -109,17 +109,17 @@ func (w *sweeper) recheck(ctx context.Context, guard string) {
 	files, err := filesIn(guard)
 	if top := selfOrLinkAbove(guard); top != guard || err != nil {
 		files = nil
-		if top != "" {
+		if top != "" && w.claims.covers(top) {
 			w.move(guard, top, why)
 		}
 	}
 	changed := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		h, _, err := readFileOrLink(tree, file)
-		return err == nil && fspath.Exists(w.copyOf(tree, h))
+		return !w.claims.covers(file) || err == nil && fspath.Exists(w.copyOf(tree, h))
 	})
 	var gone []string
 	for file := range w.Backups {
-		if within(file, guard) && !slices.Contains(files, file) {
+		if within(file, guard) && !slices.Contains(files, file) && w.claims.covers(file) {
 			gone = append(gone, file)
 		}
 	}

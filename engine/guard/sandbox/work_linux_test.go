@@ -146,8 +146,8 @@ func TestCancellingEndsAllOfACommand(t *testing.T) {
 	testkit.Eventually(t, ended(pid))
 }
 
-func TestACommandDiesWithJigAndTheNextSweepsUp(t *testing.T) {
-	w := newWorld(t)
+// apart returns the command that runs a script from a process of its own, as jig does.
+func (w *world) apart(script string) []string {
 	var run struct {
 		Spec struct {
 			Spec
@@ -155,10 +155,16 @@ func TestACommandDiesWithJigAndTheNextSweepsUp(t *testing.T) {
 		}
 		Script string
 	}
-	run.Spec.Spec, run.Script = w.Spec, `echo x > .envrc; git config core.pager less; sleep 60 & echo $! > pid; wait`
+	run.Spec.Spec, run.Script = w.Spec, script
 	text, err := json.Marshal(run)
-	testkit.Must(t, err)
-	jig, err := proc.Attach(proc.Cmd{Argv: []string{w.Self, "client", "run", string(text)}, Dir: w.Root, Env: w.env}, proc.Streams{})
+	testkit.Must(w.t, err)
+	return []string{w.Self, "client", "run", string(text)}
+}
+
+func TestACommandDiesWithJigAndTheNextSweepsUp(t *testing.T) {
+	w := newWorld(t)
+	argv := w.apart(`echo x > .envrc; git config core.pager less; sleep 60 & echo $! > pid; wait`)
+	jig, err := proc.Attach(proc.Cmd{Argv: argv, Dir: w.Root, Env: w.env}, proc.Streams{})
 	testkit.Must(t, err)
 	pid := w.awaitPid()
 	testkit.Must(t, proc.SignalGroup(jig.Pid(), syscall.SIGKILL))

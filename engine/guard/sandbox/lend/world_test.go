@@ -23,6 +23,9 @@ import (
 
 // The test binary stands in for jig.
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == sandbox.InsideCommand {
+		os.Exit(sandbox.Inside(os.Args[2:]))
+	}
 	if code, is := StandIn(os.Args); is {
 		os.Exit(code)
 	}
