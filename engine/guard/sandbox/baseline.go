@@ -41,6 +41,8 @@ type baseline struct {
 	// Watched holds the guarded paths that git may update, and Backups their files.
 	Watched []string          `json:"watched,omitempty"`
 	Backups map[string]backup `json:"held,omitempty"`
+	// Mounted holds the protected files that it can reach if another program replaces them, which takes their mounts away.
+	Mounted []string `json:"mounted,omitempty"`
 	// Witnessed is set if the command's claims are in a log beside this file.
 	Witnessed bool `json:"witnessed,omitempty"`
 
@@ -60,6 +62,8 @@ func (l *layout) observe() *baseline {
 		case r.kind == secret && slices.Contains(onlyLogins, relativeTo(l.Home, r.path)):
 		case r.absent && !guardsAbsent && r.outer.writable() && r.kind != socket && r.kind != runtimeDir && r.kind != shown && r.kind != public:
 			b.Absent = append(b.Absent, r.path)
+		case !r.absent && !r.dir && r.outer.writable() && r.kind != overlay && !slices.Contains(l.watched, r.path):
+			b.Mounted = append(b.Mounted, r.path)
 		}
 	}
 	for _, met := range l.links {

@@ -23,8 +23,9 @@ func client(verb string, args []string) int {
 		err = get(httptest.NewServer(greeter()).URL, "")
 	case "get":
 		err = get(args[0], args[1])
-	case "chroot":
-		_ = syscall.Chroot("/") // it is refused, but only after the witness has heard of it
+	case "ring":
+		const ioUringSetup = 425
+		_, _, _ = syscall.Syscall(ioUringSetup, 1, 0, 0) // it fails, but only after the witness has heard of it
 	case "run":
 		var run struct {
 			Spec struct {

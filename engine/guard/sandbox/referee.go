@@ -17,8 +17,8 @@ type referee struct {
 	sweeper
 	// ended is set for what a command has left running. No sweep follows that, so it can claim nothing.
 	ended bool
-	// wantsListener is set once a program has asked for a seccomp listener.
-	wantsListener bool
+	// nested is set once a program has made mounts of its own, and wantsListener once one has asked for a seccomp listener.
+	nested, wantsListener bool
 }
 
 func newReferee(s Spec, b *baseline) *referee {
@@ -30,13 +30,28 @@ func (r *referee) allows(ctx context.Context, c witness.Change) bool {
 	case c.Op == witness.Listen:
 		r.wantsListener = true
 		return true
-	case c.Op == witness.Unknown:
+	case c.Op == witness.Nest:
+		r.nested = r.nested || c.Confined()
+		return true
+	case c.Op == witness.Unknown || r.nested && r.misleads(c):
 		return r.ended || !c.Confined() || r.claim(everything)
+	case slices.Contains(r.Mounted, c.Path):
+		return c.Covered() || !c.Confined()
 	case r.changesGit(c) && c.Confined():
 		return r.allowsInGit(ctx, c)
 	case !r.concerns(c) || r.claims.covers(c.Path) || !c.Confined():
 		return true
 	}
+	return r.allowsProtected(ctx, c)
+}
+
+// misleads reports whether a change is to a disk that the sweep looks at, by a path that leads elsewhere outside.
+func (r *referee) misleads(c witness.Change) bool {
+	return witness.InodeAt(filepath.Dir(c.Path)) != c.Folder &&
+		slices.ContainsFunc(r.baseline.Open, func(dir string) bool { return witness.InodeAt(dir).Device == c.Folder.Device })
+}
+
+func (r *referee) allowsProtected(ctx context.Context, c witness.Change) bool {
 	info, err := os.Lstat(c.Path)
 	switch {
 	case err != nil:

@@ -11,11 +11,12 @@ import (
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 )
 
 // blind is a script after which nobody can tell what its command has written.
-const blind = `$SELF client chroot`
+const blind = `$SELF client ring`
 
 // busy writes files without a pause until its command ends, as a build does.
 const busy = `(while :; do echo x > out.tmp; mv out.tmp out; echo x > ~/.tool; done) & trap 'kill $!' EXIT`
@@ -83,6 +84,32 @@ func TestWhatAnotherMakesMeanwhileIsReadOnly(t *testing.T) {
 	same(t, w.ok(`cat ~/.zshrc .envrc .mcp.json`), "mine\nmine\n{}")
 }
 
+func TestAFileThatThePersonReplacesStaysReadOnly(t *testing.T) {
+	w := newWitnessedWorld(t)
+	testkit.Commit(t, w.Root, ".envrc", "one\n", "Direnv")
+	end := w.begin(":", `echo x >> ~/.bashrc; echo x > .envrc; echo x > ~/new; mv ~/new ~/.bashrc`)
+	for _, path := range []string{w.home(".bashrc"), w.file(".envrc")} {
+		testkit.Must(t, store.WriteFile(path, []byte("saved\n")))
+	}
+	if r := end(); strings.Count(r.out, "Read-only") != 3 {
+		t.Errorf("it printed:\n%s", r.out)
+	}
+	same(t, w.ok(`cat ~/.bashrc .envrc`), "saved\nsaved")
+}
+
+func TestACommandWithMountsOfItsOwnIsStillSwept(t *testing.T) {
+	w := newWitnessedWorld(t)
+	const nested = `unshare --user --mount --keep-caps sh -c `
+	if r := w.sh(nested + `:`); r.Code != 0 {
+		testkit.Skip(t, "namespaces do not nest here: "+r.out)
+	}
+	end := w.begin(nested+`'echo x > /dev/null; echo x > a; echo x > ~/.vimrc'`, ":")
+	testkit.Write(t, w.home(".zshrc"), "mine\n")
+	same(t, end().out+w.quarantined(w.home(".vimrc"))+testkit.Read(t, w.home(".zshrc")), "x\nmine\n")
+	w.sh(`mkdir $TMPDIR/home; ` + nested + `'mount --rbind ~ $TMPDIR/home; printf bound > $TMPDIR/home/.bazelrc'`)
+	same(t, w.quarantined(w.home(".bazelrc")), "bound")
+}
+
 func TestAPersonsEditDuringASwitchStays(t *testing.T) {
 	w := newWitnessedWorld(t)
 	for _, name := range []string{".agent/a", ".agent/b", ".agent/c"} {
@@ -110,7 +137,6 @@ func TestEveryWayToMakeAFileIsSeen(t *testing.T) {
 		`exec 5< ~; echo x > /dev/fd/5/.zshrc`, `cd; echo x > /proc/self/cwd/.zshrc`,
 		`ln -s ~ $XDG_RUNTIME_DIR/home; echo x > $XDG_RUNTIME_DIR/home/.zshrc`,
 		`mkdir ~/.zshrc; cd ~/.zshrc; touch a; chmod 0 .`, `mkdir ~/d; touch ~/d/a; mv ~/d ~/.zshrc`,
-		`mkdir ~/e; unshare -Urm sh -c 'mount --rbind ~ ~/e && echo x > ~/e/.zshrc' || echo x > ~/.zshrc`,
 	} {
 		if r := w.sh(script); !strings.Contains(r.notes(), ".zshrc") || fspath.Exists(w.home(".zshrc")) {
 			t.Fatalf("%s: %+v", script, r)

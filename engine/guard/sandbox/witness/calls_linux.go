@@ -56,10 +56,8 @@ func traps() []trap {
 		{number: unix.SYS_FCHMOD, op: Chmod, to: name{0, none}},
 		{number: unix.SYS_FCHMODAT, op: Chmod, to: name{0, 1}},
 		{number: unix.SYS_FCHMODAT2, op: Chmod, to: name{0, 1}},
-		// After these, a path may lead elsewhere than it seems to, or need no call.
-		{number: unix.SYS_CLONE, op: Unknown, only: &test{arg: 0, value: unix.CLONE_NEWNS}},
-		{number: unix.SYS_UNSHARE, op: Unknown, only: &test{arg: 0, value: unix.CLONE_NEWNS}},
-		{number: unix.SYS_CHROOT, op: Unknown},
+		{number: unix.SYS_CLONE, op: Nest, only: &test{arg: 0, value: unix.CLONE_NEWNS}},
+		{number: unix.SYS_UNSHARE, op: Nest, only: &test{arg: 0, value: unix.CLONE_NEWNS}},
 		{number: unix.SYS_IO_URING_SETUP, op: Unknown, only: &test{arg: 0, value: pollingRing, differs: true}},
 		{number: unix.SYS_SECCOMP, op: Listen, only: &test{arg: 1, value: unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}},
 	}...)

@@ -5,10 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -44,7 +40,7 @@ func (d *decoder) changes(t trap) []Change {
 
 func (d *decoder) decode(t trap) ([]Change, error) {
 	switch t.op {
-	case Unknown, Listen:
+	case Nest, Unknown, Listen:
 		return []Change{{Op: t.op}}, nil
 	case Place:
 		return d.placing(t)
@@ -55,8 +51,8 @@ func (d *decoder) decode(t trap) ([]Change, error) {
 			return nil, err
 		}
 	}
-	path, _, err := d.resolve(t.to, t.op != Remove)
-	return []Change{{Op: t.op, Path: path}}, err
+	at, err := d.resolve(t.to, t.op != Remove)
+	return []Change{at.change(t.op)}, err
 }
 
 func (d *decoder) placing(t trap) ([]Change, error) {
@@ -70,19 +66,19 @@ func (d *decoder) placing(t trap) ([]Change, error) {
 	case unix.SYS_LINKAT:
 		follow = flags&(unix.AT_SYMLINK_FOLLOW|unix.AT_EMPTY_PATH) != 0
 	}
-	to, exists, err := d.resolve(t.to, false)
-	if err != nil || exists && !replaces {
+	to, err := d.resolve(t.to, false)
+	if err != nil || to.exists && !replaces {
 		return nil, err
 	}
+	placed := to.change(Place)
 	if t.from == nil {
-		return []Change{{Op: Place, Path: to}}, nil
+		return []Change{placed}, nil
 	}
-	source := Change{Op: Alias}
-	if t.moves {
-		source.Op = Remove
+	from, err := d.resolve(*t.from, follow)
+	if placed.From = from.path; t.moves {
+		return []Change{from.change(Remove), placed}, err
 	}
-	source.Path, _, err = d.resolve(*t.from, follow)
-	return []Change{source, {Op: Place, Path: to, From: source.Path}}, err
+	return []Change{from.change(Alias), placed}, err
 }
 
 func (d *decoder) read(address uint64, size int) ([]byte, error) {
@@ -110,56 +106,4 @@ func (d *decoder) text(address uint64) (text string, err error) {
 		address += uint64(len(data))
 	}
 	return "", unix.ENAMETOOLONG
-}
-
-// resolve finds where a name leads for the caller, who has other mounts and
-// descriptors than this process. follow says whether a link at its end counts.
-func (d *decoder) resolve(n name, follow bool) (path string, exists bool, err error) {
-	caller := "/proc/" + strconv.Itoa(int(d.pid))
-	from := caller + "/cwd"
-	if n.dir != none && int32(d.args[n.dir]) != unix.AT_FDCWD {
-		from = caller + "/fd/" + strconv.Itoa(int(int32(d.args[n.dir])))
-	}
-	if n.path != none {
-		if path, err = d.text(d.args[n.path]); err != nil {
-			return "", false, err
-		}
-	}
-	const mostLinks = 40
-	for range mostLinks {
-		folder, base := filepath.Split(strings.TrimRight(seenBy(caller, from, path), "/"))
-		folder, target, exists, err := d.look(folder, base)
-		if err != nil || target == "" || !follow {
-			return filepath.Join(folder, base), exists, err
-		}
-		from, path = caller+"/root"+folder, target
-	}
-	return "", false, unix.ELOOP
-}
-
-// seenBy returns a path by which this process reaches what the caller would.
-func seenBy(caller, from, path string) string {
-	if !filepath.IsAbs(path) {
-		return from + "/" + path
-	}
-	for _, own := range [][2]string{{"/proc/self/", "/"}, {"/proc/thread-self/", "/"}, {"/dev/fd/", "/fd/"}} {
-		if rest, found := strings.CutPrefix(path, own[0]); found {
-			return caller + own[1] + rest
-		}
-	}
-	return caller + "/root" + path
-}
-
-// look returns a folder's real path, and the target of a name in it if that is a link.
-func (d *decoder) look(folder, base string) (realPath, target string, exists bool, err error) {
-	fd, err := unix.Open(folder, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return "", "", false, err
-	}
-	defer func() { _ = unix.Close(fd) }()
-	if realPath, err = os.Readlink("/proc/self/fd/" + strconv.Itoa(fd)); err != nil {
-		return "", "", false, err
-	}
-	n, notLink := unix.Readlinkat(fd, base, d.buffer[:])
-	return realPath, string(d.buffer[:max(n, 0)]), !errors.Is(notLink, unix.ENOENT), nil
 }

@@ -9,6 +9,8 @@ package witness
 import (
 	"os"
 	"strconv"
+
+	"golang.org/x/sys/unix"
 )
 
 // Op is a kind of change.
@@ -25,6 +27,8 @@ const (
 	Alias
 	// Chmod changes Path's mode.
 	Chmod
+	// Nest makes a mount namespace, in which a path may lead elsewhere than it seems to.
+	Nest
 	// Unknown is a call whose effect on files cannot be followed.
 	Unknown
 	// Listen asks for a seccomp listener. It fails, since Linux allows a process only one.
@@ -35,8 +39,29 @@ const (
 type Change struct {
 	Op         Op
 	Path, From string
+	// Folder is the one that holds Path for the caller.
+	Folder Inode
 	// Pid is the thread that waits.
 	Pid int
+}
+
+// Inode tells one file from another, by whatever path it is reached.
+type Inode struct{ Device, Number uint64 }
+
+// InodeAt is zero for what is absent, and follows no link at the end.
+func InodeAt(path string) Inode {
+	var info unix.Stat_t
+	_ = unix.Lstat(path, &info)
+	return inodeOf(info)
+}
+
+func inodeOf(info unix.Stat_t) Inode {
+	return Inode{uint64(info.Dev), info.Ino} //nolint:unconvert // its type differs between systems
+}
+
+// Covered reports whether the caller finds another file at Path than this process does.
+func (c Change) Covered() bool {
+	return InodeAt("/proc/"+strconv.Itoa(c.Pid)+"/root"+c.Path) != InodeAt(c.Path)
 }
 
 // Confined reports whether the caller has other mounts than this process. One that
