@@ -11,8 +11,8 @@ import (
 // loginsInFolders are the files of a secret folder that hold its logins.
 var loginsInFolders = []string{"credentials", "hosts.yml", "config.yml", "application_default_credentials.json"}
 
-// SecretFiles returns the text of the project's .env and key files and of the
-// hidden logins, whose values a result must not repeat. templates holds the text of
+// SecretFiles returns the text of the project's .env and key files, of the hidden logins
+// and of the agents' MCP secrets, whose values a result must not repeat. templates holds the text of
 // the examples beside the .env files, whose values are no secret.
 func (s Spec) SecretFiles(ctx context.Context, env []string) (texts, templates []string) {
 	seen := disk{}
@@ -48,5 +48,11 @@ func (s Spec) SecretFiles(ctx context.Context, env []string) (texts, templates [
 		}
 		return sortedSet(texts)
 	}
-	return read(paths), read(examples)
+	texts = read(paths)
+	for _, path := range s.serverFiles(env, s.trees()...) {
+		if secrets := readServerFile(path).secrets; secrets != "" {
+			texts = append(texts, secrets)
+		}
+	}
+	return texts, read(examples)
 }

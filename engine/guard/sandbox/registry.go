@@ -88,7 +88,7 @@ func (d disk) read(path string) (text string, ok bool) {
 	return string(data), err == nil
 }
 
-// addSettings gives each package manager's file its stand-in. One that cannot be read or copied stays hidden.
+// addSettings gives each package manager's and agent's file its stand-in. One that cannot be read or copied stays hidden.
 func (l *layout) addSettings(env environment) {
 	for _, r := range registries {
 		lent, texts := slices.Contains(l.Lent, r.name), ""
@@ -97,21 +97,27 @@ func (l *layout) addSettings(env environment) {
 			if !ok || l.among(path, l.expand(l.Config.Hide)) || !lent && listed(r.logins, relativeTo(l.Home, path)) {
 				continue
 			}
-			file := l.disk.find(path).path
-			standIn := file
+			standIn := l.disk.find(path).path
 			texts += text
 			if !lent {
 				standIn = l.settingsOf(r, path, text, n == 0)
 			}
-			l.add(secret, path)
-			for i := range l.rules {
-				if l.rules[i].path == file {
-					l.rules[i].standIn = standIn
-				}
-			}
+			l.hideBehind(path, standIn)
 		}
 		if lent {
 			l.keepVariables(r, texts, env)
+		}
+	}
+	l.addServerFiles(env)
+}
+
+// hideBehind hides a file, and shows another in its place where that can be mounted.
+func (l *layout) hideBehind(path, standIn string) {
+	l.add(secret, path)
+	file := l.disk.find(path).path
+	for i := range l.rules {
+		if l.rules[i].path == file {
+			l.rules[i].standIn = standIn
 		}
 	}
 }
