@@ -31,8 +31,14 @@ func matches(name, pattern string) bool {
 func namesSecret(name string) bool {
 	// Git refuses to run with one of its numbered keys missing.
 	return !strings.HasPrefix(name, "GIT_CONFIG_KEY_") &&
-		(anyOf(strings.Contains, name, "TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "APIKEY", "CREDENTIAL") ||
+		(anyOf(strings.Contains, name, "TOKEN", "SECRET", "PASSWORD", "PASSWD", "_KEY", "APIKEY", "CREDENTIAL", "PASSPHRASE") ||
 			anyOf(strings.HasSuffix, name, "_PWD", "_DSN", "_WEBHOOK", "_WEBHOOK_URL", "_PAT"))
+}
+
+// hintsAtSecret reports whether a name is one that switches have too, as SKIP_AUTH is. Its value decides.
+func hintsAtSecret(name, value string) bool {
+	return len(value) >= minSecret && distinctive(value) && (name == "BW_SESSION" || strings.HasPrefix(name, "OP_SESSION_") ||
+		anyOf(strings.HasSuffix, name, "_PASS", "PGPASS", "SSHPASS", "DBPASS", "_PW", "_AUTH", "_AUTH_CONFIG", "_AUTH_IDENT", "_JWT", "_COOKIE", "_CONNECTION_STRING"))
 }
 
 // passwordIn finds the password of a URL. It does not parse, since real
@@ -56,7 +62,7 @@ func dropped(name, value string, cfg config.SandboxEnv) bool {
 		return false
 	default:
 		return namesSecret(upper) || anyOf(strings.HasPrefix, upper, "AWS_", "AZURE_", "GH_", "GITHUB_", "VAULT_") ||
-			slices.Contains(handles, name) || passwordIn(value) != ""
+			hintsAtSecret(upper, value) || slices.Contains(handles, name) || passwordIn(value) != ""
 	}
 }
 
@@ -85,9 +91,9 @@ func SecretValues(env []string, cfg config.Sandbox) (values []string) {
 			continue
 		}
 		upper := strings.ToUpper(name)
-		describes := anyOf(strings.HasSuffix, upper, "_FILE", "_PATH", "_DIR", "_NAME", "_TYPE", "_URI", "_ENDPOINT", "_HELPER", "_STORE", "_BACKEND") ||
+		describes := anyOf(strings.HasSuffix, upper, "_FILE", "_PATH", "_DIR", "_NAME", "_TYPE", "_URI", "_ENDPOINT", "_HELPER", "_STORE", "_BACKEND", "_BINDINGS") ||
 			strings.HasSuffix(upper, "_URL") && !strings.Contains(upper, "WEBHOOK")
-		if (namesSecret(upper) && !describes || anyOf(matches, name, cfg.Env.Remove...)) && distinctive(value) {
+		if (namesSecret(upper) && !describes || hintsAtSecret(upper, value) || anyOf(matches, name, cfg.Env.Remove...)) && distinctive(value) {
 			values = append(values, value)
 		}
 	}

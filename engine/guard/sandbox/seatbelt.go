@@ -63,7 +63,7 @@ func (l *layout) seatbelt() []string {
 	for _, r := range l.rules {
 		where := p.path("subpath", r.path)
 		switch {
-		case r.kind.hidden() && r.standIn != r.path:
+		case r.kind.hidden() && r.standIn != r.path, r.kind == filtered:
 			p.addf("(deny file-read-data file-read-xattr file-write* file-link %s)", where)
 			p.addf("(deny network-outbound (remote unix-socket %s))", where)
 		case r.kind.writable():

@@ -1,12 +1,16 @@
 package sandbox
 
 import (
-	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"jig/engine/sys/chars"
+	"jig/engine/sys/fspath"
+	"jig/engine/sys/store"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -28,68 +32,71 @@ func (s Spec) Unset(env []string) string {
 	return "unset " + strings.Join(names, " ") + "; "
 }
 
-// maxStartupFiles bounds what each command pays for a shell framework's many files.
-const maxStartupFiles = 32
+const startupVersion = 1
 
-// sourced matches `. FILE` and `source FILE` for a file that is named from home.
-var sourced = chars.Pattern(`(?:^|[\s;&])(?:\.|source)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?/([\w./-]+)["\s;]`)
-
-// startupFiles lists those of bash and zsh, and the files in home that they source.
-func (s Spec) startupFiles(seen disk, env environment) []string {
-	paths := slices.Concat(below(cmp.Or(env.get("ZDOTDIR"), s.Home), ".zshenv", ".zprofile", ".zshrc"), below(s.Home, ".profile", ".bash_profile", ".bashrc"))
-	for i := 0; i < len(paths); i++ {
-		text, _ := seen.read(paths[i])
-		for line := range strings.Lines(text + "\n") {
-			if !anyOf(strings.Contains, line, ". ", "source") {
-				continue
-			}
-			for _, match := range sourced().FindAllStringSubmatch(line, -1) {
-				if path := filepath.Join(s.Home, match[1]); len(paths) < maxStartupFiles && !slices.Contains(paths, path) {
-					paths = append(paths, path)
-				}
-			}
-		}
-	}
-	return paths
+// startup is what a reading of all the start-up files found. A shell framework has
+// too many to read for each command, so a command only checks that none has changed.
+type startup struct {
+	Version int `json:"v"`
+	// Stamps is keyed by each pattern that was followed, and stands for the files that it matched.
+	Stamps map[string]uint64 `json:"stamps"`
+	// StandIns is keyed by the files that hold secrets. It is "" for one whose stand-in could not be written.
+	StandIns map[string]string `json:"standIns"`
 }
 
-// addStartupFiles shows each of those without the assignments of such variables.
+func (known startup) holds() bool {
+	for pattern, stamp := range known.Stamps {
+		if _, now, _ := filesMatching(pattern, time.Time{}); now != stamp {
+			return false
+		}
+	}
+	for _, standIn := range known.StandIns {
+		if !fspath.Exists(standIn) {
+			return false
+		}
+	}
+	return true
+}
+
+// startupStandIns returns the stand-in for each start-up file that holds a secret.
+func (s Spec) startupStandIns(env environment) map[string]string {
+	reader := newStartupReader(s, env)
+	file := filepath.Join(s.Scratch, foundDir, digest(fmt.Sprint("startup", reader.variables, s.Config.Env))+".json")
+	var known startup
+	if store.ReadJSON(file, startupVersion, &known) == nil && known.Stamps != nil && known.holds() {
+		return known.StandIns
+	}
+	known = startup{startupVersion, reader.stamps, map[string]string{}}
+	reader.readAll()
+	for path, text := range reader.texts {
+		if shown := s.withoutSecrets(filepath.Base(path), text); shown != text {
+			standIn, err := s.standIn(shown)
+			if err != nil {
+				standIn = ""
+			}
+			known.StandIns[path] = standIn
+		}
+	}
+	if data, err := json.Marshal(known); err == nil && reader.settled && filepath.IsAbs(s.Scratch) {
+		_ = writeUnsynced(file, data) // else the next command reads them again
+	}
+	return known.StandIns
+}
+
+// startupFiles lists the start-up files that hold secrets.
+func (s Spec) startupFiles(_ disk, env environment) []string {
+	return slices.Collect(maps.Keys(s.startupStandIns(env)))
+}
+
+// addStartupFiles shows each of those without its secrets.
 func (l *layout) addStartupFiles(env environment) {
-	for _, path := range l.startupFiles(l.disk, env) {
-		text, _ := l.disk.read(path)
-		if shown := l.withoutSecrets(filepath.Base(path), text); shown != text {
-			if standIn, err := l.standIn(shown); err == nil {
-				l.rules = append(l.rules, rule{place: l.disk.find(path), kind: filtered, standIn: standIn})
-			}
+	for path, standIn := range l.startupStandIns(env) {
+		switch p := l.disk.find(path); {
+		case within(p.path, l.Root) && !within(l.Home, l.Root): // git would commit the stand-in
+		case standIn == "":
+			l.add(secret, path)
+		default:
+			l.rules = append(l.rules, rule{place: p, kind: filtered, standIn: standIn})
 		}
 	}
-}
-
-// withoutSecrets takes a script that it cannot parse one line at a time.
-func (s Spec) withoutSecrets(name, text string) string {
-	language := syntax.LangBash
-	if strings.HasPrefix(name, ".z") || strings.HasSuffix(name, ".zsh") {
-		language = syntax.LangZsh
-	}
-	file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(text), "")
-	if err != nil {
-		lines := slices.Collect(strings.Lines(text))
-		for i := 0; len(lines) > 1 && i < len(lines); i++ {
-			lines[i] = s.withoutSecrets(name, lines[i])
-		}
-		return strings.Join(lines, "")
-	}
-	var assigned []*syntax.Assign
-	syntax.Walk(file, func(n syntax.Node) bool {
-		a, ok := n.(*syntax.Assign)
-		if !ok || a.Name == nil || a.Value == nil || !dropped(a.Name.Value, text[a.Value.Pos().Offset():a.Value.End().Offset()], s.Config.Env) {
-			return true
-		}
-		assigned = append(assigned, a)
-		return false
-	})
-	for _, a := range slices.Backward(assigned) {
-		text = text[:a.Pos().Offset()] + "JIG_HIDDEN=1" + text[a.End().Offset():]
-	}
-	return text
 }
