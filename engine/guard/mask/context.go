@@ -19,8 +19,10 @@ type lineState struct {
 	// data is one more than the indent of the "data:" that the line is under, as in
 	// a Kubernetes secret, and entries that of the block's own entries.
 	data, entries int
-	// named is set after "name: DB_PASSWORD", and loose after a line of a key's body.
-	named, loose bool
+	// named is how many more lines may hold the value for a "name: DB_PASSWORD".
+	named int
+	// open is set after a secret's name that ends its line, and loose after a line of a key's body.
+	open, loose bool
 	// armoured is set between BEGIN and END, where the marker says what the lines are.
 	armoured bool
 }
@@ -58,8 +60,8 @@ func marginOf(line string) int {
 
 // line returns the secret in one line, if from is less than to.
 func (l *lineState) line(line string, indent int) (from, to int, gone string) {
-	named, loose := l.named, l.loose
-	l.named, l.loose = false, false
+	named, open, loose := l.named, l.open, l.loose
+	l.named, l.open, l.loose = max(0, named-1), endsInName(line), false
 	if l.data > indent {
 		l.data = 0
 	}
@@ -74,19 +76,32 @@ func (l *lineState) line(line string, indent int) (from, to int, gone string) {
 			return 0, len(line), redactedKey
 		}
 	}
+	if open {
+		if from, to = valueAlone(line); from < to {
+			return from, to, redactedSecret
+		}
+	}
+	return l.entry(line, indent, named > 0)
+}
+
+// entry returns the secret in a line of the form "key: value".
+func (l *lineState) entry(line string, indent int, named bool) (from, to int, gone string) {
 	colon := strings.IndexByte(upTo(line, 2*maxSecretName), ':')
 	if colon < 0 {
+		l.named = 0
 		return 0, 0, ""
 	}
-	key := strings.Trim(line[:colon], `"`)
+	key := strings.Trim(line[:colon], `{"`)
 	from = skip(line, colon+1, func(b byte) bool { return b == ' ' || isQuote(b) })
 	value := strings.TrimRight(line[from:], `"',`)
 	switch {
 	case key == "data" && (value == "" || value == "{"):
 		l.data, l.entries = indent+1, 0
-	case key == "name":
-		l.named = len(value) <= maxSecretName && all(value, isDotted) && namesSecret(value)
-	case key == "value" && named && all(value, inValue) && isGenerated(upTo(value, maxSample), true):
+	case listed(" name Name key Key ParameterKey OptionName ", key):
+		if l.named = 0; len(value) <= maxSecretName && all(value, func(b byte) bool { return isDotted(b) || b == '/' }) && namesSecret(value) {
+			l.named = 3
+		}
+	case named && listed(" value Value ParameterValue ", key) && all(value, inValue) && isGenerated(upTo(value, maxSample), true):
 		return from, from + len(value), redactedSecret
 	}
 	if l.data > 0 && indent >= l.data && l.entries == 0 {
@@ -144,7 +159,7 @@ func (l lineState) pending(line string) int {
 	if !l.armoured && len(line)-text <= 71 && all(line[text:], isBase64) {
 		return text
 	}
-	if l.named || l.data > 0 || strings.Contains(line, `"data":{"`) {
+	if l.named > 0 || l.open || l.data > 0 || strings.Contains(line, `"data":{"`) {
 		return skipBack(line, len(line), inValue)
 	}
 	return len(line)

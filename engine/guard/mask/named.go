@@ -14,15 +14,20 @@ const (
 	// maxSample is how much of a value is judged, which keeps the scan linear.
 	maxSample     = 96
 	maxSecretName = 64
+	// maxGap is how far a value may stand from its name, as in aligned columns.
+	maxGap = 64
 
-	secretWords = " password passwd pwd pass pw passphrase secret token credential credentials creds auth pat dsn "
+	secretWords = " password passwd pwd pass pw passphrase secret token credential credentials creds auth pat dsn psk" +
+		" dbpass sshpass pgpass rootpw bindpw requirepass masterauth "
 	// keyOwners make a key a secret one. A bare key is mostly a map's.
 	keyOwners = " api access secret private priv signing encryption encrypt master license licence client app application auth account" +
-		" service admin session write deploy subscription hmac jwt aes shared storage functions consumer ingest server webhook "
+		" service admin session write deploy subscription hmac jwt aes shared storage functions consumer ingest server webhook" +
+		" preshared unseal recovery "
 	// describers end a name that is about a secret, and does not hold one.
 	describers = " name names id ids uuid file filename path dir url uri type kind hash hashed digest sha checksum fingerprint thumbprint ref arn" +
 		" prefix suffix header field regex regexp pattern format length len count version endpoint address addr at time date user username" +
-		" email host domain label hint error message method mode scope salt class selector identifier stdin "
+		" email host domain label hint error message method mode scope salt class selector identifier stdin" +
+		" region provider bucket algorithm issuer audience ttl expiry lifetime "
 	// publicWords anywhere in a name say that its value may be shown.
 	publicWords = " public publishable pub page next continuation cursor sync idempotency cancellation hashed encrypted "
 )
@@ -30,7 +35,7 @@ const (
 // assignment returns where the value starts that the mark at i gives a secret's name, or -1.
 // quoted is set if the value is in quotes, and bare if it follows an = with no space, as in a .env file.
 func assignment(s string, i int) (start int, quoted, bare bool) {
-	start = skip(upTo(s, i+24), i+1, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `=>\`) })
+	start = afterLeadIn(s, skip(upTo(s, i+maxGap), i+1, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `=>\`) }))
 	if at(s, start-1) == '\\' && start < len(s) { // an escape such as \n, and no quote's
 		return -1, false, false
 	}
@@ -41,10 +46,17 @@ func assignment(s string, i int) (start int, quoted, bare bool) {
 	end := i
 	// Such a word stands between a name and its value, as in `apiKey: string =` or `name="token" value=`.
 	for range 2 {
-		end = skipBack(s, end, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `\]`) })
+		end = skipBack(s, end, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `\]?`) })
 		floor := max(0, end-maxSecretName)
 		from := floor + skipBack(s[floor:], end-floor, isDotted)
+		if s[i] == ':' && strings.EqualFold(s[from:end], "key") && at(s, from-1) == ' ' { // as in "API key:"
+			from = floor + skipBack(s[floor:], max(0, from-1-floor), isLetter)
+		}
 		name := s[from:end]
+		if s[i] == ':' && name == "is" {
+			end = from
+			continue
+		}
 		if name != "value" && name != "string" && name != "str" {
 			// The end of a path or of a placeholder, or a closing tag, names nothing.
 			if !namesSecret(name) || insidePlaceholder(s, from, end) || s[i] == '>' && at(s, from-1) == '/' ||
@@ -58,12 +70,27 @@ func assignment(s string, i int) (start int, quoted, bare bool) {
 	return -1, false, false
 }
 
+// afterLeadIn steps over what a language puts between a mark and its value: b'…', CDATA, or a YAML anchor.
+func afterLeadIn(s string, i int) int {
+	switch b := at(s, i); {
+	case oneOf(b, "brN") && isQuote(at(s, i+1)):
+		return i + 2
+	case b == '<' && strings.HasPrefix(s[i:], "<![CDATA["):
+		return i + len("<![CDATA[")
+	case b == '&' && at(s, i-1) == ' ':
+		if end := skip(upTo(s, i+maxGap), i+1, isWord); end > i+1 && at(s, end) == ' ' {
+			return skip(upTo(s, end+2), end+1, isQuote)
+		}
+	}
+	return i
+}
+
 func inValue(b byte) bool { return b > ' ' && b < 0x7f && !isQuote(b) && b != '\\' }
 
 // namedValue finds the secret that the mark at i gives a name.
 func namedValue(s string, i int) (e edit, ok bool) {
 	// Most values are short, and that is quicker to see than what their name means.
-	first := skip(upTo(s, i+24), i+1, func(b byte) bool { return !inValue(b) && b != '\n' || b == '=' || b == '>' })
+	first := afterLeadIn(s, skip(upTo(s, i+maxGap), i+1, func(b byte) bool { return !inValue(b) && b != '\n' || b == '=' || b == '>' }))
 	if skip(upTo(s, first+minNamed), first, inValue) < first+minNamed {
 		return e, false
 	}
@@ -211,14 +238,6 @@ func optionValue(s string, i int) (e edit, ok bool) {
 	return e, false
 }
 
-// netrcValue finds the secret after a word that ends at i, as in a .netrc's "password VALUE".
-func netrcValue(s string, i int) (e edit, ok bool) {
-	if at(s, i) != ' ' {
-		return e, false
-	}
-	return valueAt(s, i+1, false, false, false)
-}
-
 // loginOption finds the password in "-u name:password", whose option ends at i.
 func loginOption(s string, i int) (e edit, ok bool) {
 	start := skip(upTo(s, i+3), i, func(b byte) bool { return b == ' ' || isQuote(b) })
@@ -232,11 +251,16 @@ func loginOption(s string, i int) (e edit, ok bool) {
 // pendingNamed returns where an unfinished line ends in a value that may turn out to be a named secret.
 func pendingNamed(s string) int {
 	word := skipBack(s, len(s), func(b byte) bool { return !isSpace(b) })
-	before := strings.ToLower(s[max(0, word-maxSecretName):word])
-	if strings.HasSuffix(before, "password ") || strings.HasSuffix(before, "-u ") || strings.HasSuffix(before, "--user ") {
-		return word
+	// Whatever would make a secret of a random ending may make one of the real ending.
+	const ending = "q7Zk2Lm9Xw4Rt8Bv3Ny6Jc5Hd1Fp"
+	if from := max(0, word-maxCommand); word < len(s) && len(s)-from < maxAuthority {
+		for _, e := range findByShape(s[from:]+ending, nil) {
+			if e.text == redactedSecret && from+e.start < len(s) && from+e.end > len(s) {
+				return from + e.start
+			}
+		}
 	}
-	for i := max(0, word-24, len(s)-maxHeld); i < len(s); i++ {
+	for i := max(0, word-maxGap, len(s)-maxHeld); i < len(s); i++ {
 		if oneOf(s[i], "=:>,( ") {
 			if start, _, _ := assignment(s, i); start >= word {
 				return start

@@ -58,7 +58,14 @@ func pendingValue(s string, st state) int {
 			if colon := strings.IndexByte(s[authority:], ':'); colon >= 0 && all(s[authority:], inAuthority) {
 				return authority + colon + 1
 			}
+			if name, _, _ := strings.Cut(s[authority:], "@"); all(name, isWord) && all(s[authority:], inAuthority) {
+				return authority
+			}
 		}
+	}
+	// As in name:password@tcp(
+	if _, rest, _ := strings.Cut(s[word:], ":"); isAlnum(at(rest, 0)) && all(rest, inValue) {
+		return len(s) - len(rest)
 	}
 	return len(s)
 }

@@ -48,12 +48,16 @@ func findByShape(s string, edits []edit) []edit {
 			end := skip(s, i+1, isAlnum)
 			if e, ok := w.secretAt(i, end); ok {
 				edits, end = append(edits, e), max(end, e.end)
+			} else {
+				w.placed(i, end)
 			}
 			i = end
 		case b == ':' && (strings.HasPrefix(s[i:], "://") || strings.HasPrefix(s[i:], `:\/\/`)):
 			i = skip(s, i+1, func(b byte) bool { return b == '/' || b == '\\' })
 			if e, ok := urlPassword(s, i); ok {
 				edits = append(edits, e)
+			} else {
+				w.add(i, urlToken)
 			}
 		case b == '\\' || b == '%' || b == '[':
 			i += max(1, escapeLen(s, i))
@@ -130,8 +134,6 @@ func afterKeyword(s string, i, end int) (edit, bool) {
 		return bearer(s, end)
 	case (is("password") || is("passwd") || is("pwd")) && oneOf(at(s, i-1), "?&"):
 		return queryPassword(s, end)
-	case is("password"):
-		return netrcValue(s, end)
 	case is("secretaccesskey"):
 		return awsSecret(s, end)
 	case is("secret") && hasPrefixFold(s[end:], "_access_key"):
