@@ -47,6 +47,7 @@ func (l *Loader) At(at work.Place) (config.Config, *gate.Policy) {
 }
 
 func (l *Loader) build(cfg config.Config) (config.Config, *gate.Policy) {
+	l.hideReferred(&cfg)
 	machine := gate.Machine{
 		Home: l.Dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink,
 		ConfigDir: l.Dirs.Config, StateDir: l.Dirs.State, RuntimeDir: l.Dirs.Runtime, Placeholders: mask.Placeholders,
