@@ -83,7 +83,7 @@ func accessOf(program string) *access {
 	return nil
 }
 
-// helperAccess is kitOf, and also knows what only jig itself starts.
+// helperAccess is accessOf, and also knows what only jig itself starts.
 func helperAccess(name string) *access {
 	switch name {
 	case "gpg":

@@ -42,7 +42,7 @@ func (l *lease) checkCall(ctx context.Context, k access, c call) error {
 			return err
 		}
 	}
-	return l.checkScripts(program, args)
+	return cmp.Or(l.checkScripts(program, args), l.checkForgeHost(ctx, c))
 }
 
 func (l *lease) checkOption(k access, arg string) error {
