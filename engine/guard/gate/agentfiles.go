@@ -55,6 +55,7 @@ func (s *fileSystem) instructionFolder(t touch) (found string) {
 	}
 	for _, name := range t.reals {
 		// A skill's folder can hold a plugin, whose hooks would run.
+		name = strings.TrimSuffix(strings.TrimSuffix(name, "/.gitignore"), "/.gitkeep")
 		if found = s.folderAmong(name, patterns); found == "" || strings.Contains(name[len(found):], "/.") {
 			return ""
 		}
@@ -90,6 +91,10 @@ func (c *evaluation) exceptions(s *subject) (opens, shows []string) {
 		t := c.fs.touch(s, file)
 		if p, how := t.find(c.fs.allSecret()); how == inside && c.fs.publicKey(t, p) {
 			shows = append(shows, t.reals[0])
+			if t.globs && c.machine.Glob != nil {
+				matched, _ := c.machine.Glob(t.reals[0]) // the sandbox passes over a link among them
+				shows = append(shows, matched...)
+			}
 		} else if dir := c.fs.ownFolder(t) + c.fs.instructionFolder(t); t.changes() && dir != "" {
 			opens = append(opens, dir)
 		}

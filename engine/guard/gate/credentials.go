@@ -10,8 +10,8 @@ import (
 )
 
 // credentials asks before a project's own secrets are read into a conversation.
-func (s *fileSystem) credentials(t touch) concern {
-	if t.Access != shell.Reads {
+func (s *fileSystem) credentials(sub *subject, t touch) concern {
+	if t.Access != shell.Reads || s.loadsOwnEnv(sub, t) {
 		return concern{}
 	}
 	for _, name := range t.names {
@@ -23,6 +23,13 @@ func (s *fileSystem) credentials(t touch) concern {
 		}
 	}
 	return concern{}
+}
+
+// loadsOwnEnv reports whether a worker only sources a file of its own worktree, as any of its programs may.
+func (s *fileSystem) loadsOwnEnv(sub *subject, t touch) bool {
+	sources := sub.tool == models.ToolBash && len(sub.Argv) == 2 && (sub.Argv[0] == "source" || sub.Argv[0] == ".")
+	return sources && strings.Contains(path.Base(t.Path), ".env") && !t.Computed && !t.globs &&
+		s.at.Checkpointed && s.root() != s.checkout() && s.inWorktree(t.reals[0])
 }
 
 // globsCredentials reports whether a glob matches one of the usual credential files. A bare * does not count.

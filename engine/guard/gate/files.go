@@ -63,7 +63,7 @@ func (s *fileSystem) inspect(sub *subject) (worst concern) {
 		}
 		c := s.protection(sub, t)
 		if c.decision != models.Deny {
-			c = worse(c, worse(s.checkWorktree(t), s.credentials(t)))
+			c = worse(c, worse(s.checkWorktree(t), s.credentials(sub, t)))
 		}
 		worst = worse(worst, c)
 		if c.decision == models.Deny {

@@ -1,6 +1,6 @@
 // Package gate decides whether a tool call is allowed, asked about or denied.
 // It is a pure function of the call and the policy: the disk is reached only
-// through Machine.Readlink, and nothing is kept from one call to the next.
+// through Machine.Readlink and Glob, and nothing is kept from one call to the next.
 package gate
 
 import (
@@ -22,6 +22,8 @@ type Machine struct {
 	Getenv     func(string) string
 	// Readlink is os.Readlink. Its errors also tell whether a file exists.
 	Readlink func(string) (string, error)
+	// Glob, if set, is filepath.Glob. It decides nothing, and only names the files that a sandbox must show.
+	Glob func(string) ([]string, error)
 	// ConfigDir, StateDir and RuntimeDir are jig's own, and are guarded.
 	ConfigDir, StateDir, RuntimeDir string
 	// Mirrors, if set, holds the repositories that other machines have sent, and is guarded too.

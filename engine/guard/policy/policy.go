@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"path/filepath"
 
 	"jig/config"
 	"jig/engine/agent/registry"
@@ -49,7 +50,7 @@ func (l *Loader) At(at work.Place) (config.Config, *gate.Policy) {
 func (l *Loader) build(cfg config.Config) (config.Config, *gate.Policy) {
 	l.hideReferred(&cfg)
 	machine := gate.Machine{
-		Home: l.Dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink,
+		Home: l.Dirs.Home, Temp: os.TempDir(), Getenv: os.Getenv, Readlink: os.Readlink, Glob: filepath.Glob,
 		ConfigDir: l.Dirs.Config, StateDir: l.Dirs.State, RuntimeDir: l.Dirs.Runtime, Placeholders: mask.Placeholders,
 		SharedName: l.Agents.SharedName,
 	}
