@@ -50,8 +50,9 @@ func (s Spec) maySetSecret(line string) bool {
 	return false
 }
 
+// isSecret takes words under a name in lower case for a library's own, as in tokens="plain extended".
 func (s Spec) isSecret(name, value string) bool {
-	return len(SecretValues([]string{name + "=" + value}, s.Config)) > 0
+	return (name == strings.ToUpper(name) || strings.ContainsAny(value, "0123456789")) && len(SecretValues([]string{name + "=" + value}, s.Config)) > 0
 }
 
 func (s Spec) withoutLiterals(line string) string {

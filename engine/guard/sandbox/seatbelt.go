@@ -66,6 +66,10 @@ func (l *layout) seatbelt() []string {
 		case r.kind.hidden() && r.standIn != r.path, r.kind == filtered:
 			p.addf("(deny file-read-data file-read-xattr file-write* file-link %s)", where)
 			p.addf("(deny network-outbound (remote unix-socket %s))", where)
+			// Yarn 1 also reads each .npmrc above the worktree, and stops at one that it can see but not open.
+			if r.standIn != "" && strings.HasSuffix(r.path, "npmrc") && slices.ContainsFunc(l.pointers, func(entry string) bool { return strings.HasSuffix(entry, "="+r.standIn) }) {
+				p.addf("(deny file-read-metadata file-test-existence %s)", where)
+			}
 		case r.kind.writable():
 			p.addf("(allow file-write* file-link %s)", where)
 		default:

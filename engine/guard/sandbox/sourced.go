@@ -160,7 +160,9 @@ func (r *startupReader) source(pattern string) {
 	}
 	dir, name := filepath.Split(filepath.Clean(pattern))
 	guessed := strings.Contains(pattern, unknown)
-	if !filepath.IsAbs(dir) || guessed && within(r.home, filepath.Clean(dir)) && strings.Trim(name, "."+unknown) == "" {
+	// No guess is worth a search of home, or of several levels of folders.
+	top, _, _ := strings.Cut(strings.TrimPrefix(dir+name, r.home+"/"), "/")
+	if !filepath.IsAbs(dir) || strings.Count(dir, unknown) > 1 || top == "**" || strings.Contains(top, unknown) && strings.Trim(top, "."+unknown) == "" {
 		return
 	}
 	pattern = strings.ReplaceAll(dir+name, unknown, "*")
@@ -176,7 +178,7 @@ func (r *startupReader) source(pattern string) {
 		if _, done := r.texts[path]; done || len(r.texts) >= maxStartupFiles {
 			continue
 		}
-		if text, ok := r.disk.read(path); ok && !strings.Contains(text, "\x00") {
+		if text, ok := r.disk.read(path); ok {
 			outer := r.file
 			r.texts[path], r.file = text, path
 			r.read(respelled(text))
@@ -215,6 +217,10 @@ func globbed(pattern string) (paths []string) {
 	}
 	name := filepath.Base(pattern)
 	for _, dir := range globbed(filepath.Dir(pattern)) {
+		if !strings.ContainsAny(name, "*?[") {
+			paths = append(paths, filepath.Join(dir, name))
+			continue
+		}
 		for _, entry := range firstEntries(dir, maxStartupFiles) {
 			if matches(entry.Name(), name) && (name[0] == '.' || entry.Name()[0] != '.') {
 				paths = append(paths, filepath.Join(dir, entry.Name()))

@@ -69,7 +69,7 @@ func TestAFileThatIsOnlyNamedIsLeftAlone(t *testing.T) {
 }
 
 func TestAStartupFileLosesOnlyItsSecrets(t *testing.T) {
-	const library = "get() {\n  local token=$1 AWS_REGION=eu-west-1\n  GH_TOKEN=\"$token\" gh\n}\nexport EDITOR=vi SKIP_AUTH=true\n"
+	const library = "get() {\n  local token=$1 tokens='whitespace standard' AWS_REGION=eu-west-1\n  GH_TOKEN=\"$token\" gh\n}\nexport EDITOR=vi SKIP_AUTH=true\n"
 	for _, c := range [][3]string{
 		{".bashrc", "export A=1 GH_TOKEN=$(gh auth token)\nDB_PASS='§'\n", "export A=1 JIG_HIDDEN=1\nJIG_HIDDEN=1\n"},
 		{".bashrc", "# export OLD_TOKEN=§\nalias d='A=1 API_KEY=§ deploy'\n", "# export OLD_TOKEN=\nalias d='A=1 API_KEY= deploy'\n"},
@@ -148,4 +148,12 @@ func BenchmarkStartupFiles(b *testing.B) {
 			s.startupStandIns(nil)
 		}
 	})
+}
+
+func TestSeatbeltClosesWhatItCannotShowWithoutSecrets(t *testing.T) {
+	s := homeWith(t, map[string]string{".zshenv": "export API_TOKEN=" + planted, ".npmrc": "_auth=" + planted, ".yarnrc.yml": "npmAuthToken: " + planted})
+	_, filled := profileOf(s)
+	testkit.Contains(t, filled, "(deny file-read-data file-read-xattr file-write* file-link (subpath ~/.zshenv))", "file-test-existence (subpath ~/.npmrc))")
+	// A tool that has no stand-in must stop, rather than go on without its settings.
+	testkit.Equal(t, "the files that seem absent", strings.Count(filled, "file-test-existence"), 1)
 }
