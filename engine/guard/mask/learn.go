@@ -16,7 +16,7 @@ func Learn(texts, templates []string) (values []string) {
 		for _, e := range merged(findByShape(text, nil)) {
 			found = append(found, text[e.start:e.end])
 		}
-		for line := range strings.Lines(text) {
+		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 			found = append(found, namedIn(strings.TrimSpace(line))...)
 		}
 		found = slices.DeleteFunc(found, func(value string) bool {
@@ -46,11 +46,12 @@ func namedIn(line string) (values []string) {
 			continue
 		}
 		ends := " \t"
-		if quoted {
+		switch {
+		case quoted:
 			ends = line[start-1 : start]
-		} else if line[i] == '>' {
+		case line[i] == '>':
 			ends = "<]"
-		} else if strings.ContainsAny(line[:i], "\"'") { // inside a quoted connection string
+		case strings.ContainsAny(line[:i], "\"'"): // inside a quoted connection string
 			ends = " \t;\"'"
 		}
 		// Only a password is made of words. AUTH_BACKEND may name a class.

@@ -43,6 +43,14 @@ func assignment(s string, i int) (start int, quoted, bare bool) {
 	if (s[i] == ',' || s[i] == '(') && !quoted || s[i] == ',' && !isQuote(at(s, i-1)) || start < len(s) && !inValue(s[start]) {
 		return -1, false, false
 	}
+	if !followsSecretName(s, i) {
+		return -1, false, false
+	}
+	return start, quoted, bare
+}
+
+// followsSecretName reports whether a secret's name stands before the mark at i.
+func followsSecretName(s string, i int) bool {
 	end := i
 	// Such a word stands between a name and its value, as in `apiKey: string =` or `name="token" value=`.
 	for range 2 {
@@ -52,22 +60,14 @@ func assignment(s string, i int) (start int, quoted, bare bool) {
 		if s[i] == ':' && strings.EqualFold(s[from:end], "key") && at(s, from-1) == ' ' { // as in "API key:"
 			from = floor + skipBack(s[floor:], max(0, from-1-floor), isLetter)
 		}
-		name := s[from:end]
-		if s[i] == ':' && name == "is" {
-			end = from
-			continue
-		}
-		if name != "value" && name != "string" && name != "str" {
+		if name := s[from:end]; name != "value" && name != "string" && name != "str" && (name != "is" || s[i] != ':') {
 			// The end of a path or of a placeholder, or a closing tag, names nothing.
-			if !namesSecret(name) || insidePlaceholder(s, from, end) || s[i] == '>' && at(s, from-1) == '/' ||
-				s[i] == '(' && !mentions(name, "set", "with") || strings.HasSuffix(name, ".json") {
-				break
-			}
-			return start, quoted, bare
+			return namesSecret(name) && !insidePlaceholder(s, from, end) && (s[i] != '>' || at(s, from-1) != '/') &&
+				(s[i] != '(' || mentions(name, "set", "with")) && !strings.HasSuffix(name, ".json")
 		}
 		end = skipBack(s, from, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `:,\`) })
 	}
-	return -1, false, false
+	return false
 }
 
 // afterLeadIn steps over what a language puts between a mark and its value: b'…', CDATA, or a YAML anchor.

@@ -43,7 +43,7 @@ func TestWhatOnlyStandsInASecretsPlaceStays(t *testing.T) {
 
 func TestAChosenPasswordIsLearnedWhole(t *testing.T) {
 	for form, value := range map[string]string{
-		`DB_PASSWORD="§" # live`: "blue horse 22", "DB_PASSWORD='§'": `it"s2late\now`, "DB_PASSWORD = §": "sömmer2026x", "DB_PASSWORD=§\r": "correcthorsebattery",
+		`DB_PASSWORD="§" # live`: "blue horse 22", "DB_PASSWORD='§'": `it"s2late\now`, "DB_PASSWORD = §": "sömmer2026x", "# old\rDB_PASSWORD=§\rA=1": "correcthorsebattery",
 		"export A=1 DB_PASS=§;": "Blue!Horse", "machine a login b password §": "Summer2026x", "db:5432:*:app:§": "Summer2026x",
 		"<id>a</id><password>§</password>": "Summer2026x", "set -gx DB_PASSWORD §": "Summer2026x", `DB="Server=db;Password=§;Pooling=true"`: "Summer2026x",
 	} {
