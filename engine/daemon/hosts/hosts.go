@@ -111,6 +111,7 @@ func (hs *Hosts) link(ctx context.Context, name string) (*link.Link, error) {
 	c, err := hs.dial(ctx, name, entry)
 	if s.link = c.Link; err == nil { // no daemon keeps its policy up to date
 		hs.sendPolicies(ctx, s.link, hs.inUse(name, hs.recall(name).Rows))
+		_ = hs.withdrawFiles(ctx, s.link, name, entry) // the next spawn reports the same fault
 	}
 	return s.link, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"jig/config"
 	"jig/engine/sys/link"
 	"jig/engine/work/mirror"
 	"jig/models"
@@ -31,6 +32,19 @@ func (hs *Hosts) sendPolicies(ctx context.Context, l *link.Link, repos []models.
 	}
 }
 
+// withdrawFiles has a host that may not have the files of worktree.copy delete those that it was sent.
+// A change to its entry makes a new link, so once for each link is enough.
+func (hs *Hosts) withdrawFiles(ctx context.Context, l *link.Link, name string, entry config.Host) error {
+	var keys []string
+	for _, repo := range hs.Sent(name) {
+		keys = append(keys, mirror.Key(hs.Dirs, repo))
+	}
+	if entry.Copy || keys == nil {
+		return nil
+	}
+	return l.Call(ctx, "Mirrors.WithdrawFiles", nil, keys)
+}
+
 // inUse lists the repositories that have gone to a host, and that one of its workers is in.
 func (hs *Hosts) inUse(name string, rows []models.Worker) []models.Repo {
 	return slices.DeleteFunc(hs.Sent(name), func(repo models.Repo) bool {
@@ -41,6 +55,9 @@ func (hs *Hosts) inUse(name string, rows []models.Worker) []models.Repo {
 // keepPolicy sends each change of the policy to the host, for as long as the link lasts.
 func (f *follower) keepPolicy(s *session) {
 	hs, sent := f.pool.Hosts, map[string]string{}
+	if err := hs.withdrawFiles(s.live, s.Link, f.name, f.entry); errors.As(err, new(*link.Refusal)) {
+		f.pool.Log.Warn("a host could not delete the files of worktree.copy", "host", f.name, "error", err)
+	}
 	for ; s.live.Err() == nil; sleep(s.live, rereadEvery, nil) {
 		f.pool.mu.Lock()
 		rows := f.Rows

@@ -172,13 +172,13 @@ func (hs *Hosts) Upload(ctx context.Context, name, method string, value any, wri
 	}
 }
 
-// sendFiles sends what worktree.copy names, if the host's entry allows that.
+// sendFiles sends what worktree.copy names, if the host's entry allows that, and otherwise takes back what was sent.
 func (ws *Workers) sendFiles(ctx context.Context, name string, entry config.Host, repo models.Repo, cfg config.Config, report models.Reporter) error {
 	if !entry.Copy {
 		if worker.Copies(repo, cfg) {
 			report.Tell(models.StepWarning, "the files of worktree.copy stay here; to send them, set copy = true under [hosts.%s]", name)
 		}
-		return nil
+		return ws.Hosts.Call(ctx, name, "Mirrors.WithdrawFiles", nil, []string{mirror.Key(ws.Dirs, repo)})
 	}
 	dir, err := os.MkdirTemp(ws.Hosts.Folder(name), "copy")
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,8 @@ type Job struct {
 	Worktrees []string
 	// Started has a file for each worker on a host whose work is in it, with the policy that it started from. That holds too.
 	Started []string
+	// Hosts are those whose code is in it. It gets the files of worktree.copy only if all of them may have those.
+	Hosts []string
 	// Output, if set, receives what the check prints: redacted, and with no escape sequence.
 	Output io.Writer
 	// Again runs the check even if the tree has a result.
@@ -43,6 +46,8 @@ type Job struct {
 	// Begun, if set, is called once it is known that there is no result to reuse.
 	Begun func()
 }
+
+func (job Job) lenders() []string { return append(slices.Clone(job.Worktrees), job.Repo.Checkout) }
 
 // Result is how a check ended.
 type Result struct {
@@ -89,11 +94,14 @@ func (r Runner) Tree(ctx context.Context, job Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	results, asked := ResultsOf(r.Manager.Dirs, job.Repo), time.Now()
+	results, asked, recipe := ResultsOf(r.Manager.Dirs, job.Repo), time.Now(), Recipe(r.Config)
+	if r.withheldFrom(job) != "" {
+		recipe += " without copies"
+	}
 	reusable := func() (Result, bool) {
 		kept, found := results.read(tree)
 		kept.Cached = true
-		return kept.Result, found && results.holds(kept, r.Config) && (!job.Again || kept.Time.After(asked))
+		return kept.Result, found && kept.Recipe == recipe && results.holds(kept, r.Config) && (!job.Again || kept.Time.After(asked))
 	}
 	if res, ok := reusable(); ok {
 		return res, nil
@@ -122,6 +130,7 @@ func (r Runner) Tree(ctx context.Context, job Job) (Result, error) {
 	if kept.Tail, err = r.Manager.Redact(job.Repo.Checkout, kept.Tail); err != nil {
 		return Result{}, err
 	}
+	kept.Recipe = recipe
 	return kept.Result, results.write(tree, kept, r.Config)
 }
 
@@ -147,9 +156,12 @@ func (r Runner) run(ctx context.Context, job Job, out *output) (kept stored, err
 		kept.Lent = s.lent
 		kept.Result, err = s.setUp(ctx)
 		if err == nil && kept.Passed {
-			kept.Result, err = s.shell(ctx, r.Config.Land.Check, r.Limit)
+			kept.Result, err = s.shell(ctx, config.CheckKey, r.Config.Land.Check, r.Limit)
 		}
 		kept.Took, kept.Tail = time.Since(began), s.tail(out)
+		if host := r.withheldFrom(job); host != "" && !kept.Passed {
+			kept.Why += fmt.Sprintf(", and had no files of worktree.copy, since [hosts.%s] lacks copy = true", host)
+		}
 		return err
 	})
 	return kept, err
@@ -199,12 +211,25 @@ func (r Runner) inScratch(ctx context.Context, job Job, out *output, use func(*s
 	case missing != nil:
 		tell(out, "this runs in no sandbox: %v", missing)
 	}
-	s, err := claim(ctx, r.Manager.Dirs, job.Repo, func() { tell(out, "waiting for other checks to end") })
+	parent, host := Scratches(r.Manager.Dirs), r.withheldFrom(job)
+	if host != "" {
+		parent += withoutCopies
+		tell(out, "this runs without the files of worktree.copy, since [hosts.%s] lacks copy = true", host)
+	}
+	s, err := claim(ctx, r.Manager.Dirs, parent, job.Repo, func() { tell(out, "waiting for other checks to end") })
 	if err != nil {
 		return err
 	}
 	defer s.release()
-	lent, err := r.fill(ctx, job, s, out)
+	var withheld func(path string) bool
+	if host != "" {
+		var policy string
+		if withheld, policy, err = r.withhold(ctx, job, s); err != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("the files of worktree.copy could not be hidden: %w", err))
+		}
+		job.Started = append(slices.Clone(job.Started), policy)
+	}
+	lent, err := r.fill(ctx, job, s, withheld, out)
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("its files could not be checked out: %w", err))
 	}
@@ -222,15 +247,19 @@ func (s *session) setUp(ctx context.Context) (Result, error) {
 		return Result{Passed: true}, nil
 	}
 	tell(s.program.Output, "running %s", config.OnCreateKey)
-	res, err := s.shell(ctx, s.Config.Worktree.OnCreate, worker.SetUpTimeout)
+	res, err := s.shell(ctx, config.OnCreateKey, s.Config.Worktree.OnCreate, worker.SetUpTimeout)
 	if !res.Passed {
 		res.Why = "could not be set up: " + config.OnCreateKey + " " + res.Why
 	}
 	return res, err
 }
 
-func (s *session) shell(ctx context.Context, line string, limit time.Duration) (Result, error) {
-	return s.run(ctx, []string{"/bin/sh", "-c", line}, limit)
+func (s *session) shell(ctx context.Context, key, line string, limit time.Duration) (Result, error) {
+	res, err := s.run(ctx, []string{"/bin/sh", "-c", line}, limit)
+	if hint := config.UnseenCharacter(key, line); err == nil && !res.Passed && hint != "" {
+		tell(s.program.Output, "%s", hint)
+	}
+	return res, err
 }
 
 // run returns once the program, and all that it started, has ended.

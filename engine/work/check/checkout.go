@@ -14,14 +14,16 @@ import (
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
+	"jig/engine/work/worktree"
 	"jig/models"
 )
 
 const submoduleMode = "160000"
 
 // fill makes a scratch folder hold a job's commit, what a new worker would be given, and nothing else.
-func (r Runner) fill(ctx context.Context, job Job, s *scratch, out io.Writer) (lent, error) {
-	c := &checkout{git: r.Manager.Git, scratch: s, out: out, repo: job.Repo, lenders: append(slices.Clone(job.Worktrees), job.Repo.Checkout)}
+// If withheld is set, it gets no file of worktree.copy, and borrows none for which that is true.
+func (r Runner) fill(ctx context.Context, job Job, s *scratch, withheld func(path string) bool, out io.Writer) (lent, error) {
+	c := &checkout{git: r.Manager.Git, scratch: s, out: out, repo: job.Repo, lenders: job.lenders()}
 	var files listing
 	var loans []loan
 	err := r.checkpoints(job).Read(ctx, func(h *git.Handle) (err error) {
@@ -33,13 +35,20 @@ func (r Runner) fill(ctx context.Context, job Job, s *scratch, out io.Writer) (l
 		}
 		return c.repository(ctx, h, "", files, folders(loans))
 	})
+	hidden := r.Manager.HiddenByConfig(job.Repo, r.Config)
+	if byConfig := hidden; withheld != nil {
+		hidden = func(path string) bool { return withheld(path) || byConfig != nil && byConfig(path) }
+	}
 	if err == nil {
-		err = s.borrow(ctx, loans, r.Manager.HiddenByConfig(job.Repo, r.Config))
+		err = s.borrow(ctx, loans, hidden)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.tidy = func() error { return files.clean(s.root, "", folders(loans)) }
+	if withheld != nil { // it still gets the hooks
+		return stampsOf(loans, c.lenders), r.Manager.Trees.CopyIgnored(ctx, job.Repo, s.root, worktree.Setup{})
+	}
 	return stampsOf(loans, c.lenders), r.Manager.CopyIgnored(ctx, job.Repo, r.Config, s.root, func(kind models.ReportKind, text string) {
 		if kind == models.StepWarning {
 			tell(out, "%s", text)

@@ -40,7 +40,8 @@ type stored struct {
 	Lent    lent   `json:"lent,omitempty"`
 }
 
-func recipe(cfg config.Config) string {
+// Recipe stands for the settings that a result depends on.
+func Recipe(cfg config.Config) string {
 	return store.ShortHash(string(store.Marshal([]any{cfg.Land.Check, cfg.Worktree.OnCreate, cfg.Worktree.Copy, cfg.Worktree.Env})), 32)
 }
 
@@ -63,11 +64,11 @@ func (rs Results) read(tree string) (kept stored, found bool) {
 	return kept, err == nil
 }
 
-// holds reports whether a result can stand for a new run. A failure may be the
+// holds reports whether a result of the same recipe can stand for a new run. A failure may be the
 // machine's fault, so it lapses with anything that could have mended it.
 func (rs Results) holds(kept stored, cfg config.Config) bool {
-	if kept.Recipe != recipe(cfg) || kept.Passed {
-		return kept.Recipe == recipe(cfg)
+	if kept.Passed {
+		return true
 	}
 	doubted, err := time.Parse(time.RFC3339Nano, string(store.ReadSmall(rs.path("doubted"), 100)))
 	return kept.Minutes >= cfg.Land.CheckTimeoutMinutes && kept.Lent.unchanged() && (err != nil || doubted.Before(kept.Time))
@@ -92,7 +93,7 @@ func (rs Results) lock(ctx context.Context, tree string, waiting func()) (unlock
 }
 
 func (rs Results) write(tree string, kept stored, cfg config.Config) error {
-	kept.V, kept.Time, kept.Recipe, kept.Minutes = resultVersion, time.Now().UTC(), recipe(cfg), cfg.Land.CheckTimeoutMinutes
+	kept.V, kept.Time, kept.Minutes = resultVersion, time.Now().UTC(), cfg.Land.CheckTimeoutMinutes
 	if kept.Passed {
 		kept.Lent = nil
 	}

@@ -33,6 +33,9 @@ func slots() int { return min(max(runtime.NumCPU()/4, 2), 4) }
 // Scratches is the parent of the scratch folders. Among the worktrees, it is out of every worker's reach.
 func Scratches(dirs store.Dirs) string { return filepath.Join(dirs.Worktrees(), "_checks") }
 
+// withoutCopies ends the name of a second such parent. Its checks can then have the whole of the first hidden from them.
+const withoutCopies = "-without-copies"
+
 // scratch is a folder that one check at a time runs in. Its path stays the same, since build caches go by it.
 type scratch struct {
 	slot int
@@ -59,16 +62,16 @@ func slotLock(dirs store.Dirs, slot string) string {
 	return filepath.Join(dirs.State, "checks", "slot-"+slot+".lock")
 }
 
-// claim takes a free slot, and the repository's folder for it. It calls waiting before it waits.
-func claim(ctx context.Context, dirs store.Dirs, repo models.Repo, waiting func()) (*scratch, error) {
-	if err := errors.Join(store.MakeDir(filepath.Dir(slotLock(dirs, ""))), store.MakeDir(Scratches(dirs))); err != nil {
+// claim takes a free slot, and the repository's folder for it in parent. It calls waiting before it waits.
+func claim(ctx context.Context, dirs store.Dirs, parent string, repo models.Repo, waiting func()) (*scratch, error) {
+	if err := errors.Join(store.MakeDir(filepath.Dir(slotLock(dirs, ""))), store.MakeDir(Scratches(dirs)), store.MakeDir(parent)); err != nil {
 		return nil, err
 	}
 	for ; ; waiting = func() {} {
 		for slot := range slots() {
 			unlock, err := store.TryLock(slotLock(dirs, strconv.Itoa(slot)))
 			if err == nil {
-				return openScratch(dirs, repo, slot, unlock)
+				return openScratch(dirs, fspath.Real(parent), repo, slot, unlock)
 			}
 			if !errors.Is(err, store.ErrLocked) {
 				return nil, err
@@ -83,8 +86,8 @@ func claim(ctx context.Context, dirs store.Dirs, repo models.Repo, waiting func(
 	}
 }
 
-func openScratch(dirs store.Dirs, repo models.Repo, slot int, unlock func()) (*scratch, error) {
-	s := &scratch{slot: slot, unlock: unlock, dir: filepath.Join(fspath.Real(Scratches(dirs)), fmt.Sprintf("%s-%d", repoKey(repo), slot))}
+func openScratch(dirs store.Dirs, parent string, repo models.Repo, slot int, unlock func()) (*scratch, error) {
+	s := &scratch{slot: slot, unlock: unlock, dir: filepath.Join(parent, fmt.Sprintf("%s-%d", repoKey(repo), slot))}
 	// Some tools name a project after its folder.
 	s.root = filepath.Join(s.dir, "files", filepath.Base(repo.Checkout))
 	state := filepath.Join(s.dir, stateFile)
@@ -99,7 +102,7 @@ func openScratch(dirs store.Dirs, repo models.Repo, slot int, unlock func()) (*s
 		unlock()
 		return nil, fmt.Errorf("make a folder for the check: %w", err)
 	}
-	evict(dirs, s)
+	evict(dirs, parent, s)
 	return s, nil
 }
 
@@ -131,11 +134,13 @@ func (s *scratch) release() {
 }
 
 // Expire deletes the scratch folders that no check has used for a week.
-func Expire(dirs store.Dirs) { evict(dirs, nil) }
+func Expire(dirs store.Dirs) {
+	evict(dirs, Scratches(dirs), nil)
+	evict(dirs, Scratches(dirs)+withoutCopies, nil)
+}
 
 // evict deletes the folders that are old or too many, but none that is in use. held is the caller's own, if any.
-func evict(dirs store.Dirs, held *scratch) {
-	parent := fspath.Real(Scratches(dirs))
+func evict(dirs store.Dirs, parent string, held *scratch) {
 	entries, _ := os.ReadDir(parent)
 	used := map[string]time.Time{}
 	for _, entry := range entries {

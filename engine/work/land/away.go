@@ -157,7 +157,7 @@ func (ld *Lander) admit(ctx context.Context, h *git.Handle, job *check.Job, c mo
 		job.Worktrees = append(job.Worktrees, c.Worktree)
 		return func() {}, nil
 	}
-	job.Unasked = true
+	job.Unasked, job.Hosts = true, append(job.Hosts, c.Host)
 	// One byte too many, so that a file which is too large is refused when it is read.
 	policy, err := h.FileAt(ctx, c.From, config.RepoFile, config.MaxFileSize+1)
 	if err != nil {

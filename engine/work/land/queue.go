@@ -154,7 +154,8 @@ func (q *queue) check(ctx context.Context, commit string, steps []step) (check.R
 			with = append(with, s.entry)
 		}
 	}
-	if with == nil {
+	alone := with == nil
+	if alone {
 		with = q.entries // they lend their installed packages
 		q.report.Tell(models.StepBegun, "checking %s by itself", q.target.Name())
 	} else {
@@ -167,6 +168,9 @@ func (q *queue) check(ctx context.Context, commit string, steps []step) (check.R
 			return check.Result{}, err
 		}
 		defer done()
+	}
+	if alone { // nobody's code is in it
+		job.Hosts = nil
 	}
 	result, err := q.Checks.Tree(ctx, job)
 	if err != nil {

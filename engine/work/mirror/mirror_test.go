@@ -78,3 +78,37 @@ func TestAFileThatIsCutShortLeavesTheLastOne(t *testing.T) {
 	testkit.Equal(t, "the file", testkit.Read(t, filepath.Join(there, "link")), "whole")
 	testkit.Equal(t, "what git would commit", testkit.Git(t, there, "status", "--porcelain"), "")
 }
+
+func TestFilesThatAreNoLongerSentGoUnlessTheHostHasChangedThem(t *testing.T) {
+	s, repo := host(t)
+	there, files := send(t, s, repo, "main"), t.TempDir()
+	deliver := func() {
+		var out bytes.Buffer
+		testkit.Must(t, Archive(files, &out))
+		testkit.Must(t, s.ReceiveFiles(t.Context(), KeyOf(there), &out))
+	}
+	left := func() (names []string) {
+		for _, name := range []string{"app/.env", "link", "dropped", "edited", "own", "earlier"} {
+			if _, err := os.Lstat(filepath.Join(there, name)); err == nil {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	for _, name := range []string{"app/.env", "dropped", "edited"} {
+		testkit.Write(t, filepath.Join(files, name), "sent")
+	}
+	testkit.Must(t, os.Symlink("app/.env", filepath.Join(files, "link")))
+	// This is the log as it was released, with an empty file named earlier.
+	testkit.Write(t, filepath.Join(there, ".git/jig-received.jsonl"),
+		`{"v":1,"name":"ZWFybGllcg==","sum":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}`+"\n")
+	testkit.Write(t, filepath.Join(there, "earlier"), "")
+	deliver()
+	testkit.Must(t, os.Remove(filepath.Join(files, "dropped")))
+	deliver()
+	testkit.Equal(t, "what is left of a shorter list", left(), []string{"app/.env", "link", "edited"})
+	testkit.Write(t, filepath.Join(there, "edited"), "the host's")
+	testkit.Write(t, filepath.Join(there, "own"), "the host's")
+	testkit.Must(t, s.WithdrawFiles(t.Context(), []string{"unknown", KeyOf(there)}))
+	testkit.Equal(t, "what is left of none", left(), []string{"edited", "own"})
+}

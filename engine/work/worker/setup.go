@@ -69,6 +69,11 @@ func (m *Manager) CopyIgnored(ctx context.Context, repo models.Repo, cfg config.
 	return m.Trees.CopyIgnored(ctx, repo, root, m.copies(ctx, repo, cfg, report))
 }
 
+// NamedForCopy lists the files and folders of the main checkout that a new worktree gets, relative to it.
+func (m *Manager) NamedForCopy(ctx context.Context, repo models.Repo, cfg config.Config) ([]string, error) {
+	return m.Trees.Named(ctx, repo, m.copies(ctx, repo, cfg, nil))
+}
+
 func (m *Manager) copies(ctx context.Context, repo models.Repo, cfg config.Config, report models.Reporter) worktree.Setup {
 	protection := sync.OnceValue(func() Protection { return m.Protection(repo.Checkout) })
 	secret := func(path string) bool {
@@ -126,7 +131,8 @@ func (m *Manager) setUp(ctx context.Context, l *Log, line string, report models.
 	})
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
 		return errors.New(strings.TrimSpace(fmt.Sprintf(
-			"worktree.on_create failed with exit code %d; %s\n%s%s", res.Code, mendSetUp, bytes.ToValidUTF8(output.tail, nil), exit.Stderr)))
+			"worktree.on_create failed with exit code %d; %s\n%s%s%s",
+			res.Code, mendSetUp, bytes.ToValidUTF8(output.tail, nil), exit.Stderr, config.UnseenCharacter(config.OnCreateKey, line))))
 	}
 	return err
 }

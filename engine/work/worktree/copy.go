@@ -107,37 +107,65 @@ func copyIgnored(ctx context.Context, repo *git.Handle, root string, setup Setup
 		return nil
 	}
 	setup.Report.Tell(models.StepBegun, "copying ignored files")
-	out, err := repo.Text(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
-	if err != nil {
-		return err
-	}
 	to, err := os.OpenRoot(root)
 	if err != nil {
 		return err
 	}
 	defer to.Close()
+	return eachNamed(ctx, repo, lists, func(c copier, name string) error {
+		c.to, c.setup = to, setup
+		if err := c.walk(ctx, name); err != nil {
+			return fmt.Errorf("copy %s into the worktree: %w", name, err)
+		}
+		return nil
+	})
+}
+
+// Named lists what setup would bring from the main checkout: files, and folders that it names whole.
+func (m *Manager) Named(ctx context.Context, from models.Repo, setup Setup) (names []string, err error) {
+	repo, err := m.open(ctx, from)
+	if err != nil || repo.Root == "" {
+		return nil, err
+	}
+	err = eachNamed(ctx, repo, setup.Copies, func(c copier, top string) error {
+		return filepath.WalkDir(filepath.Join(c.from, top), func(file string, entry fs.DirEntry, err error) error {
+			name := strings.TrimPrefix(file, c.from+"/")
+			if err != nil || !c.matches(name) {
+				return cmp.Or(err, ctx.Err())
+			}
+			if entry.IsDir() {
+				names = append(names, name)
+				return fs.SkipDir
+			}
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() { // a link to a folder brings none of its files
+				names = append(names, name)
+			}
+			return nil
+		})
+	})
+	return names, err
+}
+
+// eachNamed calls visit with each ignored file or folder that a list names, or leads into.
+func eachNamed(ctx context.Context, repo *git.Handle, lists []Copy, visit func(c copier, name string) error) error {
+	out, err := repo.Text(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
+	if err != nil {
+		return err
+	}
 	for _, list := range lists {
-		c := copier{from: repo.Root, to: to, Copy: Copy{Vet: list.Vet}, setup: setup}
+		c := copier{from: repo.Root, Copy: Copy{Vet: list.Vet}}
 		for _, glob := range list.Globs {
 			c.Globs = append(c.Globs, path.Clean(glob))
 		}
-		if err := c.copyAll(ctx, git.Records(out)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// copyAll takes the records of `git status`.
-func (c copier) copyAll(ctx context.Context, records []string) error {
-	for _, record := range records {
-		name, ignored := strings.CutPrefix(record, "! ")
-		name = strings.TrimSuffix(name, "/")
-		if !ignored || !c.matches(name) && !c.leadsInto(name) {
-			continue
-		}
-		if err := c.walk(ctx, name); err != nil {
-			return fmt.Errorf("copy %s into the worktree: %w", name, err)
+		for _, record := range git.Records(out) {
+			name, ignored := strings.CutPrefix(record, "! ")
+			name = strings.TrimSuffix(name, "/")
+			if !ignored || !c.matches(name) && !c.leadsInto(name) {
+				continue
+			}
+			if err := visit(c, name); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
