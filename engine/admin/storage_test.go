@@ -2,7 +2,6 @@ package admin_test
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"jig/engine/enginetest"
 	"jig/engine/guard/retention"
 	"jig/engine/sys/fspath"
+	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -26,6 +26,15 @@ func quarantine(t *testing.T, e *engine.Engine, daysAgo int) string {
 	testkit.Write(t, dir+"/home/.zshrc", bulk)
 	testkit.Write(t, dir+".json", `{"v":1,"taken":[{"path":"/home/.zshrc"}]}`)
 	return dir
+}
+
+// prunedDaily gives an engine a history of prunings, from one day ago to a later one.
+func prunedDaily(t *testing.T, e *engine.Engine, from, to int) {
+	var readings []time.Time
+	for n := from; n >= to; n-- {
+		readings = append(readings, time.Now().AddDate(0, 0, -n))
+	}
+	testkit.Must(t, store.WriteJSON(filepath.Join(e.Dirs.State, "clock.json"), map[string]any{"v": 1, "readings": readings}))
 }
 
 func usageOf(t *testing.T, e *engine.Engine, kind retention.Kind) retention.Usage {
@@ -43,9 +52,10 @@ func TestTheQuarantineLosesOnlyWhatIsBothOldAndPastItsBound(t *testing.T) {
 		t.Run(config, func(t *testing.T) {
 			e := enginetest.Open(t)
 			enginetest.Configure(t, e, config)
+			prunedDaily(t, e, 40, 1)
 			undated := filepath.Join(e.Dirs.Sandbox(), "quarantine", "mine")
 			testkit.Write(t, undated, bulk)
-			paths := []string{quarantine(t, e, 400), quarantine(t, e, 31), quarantine(t, e, 29), quarantine(t, e, 0), undated}
+			paths := []string{quarantine(t, e, 400), quarantine(t, e, 33), quarantine(t, e, 29), quarantine(t, e, 0), undated}
 			testkit.Must(t, e.Calls.Pruner.Prune(t.Context()))
 			var left []bool
 			for _, path := range paths {
@@ -103,24 +113,20 @@ func TestASizeThatWasCutShortSaysSo(t *testing.T) {
 	testkit.Contains(t, retention.Measure(ended, e.Dirs, e.Settings.Of(""))[3].String(), "quarantine: at least")
 }
 
-func TestAClockThatJumpsAheadExpiresNothingUntilItHasSettled(t *testing.T) {
+func TestAClockThatStaysAheadExpiresNothingEarly(t *testing.T) {
 	e := enginetest.Open(t)
-	enginetest.Configure(t, e, "quarantine.total_mb = 1")
-	old := quarantine(t, e, 100)
+	enginetest.Configure(t, e, "quarantine.total_mb = 1\nrecords.retention_days = 30")
+	sweep, records := quarantine(t, e, 100), filepath.Join(e.Dirs.Records(), time.Now().AddDate(0, 0, -100).Format(time.DateOnly)+".jsonl")
 	quarantine(t, e, 0)
-	// keptAfter prunes when the last reading of the clock, if there is a new one, is this many days old.
-	keptAfter := func(days ...int) bool {
-		for _, n := range days {
-			reading, then := filepath.Join(e.Dirs.State, "clock"), time.Now().AddDate(0, 0, -n)
-			testkit.Write(t, reading, "")
-			testkit.Must(t, os.Chtimes(reading, then, then))
-		}
+	testkit.Write(t, records, "")
+	kept := func() []bool {
 		testkit.Must(t, e.Calls.Pruner.Prune(t.Context()))
-		return fspath.Exists(old)
+		return []bool{fspath.Exists(sweep), fspath.Exists(records)}
 	}
-	testkit.Equal(t, "at the jump, and at a restart just after it", []bool{keptAfter(99), keptAfter()}, []bool{true, true})
-	testkit.Equal(t, "after a jump back", []bool{keptAfter(-400), keptAfter()}, []bool{true, true})
-	testkit.Equal(t, "a day later", keptAfter(1), false)
+	prunedDaily(t, e, 140, 99)
+	testkit.Equal(t, "at a jump of 99 days, and after it", slices.Concat(kept(), kept()), []bool{true, true, true, true})
+	prunedDaily(t, e, 33, 1)
+	testkit.Equal(t, "a month later", kept(), []bool{false, false})
 }
 
 func TestOneThingThatIsTooLargePushesOutNoOther(t *testing.T) {

@@ -41,39 +41,18 @@ func (p Pruner) Prune(ctx context.Context) error {
 	err = errors.Join(err, worker.Prune(ctx, p.Dirs, now))
 	cfg := p.Settings.Of("")
 	known := len(cfg.Problems) == 0 // the default stands in for a broken value, and may be the smaller
+	believed, then := readClock(p.Dirs, now)
 	if known {
-		err = errors.Join(err, record.Prune(p.Dirs, now, cfg.Records.RetentionDays), spill.Prune(p.Dirs, now, cfg.Spill.RetentionDays))
+		doubted := int(now.Sub(believed).Hours() / 24)
+		err = errors.Join(err, record.Prune(p.Dirs, now, cfg.Records.RetentionDays+doubted), spill.Prune(p.Dirs, now, cfg.Spill.RetentionDays))
+		err = errors.Join(err, p.expireQuarantine(ctx, cfg, then))
 	}
-	if then, ok := p.settledTime(now); ok {
-		if known {
-			err = errors.Join(err, p.expireQuarantine(ctx, cfg, then))
-		}
-		// Checkpoints come last, since they can use up all of a hook's patience.
-		err = errors.Join(err, p.Manager.Trees.Prune(ctx, then), checkpoint.Prune(ctx, p.Dirs, p.Manager.Git, then))
-	}
+	// Checkpoints come last, since they can use up all of a hook's patience.
+	err = errors.Join(err, p.Manager.Trees.Prune(ctx, then), checkpoint.Prune(ctx, p.Dirs, p.Manager.Git, then))
 	if known {
 		err = errors.Join(err, p.tell(ctx, cfg))
 	}
 	return err
-}
-
-// settling is how long a clock must stand by a time before saved work expires by it.
-const settling = 12 * time.Hour
-
-// settledTime returns the time as of which saved work expires: what the clock said at
-// an earlier pruning. So a clock that jumps ahead, and is put right, deletes nothing early.
-// It reports false while that reading has yet to settle.
-func (p Pruner) settledTime(now time.Time) (then time.Time, ok bool) {
-	reading := filepath.Join(p.Dirs.State, "clock") // an empty file, whose time is the reading
-	then = now
-	if info, err := os.Stat(reading); err == nil {
-		if then = info.ModTime(); now.Sub(then).Abs() < settling {
-			return then, false
-		}
-	}
-	// If it cannot be written, the earlier reading serves again.
-	_ = errors.Join(os.WriteFile(reading, nil, 0o600), os.Chtimes(reading, now, now))
-	return then, !then.After(now)
 }
 
 // PruneIfDue stands in for the daemon's daily pruning, for those who use only
