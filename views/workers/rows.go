@@ -89,9 +89,8 @@ func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) 
 	var lines []string
 	width := size.Width - margin
 	var first func(models.Worker) string
-	second := func(w models.Worker) string { return gist(theme, w, width) }
 	if narrow {
-		first, second = t.narrowRow(theme, now, width)
+		first = t.narrowRow(theme, now, width)
 	} else {
 		columns := t.columns(theme, now, width)
 		first = func(w models.Worker) string { return line(columns, func(c column) string { return c.cell(w) }) }
@@ -112,7 +111,7 @@ func (t *table) view(theme *ui.Theme, now time.Time, size ui.Size, narrow bool) 
 		}
 		lines = append(lines, paint.Paint(ui.Fit(cursor+mark+colour.Paint(sign)+" "+first(w), size.Width)))
 		if tall[i] {
-			lines = append(lines, paint.Paint(ui.Fit("    "+second(w), size.Width)))
+			lines = append(lines, paint.Paint(ui.Fit("    "+gist(theme, w, width), size.Width)))
 		}
 	}
 	return lines
@@ -139,44 +138,49 @@ func (t *table) tallRows(height int) map[int]bool {
 	return tall
 }
 
-// narrowRow returns what draws a row's two lines in a side pane. Where the first
-// is too short for all, the state loses its age, and then moves to the second.
-func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) (first, second func(models.Worker) string) {
-	facts := func(w models.Worker) string {
-		if check := checkText(theme, w); check != "" {
-			return strings.TrimSpace(linesText(theme, w) + " " + check)
-		}
-		return strings.TrimSpace(theme.Dim.Paint(ui.Clean(cmp.Or(w.Host, w.Agent))) + " " + linesText(theme, w))
-	}
-	state := func(models.Worker) string { return "" }
-	for _, at := range []time.Time{{}, now} {
-		try := func(w models.Worker) string { return stateText(theme, w, at) }
-		if !slices.ContainsFunc(t.sample(), func(w models.Worker) bool {
-			return ui.Width(strings.TrimSpace(t.name(w)+" "+signs(theme, w))+" "+facts(w)+" "+try(w)) > width
-		}) {
-			state = try
-		}
-	}
+// narrowRow returns what draws a row's first line in a side pane. That always has the state's word.
+// Where it is too short for all, the state loses its age, and then the facts give way.
+func (t *table) narrowRow(theme *ui.Theme, now time.Time, width int) func(models.Worker) string {
+	// shortName is how much of a name comes before any fact.
+	const shortName = 12
+	left := func(w models.Worker, name string) string { return strings.TrimSpace(name + " " + signs(theme, w)) }
+	aged := !slices.ContainsFunc(t.sample(), func(w models.Worker) bool {
+		return ui.Width(left(w, t.name(w))+" "+narrowFacts(theme, w)[0]+" "+stateText(theme, w, now)) > width
+	})
 	right := func(w models.Worker) string {
 		switch health, _, _ := strings.Cut(w.Health(), " "); {
 		case w.Pull != nil && health != "ok" && health != "-":
 			return stateText(theme, w, now) + " " + theme.Bad.Paint(health)
-		case !w.Stale.IsZero() || w.RefLost || w.Unconfined != "" || w.Ungoverned || facts(w) == "":
+		case !w.Stale.IsZero() || w.RefLost || w.Unconfined != "" || w.Ungoverned:
 			return stateText(theme, w, now)
 		}
-		return strings.TrimSpace(facts(w) + " " + state(w))
-	}
-	first = func(w models.Worker) string {
-		name, sign := t.name(w), signs(theme, w)
-		return ui.Spread(strings.TrimSpace(ui.Cut(name, width-ui.Width(right(w)+sign+sign)-1)+" "+sign), right(w), width)
-	}
-	return first, func(w models.Worker) string {
-		if w.State == models.Running || w.State == models.Idle || right(w) != facts(w) { // their sign and gist say it
-			return gist(theme, w, width)
+		state := stateText(theme, w, time.Time{})
+		if aged {
+			state = stateText(theme, w, now)
 		}
-		word := stateText(theme, w, now) + " "
-		return word + gist(theme, w, width-ui.Width(word))
+		for _, facts := range narrowFacts(theme, w) {
+			if text := strings.TrimSpace(facts + " " + state); ui.Width(left(w, ui.Cut(t.name(w), shortName))+" "+text) <= width {
+				return text
+			}
+		}
+		return state
 	}
+	return func(w models.Worker) string {
+		text, sign := right(w), signs(theme, w)
+		return ui.Spread(left(w, ui.Cut(t.name(w), width-ui.Width(text+sign)-min(len(sign), 1)-1)), text, width)
+	}
+}
+
+// narrowFacts lists what a narrow row may say beside the state, the longest first.
+func narrowFacts(theme *ui.Theme, w models.Worker) []string {
+	lines, unread := linesText(theme, w), ""
+	if w.Change.UnreadFiles > 0 && w.State != models.Merged {
+		unread = theme.Accent.Paint("new")
+	}
+	if check := checkText(theme, w); check != "" {
+		return []string{strings.TrimSpace(lines + " " + check), strings.TrimSpace(unread + " " + check), check}
+	}
+	return []string{strings.TrimSpace(theme.Dim.Paint(ui.Clean(cmp.Or(w.Host, w.Agent))) + " " + lines), lines, unread}
 }
 
 // signs marks a turn that is unread, and a conflict that is foreseen.
