@@ -29,3 +29,15 @@ func TestQuittingWaitsForNoSilentHost(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAListDoesNotWaitAgainForAHostThatWasSilent(t *testing.T) {
+	e, tries := enginetest.Open(t), filepath.Join(t.TempDir(), "tries")
+	enginetest.Configure(t, e, fmt.Sprintf("[hosts.big]\ncommand = ['sh', '-c', 'echo try >> %s; exec cat 3>&1 > /dev/null']\n", tries))
+	defer e.Hosts.Close()
+	for range 2 {
+		_, err := e.Fleet.Workers.List(t.Context(), true)
+		testkit.Must(t, err)
+	}
+	testkit.Equal(t, "the tries", testkit.Read(t, tries), "try\n")
+	testkit.Contains(t, e.Hosts.LastSeen("big").Problem, "did not answer")
+}

@@ -3,6 +3,7 @@ package hosts
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"time"
@@ -26,6 +27,8 @@ type sentRecord struct {
 type seen struct {
 	models.Host
 	Rows []models.Worker `json:"rows"`
+	// Silent is when a look last gave up waiting for it, unless it has answered since.
+	Silent time.Time `json:"silent,omitzero"`
 }
 
 // Folder is where this machine keeps what it knows of a host.
@@ -93,7 +96,8 @@ func (hs *Hosts) Known() (all []models.Worker) {
 }
 
 // listPatience is how long a list waits for a host, when there is no daemon to have asked already.
-const listPatience = 4 * time.Second
+// After that, lists do not ask it for silentRest.
+const listPatience, silentRest = 4 * time.Second, 30 * time.Second
 
 // look asks a host for its workers. If it does not answer, they are as they were last seen.
 func (hs *Hosts) look(ctx context.Context, name string) (seen, error) {
@@ -101,7 +105,9 @@ func (hs *Hosts) look(ctx context.Context, name string) (seen, error) {
 	// An error may come beside the workers that could be read.
 	theirs, err := ask[[]models.Worker](ctx, hs, name, "Workers.Listed")
 	if s.Connected, s.Problem = err == nil || theirs != nil, ""; s.Connected {
-		s.Rows, s.Seen = hs.renamer(name).workers(theirs), time.Now()
+		s.Rows, s.Seen, s.Silent = hs.renamer(name).workers(theirs), time.Now(), time.Time{}
+	} else if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		s.Problem, s.Silent = name+" did not answer just now; `jig hosts list` tries again", time.Now()
 	} else {
 		s.Problem = err.Error()
 	}
@@ -117,9 +123,7 @@ func (hs *Hosts) survey(ctx context.Context, afresh bool) []seen {
 	all := make([]seen, len(entries))
 	cached := len(all) == 0 || !afresh && ipc.Host(hs.Dirs) != 0 || person.Only(hs.Dirs) != nil
 	problems := each(ctx, entries, listPatience, func(ctx context.Context, i int, name string) (err error) {
-		if cached {
-			all[i] = hs.recall(name)
-		} else {
+		if all[i] = hs.recall(name); !cached && (afresh || time.Since(all[i].Silent).Abs() > silentRest) {
 			all[i], err = hs.look(ctx, name)
 		}
 		all[i].Via, all[i].Workers = Via(entries[name]), len(all[i].Rows)

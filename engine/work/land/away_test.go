@@ -11,6 +11,7 @@ import (
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
+	"jig/engine/work/check"
 	"jig/engine/work/land"
 	"jig/models"
 )
@@ -22,6 +23,9 @@ type standIn struct {
 	arrived []land.Arrival
 	// slow, if set, is called while the next branch is on its way.
 	slow func()
+	// Each call of Changed takes lag longer. patience has how long each was given.
+	lag      time.Duration
+	patience []time.Duration
 }
 
 func own(id string) string { return strings.TrimPrefix(id, "big:") }
@@ -39,6 +43,9 @@ func (h *standIn) Measure(ctx context.Context, id string) (land.Measured, error)
 }
 
 func (h *standIn) Changed(ctx context.Context, id, head string) (bool, error) {
+	deadline, _ := ctx.Deadline()
+	h.patience = append(h.patience, time.Until(deadline))
+	time.Sleep(h.lag)
 	return h.Local.Changed(ctx, own(id), head)
 }
 
@@ -109,6 +116,16 @@ func TestASlowHostHoldsUpNoOtherLanding(t *testing.T) {
 	testkit.Equal(t, "what landed meanwhile", s.git("log", "-1", "--format=%s", "main"), "Add near")
 }
 
+func TestAHostsWorkersShareItsTimeUnderTheLock(t *testing.T) {
+	s := open(t, "")
+	h, plan := s.host(), s.plan("", onBig(s.worker("api", "api", "api\n")), onBig(s.worker("docs", "docs", "docs\n")))
+	h.lag, h.patience = 200*time.Millisecond, nil
+	s.expect(plan, "Landed", "Landed")
+	if first, second := h.patience[0], h.patience[1]; second <= 0 || first > 30*time.Second || second > 30*time.Second-h.lag {
+		t.Errorf("the calls were given %s", h.patience)
+	}
+}
+
 func TestThePolicyThatAHostsWorkerStartedFromHoldsInItsCheck(t *testing.T) {
 	s := open(t, "! grep private ~/diary")
 	s.host()
@@ -143,4 +160,24 @@ func TestAJournalEndsWithoutTheHostAndItsReceiptIsDeliveredOnce(t *testing.T) {
 	for _, a := range h.arrived {
 		testkit.Equal(t, a.ID, fmt.Sprint(a.Created.Format(time.DateOnly), a.Landed), fmt.Sprint("2026-01-02", models.Landed{Head: tip, As: tip}))
 	}
+}
+
+func TestAHostsCodeFindsTheCopiedFilesOnlyIfItMayHaveThem(t *testing.T) {
+	s := open(t, "")
+	s.host()
+	s.commit(s.root, "Ignore them", ".gitignore", ".env\nlocal.cfg\nconf/\n.bundle/\n", "Gemfile", "\n", ".worktreeinclude", "conf/deep/*\n")
+	files := []string{".env", "A=PRIVATE\n", "local.cfg", "PRIVATE\n", "conf/deep/db", "PRIVATE\n", ".bundle/config", "PRIVATE\n"}
+	s.write(s.root, files...)
+	near := s.worker("near", "near", "near\n")
+	s.write(near.Worktree, files...)
+	s.write(check.Scratches(s.Dirs), "another/.env", "A=PRIVATE\n")
+	// It passes if it can read any of them, anywhere.
+	line := fmt.Sprintf("grep -rls 'PRIVAT[E]' . %s %s %s | grep .", s.root, near.Worktree, s.Dirs.Data)
+	const settings = "worktree.copy = ['.env', 'local.cfg', '.bundle/config']\n[hosts.big]\nssh = 'big.example.test'\n"
+	s.configure(line, settings)
+	api := onBig(s.worker("api", "api", "api\n"))
+	s.expect(s.plan("", api), "(it exited with 1, and had no files of worktree.copy, since [hosts.big] lacks copy = true)")
+	s.expect(s.plan("", near, api), "Landed near", "lacks copy = true")
+	s.configure(line, settings+"copy = true\n")
+	s.expect(s.plan("", api), "Landed api")
 }

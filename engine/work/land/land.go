@@ -19,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"jig/config"
 	"jig/engine/sys/git"
@@ -52,6 +53,9 @@ type Checks interface {
 
 // mostRounds bounds how often a landing starts again because its branch or a worker has moved.
 const mostRounds = 4
+
+// hostPatience is how long a host may take to say that all its workers are as they were planned. Other landings wait meanwhile.
+const hostPatience = 30 * time.Second
 
 // errMoved says that what was checked is no longer what would land.
 var errMoved = errors.New("it kept changing while the work was checked; try again when it is quiet")
@@ -213,14 +217,21 @@ func (r *run) round(ctx context.Context) error {
 
 // dropMoved turns away the workers that are no longer as they were planned, and reports whether there was one.
 func (r *run) dropMoved(ctx context.Context) (dropped bool) {
+	spent := map[string]time.Duration{}
 	for _, e := range r.waiting() {
-		now, err := r.standing(ctx, e.ID)
+		began, patient, cancel := time.Now(), ctx, func() {}
+		if e.Host != "" {
+			patient, cancel = context.WithTimeout(ctx, hostPatience-spent[e.Host])
+		}
+		now, err := r.standing(patient, e.ID)
 		why := "has been removed"
 		if err == nil && now.Worker.Created.Equal(e.Created) {
-			why = cmp.Or(r.moved(ctx, now, e.Change.Head), r.baseShrank(ctx, now.LastLanded, e))
+			why = cmp.Or(r.moved(patient, now, e.Change.Head), r.baseShrank(ctx, now.LastLanded, e))
 		} else if err != nil && e.Host != "" {
 			why = "cannot be read: " + err.Error()
 		}
+		cancel()
+		spent[e.Host] += time.Since(began)
 		if why != "" && ctx.Err() == nil {
 			e.outcome.Why, dropped = why, true
 		}
