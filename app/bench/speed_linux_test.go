@@ -21,8 +21,8 @@ import (
 const (
 	// samples is how many times a round measures something short.
 	samples = 21
-	// idleRound is the daemon's interval, so that a round holds one tick.
-	idleRound = 30 * time.Second
+	// idleRound holds two of the daemon's ticks, and a look at every worktree.
+	idleRound = 60 * time.Second
 	// growth is how many times the cost of 50 workers 500 may have.
 	growth = 10
 )
@@ -47,6 +47,7 @@ func BenchmarkSpeed(b *testing.B) {
 				})
 			}
 			row("ps", listing)
+			row("first look", firstLook)
 			row("first frame", firstFrame)
 			row("idle", idling)
 			row("event to screen", eventToScreen)
@@ -153,39 +154,57 @@ func quit(app *rig.Terminal) {
 	app.Close()
 }
 
-// idling leaves the app alone. CPU is that of both tmux servers and all below
-// them: the app, what it starts, and the workers' keepers. Processes are those
-// that jig's debug log names, and those that git's trace says it started in turn.
-func idling(m *rig.Machine, b *testing.B, size int) figures {
+// metered opens the app, and returns its pid and a function that says what it has cost so far.
+// CPU is that of both tmux servers and all below them: the app, what it starts, and the workers' keepers.
+// Processes are those that jig's debug log names, and those that git's trace says it started in turn.
+func metered(m *rig.Machine, b *testing.B, size int) (pid string, cost func() (cpu time.Duration, processes int)) {
 	trace := gitTrace(m)
 	testkit.Write(b, trace, "")
-	defer os.RemoveAll(filepath.Dir(trace))
+	b.Cleanup(func() { _ = os.RemoveAll(filepath.Dir(trace)) })
 	m.Setenv("JIG_LOG", "debug")
 	openApp(m, b, size)
-	<-time.After(5 * time.Second) // the first tick, and the checks at start
-
 	var host struct {
 		Pid int
 		Log string
 	}
 	testkit.Must(b, json.Unmarshal([]byte(m.Jig("daemon", "status", "--json")), &host))
 	servers := []string{m.Tmux("display", "-p", "#{pid}"), m.Tmux("-L", "person", "display", "-p", "#{pid}")}
-	if !slices.Contains(family(servers[1]), strconv.Itoa(host.Pid)) {
+	if pid = strconv.Itoa(host.Pid); !slices.Contains(family(servers[1]), pid) {
 		b.Fatal("/proc does not list the app below its tmux")
 	}
-	started := func() int {
-		return strings.Count(testkit.Read(b, host.Log), " ran ") + strings.Count(testkit.Read(b, trace), " child_start[")
+	return pid, func() (time.Duration, int) {
+		return spent(servers...), strings.Count(testkit.Read(b, host.Log), " ran ") + strings.Count(testkit.Read(b, trace), " child_start[")
 	}
-	cpuBefore, startedBefore, began := spent(servers...), started(), time.Now()
+}
+
+// firstLook counts from the first frame until the app has the size of every change, none of which it has seen before.
+// Later rows find those in a cache, as a person does who opens the app again.
+func firstLook(m *rig.Machine, b *testing.B, size int) figures {
+	_, cost := metered(m, b, size)
+	cpuBefore, startedBefore := cost()
+	for began := time.Now(); ; <-time.After(500 * time.Millisecond) {
+		if sized, _ := filepath.Glob(m.State("events", "*", "review*.cache")); len(sized) == size {
+			break
+		} else if time.Since(began) > 5*time.Minute {
+			b.Fatalf("only %d changes have a size", len(sized))
+		}
+	}
+	cpu, started := cost()
+	return figures{"look-cpu-s": (cpu - cpuBefore).Seconds(), "look-processes": float64(started - startedBefore)}
+}
+
+// idling leaves the app alone.
+func idling(m *rig.Machine, b *testing.B, size int) figures {
+	pid, cost := metered(m, b, size)
+	<-time.After(5 * time.Second) // the first tick, and the checks at start
+	cpuBefore, startedBefore := cost()
+	began := time.Now()
 	for b.Loop() {
 		<-time.After(idleRound)
 	}
 	seconds := time.Since(began).Seconds()
-	return figures{
-		"cpu-%":       100 * (spent(servers...) - cpuBefore).Seconds() / seconds,
-		"processes/s": float64(started()-startedBefore) / seconds,
-		"memory-MB":   residentMB(strconv.Itoa(host.Pid)),
-	}
+	cpu, started := cost()
+	return figures{"cpu-%": 100 * (cpu - cpuBefore).Seconds() / seconds, "processes/s": float64(started-startedBefore) / seconds, "memory-MB": residentMB(pid)}
 }
 
 // eventToScreen times from starting a worker's hook until the list shows that

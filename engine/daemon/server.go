@@ -115,7 +115,7 @@ func (s *server) run(ctx context.Context, listener *ipc.Listener, ticking func(c
 	defer s.panels.Shut("jig has quit")
 	monitor := supervisor.Monitor{
 		Workers: s.daemon.Workers.Manager, Measure: s.daemon.Reviews.MeasureAfter, Radar: s.radar,
-		Silence: s.daemon.Settings.Silences(), Publish: s.publish,
+		Silence: s.daemon.Settings.Silences(), Recipe: s.daemon.Settings.Recipes(), Publish: s.publish,
 	}
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	changes := s.watches.Store.Follow(serving)

@@ -91,6 +91,7 @@ func (cs *Checks) run(ctx context.Context, l *worker.Log, change models.ChangeSe
 		begun = true
 		_ = l.Folder.Append(models.Event{Type: models.EventChecking, Hash: change.Tree, Pid: os.Getpid()}) // the row would only say less
 	}
+	recipe := check.Recipe(cs.Settings.Of(job.Repo.Checkout))
 	res, err := cs.Tree(ctx, job)
 	if err != nil {
 		return report, err
@@ -99,8 +100,8 @@ func (cs *Checks) run(ctx context.Context, l *worker.Log, change models.ChangeSe
 	if res.Passed {
 		withdrawFailures(l.Folder)
 	}
-	if begun || l.Check != report.CheckResult {
-		err = l.Folder.Append(models.Event{Type: models.EventChecked, Hash: change.Tree, Code: res.Code, Text: res.Why})
+	if begun || l.Check != report.CheckResult || l.Recipe != recipe {
+		err = l.Folder.Append(models.Event{Type: models.EventChecked, Hash: change.Tree, Code: res.Code, Text: res.Why, Detail: recipe})
 	}
 	return report, err
 }

@@ -21,7 +21,7 @@ const staleAfter = 10 * time.Minute
 // List looks once at the workers here, or at all. Outside a repository those
 // are the same. An error comes beside the workers that could be read.
 func (ws *Workers) List(ctx context.Context, all bool) ([]models.Worker, error) {
-	here, silence := ws.Repos.Here().GitDir, ws.Settings.Silences()
+	here, silence, recipe := ws.Repos.Here().GitDir, ws.Settings.Silences(), ws.Settings.Recipes()
 	logs, err := worker.NewLogs(ws.Dirs).Refresh()
 	logs = slices.DeleteFunc(logs, func(l *worker.Log) bool { return !all && here != "" && l.Origin.Repo.GitDir != here })
 
@@ -39,12 +39,13 @@ func (ws *Workers) List(ctx context.Context, all bool) ([]models.Worker, error) 
 		if l.Doubtful(time.Now()) {
 			doubtful = append(doubtful, l)
 		}
-		cache, origin := git.Cache{Dir: string(l.Folder), MaxAge: recent, Edits: l.Edits}, *l.Origin
+		cache, origin, own := git.Cache{Dir: string(l.Folder), MaxAge: recent, Edits: l.Edits}, *l.Origin, l.Copy()
 		jobs.Go(func() {
 			slots <- struct{}{}
 			if look, err := ws.Repos.Git.Look(ctx, cache, origin.Worktree, origin.Base); err == nil {
 				progress[i] = &look.Progress
 			}
+			ws.Manager.ConfirmLanding(ctx, own)
 			<-slots
 		})
 	}
@@ -57,6 +58,7 @@ func (ws *Workers) List(ctx context.Context, all bool) ([]models.Worker, error) 
 	for i, l := range logs {
 		if l.Refresh() == nil && l.Origin != nil {
 			w := l.Worker(time.Now(), silence(l.Origin.Repo))
+			l.Outdate(&w, recipe)
 			if w.Progress = progress[i]; stale && w.Pull != nil && !w.Pull.State.Ended() {
 				w.Doubt = cmp.Or(w.Doubt, "GitHub has not been asked lately; open `jig` or run `jig daemon start`")
 			}

@@ -8,6 +8,7 @@ import (
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/git"
 	"jig/engine/sys/store"
+	"jig/engine/work/check"
 	"jig/engine/work/worker"
 	"jig/models"
 )
@@ -95,14 +96,24 @@ func (s *Settings) Silence(repo models.Repo) time.Duration {
 
 // Silences is Silence with a short memory, for one goroutine that asks often.
 func (s *Settings) Silences() func(models.Repo) time.Duration {
-	var known map[models.Repo]time.Duration
+	return remembered(30*time.Second, s.Silence)
+}
+
+// Recipes returns a function that stands for the settings of a repository's check. It is not for concurrent use.
+func (s *Settings) Recipes() func(models.Repo) string {
+	return remembered(5*time.Second, func(repo models.Repo) string { return check.Recipe(s.Of(repo.Checkout)) })
+}
+
+// remembered asks about each repository only once in a while.
+func remembered[T any](life time.Duration, ask func(models.Repo) T) func(models.Repo) T {
+	var known map[models.Repo]T
 	var expires time.Time
-	return func(repo models.Repo) time.Duration {
+	return func(repo models.Repo) T {
 		if now := time.Now(); now.After(expires) {
-			known, expires = map[models.Repo]time.Duration{}, now.Add(30*time.Second)
+			known, expires = map[models.Repo]T{}, now.Add(life)
 		}
-		if known[repo] == 0 {
-			known[repo] = s.Silence(repo)
+		if _, found := known[repo]; !found {
+			known[repo] = ask(repo)
 		}
 		return known[repo]
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"jig/engine/sys/proc"
+	"jig/engine/work/check"
 	"jig/engine/work/nudge"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -28,6 +29,7 @@ type idleChecks struct {
 
 // idleCheck is that of a worker's files as they were after some number of edits.
 type idleCheck struct {
+	recipe  string
 	created time.Time
 	edits   int
 	busy    bool
@@ -59,13 +61,14 @@ func (t *tick) checkOnIdle(at *site, l *worker.Log, w models.Worker) (failure mo
 	if land := at.cfg.Land; !land.CheckOnIdle || land.Check == "" || w.AgentState != models.Idle || l.Prompts == 0 || t.Checks == nil {
 		return failure, false
 	}
+	recipe := check.Recipe(at.cfg)
 	t.checks.mu.Lock()
 	defer t.checks.mu.Unlock()
 	switch last := t.checks.workers[w.ID]; {
 	case last != nil && last.busy:
 		return failure, true
-	case !last.isOf(l):
-		next, own := &idleCheck{created: l.Created, edits: l.Edits, busy: true}, l.Copy()
+	case !last.isOf(l) || last.recipe != recipe:
+		next, own := &idleCheck{created: l.Created, edits: l.Edits, recipe: recipe, busy: true}, l.Copy()
 		t.checks.workers[w.ID] = next
 		t.jobs.Go(func() { t.runCheck(at, own, next) })
 		return failure, true

@@ -40,17 +40,21 @@ type Monitor struct {
 	Radar   Radar
 	// Silence returns how long a worker in a repository may be silent.
 	Silence func(models.Repo) time.Duration
+	// Recipe stands for the settings of a repository's check.
+	Recipe func(models.Repo) string
 	// Publish is called with each new view, and with what is missing from it.
 	Publish func(workers []models.Worker, trouble string)
 
 	// The rest belongs to Run's goroutine. Slow work runs beside it and sends
-	// back a function for it to call.
+	// back a function for it to call, which reports whether a refresh is due.
 	logs     *worker.Logs
 	files    *fswatch.Watcher
 	tracked  map[string]*tracked
-	results  chan func()
+	results  chan func() bool
 	jobs     sync.WaitGroup
 	nextLook time.Time
+	// watched is the repository of the worker that a person last selected.
+	watched models.Repo
 	// counting is how many recounts are under way. Those that can wait take turns, the next at nextShared.
 	counting   int
 	nextShared time.Time
@@ -77,6 +81,9 @@ type view struct {
 // tracked is what the monitor knows of a worker beyond its log.
 type tracked struct {
 	created time.Time
+	// log and place, in the list, are those of the last refresh.
+	log   *worker.Log
+	place int
 	count
 	// posted is set while a letter may be waiting for it, which is next tried at nextPost.
 	posted, posting bool
@@ -85,7 +92,7 @@ type tracked struct {
 
 // Run publishes views until ctx ends. A receive on poke makes it look at once.
 func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
-	m.logs, m.results = worker.NewLogs(m.Workers.Dirs), make(chan func())
+	m.logs, m.results = worker.NewLogs(m.Workers.Dirs), make(chan func() bool)
 	defer m.jobs.Wait()
 	m.files = fswatch.New(ctx)
 	_ = store.MakeDir(m.Workers.Dirs.Events())
@@ -113,7 +120,10 @@ func (m *Monitor) Run(ctx context.Context, poke <-chan struct{}) {
 				continue
 			}
 		case apply := <-m.results:
-			apply()
+			if !apply() {
+				m.recountDue(ctx, time.Now())
+				continue
+			}
 		case <-poke:
 		case <-sweep.C:
 		}
@@ -134,7 +144,9 @@ func (m *Monitor) noticed(change fswatch.Change) bool {
 	}
 	if t := m.tracked[filepath.Base(dir)]; t != nil {
 		t.posted = t.posted || worker.IsLetter(change.Path)
-		t.touched = t.touched || worker.IsTouch(change.Path)
+		if worker.IsTouch(change.Path) {
+			t.touched, m.watched = true, t.log.Origin.Repo
+		}
 		t.marked = t.marked || change.Path == worker.Folder(dir).ReviewFile()
 	}
 	for _, t := range m.tracked {
@@ -158,30 +170,37 @@ func (m *Monitor) refresh(ctx context.Context, now time.Time) {
 			t = &tracked{created: l.Created, posted: true}
 			m.files.Add(string(l.Folder))
 		}
-		m.tracked[l.Folder.ID()] = t
+		m.tracked[l.Folder.ID()], t.log = t, l
 		l.WithdrawDead()
 		if !m.looking && now.After(m.nextLook) && l.Doubtful(now) {
 			doubtful = append(doubtful, l.Copy())
 		}
 		w := l.Worker(now, m.Silence(l.Origin.Repo))
 		w.Progress, w.Change, w.Clashes = t.progress, t.change, m.clashes[w.ID]
+		l.Outdate(&w, m.Recipe)
 		m.deliverPost(ctx, now, w, t)
 		t.working, t.unheard = w.AgentState == models.Running && !w.Ungoverned && !w.Background, w.Ungoverned
 		next.workers = append(next.workers, w)
 	}
 	if doubtful != nil {
 		m.looking = true
-		m.beside(ctx, func() func() {
+		m.beside(ctx, func() func() bool {
 			m.Workers.Observe(ctx, doubtful)
-			return func() { m.looking, m.nextLook = false, time.Now().Add(lookEvery) }
+			return func() bool {
+				m.looking, m.nextLook = false, time.Now().Add(lookEvery)
+				return true
+			}
 		})
 	}
 	worker.Arrange(next.workers)
+	for i := range next.workers {
+		m.tracked[next.workers[i].ID].place = i
+	}
 	if !reflect.DeepEqual(m.shown, &next) {
 		m.shown = &next
 		m.Publish(next.workers, next.trouble)
 	}
-	m.recountDue(ctx, now, logs) // last, so that the first view does not wait for it
+	m.recountDue(ctx, now) // last, so that the first view does not wait for it
 	m.foresee(ctx, now, next.workers)
 }
 
@@ -191,16 +210,17 @@ func (m *Monitor) foresee(ctx context.Context, now time.Time, workers []models.W
 		return
 	}
 	m.scanning = true
-	m.beside(ctx, func() func() {
+	m.beside(ctx, func() func() bool {
 		clashes := m.Radar.Update(ctx, workers)
-		return func() {
+		return func() bool {
 			m.clashes, m.scanning = clashes, false
 			m.nextScan = time.Now().Add(min(max(radarEvery, restFactor*time.Since(now)), radarRest))
+			return true
 		}
 	})
 }
 
-func (m *Monitor) beside(ctx context.Context, work func() (apply func())) {
+func (m *Monitor) beside(ctx context.Context, work func() (apply func() (refresh bool))) {
 	m.jobs.Go(func() {
 		select {
 		case m.results <- work():

@@ -20,12 +20,13 @@ func (m *Monitor) deliverPost(ctx context.Context, now time.Time, w models.Worke
 		return
 	}
 	t.posting = true
-	m.beside(ctx, func() func() {
+	m.beside(ctx, func() func() bool {
 		err := m.Workers.DeliverPost(ctx, w.ID) // a letter that is lost says so on the worker's row
-		return func() {
+		return func() bool {
 			if t.posting = false; err != nil {
 				t.nextPost = time.Now().Add(postEvery)
 			}
+			return true
 		}
 	})
 }

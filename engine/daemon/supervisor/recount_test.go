@@ -26,6 +26,7 @@ func TestAWorktreeIsLookedAtOnlyWhenItMayHaveChanged(t *testing.T) {
 		"it has no hooks":                   {count{unheard: true}, 11 * time.Second, 0, inItsTurn},
 		"a look is under way":               {count{asking: true, marked: true}, time.Hour, 1, notYet},
 	} {
+		c.counted = time.Now()
 		testkit.Equal(t, name, c.need(c.counted.Add(c.age), c.edits), c.want)
 	}
 }

@@ -192,3 +192,31 @@ func TestSuggestions(t *testing.T) {
 		testkit.Equal(t, "the suggestion", got, want)
 	}
 }
+
+func TestAFailureNamesACharacterThatCannotBeSeen(t *testing.T) {
+	s := open(t, "ls\u00a0-a")
+	job := s.commit()
+	testkit.Contains(t, s.check(job).Tail, `land.check has a no-break space (U+00A0) after "ls"`)
+	s.configure("true", "worktree.on_create = '\u200btrue'\n")
+	testkit.Contains(t, s.check(job).Tail, "worktree.on_create has an invisible character (U+200B) at its start")
+	s.configure("test -n '\u00a0'", "")
+	testkit.Equal(t, "the output where one is meant", s.passes(job).Tail, "")
+}
+
+func TestARowsResultIsStaleUnderAnotherCheck(t *testing.T) {
+	s := open(t, "true")
+	state := func() models.CheckState {
+		all, err := s.Workers.List(t.Context(), true)
+		testkit.Must(t, err)
+		s.Reviews.SettleChecks(t.Context(), all)
+		return all[0].CheckState()
+	}
+	for _, line := range []string{"true", "true again"} {
+		s.configure(line, "")
+		_, err := s.Checks.Run(t.Context(), s.w.ID, false, nil)
+		testkit.Must(t, err)
+		testkit.Equal(t, "the row", state(), models.CheckPassed)
+		s.configure("false", "")
+		testkit.Equal(t, "the row under another check", state(), models.CheckStale)
+	}
+}

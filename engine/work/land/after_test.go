@@ -97,3 +97,26 @@ func TestAnAgentIsNotToldToReplayWhatHasLanded(t *testing.T) {
 	s.expect(s.plan("", a), "fails the check")
 	testkit.Contains(t, s.letter(a), "`git rebase --onto main "+landed[:12]+"`")
 }
+
+func TestAWorkerIsMergedOnlyWhileItsBaseHasItsWork(t *testing.T) {
+	s := open(t, "")
+	w, before := s.worker("api", "api", "api\n"), s.git("rev-parse", "main")
+	row := func() models.Worker {
+		all, err := s.Workers.List(t.Context(), true)
+		testkit.Must(t, err)
+		return all[0]
+	}
+	s.lands(w)
+	landed := s.commit(s.root, "Go on", "more", "more\n")
+	testkit.Equal(t, "its state once main has moved on", row().State, models.Merged)
+	s.git("reset", "--hard", before)
+	if now := row(); now.Landed || now.State == models.Merged {
+		t.Errorf("after a reset it is still %s", now.State)
+	}
+	s.git("reset", "--hard", landed)
+	testkit.Equal(t, "its state once the reset is undone", row().State, models.Merged)
+	s.git("reset", "--hard", before)
+	row()
+	s.lands(w)
+	testkit.Equal(t, "its state after another landing", row().State, models.Merged)
+}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// cacheVersion must rise whenever the same events would fold differently.
-	cacheVersion = 6
+	cacheVersion = 7
 	// cacheEvery is how many bytes a log grows between writes of the cache, and so
 	// about the most that a new reader has to fold.
 	cacheEvery = 4 << 10

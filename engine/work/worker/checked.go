@@ -12,6 +12,8 @@ type checked struct {
 	// Check is the last result. Checking is the tree of a check that began, and has given none.
 	Check    models.CheckResult
 	Checking string `json:",omitzero"`
+	// Recipe stands for the settings that Check ran under, if its event says.
+	Recipe string `json:",omitzero"`
 }
 
 func (c *checked) applyCheck(e models.Event) {
@@ -26,6 +28,7 @@ func (c *checked) applyCheck(e models.Event) {
 	default:
 		c.Check = models.CheckResult{State: models.CheckFailed, Tree: e.Hash}
 	}
+	c.Recipe = e.Detail
 	if c.Checking == e.Hash {
 		c.Checking = ""
 	}
@@ -44,4 +47,11 @@ func (l *Log) check() models.CheckResult {
 		return models.CheckResult{State: models.CheckRunning, Tree: l.Checking}
 	}
 	return l.Check
+}
+
+// Outdate makes the worker's result stale if the check's settings have changed since. It calls recipe only if there is a result.
+func (l *Log) Outdate(w *models.Worker, recipe func(models.Repo) string) {
+	if l.Recipe != "" && w.Check.State != models.CheckRunning && l.Recipe != recipe(w.Repo) {
+		w.Check.State = models.CheckStale
+	}
 }
