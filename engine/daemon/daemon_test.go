@@ -31,7 +31,9 @@ func TestAPushWaitsInTheAppUntilAPersonAnswers(t *testing.T) {
 	})
 	<-up
 	testkit.Refused(t, e.Daemon.Run(ctx, io.Discard), "inside the app")
-	running.Go(func() {
+	var answering sync.WaitGroup
+	defer answering.Wait() // quitting would cut its reply off
+	answering.Go(func() {
 		if err := e.Requests.Answer(ctx, models.Answer{Request: (<-requests).ID, Choice: models.Decline, Reason: "not today"}); err != nil {
 			t.Error(err)
 			quit()

@@ -33,8 +33,8 @@ func TestAMirrorLosesItsCopiedFilesOnceCopyIsOff(t *testing.T) {
 	testkit.Equal(t, "the copy, after a command", fspath.Exists(file), false)
 
 	sent("two")
-	m.Jig("daemon", "start")
-	t.Cleanup(func() { m.Run("", "daemon", "stop") })
+	rig.Daemon(m)
+	defer m.Jig("daemon", "stop") // or it would start the host's again
 	m.Configure(settings)
 	testkit.Eventually(t, func() error {
 		if fspath.Exists(file) {
