@@ -20,7 +20,7 @@ const (
 
 // CheckResult is a worker's last check.
 type CheckResult struct {
-	// State is empty if there has been none. It is never CheckStale: see Worker.CheckState.
+	// State is empty if there has been none. It is CheckStale only once the settings have changed: see Worker.CheckState.
 	State CheckState `json:"state,omitempty"`
 	// Tree is the git tree that was checked.
 	Tree string `json:"tree,omitempty"`

@@ -67,10 +67,10 @@ const (
 // Events on the way from a change to its landing.
 const (
 	EventChecking EventType = "checking" // Hash: the tree, Pid: the process that runs the check
-	EventChecked  EventType = "checked"  // Hash: the tree, Code, Text: how it failed
+	EventChecked  EventType = "checked"  // Hash: the tree, Code, Text: how it failed, Detail: the check's recipe
 	EventForeseen EventType = "foreseen" // Text: a conflict that its agent is told of
 	EventLanded   EventType = "landed"   // Hash: its last commit, Text: the branch that has its work, Detail: the commit there
-	EventRefused  EventType = "refused"  // Hash: its last commit, Text: why a landing turned it away
+	EventRefused  EventType = "refused"  // Hash: its last commit, Text: why a landing turned it away, Detail: a landed commit that its base has lost
 )
 
 // Events by which jig spares the machine.
