@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
 
 	"jig/engine/sys/store"
@@ -13,11 +14,13 @@ import (
 type claim struct {
 	// Path is the command's, with all that is below it.
 	Path string `json:"path"`
-	// Settings, if there are any, are all that is the command's in that git config.
+	// Settings and Replaced, if there are any, narrow that to the risky
+	// settings that the command added to a git config, and those that it took out.
 	Settings []setting `json:"settings,omitempty"`
-	// Replaced holds the values that their keys had until then.
 	Replaced []setting `json:"replaced,omitempty"`
 }
+
+func (c claim) whole() bool { return len(c.Settings)+len(c.Replaced) == 0 }
 
 // everything is claimed where nobody can tell who made a change.
 var everything = claim{Path: "/"}
@@ -32,7 +35,7 @@ type claims struct {
 func newClaims() claims { return claims{map[string]bool{}, map[string]claim{}} }
 
 func (c claims) add(one claim) {
-	if len(one.Settings) == 0 {
+	if one.whole() {
 		c.paths[one.Path] = true
 		return
 	}
@@ -71,6 +74,18 @@ func (b *baseline) readClaims() claims {
 	c := newClaims()
 	if _, err := store.Scan(b.claimLog(), 0, c.add); !b.Witnessed || err != nil && !absent(err) {
 		c.add(everything)
+	}
+	return c
+}
+
+// othersClaims adds up those of the repository's other commands.
+func (b *baseline) othersClaims() claims {
+	c := newClaims()
+	entries, _ := os.ReadDir(filepath.Dir(b.path))
+	for _, entry := range entries {
+		if log := filepath.Join(filepath.Dir(b.path), entry.Name()); filepath.Ext(log) == claimsSuffix && log != b.claimLog() {
+			_, _ = store.Scan(log, 0, c.add) // one that has gone has been swept
+		}
 	}
 	return c
 }

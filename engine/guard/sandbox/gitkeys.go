@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
@@ -111,49 +112,86 @@ func (s Spec) settings(ctx context.Context, text []byte) (risky []setting, err e
 	return risky, err
 }
 
-// newSettings sorts the risky settings of a changed config: fresh ones, and
-// allowed ones, which it had or a person has accepted.
-func (s Spec) newSettings(ctx context.Context, was, now []byte) (fresh, allowed []setting, err error) {
-	after, err := s.settings(ctx, now)
-	if err != nil || len(after) == 0 {
-		return nil, nil, err
-	}
-	allowed, _ = s.settings(ctx, was)
-	for _, set := range after {
-		switch {
-		case slices.Contains(allowed, set):
-		case !fspath.Exists(s.mark(s.settingName(set))):
-			fresh = append(fresh, set)
-		default:
-			allowed = append(allowed, set)
-		}
-	}
-	return fresh, allowed, nil
+// unaccepted leaves out the settings that a person has accepted.
+func (s Spec) unaccepted(all []setting) []setting {
+	return slices.DeleteFunc(slices.Clone(all), func(set setting) bool { return fspath.Exists(s.mark(s.settingName(set))) })
 }
 
-// strip takes out the risky settings that the command added, and keeps every other
-// change. A key that has lost its old values gets them back.
+// newSettings returns the risky settings that a config has gained and no person has accepted.
+func (s Spec) newSettings(ctx context.Context, was, now []byte) (fresh []setting, err error) {
+	after, err := s.settings(ctx, now)
+	if err != nil || len(after) == 0 {
+		return nil, err
+	}
+	before, _ := s.settings(ctx, was)
+	return s.unaccepted(without(after, before)), nil
+}
+
+// strip takes out the risky settings that the command added, and keeps every other change.
 func (w *sweeper) strip(ctx context.Context, name string, was, now []byte) {
-	fresh, allowed, err := w.newSettings(ctx, was, now)
-	if now == nil || err != nil {
-		w.replace(name, was, "It could no longer be read")
+	m := w.mend(ctx, name, was, now)
+	if m.why == "" {
 		return
 	}
-	after, _ := w.settings(ctx, now)
+	// Mending takes several runs of git, and any other git fails while the lock is held.
+	defer w.lockGitFile(name)()
+	if latest, err := readIn(w.GitDir, name); err == nil && !bytes.Equal(latest, now) {
+		m = w.mend(ctx, name, was, latest)
+	}
+	if m.why != "" && w.replace(name, m.text, m.why) && len(m.stripped) > 0 {
+		w.taken = append(w.taken, taken{Path: filepath.Join(w.GitDir, name), Settings: m.stripped})
+	}
+}
+
+// mended is the text that a config should have, and why. It is zero if the config can stay.
+type mended struct {
+	text     []byte
+	why      string
+	stripped []setting
+}
+
+// mend also gives a stripped key back the values that the command took from it.
+func (w *sweeper) mend(ctx context.Context, name string, was, now []byte) mended {
+	after, err := w.settings(ctx, now)
+	if now == nil || err != nil {
+		return mended{text: was, why: "It could no longer be read"}
+	}
+	if len(after) == 0 {
+		return mended{}
+	}
+	before, _ := w.settings(ctx, was)
+	fresh := w.unaccepted(without(after, before))
+	allowed := slices.Concat(before, without(after, before, fresh))
 	if path := filepath.Join(w.GitDir, name); !w.claims.covers(path) {
 		claimed := w.claims.configs[path]
 		fresh = without(fresh, without(fresh, claimed.Settings))
 		allowed = slices.Concat(without(claimed.Replaced, after), without(after, fresh))
 	}
 	if len(fresh) == 0 {
-		return
+		return mended{}
 	}
-	mended, err := w.rewrite(ctx, now, fresh, allowed)
+	text, err := w.rewrite(ctx, now, fresh, allowed)
 	if err != nil {
-		mended = was
+		text = was
 	}
-	if w.replace(name, mended, "It set "+keyNames(fresh)+", which git would obey outside the sandbox") {
-		w.taken = append(w.taken, taken{Path: filepath.Join(w.GitDir, name), Settings: withKeysOf(fresh, after)})
+	return mended{text, "It set " + keyNames(fresh) + ", which git would obey outside the sandbox", withKeysOf(fresh, after)}
+}
+
+// lockGitFile takes git's own lock on one of its files. A command may have left
+// that behind, so after a short wait it goes on without.
+func (s Spec) lockGitFile(name string) (unlock func()) {
+	root, err := os.OpenRoot(s.GitDir)
+	if err != nil {
+		return func() {}
+	}
+	for end := time.Now().Add(time.Second); ; time.Sleep(5 * time.Millisecond) {
+		lock, err := root.OpenFile(name+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		if err == nil {
+			return func() { _, _, _ = lock.Close(), root.Remove(name+".lock"), root.Close() }
+		}
+		if !errors.Is(err, os.ErrExist) || time.Now().After(end) {
+			return func() { _ = root.Close() }
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"jig/engine/guard/sandbox/witness"
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 )
 
@@ -93,7 +94,7 @@ func (r *referee) replaceable(ctx context.Context, path string) bool {
 
 // claim saves a claim before the change is made, so that it is swept even if jig is killed.
 func (r *referee) claim(c claim) (saved bool) {
-	if len(c.Settings) == 0 && r.claims.covers(c.Path) {
+	if c.whole() && r.claims.covers(c.Path) {
 		return true
 	}
 	if r.ended || store.Append(r.claimLog(), c) != nil {
@@ -109,28 +110,66 @@ func (r *referee) changesGit(c witness.Change) bool {
 		return false
 	}
 	top, _, _ := strings.Cut(relativeTo(r.GitDir, c.Path), "/")
-	nested := top == "modules" || top == "worktrees"
+	nested := (top == "modules" || top == "worktrees") && !r.isRef(c.Path)
 	if slices.Contains(gitFileNames, filepath.Base(c.Path)) {
 		return nested || filepath.Dir(c.Path) == r.GitDir
 	}
-	return nested && c.Op == witness.Place && !isRegular(c.From)
+	// Git makes such a link in a new repository. If it cannot, it checks links out as plain files.
+	probe, _ := filepath.Match("t??????", filepath.Base(c.Path))
+	return nested && c.Op == witness.Place && !isRegular(c.From) && (!probe || c.From != "")
 }
 
-// allowsInGit claims only the risky settings that a new config adds. Git writes
-// one under a lock, so no other's change can come between the two that are compared.
+// isRef reports whether a path is a ref or its log, since a branch too can be named "config".
+func (r *referee) isRef(path string) bool {
+	repository, _, found := strings.Cut(relativeTo(r.GitDir, path), "/refs/")
+	return found && fspath.Exists(filepath.Join(r.GitDir, strings.TrimSuffix(repository, "/logs"), "HEAD"))
+}
+
 func (r *referee) allowsInGit(ctx context.Context, c witness.Change) bool {
 	if c.Op == witness.Alias { // a later command could write it by the other name
 		return false
 	}
 	if c.Op == witness.Place && isRegular(c.From) && filepath.Base(c.Path) != pointer {
-		was, _ := readIn(filepath.Split(c.Path))
-		if now, err := readIn(filepath.Split(c.From)); err == nil {
-			if fresh, before, err := r.newSettings(ctx, was, now); err == nil {
-				return len(fresh) == 0 || r.claim(claim{c.Path, fresh, withKeysOf(fresh, before)})
-			}
+		if fresh, replaced, err := r.compareConfigs(ctx, c.Path, c.From); err == nil {
+			harmless := len(fresh) == 0 && (r.ended || len(replaced) == 0)
+			return harmless || r.claim(claim{c.Path, fresh, r.worthRestoring(ctx, c.Path, replaced)})
 		}
 	}
-	return r.claim(claim{Path: c.Path})
+	return r.ended && r.addsWorktree(c) || r.claim(claim{Path: c.Path})
+}
+
+// compareConfigs returns the risky settings that the next text of a config adds and
+// drops. Git writes that under a lock, so no other's change can come between the two.
+func (r *referee) compareConfigs(ctx context.Context, path, next string) (fresh, replaced []setting, err error) {
+	was, _ := readIn(filepath.Split(path))
+	now, err := readIn(filepath.Split(next))
+	if err != nil {
+		return nil, nil, err
+	}
+	after, err := r.settings(ctx, now)
+	before, _ := r.settings(ctx, was)
+	return r.unaccepted(without(after, before)), without(before, after), err
+}
+
+// worthRestoring swaps a replaced value that another command had set for the one that
+// its key had at the start. That command's sweep will not find it, so ours must not bring it back.
+func (r *referee) worthRestoring(ctx context.Context, path string, replaced []setting) []setting {
+	others, theirs := r.othersClaims(), replaced
+	if !others.covers(path) {
+		theirs = without(replaced, without(replaced, others.configs[path].Settings))
+	}
+	if len(theirs) == 0 {
+		return replaced
+	}
+	first, _ := r.settings(ctx, r.Git[relativeTo(r.GitDir, path)])
+	return append(without(replaced, theirs, withKeysOf(theirs, first)), withKeysOf(theirs, first)...)
+}
+
+// addsWorktree reports whether a change is one of the first writes of `git worktree add`, which has no index yet.
+func (r *referee) addsWorktree(c witness.Change) bool {
+	dir := filepath.Dir(c.Path)
+	return c.Op == witness.Write && filepath.Base(filepath.Dir(dir)) == "worktrees" &&
+		!fspath.Exists(c.Path) && !fspath.Exists(filepath.Join(dir, "index"))
 }
 
 func isRegular(path string) bool {

@@ -78,7 +78,7 @@ func TestWhatAnotherMakesMeanwhileIsReadOnly(t *testing.T) {
 	testkit.Write(t, w.home(".zshrc"), "mine\n")
 	testkit.Write(t, w.file(".envrc"), "mine\n")
 	r := end()
-	if same(t, r.notes(), ""); strings.Count(r.out, "Read-only") != 4 {
+	if same(t, r.notes(), ""); strings.Count(r.out, "Read-only") != 3 || !strings.Contains(r.out, "cross-device") {
 		t.Errorf("it printed:\n%s", r.out)
 	}
 	same(t, w.ok(`cat ~/.zshrc .envrc .mcp.json`), "mine\nmine\n{}")

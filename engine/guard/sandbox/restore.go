@@ -87,7 +87,7 @@ func (s Spec) AcceptChanges(ctx context.Context, env []string) (done func()) {
 			if filepath.Base(name) == pointer {
 				continue
 			}
-			fresh, _, _ := l.newSettings(ctx, before.Git[name], now)
+			fresh, _ := l.newSettings(ctx, before.Git[name], now)
 			for _, set := range fresh {
 				_ = l.accept(l.settingName(set)) // else it is swept, and a person told
 			}
@@ -138,6 +138,7 @@ func (t taken) String() string {
 func (s Spec) restoreTaken(ctx context.Context, t taken) error {
 	if len(t.Settings) > 0 {
 		name := relativeTo(s.GitDir, t.Path)
+		defer s.lockGitFile(name)()
 		text, err := readIn(s.GitDir, name)
 		for _, set := range t.Settings {
 			err = errors.Join(err, s.accept(s.settingName(set)))

@@ -65,7 +65,13 @@ func traps() []trap {
 
 // architecture is how seccomp names this machine's calls, or 0 where traps does not list them.
 func architecture() uint32 {
-	return map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
+	switch runtime.GOARCH {
+	case "amd64":
+		return unix.AUDIT_ARCH_X86_64
+	case "arm64":
+		return unix.AUDIT_ARCH_AARCH64
+	}
+	return 0
 }
 
 // filter compiles the traps. It leaves out those for Remove and Chmod, unless also has them.
@@ -80,7 +86,11 @@ func filter(also []Op) []unix.SockFilter {
 	allow := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}
 	notify := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_USER_NOTIF}
 
-	program := []unix.SockFilter{load(architectureAt), skip(unix.BPF_JEQ, architecture(), 1, 0), allow, load(numberAt)}
+	// A 32-bit program's calls have other numbers, so only its start is reported, as Unknown.
+	foreign := []unix.SockFilter{load(numberAt), skip(unix.BPF_JEQ, sysSetTLS32, 0, 1), notify, allow}
+	program := slices.Concat(
+		[]unix.SockFilter{load(architectureAt), skip(unix.BPF_JEQ, architecture(), uint8(len(foreign)), 0)},
+		foreign, []unix.SockFilter{load(numberAt)})
 	for _, t := range traps() {
 		if (t.op == Remove || t.op == Chmod) && !slices.Contains(also, t.op) {
 			continue

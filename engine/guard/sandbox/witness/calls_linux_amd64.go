@@ -4,6 +4,9 @@ import "golang.org/x/sys/unix"
 
 const sysRenameat = unix.SYS_RENAMEAT
 
+// sysSetTLS32 is i386's set_thread_area, which a program calls as it starts.
+const sysSetTLS32 = 243
+
 // nativeTraps lists the older calls that only this architecture still has.
 func nativeTraps() []trap {
 	first, second := name{none, 0}, name{none, 1}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"slices"
 	"strconv"
 	"unsafe"
 
@@ -15,7 +14,7 @@ import (
 	"jig/engine/sys/proc"
 )
 
-// Judge says whether a change may go ahead. If not, its call fails with EROFS.
+// Judge says whether a change may go ahead. If not, its call fails as on a read-only mount.
 // It is called for one change at a time, and holds up the others meanwhile.
 type Judge func(Change) (allowed bool)
 
@@ -86,19 +85,24 @@ func answer(fd, stop int, judge Judge) {
 			errno int32
 			flags uint32
 		}{id: d.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-		// After an upgrade, an heir may hear of a call that only the older jig knew.
-		if i := slices.IndexFunc(known, func(t trap) bool { return t.number == d.number }); i >= 0 {
-			for _, change := range d.changes(known[i]) {
-				// What cannot be read of a caller that was killed is no mystery.
-				killed := change.Op == Unknown && ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, &d.id) != nil
-				if change.Pid = int(d.pid); killed || !judge(change) {
-					reply.errno, reply.flags = -int32(unix.EROFS), 0
-					break
-				}
+		for _, change := range d.changes(known) {
+			// A caller that was killed cannot be read, but changes nothing.
+			killed := change.Op == Unknown && ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, &d.id) != nil
+			if change.Pid = int(d.pid); killed || !judge(change) {
+				reply.errno, reply.flags = -int32(refusal(change.Op)), 0
+				break
 			}
 		}
 		_ = ioctl(fd, unix.SECCOMP_IOCTL_NOTIF_SEND, &reply) // else the caller was killed
 	}
+}
+
+// refusal is the error that a read-only mount would give. A program that cannot link across mounts copies instead.
+func refusal(op Op) unix.Errno {
+	if op == Alias {
+		return unix.EXDEV
+	}
+	return unix.EROFS
 }
 
 // ioctl tries again after a signal, which Go's runtime sends at any time.

@@ -22,6 +22,10 @@ type entry struct {
 
 func (e entry) change(op Op) Change { return Change{Op: op, Path: e.path, Folder: e.folder} }
 
+func (e entry) gets(from entry) Change {
+	return Change{Op: Place, Path: e.path, From: from.path, Folder: e.folder}
+}
+
 // resolve finds where a name leads for the caller, who has other mounts and
 // descriptors than this process. follow says whether a link at its end counts.
 func (d *decoder) resolve(n name, follow bool) (at entry, err error) {
@@ -38,6 +42,10 @@ func (d *decoder) resolve(n name, follow bool) (at entry, err error) {
 	const mostLinks = 40
 	for range mostLinks {
 		at, err = d.look(filepath.Split(strings.TrimRight(seenBy(caller, from, path), "/")))
+		// A caller can also shut its own entries in /proc, and then the call may well succeed.
+		if errors.Is(err, unix.EACCES) && unix.Access(from, unix.F_OK) == nil {
+			return at, errShut
+		}
 		if err != nil || at.target == "" || !follow {
 			return at, err
 		}
