@@ -141,3 +141,20 @@ func TestAStripWaitsForThePersonsGit(t *testing.T) {
 		t.Error("the sweep left git's lock behind")
 	}
 }
+
+func TestAServerWorksOnAfterAnUpgradeRemovesJig(t *testing.T) {
+	w := newWitnessedWorld(t)
+	link := filepath.Join(testkit.Dir(t), "jig")
+	testkit.Must(t, os.Symlink(w.Self, link))
+	w.Self = link
+	end := w.begin("("+server+")", ":")
+	testkit.Eventually(t, func() error {
+		if len(w.heirs()) == 0 {
+			return errors.New("no heir stands by")
+		}
+		return nil
+	})
+	testkit.Must(t, os.Remove(link))
+	end()
+	w.finishServer()
+}

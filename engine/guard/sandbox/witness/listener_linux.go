@@ -118,6 +118,15 @@ func ioctl[T any](fd int, request uintptr, argument *T) error {
 	}
 }
 
+// standBy becomes the heir if the will ends with no line. Descriptors 3 to 6 are the
+// listener, the will, the input, and the program, which an upgrade may remove meanwhile.
+const standBy = `trap '' HUP INT TERM
+{
+	read -r _ <&4 && exit
+	[ -x "$1" ] || { shift; set -- /proc/self/fd/6 "$@"; }
+	exec "$@" <&5 4<&- 5<&-
+} &`
+
 // Insure has the heir stand by, in case this process is killed. Until it is
 // needed it is only a shell, and no child of ours, so a kill of our tree misses it.
 func (l *Listener) Insure() error {
@@ -129,14 +138,19 @@ func (l *Listener) Insure() error {
 		return err
 	}
 	defer input.Close()
+	program, err := os.Open(l.heir.Cmd.Argv[0])
+	if err != nil {
+		return err
+	}
+	defer program.Close()
 	reads, will, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer reads.Close()
 	cmd := l.heir.Cmd
-	cmd.Argv = append([]string{"/bin/sh", "-c", `trap '' HUP INT TERM; { read -r _ <&4 || exec "$@" <&5 4<&- 5<&-; } &`, "jig"}, cmd.Argv...)
-	shell, err := proc.Attach(cmd, proc.Streams{}, l.file, reads, input)
+	cmd.Argv = append([]string{"/bin/sh", "-c", standBy, "jig"}, cmd.Argv...)
+	shell, err := proc.Attach(cmd, proc.Streams{}, l.file, reads, input, program)
 	if err != nil {
 		return errors.Join(err, will.Close())
 	}
