@@ -202,7 +202,7 @@ func TestAServerWorksOnAfterJigAndItsChildrenAreKilled(t *testing.T) {
 	var tree []int
 	testkit.Eventually(t, func() error {
 		heirs, children := w.heirs(), proc.Children()
-		tree = append(children[jig.Pid()], jig.Pid())
+		tree = slices.Concat(children[jig.Pid()], []int{jig.Pid()})
 		if len(heirs) == 0 || slices.ContainsFunc(heirs, func(pid int) bool { return slices.Contains(tree, pid) }) {
 			return errors.New("no heir stands by")
 		}
