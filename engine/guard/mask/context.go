@@ -93,7 +93,7 @@ func (l *lineState) entry(line string, indent int, named bool) (from, to int, go
 	}
 	key := strings.Trim(line[:colon], `{"`)
 	from = skip(line, colon+1, func(b byte) bool { return b == ' ' || isQuote(b) })
-	value := strings.TrimRight(line[from:], `"',`)
+	value := strings.TrimRight(line[from:], `"',}`)
 	switch {
 	case key == "data" && (value == "" || value == "{"):
 		l.data, l.entries = indent+1, 0

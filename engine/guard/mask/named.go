@@ -43,7 +43,7 @@ func assignment(s string, i int) (start int, quoted, bare bool) {
 	if (s[i] == ',' || s[i] == '(') && !quoted || s[i] == ',' && !isQuote(at(s, i-1)) || start < len(s) && !inValue(s[start]) {
 		return -1, false, false
 	}
-	if !followsSecretName(s, i) {
+	if !followsSecretName(s, i) && !endsSecretTag(s, i) {
 		return -1, false, false
 	}
 	return start, quoted, bare
@@ -70,13 +70,26 @@ func followsSecretName(s string, i int) bool {
 	return false
 }
 
-// afterLeadIn steps over what a language puts between a mark and its value: b'…', CDATA, or a YAML anchor.
+// endsSecretTag reports whether i ends a tag that has a secret's name and attributes, as <password type="plain"> does.
+func endsSecretTag(s string, i int) bool {
+	if s[i] != '>' || !isQuote(at(s, i-1)) {
+		return false
+	}
+	tag := s[max(0, i-maxCommand):i]
+	open := strings.LastIndexAny(tag, "<>\n")
+	name, _, _ := strings.Cut(tag[open+1:], " ")
+	return at(tag, open) == '<' && len(name) <= maxSecretName && namesSecret(name)
+}
+
+// afterLeadIn steps over what a language puts between a mark and its value: b'…', CDATA, ODBC's brace, or a YAML anchor.
 func afterLeadIn(s string, i int) int {
 	switch b := at(s, i); {
 	case oneOf(b, "brN") && isQuote(at(s, i+1)):
 		return i + 2
 	case b == '<' && strings.HasPrefix(s[i:], "<![CDATA["):
 		return i + len("<![CDATA[")
+	case b == '{' && strings.EqualFold(s[max(0, i-len(";pwd=")):i], ";pwd="):
+		return i + 1
 	case b == '&' && at(s, i-1) == ' ':
 		if end := skip(upTo(s, i+maxGap), i+1, isWord); end > i+1 && at(s, end) == ' ' {
 			return skip(upTo(s, end+2), end+1, isQuote)

@@ -13,6 +13,7 @@ func TestASecretThatIsKnownByItsPlaceGoes(t *testing.T) {
 		"mysql -u app -p§ shop", "mysqldump -uroot -p'§'", "redis-cli -a § ping", "sshpass -p § ssh a", "docker login -u ann -p § r.test",
 		"< Set-Cookie: session=§; Path=/", "Cookie: a=1; JSESSIONID=§; b=2", "https://a.test/c?sv=1&sig=§", "https://a.test/b?X-Amz-Signature=§&a=1",
 		"SECRET_KEY = b'§'", "password: &main §", "<password><![CDATA[§]]></password>", "PresharedKey = §",
+		"Uid=a;Pwd={§};", `<db:Password type="plain">§</db:Password>`,
 		"password: |\n  §\n", "const apiKey =\n  \"§\";\n", "<password>\n  §\n</password>", "<key>APIKey</key>\n<string>§</string>",
 		"\"Name\": \"/prod/db/password\",\n\"Type\": \"SecureString\",\n\"Value\": \"§\",", "- key: API_TOKEN\n  value: §\n",
 	} {
