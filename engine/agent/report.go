@@ -75,7 +75,7 @@ type Report struct {
 	Background bool `json:"background,omitempty"`
 	// Reminder is set for a TurnEnded that only says that the agent still waits.
 	Reminder bool `json:"reminder,omitempty"`
-	// Warning, with Prompted, is a gap in what jig can do for this session, for a person to read.
+	// Warning is a gap in what jig can do for this session, for a person to read.
 	Warning string `json:"warning,omitempty"`
 	// Final is set when a turn has ended in such a way that no reply can prolong it.
 	Final bool `json:"final,omitempty"`

@@ -97,10 +97,10 @@ func TestGeminiTakesMessagesAsTextAndNeverInADialog(t *testing.T) {
 	m.Refuses(1, "not submitted", "send", "api", "hello")
 }
 
-func TestGeminiWithdrawsOnEscAndAsksIfNoHookAnswers(t *testing.T) {
+func TestGeminiWithdrawsOnEscAndBlocksIfAHookDiesWithItsShell(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), rig.GeminiDriver()
-	d.Start(t, m, d.Bash("git push origin HEAD"), d.Bash("git push origin HEAD"))
+	model := d.Start(t, m, d.Bash("git push origin HEAD"), d.Bash("git push origin HEAD"))
 	app := m.App(100, 30)
 	m.Jig("spawn", "api", "--agent", "gemini", "--prompt", "push")
 	app.Await("review request")
@@ -111,7 +111,7 @@ func TestGeminiWithdrawsOnEscAndAsksIfNoHookAnswers(t *testing.T) {
 
 	m.Jig("send", "api", "push after all")
 	m.Await("api", "asking")
-	// With its shell killed too, a hook says nothing, which Gemini takes for yes.
+	// Gemini takes a shell that was killed for one that succeeded.
 	shell, children := 0, proc.Children()
 	for queue := []int{paneOf(t, m)}; len(queue) > 0 && shell == 0; queue = append(queue[1:], children[queue[0]]...) {
 		if strings.Contains(strings.Join(proc.Arguments(queue[0]), " "), "jig hook failed") {
@@ -124,7 +124,7 @@ func TestGeminiWithdrawsOnEscAndAsksIfNoHookAnswers(t *testing.T) {
 	for _, pid := range append([]int{shell}, children[shell]...) {
 		testkit.Must(t, proc.Signal(pid, syscall.SIGKILL))
 	}
-	window.Await("Allow execution of")
+	rig.AwaitTold(t, model, "the hook did not finish")
 	testkit.Equal(t, "the remote", m.Pushed("api"), "")
 }
 

@@ -43,30 +43,6 @@ func TestPisInstructionsAreCleaned(t *testing.T) {
 	toldCleaned(t, model, "project", "global", "appended", "summary", "skill", "named")
 }
 
-func TestGeminisInstructionsAreCleaned(t *testing.T) {
-	t.Parallel()
-	t.Run("in two processes", func(t *testing.T) { cleansGeminisInstructions(t, "") })
-	t.Run("in one, as in a container", func(t *testing.T) { cleansGeminisInstructions(t, "container") })
-}
-
-func cleansGeminisInstructions(t *testing.T, sandbox string) {
-	t.Parallel()
-	s := rig.StartSession(t, rig.GeminiDriver(), func(m *rig.Machine) {
-		m.Setenv("SANDBOX", sandbox)
-		m.Setenv("GEMINI_CLI_NO_RELAUNCH", "") // as it starts for a user
-		m.Setenv("NODE_OPTIONS", "--no-deprecation")
-		testkit.Write(t, m.Home+"/.gemini/GEMINI.md", withKey("global"))
-		testkit.Write(t, m.Home+"/.gemini/skills/paint/SKILL.md", "---\nname: paint\ndescription: "+withKey("summary")+"---\nUse a brush.\n")
-		testkit.Commit(t, m.Repo, "more.md", withKey("imported"), "Add notes")
-		testkit.Commit(t, m.Repo, "GEMINI.md", withKey("project")+"@./more.md\nPaint it red.\n", "Add instructions")
-		testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
-	})
-	edit := scripted.Use("replace", map[string]string{"file_path": s.Tree + "/GEMINI.md", "instruction": "recolour", "old_string": "it red", "new_string": "it green"})
-	testkit.Contains(t, s.Turn(edit, s.Bash(`echo "options: $NODE_OPTIONS."`))(), "options: --no-deprecation.")
-	toldCleaned(t, s.Model, "project", "global", "imported", "summary")
-	testkit.Contains(t, testkit.Read(t, s.Tree+"/GEMINI.md"), rig.Planted, "it green")
-}
-
 func TestInstalledHooksBringClaudesMod(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), rig.ClaudeDriver()

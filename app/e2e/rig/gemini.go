@@ -9,6 +9,7 @@ import (
 
 	"jig/app/e2e/scripted"
 	"jig/engine/agent/settings"
+	"jig/engine/sys/proc"
 	"jig/engine/sys/testkit"
 )
 
@@ -58,4 +59,13 @@ func SetInGemini(t testing.TB, m *Machine, key, value string) {
 		return nil
 	})
 	testkit.Must(t, err)
+}
+
+// LogInToGemini has Gemini use a made-up Google login, and so its other API and HTTP client.
+func LogInToGemini(t testing.TB, m *Machine) {
+	m.Setenv("CODE_ASSIST_ENDPOINT", proc.Getenv(m.Env, "GOOGLE_GEMINI_BASE_URL"))
+	m.Env = proc.Without(m.Env, "GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY")
+	m.Setenv("GOOGLE_GENAI_USE_GCA", "true")
+	m.Setenv("GOOGLE_CLOUD_ACCESS_TOKEN", madeUpKey)
+	SetInGemini(t, m, "security", `{"auth":{"selectedType":"oauth-personal"}}`)
 }

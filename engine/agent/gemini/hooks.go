@@ -11,6 +11,11 @@ const (
 	afterTool    = "AfterTool"
 )
 
+// denyFirst makes a hook fail closed even if its shell is killed, which Gemini
+// takes for success. Gemini reads a reply from stderr only when stdout is empty,
+// so this one stands unless jig gives another.
+const denyFirst = `echo '{"decision":"deny","reason":"the hook did not finish"}' >&2; `
+
 // hooks returns jig's hooks. PreCompress is left out: it fires before every
 // request to the model, whether or not anything is compressed.
 func hooks(jig string) (all settings.Hooks) {
@@ -20,7 +25,7 @@ func hooks(jig string) (all settings.Hooks) {
 		hook := settings.Hook{Event: event, Type: "command", Command: agent.HookLine(jig, name, 1), Timeout: 30_000}
 		if event == beforeTool || event == afterTool {
 			// A hook that times out lets everything through.
-			hook.Command, hook.Timeout = agent.HookLine(jig, name, 2), int(agent.HookTimeout.Milliseconds())
+			hook.Command, hook.Timeout = denyFirst+agent.HookLine(jig, name, 2), int(agent.HookTimeout.Milliseconds())
 		}
 		all = append(all, hook)
 	}
@@ -32,7 +37,7 @@ func hooks(jig string) (all settings.Hooks) {
 func installedHooks(jig string) settings.Hooks {
 	all := hooks(jig)
 	for i := range all {
-		all[i].Command = `test "${` + envUserHome + `+set}" || ` + all[i].Command
+		all[i].Command = `test "${` + envUserHome + `+set}" || { ` + all[i].Command + "; }"
 	}
 	return all
 }

@@ -16,19 +16,28 @@ import (
 
 // Install implements agent.Installer.
 func (Agent) Install(jig, home string, getenv func(string) string) (string, bool, error) {
-	return editHooks(settingsFile(userHome(home, getenv)), func(root *settings.Object) error {
+	file, changed, err := editHooks(settingsFile(userHome(home, getenv)), func(root *settings.Object) error {
 		if user := (layer{root: *root}); user.hooksOff() || user.disables() {
 			return errors.New("its hooksConfig switches jig's hooks off")
 		}
 		return settings.SetHooks(root, name, installedHooks(jig))
 	})
+	if err != nil {
+		return file, changed, err
+	}
+	written, err := preload{Jig: jig}.write(installedPreload(home, getenv))
+	return file, changed || written, err
 }
 
 // Uninstall implements agent.Installer.
 func (Agent) Uninstall(home string, getenv func(string) string) (string, bool, error) {
-	return editHooks(settingsFile(userHome(home, getenv)), func(root *settings.Object) error {
+	file, changed, err := editHooks(settingsFile(userHome(home, getenv)), func(root *settings.Object) error {
 		return settings.SetHooks(root, name, nil)
 	})
+	if script := installedPreload(home, getenv); err == nil && fspath.Exists(script) {
+		return file, true, os.Remove(script)
+	}
+	return file, changed, err
 }
 
 // Traces implements agent.Installer.

@@ -49,6 +49,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 			err = readResult(&report, p.Response)
 		}
 	}
+	report.Warning = scriptWarning(report)
 	return report, err
 }
 

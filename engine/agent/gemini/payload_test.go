@@ -160,7 +160,7 @@ func TestAReplacedResultSaysHowTheCallEnded(t *testing.T) {
 func TestContextGoesWithAnEventAndProlongsATurn(t *testing.T) {
 	for _, kind := range []agent.Kind{agent.SessionBegan, agent.Prompted, agent.BeforeCall, agent.AfterCall, agent.TurnEnded} {
 		report := agent.Report{Kind: kind}
-		if data := adapter.Encode(report, agent.Reply{}); data != nil {
+		if data := adapter.Encode(report, agent.Reply{}); (data != nil) != (kind == agent.BeforeCall || kind == agent.AfterCall) || len(data) > len("{}\n") {
 			t.Errorf("%s: the zero reply is %s", kind, data)
 		}
 		var want reply

@@ -53,8 +53,8 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 		if reply.Context != "" {
 			out.Reason += "\n\n" + reply.Context
 		}
-	case reply.Context == "" && reply.Notice == "":
-		return nil
+	case reply.Context == "" && reply.Notice == "" && report.Kind != agent.BeforeCall && report.Kind != agent.AfterCall:
+		return nil // for a call, silence would leave denyFirst standing
 	case report.Kind == agent.TurnEnded && reply.Context != "":
 		out.Reason = reply.Context
 	default:

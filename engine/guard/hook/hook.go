@@ -123,6 +123,10 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 		reply, _ = e.Clean(*report.Result, report.Tool != "" && e.Verdict().Mask) // whose reply then withholds it
 	default:
 		e := h.event(report)
+		if why := e.refusal(); why != "" {
+			e.notify(why)
+			return h.Agent.Encode(report, agent.Reply{Decision: models.Deny, Reason: why}), nil
+		}
 		reply = e.note(ctx)
 		reply.Context = strings.TrimSuffix(e.Briefing()+e.news(ctx, len(reply.Context))+reply.Context, "\n\n")
 	}

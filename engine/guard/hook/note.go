@@ -15,6 +15,9 @@ import (
 
 // note handles every report but a call to decide.
 func (e event) note(ctx context.Context) (reply agent.Reply) {
+	if e.Warning != "" {
+		defer e.notify(e.Warning) // last, since a prompt clears the notices before it
+	}
 	_ = e.Records.Count(e.Turns, e.NewRecord(nil))
 	e.spent(e.Turns)
 	switch e.Kind {
@@ -22,9 +25,6 @@ func (e event) note(ctx context.Context) (reply agent.Reply) {
 		e.Log(models.Event{Type: models.EventSession, Session: e.Session, Cleared: e.Cleared, Resumed: e.Resumed})
 	case agent.Prompted:
 		e.beginTurn(ctx)
-		if e.Warning != "" {
-			e.Log(models.Event{Type: models.EventNotice, Text: e.Warning})
-		}
 	case agent.DialogShown, agent.Confirming:
 		if e.allowedAlready() {
 			return agent.Reply{Decision: models.Allow}
