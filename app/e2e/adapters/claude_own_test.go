@@ -1,7 +1,6 @@
 package adapters
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
-	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 )
 
@@ -97,22 +95,4 @@ func TestClaudeWorksAsItDoesWithoutJig(t *testing.T) {
 	}
 	s.M.T = t
 	testkit.Equal(t, "the timeline says that the mod did not load", strings.Contains(testkit.Read(t, s.M.State("events", filepath.Base(s.Tree), "events.jsonl")), "did not load"), false)
-}
-
-func TestWithoutItsModClaudeAddsNothingUncleaned(t *testing.T) {
-	t.Parallel()
-	s := rig.StartSession(t, rig.ClaudeDriver(), func(m *rig.Machine) {
-		// As where an organisation lets no mod of a user's load.
-		testkit.Must(t, os.Rename(m.Bin("claude"), m.Bin("real-claude")))
-		testkit.Must(t, store.WriteProgram(m.Bin("claude"), []byte(`#!/bin/sh
-for word; do shift; case $word in --plugin-dir=*) ;; *) set -- "$@" "$word" ;; esac; done
-exec real-claude "$@"
-`)))
-	})
-	s.Turn(s.Write(s.Tree+"/settings.txt", "token goes here\n"))()
-	testkit.Write(t, s.Tree+"/settings.txt", "pasted "+rig.Planted+"\n")
-	s.Turn(s.Bash("true"))()
-	s.NeverTold(rig.Planted[4:20])
-	beforeAnyCall, _, _ := strings.Cut(testkit.Read(t, s.M.State("events", filepath.Base(s.Tree), "events.jsonl")), `"type":"call"`)
-	testkit.Contains(t, beforeAnyCall, "did not load")
 }

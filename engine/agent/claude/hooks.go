@@ -24,5 +24,7 @@ func hooks(jig string) (all settings.Hooks) {
 		}
 		all = append(all, hook)
 	}
-	return all
+	// Only this one can stop a turn before a failed call's error is sent. With a mod it has nothing to do.
+	unlessMod := `test "${` + modVariable + `}${` + installedModVariable + `}" || `
+	return append(all, settings.Hook{Event: "PostToolBatch", Type: "command", Command: unlessMod + agent.HookLine(jig, name, 1), Timeout: 30})
 }

@@ -19,8 +19,11 @@ const (
 
 	// remindersVariable switches off all that Claude Code adds to a conversation by
 	// itself. A worker starts with it set to remindersOff, and the mod unsets it.
-	// So if the mod does not load, nothing is added uncleaned, and a hook can tell.
+	// So if the mod does not load, nothing is added uncleaned.
 	remindersVariable, remindersOff = "CLAUDE_CODE_DISABLE_ATTACHMENTS", "yes"
+	// A worker's mod sets the first of these as it loads, and an installed one the
+	// second. That is after the hook at a session's start, and before its first prompt.
+	modVariable, installedModVariable = "JIG_CLAUDE_MOD", "JIG_CLAUDE_INSTALLED_MOD"
 )
 
 // modSettings is the constant that the mod's text lacks. An installed mod has only Jig.
@@ -34,10 +37,11 @@ type modSettings struct {
 // writeMod writes a worker's mod, and returns its folder with the variables that the agent starts with.
 func writeMod(l agent.Launch) (dir string, env map[string]string, err error) {
 	dir = filepath.Join(l.Dir, "claude-mod")
+	env = map[string]string{modVariable: "", installedModVariable: ""} // which a spawn from inside Claude Code would inherit
 	if l.Getenv(remindersVariable) == "" {
-		env = map[string]string{remindersVariable: remindersOff}
+		env[remindersVariable] = remindersOff
 	}
-	_, err = modSettings{l.Jig, l.Worktree, l.Env, env != nil}.write(dir, "jig-cleaning")
+	_, err = modSettings{l.Jig, l.Worktree, l.Env, env[remindersVariable] != ""}.write(dir, "jig-cleaning")
 	return dir, env, err
 }
 
@@ -82,8 +86,8 @@ func (s modSettings) write(dir, plugin string) (changed bool, err error) {
 
 // modWarning is for a hook's process, which has Claude Code's environment as it is now.
 func modWarning() string {
-	if os.Getenv(remindersVariable) != remindersOff {
+	if os.Getenv(modVariable) != "" {
 		return ""
 	}
-	return "Claude Code did not load jig's mod, so its reminders stay off, and a failed file, web or MCP call is not cleaned; see `jig docs claude`"
+	return "Claude Code did not load jig's mod, so its reminders stay off, and some of what it reads is not cleaned; see `jig docs agents`"
 }

@@ -16,6 +16,7 @@ import (
 type payload struct {
 	agent.Payload
 	agent.Texts
+	Pictures        int           `json:"pictures"` // beside the Texts
 	AgentTranscript string        `json:"agent_transcript_path"`
 	Subagent        string        `json:"agent_id"`
 	Notification    string        `json:"notification_type"`
@@ -62,6 +63,7 @@ func (Agent) Parse(data []byte) (agent.Report, error) {
 		_ = describe(&report.Call, p.Tool, p.Input) // the dialog of a call that cannot be read stays up
 	case kind == agent.Adding:
 		p.Fill(&report)
+		report.Result.Images = p.Pictures
 		if p.Tool != "" {
 			_ = describe(&report.Call, p.Tool, p.Input) // a call that cannot be read is masked
 		}

@@ -26,7 +26,12 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 	if report.Kind == agent.Adding {
 		return agent.EncodeTexts(reply)
 	}
-	if reply.Decision != "" {
+	switch {
+	case reply.Decision == models.Deny && report.Kind == agent.Prompted:
+		return line(map[string]string{"decision": "block", "reason": reply.Reason})
+	case reply.Decision == models.Deny && report.Kind == agent.Other:
+		return line(map[string]any{"continue": false, "stopReason": reply.Reason})
+	case reply.Decision != "":
 		return decision(report, reply)
 	}
 	all := struct {

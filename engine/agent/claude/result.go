@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,11 @@ func readResult(report *agent.Report, raw rawjson.Value) error {
 	}
 	report.Raw, report.Result, report.Bounded = r, &models.Result{Texts: r.read(), Images: r.pictures}, !fromServer(*report)
 	return nil
+}
+
+// Saved implements agent.Saving, for pictures, binary resources and, outside a worker, long results.
+func (Agent) Saved(home string, getenv func(string) string) *regexp.Regexp {
+	return regexp.MustCompile(regexp.QuoteMeta(configDir(home, getenv)) + `/projects/[\w-]+/[\w-]+/tool-results/mcp-[\w-]+\.\w+`)
 }
 
 func fromServer(report agent.Report) bool { return strings.HasPrefix(report.Tool, "mcp__") }

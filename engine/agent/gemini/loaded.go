@@ -2,84 +2,59 @@ package gemini
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 
 	"jig/engine/agent"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/proc"
-	"jig/engine/sys/store"
 )
 
-const (
-	defaultContextName = "GEMINI.md"
-	maxContextBytes    = 8 << 20
-	// maxImportDepth is Gemini's own limit.
-	maxImportDepth = 5
-)
+const defaultContextName = "GEMINI.md"
+
+// Bare implements agent.Loading.
+func (Agent) Bare(getenv func(string) string) bool { return getenv(envScript) == "" }
 
 // Loads implements agent.Loading. The instructions of a subfolder, and the body
 // of a skill, are left out: they come in a call's result, which is cleaned.
-func (Agent) Loads(report agent.Report, home string, getenv func(string) string) *agent.Loaded {
-	if getenv(envScript) != "" {
-		return nil
-	}
-	loaded := &agent.Loaded{Files: map[string]string{}}
-	if script := installedPreload(home, getenv); getenv(envUserHome) == "" && fspath.Exists(script) {
-		loaded.Restart = "NODE_OPTIONS=" + proc.Quote(requireOption(script)) + " " + name
-	}
+// Gemini has already put into the prompt whatever that names.
+func (Agent) Loads(report agent.Report, home string, getenv func(string) string) agent.Loaded {
 	user, project := userHome(home, getenv), report.Call.Cwd
-	config, extensions := filepath.Join(user, configName), subfolders(filepath.Join(user, configName, extensionsName))
-
-	names, folders := contextSettings(user, project)
-	var files []string
-	for _, folder := range append(folders, config) {
-		files = append(files, resolveAll(folder, names)...)
-	}
+	extensions := agent.Entries(filepath.Join(user, configName, extensionsName))
+	files := contextFiles(user, project)
 	for _, extension := range extensions {
 		var manifest layer
-		_ = readJSON(filepath.Join(extension, "gemini-extension.json"), &manifest.root) // without it, Gemini loads none of this
-		files = append(files, resolveAll(extension, append(manifest.list("contextFileName"), defaultContextName))...)
+		_ = readJSON(filepath.Join(extension, "gemini-extension.json"), &manifest.root) // without one, Gemini loads none of it
+		files = append(files, agent.Resolve(user, extension, append(manifest.list("contextFileName"), defaultContextName)...)...)
 	}
-	if report.Transcript != "" { // which is in chats, beside the project's memory
+	if report.Transcript != "" { // which is in the folder chats, beside the project's memory
 		files = append(files, filepath.Join(report.Transcript, "..", "..", "memory", "MEMORY.md"))
 	}
-	readWithImports(loaded.Files, files)
 
-	for _, parent := range slices.Concat(extensions, resolveAll(user, skillParents), resolveAll(project, skillParents)) {
-		for _, skill := range subfolders(filepath.Join(parent, "skills")) {
-			file := filepath.Join(skill, "SKILL.md")
-			if front, _, closed := strings.Cut(string(store.ReadSmall(file, maxContextBytes)), "\n---"); closed && loaded.Files[file] == "" {
-				loaded.Files[file] = front
-			}
-		}
+	loaded := agent.Loaded{Files: agent.ReadInstructions(user, files), Named: report.Prompt}
+	for _, parent := range append(extensions, agent.Resolve(user, project, configName, ".agents", "~/"+configName, "~/.agents")...) {
+		loaded.AddSummaries(filepath.Join(parent, "skills"))
+	}
+	if script := installedPreload(home, getenv); getenv(envUserHome) == "" && fspath.Exists(script) {
+		loaded.Restart = "NODE_OPTIONS=" + proc.Quote(requireOption(script)) + " " + name
 	}
 	return loaded
 }
 
-var skillParents = []string{configName, ".agents"}
-
-// contextSettings returns the names of instruction files, and the folders of a project that may hold them.
-func contextSettings(user, project string) (names, folders []string) {
-	names, starts := []string{defaultContextName}, []string{project}
+// contextFiles returns where the user's and the project's instructions may be.
+func contextFiles(user, project string) (files []string) {
+	names, folders := []string{defaultContextName}, append(upToRoot(project), filepath.Join(user, configName))
 	for _, dir := range []string{user, project} {
 		var given layer
 		_ = readJSON(settingsFile(dir), &given.root) // Gemini does not start with one that is damaged
 		names = append(names, given.list("context", "fileName")...)
-		for _, included := range given.list("context", "includeDirectories") {
-			if rest, inHome := strings.CutPrefix(included, "~/"); inHome {
-				included = filepath.Join(user, rest)
-			}
-			starts = append(starts, resolveAll(project, []string{included})...)
+		for _, included := range agent.Resolve(user, project, given.list("context", "includeDirectories")...) {
+			folders = append(folders, upToRoot(included)...)
 		}
 	}
-	for _, start := range starts {
-		folders = append(folders, upToRoot(start)...)
+	for _, folder := range folders {
+		files = append(files, agent.Resolve(user, folder, names...)...)
 	}
-	return names, folders
+	return files
 }
 
 // upToRoot returns a folder with those above it in its repository, if it is in one.
@@ -93,47 +68,6 @@ func upToRoot(start string) (folders []string) {
 			return folders[:1]
 		}
 	}
-}
-
-// readWithImports reads files, and then those that they name with @.
-func readWithImports(texts map[string]string, files []string) {
-	mention := regexp.MustCompile(`(?:^|\s)@([./A-Za-z]\S*)`)
-	for range maxImportDepth + 1 {
-		var imported []string
-		for _, file := range files {
-			if texts[file] != "" {
-				continue
-			}
-			text := string(store.ReadSmall(file, maxContextBytes))
-			if text == "" {
-				continue
-			}
-			texts[file] = text
-			for _, found := range mention.FindAllStringSubmatch(text, -1) {
-				imported = append(imported, resolveAll(filepath.Dir(file), found[1:])...)
-			}
-		}
-		files = imported
-	}
-}
-
-// resolveAll resolves paths against a folder.
-func resolveAll(dir string, paths []string) (resolved []string) {
-	for _, path := range paths {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		resolved = append(resolved, path)
-	}
-	return resolved
-}
-
-func subfolders(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		paths = append(paths, filepath.Join(dir, entry.Name()))
-	}
-	return paths
 }
 
 // list reads a setting that is a string or a list of them.

@@ -1,10 +1,14 @@
 package pi
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"jig/engine/agent"
 	"jig/engine/sys/rawjson"
@@ -51,6 +55,10 @@ func (e *event) readResult(report *agent.Report) error {
 		switch {
 		case b.Type == "text" && b.Text != nil:
 			result.Texts = append(result.Texts, string(*b.Text))
+			// A script is also given its bytes, which can be masked no more than a picture's.
+			if e.Parent != "" && strings.HasPrefix(string(*b.Text), "[Binary resource ") {
+				result.Images++
+			}
 		case b.Type == "image":
 			result.Images++
 		default:
@@ -67,6 +75,12 @@ func (e *event) readResult(report *agent.Report) error {
 		report.Error = "the tool failed"
 	}
 	return nil
+}
+
+// Saved implements agent.Saving, for binary resources and long results.
+func (Agent) Saved(_ string, getenv func(string) string) *regexp.Regexp {
+	temp := cmp.Or(getenv("TMPDIR"), getenv("TMP"), getenv("TEMP"), "/tmp") // as Node finds it
+	return regexp.MustCompile(regexp.QuoteMeta(filepath.Join(temp, "pi-mcp-")) + `[0-9a-f]{16}\.\w+`)
 }
 
 // replaced puts a cleaned result in the shape of the report's. Pi keeps details

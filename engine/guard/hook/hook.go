@@ -120,7 +120,7 @@ func (h Hook) handle(ctx context.Context, in io.Reader, known *atomic.Pointer[ag
 		reply, err = h.event(report).answer(ctx)
 	case report.Kind == agent.Adding:
 		e := h.event(report)
-		reply, _ = e.Clean(*report.Result, report.Tool != "" && e.Verdict().Mask) // whose reply then withholds it
+		reply, _ = e.clean(report.Tool != "" && e.Verdict().Mask) // whose reply then withholds it
 	default:
 		e := h.event(report)
 		if why := e.refusal(); why != "" {

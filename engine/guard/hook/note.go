@@ -108,7 +108,7 @@ func (e event) beginTurn(ctx context.Context) {
 func (e event) finish() (reply agent.Reply) {
 	var problem error
 	if e.Result != nil {
-		reply, problem = e.Clean(*e.Result, e.Verdict().Mask)
+		reply, problem = e.clean(e.Verdict().Mask)
 	}
 	// A command in the background may start only after this.
 	if slot, ok := e.Slot(); ok && !e.Call.Background && slot.Withdraw(e.Call.ID, e.Call.Tool) && e.escaped() {
