@@ -19,6 +19,7 @@ export default function (pi) {
 
   governCalls(pi);
   cleanInstructions(pi);
+  cleanTypedCommands(pi);
   followSession(pi);
   if (settings.server) pi.registerMcpServer(settings.server.name, settings.server.config);
   if (settings.trust) {
@@ -64,15 +65,39 @@ function cleanInstructions(pi) {
       ...options.skills.map((skill) => [skill, "description"]),
     ]);
   });
-  // Pi puts a skill or an @file that a person names into their message.
+  // Pi puts a skill, a template or an @file that a person names into their message.
+  const typed = new Set();
+  pi.on("input", ({ text }) => void typed.add(text));
   pi.on("message_end", async ({ message }, ctx) => {
     if (message.role !== "user" || !Array.isArray(message.content)) return;
     const content = message.content.map((block) => ({ ...block }));
-    const inlined = content.filter((block) => /<(skill|file) name="/.test(block.text ?? ""));
+    const inlined = content.filter(({ text }) => text && (!typed.delete(text) || /<(skill|file) name="/.test(text)));
     if (inlined.length === 0) return;
     await clean(ctx, inlined.map((block) => [block, "text"]));
     return { message: { ...message, content } };
   });
+}
+
+// cleanTypedCommands covers the output of a person's ! command. No event comes
+// as it enters the session, so it is cleaned on each way from there to a model.
+function cleanTypedCommands(pi) {
+  const known = new Map(); // what the model may see of each output
+  const cleanAll = async (messages, ctx) => {
+    for (const message of messages) {
+      if (message?.role !== "bashExecution" || message.excludeFromContext) continue;
+      const raw = message.output;
+      if (known.has(raw)) message.output = known.get(raw);
+      else await clean(ctx, [[message, "output"]]);
+      if (message.output !== WITHHELD) known.set(raw, message.output);
+    }
+  };
+  pi.on("context", async ({ messages }, ctx) => {
+    if (!messages.some((message) => message.role === "bashExecution")) return;
+    await cleanAll(messages, ctx);
+    return { messages };
+  });
+  pi.on("session_before_compact", ({ preparation: p }, ctx) => cleanAll([...p.messagesToSummarize, ...p.turnPrefixMessages], ctx));
+  pi.on("session_before_tree", ({ preparation: p }, ctx) => cleanAll(p.entriesToSummarize.map((entry) => entry.message), ctx));
 }
 
 // clean replaces the text at each [object, key] with what the model may see of it.

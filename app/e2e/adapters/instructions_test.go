@@ -35,12 +35,31 @@ func TestPisInstructionsAreCleaned(t *testing.T) {
 	testkit.Write(t, rig.PiFile(m, "AGENTS.md"), withKey("global"))
 	testkit.Write(t, rig.PiFile(m, "APPEND_SYSTEM.md"), withKey("appended"))
 	testkit.Write(t, rig.PiFile(m, "skills/paint/SKILL.md"), "---\nname: paint\ndescription: "+withKey("summary")+"---\n"+withKey("skill"))
+	testkit.Write(t, rig.PiFile(m, "prompts/tidy.md"), withKey("template"))
 	// An extension that replaces the whole prompt with one made from it.
 	testkit.Write(t, rig.PiFile(m, "extensions/a.js"), `export default (pi) => pi.on("before_agent_start", (e) => ({ systemPrompt: e.systemPrompt + "!" }))`)
 	m.Jig("hooks", "install")
 	testkit.Write(t, m.Repo+"/named.txt", withKey("named"))
-	runPi(t, m, "-p", "@named.txt", "read it", "/skill:paint the shed")
-	toldCleaned(t, model, "project", "global", "appended", "summary", "skill", "named")
+	runPi(t, m, "-p", "@named.txt", "read it", "/skill:paint the shed", "/tidy", "typed DB_PASSWORD=Xq7Zk9Lm2Wv5Bp1A")
+	toldCleaned(t, model, "project", "global", "appended", "summary", "skill", "named", "template")
+	rig.AwaitTold(t, model, "typed DB_PASSWORD=Xq7Zk9Lm2Wv5Bp1A")
+}
+
+func TestWhatAPersonRunsInPiIsCleaned(t *testing.T) {
+	t.Parallel()
+	s := rig.StartSession(t, rig.PiDriver(), func(*rig.Machine) {})
+	testkit.Write(t, s.Tree+"/a.txt", withKey("printed"))
+	window := typeInto(s, "scripted", "!cat a.txt")
+	window.Await(rig.Planted)
+	s.Turn()()
+	rig.AwaitTold(t, s.Model, "printed uses [redacted:")
+	s.Turn()()
+	window.Type("/compact")
+	window.Await("/compact")
+	window.Answer("Enter")
+	window.Await("Compacted from")
+	testkit.Contains(t, strings.Join(s.Model.Requests()[2:], ""), "printed uses [redacted:")
+	toldCleaned(t, s.Model)
 }
 
 func TestInstalledHooksBringClaudesMod(t *testing.T) {
