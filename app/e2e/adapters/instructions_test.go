@@ -3,7 +3,6 @@ package adapters
 import (
 	"context"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -13,19 +12,7 @@ import (
 	"jig/engine/sys/testkit"
 )
 
-// withKey is a line that the model must read, but for its secret.
-func withKey(label string) string { return label + " uses " + rig.Planted + "\n" }
-
-func toldCleaned(t *testing.T, model *scripted.Model, labels ...string) {
-	t.Helper()
-	sent := strings.Join(model.Requests(), "\n")
-	for _, label := range labels {
-		testkit.Equal(t, "the model read of "+label, strings.Contains(sent, label+" uses [redacted:"), true)
-	}
-	if before, _, leaked := strings.Cut(sent, rig.Planted[4:20]); leaked {
-		t.Errorf("a request holds the secret, after …%s", before[max(0, len(before)-600):])
-	}
-}
+var withKey, toldCleaned = rig.WithKey, rig.ToldCleaned
 
 func TestPisInstructionsAreCleaned(t *testing.T) {
 	t.Parallel()
@@ -43,23 +30,6 @@ func TestPisInstructionsAreCleaned(t *testing.T) {
 	runPi(t, m, "-p", "@named.txt", "read it", "/skill:paint the shed", "/tidy", "typed DB_PASSWORD=Xq7Zk9Lm2Wv5Bp1A")
 	toldCleaned(t, model, "project", "global", "appended", "summary", "skill", "named", "template")
 	rig.AwaitTold(t, model, "typed DB_PASSWORD=Xq7Zk9Lm2Wv5Bp1A")
-}
-
-func TestWhatAPersonRunsInPiIsCleaned(t *testing.T) {
-	t.Parallel()
-	s := rig.StartSession(t, rig.PiDriver(), func(*rig.Machine) {})
-	testkit.Write(t, s.Tree+"/a.txt", withKey("printed"))
-	window := typeInto(s, "scripted", "!cat a.txt")
-	window.Await(rig.Planted)
-	s.Turn()()
-	rig.AwaitTold(t, s.Model, "printed uses [redacted:")
-	s.Turn()()
-	window.Type("/compact")
-	window.Await("/compact")
-	window.Answer("Enter")
-	window.Await("Compacted from")
-	testkit.Contains(t, strings.Join(s.Model.Requests()[2:], ""), "printed uses [redacted:")
-	toldCleaned(t, s.Model)
 }
 
 func TestInstalledHooksBringClaudesMod(t *testing.T) {

@@ -38,11 +38,6 @@ func runPi(t *testing.T, m *rig.Machine, args ...string) {
 	testkit.Must(t, err)
 }
 
-func neverSent(t *testing.T, model *scripted.Model, text string) {
-	t.Helper()
-	testkit.Equal(t, "a request held "+text, strings.Contains(strings.Join(model.Requests(), "\n"), text), false)
-}
-
 func TestPisBridgeFailsClosed(t *testing.T) {
 	t.Parallel()
 	m, d := rig.Bare(t), rig.PiDriver()
@@ -61,7 +56,7 @@ func TestPisBridgeFailsClosed(t *testing.T) {
 	heard := model.Heard()
 	testkit.Contains(t, heard[len(heard)-1], "made no sense", "(SIGKILL)", "changed its command after jig had judged it", "(ENOENT)")
 	testkit.Equal(t, "results withheld", strings.Count(heard[len(heard)-1], "its result is withheld"), 4)
-	neverSent(t, model, "uncleaned")
+	rig.NeverSent(t, model, "uncleaned")
 	_, err := os.Stat(filepath.Join(m.Repo, "ran"))
 	testkit.Equal(t, "no blocked call ran", os.IsNotExist(err), true)
 	saved, _ := filepath.Glob(filepath.Join(m.Root, "*", "pi-bash-*"))

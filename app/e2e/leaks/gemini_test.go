@@ -1,35 +1,18 @@
-package adapters
+package leaks
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
 	"jig/engine/agent/gemini"
-	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 	"jig/engine/sys/testkit"
 )
-
-func timeline(s *rig.Session) string {
-	return testkit.Read(s, s.M.State("events", filepath.Base(s.Tree), "events.jsonl"))
-}
-
-// typeInto submits a line at the agent's own prompt, where jig does not disarm an @.
-func typeInto(s *rig.Session, ready, line string) *rig.Terminal {
-	window := s.M.Open(120, 35, s.M.Bin("jig"), "attach", "api")
-	window.Await(ready)
-	window.Type(line)
-	window.Await(line)
-	window.Answer("Enter")
-	return window
-}
 
 func TestGeminisRequestsAreCleaned(t *testing.T) {
 	t.Parallel()
@@ -47,11 +30,11 @@ func cleansGeminisRequests(t *testing.T, prepare func(*rig.Machine)) {
 		prepare(m)
 		m.Setenv("GEMINI_CLI_NO_RELAUNCH", "") // as it starts for a user
 		m.Setenv("NODE_OPTIONS", "--no-deprecation")
-		testkit.Write(t, m.Home+"/.gemini/GEMINI.md", withKey("global"))
-		testkit.Write(t, m.Home+"/.gemini/skills/paint/SKILL.md", "---\nname: paint\ndescription: "+withKey("summary")+"---\nUse a brush.\n")
-		testkit.Commit(t, m.Repo, "more.md", withKey("imported"), "Add notes")
-		testkit.Commit(t, m.Repo, "named.txt", withKey("é😀 named"), "Add a file")
-		testkit.Commit(t, m.Repo, "GEMINI.md", withKey("project")+"@./more.md\nPaint it red.\n", "Add instructions")
+		testkit.Write(t, m.Home+"/.gemini/GEMINI.md", rig.WithKey("global"))
+		testkit.Write(t, m.Home+"/.gemini/skills/paint/SKILL.md", "---\nname: paint\ndescription: "+rig.WithKey("summary")+"---\nUse a brush.\n")
+		testkit.Commit(t, m.Repo, "more.md", rig.WithKey("imported"), "Add notes")
+		testkit.Commit(t, m.Repo, "named.txt", rig.WithKey("é😀 named"), "Add a file")
+		testkit.Commit(t, m.Repo, "GEMINI.md", rig.WithKey("project")+"@./more.md\nPaint it red.\n", "Add instructions")
 		testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
 	})
 	edit := scripted.Use("replace", map[string]string{"file_path": s.Tree + "/GEMINI.md", "instruction": "recolour", "old_string": "it red", "new_string": "it green"})
@@ -73,7 +56,7 @@ func cleansGeminisRequests(t *testing.T, prepare func(*rig.Machine)) {
 		}
 		return nil
 	})
-	toldCleaned(t, s.Model, "project", "global", "imported", "summary", "é😀 named")
+	rig.ToldCleaned(t, s.Model, "project", "global", "imported", "summary", "é😀 named")
 	testkit.Equal(t, "the timeline warns of the script", strings.Contains(timeline(s), "jig's script"), false)
 }
 
@@ -87,7 +70,7 @@ func TestAGeminiThatDoesNotLoadTheScriptIsSentNoSecret(t *testing.T) {
 	t.Parallel()
 	s := rig.StartSession(t, rig.GeminiDriver(), func(m *rig.Machine) { startedWith(t, m, "unset NODE_OPTIONS") })
 	testkit.Contains(t, timeline(s), "did not load jig's script")
-	testkit.Write(t, s.Tree+"/named.txt", withKey("named"))
+	testkit.Write(t, s.Tree+"/named.txt", rig.WithKey("named"))
 	typeInto(s, "Type your message", "read @named.txt now").Await("so jig sent nothing")
 	s.Keeps("named uses", s.Read(s.Tree+"/named.txt"))
 }
@@ -103,40 +86,22 @@ func TestAGeminiThatGoesRoundTheScriptIsReported(t *testing.T) {
 	s.M.AwaitFile(s.M.State("events", filepath.Base(s.Tree), "events.jsonl"), "do not pass jig's script")
 }
 
-// runShell returns all that a line prints, whatever its exit code.
-func runShell(m *rig.Machine, line string) string {
-	res, _ := proc.Run(context.Background(), proc.Cmd{Argv: []string{m.Bin("sh"), "-c", line}, Dir: m.Repo, Env: m.Env, Timeout: 2 * time.Minute})
-	return string(res.Stdout) + string(res.Stderr)
-}
-
 func TestOutsideAWorkerGeminiIsRefusedASecretAndToldHowToHaveItCleaned(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
 	model := rig.GeminiDriver().Start(t, m)
 	testkit.Write(t, m.Repo+"/GEMINI.md", "@./more.md\n")
-	testkit.Write(t, m.Repo+"/more.md", withKey("imported"))
+	testkit.Write(t, m.Repo+"/more.md", rig.WithKey("imported"))
 	m.Jig("hooks", "install")
 	said := runShell(m, "gemini -p go")
 	testkit.Contains(t, said, `more.md" holds a secret`)
 	testkit.Equal(t, "requests", len(model.Requests()), 0)
 
 	runShell(m, regexp.MustCompile(`NODE_OPTIONS=.* gemini`).FindString(said)+" -p go")
-	toldCleaned(t, model, "imported")
+	rig.ToldCleaned(t, model, "imported")
 	m.Jig("hooks", "uninstall")
 	left, _ := filepath.Glob(m.Home + "/.gemini/jig*")
 	testkit.Equal(t, "files left", len(left), 0)
-}
-
-// failingJig returns a program that is jig, but for the events that match the cases of a shell's switch.
-func failingJig(t *testing.T, m *rig.Machine, cases string) string {
-	program := filepath.Join(m.Root, "failing-jig")
-	testkit.Must(t, store.WriteProgram(program, []byte(`#!/bin/sh
-[ "$1" = hook ] || exec jig "$@"
-event=$(cat)
-case $event in `+cases+` esac
-printf %s "$event" | jig "$@"
-`)))
-	return program
 }
 
 func TestGeminiSendsNothingThatJigFailedToClean(t *testing.T) {
@@ -150,6 +115,6 @@ func TestGeminiSendsNothingThatJigFailedToClean(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Contains(t, runShell(m, `NODE_OPTIONS="--require $HOME/.gemini/jig-clean.cjs" gemini -p go`), "so it was not sent")
 	rig.AwaitTold(t, model, "the hook did not finish")
-	neverSent(t, model, "not-for-the-model")
-	neverSent(t, model, "nor-is-this")
+	rig.NeverSent(t, model, "not-for-the-model")
+	rig.NeverSent(t, model, "nor-is-this")
 }

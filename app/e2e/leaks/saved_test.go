@@ -1,4 +1,4 @@
-package adapters
+package leaks
 
 import (
 	"path/filepath"
@@ -70,8 +70,8 @@ func TestWhatAnAgentSavesOfAMaskedResultIsMaskedToo(t *testing.T) {
 			}
 			testkit.Contains(t, saved, c.want...)
 			testkit.Equal(t, "a file holds the address", strings.Contains(saved, "ada@"), false)
-			neverSent(t, model, "ada@")
-			neverSent(t, model, "YWRhQGV4")
+			rig.NeverSent(t, model, "ada@")
+			rig.NeverSent(t, model, "YWRhQGV4")
 			if c.Agent == "pi" {
 				rig.AwaitTold(t, model, "jig removed 1 image")
 			}

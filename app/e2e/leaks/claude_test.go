@@ -1,4 +1,4 @@
-package adapters
+package leaks
 
 import (
 	"encoding/pem"
@@ -22,8 +22,8 @@ func TestClaudesModCleansAResultWhoseHookWasKilled(t *testing.T) {
 	t.Parallel()
 	m, d := rig.New(t), rig.ClaudeDriver()
 	model := d.Start(t, m, d.Read(m.Repo+"/read.txt"), d.Bash("cat printed.txt"), getCustomer(d))
-	testkit.Write(t, m.Repo+"/read.txt", withKey("read"))
-	testkit.Write(t, m.Repo+"/printed.txt", withKey("printed"))
+	testkit.Write(t, m.Repo+"/read.txt", rig.WithKey("read"))
+	testkit.Write(t, m.Repo+"/printed.txt", rig.WithKey("printed"))
 	addCustomers(t, d, m, picture)
 	// With a prefix of the user's, jig does not clean a command as it runs.
 	testkit.Write(t, m.Home+"/.claude/settings.json", `{"env":{"CLAUDE_CODE_SHELL_PREFIX":"`+m.Bin("prefix")+`"}}`)
@@ -33,15 +33,15 @@ func TestClaudesModCleansAResultWhoseHookWasKilled(t *testing.T) {
 	testkit.Must(t, err)
 	runShell(m, headlessClaude+"go")
 	testkit.Equal(t, "hooks killed", len(testkit.Read(t, m.Root+"/killed")), 3)
-	toldCleaned(t, model, "read", "printed")
-	neverSent(t, model, "ada@example.com")
-	neverSent(t, model, dot[:20])
+	rig.ToldCleaned(t, model, "read", "printed")
+	rig.NeverSent(t, model, "ada@example.com")
+	rig.NeverSent(t, model, dot[:20])
 }
 
 func TestClaudesModCleansAPageBeforeItIsSummarised(t *testing.T) {
 	t.Parallel()
 	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, "<html><body><pre><code>%s</code></pre><p>%s</p></body></html>", withKey("listing"), withKey("page"))
+		fmt.Fprintf(w, "<html><body><pre><code>%s</code></pre><p>%s</p></body></html>", rig.WithKey("listing"), rig.WithKey("page"))
 	}))
 	t.Cleanup(site.Close)
 	s := rig.StartSession(t, rig.ClaudeDriver(), func(m *rig.Machine) {
@@ -51,7 +51,7 @@ func TestClaudesModCleansAPageBeforeItIsSummarised(t *testing.T) {
 		m.Configure("[[rules]]\ntool = 'fetch'\ndecision = 'allow'\n")
 	})
 	testkit.Contains(t, s.Turn(scripted.Use("WebFetch", map[string]string{"url": site.URL, "prompt": "sum it up"}))(), "aside")
-	toldCleaned(t, s.Model, "listing", "page")
+	rig.ToldCleaned(t, s.Model, "listing", "page")
 }
 
 func TestClaudesModCleansEveryKindOfInstruction(t *testing.T) {
@@ -60,24 +60,24 @@ func TestClaudesModCleansEveryKindOfInstruction(t *testing.T) {
 	model := d.Start(t, m, scripted.Use("Skill", map[string]string{"skill": "paint"}), d.Read(m.Repo+"/sub/a.txt"),
 		scripted.Use("Agent", map[string]any{"subagent_type": "painter", "description": "paint", "prompt": "paint", "run_in_background": false}))
 	for file, text := range map[string]string{
-		"CLAUDE.md":                     withKey("project") + "@more.md\n",
-		"more.md":                       withKey("imported"),
-		"sub/CLAUDE.md":                 withKey("nested"),
+		"CLAUDE.md":                     rig.WithKey("project") + "@more.md\n",
+		"more.md":                       rig.WithKey("imported"),
+		"sub/CLAUDE.md":                 rig.WithKey("nested"),
 		"sub/a.txt":                     "a\n",
-		".claude/rules/a.md":            withKey("rule"),
-		".claude/skills/paint/SKILL.md": "---\nname: paint\ndescription: " + withKey("summary") + "---\n" + withKey("skill"),
-		".claude/commands/go.md":        withKey("command"),
-		".claude/agents/painter.md":     "---\nname: painter\ndescription: " + withKey("advert") + "---\n" + withKey("subagent"),
-		".claude/output-styles/curt.md": "---\nname: curt\n---\n" + withKey("style"),
+		".claude/rules/a.md":            rig.WithKey("rule"),
+		".claude/skills/paint/SKILL.md": "---\nname: paint\ndescription: " + rig.WithKey("summary") + "---\n" + rig.WithKey("skill"),
+		".claude/commands/go.md":        rig.WithKey("command"),
+		".claude/agents/painter.md":     "---\nname: painter\ndescription: " + rig.WithKey("advert") + "---\n" + rig.WithKey("subagent"),
+		".claude/output-styles/curt.md": "---\nname: curt\n---\n" + rig.WithKey("style"),
 		".claude/settings.json":         `{"outputStyle":"curt"}`,
 	} {
 		testkit.Write(t, m.Repo+"/"+file, text)
 	}
-	testkit.Commit(t, m.Repo, "b.txt", "b\n", strings.TrimSpace(withKey("commit")))
-	testkit.Write(t, m.Home+"/.claude/projects/"+strings.ReplaceAll(m.Repo, "/", "-")+"/memory/MEMORY.md", withKey("memory"))
+	testkit.Commit(t, m.Repo, "b.txt", "b\n", strings.TrimSpace(rig.WithKey("commit")))
+	testkit.Write(t, m.Home+"/.claude/projects/"+strings.ReplaceAll(m.Repo, "/", "-")+"/memory/MEMORY.md", rig.WithKey("memory"))
 	m.Jig("hooks", "install")
 	runShell(m, headlessClaude+"/go")
-	toldCleaned(t, model, "project", "imported", "nested", "rule", "summary", "skill", "command", "advert", "subagent", "style", "commit", "memory")
+	rig.ToldCleaned(t, model, "project", "imported", "nested", "rule", "summary", "skill", "command", "advert", "subagent", "style", "commit", "memory")
 }
 
 // withoutMods starts Claude Code as where an organisation lets no mod of a user's load.
@@ -112,7 +112,7 @@ func TestWithoutItsModClaudeIsSentNoSecret(t *testing.T) {
 	window.Await("Original prompt: go on")
 	window.Press("C-u") // Claude Code gives the prompt back
 
-	testkit.Write(t, s.Tree+"/CLAUDE.md", withKey("project"))
+	testkit.Write(t, s.Tree+"/CLAUDE.md", rig.WithKey("project"))
 	for _, step := range [][2]string{{"/clear", "? for shortcuts"}, {"once more", "CLAUDE.md"}} {
 		window.Type(step[0])
 		window.Await(step[0])
