@@ -23,8 +23,7 @@ var (
 	errMoved      = errors.New("protected files keep being replaced as it starts; run the command again")
 )
 
-// yieldAfter is how long a command runs before it gives way to the screen and
-// the hooks, and before it is worth providing for what it may leave running.
+// yieldAfter is how long a command runs before it gives way to the screen and the hooks.
 const yieldAfter = 250 * time.Millisecond
 
 // confined is a program that has been started in its sandbox.
@@ -152,6 +151,7 @@ func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int,
 		}
 		defer release()
 	}
+	w.insure()
 	var code int
 	done := make(chan struct{})
 	go func() {
@@ -165,7 +165,6 @@ func (l *layout) run(ctx context.Context, c Command, gateway *proxy.Proxy) (int,
 		case <-done:
 			return code, err
 		case <-lasting.C:
-			w.insure()
 			if proc.YieldSession(program.group) {
 				lasting.Stop()
 			}
