@@ -86,7 +86,10 @@ func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 		},
 		Own: func(project string) []string {
 			dir := configDir(home, getenv)
-			return []string{filepath.Join(dir, "plans"), filepath.Join(dir, "projects", slug(project), "memory"), filepath.Join(project, ".claude", "plans")}
+			return []string{
+				filepath.Join(dir, "plans"), filepath.Join(dir, "projects", slug(project), "memory"), filepath.Join(dir, "agent-memory"),
+				filepath.Join(project, ".claude", "plans"), filepath.Join(project, ".claude", "agent-memory"), filepath.Join(project, ".claude", "agent-memory-local"),
+			}
 		},
 		Servers: []string{".mcp.json", filepath.Join(home, ".claude.json"), filepath.Join(configDir(home, getenv), ".claude.json")},
 	}

@@ -40,3 +40,16 @@ func TestOnlyAWorkerMayDestroyUncommittedWorkUnasked(t *testing.T) {
 		}
 	}
 }
+
+func TestASubagentKeepsItsMemoryAndNotItsSettings(t *testing.T) {
+	e := enginetest.Open(t)
+	inside := enginetest.In(e, enginetest.AddWorker(t, e, "api").Worktree)
+	for file, want := range map[string]models.Decision{
+		"~/.claude/agent-memory/a/MEMORY.md": models.Allow, ".claude/agent-memory/a/MEMORY.md": models.Allow,
+		".claude/agent-memory-local/a/MEMORY.md": models.Allow, ".claude/settings.local.json": models.Deny,
+	} {
+		if got := inside.Policy.Check(t.Context(), "echo note >> "+file); got.Decision != want {
+			t.Errorf("%s: got %s, since it %s", file, got.Decision, got.Reason)
+		}
+	}
+}

@@ -2,11 +2,8 @@ package sandbox
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"jig/engine/sys/chars"
 )
 
 // A package manager keeps its logins in the same file as its settings. Hiding
@@ -20,10 +17,8 @@ type registry struct {
 	programs string
 	// verbs are the subcommands that download. Empty means that any may.
 	verbs string
-	// files are below home, or below the config folder if they start with "$CONFIG/".
-	files string
-	// logins are the files in home that hold nothing else.
-	logins string
+	// files hold settings, and logins only logins. Spec.locate says where each is.
+	files, logins string
 	// variables hold logins, and may end in a star.
 	variables string
 	// pointer is the variable that moves the first file, for a sandbox that cannot put a copy in its place.
@@ -33,16 +28,28 @@ type registry struct {
 var registries = []registry{
 	{
 		name: "npm", programs: "npm pnpm yarn bun npx pnpx bunx", verbs: "install i ci add update up upgrade dedupe fetch outdated audit view info dlx",
-		files: ".npmrc .yarnrc.yml .yarnrc $CONFIG/pnpm/rc", variables: "NPM_TOKEN NODE_AUTH_TOKEN YARN_NPM_AUTH_*", pointer: "NPM_CONFIG_USERCONFIG",
+		files: `$npm_config_userconfig .npmrc .yarnrc.yml .yarnrc $CONFIG/pnpm/rc $CONFIG/pnpm/auth.ini .bunfig.toml $CONFIG/.bunfig.toml
+			$CHECKOUT/.npmrc $CHECKOUT/.yarnrc.yml $CHECKOUT/bunfig.toml`,
+		variables: "NPM_TOKEN NODE_AUTH_TOKEN YARN_NPM_AUTH_*", pointer: "NPM_CONFIG_USERCONFIG",
 	},
 	{name: "maven", programs: "mvn mvnw", files: ".m2/settings.xml", logins: ".m2/settings-security.xml"},
-	{name: "gradle", programs: "gradle gradlew", files: ".gradle/gradle.properties", variables: "ORG_GRADLE_PROJECT_*"},
-	{name: "bundler", programs: "bundle bundler", verbs: "install update add lock outdated cache", files: ".bundle/config", variables: "BUNDLE_*", pointer: "BUNDLE_USER_CONFIG"},
-	{name: "cargo", programs: "cargo", files: ".cargo/config.toml .cargo/config", logins: ".cargo/credentials.toml .cargo/credentials", variables: "CARGO_REGISTRIES_*"},
+	{name: "gradle", programs: "gradle gradlew", files: ".gradle/gradle.properties $GRADLE_USER_HOME/gradle.properties", variables: "ORG_GRADLE_PROJECT_*"},
+	{
+		name: "bundler", programs: "bundle bundler gem", verbs: "install update add lock outdated cache", variables: "BUNDLE_*", pointer: "BUNDLE_USER_CONFIG",
+		files: ".bundle/config $BUNDLE_USER_HOME/config $CHECKOUT/.bundle/config .gemrc $CONFIG/gem/gemrc",
+	},
+	{
+		name: "cargo", programs: "cargo", files: ".cargo/config.toml .cargo/config $CARGO_HOME/config.toml $CARGO_HOME/config", variables: "CARGO_REGISTRIES_*",
+		logins: ".cargo/credentials.toml .cargo/credentials $CARGO_HOME/credentials.toml $CARGO_HOME/credentials",
+	},
 	{
 		name: "pip", programs: "pip pip3 python python3 uv", verbs: "install download wheel sync add lock", pointer: "PIP_CONFIG_FILE",
-		files: "$CONFIG/pip/pip.conf .pip/pip.conf $CONFIG/uv/uv.toml", variables: "PIP_*INDEX_URL UV_*INDEX*",
+		files: "$CONFIG/pip/pip.conf .pip/pip.conf $CONFIG/uv/uv.toml $UV_CONFIG_FILE", variables: "PIP_*INDEX_URL UV_*INDEX*",
+		logins: ".local/share/uv/credentials/credentials.toml $XDG_DATA_HOME/uv/credentials/credentials.toml",
 	},
+	{name: "conda", programs: "conda mamba micromamba", verbs: "install create update search", files: ".condarc $CONFIG/conda/.condarc .mambarc", pointer: "CONDARC"},
+	{name: "go", programs: "go", files: "$CONFIG/go/env", variables: "GOPROXY", pointer: "GOENV"},
+	{name: "nuget", programs: "dotnet nuget", files: ".nuget/NuGet/NuGet.Config $CONFIG/NuGet/NuGet.Config"},
 }
 
 func listed(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
@@ -64,18 +71,30 @@ func Registries(argv []string) (names []string) {
 	return names
 }
 
-func (s Spec) filesOf(r registry, env environment) (paths []string) {
-	if moved := env.get(r.pointer); r.pointer != "" && filepath.IsAbs(moved) && !within(moved, s.Root) {
-		paths = append(paths, moved)
-	}
-	for name := range strings.FieldsSeq(r.files + " " + r.logins) {
-		if rest, ok := strings.CutPrefix(name, "$CONFIG/"); ok {
+// locate returns the paths of a list of names. One is below home, unless it starts with
+// $CONFIG, $CHECKOUT or a variable. It leaves out the worktree, where git would commit a copy.
+func (s Spec) locate(names string, env environment) (paths []string) {
+	for name := range strings.FieldsSeq(names) {
+		switch first, rest, _ := strings.Cut(name, "/"); {
+		case first == "$CONFIG":
 			paths = append(paths, s.inConfig(env, rest)...)
-		} else {
+		case first[0] != '$':
 			paths = append(paths, filepath.Join(s.Home, name))
+		default:
+			dir := env.get(first[1:])
+			if first == "$CHECKOUT" {
+				dir = s.Checkout
+			}
+			if filepath.IsAbs(dir) && !within(dir, s.Root) {
+				paths = append(paths, filepath.Join(dir, rest))
+			}
 		}
 	}
 	return paths
+}
+
+func (s Spec) filesOf(r registry, env environment) []string {
+	return s.locate("$"+r.pointer+" "+r.files+" "+r.logins, env)
 }
 
 // read returns the text of the file that a path leads to.
@@ -91,18 +110,22 @@ func (d disk) read(path string) (text string, ok bool) {
 // addSettings gives each package manager's and agent's file its stand-in. One that cannot be read or copied stays hidden.
 func (l *layout) addSettings(env environment) {
 	for _, r := range registries {
-		lent, texts := slices.Contains(l.Lent, r.name), ""
+		lent, logins, texts := slices.Contains(l.Lent, r.name), l.locate(r.logins, env), ""
 		for n, path := range l.filesOf(r, env) {
 			text, ok := l.disk.read(path)
-			if !ok || l.among(path, l.expand(l.Config.Hide)) || !lent && listed(r.logins, relativeTo(l.Home, path)) {
+			if !ok || l.among(path, l.expand(l.Config.Hide)) {
 				continue
 			}
-			standIn := l.disk.find(path).path
-			texts += text
-			if !lent {
-				standIn = l.settingsOf(r, path, text, n == 0)
+			switch settings, had := withoutLogins(path, text); {
+			case !had && within(path, l.Checkout) && !within(l.Home, l.Checkout): // git would take a copy for a change
+			case lent:
+				texts += text
+				l.hideBehind(path, l.disk.find(path).path)
+			case slices.Contains(logins, path):
+				l.add(secret, path)
+			default:
+				l.hideBehind(path, l.settingsOf(r, path, text, settings, n == 0))
 			}
-			l.hideBehind(path, standIn)
 		}
 		if lent {
 			l.keepVariables(r, texts, env)
@@ -123,8 +146,7 @@ func (l *layout) hideBehind(path, standIn string) {
 }
 
 // settingsOf returns the file that shows one without its logins: itself if it has none, and "" if none can be made.
-func (l *layout) settingsOf(r registry, path, text string, first bool) string {
-	settings, _ := withoutLogins(path, text)
+func (l *layout) settingsOf(r registry, path, text, settings string, first bool) string {
 	if settings == text {
 		return l.disk.find(path).path
 	}
@@ -158,90 +180,4 @@ func (s Spec) hasLogin(r registry, env environment) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		return anyOf(matches, name, strings.Fields(r.variables)...) && dropped(name, value, s.Config.Env)
 	})
-}
-
-// withoutLogins returns a settings file with no secret in it, and whether it had a
-// login. Comments go too, since people keep old tokens there.
-func withoutLogins(path, text string) (settings string, had bool) {
-	if strings.Contains(text, "\x00") { // as in UTF-16, where no login could be told from a setting
-		return blank(path), true
-	}
-	if filepath.Ext(path) == ".xml" {
-		text = regexp.MustCompile(`(?s)<!--.*?-->`).ReplaceAllString(text, "")
-		const value = `>(?:[^<]|<!\[CDATA\[(?s:.*?)\]\]>)+<`
-		settings = regexp.MustCompile(`(?i)(<(?:[\w.-]*(?:pass|token|secret|key|master)[\w.-]*|value))`+value).ReplaceAllString(text, "$1><")
-		settings = withoutUsers(settings)
-		return settings, settings != text
-	}
-	var out strings.Builder
-	dropping := -1 // the margin of the line whose value goes on
-	continued := false
-	for line := range strings.Lines(strings.NewReplacer("\ufeff", "", "\r\n", "\r\n", "\r", "\n").Replace(text)) {
-		bare := strings.TrimSpace(line)
-		margin := len(line) - len(strings.TrimLeft(line, " \t"))
-		if dropping >= 0 && (continued || margin > dropping && filepath.Ext(path) == ".yml") {
-			continued = strings.HasSuffix(bare, `\`)
-			continue
-		}
-		dropping = -1
-		switch {
-		case anyOf(strings.HasPrefix, bare, "#", ";", "!"):
-		case holdsLogin(bare, margin):
-			had, dropping, continued = true, margin, strings.HasSuffix(bare, `\`)
-			if filepath.Ext(path) == ".properties" { // a build stops at a property that is missing
-				out.WriteString(settingName(bare) + "=\n")
-			}
-		default:
-			plain := withoutUsers(line)
-			if strings.Contains(plain, "-D") { // among Java's options
-				plain = regexp.MustCompile(`(?i)(-D[\w.]*(?:password|token|secret)=)[^\s"']+`).ReplaceAllString(plain, "$1")
-			}
-			had = had || plain != line
-			out.WriteString(plain)
-		}
-	}
-	return out.String(), had
-}
-
-// settingName returns what a line sets. npm's names hold a colon, as in //host/:_authToken.
-func settingName(line string) string {
-	end := len(line)
-	if i := strings.IndexAny(line, "= \t"); i >= 0 {
-		end = i
-	} else if i := strings.IndexByte(line, ':'); i >= 0 {
-		end = i
-	}
-	return strings.Trim(line[:end], `"':`)
-}
-
-// holdsLogin also counts a table written on one line, and a stray word, which may be a pasted token.
-func holdsLogin(line string, margin int) bool {
-	return namesLogin(settingName(line)) || strings.Contains(line, "{") && anyOf(strings.Contains, line, "npmAuth", "token", "password") ||
-		margin == 0 && len(line) >= minSecret && !strings.ContainsAny(line, "=: [")
-}
-
-func namesLogin(name string) bool {
-	upper := strings.ToUpper(name[strings.LastIndexAny(name, "/:")+1:])
-	// Bundler names a login after its host, as in BUNDLE_GEMS__EXAMPLE__COM.
-	if host, ok := strings.CutPrefix(strings.ToUpper(name), "BUNDLE_"); ok && strings.Contains(host, "__") {
-		return !anyOf(strings.HasPrefix, host, "BUILD__", "GEM__", "LOCAL__", "MIRROR__")
-	}
-	return anyOf(strings.Contains, upper, "TOKEN", "SECRET", "PASS", "AUTHIDENT") && !anyOf(strings.HasSuffix, upper, "HELPER", "FILE") ||
-		anyOf(strings.HasSuffix, upper, "_AUTH", "KEY", "PWD", "OTP", "CREDENTIALS", ".PAT", "_PAT")
-}
-
-// withoutUsers takes the name and password out of each address in a text. A name alone may be a token.
-func withoutUsers(text string) string {
-	return userInAddress().ReplaceAllString(text, "$1")
-}
-
-var userInAddress = chars.Pattern(`(https?://)[^\s/"'<]+@`)
-
-// isNpmLogin reports whether a new .npmrc holds only what `npm login` writes.
-func isNpmLogin(p place) bool {
-	if filepath.Base(p.path) != ".npmrc" || len(p.links) > 0 {
-		return false
-	}
-	text, _ := disk{}.read(p.path)
-	return regexp.MustCompile(`^(//[\w.:/@-]+:_authToken=[\w.=+/-]+\r?\n?)+$`).MatchString(text)
 }

@@ -17,6 +17,11 @@ func TestASettingsFileLosesOnlyItsLogins(t *testing.T) {
 		{"config", "---\nBUNDLE_GEMS__EXAMPLE__TEST: \"me:S\"\nBUNDLE_BUILD__PG: \"--with-x\"\nBUNDLE_HTTPS://GEMS__TEST/: \"S\"\n", "---\nBUNDLE_BUILD__PG: \"--with-x\"\n"},
 		{"config.toml", "[registries.a]\nindex = \"sparse+https://r.test/\"\ntoken = \"S\"\n", "[registries.a]\nindex = \"sparse+https://r.test/\"\n"},
 		{"pip.conf", "[global]\nextra-index-url =\n    https://me:S@r.test/simple\n", "[global]\nextra-index-url =\n    https://r.test/simple\n"},
+		{".bunfig.toml", "[install]\nregistry = { url = \"https://r.test\", token = \"S\\\"S\" }\nexact = true\n", "[install]\nregistry = { url = \"https://r.test\", token = \"\" }\nexact = true\n"},
+		{".gemrc", "---\n:sources:\n- https://me:S@r.test/\ngem: --no-document\n", "---\n:sources:\n- https://r.test/\ngem: --no-document\n"},
+		{".condarc", "channels:\n  - https://r.test/t/sh-0123456789abcdef/shop\n  - defaults\n", "channels:\n  - https://r.test/shop\n  - defaults\n"},
+		{"env", "GOPROXY=https://me:S@r.test,direct\nGOFLAGS=-mod=mod\n", "GOPROXY=https://r.test,direct\nGOFLAGS=-mod=mod\n"},
+		{"NuGet.Config", "<add key=\"shop\" value=\"https://r.test\" /><add key=\"ClearTextPassword\" value=\"S\" />", "<add key=\"shop\" value=\"https://r.test\" /><add key=\"ClearTextPassword\" value=\"\" />"},
 		{"settings.xml", "<server>\n<id>a</id><password>S</password><passphrase><![CDATA[<S]]></passphrase>\n</server><!-- S -->\n<value>S</value>\n",
 			"<server>\n<id>a</id><password></password><passphrase></passphrase>\n</server>\n<value></value>\n"},
 	} {
