@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"jig/engine/enginetest"
-	"jig/engine/guard/sandbox"
 	"jig/engine/guard/sandbox/lend"
 	"jig/engine/sys/testkit"
 	"jig/models"
@@ -15,9 +14,6 @@ import (
 func TestMain(m *testing.M) {
 	if code, is := lend.StandIn(os.Args); is {
 		os.Exit(code)
-	}
-	if len(os.Args) > 1 && os.Args[1] == "_inside" {
-		os.Exit(sandbox.Inside(os.Args[2:]))
 	}
 	testkit.Main(m)
 }
