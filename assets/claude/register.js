@@ -4,12 +4,13 @@
 // is withheld. jig writes the constant `settings` above this text.
 
 const WITHHELD = "[jig hook failed, so this text is withheld. Ask the user to run `jig doctor`.]";
+const BILLING = /^x-anthropic-billing-header: .*$/; // a system text that can differ in each request
 const DOORS = ["tool-result", "tool-message", "command", "delivery"];
 
 export function register(on) {
   const calls = new Map(); // by id, until their results come
   const replaced = new Set(); // the ids of those whose results a hook has replaced
-  const systems = new Map(); // what the model may see of each system prompt
+  const systems = new Map(); // what the model may see of each text in a system prompt
 
   // jig starts Claude Code with its reminders off. So they only come on once they are cleaned.
   on("session.start", async ($, e, next) => {
@@ -62,15 +63,22 @@ export function register(on) {
 
   // No other event holds a subagent's system prompt, or the page that WebFetch has a model sum up.
   on("http.fetch", async ($, e, next) => {
-    if (next.origin.plugin !== "engine" || typeof e.init?.body !== "string" || !e.init.body.startsWith("{")) return next(e);
-    const request = JSON.parse(e.init.body);
+    if (next.origin.plugin !== "engine" || typeof e.init?.body !== "string") return next(e);
+    const request = parse(e.init.body);
+    if (!Array.isArray(request?.messages)) return next(e); // which is not for a model
     const change = {};
     if (request.system) {
-      const key = JSON.stringify(request.system);
-      const system = systems.get(key) ?? (await cleanBlocks($, request.system));
+      const known = new Map(systems); // which another request may clear meanwhile
+      const fresh = [];
+      rewrite(request.system, (text) => known.has(text) || BILLING.test(text) || fresh.push(text));
+      const cleaned = await clean($, fresh);
       if (systems.size > 100) systems.clear();
-      if (!JSON.stringify(system).includes(WITHHELD)) systems.set(key, system);
-      if (JSON.stringify(system) !== key) change.system = system;
+      fresh.forEach((text, i) => {
+        known.set(text, cleaned[i]);
+        if (cleaned[i] !== WITHHELD) systems.set(text, cleaned[i]);
+      });
+      const system = rewrite(request.system, (text) => known.get(text) ?? text);
+      if (JSON.stringify(system) !== JSON.stringify(request.system)) change.system = system;
     }
     if (!request.tools?.length && request.messages?.length === 1) {
       const [message] = request.messages;
@@ -82,6 +90,12 @@ export function register(on) {
     if (Object.keys(change).length === 0) return next(e);
     return next({ ...e, init: { ...e.init, body: JSON.stringify({ ...request, ...change }) } });
   }).catch((_, e, next) => (next.called ? next(e) : { deny: "jig could not clean this request. Run `jig doctor`." }));
+}
+
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {}
 }
 
 const withContent = (e, content) => ({ ...e, message: { ...e.message, content } });
