@@ -1,11 +1,14 @@
 // Node runs this before Gemini CLI. It has `jig hook gemini` clean each request
 // as it leaves for a model, so it does not matter how a text got there. No hook
 // could: BeforeModel is not shown the system prompt, nor the requests that pick
-// a model or compress the conversation. It relies on Node's API and the model's,
-// and on no name inside Gemini. jig writes the constant `settings` above this text.
+// a model or compress the conversation. To clean, it relies only on Node's API and
+// the model's. jig writes the constant `settings` above this text.
 
 const { execFile } = require("node:child_process");
 const { createHash } = require("node:crypto");
+const { readdirSync, readFileSync } = require("node:fs");
+const { homedir } = require("node:os");
+const { basename, join } = require("node:path");
 
 const TO_A_MODEL = /:(generateContent|streamGenerateContent|countTokens|embedContent|batchEmbedContents)\b/;
 const NOT_SENT = "jig could not clean this request, so it was not sent. Run `jig doctor`.";
@@ -14,7 +17,9 @@ const cleaned = new Map();
 
 // Gemini's first process only starts a second, unless one of these is set. What the last one starts gets the user's own options.
 if (process.env.GEMINI_CLI_NO_RELAUNCH || process.env.SANDBOX) {
-  const options = process.env.NODE_OPTIONS?.replace(settings.option, "").trim();
+  const name = basename(__filename);
+  const own = new RegExp(String.raw`(?:^|\s)(?:--require|-r)[= ]+(?:"(?:[^"\\]|\\.)*${name}"|\S*${name})`, "g");
+  const options = process.env.NODE_OPTIONS?.replace(own, "").trim();
   if (options) process.env.NODE_OPTIONS = options;
   else delete process.env.NODE_OPTIONS;
   process.env[settings.variable] = "loaded";
@@ -24,10 +29,15 @@ coverRequest(require("node:http")); // for a Google login
 coverRequest(require("node:https"));
 require("node:module").syncBuiltinESMExports();
 
+// A page that the model fetches may well have a method's name in its address.
+function isForModel(method, address) {
+  return /^post$/i.test(method) && TO_A_MODEL.test(address);
+}
+
 function coverFetch() {
   const { fetch } = globalThis;
   globalThis.fetch = async (target, init) => {
-    if (!TO_A_MODEL.test(target.url ?? target)) return fetch(target, init);
+    if (!isForModel(init?.method ?? target.method, target.url ?? target)) return fetch(target, init);
     const body = typeof init?.body === "string" ? init.body : await new Request(target, init).text();
     return fetch(target, { ...init, body: await cleanBody(body) });
   };
@@ -37,7 +47,7 @@ function coverRequest(module) {
   const { request } = module;
   module.request = (...args) => {
     const outgoing = request(...args);
-    if (TO_A_MODEL.test(outgoing.path)) holdBack(outgoing);
+    if (isForModel(outgoing.method, outgoing.path)) holdBack(outgoing);
     return outgoing;
   };
 }
@@ -76,15 +86,41 @@ async function cleanBody(body) {
     const fresh = new Map(places.filter(({ digest }) => !cleaned.has(digest)).map(({ digest, text }) => [digest, text]));
     if (fresh.size > 0) {
       const texts = await clean([...fresh.values()]);
-      [...fresh].forEach(([digest, text], i) => cleaned.set(digest, texts[i] === text ? null : texts[i]));
+      [...fresh].forEach(([digest, text], i) => cleaned.set(digest, texts[i] === text || wasTyped(text) ? null : texts[i]));
     }
     const changed = places.filter(({ digest }) => cleaned.get(digest) !== null);
+    if (changed.length > 0 && repairsAnEdit(request)) throw new Error("the reply could hold a placeholder");
     for (const { object, key, digest } of changed) object[key] = cleaned.get(digest);
     process.env[settings.variable] = "cleaning";
     return changed.length > 0 ? JSON.stringify(request) : body;
   } catch {
     throw new Error(NOT_SENT); // the cause could quote the text
   }
+}
+
+// wasTyped reports whether a text is a whole message of a person's, who may
+// give the model a key on purpose. If Gemini keeps no history of it, it is cleaned.
+function wasTyped(text) {
+  const plain = (words) => words.replace(/[\s\\]/g, ""); // Gemini changes these round an @
+  const message = plain(text.replace(/^<hook_context>[^<]*<\/hook_context>/, ""));
+  const projects = join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini", "tmp");
+  const orNone = (read) => {
+    try {
+      return read();
+    } catch {
+      return [];
+    }
+  };
+  const history = (project) => orNone(() => JSON.parse(readFileSync(join(projects, project, "logs.json"))).map((entry) => plain(entry.message)));
+  const argued = process.argv.slice(2).map((word) => plain(word.replace(/^--prompt[\w-]*=/, "")));
+  return argued.includes(message) || orNone(() => readdirSync(projects)).some((project) => history(project).includes(message));
+}
+
+// With tools.disableLLMCorrection off, Gemini has a model repair an edit, and writes the reply
+// to the file with no hook. If that request fails, it goes on with the edit as it was.
+function repairsAnEdit(request) {
+  const fields = (request.request ?? request).generationConfig?.responseJsonSchema?.properties;
+  return Boolean(fields?.replace ?? fields?.corrected_string_escaping);
 }
 
 // findTexts adds to places all prose, and every string of a call's result. The

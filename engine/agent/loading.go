@@ -18,8 +18,9 @@ const (
 // Loading is an agent that needs code of jig's inside it to clean what it loads
 // by itself. Without that code, a prompt that would send a secret is refused.
 type Loading interface {
-	// Bare reports whether a hook's environment is of a session without that code.
-	Bare(getenv func(string) string) bool
+	// Bare reports whether a hook's environment is of a session that was given that
+	// code and has not loaded it. One that an earlier release set up was given none.
+	Bare(home string, getenv func(string) string) bool
 	// Loads tells what such a session would send with a Prompted report.
 	Loads(report Report, home string, getenv func(string) string) Loaded
 }
@@ -28,8 +29,8 @@ type Loading interface {
 type Loaded struct {
 	// Files holds, by path, the texts that it keeps for the whole session.
 	Files map[string]string
-	// Named is what it has read for this prompt alone.
-	Named string
+	// Named holds, by name, what it has read for this prompt alone. What a person typed is no part of it.
+	Named map[string]string
 	// Restart, if set, is a command line that starts the agent with jig's code.
 	Restart string
 }

@@ -14,6 +14,9 @@ import (
 	"jig/engine/sys/testkit"
 )
 
+// withScript is what the manual puts before a command.
+const withScript = `NODE_OPTIONS="--require \"$HOME/.gemini/jig-clean.cjs\"" `
+
 func TestGeminisRequestsAreCleaned(t *testing.T) {
 	t.Parallel()
 	t.Run("with a Google login, in two processes", func(t *testing.T) {
@@ -94,11 +97,13 @@ func TestOutsideAWorkerGeminiIsRefusedASecretAndToldHowToHaveItCleaned(t *testin
 	testkit.Write(t, m.Repo+"/more.md", rig.WithKey("imported"))
 	m.Jig("hooks", "install")
 	said := runShell(m, "gemini -p go")
-	testkit.Contains(t, said, `more.md" holds a secret`)
+	testkit.Contains(t, said, `more.md" line 1`)
 	testkit.Equal(t, "requests", len(model.Requests()), 0)
 
 	runShell(m, regexp.MustCompile(`NODE_OPTIONS=.* gemini`).FindString(said)+" -p go")
 	rig.ToldCleaned(t, model, "imported")
+	runShell(m, "gemini -p 'jig: send it'")
+	testkit.Contains(t, strings.Join(model.Requests(), ""), "imported uses "+rig.Planted)
 	m.Jig("hooks", "uninstall")
 	left, _ := filepath.Glob(m.Home + "/.gemini/jig*")
 	testkit.Equal(t, "files left", len(left), 0)
@@ -113,7 +118,7 @@ func TestGeminiSendsNothingThatJigFailedToClean(t *testing.T) {
 	jig := failingJig(t, m, `*AfterTool*not-for-the-model*) kill -9 $PPID $$;; *JigText*nor-is-this*) kill -9 $$;;`)
 	_, _, err := gemini.Agent{}.Install(jig, m.Home, func(string) string { return "" })
 	testkit.Must(t, err)
-	testkit.Contains(t, runShell(m, `NODE_OPTIONS="--require $HOME/.gemini/jig-clean.cjs" gemini -p go`), "so it was not sent")
+	testkit.Contains(t, runShell(m, withScript+"gemini -p go"), "so it was not sent")
 	rig.AwaitTold(t, model, "the hook did not finish")
 	rig.NeverSent(t, model, "not-for-the-model")
 	rig.NeverSent(t, model, "nor-is-this")

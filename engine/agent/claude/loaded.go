@@ -10,8 +10,9 @@ import (
 )
 
 // Bare implements agent.Loading.
-func (Agent) Bare(getenv func(string) string) bool {
-	return getenv(modVariable) == "" && getenv(installedModVariable) == ""
+func (Agent) Bare(home string, getenv func(string) string) bool {
+	return getenv(modVariable) == "" && getenv(installedModVariable) == "" &&
+		(getenv(givenVariable) != "" || isInstalledMod(installedMod(home, getenv)))
 }
 
 // Loads implements agent.Loading.
@@ -34,7 +35,7 @@ func (Agent) Loads(report agent.Report, home string, getenv func(string) string)
 			return nil
 		})
 	}
-	loaded := agent.Loaded{Files: agent.ReadInstructions(home, files)}
+	loaded := agent.Loaded{Files: agent.ReadInstructions(home, files), Named: map[string]string{}}
 
 	var named []string
 	if getenv(remindersVariable) == "" { // which also keeps it from reading these
@@ -48,7 +49,7 @@ func (Agent) Loads(report agent.Report, home string, getenv func(string) string)
 		}
 	}
 	for _, file := range named {
-		loaded.Named += agent.ReadLoaded(file) + "\n"
+		loaded.Named[file] = agent.ReadLoaded(file)
 	}
 	return loaded
 }

@@ -24,6 +24,8 @@ const (
 	// A worker's mod sets the first of these as it loads, and an installed one the
 	// second. That is after the hook at a session's start, and before its first prompt.
 	modVariable, installedModVariable = "JIG_CLAUDE_MOD", "JIG_CLAUDE_INSTALLED_MOD"
+	// givenVariable is set in a worker that was started with a mod.
+	givenVariable = "JIG_CLAUDE_MOD_GIVEN"
 )
 
 // modSettings is the constant that the mod's text lacks. An installed mod has only Jig.
@@ -37,7 +39,8 @@ type modSettings struct {
 // writeMod writes a worker's mod, and returns its folder with the variables that the agent starts with.
 func writeMod(l agent.Launch) (dir string, env map[string]string, err error) {
 	dir = filepath.Join(l.Dir, "claude-mod")
-	env = map[string]string{modVariable: "", installedModVariable: ""} // which a spawn from inside Claude Code would inherit
+	// A spawn from inside Claude Code would inherit the last two.
+	env = map[string]string{givenVariable: "yes", modVariable: "", installedModVariable: ""}
 	if l.Getenv(remindersVariable) == "" {
 		env[remindersVariable] = remindersOff
 	}
@@ -86,7 +89,7 @@ func (s modSettings) write(dir, plugin string) (changed bool, err error) {
 
 // modWarning is for a hook's process, which has Claude Code's environment as it is now.
 func modWarning() string {
-	if os.Getenv(modVariable) != "" {
+	if os.Getenv(givenVariable) == "" || os.Getenv(modVariable) != "" {
 		return ""
 	}
 	return "Claude Code did not load jig's mod, so its reminders stay off, and some of what it reads is not cleaned; see `jig docs agents`"

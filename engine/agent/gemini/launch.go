@@ -77,7 +77,7 @@ func (Agent) Launch(_ context.Context, l agent.Launch) (agent.Start, error) {
 	case l.Prompt != "":
 		argv = append(argv, "--prompt-interactive="+l.Prompt)
 	}
-	env := map[string]string{envHome: h.own, envUserHome: h.user, envTrustFile: trustFile, envScript: "", "NODE_OPTIONS": nodeOptions}
+	env := map[string]string{envHome: h.own, envUserHome: h.user, envTrustFile: trustFile, envScript: scriptGiven, "NODE_OPTIONS": nodeOptions}
 	// A .env file sets only what is not set, and may be written after the start.
 	for _, variable := range []string{"BASH_ENV", "LD_PRELOAD", "LD_AUDIT", "GITHUB_SHA", "SURFACE"} {
 		env[variable] = l.Getenv(variable)

@@ -3,6 +3,8 @@ package gemini
 import (
 	"encoding/json"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"jig/engine/agent"
 	"jig/engine/sys/fspath"
@@ -12,11 +14,13 @@ import (
 const defaultContextName = "GEMINI.md"
 
 // Bare implements agent.Loading.
-func (Agent) Bare(getenv func(string) string) bool { return getenv(envScript) == "" }
+func (Agent) Bare(home string, getenv func(string) string) bool {
+	state := getenv(envScript)
+	return state == scriptGiven || state == "" && getenv(envUserHome) == "" && fspath.Exists(installedPreload(home, getenv))
+}
 
 // Loads implements agent.Loading. The instructions of a subfolder, and the body
 // of a skill, are left out: they come in a call's result, which is cleaned.
-// Gemini has already put into the prompt whatever that names.
 func (Agent) Loads(report agent.Report, home string, getenv func(string) string) agent.Loaded {
 	user, project := userHome(home, getenv), report.Call.Cwd
 	extensions := agent.Entries(filepath.Join(user, configName, extensionsName))
@@ -30,14 +34,41 @@ func (Agent) Loads(report agent.Report, home string, getenv func(string) string)
 		files = append(files, filepath.Join(report.Transcript, "..", "..", "memory", "MEMORY.md"))
 	}
 
-	loaded := agent.Loaded{Files: agent.ReadInstructions(user, files), Named: report.Prompt}
+	loaded := agent.Loaded{Files: agent.ReadInstructions(user, files), Named: inlined(report)}
 	for _, parent := range append(extensions, agent.Resolve(user, project, configName, ".agents", "~/"+configName, "~/.agents")...) {
 		loaded.AddSummaries(filepath.Join(parent, "skills"))
 	}
-	if script := installedPreload(home, getenv); getenv(envUserHome) == "" && fspath.Exists(script) {
-		loaded.Restart = "NODE_OPTIONS=" + proc.Quote(requireOption(script)) + " " + name
+	if getenv(envUserHome) == "" {
+		loaded.Restart = "NODE_OPTIONS=" + proc.Quote(requireOption(installedPreload(home, getenv))) + " " + name
 	}
 	return loaded
+}
+
+// inlined returns what Gemini has put into a prompt: each file that it names, or all that a command stands for.
+func inlined(report agent.Report) map[string]string {
+	if typed := lastTyped(report); strings.HasPrefix(typed, "/") && !strings.HasPrefix(report.Prompt, typed) {
+		return map[string]string{strings.Fields(typed)[0]: report.Prompt}
+	}
+	_, files, _ := strings.Cut(report.Prompt, "\n--- Content from referenced files ---")
+	heading := regexp.MustCompile(`\nContent from @(.+):\n`)
+	texts, names := heading.Split(files, -1), heading.FindAllStringSubmatch(files, -1)
+	named := map[string]string{"@": texts[0]}
+	for i, found := range names {
+		named[found[1]] += texts[i+1]
+	}
+	return named
+}
+
+// lastTyped reads Gemini's history of what was entered at its prompt. A headless session has none.
+func lastTyped(report agent.Report) (typed string) {
+	var history []struct{ SessionID, Message string }
+	_ = json.Unmarshal([]byte(agent.ReadLoaded(filepath.Join(report.Transcript, "..", "..", "logs.json"))), &history)
+	for _, entry := range history {
+		if entry.SessionID == report.Session {
+			typed = entry.Message
+		}
+	}
+	return typed
 }
 
 // contextFiles returns where the user's and the project's instructions may be.

@@ -12,16 +12,15 @@ import (
 	"jig/engine/sys/store"
 )
 
-// The script tells hooks through envScript how far it has got: it sets "loaded"
-// as it starts, and scriptCleaning once a request has passed through it.
-const envScript, scriptCleaning = "GEMINI_CLI_JIG_SCRIPT", "cleaning"
+// envScript tells hooks how far the script has got. A worker starts with scriptGiven.
+// The script sets scriptLoaded as it starts, and "cleaning" once a request has passed through it.
+const envScript, scriptGiven, scriptLoaded = "GEMINI_CLI_JIG_SCRIPT", "given", "loaded"
 
 // preload is the constant that the script's text lacks. An installed script has no Cwd or Env.
 type preload struct {
 	Jig      string            `json:"jig"`
 	Cwd      string            `json:"cwd,omitempty"`
 	Env      map[string]string `json:"env,omitempty"`
-	Option   string            `json:"option"`
 	Variable string            `json:"variable"`
 }
 
@@ -39,7 +38,7 @@ func installedPreload(home string, getenv func(string) string) string {
 }
 
 func (p preload) write(file string) (changed bool, err error) {
-	p.Option, p.Variable = requireOption(file), envScript
+	p.Variable = envScript
 	text := fmt.Appendf(nil, "const settings = %s;\n\n%s", store.Marshal(p), assets.GeminiPreload)
 	if old, _ := os.ReadFile(file); bytes.Equal(old, text) {
 		return false, nil
@@ -55,9 +54,9 @@ func requireOption(file string) string {
 func scriptWarning(report agent.Report) string {
 	state := os.Getenv(envScript)
 	switch {
-	case (report.Kind == agent.SessionBegan || report.Kind == agent.Prompted) && state == "":
-		return "Gemini CLI did not load jig's script, so a prompt is refused if it or an instruction file holds a secret; see `jig docs agents`"
-	case report.Kind == agent.TurnEnded && report.Said != "" && state != "" && state != scriptCleaning:
+	case (report.Kind == agent.SessionBegan || report.Kind == agent.Prompted) && state == scriptGiven:
+		return "Gemini CLI did not load jig's script, so a prompt is refused if a file that goes with it holds a secret; see `jig docs agents`"
+	case report.Kind == agent.TurnEnded && report.Said != "" && state == scriptLoaded:
 		return "Gemini CLI's requests do not pass jig's script, so instruction files and files named with @ are not cleaned; upgrade jig"
 	}
 	return ""

@@ -10,73 +10,122 @@ import (
 	"strings"
 
 	"jig/engine/agent"
+	"jig/engine/guard/mask"
 	"jig/engine/sys/store"
-	"jig/models"
 )
 
-// Each of these files, in a session's folder, holds why its prompts are refused.
+// These files are in a session's folder. The first two hold why its prompts are refused.
 const (
 	// loadedSecret lasts until the agent starts again, since it keeps what it has loaded.
 	loadedSecret = "loaded-secret"
 	// heardSecret lasts as long as the conversation.
 	heardSecret = "heard-secret"
+	// refusedTexts holds the digests of the texts behind the last refusal, and acceptedTexts of those that may be sent.
+	refusedTexts, acceptedTexts = "refused-texts", "accepted-texts"
 )
+
+// sendIt overrules a refusal. It counts only at the very start of a prompt,
+// which in every message that jig types is a word of its own.
+const sendIt = "jig: send it"
+
+const orSendIt = ` To send it as it is, begin a prompt with "` + sendIt + `".`
 
 // refusal says why a session may not go on, if that would send its model a
 // secret which jig has no way to take out.
 func (e event) refusal() string {
 	loading, ok := e.Agent.(agent.Loading)
-	standing := func(file string) string { return string(store.ReadSmall(filepath.Join(e.Records.Dir(), file), 16<<10)) }
 	switch {
 	case !ok:
 	case e.Kind == agent.SessionBegan:
-		_ = os.Remove(filepath.Join(e.Records.Dir(), loadedSecret))
-	case !loading.Bare(e.Getenv):
-	case e.Kind == agent.AfterCall && e.Shown != "" && strings.HasPrefix(e.Call.Tool, "mcp__"):
+		e.forget(loadedSecret)
+	case e.Kind == agent.AfterCall && e.Shown == "", !loading.Bare(e.Dirs.Home, e.Getenv):
+	case e.Kind == agent.AfterCall && strings.HasPrefix(e.Call.Tool, "mcp__"):
 		if cleaned, err := e.NewCleaner(e.Verdict().Mask).Text(e.Shown); err != nil || cleaned != e.Shown {
 			// No reply to a failed call stops the agent, so its next event does.
-			e.refuseFromNow(heardSecret, fmt.Sprintf("the error of %q holds a secret or personal data, so jig has stopped this conversation. "+
-				"Start another with /clear, and put that server behind `jig mcp wrap`.", e.Tool))
+			e.keep(heardSecret, fmt.Sprintf("the error of %q holds a secret or personal data, so jig has stopped this conversation. "+
+				"Start another with /clear, and put that server behind `jig mcp wrap`.", e.Tool)+orSendIt)
 		}
 	case e.Kind == agent.Other:
-		return standing(heardSecret)
+		return e.kept(heardSecret)
+	case e.Kind == agent.Prompted && strings.HasPrefix(strings.ToLower(e.Prompt), sendIt):
+		e.findSecrets(loading) // in case no prompt has been refused yet
+		e.keep(acceptedTexts, e.kept(acceptedTexts)+e.kept(refusedTexts))
+		e.forget(loadedSecret, heardSecret, refusedTexts)
 	case e.Kind == agent.Prompted:
-		if why := cmp.Or(standing(heardSecret), standing(loadedSecret)); why != "" {
+		if why := cmp.Or(e.kept(heardSecret), e.kept(loadedSecret)); why != "" {
 			return why
 		}
-		return e.findSecret(loading.Loads(e.Report, e.Dirs.Home, e.Getenv))
+		return e.findSecrets(loading)
 	}
 	return ""
 }
 
-func (e event) refuseFromNow(file, why string) string {
-	_ = store.WriteFile(filepath.Join(e.Records.Dir(), file), []byte(why)) // if that fails, this refusal still stands
+func (e event) kept(file string) string {
+	return string(store.ReadSmall(filepath.Join(e.Records.Dir(), file), 1<<20))
+}
+
+func (e event) keep(file, text string) {
+	_ = store.WriteFile(filepath.Join(e.Records.Dir(), file), []byte(text)) // if that fails, this event's reply still stands
+}
+
+func (e event) forget(files ...string) {
+	for _, file := range files {
+		_ = os.Remove(filepath.Join(e.Records.Dir(), file))
+	}
+}
+
+// findSecrets words the secrets that a prompt would send, if there are any that a person has not accepted.
+func (e event) findSecrets(loading agent.Loading) string {
+	loaded := loading.Loads(e.Report, e.Dirs.Home, e.Getenv)
+	search := secretSearch{cleaner: e.NewCleaner(false), accepted: e.kept(acceptedTexts)}
+	inFiles, inNamed := search.places(loaded.Files), search.places(loaded.Named)
+	if search.err != nil {
+		return fmt.Sprintf("jig could not check this prompt for secrets (%s). Run `jig doctor`.", search.err)
+	}
+	if inFiles == nil && inNamed == nil {
+		return ""
+	}
+	e.keep(refusedTexts, search.digests)
+
+	why := "a secret is in " + strings.Join(append(inFiles, inNamed...), ", ") + ", so jig sent nothing. "
+	if inFiles != nil {
+		why += "Take it out, and start " + e.Agent.Traits().Title + " again."
+	} else {
+		why += "Ask the model to read the file, and it gets a cleaned copy."
+	}
+	why += orSendIt
+	if loaded.Restart != "" {
+		why += " Or have jig clean it, by starting with: " + loaded.Restart
+	}
+	if inFiles != nil {
+		e.keep(loadedSecret, why)
+	}
 	return why
 }
 
-// findSecret words the first secret that it finds.
-func (e event) findSecret(loaded agent.Loaded) string {
-	paths := slices.Sorted(maps.Keys(loaded.Files))
-	var texts []string
-	for _, path := range paths {
-		texts = append(texts, loaded.Files[path])
-	}
-	cleaned, err := e.NewCleaner(false).Result(models.Result{Texts: append(texts, loaded.Named)})
-	if err != nil {
-		return fmt.Sprintf("jig could not check this prompt for secrets (%s). Run `jig doctor`.", err)
-	}
-	var otherwise string
-	if loaded.Restart != "" {
-		otherwise = " Or have jig clean it, by starting with: " + loaded.Restart
-	}
-	for i, path := range paths {
-		if cleaned.Texts[i] != texts[i] {
-			why := fmt.Sprintf("%q holds a secret, so jig sent nothing. Take it out, and start %s again.", path, e.Agent.Traits().Title)
-			return e.refuseFromNow(loadedSecret, why+otherwise)
+// secretSearch collects the digests of the texts in which it has found a secret.
+type secretSearch struct {
+	cleaner           *mask.Cleaner
+	accepted, digests string
+	err               error
+}
+
+// places returns the name of each text that holds a secret, with the line of its first.
+func (s *secretSearch) places(texts map[string]string) (places []string) {
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		text := texts[name]
+		cleaned, err := s.cleaner.Text(text)
+		s.err = cmp.Or(s.err, err)
+		digest := store.ShortHash(text, 24) + "\n"
+		if cleaned == text || strings.Contains(s.accepted, digest) {
+			continue
 		}
+		same := 0
+		for same < min(len(text), len(cleaned)) && text[same] == cleaned[same] {
+			same++
+		}
+		s.digests += digest
+		places = append(places, fmt.Sprintf("%q line %d", name, 1+strings.Count(text[:same], "\n")))
 	}
-	if cleaned.Texts[len(paths)] != loaded.Named {
-		return "this prompt, or a file that it names, holds a secret, so jig sent nothing. Ask the model to read the file, and it gets a cleaned copy." + otherwise
-	}
-	return ""
+	return places
 }
