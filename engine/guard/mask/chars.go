@@ -9,7 +9,7 @@ func isDigit(b byte) bool  { return b-'0' < 10 }
 func isUpper(b byte) bool  { return b-'A' < 26 }
 func isLower(b byte) bool  { return b-'a' < 26 }
 func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
-func isAlnum(b byte) bool  { return isLetter(b) || isDigit(b) }
+func isAlnum(b byte) bool  { return alnums[b] }
 func isHex(b byte) bool    { return isDigit(b) || (b|0x20)-'a' < 6 }
 func isBlank(b byte) bool  { return b == ' ' || b == '\t' }
 func isSpace(b byte) bool  { return isBlank(b) || b == '\n' || b == '\r' }
@@ -17,6 +17,19 @@ func isQuote(b byte) bool  { return b == '"' || b == '\'' || b == '`' }
 func isWord(b byte) bool   { return isAlnum(b) || b == '_' || b == '-' }
 func isDotted(b byte) bool { return isWord(b) || b == '.' }
 func isBase64(b byte) bool { return isAlnum(b) || b == '+' || b == '/' || b == '=' }
+
+// A table takes one step where comparisons would take several, each hard to predict.
+var (
+	alnums   = tableOf(func(b byte) bool { return isLetter(b) || isDigit(b) })
+	inValues = tableOf(func(b byte) bool { return b > ' ' && b < 0x7f && !isQuote(b) && b != '\\' })
+)
+
+func tableOf(in func(byte) bool) (table [256]bool) {
+	for b := range table {
+		table[b] = in(byte(b))
+	}
+	return table
+}
 
 func oneOf(b byte, set string) bool {
 	for i := range len(set) {

@@ -25,9 +25,11 @@ type lineState struct {
 	open, loose bool
 	// armoured is set between BEGIN and END, where the marker says what the lines are.
 	armoured bool
+	columns  secretColumns
 }
 
 func (l *lineState) find(s string, edits []edit) []edit {
+	hasData := strings.Contains(s, dataMark)
 	for start := 0; start < len(s); {
 		end := indexFrom(s, "\n", start)
 		if end < 0 {
@@ -38,7 +40,10 @@ func (l *lineState) find(s string, edits []edit) []edit {
 		if from, to, gone := l.line(line, text-start); from < to {
 			edits = append(edits, edit{text + from, text + to, gone})
 		}
-		edits = inlineData(s[:end], text, edits)
+		if hasData {
+			edits = inlineData(s[:end], text, edits)
+		}
+		edits = l.columns.find(s[:end], text, edits)
 		start = end + 1
 	}
 	return edits
@@ -65,12 +70,7 @@ func (l *lineState) line(line string, indent int) (from, to int, gone string) {
 	if l.data > indent {
 		l.data = 0
 	}
-	if strings.Contains(line, "-BEGIN ") || strings.HasPrefix(line, "BEGIN ") && strings.HasSuffix(line, "--") {
-		l.armoured = true
-	}
-	if strings.Contains(line, "-END ") || strings.HasPrefix(line, "END ") {
-		l.armoured = false
-	}
+	l.armoured = (l.armoured || opensArmour(line)) && !closesArmour(line)
 	if body := strings.TrimPrefix(line, "+"); !l.armoured && all(line, isBase64) {
 		if l.loose = isKeyLine(line) || isKeyLine(body); l.loose || loose && len(line) >= 4 && strings.HasSuffix(line, "=") {
 			return 0, len(line), redactedKey
@@ -84,19 +84,45 @@ func (l *lineState) line(line string, indent int) (from, to int, gone string) {
 	return l.entry(line, indent, named > 0)
 }
 
-// entry returns the secret in a line of the form "key: value".
-func (l *lineState) entry(line string, indent int, named bool) (from, to int, gone string) {
+// opensArmour recognises a PEM file's first line, or the tag round a certificate or signature in XML.
+func opensArmour(line string) bool {
+	return strings.Contains(line, "-BEGIN ") || strings.HasPrefix(line, "BEGIN ") && strings.HasSuffix(line, "--") ||
+		at(line, 0) == '<' && (strings.Contains(line, "X509Certificate>") || strings.Contains(line, "SignatureValue>"))
+}
+
+func closesArmour(line string) bool {
+	return strings.Contains(line, "-END ") || strings.HasPrefix(line, "END ") || strings.Contains(line, "</")
+}
+
+// splitEntry reads "key: value" or <key>value</key>. The value starts at from, which is 0 if the line is neither.
+func splitEntry(line string) (key, value string, from int) {
+	if end := skip(line, 1, isLetter); at(line, 0) == '<' && at(line, end) == '>' {
+		value, _, _ = strings.Cut(line[end+1:], "<")
+		return line[1:end], value, end + 1
+	}
 	colon := strings.IndexByte(upTo(line, 2*maxSecretName), ':')
 	if colon < 0 {
+		return "", "", 0
+	}
+	from = skip(line, colon+1, func(b byte) bool { return b == ' ' || isQuote(b) })
+	return strings.Trim(line[:colon], `{"`), strings.TrimRight(line[from:], `"',}`), from
+}
+
+// entry returns the secret in a line that holds a key and its value.
+func (l *lineState) entry(line string, indent int, named bool) (from, to int, gone string) {
+	key, value, from := splitEntry(line)
+	if from == 0 {
 		l.named = 0
 		return 0, 0, ""
 	}
-	key := strings.Trim(line[:colon], `{"`)
-	from = skip(line, colon+1, func(b byte) bool { return b == ' ' || isQuote(b) })
-	value := strings.TrimRight(line[from:], `"',}`)
 	switch {
-	case key == "data" && (value == "" || value == "{"):
+	case key == "data" && line[0] != '<' && (value == "" || value == "{"):
 		l.data, l.entries = indent+1, 0
+	case value == "" || value == "{":
+		// The value may be a field of what the name opens.
+		if all(key, isDotted) && namesSecret(key) {
+			l.named = 3
+		}
 	case listed(" name Name key Key ParameterKey OptionName ", key):
 		if l.named = 0; len(value) <= maxSecretName && all(value, func(b byte) bool { return isDotted(b) || b == '/' }) && namesSecret(value) {
 			l.named = 3
@@ -130,11 +156,12 @@ func isEncodedEntry(key, value string) bool {
 	return err == nil && (readable && !all(head, isLower) || len(value) >= 24 && !all(head, isHex) && looksRandom(head))
 }
 
+const dataMark = `"data":{"`
+
 // inlineData finds the entries of `"data":{"a":"…"}` on the line of s that starts at i.
 func inlineData(s string, i int, edits []edit) []edit {
-	const mark = `"data":{"`
-	for i = indexFrom(s, mark, i); i >= 0; i = indexFrom(s, mark, i) {
-		for i += len(mark); ; {
+	for i = indexFrom(s, dataMark, i); i >= 0; i = indexFrom(s, dataMark, i) {
+		for i += len(dataMark); ; {
 			keyEnd := skip(s, i, isDotted)
 			if !strings.HasPrefix(s[keyEnd:], `":"`) {
 				break
@@ -156,10 +183,10 @@ func inlineData(s string, i int, edits []edit) []edit {
 // pending returns where an unfinished line ends in what this state may make a secret.
 func (l lineState) pending(line string) int {
 	text := marginOf(line)
-	if !l.armoured && len(line)-text <= 71 && all(line[text:], isBase64) {
+	if l.columns.which != 0 || !l.armoured && len(line)-text <= 71 && all(line[text:], isBase64) {
 		return text
 	}
-	if l.named > 0 || l.open || l.data > 0 || strings.Contains(line, `"data":{"`) {
+	if l.named > 0 || l.open || l.data > 0 || strings.Contains(line, dataMark) {
 		return skipBack(line, len(line), inValue)
 	}
 	return len(line)

@@ -35,7 +35,8 @@ func urlPassword(s string, i int) (e edit, ok bool) {
 func isReference(value string) bool {
 	switch first := at(value, 0); {
 	case first == '$':
-		return oneOf(at(value, 1), "{(") || all(value[1:], isSnake) && !looksRandom(value)
+		end := skip(value, 1, isSnake)
+		return oneOf(at(value, 1), "{(") || (end == len(value) || end > 1 && oneOf(value[end], ",/")) && !looksRandom(value)
 	case first == '%':
 		return escapeLen(value, 0) == 0
 	case oneOf(first, "{[(<'"):
@@ -45,9 +46,10 @@ func isReference(value string) bool {
 		strings.Trim(value, "*xX.…") == "" || isConstant(value)
 }
 
-// isConstant recognises a name such as API_TOKEN.
+// isConstant recognises a name such as API_TOKEN or C.NL80211_KEY_MAX.
 func isConstant(s string) bool {
-	return strings.Contains(s, "_") && count(s, isDigit) < 3 && all(s, func(b byte) bool { return isCapital(b) || b == '_' })
+	parts := strings.Count(s, "_") + 1
+	return parts > 1 && (count(s, isDigit) < 3 || parts > 2 && longestRun(s) < 12) && all(s, func(b byte) bool { return isCapital(b) || b == '_' || b == '.' })
 }
 
 const (
@@ -102,7 +104,7 @@ func authorization(s string, i int) (e edit, ok bool) {
 	case listed(" bearer token apikey api-key key bot negotiate ntlm ssws oauth sharedkey dpop ", scheme):
 		ok = isCredential(sample)
 	default:
-		ok = len(sample) >= 16 && looksRandom(sample) && isCredential(sample)
+		ok = len(sample) >= 16 && looksRandom(sample) && isCredential(sample) && (count(sample, isDigit) > 0 || isGenerated(sample, true))
 	}
 	if !ok {
 		return e, false

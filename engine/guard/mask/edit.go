@@ -93,25 +93,49 @@ func colours(s string) (codes []edit) {
 func withoutColours(s string) string { return apply(s, colours(s)) }
 
 // colouredOffset turns an offset in withoutColours(s) into one in s.
-func colouredOffset(s string, offset int) int {
-	return recolour([]edit{{start: offset, end: offset + 1}}, colours(s))[0].start
+func colouredOffset(s string, offset int) int { return codedOffset(offset, colours(s)) }
+
+// codedOffset turns an offset in a text without its codes into one in the text with them.
+func codedOffset(offset int, codes []edit) int {
+	return recolour([]edit{{start: offset, end: offset + 1}}, codes)[0].start
 }
 
 func isParameter(b byte) bool { return b >= '0' && b <= ';' }
 
-// recolour moves ordered edits of a text without its codes onto the text with them.
+// recolour moves ordered edits of a text whose codes were dropped or decoded onto the text with them.
 func recolour(edits, codes []edit) []edit {
 	shift := 0
-	move := func(i int) int {
-		for len(codes) > 0 && codes[0].start <= i+shift {
-			shift += codes[0].end - codes[0].start
-			codes = codes[1:]
+	// move returns the bytes that the one at i came from.
+	move := func(i int) (start, end int) {
+		for ; len(codes) > 0 && codes[0].start <= i+shift; codes = codes[1:] {
+			code := codes[0]
+			if code.text != "" && code.start == i+shift {
+				return code.start, code.end
+			}
+			shift += code.end - code.start - len(code.text)
 		}
-		return i + shift
+		return i + shift, i + shift + 1
 	}
 	for i, e := range edits {
-		edits[i].start = move(e.start)
-		edits[i].end = move(e.end-1) + 1
+		edits[i].start, _ = move(e.start)
+		_, edits[i].end = move(e.end - 1)
 	}
 	return edits
+}
+
+// shifted moves the edits of a part onto the text in which it starts at from.
+func shifted(edits []edit, from int) []edit {
+	for i := range edits {
+		edits[i].start += from
+		edits[i].end += from
+	}
+	return edits
+}
+
+// linesAround widens a part of s to whole lines.
+func linesAround(s string, start, end int) (from, to int) {
+	if to = indexFrom(s, "\n", min(end, len(s))); to < 0 {
+		to = len(s)
+	}
+	return strings.LastIndexByte(s[:start], '\n') + 1, to
 }

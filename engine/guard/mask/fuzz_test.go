@@ -68,6 +68,8 @@ func BenchmarkClean(b *testing.B) {
 		{"percents", "%25"}, {"brackets", `{"a" `}, {"prefixes", "sk-"}, {"jwts", "eyJ-"}, {"urls", "://a"}, {"colours", "\x1b[1m"},
 		{"headers", "authorization: digest "}, {"markers", keyBegins}, {"lines", "\n"}, {"hex", "2001:"},
 		{"assignments", "token="}, {"options", "--token "}, {"data", `"data":{"`},
+		{"escapes", `a\_%3D`}, {"escaped lines", "%3D\n"}, {"backslashes", `\`}, {"values", `value="`}, {"salts", "_SALT='"}, {"commands", "mysql -p"},
+		{"cookies", "cookie:sid="}, {"columns", "token,a\n"}, {"prose", "password for "},
 	} {
 		for name, size := range map[string]int{"256K": 256 << 10, "2M": 2 << 20} {
 			text := []byte(strings.Repeat(input[1], size/len(input[1])))
@@ -89,7 +91,8 @@ func BenchmarkClean(b *testing.B) {
 func TestAnyMixOfPiecesIsCleanedAlike(t *testing.T) {
 	pieces := append(strings.Fields(`{ } [ ] " " \" ' : : = , ; | - + ( ) @ % %40 %25 \n \ # * / :// & ? . "name": "address": "phone": "card": "id":
 		name user password token phone call card ssn iban dob lat contact address sip Authorization Bearer Basic Ann Lee a.co x 1 12 415 555 0123
-		4111111111111111 4111 8.8.8.8 2001:db8::1 219-09-9999 GB82WEST12345698765432 abc123def456 true null --- é email#0a1b2c [redacted:jwt]`),
+		4111111111111111 4111 8.8.8.8 2001:db8::1 219-09-9999 GB82WEST12345698765432 abc123def456 true null --- é email#0a1b2c [redacted:jwt]
+		\_ %3D \u0022 &quot; value key secret_id`),
 		" ", " ", " ", ": ", "\n", "\n", "\n  ", "\r", "\t", "\x1b[1m", "\x1b", secret, github, jwt, keyBegins, keyEnds, random[:64], "AK"+"IA0123456789ABCDEF")
 	r := rand.New(rand.NewPCG(1, 2))
 	cleaners := []*Cleaner{redactor(), fullCleaner()}

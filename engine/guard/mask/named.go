@@ -17,16 +17,14 @@ const (
 	// maxGap is how far a value may stand from its name, as in aligned columns.
 	maxGap = 64
 
-	secretWords = " password passwd pwd pass pw passphrase secret token credential credentials creds auth pat dsn psk" +
-		" dbpass sshpass pgpass rootpw bindpw requirepass masterauth "
 	// keyOwners make a key a secret one. A bare key is mostly a map's.
 	keyOwners = " api access secret private priv signing encryption encrypt master license licence client app application auth account" +
 		" service admin session write deploy subscription hmac jwt aes shared storage functions consumer ingest server webhook" +
-		" preshared unseal recovery "
+		" preshared unseal recovery certificate "
 	// describers end a name that is about a secret, and does not hold one.
 	describers = " name names id ids uuid file filename path dir url uri type kind hash hashed digest sha checksum fingerprint thumbprint ref arn" +
 		" prefix suffix header field regex regexp pattern format length len count version endpoint address addr at time date user username" +
-		" email host domain label hint error message method mode scope salt class selector identifier stdin" +
+		" email host domain label hint error message method mode scope class selector identifier stdin" +
 		" region provider bucket algorithm issuer audience ttl expiry lifetime "
 	// publicWords anywhere in a name say that its value may be shown.
 	publicWords = " public publishable pub page next continuation cursor sync idempotency cancellation hashed encrypted "
@@ -52,7 +50,6 @@ func assignment(s string, i int) (start int, quoted, bare bool) {
 // followsSecretName reports whether a secret's name stands before the mark at i.
 func followsSecretName(s string, i int) bool {
 	end := i
-	// Such a word stands between a name and its value, as in `apiKey: string =` or `name="token" value=`.
 	for range 2 {
 		end = skipBack(s, end, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `\]?`) })
 		floor := max(0, end-maxSecretName)
@@ -60,14 +57,43 @@ func followsSecretName(s string, i int) bool {
 		if s[i] == ':' && strings.EqualFold(s[from:end], "key") && at(s, from-1) == ' ' { // as in "API key:"
 			from = floor + skipBack(s[floor:], max(0, from-1-floor), isLetter)
 		}
-		if name := s[from:end]; name != "value" && name != "string" && name != "str" && (name != "is" || s[i] != ':') {
-			// The end of a path or of a placeholder, or a closing tag, names nothing.
-			return namesSecret(name) && !insidePlaceholder(s, from, end) && (s[i] != '>' || at(s, from-1) != '/') &&
-				(s[i] != '(' || mentions(name, "set", "with")) && !strings.HasSuffix(name, ".json")
+		if !isLink(s, from, end, s[i]) {
+			return namesValue(s, from, end, s[i])
 		}
-		end = skipBack(s, from, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `:,\`) })
+		if end = skipBack(s, from, func(b byte) bool { return isBlank(b) || isQuote(b) || oneOf(b, `:,\`) }); strings.HasSuffix(s[:end], "</name><") {
+			end -= len("</name><")
+		}
 	}
 	return false
+}
+
+// isLink recognises a word between a name and its mark, as in `apiKey: string =`, `name="token" value=` or "Unseal Key 1:".
+func isLink(s string, from, end int, mark byte) bool {
+	switch word := s[from:end]; word {
+	case "value", "--value", "string", "str":
+		return true
+	default:
+		return mark == ':' && (word == "is" || len(word) == 1 && isDigit(word[0]) && at(s, from-1) == ' ')
+	}
+}
+
+// namesValue reports whether s[from:end] is a secret's name where it stands.
+func namesValue(s string, from, end int, mark byte) bool {
+	name, before := s[from:end], at(s, from-1)
+	if !namesSecret(name) && (before != '\\' || !oneOf(at(name, 0), "nrt") || !namesSecret(name[1:])) {
+		return false
+	}
+	// The end of a path or of a placeholder, a closing tag, a Maven group and a README's badge name nothing.
+	group, _, _ := strings.Cut(name, ".")
+	isGroup := mark == ':' && isLower(at(s, end+1)) && listed(" com org io ", group)
+	return !insidePlaceholder(s, from, end) && (mark != '>' || before != '/') && (mark != '(' || isSetter(name)) &&
+		!strings.HasSuffix(name, ".json") && !isGroup && !strings.HasSuffix(s[:from], "badge.svg?")
+}
+
+// isSetter recognises a call such as db.setPassword or apiKey.set.
+func isSetter(name string) bool {
+	method := name[strings.LastIndexByte(name, '.')+1:]
+	return method == "set" || mentions(method, "set", "with") && namesSecret(method)
 }
 
 // endsSecretTag reports whether i ends a tag that has a secret's name and attributes, as <password type="plain"> does.
@@ -81,15 +107,17 @@ func endsSecretTag(s string, i int) bool {
 	return at(tag, open) == '<' && len(name) <= maxSecretName && namesSecret(name)
 }
 
-// afterLeadIn steps over what a language puts between a mark and its value: b'…', CDATA, ODBC's brace, or a YAML anchor.
+// afterLeadIn steps over what a language puts between a mark and its value: b'…', CDATA, ODBC's brace, Markdown's bold, or a YAML anchor.
 func afterLeadIn(s string, i int) int {
 	switch b := at(s, i); {
-	case oneOf(b, "brN") && isQuote(at(s, i+1)):
+	case (b == 'b' || b == 'r' || b == 'N') && isQuote(at(s, i+1)):
 		return i + 2
 	case b == '<' && strings.HasPrefix(s[i:], "<![CDATA["):
 		return i + len("<![CDATA[")
 	case b == '{' && strings.EqualFold(s[max(0, i-len(";pwd=")):i], ";pwd="):
 		return i + 1
+	case b == '*' && strings.HasPrefix(s[i:], "** "):
+		return skip(upTo(s, i+4), i+3, isQuote)
 	case b == '&' && at(s, i-1) == ' ':
 		if end := skip(upTo(s, i+maxGap), i+1, isWord); end > i+1 && at(s, end) == ' ' {
 			return skip(upTo(s, end+2), end+1, isQuote)
@@ -98,7 +126,7 @@ func afterLeadIn(s string, i int) int {
 	return i
 }
 
-func inValue(b byte) bool { return b > ' ' && b < 0x7f && !isQuote(b) && b != '\\' }
+func inValue(b byte) bool { return inValues[b] }
 
 // namedValue finds the secret that the mark at i gives a name.
 func namedValue(s string, i int) (e edit, ok bool) {
@@ -144,19 +172,23 @@ func namesSecret(name string) bool {
 	words := appendWords(buffer[:0], name)
 	secret := false
 	for i, word := range words {
-		switch {
-		case listed(publicWords, word):
-			return false
-		case listed(secretWords, word), slices.ContainsFunc([]string{"password", "secret", "token", "apikey"}, func(end string) bool { return strings.HasSuffix(word, end) }):
+		switch word {
+		case "passwd", "pwd", "pass", "pw", "passphrase", "credential", "credentials", "creds", "auth", "pat", "dsn", "psk",
+			"dbpass", "sshpass", "pgpass", "rootpw", "bindpw", "requirepass", "masterauth", "storepass", "keypass":
 			secret = true
-		case word == "key":
+		case "key":
 			// A variable such as STRIPE_KEY needs no more.
 			secret = secret || i > 0 && (listed(keyOwners, words[i-1]) || count(name, isLower) == 0)
-		case strings.HasSuffix(word, "key"):
-			secret = secret || listed(keyOwners, strings.TrimSuffix(word, "key"))
+		case "salt":
+			// A setting such as AUTH_SALT is a key. The salt that is stored beside a hash is not.
+			secret = i > 0 && count(name, isLower) == 0 || secret && i < len(words)-1
+		default:
+			owner, isKey := strings.CutSuffix(word, "key")
+			secret = secret || strings.HasSuffix(word, "password") || strings.HasSuffix(word, "secret") || strings.HasSuffix(word, "token") ||
+				isKey && (strings.HasSuffix(owner, "api") || listed(keyOwners, owner))
 		}
 	}
-	return secret && !listed(describers, words[len(words)-1])
+	return secret && !listed(describers, words[len(words)-1]) && !slices.ContainsFunc(words, func(word string) bool { return listed(publicWords, word) })
 }
 
 // appendWords splits a name at punctuation, digits and capitals, into lower case.
@@ -217,7 +249,7 @@ func isGenerated(value string, literal bool) bool {
 	if !literal || mentions(value, "token", "secret", "pass", "test", "key", "user") {
 		percent = 42
 	}
-	if len(value) < 16 && all(value, isLetter) {
+	if len(value) < 16 && all(value, isLetter) || strings.Contains(value, "_") && all(value, func(b byte) bool { return isLower(b) || b == '_' }) {
 		percent = 60
 	}
 	return pairs >= minNamed-2 && 50*odd >= percent*pairs && (literal || len(value) >= 12)
@@ -232,8 +264,10 @@ func isStandIn(value string) bool {
 	case strings.Trim(value, value[:1]) == "", placeholderLen(value) > 0, strings.HasPrefix(value, "0x") && len(value) < 20:
 		return true
 	case strings.Contains(value, ".") && longestRun(value) < 20 && count(value, isDigit) < 3:
-		return true // a member in code, a file or a version
-	case listed(" sha1 sha256 sha384 sha512 md5 h1 arn op vault pass file ssm ref ", scheme), strings.Contains(value, "://"), strings.Contains(value, "..."):
+		return true // a member in code, or a file
+	case isDigit(value[0]) && strings.Contains(upTo(value, 5), ".") && all(value[:strings.IndexByte(value, '.')], isParameter) && longestRun(value) < 12:
+		return true // a version
+	case listed(" sha1 sha256 sha384 sha512 md5 h1 arn urn op vault pass file ssm ref ", scheme), strings.Contains(value, "://"), strings.Contains(value, "..."):
 		return true
 	case value[0] == '$' && strings.Count(value, "$") >= 3, strings.HasPrefix(value, "ENC["), strings.Contains(value, "[redacted:"):
 		return true // a password's hash, or what is encrypted or gone already
@@ -246,7 +280,10 @@ func isStandIn(value string) bool {
 // optionValue finds the secret after a long option whose dashes are at i, as in "--password VALUE".
 func optionValue(s string, i int) (e edit, ok bool) {
 	if end := skip(upTo(s, i+maxSecretName), i+2, isWord); at(s, end) == ' ' && !isAlnum(at(s, i-1)) && at(s, end+1) != '-' {
-		return namedValue(s, end)
+		if e, ok = namedValue(s, end); ok {
+			return e, true
+		}
+		return commandOption(s, i, end)
 	}
 	return e, false
 }

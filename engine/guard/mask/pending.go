@@ -7,9 +7,15 @@ import "strings"
 func (c *Cleaner) pending(line string, st state) int {
 	line = withoutOpenCode(line)
 	plain := withoutColours(line)
-	first := min(c.known().pending(plain), c.prints.Load().pending(plain), pendingToken(plain), pendingValue(plain, st),
-		pendingNamed(plain), st.lines.pending(plain))
+	whole := withoutOpenEscape(plain)
+	codes := escapes(whole)
+	first := min(c.pendingPlain(plain, st), codedOffset(c.pendingPlain(apply(whole, codes), st), codes))
 	return min(colouredOffset(line, first), pendingToken(line))
+}
+
+func (c *Cleaner) pendingPlain(s string, st state) int {
+	return min(c.known().pending(s), c.prints.Load().pending(s), pendingToken(s), pendingValue(s, st),
+		pendingNamed(s), pendingQuoted(s), st.lines.pending(s))
 }
 
 // withoutOpenCode cuts off half a colour code.
@@ -34,7 +40,7 @@ func pendingToken(s string) int {
 		if starts("eyJ") || starts(encodedPEM) || mayBeMarked(s[i:]) {
 			return i
 		}
-		for _, t := range tokensByStart[s[i]] {
+		for _, t := range tokensByStart[s[i]].formats {
 			if starts(t.prefix) {
 				return i
 			}
@@ -48,7 +54,7 @@ func pendingToken(s string) int {
 func pendingValue(s string, st state) int {
 	word := skipBack(s, len(s), func(b byte) bool { return !isSpace(b) })
 	st.find(s, nil)
-	if st.key.linesLeft > 0 || mentions(s[max(0, word-maxAuthority):], "authorization", "bearer ", "secretaccesskey", "secret_access_key") ||
+	if st.key.linesLeft > 0 || mentions(s[max(0, word-maxAuthority):], "authorization", "bearer ", "secretaccesskey", "secret_access_key", "secret_id") ||
 		mentions(s[word:], "password=", "passwd=", "pwd=") {
 		return word
 	}

@@ -12,8 +12,17 @@ const maxCommand = 256
 func (w *wordScanner) placed(i, end int) {
 	s := w.s
 	switch before, after := at(s, i-1), at(s, end); {
-	case before == '-' && at(s, i-2) == ' ' && (s[i] == 'p' || s[i] == 'a'):
-		w.add(i, shortOption)
+	case before == '-' && at(s, i-2) == ' ':
+		w.add(i, func(s string, i int) (edit, bool) { return commandOption(s, i-1, i+1) })
+		if isBlank(after) && end-i >= 2 && endsLikeName(s[i:end]) {
+			w.add(end, spacedValue)
+		}
+	case before == '_' && (s[i:end] == "id" || s[i:end] == "ID"):
+		w.add(end, vaultSecretID)
+	case !isBlank(after) && (s[i:end] == "value" || s[i:end] == "Value"):
+		w.add(end, valueBeforeName)
+	case before == '_' && (s[i:end] == "KEY" || s[i:end] == "SALT") && !isBlank(after):
+		w.add(end, wordPressKey)
 	case isBlank(after) && end-i >= 2 && endsLikeName(s[i:end]):
 		w.add(end, spacedValue)
 	case after == '=' && (before == '?' || before == '&' || before == '-') && listed(" sig key Signature signature ", s[i:end]):
@@ -35,7 +44,7 @@ func endsLikeName(word string) bool {
 	case "et", "en", "ey":
 		return ends("secret") || ends("token") || ends("key")
 	case "ss", "pw", "th":
-		return listed(" requirepass masterauth bindpw rootpw PASS PW ", word)
+		return listed(" requirepass masterauth bindpw rootpw storepass keypass PASS PW ", word)
 	case "ed":
 		return ends("identified")
 	}
@@ -45,9 +54,16 @@ func endsLikeName(word string) bool {
 // spacedValue finds the secret that only blanks or a table's bar part from the name that ends at i.
 func spacedValue(s string, i int) (e edit, ok bool) {
 	start := skip(upTo(s, i+maxGap), i, isBlank)
-	for _, between := range []string{"|", "│", "BY", "by", "is"} {
+	for _, between := range []string{"|", "│", "BY", "by", "is", "||", "??"} {
 		if strings.HasPrefix(s[start:], between) && isBlank(at(s, start+len(between))) {
 			start = skip(upTo(s, start+maxGap), start+len(between), isBlank)
+		}
+	}
+	// As in "password for ann: …".
+	if rest := upTo(s[start:], maxGap); strings.HasSuffix(s[:i], "assword") && (strings.HasPrefix(rest, "for ") || strings.HasPrefix(rest, "generated for ")) {
+		line, _, _ := strings.Cut(rest, "\n")
+		if colon := strings.Index(line, ": "); colon >= 0 {
+			return valueAt(s, start+colon+len(": "), false, false, true)
 		}
 	}
 	quoted := at(s, start) == '"' || at(s, start) == '\''
@@ -68,22 +84,99 @@ func spacedValue(s string, i int) (e edit, ok bool) {
 	return valueAt(s, start, quoted, false, false)
 }
 
-// shortOption finds the password in `mysql -pVALUE` and the like, whose option's letter is at i.
-func shortOption(s string, i int) (e edit, ok bool) {
-	line := s[max(0, i-maxCommand):i]
-	line = line[strings.LastIndexAny(line, "\n|;&")+1:]
-	start := i + 1
-	switch {
-	case s[i] == 'p' && mentions(line, "mysql", "mariadb") && at(s, start) != ' ':
-	case s[i] == 'p' && mentions(line, "sshpass", " login ", "mongo"), s[i] == 'a' && mentions(line, "redis-cli", "valkey-cli"):
-		start = skip(upTo(s, start+1), start, isBlank)
-	default:
+// secretOptions take a secret only in these commands.
+var secretOptions = [...]struct {
+	option   string
+	commands []string
+}{
+	{"-p", []string{"mysql", "mariadb", "sshpass", " login ", "mongo"}}, {"-a", []string{"redis-cli", "valkey-cli"}},
+	{"-w", []string{"ldap"}}, {"-P", []string{"sqlcmd"}},
+	{"-b", []string{"secret set"}}, {"--body", []string{"secret set"}}, {"--value", []string{"secret set"}},
+}
+
+// commandOption finds the secret after the option from i to end, as in `mysql -pVALUE`.
+func commandOption(s string, i, end int) (e edit, ok bool) {
+	for _, o := range secretOptions {
+		if o.option != s[i:end] {
+			continue
+		}
+		line := s[max(0, i-maxCommand):i]
+		line = line[strings.LastIndexAny(line, "\n|;&")+1:]
+		start := skip(upTo(s, end+1), end, isBlank)
+		// After a blank, MySQL reads a database's name.
+		if !mentions(line, o.commands...) || start > end && mentions(line, "mysql", "mariadb") && !mentions(line, "sshpass", "secret set") {
+			break
+		}
+		if isQuote(at(s, start)) {
+			return valueAt(s, start+1, true, false, false)
+		}
+		return valueAt(s, start, false, true, false)
+	}
+	return e, false
+}
+
+// vaultSecretID finds the UUID after a secret_id that ends at i. Elsewhere that holds a secret's name.
+func vaultSecretID(s string, i int) (e edit, ok bool) {
+	if !strings.EqualFold(s[max(0, i-len("secret_id")):i], "secret_id") {
 		return e, false
 	}
-	if isQuote(at(s, start)) {
-		return valueAt(s, start+1, true, false, false)
+	start := skip(upTo(s, i+maxGap), i, func(b byte) bool { return oneOf(b, " \t\"'\\:=") })
+	id := s[start:skip(upTo(s, start+37), start, isWord)]
+	return edit{start, start + len(id), redactedSecret}, len(id) == 36 && count(id, isHex) == 32 && isGenerated(id, true)
+}
+
+// quotedAfter returns where the value in quotes or tags starts whose name ends at i, or -1.
+func quotedAfter(s string, i int) int {
+	mark := skip(upTo(s, i+2), i, func(b byte) bool { return isQuote(b) || b == '\\' })
+	quote := skip(upTo(s, mark+maxGap), mark+1, func(b byte) bool { return isBlank(b) || b == '\\' })
+	switch {
+	case at(s, i) == '>':
+		return i + 1
+	case oneOf(at(s, mark), "=:,") && isQuote(at(s, quote)):
+		return quote + 1
 	}
-	return valueAt(s, start, false, true, false)
+	return -1
+}
+
+// valueBeforeName finds the secret in `value="…" key="ApiKey"` and the like, whose first word ends at i.
+func valueBeforeName(s string, i int) (e edit, ok bool) {
+	start := quotedAfter(s, i)
+	if start < 0 {
+		return e, false
+	}
+	s = upTo(s, i+maxCommand)
+	end := skip(s, start, func(b byte) bool { return inValue(b) && b != '<' })
+	field := strings.TrimLeft(strings.TrimPrefix(s[end:], "</value>"), ` ,"'\<`)
+	word := skip(field, 0, isLetter)
+	from := quotedAfter(field, word)
+	ok = from >= 0 && listed(" name Name key Key ", field[:word]) && isGenerated(upTo(s[start:end], maxSample), true) &&
+		namesSecret(field[from:skip(field, from, isDotted)])
+	return edit{start, end, redactedSecret}, ok
+}
+
+// wordPressKey finds a key or salt whose name ends at i. It is 64 characters of any kind, so a blank does not end it.
+func wordPressKey(s string, i int) (e edit, ok bool) {
+	const length = 64
+	start := quotedAfter(s, i)
+	if start < 0 || at(s, start+length) != s[start-1] {
+		return e, false
+	}
+	value := s[start : start+length]
+	signs := length - count(value, isAlnum)
+	return edit{start, start + length, redactedSecret}, signs >= 8 && count(value, isBlank) < 6 && count(value, isUpper) >= 6 &&
+		!strings.ContainsAny(value, "'\"\\\r\n") && !strings.Contains(value, "[redacted:") && isGenerated(only(value, isAlnum), false)
+}
+
+// pendingQuoted returns where an unfinished line has a value that what follows it may show to be a secret.
+func pendingQuoted(s string) int {
+	for i := max(0, len(s)-maxCommand); i < len(s); i++ {
+		if name := s[:i]; strings.HasSuffix(name, "alue") || strings.HasSuffix(name, "_KEY") || strings.HasSuffix(name, "_SALT") {
+			if start := quotedAfter(s, i); start >= 0 {
+				return start
+			}
+		}
+	}
+	return len(s)
 }
 
 // signedQuery finds the signature or key in an address, whose name ends at i.

@@ -13,6 +13,12 @@ func TestASecretThatIsKnownByItsPlaceGoes(t *testing.T) {
 		"mysql -u app -p§ shop", "mysqldump -uroot -p'§'", "redis-cli -a § ping", "sshpass -p § ssh a", "docker login -u ann -p § r.test",
 		"< Set-Cookie: session=§; Path=/", "Cookie: a=1; JSESSIONID=§; b=2", "https://a.test/c?sv=1&sig=§", "https://a.test/b?X-Amz-Signature=§&a=1",
 		"SECRET_KEY = b'§'", "password: &main §", "<password><![CDATA[§]]></password>", "PresharedKey = §",
+		`<add value="§" key="ApiKey" />`, `{"value":"§","name":"DB_PASSWORD"}`, "<value>§</value><name>db.password</name>",
+		"<name>db.password</name><value>§</value>", "<name>db.password</name>\n<value>§</value>", "\"db_password\": {\n  \"type\": \"string\",\n  \"value\": \"§\"",
+		"gh secret set DEPLOY --body §", `gh secret set DEPLOY -b "§"`, "aws ssm put-parameter --name /db/password --value §", "ldapsearch -x -w § -b a",
+		"sqlcmd -U sa -P §", "keytool -storepass §", "API_TOKEN_SALT=§", "Unseal Key 1: §", "**API key:** `§`", `process.env.API_KEY || "§";`,
+		"A temporary password is generated for root@localhost: §", "name,password,role\nann,§,admin\n\nbob,7f3c9a1e52bd4e08",
+		" id | api_key\n----+--------\n  1 | §\n  2 | §\n(2 rows)", "| token | id |\n+---+---+\n| § | 7f3c9a1e52bd4e08 |", "kind,secret\ntoken,§",
 		"Uid=a;Pwd={§};", `<db:Password type="plain">§</db:Password>`,
 		"password: |\n  §\n", "const apiKey =\n  \"§\";\n", "<password>\n  §\n</password>", "<key>APIKey</key>\n<string>§</string>",
 		"\"Name\": \"/prod/db/password\",\n\"Type\": \"SecureString\",\n\"Value\": \"§\",", "- key: API_TOKEN\n  value: §\n",
@@ -24,6 +30,9 @@ func TestASecretThatIsKnownByItsPlaceGoes(t *testing.T) {
 		}
 	}
 	expectAll(t, redactor(), [][2]string{
+		{"secret_id     7f3c9a1e-52bd-4e08-b6a4-d91c03e7f5a2", "secret_id     " + redactedSecret},
+		{`{"secret_id":"7f3c9a1e-52bd-4e08-b6a4-d91c03e7f5a2"}`, `{"secret_id":"` + redactedSecret + `"}`},
+		{"https://" + random[:32] + ":" + random[3:35] + "@sentry.io/1", "https://" + random[:32] + ":" + redactedURL + "@sentry.io/1"},
 		{"app:" + random[:16] + "@tcp(db:3306)/shop", "app:" + redactedURL + "@tcp(db:3306)/shop"},
 		{"https://" + random[:32] + "@git.test/a.git", "https://" + redactedURL + "@git.test/a.git"},
 	})
@@ -34,7 +43,12 @@ func TestWhatOnlyStandsInASecretsPlaceStays(t *testing.T) {
 	for _, text := range []string{
 		"  fix-token 3fa91c07d2b84e6f9a0c5d1e7b2f8a4c6e0d9b13 Mend it", "--- PASS TestP256x9zQ7kL2", "\tauthToken   ecdsaP256SigningToken", "ssh-add the key " + random[:24],
 		"mkdir -p " + random[:18], "mysql -p shop2024x7q", "docker run -p 3306:3306 mysql", "root:root@tcp(db)/a", "https://ann@git.test/a", "/list?key=2024-01-05",
-		"sort-key=" + random[:24], "Cookie: theme=" + random[:18], "token:\n  type: string\n", "const token =\n  hkdfExtractSHA256(a, b);\n",
+		`{"value":"` + random[:22] + `"},{"name":"DB_PASSWORD"}`, `<a value="` + random[:22] + `"/><a key="ApiKey"/>`, "salt: " + random[:22],
+		"password_salt=" + random[:22], "gh pr create --body " + random[:22], "https://" + random[:32] + "@o1.ingest.sentry.io/1",
+		`implementation "io.jsonwebtoken:jjwt-jackson:0.12.5"`, "ii  passwd  1:4.13+dfsg1-1+deb12u1", "KEY_RX_TX = C.NL80211_KEY_RX_TX",
+		"Token: `urn:uuid:7f3c9a1e-52bd-4e08-b6a4-d91c03e7f5a2`", "socat -u UDP4-RECV:$ts1p,reuseaddr", `'pwd', 're_syntax'`,
+		`f("Authorization", "WWW-Authenticate")`, "graph/badge.svg?token=" + random[:10], "<ds:X509Certificate>MIID\n" + random[:64] + "\n</ds:X509Certificate>",
+		"1,token\n2," + random[:22], "credentials.with_quota_project('myproject-123')", "sort-key=" + random[:24], "Cookie: theme=" + random[:18], "token:\n  type: string\n", "const token =\n  hkdfExtractSHA256(a, b);\n",
 		"- name: API_TOKEN\n  valueFrom: x\n- name: BUILD\n  value: " + random[:18] + "\n", "cache key: " + random[:24],
 	} {
 		cases = append(cases, [2]string{text})

@@ -12,12 +12,14 @@ func (c *Cleaner) redact(s string) string {
 	return c.applyAndRescan(s, c.secrets(s, &state{}))
 }
 
-// applyAndRescan makes the edits and searches again, since a placeholder can split a word
+// applyAndRescan makes the edits and searches their lines again, since a placeholder can split a word
 // and so expose another token.
 func (c *Cleaner) applyAndRescan(s string, edits []edit) string {
 	for round := 0; len(edits) > 0 && round < 4; round++ {
+		from, to := linesAround(s, edits[0].start, edits[len(edits)-1].end)
+		tail := len(s) - to
 		s = apply(s, edits)
-		edits = c.secrets(s, nil)
+		edits = shifted(c.secrets(s[from:len(s)-tail], nil), from)
 	}
 	return apply(s, edits)
 }
@@ -30,7 +32,7 @@ func (c *Cleaner) secrets(s string, st *state) []edit {
 	if st != nil {
 		edits = st.find(plain, edits)
 	}
-	edits = merged(findByShape(plain, edits))
+	edits = merged(c.findEscaped(plain, findByShape(plain, edits)))
 	if len(codes) == 0 {
 		return edits
 	}
@@ -38,12 +40,17 @@ func (c *Cleaner) secrets(s string, st *state) []edit {
 	return merged(findByShape(s, c.findKnown(s, recolour(edits, codes))))
 }
 
+// startsSomething has the bytes that findByShape stops at.
+var startsSomething = tableOf(func(b byte) bool { return isAlnum(b) || oneOf(b, `:\%[=>,(-`) })
+
 // findByShape finds the secrets that are known by their look, in one pass over the words.
 func findByShape(s string, edits []edit) []edit {
 	w := wordScanner{s: s}
 	for i := 0; i < len(s); {
 		b := s[i]
 		switch {
+		case !startsSomething[b]:
+			i++
 		case isAlnum(b):
 			end := skip(s, i+1, isAlnum)
 			if e, ok := w.secretAt(i, end); ok {
@@ -95,8 +102,8 @@ type wordScanner struct {
 // secretAt finds the secret that the word from i to end starts or announces.
 func (w *wordScanner) secretAt(i, end int) (edit, bool) {
 	s, word := w.s, w.s[i:end]
-	for _, t := range tokensByStart[s[i]] {
-		if at(s, i+1) == t.prefix[1] && strings.HasPrefix(s[i:], t.prefix) {
+	for _, t := range tokensByStart[s[i]].before(at(s, i+1)) {
+		if strings.HasPrefix(s[i:], t.prefix) {
 			if end := t.end(s, i); end > 0 {
 				return edit{i, end, "[redacted:" + t.kind + "]"}, true
 			}
@@ -119,7 +126,7 @@ func (w *wordScanner) secretAt(i, end int) (edit, bool) {
 		return edit{i, end, redactedJWT}, ok
 	case strings.HasPrefix(word, encodedPEM) && isEncodedKey(s[i:]):
 		return edit{i, skip(s, i, isBase64), redactedKey}, true
-	case oneOf(s[i]|0x20, "abps"):
+	case len(word) >= len("bearer") && oneOf(s[i]|0x20, "abps"), len(word) == 3 && at(s, end) == '=':
 		return afterKeyword(s, i, end)
 	}
 	return edit{}, false

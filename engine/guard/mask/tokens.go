@@ -121,11 +121,26 @@ func mayBeMarked(s string) bool {
 	return end == len(s) && (looksRandom(s) || all(s, isDigit)) || end >= 8 && end < len(s) && (goesOn(".atlasv1.") || goesOn(":AA") && all(s[:end], isDigit))
 }
 
-// tokensByStart holds the formats by their first byte.
-var tokensByStart = func() (index [256][]*token) {
+// tokenGroup holds the formats that start with one byte.
+type tokenGroup struct {
+	formats []*token
+	// seconds has a bit for the second byte of each, which rules out most words.
+	seconds uint64
+}
+
+// before returns the formats, unless none can go on with second.
+func (g *tokenGroup) before(second byte) []*token {
+	if g.seconds&(1<<(second%64)) == 0 {
+		return nil
+	}
+	return g.formats
+}
+
+var tokensByStart = func() (index [256]tokenGroup) {
 	for i := range tokens {
-		first := tokens[i].prefix[0]
-		index[first] = append(index[first], &tokens[i])
+		g := &index[tokens[i].prefix[0]]
+		g.formats = append(g.formats, &tokens[i])
+		g.seconds |= 1 << (tokens[i].prefix[1] % 64)
 	}
 	return index
 }()
