@@ -82,10 +82,8 @@ export function register(on) {
     }
     if (!request.tools?.length && request.messages?.length === 1) {
       const [message] = request.messages;
-      // A page comes as Markdown, whose escapes would hide a token.
-      const plain = rewrite(message.content, (text) => text.replace(/\\([_*])/g, "$1"));
-      const content = await cleanBlocks($, plain, [...calls.values()].find((call) => call.name === "WebFetch"));
-      if (JSON.stringify(content) !== JSON.stringify(plain)) change.messages = [{ ...message, content }];
+      const content = await cleanBlocks($, message.content, [...calls.values()].find((call) => call.name === "WebFetch"));
+      if (JSON.stringify(content) !== JSON.stringify(message.content)) change.messages = [{ ...message, content }];
     }
     if (Object.keys(change).length === 0) return next(e);
     return next({ ...e, init: { ...e.init, body: JSON.stringify({ ...request, ...change }) } });

@@ -31,7 +31,18 @@ func (w *wordScanner) placed(i, end int) {
 		w.cookies(end)
 	case end-i == len("tcp") && before == '@' && after == '(' && s[i:end] == "tcp":
 		w.add(i-1, mysqlLogin)
+	case before == ':' && after == ':' && strings.HasSuffix(s[:i], "jdbc:oracle:"):
+		w.add(end+1, oracleLogin)
 	}
+}
+
+// successor finds the value that takes a secret's place, as in a plan's `"old" -> "new"`, whose arrow ends at i.
+func (w *wordScanner) successor(s string, i int) (e edit, ok bool) {
+	const arrow = `" -> "`
+	if n := len(w.named); n == 0 || w.named[n-1].end != i-len(`" -`) || !strings.HasPrefix(s[w.named[n-1].end:], arrow) {
+		return e, false
+	}
+	return valueAt(s, i+len(`> "`), true, false, false)
 }
 
 // endsLikeName is asked of most words, so it looks at two letters first.
@@ -204,6 +215,13 @@ func mysqlLogin(s string, i int) (e edit, ok bool) {
 	login := s[floor+skipBack(s[floor:], i-floor, inValue) : i]
 	_, password, found := strings.Cut(login, ":")
 	return edit{i - len(password), i, redactedURL}, found && isGenerated(password, true)
+}
+
+// oracleLogin finds the password in the "name/password@" that starts at i.
+func oracleLogin(s string, i int) (e edit, ok bool) {
+	login, _, found := strings.Cut(s[i:skip(upTo(s, i+maxSample), i, inValue)], "@")
+	_, password, _ := strings.Cut(login, "/")
+	return edit{i + len(login) - len(password), i + len(login), redactedURL}, found && isGenerated(password, true)
 }
 
 // urlToken finds a token that stands for the user in the authority that starts at i.

@@ -19,7 +19,7 @@ func TestASecretThatIsKnownByItsPlaceGoes(t *testing.T) {
 		"sqlcmd -U sa -P §", "keytool -storepass §", "API_TOKEN_SALT=§", "Unseal Key 1: §", "**API key:** `§`", `process.env.API_KEY || "§";`,
 		"A temporary password is generated for root@localhost: §", "name,password,role\nann,§,admin\n\nbob,7f3c9a1e52bd4e08",
 		" id | api_key\n----+--------\n  1 | §\n  2 | §\n(2 rows)", "| token | id |\n+---+---+\n| § | 7f3c9a1e52bd4e08 |", "kind,secret\ntoken,§",
-		"Uid=a;Pwd={§};", `<db:Password type="plain">§</db:Password>`,
+		`  ~ password = "§" -> "§"`, "Uid=a;Pwd={§};", `<db:Password type="plain">§</db:Password>`,
 		"password: |\n  §\n", "const apiKey =\n  \"§\";\n", "<password>\n  §\n</password>", "<key>APIKey</key>\n<string>§</string>",
 		"\"Name\": \"/prod/db/password\",\n\"Type\": \"SecureString\",\n\"Value\": \"§\",", "- key: API_TOKEN\n  value: §\n",
 	} {
@@ -33,6 +33,7 @@ func TestASecretThatIsKnownByItsPlaceGoes(t *testing.T) {
 		{"secret_id     7f3c9a1e-52bd-4e08-b6a4-d91c03e7f5a2", "secret_id     " + redactedSecret},
 		{`{"secret_id":"7f3c9a1e-52bd-4e08-b6a4-d91c03e7f5a2"}`, `{"secret_id":"` + redactedSecret + `"}`},
 		{"https://" + random[:32] + ":" + random[3:35] + "@sentry.io/1", "https://" + random[:32] + ":" + redactedURL + "@sentry.io/1"},
+		{"jdbc:oracle:thin:app/" + random[:16] + "@//db:1521/shop", "jdbc:oracle:thin:app/" + redactedURL + "@//db:1521/shop"},
 		{"app:" + random[:16] + "@tcp(db:3306)/shop", "app:" + redactedURL + "@tcp(db:3306)/shop"},
 		{"https://" + random[:32] + "@git.test/a.git", "https://" + redactedURL + "@git.test/a.git"},
 	})
@@ -42,7 +43,7 @@ func TestWhatOnlyStandsInASecretsPlaceStays(t *testing.T) {
 	var cases [][2]string
 	for _, text := range []string{
 		"  fix-token 3fa91c07d2b84e6f9a0c5d1e7b2f8a4c6e0d9b13 Mend it", "--- PASS TestP256x9zQ7kL2", "\tauthToken   ecdsaP256SigningToken", "ssh-add the key " + random[:24],
-		"mkdir -p " + random[:18], "mysql -p shop2024x7q", "docker run -p 3306:3306 mysql", "root:root@tcp(db)/a", "https://ann@git.test/a", "/list?key=2024-01-05",
+		"mkdir -p " + random[:18], "mysql -p shop2024x7q", "docker run -p 3306:3306 mysql", "root:root@tcp(db)/a", "jdbc:oracle:thin:scott/tiger@db", `ami = "a" -> "` + random[:22] + `"`, "https://ann@git.test/a", "/list?key=2024-01-05",
 		`{"value":"` + random[:22] + `"},{"name":"DB_PASSWORD"}`, `<a value="` + random[:22] + `"/><a key="ApiKey"/>`, "salt: " + random[:22],
 		"password_salt=" + random[:22], "gh pr create --body " + random[:22], "https://" + random[:32] + "@o1.ingest.sentry.io/1",
 		`implementation "io.jsonwebtoken:jjwt-jackson:0.12.5"`, "ii  passwd  1:4.13+dfsg1-1+deb12u1", "KEY_RX_TX = C.NL80211_KEY_RX_TX",

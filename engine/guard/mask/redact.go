@@ -69,7 +69,9 @@ func findByShape(s string, edits []edit) []edit {
 		case b == '\\' || b == '%' || b == '[':
 			i += max(1, escapeLen(s, i))
 		case b == '=' || b == ':' || b == '>' || b == ',' || b == '(':
-			w.add(i, namedValue)
+			if w.add(i, namedValue); b == '>' {
+				w.add(i, w.successor)
+			}
 			i++
 		case b == '-' && at(s, i+1) == '-' && isLetter(at(s, i+2)):
 			w.add(i, optionValue)
