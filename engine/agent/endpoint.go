@@ -1,21 +1,41 @@
 package agent
 
-// EndpointCommand and the path of a file that holds an Endpoint take the place of
-// a server's command in `jig mcp wrap`. Its address and headers may be secret,
-// so they stay out of the arguments.
-const EndpointCommand = "_http"
+import (
+	"context"
 
-// EndpointVersion is that of the file's format.
-const EndpointVersion = 1
+	"jig/engine/sys/rawjson"
+)
 
-// Endpoint is an MCP server that is reached over HTTP.
-type Endpoint struct {
-	Version int               `json:"version"`
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers,omitempty"`
-	// Variables name the environment variable that holds each further header, and Bearer the one with a token.
-	Variables map[string]string `json:"variables,omitempty"`
-	Bearer    string            `json:"bearer,omitempty"`
-	// Client is the User-Agent, unless a header sets one. A server may admit only clients that it knows.
-	Client string `json:"client,omitempty"`
+// EndpointCommand, an agent's name and a target take the place of a server's
+// command in `jig mcp wrap`, for a server that only the agent can connect to.
+const EndpointCommand = "_via"
+
+// Connecting is an agent that connects to one of its MCP servers for jig's proxy,
+// so that jig never holds the server's address or login.
+type Connecting interface {
+	// Endpoint returns the server that Launch described as target, as yet unconnected.
+	Endpoint(target string, client Client) (Endpoint, error)
 }
+
+// Endpoint answers MCP requests, several at once.
+type Endpoint interface {
+	// Call returns a request's result. An *RPCError is passed on as it is.
+	Call(ctx context.Context, method string, params rawjson.Value) (rawjson.Value, error)
+	Close()
+}
+
+// Client is whom an Endpoint serves.
+type Client interface {
+	// Ask returns the result of a request, or nil if there is none.
+	Ask(ctx context.Context, method string, params rawjson.Value) rawjson.Value
+	Notify(method string)
+}
+
+// RPCError is a JSON-RPC error.
+type RPCError struct {
+	Code    int64         `json:"code"`
+	Message string        `json:"message"`
+	Data    rawjson.Value `json:"data,omitempty"`
+}
+
+func (e *RPCError) Error() string { return e.Message }

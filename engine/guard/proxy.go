@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"jig/engine/agent"
 	"jig/engine/guard/mcp"
 )
 
@@ -31,8 +32,13 @@ func (c *Calls) WrapMCP(ctx context.Context, w Wrapping, in io.Reader, out, log 
 			return err
 		}
 	}
+	proxy := mcp.Proxy{Guard: c.Admission, Dirs: c.Dirs, Cwd: c.Repos.Cwd, Argv: w.Argv, Name: w.Name, Timeout: w.Timeout}
+	if len(w.Argv) == 3 && w.Argv[0] == agent.EndpointCommand {
+		a, _ := c.Agents.Find(w.Argv[1]) // with none, starting the command fails
+		proxy.Via, _ = a.(agent.Connecting)
+	}
 	c.Pruner.PruneIfDue(ctx)
-	return mcp.Proxy{Guard: c.Admission, Dirs: c.Dirs, Cwd: c.Repos.Cwd, Argv: w.Argv, Name: w.Name, Timeout: w.Timeout}.Run(ctx, in, out, log)
+	return proxy.Run(ctx, in, out, log)
 }
 
 // serverFiles lists the settings that name MCP servers, the likeliest first:

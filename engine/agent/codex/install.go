@@ -29,7 +29,7 @@ func (a Agent) Install(jig, home string, getenv func(string) string) (string, bo
 	if err != nil || a.Check() != nil {
 		return file, changed, err
 	}
-	return file, changed, withServer(context.Background(), usersCodex(home, getenv), func(s *server) error {
+	return file, changed, withServer(context.Background(), usersCodex(home, getenv), false, func(s *server) error {
 		listed, err := s.hooks()
 		if err == nil && !allRun(listed, func(h listedHook) bool { return h.Source == "user" }) {
 			err = fmt.Errorf("codex would not run the hooks in %s; see that neither %s nor a requirements.toml switches hooks off", file, configFile(home, getenv))
@@ -121,7 +121,7 @@ func setHooks(home string, getenv func(string) string, wanted settings.Hooks) (f
 		err = edit()
 		return file, changed, err
 	}
-	err = withServer(context.Background(), usersCodex(home, getenv, "--enable", "hooks"), func(s *server) error {
+	err = withServer(context.Background(), usersCodex(home, getenv, "--enable", "hooks"), false, func(s *server) error {
 		before, err := s.hooks()
 		if err == nil {
 			err = edit()

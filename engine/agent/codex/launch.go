@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/sync/errgroup"
 
 	"jig/engine/agent"
 	"jig/engine/agent/settings"
@@ -28,34 +29,39 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	// A login shell would run its profile outside the sandbox, and may reset PATH.
 	flags = slices.Concat(flags, set("allow_login_shell", false), hookFlags(l.Jig), serverFlags(l))
 	// Codex is asked with the person's settings too, since they may affect hooks.
-	var theirs []string
-	for _, setting := range overrides(l.Args) {
-		theirs = append(theirs, "-c", setting)
-	}
+	theirs := settingFlags(l, func(string) bool { return true })
 	codex := proc.Cmd{Argv: slices.Concat(flags, theirs), Dir: l.Worktree, Env: l.Environ, Distrust: []string{l.Worktree}}
 	config := effectiveConfig{profile: readProfile(l)}
-	err := withServer(ctx, codex, func(s *server) error {
+	err := withServer(ctx, codex, false, func(s *server) error {
 		listed, err := s.hooks()
 		if err != nil {
 			return err
 		}
 		err = s.call("config/read", map[string]string{"cwd": l.Worktree}, &config)
-		flags = slices.Concat(flags, set("hooks.state", statesAtLaunch(listed)), config.environmentFlags(l), config.proxyFlags(l))
+		delete(config.Config.Servers, agent.ServerName) // only a flag names it
+		flags = slices.Concat(flags, set("hooks.state", statesAtLaunch(listed)), config.environmentFlags(l))
 		return err
 	})
-	if err == nil {
-		codex.Argv = slices.Concat(flags, theirs)
-		err = withServer(ctx, codex, func(s *server) error { return confirmGoverned(s, !l.Unconfined) })
-	}
 	if err != nil {
 		return agent.Start{}, err
 	}
-	twins, err := config.twinFlags(ctx, l, codex)
-	if err != nil {
-		return agent.Start{}, err
-	}
-	instructions, err := config.instructionFlags(ctx, l)
-	if err != nil {
+	codex.Argv = slices.Concat(flags, theirs)
+	var (
+		asking                errgroup.Group
+		proxies, instructions []string
+	)
+	asking.Go(func() (err error) {
+		proxies, err = config.proxyFlags(ctx, l, codex)
+		return err
+	})
+	asking.Go(func() error {
+		skills, err := config.confirm(ctx, l, codex)
+		if err == nil {
+			instructions, err = config.instructionFlags(ctx, l, skills)
+		}
+		return err
+	})
+	if err := asking.Wait(); err != nil {
 		return agent.Start{}, err
 	}
 	if !l.Unconfined {
@@ -64,7 +70,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	}
 	title := set("tui.terminal_title", []string{"activity", "project-name", "thread-id"}) // for blankSession
 	// A shared daemon would run hooks with another session's environment.
-	flags = slices.Concat([]string{"--no-daemon", "--cd", l.Worktree}, flags, twins, title, l.Flags(), instructions)
+	flags = slices.Concat([]string{"--no-daemon", "--cd", l.Worktree}, proxies, flags, title, l.Flags(), instructions)
 	argv := append([]string{name}, flags...)
 	switch {
 	case l.Session != "":
@@ -73,6 +79,28 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		argv = append(argv, "--", l.Prompt)
 	}
 	return agent.Start{Argv: argv, OwnSandbox: l.Unconfined}, nil
+}
+
+// confirm checks that Codex would be governed with the flags in codex.Argv, and returns the skills that it would load.
+func (c effectiveConfig) confirm(ctx context.Context, l agent.Launch, codex proc.Cmd) (skills []skill, err error) {
+	codex.Argv = slices.Concat(c.profile.pluginFlags(), codex.Argv)
+	err = withServer(ctx, codex, hasPlugins(l), func(s *server) (err error) {
+		if err = confirmGoverned(s, !l.Unconfined); err == nil {
+			skills, err = s.skills()
+		}
+		return err
+	})
+	return skills, err
+}
+
+// settingFlags returns the person's own flags for the settings that are wanted.
+func settingFlags(l agent.Launch, wanted func(setting string) bool) (flags []string) {
+	for _, setting := range overrides(l.Args) {
+		if wanted(setting) {
+			flags = append(flags, "-c", setting)
+		}
+	}
+	return flags
 }
 
 // set returns the flag that gives a key a value. Tables merge with the files'.
@@ -105,14 +133,6 @@ func serverFlags(l agent.Launch) []string {
 	if len(l.Server) == 0 {
 		return nil
 	}
-	// Codex gives a server only the variables that are named. Their values stay
-	// out of the arguments, which anyone can read.
-	names := []string{}
-	for _, entry := range l.Environ {
-		if name, _, _ := strings.Cut(entry, "="); isPortable(name) {
-			names = append(names, name)
-		}
-	}
 	return set("mcp_servers."+agent.ServerName, struct {
 		Enabled  bool              `toml:"enabled"`
 		Command  string            `toml:"command"`
@@ -122,7 +142,19 @@ func serverFlags(l agent.Launch) []string {
 		Inherit  []string          `toml:"env_vars"`
 		Timeout  int               `toml:"tool_timeout_sec"`
 		Approval string            `toml:"default_tools_approval_mode"`
-	}{true, l.Server[0], l.Server[1:], l.Worktree, l.Env, names, int(agent.HookTimeout.Seconds()), "approve"})
+	}{true, l.Server[0], l.Server[1:], l.Worktree, l.Env, variableNames(l), int(agent.HookTimeout.Seconds()), "approve"})
+}
+
+// variableNames lists the whole environment, since Codex gives a server only the
+// variables that are named. Their values stay out of the arguments, which anyone can read.
+func variableNames(l agent.Launch) []string {
+	names := []string{}
+	for _, entry := range l.Environ {
+		if name, _, _ := strings.Cut(entry, "="); isPortable(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func isPortable(variable string) bool {
@@ -138,10 +170,11 @@ type effectiveConfig struct {
 			Filters     map[string]string `json:"filters"`
 		} `json:"shell_environment_policy"`
 		Servers   map[string]mcpServer `json:"mcp_servers"`
-		Features  map[string]any
-		Developer string   `json:"developer_instructions"`
-		DocBytes  *int     `json:"project_doc_max_bytes"`
-		DocNames  []string `json:"project_doc_fallback_filenames"`
+		Grace     *int                 `json:"mcp_optional_startup_grace_ms"`
+		ModelFile string               `json:"model_instructions_file"`
+		Developer string               `json:"developer_instructions"`
+		DocBytes  *int                 `json:"project_doc_max_bytes"`
+		DocNames  []string             `json:"project_doc_fallback_filenames"`
 	}
 	Origins map[string]struct{ Name struct{ Type string } }
 	profile profile

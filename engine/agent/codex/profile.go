@@ -13,12 +13,14 @@ import (
 // profile is the file that --profile lays over the user's config. Codex's server
 // cannot be given one, so effectiveConfig lacks what it sets.
 type profile struct {
-	Servers   map[string]any `toml:"mcp_servers"`
-	Features  map[string]any `toml:"features"`
-	Developer *string        `toml:"developer_instructions"`
+	Servers   map[string]map[string]any `toml:"mcp_servers"`
+	Features  map[string]any            `toml:"features"`
+	Developer *string                   `toml:"developer_instructions"`
+	file      string
+	all       map[string]any
 }
 
-func readProfile(l agent.Launch) (p profile) {
+func readProfile(l agent.Launch) profile {
 	var chosen string
 	for i, arg := range l.Args {
 		switch {
@@ -30,9 +32,25 @@ func readProfile(l agent.Launch) (p profile) {
 			chosen = strings.TrimPrefix(arg[2:], "=")
 		}
 	}
-	if chosen != "" {
-		file := filepath.Join(codexHome(l.Home, l.Getenv), chosen+".config.toml")
-		_ = toml.Unmarshal(store.ReadSmall(file, 4<<20), &p) // Codex reports a bad one
+	if chosen == "" {
+		return profile{}
 	}
+	return loadProfile(filepath.Join(codexHome(l.Home, l.Getenv), chosen+".config.toml"))
+}
+
+func loadProfile(file string) profile {
+	p, text := profile{file: file}, store.ReadSmall(file, 4<<20)
+	_, _ = toml.Unmarshal(text, &p), toml.Unmarshal(text, &p.all) // Codex reports a bad one
 	return p
+}
+
+// pluginFlags says which plugins the profile switches on or off, to a command that takes no profile.
+func (p profile) pluginFlags() (flags []string) {
+	if plugins := p.all["plugins"]; plugins != nil {
+		flags = set("plugins", plugins)
+	}
+	if on := p.Features["plugins"]; on != nil {
+		flags = append(flags, set("features.plugins", on)...)
+	}
+	return flags
 }

@@ -18,6 +18,8 @@ import (
 
 const serverTimeout = 30 * time.Second
 
+const hello = `{"clientInfo":{"name":"jig","version":"1"}}`
+
 // server is a running `codex app-server`, which is the only source of a hook's
 // hash and of the configuration that all of Codex's layers add up to.
 type server struct {
@@ -27,16 +29,24 @@ type server struct {
 	lastID   int
 }
 
+// serverCommand leaves out apps, and plugins unless they are needed, since both use the network.
+func serverCommand(plugins bool) []string {
+	argv := []string{name, "app-server", "--disable", "apps"}
+	if plugins {
+		return argv
+	}
+	return append(argv, "--disable", "plugins")
+}
+
 // withServer starts a server with the flags in c.Argv, and ends it after talk.
-func withServer(ctx context.Context, c proc.Cmd, talk func(*server) error) error {
+func withServer(ctx context.Context, c proc.Cmd, plugins bool, talk func(*server) error) error {
 	// The server drops what it has not answered when its input ends.
 	stdin, requests, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	replies, stdout := io.Pipe()
-	// Plugins and apps have no bearing on jig's hooks, and would use the network.
-	c.Argv = append([]string{name, "app-server", "--disable", "plugins", "--disable", "apps"}, c.Argv...)
+	c.Argv = append(serverCommand(plugins), c.Argv...)
 	c.Stdin, c.Stdout, c.Timeout, c.Limit = stdin, stdout, serverTimeout, 500
 	ended := make(chan struct{})
 	go func() {
@@ -46,7 +56,7 @@ func withServer(ctx context.Context, c proc.Cmd, talk func(*server) error) error
 		stdout.CloseWithError(cmp.Or(err, io.ErrUnexpectedEOF))
 	}()
 	s := &server{dir: c.Dir, requests: json.NewEncoder(requests), replies: json.NewDecoder(replies)}
-	err = s.call("initialize", json.RawMessage(`{"clientInfo":{"name":"jig","version":"1"}}`), new(json.RawMessage))
+	err = s.call("initialize", json.RawMessage(hello), new(json.RawMessage))
 	if err == nil {
 		err = talk(s)
 	}

@@ -1,79 +1,150 @@
 package codex
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"jig/engine/agent"
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
 )
 
-// twinSuffix names the stdio server that takes the place of one over HTTP, since
-// no flag can remove a url. Codex drops it from the tool names that hooks see.
+// twinSuffix names the stdio server that takes the place of another, since no
+// flag can remove a url. Codex drops it from the tool names that hooks see.
 const twinSuffix = "_"
 
-// endpointsName is the folder of the files that describe those servers.
-const endpointsName = "codex-servers"
+// These are in seconds.
+const (
+	// longCall is the longest call that the proxy's default timeout covers, with a minute to spare.
+	longCall = 240
+	// usualStart is how long Codex lets a server take to start.
+	usualStart = 30
+	// leeway lets the Codex that holds a connection time out first, and say why.
+	leeway = 10
+)
 
-// longCall is the most seconds of a call that the proxy's default timeout covers, with a minute to spare.
-const longCall = 240
+// grace is how many milliseconds the first prompt waits for servers, at most. In
+// Codex's usual second a twin may not be ready, and the prompt would go without its tools.
+const graceKey, grace = "mcp_optional_startup_grace_ms", 5000
+
+// standIn switches off a plugin's server, which gives way to an entry of the same name.
+var standIn = map[string]any{"command": "false", "enabled": false}
 
 // mcpServer is an entry of mcp_servers.
-type mcpServer struct {
-	Command   string
-	Args      []string
-	URL       string
-	Enabled   *bool
-	Timeout   float64           `json:"tool_timeout_sec"`
-	Place     string            `json:"environment_id"`
-	Bearer    string            `json:"bearer_token_env_var"`
-	Headers   map[string]string `json:"http_headers"`
-	Variables map[string]string `json:"env_http_headers"`
-	all       map[string]any
+type mcpServer map[string]any
+
+func (s mcpServer) text(key string) string {
+	text, _ := s[key].(string)
+	return text
 }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (s *mcpServer) UnmarshalJSON(data []byte) error {
-	type fields mcpServer
-	if err := json.Unmarshal(data, (*fields)(s)); err != nil {
-		return err
+func (s mcpServer) seconds(key string) float64 {
+	if whole, ok := s[key].(int64); ok {
+		return float64(whole)
 	}
-	return json.Unmarshal(data, &s.all)
+	seconds, _ := s[key].(float64)
+	return seconds
 }
 
-// proxyFlags puts `jig mcp wrap` before each of the user's stdio servers, since
-// Codex runs no hook after an MCP call that fails.
-func (c effectiveConfig) proxyFlags(l agent.Launch) (flags []string) {
-	for _, name := range c.serverNames() {
-		server := c.Config.Servers[name]
-		wrapped := filepath.Base(server.Command) == "jig" && slices.Contains(server.Args, "mcp")
-		if server.Command != "" && !wrapped {
-			flags = append(flags, set("mcp_servers."+name, server.proxy(l, name, append([]string{server.Command}, server.Args...)))...)
+func (s mcpServer) argv() []string {
+	argv := []string{s.text("command")}
+	args, _ := s["args"].([]any)
+	for _, arg := range args {
+		argv = append(argv, fmt.Sprint(arg))
+	}
+	return argv
+}
+
+// wrappable reports whether a server runs or is reached from this machine, and is not wrapped already.
+func (s mcpServer) wrappable(name string) bool {
+	place := s.text("environment_id")
+	return s["enabled"] != false && (place == "" || place == "local") && name != agent.ServerName &&
+		(filepath.Base(s.text("command")) != "jig" || !slices.Contains(s.argv(), "mcp")) &&
+		len(name) <= 128 && !strings.ContainsFunc(name, func(r rune) bool { return r == '*' || unicode.IsControl(r) })
+}
+
+// servers returns the user's servers, with what the profile changes.
+func (c effectiveConfig) servers() map[string]mcpServer {
+	all := map[string]mcpServer{}
+	for name, entry := range c.profile.Servers {
+		all[name] = maps.Clone(entry)
+	}
+	for name, entry := range c.Config.Servers {
+		merged := maps.Clone(entry)
+		maps.Copy(merged, all[name])
+		all[name] = merged
+	}
+	return all
+}
+
+// proxyFlags puts `jig mcp wrap` before each MCP server, since Codex runs no hook
+// after a call that fails. They must come before other flags for mcp_servers.
+func (c effectiveConfig) proxyFlags(ctx context.Context, l agent.Launch, codex proc.Cmd) ([]string, error) {
+	servers := c.servers()
+	if len(servers) == 0 && !hasPlugins(l) {
+		return nil, nil
+	}
+	plugged, allowed, err := c.listServers(ctx, l, codex)
+	if err != nil || !allowed {
+		return nil, err
+	}
+	maps.DeleteFunc(plugged, func(name string, _ mcpServer) bool { return servers[name] != nil })
+	maps.Copy(servers, plugged)
+	entries, twins := map[string]map[string]any{}, false
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		server, t := servers[name], target{Server: name, Profile: c.profile.file, Settings: settingFlags(l, bearsOnServers)}
+		switch {
+		case !server.wrappable(name):
+			continue
+		case server.text("command") != "":
+			entries[name] = server.proxy(l, name, server.argv())
+			continue
+		case plugged[name] != nil:
+			entries[name], t.Plugged = standIn, slices.Sorted(maps.Keys(plugged))
+		default:
+			entries[name] = map[string]any{"enabled": false}
+		}
+		twin := name + twinSuffix
+		for servers[twin] != nil || entries[twin] != nil {
+			twin += twinSuffix
+		}
+		entries[twin], twins = server.twin(l, t), true
+	}
+	flags := entryFlags(entries)
+	if twins && c.Config.Grace == nil && c.profile.all[graceKey] == nil {
+		flags = append(flags, set(graceKey, grace)...)
+	}
+	return flags, nil
+}
+
+// entryFlags gives each entry a flag, since the length of one is limited. A name
+// with a dot cannot be in a flag's key, so those share a table.
+func entryFlags(entries map[string]map[string]any) (flags []string) {
+	odd := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if isPortable(strings.ReplaceAll(name, "-", "_")) {
+			flags = append(flags, set("mcp_servers."+name, entries[name])...)
+		} else {
+			odd[name] = entries[name]
 		}
 	}
-	return flags
-}
-
-// serverNames lists the user's servers that a flag can name.
-func (c effectiveConfig) serverNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Config.Servers)), func(name string) bool {
-		return name == agent.ServerName || !isPortable(strings.ReplaceAll(name, "-", "_"))
-	})
+	if len(odd) == 0 {
+		return flags
+	}
+	return append(set("mcp_servers", odd), flags...)
 }
 
 func (s mcpServer) proxy(l agent.Launch, name string, argv []string) map[string]any {
 	args := []string{"mcp", "wrap", "--name", name}
 	// A server may ignore pings while it works, for as long as Codex lets a call take.
-	if s.Timeout > longCall {
-		args = append(args, "--timeout", fmt.Sprintf("%.0fs", min(s.Timeout, 1e9)+60))
+	if timeout := s.seconds("tool_timeout_sec"); timeout > longCall {
+		args = append(args, "--timeout", fmt.Sprintf("%.0fs", min(timeout, 1e9)+60))
 	}
 	entry := map[string]any{"command": l.Jig, "args": slices.Concat(args, []string{"--"}, argv)}
 	// Codex gives a server few variables, and the proxy must find its worker.
@@ -88,89 +159,23 @@ func (s mcpServer) proxy(l agent.Launch, name string, argv []string) map[string]
 	return entry
 }
 
-// twinFlags does as proxyFlags for servers over HTTP. It leaves alone each that
-// might not work through jig, above all one that Codex can log in to: that
-// login is bound to the server's name and address, and only Codex may renew it.
-func (c effectiveConfig) twinFlags(ctx context.Context, l agent.Launch, codex proc.Cmd) (flags []string, err error) {
-	// The files hold headers, which must not outlast the settings that they came from.
-	if err := os.RemoveAll(filepath.Join(l.Dir, endpointsName)); err != nil {
-		return nil, err
+// twin returns the entry that reaches a server through jig and a second Codex. It
+// has the settings for the server's tools. That Codex reads those for the connection.
+func (s mcpServer) twin(l agent.Launch, t target) map[string]any {
+	entry := s.proxy(l, t.Server, []string{agent.EndpointCommand, name, string(store.Marshal(t))})
+	entry["cwd"], entry["env_vars"] = l.Worktree, variableNames(l)
+	entry["startup_timeout_sec"] = max(s.seconds("startup_timeout_sec"), usualStart) + leeway
+	if timeout := s.seconds("tool_timeout_sec"); timeout > 0 {
+		entry["tool_timeout_sec"] = timeout + leeway
 	}
-	const newProtocol = "mcp_2026_07_28"
-	if c.Config.Features[newProtocol] == true || c.profile.Features[newProtocol] == true ||
-		cmp.Or(l.Getenv("CODEX_CA_CERTIFICATE"), l.Getenv("ALL_PROXY"), l.Getenv("all_proxy")) != "" {
-		return nil, nil
-	}
-	entries := map[string]map[string]any{}
-	for _, name := range c.serverNames() {
-		_, taken := c.Config.Servers[name+twinSuffix]
-		if entry, ok := c.Config.Servers[name].twin(l, name); ok && !taken && c.profile.Servers[name] == nil {
-			entries[name] = entry
+	for _, key := range []string{
+		"required", "enabled_tools", "disabled_tools", "tools", "default_tools_approval_mode", "supports_parallel_tool_calls", "omit_tools_from",
+	} {
+		if s[key] != nil {
+			entry[key] = forTOML(s[key])
 		}
 	}
-	twins := map[string][]string{}
-	for _, name := range c.usable(ctx, l, slices.Collect(maps.Keys(entries))) {
-		twins[name] = set("mcp_servers."+name+twinSuffix, entries[name])
-	}
-	for _, name := range c.serverNames() {
-		if twins[name] != nil {
-			codex.Argv = slices.Concat(codex.Argv, twins[name])
-		} else { // so that the listing does not wait for it
-			codex.Argv = slices.Concat(codex.Argv, set("mcp_servers."+name+".enabled", false))
-		}
-	}
-	if len(twins) == 0 {
-		return nil, nil
-	}
-	listed, err := listServers(ctx, codex)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(twins)) {
-		// An administrator may allow the server and not its twin, or neither.
-		if login := listed[name].Login; login != "bearer_token" && login != "unsupported" || !listed[name].Enabled || !listed[name+twinSuffix].Enabled {
-			continue
-		}
-		s := c.Config.Servers[name]
-		at := agent.Endpoint{
-			Version: agent.EndpointVersion, URL: s.URL, Headers: s.Headers, Variables: s.Variables, Bearer: s.Bearer,
-			Client: "codex-mcp-client/" + Agent{}.Traits().Tested,
-		}
-		if err := store.WriteJSON(endpointFile(l, name), at); err != nil {
-			return nil, err
-		}
-		flags = slices.Concat(flags, twins[name], set("mcp_servers."+name+".enabled", false))
-	}
-	return flags, nil
-}
-
-func endpointFile(l agent.Launch, name string) string {
-	return filepath.Join(l.Dir, endpointsName, name+".json")
-}
-
-// twin returns the entry that reaches a server through jig, unless the server has a setting that jig cannot carry over.
-func (s mcpServer) twin(l agent.Launch, name string) (entry map[string]any, ok bool) {
-	if s.URL == "" || s.Enabled != nil && !*s.Enabled || s.Place != "" && s.Place != "local" {
-		return nil, false
-	}
-	entry = s.proxy(l, name, []string{agent.EndpointCommand, endpointFile(l, name)})
-	for key, value := range s.all {
-		switch key {
-		case "url", "bearer_token_env_var", "http_headers", "env_http_headers", "environment_id":
-		case "enabled", "required", "startup_timeout_sec", "tool_timeout_sec", "enabled_tools", "disabled_tools", "tools",
-			"default_tools_approval_mode", "supports_parallel_tool_calls", "omit_tools_from":
-			if value != nil {
-				entry[key] = forTOML(value)
-			}
-		default:
-			if value != nil {
-				return nil, false
-			}
-		}
-	}
-	inherited := strings.Fields(connectionVariables + " " + s.Bearer)
-	entry["env_vars"] = append(inherited, slices.Sorted(maps.Values(s.Variables))...)
-	return entry, true
+	return entry
 }
 
 // forTOML undoes what JSON does to a setting: it adds nulls, and makes whole numbers floats.
@@ -192,27 +197,36 @@ func forTOML(value any) any {
 	return value
 }
 
-type listedServer struct {
-	Name    string
-	Enabled bool
-	Login   string `json:"auth_status"`
+func hasPlugins(l agent.Launch) bool {
+	return len(agent.Entries(filepath.Join(codexHome(l.Home, l.Getenv), "plugins", "cache"))) > 0
 }
 
-// listServers has Codex say how it logs in to each server. It asks those for which it has no token.
-func listServers(ctx context.Context, c proc.Cmd) (map[string]listedServer, error) {
-	c.Argv = append([]string{name, "mcp", "list", "--json", "--disable", "plugins", "--disable", "apps"}, c.Argv...)
-	c.Timeout, c.Limit = serverTimeout, 4<<20
-	var listed []listedServer
-	res, err := proc.Run(ctx, c)
+// listServers returns the servers that plugins bring, and whether Codex would start
+// an entry of jig's: an administrator can allow only servers on a list.
+func (c effectiveConfig) listServers(ctx context.Context, l agent.Launch, codex proc.Cmd) (plugged map[string]mcpServer, allowed bool, err error) {
+	const probe = "jig-probe"
+	entries := map[string]map[string]any{probe: {"command": l.Jig}}
+	for name := range c.Config.Servers {
+		entries[name] = map[string]any{"enabled": false} // or the listing would connect to it
+	}
+	codex.Argv = slices.Concat([]string{name, "mcp", "list", "--json"}, entryFlags(entries), settingFlags(l, bearsOnServers), c.profile.pluginFlags())
+	codex.Timeout, codex.Limit = serverTimeout, 4<<20
+	var listed []mcpServer
+	res, err := proc.Run(ctx, codex)
 	if err == nil {
 		err = json.Unmarshal(res.Stdout, &listed)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("codex did not list its MCP servers (%w); check that `codex mcp list` works", err)
+		return nil, false, fmt.Errorf("codex did not list its MCP servers, so their errors cannot be cleaned (%w); "+
+			"run `codex mcp list` in the repository, and mend or disable what it fails on", err)
 	}
-	byName := map[string]listedServer{}
+	plugged = map[string]mcpServer{}
 	for _, server := range listed {
-		byName[server.Name] = server
+		if server.text("name") == probe {
+			allowed = server["enabled"] == true
+		} else if server["enabled"] == true {
+			plugged[server.text("name")] = server
+		}
 	}
-	return byName, nil
+	return plugged, allowed, nil
 }

@@ -3,10 +3,7 @@ package codex
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,37 +14,38 @@ import (
 	"jig/engine/sys/testkit"
 )
 
-func TestOnlyServersThatWouldGoOnWorkingAreWrapped(t *testing.T) {
-	plain, private := httptest.NewServer(http.NotFoundHandler()), httptest.NewTLSServer(http.NotFoundHandler())
-	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
-	defer plain.Close()
-	defer private.Close()
-	defer silent.Close()
+// An administrator's list of servers lives in /etc, so Codex's listing is played back.
+func TestWhichServersAreWrapped(t *testing.T) {
 	home := t.TempDir()
-	testkit.Write(t, home+"/.codex/work.config.toml", "mcp_servers.web.enabled = false\n")
-	testkit.Must(t, store.WriteProgram(home+"/bin/codex", []byte(`#!/bin/sh
-echo '[{"name":"web","enabled":true,"auth_status":"bearer_token"},{"name":"web_","enabled":true}]'`)))
+	testkit.Must(t, store.WriteProgram(home+"/bin/codex", []byte("#!/bin/sh\n[ -n \"$ALLOWED\" ] || { echo no keyring >&2; exit 1; }\n"+
+		`echo '[{"name":"jig-probe","enabled":'$ALLOWED'}]'`)))
 	t.Setenv("PATH", home+"/bin:"+os.Getenv("PATH"))
-	t.Setenv("ALL_PROXY", "")
-	t.Setenv("all_proxy", "")
-
-	for _, c := range []struct{ name, url, more, variable, arg, want string }{
-		{"an ordinary one", plain.URL, `"enabled":true`, "", "", `'--name', 'web', '--'`},
-		{"one with long calls", plain.URL, `"tool_timeout_sec":1800`, "", "", `'--timeout', '1860s'`},
-		{"a certificate that jig refuses", private.URL, `"bearer_token_env_var":"T"`, "", "", `^$`},
-		{"a silent one", silent.URL, `"enabled":true`, "", "", `^$`},
-		{"a proxy that jig would pass by", plain.URL, `"enabled":true`, "ALL_PROXY=" + plain.URL, "", `^$`},
-		{"one that a profile changes", plain.URL, `"enabled":true`, "", "--profile=work", `^$`},
+	for _, c := range []struct{ name, servers, allowed, want string }{
+		{"one over HTTP", `"web":{"url":"https://hidden","http_headers":{"A":"hidden"},"enabled_tools":["a"]}`, "true", `web=\{enabled = false\}.*web_=.*enabled_tools = \['a'\].*grace_ms=5000`},
+		{"one whose twin's name is taken", `"web":{"url":"u"},"web_":{"command":"c"}`, "true", `mcp_servers.web__=`},
+		{"one on stdio with long calls", `"db":{"command":"c","args":["x"],"tool_timeout_sec":1800}`, "true", `'--timeout', '1860s', '--', 'c', 'x'\][^_]*$`},
+		{"one that is off, elsewhere or wrapped", `"a":{"url":"u","enabled":false},"b":{"command":"c","environment_id":"box"},"c":{"command":"jig","args":["mcp"]}`, "true", `^$`},
+		{"one on an administrator's list", `"web":{"url":"u"},"db":{"command":"c"}`, "false", `^$`},
+		{"a listing that fails", `"web":{"url":"u"}`, "", "no keyring.*run `codex mcp list`"},
 	} {
-		l := agent.Launch{Jig: "/bin/jig", Home: home, Dir: home, Environ: append(strings.Fields(c.variable), proc.Without(os.Environ(), "ALL_PROXY", "CODEX_HOME")...)}
-		l.Args = strings.Fields(c.arg)
-		config := effectiveConfig{profile: readProfile(l)}
-		testkit.Must(t, json.Unmarshal(fmt.Appendf(nil, `{"config":{"mcp_servers":{"web":{"url":%q,%s}}}}`, c.url, c.more), &config))
-		flags, err := config.twinFlags(t.Context(), l, proc.Cmd{Dir: "/", Env: l.Environ})
-		if got := strings.Join(flags, " "); err != nil || !regexp.MustCompile(c.want).MatchString(got) {
-			t.Errorf("%s: got %q, %v", c.name, got, err)
+		var config effectiveConfig
+		testkit.Must(t, json.Unmarshal(fmt.Appendf(nil, `{"config":{"mcp_servers":{%s}}}`, c.servers), &config))
+		l := agent.Launch{Jig: "/bin/jig", Home: home}
+		flags, err := config.proxyFlags(t.Context(), l, proc.Cmd{Dir: "/", Env: []string{"ALLOWED=" + c.allowed}})
+		if err != nil {
+			flags = []string{err.Error()}
 		}
-		files, _ := filepath.Glob(endpointFile(l, "*"))
-		testkit.Equal(t, c.name+": a file holds its headers", len(files) > 0, len(flags) > 0)
+		if got := strings.Join(flags, " "); !regexp.MustCompile(c.want).MatchString(got) || strings.Contains(got, "hidden") {
+			t.Errorf("%s: got %q", c.name, got)
+		}
+	}
+}
+
+func TestAServersInstructionsAreReadFromCodexsLog(t *testing.T) {
+	for peer, want := range map[string]string{
+		`Some(Info { name: "a", instructions: Some("Say \"hi\"\n\\u{1} \u{200b}é\0"), meta: None })`: "Say \"hi\"\n\\u{1} \u200bé\x00",
+		`Some(Info { name: "a", instructions: None, meta: Some("no") })`:                             "",
+	} {
+		testkit.Equal(t, peer, instructionsIn(peer), want)
 	}
 }

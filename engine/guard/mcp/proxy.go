@@ -19,6 +19,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"jig/engine/agent"
 	"jig/engine/guard/admission"
 	"jig/engine/guard/mask"
 	"jig/engine/guard/mcp/hints"
@@ -38,6 +39,8 @@ type Proxy struct {
 	Dirs  store.Dirs
 	Cwd   string
 	Argv  []string
+	// Via, if set, connects to the server that the last of Argv describes.
+	Via agent.Connecting
 	// Name is what rules call the server. If it is empty, the server says.
 	Name    string
 	Timeout time.Duration
@@ -70,7 +73,7 @@ var errClientLeft = errors.New("the client closed the connection before the serv
 // Run starts the server, and relays until it, the client or ctx ends. The
 // server does not outlive it.
 func (p Proxy) Run(ctx context.Context, in io.Reader, out, log io.Writer) error {
-	server, err := start(p.Argv)
+	server, err := p.start()
 	if err != nil {
 		return err
 	}

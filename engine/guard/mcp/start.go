@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"jig/engine/agent"
 	"jig/engine/sys/proc"
 )
 
@@ -23,13 +22,13 @@ type process interface {
 	Stop(ctx context.Context, patience time.Duration) (code int)
 }
 
-func start(argv []string) (server, error) {
-	if len(argv) == 2 && argv[0] == agent.EndpointCommand {
-		return dial(argv[1])
+func (p Proxy) start() (server, error) {
+	if p.Via != nil {
+		return connect(p.Via, p.Argv[len(p.Argv)-1])
 	}
-	p, err := proc.Pipe(proc.Cmd{Argv: argv, Env: os.Environ()})
+	piped, err := proc.Pipe(proc.Cmd{Argv: p.Argv, Env: os.Environ()})
 	if err != nil {
 		return server{}, fmt.Errorf("%w; check the server's command after --", err)
 	}
-	return server{p, p.In, p.Out, p.Err}, nil
+	return server{piped, piped.In, piped.Out, piped.Err}, nil
 }
