@@ -6,7 +6,7 @@ import (
 	"jig/engine/sys/rawjson"
 )
 
-// EndpointCommand, an agent's name and a target take the place of a server's
+// EndpointCommand with an agent's name and a target takes the place of a server's
 // command in `jig mcp wrap`, for a server that only the agent can connect to.
 const EndpointCommand = "_via"
 

@@ -64,7 +64,7 @@ func (r *remote) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		_, _ = fmt.Fprint(w, `{"access_token":"renewed","token_type":"Bearer","expires_in":3600,"refresh_token":"next"}`)
 	case strings.Contains(path, ".well-known"):
 		http.NotFound(w, request)
-	case strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ") != token:
+	case strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ") != token, call.Params.Name == "get_status" && path == "/open":
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		w.WriteHeader(http.StatusUnauthorized)
 	case request.Method == http.MethodGet:
@@ -169,7 +169,7 @@ func TestCodexsFailedCallsAreCleanedHoweverItConnects(t *testing.T) {
 func TestACodexServerCanAskThePersonOrSendThemToLogIn(t *testing.T) {
 	t.Parallel()
 	r, m, d := newRemote(t), rig.New(t), rig.CodexDriver()
-	model := d.Start(t, m, d.MCP("open-web_", "get_name", struct{}{}), scripted.Say("done"))
+	model := d.Start(t, m, d.MCP("open-web_", "get_name", struct{}{}), d.MCP("open-web_", "get_status", struct{}{}), scripted.Say("done"))
 	rig.AddToCodexConfig(t, m, fmt.Sprintf("[mcp_servers]\nlocked.url = '%s/locked'\nopen-web.url = '%[1]s/moved'\n", r.url))
 	testkit.Write(t, m.Home+"/.codex/work.config.toml", fmt.Sprintf("mcp_servers.open-web.url = '%s/open'\n", r.url))
 	m.Jig("spawn", "api", "--agent", "codex", "--agent-arg=--profile=work", "--prompt", "ask me")
@@ -183,6 +183,7 @@ func TestACodexServerCanAskThePersonOrSendThemToLogIn(t *testing.T) {
 		return nil
 	})
 	rig.AwaitTold(t, model, "Ada")
+	rig.AwaitTold(t, model, "Ask the user to run `codex mcp login")
 	screen.Await("f2 to view")
 	screen.Press("F2")
 	screen.Await("codex mcp login locked")

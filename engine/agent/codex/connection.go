@@ -27,7 +27,7 @@ import (
 const lagWait = 500 * time.Millisecond
 
 // connection is a `codex app-server` that has reached one MCP server. Its thread
-// is never saved, runs no hook and has no model.
+// is never saved, runs no hook and takes no turn.
 type connection struct {
 	process *proc.Piped
 	// live ends with the process, and its cause says why.
@@ -76,9 +76,8 @@ func (t target) connect(ctx context.Context, client agent.Client) (*connection, 
 
 func (c *connection) begin(ctx context.Context, t target, dir string) error {
 	var (
-		config  effectiveConfig
-		started struct{ Thread struct{ ID string } }
-		listed  struct{ Data []serverStatus }
+		config effectiveConfig
+		listed struct{ Data []serverStatus }
 	)
 	if err := c.call(ctx, "initialize", json.RawMessage(hello), new(rawjson.Value)); err != nil {
 		return err
@@ -86,13 +85,9 @@ func (c *connection) begin(ctx context.Context, t target, dir string) error {
 	if err := c.call(ctx, "config/read", map[string]string{"cwd": dir}, &config); err != nil {
 		return err
 	}
-	// With more than read-only, Codex would write down the folder as trusted.
-	if err := c.call(ctx, "thread/start", map[string]any{
-		"ephemeral": true, "sandbox": "read-only", "approvalPolicy": "on-request", "approvalsReviewer": "user", "config": t.threadConfig(config),
-	}, &started); err != nil {
+	if err := c.startThread(ctx, t.threadConfig(config)); err != nil {
 		return err
 	}
-	c.thread = started.Thread.ID
 	err := c.call(ctx, "mcpServerStatus/list", map[string]string{"threadId": c.thread, "serverName": t.Server, "detail": "toolsAndAuthOnly"}, &listed)
 	if err != nil {
 		return err
@@ -105,6 +100,27 @@ func (c *connection) begin(ctx context.Context, t target, dir string) error {
 	}
 	c.status.instructions = orNothing(c.greeted)
 	return nil
+}
+
+// startThread gives the thread a provider that cannot be reached, since a real one is
+// sent the tools at once. If an administrator forbids that, it leaves out what instructions it can.
+func (c *connection) startThread(ctx context.Context, settings map[string]any) error {
+	const provider = "jig-none"
+	maps.Copy(settings, map[string]any{
+		"model_provider": provider, "project_doc_max_bytes": 0, "developer_instructions": "", "skills.include_instructions": false,
+		// With a ChatGPT login, Codex would try it for six seconds.
+		"model_providers." + provider: map[string]any{"name": "none", "base_url": "none://none", "request_max_retries": 0},
+	})
+	// With more than read-only, Codex may write down the folder as trusted.
+	params := map[string]any{"ephemeral": true, "sandbox": "read-only", "approvalPolicy": "on-request", "approvalsReviewer": "user", "config": settings}
+	var started struct{ Thread struct{ ID string } }
+	err := c.call(ctx, "thread/start", params, &started)
+	if err != nil && strings.Contains(err.Error(), provider) {
+		delete(settings, "model_provider")
+		err = c.call(ctx, "thread/start", params, &started)
+	}
+	c.thread = started.Thread.ID
+	return err
 }
 
 // threadConfig lays the profile over Codex's settings, and switches off every other server.
@@ -135,9 +151,6 @@ func (t target) threadConfig(config effectiveConfig) map[string]any {
 		entry["enabled"], entry["required"] = name == t.Server, false
 	}
 	settings["mcp_servers"] = servers
-	// A new thread sends its tools ahead to some providers. No socket has port 0.
-	settings["model_provider"] = "jig-none"
-	settings["model_providers.jig-none"] = map[string]string{"name": "none", "base_url": "http://127.0.0.1:0"}
 	return settings
 }
 

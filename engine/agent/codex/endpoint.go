@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"jig/engine/agent"
+	"jig/engine/sys/proc"
 	"jig/engine/sys/rawjson"
 	"jig/engine/sys/store"
 )
@@ -65,14 +67,24 @@ func (e *endpoint) Call(ctx context.Context, method string, params rawjson.Value
 	case "initialize", "tools/list", "resources/list", "resources/templates/list":
 		return e.describe(ctx, method, params)
 	case "tools/call":
-		return e.forward(ctx, usedLife, "mcpServer/tool/call", map[string]any{
+		result, err := e.forward(ctx, usedLife, "mcpServer/tool/call", map[string]any{
 			"server": e.Server, "tool": params.Get("name"), "arguments": params.Get("arguments"), "_meta": params.Get("_meta"),
 		})
+		return e.withLoginHelp(result), err
 	case "resources/read":
 		result, err := e.forward(ctx, usedLife, "mcpServer/resource/read", map[string]any{"server": e.Server, "uri": params.Get("uri")})
 		return rawjson.Value("{}").With("contents", result.Get("contents")), err
 	}
 	return nil, &agent.RPCError{Code: codeNoMethod, Message: "Codex does not pass on " + method}
+}
+
+// withLoginHelp says what to do about a login that has run out. The worker's Codex cannot, since it sees a stdio server.
+func (e *endpoint) withLoginHelp(result rawjson.Value) rawjson.Value {
+	if result.Get("_meta", "mcp/www_authenticate") == nil {
+		return result
+	}
+	help := fmt.Sprintf("Ask the user to run `codex mcp login %s`, or to renew the server's token, and then to restart this worker.", proc.Quote(e.Server))
+	return result.With("content", rawjson.Join(result.Get("content"), store.Marshal([]map[string]string{{"type": "text", "text": help}})))
 }
 
 func (e *endpoint) describe(ctx context.Context, method string, params rawjson.Value) (rawjson.Value, error) {
