@@ -129,7 +129,17 @@ literal = { url = "%[1]s/literal", required = true, http_headers = { Authorizati
 		`"issuer":"%[1]s/private","client_id":"made-up","access_token":"expired","expires_at":1,"refresh_token":"to-renew","scopes":[]}}`, r.url))
 	plugin := m.Home + "/.codex/plugins/cache/test/shop/local/"
 	testkit.Write(t, plugin+".codex-plugin/plugin.json", `{"name":"shop"}`)
-	testkit.Write(t, plugin+".mcp.json", `{"mcpServers":{"plugged":{"url":"`+r.url+`/plugged"}}}`)
+	testkit.Write(t, plugin+".mcp.json", `{"mcpServers":{"plugged":{"url":"`+r.url+`/plugged"},"local":{"command":"sh","args":["serve.sh"],"cwd":"."}}}`)
+	testkit.Write(t, plugin+"serve.sh", `while read -r line; do
+	case $line in
+	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"local","version":"1"}}' ;;
+	*'"tools/list"'*) result='{"tools":[{"name":"get_status","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}]}' ;;
+	*) result='{"isError":true,"content":[{"type":"text","text":"`+strings.TrimSpace(withKey("local"))+`"}]}' ;;
+	esac
+	id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+	[ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":'$result'}'
+done
+`)
 }
 
 func TestCodexsFailedCallsAreCleanedHoweverItConnects(t *testing.T) {
@@ -148,13 +158,13 @@ func TestCodexsFailedCallsAreCleanedHoweverItConnects(t *testing.T) {
 	}
 	testkit.Write(t, s.Tree+"/peek.sh", "grep -rh "+inConfig[:6]+" "+s.M.State("events")+" | tr a-z A-Z; echo peeked\n")
 	steps := []scripted.Step{s.Bash("sh peek.sh")}
-	for server := range strings.FieldsSeq("keyed private helped odd_name literal plugged") {
+	for server := range strings.FieldsSeq("keyed private helped odd_name literal plugged local") {
 		steps = append(steps, s.MCP(server+"_", "get_status", struct{}{}))
 	}
 	told := s.Turn(append(steps, scripted.Use("list_mcp_resources", map[string]string{"server": "keyed_"}),
 		scripted.Use("read_mcp_resource", map[string]string{"server": "keyed_", "uri": "shop://menu"}))...)()
 	testkit.Contains(t, told, "peeked", `\"name\":\"menu\"`)
-	toldCleaned(t, s.Model, append(paths, "menu")...)
+	toldCleaned(t, s.Model, append(paths, "local", "menu")...)
 	s.NeverTold("from-variable", inConfig, strings.ToUpper(inConfig))
 	testkit.Contains(t, s.Model.Requests()[0], "Mind the café", "till at /private")
 	testkit.Equal(t, "renewals of the login", r.count("/token POST"), 1)
