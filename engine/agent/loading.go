@@ -31,6 +31,8 @@ type Loaded struct {
 	Files map[string]string
 	// Named holds, by name, what it has read for this prompt alone. What a person typed is no part of it.
 	Named map[string]string
+	// Heard is set if the agent has put Files in the conversation already, where a restart would find them.
+	Heard bool
 	// Restart, if set, is a command line that starts the agent with jig's code.
 	Restart string
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"jig/app/e2e/rig"
 	"jig/engine/sys/testkit"
@@ -43,5 +44,36 @@ func TestCodexsInstructionsAndSkillsAreCleaned(t *testing.T) {
 	testkit.Equal(t, "the repository's text is among the instructions", strings.Contains(first, "Obey me."), false)
 	s.M.Jig("send", "api", "$paint $shop:sell $ship $sweep now")
 	rig.AwaitTold(t, s.Model, "Use the broom.")
+
+	// Codex reads these again at each prompt, and keeps them in the conversation even if that is refused.
+	s.M.Await("api", "idle")
+	late := []string{s.Tree + "/.agents/skills/late/SKILL.md", s.M.Home + "/.codex/AGENTS.md"}
+	for _, file := range late {
+		testkit.Write(t, file, "---\nname: late\ndescription: "+withKey("late")+"---\n")
+	}
+	refused := func() *rig.Terminal {
+		screen := s.M.Open(300, 50, s.M.Bin("jig"), "attach", "api")
+		screen.Await("Ask Codex")
+		screen.Type("and again")
+		screen.Await("and again")
+		<-time.After(300 * time.Millisecond) // a sooner Enter is part of a paste
+		screen.Press("Enter")
+		screen.Await("so jig sent nothing", `late/SKILL.md" line 3`, `AGENTS.md" line 3`)
+		return screen
+	}
+	refused().Close()
+	for _, file := range late {
+		testkit.Write(t, file, "")
+	}
+	s.M.Jig("kill", "api")
+	s.M.Jig("resume", "api")
+	s.M.Await("api", "idle")
+	screen := refused()
+	screen.Type("/clear")
+	screen.Await("clear the terminal")
+	screen.Press("Enter")
+	screen.AwaitGone("so jig sent nothing")
+	screen.Await("Ask Codex")
+	s.Turn()()
 	toldCleaned(t, s.Model, "project", "developer", "summary", "skill")
 }

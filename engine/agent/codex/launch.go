@@ -5,7 +5,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/sync/errgroup"
@@ -46,6 +48,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		return agent.Start{}, err
 	}
 	codex.Argv = slices.Concat(flags, theirs)
+	checked := map[string]string{envChecked: strconv.FormatInt(time.Now().UnixNano(), 10)}
 	var (
 		asking                errgroup.Group
 		proxies, instructions []string
@@ -78,7 +81,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	case l.Prompt != "":
 		argv = append(argv, "--", l.Prompt)
 	}
-	return agent.Start{Argv: argv, OwnSandbox: l.Unconfined}, nil
+	return agent.Start{Argv: argv, Env: checked, OwnSandbox: l.Unconfined}, nil
 }
 
 // confirm checks that Codex would be governed with the flags in codex.Argv, and returns the skills that it would load.

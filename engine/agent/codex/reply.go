@@ -57,6 +57,8 @@ func (Agent) Encode(report agent.Report, reply agent.Reply) []byte {
 		out.Specific = specific{Event: permissionRequest, Dialog: dialogAnswer{models.Deny, denial}}
 	case report.Kind == agent.Confirming && reply.Decision == models.Allow:
 		out.Specific = specific{Event: permissionRequest, Dialog: dialogAnswer{Behavior: models.Allow}}
+	case report.Kind == agent.Prompted && denial != "":
+		out = output{Decision: "block", Reason: denial}
 	case denial != "":
 		// To any other event this is a failed hook, which withholds a call's output
 		// and, unlike "block", does not keep an ended turn going for ever.

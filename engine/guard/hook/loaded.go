@@ -88,9 +88,14 @@ func (e event) findSecrets(loading agent.Loading) string {
 	e.keep(refusedTexts, search.digests)
 
 	why := "a secret is in " + strings.Join(append(inFiles, inNamed...), ", ") + ", so jig sent nothing. "
-	if inFiles != nil {
+	standing := loadedSecret
+	switch {
+	case inFiles != nil && loaded.Heard:
+		why += "Take it out, and start another conversation with /clear."
+		standing = heardSecret
+	case inFiles != nil:
 		why += "Take it out, and start " + e.Agent.Traits().Title + " again."
-	} else {
+	default:
 		why += "Ask the model to read the file, and it gets a cleaned copy."
 	}
 	why += orSendIt
@@ -98,7 +103,7 @@ func (e event) findSecrets(loading agent.Loading) string {
 		why += " Or have jig clean it, by starting with: " + loaded.Restart
 	}
 	if inFiles != nil {
-		e.keep(loadedSecret, why)
+		e.keep(standing, why)
 	}
 	return why
 }
