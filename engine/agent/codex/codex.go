@@ -43,7 +43,8 @@ func (Agent) Paths(home string, getenv func(string) string) agent.Paths {
 	}
 	for _, dir := range []string{filepath.Join(home, ".codex"), codexHome(home, getenv)} {
 		paths.Guarded = append(paths.Guarded, dir)
-		for _, login := range []string{"auth.json", ".credentials.json", ".env", "secrets"} {
+		// A snapshot holds every variable of a session, with those that the sandbox withholds.
+		for _, login := range []string{"auth.json", ".credentials.json", ".env", "secrets", "shell_snapshots"} {
 			paths.Secret = append(paths.Secret, filepath.Join(dir, login))
 		}
 	}
