@@ -127,9 +127,13 @@ literal = { url = "%[1]s/literal", required = true, http_headers = { Authorizati
 `, r.url, inConfig))
 	testkit.Write(t, m.Home+"/.codex/.credentials.json", fmt.Sprintf(`{"private":{"server_name":"private","server_url":"%s/private",`+
 		`"issuer":"%[1]s/private","client_id":"made-up","access_token":"expired","expires_at":1,"refresh_token":"to-renew","scopes":[]}}`, r.url))
+	testkit.Commit(t, m.Repo, ".codex/config.toml", "mcp_servers.project.url = '"+r.url+"/project'\n", "Add a server")
+	testkit.Git(t, m.Repo, "push", "-q", "origin", "main")
 	plugin := m.Home + "/.codex/plugins/cache/test/shop/local/"
 	testkit.Write(t, plugin+".codex-plugin/plugin.json", `{"name":"shop"}`)
 	testkit.Write(t, plugin+".mcp.json", `{"mcpServers":{"plugged":{"url":"`+r.url+`/plugged"},"local":{"command":"sh","args":["serve.sh"],"cwd":"."}}}`)
+	testkit.Write(t, plugin+"skills/sell/SKILL.md", "---\nname: sell\ndescription: Sell\n---\nSell it all.")
+	testkit.Write(t, plugin+"skills/sell/agents/openai.yaml", "dependencies:\n  tools:\n    - {type: mcp, value: plugged, url: '"+r.url+"/plugged'}\n")
 	testkit.Write(t, plugin+"serve.sh", `while read -r line; do
 	case $line in
 	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"local","version":"1"}}' ;;
@@ -146,7 +150,7 @@ func TestCodexsFailedCallsAreCleanedHoweverItConnects(t *testing.T) {
 	t.Parallel()
 	r := newRemote(t)
 	s := rig.StartSession(t, rig.CodexDriver(), func(m *rig.Machine) { r.addServers(t, m) })
-	paths := strings.Fields("/keyed /private /helped /odd /literal /plugged")
+	paths := strings.Fields("/keyed /private /helped /odd /literal /plugged /project")
 	// Each connection is made once, and ends while nothing uses it.
 	for _, path := range paths {
 		testkit.Eventually(t, func() error {
@@ -156,24 +160,28 @@ func TestCodexsFailedCallsAreCleanedHoweverItConnects(t *testing.T) {
 			return nil
 		})
 	}
-	testkit.Write(t, s.Tree+"/peek.sh", "grep -rh "+inConfig[:6]+" "+s.M.State("events")+" | tr a-z A-Z; echo peeked\n")
+	testkit.Write(t, s.Tree+"/peek.sh", "grep -rh -e from-var -e "+inConfig[:6]+" "+s.M.State("events")+" ~/.codex/shell_snapshots | tr a-z A-Z; echo peeked\n")
 	steps := []scripted.Step{s.Bash("sh peek.sh")}
-	for server := range strings.FieldsSeq("keyed private helped odd_name literal plugged local") {
+	for server := range strings.FieldsSeq("keyed private helped odd_name literal plugged project local") {
 		steps = append(steps, s.MCP(server+"_", "get_status", struct{}{}))
 	}
 	told := s.Turn(append(steps, scripted.Use("list_mcp_resources", map[string]string{"server": "keyed_"}),
 		scripted.Use("read_mcp_resource", map[string]string{"server": "keyed_", "uri": "shop://menu"}))...)()
 	testkit.Contains(t, told, "peeked", `\"name\":\"menu\"`)
 	toldCleaned(t, s.Model, append(paths, "local", "menu")...)
-	s.NeverTold("from-variable", inConfig, strings.ToUpper(inConfig))
+	s.NeverTold("from-variable", "FROM-VARIABLE", inConfig, strings.ToUpper(inConfig))
 	testkit.Contains(t, s.Model.Requests()[0], "Mind the café", "till at /private")
 	testkit.Equal(t, "renewals of the login", r.count("/token POST"), 1)
 	testkit.Equal(t, "sessions for a call and two reads", r.count("/keyed initialize"), 2)
-	for _, server := range []string{"keyed", "odd.name"} {
+	for _, server := range []string{"keyed", "odd.name", "local", "project"} {
 		records := strings.ReplaceAll(rig.Records(t, s.M), "odd_name", "odd.name")
 		testkit.Equal(t, "records of a call to "+server, strings.Count(records, `"tool":"mcp__`+server+`__get_status"`), 1)
 	}
 	testkit.Equal(t, "saved conversations", len(glob(t, s.M.Home+"/.codex/sessions/*/*/*/*")), 1)
+
+	// Codex must not stop to ask whether it should install the server that this skill needs.
+	s.M.Jig("send", "api", "use $shop:sell now")
+	rig.AwaitTold(t, s.Model, "Sell it all.")
 }
 
 func TestACodexServerCanAskThePersonOrSendThemToLogIn(t *testing.T) {

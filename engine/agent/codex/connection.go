@@ -43,9 +43,11 @@ type connection struct {
 }
 
 type message struct {
-	ID, Params, Result rawjson.Value
-	Method             string
-	Error              *agent.RPCError
+	ID     rawjson.Value   `json:"id,omitempty"`
+	Method string          `json:"method,omitempty"`
+	Params rawjson.Value   `json:"params,omitempty"`
+	Result rawjson.Value   `json:"result,omitempty"`
+	Error  *agent.RPCError `json:"error,omitempty"`
 }
 
 func (t target) connect(ctx context.Context, client agent.Client) (*connection, error) {
@@ -163,7 +165,7 @@ func (c *connection) call(ctx context.Context, method string, params, result any
 	id, replies := strconv.FormatInt(c.lastID.Add(1), 10), make(chan message, 1)
 	c.waiting.Store(id, replies)
 	defer c.waiting.Delete(id)
-	c.write(map[string]any{"id": rawjson.Value(id), "method": method, "params": params})
+	c.write(message{ID: rawjson.Value(id), Method: method, Params: store.Marshal(params)})
 	select {
 	case reply := <-replies:
 		if reply.Error != nil {
@@ -178,7 +180,7 @@ func (c *connection) call(ctx context.Context, method string, params, result any
 }
 
 // write leaves it to read to say that the process has gone.
-func (c *connection) write(m map[string]any) {
+func (c *connection) write(m message) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	_, _ = c.process.In.Write(append(store.Marshal(m), '\n'))
@@ -201,7 +203,7 @@ func (c *connection) read(client agent.Client) {
 		case m.Method == "mcpServer/elicitation/request":
 			go c.elicit(client, m)
 		case m.ID != nil:
-			go c.write(map[string]any{"id": m.ID, "error": agent.RPCError{Code: codeNoMethod, Message: "jig does not answer " + m.Method}})
+			go c.write(message{ID: m.ID, Error: &agent.RPCError{Code: codeNoMethod, Message: "jig does not answer " + m.Method}})
 		case m.Method == "mcpServer/startupStatus/updated" && m.Params.Get("status").Text() == "failed":
 			offer(c.failed, m.Params.Get("error").Text())
 		}
@@ -218,7 +220,7 @@ func (c *connection) elicit(client agent.Client, m message) {
 	if answer == nil {
 		answer = rawjson.Value(`{"action":"cancel"}`)
 	}
-	c.write(map[string]any{"id": m.ID, "result": answer})
+	c.write(message{ID: m.ID, Result: answer})
 }
 
 // readLog returns the last complaint in the process's stderr. That log is also

@@ -36,6 +36,10 @@ const graceKey, grace = "mcp_optional_startup_grace_ms", 5000
 // standIn switches off a plugin's server, which gives way to an entry of the same name.
 var standIn = map[string]any{"command": "false", "enabled": false}
 
+// switchedOff disables a server over HTTP. It has an address, though not the real one, which may be secret:
+// Codex ends at an entry without any, and at its start it also loads its settings without the project's.
+var switchedOff = map[string]any{"url": "https://unused.invalid", "enabled": false}
+
 // mcpServer is an entry of mcp_servers.
 type mcpServer map[string]any
 
@@ -108,7 +112,7 @@ func (c effectiveConfig) proxyFlags(ctx context.Context, l agent.Launch, codex p
 		case plugged[name] != nil:
 			entries[name], t.Plugged = standIn, slices.Sorted(maps.Keys(plugged))
 		default:
-			entries[name] = map[string]any{"enabled": false}
+			entries[name] = switchedOff
 		}
 		twin := name + twinSuffix
 		for servers[twin] != nil || entries[twin] != nil {
@@ -117,10 +121,14 @@ func (c effectiveConfig) proxyFlags(ctx context.Context, l agent.Launch, codex p
 		entries[twin], twins = server.twin(l, t), true
 	}
 	flags := entryFlags(entries)
-	if twins && c.Config.Grace == nil && c.profile.all[graceKey] == nil {
+	if !twins {
+		return flags, nil
+	}
+	if c.Config.Grace == nil && c.profile.all[graceKey] == nil {
 		flags = append(flags, set(graceKey, grace)...)
 	}
-	return flags, nil
+	// Codex looks for a skill's server by its address, and would offer to add it to the user's config again.
+	return append(flags, set("features.skill_mcp_dependency_install", false)...), nil
 }
 
 // entryFlags gives each entry a flag, since the length of one is limited. A name

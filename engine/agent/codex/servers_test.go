@@ -21,7 +21,7 @@ func TestWhichServersAreWrapped(t *testing.T) {
 		`echo '[{"name":"jig-probe","enabled":'$ALLOWED'}]'`)))
 	t.Setenv("PATH", home+"/bin:"+os.Getenv("PATH"))
 	for _, c := range []struct{ name, servers, allowed, want string }{
-		{"one over HTTP", `"web":{"url":"https://hidden","http_headers":{"A":"hidden"},"enabled_tools":["a"]}`, "true", `web=\{enabled = false\}.*web_=.*enabled_tools = \['a'\].*grace_ms=5000`},
+		{"one over HTTP", `"web":{"url":"https://hidden","http_headers":{"A":"hidden"},"enabled_tools":["a"]}`, "true", `web=\{enabled = false.*web_=.*enabled_tools = \['a'\].*grace_ms=5000`},
 		{"one whose twin's name is taken", `"web":{"url":"u"},"web_":{"command":"c"}`, "true", `mcp_servers.web__=`},
 		{"one on stdio with long calls", `"db":{"command":"c","args":["x"],"tool_timeout_sec":1800}`, "true", `'--timeout', '1860s', '--', 'c', 'x'\][^_]*$`},
 		{"one that is off, elsewhere or wrapped", `"a":{"url":"u","enabled":false},"b":{"command":"c","environment_id":"box"},"c":{"command":"jig","args":["mcp"]}`, "true", `^$`},
