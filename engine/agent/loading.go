@@ -25,6 +25,12 @@ type Loading interface {
 	Loads(report Report, home string, getenv func(string) string) Loaded
 }
 
+// Reloading is a Loading agent that reads instructions anew for each conversation, a subagent's too.
+type Reloading interface {
+	// Reloads returns, by path, the texts that a SessionBegan report has loaded, or that a BeforeCall report would.
+	Reloads(report Report, getenv func(string) string) map[string]string
+}
+
 // Loaded is what an agent has read for its model.
 type Loaded struct {
 	// Files holds, by path, the texts that it keeps for the whole session.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"jig/app/e2e/rig"
+	"jig/app/e2e/scripted"
 	"jig/engine/sys/testkit"
 )
 
@@ -76,4 +77,46 @@ func TestCodexsInstructionsAndSkillsAreCleaned(t *testing.T) {
 	screen.Await("Ask Codex")
 	s.Turn()()
 	toldCleaned(t, s.Model, "project", "developer", "summary", "skill")
+}
+
+func TestCodexSendsNoSecretThatItsInstructionsGainLater(t *testing.T) {
+	t.Parallel()
+	m, d := rig.New(t), rig.CodexDriver()
+	model := d.Start(t, m)
+	own := m.Home + "/.codex/"
+	nested, withheld := own+"skills/a/b/SKILL.md", own+"skills/pay/SKILL.md"
+	testkit.Write(t, withheld, "---\nname: pay\ndescription: "+withKey("withheld")+"---\n")
+	testkit.Write(t, own+"work.config.toml", "model_instructions_file = 'model.md'\n")
+	testkit.Write(t, own+"model.md", withKey("model"))
+	spawn := []string{"spawn", "api", "--agent", "codex", "--agent-arg=--profile=work"}
+	m.Refuses(1, "line 1 of "+own+"model.md holds a secret", spawn...)
+	testkit.Write(t, own+"model.md", "Be a model.")
+	m.Jig(spawn...)
+	s := &rig.Session{T: t, Driver: d, M: m, Model: model, Tree: m.Await("api", "idle").Worktree}
+	s.App = m.Open(300, 50, m.Bin("jig"), "attach", "api")
+	enter := func(text string) {
+		s.App.Await("Ask Codex")
+		s.App.Type(text + " ")
+		s.App.Await(text)
+		<-time.After(300 * time.Millisecond) // a sooner Enter is part of a paste
+		s.App.Press("Enter")
+	}
+	s.Turn()()
+
+	testkit.Write(t, withheld, testkit.Read(t, withheld)+"Pay twice.")
+	testkit.Write(t, nested, "---\nname: deep\ndescription: Dig\n---\n"+withKey("nested"))
+	testkit.Write(t, own+"model.md", withKey("model"))
+	testkit.Write(t, s.Tree+"/AGENTS.md", withKey("project"))
+	enter("use $deep now")
+	s.App.Await("so jig sent nothing", `a/b/SKILL.md" line 5`)
+	model.Then(scripted.Use("multi_agent_v1.spawn_agent", map[string]string{"message": "help"}), scripted.Say("alone then"))
+	enter("it costs $5 today")
+	s.App.Await("alone then")
+	rig.AwaitTold(t, model, "which a subagent would be sent")
+
+	enter("/clear")
+	s.App.AwaitGone("alone then")
+	enter("start again")
+	s.App.Await("so jig sent nothing", `model.md" line 1`, `AGENTS.md" line 1`)
+	toldCleaned(t, model)
 }

@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"jig/engine/agent"
+	"jig/engine/sys/fspath"
 )
 
 // defaultDocBytes is Codex's own limit on a project's instructions.
@@ -49,34 +51,58 @@ type loaded struct {
 	withhold func(cleaned string) error
 }
 
+// skillRule is an entry of skills.config.
+type skillRule struct {
+	Path    string `toml:"path"`
+	Enabled bool   `toml:"enabled"`
+}
+
+// newCheck says which files Codex takes its instructions from.
+func (c effectiveConfig) newCheck(home string) checked {
+	check := checked{At: time.Now(), ModelFile: c.Config.ModelFile, DocNames: c.Config.DocNames, DocBytes: defaultDocBytes}
+	if c.profileWins("model_instructions_file") {
+		check.ModelFile = agent.Resolve(home, filepath.Dir(c.profile.file), c.profile.ModelFile)[0]
+	}
+	if c.profileWins("project_doc_max_bytes") {
+		check.DocBytes = c.profile.DocBytes
+	} else if c.Config.DocBytes != nil {
+		check.DocBytes = *c.Config.DocBytes
+	}
+	if c.profileWins("project_doc_fallback_filenames") {
+		check.DocNames = c.profile.DocNames
+	}
+	return check
+}
+
 // instructionFlags has the model read through a command whatever instructions hold
-// a secret. It refuses those that no flag keeps Codex from loading.
-func (c effectiveConfig) instructionFlags(ctx context.Context, l agent.Launch, skills []skill) (flags []string, err error) {
-	theirs, limit := c.Config.Developer, defaultDocBytes
-	if from := c.Origins["developer_instructions"].Name.Type; c.profile.Developer != nil && from != "project" && from != fromFlags {
-		theirs = *c.profile.Developer
+// a secret, and notes those in check. It refuses any that no flag keeps Codex from loading.
+func (c effectiveConfig) instructionFlags(ctx context.Context, l agent.Launch, skills []skill, check *checked) (flags []string, err error) {
+	theirs := c.Config.Developer
+	if c.profileWins("developer_instructions") {
+		theirs = c.profile.Developer
 	}
-	if c.Config.DocBytes != nil {
-		limit = *c.Config.DocBytes
+	notes, off := []string{theirs}, []skillRule{}
+	switchOff := func(s skill) {
+		off, check.Off = append(off, skillRule{Path: s.Path}), append(check.Off, fspath.Real(s.Path))
 	}
-	notes, off := []string{theirs}, []map[string]any{}
-	doc, text := projectDoc(l.Worktree, c.Config.DocNames, limit)
+	doc, text := projectDoc(l.Worktree, check.DocNames, check.DocBytes)
 	texts := []loaded{
 		unavoidable(globalDoc(codexHome(l.Home, l.Getenv))),
-		unavoidable(c.Config.ModelFile),
+		unavoidable(check.ModelFile),
 		{theirs, func(cleaned string) error { notes[0] = cleaned; return nil }},
 		{text, func(string) error {
+			check.DocBytes = 0
 			flags, notes = set("project_doc_max_bytes", 0), append(notes, fmt.Sprintf(readDoc, doc))
 			return nil
 		}},
 	}
 	for _, s := range skills {
-		rule := map[string]any{"path": s.Path, "enabled": false}
 		if !s.Enabled { // the flag would replace one of the person's
-			off = append(off, rule)
+			switchOff(s)
 		} else if s.Scope != "system" {
 			texts = append(texts, loaded{readText(s.Path), func(string) error {
-				off, notes = append(off, rule), append(notes, fmt.Sprintf(readSkill, s.Name, s.Path))
+				switchOff(s)
+				notes = append(notes, fmt.Sprintf(readSkill, s.Name, s.Path))
 				return nil
 			}})
 		}

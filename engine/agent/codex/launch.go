@@ -5,9 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/sync/errgroup"
@@ -15,6 +13,7 @@ import (
 	"jig/engine/agent"
 	"jig/engine/agent/settings"
 	"jig/engine/sys/proc"
+	"jig/engine/sys/store"
 )
 
 // fullAccess leaves confinement to jig's own sandbox. Inside Codex's, a wrapped
@@ -48,7 +47,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 		return agent.Start{}, err
 	}
 	codex.Argv = slices.Concat(flags, theirs)
-	checked := map[string]string{envChecked: strconv.FormatInt(time.Now().UnixNano(), 10)}
+	check := config.newCheck(l.Home)
 	var (
 		asking                errgroup.Group
 		proxies, instructions []string
@@ -60,7 +59,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	asking.Go(func() error {
 		skills, err := config.confirm(ctx, l, codex)
 		if err == nil {
-			instructions, err = config.instructionFlags(ctx, l, skills)
+			instructions, err = config.instructionFlags(ctx, l, skills, &check)
 		}
 		return err
 	})
@@ -81,7 +80,7 @@ func (Agent) Launch(ctx context.Context, l agent.Launch) (agent.Start, error) {
 	case l.Prompt != "":
 		argv = append(argv, "--", l.Prompt)
 	}
-	return agent.Start{Argv: argv, Env: checked, OwnSandbox: l.Unconfined}, nil
+	return agent.Start{Argv: argv, Env: map[string]string{envChecked: string(store.Marshal(check))}, OwnSandbox: l.Unconfined}, nil
 }
 
 // confirm checks that Codex would be governed with the flags in codex.Argv, and returns the skills that it would load.
@@ -181,6 +180,12 @@ type effectiveConfig struct {
 	}
 	Origins map[string]struct{ Name struct{ Type string } }
 	profile profile
+}
+
+// profileWins reports whether the profile's value for a key, if it has one, is the one that counts.
+func (c effectiveConfig) profileWins(key string) bool {
+	from := c.Origins[key].Name.Type
+	return c.profile.all[key] != nil && from != "project" && from != fromFlags
 }
 
 // environmentFlags sees to it that the shell starts `jig _run`, and that this

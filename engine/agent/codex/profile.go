@@ -15,7 +15,10 @@ import (
 type profile struct {
 	Servers   map[string]map[string]any `toml:"mcp_servers"`
 	Features  map[string]any            `toml:"features"`
-	Developer *string                   `toml:"developer_instructions"`
+	Developer string                    `toml:"developer_instructions"`
+	ModelFile string                    `toml:"model_instructions_file"`
+	DocBytes  int                       `toml:"project_doc_max_bytes"`
+	DocNames  []string                  `toml:"project_doc_fallback_filenames"`
 	file      string
 	all       map[string]any
 }

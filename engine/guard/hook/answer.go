@@ -18,6 +18,10 @@ func (e event) answer(ctx context.Context) (agent.Reply, error) {
 			e.Call.Command = command
 		}
 	}
+	if why := e.subagentRefusal(); why != nil {
+		e.RecordInvalid(why)
+		return agent.Reply{Decision: models.Deny, Reason: "jig blocked this call: " + why.Error()}, nil
+	}
 	r := e.Decide(ctx, 0)
 	if r.Replies != nil {
 		e.Close(nil) // the answers are its result, and not every agent reports it

@@ -38,6 +38,9 @@ func (e event) refusal() string {
 	case !ok:
 	case e.Kind == agent.SessionBegan:
 		e.forget(loadedSecret)
+		if files := e.reloaded(); files != nil {
+			e.findSecrets(agent.Loaded{Files: files, Heard: true}) // which the first prompt is told
+		}
 	case e.Kind == agent.AfterCall && e.Shown == "", !loading.Bare(e.Dirs.Home, e.Getenv):
 	case e.Kind == agent.AfterCall && strings.HasPrefix(e.Call.Tool, "mcp__"):
 		if cleaned, err := e.NewCleaner(e.Verdict().Mask).Text(e.Shown); err != nil || cleaned != e.Shown {
@@ -48,16 +51,37 @@ func (e event) refusal() string {
 	case e.Kind == agent.Other:
 		return e.kept(heardSecret)
 	case e.Kind == agent.Prompted && strings.HasPrefix(strings.ToLower(e.Prompt), sendIt):
-		e.findSecrets(loading) // in case no prompt has been refused yet
+		e.findSecrets(loading.Loads(e.Report, e.Dirs.Home, e.Getenv)) // in case no prompt has been refused yet
 		e.keep(acceptedTexts, e.kept(acceptedTexts)+e.kept(refusedTexts))
 		e.forget(loadedSecret, heardSecret, refusedTexts)
 	case e.Kind == agent.Prompted:
 		if why := cmp.Or(e.kept(heardSecret), e.kept(loadedSecret)); why != "" {
 			return why
 		}
-		return e.findSecrets(loading)
+		return e.findSecrets(loading.Loads(e.Report, e.Dirs.Home, e.Getenv))
 	}
 	return ""
+}
+
+func (e event) reloaded() map[string]string {
+	if reloading, ok := e.Agent.(agent.Reloading); ok {
+		return reloading.Reloads(e.Report, e.Getenv)
+	}
+	return nil
+}
+
+// subagentRefusal says why a call may not start a subagent, if that would be sent a secret.
+func (e event) subagentRefusal() error {
+	files := e.reloaded()
+	if files == nil {
+		return nil
+	}
+	search := secretSearch{cleaner: e.NewCleaner(false), accepted: e.kept(acceptedTexts)}
+	if places := search.places(files); places != nil && search.err == nil {
+		return fmt.Errorf("a secret is in %s, which a subagent would be sent as it is. "+
+			"Do the work without one, or ask the user to restart this worker", strings.Join(places, ", "))
+	}
+	return search.err
 }
 
 func (e event) kept(file string) string {
@@ -75,10 +99,10 @@ func (e event) forget(files ...string) {
 }
 
 // findSecrets words the secrets that a prompt would send, if there are any that a person has not accepted.
-func (e event) findSecrets(loading agent.Loading) string {
-	loaded := loading.Loads(e.Report, e.Dirs.Home, e.Getenv)
+func (e event) findSecrets(loaded agent.Loaded) string {
 	search := secretSearch{cleaner: e.NewCleaner(false), accepted: e.kept(acceptedTexts)}
 	inFiles, inNamed := search.places(loaded.Files), search.places(loaded.Named)
+	inNamed = slices.DeleteFunc(inNamed, func(place string) bool { return slices.Contains(inFiles, place) })
 	if search.err != nil {
 		return fmt.Sprintf("jig could not check this prompt for secrets (%s). Run `jig doctor`.", search.err)
 	}
