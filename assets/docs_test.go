@@ -24,7 +24,7 @@ func TestEveryPageIsLinkedAndEveryLinkLeadsSomewhere(t *testing.T) {
 	}
 	for from, text := range texts {
 		for _, link := range regexp.MustCompile(`\]\(([a-z-]+\.md)(?:#([a-z-]+))?\)`).FindAllStringSubmatch(text, -1) {
-			target, heading := strings.ToLower(texts[link[1]]), "# "+strings.ReplaceAll(link[2], "-", " ")
+			target, heading := strings.ReplaceAll(strings.ToLower(texts[link[1]]), "'", ""), "# "+strings.ReplaceAll(link[2], "-", " ")
 			if !strings.Contains(target, heading) {
 				t.Errorf("%s links to %s, which is not there", from, link[0])
 			}

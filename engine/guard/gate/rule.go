@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"jig/config"
 	"jig/models"
@@ -13,7 +15,7 @@ import (
 // capitals, and a rule that copies them must not silently match nothing.
 func namesTool(pattern, tool string) bool {
 	if strings.Contains(pattern, "*") {
-		return glob(pattern, tool) || strings.HasPrefix(tool, "mcp__") && glob(undashed(pattern), undashed(tool))
+		return glob(pattern, tool) || strings.HasPrefix(tool, "mcp__") && glob(plainName(pattern), plainName(tool))
 	}
 	if sameTool(pattern, tool) {
 		return true
@@ -22,12 +24,20 @@ func namesTool(pattern, tool string) bool {
 	return known && strings.EqualFold(pattern, tool)
 }
 
-// sameTool knows that some agents write a dash in an MCP name as an underscore.
+// sameTool knows that agents spell an MCP name in different ways.
 func sameTool(a, b string) bool {
-	return a == b || len(a) == len(b) && strings.HasPrefix(a, "mcp__") && undashed(a) == undashed(b)
+	return a == b || strings.HasPrefix(a, "mcp__") && strings.HasPrefix(b, "mcp__") && plainName(a) == plainName(b)
 }
 
-func undashed(name string) string { return strings.ReplaceAll(name, "-", "_") }
+// plainName spells a name as the strictest agent does, which keeps only ASCII letters and digits. A pattern keeps its stars.
+func plainName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '*' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, name)
+}
 
 func covers(r *models.Rule, s *subject, c class) bool {
 	return (r.Environment == "" || r.Environment == c.environment) &&

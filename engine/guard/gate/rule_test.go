@@ -198,3 +198,12 @@ func TestARepositoryCannotDefineAProductionNameAway(t *testing.T) {
 		with(config.RepoFile, `environments.live.kind = "test"`).
 		expect(deny, `@db {"a": "b"}`)
 }
+
+func TestARuleNamesAServerHoweverItsAgentSpellsIt(t *testing.T) {
+	w := newWorld(t).with(config.UserTOML, `rules = [
+  {tool = "mcp__shop.eu__*", decision = "deny"}, {tool = "mcp__café__get", decision = "deny"}, {tool = "mcp__*", decision = "allow"}]`)
+	w.expect(deny, "@mcp__shop.eu__get {}", "@mcp__shop_eu__get {}", "@mcp__caf___get {}")
+	if v := w.decide("@mcp__shopxeu__get {}"); v.Decision == deny {
+		t.Errorf("another server is denied: %s", v.Reason)
+	}
+}

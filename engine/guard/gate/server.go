@@ -19,7 +19,7 @@ func (c *evaluation) server(s *subject, r ruling, users []class, files concern) 
 		r.source != models.FromTable && r.source != models.FromUnknown || s.Risk != "" || files.decision != "" {
 		return nil
 	}
-	return &models.Server{Name: undashed(name), Reads: r.unknown && namesRead(tool) && (s.Action == "" || namesRead(s.Action))}
+	return &models.Server{Name: plainName(name), Reads: r.unknown && namesRead(tool) && (s.Action == "" || namesRead(s.Action))}
 }
 
 // underServer applies what the person has answered for the whole server, or for its reads.
