@@ -3,13 +3,14 @@ package agents
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
 	"jig/app/e2e/rig"
 	"jig/app/e2e/scripted"
 	"jig/engine/sys/fspath"
 	"jig/engine/sys/testkit"
-	"path/filepath"
-	"strings"
-	"testing"
 )
 
 func TestTheListTellsHowEachTurnEnded(t *testing.T) {
@@ -31,7 +32,7 @@ func TestTheListTellsHowEachTurnEnded(t *testing.T) {
 		m.Jig("spawn", name+"-1", "--agent", name, "--prompt", "go")
 	}
 	wide.Await("? claude-1 • question", "+3 -0", "✗ codex-1 • failing", "○ gemini-1 • idle", "○ pi-1 • idle")
-	narrow.Await("? claude-1 •", "claude +3 -0", "✗ codex-1 •", "○ gemini-1 •", "○ pi-1 •", "•4")
+	narrow.Await("? claude-1 •", "+3 -0 new question", "✗ codex-1 •", "codex failing", "○ gemini-1 •", "○ pi-1 •", "•4")
 	for _, app := range []*rig.Terminal{wide, narrow} {
 		app.Await("Rename the rest too?", "One test still fails.", "The docs are written.", "The cache is in.")
 	}

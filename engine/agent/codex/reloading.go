@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"jig/engine/agent"
 	"jig/engine/sys/chars"
 	"jig/engine/sys/fspath"
@@ -128,6 +130,6 @@ func (c checked) changedSkills(root string) (files []string) {
 // predates reports whether the check came before the last change to a file, or to the link at its path.
 func (c checked) predates(path string) bool {
 	stamp, _ := fspath.StampOf(path)
-	link, err := os.Lstat(path)
-	return !stamp.SettledBy(c.At) || err == nil && link.Mode()&os.ModeSymlink != 0 && link.ModTime().After(c.At)
+	var link unix.Stat_t
+	return !stamp.SettledBy(c.At) || unix.Lstat(path, &link) == nil && !fspath.StampFrom(&link).SettledBy(c.At)
 }
