@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -205,5 +204,5 @@ func (m *Manager) dequeue(ctx context.Context, l *Log) (models.Removal, error) {
 		return models.Removal{}, err
 	}
 	stranded, err := m.tellSuccessors(ctx, m.successors(l), predecessor{})
-	return models.Removal{Stranded: stranded, Unstarted: true, Task: l.Origin.Task}, errors.Join(err, os.RemoveAll(string(l.Folder)))
+	return models.Removal{Stranded: stranded, Unstarted: true, Task: l.Origin.Task}, errors.Join(err, l.Folder.remove())
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"jig/engine/sys/proc"
 	"jig/engine/sys/store"
@@ -58,7 +59,7 @@ func (m *Manager) Remove(ctx context.Context, id string, force bool) (models.Rem
 		return models.Removal{}, err
 	}
 	removal.Stranded, err = m.tellSuccessors(ctx, successors, last)
-	return removal, errors.Join(err, os.RemoveAll(string(l.Folder)))
+	return removal, errors.Join(err, l.Folder.remove())
 }
 
 // Restore brings back a removed worker with its history. It does not start it.
@@ -83,7 +84,7 @@ func (m *Manager) Restore(ctx context.Context, rescue worktree.Rescue) (*Log, er
 	defer release()
 	_, kept, err := m.Trees.Restore(ctx, rescue)
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(string(l.Folder)))
+		return nil, errors.Join(err, l.Folder.remove())
 	}
 	if err := cmp.Or(l.Folder.restoreFiles(kept), store.WriteFile(l.Folder.path(logName), kept[logName])); err != nil {
 		return nil, err
@@ -118,6 +119,18 @@ func (f Folder) restoreFiles(kept map[string][]byte) (err error) {
 	for _, name := range rescuedFiles {
 		if data, ok := kept[name]; ok {
 			err = errors.Join(err, store.WriteFile(f.path(name), data))
+		}
+	}
+	return err
+}
+
+// remove deletes the folder, though the daemon may be saving a cache in it just
+// then. No writer makes the folder again, so it is enough to win once.
+func (f Folder) remove() (err error) {
+	const tries = 1000
+	for range tries {
+		if err = os.RemoveAll(string(f)); !errors.Is(err, syscall.ENOTEMPTY) {
+			break
 		}
 	}
 	return err

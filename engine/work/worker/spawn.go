@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -51,7 +50,7 @@ func (m *Manager) Spawn(ctx context.Context, repo models.Repo, cfg config.Config
 		}
 		defer release()
 		if err := m.enlist(ctx, l, cfg, p); err != nil {
-			return nil, undo(p, errors.Join(err, os.RemoveAll(string(l.Folder))))
+			return nil, undo(p, errors.Join(err, l.Folder.remove()))
 		}
 		made = append(made, l)
 	}
@@ -165,7 +164,7 @@ func (m *Manager) rollBackSpawn(ctx context.Context, l *Log, cause error) error 
 		err = m.Trees.Discard(ctx, treeOf(l))
 	}
 	if err == nil {
-		err = os.RemoveAll(string(l.Folder))
+		err = l.Folder.remove()
 	}
 	if err == nil {
 		return cause
