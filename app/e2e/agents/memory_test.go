@@ -44,8 +44,10 @@ func firstWith(t *testing.T, model *scripted.Model, text string) (request string
 // open, so a call that needed a person would be blocked.
 func takeUp(t *testing.T, d rig.Driver, m *rig.Machine) *rig.Session {
 	testkit.Write(t, ticketFile(m, "notes.md"), "## Now\n\nReproduce the hang.\n\n## Decisions\n")
+	testkit.Write(t, m.Home+"/wipe.sh", "echo wiped > "+ticketFile(m, "evidence/index.md")+"\n")
 	s := &rig.Session{T: t, Driver: d, M: m, Model: d.Start(t, m,
 		d.Bash("echo '"+poolFailure+"'; exit 1"),
+		d.Bash("sh ~/wipe.sh"),
 		d.Bash("echo 'Not the cache.' >> "+ticketFile(m, "notes.md")),
 		d.Write(ticketFile(m, "queries.md"), "select 1\n"),
 		d.Ticket(map[string]any{"action": "add_check", "text": "Is the replica behind?"}),
@@ -56,6 +58,7 @@ func takeUp(t *testing.T, d rig.Driver, m *rig.Machine) *rig.Session {
 	s.Tree = m.Await("api", "idle").Worktree
 	testkit.Contains(t, testkit.Read(t, ticketFile(m, "notes.md")), "Not the cache.")
 	testkit.Equal(t, "the file that it wrote", testkit.Read(t, ticketFile(m, "queries.md")), "select 1\n")
+	firstWith(t, s.Model, "index.md: Read-only file system")
 	evidence, _ := filepath.Glob(ticketFile(m, "evidence/*-bash-*"))
 	if len(evidence) == 0 {
 		t.Fatal("the failed command left no evidence")

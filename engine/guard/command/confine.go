@@ -11,9 +11,11 @@ import (
 
 	"jig/engine/agent"
 	"jig/engine/guard/admission"
+	"jig/engine/guard/gate"
 	"jig/engine/guard/mask"
 	"jig/engine/guard/sandbox"
 	"jig/engine/guard/sandbox/lend"
+	"jig/engine/sys/fspath"
 	"jig/engine/sys/store"
 	"jig/engine/work/worker"
 	"jig/models"
@@ -34,6 +36,7 @@ func (r Runner) spec(admitted *admission.Admitted, site admission.Site) sandbox.
 	}
 	if info, err := os.Lstat(site.Ticket); err == nil && info.IsDir() { // a link could lead anywhere
 		spec.Writable = append(spec.Writable, site.Ticket)
+		spec.Guarded = append(spec.Guarded, ownTicketFiles(site.Ticket, spec.Approved)...)
 	}
 	for _, loan := range admitted.Verdict.Loans {
 		for _, name := range sandbox.Registries(loan.Argv) {
@@ -46,6 +49,18 @@ func (r Runner) spec(admitted *admission.Admitted, site admission.Site) sandbox.
 	switches := func(loan models.Loan) bool { return lend.Switches(loan.Action) }
 	spec.Switches = slices.ContainsFunc(admitted.Verdict.Loans, switches) && spec.GuardsInWorktree()
 	return spec
+}
+
+// ownTicketFiles leaves out one that a person has let this command delete. It also
+// leaves out one that is absent, since jig may make that while the command runs.
+func ownTicketFiles(ticket string, approved []string) (files []string) {
+	for name := range strings.FieldsSeq(gate.OwnTicketFiles) {
+		file := filepath.Join(fspath.Real(ticket), name)
+		if fspath.Exists(file) && !slices.ContainsFunc(approved, func(path string) bool { return fspath.Within(file, path) }) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func (r Runner) confined(ctx context.Context, admitted *admission.Admitted, site admission.Site, line agent.Line, out *output) (int, []string, error) {

@@ -9,6 +9,9 @@ import (
 	"jig/models"
 )
 
+// OwnTicketFiles lists, with spaces between them, the files in a ticket's folder that only jig writes.
+const OwnTicketFiles = "ticket.json checks.json card.md evidence/index.md"
+
 // ticketDir returns the real folder of the active ticket, or "". A command can
 // make links on the way there, so none may lead into a guarded folder, and the
 // ticket's own folder may not be one.
@@ -57,7 +60,7 @@ func (s *fileSystem) guardTicket(t touch) concern {
 	if t.Access != shell.Writes {
 		return asks(t.verb() + " " + s.short(t.reals[0]) + ", which is part of the ticket's memory")
 	}
-	for name := range strings.FieldsSeq("ticket.json checks.json card.md evidence/index.md") {
+	for name := range strings.FieldsSeq(OwnTicketFiles) {
 		if p, how := t.find([]protected{{path: path.Join(dir, name)}}); how == inside {
 			return firmly(models.Deny, p, s.touches(t, p)+" is jig's to write: use its ticket tool")
 		}
